@@ -1,0 +1,26 @@
+//! What can go wrong.
+
+use std::path::PathBuf;
+
+/// The result of a Carom call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call failed. Each message names the cause and, where there is one, the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A scene, table or argument is wrong, or past a stated limit.
+    #[error("{0}")]
+    Input(String),
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    File {
+        /// The file, as the caller named it.
+        path: PathBuf,
+        /// What the system said.
+        source: std::io::Error,
+    },
+    /// The graphics device is missing, lost or too small.
+    #[error("{0}")]
+    Device(String),
+}

@@ -1,0 +1,100 @@
+//! Finding adapters, opening a device, and noticing when it fails.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::{Error, Result};
+
+/// An instance over every API that wgpu was built with. `WGPU_BACKEND` and wgpu's other variables apply.
+pub(crate) fn instance() -> wgpu::Instance {
+    wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env())
+}
+
+/// The adapters that can run compute shaders, best first. `WGPU_ADAPTER_NAME` keeps those whose name contains it.
+pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
+    let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
+    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    adapters.retain(|adapter| {
+        adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
+            && adapter.get_info().name.to_lowercase().contains(&wanted)
+    });
+    adapters.sort_by_key(|adapter| {
+        let info = adapter.get_info();
+        (is_software(&info), info.backend == wgpu::Backend::Gl, info.device_type != wgpu::DeviceType::DiscreteGpu)
+    });
+    adapters
+}
+
+/// Whether the adapter only imitates a GPU, on the CPU.
+pub(crate) fn is_software(info: &wgpu::AdapterInfo) -> bool {
+    info.device_type == wgpu::DeviceType::Cpu
+}
+
+/// The adapter's name and API. It says so if the adapter is software, so that no figure passes for a GPU's.
+pub(crate) fn describe(info: &wgpu::AdapterInfo) -> String {
+    let software = if is_software(info) { ", software adapter" } else { "" };
+    format!("{} [{:?}{software}]", info.name, info.backend)
+}
+
+/// The error for a machine with no usable adapter.
+pub(crate) fn no_adapter() -> Error {
+    Error::Device(
+        "no graphics adapter was found; install your card's driver, or a software one (mesa-vulkan-drivers on Debian \
+         and Ubuntu)"
+            .into(),
+    )
+}
+
+/// An open device. Clones share it.
+#[derive(Clone, Debug)]
+pub(crate) struct Gpu {
+    pub info: wgpu::AdapterInfo,
+    pub device: wgpu::Device,
+    pub queue: wgpu::Queue,
+    /// The first thing that went wrong. wgpu would panic, or carry on and return zeros.
+    fault: Arc<OnceLock<String>>,
+}
+
+impl Gpu {
+    /// Opens the best adapter, a software one if there is nothing else.
+    pub fn best() -> Result<Self> {
+        Self::open(adapters(&instance()).first().ok_or_else(no_adapter)?)
+    }
+
+    /// Opens a device with WebGPU's default limits, apart from the adapter's own buffer and texture sizes.
+    pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
+        let (info, offered) = (adapter.get_info(), adapter.limits());
+        let required_limits = wgpu::Limits {
+            max_buffer_size: offered.max_buffer_size,
+            max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
+            max_texture_dimension_2d: offered.max_texture_dimension_2d,
+            ..wgpu::Limits::default().or_worse_values_from(&offered)
+        };
+        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let request = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
+        let (device, queue) = pollster::block_on(adapter.request_device(&request))
+            .map_err(|error| Error::Device(format!("{} would not open: {error}", describe(&info))))?;
+
+        let fault = Arc::new(OnceLock::new());
+        let (on_error, on_loss) = (fault.clone(), fault.clone());
+        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the device was lost. {why}"))));
+        Ok(Self { info, device, queue, fault })
+    }
+
+    /// Fails if the device has reported any error or has been lost.
+    pub fn check(&self) -> Result<()> {
+        self.fault.get().map_or(Ok(()), |fault| Err(self.error(fault)))
+    }
+
+    /// An error that names this device.
+    pub fn error(&self, cause: impl std::fmt::Display) -> Error {
+        Error::Device(format!("{}: {cause}", describe(&self.info)))
+    }
+
+    /// Waits for a submission, or for all of them, and runs the callbacks of finished mappings.
+    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.check()?;
+        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(|error| self.error(error))?;
+        self.check()
+    }
+}

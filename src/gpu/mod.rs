@@ -1,0 +1,3 @@
+//! The GPU back end.
+
+pub(crate) mod device;

@@ -1,0 +1,99 @@
+//! The limits of the solver, and the check that a world is within them. `docs/limits.md` lists them for users.
+
+use glam::DVec2;
+
+use super::units::Units;
+use super::{Particle, World};
+
+pub(crate) const MOST_PARTICLES: usize = 60_000_000;
+pub(crate) const MOST_MATERIALS: usize = 1024;
+pub(crate) const MOST_FIELDS: usize = 16;
+pub(crate) const MOST_SUBSTEPS: u32 = 1024;
+/// Fewer lattice steps to a radius would make contacts grainy.
+const LEAST_STEPS_PER_RADIUS: f64 = 1024.0;
+/// Beyond this, products of masses leave the range of f32.
+const GREATEST_MASS_RATIO: f64 = 1e12;
+/// With [`longest_travel`], this keeps a swept pair from meeting a second image of each other.
+const LEAST_PERIODIC_DIAMETERS: f64 = 3.0;
+
+/// A limit that a world breaks.
+#[derive(Debug, PartialEq)]
+pub(crate) struct Violation {
+    /// The id of the particle at fault, or none if it is the world.
+    pub particle: Option<usize>,
+    /// The scene key at fault, within that particle or within `[world]`.
+    pub key: &'static str,
+    /// What is wrong and what would fit.
+    pub message: String,
+}
+
+/// The farthest that a particle may move in one substep, in m.
+pub(crate) fn longest_travel(world: &World) -> f64 {
+    let periodic = (0..2).filter(|&axis| world.is_periodic(axis));
+    periodic.map(|axis| world.size[axis] / 12.0).fold(world.size.max_element() * 4.0, f64::min)
+}
+
+/// Checks a world whose numbers are finite, and whose sizes, radii and masses are positive.
+pub(crate) fn check(world: &World) -> Result<(), Violation> {
+    let least_mass = world.range_of(|p| p.mass).map_or(1.0, |(least, _)| least);
+    let least_radius = LEAST_STEPS_PER_RADIUS * Units::lattice_for(world.size.max_element());
+    let speed_limit = longest_travel(world) * f64::from(world.substeps.unwrap_or(MOST_SUBSTEPS)) * world.frame_rate;
+
+    let gained = world.gravity.length() / world.frame_rate;
+    if gained > speed_limit {
+        let most = speed_limit * world.frame_rate;
+        let message = format!("gravity passes the speed limit within a frame; this world takes up to {most:.3e} m/s²");
+        return Err(Violation { particle: None, key: "gravity", message });
+    }
+    for (id, particle) in world.particles.iter().enumerate() {
+        let fault = placement_fault(world, particle, least_radius)
+            .or_else(|| motion_fault(particle, least_mass, speed_limit));
+        if let Some((key, message)) = fault {
+            return Err(Violation { particle: Some(id), key, message });
+        }
+    }
+    Ok(())
+}
+
+fn placement_fault(world: &World, particle: &Particle, least_radius: f64) -> Option<(&'static str, String)> {
+    let (position, radius) = (DVec2::from(particle.position), particle.radius);
+    let (low, high) = (world.origin, world.origin + world.size);
+    if position.cmplt(low).any() || position.cmpgt(high).any() {
+        return Some(("position", format!("position {position} is outside the world, which spans {low} to {high}")));
+    }
+    if radius < least_radius {
+        let side = radius * f64::from(1 << 20);
+        let message = format!(
+            "radius {radius} is too small for this world: use at least {least_radius:.3e} m, or a world of at most \
+             {side:.3e} m a side"
+        );
+        return Some(("radius", message));
+    }
+    (0..2).find_map(|axis| {
+        let (diameters, kind) =
+            if world.is_periodic(axis) { (LEAST_PERIODIC_DIAMETERS, "periodic world") } else { (1.0, "world") };
+        let (side, least) = (world.size[axis], diameters * 2.0 * radius);
+        let extent = ["wide", "high"][axis];
+        (side < least * (1.0 - 1e-9)).then(|| {
+            ("radius", format!("radius {radius} needs a {kind} at least {least:.6} m {extent}, and this one is {side} m"))
+        })
+    })
+}
+
+fn motion_fault(particle: &Particle, least_mass: f64, speed_limit: f64) -> Option<(&'static str, String)> {
+    let speed = DVec2::from(particle.velocity).length();
+    if particle.mass > least_mass * GREATEST_MASS_RATIO {
+        let mass = particle.mass;
+        Some(("mass", format!("mass {mass:e} is over {GREATEST_MASS_RATIO:e} times the lightest, {least_mass:e}")))
+    } else if speed > speed_limit {
+        let message = format!(
+            "velocity of {speed:.4e} m/s is past this world's speed limit of {speed_limit:.4e} m/s; a higher \
+             frame_rate or more substeps raise it"
+        );
+        Some(("velocity", message))
+    } else if particle.spin.abs() * particle.radius > speed_limit {
+        Some(("spin", format!("spin moves the rim past this world's speed limit of {speed_limit:.4e} m/s")))
+    } else {
+        None
+    }
+}

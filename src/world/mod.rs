@@ -1,0 +1,134 @@
+//! Plain descriptions of a world and its state. Nothing here knows of wgpu or of files.
+
+pub(crate) mod disc;
+pub(crate) mod limits;
+pub(crate) mod units;
+
+use glam::DVec2;
+
+/// One particle, a solid disc, in SI units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Particle {
+    /// Counts from 0 in the order of the scene, and never changes.
+    pub id: u64,
+    /// The centre, in m; y points up.
+    pub position: [f64; 2],
+    /// In m/s.
+    pub velocity: [f64; 2],
+    /// In rad/s, anticlockwise.
+    pub spin: f64,
+    /// In m.
+    pub radius: f64,
+    /// In kg.
+    pub mass: f64,
+    /// An index into [`Scene::material_names`](crate::Scene::material_names).
+    pub material: usize,
+}
+
+/// A world as a scene describes it, in SI units.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct World {
+    /// The lower left corner.
+    pub origin: DVec2,
+    pub size: DVec2,
+    pub gravity: DVec2,
+    /// How fast gravity turns, in rad/s, anticlockwise.
+    pub gravity_spin: f64,
+    /// In the order of [`SIDE_NAMES`].
+    pub edges: [Edge; 4],
+    /// With none, a wall takes the material of whatever touches it.
+    pub wall_material: Option<usize>,
+    pub frame_rate: f64,
+    /// With none, the count follows the load and the speeds.
+    pub substeps: Option<u32>,
+    /// The mean overlap that automatic substeps stay under, as a fraction of the smaller diameter.
+    pub max_overlap: f64,
+    /// The first is `default`.
+    pub materials: Vec<Material>,
+    pub fields: Vec<Field>,
+    /// Each one's id is its index.
+    pub particles: Vec<Particle>,
+}
+
+/// Side `s` lies across axis `s / 2`, at the far end if `s` is odd.
+pub(crate) const SIDE_NAMES: [&str; 4] = ["left", "right", "bottom", "top"];
+
+/// What a side of the world does to a particle that reaches it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Edge {
+    Wall,
+    /// Joined to the opposite side, which is periodic too.
+    Periodic,
+    /// Removes a particle whose centre crosses it.
+    Open,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Material {
+    pub name: String,
+    /// Of two materials, the lower wins.
+    pub restitution: f64,
+    /// Coulomb's coefficient; of two, the geometric mean.
+    pub friction: f64,
+    /// The greatest resisting torque over normal force times reduced radius; of two, the geometric mean.
+    pub rolling_friction: f64,
+    /// In kg/m².
+    pub density: f64,
+}
+
+/// An acceleration of every particle whose centre is in a region, whatever its mass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Field {
+    pub kind: FieldKind,
+    /// With none, the whole world.
+    pub region: Option<Region>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum FieldKind {
+    /// Pulls with `strength · d / (d² + softening²)^1.5` at distance `d`. The strength is in m³/s²; below 0 it repels.
+    Attractor { centre: DVec2, strength: f64, softening: f64 },
+    /// Drives anticlockwise with `strength · d / (d² + softening²)` at distance `d`. The strength is in m²/s².
+    Vortex { centre: DVec2, strength: f64, softening: f64 },
+    /// Accelerates by `rate · (wind − velocity)`, with the rate in 1/s. Drag is a wind of zero.
+    Wind { velocity: DVec2, rate: f64 },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Region {
+    Rect { low: DVec2, high: DVec2 },
+    Circle { centre: DVec2, radius: f64 },
+}
+
+impl World {
+    /// An empty walled box with every default of the scene format.
+    pub fn new(size: DVec2) -> Self {
+        let default =
+            Material { name: "default".into(), restitution: 0.5, friction: 0.0, rolling_friction: 0.0, density: 1.0 };
+        Self {
+            origin: DVec2::ZERO,
+            size,
+            gravity: DVec2::new(0.0, -9.81),
+            gravity_spin: 0.0,
+            edges: [Edge::Wall; 4],
+            wall_material: None,
+            frame_rate: 60.0,
+            substeps: None,
+            max_overlap: 0.01,
+            materials: vec![default],
+            fields: Vec::new(),
+            particles: Vec::new(),
+        }
+    }
+
+    pub fn is_periodic(&self, axis: usize) -> bool {
+        self.edges[2 * axis] == Edge::Periodic
+    }
+
+    /// The least and the greatest of some property of the particles; none if there are no particles.
+    pub fn range_of(&self, property: impl Fn(&Particle) -> f64) -> Option<(f64, f64)> {
+        let values = self.particles.iter().map(property);
+        values.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
+    }
+}
