@@ -1,3 +1,5 @@
 //! The `carom` command.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    carom::cli::main()
+}

@@ -1,0 +1,64 @@
+//! The command line: thin commands over the library. `docs/commands.md` is their manual.
+
+mod adapters;
+mod options;
+mod scenes;
+mod terminal;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::{Error, Result};
+
+/// The exit status when a check ran and failed.
+const CHECK_FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const DEVICE_FAILED: u8 = 3;
+
+/// Simulates colliding circles by the million, with the same bits on a GPU and on the CPU.
+#[derive(Parser)]
+#[command(name = "carom", version, after_help = EXIT_STATUS_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXIT_STATUS_HELP: &str =
+    "Exit status: 0 done, 1 a check failed, 2 bad input, 3 the device is missing, lost or too small.";
+
+#[derive(Subcommand)]
+enum Command {
+    /// List the built-in scenes, or print one as a starting point
+    Scenes(scenes::Args),
+    /// List the graphics adapters that can run simulations, best first
+    Adapters(adapters::Args),
+}
+
+impl Command {
+    fn execute(self) -> Result<ExitCode> {
+        match self {
+            Self::Scenes(args) => scenes::execute(args),
+            Self::Adapters(args) => adapters::execute(args),
+        }
+    }
+}
+
+/// Runs the `carom` command on the process's arguments.
+pub fn main() -> ExitCode {
+    match Cli::parse().command.execute() {
+        Ok(status) => status,
+        // The reader has all that it wants, as with `carom pairs pile | head`.
+        Err(Error::File { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::note(format_args!("error: {error}"));
+            ExitCode::from(if matches!(error, Error::Device(_)) { DEVICE_FAILED } else { BAD_INPUT })
+        }
+    }
+}
+
+/// The exit status of a command that checks something.
+fn verdict(passed: bool) -> ExitCode {
+    if passed { ExitCode::SUCCESS } else { ExitCode::from(CHECK_FAILED) }
+}

@@ -1,0 +1,61 @@
+//! Options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use super::terminal;
+use crate::{Overrides, Result, Scene};
+
+/// A required SCENE, with `--count` and `--set`.
+#[derive(clap::Args, Debug)]
+pub(crate) struct SceneArgs {
+    /// A built-in scene (see `carom scenes`) or a .toml file
+    pub scene: PathBuf,
+    #[command(flatten)]
+    pub overrides: OverrideArgs,
+}
+
+impl SceneArgs {
+    pub fn load(&self) -> Result<Scene> {
+        self.overrides.load(&self.scene)
+    }
+}
+
+/// `--count` and `--set` alone, for a command whose SCENE is optional.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub(crate) struct OverrideArgs {
+    /// Rescale the scene's fills, and its world with them, to N particles
+    #[arg(long, value_name = "N")]
+    pub count: Option<usize>,
+    /// Override a key of the scene, as in world.seed=2 or fill.0.radius=0.1; may be repeated
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+}
+
+impl OverrideArgs {
+    /// Loads a scene with these overrides, and prints its warnings.
+    pub fn load(&self, name_or_path: impl AsRef<Path>) -> Result<Scene> {
+        let overrides = self.set.iter().fold(Overrides::default(), Overrides::set);
+        let overrides = self.count.into_iter().fold(overrides, Overrides::count);
+        let scene = Scene::load_with(name_or_path, &overrides)?;
+        scene.warnings().iter().for_each(terminal::warn);
+        Ok(scene)
+    }
+}
+
+/// `--backend`.
+#[derive(clap::Args, Clone, Copy, Debug)]
+pub(crate) struct BackendArgs {
+    /// Where to simulate; the result is the same
+    #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
+    pub backend: BackendChoice,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum BackendChoice {
+    /// A hardware GPU if there is one, or else the CPU
+    Auto,
+    /// The best adapter, even a software one
+    Gpu,
+    /// The CPU reference
+    Cpu,
+}

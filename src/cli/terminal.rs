@@ -1,0 +1,35 @@
+//! Results go to stdout; progress and warnings go to stderr. Unlike `println!`, none of this panics on a closed pipe.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::{Error, Result};
+
+/// Lets `write` write to a buffered stdout.
+pub(crate) fn with_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut stdout = BufWriter::new(io::stdout().lock());
+    write(&mut stdout).and_then(|()| stdout.flush()).map_err(|source| Error::File { path: "stdout".into(), source })
+}
+
+/// Writes a line to stdout.
+pub(crate) fn print(line: impl Display) -> Result<()> {
+    with_stdout(|stdout| writeln!(stdout, "{line}"))
+}
+
+/// Writes a line to stderr. If that fails there is nowhere left to say so.
+pub(crate) fn note(line: impl Display) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+pub(crate) fn warn(message: impl Display) {
+    note(format_args!("warning: {message}"));
+}
+
+/// A bar over `length` of `what` ("frames"). It shows only if stderr is a terminal, and clears itself when dropped.
+pub(crate) fn progress_bar(length: u64, what: &'static str) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {prefix}, {eta} left {msg}")
+        .expect("the template is valid");
+    ProgressBar::new(length).with_style(style).with_prefix(what).with_finish(ProgressFinish::AndClear)
+}

@@ -1,0 +1,111 @@
+//! An output file that appears whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempPath;
+
+use crate::{Error, Result};
+
+/// A buffered file, written beside its target and moved there by [`commit`](Self::commit). Dropping it leaves the
+/// target as it was. A pipe or a device, such as `/dev/stdout`, is written directly.
+#[derive(Debug)]
+pub(crate) struct OutputFile {
+    /// As the user named it.
+    path: PathBuf,
+    writer: BufWriter<File>,
+    /// The temporary file and the path that it is to replace.
+    pending: Option<(TempPath, PathBuf)>,
+}
+
+impl OutputFile {
+    /// Call this before the work whose result it will hold, so that a bad path fails early.
+    pub fn create(path: &Path) -> Result<Self> {
+        let (file, pending) = open(path).map_err(|source| Error::File { path: path.into(), source })?;
+        Ok(Self { path: path.into(), writer: BufWriter::with_capacity(1 << 16, file), pending })
+    }
+
+    /// An error that names this file.
+    pub fn error(&self, source: impl Into<io::Error>) -> Error {
+        Error::File { path: self.path.clone(), source: source.into() }
+    }
+
+    /// Puts the finished file in place.
+    pub fn commit(mut self) -> Result<()> {
+        self.writer.flush().map_err(|source| self.error(source))?;
+        if let Some((temporary, target)) = self.pending.take() {
+            self.writer.get_ref().sync_all().map_err(|source| self.error(source))?;
+            temporary.persist(target).map_err(|failure| self.error(failure.error))?;
+        }
+        Ok(())
+    }
+}
+
+impl Write for OutputFile {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+    let existing = fs::metadata(path).ok();
+    // `/dev/stdout` is a link, to a regular file when the shell has redirected it.
+    let names_a_descriptor = path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc"));
+    if names_a_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return Ok((File::options().append(true).open(path)?, None));
+    }
+    // Following links replaces the file that a link points to, and not the link.
+    let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    let folder = target.parent().unwrap_or(&target);
+    // Opening it ourselves gives the permissions of any new file, where tempfile's are for the owner alone.
+    let temporary = tempfile::Builder::new().prefix(".carom-").make_in(folder, |path| File::create_new(path))?;
+    let (file, temporary) = temporary.into_parts();
+    if let Some(metadata) = existing {
+        file.set_permissions(metadata.permissions())?;
+    }
+    Ok((file, Some((temporary, target))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_target_changes_only_on_commit() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.csv");
+        fs::write(&path, "old").unwrap();
+        for (commit, expected) in [(false, "old"), (true, "new")] {
+            let mut file = OutputFile::create(&path).unwrap();
+            file.write_all(b"new").unwrap();
+            file.flush().unwrap();
+            if commit {
+                file.commit().unwrap()
+            } else {
+                drop(file)
+            }
+            assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+            assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+        }
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn permissions_are_those_of_a_plain_file_and_links_are_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let [plain, fresh, link] = ["plain", "fresh", "link"].map(|name| folder.path().join(name));
+        fs::write(&plain, "old").unwrap();
+        OutputFile::create(&fresh).unwrap().commit().unwrap();
+        assert_eq!(fs::metadata(&fresh).unwrap().permissions(), fs::metadata(&plain).unwrap().permissions());
+
+        std::os::unix::fs::symlink(&plain, &link).unwrap();
+        OutputFile::create(&link).unwrap().commit().unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read_to_string(&plain).unwrap(), "");
+    }
+}

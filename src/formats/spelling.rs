@@ -1,0 +1,17 @@
+//! Suggestions for misspelt names.
+
+/// The known name nearest to `word`, if a slip of the hand could turn one into the other.
+pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let distances = known.iter().map(|&name| (strsim::osa_distance(&word, &name.to_lowercase()), name));
+    let near = distances.filter(|&(distance, name)| distance <= name.len().div_ceil(4));
+    near.min_by_key(|&(distance, _)| distance).map(|(_, name)| name)
+}
+
+/// What to say after naming an unknown `word`: the nearest known name, or else all of them.
+pub(crate) fn hint(word: &str, known: &[&str]) -> String {
+    match nearest(word, known) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => format!("expected one of: {}", known.join(", ")),
+    }
+}

@@ -1,0 +1,141 @@
+//! Reads a table of particles as people, spreadsheets, NumPy and pandas save one.
+
+mod header;
+mod numbers;
+
+use std::path::Path;
+
+use csv::StringRecord;
+
+use self::header::{Column, Header};
+use self::numbers::Numbers;
+use super::bounds::Bounds;
+use super::spelling;
+use crate::world::limits::MOST_PARTICLES;
+use crate::{Error, Result};
+
+/// One particle, in SI units, with what the table leaves out still open.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Row {
+    /// The line of the file, from 1: the row number that a spreadsheet shows.
+    pub line: usize,
+    pub position: [f64; 2],
+    pub velocity: [f64; 2],
+    pub spin: f64,
+    pub radius: f64,
+    pub mass: Option<f64>,
+    /// An index into the names given to [`parse`].
+    pub material: Option<usize>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Table {
+    pub rows: Vec<Row>,
+    /// The titles of the columns that mean nothing to Carom.
+    pub ignored_columns: Vec<String>,
+}
+
+/// Parses the text of the file at `path`, whose `material` column may hold any of `materials`.
+pub(crate) fn parse(path: &Path, text: &str, materials: &[&str]) -> Result<Table> {
+    let named = |fault: String| Error::Input(format!("{}: {fault}", path.display()));
+    let text = text.trim_start_matches('\u{feff}');
+    let header = Header::find(text).map_err(named)?;
+    let mut reader = RowReader { header: &header, materials, numbers: Numbers::new(header.delimiter), frame: None };
+    let rows = reader.read_all(text).map_err(named)?;
+    Ok(Table { rows, ignored_columns: header.ignored() })
+}
+
+/// A CSV reader that takes every line as a record, of any length.
+fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
+}
+
+/// The trimmed cells of a record. Where spaces separate cells, a run of them is one separator.
+fn cells(record: &StringRecord, delimiter: u8) -> impl Iterator<Item = &str> {
+    record.iter().map(str::trim).filter(move |cell| delimiter != b' ' || !cell.is_empty())
+}
+
+/// The number of line ends of any kind in `text`.
+fn line_ends(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    (0..bytes.len()).filter(|&i| bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'))).count()
+}
+
+struct RowReader<'a> {
+    header: &'a Header,
+    materials: &'a [&'a str],
+    numbers: Numbers,
+    /// The first value seen in a `frame` column.
+    frame: Option<String>,
+}
+
+impl RowReader<'_> {
+    fn read_all(&mut self, text: &str) -> Result<Vec<Row>, String> {
+        let body = &text[self.header.end..];
+        let mut reader = records(body, self.header.delimiter);
+        let (mut record, mut rows) = (StringRecord::new(), Vec::new());
+        let (mut line, mut counted) = (self.header.line, 0);
+        while reader.read_record(&mut record).map_err(|error| error.to_string())? {
+            // The reader's own count of lines leaves out the blank ones before a record.
+            let from = record.position().map_or(counted, |position| position.byte() as usize);
+            let start = body.len() - body[from..].trim_start_matches(['\r', '\n']).len();
+            line += line_ends(&body[counted..start]);
+            counted = start;
+            let is_blank = cells(&record, self.header.delimiter).all(str::is_empty);
+            if is_blank || body[start..].trim_start_matches(' ').starts_with('#') {
+                continue;
+            }
+            if rows.len() == MOST_PARTICLES {
+                return Err(format!("row {line}: a scene holds at most {MOST_PARTICLES} particles"));
+            }
+            rows.push(self.read_row(&record, line)?);
+        }
+        self.numbers.finish()?;
+        Ok(rows)
+    }
+
+    fn read_row(&mut self, record: &StringRecord, line: usize) -> Result<Row, String> {
+        let header = self.header;
+        if cells(record, header.delimiter).skip(header.columns.len()).any(|cell| !cell.is_empty()) {
+            let (found, wanted) = (cells(record, header.delimiter).count(), header.columns.len());
+            return Err(format!("row {line} has {found} cells, and the header in row {} has {wanted}", header.line));
+        }
+        let mut cells = cells(record, header.delimiter);
+        let mut row = Row { line, ..Row::default() };
+        for (title, column) in &header.columns {
+            let (cell, Some(column)) = (cells.next(), column) else { continue };
+            cell.ok_or_else(|| "is missing: the row ends early".into())
+                .and_then(|cell| self.read_cell(*column, cell, &mut row))
+                .map_err(|fault| format!("row {line}, column `{title}` {fault}"))?;
+        }
+        Ok(row)
+    }
+
+    fn read_cell(&mut self, column: Column, cell: &str, row: &mut Row) -> Result<(), String> {
+        if cell.is_empty() {
+            return if column.is_required() { Err("is empty".into()) } else { Ok(()) };
+        }
+        let line = row.line;
+        let mut number = |bounds: Bounds| bounds.check(self.numbers.parse(cell, line)?);
+        match column {
+            Column::X => row.position[0] = number(Bounds::ANY)?,
+            Column::Y => row.position[1] = number(Bounds::ANY)?,
+            Column::Vx => row.velocity[0] = number(Bounds::ANY)?,
+            Column::Vy => row.velocity[1] = number(Bounds::ANY)?,
+            Column::Spin => row.spin = number(Bounds::ANY)?,
+            Column::Radius => row.radius = number(Bounds::POSITIVE)?,
+            Column::Diameter => row.radius = number(Bounds::POSITIVE)? / 2.0,
+            Column::Mass => row.mass = Some(number(Bounds::POSITIVE)?),
+            Column::Material => {
+                let index = self.materials.iter().position(|&name| name == cell);
+                let hint = || spelling::hint(cell, self.materials);
+                row.material = Some(index.ok_or_else(|| format!("names an unknown material `{cell}`; {}", hint()))?);
+            }
+            Column::Frame if self.frame.get_or_insert_with(|| cell.into()) != cell => {
+                return Err("begins a second frame; keep the rows of one frame to import a trajectory".into());
+            }
+            Column::Frame | Column::Id => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,51 @@
+//! `[[field]]` sections.
+
+use glam::DVec2;
+
+use super::node::Node;
+use super::region;
+use crate::Result;
+use crate::formats::bounds::Bounds;
+use crate::world::limits::MOST_FIELDS;
+use crate::world::{Field, FieldKind};
+
+const KEYS: [&str; 5] = ["region", "attractor", "vortex", "wind", "drag"];
+
+pub(super) fn read_all(root: &Node) -> Result<Vec<Field>> {
+    let sections = root.sections("field")?;
+    if let Some(extra) = sections.get(MOST_FIELDS) {
+        return Err(extra.error(format!("is one too many: a scene holds at most {MOST_FIELDS} fields")));
+    }
+    sections.iter().map(read).collect()
+}
+
+fn read(section: &Node) -> Result<Field> {
+    section.allow_keys(&KEYS)?;
+    let kind = match section.one_of(&KEYS[1..])? {
+        ("attractor", node) => {
+            let (centre, strength, softening) = point_source(node)?;
+            FieldKind::Attractor { centre, strength, softening }
+        }
+        ("vortex", node) => {
+            let (centre, strength, softening) = point_source(node)?;
+            FieldKind::Vortex { centre, strength, softening }
+        }
+        ("wind", node) => {
+            node.allow_keys(&["velocity", "rate"])?;
+            let velocity = node.require("velocity")?.vector()?;
+            FieldKind::Wind { velocity, rate: node.require("rate")?.number(Bounds::NOT_NEGATIVE)? }
+        }
+        (_, drag) => FieldKind::Wind { velocity: DVec2::ZERO, rate: drag.number(Bounds::NOT_NEGATIVE)? },
+    };
+    Ok(Field { kind, region: section.optional("region", region::read)? })
+}
+
+/// The centre, strength and softening of an attractor or a vortex.
+fn point_source(node: &Node) -> Result<(DVec2, f64, f64)> {
+    node.allow_keys(&["centre", "strength", "softening"])?;
+    Ok((
+        node.require("centre")?.vector()?,
+        node.require("strength")?.number(Bounds::ANY)?,
+        node.require("softening")?.number(Bounds::POSITIVE)?,
+    ))
+}

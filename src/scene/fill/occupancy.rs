@@ -1,0 +1,137 @@
+//! Finds what a new disc would overlap, among discs of any size, in memory that follows their number.
+
+use glam::DVec2;
+
+use super::Circle;
+use super::space::Space;
+use crate::world::units::Units;
+
+const NONE: u32 = u32::MAX;
+/// Each level takes discs this many times larger than the one before.
+const LEVEL_RATIO: f64 = 4.0;
+
+/// The discs in and around a space. One near a periodic seam is also stored as its image on the other side.
+pub(super) struct Occupancy<'a> {
+    space: &'a Space<'a>,
+    /// The greatest radius that will be asked about.
+    greatest: f64,
+    /// The gap, in m, that keeps discs apart once they are rounded to the solver's lattice and to f32.
+    clearance: f64,
+    /// The first takes every disc up to `greatest`.
+    levels: Vec<Grid>,
+}
+
+impl<'a> Occupancy<'a> {
+    /// Starts with the world's particles. About `count` discs will follow, none larger than `greatest`.
+    pub fn new(space: &'a Space, greatest: f64, count: usize) -> Self {
+        let clearance = 2.0 * Units::lattice_for(space.world.size.max_element()) + 1e-6 * greatest;
+        let mut occupancy = Self { space, greatest, clearance, levels: Vec::new() };
+        occupancy.levels.push(Grid::new(space, greatest, count));
+        for particle in &space.world.particles {
+            // Rounding to f32 moves a rim in proportion to its radius.
+            occupancy.insert(Circle { centre: particle.position.into(), radius: particle.radius * (1.0 + 2e-7) });
+        }
+        occupancy
+    }
+
+    pub fn clearance(&self) -> f64 {
+        self.clearance
+    }
+
+    pub fn insert(&mut self, disc: Circle) {
+        let mut level = 0;
+        while disc.radius > self.levels[level].greatest * (1.0 + 1e-6) {
+            if level + 1 == self.levels.len() {
+                self.levels.push(Grid::new(self.space, self.levels[level].greatest * LEVEL_RATIO, 0));
+            }
+            level += 1;
+        }
+        let Space { world, low, high, .. } = *self.space;
+        let radius = disc.radius + self.clearance;
+        let images = |axis: usize| {
+            let shifts: &[f64] = if world.is_periodic(axis) { &[0.0, -1.0, 1.0] } else { &[0.0] };
+            let near = low[axis] - radius - self.greatest..=high[axis] + radius + self.greatest;
+            shifts
+                .iter()
+                .map(move |shift| disc.centre[axis] + shift * world.size[axis])
+                .filter(move |at| near.contains(at))
+        };
+        for x in images(0) {
+            for y in images(1) {
+                self.levels[level].insert(Circle { centre: DVec2::new(x, y), radius });
+            }
+        }
+    }
+
+    /// Some disc that `disc` overlaps, with the clearance in its radius.
+    pub fn blocker(&self, disc: Circle) -> Option<Circle> {
+        self.levels.iter().find_map(|grid| grid.blocker(disc, self.clearance))
+    }
+}
+
+/// Square cells, numbered row by row and folded into a table of linked lists. Neighbours stay close in memory.
+struct Grid {
+    /// The greatest radius stored here.
+    greatest: f64,
+    corner: DVec2,
+    cells_per_metre: f64,
+    /// The difference in number between cells one above the other. It is odd, so that rows fold evenly.
+    stride: usize,
+    /// The newest disc of each list. The length is a power of two.
+    heads: Vec<u32>,
+    /// Each disc, and the next in its list.
+    discs: Vec<(Circle, u32)>,
+}
+
+impl Grid {
+    fn new(space: &Space, greatest: f64, count: usize) -> Self {
+        // With cells this wide, most searches look at two by two of them.
+        let cell = 4.0 * greatest;
+        Self {
+            greatest,
+            corner: space.low - 2.0 * cell,
+            cells_per_metre: 1.0 / cell,
+            stride: (((space.high.x - space.low.x) / cell) as usize + 4) | 1,
+            heads: vec![NONE; count.next_power_of_two()],
+            discs: Vec::with_capacity(count),
+        }
+    }
+
+    fn cell(&self, point: DVec2) -> [usize; 2] {
+        ((point - self.corner) * self.cells_per_metre).to_array().map(|coordinate| coordinate as u32 as usize)
+    }
+
+    fn slot(&self, [column, row]: [usize; 2]) -> usize {
+        row.wrapping_mul(self.stride).wrapping_add(column) & (self.heads.len() - 1)
+    }
+
+    fn insert(&mut self, disc: Circle) {
+        self.discs.push((disc, NONE));
+        let mut unlinked = self.discs.len() - 1;
+        if self.discs.len() > self.heads.len() {
+            (self.heads, unlinked) = (vec![NONE; 2 * self.heads.len()], 0);
+        }
+        for index in unlinked..self.discs.len() {
+            let slot = self.slot(self.cell(self.discs[index].0.centre));
+            self.discs[index].1 = std::mem::replace(&mut self.heads[slot], index as u32);
+        }
+    }
+
+    fn blocker(&self, disc: Circle, clearance: f64) -> Option<Circle> {
+        let reach = disc.radius + self.greatest * (1.0 + 1e-6) + clearance;
+        let ([left, bottom], [right, top]) = (self.cell(disc.centre - reach), self.cell(disc.centre + reach));
+        for row in (bottom..top + 1).rev() {
+            for column in (left..right + 1).rev() {
+                let mut index = self.heads[self.slot([column, row])];
+                while let Some(&(other, next)) = self.discs.get(index as usize) {
+                    let touching = other.radius + disc.radius;
+                    if other.centre.distance_squared(disc.centre) < touching * touching {
+                        return Some(other);
+                    }
+                    index = next;
+                }
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,47 @@
+//! Random sequential addition: throw each disc until it lands on free ground.
+
+use glam::DVec2;
+
+use super::occupancy::Occupancy;
+use super::space::Space;
+use super::{Circle, Radii};
+use crate::scene::random::Random;
+
+/// Random addition jams at an area fraction of 0.547, and is slow well before that.
+const DENSEST: f64 = 0.4;
+/// At [`DENSEST`], equal discs take about 7 throws each.
+const THROWS_PER_DISC: usize = 16;
+/// Lets a small fill find the gaps in a crowded space.
+const SPARE_THROWS: usize = 100_000;
+
+/// Places `count` discs at random, or gives up if the space is too crowded for that.
+pub(super) fn scatter(space: &Space, radii: Radii, count: usize, random: Random) -> Option<Vec<Circle>> {
+    if count as f64 * radii.mean_area() > DENSEST * space.area() {
+        return None;
+    }
+    let mut occupancy = Occupancy::new(space, radii.greatest, count);
+    let mut waiting: Vec<f64> = (0..count).map(|index| radii.get(index)).collect();
+    let (mut placed, mut throws) = (Vec::with_capacity(count), 0);
+    while !waiting.is_empty() {
+        if throws > THROWS_PER_DISC * count + SPARE_THROWS {
+            return None;
+        }
+        // Each round throws once into each of as many strips as there are discs, bottom to top. That is as even as
+        // throwing anywhere, and keeps the part of the grid in use within the cache.
+        let (strips, first_throw) = (waiting.len() as f64, throws);
+        waiting.retain(|&radius| {
+            let within = random.in_square(throws as u64);
+            let fraction = DVec2::new(within.x, ((throws - first_throw) as f64 + within.y) / strips);
+            throws += 1;
+            let (low, high) = space.centre_bounds(radius);
+            let disc = Circle { centre: low + (high - low) * fraction, radius };
+            let lands = space.holds(disc) && occupancy.blocker(disc).is_none();
+            if lands {
+                occupancy.insert(disc);
+                placed.push(disc);
+            }
+            !lands
+        });
+    }
+    Some(placed)
+}

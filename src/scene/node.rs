@@ -1,0 +1,207 @@
+//! A TOML tree in which every value knows its key and its place, so that any mistake can be pointed at.
+
+use std::fmt::Display;
+use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
+
+use glam::DVec2;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::place::{Place, Source};
+use crate::formats::bounds::Bounds;
+use crate::formats::spelling;
+use crate::{Error, Result};
+
+#[derive(Debug)]
+pub(super) struct Node {
+    /// The dotted key, as `--set` takes it: `fill.0.radius`. The root's is empty.
+    pub path: String,
+    /// The key and its value, if they share a line.
+    pub place: Place,
+    pub value: Value,
+}
+
+#[derive(Debug)]
+pub(super) enum Value {
+    Integer(i128),
+    Float(f64),
+    Flag(bool),
+    Text(String),
+    /// No key takes one.
+    Date,
+    List(Vec<Node>),
+    /// In the order of the file.
+    Table(Vec<(String, Node)>),
+}
+
+/// The path of the child called `key` of the node at `path`.
+pub(super) fn child_path(path: &str, key: impl Display) -> String {
+    if path.is_empty() { key.to_string() } else { format!("{path}.{key}") }
+}
+
+impl Node {
+    /// Parses a document that messages call `label`.
+    pub fn parse(label: &str, text: &str) -> Result<Self> {
+        let source = Rc::new(Source { label: label.into(), text: text.into() });
+        let place = |span| Place::Text(source.clone(), span);
+        let table = DeTable::parse(text).map_err(|error| place(error.span().unwrap_or(0..0)).error(error.message()))?;
+        Ok(Self::convert(String::new(), 0..0, DeValue::Table(table.into_inner()), &place))
+    }
+
+    /// Builds the tree of a parsed value, with `place` saying where each span lies.
+    pub fn convert(path: String, span: Range<usize>, value: DeValue, place: &impl Fn(Range<usize>) -> Place) -> Self {
+        let value = match value {
+            DeValue::Integer(integer) => i128::from_str_radix(integer.as_str(), integer.radix())
+                .map_or(Value::Float(f64::INFINITY), Value::Integer),
+            DeValue::Float(float) => Value::Float(float.as_str().parse().unwrap_or(f64::NAN)),
+            DeValue::Boolean(flag) => Value::Flag(flag),
+            DeValue::String(text) => Value::Text(text.into()),
+            DeValue::Datetime(_) => Value::Date,
+            DeValue::Array(items) => {
+                let convert = |(index, item): (usize, Spanned<DeValue>)| {
+                    Self::convert(child_path(&path, index), item.span(), item.into_inner(), place)
+                };
+                Value::List(items.into_iter().enumerate().map(convert).collect())
+            }
+            DeValue::Table(table) => {
+                let mut entries: Vec<_> = table.into_iter().collect();
+                entries.sort_by_key(|(key, _)| key.span().start);
+                let entries = entries.into_iter().map(|(key, item)| {
+                    let span = key.span().start..item.span().end.max(key.span().end);
+                    let node = Self::convert(child_path(&path, key.get_ref()), span, item.into_inner(), place);
+                    (key.into_inner().into(), node)
+                });
+                Value::Table(entries.collect())
+            }
+        };
+        Self { path, place: place(span), value }
+    }
+
+    /// An error whose message is this node's key, then `rest`.
+    pub fn error(&self, rest: impl Display) -> Error {
+        match self.path.as_str() {
+            "" => self.place.error(format!("the scene {rest}")),
+            path => self.place.error(format!("`{path}` {rest}")),
+        }
+    }
+
+    /// The error for a value of the wrong kind.
+    pub fn expected(&self, wanted: &str) -> Error {
+        let found = match &self.value {
+            Value::Integer(integer) => integer.to_string(),
+            Value::Float(float) => format!("{float:?}"),
+            Value::Flag(flag) => flag.to_string(),
+            Value::Text(text) => format!("the text {text:?}"),
+            Value::Date => "a date".into(),
+            Value::List(items) => format!("a list of {}", items.len()),
+            Value::Table(_) => "a table".into(),
+        };
+        self.error(format!("must be {wanted}, not {found}"))
+    }
+
+    pub fn entries(&self) -> Result<&[(String, Self)]> {
+        if let Value::Table(entries) = &self.value { Ok(entries) } else { Err(self.expected("a table")) }
+    }
+
+    /// Fails unless this is a table with no keys but `known`.
+    pub fn allow_keys(&self, known: &[&str]) -> Result<()> {
+        match self.entries()?.iter().find(|(key, _)| !known.contains(&key.as_str())) {
+            Some((key, node)) => Err(node.error(format!("is an unknown key; {}", spelling::hint(key, known)))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        let Value::Table(entries) = &self.value else { return None };
+        entries.iter().find(|(name, _)| name == key).map(|(_, node)| node)
+    }
+
+    pub fn require(&self, key: &str) -> Result<&Self> {
+        self.get(key).ok_or_else(|| self.error(format!("needs `{key}`")))
+    }
+
+    /// Reads `key` if this table has it.
+    pub fn optional<'a, T>(&'a self, key: &str, read: impl FnOnce(&'a Self) -> Result<T>) -> Result<Option<T>> {
+        self.get(key).map(read).transpose()
+    }
+
+    pub fn number_or(&self, key: &str, bounds: Bounds, default: f64) -> Result<f64> {
+        self.get(key).map_or(Ok(default), |node| node.number(bounds))
+    }
+
+    pub fn vector_or(&self, key: &str, default: DVec2) -> Result<DVec2> {
+        self.get(key).map_or(Ok(default), Self::vector)
+    }
+
+    /// The `[[key]]` tables of this table.
+    pub fn sections(&self, key: &str) -> Result<&[Self]> {
+        match self.get(key) {
+            None => Ok(&[]),
+            Some(Self { value: Value::List(items), .. }) => Ok(items),
+            Some(node) => Err(node.expected(&format!("a list of tables, each headed [[{key}]]"))),
+        }
+    }
+
+    /// The key and the value of the only one of `keys` that this table has.
+    pub fn one_of<'k>(&self, keys: &[&'k str]) -> Result<(&'k str, &Self)> {
+        let mut present = keys.iter().filter_map(|&key| Some((key, self.get(key)?)));
+        match (present.next(), present.next()) {
+            (Some(only), None) => Ok(only),
+            _ => Err(self.error(format!("needs exactly one of: {}", keys.join(", ")))),
+        }
+    }
+
+    pub fn number(&self, bounds: Bounds) -> Result<f64> {
+        let value = match self.value {
+            Value::Integer(integer) => integer as f64,
+            Value::Float(float) => float,
+            _ => return Err(self.expected("a number")),
+        };
+        bounds.check(value).map_err(|fault| self.error(fault))
+    }
+
+    /// A whole number, which may be written as `1e6`.
+    pub fn whole(&self, range: RangeInclusive<u64>) -> Result<u64> {
+        let value = match self.value {
+            Value::Integer(integer) => u64::try_from(integer).ok(),
+            Value::Float(float) if float.fract() == 0.0 => u64::try_from(float as i128).ok(),
+            _ => None,
+        };
+        let wanted = || self.expected(&format!("a whole number from {} to {}", range.start(), range.end()));
+        value.filter(|value| range.contains(value)).ok_or_else(wanted)
+    }
+
+    /// A list of exactly `N` numbers, which `form` shows: `[x, y]`.
+    pub fn numbers<const N: usize>(&self, form: &str, bounds: [Bounds; N]) -> Result<[f64; N]> {
+        match &self.value {
+            Value::List(items) if items.len() == N => {
+                let mut numbers = [0.0; N];
+                for (index, item) in items.iter().enumerate() {
+                    numbers[index] = item.number(bounds[index])?;
+                }
+                Ok(numbers)
+            }
+            _ => Err(self.expected(form)),
+        }
+    }
+
+    pub fn vector(&self) -> Result<DVec2> {
+        self.numbers("[x, y]", [Bounds::ANY; 2]).map(DVec2::from)
+    }
+
+    pub fn flag(&self) -> Result<bool> {
+        if let Value::Flag(flag) = self.value { Ok(flag) } else { Err(self.expected("true or false")) }
+    }
+
+    pub fn text(&self) -> Result<&str> {
+        if let Value::Text(text) = &self.value { Ok(text) } else { Err(self.expected("text in quotes")) }
+    }
+
+    /// The index of this text among `words`, each of which is a `kind` of thing.
+    pub fn choice(&self, kind: &str, words: &[&str]) -> Result<usize> {
+        let text = self.text()?;
+        let unknown = || self.error(format!("names an unknown {kind} `{text}`; {}", spelling::hint(text, words)));
+        words.iter().position(|&word| word == text).ok_or_else(unknown)
+    }
+}

@@ -1,0 +1,92 @@
+//! Changes to a scene, made as it is loaded.
+
+use toml::de::DeValue;
+
+use super::node::{Node, Value, child_path};
+use super::place::Place;
+use crate::Result;
+
+/// No key of a scene lies nearly this deep.
+const MOST_KEY_PARTS: usize = 16;
+
+/// Changes for [`Scene::load_with`](crate::Scene::load_with): the command line's `--count` and `--set`.
+///
+/// ```
+/// use carom::{Overrides, Scene};
+///
+/// let overrides = Overrides::default().count(500).set("materials.default.restitution=0.9");
+/// assert_eq!(Scene::load_with("gas", &overrides)?.count(), 500);
+/// # Ok::<(), carom::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    pub(super) count: Option<usize>,
+    assignments: Vec<String>,
+}
+
+impl Overrides {
+    /// Rescales the scene's fills, and its world with them, to exactly `count` particles in all.
+    #[must_use]
+    pub fn count(mut self, count: usize) -> Self {
+        self.count = Some(count);
+        self
+    }
+
+    /// Sets one key, as in `world.seed=2` or `fill.0.radius=[0.1, 0.2]`. A value that is not TOML is taken as text.
+    #[must_use]
+    pub fn set(mut self, assignment: impl Into<String>) -> Self {
+        self.assignments.push(assignment.into());
+        self
+    }
+
+    pub(super) fn apply(&self, root: &mut Node) -> Result<()> {
+        self.assignments.iter().try_for_each(|assignment| assign(root, assignment))
+    }
+}
+
+fn assign(root: &mut Node, assignment: &str) -> Result<()> {
+    let place = Place::Override(assignment.into());
+    let malformed = || place.error("expected KEY=VALUE, such as world.seed=2");
+    let (path, text) = assignment.split_once('=').ok_or_else(malformed)?;
+    let (keys, text) = (path.split('.').map(str::trim).collect::<Vec<_>>(), text.trim());
+    if keys.contains(&"") || keys.len() > MOST_KEY_PARTS {
+        return Err(malformed());
+    }
+    let value = match DeValue::parse(text) {
+        Ok(value) => value.into_inner(),
+        Err(error) if text.starts_with(['[', '{', '"', '\'']) => return Err(place.error(error.message())),
+        Err(_) => DeValue::String(text.into()),
+    };
+    let target = keys.iter().try_fold(root, |node, key| descend(node, key, &place))?;
+    *target = Node::convert(target.path.clone(), 0..0, value, &|_| place.clone());
+    Ok(())
+}
+
+/// The child of `node` called `key`, which is made if it is absent. A list grows only at its end.
+fn descend<'a>(node: &'a mut Node, key: &str, place: &Place) -> Result<&'a mut Node> {
+    let (path, index) = (&node.path, key.parse::<usize>().ok());
+    let fresh = Node { path: child_path(path, key), place: place.clone(), value: Value::Table(Vec::new()) };
+    if index.is_some() && matches!(&node.value, Value::Table(entries) if entries.is_empty()) {
+        node.value = Value::List(Vec::new());
+    }
+    match &mut node.value {
+        Value::Table(entries) => {
+            let index = entries.iter().position(|(name, _)| name == key).unwrap_or(entries.len());
+            if index == entries.len() {
+                entries.push((key.into(), fresh));
+            }
+            Ok(&mut entries[index].1)
+        }
+        Value::List(items) => {
+            let length = items.len();
+            let index = index.filter(|&index| index <= length).ok_or_else(|| {
+                place.error(format!("`{path}` is a list of {length}; name an entry by its index, as in `{path}.0`"))
+            })?;
+            if index == length {
+                items.push(fresh);
+            }
+            Ok(&mut items[index])
+        }
+        _ => Err(place.error(format!("`{path}` is a single value, with no `{key}` in it; set it whole"))),
+    }
+}

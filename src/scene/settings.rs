@@ -1,0 +1,149 @@
+//! The parts of a scene that are not particles: `format`, `[world]`, `[materials]` and `[view]`.
+
+use glam::DVec2;
+
+use super::field;
+use super::node::{Node, Value};
+use crate::Result;
+use crate::formats::bounds::Bounds;
+use crate::world::limits::{MOST_MATERIALS, MOST_SUBSTEPS};
+use crate::world::{Edge, Material, SIDE_NAMES, World};
+
+/// The newest version of the scene format.
+const FORMAT: u64 = 1;
+const TOP_LEVEL_KEYS: [&str; 9] =
+    ["format", "description", "world", "view", "materials", "particle", "import", "fill", "field"];
+const WORLD_KEYS: [&str; 10] = [
+    "size",
+    "origin",
+    "gravity",
+    "gravity_spin",
+    "edges",
+    "wall_material",
+    "frame_rate",
+    "substeps",
+    "max_overlap",
+    "seed",
+];
+/// Farther out than this many sizes of the world, f64 no longer resolves the solver's lattice.
+const FARTHEST_ORIGIN: f64 = 1e6;
+
+pub(super) fn check_top_level(root: &Node) -> Result<()> {
+    // The version comes first, for it explains any unknown key.
+    if let Some(node) = root.get("format") {
+        let format = node.whole(1..=u32::MAX.into())?;
+        if format > FORMAT {
+            return Err(node.error(format!("is {format}, and this Carom reads format {FORMAT}; install a newer one")));
+        }
+    }
+    root.allow_keys(&TOP_LEVEL_KEYS)?;
+    root.optional("description", Node::text).map(drop)
+}
+
+pub(super) fn colour_by_material(root: &Node) -> Result<bool> {
+    let Some(view) = root.get("view") else { return Ok(false) };
+    view.allow_keys(&["colour"])?;
+    Ok(view.optional("colour", |node| node.choice("colouring", &["speed", "material"]))? == Some(1))
+}
+
+pub(super) fn seed(root: &Node) -> Result<u64> {
+    Ok(root.require("world")?.optional("seed", |node| node.whole(0..=u64::MAX))?.unwrap_or(1))
+}
+
+/// The scene's world, with its materials and fields but no particles.
+pub(super) fn empty_world(root: &Node) -> Result<World> {
+    let node = root.require("world")?;
+    node.allow_keys(&WORLD_KEYS)?;
+    let size = DVec2::from(node.require("size")?.numbers("[width, height]", [Bounds::POSITIVE; 2])?);
+    let mut world = World::new(size);
+    world.origin = node.optional("origin", |node| origin(node, size))?.unwrap_or(world.origin);
+    world.gravity = node.vector_or("gravity", world.gravity)?;
+    world.gravity_spin = node.number_or("gravity_spin", Bounds::ANY, world.gravity_spin)?;
+    world.edges = node.optional("edges", edges)?.unwrap_or(world.edges);
+    world.frame_rate = node.number_or("frame_rate", Bounds::POSITIVE, world.frame_rate)?;
+    world.substeps = node.optional("substeps", substeps)?.flatten();
+    world.max_overlap = node.number_or("max_overlap", Bounds(0.001, 0.1), world.max_overlap)?;
+    if let Some(materials) = root.get("materials") {
+        add_materials(materials, &mut world.materials)?;
+    }
+    world.wall_material = node.optional("wall_material", |node| material_index(node, &world))?;
+    world.fields = field::read_all(root)?;
+    Ok(world)
+}
+
+pub(super) fn material_names(world: &World) -> Vec<&str> {
+    world.materials.iter().map(|material| material.name.as_str()).collect()
+}
+
+/// The index of the material that the table `node` names, or else of `default`.
+pub(super) fn material_of(node: &Node, world: &World) -> Result<usize> {
+    Ok(node.optional("material", |node| material_index(node, world))?.unwrap_or(0))
+}
+
+fn material_index(node: &Node, world: &World) -> Result<usize> {
+    node.choice("material", &material_names(world))
+}
+
+fn origin(node: &Node, size: DVec2) -> Result<DVec2> {
+    let (origin, farthest) = (node.vector()?, FARTHEST_ORIGIN * size.max_element());
+    if origin.abs().max_element() > farthest {
+        return Err(node.error(format!("is too far out for so small a world; keep it within {farthest:e} m of 0")));
+    }
+    Ok(origin)
+}
+
+fn substeps(node: &Node) -> Result<Option<u32>> {
+    if matches!(&node.value, Value::Text(word) if word == "auto") {
+        return Ok(None);
+    }
+    let wanted = |_| node.expected(&format!("\"auto\" or a whole number from 1 to {MOST_SUBSTEPS}"));
+    node.whole(1..=MOST_SUBSTEPS.into()).map(|count| Some(count as u32)).map_err(wanted)
+}
+
+fn edges(node: &Node) -> Result<[Edge; 4]> {
+    let edge = |node: &Node| {
+        node.choice("edge", &["wall", "periodic", "open"]).map(|index| [Edge::Wall, Edge::Periodic, Edge::Open][index])
+    };
+    if !matches!(node.value, Value::Table(_)) {
+        return Ok([edge(node)?; 4]);
+    }
+    node.allow_keys(&SIDE_NAMES)?;
+    let mut edges = [Edge::Wall; 4];
+    for (side, name) in SIDE_NAMES.iter().enumerate() {
+        edges[side] = node.optional(name, edge)?.unwrap_or(Edge::Wall);
+    }
+    match (0..4).find(|&side| edges[side] == Edge::Periodic && edges[side ^ 1] != Edge::Periodic) {
+        Some(side) => {
+            let message = format!("is periodic, so `{}` must be periodic too", SIDE_NAMES[side ^ 1]);
+            Err(node.require(SIDE_NAMES[side])?.error(message))
+        }
+        None => Ok(edges),
+    }
+}
+
+/// `materials` comes holding the built-in `default` alone.
+fn add_materials(table: &Node, materials: &mut Vec<Material>) -> Result<()> {
+    let built_in = materials[0].clone();
+    for (name, node) in table.entries()? {
+        // Such a name is plain text in any output: no spreadsheet takes it for a formula.
+        if !name.starts_with(char::is_alphabetic) || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+            return Err(node.error("needs a name that starts with a letter and has only letters, digits, _ and -"));
+        }
+        node.allow_keys(&["restitution", "friction", "rolling_friction", "density"])?;
+        let material = Material {
+            name: name.clone(),
+            restitution: node.number_or("restitution", Bounds(0.0, 1.0), built_in.restitution)?,
+            friction: node.number_or("friction", Bounds(0.0, 100.0), built_in.friction)?,
+            rolling_friction: node.number_or("rolling_friction", Bounds(0.0, 100.0), built_in.rolling_friction)?,
+            density: node.number_or("density", Bounds::POSITIVE, built_in.density)?,
+        };
+        if *name == built_in.name {
+            materials[0] = material;
+        } else if materials.len() < MOST_MATERIALS {
+            materials.push(material);
+        } else {
+            return Err(node.error(format!("is one too many: a scene holds at most {MOST_MATERIALS} materials")));
+        }
+    }
+    Ok(())
+}
