@@ -116,3 +116,6 @@ impl Scene {
         Ok(Self { name: name.into(), world, colour_by_material, warnings })
     }
 }
+
+#[cfg(test)]
+mod tests;

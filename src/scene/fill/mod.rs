@@ -157,3 +157,6 @@ fn orbital_velocity(world: &World, position: DVec2) -> Option<DVec2> {
     let softened = offset.length_squared() + softening * softening;
     (strength > 0.0).then(|| offset.perp() * (strength / (softened * softened.sqrt())).sqrt())
 }
+
+#[cfg(test)]
+mod tests;

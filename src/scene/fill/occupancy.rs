@@ -9,6 +9,10 @@ use crate::world::units::Units;
 const NONE: u32 = u32::MAX;
 /// Each level takes discs this many times larger than the one before.
 const LEVEL_RATIO: f64 = 4.0;
+/// Earlier particles this many times smaller than the new ones are dust: they would crowd the new ones' cells.
+const DUST_RATIO: f64 = 8.0;
+/// In radii. With cells this wide, most searches look at two by two of them.
+const CELL: f64 = 4.0;
 
 /// The discs in and around a space. One near a periodic seam is also stored as its image on the other side.
 pub(super) struct Occupancy<'a> {
@@ -17,7 +21,7 @@ pub(super) struct Occupancy<'a> {
     greatest: f64,
     /// The gap, in m, that keeps discs apart once they are rounded to the solver's lattice and to f32.
     clearance: f64,
-    /// The first takes every disc up to `greatest`.
+    /// From small to large: one for dust if there is any, one for discs up to `greatest`, and more as needed.
     levels: Vec<Grid>,
 }
 
@@ -26,7 +30,13 @@ impl<'a> Occupancy<'a> {
     pub fn new(space: &'a Space, greatest: f64, count: usize) -> Self {
         let clearance = 2.0 * Units::lattice_for(space.world.size.max_element()) + 1e-6 * greatest;
         let mut occupancy = Self { space, greatest, clearance, levels: Vec::new() };
-        occupancy.levels.push(Grid::new(space, greatest, count));
+        let dust = space.earlier().filter(|disc| disc.radius * DUST_RATIO < greatest);
+        let (specks, largest) = dust.fold((0, 0.0), |(specks, largest), disc| (specks + 1, disc.radius.max(largest)));
+        if specks > 0 {
+            let cell = (space.area() / specks as f64).sqrt().clamp(CELL * largest, CELL * greatest);
+            occupancy.levels.push(Grid::new(space, largest, cell, specks));
+        }
+        occupancy.levels.push(Grid::new(space, greatest, CELL * greatest, count));
         for particle in &space.world.particles {
             // Rounding to f32 moves a rim in proportion to its radius.
             occupancy.insert(Circle { centre: particle.position.into(), radius: particle.radius * (1.0 + 2e-7) });
@@ -40,9 +50,10 @@ impl<'a> Occupancy<'a> {
 
     pub fn insert(&mut self, disc: Circle) {
         let mut level = 0;
-        while disc.radius > self.levels[level].greatest * (1.0 + 1e-6) {
+        while disc.radius > self.levels[level].greatest {
             if level + 1 == self.levels.len() {
-                self.levels.push(Grid::new(self.space, self.levels[level].greatest * LEVEL_RATIO, 0));
+                let greatest = self.levels[level].greatest * LEVEL_RATIO;
+                self.levels.push(Grid::new(self.space, greatest, CELL * greatest, 0));
             }
             level += 1;
         }
@@ -71,7 +82,7 @@ impl<'a> Occupancy<'a> {
 
 /// Square cells, numbered row by row and folded into a table of linked lists. Neighbours stay close in memory.
 struct Grid {
-    /// The greatest radius stored here.
+    /// The greatest radius stored here, with some slack for rounding.
     greatest: f64,
     corner: DVec2,
     cells_per_metre: f64,
@@ -84,11 +95,9 @@ struct Grid {
 }
 
 impl Grid {
-    fn new(space: &Space, greatest: f64, count: usize) -> Self {
-        // With cells this wide, most searches look at two by two of them.
-        let cell = 4.0 * greatest;
+    fn new(space: &Space, greatest: f64, cell: f64, count: usize) -> Self {
         Self {
-            greatest,
+            greatest: greatest * (1.0 + 1e-6),
             corner: space.low - 2.0 * cell,
             cells_per_metre: 1.0 / cell,
             stride: (((space.high.x - space.low.x) / cell) as usize + 4) | 1,
@@ -118,7 +127,7 @@ impl Grid {
     }
 
     fn blocker(&self, disc: Circle, clearance: f64) -> Option<Circle> {
-        let reach = disc.radius + self.greatest * (1.0 + 1e-6) + clearance;
+        let reach = disc.radius + self.greatest + clearance;
         let ([left, bottom], [right, top]) = (self.cell(disc.centre - reach), self.cell(disc.centre + reach));
         for row in (bottom..top + 1).rev() {
             for column in (left..right + 1).rev() {

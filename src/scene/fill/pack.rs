@@ -3,6 +3,8 @@
 //! Where there is room to spare, what is packed is a bubble of random size round each disc, and the disc goes anywhere
 //! inside its bubble. That spreads the discs over the whole space and keeps equal ones from forming a crystal.
 
+use std::f64::consts::PI;
+
 use glam::DVec2;
 
 use super::occupancy::Occupancy;
@@ -14,10 +16,10 @@ use crate::scene::random::Random;
 const BUBBLE_FRACTION: f64 = 0.69;
 /// About the area fractions that a fine sweep reaches, with equal and with mixed radii.
 const EQUAL_FRACTION: f64 = 0.9;
-const MIXED_FRACTION: f64 = 0.78;
+const MIXED_FRACTION: f64 = 0.8;
 /// Sweep lines to a row of discs. More pack tighter, and take longer.
 const COARSE: f64 = 4.0;
-const FINE: f64 = 16.0;
+const FINE: [f64; 2] = [12.0, 64.0];
 const ATTEMPTS_WITH_BUBBLES: usize = 4;
 /// With room for more discs than this, a hopeless count is refused on an estimate and without a trial.
 const MOST_TRIED_IN_VAIN: f64 = 50_000.0;
@@ -27,7 +29,8 @@ pub(super) fn pack(space: &Space, radii: Radii, count: usize, random: Random) ->
     let to_cover = space.area() / radii.mean_area();
     let room = to_cover * if radii.least == radii.greatest { EQUAL_FRACTION } else { MIXED_FRACTION };
     if room > MOST_TRIED_IN_VAIN && count as f64 > 1.05 * room {
-        return Err(room as usize);
+        let taken: f64 = space.earlier().map(|disc| PI * disc.radius * disc.radius).sum();
+        return Err((room * (1.0 - taken / space.area())) as usize);
     }
     let bubbles = |swelling| Bubbles { radii, swelling, random: random.branch(0) };
     // The mean ratio of a bubble's radius to its disc's.
@@ -42,12 +45,15 @@ pub(super) fn pack(space: &Space, radii: Radii, count: usize, random: Random) ->
         }
         swelling *= 0.99 * (packed.len() as f64 / count as f64).sqrt();
     }
-    let packed = bubbles(1.0).sweep(space, FINE, count);
-    if packed.len() < count {
-        Err(packed.len())
-    } else {
-        Ok(bubbles(1.0).choose(space, &packed, count, random.branch(1)))
+    let mut most = 0;
+    for lines_per_row in FINE {
+        let packed = bubbles(1.0).sweep(space, lines_per_row, count);
+        if packed.len() >= count {
+            return Ok(bubbles(1.0).choose(space, &packed, count, random.branch(1)));
+        }
+        most = most.max(packed.len());
     }
+    Err(most)
 }
 
 /// An endless sequence of bubbles, one round each disc of `radii`.
@@ -58,7 +64,7 @@ struct Bubbles {
 }
 
 impl Bubbles {
-    /// How far a bubble's swelling may lie from the mean. A tenth either way is enough to break up a crystal.
+    /// How far a bubble's swelling may lie from the mean. This much is enough to break up a crystal.
     fn variation(&self) -> f64 {
         (self.swelling - 1.0).min(0.15 * self.swelling)
     }
@@ -79,9 +85,13 @@ impl Bubbles {
         let (low, high) = space.centre_bounds(self.radii.least);
 
         let (mut packed, mut radius) = (Vec::with_capacity(expected), self.radius(0));
-        for y in (0..).map(|line: u64| low.y + line as f64 * spacing).take_while(|&y| y <= high.y) {
-            let (mut x, mut span) = (f64::NEG_INFINITY, space.span(y, radius));
-            while let Some((left, _)) = span.filter(|&(_, right)| x <= right) {
+        for line in (0..).map(|line: u64| low.y + line as f64 * spacing).take_while(|&line| line <= high.y) {
+            // The line runs along the bubbles' bottoms. Along their centres, it would rise past many small gaps while
+            // a large bubble waited for room.
+            let height = |radius: f64| line + (radius - self.radii.least);
+            let mut x = f64::NEG_INFINITY;
+            while let Some((left, _)) = space.span(height(radius), radius).filter(|&(_, right)| x <= right) {
+                let y = height(radius);
                 let bubble = Circle { centre: DVec2::new(x.max(left), y), radius };
                 if let Some(blocker) = occupancy.blocker(bubble) {
                     let (touching, rise) = (blocker.radius + radius, y - blocker.centre.y);
@@ -95,7 +105,6 @@ impl Bubbles {
                     return packed;
                 }
                 radius = self.radius(packed.len());
-                span = space.span(y, radius);
             }
         }
         packed

@@ -65,6 +65,12 @@ impl<'a> Space<'a> {
         (low.y <= y && y <= high.y && left <= right).then_some((left, right))
     }
 
+    /// The world's particles whose centres are in the space.
+    pub fn earlier(&self) -> impl Iterator<Item = Circle> {
+        let discs = self.world.particles.iter().map(|p| Circle { centre: p.position.into(), radius: p.radius });
+        discs.filter(|&disc| self.holds(Circle { radius: 0.0, ..disc }))
+    }
+
     pub fn holds(&self, disc: Circle) -> bool {
         self.span(disc.centre.y, disc.radius).is_some_and(|(left, right)| (left..=right).contains(&disc.centre.x))
     }
