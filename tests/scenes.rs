@@ -1,0 +1,185 @@
+//! Every mistake in a scene is refused with its place and its cause.
+
+mod common;
+
+use carom::{Error, Overrides, Scene};
+use common::{Folder, assert_mentions};
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+#[track_caller]
+fn refusal(result: carom::Result<Scene>) -> String {
+    match result {
+        Err(Error::Input(message)) => message,
+        other => panic!("expected bad input, got {:?}", other.map(|scene| scene.count())),
+    }
+}
+
+/// Each case is the end of a scene whose last line holds a mistake, and a phrase of the message for it.
+#[track_caller]
+fn assert_last_line_refused(start: &str, cases: &[(&str, &str)]) {
+    for (end, phrase) in cases {
+        let text = format!("[world]\nsize = [10, 10]\n{start}{end}");
+        let (place, line) = (format!("scene:{}:", text.lines().count()), text.lines().last().unwrap());
+        assert_mentions(&refusal(Scene::from_toml(&text)), &[&place, line, phrase]);
+    }
+}
+
+#[test]
+fn a_message_shows_the_file_the_line_and_the_key() {
+    let folder = Folder::new();
+    folder.write("box.toml", "[world]\r\nsize = [4, 4]\r\n  gravty = [0, 0] # none\r\n");
+    let expected = "\
+box.toml:3:3: `world.gravty` is an unknown key; did you mean `gravity`?
+    3 |   gravty = [0, 0] # none
+      |   ^^^^^^^^^^^^^^^";
+    assert_mentions(&refusal(Scene::load(folder.path("box.toml"))), &[expected]);
+}
+
+#[test]
+fn mistakes_in_the_world() {
+    let cases = [
+        ("gravity = 9.81", "`world.gravity` must be [x, y], not 9.81"),
+        ("gravity = [0, 0, -1]", "not a list of 3"),
+        ("gravity = [0, -inf]", "`world.gravity.1` must be a finite number"),
+        ("gravity = [0, 1e31]", "must be from -1e30 to 1e30"),
+        ("gravity = [0, 1e20]", "speed limit"),
+        ("origin = [1e12, 0]", "too far out"),
+        ("frame_rate = 0", "greater than 0"),
+        ("frame_rate = '60'", "must be a number, not the text \"60\""),
+        ("substeps = 0", "\"auto\" or a whole number from 1 to"),
+        ("substeps = 2.5", "whole number"),
+        ("max_overlap = 0.5", "from 0.001 to 0.1"),
+        ("seed = -1", "whole number"),
+        ("edges = 'peridoic'", "did you mean `periodic`?"),
+        ("edges = { top = 'periodic' }", "`bottom` must be periodic too"),
+        ("edges = { up = 'open' }", "left, right, bottom, top"),
+        ("wall_material = 'oak'", "unknown material `oak`"),
+        ("size = [1, 1]", "duplicate key"),
+        ("seed = = 2", ""),
+        ("[materials.default]\nrestitution = 1.5", "from 0.0 to 1.0"),
+        ("[materials.default]\nfriction = -1", "must not be negative"),
+        ("[materials.'=SUM(A1)']", "starts with a letter"),
+        ("[material.steel]", "did you mean `materials`?"),
+        ("[view]\ncolor = 'speed'", "did you mean `colour`?"),
+    ];
+    assert_last_line_refused("", &cases);
+    assert_mentions(&refusal(Scene::from_toml("")), &["needs `world`"]);
+    assert_mentions(&refusal(Scene::from_toml("[world]")), &["`world` needs `size`"]);
+    assert_mentions(&refusal(Scene::from_toml("novelty = 1\nformat = 2")), &["`format` is 2", "newer"]);
+}
+
+#[test]
+fn mistakes_in_particles() {
+    let start = "[materials.steel]\n[[particle]]\nposition = [5, 5]\nradius = 0.1\nmass = 1\n[[particle]]\n";
+    let cases = [
+        ("position = [1, 1]\nradius = 0.0", "`particle.1.radius` must be greater than 0"),
+        ("position = [1, 1]\nradius = nan", "finite"),
+        ("position = [1, 1]\nmass = 1\nradius = 1e-9", "too small for this world"),
+        ("position = [1, 1]\nradius = 6", "needs a world at least"),
+        ("position = [1, 1]\nradius = 1\nmass = -1", "`particle.1.mass`"),
+        ("position = [1, 1]\nradius = 1\nmass = 1e20", "times the lightest"),
+        ("position = [1, 1]\nradius = 1\nvelocty = [1, 0]", "did you mean `velocity`?"),
+        ("position = [1, 1]\nradius = 1\nvelocity = [1e12, 0]", "speed limit"),
+        ("position = [1, 1]\nradius = 1\nmaterial = 'Steal'", "did you mean `steel`?"),
+        ("radius = 1\nposition = [50, 1]", "in `particle.1`, position [50, 1] is outside the world"),
+        ("", "`particle.1` needs `position`"),
+    ];
+    assert_last_line_refused(start, &cases);
+    assert_last_line_refused(
+        "",
+        &[("[particle]", "[[particle]]"), ("[[import]]\nfile = 'absent.csv'", "cannot be read")],
+    );
+}
+
+#[test]
+fn mistakes_in_fills() {
+    let cases = [
+        ("radius = 0.1\nregion.rect = [0, 0, 1, 1]\ncount = 5000", "is 5000, but only about 2"),
+        ("radius = 0.1\ncount = 1e12", "whole number from 0 to"),
+        ("count = 5\nradius = [0.2, 0.1]", "least radius first"),
+        ("count = 5\nradius = 1e-12", "too small for this world"),
+        ("count = 5\nradius = 0.1\nregion = { rect = [3, 3, 1, 4] }", "lower left corner"),
+        ("count = 5\nradius = 0.1\nregion = { circle = [30, 3, 1] }", "outside the world"),
+        ("count = 5\nradius = 0.1\nregion = {}", "exactly one of: rect, circle"),
+        ("count = 5\nradius = 0.1\norbit = true", "`attractor`"),
+        ("count = 5\nradius = 0.1\nvelocity = [1e12, 0]", "speed limit"),
+    ];
+    assert_last_line_refused("[[fill]]\n", &cases);
+
+    let twice = "world.size = [1e4, 1e4]\nfill = [{ count = 5e7, radius = 0.1 }, { count = 5e7, radius = 0.1 }]";
+    assert_mentions(&refusal(Scene::from_toml(twice)), &["`fill.1` brings the scene to 100000000 particles"]);
+}
+
+#[test]
+fn mistakes_in_fields() {
+    let cases = [
+        ("", "exactly one of: attractor, vortex, wind, drag"),
+        ("drag = -1", "must not be negative"),
+        ("wind = { velocity = [1, 0] }", "needs `rate`"),
+        ("vortex = { centre = [1, 1], strength = 1, softening = 0 }", "`field.0.vortex.softening`"),
+        ("attractor = { center = [1, 1], strength = 1, softening = 1 }", "did you mean `centre`?"),
+        (&"drag = 1\n[[field]]\n".repeat(16), "at most 16 fields"),
+    ];
+    assert_last_line_refused("[[field]]\n", &cases);
+}
+
+#[test]
+fn a_mistake_in_an_override_names_the_argument() {
+    for (assignment, phrase) in [
+        ("world.sede=2", "did you mean `seed`?"),
+        ("wrold.seed=2", "did you mean `world`?"),
+        ("world.seed=two", "whole number"),
+        ("world.seed", "KEY=VALUE"),
+        ("world.gravity=[0,", "unclosed array"),
+        ("particle.radius=1", "`particle.0`"),
+        ("particle.9.radius=1", "a list of 6"),
+        ("format.major=1", "single value"),
+        ("particle.2.position=[9,9]", "outside the world"),
+        ("particle.2.position.0=nan", "finite"),
+    ] {
+        let message = refusal(Scene::load_with("cradle", &Overrides::default().set(assignment)));
+        assert_mentions(&message, &[&format!("--set {assignment}: "), phrase]);
+    }
+}
+
+#[test]
+fn a_count_that_cannot_be_met_is_refused() {
+    for (scene, count, phrase) in
+        [("cradle", 7, "no [[fill]]"), ("brownian", 0, "least"), ("gas", usize::MAX, "at most")]
+    {
+        assert_mentions(&refusal(Scene::load_with(scene, &Overrides::default().count(count))), &["--count", phrase]);
+    }
+}
+
+#[test]
+fn an_unknown_scene_gets_a_suggestion() {
+    assert_mentions(&refusal(Scene::load("dambreak")), &["did you mean `dam-break`?"]);
+    assert_mentions(&refusal(Scene::load("grains.csv")), &["[[import]]"]);
+    assert!(matches!(Scene::load("absent.toml"), Err(Error::File { .. })));
+}
+
+#[test]
+fn the_examples_in_the_reference_load() {
+    let examples: Vec<_> = include_str!("../docs/scenes.md").split("```toml").skip(1).collect();
+    assert!(!examples.is_empty());
+    for example in examples {
+        let text = example.split("```").next().unwrap();
+        assert!(Scene::from_toml(text).unwrap().count() > 0);
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn a_damaged_scene_loads_or_is_refused_with_a_line(at in 0..400usize, cut in 0..6usize, junk in "[ -~\n\té€]{0,4}") {
+        let mut text = include_str!("../scenes/cradle.toml").to_owned();
+        text.replace_range(at..at + cut, &junk);
+        if let Err(error) = Scene::from_toml(&text) {
+            prop_assert!(error.to_string().starts_with("scene:"), "{error}");
+        }
+    }
+}
