@@ -33,6 +33,23 @@ pub(crate) fn longest_travel(world: &World) -> f64 {
     periodic.map(|axis| world.size[axis] / 12.0).fold(world.size.max_element() * 4.0, f64::min)
 }
 
+/// The most pairs of neighbours that `count` particles may have. A dense pile has three for each particle.
+pub(crate) fn most_pairs(count: u32) -> u64 {
+    (1 << 24) + 16 * u64::from(count)
+}
+
+/// Refuses a crowd whose lists would exhaust memory and time.
+pub(crate) fn check_pairs(pairs: u64, count: u32) -> crate::Result<()> {
+    let most = most_pairs(count);
+    if pairs <= most {
+        return Ok(());
+    }
+    Err(crate::Error::Input(format!(
+        "the particles are too crowded: more than {most} pairs are within reach of each other, the limit for {count} \
+         particles; spread them out, or use more substeps if they are fast"
+    )))
+}
+
 /// Checks a world whose numbers are finite, and whose sizes, radii and masses are positive.
 pub(crate) fn check(world: &World) -> Result<(), Violation> {
     let least_mass = world.range_of(|p| p.mass).map_or(1.0, |(least, _)| least);

@@ -2,6 +2,9 @@
 
 pub(crate) mod disc;
 pub(crate) mod limits;
+pub(crate) mod params;
+pub(crate) mod state;
+pub(crate) mod tally;
 pub(crate) mod units;
 
 use glam::DVec2;

@@ -1,0 +1,105 @@
+//! Broad phases: given circles on the lattice, find every pair that overlaps, once.
+
+pub(crate) mod cells;
+pub(crate) mod grid;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use encase::ShaderType;
+use glam::{IVec2, UVec2};
+use rayon::prelude::*;
+
+use self::cells::Grid;
+use crate::cpu::CHUNK;
+use crate::world::limits::most_pairs;
+use crate::world::params::shortest_offset;
+pub(crate) use crate::world::state::Bound;
+
+/// Bounds overlap if they would when this much larger, so that rounding can lose no pair that touches.
+pub(crate) const PAIR_SLACK: f32 = 1.0001;
+
+/// Where the bounds lie, in lattice steps.
+#[derive(Clone, Copy, Debug, Default, ShaderType)]
+pub(crate) struct Domain {
+    pub size: IVec2,
+    /// Nonzero on a periodic axis.
+    pub periodic: UVec2,
+    /// How many bounds there are, those that are gone included.
+    pub count: u32,
+    /// All but a few bounds reach no farther.
+    pub ordinary_reach: f32,
+}
+
+impl Domain {
+    /// The one test that decides what a pair is.
+    #[inline]
+    pub fn overlap(&self, a: &Bound, b: &Bound) -> bool {
+        let reach = (a.reach + b.reach) * PAIR_SLACK;
+        shortest_offset(a.centre, b.centre, self.size, self.periodic).as_vec2().length_squared() <= reach * reach
+    }
+
+    /// The most cells that a grid may have: memory follows the count, not the world's area.
+    pub fn most_cells(&self) -> u32 {
+        4 * self.count + 64
+    }
+
+    /// A grid whose cells hold an ordinary bound.
+    pub fn grid(&self) -> Grid {
+        Grid::new(self.size, self.periodic, 2.0 * PAIR_SLACK * PAIR_SLACK * self.ordinary_reach, self.most_cells())
+    }
+}
+
+/// The pairs that one task has found.
+#[derive(Debug, Default)]
+pub(crate) struct Found {
+    /// Indices of bounds, in either order.
+    pub pairs: Vec<[u32; 2]>,
+    /// How many candidates were tested.
+    pub tested: u64,
+    /// How many of `pairs` have been taken from `room`.
+    reported: usize,
+    /// How many more pairs all tasks together may find.
+    room: Arc<AtomicU64>,
+}
+
+impl Found {
+    /// Whether so many pairs have been found that the run will be refused. A search should then stop.
+    #[inline]
+    pub fn is_full(&mut self) -> bool {
+        self.pairs.len() >= self.reported + (1 << 14) && self.report()
+    }
+
+    fn report(&mut self) -> bool {
+        let new = (self.pairs.len() - self.reported) as u64;
+        self.reported = self.pairs.len();
+        let before = self.room.update(Ordering::Relaxed, Ordering::Relaxed, |room| room.saturating_sub(new));
+        before <= new
+    }
+}
+
+/// A broad phase on the CPU.
+pub(crate) trait CpuSearch: Send + Sync {
+    fn build(&mut self, domain: &Domain, bounds: &[Bound]);
+
+    /// Finds one share of the pairs. The shares of ranges that tile `0..bounds.len()` hold every pair once.
+    fn query(&self, domain: &Domain, bounds: &[Bound], share: Range<usize>, found: &mut Found);
+
+    /// The memory that the structure holds.
+    fn bytes(&self) -> usize;
+}
+
+/// Runs a built search on every thread, and stops early once past the limit on pairs.
+pub(crate) fn query_all(search: &dyn CpuSearch, domain: &Domain, bounds: &[Bound], found: &mut Vec<Found>) {
+    let room = Arc::new(AtomicU64::new(most_pairs(domain.count) + 1));
+    found.resize_with(bounds.len().div_ceil(CHUNK), Found::default);
+    found.par_iter_mut().enumerate().for_each(|(chunk, found)| {
+        found.pairs.clear();
+        (found.tested, found.reported, found.room) = (0, 0, room.clone());
+        if room.load(Ordering::Relaxed) > 0 {
+            search.query(domain, bounds, chunk * CHUNK..bounds.len().min((chunk + 1) * CHUNK), found);
+            found.report();
+        }
+    });
+}

@@ -1,0 +1,67 @@
+//! The measurements at the end of a frame. Twin of `shaders/solve/census.wgsl`.
+
+use super::field::potential;
+use super::math::{inverse_root, larger, reciprocal, smaller};
+use super::sweep::TINY_SQUARE;
+use crate::world::disc::Disc;
+use crate::world::params::Params;
+use crate::world::state::{Entry, WALL, wall_gap};
+use crate::world::tally::{Counter, STRAIN_PARTS, Sum, Tally};
+
+/// An unsettled overlap deeper than this is still being shoved apart.
+const WEDGED_OVERLAP: f32 = 0.02;
+/// Keeps a workgroup's total within 32 bits.
+const MOST_STRAIN: u32 = 1 << 23;
+
+#[inline]
+pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: &[Entry], tally: &mut Tally) {
+    if me.is_gone() {
+        return;
+    }
+    let (measure, speed_squared) = (params.measure != 0, me.velocity.length_squared());
+    tally.count(Counter::Alive, 1);
+    tally.count_speed(speed_squared);
+
+    let (mut strain, mut overlaps) = (0, 0.0);
+    for entry in list.iter().filter(|entry| measure || entry.memory.spring != 0.0) {
+        let overlap = overlap_with(params, discs, me, entry.neighbour);
+        if overlap <= 0.0 {
+            continue;
+        }
+        if entry.memory.spring > 0.0 {
+            tally.count(Counter::Settled, 1);
+            strain = (strain + (smaller(overlap, 1.0) * STRAIN_PARTS) as u32).min(MOST_STRAIN);
+        } else if entry.memory.spring < 0.0 && overlap > WEDGED_OVERLAP {
+            tally.count(Counter::Wedged, 1);
+        }
+        if measure && entry.neighbour < WALL {
+            tally.count(Counter::Overlaps, 1);
+            tally.note_overlap(overlap);
+            overlaps += overlap;
+        }
+    }
+    tally.count(Counter::Strain, strain);
+
+    if measure {
+        tally.add(Sum::Translation as usize, 0.5 * me.mass * speed_squared);
+        tally.add(Sum::Rotation as usize, 0.25 * me.mass * (me.rim * me.rim));
+        tally.add(Sum::Potential as usize, me.mass * potential(params, me));
+        tally.add(Sum::MomentumX as usize, me.mass * me.velocity.x);
+        tally.add(Sum::MomentumY as usize, me.mass * me.velocity.y);
+        tally.add(Sum::Overlap as usize, overlaps);
+    }
+}
+
+/// The depth of an overlap over the smaller diameter; zero or less if there is none.
+fn overlap_with(params: &Params, discs: &[Disc], me: &Disc, neighbour: u32) -> f32 {
+    if neighbour >= WALL {
+        return -wall_gap(params, me, neighbour - WALL) * reciprocal(2.0 * me.radius);
+    }
+    let other = &discs[neighbour as usize];
+    let (distance_squared, touch) = (params.separation(me.position, other.position).length_squared(), me.radius + other.radius);
+    if distance_squared >= touch * touch || other.is_gone() {
+        return 0.0;
+    }
+    let distance = distance_squared * inverse_root(larger(distance_squared, TINY_SQUARE));
+    (touch - distance) * reciprocal(2.0 * smaller(me.radius, other.radius))
+}

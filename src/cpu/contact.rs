@@ -1,0 +1,143 @@
+//! The contact law: support between things that overlap, and the impulse of an impact. `docs/physics.md` explains it.
+//! Twin of `shaders/solve/contact.wgsl`.
+
+use glam::Vec2;
+
+use super::math::{TINY, larger, reciprocal, smaller, snap};
+use crate::world::disc::UNCROWDED;
+use crate::world::params::{Params, Surface};
+use crate::world::state::Memory;
+
+/// Stiffness and damping per substep, over the contact's mass. With six contacts, more would be unstable.
+pub(crate) const NORMAL_GAIN: f32 = 0.33;
+pub(crate) const SLIP_GAIN: f32 = 0.04;
+pub(crate) const ROLL_GAIN: f32 = 0.02;
+/// The share of a wedged overlap that one substep may remove.
+const PARTING_GAIN: f32 = 0.5;
+
+/// Two things that overlap halfway through the substep.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Touch {
+    /// From the particle towards the other.
+    pub normal: Vec2,
+    pub depth: f32,
+    /// The other's velocity less the particle's.
+    pub velocity: Vec2,
+    /// The sum of the two rims' speeds.
+    pub rims: f32,
+    /// The difference of the spins times the reduced radius.
+    pub rolling: f32,
+    /// The reduced radius over the particle's own.
+    pub lever: f32,
+    /// See [`contact_mass`].
+    pub mass: f32,
+    pub smaller_radius: f32,
+    /// A slower approach is resting contact.
+    pub rest_speed: f32,
+    pub surface: Surface,
+}
+
+/// What one contact does to the particle in one substep.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Support {
+    /// The size of the normal impulse.
+    pub push: f32,
+    pub impulse: Vec2,
+    /// The angular impulse over the particle's radius.
+    pub twist: f32,
+    /// Mass times the distance by which a wedged particle is moved, with no change of velocity.
+    pub shove: Vec2,
+    pub memory: Memory,
+}
+
+/// Half the lighter mass, and less in a crowd of more than six, so that a particle's contacts together stay stable.
+#[inline]
+pub(crate) fn contact_mass(lighter: f32, crowding: u32) -> f32 {
+    let half = 0.5 * lighter;
+    if crowding == 0 { half } else { half * (6.0 * reciprocal(f32::from_bits((crowding + UNCROWDED) << 21))) }
+}
+
+/// The support of one contact. `rescale` is [`Params::rescale`] in a frame's first substep, and otherwise 1.
+#[inline]
+pub(crate) fn support(params: &Params, touch: &Touch, memory: Memory, rescale: f32) -> Support {
+    let parting = touch.velocity.dot(touch.normal);
+    let mut out = Support::default();
+    if touch.surface.restitution >= 1.0 && parting.abs() >= touch.rest_speed {
+        // Support dissipates, so a lively elastic pair takes none, and waits for its impact.
+        out.shove = shove(params, touch, touch.depth - 4.0 * parting.abs() * params.h);
+        return out;
+    }
+
+    let squeeze;
+    if memory.spring > 0.0 {
+        let kept = memory.spring * rescale + 2.0 * touch.depth * (1.0 - rescale);
+        out.memory.spring = larger(kept + params.relax * (touch.depth - kept), TINY);
+        squeeze = touch.depth - 0.5 * out.memory.spring;
+    } else {
+        // Only overlap that motion made is sprung: the rest would give energy from nowhere, and is shoved apart.
+        squeeze = smaller(larger(-memory.spring * rescale - parting * params.h, 0.0), touch.depth);
+        if 2.0 * squeeze >= touch.depth {
+            out.memory.spring = larger(2.0 * (touch.depth - squeeze), TINY);
+        } else {
+            out.memory.spring = snap(-squeeze);
+            out.shove = shove(params, touch, touch.depth - squeeze);
+        }
+    }
+    out.push = larger(NORMAL_GAIN * touch.mass * (squeeze * params.per_h - parting), 0.0);
+    out.impulse = touch.normal * -out.push;
+
+    if touch.surface.friction > 0.0 {
+        let slip = touch.velocity.dot(touch.normal.perp()) - touch.rims;
+        let limit = touch.surface.friction * out.push;
+        (out.twist, out.memory.slip) = grip(params, memory.slip * rescale, slip, SLIP_GAIN * touch.mass, limit);
+        out.impulse += touch.normal.perp() * out.twist;
+    }
+    if touch.surface.rolling > 0.0 {
+        let limit = touch.surface.rolling * out.push;
+        let (resistance, stretch) = grip(params, memory.roll * rescale, touch.rolling, ROLL_GAIN * touch.mass, limit);
+        out.twist -= resistance * touch.lever;
+        out.memory.roll = stretch;
+    }
+    out
+}
+
+/// A damped spring that slides once its impulse reaches `limit`. Returns the impulse and the new stretch.
+#[inline]
+fn grip(params: &Params, stretch: f32, speed: f32, gain: f32, limit: f32) -> (f32, f32) {
+    let stretch = stretch + speed * params.h;
+    let impulse = gain * (stretch * params.per_h + speed);
+    if impulse.abs() <= limit {
+        return (impulse, snap(stretch));
+    }
+    let sliding = if impulse < 0.0 { -limit } else { limit };
+    (sliding, snap(sliding * reciprocal(gain) * params.h))
+}
+
+#[inline]
+fn shove(params: &Params, touch: &Touch, excess: f32) -> Vec2 {
+    if excess <= 0.0 {
+        return Vec2::ZERO;
+    }
+    let distance = smaller(PARTING_GAIN * excess, params.parting * touch.smaller_radius);
+    touch.normal * -(distance * touch.mass)
+}
+
+/// The rigid impulse of an impact.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blow {
+    /// On the particle; the other takes its opposite.
+    pub impulse: Vec2,
+    /// The angular impulse over the radius, the same on both.
+    pub twist: f32,
+}
+
+/// `velocity` is the other's less the particle's, `rims` their summed rim speeds and `mass` their reduced mass.
+#[inline]
+pub(crate) fn blow(normal: Vec2, velocity: Vec2, rims: f32, mass: f32, surface: &Surface) -> Blow {
+    let push = (1.0 + surface.restitution) * mass * -velocity.dot(normal);
+    // A third of the slip's momentum is what stops two solid discs slipping.
+    let sticking = mass * (velocity.dot(normal.perp()) - rims) * (1.0 / 3.0);
+    let limit = surface.friction * push;
+    let twist = smaller(larger(sticking, -limit), limit);
+    Blow { impulse: normal.perp() * twist - normal * push, twist }
+}

@@ -1,0 +1,203 @@
+//! A substep's first pass. Each particle sums the support of its contacts, moves as if it had no impact, and notes
+//! the earliest impact that it could have. Twin of `shaders/solve/gather.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec2;
+
+use super::contact::{Support, Touch, contact_mass, support};
+use super::field::acceleration;
+use super::math::{inverse_root, larger, reciprocal, rough_length, scramble, smaller, snap, snap2};
+use super::motion::{advance, cap_speed, is_long, span_of};
+use super::sweep::{Hit, TINY_SQUARE, sweep_pair, sweep_wall, wall_normal};
+use super::{Substep, count_wall_impulse};
+use crate::world::disc::Disc;
+use crate::world::state::{Entry, Memory, WALL, wall_gap};
+use crate::world::tally::{Sum, Tally};
+
+/// A choice is the slot or wall of a particle's earliest candidate, and two flags.
+pub(crate) const PARTNER: u32 = 0x3fff_ffff;
+/// The choice of a particle with no candidate.
+pub(crate) const NOBODY: u32 = PARTNER;
+/// The particle has more than one candidate.
+pub(crate) const HUB: u32 = 1 << 31;
+/// The particle is fast, and no particle but its partner is within its reach.
+pub(crate) const LONE: u32 = 1 << 30;
+
+/// What the second pass needs to know of a particle's earliest candidate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Candidate {
+    pub normal: Vec2,
+    /// The support of this contact, which the impact replaces.
+    pub held: Vec2,
+    /// How far all wedged contacts moved the particle.
+    pub shift: Vec2,
+    pub held_twist: f32,
+    /// As a fraction of the substep, and not below zero.
+    pub time: f32,
+}
+
+/// How a particle stands to one entry of its list.
+#[derive(Default)]
+struct Meeting {
+    hit: Option<Hit>,
+    touch: Option<Touch>,
+    /// Whether they overlapped when the substep began. If not, the contact starts afresh.
+    joined: bool,
+    /// The distance between the centres at contact; zero for a wall.
+    arm: f32,
+}
+
+/// Returns the moved particle, its choice, and its candidate if it has one.
+#[inline]
+pub(crate) fn gather(step: &Substep, slot: usize, list: &mut [Entry], tally: &mut Tally) -> (Disc, u32, Candidate) {
+    let (params, me) = (step.params, &step.discs[slot]);
+    if me.is_gone() {
+        return (*me, NOBODY, Candidate::default());
+    }
+    let span = span_of(params, me);
+    let (stride, pull) = (me.velocity * span, acceleration(params, me, span));
+    let mut total = Support::default();
+    let (mut virial, mut contacts, mut candidates) = (0.0, 0, 0);
+    let (mut choice, mut earliest, mut held) = (NOBODY, Hit { time: 2.0, normal: Vec2::ZERO }, Support::default());
+
+    for entry in list.iter_mut() {
+        let meeting = if entry.neighbour >= WALL {
+            meet_wall(step, me, entry.neighbour - WALL, pull, span)
+        } else {
+            meet_particle(step, slot, entry.neighbour as usize, stride)
+        };
+        let mut given = Support::default();
+        if let Some(mut touch) = meeting.touch {
+            if meeting.hit.is_some() {
+                // An impact can take back only what it shares with support, and rolling resistance is not that.
+                touch.surface.rolling = 0.0;
+            }
+            given = support(params, &touch, if meeting.joined { entry.memory } else { Memory::default() }, step.rescale);
+            total.push += given.push;
+            total.impulse += given.impulse;
+            total.twist += given.twist;
+            total.shove += given.shove;
+            virial += given.push * meeting.arm;
+            contacts += 1;
+            if entry.neighbour >= WALL {
+                count_wall_impulse(params, tally, entry.neighbour - WALL, given.impulse);
+            }
+        }
+        // Where an impact may follow, the spring must not keep what the impact also gives back.
+        entry.memory = if meeting.hit.is_some() { Memory::default() } else { given.memory };
+        if let Some(hit) = meeting.hit {
+            candidates += 1;
+            if hit.time < earliest.time {
+                (choice, earliest, held) = (entry.neighbour, hit, given);
+            }
+        }
+    }
+    if params.measure != 0 {
+        tally.add(Sum::Virial as usize, 0.5 * virial);
+    }
+
+    let per_mass = reciprocal(me.mass);
+    let shift = snap2(total.shove * per_mass);
+    let mut moved = *me;
+    moved.velocity = snap2(me.velocity + (pull * span + total.impulse * per_mass));
+    moved.rim = snap(me.rim + 2.0 * total.twist * per_mass);
+    moved.set_support(contacts, snap(larger(total.push - held.push, 0.0) * per_mass));
+    if choice == NOBODY {
+        cap_speed(params, &mut moved, tally);
+        let travel = (me.velocity + moved.velocity) * (0.5 * span) + shift;
+        advance(params, &mut moved, travel, step.dither);
+        return (moved, NOBODY, Candidate::default());
+    }
+
+    let lone = is_long(stride, me.radius) && is_lone(step, me, stride, list, choice);
+    let candidate = Candidate {
+        normal: snap2(earliest.normal),
+        held: snap2(held.impulse),
+        shift,
+        held_twist: snap(held.twist),
+        time: snap(larger(earliest.time, 0.0)),
+    };
+    (moved, choice | if candidates > 1 { HUB } else { 0 } | if lone { LONE } else { 0 }, candidate)
+}
+
+#[inline]
+fn meet_particle(step: &Substep, slot: usize, neighbour: usize, stride: Vec2) -> Meeting {
+    let (params, me, other) = (step.params, &step.discs[slot], &step.discs[neighbour]);
+    let apart = params.separation(me.position, other.position);
+    let closing = other.velocity * span_of(params, other) - stride;
+    let arm = me.radius + other.radius;
+    let outside = apart.length_squared() - arm * arm;
+    if smaller(outside, outside + 2.0 * apart.dot(closing)) > 0.0 || other.is_gone() {
+        return Meeting::default();
+    }
+
+    let surface = step.surfaces[me.material()].against(&step.surfaces[other.material()]);
+    let rest_speed = larger(params.rest_speed, 3.0 * larger(me.load(), other.load()));
+    let hit = sweep_pair(apart, closing, arm, rest_speed * params.h, surface.restitution >= 1.0);
+    let halfway = apart + closing * 0.5;
+    let distance_squared = halfway.length_squared();
+    if distance_squared >= arm * arm {
+        return Meeting { hit, ..Meeting::default() };
+    }
+
+    let (normal, distance) = if distance_squared > TINY_SQUARE {
+        let inverse = inverse_root(distance_squared);
+        (halfway * inverse, distance_squared * inverse)
+    } else {
+        (way_apart(step.bounds[slot].id, step.bounds[neighbour].id), 0.0)
+    };
+    let per_arm = if surface.rolling > 0.0 { reciprocal(arm) } else { 0.0 };
+    let touch = Touch {
+        normal,
+        depth: larger(arm - distance, 0.0),
+        velocity: other.velocity - me.velocity,
+        rims: me.rim + other.rim,
+        rolling: (me.rim * other.radius - other.rim * me.radius) * per_arm,
+        lever: other.radius * per_arm,
+        mass: contact_mass(smaller(me.mass, other.mass), me.crowding().max(other.crowding())),
+        smaller_radius: smaller(me.radius, other.radius),
+        rest_speed,
+        surface,
+    };
+    Meeting { hit, touch: Some(touch), joined: outside <= 0.0, arm }
+}
+
+fn meet_wall(step: &Substep, me: &Disc, side: u32, pull: Vec2, span: f32) -> Meeting {
+    let (normal, gap) = (wall_normal(side), wall_gap(step.params, me, side));
+    let (approach, pull) = (me.velocity.dot(normal), pull.dot(normal));
+    let surface = step.wall_surface(me);
+    let rest_speed = larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * me.load());
+    let hit = sweep_wall(gap, approach, pull, span, rest_speed, surface.restitution >= 1.0);
+    let depth = approach * (0.5 * span) - gap;
+    let touch = (depth > 0.0).then(|| Touch {
+        normal,
+        depth,
+        velocity: -me.velocity,
+        rims: me.rim,
+        rolling: me.rim,
+        lever: 1.0,
+        mass: contact_mass(me.mass, me.crowding()),
+        smaller_radius: me.radius,
+        rest_speed,
+        surface,
+    });
+    Meeting { hit: hit.map(|time| Hit { time, normal }), touch, joined: gap <= 0.0, arm: 0.0 }
+}
+
+/// A normal for two particles on one centre. Each id stands for a point, so a crowd spreads out in all directions.
+#[cold]
+fn way_apart(id: u32, other_id: u32) -> Vec2 {
+    let point = |id| Vec2::new((scramble(id) & 0xffff) as f32, (scramble(id) >> 16) as f32);
+    let way = point(other_id) - point(id);
+    way * inverse_root(way.length_squared())
+}
+
+fn is_lone(step: &Substep, me: &Disc, stride: Vec2, list: &[Entry], partner: u32) -> bool {
+    list.iter().filter(|entry| entry.neighbour < WALL && entry.neighbour != partner).all(|entry| {
+        let other = &step.discs[entry.neighbour as usize];
+        let strides = rough_length(stride) + rough_length(other.velocity * span_of(step.params, other));
+        let reach = me.radius + other.radius + strides;
+        other.is_gone() || step.params.separation(me.position, other.position).length_squared() > reach * reach
+    })
+}

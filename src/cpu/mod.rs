@@ -1,0 +1,246 @@
+//! The CPU back end and reference. Each stage is the twin of the shader of the same name, and gives the same bits.
+//!
+//! Work is split into fixed chunks of slots, and every total is an integer, so the thread count changes nothing.
+
+pub(crate) mod census;
+pub(crate) mod contact;
+pub(crate) mod field;
+mod flight;
+pub(crate) mod gather;
+mod lists;
+pub(crate) mod math;
+pub(crate) mod motion;
+mod resolve;
+mod sweep;
+
+use std::ops::Range;
+use std::time::Instant;
+
+use glam::Vec2;
+use rayon::prelude::*;
+
+use self::gather::{Candidate, NOBODY, gather};
+use self::lists::ListBuilder;
+use self::motion::has_escaped;
+use self::resolve::{Gathered, Resolver};
+use crate::Result;
+use crate::broad::CpuSearch;
+use crate::engine::{Frame, Outcome, Profile, Stage, Trace};
+use crate::steer::{ListPlan, SORT_EVERY};
+use crate::world::disc::Disc;
+use crate::world::params::{NO_MATERIAL, Params, Surface};
+use crate::world::state::{Bound, Entry, Lists, State};
+use crate::world::tally::{Sum, Tally};
+
+/// Slots in a task: enough to hide the cost of handing it to a thread, and few enough to share out a small pile.
+pub(crate) const CHUNK: usize = 1024;
+
+/// What every particle reads during one substep.
+pub(crate) struct Substep<'a> {
+    pub params: &'a Params,
+    pub surfaces: &'a [Surface],
+    /// As they were when the substep began.
+    pub discs: &'a [Disc],
+    pub bounds: &'a [Bound],
+    pub dither: f32,
+    pub rescale: f32,
+}
+
+impl<'a> Substep<'a> {
+    fn new(params: &'a Params, surfaces: &'a [Surface], discs: &'a [Disc], bounds: &'a [Bound], index: u32) -> Self {
+        let rescale = if index == 0 { params.rescale } else { 1.0 };
+        Self { params, surfaces, discs, bounds, dither: motion::dither(params, index), rescale }
+    }
+
+    fn wall_surface(&self, disc: &Disc) -> Surface {
+        let own = &self.surfaces[disc.material()];
+        let wall = self.params.wall_material;
+        own.against(if wall == NO_MATERIAL { own } else { &self.surfaces[wall as usize] })
+    }
+}
+
+/// Records that a wall gave a particle an impulse.
+fn count_wall_impulse(params: &Params, tally: &mut Tally, side: u32, impulse: Vec2) {
+    if params.measure != 0 {
+        tally.add(Sum::WallImpulse as usize + 2 * side as usize, -impulse.x);
+        tally.add(Sum::WallImpulse as usize + 2 * side as usize + 1, -impulse.y);
+    }
+}
+
+/// The lists of one chunk of slots.
+pub(crate) struct ListChunk<'a> {
+    first: usize,
+    starts: &'a [u32],
+    entries: &'a mut [Entry],
+}
+
+impl ListChunk<'_> {
+    fn slots(&self) -> Range<usize> {
+        self.first..self.first + self.starts.len() - 1
+    }
+
+    #[inline]
+    fn list(&mut self, slot: usize) -> &mut [Entry] {
+        let (at, base) = (slot - self.first, self.starts[0]);
+        &mut self.entries[(self.starts[at] - base) as usize..(self.starts[at + 1] - base) as usize]
+    }
+}
+
+fn chunks_of_lists(lists: &mut Lists) -> Vec<ListChunk<'_>> {
+    let (count, mut rest) = (lists.starts.len() - 1, &mut lists.entries[..]);
+    let chunk_at = |first: usize| {
+        let starts = &lists.starts[first..=count.min(first + CHUNK)];
+        let (entries, after) = std::mem::take(&mut rest).split_at_mut((starts[starts.len() - 1] - starts[0]) as usize);
+        rest = after;
+        ListChunk { first, starts, entries }
+    };
+    (0..count).step_by(CHUNK).map(chunk_at).collect()
+}
+
+/// What one chunk's task leaves behind.
+#[derive(Default)]
+struct Worksheet {
+    tally: Tally,
+    /// The slots that have a candidate.
+    choosers: Vec<u32>,
+    landed: Vec<(u32, Disc)>,
+    escaped: bool,
+}
+
+pub(crate) struct CpuEngine {
+    pub state: State,
+    surfaces: Vec<Surface>,
+    /// Where a substep writes its particles.
+    next: Vec<Disc>,
+    choices: Vec<u32>,
+    candidates: Vec<Candidate>,
+    worksheets: Vec<Worksheet>,
+    builder: ListBuilder,
+    /// The skin of the present lists; none if a particle has escaped them.
+    skin: Option<f32>,
+    longest_list: u32,
+    pub profile: Profile,
+}
+
+impl CpuEngine {
+    pub fn new(state: State, surfaces: Vec<Surface>, search: Box<dyn CpuSearch>) -> Self {
+        let count = state.discs.len();
+        Self {
+            state,
+            surfaces,
+            next: vec![Disc::default(); count],
+            choices: vec![NOBODY; count],
+            candidates: vec![Candidate::default(); count],
+            worksheets: (0..count.div_ceil(CHUNK)).map(|_| Worksheet::default()).collect(),
+            builder: ListBuilder::new(search),
+            skin: None,
+            longest_list: 0,
+            profile: Profile::default(),
+        }
+    }
+
+    pub fn run(&mut self, frame: &Frame) -> Result<Outcome> {
+        // Lists made for livelier times are longer than they need be.
+        self.skin = self.skin.filter(|&skin| !frame.reach_grew && frame.plan.skin > 0.7 * skin);
+        for index in 0..frame.params.substeps {
+            self.refresh_lists(&frame.params, &frame.plan)?;
+            self.gather(&frame.params, index);
+            self.resolve(&frame.params, index);
+        }
+        self.refresh_lists(&frame.params, &frame.plan)?;
+        Ok(Outcome { tally: self.census(&frame.params), longest_list: self.longest_list, escapes: 0 })
+    }
+
+    /// Rebuilds the lists and runs one substep, keeping what each stage wrote.
+    pub fn trace(&mut self, frame: &Frame, index: u32) -> Result<Trace> {
+        self.skin = None;
+        self.refresh_lists(&frame.params, &frame.plan)?;
+        let listed = self.state.clone();
+        self.gather(&frame.params, index);
+        let gathered = State { discs: self.next.clone(), ..self.state.clone() };
+        self.resolve(&frame.params, index);
+        let (choices, candidates, resolved) = (self.choices.clone(), self.candidates.clone(), self.state.clone());
+        Ok(Trace { listed, gathered, choices, candidates, resolved })
+    }
+
+    fn refresh_lists(&mut self, params: &Params, plan: &ListPlan) -> Result<()> {
+        if self.skin.is_none() {
+            let clock = Instant::now();
+            let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY);
+            self.builder.rebuild(params, plan, sort, &mut self.state, &mut self.next)?;
+            self.longest_list = self.state.lists.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
+            self.skin = Some(plan.skin);
+            self.profile.rebuilds += 1;
+            self.profile.entries = self.state.lists.entries.len() as u64;
+            self.profile.stop(Stage::Lists, clock);
+        }
+        Ok(())
+    }
+
+    fn gather(&mut self, params: &Params, index: u32) {
+        let clock = Instant::now();
+        let State { discs, bounds, lists } = &mut self.state;
+        let step = Substep::new(params, &self.surfaces, discs, bounds, index);
+        let outputs = (
+            chunks_of_lists(lists),
+            self.next.par_chunks_mut(CHUNK),
+            self.choices.par_chunks_mut(CHUNK),
+            self.candidates.par_chunks_mut(CHUNK),
+            &mut self.worksheets,
+        );
+        outputs.into_par_iter().for_each(|(mut lists, next, choices, candidates, sheet)| {
+            sheet.choosers.clear();
+            for (at, slot) in lists.slots().enumerate() {
+                let candidate;
+                (next[at], choices[at], candidate) = gather(&step, slot, lists.list(slot), &mut sheet.tally);
+                if choices[at] == NOBODY {
+                    sheet.escaped |= has_escaped(params, &next[at], &step.bounds[slot]);
+                } else {
+                    candidates[at] = candidate;
+                    sheet.choosers.push(slot as u32);
+                }
+            }
+        });
+        self.profile.stop(Stage::Gather, clock);
+    }
+
+    fn resolve(&mut self, params: &Params, index: u32) {
+        let clock = Instant::now();
+        let State { discs, bounds, lists } = &self.state;
+        let step = Substep::new(params, &self.surfaces, discs, bounds, index);
+        let gathered = Gathered { discs: &self.next, choices: &self.choices, candidates: &self.candidates, lists };
+        let few = self.worksheets.iter().map(|sheet| sheet.choosers.len()).sum::<usize>() < CHUNK / 4;
+        self.worksheets.par_iter_mut().with_min_len(if few { usize::MAX } else { 1 }).for_each(|sheet| {
+            let Worksheet { tally, choosers, landed, escaped } = sheet;
+            let mut resolver = Resolver { step: &step, gathered: &gathered, tally, landed };
+            choosers.iter().for_each(|&slot| resolver.resolve(slot));
+            *escaped |= landed.iter().any(|(slot, disc)| has_escaped(params, disc, &bounds[*slot as usize]));
+        });
+        for sheet in &mut self.worksheets {
+            sheet.landed.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
+            if std::mem::take(&mut sheet.escaped) {
+                self.skin = None;
+            }
+        }
+        std::mem::swap(&mut self.state.discs, &mut self.next);
+        self.profile.substeps += 1;
+        self.profile.stop(Stage::Resolve, clock);
+    }
+
+    fn census(&mut self, params: &Params) -> Tally {
+        let clock = Instant::now();
+        let State { discs, lists, .. } = &self.state;
+        self.worksheets.par_iter_mut().zip(discs.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (sheet, own))| {
+            for (at, disc) in own.iter().enumerate() {
+                census::census(params, discs, disc, lists.of(chunk * CHUNK + at), &mut sheet.tally);
+            }
+        });
+        let mut total = Tally::default();
+        for sheet in &mut self.worksheets {
+            total.merge(&sheet.tally.words[..]);
+            sheet.tally.words.fill(0);
+        }
+        self.profile.stop(Stage::Census, clock);
+        total
+    }
+}

@@ -1,0 +1,44 @@
+//! How to run a scene. No option changes a result.
+
+use crate::gpu::device::is_software;
+
+/// Where a simulation runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A hardware GPU if there is one, and otherwise the CPU, which is faster than a software adapter.
+    #[default]
+    Auto,
+    /// A GPU, or a software adapter if there is nothing else. It never falls back to the CPU back end.
+    Gpu,
+    /// The CPU reference, on rayon's thread pool.
+    Cpu,
+}
+
+impl Backend {
+    /// Whether this choice would simulate on an adapter.
+    pub(crate) fn wants(self, adapter: &wgpu::AdapterInfo) -> bool {
+        self == Self::Gpu || (self == Self::Auto && !is_software(adapter))
+    }
+}
+
+/// The options of a [`Simulation`](crate::Simulation). Start from the default and chain the setters.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) backend: Backend,
+    pub(crate) measure: bool,
+}
+
+impl Options {
+    /// Sets where the simulation runs.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Keeps a [`Measurement`](crate::Measurement) of every frame until it is taken. Off by default, as it costs time.
+    #[must_use]
+    pub fn measure(self, measure: bool) -> Self {
+        Self { measure, ..self }
+    }
+}

@@ -1,0 +1,341 @@
+//! The facade over both back ends.
+
+use std::collections::VecDeque;
+
+use glam::DVec2;
+
+use crate::broad::grid::GridSearch;
+use crate::cpu::CpuEngine;
+use crate::engine::{Frame, Outcome, Profile};
+use crate::gpu::GpuEngine;
+use crate::gpu::device::{self, Gpu};
+use crate::steer::{Steering, Survey};
+use crate::world::disc::Disc;
+use crate::world::limits::MOST_SUBSTEPS;
+use crate::world::params::{Params, Surface};
+use crate::world::state::State;
+use crate::world::tally::{Counter, Tally};
+use crate::world::units::Units;
+use crate::{Backend, Error, Measurement, Options, Particle, Result, Scene};
+
+/// A frame is steered by the outcome of this many frames before, so that a GPU always has a frame queued.
+const LAG: u64 = 2;
+
+enum Engine {
+    Cpu(Box<CpuEngine>),
+    Gpu(Box<GpuEngine>),
+}
+
+/// Where the particles can be drawn from.
+pub(crate) enum Picture<'a> {
+    Device { buffer: &'a wgpu::Buffer, count: u32 },
+    Host(&'a [Disc]),
+}
+
+/// A running scene.
+///
+/// On a GPU, [`step`](Self::step) only queues work. The methods that read the state wait for it first.
+pub struct Simulation {
+    engine: Engine,
+    adapter: String,
+    units: Units,
+    steering: Steering,
+    frame: u64,
+    /// The substeps of each frame whose outcome has yet to come back, oldest first.
+    in_flight: VecDeque<u32>,
+    /// The outcomes of the last [`LAG`] frames that have come back, oldest first.
+    outcomes: VecDeque<Outcome>,
+    measurements: Vec<Measurement>,
+    delayed: u64,
+    capped: u64,
+}
+
+/// A scene made ready for a back end.
+pub(crate) struct Start {
+    pub units: Units,
+    pub state: State,
+    pub surfaces: Vec<Surface>,
+    pub steering: Steering,
+    /// The orders for frame 0.
+    pub frame: Frame,
+}
+
+impl Start {
+    pub fn of(scene: &Scene, measure: bool) -> Self {
+        let world = scene.world();
+        let units = Units::of(world);
+        let params = Params { measure: measure.into(), ..Params::of(world, &units) };
+        let state = State::of(world, &units, &params);
+        let survey = Survey::of(world, &units, &params, &state.discs);
+        let (gravity, turn) = (world.gravity / units.acceleration(), world.gravity_spin / world.frame_rate);
+        let mut steering = Steering::new(survey, params, gravity, turn, world.substeps);
+
+        let mut tally = Tally::default();
+        tally.count(Counter::Alive, params.count);
+        state.discs.iter().for_each(|disc| tally.count_speed(disc.velocity.length_squared()));
+        let frame = steering.frame(0, &Outcome { tally, longest_list: 0, escapes: 0 });
+        Self { units, state, surfaces: world.materials.iter().map(Surface::of).collect(), steering, frame }
+    }
+}
+
+impl Simulation {
+    /// Starts a scene at frame 0.
+    ///
+    /// # Errors
+    /// [`Error::Device`] if a GPU is demanded and there is none, or if the one chosen is too small.
+    pub fn new(scene: &Scene, options: Options) -> Result<Self> {
+        let gpu = match options.backend {
+            Backend::Cpu => None,
+            Backend::Gpu => Some(Gpu::best()?),
+            Backend::Auto => {
+                let adapters = device::adapters(&device::instance());
+                adapters.iter().find(|adapter| Backend::Auto.wants(&adapter.get_info())).map(Gpu::open).transpose()?
+            }
+        };
+        Self::on(scene, options, gpu)
+    }
+
+    /// Starts a scene on a device, or with none on the CPU.
+    pub(crate) fn on(scene: &Scene, options: Options, gpu: Option<Gpu>) -> Result<Self> {
+        let Start { units, state, surfaces, steering, frame } = Start::of(scene, options.measure);
+        let (adapter, engine) = match gpu {
+            Some(gpu) => {
+                let adapter = device::describe(&gpu.info);
+                (adapter, Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame.params)?)))
+            }
+            None => {
+                let threads = rayon::current_num_threads();
+                let adapter = format!("CPU, {threads} thread{}", if threads == 1 { "" } else { "s" });
+                (adapter, Engine::Cpu(Box::new(CpuEngine::new(state, surfaces, Box::new(GridSearch::default())))))
+            }
+        };
+        let mut simulation = Self {
+            engine,
+            adapter,
+            units,
+            steering,
+            frame: 0,
+            in_flight: VecDeque::new(),
+            outcomes: VecDeque::new(),
+            measurements: Vec::new(),
+            delayed: 0,
+            capped: 0,
+        };
+        simulation.submit(&frame)?;
+        simulation.finish()?;
+        Ok(simulation)
+    }
+
+    /// Advances by one frame of simulated time.
+    ///
+    /// # Errors
+    /// [`Error::Device`] if the device is lost or runs out of room; [`Error::Input`] if the particles crowd together
+    /// past the limit on pairs. The simulation cannot go on after either.
+    pub fn step(&mut self) -> Result<()> {
+        self.collect_until(LAG as usize - 1)?;
+        let too_new = LAG as usize - 1 - self.in_flight.len();
+        let outcome = &self.outcomes[(self.outcomes.len() - 1).saturating_sub(too_new)];
+        self.frame += 1;
+        let frame = self.steering.frame(self.frame, outcome);
+        self.submit(&frame)
+    }
+
+    /// Waits until every queued frame is done.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn finish(&mut self) -> Result<()> {
+        self.collect_until(0)
+    }
+
+    fn submit(&mut self, frame: &Frame) -> Result<()> {
+        match &mut self.engine {
+            Engine::Cpu(cpu) => {
+                let outcome = cpu.run(frame)?;
+                self.record(frame.params.substeps, outcome);
+            }
+            Engine::Gpu(gpu) => {
+                gpu.submit(frame)?;
+                self.in_flight.push_back(frame.params.substeps);
+            }
+        }
+        Ok(())
+    }
+
+    fn collect_until(&mut self, left_in_flight: usize) -> Result<()> {
+        while self.in_flight.len() > left_in_flight
+            && let Engine::Gpu(gpu) = &mut self.engine
+        {
+            let outcome = gpu.collect()?;
+            let substeps = self.in_flight.pop_front().unwrap_or(0);
+            self.record(substeps, outcome);
+        }
+        Ok(())
+    }
+
+    fn record(&mut self, substeps: u32, outcome: Outcome) {
+        let tally = &outcome.tally;
+        self.delayed += tally.get(Counter::Delayed);
+        self.capped += tally.get(Counter::Capped);
+        if self.steering.params.measure != 0 {
+            let (frame, survey) = (self.frame - self.in_flight.len() as u64, &self.steering.survey);
+            let before = self.outcomes.back().map_or(tally, |outcome| &outcome.tally);
+            self.measurements.push(Measurement::new(frame, substeps, tally, before, survey, &self.units));
+        }
+        self.outcomes.push_back(outcome);
+        if self.outcomes.len() > LAG as usize {
+            self.outcomes.pop_front();
+        }
+    }
+
+    /// Waits, and hands the state to `read`.
+    fn read<T>(&mut self, read: impl FnOnce(&State, &Params) -> T) -> Result<T> {
+        self.finish()?;
+        Ok(match &self.engine {
+            Engine::Cpu(cpu) => read(&cpu.state, &self.steering.params),
+            Engine::Gpu(gpu) => read(&gpu.read_state()?, &self.steering.params),
+        })
+    }
+
+    /// The particles that are in the world, in order of id.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn particles(&mut self) -> Result<Vec<Particle>> {
+        let units = self.units;
+        self.read(|state, _| {
+            let discs = state.slots().into_iter().map(|slot| &state.discs[slot as usize]).enumerate();
+            discs.filter(|(_, disc)| !disc.is_gone()).map(|(id, disc)| units.particle(id, disc)).collect()
+        })
+    }
+
+    /// The ids of every pair of particles that touch, the lower id first, sorted.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn pairs(&mut self) -> Result<Vec<[u64; 2]>> {
+        self.read(State::touching)
+    }
+
+    /// A hash of every particle and contact. It is the same on every back end, broad phase and thread count.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn hash(&mut self) -> Result<String> {
+        self.read(|state, params| state.canonical(params).hash())
+    }
+
+    /// How many particles are in the world.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn count(&mut self) -> Result<usize> {
+        self.finish()?;
+        Ok(self.latest_count())
+    }
+
+    /// The measurements of the frames that have finished since the last call, from frame 0 on. It never waits; call
+    /// [`finish`](Self::finish) first to get them all. There are none without [`Options::measure`].
+    pub fn take_measurements(&mut self) -> Vec<Measurement> {
+        std::mem::take(&mut self.measurements)
+    }
+
+    /// The number of frames stepped.
+    pub fn frame(&self) -> u64 {
+        self.frame
+    }
+
+    /// Simulated time, in s.
+    pub fn time(&self) -> f64 {
+        self.frame as f64 * self.steering.survey.frame_time * self.units.time
+    }
+
+    /// The substeps of the latest frame.
+    pub fn substeps(&self) -> u32 {
+        self.steering.params.substeps
+    }
+
+    /// The total of [`Measurement::delayed`] over the finished frames. More substeps lower it.
+    pub fn delayed(&self) -> u64 {
+        self.delayed
+    }
+
+    /// The total of [`Measurement::capped`] over the finished frames.
+    pub fn capped(&self) -> u64 {
+        self.capped
+    }
+
+    /// The gravity of the next frame, in m/s².
+    pub fn gravity(&self) -> [f64; 2] {
+        (self.steering.gravity * self.units.acceleration()).into()
+    }
+
+    /// Sets gravity, in m/s², from the next frame on.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if it is not finite, or would take a particle past the speed limit within a frame.
+    pub fn set_gravity(&mut self, gravity: [f64; 2]) -> Result<()> {
+        let (survey, unit) = (&self.steering.survey, self.units.acceleration());
+        let most = survey.longest_travel * f64::from(MOST_SUBSTEPS) / (survey.frame_time * survey.frame_time) * unit;
+        let gravity = DVec2::from(gravity);
+        if !gravity.is_finite() || gravity.length() > most {
+            return Err(Error::Input(format!("gravity {gravity} must be finite and at most {most:.3e} m/s²")));
+        }
+        self.steering.gravity = gravity / unit;
+        Ok(())
+    }
+
+    /// [`Backend::Gpu`] or [`Backend::Cpu`].
+    pub fn backend(&self) -> Backend {
+        match self.engine {
+            Engine::Cpu(_) => Backend::Cpu,
+            Engine::Gpu(_) => Backend::Gpu,
+        }
+    }
+
+    /// What it runs on, for people to read. A software adapter is named as such.
+    pub fn adapter(&self) -> &str {
+        &self.adapter
+    }
+}
+
+/// What the commands and the window need besides. None of these waits.
+impl Simulation {
+    fn latest_tally(&self) -> &Tally {
+        &self.outcomes[self.outcomes.len() - 1].tally
+    }
+
+    pub(crate) fn latest_count(&self) -> usize {
+        self.latest_tally().get(Counter::Alive) as usize
+    }
+
+    /// The 90th percentile of speed, in m/s.
+    pub(crate) fn typical_speed(&self) -> f64 {
+        self.latest_tally().typical_speed() * self.units.speed()
+    }
+
+    pub(crate) fn units(&self) -> Units {
+        self.units
+    }
+
+    pub(crate) fn picture(&self) -> Picture<'_> {
+        match &self.engine {
+            Engine::Cpu(cpu) => Picture::Host(&cpu.state.discs),
+            Engine::Gpu(gpu) => Picture::Device { buffer: gpu.discs(), count: self.steering.params.count },
+        }
+    }
+
+    pub(crate) fn profile(&self) -> Profile {
+        match &self.engine {
+            Engine::Cpu(cpu) => cpu.profile,
+            Engine::Gpu(gpu) => gpu.profile,
+        }
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let mut fields = formatter.debug_struct("Simulation");
+        fields.field("adapter", &self.adapter).field("frame", &self.frame).finish_non_exhaustive()
+    }
+}

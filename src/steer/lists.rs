@@ -1,0 +1,75 @@
+//! Choosing how much room neighbour lists leave, and for how long. This sets the speed of a run, never its result.
+
+use super::Survey;
+use crate::broad::Domain;
+use crate::engine::Outcome;
+use crate::world::params::Params;
+use crate::world::tally::Counter;
+
+/// Storage is put in cell order at every so many rebuilds; particles stray less than a cell in each.
+pub(crate) const SORT_EVERY: u64 = 8;
+/// A list longer than this is some fast particle's, and holds up the thread that walks it.
+pub(crate) const LONG_LIST: u32 = 2048;
+/// The cost of a rebuild over the cost that one more radius of skin adds to a substep.
+const REBUILD_COST: f64 = 5.0;
+
+/// In the solver's units.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ListPlan {
+    /// The room that every particle gets.
+    pub skin: f32,
+    /// How long the lists should last after their first substep. A fast particle gets room for that long.
+    pub horizon: f32,
+    /// No particle with only the skin is expected to be faster.
+    pub top_speed: f32,
+    pub ordinary_radius: f32,
+}
+
+impl ListPlan {
+    pub fn domain(&self, params: &Params) -> Domain {
+        let ordinary_reach = (self.ordinary_radius + self.skin) * params.per_step;
+        Domain { size: params.size, periodic: params.periodic, count: params.count, ordinary_reach }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ListPlanner {
+    /// The last estimate of the top speed, if it came from a frame that ran.
+    last_speed: Option<f64>,
+    /// Scales the top speed. It rises with each escape and then fades.
+    caution: f64,
+    /// The horizon that has kept the longest list short.
+    most_horizon: f64,
+    horizon: f64,
+}
+
+impl Default for ListPlanner {
+    fn default() -> Self {
+        Self { last_speed: None, caution: 1.0, most_horizon: f64::INFINITY, horizon: 0.0 }
+    }
+}
+
+impl ListPlanner {
+    /// `outcome` is that of two frames ago.
+    pub fn plan(&mut self, survey: &Survey, params: &Params, acceleration: f64, outcome: &Outcome) -> ListPlan {
+        let (tally, h, radius) = (&outcome.tally, f64::from(params.h), survey.ordinary_radius);
+        // In a gas, one particle in 2,000 is faster than this, and the fastest of millions is not 1.5 times as fast.
+        let speed = tally.speed_exceeded_by(tally.get(Counter::Alive).div_ceil(2000).saturating_sub(1));
+        let free_fall = acceleration * survey.frame_time;
+        let gain = self.last_speed.map_or(free_fall, |last| (speed - last).clamp(0.0, free_fall));
+        self.last_speed = (params.frame > 2).then_some(speed);
+        let wedged = tally.get(Counter::Wedged) > 0 || params.frame <= 2;
+        let parting = if wedged { f64::from(params.parting) * radius / h } else { 0.0 };
+        self.caution = if outcome.escapes > 0 { (1.5 * self.caution).min(1e4) } else { (0.98 * self.caution).max(1.0) };
+        let top_speed = (self.caution * (1.5 * speed + 3.0 * gain + parting)).max(1e-3 * radius / survey.frame_time);
+
+        // This skin minimises the cost of longer lists plus that of more rebuilds.
+        let skin = (REBUILD_COST * top_speed * h * radius).sqrt().clamp(0.04 * radius, radius);
+        self.most_horizon =
+            if outcome.longest_list > LONG_LIST { 0.5 * self.horizon } else { 1.05 * self.most_horizon.max(0.1 * h) };
+        let fastest = tally.speed_exceeded_by(0).max(top_speed);
+        self.horizon = (skin / top_speed - h).min(200.0 * radius / fastest).min(self.most_horizon).max(0.0);
+        let (horizon, top_speed) = (self.horizon as f32, top_speed as f32);
+        ListPlan { skin: skin as f32, horizon, top_speed, ordinary_radius: radius as f32 }
+    }
+}

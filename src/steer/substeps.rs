@@ -1,0 +1,83 @@
+//! Choosing the number of substeps. This feeds the physics, so it reads only the tally, and uses only arithmetic that
+//! IEEE 754 fixes. All quantities are in the solver's units.
+
+use glam::DVec2;
+
+use super::Survey;
+use crate::world::limits::MOST_SUBSTEPS;
+use crate::world::tally::{Counter, STRAIN_PARTS, Tally};
+
+/// A typical particle moves at most this many radii in a substep, so that the fastest of a gas stay under one half.
+const MOST_TRAVEL: f64 = 0.15;
+/// Impacts per particle and substep. The error in a gas's pressure goes as its square, at any density.
+const MOST_IMPACTS: f64 = 0.08;
+/// However often particles collide, they may move this many radii in a substep.
+const LEAST_TRAVEL: f64 = 0.004;
+/// Beyond this many substeps, speed is left to the swept tests.
+const MOST_FOR_SPEED: f64 = 256.0;
+/// Frames over which overlap must stay high before contacts stiffen: longer than the shock of a falling pile.
+const STRAIN_FRAMES: u32 = 40;
+
+/// The substeps that a pile needs to keep its mean overlap, if it bears `load` times the lightest particle's weight.
+fn substeps_to_bear(survey: &Survey, load: f64, acceleration: f64) -> f64 {
+    let load = load.max(2.5 * survey.mass_ratio);
+    survey.frame_time * (4.3 * load * acceleration / (1.4 * survey.max_overlap * survey.least_radius)).sqrt()
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct SubstepChooser {
+    pub substeps: u32,
+    /// What speeds have lately asked for. It fades slowly, because each change of stiffness shakes a pile.
+    demand: f64,
+    /// What measured overlap has asked for.
+    stiffening: f64,
+    /// The frames, least strain and greatest strain of the window being watched.
+    window: (u32, f64, f64),
+}
+
+impl SubstepChooser {
+    /// `gravity` is the part that presses particles onto a wall, and `tally` that of two frames ago.
+    pub fn choose(&mut self, survey: &Survey, gravity: DVec2, acceleration: f64, tally: &Tally) -> u32 {
+        let pile_load = 1.8 * survey.least_radius * survey.total_over_least_mass / survey.width_across(gravity);
+        let for_load = substeps_to_bear(survey, pile_load, gravity.length())
+            .max(substeps_to_bear(survey, 0.0, survey.mean_field));
+        self.watch_strain(survey, pile_load, gravity.length() + survey.peak_field, tally);
+
+        // The tally is two frames old, and this frame is a third.
+        let gained = 3.0 * acceleration * survey.frame_time;
+        let radii_per_frame = (tally.typical_speed() + gained) * survey.frame_time / survey.small_radius;
+        let impacts = 2.0 * tally.get(Counter::NotableImpacts) as f64 / tally.get(Counter::Alive).max(1) as f64;
+        let for_speed = (radii_per_frame / MOST_TRAVEL).max((impacts / MOST_IMPACTS).min(radii_per_frame / LEAST_TRAVEL));
+        // An impact can triple a speed.
+        let for_limit = (3.0 * tally.speed_exceeded_by(0) + gained) * survey.frame_time / survey.longest_travel;
+        self.demand = for_speed.min(MOST_FOR_SPEED).max(for_limit).max(0.97 * self.demand);
+
+        let floor = for_load.max(self.stiffening);
+        let (needed, roomy) = (floor.max(self.demand), floor.max(1.1 * self.demand).ceil());
+        let now = f64::from(self.substeps);
+        if now < needed || roomy <= 0.9 * now || (roomy < now && roomy == floor.ceil()) {
+            self.substeps = roomy.min(MOST_SUBSTEPS.into()) as u32;
+        }
+        self.substeps = self.substeps.max(1);
+        self.substeps
+    }
+
+    /// Stiffens contacts while their overlap stays over the scene's limit, as under an attractor or in a corner.
+    fn watch_strain(&mut self, survey: &Survey, pile_load: f64, acceleration: f64, tally: &Tally) {
+        let settled = tally.get(Counter::Settled).max(1) as f64;
+        let strain = tally.get(Counter::Strain) as f64 / f64::from(STRAIN_PARTS) / settled / survey.max_overlap;
+        let (frames, least, greatest) = self.window;
+        self.window = if frames == 0 { (1, strain, strain) } else { (frames + 1, least.min(strain), greatest.max(strain)) };
+        let (STRAIN_FRAMES, least, greatest) = self.window else { return };
+        self.window.0 = 0;
+        if least > 0.97 {
+            // Overlap goes as the square of the substep. Weight cannot explain more than the deepest pile would need;
+            // the rest is a jam, which no stiffness relieves.
+            let heap_load = 2.0 * (survey.total_over_least_mass * survey.mass_ratio).sqrt();
+            let most = substeps_to_bear(survey, heap_load.max(4.0 * pile_load), acceleration);
+            self.stiffening = (f64::from(self.substeps) * (least / 0.88).sqrt()).min(most);
+        } else if greatest < 0.5 {
+            self.stiffening *= 0.9;
+        }
+    }
+}

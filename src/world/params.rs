@@ -1,0 +1,199 @@
+//! Everything that a frame needs besides the particles. Twin of `shaders/common/params.wgsl`.
+
+use bytemuck::{Pod, Zeroable};
+use encase::ShaderType;
+use glam::{IVec2, UVec2, Vec2, Vec4};
+
+use super::limits::{MOST_FIELDS, longest_travel};
+use super::units::Units;
+use super::{Edge, Field, FieldKind, Material, Region, World};
+
+/// The value of [`Params::wall_material`] when walls take the material of whatever touches them.
+pub(crate) const NO_MATERIAL: u32 = u32::MAX;
+
+/// A frame's constants, in [`Units`].
+#[derive(Clone, Copy, Debug, Default, ShaderType)]
+pub(crate) struct Params {
+    /// Always zero. The shader compiler cannot know that, which is what fences float operations.
+    pub zero: u32,
+    pub count: u32,
+    /// The frame's number, which seeds the rounding of positions.
+    pub frame: u32,
+    pub substeps: u32,
+    /// The world's extent in lattice steps.
+    pub size: IVec2,
+    /// Nonzero on a periodic axis.
+    pub periodic: UVec2,
+    /// A bit for each side that is a wall.
+    pub walls: u32,
+    /// A bit for each side that is open.
+    pub open: u32,
+    /// The length of a lattice step.
+    pub step: f32,
+    pub per_step: f32,
+    /// The length of a substep.
+    pub h: f32,
+    pub per_h: f32,
+    pub gravity: Vec2,
+    /// No acceleration by gravity and fields is greater.
+    pub most_acceleration: f32,
+    /// A slower approach is resting contact, not an impact.
+    pub rest_speed: f32,
+    /// The fraction by which a contact's spring relaxes in a substep.
+    pub relax: f32,
+    /// Scales stored springs in the frame's first substep, so that forces survive a shortening of `h`.
+    pub rescale: f32,
+    /// How far a wedged pair parts in a substep, over its smaller radius.
+    pub parting: f32,
+    /// No particle moves farther in a substep.
+    pub longest_travel: f32,
+    /// Slower impacts do not count towards the choice of `h`.
+    pub notable_speed: f32,
+    pub wall_material: u32,
+    pub field_count: u32,
+    /// Nonzero to take the measurements that only users read.
+    pub measure: u32,
+    #[shader(align(16))]
+    pub fields: [PackedField; MOST_FIELDS],
+}
+
+/// A field in [`Units`]; positions are from the world's lower left corner.
+#[derive(Clone, Copy, Debug, Default, ShaderType)]
+pub(crate) struct PackedField {
+    /// A rectangle's two corners, or a circle's centre and squared radius.
+    pub region: Vec4,
+    /// An attractor's or a vortex's centre, or a wind's velocity.
+    pub vector: Vec2,
+    /// For a wind, its rate.
+    pub strength: f32,
+    pub softening_squared: f32,
+    pub kind: u32,
+    pub region_kind: u32,
+}
+
+pub(crate) const ATTRACTOR: u32 = 0;
+pub(crate) const VORTEX: u32 = 1;
+pub(crate) const WIND: u32 = 2;
+pub(crate) const EVERYWHERE: u32 = 0;
+pub(crate) const IN_RECT: u32 = 1;
+pub(crate) const IN_CIRCLE: u32 = 2;
+
+/// A material's coefficients. The frictions are square roots, so that a product is the geometric mean.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Surface {
+    pub restitution: f32,
+    pub friction: f32,
+    pub rolling: f32,
+    pub padding: f32,
+}
+
+impl Surface {
+    pub fn of(material: &Material) -> Self {
+        Self {
+            restitution: material.restitution as f32,
+            friction: material.friction.sqrt() as f32,
+            rolling: material.rolling_friction.sqrt() as f32,
+            padding: 0.0,
+        }
+    }
+
+    /// Whether a contact with this surface can need more memory than its spring.
+    pub fn grips(&self) -> bool {
+        self.friction > 0.0 || self.rolling > 0.0
+    }
+
+    /// The coefficients of a contact between two surfaces.
+    #[inline]
+    pub fn against(&self, other: &Self) -> Self {
+        Self {
+            restitution: self.restitution.min(other.restitution),
+            friction: self.friction * other.friction,
+            rolling: self.rolling * other.rolling,
+            padding: 0.0,
+        }
+    }
+}
+
+impl Params {
+    /// The parts that never change while a world runs.
+    pub fn of(world: &World, units: &Units) -> Self {
+        let sides = |edge| (0..4).filter(|&side| world.edges[side] == edge).map(|side| 1 << side).sum();
+        let mut fields = [PackedField::default(); MOST_FIELDS];
+        for (packed, field) in fields.iter_mut().zip(&world.fields) {
+            *packed = PackedField::of(field, units);
+        }
+        Self {
+            count: world.particles.len() as u32,
+            size: units.lattice_steps(world.size).max(IVec2::ONE),
+            periodic: UVec2::new(world.is_periodic(0).into(), world.is_periodic(1).into()),
+            walls: sides(Edge::Wall),
+            open: sides(Edge::Open),
+            step: (units.lattice / units.length) as f32,
+            per_step: (units.length / units.lattice) as f32,
+            longest_travel: (longest_travel(world) / units.length) as f32,
+            wall_material: world.wall_material.map_or(NO_MATERIAL, |material| material as u32),
+            field_count: world.fields.len() as u32,
+            fields,
+            ..Self::default()
+        }
+    }
+
+    pub fn fields(&self) -> &[PackedField] {
+        &self.fields[..self.field_count as usize]
+    }
+
+    /// The shortest way from one lattice point to another, in lattice steps.
+    #[inline]
+    pub fn offset(&self, from: IVec2, to: IVec2) -> IVec2 {
+        shortest_offset(from, to, self.size, self.periodic)
+    }
+
+    /// The shortest way from one lattice point to another, as a length.
+    #[inline]
+    pub fn separation(&self, from: IVec2, to: IVec2) -> Vec2 {
+        self.offset(from, to).as_vec2() * self.step
+    }
+}
+
+/// `to − from`, or the way round a periodic axis if that is shorter. Swapping the two points negates it exactly.
+#[inline]
+pub(crate) fn shortest_offset(from: IVec2, to: IVec2, size: IVec2, periodic: UVec2) -> IVec2 {
+    let wrap = |offset: i32, size: i32, periodic: u32| {
+        if periodic != 0 && offset.abs() > size >> 1 { offset - size * offset.signum() } else { offset }
+    };
+    IVec2::new(wrap(to.x - from.x, size.x, periodic.x), wrap(to.y - from.y, size.y, periodic.y))
+}
+
+impl PackedField {
+    fn of(field: &Field, units: &Units) -> Self {
+        let place = |point| ((point - units.origin) / units.length).as_vec2();
+        let squared = |length: f64| (length * length / (units.length * units.length)) as f32;
+        let speed_squared = units.speed() * units.speed();
+        let (kind, vector, strength, softening) = match field.kind {
+            FieldKind::Attractor { centre, strength, softening } => {
+                (ATTRACTOR, place(centre), strength / (speed_squared * units.length), softening)
+            }
+            FieldKind::Vortex { centre, strength, softening } => {
+                (VORTEX, place(centre), strength / speed_squared, softening)
+            }
+            FieldKind::Wind { velocity, rate } => (WIND, (velocity / units.speed()).as_vec2(), rate * units.time, 0.0),
+        };
+        let (region_kind, region) = match field.region {
+            None => (EVERYWHERE, Vec4::ZERO),
+            Some(Region::Rect { low, high }) => (IN_RECT, (place(low), place(high)).into()),
+            Some(Region::Circle { centre, radius }) => (IN_CIRCLE, (place(centre), squared(radius), 0.0).into()),
+        };
+        Self { region, vector, strength: strength as f32, softening_squared: squared(softening), kind, region_kind }
+    }
+
+    /// The most that this field can add to a particle's speed in a unit of time.
+    pub fn peak(&self) -> f32 {
+        match self.kind {
+            // d / (d² + s²)^1.5 peaks at 0.385 / s², and d / (d² + s²) at 0.5 / s.
+            ATTRACTOR => 0.39 * self.strength.abs() / self.softening_squared,
+            VORTEX => 0.51 * self.strength.abs() / self.softening_squared.sqrt(),
+            _ => self.strength * self.vector.length(),
+        }
+    }
+}

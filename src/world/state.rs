@@ -1,0 +1,158 @@
+//! The whole state of a run: particles, their neighbour lists and what each contact remembers.
+
+use bytemuck::{Pod, Zeroable};
+use glam::IVec2;
+use xxhash_rust::xxh3::Xxh3;
+
+use super::World;
+use super::disc::Disc;
+use super::params::Params;
+use super::units::Units;
+
+/// A neighbour of this number or more is the wall on side `neighbour − WALL`. Walls sort after every particle.
+pub(crate) const WALL: u32 = 0x3fff_fff0;
+
+/// A circle that holds a particle, and all that it can touch, until the lists are next built.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Bound {
+    /// The centre, on the lattice.
+    pub centre: IVec2,
+    /// The radius, in lattice steps. A negative one marks a particle that is gone, and pairs with nothing.
+    pub reach: f32,
+    /// The particle's id.
+    pub id: u32,
+}
+
+/// What a contact carries from one substep to the next. All three are lengths, and zero for a pair that is apart.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Memory {
+    /// Above zero, the contact is settled, and this is how far its spring has relaxed. Otherwise it is new or wedged,
+    /// and this is minus the part of the overlap that the pair's own motion has made.
+    pub spring: f32,
+    /// The stretch of the spring that holds static friction.
+    pub slip: f32,
+    /// The stretch of the spring that resists rolling.
+    pub roll: f32,
+}
+
+/// One item of a neighbour list.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Entry {
+    /// A slot, or a wall.
+    pub neighbour: u32,
+    pub memory: Memory,
+}
+
+/// Every particle's neighbours, in order of their ids.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Lists {
+    /// Where each slot's entries start, and then where the last one's end.
+    pub starts: Vec<u32>,
+    pub entries: Vec<Entry>,
+}
+
+impl Lists {
+    #[inline]
+    pub fn of(&self, slot: usize) -> &[Entry] {
+        &self.entries[self.starts[slot] as usize..self.starts[slot + 1] as usize]
+    }
+}
+
+/// A particle's place in these arrays is its slot. Slots follow the grid and differ between back ends; ids do not.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct State {
+    pub discs: Vec<Disc>,
+    pub bounds: Vec<Bound>,
+    pub lists: Lists,
+}
+
+impl State {
+    /// A world as loaded, with empty lists.
+    pub fn of(world: &World, units: &Units, params: &Params) -> Self {
+        let on_lattice = |particle| {
+            let mut disc = units.disc(particle);
+            for axis in (0..2).filter(|&axis| params.periodic[axis] != 0) {
+                disc.position[axis] %= params.size[axis];
+            }
+            disc
+        };
+        Self {
+            discs: world.particles.iter().map(on_lattice).collect(),
+            bounds: (0..params.count).map(|id| Bound { id, ..Bound::default() }).collect(),
+            lists: Lists { starts: vec![0; world.particles.len() + 1], entries: Vec::new() },
+        }
+    }
+
+    /// The slot of each id.
+    pub fn slots(&self) -> Vec<u32> {
+        let mut slots = vec![0; self.bounds.len()];
+        for (slot, bound) in self.bounds.iter().enumerate() {
+            slots[bound.id as usize] = slot as u32;
+        }
+        slots
+    }
+
+    /// The id of a neighbour; a wall keeps its number.
+    #[inline]
+    pub fn id_of(&self, neighbour: u32) -> u32 {
+        if neighbour >= WALL { neighbour } else { self.bounds[neighbour as usize].id }
+    }
+
+    /// The same state with each particle in the slot of its id, and only the entries that `keep` wants.
+    pub fn by_id(&self, keep: impl Fn(&Disc, &Entry) -> bool) -> Self {
+        let mut sorted = Self::default();
+        sorted.lists.starts.push(0);
+        for slot in self.slots().into_iter().map(|slot| slot as usize) {
+            let kept = self.lists.of(slot).iter().filter(|entry| keep(&self.discs[slot], entry));
+            sorted.lists.entries.extend(kept.map(|entry| Entry { neighbour: self.id_of(entry.neighbour), ..*entry }));
+            sorted.lists.starts.push(sorted.lists.entries.len() as u32);
+            sorted.discs.push(self.discs[slot]);
+            sorted.bounds.push(self.bounds[slot]);
+        }
+        sorted
+    }
+
+    /// The state by id, with only the contacts that bear on the future. It does not depend on how lists were built.
+    pub fn canonical(&self, params: &Params) -> Self {
+        self.by_id(|disc, entry| entry.memory != Memory::default() && self.overlaps(params, disc, entry.neighbour))
+    }
+
+    /// Whether a particle overlaps a neighbour, by the same arithmetic as the solver's.
+    fn overlaps(&self, params: &Params, disc: &Disc, neighbour: u32) -> bool {
+        if neighbour >= WALL {
+            return wall_gap(params, disc, neighbour - WALL) <= 0.0;
+        }
+        let other = &self.discs[neighbour as usize];
+        let touch = disc.radius + other.radius;
+        !disc.is_gone()
+            && !other.is_gone()
+            && params.separation(disc.position, other.position).length_squared() <= touch * touch
+    }
+
+    /// A hash of a canonical state.
+    pub fn hash(&self) -> String {
+        let mut hasher = Xxh3::new();
+        hasher.update(bytemuck::cast_slice(&self.discs));
+        hasher.update(bytemuck::cast_slice(&self.lists.starts));
+        hasher.update(bytemuck::cast_slice(&self.lists.entries));
+        format!("{:016x}", hasher.digest())
+    }
+
+    /// The ids of every pair of particles that touch, lower id first, sorted. The lists must be fresh.
+    pub fn touching(&self, params: &Params) -> Vec<[u64; 2]> {
+        let touching = self.by_id(|disc, entry| entry.neighbour < WALL && self.overlaps(params, disc, entry.neighbour));
+        let pairs_of = |id: usize| touching.lists.of(id).iter().map(move |entry| [id as u64, entry.neighbour.into()]);
+        (0..self.discs.len()).flat_map(pairs_of).filter(|[a, b]| a < b).collect()
+    }
+}
+
+/// The distance from a particle's rim to a wall, negative when they overlap.
+#[inline]
+pub(crate) fn wall_gap(params: &Params, disc: &Disc, side: u32) -> f32 {
+    let axis = (side >> 1) as usize;
+    let steps = if side & 1 == 0 { disc.position[axis] } else { params.size[axis] - disc.position[axis] };
+    steps as f32 * params.step - disc.radius
+}
