@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use crate::broad::grid::GridSearch;
 use crate::cpu::CpuEngine;
+use crate::cpu::math::{snap, snap2};
 use crate::engine::{Frame, Outcome, Profile};
 use crate::gpu::GpuEngine;
 use crate::gpu::device::{self, Gpu};
@@ -65,7 +66,8 @@ impl Start {
         let world = scene.world();
         let units = Units::of(world);
         let params = Params { measure: measure.into(), ..Params::of(world, &units) };
-        let state = State::of(world, &units, &params);
+        let mut state = State::of(world, &units, &params);
+        state.discs.iter_mut().for_each(|disc| (disc.velocity, disc.rim) = (snap2(disc.velocity), snap(disc.rim)));
         let survey = Survey::of(world, &units, &params, &state.discs);
         let (gravity, turn) = (world.gravity / units.acceleration(), world.gravity_spin / world.frame_rate);
         let mut steering = Steering::new(survey, params, gravity, turn, world.substeps);
@@ -101,7 +103,7 @@ impl Simulation {
         let (adapter, engine) = match gpu {
             Some(gpu) => {
                 let adapter = device::describe(&gpu.info);
-                (adapter, Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame.params)?)))
+                (adapter, Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame)?)))
             }
             None => {
                 let threads = rayon::current_num_threads();

@@ -7,7 +7,6 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use encase::ShaderType;
 use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
@@ -21,7 +20,7 @@ pub(crate) use crate::world::state::Bound;
 pub(crate) const PAIR_SLACK: f32 = 1.0001;
 
 /// Where the bounds lie, in lattice steps.
-#[derive(Clone, Copy, Debug, Default, ShaderType)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Domain {
     pub size: IVec2,
     /// Nonzero on a periodic axis.

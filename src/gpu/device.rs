@@ -1,6 +1,6 @@
 //! Finding adapters, opening a device, and noticing when it fails.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, mpsc};
 
 use crate::{Error, Result};
 
@@ -97,4 +97,33 @@ impl Gpu {
         self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(|error| self.error(error))?;
         self.check()
     }
+
+    /// Asks for a buffer to be mapped once the work submitted so far is done with it.
+    pub fn start_mapping(&self, buffer: &wgpu::Buffer) -> Mapping {
+        let (sender, done) = mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        Mapping { buffer: buffer.clone(), done }
+    }
+
+    /// Waits for a submission, or for all, hands the mapped bytes to `read`, and unmaps them.
+    pub fn read_mapped<T>(
+        &self,
+        mapping: Mapping,
+        submission: Option<wgpu::SubmissionIndex>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        self.wait(submission)?;
+        // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
+        mapping.done.recv().map_err(|error| self.error(error))?.map_err(|error| self.error(error))?;
+        let value = read(&mapping.buffer.get_mapped_range(..).map_err(|error| self.error(error))?);
+        mapping.buffer.unmap();
+        self.check().map(|()| value)
+    }
+}
+
+/// A buffer on its way to the host.
+#[derive(Debug)]
+pub(crate) struct Mapping {
+    pub buffer: wgpu::Buffer,
+    done: mpsc::Receiver<std::result::Result<(), wgpu::BufferAsyncError>>,
 }

@@ -1,3 +1,265 @@
-//! The GPU back end.
+//! The GPU back end. A frame is one submission, and all that comes back from it is the control block.
 
+pub(crate) mod control;
 pub(crate) mod device;
+#[cfg(test)]
+mod fence_check;
+mod lists;
+pub(crate) mod recorder;
+pub(crate) mod scan;
+mod schedule;
+pub(crate) mod search;
+pub(crate) mod shaders;
+pub(crate) mod solver;
+mod storage;
+pub(crate) mod workshop;
+
+use std::collections::VecDeque;
+use std::time::Instant;
+
+use self::control::{CONTROL_BYTES, Control, Plan};
+use self::device::{Gpu, Mapping};
+use self::lists::GpuListBuilder;
+use self::recorder::{Clock, Recorder};
+use self::schedule::Schedule;
+use self::solver::Solver;
+use self::storage::{Sides, Storage};
+use self::workshop::{Features, Workshop};
+use crate::Result;
+use crate::engine::{Frame, Outcome, Profile, Stage, Trace};
+use crate::steer::{LONG_LIST, SORT_EVERY};
+use crate::world::limits::check_pairs;
+use crate::world::params::Surface;
+use crate::world::state::State;
+use crate::world::tally::Tally;
+
+/// A frame that has been asked for, and how much of it is done.
+struct Job {
+    frame: Frame,
+    /// The substep to start at: past the first if the frame was held up.
+    first_substep: u32,
+    /// The totals of the substeps before that.
+    tally: Tally,
+    escapes: u32,
+}
+
+/// A job that is on the device.
+struct Pending {
+    job: Job,
+    first_tick: u32,
+    /// The sides as each of its substeps, and its census, would find them before any rebuild.
+    sides: Vec<Sides>,
+    submission: wgpu::SubmissionIndex,
+    control: Mapping,
+}
+
+pub(crate) struct GpuEngine {
+    pub workshop: Workshop,
+    storage: Storage,
+    builder: GpuListBuilder,
+    pub solver: Solver,
+    /// As they will be once every pending frame has run.
+    sides: Sides,
+    schedule: Schedule,
+    next_tick: u32,
+    pending: VecDeque<Pending>,
+    spare_staging: Vec<wgpu::Buffer>,
+    pub clock: Clock,
+    pub profile: Profile,
+}
+
+impl GpuEngine {
+    pub fn new(gpu: Gpu, state: &State, surfaces: &[Surface], frame: &Frame) -> Result<Self> {
+        let params = &frame.params;
+        let features = Features {
+            periodic: params.periodic.max_element() != 0,
+            fields: params.field_count != 0,
+            grip: surfaces.iter().any(Surface::grips),
+            measure: params.measure != 0,
+            count_tests: false,
+        };
+        let workshop = Workshop::new(gpu, features);
+        // A first guess: the buffers grow to what the scene needs.
+        let pairs = (params.count + 1024).max(state.lists.entries.len() as u32);
+        let storage = Storage::new(&workshop, state, 2 * u64::from(pairs))?;
+        let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs)?;
+        let solver = Solver::new(&workshop, params.count, surfaces)?;
+        Ok(Self {
+            workshop,
+            storage,
+            builder,
+            solver,
+            sides: Sides::default(),
+            schedule: Schedule::default(),
+            next_tick: 0,
+            pending: VecDeque::new(),
+            spare_staging: Vec::new(),
+            clock: Clock::Off,
+            profile: Profile::default(),
+        })
+    }
+
+    /// Queues a frame, without waiting.
+    pub fn submit(&mut self, frame: &Frame) -> Result<()> {
+        self.encode(Job { frame: *frame, first_substep: 0, tally: Tally::default(), escapes: 0 })
+    }
+
+    /// Waits for the oldest queued frame. If it was held up, this mends the cause and runs the rest of it.
+    pub fn collect(&mut self) -> Result<Outcome> {
+        loop {
+            let mut oldest = self.pending.pop_front().expect("a frame is queued");
+            let control = self.read_control(oldest.control, oldest.submission, &mut oldest.job.tally)?;
+            let Pending { mut job, first_tick, sides, .. } = oldest;
+            let stopped_at = control.valid_until - first_tick;
+            if stopped_at > job.frame.params.substeps {
+                self.profile.entries = 2 * u64::from(control.listed_pairs);
+                return Ok(Outcome { tally: job.tally, longest_list: control.listed_longest, escapes: job.escapes });
+            }
+
+            // Nothing has run since, so the state is whole, on the sides that this substep would have found.
+            self.sides = sides[(stopped_at - job.first_substep) as usize];
+            job.first_substep = stopped_at;
+            job.escapes += u32::from(control.failed == 0);
+            let mut jobs = vec![job];
+            while let Some(later) = self.pending.pop_front() {
+                self.read_control(later.control, later.submission, &mut Tally::default())?;
+                jobs.push(later.job);
+            }
+            self.mend(&control, &mut jobs)?;
+            self.restart_ticks();
+            self.profile.stalls += 1;
+            jobs.into_iter().try_for_each(|job| self.encode(job))?;
+        }
+    }
+
+    fn restart_ticks(&mut self) {
+        (self.next_tick, self.schedule) = (0, Schedule::default());
+    }
+
+    /// Removes the cause of a hold-up, for the frame that met it and those queued after.
+    fn mend(&mut self, control: &Control, jobs: &mut [Job]) -> Result<()> {
+        let roomy = jobs[0].frame.plan.horizon > 0.0;
+        let crowded = check_pairs(control.pairs.into(), self.storage.count);
+        if control.failed != 0 && control.pairs > self.builder.pair_capacity && (crowded.is_ok() || !roomy) {
+            crowded?;
+            return self.grow(control.pairs);
+        }
+        for Job { frame, .. } in jobs {
+            let horizon = if control.failed == 0 { 0.5 } else { 0.25 } * frame.plan.horizon;
+            frame.plan.horizon = if horizon < frame.params.h { 0.0 } else { horizon };
+        }
+        Ok(())
+    }
+
+    fn grow(&mut self, pairs: u32) -> Result<()> {
+        let most = self.workshop.most_bytes() / (8 * self.storage.entry_words as u64);
+        let capacity = (u64::from(pairs) * 5 / 4).min(most).max(pairs.into());
+        self.storage.grow(&self.workshop, self.sides, 2 * capacity)?;
+        self.builder.grow(&self.workshop, capacity as u32)
+    }
+
+    fn read_control(&mut self, mapping: Mapping, submission: wgpu::SubmissionIndex, tally: &mut Tally) -> Result<Control> {
+        let gpu = &self.workshop.gpu;
+        self.spare_staging.push(mapping.buffer.clone());
+        let control = gpu.read_mapped(mapping, Some(submission), |bytes| Control::parse(bytes, tally))?;
+        control.check_loops(gpu).map(|()| control)
+    }
+
+    fn set_frame(&self, frame: &Frame, first_tick: u32) {
+        let plan = Plan {
+            first_tick,
+            skin: frame.plan.skin,
+            horizon: frame.plan.horizon,
+            longest_allowed: if frame.plan.horizon > 0.0 { 4 * LONG_LIST } else { u32::MAX },
+            ..Plan::for_search(&frame.plan.domain(&frame.params), self.builder.pair_capacity)
+        };
+        self.workshop.set_frame(&frame.params, &plan);
+    }
+
+    fn encode(&mut self, job: Job) -> Result<()> {
+        let (started, frame, first_tick) = (Instant::now(), &job.frame, self.next_tick);
+        let (substeps, domain) = (frame.params.substeps, frame.plan.domain(&frame.params));
+        if first_tick == 0 {
+            self.workshop.resume_at(job.first_substep);
+        }
+        if frame.reach_grew {
+            self.schedule = Schedule::default();
+        }
+        self.set_frame(frame, first_tick);
+        let mut recorder = Recorder::new(&self.workshop, self.clock);
+        recorder.encoder().clear_buffer(&self.workshop.control, size_of::<Control>() as u64, None);
+
+        let mut sides = Vec::new();
+        for substep in job.first_substep..=substeps {
+            sides.push(self.sides);
+            recorder.substep(substep);
+            if self.schedule.is_due(frame) {
+                let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY) || frame.params.frame == 0;
+                recorder.stage(Stage::Lists as usize);
+                self.sides = self.builder.rebuild(&mut recorder, &domain, &self.storage, self.sides, sort);
+                self.schedule = Schedule::fresh(frame);
+                self.profile.rebuilds += 1;
+            }
+            if substep == substeps {
+                self.solver.run(&mut recorder, Stage::Census, &self.storage, self.sides);
+            } else {
+                self.solver.run(&mut recorder, Stage::Gather, &self.storage, self.sides);
+                self.solver.run(&mut recorder, Stage::Resolve, &self.storage, self.sides);
+                self.sides.discs = 1 - self.sides.discs;
+                self.schedule.take_substep(frame);
+                self.profile.substeps += 1;
+            }
+        }
+
+        let staging = self.spare_staging.pop().unwrap_or_else(|| self.workshop.staging(CONTROL_BYTES));
+        recorder.encoder().copy_buffer_to_buffer(&self.workshop.control, 0, &staging, 0, CONTROL_BYTES);
+        self.profile.dispatches += recorder.dispatches;
+        self.profile.submissions += 1;
+        let submission = recorder.submit(&mut self.profile.seconds)?;
+        self.profile.encode_seconds += started.elapsed().as_secs_f64();
+        self.next_tick += substeps + 1;
+        let control = self.workshop.gpu.start_mapping(&staging);
+        self.pending.push_back(Pending { job, first_tick, sides, submission, control });
+        Ok(())
+    }
+
+    /// Rebuilds the lists and runs one substep, keeping what each stage wrote. No frame may be queued.
+    pub fn trace(&mut self, frame: &Frame, substep: u32) -> Result<Trace> {
+        let mut listing = Frame { reach_grew: true, ..*frame };
+        listing.params.substeps = 0;
+        self.submit(&listing)?;
+        self.collect()?;
+        let listed = self.read_state()?;
+
+        self.set_frame(frame, self.next_tick);
+        let written = Sides { discs: 1 - self.sides.discs, ..self.sides };
+        let run = |stage| {
+            let mut recorder = Recorder::new(&self.workshop, Clock::Off);
+            recorder.substep(substep);
+            self.solver.run(&mut recorder, stage, &self.storage, self.sides);
+            recorder.submit(&mut [])?;
+            self.storage.read(&self.workshop, written)
+        };
+        let (gathered, resolved) = (run(Stage::Gather)?, run(Stage::Resolve)?);
+        self.sides = written;
+        self.restart_ticks();
+        let choices = self.workshop.read(&self.solver.choices, listed.discs.len())?;
+        let candidates = self.workshop.read(&self.solver.candidates, listed.discs.len())?;
+        Ok(Trace { listed, gathered, choices, candidates, resolved })
+    }
+
+    /// Copies the state to the host. No frame may be queued.
+    pub fn read_state(&self) -> Result<State> {
+        self.storage.read(&self.workshop, self.sides)
+    }
+
+    /// The particles as the latest queued frame leaves them.
+    pub fn discs(&self) -> &wgpu::Buffer {
+        &self.storage.discs[self.sides.discs]
+    }
+
+    /// The device memory that grows with the scene.
+    pub fn bytes(&self) -> u64 {
+        self.storage.bytes() + self.builder.bytes() + self.solver.bytes()
+    }
+}

@@ -79,11 +79,9 @@ impl State {
             }
             disc
         };
-        Self {
-            discs: world.particles.iter().map(on_lattice).collect(),
-            bounds: (0..params.count).map(|id| Bound { id, ..Bound::default() }).collect(),
-            lists: Lists { starts: vec![0; world.particles.len() + 1], entries: Vec::new() },
-        }
+        let discs: Vec<Disc> = world.particles.iter().map(on_lattice).collect();
+        let bounds = discs.iter().zip(0..).map(|(disc, id)| Bound { centre: disc.position, reach: 0.0, id }).collect();
+        Self { bounds, lists: Lists { starts: vec![0; discs.len() + 1], entries: Vec::new() }, discs }
     }
 
     /// The slot of each id.

@@ -21,6 +21,8 @@ pub(crate) enum Counter {
     Overlaps,
     /// The greatest overlap, as the bits of an f32. Tallies merge it by maximum.
     DeepestOverlap,
+    /// Candidates that a GPU broad phase tested. Only benchmarks count them.
+    Tested,
 }
 
 /// Sums of floats. Each has [`SUM_BINS`] words, one for every eight exponents, so adding never rounds.

@@ -1,0 +1,62 @@
+// A particle and its bound. Twin of `src/world/disc.rs`, which describes each field.
+
+struct Disc {
+    position: vec2i,
+    velocity: vec2f,
+    rim: f32,
+    radius: f32,
+    mass: f32,
+    status: u32,
+}
+
+struct Bound {
+    centre: vec2i,
+    reach: f32,
+    id: u32,
+}
+
+const MATERIAL_MASK: u32 = 0x3ffu;
+const IN_DEBT: u32 = 0x80000000u;
+const DEBT_PARTS: f32 = 8192.0;
+const MOST_DEBT: u32 = 0x7fffu;
+const UNCROWDED: u32 = 0x40c00000u >> 21u;
+// A neighbour of this number or more is the wall on side `neighbour − WALL`.
+const WALL: u32 = 0x3ffffff0u;
+// Bounds overlap if they would when this much larger.
+const PAIR_SLACK: f32 = 1.0001;
+
+fn is_gone(disc: Disc) -> bool { return disc.radius == 0.0; }
+fn material_of(disc: Disc) -> u32 { return disc.status & MATERIAL_MASK; }
+fn crowding_of(disc: Disc) -> u32 { return (disc.status >> 10u) & 0x3fu; }
+
+fn load_of(disc: Disc) -> f32 {
+    return bitcast<f32>(select(disc.status & 0x7fff0000u, 0u, disc.status >= IN_DEBT));
+}
+
+fn with_support(status: u32, contacts: u32, load: f32) -> u32 {
+    let rounded_up = (bitcast<u32>(real(i32(max(contacts, 6u)))) + 0x1fffffu) >> 21u;
+    return (status & MATERIAL_MASK) | (min(rounded_up - UNCROWDED, 0x3fu) << 10u) | (bitcast<u32>(load) & 0x7fff0000u);
+}
+
+fn with_debt(status: u32, parts: u32) -> u32 { return (status & 0xffffu) | (parts << 16u) | IN_DEBT; }
+
+// How long a particle's next substep lasts: `h`, and any time that it is owed.
+fn span_of(disc: Disc) -> f32 {
+    if disc.status < IN_DEBT {
+        return params.h;
+    }
+    return mul(params.h, add(1.0, mul(real(i32((disc.status >> 16u) & MOST_DEBT)), 1.0 / DEBT_PARTS)));
+}
+
+// How far from its centre a particle can touch anything, in lattice steps, if it coasts for `time`.
+fn reach_of(disc: Disc, time: f32) -> f32 {
+    let span = span_of(disc);
+    let coasting = add(disc.radius, mul(rough_length(disc.velocity), time));
+    return mul(add(coasting, mul(mul(params.most_acceleration, span), span)), params.per_step);
+}
+
+// The distance from a particle's rim to a wall, negative when they overlap.
+fn wall_gap(disc: Disc, side: u32) -> f32 {
+    let steps = select(params.size - disc.position, disc.position, (side & 1u) == 0u);
+    return sub(mul(real(select(steps.y, steps.x, side < 2u)), params.step), disc.radius);
+}

@@ -1,0 +1,10 @@
+// The only float operations that round. WGSL lets a driver fuse and reorder them, which would change the bits. Passing
+// each result through an XOR with a zero that the compiler cannot see pins it as it stands.
+// A test walks every simulation shader and fails on a rounding operation anywhere but straight inside `fence`.
+
+fn fence(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ params.zero); }
+
+fn add(a: f32, b: f32) -> f32 { return fence(a + b); }
+fn sub(a: f32, b: f32) -> f32 { return fence(a - b); }
+fn mul(a: f32, b: f32) -> f32 { return fence(a * b); }
+fn real(a: i32) -> f32 { return fence(f32(a)); }

@@ -1,0 +1,47 @@
+// Arithmetic that gives the same bits on every device. Twin of `src/cpu/math.rs`.
+
+// Smaller stored values become zero, so that no product of two is subnormal.
+const TINY: f32 = 0x1p-40f;
+// Added to squared thresholds, to keep them clear of subnormal numbers.
+const TINY_SQUARE: f32 = 0x1p-80f;
+
+fn add2(a: vec2f, b: vec2f) -> vec2f { return vec2f(add(a.x, b.x), add(a.y, b.y)); }
+fn sub2(a: vec2f, b: vec2f) -> vec2f { return vec2f(sub(a.x, b.x), sub(a.y, b.y)); }
+fn scale(v: vec2f, s: f32) -> vec2f { return vec2f(mul(v.x, s), mul(v.y, s)); }
+fn real2(v: vec2i) -> vec2f { return vec2f(real(v.x), real(v.y)); }
+fn dot2(a: vec2f, b: vec2f) -> f32 { return add(mul(a.x, b.x), mul(a.y, b.y)); }
+fn cross2(a: vec2f, b: vec2f) -> f32 { return sub(mul(a.x, b.y), mul(a.y, b.x)); }
+fn square(x: f32) -> f32 { return mul(x, x); }
+fn square2(v: vec2f) -> f32 { return dot2(v, v); }
+fn perp(v: vec2f) -> vec2f { return vec2f(-v.y, v.x); }
+
+fn inverse_root(x: f32) -> f32 {
+    let half_x = mul(0.5, x);
+    var y = bitcast<f32>(0x5f375a86u - (bitcast<u32>(x) >> 1u));
+    y = mul(y, sub(1.5, mul(mul(half_x, y), y)));
+    y = mul(y, sub(1.5, mul(mul(half_x, y), y)));
+    return add(y, mul(y, sub(0.5, mul(mul(half_x, y), y))));
+}
+
+fn reciprocal(x: f32) -> f32 {
+    var y = bitcast<f32>(0x7ef311c7u - bitcast<u32>(x));
+    y = mul(y, sub(2.0, mul(x, y)));
+    y = mul(y, sub(2.0, mul(x, y)));
+    return add(y, mul(y, sub(1.0, mul(x, y))));
+}
+
+// Between 1 and 1.083 times a vector's length, with no root.
+fn rough_length(v: vec2f) -> f32 {
+    let sides = abs(v);
+    return add(max(sides.x, sides.y), mul(0.4143, min(sides.x, sides.y)));
+}
+
+// This clears the bits as an integer: a driver that ignores the sign of zero could keep a −0 through a float select.
+fn snap(x: f32) -> f32 { return bitcast<f32>(select(bitcast<u32>(x), params.zero, abs(x) < TINY)); }
+fn snap2(v: vec2f) -> vec2f { return vec2f(snap(v.x), snap(v.y)); }
+
+fn scramble(seed: u32) -> u32 {
+    var x = (seed ^ (seed >> 16u)) * 0x9e3779b1u;
+    x = (x ^ (x >> 15u)) * 0x85ebca77u;
+    return x ^ (x >> 16u);
+}

@@ -1,0 +1,59 @@
+// A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `src/world/tally.rs`.
+
+const ALIVE: u32 = 0u;
+const SETTLED: u32 = 1u;
+const STRAIN: u32 = 2u;
+const WEDGED: u32 = 3u;
+const IMPACTS: u32 = 4u;
+const NOTABLE_IMPACTS: u32 = 5u;
+const DELAYED: u32 = 6u;
+const CAPPED: u32 = 7u;
+const OVERLAPS: u32 = 8u;
+const DEEPEST_OVERLAP: u32 = 9u;
+const TESTED: u32 = 10u;
+
+const TRANSLATION: u32 = 0u;
+const ROTATION: u32 = 1u;
+const POTENTIAL: u32 = 2u;
+const MOMENTUM_X: u32 = 3u;
+const MOMENTUM_Y: u32 = 4u;
+const OVERLAP: u32 = 5u;
+const VIRIAL: u32 = 6u;
+const WALL_IMPULSE: u32 = 7u;
+
+const FIRST_SPEED_BIN: u32 = 16u;
+const SPEED_BINS: u32 = 512u;
+const FIRST_SUM: u32 = FIRST_SPEED_BIN + SPEED_BINS;
+const SUM_BINS: u32 = 32u;
+const TALLY_WORDS: u32 = FIRST_SUM + (WALL_IMPULSE + 8u) * SUM_BINS;
+// Workgroups take turns among this many copies, so that they do not all wait on one address.
+const SHARDS: u32 = 8u;
+
+var<private> shard_start: u32;
+
+fn choose_shard(thread: Thread) { shard_start = (group_index(thread) % SHARDS) * TALLY_WORDS; }
+
+fn add_to_word(word: u32, low: u32, high: u32) {
+    let at = 2u * (shard_start + word);
+    let carried = high + u32(atomicAdd(&control.tally[at], low) > ~low);
+    if carried != 0u {
+        atomicAdd(&control.tally[at + 1u], carried);
+    }
+}
+
+fn count(counter: u32, amount: u32) {
+    if amount != 0u {
+        add_to_word(counter, amount, 0u);
+    }
+}
+
+fn add_to_sum(sum: u32, value: f32) {
+    let bits = bitcast<u32>(value);
+    let exponent = (bits >> 23u) & 0xffu;
+    if exponent != 0u {
+        let amount = ((bits & 0x7fffffu) | 0x800000u) << (exponent & 7u);
+        let negative = value < 0.0;
+        let word = FIRST_SUM + sum * SUM_BINS + (exponent >> 3u);
+        add_to_word(word, select(amount, 0u - amount, negative), select(0u, 0xffffffffu, negative));
+    }
+}

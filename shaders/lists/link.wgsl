@@ -1,0 +1,53 @@
+// Writes each pair into both its lists, in order of id, with the memory that the contact had in the old lists.
+// A thread serves one pair, so that sorting a long list is shared out. Twin of `src/cpu/lists.rs`.
+
+@group(1) @binding(0) var<storage, read> pairs: array<vec2u>;
+// Each slot's old slot and its id.
+@group(1) @binding(1) var<storage, read> origins: array<vec2u>;
+@group(1) @binding(2) var<storage, read> old_starts: array<u32>;
+// The old ones.
+@group(1) @binding(3) var<storage, read> entries: array<u32>;
+@group(1) @binding(4) var<storage, read> starts: array<u32>;
+@group(1) @binding(5) var<storage, read> ids: array<u32>;
+@group(1) @binding(6) var<storage, read_write> new_entries: array<u32>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn link(thread: Thread) {
+    let index = thread_index(thread);
+    if !is_pair(index) || !lists_are_short() {
+        return;
+    }
+    let pair = pairs[index];
+    var origin = vec2u(pair.y);
+    if pair.y < WALL {
+        origin = origins[pair.y];
+        list(pair.y, origin.x, pair.x, origins[pair.x]);
+    }
+    list(pair.x, origins[pair.x].x, pair.y, origin);
+    if atomicLoad(&control.longest) != 0u {
+        check_loops();
+    }
+}
+
+fn list(slot: u32, old_slot: u32, neighbour: u32, origin: vec2u) {
+    var place = starts[slot];
+    let end = starts[slot + 1u];
+    for (var other = place; other < end; other++) {
+        place += u32(ids[other] < origin.y);
+    }
+    var memory = Memory();
+    let old_end = old_starts[old_slot + 1u];
+    for (var old = old_starts[old_slot]; old < old_end; old++) {
+        if neighbour_at(old) == origin.x {
+            memory = memory_at(old);
+            break;
+        }
+    }
+    let at = entry_word(place);
+    new_entries[at] = neighbour;
+    new_entries[at + 1u] = bitcast<u32>(memory.spring);
+    if GRIP {
+        new_entries[at + 2u] = bitcast<u32>(memory.slip);
+        new_entries[at + 3u] = bitcast<u32>(memory.roll);
+    }
+}

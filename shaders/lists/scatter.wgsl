@@ -1,0 +1,74 @@
+// Turns the broad phase's pairs into lists of ids, in no order yet: walls, count, then after a scan, scatter.
+// Twin of `src/cpu/lists.rs`.
+
+@group(1) @binding(0) var<storage, read> bounds: array<Bound>;
+@group(1) @binding(1) var<storage, read_write> pairs: array<vec2u>;
+@group(1) @binding(2) var<storage, read_write> starts: array<atomic<u32>>;
+@group(1) @binding(3) var<storage, read_write> ids: array<u32>;
+
+// Pairs each bound with the walls that it reaches.
+@compute @workgroup_size(GROUP_SIZE)
+fn pair_with_walls(thread: Thread) {
+    let slot = thread_index(thread);
+    if slot >= params.count || !may_rebuild() {
+        return;
+    }
+    let bound = bounds[slot];
+    let near = real2(bound.centre);
+    let far = real2(params.size - bound.centre);
+    let reached = vec4f(near.x, far.x, near.y, far.y) <= vec4f(mul(bound.reach, PAIR_SLACK));
+    let sides = select(vec4u(0u), vec4u(1u, 2u, 4u, 8u), reached);
+    for (var left = (sides.x | sides.y | sides.z | sides.w) & params.walls; left != 0u; left &= left - 1u) {
+        emit(slot, WALL + firstTrailingBit(left));
+    }
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn count_neighbours(thread: Thread) {
+    let index = thread_index(thread);
+    if !is_pair(index) {
+        return;
+    }
+    let pair = pairs[index];
+    var longest = atomicAdd(&starts[pair.x], 1u);
+    if pair.y < WALL {
+        longest = max(longest, atomicAdd(&starts[pair.y], 1u));
+    }
+    // The host cares only for long lists, and short ones would all wait on this address.
+    if longest >= 256u {
+        atomicMax(&control.longest, longest + 1u);
+    }
+}
+
+// After the scan each start marks its list's end, and filling walks it back.
+@compute @workgroup_size(GROUP_SIZE)
+fn scatter_neighbours(thread: Thread) {
+    let index = thread_index(thread);
+    if !is_pair(index) {
+        return;
+    }
+    let pair = pairs[index];
+    var id = pair.y;
+    if pair.y < WALL {
+        id = bounds[pair.y].id;
+        ids[atomicSub(&starts[pair.y], 1u) - 1u] = bounds[pair.x].id;
+    }
+    ids[atomicSub(&starts[pair.x], 1u) - 1u] = id;
+}
+
+// The last stage, on one thread: the new lists hold from now on, or else everything stops here.
+@compute @workgroup_size(1)
+fn commit() {
+    if !may_rebuild() {
+        return;
+    }
+    if pairs_fit() && lists_are_short() {
+        atomicStore(&control.valid_until, 0xffffffffu);
+        atomicStore(&control.listed_pairs, atomicExchange(&control.pairs, 0u));
+        atomicStore(&control.listed_longest, atomicExchange(&control.longest, 0u));
+        atomicStore(&control.oversize, 0u);
+    } else {
+        atomicStore(&control.valid_until, now());
+        atomicStore(&control.failed, 1u);
+    }
+}

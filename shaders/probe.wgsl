@@ -1,0 +1,28 @@
+// Tries each kind of arithmetic that the simulation relies on, for `carom conform`. Twin of `src/lab/conform/probe.rs`.
+
+@group(1) @binding(0) var<storage, read> operands: array<vec4f>;
+@group(1) @binding(1) var<storage, read_write> results: array<array<f32, 10>>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn probe(thread: Thread) {
+    let index = thread_index(thread);
+    if index >= arrayLength(&operands) {
+        return;
+    }
+    let a = operands[index].x;
+    let b = operands[index].y;
+    let c = operands[index].z;
+    let whole = bitcast<i32>(operands[index].w) * 40503;
+    results[index] = array(
+        add(a, b),
+        mul(a, b),
+        sub(mul(a, b), c),
+        sub(add(a, c), c),
+        real(whole),
+        real(i32(floor(mul(a, 0x1p-8f)))),
+        inverse_root(abs(a)),
+        reciprocal(abs(a)),
+        snap(mul(a, 0x1p-40f)),
+        snap(mul(-abs(a), 0.0)),
+    );
+}

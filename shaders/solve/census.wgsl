@@ -1,0 +1,96 @@
+// The measurements at the end of a frame. Twin of `src/cpu/census.rs`.
+
+const WEDGED_OVERLAP: f32 = 0.02;
+const STRAIN_PARTS: f32 = 16384.0;
+const MOST_STRAIN: u32 = 1u << 23u;
+const SLOWEST_BIN_BITS: u32 = 63u << 2u;
+
+// The counters and the histogram, gathered here first because every particle adds to the same few.
+var<workgroup> counts: array<atomic<u32>, FIRST_SUM>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn census(thread: Thread) {
+    choose_shard(thread);
+    for (var word = thread.lane; word < FIRST_SUM; word += GROUP_SIZE) {
+        atomicStore(&counts[word], 0u);
+    }
+    workgroupBarrier();
+    let slot = thread_index(thread);
+    if slot < params.count && may_step() && !is_gone(discs[slot]) {
+        count_particle(slot);
+    }
+    workgroupBarrier();
+    for (var word = thread.lane; word < FIRST_SUM; word += GROUP_SIZE) {
+        if word == DEEPEST_OVERLAP {
+            atomicMax(&control.tally[2u * (shard_start + word)], atomicLoad(&counts[word]));
+        } else {
+            count(word, atomicLoad(&counts[word]));
+        }
+    }
+}
+
+fn count_particle(slot: u32) {
+    let me = discs[slot];
+    let speed_squared = square2(me.velocity);
+    let bin = max(bitcast<u32>(speed_squared) >> 21u, SLOWEST_BIN_BITS) - SLOWEST_BIN_BITS;
+    atomicAdd(&counts[ALIVE], 1u);
+    atomicAdd(&counts[FIRST_SPEED_BIN + min(bin, SPEED_BINS - 1u)], 1u);
+
+    var settled = 0u;
+    var strain = 0u;
+    var overlaps = 0.0;
+    let end = starts[slot + 1u];
+    for (var entry = starts[slot]; entry < end; entry++) {
+        let spring = memory_at(entry).spring;
+        if !MEASURE && spring == 0.0 {
+            continue;
+        }
+        let neighbour = neighbour_at(entry);
+        let overlap = overlap_with(me, neighbour);
+        if overlap <= 0.0 {
+            continue;
+        }
+        if spring > 0.0 {
+            settled++;
+            strain = min(strain + u32(mul(min(overlap, 1.0), STRAIN_PARTS)), MOST_STRAIN);
+        } else if spring < 0.0 && overlap > WEDGED_OVERLAP {
+            atomicAdd(&counts[WEDGED], 1u);
+        }
+        if MEASURE && neighbour < WALL {
+            atomicAdd(&counts[OVERLAPS], 1u);
+            atomicMax(&counts[DEEPEST_OVERLAP], bitcast<u32>(overlap));
+            overlaps = add(overlaps, overlap);
+        }
+    }
+    if settled != 0u {
+        atomicAdd(&counts[SETTLED], settled);
+        atomicAdd(&counts[STRAIN], strain);
+    }
+
+    if MEASURE {
+        add_to_sum(TRANSLATION, mul(mul(0.5, me.mass), speed_squared));
+        add_to_sum(ROTATION, mul(mul(0.25, me.mass), square(me.rim)));
+        add_to_sum(POTENTIAL, mul(me.mass, potential(me)));
+        add_to_sum(MOMENTUM_X, mul(me.mass, me.velocity.x));
+        add_to_sum(MOMENTUM_Y, mul(me.mass, me.velocity.y));
+        add_to_sum(OVERLAP, overlaps);
+    }
+    if end - starts[slot] > LIST_TO_CHECK {
+        check_loops();
+    }
+}
+
+// The depth of an overlap over the smaller diameter; zero or less if there is none.
+fn overlap_with(me: Disc, neighbour: u32) -> f32 {
+    if neighbour >= WALL {
+        return mul(-wall_gap(me, neighbour - WALL), reciprocal(mul(2.0, me.radius)));
+    }
+    let other = discs[neighbour];
+    let distance_squared = square2(separation(me.position, other.position));
+    let touch = add(me.radius, other.radius);
+    if distance_squared >= square(touch) || is_gone(other) {
+        return 0.0;
+    }
+    let between = mul(distance_squared, inverse_root(max(distance_squared, TINY_SQUARE)));
+    return mul(sub(touch, between), reciprocal(mul(2.0, min(me.radius, other.radius))));
+}

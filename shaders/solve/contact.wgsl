@@ -1,0 +1,117 @@
+// The contact law: support between things that overlap, and the impulse of an impact.
+// Twin of `src/cpu/contact.rs`, which describes each field and step.
+
+const NORMAL_GAIN: f32 = 0.33;
+const SLIP_GAIN: f32 = 0.04;
+const ROLL_GAIN: f32 = 0.02;
+const PARTING_GAIN: f32 = 0.5;
+
+struct Touch {
+    normal: vec2f,
+    depth: f32,
+    velocity: vec2f,
+    rims: f32,
+    rolling: f32,
+    lever: f32,
+    mass: f32,
+    smaller_radius: f32,
+    rest_speed: f32,
+    surface: Surface,
+}
+
+struct Support {
+    push: f32,
+    impulse: vec2f,
+    twist: f32,
+    shove: vec2f,
+    memory: Memory,
+}
+
+fn contact_mass(lighter: f32, crowding: u32) -> f32 {
+    let half_mass = mul(0.5, lighter);
+    if crowding == 0u {
+        return half_mass;
+    }
+    return mul(half_mass, mul(6.0, reciprocal(bitcast<f32>((crowding + UNCROWDED) << 21u))));
+}
+
+fn support(touch: Touch, memory: Memory, rescale: f32) -> Support {
+    let parting = dot2(touch.velocity, touch.normal);
+    var out = Support();
+    if touch.surface.restitution >= 1.0 && abs(parting) >= touch.rest_speed {
+        out.shove = shove(touch, sub(touch.depth, mul(mul(4.0, abs(parting)), params.h)));
+        return out;
+    }
+
+    var squeeze: f32;
+    if memory.spring > 0.0 {
+        var kept = memory.spring;
+        if rescale != 1.0 {
+            kept = add(mul(kept, rescale), mul(mul(2.0, touch.depth), sub(1.0, rescale)));
+        }
+        out.memory.spring = max(add(kept, mul(params.relax, sub(touch.depth, kept))), TINY);
+        squeeze = sub(touch.depth, mul(0.5, out.memory.spring));
+    } else {
+        squeeze = min(max(sub(mul(-memory.spring, rescale), mul(parting, params.h)), 0.0), touch.depth);
+        if mul(2.0, squeeze) >= touch.depth {
+            out.memory.spring = max(mul(2.0, sub(touch.depth, squeeze)), TINY);
+        } else {
+            out.memory.spring = snap(-squeeze);
+            out.shove = shove(touch, sub(touch.depth, squeeze));
+        }
+    }
+    out.push = max(mul(mul(NORMAL_GAIN, touch.mass), sub(mul(squeeze, params.per_h), parting)), 0.0);
+    out.impulse = scale(touch.normal, -out.push);
+
+    if GRIP && touch.surface.friction > 0.0 {
+        let slip = sub(dot2(touch.velocity, perp(touch.normal)), touch.rims);
+        let held = grip(mul(memory.slip, rescale), slip, mul(SLIP_GAIN, touch.mass), mul(touch.surface.friction, out.push));
+        out.twist = held.impulse;
+        out.memory.slip = held.stretch;
+        out.impulse = add2(out.impulse, scale(perp(touch.normal), out.twist));
+    }
+    if GRIP && touch.surface.rolling > 0.0 {
+        let limit = mul(touch.surface.rolling, out.push);
+        let held = grip(mul(memory.roll, rescale), touch.rolling, mul(ROLL_GAIN, touch.mass), limit);
+        out.twist = sub(out.twist, mul(held.impulse, touch.lever));
+        out.memory.roll = held.stretch;
+    }
+    return out;
+}
+
+struct Grip {
+    impulse: f32,
+    stretch: f32,
+}
+
+// A damped spring that slides once its impulse reaches `limit`.
+fn grip(last_stretch: f32, speed: f32, gain: f32, limit: f32) -> Grip {
+    let stretch = add(last_stretch, mul(speed, params.h));
+    let impulse = mul(gain, add(mul(stretch, params.per_h), speed));
+    if abs(impulse) <= limit {
+        return Grip(impulse, snap(stretch));
+    }
+    let sliding = select(limit, -limit, impulse < 0.0);
+    return Grip(sliding, snap(mul(mul(sliding, reciprocal(gain)), params.h)));
+}
+
+fn shove(touch: Touch, excess: f32) -> vec2f {
+    if excess <= 0.0 {
+        return vec2f(0.0);
+    }
+    let parted = min(mul(PARTING_GAIN, excess), mul(params.parting, touch.smaller_radius));
+    return scale(touch.normal, -mul(parted, touch.mass));
+}
+
+struct Blow {
+    impulse: vec2f,
+    twist: f32,
+}
+
+fn blow_of(normal: vec2f, velocity: vec2f, rims: f32, mass: f32, surface: Surface) -> Blow {
+    let push = mul(mul(add(1.0, surface.restitution), mass), -dot2(velocity, normal));
+    let sticking = mul(mul(mass, sub(dot2(velocity, perp(normal)), rims)), 1.0 / 3.0);
+    let limit = mul(surface.friction, push);
+    let twist = min(max(sticking, -limit), limit);
+    return Blow(sub2(scale(perp(normal), twist), scale(normal, push)), twist);
+}

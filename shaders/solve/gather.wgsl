@@ -1,0 +1,203 @@
+// A substep's first pass. Each particle sums the support of its contacts, moves as if it had no impact, and notes the
+// earliest impact that it could have. It writes only its own data. Twin of `src/cpu/gather.rs`.
+
+struct Meeting {
+    hit: Hit,
+    touching: bool,
+    touch: Touch,
+    joined: bool,
+    arm: f32,
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn gather(thread: Thread) {
+    let slot = thread_index(thread);
+    if slot >= params.count || !may_step() {
+        return;
+    }
+    choose_shard(thread);
+    let me = discs[slot];
+    if is_gone(me) {
+        next[slot] = me;
+        choices[slot] = NOBODY;
+        return;
+    }
+    let span = span_of(me);
+    let stride = scale(me.velocity, span);
+    let pull = acceleration(me, span);
+    let rescale = select(1.0, params.rescale, tick.substep == 0u);
+    var total = Support();
+    var virial = 0.0;
+    var contacts = 0u;
+    var hits = 0u;
+    var choice = NOBODY;
+    var earliest = MISS;
+    var held = Support();
+
+    let first = starts[slot];
+    let end = starts[slot + 1u];
+    for (var entry = first; entry < end; entry++) {
+        let neighbour = neighbour_at(entry);
+        var meeting: Meeting;
+        if neighbour >= WALL {
+            meeting = meet_wall(me, neighbour - WALL, pull, span);
+        } else {
+            meeting = meet_particle(me, slot, neighbour, stride);
+        }
+        let is_hit = meeting.hit.time < NEVER;
+        let memory = memory_at(entry);
+        var given = Support();
+        if meeting.touching {
+            if is_hit {
+                meeting.touch.surface.rolling = 0.0;
+            }
+            var recalled = Memory();
+            if meeting.joined {
+                recalled = memory;
+            }
+            given = support(meeting.touch, recalled, rescale);
+            total.push = add(total.push, given.push);
+            total.impulse = add2(total.impulse, given.impulse);
+            total.twist = add(total.twist, given.twist);
+            total.shove = add2(total.shove, given.shove);
+            virial = add(virial, mul(given.push, meeting.arm));
+            contacts++;
+            if neighbour >= WALL {
+                count_wall_impulse(neighbour - WALL, given.impulse);
+            }
+        }
+        if is_hit {
+            given.memory = Memory();
+            hits++;
+            if meeting.hit.time < earliest.time {
+                choice = neighbour;
+                earliest = meeting.hit;
+                held = given;
+            }
+        }
+        remember(entry, memory, given.memory);
+    }
+    if MEASURE {
+        add_to_sum(VIRIAL, mul(0.5, virial));
+    }
+
+    let per_mass = reciprocal(me.mass);
+    let shift = snap2(scale(total.shove, per_mass));
+    var moved = me;
+    moved.velocity = snap2(add2(me.velocity, add2(scale(pull, span), scale(total.impulse, per_mass))));
+    moved.rim = snap(add(me.rim, mul(mul(2.0, total.twist), per_mass)));
+    moved.status = with_support(me.status, contacts, snap(mul(max(sub(total.push, held.push), 0.0), per_mass)));
+    if choice == NOBODY {
+        moved.velocity = cap_speed(moved.velocity);
+        store(slot, advance(moved, add2(scale(add2(me.velocity, moved.velocity), mul(0.5, span)), shift)));
+    } else {
+        let lone = is_long(stride, me.radius) && is_lone(me, stride, first, end, choice);
+        choice |= select(0u, HUB, hits > 1u) | select(0u, LONE, lone);
+        next[slot] = moved;
+        let time = snap(max(earliest.time, 0.0));
+        candidates[slot] = Candidate(snap2(earliest.normal), snap2(held.impulse), shift, snap(held.twist), time);
+    }
+    choices[slot] = choice;
+    if end - first > LIST_TO_CHECK {
+        check_loops();
+    }
+}
+
+// Most entries of a gas are apart and stay so; not writing those saves a third of the pass's traffic.
+fn remember(entry: u32, before: Memory, after: Memory) {
+    let at = entry_word(entry);
+    if after.spring != before.spring {
+        entries[at + 1u] = bitcast<u32>(after.spring);
+    }
+    if GRIP && (after.slip != before.slip || after.roll != before.roll) {
+        entries[at + 2u] = bitcast<u32>(after.slip);
+        entries[at + 3u] = bitcast<u32>(after.roll);
+    }
+}
+
+fn meet_particle(me: Disc, slot: u32, neighbour: u32, stride: vec2f) -> Meeting {
+    var meeting = Meeting();
+    meeting.hit = MISS;
+    let other = discs[neighbour];
+    let apart = separation(me.position, other.position);
+    let closing = sub2(scale(other.velocity, span_of(other)), stride);
+    let arm = add(me.radius, other.radius);
+    let outside = sub(square2(apart), square(arm));
+    if min(outside, add(outside, mul(2.0, dot2(apart, closing)))) > 0.0 || is_gone(other) {
+        return meeting;
+    }
+
+    let surface = surface_between(material_of(me), material_of(other));
+    let rest_speed = max(params.rest_speed, mul(3.0, max(load_of(me), load_of(other))));
+    meeting.hit = sweep_pair(apart, closing, arm, mul(rest_speed, params.h), surface.restitution >= 1.0);
+    let halfway = add2(apart, scale(closing, 0.5));
+    let distance_squared = square2(halfway);
+    if distance_squared >= square(arm) {
+        return meeting;
+    }
+
+    var normal: vec2f;
+    var between = 0.0;
+    if distance_squared > TINY_SQUARE {
+        let inverse = inverse_root(distance_squared);
+        normal = scale(halfway, inverse);
+        between = mul(distance_squared, inverse);
+    } else {
+        normal = way_apart(bounds[slot].id, bounds[neighbour].id);
+    }
+    var per_arm = 0.0;
+    if GRIP && surface.rolling > 0.0 {
+        per_arm = reciprocal(arm);
+    }
+    let touch = Touch(
+        normal,
+        max(sub(arm, between), 0.0),
+        sub2(other.velocity, me.velocity),
+        add(me.rim, other.rim),
+        mul(sub(mul(me.rim, other.radius), mul(other.rim, me.radius)), per_arm),
+        mul(other.radius, per_arm),
+        contact_mass(min(me.mass, other.mass), max(crowding_of(me), crowding_of(other))),
+        min(me.radius, other.radius),
+        rest_speed,
+        surface,
+    );
+    return Meeting(meeting.hit, true, touch, outside <= 0.0, arm);
+}
+
+fn meet_wall(me: Disc, side: u32, full_pull: vec2f, span: f32) -> Meeting {
+    let normal = wall_normal(side);
+    let gap = wall_gap(me, side);
+    let approach = dot2(me.velocity, normal);
+    let pull = dot2(full_pull, normal);
+    let surface = wall_surface(me);
+    let rest_speed = max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load_of(me)));
+    let hit = Hit(sweep_wall(gap, approach, pull, span, rest_speed, surface.restitution >= 1.0), normal);
+    let depth = sub(mul(approach, mul(0.5, span)), gap);
+    let mass = contact_mass(me.mass, crowding_of(me));
+    let touch = Touch(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
+    return Meeting(hit, depth > 0.0, touch, gap <= 0.0, 0.0);
+}
+
+// A normal for two particles on one centre.
+fn way_apart(id: u32, other_id: u32) -> vec2f {
+    let hashes = vec2u(scramble(id), scramble(other_id));
+    let xs = vec2i(hashes & vec2u(0xffffu));
+    let ys = vec2i(hashes >> vec2u(16u));
+    let way = real2(vec2i(xs.y - xs.x, ys.y - ys.x));
+    return scale(way, inverse_root(square2(way)));
+}
+
+fn is_lone(me: Disc, stride: vec2f, first: u32, end: u32, partner: u32) -> bool {
+    for (var entry = first; entry < end; entry++) {
+        let neighbour = neighbour_at(entry);
+        if neighbour < WALL && neighbour != partner {
+            let other = discs[neighbour];
+            let strides = add(rough_length(stride), rough_length(scale(other.velocity, span_of(other))));
+            let reach = add(add(me.radius, other.radius), strides);
+            if !is_gone(other) && square2(separation(me.position, other.position)) <= square(reach) {
+                return false;
+            }
+        }
+    }
+    return true;
+}

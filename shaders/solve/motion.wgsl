@@ -1,0 +1,55 @@
+// Moving a particle over the lattice, within its bound and the speed limit. Twin of `src/cpu/motion.rs`.
+
+const MOST_STEPS: f32 = 2147483520.0;
+
+// Whether a particle that goes this far unswept could pass into or through something.
+fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > mul(0.5, radius); }
+
+fn dither() -> f32 {
+    let turn = (params.frame * params.substeps + tick.substep) * 0x9e3779b9u;
+    return mul(real(i32(turn >> 8u)), 0x1p-24f);
+}
+
+// Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.
+fn advance(start: Disc, travel: vec2f) -> Disc {
+    let exact = add2(scale(travel, params.per_step), vec2f(dither()));
+    let steps = vec2i(floor(min(max(exact, vec2f(-MOST_STEPS)), vec2f(MOST_STEPS))));
+    let at = start.position;
+    let below = steps < -at;
+    let above = steps >= params.size - at;
+    var disc = start;
+    disc.position = at + steps;
+    if any(below) || any(above) {
+        let wrapped = select(select(disc.position, at - params.size + steps, above), disc.position + params.size, below);
+        let stopped = select(select(disc.position, params.size, above), vec2i(0), below);
+        disc.position = select(stopped, clamp(wrapped, vec2i(0), params.size - 1), params.periodic != vec2u(0u));
+        let crossed = u32(below.x) | (u32(above.x) << 1u) | (u32(below.y) << 2u) | (u32(above.y) << 3u);
+        if (crossed & params.open) != 0u {
+            return Disc();
+        }
+    }
+    disc.velocity = snap2(disc.velocity);
+    disc.rim = snap(disc.rim);
+    return disc;
+}
+
+// Slows a particle that would pass the speed limit, and counts it.
+fn cap_speed(velocity: vec2f) -> vec2f {
+    let limit = mul(params.longest_travel, params.per_h);
+    let speed_squared = square2(velocity);
+    if speed_squared <= square(limit) {
+        return velocity;
+    }
+    count(CAPPED, 1u);
+    return snap2(scale(velocity, mul(mul(0.999, limit), inverse_root(speed_squared))));
+}
+
+// Writes a particle's final state. If it could next touch something that is not on its list, later substeps wait.
+fn store(slot: u32, disc: Disc) {
+    next[slot] = disc;
+    let bound = bounds[slot];
+    let strayed = rough_length(real2(shortest_offset(bound.centre, disc.position)));
+    if !is_gone(disc) && add(strayed, reach_of(disc, span_of(disc))) > bound.reach {
+        atomicMin(&control.valid_until, now() + 1u);
+    }
+}

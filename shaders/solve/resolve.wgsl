@@ -1,0 +1,105 @@
+// A substep's second pass, which applies impacts. One thread owns each cluster of candidates, and no other reads or
+// writes its particles in `next`. Twin of `src/cpu/resolve.rs`, which describes clusters.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn resolve(thread: Thread) {
+    let slot = thread_index(thread);
+    if slot >= params.count {
+        return;
+    }
+    let choice = choices[slot];
+    if choice == NOBODY || !may_step() {
+        return;
+    }
+    choose_shard(thread);
+    let partner = choice & PARTNER;
+    let mutual = partner < WALL && (choices[partner] & PARTNER) == slot;
+    if mutual && bounds[slot].id > bounds[partner].id {
+        return;
+    }
+    // A leaf that was not chosen back has chosen a hub, which takes it.
+    if partner < WALL && !mutual && (choice & HUB) == 0u {
+        return;
+    }
+
+    var me = flight_of(slot);
+    var other = Flight();
+    var struck = false;
+    if partner >= WALL {
+        let change = strike(&me, &other, candidates[slot], wall_surface(me.disc));
+        struck = change.struck;
+        count_wall_impulse(partner - WALL, change.impulse);
+    } else if mutual {
+        other = flight_of(partner);
+        struck = collide(&me, &other, candidates[slot]);
+    }
+    // One call serves both roots, which keeps the compiled kernel small.
+    var root = slot;
+    for (var turn = 0u; turn <= u32(mutual); turn++) {
+        finish(root, me, struck);
+        root = partner;
+        me = other;
+    }
+}
+
+// Lets a root take its leaves, in order of id, and lands them all.
+fn finish(slot: u32, flight: Flight, struck: bool) {
+    var root = flight;
+    let choice = choices[slot];
+    if (choice & HUB) != 0u {
+        let end = starts[slot + 1u];
+        for (var entry = starts[slot]; entry < end; entry++) {
+            let leaf = neighbour_at(entry);
+            if leaf < WALL && (choices[leaf] & (HUB | PARTNER)) == slot && leaf != (choice & PARTNER) {
+                var path = flight_of(leaf);
+                let leaf_struck = !is_fast(root) && collide(&path, &root, candidates[leaf]);
+                land(leaf, path, leaf_struck);
+            }
+        }
+    }
+    land(slot, root, struck);
+    if (choice & HUB) != 0u && starts[slot + 1u] - starts[slot] > LIST_TO_CHECK {
+        check_loops();
+    }
+}
+
+// Strikes two particles together at the first one's candidate, and counts the impact.
+fn collide(me: ptr<function, Flight>, other: ptr<function, Flight>, candidate: Candidate) -> bool {
+    let change = strike(me, other, candidate, surface_between(material_of(me.disc), material_of(other.disc)));
+    if change.struck {
+        count(IMPACTS, 1u);
+        count(NOTABLE_IMPACTS, u32(change.approach > params.notable_speed));
+        if MEASURE {
+            add_to_sum(VIRIAL, mul(-dot2(change.impulse, candidate.normal), add(me.disc.radius, other.disc.radius)));
+        }
+    }
+    return change.struck;
+}
+
+struct Change {
+    struck: bool,
+    // In the first one's impulse.
+    impulse: vec2f,
+    approach: f32,
+}
+
+// Replaces a contact's support by an impact, if the two still approach without it.
+fn strike(me: ptr<function, Flight>, other: ptr<function, Flight>, candidate: Candidate, surface: Surface) -> Change {
+    var a = *me;
+    var b = *other;
+    kick(&a, -candidate.held, -candidate.held_twist, 0.5);
+    kick(&b, candidate.held, -candidate.held_twist, 0.5);
+    let velocity = sub2(velocity_at(b, candidate.time), velocity_at(a, candidate.time));
+    let approach = -dot2(velocity, candidate.normal);
+    if approach <= TINY {
+        return Change();
+    }
+    let mass = reciprocal(add(a.per_mass, b.per_mass));
+    let blow = blow_of(candidate.normal, velocity, add(a.disc.rim, b.disc.rim), mass, surface);
+    kick(&a, blow.impulse, blow.twist, candidate.time);
+    kick(&b, -blow.impulse, blow.twist, candidate.time);
+    b.swept = max(b.swept, candidate.time);
+    *me = a;
+    *other = b;
+    return Change(true, sub2(blow.impulse, candidate.held), approach);
+}

@@ -1,0 +1,237 @@
+//! Making buffers and kernels, with the bindings that every kernel shares.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use bytemuck::Pod;
+use encase::{ShaderType, internal::WriteInto};
+use wgpu::naga::{self, AddressSpace, StorageAccess};
+use wgpu::{Buffer, BufferBindingType, BufferUsages};
+
+use super::control::{CONTROL_BYTES, Control, Plan};
+use super::device::Gpu;
+use super::shaders::Module;
+use crate::Result;
+use crate::world::limits::MOST_SUBSTEPS;
+use crate::world::params::Params;
+
+/// Threads in a workgroup, as in the shaders.
+pub(crate) const GROUP_SIZE: u32 = 128;
+/// The default alignment of a dynamic offset.
+pub(crate) const TICK_BYTES: u32 = 256;
+
+/// What a scene uses. Kernels are compiled without the rest.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Features {
+    pub periodic: bool,
+    pub fields: bool,
+    pub grip: bool,
+    pub measure: bool,
+    pub count_tests: bool,
+}
+
+/// A compiled entry point. Its own buffers are in group 1, in the order of their bindings.
+#[derive(Clone, Debug)]
+pub(crate) struct Kernel {
+    pub pipeline: wgpu::ComputePipeline,
+    layout: wgpu::BindGroupLayout,
+}
+
+type BindGroups = HashMap<(wgpu::BindGroupLayout, Vec<Buffer>), wgpu::BindGroup>;
+
+pub(crate) struct Workshop {
+    pub gpu: Gpu,
+    pub features: Features,
+    /// The most workgroups along one axis of a dispatch.
+    pub most_groups: u32,
+    pub control: Buffer,
+    params: Buffer,
+    plan: Buffer,
+    shared_layout: wgpu::BindGroupLayout,
+    /// Group 0. Its one dynamic offset picks the substep.
+    pub shared: wgpu::BindGroup,
+    bind_groups: Mutex<BindGroups>,
+}
+
+fn layout_entry(binding: u32, ty: BufferBindingType, has_dynamic_offset: bool) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+}
+
+fn allocate(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> Buffer {
+    let usage = usage | BufferUsages::COPY_DST;
+    gpu.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
+}
+
+impl Workshop {
+    pub fn new(gpu: Gpu, features: Features) -> Self {
+        let params = allocate(&gpu, "params", Params::min_size().get(), BufferUsages::UNIFORM);
+        let plan = allocate(&gpu, "plan", Plan::min_size().get(), BufferUsages::UNIFORM);
+        let control = allocate(&gpu, "control", CONTROL_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
+        // Every write to a buffer lands before the submission, so each substep reads its number from its own offset.
+        let numbers: Vec<u32> = (0..=MOST_SUBSTEPS).flat_map(|substep| [substep; TICK_BYTES as usize / 4]).collect();
+        let ticks = allocate(&gpu, "ticks", size_of_val(&numbers[..]) as u64, BufferUsages::UNIFORM);
+        gpu.queue.write_buffer(&ticks, 0, bytemuck::cast_slice(&numbers));
+
+        let entries = [
+            layout_entry(0, BufferBindingType::Uniform, false),
+            layout_entry(1, BufferBindingType::Uniform, false),
+            layout_entry(2, BufferBindingType::Uniform, true),
+            layout_entry(3, BufferBindingType::Storage { read_only: false }, false),
+        ];
+        let shared_layout =
+            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        let tick = wgpu::BufferBinding { buffer: &ticks, offset: 0, size: wgpu::BufferSize::new(16) };
+        let resources =
+            [params.as_entire_binding(), plan.as_entire_binding(), wgpu::BindingResource::Buffer(tick), control.as_entire_binding()];
+        let shared = bind(&gpu, &shared_layout, resources);
+        let most_groups = gpu.device.limits().max_compute_workgroups_per_dimension;
+        Self { gpu, features, most_groups, control, params, plan, shared_layout, shared, bind_groups: Mutex::default() }
+    }
+
+    /// Sets what the next submission's kernels read.
+    pub fn set_frame(&self, params: &Params, plan: &Plan) {
+        self.write_uniform(&self.params, params);
+        self.write_uniform(&self.plan, plan);
+    }
+
+    /// Clears every flag and count, and lets a rebuild run at `tick`.
+    pub fn resume_at(&self, tick: u32) {
+        self.write(&self.control, &[Control { valid_until: tick, ..Control::default() }]);
+    }
+
+    /// The largest storage buffer that a kernel can bind.
+    pub fn most_bytes(&self) -> u64 {
+        let limits = self.gpu.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+    }
+
+    /// A storage buffer of zeros.
+    pub fn storage(&self, label: &str, bytes: u64) -> Result<Buffer> {
+        let most = self.most_bytes();
+        if bytes > most {
+            let (mebibytes, percent) = (|bytes: u64| bytes.div_ceil(1 << 20), 100 * most / bytes);
+            return Err(self.gpu.error(format!(
+                "the {label} need a buffer of {} MiB, and the adapter allows {} MiB; about {percent}% of the particles \
+                 would fit, or use the CPU back end",
+                mebibytes(bytes),
+                mebibytes(most)
+            )));
+        }
+        // An empty binding is an error, and a binding must hold one item of any array.
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::VERTEX;
+        let buffer = allocate(&self.gpu, label, bytes.max(64), usage);
+        self.gpu.check().map(|()| buffer)
+    }
+
+    pub fn uniform(&self, label: &str, bytes: u64) -> Buffer {
+        allocate(&self.gpu, label, bytes.max(16), BufferUsages::UNIFORM)
+    }
+
+    /// A buffer that the host can map.
+    pub fn staging(&self, bytes: u64) -> Buffer {
+        allocate(&self.gpu, "staging", bytes, BufferUsages::MAP_READ)
+    }
+
+    pub fn write<T: Pod>(&self, buffer: &Buffer, items: &[T]) {
+        self.gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(items));
+    }
+
+    pub fn write_uniform<T: ShaderType + WriteInto>(&self, buffer: &Buffer, value: &T) {
+        let mut bytes = encase::UniformBuffer::new(Vec::<u8>::new());
+        bytes.write(value).expect("a vector grows to fit");
+        self.write(buffer, &bytes.into_inner());
+    }
+
+    /// Waits for all queued work, and copies the first `count` items of a buffer to the host.
+    pub fn read<T: Pod>(&self, buffer: &Buffer, count: usize) -> Result<Vec<T>> {
+        let bytes = (count * size_of::<T>()) as u64;
+        if bytes == 0 {
+            return Ok(Vec::new());
+        }
+        let staging = self.staging(bytes);
+        let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, bytes);
+        self.gpu.queue.submit([encoder.finish()]);
+        self.gpu.check()?;
+        let mapping = self.gpu.start_mapping(&staging);
+        self.gpu.read_mapped(mapping, None, bytemuck::pod_collect_to_vec)
+    }
+
+    /// Compiles some entry points of a module. They share one layout, which is read from the source.
+    pub fn kernels<const N: usize>(&self, module: Module, entry_points: [&str; N]) -> Result<[Kernel; N]> {
+        self.compile(module.name, &module.whole_source(), entry_points)
+    }
+
+    pub fn compile<const N: usize>(&self, name: &str, source: &str, entry_points: [&str; N]) -> Result<[Kernel; N]> {
+        let (device, label) = (&self.gpu.device, Some(name));
+        let parsed = naga::front::wgsl::parse_str(source)
+            .map_err(|error| self.gpu.error(error.emit_to_string_with_path(source, name)))?;
+        let own_binding = |(_, global): (_, &naga::GlobalVariable)| {
+            let ty = match global.space {
+                AddressSpace::Storage { access } => {
+                    BufferBindingType::Storage { read_only: !access.contains(StorageAccess::STORE) }
+                }
+                _ => BufferBindingType::Uniform,
+            };
+            global.binding.filter(|binding| binding.group == 1).map(|binding| layout_entry(binding.binding, ty, false))
+        };
+        let entries: Vec<_> = parsed.global_variables.iter().filter_map(own_binding).collect();
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let bind_group_layouts = &[Some(&self.shared_layout), Some(&layout)];
+        let pipeline_layout =
+            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 });
+        let module =
+            device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) });
+
+        let Features { periodic, fields, grip, measure, count_tests } = self.features;
+        let switches =
+            [("PERIODIC", periodic), ("FIELDS", fields), ("GRIP", grip), ("MEASURE", measure), ("COUNT_TESTS", count_tests)];
+        let declared = |name| parsed.overrides.iter().any(|(_, known)| known.name.as_deref() == Some(name));
+        let constants: Vec<_> =
+            switches.into_iter().filter(|&(name, _)| declared(name)).map(|(name, on)| (name, f64::from(on))).collect();
+        let kernels = entry_points.map(|entry_point| {
+            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label: Some(entry_point),
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: Some(entry_point),
+                // Each kernel writes its workgroup memory before it reads it.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &constants,
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            });
+            Kernel { pipeline, layout: layout.clone() }
+        });
+        self.gpu.check().map(|()| kernels)
+    }
+
+    /// A kernel's group 1 for some buffers, made once.
+    pub fn bind_group(&self, kernel: &Kernel, buffers: &[&Buffer]) -> wgpu::BindGroup {
+        let key = (kernel.layout.clone(), buffers.iter().copied().cloned().collect());
+        let make = || bind(&self.gpu, &kernel.layout, buffers.iter().map(|buffer| buffer.as_entire_binding()));
+        self.cached_bind_groups().entry(key).or_insert_with(make).clone()
+    }
+
+    /// Call this after replacing a buffer: the bind groups would keep the old one alive.
+    pub fn forget_bind_groups(&self) {
+        self.cached_bind_groups().clear();
+    }
+
+    fn cached_bind_groups(
+        &self,
+    ) -> std::sync::MutexGuard<'_, BindGroups> {
+        self.bind_groups.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+fn bind<'a>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
