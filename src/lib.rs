@@ -1,14 +1,24 @@
 //! Carom simulates colliding circles by the million, on a GPU or a CPU, with the same bits on both.
 
+mod broad;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+mod cpu;
+mod engine;
 mod error;
 mod formats;
 mod gpu;
+mod measurement;
+mod options;
 mod scene;
+mod simulation;
+mod steer;
 mod world;
 
 pub use error::{Error, Result};
+pub use measurement::{Measurement, SpeedBin};
+pub use options::{Backend, Options};
 pub use scene::{Overrides, Scene};
+pub use simulation::Simulation;
 pub use world::Particle;

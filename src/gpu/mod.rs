@@ -63,6 +63,7 @@ pub(crate) struct GpuEngine {
     schedule: Schedule,
     next_tick: u32,
     pending: VecDeque<Pending>,
+    done: VecDeque<Outcome>,
     spare_staging: Vec<wgpu::Buffer>,
     pub clock: Clock,
     pub profile: Profile,
@@ -93,6 +94,7 @@ impl GpuEngine {
             schedule: Schedule::default(),
             next_tick: 0,
             pending: VecDeque::new(),
+            done: VecDeque::new(),
             spare_staging: Vec::new(),
             clock: Clock::Off,
             profile: Profile::default(),
@@ -101,13 +103,26 @@ impl GpuEngine {
 
     /// Queues a frame, without waiting.
     pub fn submit(&mut self, frame: &Frame) -> Result<()> {
+        if self.next_tick > 1 << 31 {
+            // Ticks start again long before they could wrap.
+            while !self.pending.is_empty() {
+                let outcome = self.collect_pending()?;
+                self.done.push_back(outcome);
+            }
+            self.restart_ticks();
+        }
         self.encode(Job { frame: *frame, first_substep: 0, tally: Tally::default(), escapes: 0 })
     }
 
-    /// Waits for the oldest queued frame. If it was held up, this mends the cause and runs the rest of it.
+    /// Waits for the oldest frame that has not been collected.
     pub fn collect(&mut self) -> Result<Outcome> {
+        self.done.pop_front().map_or_else(|| self.collect_pending(), Ok)
+    }
+
+    /// If the frame was held up, this mends the cause and runs the rest of it.
+    fn collect_pending(&mut self) -> Result<Outcome> {
         loop {
-            let mut oldest = self.pending.pop_front().expect("a frame is queued");
+            let mut oldest = self.pending.pop_front().ok_or_else(|| self.workshop.gpu.error("the run has failed"))?;
             let control = self.read_control(oldest.control, oldest.submission, &mut oldest.job.tally)?;
             let Pending { mut job, first_tick, sides, .. } = oldest;
             let stopped_at = control.valid_until - first_tick;

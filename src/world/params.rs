@@ -167,7 +167,7 @@ pub(crate) fn shortest_offset(from: IVec2, to: IVec2, size: IVec2, periodic: UVe
 
 impl PackedField {
     fn of(field: &Field, units: &Units) -> Self {
-        let place = |point| ((point - units.origin) / units.length).as_vec2();
+        let place = |point: glam::DVec2| ((point - units.origin) / units.length).as_vec2();
         let squared = |length: f64| (length * length / (units.length * units.length)) as f32;
         let speed_squared = units.speed() * units.speed();
         let (kind, vector, strength, softening) = match field.kind {
