@@ -91,6 +91,9 @@ impl<'a> Builder<'a> {
         if !table.ignored_columns.is_empty() {
             self.warnings.push(format!("{}: ignored columns: {}", path.display(), table.ignored_columns.join(", ")));
         }
+        if table.rows.is_empty() {
+            self.warnings.push(format!("{}: there are no rows below the header", path.display()));
+        }
         let first = self.world.particles.len();
         check_total(node, first + table.rows.len())?;
         for (id, row) in (first as u64..).zip(&table.rows) {

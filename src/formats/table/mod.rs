@@ -61,6 +61,11 @@ fn line_ends(text: &str) -> usize {
     (0..bytes.len()).filter(|&i| bytes[i] == b'\n' || (bytes[i] == b'\r' && bytes.get(i + 1) != Some(&b'\n'))).count()
 }
 
+/// Whether `text` starts with a comment. A spreadsheet's `#DIV/0!` or `#N/A` is a bad cell, and must not hide its row.
+fn is_comment(text: &str) -> bool {
+    text.trim_start_matches(' ').strip_prefix('#').is_some_and(|rest| !rest.starts_with(char::is_uppercase))
+}
+
 struct RowReader<'a> {
     header: &'a Header,
     materials: &'a [&'a str],
@@ -82,7 +87,7 @@ impl RowReader<'_> {
             line += line_ends(&body[counted..start]);
             counted = start;
             let is_blank = cells(&record, self.header.delimiter).all(str::is_empty);
-            if is_blank || body[start..].trim_start_matches(' ').starts_with('#') {
+            if is_blank || is_comment(&body[start..]) {
                 continue;
             }
             if rows.len() == MOST_PARTICLES {
@@ -100,7 +105,10 @@ impl RowReader<'_> {
             let (found, wanted) = (cells(record, header.delimiter).count(), header.columns.len());
             return Err(format!("row {line} has {found} cells, and the header in row {} has {wanted}", header.line));
         }
-        let mut cells = cells(record, header.delimiter);
+        let mut cells = cells(record, header.delimiter).peekable();
+        if cells.peek().is_some_and(|label| label.get(..5).is_some_and(|start| start.eq_ignore_ascii_case("total"))) {
+            return Err(format!("row {line} is a total, not a particle; remove it"));
+        }
         let mut row = Row { line, ..Row::default() };
         for (title, column) in &header.columns {
             let (cell, Some(column)) = (cells.next(), column) else { continue };
