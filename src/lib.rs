@@ -9,6 +9,8 @@ mod engine;
 mod error;
 mod formats;
 mod gpu;
+#[cfg(feature = "cli")]
+mod lab;
 mod measurement;
 mod options;
 mod scene;

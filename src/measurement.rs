@@ -54,7 +54,14 @@ pub struct SpeedBin {
 
 impl Measurement {
     /// `before` is the tally of the frame before, or the same one for frame 0.
-    pub(crate) fn new(frame: u64, substeps: u32, tally: &Tally, before: &Tally, survey: &Survey, units: &Units) -> Self {
+    pub(crate) fn new(
+        frame: u64,
+        substeps: u32,
+        tally: &Tally,
+        before: &Tally,
+        survey: &Survey,
+        units: &Units,
+    ) -> Self {
         let sum = |sum: Sum| tally.sum(sum as usize);
         let (momentum, frame_time) = (units.mass * units.speed(), survey.frame_time);
         let energy = momentum * units.speed();

@@ -10,6 +10,7 @@ use crate::cpu::math::{snap, snap2};
 use crate::engine::{Frame, Outcome, Profile};
 use crate::gpu::GpuEngine;
 use crate::gpu::device::{self, Gpu};
+use crate::gpu::recorder::Clock;
 use crate::steer::{Steering, Survey};
 use crate::world::disc::Disc;
 use crate::world::limits::MOST_SUBSTEPS;
@@ -42,6 +43,7 @@ pub struct Simulation {
     units: Units,
     steering: Steering,
     frame: u64,
+    orders: Frame,
     /// The substeps of each frame whose outcome has yet to come back, oldest first.
     in_flight: VecDeque<u32>,
     /// The outcomes of the last [`LAG`] frames that have come back, oldest first.
@@ -52,7 +54,7 @@ pub struct Simulation {
 }
 
 /// A scene made ready for a back end.
-pub(crate) struct Start {
+struct Start {
     pub units: Units,
     pub state: State,
     pub surfaces: Vec<Surface>,
@@ -117,6 +119,7 @@ impl Simulation {
             units,
             steering,
             frame: 0,
+            orders: frame,
             in_flight: VecDeque::new(),
             outcomes: VecDeque::new(),
             measurements: Vec::new(),
@@ -151,6 +154,7 @@ impl Simulation {
     }
 
     fn submit(&mut self, frame: &Frame) -> Result<()> {
+        self.orders = *frame;
         match &mut self.engine {
             Engine::Cpu(cpu) => {
                 let outcome = cpu.run(frame)?;
@@ -224,7 +228,11 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn hash(&mut self) -> Result<String> {
-        self.read(|state, params| state.canonical(params).hash())
+        Ok(self.canonical_state()?.hash())
+    }
+
+    pub(crate) fn canonical_state(&mut self) -> Result<State> {
+        self.read(State::canonical)
     }
 
     /// How many particles are in the world.
@@ -303,7 +311,12 @@ impl Simulation {
 
 /// What the commands and the window need besides. None of these waits.
 impl Simulation {
-    fn latest_tally(&self) -> &Tally {
+    /// The orders of the latest frame.
+    pub(crate) fn orders(&self) -> Frame {
+        self.orders
+    }
+
+    pub(crate) fn latest_tally(&self) -> &Tally {
         &self.outcomes[self.outcomes.len() - 1].tally
     }
 
@@ -325,6 +338,21 @@ impl Simulation {
             Engine::Cpu(cpu) => Picture::Host(&cpu.state.discs),
             Engine::Gpu(gpu) => Picture::Device { buffer: gpu.discs(), count: self.steering.params.count },
         }
+    }
+
+    /// The memory that grows with the scene: the device's on a GPU.
+    pub(crate) fn bytes(&self) -> u64 {
+        match &self.engine {
+            Engine::Cpu(cpu) => cpu.bytes() as u64,
+            Engine::Gpu(gpu) => gpu.bytes(),
+        }
+    }
+
+    /// Makes a GPU time its stages from now on, as the CPU always does. Returns the clock's name.
+    pub(crate) fn time_stages(&mut self) -> Result<&'static str> {
+        let Engine::Gpu(gpu) = &mut self.engine else { return Ok(Clock::Wall.name()) };
+        gpu.clock = Clock::best(&gpu.workshop)?;
+        Ok(gpu.clock.name())
     }
 
     pub(crate) fn profile(&self) -> Profile {

@@ -84,7 +84,8 @@ impl GridSearch {
         let (me, grid) = (&self.sorted[at], &self.grid);
         let place = grid.locate(me.centre);
         // No partner that it reports is larger, so none is more than twice its reach away.
-        let spread = (2.0 * PAIR_SLACK * PAIR_SLACK * me.reach / grid.cell.as_vec2()).min(grid.extent.as_vec2()).as_uvec2() + 1;
+        let spread =
+            (2.0 * PAIR_SLACK * PAIR_SLACK * me.reach / grid.cell.as_vec2()).min(grid.extent.as_vec2()).as_uvec2() + 1;
         let columns = window(place.x, spread.x, grid.extent.x, domain.periodic.x != 0);
         for row in window(place.y, spread.y, grid.extent.y, domain.periodic.y != 0).into_iter().flatten() {
             for other in columns.iter().flat_map(|columns| &self.sorted[self.run(row, columns.clone())]) {

@@ -1,6 +1,8 @@
 //! The command line: thin commands over the library. `docs/commands.md` is their manual.
 
 mod adapters;
+mod bench;
+mod conform;
 mod options;
 mod scenes;
 mod terminal;
@@ -34,6 +36,10 @@ enum Command {
     Scenes(scenes::Args),
     /// List the graphics adapters that can run simulations, best first
     Adapters(adapters::Args),
+    /// Compare every adapter with the CPU reference, bit for bit
+    Conform(conform::Args),
+    /// Time the stages of a simulation on both back ends
+    Bench(bench::Args),
 }
 
 impl Command {
@@ -41,6 +47,8 @@ impl Command {
         match self {
             Self::Scenes(args) => scenes::execute(args),
             Self::Adapters(args) => adapters::execute(args),
+            Self::Conform(args) => conform::execute(args),
+            Self::Bench(args) => bench::execute(args),
         }
     }
 }

@@ -58,7 +58,8 @@ fn overlap_with(params: &Params, discs: &[Disc], me: &Disc, neighbour: u32) -> f
         return -wall_gap(params, me, neighbour - WALL) * reciprocal(2.0 * me.radius);
     }
     let other = &discs[neighbour as usize];
-    let (distance_squared, touch) = (params.separation(me.position, other.position).length_squared(), me.radius + other.radius);
+    let (distance_squared, touch) =
+        (params.separation(me.position, other.position).length_squared(), me.radius + other.radius);
     if distance_squared >= touch * touch || other.is_gone() {
         return 0.0;
     }

@@ -73,7 +73,8 @@ impl Flight {
             let allowed = 1.001 * rough_length(self.first_velocity) + rough_length(self.pull) * self.span;
             if struck && choice & LONE != 0 && self.disc.velocity.length_squared() <= allowed * allowed {
                 // After hitting a particle, a bounce off a wall could lead back through that particle.
-                left = self.fly_between_walls(step, left, if choice & PARTNER >= WALL { MOST_BOUNCES } else { 0 }, tally);
+                left =
+                    self.fly_between_walls(step, left, if choice & PARTNER >= WALL { MOST_BOUNCES } else { 0 }, tally);
             }
         } else {
             left = 0.0;

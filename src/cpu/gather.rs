@@ -73,7 +73,8 @@ pub(crate) fn gather(step: &Substep, slot: usize, list: &mut [Entry], tally: &mu
                 // An impact can take back only what it shares with support, and rolling resistance is not that.
                 touch.surface.rolling = 0.0;
             }
-            given = support(params, &touch, if meeting.joined { entry.memory } else { Memory::default() }, step.rescale);
+            given =
+                support(params, &touch, if meeting.joined { entry.memory } else { Memory::default() }, step.rescale);
             total.push += given.push;
             total.impulse += given.impulse;
             total.twist += given.twist;

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::math::larger;
 use super::motion::{reach_of, span_of};
-use super::{CHUNK, chunks_of_lists};
+use super::{CHUNK, chunks_of_lists, held};
 use crate::Result;
 use crate::broad::{self, CpuSearch, Found, PAIR_SLACK, cells::Cells};
 use crate::steer::ListPlan;
@@ -32,7 +32,14 @@ impl ListBuilder {
     }
 
     /// Rebuilds the state's lists, and with `sort` puts its storage in cell order. `spare` is as long as its discs.
-    pub fn rebuild(&mut self, params: &Params, plan: &ListPlan, sort: bool, state: &mut State, spare: &mut Vec<Disc>) -> Result<()> {
+    pub fn rebuild(
+        &mut self,
+        params: &Params,
+        plan: &ListPlan,
+        sort: bool,
+        state: &mut State,
+        spare: &mut Vec<Disc>,
+    ) -> Result<()> {
         let domain = plan.domain(params);
         if sort {
             self.cells.sort(&domain.grid(), state.discs.len(), |slot| Some(state.discs[slot].position));
@@ -58,6 +65,12 @@ impl ListBuilder {
         self.scatter(params, state);
         self.link(state);
         Ok(())
+    }
+
+    pub fn bytes(&self) -> usize {
+        let old = held(&self.old_bounds) + held(&self.old_lists.starts) + held(&self.old_lists.entries);
+        let pairs: usize = self.found.iter().map(|found| held(&found.pairs)).sum();
+        old + pairs + held(&self.sources) + self.cells.bytes() + self.search.bytes()
     }
 
     /// Turns pairs into lists, in no order yet: count, scan, fill.
@@ -93,7 +106,8 @@ impl ListBuilder {
 
     /// Sorts each list by id, and gives each contact that was listed before its memory.
     fn link(&self, state: &mut State) {
-        let id_in = |bounds: &[Bound], neighbour: u32| bounds.get(neighbour as usize).map_or(neighbour, |bound| bound.id);
+        let id_in =
+            |bounds: &[Bound], neighbour: u32| bounds.get(neighbour as usize).map_or(neighbour, |bound| bound.id);
         let bounds = &state.bounds;
         chunks_of_lists(&mut state.lists).into_par_iter().for_each(|mut chunk| {
             for slot in chunk.slots() {

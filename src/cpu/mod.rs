@@ -97,6 +97,11 @@ fn chunks_of_lists(lists: &mut Lists) -> Vec<ListChunk<'_>> {
     (0..count).step_by(CHUNK).map(chunk_at).collect()
 }
 
+/// The bytes that a vector holds.
+pub(crate) fn held<T>(items: &Vec<T>) -> usize {
+    items.capacity() * size_of::<T>()
+}
+
 /// What one chunk's task leaves behind.
 #[derive(Default)]
 struct Worksheet {
@@ -161,6 +166,21 @@ impl CpuEngine {
         self.resolve(&frame.params, index);
         let (choices, candidates, resolved) = (self.choices.clone(), self.candidates.clone(), self.state.clone());
         Ok(Trace { listed, gathered, choices, candidates, resolved })
+    }
+
+    /// The memory that grows with the scene.
+    pub fn bytes(&self) -> usize {
+        let State { discs, bounds, lists } = &self.state;
+        let sheets = self.worksheets.iter().map(|sheet| size_of_val(&*sheet.tally.words) + held(&sheet.landed));
+        held(discs)
+            + held(bounds)
+            + held(&lists.starts)
+            + held(&lists.entries)
+            + held(&self.next)
+            + held(&self.choices)
+            + held(&self.candidates)
+            + sheets.sum::<usize>()
+            + self.builder.bytes()
     }
 
     fn refresh_lists(&mut self, params: &Params, plan: &ListPlan) -> Result<()> {

@@ -52,6 +52,9 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     /// The first thing that went wrong. wgpu would panic, or carry on and return zeros.
     fault: Arc<OnceLock<String>>,
+    /// Text to replace in every kernel, for tests that need a wrong one.
+    #[cfg(test)]
+    pub sabotage: Option<(&'static str, &'static str)>,
 }
 
 impl Gpu {
@@ -78,7 +81,14 @@ impl Gpu {
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the device was lost. {why}"))));
-        Ok(Self { info, device, queue, fault })
+        Ok(Self {
+            info,
+            device,
+            queue,
+            fault,
+            #[cfg(test)]
+            sabotage: None,
+        })
     }
 
     /// Fails if the device has reported any error or has been lost.
@@ -94,7 +104,9 @@ impl Gpu {
     /// Waits for a submission, or for all of them, and runs the callbacks of finished mappings.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         self.check()?;
-        self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(|error| self.error(error))?;
+        self.device
+            .poll(wgpu::PollType::Wait { submission_index, timeout: None })
+            .map_err(|error| self.error(error))?;
         self.check()
     }
 

@@ -8,7 +8,8 @@ use super::shaders::{ALL, GATHER};
 
 /// Names each rounding float operation whose result goes anywhere but straight into `fence`.
 fn unfenced(source: &str) -> Vec<String> {
-    let module = naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
+    let module =
+        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
     let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
     let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
     let entries = module.entry_points.iter().enumerate().map(|(at, entry)| (&entry.function, info.get_entry_point(at)));
@@ -41,7 +42,8 @@ enum Rounding {
 
 fn rounding(module: &naga::Module, function: &Function, info: &FunctionInfo, handle: Handle<Expression>) -> Rounding {
     use MathFunction::{Abs, Ceil, Floor, Max, Min, Sign, Trunc};
-    let is_float = |of: Handle<Expression>| info[of].ty.inner_with(&module.types).scalar_kind() == Some(ScalarKind::Float);
+    let is_float =
+        |of: Handle<Expression>| info[of].ty.inner_with(&module.types).scalar_kind() == Some(ScalarKind::Float);
     match function.expressions[handle] {
         Expression::Binary { op, .. } if is_float(handle) => match op {
             BinaryOperator::Add | BinaryOperator::Subtract | BinaryOperator::Multiply => Rounding::Once,

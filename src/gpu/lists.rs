@@ -36,7 +36,8 @@ impl GpuListBuilder {
             scan: cells.scan.another(workshop, domain.count + 1)?,
             cells,
             bound: workshop.kernels(BOUND, ["bound_in_place", "bound_in_order"])?,
-            scatter: workshop.kernels(SCATTER, ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
+            scatter: workshop
+                .kernels(SCATTER, ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
             link,
             origins: workshop.storage("origins", 8 * u64::from(domain.count))?,
             pairs,
@@ -57,7 +58,14 @@ impl GpuListBuilder {
     }
 
     /// Builds lists on the other side, and with `sort` puts the storage in cell order. Returns the new sides.
-    pub fn rebuild(&self, recorder: &mut Recorder, domain: &Domain, storage: &Storage, old: Sides, sort: bool) -> Sides {
+    pub fn rebuild(
+        &self,
+        recorder: &mut Recorder,
+        domain: &Domain,
+        storage: &Storage,
+        old: Sides,
+        sort: bool,
+    ) -> Sides {
         let new = Sides { discs: 1 - old.discs, lists: 1 - old.lists };
         let Storage { count, discs, bounds, starts, entries, .. } = storage;
         let (old_bounds, bounds) = (&bounds[old.lists], &bounds[new.lists]);
@@ -67,7 +75,8 @@ impl GpuListBuilder {
             // The old bounds' centres are near enough to the particles.
             self.cells.sort(recorder, domain, old_bounds);
         }
-        let buffers = [&discs[old.discs], &discs[new.discs], &self.cells.sorted, old_bounds, bounds, &self.origins, starts];
+        let buffers =
+            [&discs[old.discs], &discs[new.discs], &self.cells.sorted, old_bounds, bounds, &self.origins, starts];
         recorder.run(&self.bound[usize::from(sort)], &buffers, count + 1);
 
         self.search.build(recorder, domain, bounds);
@@ -79,7 +88,8 @@ impl GpuListBuilder {
         recorder.run(count_neighbours, &buffers, self.pair_capacity);
         self.scan.run(recorder, starts, count + 1);
         recorder.run(scatter_neighbours, &buffers, self.pair_capacity);
-        let linked = [&self.pairs, &self.origins, old_starts, &entries[old.lists], starts, &self.ids, &entries[new.lists]];
+        let linked =
+            [&self.pairs, &self.origins, old_starts, &entries[old.lists], starts, &self.ids, &entries[new.lists]];
         recorder.run(&self.link, &linked, self.pair_capacity);
         recorder.run_groups(commit, &buffers, 1);
         new

@@ -173,7 +173,12 @@ impl GpuEngine {
         self.builder.grow(&self.workshop, capacity as u32)
     }
 
-    fn read_control(&mut self, mapping: Mapping, submission: wgpu::SubmissionIndex, tally: &mut Tally) -> Result<Control> {
+    fn read_control(
+        &mut self,
+        mapping: Mapping,
+        submission: wgpu::SubmissionIndex,
+        tally: &mut Tally,
+    ) -> Result<Control> {
         let gpu = &self.workshop.gpu;
         self.spare_staging.push(mapping.buffer.clone());
         let control = gpu.read_mapped(mapping, Some(submission), |bytes| Control::parse(bytes, tally))?;

@@ -118,7 +118,11 @@ impl<'a> Recorder<'a> {
     fn begin_pass(&mut self) -> wgpu::ComputePass<'static> {
         let index = (self.timed.len() % PASSES_PER_SET) as u32;
         if self.clock == Clock::Timestamps && index == 0 {
-            let set = wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * PASSES_PER_SET as u32 };
+            let set = wgpu::QuerySetDescriptor {
+                label: None,
+                ty: wgpu::QueryType::Timestamp,
+                count: 2 * PASSES_PER_SET as u32,
+            };
             self.query_sets.push(self.workshop.gpu.device.create_query_set(&set));
         }
         if self.clock != Clock::Off {
@@ -130,7 +134,9 @@ impl<'a> Recorder<'a> {
             end_of_pass_write_index: Some(2 * index + 1),
         });
         self.bound_substep = None;
-        self.encoder.begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes }).forget_lifetime()
+        self.encoder
+            .begin_compute_pass(&wgpu::ComputePassDescriptor { label: None, timestamp_writes })
+            .forget_lifetime()
     }
 
     fn end_pass(&mut self) {
@@ -151,15 +157,23 @@ impl<'a> Recorder<'a> {
         let gpu = &self.workshop.gpu;
         let mut resolved = Vec::new();
         for (set, passes) in self.query_sets.iter().zip(self.timed.chunks(PASSES_PER_SET)) {
-            let (size, usage) = (16 * passes.len() as u64, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC);
-            let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false });
+            let (size, usage) =
+                (16 * passes.len() as u64, wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC);
+            let buffer = gpu.device.create_buffer(&wgpu::BufferDescriptor {
+                label: None,
+                size,
+                usage,
+                mapped_at_creation: false,
+            });
             self.encoder.resolve_query_set(set, 0..2 * passes.len() as u32, &buffer, 0);
             resolved.push(buffer);
         }
         let submission = gpu.queue.submit([self.encoder.finish()]);
         let tick = f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
         for (buffer, passes) in resolved.iter().zip(self.timed.chunks_mut(PASSES_PER_SET)) {
-            for ([start, end], (_, seconds)) in self.workshop.read::<[u64; 2]>(buffer, passes.len())?.into_iter().zip(passes) {
+            for ([start, end], (_, seconds)) in
+                self.workshop.read::<[u64; 2]>(buffer, passes.len())?.into_iter().zip(passes)
+            {
                 *seconds = end.saturating_sub(start) as f64 * tick;
             }
         }

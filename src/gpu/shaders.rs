@@ -30,10 +30,22 @@ impl Module {
 }
 
 pub(crate) const GATHER: Module = module!(
-    "solve/gather", "solve/contact", "solve/sweep", "solve/motion", "solve/field", "solve/substep", "common/entry"
+    "solve/gather",
+    "solve/contact",
+    "solve/sweep",
+    "solve/motion",
+    "solve/field",
+    "solve/substep",
+    "common/entry"
 );
 pub(crate) const RESOLVE: Module = module!(
-    "solve/resolve", "solve/flight", "solve/contact", "solve/sweep", "solve/motion", "solve/field", "solve/substep",
+    "solve/resolve",
+    "solve/flight",
+    "solve/contact",
+    "solve/sweep",
+    "solve/motion",
+    "solve/field",
+    "solve/substep",
     "common/entry"
 );
 pub(crate) const CENSUS: Module = module!("solve/census", "solve/field", "solve/substep", "common/entry");

@@ -30,7 +30,8 @@ impl Storage {
     /// Puts a state on side 0, with room for `entry_capacity` entries.
     pub fn new(workshop: &Workshop, state: &State, entry_capacity: u64) -> Result<Self> {
         let (count, entry_words) = (state.discs.len() as u64, Self::entry_words(workshop));
-        let pair = |label, bytes| Ok::<_, crate::Error>([workshop.storage(label, bytes)?, workshop.storage(label, bytes)?]);
+        let pair =
+            |label, bytes| Ok::<_, crate::Error>([workshop.storage(label, bytes)?, workshop.storage(label, bytes)?]);
         let storage = Self {
             count: count as u32,
             discs: pair("particles", count * size_of::<Disc>() as u64)?,

@@ -82,8 +82,12 @@ impl Workshop {
         let shared_layout =
             gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
         let tick = wgpu::BufferBinding { buffer: &ticks, offset: 0, size: wgpu::BufferSize::new(16) };
-        let resources =
-            [params.as_entire_binding(), plan.as_entire_binding(), wgpu::BindingResource::Buffer(tick), control.as_entire_binding()];
+        let resources = [
+            params.as_entire_binding(),
+            plan.as_entire_binding(),
+            wgpu::BindingResource::Buffer(tick),
+            control.as_entire_binding(),
+        ];
         let shared = bind(&gpu, &shared_layout, resources);
         let most_groups = gpu.device.limits().max_compute_workgroups_per_dimension;
         Self { gpu, features, most_groups, control, params, plan, shared_layout, shared, bind_groups: Mutex::default() }
@@ -164,6 +168,8 @@ impl Workshop {
     }
 
     pub fn compile<const N: usize>(&self, name: &str, source: &str, entry_points: [&str; N]) -> Result<[Kernel; N]> {
+        #[cfg(test)]
+        let source = &self.gpu.sabotage.map_or(source.into(), |(right, wrong)| source.replace(right, wrong))[..];
         let (device, label) = (&self.gpu.device, Some(name));
         let parsed = naga::front::wgsl::parse_str(source)
             .map_err(|error| self.gpu.error(error.emit_to_string_with_path(source, name)))?;
@@ -179,14 +185,24 @@ impl Workshop {
         let entries: Vec<_> = parsed.global_variables.iter().filter_map(own_binding).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let bind_group_layouts = &[Some(&self.shared_layout), Some(&layout)];
-        let pipeline_layout =
-            device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor { label, bind_group_layouts, immediate_size: 0 });
-        let module =
-            device.create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) });
+        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts,
+            immediate_size: 0,
+        });
+        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label,
+            source: wgpu::ShaderSource::Wgsl(source.into()),
+        });
 
         let Features { periodic, fields, grip, measure, count_tests } = self.features;
-        let switches =
-            [("PERIODIC", periodic), ("FIELDS", fields), ("GRIP", grip), ("MEASURE", measure), ("COUNT_TESTS", count_tests)];
+        let switches = [
+            ("PERIODIC", periodic),
+            ("FIELDS", fields),
+            ("GRIP", grip),
+            ("MEASURE", measure),
+            ("COUNT_TESTS", count_tests),
+        ];
         let declared = |name| parsed.overrides.iter().any(|(_, known)| known.name.as_deref() == Some(name));
         let constants: Vec<_> =
             switches.into_iter().filter(|&(name, _)| declared(name)).map(|(name, on)| (name, f64::from(on))).collect();
@@ -220,9 +236,7 @@ impl Workshop {
         self.cached_bind_groups().clear();
     }
 
-    fn cached_bind_groups(
-        &self,
-    ) -> std::sync::MutexGuard<'_, BindGroups> {
+    fn cached_bind_groups(&self) -> std::sync::MutexGuard<'_, BindGroups> {
         self.bind_groups.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
     }
 }
@@ -232,6 +246,7 @@ fn bind<'a>(
     layout: &wgpu::BindGroupLayout,
     resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
 ) -> wgpu::BindGroup {
-    let entries: Vec<_> = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
 }

@@ -97,6 +97,10 @@ impl Scene {
         Ok(Self { name: name.into(), world, colour_by_material: false, warnings: Vec::new() })
     }
 
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     pub(crate) fn world(&self) -> &World {
         &self.world
     }

@@ -47,7 +47,8 @@ impl Steering {
         let substeps =
             self.fixed_substeps.unwrap_or_else(|| self.chooser.choose(survey, pressing, acceleration, &outcome.tally));
         let h = survey.frame_time / f64::from(substeps);
-        let shortening = if last.substeps == 0 { 1.0 } else { (f64::from(last.substeps) / f64::from(substeps)).min(1.0) };
+        let shortening =
+            if last.substeps == 0 { 1.0 } else { (f64::from(last.substeps) / f64::from(substeps)).min(1.0) };
 
         // Springs relax at about the pile's slowest frequency; otherwise a deep pile would wobble for minutes.
         let height = if pressing == DVec2::ZERO {

@@ -39,15 +39,16 @@ impl SubstepChooser {
     /// `gravity` is the part that presses particles onto a wall, and `tally` that of two frames ago.
     pub fn choose(&mut self, survey: &Survey, gravity: DVec2, acceleration: f64, tally: &Tally) -> u32 {
         let pile_load = 1.8 * survey.least_radius * survey.total_over_least_mass / survey.width_across(gravity);
-        let for_load = substeps_to_bear(survey, pile_load, gravity.length())
-            .max(substeps_to_bear(survey, 0.0, survey.mean_field));
+        let for_load =
+            substeps_to_bear(survey, pile_load, gravity.length()).max(substeps_to_bear(survey, 0.0, survey.mean_field));
         self.watch_strain(survey, pile_load, gravity.length() + survey.peak_field, tally);
 
         // The tally is two frames old, and this frame is a third.
         let gained = 3.0 * acceleration * survey.frame_time;
         let radii_per_frame = (tally.typical_speed() + gained) * survey.frame_time / survey.small_radius;
         let impacts = 2.0 * tally.get(Counter::NotableImpacts) as f64 / tally.get(Counter::Alive).max(1) as f64;
-        let for_speed = (radii_per_frame / MOST_TRAVEL).max((impacts / MOST_IMPACTS).min(radii_per_frame / LEAST_TRAVEL));
+        let for_speed =
+            (radii_per_frame / MOST_TRAVEL).max((impacts / MOST_IMPACTS).min(radii_per_frame / LEAST_TRAVEL));
         // An impact can triple a speed.
         let for_limit = (3.0 * tally.speed_exceeded_by(0) + gained) * survey.frame_time / survey.longest_travel;
         self.demand = for_speed.min(MOST_FOR_SPEED).max(for_limit).max(0.97 * self.demand);
@@ -67,7 +68,8 @@ impl SubstepChooser {
         let settled = tally.get(Counter::Settled).max(1) as f64;
         let strain = tally.get(Counter::Strain) as f64 / f64::from(STRAIN_PARTS) / settled / survey.max_overlap;
         let (frames, least, greatest) = self.window;
-        self.window = if frames == 0 { (1, strain, strain) } else { (frames + 1, least.min(strain), greatest.max(strain)) };
+        self.window =
+            if frames == 0 { (1, strain, strain) } else { (frames + 1, least.min(strain), greatest.max(strain)) };
         let (STRAIN_FRAMES, least, greatest) = self.window else { return };
         self.window.0 = 0;
         if least > 0.97 {

@@ -63,8 +63,8 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
         return Err(Violation { particle: None, key: "gravity", message });
     }
     for (id, particle) in world.particles.iter().enumerate() {
-        let fault = placement_fault(world, particle, least_radius)
-            .or_else(|| motion_fault(particle, least_mass, speed_limit));
+        let fault =
+            placement_fault(world, particle, least_radius).or_else(|| motion_fault(particle, least_mass, speed_limit));
         if let Some((key, message)) = fault {
             return Err(Violation { particle: Some(id), key, message });
         }
@@ -92,7 +92,10 @@ fn placement_fault(world: &World, particle: &Particle, least_radius: f64) -> Opt
         let (side, least) = (world.size[axis], diameters * 2.0 * radius);
         let extent = ["wide", "high"][axis];
         (side < least * (1.0 - 1e-9)).then(|| {
-            ("radius", format!("radius {radius} needs a {kind} at least {least:.6} m {extent}, and this one is {side} m"))
+            (
+                "radius",
+                format!("radius {radius} needs a {kind} at least {least:.6} m {extent}, and this one is {side} m"),
+            )
         })
     })
 }

@@ -106,6 +106,15 @@ impl Tally {
         self.words[at] = deepest;
     }
 
+    /// What a word holds, for a report of where two tallies differ.
+    pub fn name_of(word: usize) -> String {
+        match word {
+            ..FIRST_SPEED_BIN => format!("counter {word}"),
+            FIRST_SPEED_BIN..FIRST_SUM => format!("speed bin {}", word - FIRST_SPEED_BIN),
+            _ => format!("sum {}, bin {}", (word - FIRST_SUM) / SUM_BINS, (word - FIRST_SUM) % SUM_BINS),
+        }
+    }
+
     pub fn speed_counts(&self) -> &[i64] {
         &self.words[FIRST_SPEED_BIN..FIRST_SUM]
     }

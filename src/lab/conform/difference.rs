@@ -1,0 +1,111 @@
+//! Finding the first particle and field in which two back ends' work differs.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::cpu::gather::{Candidate, NOBODY, PARTNER};
+use crate::engine::Trace;
+use crate::world::disc::Disc;
+use crate::world::state::State;
+use crate::world::tally::Tally;
+use crate::world::units::Units;
+
+/// One substep from a shared state is within tolerance if no position differs by more than this many radii, beyond a
+/// lattice step, and no velocity by more than this fraction of the highest speed.
+pub(crate) const TOLERANCE: f64 = 1e-4;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Difference {
+    pub stage: &'static str,
+    /// The id, unless it is a total that differs.
+    pub particle: Option<usize>,
+    pub field: String,
+    /// In SI units, where the field has any.
+    pub cpu: f64,
+    pub gpu: f64,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { stage, field, cpu, gpu, .. } = self;
+        let particle = self.particle.map(|id| format!("particle {id}, ")).unwrap_or_default();
+        write!(formatter, "stage {stage}, {particle}field {field}: CPU {cpu:e}, GPU {gpu:e}, off by {:.2e}", gpu - cpu)
+    }
+}
+
+/// A named value, and the neighbour that it concerns if it is part of a list.
+type Field = (&'static str, Option<u32>, f64);
+
+fn disc_fields(disc: &Disc, units: &Units) -> Vec<Field> {
+    let particle = units.particle(0, disc);
+    let ([x, y], [vx, vy]) = (particle.position, particle.velocity);
+    let rim = f64::from(disc.rim) * units.speed();
+    let named = [("vx", vx), ("vy", vy), ("rim speed", rim), ("x", x), ("y", y), ("radius", particle.radius)];
+    let named = named.into_iter().chain([("mass", particle.mass), ("status", disc.status.into())]);
+    named.map(|(name, value)| (name, None, value)).collect()
+}
+
+fn state_fields(state: &State, id: usize, units: &Units) -> Vec<Field> {
+    let mut fields = disc_fields(&state.discs[id], units);
+    fields.push(("number of neighbours", None, state.lists.of(id).len() as f64));
+    for entry in state.lists.of(id) {
+        let (memory, other) = (entry.memory, Some(entry.neighbour));
+        fields.push(("neighbour", None, entry.neighbour.into()));
+        let lengths = [("spring", memory.spring), ("slip", memory.slip), ("roll", memory.roll)];
+        fields.extend(lengths.map(|(name, length)| (name, other, f64::from(length) * units.length)));
+    }
+    fields
+}
+
+fn candidate_fields(trace: &Trace, slot: usize) -> Vec<Field> {
+    let choice = trace.choices[slot];
+    let partner = trace.gathered.id_of(choice & PARTNER);
+    let mut fields = vec![("partner", None, partner.into()), ("choice flags", None, (choice >> 30).into())];
+    if choice != NOBODY {
+        let names = ["normal x", "normal y", "held x", "held y", "shift x", "shift y", "held twist", "impact time"];
+        let values = bytemuck::cast::<Candidate, [f32; 8]>(trace.candidates[slot]);
+        fields.extend(names.into_iter().zip(values).map(|(name, value)| (name, Some(partner), value.into())));
+    }
+    fields
+}
+
+fn first_of(stage: &'static str, count: usize, fields_of: impl Fn(usize) -> [Vec<Field>; 2]) -> Option<Difference> {
+    (0..count).find_map(|id| {
+        let [cpu, gpu] = fields_of(id);
+        let ((name, other, cpu), (.., gpu)) = cpu.into_iter().zip(gpu).find(|(a, b)| a.2.to_bits() != b.2.to_bits())?;
+        let field = other.map_or(name.into(), |other| format!("{name} (with {other})"));
+        Some(Difference { stage, particle: Some(id), field, cpu, gpu })
+    })
+}
+
+pub(crate) fn in_states(stage: &'static str, states: [&State; 2], units: &Units) -> Option<Difference> {
+    let states = states.map(|state| state.by_id(|_, _| true));
+    first_of(stage, states[0].discs.len(), |id| states.each_ref().map(|state| state_fields(state, id, units)))
+}
+
+pub(crate) fn in_traces(cpu: &Trace, gpu: &Trace, units: &Units) -> Option<Difference> {
+    let slots = [cpu, gpu].map(|trace| (trace, trace.gathered.slots()));
+    let candidates = |id: usize| slots.each_ref().map(|(trace, slots)| candidate_fields(trace, slots[id] as usize));
+    in_states("lists", [&cpu.listed, &gpu.listed], units)
+        .or_else(|| in_states("gather", [&cpu.gathered, &gpu.gathered], units))
+        .or_else(|| first_of("gather", cpu.choices.len(), candidates))
+        .or_else(|| in_states("resolve", [&cpu.resolved, &gpu.resolved], units))
+}
+
+pub(crate) fn in_tallies(cpu: &Tally, gpu: &Tally) -> Option<Difference> {
+    let word = cpu.words.iter().zip(gpu.words.iter()).position(|(a, b)| a != b)?;
+    let (cpu, gpu) = (cpu.words[word] as f64, gpu.words[word] as f64);
+    Some(Difference { stage: "census", particle: None, field: Tally::name_of(word), cpu, gpu })
+}
+
+/// The largest error between two states, on the scale of [`TOLERANCE`].
+pub(crate) fn step_error(states: [&State; 2], params: &crate::world::params::Params) -> f64 {
+    let [cpu, gpu] = states.map(|state| state.by_id(|_, _| false).discs);
+    let top_speed = cpu.iter().map(|disc| disc.velocity.length()).fold(params.rest_speed.max(1e-12), f32::max);
+    let errors = cpu.iter().zip(&gpu).flat_map(|(a, b)| {
+        let apart = params.separation(a.position, b.position).abs().max_element() - params.step;
+        [apart / a.radius.max(1.0), a.velocity.distance(b.velocity) / top_speed, (a.rim - b.rim).abs() / top_speed]
+    });
+    errors.map(|error| if error.is_nan() { f32::INFINITY } else { error }).fold(0.0, f32::max).into()
+}

@@ -1,0 +1,139 @@
+//! Running an adapter beside the CPU reference, and naming the first thing that differs.
+
+pub(crate) mod difference;
+pub(crate) mod probe;
+pub(crate) mod report;
+
+use serde::Serialize;
+
+use self::difference::{Difference, TOLERANCE};
+use crate::broad::grid::GridSearch;
+use crate::cpu::CpuEngine;
+use crate::engine::Frame;
+use crate::gpu::GpuEngine;
+use crate::gpu::device::Gpu;
+use crate::world::params::Surface;
+use crate::world::state::State;
+use crate::world::units::Units;
+use crate::{Options, Result, Scene, Simulation};
+
+/// A run is stopped this many times, to compare it and to trace a substep stage by stage.
+const STOPS: u64 = 3;
+
+/// The scenes that between them use every feature of the solver, and the frames to run of each.
+pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
+    macro_rules! case {
+        ($name:literal, $frames:literal) => {
+            (Scene::from_toml(include_str!(concat!("cases/", $name, ".toml")))?.named($name), $frames)
+        };
+    }
+    Ok(vec![
+        case!("gas", 120),
+        case!("pile", 120),
+        case!("wedged", 60),
+        case!("giant", 30),
+        case!("sand", 120),
+        case!("elastic-pile", 60),
+        case!("bullets", 60),
+        case!("periodic", 90),
+        case!("fields", 90),
+    ])
+}
+
+/// The first place where a run differs.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Mismatch {
+    pub frame: u64,
+    /// None if no single substep shows it.
+    pub substep: Option<u32>,
+    #[serde(flatten)]
+    pub difference: Difference,
+    /// The error of one substep from a shared state, on the scale of [`TOLERANCE`].
+    pub step_error: f64,
+    pub within_tolerance: bool,
+}
+
+/// Runs a scene on an adapter and on the CPU. Returns the hash that both end on, or their first difference.
+pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64) -> Result<Result<String, Mismatch>> {
+    let start = |gpu: Option<&Gpu>| Simulation::on(scene, Options::default().measure(true), gpu.cloned());
+    let (mut reference, mut device) = (start(None)?, start(Some(gpu))?);
+    for stop in 0..=STOPS {
+        // Between stops, frames overlap on the device just as they do for users.
+        while reference.frame() < frames * stop / STOPS {
+            reference.step()?;
+            device.step()?;
+        }
+        let (shared, hash) = (reference.canonical_state()?, device.hash()?);
+        if shared.hash() != hash || reference.take_measurements() != device.take_measurements() {
+            break;
+        }
+        if stop == STOPS {
+            return Ok(Ok(hash));
+        }
+        if reference.frame() < frames {
+            reference.step()?;
+            device.step()?;
+            let (frame, number) = (reference.orders(), reference.frame());
+            if let Some(mismatch) = trace(gpu, scene, shared, &frame, number, 1)? {
+                return Ok(Err(mismatch));
+            }
+        }
+    }
+    locate(gpu, scene, frames, [start(None)?, start(Some(gpu))?]).map(Err)
+}
+
+/// Goes through a run that differs one frame at a time, and then through the first wrong frame's substeps.
+fn locate(gpu: &Gpu, scene: &Scene, frames: u64, [mut reference, mut device]: [Simulation; 2]) -> Result<Mismatch> {
+    let units = reference.units();
+    let mut shared = None;
+    loop {
+        let (cpu_state, gpu_state) = (reference.canonical_state()?, device.canonical_state()?);
+        let (frame, number) = (reference.orders(), reference.frame());
+        let difference = difference::in_states("frame", [&cpu_state, &gpu_state], &units)
+            .or_else(|| difference::in_tallies(reference.latest_tally(), device.latest_tally()));
+        if let Some(difference) = difference {
+            let traced = shared.map(|shared| trace(gpu, scene, shared, &frame, number, frame.params.substeps));
+            let step_error = difference::step_error([&cpu_state, &gpu_state], &frame.params);
+            return Ok(traced.transpose()?.flatten().unwrap_or(mismatch(number, None, difference, step_error)));
+        }
+        if number >= frames {
+            return Err(gpu.error(format!("{} differed from the CPU once, and not when run again", scene.name())));
+        }
+        shared = Some(cpu_state);
+        reference.step()?;
+        device.step()?;
+    }
+}
+
+fn mismatch(frame: u64, substep: Option<u32>, difference: Difference, step_error: f64) -> Mismatch {
+    Mismatch { frame, substep, difference, step_error, within_tolerance: step_error <= TOLERANCE }
+}
+
+/// Runs the first substeps of a frame from a shared state on both back ends, and compares what every stage writes.
+fn trace(
+    gpu: &Gpu,
+    scene: &Scene,
+    state: State,
+    frame: &Frame,
+    number: u64,
+    substeps: u32,
+) -> Result<Option<Mismatch>> {
+    let surfaces: Vec<_> = scene.world().materials.iter().map(Surface::of).collect();
+    let units = Units::of(scene.world());
+    let mut device = GpuEngine::new(gpu.clone(), &state, &surfaces, frame)?;
+    let mut reference = CpuEngine::new(state, surfaces, Box::new(GridSearch::default()));
+    // With no room for later substeps, neither back end has cause to change the plan, so their lists must match.
+    let mut frame = *frame;
+    frame.plan.horizon = 0.0;
+    for substep in 0..substeps {
+        let (cpu, gpu) = (reference.trace(&frame, substep)?, device.trace(&frame, substep)?);
+        if let Some(difference) = difference::in_traces(&cpu, &gpu, &units) {
+            let step_error = difference::step_error([&cpu.resolved, &gpu.resolved], &frame.params);
+            return Ok(Some(mismatch(number, Some(substep), difference, step_error)));
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests;

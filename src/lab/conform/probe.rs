@@ -1,0 +1,76 @@
+//! Tries an adapter's arithmetic against the CPU's. Twin of `shaders/probe.wgsl`.
+
+use serde::Serialize;
+
+use crate::Result;
+use crate::cpu::math::{TINY, inverse_root, reciprocal, scramble, snap};
+use crate::gpu::device::Gpu;
+use crate::gpu::recorder::{Clock, Recorder};
+use crate::gpu::shaders::PROBE;
+use crate::gpu::workshop::{Features, Workshop};
+
+const OPERATIONS: [&str; 10] = [
+    "a + b",
+    "a · b",
+    "a · b − c, not fused",
+    "(a + c) − c, not reordered",
+    "integer to float",
+    "float to integer",
+    "inverse root",
+    "reciprocal",
+    "snapping to zero",
+    "the sign of zero",
+];
+const SAMPLES: u32 = 1 << 16;
+
+/// An operation that the adapter does differently.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct ProbeFault {
+    pub operation: &'static str,
+    /// The share of samples that differ.
+    pub share: f64,
+    /// The first of them.
+    pub example: String,
+}
+
+fn expected([a, b, c, d]: [f32; 4]) -> [f32; 10] {
+    let whole = (d.to_bits() as i32).wrapping_mul(40503);
+    let floored = (a / 256.0).floor() as i32;
+    let (root, inverse) = (inverse_root(a.abs()), reciprocal(a.abs()));
+    [a + b, a * b, a * b - c, (a + c) - c, whole as f32, floored as f32, root, inverse, snap(a * TINY), 0.0]
+}
+
+/// Either sign, from 2⁻³² to 2³². Every other sample is built to cancel, or to fall on a tie in rounding.
+fn operands(sample: u32) -> [f32; 4] {
+    let [a, b, c, d] = [0, 1, 2, 3].map(|index| {
+        let bits = scramble(4 * sample + index + 1);
+        f32::from_bits((bits & 0x807f_ffff) | ((95 + (scramble(bits) & 63)) << 23))
+    });
+    match sample % 4 {
+        0 => [a, b, a * b, d],
+        1 => [a, f32::from_bits(a.to_bits() & 0x7f80_0000) / 16_777_216.0, c, d],
+        _ => [a, b, c, d],
+    }
+}
+
+pub(crate) fn run(gpu: &Gpu) -> Result<Vec<ProbeFault>> {
+    let workshop = Workshop::new(gpu.clone(), Features::default());
+    let [kernel] = workshop.kernels(PROBE, ["probe"])?;
+    let samples: Vec<_> = (0..SAMPLES).map(operands).collect();
+    let inputs = workshop.storage("operands", size_of_val(&samples[..]) as u64)?;
+    let outputs = workshop.storage("results", u64::from(SAMPLES) * size_of::<[f32; 10]>() as u64)?;
+    workshop.write(&inputs, &samples);
+    let mut recorder = Recorder::new(&workshop, Clock::Off);
+    recorder.run(&kernel, &[&inputs, &outputs], SAMPLES);
+    recorder.submit(&mut [])?;
+    let results: Vec<[f32; 10]> = workshop.read(&outputs, samples.len())?;
+
+    let check = |(index, operation)| {
+        let outcomes = samples.iter().zip(&results).map(|(sample, got)| (sample, expected(*sample)[index], got[index]));
+        let mut wrong = outcomes.filter(|(_, wanted, got): &(_, f32, f32)| wanted.to_bits() != got.to_bits());
+        let ([a, b, c, _], wanted, got) = wrong.next()?;
+        let example = format!("a = {a:e}, b = {b:e}, c = {c:e} gave {got:e}, not {wanted:e}");
+        Some(ProbeFault { operation, share: (1 + wrong.count()) as f64 / f64::from(SAMPLES), example })
+    };
+    Ok(OPERATIONS.into_iter().enumerate().filter_map(check).collect())
+}

@@ -1,0 +1,79 @@
+use super::*;
+use crate::cpu::gather::{HUB, LONE, NOBODY};
+use crate::world::tally::Counter;
+
+fn sabotaged(right: &'static str, wrong: &'static str) -> Gpu {
+    let mut gpu = Gpu::best().unwrap();
+    gpu.sabotage = Some((right, wrong));
+    gpu
+}
+
+fn first_mismatch(gpu: &Gpu, case: &str) -> Mismatch {
+    let (scene, frames) = cases().unwrap().into_iter().find(|(scene, _)| scene.name() == case).unwrap();
+    compare(gpu, &scene, frames).unwrap().unwrap_err()
+}
+
+#[test]
+fn a_wrong_impulse_is_traced_to_its_frame_stage_particle_and_field() {
+    // The gap of 0.3 m closes at 0.85 m/s, in the 22nd frame.
+    let scene = Scene::from_toml(
+        "world = { size = [4, 2], gravity = [0, 0] }
+         particle = [{ position = [3, 1], radius = 0.1 }, { position = [1, 1], radius = 0.1, velocity = [0.85, 0] },
+                     { position = [1.5, 1], radius = 0.1 }]",
+    );
+    let gpu = sabotaged("add(1.0, surface.restitution)", "add(1.1, surface.restitution)");
+    let Mismatch { frame, difference, within_tolerance, .. } = compare(&gpu, &scene.unwrap(), 40).unwrap().unwrap_err();
+    assert_eq!((frame, difference.stage, difference.particle, &*difference.field), (22, "resolve", Some(1), "vx"));
+    assert!((difference.cpu - difference.gpu - 0.0425).abs() < 1e-5, "{difference}");
+    assert!(!within_tolerance);
+}
+
+#[test]
+fn an_error_in_the_last_bit_is_caught_and_called_small() {
+    let mismatch = first_mismatch(&sabotaged("NORMAL_GAIN: f32 = 0.33;", "NORMAL_GAIN: f32 = 0.33000004;"), "pile");
+    assert_eq!(mismatch.difference.stage, "gather");
+    assert!(mismatch.within_tolerance, "{mismatch:?}");
+}
+
+#[test]
+fn a_lost_pair_and_a_wrong_total_are_caught() {
+    let lossy = first_mismatch(&sabotaged("place.y + 1u < extent.y || wraps_y", "false"), "gas");
+    assert_eq!((lossy.difference.stage, &*lossy.difference.field), ("lists", "number of neighbours"));
+    let miscounted = first_mismatch(&sabotaged("count(IMPACTS, 1u)", "count(IMPACTS, 2u)"), "gas");
+    assert_eq!((miscounted.frame, miscounted.difference.stage), (1, "census"));
+}
+
+#[test]
+fn the_probe_passes_right_arithmetic_and_names_wrong() {
+    assert!(probe::run(&Gpu::best().unwrap()).unwrap().is_empty());
+    let faults = probe::run(&sabotaged("sub(add(a, c), c)", "a")).unwrap();
+    assert_eq!(faults.iter().map(|fault| fault.operation).collect::<Vec<_>>(), ["(a + c) − c, not reordered"]);
+}
+
+/// A case that no longer reaches its feature would pass while checking nothing.
+#[test]
+fn the_cases_reach_the_solvers_rare_paths() {
+    let counters = [Counter::Settled, Counter::Wedged, Counter::Impacts, Counter::Delayed, Counter::Capped];
+    let (mut counted, mut flags) = ([0; 5], 0);
+    let (mut slipped, mut rolled, mut owed, mut left, mut stiffened) = (false, false, false, false, false);
+    for (scene, frames) in cases().unwrap() {
+        let mut simulation = Simulation::on(&scene, Options::default(), None).unwrap();
+        let surfaces: Vec<_> = scene.world().materials.iter().map(Surface::of).collect();
+        for _ in 0..frames {
+            let state = simulation.canonical_state().unwrap();
+            slipped |= state.lists.entries.iter().any(|entry| entry.memory.slip != 0.0);
+            rolled |= state.lists.entries.iter().any(|entry| entry.memory.roll != 0.0);
+            owed |= state.discs.iter().any(|disc| disc.debt() > 0.0);
+            left |= state.discs.iter().any(|disc| disc.is_gone());
+            simulation.step().unwrap();
+            stiffened |= simulation.orders().params.rescale < 1.0 && !state.lists.entries.is_empty();
+            let mut engine = CpuEngine::new(state, surfaces.clone(), Box::new(GridSearch::default()));
+            let choices = engine.trace(&simulation.orders(), 0).unwrap().choices;
+            flags |= choices.into_iter().filter(|&choice| choice != NOBODY).fold(0, |all, choice| all | choice);
+            counted.iter_mut().zip(counters).for_each(|(sum, counter)| *sum += simulation.latest_tally().get(counter));
+        }
+    }
+    assert!(!counted.contains(&0), "{counters:?} came to {counted:?}");
+    assert_eq!(flags & (HUB | LONE), HUB | LONE);
+    assert_eq!([slipped, rolled, owed, left, stiffened], [true; 5]);
+}

@@ -1,0 +1,4 @@
+//! Experiments on the simulator itself.
+
+pub(crate) mod conform;
+pub(crate) mod speed;

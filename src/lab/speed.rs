@@ -1,0 +1,121 @@
+//! Timing whole simulations, stage by stage.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use crate::engine::{Profile, Stage};
+use crate::gpu::device::Gpu;
+use crate::{Options, Result, Scene, Simulation};
+
+/// The figures of one scene on one back end. Each is measured or counted over the same frames.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Speed {
+    pub scene: String,
+    pub count: usize,
+    pub adapter: String,
+    pub frames: u64,
+    pub ms_per_frame: f64,
+    pub substeps_per_frame: f64,
+    pub particle_substeps_per_second: f64,
+    pub rebuilds_per_frame: f64,
+    pub dispatches_per_frame: f64,
+    pub submissions_per_frame: f64,
+    pub encode_ms_per_frame: f64,
+    pub stalls: u64,
+    pub bytes_per_particle: f64,
+    pub entries_per_particle: f64,
+    /// In the order of [`Stage::NAMES`]. On a GPU these come from later frames, because timing them slows them.
+    pub stage_ms_per_frame: Vec<(&'static str, f64)>,
+    pub clock: &'static str,
+}
+
+/// A stretch of frames: how many, how long they took, and the work that they added.
+struct Stretch {
+    frames: f64,
+    seconds: f64,
+    before: Profile,
+    after: Profile,
+}
+
+impl Stretch {
+    /// Steps for at least one frame, and until `budget` is spent or `most` are done.
+    fn run(simulation: &mut Simulation, most: u64, budget: Duration) -> Result<Self> {
+        let (before, first, start) = (simulation.profile(), simulation.frame(), Instant::now());
+        while simulation.frame() == first || (simulation.frame() - first < most && start.elapsed() < budget) {
+            simulation.step()?;
+        }
+        simulation.finish()?;
+        let (frames, seconds) = ((simulation.frame() - first) as f64, start.elapsed().as_secs_f64());
+        Ok(Self { frames, seconds, before, after: simulation.profile() })
+    }
+
+    fn per_frame(&self, total: impl Fn(&Profile) -> f64) -> f64 {
+        (total(&self.after) - total(&self.before)) / self.frames
+    }
+}
+
+/// Times a scene for about `budget`, after `warm_up` frames or a third of the budget, whichever comes first.
+pub(crate) fn measure(scene: &Scene, gpu: Option<&Gpu>, warm_up: u64, budget: Duration) -> Result<Speed> {
+    let mut simulation = Simulation::on(scene, Options::default(), gpu.cloned())?;
+    Stretch::run(&mut simulation, warm_up, budget / 3)?;
+    measure_running(scene.name(), &mut simulation, budget * 2 / 3)
+}
+
+/// Times a simulation from where it stands.
+pub(crate) fn measure_running(name: &str, simulation: &mut Simulation, budget: Duration) -> Result<Speed> {
+    let count = simulation.count()?;
+    let plain = Stretch::run(simulation, 600, budget * 2 / 3)?;
+    let clock = simulation.time_stages()?;
+    let later = (plain.after.dispatches > 0).then(|| Stretch::run(simulation, 60, budget / 3)).transpose()?;
+    let staged = later.as_ref().unwrap_or(&plain);
+
+    let substeps_per_frame = plain.per_frame(|profile| profile.substeps as f64);
+    let stage_ms = |(stage, name)| (name, 1e3 * staged.per_frame(|profile| profile.seconds[stage]));
+    Ok(Speed {
+        scene: name.into(),
+        count,
+        adapter: simulation.adapter().into(),
+        frames: plain.frames as u64,
+        ms_per_frame: 1e3 * plain.seconds / plain.frames,
+        substeps_per_frame,
+        particle_substeps_per_second: count as f64 * substeps_per_frame * plain.frames / plain.seconds,
+        rebuilds_per_frame: plain.per_frame(|profile| profile.rebuilds as f64),
+        dispatches_per_frame: plain.per_frame(|profile| profile.dispatches as f64),
+        submissions_per_frame: plain.per_frame(|profile| profile.submissions as f64),
+        encode_ms_per_frame: 1e3 * plain.per_frame(|profile| profile.encode_seconds),
+        stalls: plain.after.stalls - plain.before.stalls,
+        bytes_per_particle: simulation.bytes() as f64 / count.max(1) as f64,
+        entries_per_particle: plain.after.entries as f64 / count.max(1) as f64,
+        stage_ms_per_frame: Stage::NAMES.into_iter().enumerate().map(stage_ms).collect(),
+        clock,
+    })
+}
+
+/// The figures as a table for a terminal, a column for each.
+pub(crate) fn table(speeds: &[Speed]) -> comfy_table::Table {
+    let mut table = comfy_table::Table::new();
+    table.load_preset(comfy_table::presets::NOTHING);
+    let mut row = |label: &str, cell: &dyn Fn(&Speed) -> String| {
+        table.add_row(std::iter::once(label.to_owned()).chain(speeds.iter().map(cell)));
+    };
+    row("scene", &|speed| speed.scene.clone());
+    row("particles", &|speed| speed.count.to_string());
+    row("frames timed", &|speed| speed.frames.to_string());
+    row("ms a frame", &|speed| format!("{:.3}", speed.ms_per_frame));
+    for (stage, name) in Stage::NAMES.into_iter().enumerate() {
+        row(&format!("  {name}"), &|speed| format!("{:.3}", speed.stage_ms_per_frame[stage].1));
+    }
+    row("particle-substeps a second", &|speed| format!("{:.3e}", speed.particle_substeps_per_second));
+    row("substeps a frame", &|speed| format!("{:.1}", speed.substeps_per_frame));
+    row("rebuilds a frame", &|speed| format!("{:.2}", speed.rebuilds_per_frame));
+    row("list entries a particle", &|speed| format!("{:.2}", speed.entries_per_particle));
+    row("bytes held a particle", &|speed| format!("{:.0}", speed.bytes_per_particle));
+    if speeds.iter().any(|speed| speed.dispatches_per_frame > 0.0) {
+        row("dispatches a frame", &|speed| format!("{:.1}", speed.dispatches_per_frame));
+        row("submissions a frame", &|speed| format!("{:.2}", speed.submissions_per_frame));
+        row("ms to encode a frame", &|speed| format!("{:.3}", speed.encode_ms_per_frame));
+        row("stalls", &|speed| speed.stalls.to_string());
+    }
+    table
+}
