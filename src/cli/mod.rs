@@ -4,6 +4,8 @@ mod adapters;
 mod bench;
 mod conform;
 mod options;
+mod pairs;
+mod run;
 mod scenes;
 mod terminal;
 
@@ -32,6 +34,10 @@ const EXIT_STATUS_HELP: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// Simulate with no window, and write the state or measurements
+    Run(run::Args),
+    /// Print every pair of particles that touch as the scene is loaded
+    Pairs(pairs::Args),
     /// List the built-in scenes, or print one as a starting point
     Scenes(scenes::Args),
     /// List the graphics adapters that can run simulations, best first
@@ -45,6 +51,8 @@ enum Command {
 impl Command {
     fn execute(self) -> Result<ExitCode> {
         match self {
+            Self::Run(args) => run::execute(args),
+            Self::Pairs(args) => pairs::execute(args),
             Self::Scenes(args) => scenes::execute(args),
             Self::Adapters(args) => adapters::execute(args),
             Self::Conform(args) => conform::execute(args),

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::terminal;
-use crate::{Overrides, Result, Scene};
+use crate::{Backend, Options, Overrides, Result, Scene};
 
 /// A required SCENE, with `--count` and `--set`.
 #[derive(clap::Args, Debug)]
@@ -48,6 +48,16 @@ pub(crate) struct BackendArgs {
     /// Where to simulate; the result is the same
     #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
     pub backend: BackendChoice,
+}
+
+impl BackendArgs {
+    pub fn options(self) -> Options {
+        Options::default().backend(match self.backend {
+            BackendChoice::Auto => Backend::Auto,
+            BackendChoice::Gpu => Backend::Gpu,
+            BackendChoice::Cpu => Backend::Cpu,
+        })
+    }
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]

@@ -50,9 +50,11 @@ fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
 }
 
-/// The trimmed cells of a record. Where spaces separate cells, a run of them is one separator.
+/// The trimmed cells of a record. Where spaces separate cells, a run of spaces and tabs is one separator.
 fn cells(record: &StringRecord, delimiter: u8) -> impl Iterator<Item = &str> {
-    record.iter().map(str::trim).filter(move |cell| delimiter != b' ' || !cell.is_empty())
+    let spaced = delimiter == b' ';
+    let cells = record.iter().flat_map(move |cell| cell.split(move |c| spaced && c == '\t'));
+    cells.map(str::trim).filter(move |cell| !spaced || !cell.is_empty())
 }
 
 /// The number of line ends of any kind in `text`.

@@ -1,0 +1,31 @@
+//! `carom pairs`.
+
+use std::process::ExitCode;
+
+use super::options::{BackendArgs, SceneArgs};
+use super::terminal;
+use crate::{Result, Simulation};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    #[command(flatten)]
+    scene: SceneArgs,
+    #[command(flatten)]
+    backend: BackendArgs,
+    /// Print one JSON object in place of CSV
+    #[arg(long)]
+    json: bool,
+}
+
+pub(super) fn execute(args: Args) -> Result<ExitCode> {
+    let pairs = Simulation::new(&args.scene.load()?, args.backend.options())?.pairs()?;
+    if args.json {
+        terminal::print(serde_json::json!({ "pairs": pairs }))?;
+    } else {
+        terminal::with_stdout(|stdout| {
+            writeln!(stdout, "a,b")?;
+            pairs.iter().try_for_each(|[a, b]| writeln!(stdout, "{a},{b}"))
+        })?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,168 @@
+//! `carom run`.
+
+use std::num::NonZeroU64;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use indicatif::HumanCount;
+use serde::Serialize;
+
+use super::options::{BackendArgs, SceneArgs};
+use super::terminal;
+use crate::formats::log::LogFiles;
+use crate::formats::state::StateFile;
+use crate::{Backend, Error, Result, Scene, Simulation};
+
+const EXAMPLES: &str = "Examples:
+  carom run gas --frames 600 --log energy.csv
+  carom run heap --frames 300 --count 2000 --every 10 --out trajectory.csv
+  carom run my-scene.toml --frames 60 --set world.seed=2 --json";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(super) struct Args {
+    #[command(flatten)]
+    scene: SceneArgs,
+    /// How many frames to simulate; 0 gives the state as loaded
+    #[arg(long, value_name = "N")]
+    frames: u64,
+    #[command(flatten)]
+    backend: BackendArgs,
+    /// Write the last state, a row per particle
+    #[arg(long, value_name = "F.csv")]
+    out: Option<PathBuf>,
+    /// Make --out a trajectory of frames 0, K, 2K…
+    #[arg(long, value_name = "K", requires = "out")]
+    every: Option<NonZeroU64>,
+    /// Write energy, momentum, pressure, overlap and wall forces, a row per frame
+    #[arg(long, value_name = "F.csv")]
+    log: Option<PathBuf>,
+    /// Write each frame's histogram of speeds
+    #[arg(long, value_name = "F.csv")]
+    speeds: Option<PathBuf>,
+    /// Print the summary as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Serialize)]
+struct Summary<'a> {
+    scene: &'a str,
+    frames: u64,
+    count: usize,
+    hash: String,
+    backend: &'static str,
+    adapter: String,
+    /// Stepping only: no loading, and no writing of files.
+    seconds: f64,
+    delayed: u64,
+    capped: u64,
+}
+
+pub(super) fn execute(args: Args) -> Result<ExitCode> {
+    args.check_paths_differ()?;
+    let mut out = args.out.as_deref().map(|path| StateFile::create(path, args.every.is_some())).transpose()?;
+    let mut logs = LogFiles::create(args.log.as_deref(), args.speeds.as_deref())?;
+    let scene = args.scene.load()?;
+    let mut simulation = Simulation::new(&scene, args.backend.options().measure(logs.wants_measurements()))?;
+
+    let stepping = step_and_record(&args, &scene, &mut simulation, out.as_mut(), &mut logs)?;
+    let summary = Summary {
+        scene: scene.name(),
+        frames: simulation.frame(),
+        count: simulation.count()?,
+        hash: simulation.hash()?,
+        backend: if simulation.backend() == Backend::Gpu { "gpu" } else { "cpu" },
+        adapter: simulation.adapter().into(),
+        seconds: stepping.as_secs_f64(),
+        delayed: simulation.delayed(),
+        capped: simulation.capped(),
+    };
+    out.map(StateFile::commit).transpose()?;
+    logs.commit()?;
+
+    warn_of_fast_particles(&summary);
+    if args.json {
+        terminal::print(serde_json::json!(summary))?;
+    } else if args.writes_to_stdout() {
+        terminal::note(summary);
+    } else {
+        terminal::print(summary)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Runs every frame, writing the files as it goes. Returns the time spent stepping.
+fn step_and_record(
+    args: &Args,
+    scene: &Scene,
+    simulation: &mut Simulation,
+    mut out: Option<&mut StateFile>,
+    logs: &mut LogFiles,
+) -> Result<Duration> {
+    let progress = terminal::progress_bar(args.frames, "frames");
+    let mut stepping = Duration::ZERO;
+    for frame in 0..=args.frames {
+        let is_last = frame == args.frames;
+        let is_saved = args.every.map_or(is_last, |every| frame % every == 0);
+        let start = Instant::now();
+        if frame > 0 {
+            simulation.step()?;
+        }
+        if is_saved || is_last {
+            simulation.finish()?;
+        }
+        if frame > 0 {
+            stepping += start.elapsed();
+        }
+        if is_saved && let Some(out) = &mut out {
+            out.write(frame, &simulation.particles()?, &scene.material_names())?;
+        }
+        simulation.take_measurements().iter().try_for_each(|measurement| logs.write(measurement))?;
+        progress.set_position(frame);
+    }
+    Ok(stepping)
+}
+
+fn warn_of_fast_particles(summary: &Summary) {
+    let faults = [
+        (summary.delayed, "met more impacts than its substeps could take, and lost time"),
+        (summary.capped, "was slowed to the world's speed limit"),
+    ];
+    for (times, fault) in faults.into_iter().filter(|&(times, _)| times > 0) {
+        let remedy = "a higher world.frame_rate or more world.substeps avoids that";
+        terminal::warn(format_args!("a particle {fault} ({times} times in all); {remedy}"));
+    }
+}
+
+impl Args {
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.out, &self.log, &self.speeds].into_iter().flatten()
+    }
+
+    /// If so, a summary in words would spoil the table.
+    fn writes_to_stdout(&self) -> bool {
+        self.paths().any(|path| path.as_os_str() == "/dev/stdout")
+    }
+
+    /// One output would silently replace another.
+    fn check_paths_differ(&self) -> Result<()> {
+        let paths: Vec<_> = self.paths().filter_map(|path| std::path::absolute(path).ok()).collect();
+        match (0..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
+            Some(index) => Err(Error::Input(format!("{} is named for two outputs", paths[index].display()))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl std::fmt::Display for Summary<'_> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let Self { scene, frames, hash, backend, adapter, seconds, .. } = self;
+        write!(formatter, "{scene}: {} particles after {frames} frames", HumanCount(self.count as u64))?;
+        if *frames > 0 {
+            write!(formatter, ", in {seconds:.2} s ({:.2} ms a frame)", 1e3 * seconds / *frames as f64)?;
+        }
+        write!(formatter, "\nbackend: {backend}, {adapter}\nhash: {hash}")
+    }
+}

@@ -1,0 +1,189 @@
+//! The commands `run`, `pairs`, `scenes` and `adapters`: their outputs, and how they fail.
+
+mod common;
+
+use std::process::Stdio;
+
+use common::{Folder, assert_mentions, assert_near, expect_status};
+
+/// A disc of 2 kg that drifts at 3 m/s.
+fn drifting() -> Folder {
+    let folder = Folder::new();
+    folder.write(
+        "drift.toml",
+        "world = { size = [10, 10], gravity = [0, 0] }
+         particle = [{ position = [1, 5], velocity = [3, 0], radius = 0.05, mass = 2 }]",
+    );
+    folder
+}
+
+fn header(folder: &Folder, name: &str) -> String {
+    folder.read(name).lines().next().unwrap().into()
+}
+
+#[test]
+fn run_writes_the_last_state_and_a_summary() {
+    let folder = drifting();
+    let hashes = ["cpu", "gpu"].map(|backend| {
+        let summary = folder.json(&format!("run drift.toml --frames 30 --backend {backend} --out last.csv"));
+        assert_eq!((&summary["frames"], &summary["count"], &summary["delayed"]), (&30.into(), &1.into(), &0.into()));
+        assert_eq!(summary["backend"], backend);
+        assert!(summary["seconds"].as_f64().unwrap() > 0.0 && summary["adapter"].is_string());
+        assert_eq!(header(&folder, "last.csv"), "id,x,y,vx,vy,spin,radius,mass,material");
+        assert!(folder.read("last.csv").ends_with(",5.0,3.0,0.0,0.0,0.05,2.0,default\n"));
+        assert_near(folder.table("last.csv")[0].number("x"), 2.5, 1e-4);
+        summary["hash"].as_str().unwrap().to_owned()
+    });
+    assert_eq!(hashes[0], hashes[1]);
+    assert_mentions(&folder.carom("run drift.toml --frames 30 --backend cpu").stdout, &["30 frames", &hashes[0]]);
+}
+
+#[test]
+fn every_makes_a_trajectory() {
+    let folder = drifting();
+    folder.carom("run drift.toml --frames 25 --every 10 --backend cpu --out path.csv");
+    assert!(header(&folder, "path.csv").starts_with("frame,id,x,"));
+    let rows = folder.table("path.csv");
+    assert_eq!(rows.iter().map(|row| row.number("frame")).collect::<Vec<_>>(), [0.0, 10.0, 20.0]);
+    for row in rows {
+        assert_near(row.number("x"), 1.0 + row.number("frame") / 20.0, 1e-4);
+    }
+}
+
+#[test]
+fn the_log_and_the_histogram_cover_every_frame() {
+    let folder = drifting();
+    for backend in ["cpu", "gpu"] {
+        folder.carom(&format!("run drift.toml --frames 6 --backend {backend} --log log.csv --speeds speeds.csv"));
+        assert_eq!(
+            header(&folder, "log.csv"),
+            "frame,time,count,substeps,kinetic_energy,potential_energy,momentum_x,momentum_y,impacts,pressure,\
+             mean_overlap,max_overlap,left_fx,left_fy,right_fx,right_fy,bottom_fx,bottom_fy,top_fx,top_fy,delayed,\
+             capped"
+        );
+        let log = folder.table("log.csv");
+        assert!(log.iter().map(|row| row.number("frame")).eq((0..=6).map(f64::from)));
+        assert_near(log[6].number("time"), 0.1, 1e-9);
+        assert_near(log[6].number("kinetic_energy"), 9.0, 1e-5);
+        assert_near(log[6].number("momentum_x"), 6.0, 1e-5);
+
+        let occupied: Vec<_> = folder.table("speeds.csv").into_iter().filter(|bin| bin.number("count") > 0.0).collect();
+        assert_eq!(occupied.len(), 7);
+        assert!(occupied.iter().all(|bin| (bin.number("low")..=bin.number("high")).contains(&3.0)));
+    }
+}
+
+#[test]
+fn reaching_the_speed_limit_is_reported() {
+    let falling = "--set world.edges=periodic --set world.substeps=1 --set world.gravity=[0,-1000]";
+    let printed = drifting().carom(&format!("run drift.toml --frames 30 --backend cpu --json {falling}"));
+    assert_mentions(&printed.stderr, &["warning: ", "speed limit"]);
+    assert!(serde_json::from_str::<serde_json::Value>(&printed.stdout).unwrap()["capped"].as_u64().unwrap() > 0);
+}
+
+#[test]
+fn recording_does_not_change_the_result() {
+    let (folder, run) = (Folder::new(), "run heap --count 150 --frames 20 --backend cpu");
+    let recorded = folder.json(&format!("{run} --out path.csv --every 3 --log log.csv"));
+    assert_eq!(recorded["count"], 150);
+    assert_eq!(recorded["hash"], folder.json(run)["hash"]);
+    assert_ne!(recorded["hash"], folder.json(&format!("{run} --set world.seed=2"))["hash"]);
+}
+
+#[test]
+fn a_refused_run_leaves_every_file_as_it_was() {
+    let folder = drifting();
+    folder.write("kept.csv", "precious");
+    // So many frames would never end, so each refusal comes before the run.
+    for (options, phrase) in [
+        ("--out state.xlsx", ".xlsx"),
+        ("--out kept.csv --log absent/log.csv", "absent/log.csv"),
+        ("--out kept.csv --log ./kept.csv", "two outputs"),
+        ("--out kept.csv --set world.size=0", "--set world.size=0"),
+        ("--out kept.csv --every 0", "--every"),
+        ("--every 5", "--out"),
+        ("--out .", "error: .: "),
+    ] {
+        assert_mentions(&folder.refusal(&format!("run drift.toml --frames 99999999999 {options}")), &[phrase]);
+        assert_eq!(folder.list(), ["drift.toml", "kept.csv"]);
+        assert_eq!(folder.read("kept.csv"), "precious");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_table_can_go_to_stdout() {
+    let folder = drifting();
+    folder.carom("run drift.toml --frames 1 --backend cpu --out state.csv");
+    let piped = folder.carom("run drift.toml --frames 1 --backend cpu --out /dev/stdout");
+    assert_eq!(piped.stdout, folder.read("state.csv"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_closed_pipe_ends_a_command_quietly() {
+    for arguments in ["scenes", "pairs cradle --backend cpu", "run gas --count 5000 --frames 0 --out /dev/stdout"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let printed = expect_status(Folder::new().command(arguments).stdout(Stdio::from(writer)), 0);
+        assert!(!printed.stderr.contains("pipe") && !printed.stderr.contains("panic"), "{}", printed.stderr);
+    }
+}
+
+#[test]
+fn pairs_lists_what_touches() {
+    let folder = Folder::new();
+    folder.write("row.csv", "x,y,radius\n5,5,1\n1,1,0.5\n6.5,5,1\n5.75,6,0.5\n");
+    folder.write("row.toml", "world.size = [10, 10]\nimport = [{ file = 'row.csv' }]");
+    for backend in ["cpu", "gpu"] {
+        assert_eq!(folder.carom(&format!("pairs row.toml --backend {backend}")).stdout, "a,b\n0,2\n0,3\n2,3\n");
+    }
+    assert_eq!(folder.json("pairs row.toml"), serde_json::json!({ "pairs": [[0, 2], [0, 3], [2, 3]] }));
+}
+
+#[test]
+fn the_tightest_fill_starts_with_nothing_touching() {
+    let folder = Folder::new();
+    folder.write(
+        "tight.toml",
+        "world.size = [50000, 3]\nfill = [{ count = 900, radius = 0.05, region.rect = [49997, 0, 50000, 3] }]",
+    );
+    assert_eq!(folder.carom("pairs tight.toml --backend cpu").stdout, "a,b\n");
+}
+
+#[test]
+fn a_printed_scene_runs_like_the_built_in_one() {
+    let folder = Folder::new();
+    let listed = folder.json("scenes")["scenes"].as_array().unwrap().clone();
+    assert_eq!(listed.len(), std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scenes")).unwrap().count());
+    let list = folder.carom("scenes").stdout;
+    for scene in listed {
+        assert_mentions(&list, &[scene["name"].as_str().unwrap(), scene["description"].as_str().unwrap()]);
+    }
+    folder.write("mine.toml", folder.carom("scenes cradle").stdout);
+    let hash = |scene| folder.json(&format!("run {scene} --frames 5 --backend cpu"))["hash"].clone();
+    assert_eq!(hash("mine.toml"), hash("cradle"));
+    assert_mentions(&folder.refusal("scenes galxy"), &["did you mean `galaxy`?"]);
+}
+
+#[test]
+fn adapters_names_the_one_that_a_run_takes() {
+    let folder = drifting();
+    let best = folder.json("adapters")["adapters"][0]["name"].as_str().expect("there is no adapter").to_owned();
+    assert_mentions(&folder.carom("adapters").stdout, &[&best]);
+    assert_mentions(folder.json("run drift.toml --frames 1 --backend gpu")["adapter"].as_str().unwrap(), &[&best]);
+}
+
+#[test]
+fn with_no_adapter_only_the_gpu_backend_fails() {
+    let folder = drifting();
+    let without =
+        |arguments, status| expect_status(folder.command(arguments).env("WGPU_ADAPTER_NAME", "no such"), status);
+    assert_mentions(
+        &without("run drift.toml --frames 1 --backend gpu --out state.csv", 3).stderr,
+        &["no graphics adapter"],
+    );
+    assert_eq!(folder.list(), ["drift.toml"]);
+    assert_mentions(&without("run drift.toml --frames 1", 0).stdout, &["backend: cpu"]);
+    assert_eq!(without("adapters --json", 0).stdout, "{\"adapters\":[]}\n");
+}
