@@ -1,4 +1,6 @@
 //! Experiments on the simulator itself.
 
 pub(crate) mod conform;
+pub(crate) mod page;
+pub(crate) mod plot;
 pub(crate) mod speed;
