@@ -1,6 +1,7 @@
 //! How to run a scene. No option changes a result.
 
-use crate::gpu::device::is_software;
+use crate::Result;
+use crate::gpu::device::{self, Gpu, is_software};
 
 /// Where a simulation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -19,6 +20,18 @@ impl Backend {
     /// Whether this choice would simulate on an adapter.
     pub(crate) fn wants(self, adapter: &wgpu::AdapterInfo) -> bool {
         self == Self::Gpu || (self == Self::Auto && !is_software(adapter))
+    }
+
+    /// The device to simulate on, or none for the CPU.
+    pub(crate) fn open(self) -> Result<Option<Gpu>> {
+        match self {
+            Self::Cpu => Ok(None),
+            Self::Gpu => Gpu::best().map(Some),
+            Self::Auto => {
+                let adapters = device::adapters(&device::instance());
+                adapters.iter().find(|adapter| self.wants(&adapter.get_info())).map(Gpu::open).transpose()
+            }
+        }
     }
 }
 

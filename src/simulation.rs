@@ -53,6 +53,13 @@ pub struct Simulation {
     capped: u64,
 }
 
+/// What a simulation on this device, or with none on the CPU, runs on.
+pub(crate) fn describe(gpu: Option<&Gpu>) -> String {
+    let threads = rayon::current_num_threads();
+    let cpu = || format!("CPU, {threads} thread{}", if threads == 1 { "" } else { "s" });
+    gpu.map_or_else(cpu, |gpu| device::describe(&gpu.info))
+}
+
 /// A scene made ready for a back end.
 struct Start {
     pub units: Units,
@@ -88,30 +95,17 @@ impl Simulation {
     /// # Errors
     /// [`Error::Device`] if a GPU is demanded and there is none, or if the one chosen is too small.
     pub fn new(scene: &Scene, options: Options) -> Result<Self> {
-        let gpu = match options.backend {
-            Backend::Cpu => None,
-            Backend::Gpu => Some(Gpu::best()?),
-            Backend::Auto => {
-                let adapters = device::adapters(&device::instance());
-                adapters.iter().find(|adapter| Backend::Auto.wants(&adapter.get_info())).map(Gpu::open).transpose()?
-            }
-        };
+        let gpu = options.backend.open()?;
         Self::on(scene, options, gpu)
     }
 
     /// Starts a scene on a device, or with none on the CPU.
     pub(crate) fn on(scene: &Scene, options: Options, gpu: Option<Gpu>) -> Result<Self> {
         let Start { units, state, surfaces, steering, frame } = Start::of(scene, options.measure);
-        let (adapter, engine) = match gpu {
-            Some(gpu) => {
-                let adapter = device::describe(&gpu.info);
-                (adapter, Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame)?)))
-            }
-            None => {
-                let threads = rayon::current_num_threads();
-                let adapter = format!("CPU, {threads} thread{}", if threads == 1 { "" } else { "s" });
-                (adapter, Engine::Cpu(Box::new(CpuEngine::new(state, surfaces, Box::new(GridSearch::default())))))
-            }
+        let adapter = describe(gpu.as_ref());
+        let engine = match gpu {
+            Some(gpu) => Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame)?)),
+            None => Engine::Cpu(Box::new(CpuEngine::new(state, surfaces, Box::new(GridSearch::default())))),
         };
         let mut simulation = Self {
             engine,
