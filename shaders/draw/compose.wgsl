@@ -1,0 +1,40 @@
+// Lays the particles' summed light over the ground, frames the world, and writes the result for the display.
+
+// In linear light.
+const SURROUND = vec3(0.0021, 0.0024, 0.0037);
+const GROUND = vec3(0.0048, 0.0060, 0.0110);
+const FRAME = vec3(0.13, 0.15, 0.20);
+// In pixels.
+const FRAME_WIDTH = 2.0;
+const DASH = 6.0;
+
+const WALL = 1u;
+const PERIODIC = 2u;
+
+// Colour times area, and area, summed over the discs.
+@group(1) @binding(0) var sums: texture_2d<f32>;
+
+// One triangle that covers the target.
+@vertex
+fn place(@builtin(vertex_index) vertex: u32) -> @builtin(position) vec4f {
+    return vec4(select(-1.0, 3.0, vertex == 1u), select(-1.0, 3.0, vertex == 2u), 0.0, 1.0);
+}
+
+@fragment
+fn compose(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let sum = textureLoad(sums, vec2i(pixel.xy), 0);
+    // Where discs overlap the area passes 1, and their colours are averaged.
+    let colour = sum.rgb / max(sum.a, 1.0) + backdrop(pixel.xy) * saturate(1.0 - sum.a);
+    return vec4(select(colour, srgb_from_linear(colour), view.encode_srgb != 0u), 1.0);
+}
+
+// A wall is a solid line, a periodic side a dashed one, and an open side has none.
+fn backdrop(pixel: vec2f) -> vec3f {
+    let outside = vec4(view.box_low.x - pixel.x, pixel.x - view.box_high.x, pixel.y - view.box_high.y,
+        view.box_low.y - pixel.y);
+    let farthest = max(max(outside.x, outside.y), max(outside.z, outside.w));
+    let on_dash = fract((pixel - view.box_low) / (2.0 * DASH)) < vec2(0.5);
+    let drawn = (view.edges == vec4(WALL)) | ((view.edges == vec4(PERIODIC)) & on_dash.yyxx);
+    let on_frame = farthest < FRAME_WIDTH && any(drawn & (outside > vec4(0.0)));
+    return select(select(SURROUND, FRAME, on_frame), GROUND, farthest < 0.0);
+}

@@ -1,0 +1,67 @@
+//! Pictures with no window: a texture to draw into, and the way to read it back.
+
+use glam::UVec2;
+
+use super::{Renderer, Shot, Stage};
+use crate::Result;
+use crate::gpu::device::Gpu;
+use crate::simulation::Picture;
+
+const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+const PIXEL_BYTES: u32 = 4;
+
+/// Takes pictures of one size.
+pub(crate) struct Canvas {
+    renderer: Renderer,
+    texture: wgpu::Texture,
+    readback: wgpu::Buffer,
+    /// Rows are copied to the readback buffer with padding at their ends.
+    padded_row_bytes: u32,
+}
+
+impl Canvas {
+    /// Fails if the device cannot hold a picture of this size, which is at least one pixel each way.
+    pub fn new(gpu: &Gpu, size: UVec2, stage: Stage) -> Result<Self> {
+        let (limits, UVec2 { x: width, y: height }) = (gpu.device.limits(), size);
+        let longest = limits.max_texture_dimension_2d;
+        if size.max_element() > longest {
+            return Err(gpu.error(format!("cannot draw {width}x{height}; its limit is {longest} pixels a side")));
+        }
+        let padded_row_bytes = (width * PIXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let bytes = u64::from(padded_row_bytes) * u64::from(height);
+        if bytes > limits.max_buffer_size {
+            let most = limits.max_buffer_size / u64::from(PIXEL_BYTES);
+            return Err(gpu.error(format!("cannot read back {width}x{height}; its limit is {most} pixels in all")));
+        }
+        let canvas = Self {
+            renderer: Renderer::new(gpu, FORMAT, stage),
+            texture: super::texture(&gpu.device, size, FORMAT, wgpu::TextureUsages::COPY_SRC),
+            readback: super::buffer(&gpu.device, "picture readback", bytes, wgpu::BufferUsages::MAP_READ),
+            padded_row_bytes,
+        };
+        gpu.check().map(|()| canvas)
+    }
+
+    /// Draws the particles and returns sRGB pixels, row by row from the top.
+    pub fn take(&mut self, picture: Picture, shot: &Shot) -> Result<Vec<[u8; 3]>> {
+        let gpu = self.renderer.gpu.clone();
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.renderer.show(picture);
+        self.renderer.draw(&mut encoder, &self.texture, shot);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.padded_row_bytes), ..Default::default() };
+        let destination = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
+        encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());
+        gpu.queue.submit([encoder.finish()]);
+
+        // A failure to map shows when the range is asked for.
+        self.readback.map_async(wgpu::MapMode::Read, .., drop);
+        gpu.wait(None)?;
+        let bytes = self.readback.get_mapped_range(..).map_err(|error| gpu.error(error))?;
+        let rows = bytes.chunks(self.padded_row_bytes as usize);
+        let padless = rows.flat_map(|row| row.as_chunks().0.iter().take(self.texture.width() as usize));
+        let pixels = padless.map(|&[red, green, blue, _]| [red, green, blue]).collect();
+        drop(bytes);
+        self.readback.unmap();
+        Ok(pixels)
+    }
+}
