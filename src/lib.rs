@@ -13,9 +13,13 @@ mod gpu;
 mod lab;
 mod measurement;
 mod options;
+#[cfg(feature = "cli")]
+mod render;
 mod scene;
 mod simulation;
 mod steer;
+#[cfg(feature = "viewer")]
+mod viewer;
 mod world;
 
 pub use error::{Error, Result};

@@ -5,9 +5,14 @@ mod bench;
 mod conform;
 mod options;
 mod pairs;
+mod render;
 mod run;
 mod scenes;
+mod size;
+mod summary;
 mod terminal;
+#[cfg(feature = "viewer")]
+mod view;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -24,9 +29,35 @@ const DEVICE_FAILED: u8 = 3;
 /// Simulates colliding circles by the million, with the same bits on a GPU and on the CPU.
 #[derive(Parser)]
 #[command(name = "carom", version, after_help = EXIT_STATUS_HELP)]
+#[command(args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[cfg(feature = "viewer")]
+    #[command(flatten)]
+    view: view::Args,
+}
+
+impl Cli {
+    /// A mistyped command passes for a SCENE. If more words follow it, the useful complaint is about the command.
+    fn read() -> Self {
+        Self::try_parse().unwrap_or_else(|error| {
+            if error.get(clap::error::ContextKind::InvalidSubcommand).is_some() {
+                Command::augment_subcommands(clap::Command::new("carom")).get_matches();
+            }
+            error.exit()
+        })
+    }
+
+    fn execute(self) -> Result<ExitCode> {
+        match self.command {
+            Some(command) => command.execute(),
+            #[cfg(feature = "viewer")]
+            None => view::execute(self.view),
+            #[cfg(not(feature = "viewer"))]
+            None => Err(Error::Input("this build has no window, so it needs a command; see `carom --help`".into())),
+        }
+    }
 }
 
 const EXIT_STATUS_HELP: &str =
@@ -34,6 +65,11 @@ const EXIT_STATUS_HELP: &str =
 
 #[derive(Subcommand)]
 enum Command {
+    /// Open a scene in a window (the default)
+    #[cfg(feature = "viewer")]
+    View(view::Args),
+    /// Draw a frame of a scene as a PNG picture
+    Render(render::Args),
     /// Simulate with no window, and write the state or measurements
     Run(run::Args),
     /// Print every pair of particles that touch as the scene is loaded
@@ -51,6 +87,9 @@ enum Command {
 impl Command {
     fn execute(self) -> Result<ExitCode> {
         match self {
+            #[cfg(feature = "viewer")]
+            Self::View(args) => view::execute(args),
+            Self::Render(args) => render::execute(args),
             Self::Run(args) => run::execute(args),
             Self::Pairs(args) => pairs::execute(args),
             Self::Scenes(args) => scenes::execute(args),
@@ -63,7 +102,7 @@ impl Command {
 
 /// Runs the `carom` command on the process's arguments.
 pub fn main() -> ExitCode {
-    match Cli::parse().command.execute() {
+    match Cli::read().execute() {
         Ok(status) => status,
         // The reader has all that it wants, as with `carom pairs pile | head`.
         Err(Error::File { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,

@@ -1,0 +1,62 @@
+//! The figures that a command prints when its simulation ends.
+
+use std::fmt;
+use std::time::Duration;
+
+use indicatif::HumanCount;
+use serde::Serialize;
+
+use super::terminal;
+use crate::{Backend, Result, Scene, Simulation};
+
+#[derive(Serialize)]
+pub(super) struct Summary<'a> {
+    scene: &'a str,
+    frames: u64,
+    count: usize,
+    hash: String,
+    backend: &'static str,
+    adapter: String,
+    /// Stepping only: no loading, drawing or writing of files.
+    seconds: f64,
+    delayed: u64,
+    capped: u64,
+}
+
+impl<'a> Summary<'a> {
+    pub fn of(scene: &'a Scene, simulation: &mut Simulation, stepping: Duration) -> Result<Self> {
+        Ok(Self {
+            scene: scene.name(),
+            frames: simulation.frame(),
+            count: simulation.count()?,
+            hash: simulation.hash()?,
+            backend: if simulation.backend() == Backend::Gpu { "gpu" } else { "cpu" },
+            adapter: simulation.adapter().into(),
+            seconds: stepping.as_secs_f64(),
+            delayed: simulation.delayed(),
+            capped: simulation.capped(),
+        })
+    }
+
+    pub fn warn_of_fast_particles(&self) {
+        let faults = [
+            (self.delayed, "met more impacts than its substeps could take, and lost time"),
+            (self.capped, "was slowed to the world's speed limit"),
+        ];
+        for (times, fault) in faults.into_iter().filter(|&(times, _)| times > 0) {
+            let remedy = "a higher world.frame_rate or more world.substeps avoids that";
+            terminal::warn(format_args!("a particle {fault} ({times} times in all); {remedy}"));
+        }
+    }
+}
+
+impl fmt::Display for Summary<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { scene, frames, hash, backend, adapter, seconds, .. } = self;
+        write!(formatter, "{scene}: {} particles after {frames} frames", HumanCount(self.count as u64))?;
+        if *frames > 0 {
+            write!(formatter, ", in {seconds:.2} s ({:.2} ms a frame)", 1e3 * seconds / *frames as f64)?;
+        }
+        write!(formatter, "\nbackend: {backend}, {adapter}\nhash: {hash}")
+    }
+}

@@ -1,0 +1,142 @@
+//! Draws and presents pictures on its own thread, so that input is handled while a slow device works.
+
+use std::sync::Arc;
+use std::sync::mpsc::Receiver;
+
+use glam::UVec2;
+use wgpu::CurrentSurfaceTexture as Acquired;
+use winit::window::Window;
+
+use super::gate::Gate;
+use super::overlay::Layer;
+use super::runner::Discs;
+use super::worker::{News, Reporter};
+use crate::Result;
+use crate::gpu::device::Gpu;
+use crate::render::{self, Renderer, Shot, Stage};
+
+/// One picture to draw.
+pub(super) struct Job {
+    /// Replaces the surface. Some systems make surfaces only on the event loop's thread.
+    pub surface: Option<wgpu::Surface<'static>>,
+    /// With none, the particles have not changed.
+    pub discs: Option<Discs>,
+    /// In pixels, at least one each way.
+    pub size: UVec2,
+    pub shot: Shot,
+    pub overlay: Layer,
+}
+
+/// What became of a job.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Painted {
+    Shown,
+    /// The surface had no texture to give. It may have one soon.
+    Skipped,
+    /// The next job must bring a new surface.
+    SurfaceLost,
+}
+
+pub(super) struct Painter {
+    gpu: Gpu,
+    gate: Gate,
+    window: Arc<Window>,
+    surface: Option<wgpu::Surface<'static>>,
+    config: wgpu::SurfaceConfiguration,
+    /// Whether the surface is known to match `config`.
+    configured: bool,
+    particles: Renderer,
+    overlay: egui_wgpu::Renderer,
+}
+
+impl Painter {
+    pub fn new(gpu: Gpu, gate: Gate, window: Arc<Window>, config: wgpu::SurfaceConfiguration, stage: Stage) -> Self {
+        let particles = Renderer::new(&gpu, config.format, stage);
+        let overlay = egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default());
+        Self { gpu, gate, window, surface: None, config, configured: false, particles, overlay }
+    }
+
+    /// Paints until `jobs` is closed or the device fails.
+    pub fn run(mut self, jobs: &Receiver<Job>, reporter: &Reporter) -> Result<()> {
+        for job in jobs {
+            let painted = self.paint(job);
+            self.gpu.check()?;
+            // Some losses are reported only to a poll, and on the CPU back end nothing else polls.
+            self.gpu.device.poll(wgpu::PollType::Poll).map_err(|error| self.gpu.error(error))?;
+            self.gpu.check()?;
+            reporter.send(News::Painted(painted));
+        }
+        Ok(())
+    }
+
+    fn paint(&mut self, mut job: Job) -> Painted {
+        if let Some(surface) = job.surface.take() {
+            (self.surface, self.configured) = (Some(surface), false);
+        }
+        let acquired = self.acquire(job.size);
+
+        // Each change comes only once, so it is taken in even when nothing can be shown.
+        if let Some(discs) = &job.discs {
+            self.particles.show(discs.picture());
+        }
+        for (id, changes) in job.overlay.textures.set.drain() {
+            for change in changes {
+                self.overlay.update_texture(&self.gpu.device, &self.gpu.queue, id, &change);
+            }
+        }
+        let commands = acquired.as_ref().map(|frame| self.encode(&frame.texture, &job));
+        self.gpu.queue.submit(commands.unwrap_or_default());
+        job.overlay.textures.free.drain().for_each(|id| self.overlay.free_texture(&id));
+
+        match acquired {
+            Ok(frame) => {
+                self.window.pre_present_notify();
+                self.gpu.queue.present(frame);
+                Painted::Shown
+            }
+            Err(failure) => failure,
+        }
+    }
+
+    fn acquire(&mut self, size: UVec2) -> Result<wgpu::SurfaceTexture, Painted> {
+        let surface = self.surface.as_ref().ok_or(Painted::SurfaceLost)?;
+        if !self.configured || size != UVec2::new(self.config.width, self.config.height) {
+            (self.config.width, self.config.height) = size.into();
+            let _inside = self.gate.enter();
+            surface.configure(&self.gpu.device, &self.config);
+            self.configured = true;
+        }
+        // Asking a surface that failed to configure for a texture would panic.
+        self.gpu.check().map_err(|_| Painted::Skipped)?;
+        match surface.get_current_texture() {
+            Acquired::Success(frame) => Ok(frame),
+            Acquired::Suboptimal(frame) => {
+                self.configured = false;
+                Ok(frame)
+            }
+            Acquired::Outdated => {
+                self.configured = false;
+                Err(Painted::Skipped)
+            }
+            Acquired::Lost => {
+                self.surface = None;
+                Err(Painted::SurfaceLost)
+            }
+            Acquired::Timeout | Acquired::Occluded | Acquired::Validation => Err(Painted::Skipped),
+        }
+    }
+
+    fn encode(&mut self, target: &wgpu::Texture, job: &Job) -> Vec<wgpu::CommandBuffer> {
+        let (Gpu { device, queue, .. }, Layer { shapes, pixels_per_point, .. }) = (&self.gpu, &job.overlay);
+        let mut encoder = device.create_command_encoder(&Default::default());
+        self.particles.draw(&mut encoder, target, &job.shot);
+
+        let screen =
+            egui_wgpu::ScreenDescriptor { size_in_pixels: job.size.into(), pixels_per_point: *pixels_per_point };
+        let mut commands = self.overlay.update_buffers(device, queue, &mut encoder, shapes, &screen);
+        let pass = render::begin_pass(&mut encoder, &target.create_view(&Default::default()), wgpu::LoadOp::Load);
+        self.overlay.render(&mut pass.forget_lifetime(), shapes, &screen);
+        commands.push(encoder.finish());
+        commands
+    }
+}

@@ -1,0 +1,68 @@
+//! The threads that work for the window, and the news that they send it.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
+
+use winit::event_loop::EventLoopProxy;
+
+use super::painter::Painted;
+use crate::Result;
+use crate::gpu::device::Gpu;
+
+/// What wakes the event loop, apart from the user.
+#[derive(Debug)]
+pub(super) enum News {
+    /// The runner has posted a snapshot.
+    Simulated,
+    /// The painter is free again.
+    Painted(Painted),
+    /// A worker has finished or failed. Stopping it tells which.
+    Ended,
+}
+
+/// A worker's line to the event loop. It reports the worker's end, even by a panic.
+pub(super) struct Reporter(EventLoopProxy<News>);
+
+impl Reporter {
+    pub fn send(&self, news: News) {
+        // It fails only once the event loop has ended, when there is no one to tell.
+        let _ = self.0.send_event(news);
+    }
+}
+
+impl Drop for Reporter {
+    fn drop(&mut self) {
+        self.send(News::Ended);
+    }
+}
+
+/// A thread that takes orders until they stop coming, and then gives an answer.
+pub(super) struct Worker<Order, Answer> {
+    orders: Sender<Order>,
+    thread: JoinHandle<Result<Answer>>,
+}
+
+impl<Order: Send + 'static, Answer: Send + 'static> Worker<Order, Answer> {
+    pub fn spawn(
+        proxy: &EventLoopProxy<News>,
+        work: impl FnOnce(&Receiver<Order>, &Reporter) -> Result<Answer> + Send + 'static,
+    ) -> Self {
+        let ((orders, inbox), reporter) = (channel(), Reporter(proxy.clone()));
+        Self { orders, thread: std::thread::spawn(move || work(&inbox, &reporter)) }
+    }
+
+    pub fn send(&self, order: Order) {
+        // It fails only once the worker has ended, which is reported as news.
+        let _ = self.orders.send(order);
+    }
+
+    /// Waits for the work in hand.
+    pub fn stop(self, gpu: &Gpu) -> Result<Answer> {
+        drop(self.orders);
+        self.thread.join().unwrap_or_else(|panic| {
+            // Some of wgpu's calls panic on a lost device. The loss is then the thing to report.
+            gpu.check()?;
+            std::panic::resume_unwind(panic)
+        })
+    }
+}
