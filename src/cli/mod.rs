@@ -11,6 +11,7 @@ mod scenes;
 mod size;
 mod summary;
 mod terminal;
+mod validate;
 #[cfg(feature = "viewer")]
 mod view;
 
@@ -80,6 +81,8 @@ enum Command {
     Adapters(adapters::Args),
     /// Compare every adapter with the CPU reference, bit for bit
     Conform(conform::Args),
+    /// Check the simulator against known physics
+    Validate(validate::Args),
     /// Time the stages of a simulation on both back ends
     Bench(bench::Args),
 }
@@ -95,6 +98,7 @@ impl Command {
             Self::Scenes(args) => scenes::execute(args),
             Self::Adapters(args) => adapters::execute(args),
             Self::Conform(args) => conform::execute(args),
+            Self::Validate(args) => validate::execute(args),
             Self::Bench(args) => bench::execute(args),
         }
     }

@@ -4,3 +4,4 @@ pub(crate) mod conform;
 pub(crate) mod page;
 pub(crate) mod plot;
 pub(crate) mod speed;
+pub(crate) mod validate;
