@@ -45,7 +45,13 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     };
     cases.iter_mut().for_each(|(_, frames)| *frames = args.frames.map_or(*frames, u64::from));
     let junit = args.junit.as_deref().map(OutputFile::create).transpose()?;
-    let say = |line: String| if args.json { Ok(terminal::note(line)) } else { terminal::print(line) };
+    let say = |line: String| {
+        if !args.json {
+            return terminal::print(line);
+        }
+        terminal::note(line);
+        Ok(())
+    };
 
     let mut reports = Vec::new();
     for adapter in device::adapters(&device::instance()) {

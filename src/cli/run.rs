@@ -5,14 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use indicatif::HumanCount;
-use serde::Serialize;
-
 use super::options::{BackendArgs, SceneArgs};
+use super::summary::Summary;
 use super::terminal;
 use crate::formats::log::LogFiles;
 use crate::formats::state::StateFile;
-use crate::{Backend, Error, Result, Scene, Simulation};
+use crate::{Error, Result, Scene, Simulation};
 
 const EXAMPLES: &str = "Examples:
   carom run gas --frames 600 --log energy.csv
@@ -46,20 +44,6 @@ pub(super) struct Args {
     json: bool,
 }
 
-#[derive(Serialize)]
-struct Summary<'a> {
-    scene: &'a str,
-    frames: u64,
-    count: usize,
-    hash: String,
-    backend: &'static str,
-    adapter: String,
-    /// Stepping only: no loading, and no writing of files.
-    seconds: f64,
-    delayed: u64,
-    capped: u64,
-}
-
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
     args.check_paths_differ()?;
     let mut out = args.out.as_deref().map(|path| StateFile::create(path, args.every.is_some())).transpose()?;
@@ -68,21 +52,11 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let mut simulation = Simulation::new(&scene, args.backend.options().measure(logs.wants_measurements()))?;
 
     let stepping = step_and_record(&args, &scene, &mut simulation, out.as_mut(), &mut logs)?;
-    let summary = Summary {
-        scene: scene.name(),
-        frames: simulation.frame(),
-        count: simulation.count()?,
-        hash: simulation.hash()?,
-        backend: if simulation.backend() == Backend::Gpu { "gpu" } else { "cpu" },
-        adapter: simulation.adapter().into(),
-        seconds: stepping.as_secs_f64(),
-        delayed: simulation.delayed(),
-        capped: simulation.capped(),
-    };
+    let summary = Summary::of(&scene, &mut simulation, stepping)?;
     out.map(StateFile::commit).transpose()?;
     logs.commit()?;
 
-    warn_of_fast_particles(&summary);
+    summary.warn_of_fast_particles();
     if args.json {
         terminal::print(serde_json::json!(summary))?;
     } else if args.writes_to_stdout() {
@@ -125,17 +99,6 @@ fn step_and_record(
     Ok(stepping)
 }
 
-fn warn_of_fast_particles(summary: &Summary) {
-    let faults = [
-        (summary.delayed, "met more impacts than its substeps could take, and lost time"),
-        (summary.capped, "was slowed to the world's speed limit"),
-    ];
-    for (times, fault) in faults.into_iter().filter(|&(times, _)| times > 0) {
-        let remedy = "a higher world.frame_rate or more world.substeps avoids that";
-        terminal::warn(format_args!("a particle {fault} ({times} times in all); {remedy}"));
-    }
-}
-
 impl Args {
     fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.out, &self.log, &self.speeds].into_iter().flatten()
@@ -153,16 +116,5 @@ impl Args {
             Some(index) => Err(Error::Input(format!("{} is named for two outputs", paths[index].display()))),
             None => Ok(()),
         }
-    }
-}
-
-impl std::fmt::Display for Summary<'_> {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { scene, frames, hash, backend, adapter, seconds, .. } = self;
-        write!(formatter, "{scene}: {} particles after {frames} frames", HumanCount(self.count as u64))?;
-        if *frames > 0 {
-            write!(formatter, ", in {seconds:.2} s ({:.2} ms a frame)", 1e3 * seconds / *frames as f64)?;
-        }
-        write!(formatter, "\nbackend: {backend}, {adapter}\nhash: {hash}")
     }
 }

@@ -13,7 +13,7 @@ pub(crate) const NORMAL_GAIN: f32 = 0.33;
 pub(crate) const SLIP_GAIN: f32 = 0.04;
 pub(crate) const ROLL_GAIN: f32 = 0.02;
 /// The share of a wedged overlap that one substep may remove.
-const PARTING_GAIN: f32 = 0.5;
+pub(crate) const PARTING_GAIN: f32 = 0.5;
 
 /// Two things that overlap halfway through the substep.
 #[derive(Clone, Copy, Debug)]

@@ -48,24 +48,63 @@ struct Meeting {
     arm: f32,
 }
 
-/// Returns the moved particle, its choice, and its candidate if it has one.
-#[inline]
-pub(crate) fn gather(step: &Substep, slot: usize, list: &mut [Entry], tally: &mut Tally) -> (Disc, u32, Candidate) {
-    let (params, me) = (step.params, &step.discs[slot]);
-    if me.is_gone() {
-        return (*me, NOBODY, Candidate::default());
-    }
-    let span = span_of(params, me);
-    let (stride, pull) = (me.velocity * span, acceleration(params, me, span));
-    let mut total = Support::default();
-    let (mut virial, mut contacts, mut candidates) = (0.0, 0, 0);
-    let (mut choice, mut earliest, mut held) = (NOBODY, Hit { time: 2.0, normal: Vec2::ZERO }, Support::default());
+/// The sums over a particle's contacts, which are added in the order of its list.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Totals {
+    pub push: f32,
+    pub impulse: Vec2,
+    pub twist: f32,
+    pub shove: Vec2,
+    /// Each push times the distance between the centres at contact.
+    pub virial: f32,
+    pub contacts: u32,
+}
 
-    for entry in list.iter_mut() {
+/// A moved particle, its choice, and its candidate if it has one.
+pub(crate) type Verdict = (Disc, u32, Candidate);
+
+pub(crate) fn gather(step: &Substep, slot: usize, list: &mut [Entry], tally: &mut Tally) -> Verdict {
+    if step.discs[slot].is_gone() {
+        return (Disc::default(), NOBODY, Candidate::default());
+    }
+    let (mut gatherer, mut totals) = (Gatherer::new(step, slot), Totals::default());
+    list.iter_mut().for_each(|entry| gatherer.meet(step, entry, &mut totals, tally));
+    gatherer.conclude(step, &totals, list, tally)
+}
+
+/// One particle on its way through its list.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Gatherer {
+    slot: usize,
+    span: f32,
+    pull: Vec2,
+    hits: u32,
+    /// The neighbour of the earliest hit so far, that hit, and the support of that contact.
+    partner: u32,
+    earliest: Hit,
+    held: Support,
+}
+
+impl Gatherer {
+    #[inline]
+    pub fn new(step: &Substep, slot: usize) -> Self {
+        let span = span_of(step.params, &step.discs[slot]);
+        let pull = acceleration(step.params, &step.discs[slot], span);
+        Self { slot, span, pull, partner: NOBODY, ..Self::default() }
+    }
+
+    #[inline]
+    pub fn has_candidate(&self) -> bool {
+        self.hits > 0
+    }
+
+    #[inline]
+    pub fn meet(&mut self, step: &Substep, entry: &mut Entry, totals: &mut Totals, tally: &mut Tally) {
+        let me = &step.discs[self.slot];
         let meeting = if entry.neighbour >= WALL {
-            meet_wall(step, me, entry.neighbour - WALL, pull, span)
+            meet_wall(step, me, entry.neighbour - WALL, self.pull, self.span)
         } else {
-            meet_particle(step, slot, entry.neighbour as usize, stride)
+            meet_particle(step, self.slot, entry.neighbour as usize, me.velocity * self.span)
         };
         let mut given = Support::default();
         if let Some(mut touch) = meeting.touch {
@@ -73,53 +112,59 @@ pub(crate) fn gather(step: &Substep, slot: usize, list: &mut [Entry], tally: &mu
                 // An impact can take back only what it shares with support, and rolling resistance is not that.
                 touch.surface.rolling = 0.0;
             }
-            given =
-                support(params, &touch, if meeting.joined { entry.memory } else { Memory::default() }, step.rescale);
-            total.push += given.push;
-            total.impulse += given.impulse;
-            total.twist += given.twist;
-            total.shove += given.shove;
-            virial += given.push * meeting.arm;
-            contacts += 1;
+            let memory = if meeting.joined { entry.memory } else { Memory::default() };
+            given = support(step.params, &touch, memory, step.rescale);
+            totals.push += given.push;
+            totals.impulse += given.impulse;
+            totals.twist += given.twist;
+            totals.shove += given.shove;
+            totals.virial += given.push * meeting.arm;
+            totals.contacts += 1;
             if entry.neighbour >= WALL {
-                count_wall_impulse(params, tally, entry.neighbour - WALL, given.impulse);
+                count_wall_impulse(step.params, tally, entry.neighbour - WALL, given.impulse);
             }
         }
-        // Where an impact may follow, the spring must not keep what the impact also gives back.
-        entry.memory = if meeting.hit.is_some() { Memory::default() } else { given.memory };
+        entry.memory = given.memory;
         if let Some(hit) = meeting.hit {
-            candidates += 1;
-            if hit.time < earliest.time {
-                (choice, earliest, held) = (entry.neighbour, hit, given);
+            // Where an impact may follow, the spring must not keep what the impact also gives back.
+            entry.memory = Memory::default();
+            if self.hits == 0 || hit.time < self.earliest.time {
+                (self.partner, self.earliest, self.held) = (entry.neighbour, hit, given);
             }
+            self.hits += 1;
         }
     }
-    if params.measure != 0 {
-        tally.add(Sum::Virial as usize, 0.5 * virial);
-    }
 
-    let per_mass = reciprocal(me.mass);
-    let shift = snap2(total.shove * per_mass);
-    let mut moved = *me;
-    moved.velocity = snap2(me.velocity + (pull * span + total.impulse * per_mass));
-    moved.rim = snap(me.rim + 2.0 * total.twist * per_mass);
-    moved.set_support(contacts, snap(larger(total.push - held.push, 0.0) * per_mass));
-    if choice == NOBODY {
-        cap_speed(params, &mut moved, tally);
-        let travel = (me.velocity + moved.velocity) * (0.5 * span) + shift;
-        advance(params, &mut moved, travel, step.dither);
-        return (moved, NOBODY, Candidate::default());
-    }
+    #[inline]
+    pub fn conclude(&self, step: &Substep, totals: &Totals, list: &[Entry], tally: &mut Tally) -> Verdict {
+        let (params, me, span) = (step.params, &step.discs[self.slot], self.span);
+        if params.measure != 0 {
+            tally.add(Sum::Virial as usize, 0.5 * totals.virial);
+        }
+        let per_mass = reciprocal(me.mass);
+        let shift = snap2(totals.shove * per_mass);
+        let mut moved = *me;
+        moved.velocity = snap2(me.velocity + (self.pull * span + totals.impulse * per_mass));
+        moved.rim = snap(me.rim + 2.0 * totals.twist * per_mass);
+        moved.set_support(totals.contacts, snap(larger(totals.push - self.held.push, 0.0) * per_mass));
+        if !self.has_candidate() {
+            cap_speed(params, &mut moved, tally);
+            let travel = (me.velocity + moved.velocity) * (0.5 * span) + shift;
+            advance(params, &mut moved, travel, step.dither);
+            return (moved, NOBODY, Candidate::default());
+        }
 
-    let lone = is_long(stride, me.radius) && is_lone(step, me, stride, list, choice);
-    let candidate = Candidate {
-        normal: snap2(earliest.normal),
-        held: snap2(held.impulse),
-        shift,
-        held_twist: snap(held.twist),
-        time: snap(larger(earliest.time, 0.0)),
-    };
-    (moved, choice | if candidates > 1 { HUB } else { 0 } | if lone { LONE } else { 0 }, candidate)
+        let stride = me.velocity * span;
+        let lone = is_long(stride, me.radius) && is_lone(step, me, stride, list, self.partner);
+        let candidate = Candidate {
+            normal: snap2(self.earliest.normal),
+            held: snap2(self.held.impulse),
+            shift,
+            held_twist: snap(self.held.twist),
+            time: snap(larger(self.earliest.time, 0.0)),
+        };
+        (moved, self.partner | if self.hits > 1 { HUB } else { 0 } | if lone { LONE } else { 0 }, candidate)
+    }
 }
 
 #[inline]

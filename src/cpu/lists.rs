@@ -3,9 +3,10 @@
 
 use rayon::prelude::*;
 
+use super::chunk::{CHUNK, ListChunk};
+use super::held;
 use super::math::larger;
 use super::motion::{reach_of, span_of};
-use super::{CHUNK, chunks_of_lists, held};
 use crate::Result;
 use crate::broad::{self, CpuSearch, Found, PAIR_SLACK, cells::Cells};
 use crate::steer::ListPlan;
@@ -18,17 +19,15 @@ use crate::world::state::{Bound, Entry, Lists, Memory, State, WALL};
 pub(crate) struct ListBuilder {
     pub search: Box<dyn CpuSearch>,
     found: Vec<Found>,
-    cells: Cells,
-    /// The old slot of each new one.
+    /// The old slot of each new one, if the storage has just been sorted.
     sources: Vec<u32>,
-    old_bounds: Vec<Bound>,
-    old_lists: Lists,
+    /// For each chunk of old slots, the entries that remember something, with ids for neighbours. A gas has few.
+    memories: Vec<Lists>,
 }
 
 impl ListBuilder {
     pub fn new(search: Box<dyn CpuSearch>) -> Self {
-        let (cells, old_lists) = (Cells::default(), Lists::default());
-        Self { search, found: Vec::new(), cells, sources: Vec::new(), old_bounds: Vec::new(), old_lists }
+        Self { search, found: Vec::new(), sources: Vec::new(), memories: Vec::new() }
     }
 
     /// Rebuilds the state's lists, and with `sort` puts its storage in cell order. `spare` is as long as its discs.
@@ -41,92 +40,171 @@ impl ListBuilder {
         spare: &mut Vec<Disc>,
     ) -> Result<()> {
         let domain = plan.domain(params);
+        self.save_memories(state);
+        self.sources.clear();
         if sort {
-            self.cells.sort(&domain.grid(), state.discs.len(), |slot| Some(state.discs[slot].position));
-            std::mem::swap(&mut self.sources, &mut self.cells.order);
-            let moves = spare.par_iter_mut().zip(&self.sources).with_min_len(CHUNK);
-            moves.for_each(|(disc, &source)| *disc = state.discs[source as usize]);
+            let mut cells = Cells::default();
+            cells.sort(&domain.grid(), state.discs.len(), |slot| Some(state.discs[slot].position));
+            self.sources = cells.order;
+            let sources = || self.sources.par_iter().with_min_len(CHUNK).map(|&source| source as usize);
+            sources().map(|source| state.discs[source]).collect_into_vec(spare);
             std::mem::swap(&mut state.discs, spare);
-        } else {
-            self.sources.clear();
-            self.sources.extend(0..params.count);
+            let ids: Vec<u32> = sources().map(|source| state.bounds[source].id).collect();
+            state.bounds.iter_mut().zip(ids).for_each(|(bound, id)| bound.id = id);
         }
-
-        std::mem::swap(&mut state.bounds, &mut self.old_bounds);
-        let sourced = state.discs.par_iter().zip(&self.sources).with_min_len(CHUNK);
-        let bounds = sourced.map(|(disc, &source)| bound(params, plan, disc, self.old_bounds[source as usize].id));
-        bounds.collect_into_vec(&mut state.bounds);
+        state.bounds.par_chunks_mut(CHUNK).zip(state.discs.par_chunks(CHUNK)).for_each(|(bounds, discs)| {
+            bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, plan, disc, old.id));
+        });
 
         self.search.build(&domain, &state.bounds);
         broad::query_all(&*self.search, &domain, &state.bounds, &mut self.found);
         check_pairs(self.found.iter().map(|found| found.pairs.len() as u64).sum(), params.count)?;
 
-        std::mem::swap(&mut state.lists, &mut self.old_lists);
         self.scatter(params, state);
         self.link(state);
         Ok(())
     }
 
     pub fn bytes(&self) -> usize {
-        let old = held(&self.old_bounds) + held(&self.old_lists.starts) + held(&self.old_lists.entries);
+        let memories: usize = self.memories.iter().map(|lists| held(&lists.starts) + held(&lists.entries)).sum();
         let pairs: usize = self.found.iter().map(|found| held(&found.pairs)).sum();
-        old + pairs + held(&self.sources) + self.cells.bytes() + self.search.bytes()
+        memories + pairs + held(&self.sources) + self.search.bytes()
     }
 
-    /// Turns pairs into lists, in no order yet: count, scan, fill.
-    fn scatter(&self, params: &Params, state: &mut State) {
-        let Lists { starts, entries } = &mut state.lists;
-        let pairs = || self.found.iter().flat_map(|found| &found.pairs);
-        starts.clear();
-        starts.extend(state.bounds.iter().map(|bound| walls_near(params, bound).count_ones()));
-        starts.push(0);
-        pairs().flatten().for_each(|&slot| starts[slot as usize] += 1);
-        // Each start first marks its list's end, and filling walks it back.
-        let mut total = 0;
-        for start in starts.iter_mut() {
-            total += *start;
-            *start = total;
-        }
-        entries.resize(total as usize, Entry::default());
-        let mut list = |slot: u32, neighbour: u32| {
-            starts[slot as usize] -= 1;
-            entries[starts[slot as usize] as usize] = Entry { neighbour, memory: Memory::default() };
-        };
-        for (slot, bound) in state.bounds.iter().enumerate() {
-            let walls = walls_near(params, bound);
-            if walls != 0 {
-                (0..4).filter(|side| walls & (1 << side) != 0).for_each(|side| list(slot as u32, WALL + side));
+    fn save_memories(&mut self, state: &State) {
+        let (count, Lists { starts, entries }) = (state.discs.len(), &state.lists);
+        self.memories.resize_with(count.div_ceil(CHUNK), Lists::default);
+        self.memories.par_iter_mut().enumerate().for_each(|(chunk, saved)| {
+            let slots = chunk * CHUNK..count.min((chunk + 1) * CHUNK);
+            saved.starts.clear();
+            saved.entries.clear();
+            if !entries[starts[slots.start] as usize..starts[slots.end] as usize].iter().any(Entry::remembers) {
+                return;
             }
-        }
-        for &[a, b] in pairs() {
-            list(a, b);
-            list(b, a);
-        }
+            saved.starts.push(0);
+            for slot in slots {
+                let kept = state.lists.of(slot).iter().filter(|entry| entry.remembers());
+                saved.entries.extend(kept.map(|entry| Entry { neighbour: state.id_of(entry.neighbour), ..*entry }));
+                saved.starts.push(saved.entries.len() as u32);
+            }
+        });
     }
 
-    /// Sorts each list by id, and gives each contact that was listed before its memory.
-    fn link(&self, state: &mut State) {
-        let id_in =
-            |bounds: &[Bound], neighbour: u32| bounds.get(neighbour as usize).map_or(neighbour, |bound| bound.id);
-        let bounds = &state.bounds;
-        chunks_of_lists(&mut state.lists).into_par_iter().for_each(|mut chunk| {
-            for slot in chunk.slots() {
-                let list = chunk.list(slot);
-                list.sort_unstable_by_key(|entry| id_in(bounds, entry.neighbour));
-                let mut unmatched = list.iter_mut().peekable();
-                for old in self.old_lists.of(self.sources[slot] as usize) {
-                    if old.memory == Memory::default() {
-                        continue;
-                    }
-                    let id = id_in(&self.old_bounds, old.neighbour);
-                    while let Some(entry) = unmatched.next_if(|entry| id_in(bounds, entry.neighbour) <= id) {
-                        if id_in(bounds, entry.neighbour) == id {
-                            entry.memory = old.memory;
-                        }
+    /// Turns pairs into lists, in no order yet: count, scan, fill. Each thread owns a stretch of slots, and picks its
+    /// own out of the batches of pairs that touch that stretch.
+    fn scatter(&self, params: &Params, state: &mut State) {
+        let (State { bounds, lists, .. }, count) = (state, params.count as usize);
+        let stretch = count.div_ceil(rayon::current_num_threads()).max(4 * CHUNK);
+        let span_of = |found: &Found| {
+            let slots = found.pairs.as_flattened().iter();
+            slots.fold((u32::MAX, 0), |(low, high), &slot| (low.min(slot), high.max(slot)))
+        };
+        let spans: Vec<_> = self.found.par_iter().map(span_of).collect();
+        let batches_from = |first: usize| {
+            let near =
+                move |(_, (low, high)): &(_, &(u32, u32))| (*low as usize) < first + stretch && *high as usize >= first;
+            self.found.iter().zip(&spans).filter(near).map(|(found, _)| &found.pairs)
+        };
+
+        lists.starts[1..].par_chunks_mut(stretch).enumerate().for_each(|(index, counts)| {
+            let first = index * stretch;
+            counts
+                .iter_mut()
+                .zip(&bounds[first..])
+                .for_each(|(count, bound)| *count = walls_near(params, bound).count_ones());
+            for pairs in batches_from(first) {
+                for &slot in pairs.as_flattened() {
+                    if let Some(count) = counts.get_mut((slot as usize).wrapping_sub(first)) {
+                        *count += 1;
                     }
                 }
             }
         });
+        let mut total = 0;
+        for start in &mut lists.starts {
+            total += *start;
+            *start = total;
+        }
+        if lists.entries.capacity() < total as usize {
+            // Growing in place would copy the old entries, and double the room.
+            lists.entries = Vec::new();
+            lists.entries.reserve_exact(total as usize * 17 / 16);
+        }
+        lists.entries.resize(total as usize, Entry::default());
+
+        ListChunk::split(lists, stretch).into_par_iter().for_each(|ListChunk { first, starts, entries }| {
+            let mut cursors: Vec<u32> = starts[..starts.len() - 1].iter().map(|start| start - starts[0]).collect();
+            let mut list = |slot: u32, neighbour: u32| {
+                if let Some(cursor) = cursors.get_mut((slot as usize).wrapping_sub(first)) {
+                    entries[*cursor as usize].neighbour = neighbour;
+                    *cursor += 1;
+                }
+            };
+            for pairs in batches_from(first) {
+                for &[a, b] in pairs {
+                    list(a, b);
+                    list(b, a);
+                }
+            }
+            for (slot, bound) in (first..).zip(&bounds[first..][..starts.len() - 1]) {
+                let walls = walls_near(params, bound);
+                if walls != 0 {
+                    (0..4).filter(|side| walls & (1 << side) != 0).for_each(|side| list(slot as u32, WALL + side));
+                }
+            }
+        });
+    }
+
+    /// Sorts each list by id, and gives each contact that was listed before its memory.
+    fn link(&self, state: &mut State) {
+        let bounds = &state.bounds[..];
+        let id_of = |neighbour: u32| bounds.get(neighbour as usize).map_or(neighbour, |bound| bound.id);
+        ListChunk::split(&mut state.lists, CHUNK).into_par_iter().for_each(|mut chunk| {
+            // Padded, so that a short list can be read as a full row.
+            let neighbours: Vec<u32> = chunk.entries.iter().map(|entry| entry.neighbour).chain([0; ROW]).collect();
+            let ids: Vec<u32> = neighbours.iter().map(|&neighbour| id_of(neighbour)).collect();
+            let mut start = 0;
+            for slot in chunk.slots() {
+                let list = chunk.list(slot);
+                sort_into(list, &neighbours[start..], &ids[start..], id_of);
+                start += list.len();
+
+                let source = self.sources.get(slot).map_or(slot, |&source| source as usize);
+                let saved = &self.memories[source / CHUNK];
+                if saved.entries.is_empty() {
+                    continue;
+                }
+                let mut olds = saved.of(source % CHUNK).iter().peekable();
+                for entry in list {
+                    let id = id_of(entry.neighbour);
+                    while olds.next_if(|old| old.neighbour < id).is_some() {}
+                    entry.memory = olds.next_if(|old| old.neighbour == id).map_or(Memory::default(), |old| old.memory);
+                }
+            }
+        });
+    }
+}
+
+/// Lists up to this long are sorted without a branch that depends on the ids.
+const ROW: usize = 8;
+
+/// Fills a list with its neighbours in order of id, and no memory. As on the GPU, a place is the count of lower ids.
+#[inline]
+fn sort_into(list: &mut [Entry], neighbours: &[u32], ids: &[u32], id_of: impl Fn(u32) -> u32) {
+    let fresh = |neighbour| Entry { neighbour, memory: Memory::default() };
+    let length = list.len();
+    if length > ROW {
+        list.iter_mut().for_each(|entry| *entry = fresh(entry.neighbour));
+        return list.sort_unstable_by_key(|entry| id_of(entry.neighbour));
+    }
+    let row: [i32; ROW] =
+        std::array::from_fn(|at| ids[..ROW][at] as i32 | (i32::MAX * i32::from(at as i32 >= length as i32)));
+    let mut places = [0_i32; ROW];
+    for id in row {
+        places.iter_mut().zip(row).for_each(|(place, own)| *place += i32::from(id < own));
+    }
+    for (&place, &neighbour) in places[..length].iter().zip(neighbours) {
+        list[place as usize] = fresh(neighbour);
     }
 }
 

@@ -1,8 +1,7 @@
 //! The CPU back end and reference. Each stage is the twin of the shader of the same name, and gives the same bits.
-//!
-//! Work is split into fixed chunks of slots, and every total is an integer, so the thread count changes nothing.
 
 pub(crate) mod census;
+mod chunk;
 pub(crate) mod contact;
 pub(crate) mod field;
 mod flight;
@@ -12,14 +11,17 @@ pub(crate) mod math;
 pub(crate) mod motion;
 mod resolve;
 mod sweep;
+#[cfg(target_arch = "x86_64")]
+mod wide;
 
-use std::ops::Range;
 use std::time::Instant;
 
 use glam::Vec2;
 use rayon::prelude::*;
 
-use self::gather::{Candidate, NOBODY, gather};
+pub(crate) use self::chunk::CHUNK;
+use self::chunk::{Choosers, GatherChunk, ListChunk, Worksheet};
+use self::gather::{Candidate, NOBODY};
 use self::lists::ListBuilder;
 use self::motion::has_escaped;
 use self::resolve::{Gathered, Resolver};
@@ -29,11 +31,8 @@ use crate::engine::{Frame, Outcome, Profile, Stage, Trace};
 use crate::steer::{ListPlan, SORT_EVERY};
 use crate::world::disc::Disc;
 use crate::world::params::{NO_MATERIAL, Params, Surface};
-use crate::world::state::{Bound, Entry, Lists, State};
+use crate::world::state::{Bound, State};
 use crate::world::tally::{Sum, Tally};
-
-/// Slots in a task: enough to hide the cost of handing it to a thread, and few enough to share out a small pile.
-pub(crate) const CHUNK: usize = 1024;
 
 /// What every particle reads during one substep.
 pub(crate) struct Substep<'a> {
@@ -67,49 +66,9 @@ fn count_wall_impulse(params: &Params, tally: &mut Tally, side: u32, impulse: Ve
     }
 }
 
-/// The lists of one chunk of slots.
-pub(crate) struct ListChunk<'a> {
-    first: usize,
-    starts: &'a [u32],
-    entries: &'a mut [Entry],
-}
-
-impl ListChunk<'_> {
-    fn slots(&self) -> Range<usize> {
-        self.first..self.first + self.starts.len() - 1
-    }
-
-    #[inline]
-    fn list(&mut self, slot: usize) -> &mut [Entry] {
-        let (at, base) = (slot - self.first, self.starts[0]);
-        &mut self.entries[(self.starts[at] - base) as usize..(self.starts[at + 1] - base) as usize]
-    }
-}
-
-fn chunks_of_lists(lists: &mut Lists) -> Vec<ListChunk<'_>> {
-    let (count, mut rest) = (lists.starts.len() - 1, &mut lists.entries[..]);
-    let chunk_at = |first: usize| {
-        let starts = &lists.starts[first..=count.min(first + CHUNK)];
-        let (entries, after) = std::mem::take(&mut rest).split_at_mut((starts[starts.len() - 1] - starts[0]) as usize);
-        rest = after;
-        ListChunk { first, starts, entries }
-    };
-    (0..count).step_by(CHUNK).map(chunk_at).collect()
-}
-
 /// The bytes that a vector holds.
 pub(crate) fn held<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()
-}
-
-/// What one chunk's task leaves behind.
-#[derive(Default)]
-struct Worksheet {
-    tally: Tally,
-    /// The slots that have a candidate.
-    choosers: Vec<u32>,
-    landed: Vec<(u32, Disc)>,
-    escaped: bool,
 }
 
 pub(crate) struct CpuEngine {
@@ -118,12 +77,14 @@ pub(crate) struct CpuEngine {
     /// Where a substep writes its particles.
     next: Vec<Disc>,
     choices: Vec<u32>,
-    candidates: Vec<Candidate>,
+    choosers: Vec<Choosers>,
     worksheets: Vec<Worksheet>,
     builder: ListBuilder,
     /// The skin of the present lists; none if a particle has escaped them.
     skin: Option<f32>,
     longest_list: u32,
+    /// Whether to use vector instructions where the processor has them. Off, it runs only the plain twins.
+    pub wide: bool,
     pub profile: Profile,
 }
 
@@ -135,16 +96,22 @@ impl CpuEngine {
             surfaces,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
-            candidates: vec![Candidate::default(); count],
+            choosers: (0..count.div_ceil(CHUNK)).map(|_| Choosers::default()).collect(),
             worksheets: (0..count.div_ceil(CHUNK)).map(|_| Worksheet::default()).collect(),
             builder: ListBuilder::new(search),
             skin: None,
             longest_list: 0,
+            wide: true,
             profile: Profile::default(),
         }
     }
 
     pub fn run(&mut self, frame: &Frame) -> Result<Outcome> {
+        // From inside the pool, sharing out a pass is a push onto a queue; from outside, it puts this thread to sleep.
+        if self.worksheets.len() > 1 { rayon::scope(|_| self.run_here(frame)) } else { self.run_here(frame) }
+    }
+
+    fn run_here(&mut self, frame: &Frame) -> Result<Outcome> {
         // Lists made for livelier times are longer than they need be.
         self.skin = self.skin.filter(|&skin| !frame.reach_grew && frame.plan.skin > 0.7 * skin);
         for index in 0..frame.params.substeps {
@@ -164,8 +131,11 @@ impl CpuEngine {
         self.gather(&frame.params, index);
         let gathered = State { discs: self.next.clone(), ..self.state.clone() };
         self.resolve(&frame.params, index);
-        let (choices, candidates, resolved) = (self.choices.clone(), self.candidates.clone(), self.state.clone());
-        Ok(Trace { listed, gathered, choices, candidates, resolved })
+        let mut candidates = vec![Candidate::default(); self.choices.len()];
+        for &(slot, candidate) in self.choosers.iter().flat_map(|choosers| &choosers.candidates) {
+            candidates[slot as usize] = candidate;
+        }
+        Ok(Trace { listed, gathered, choices: self.choices.clone(), candidates, resolved: self.state.clone() })
     }
 
     /// The memory that grows with the scene.
@@ -178,7 +148,7 @@ impl CpuEngine {
             + held(&lists.entries)
             + held(&self.next)
             + held(&self.choices)
-            + held(&self.candidates)
+            + self.choosers.iter().map(|choosers| size_of_val(choosers) + held(&choosers.candidates)).sum::<usize>()
             + sheets.sum::<usize>()
             + self.builder.bytes()
     }
@@ -201,25 +171,10 @@ impl CpuEngine {
         let clock = Instant::now();
         let State { discs, bounds, lists } = &mut self.state;
         let step = Substep::new(params, &self.surfaces, discs, bounds, index);
-        let outputs = (
-            chunks_of_lists(lists),
-            self.next.par_chunks_mut(CHUNK),
-            self.choices.par_chunks_mut(CHUNK),
-            self.candidates.par_chunks_mut(CHUNK),
-            &mut self.worksheets,
-        );
-        outputs.into_par_iter().for_each(|(mut lists, next, choices, candidates, sheet)| {
-            sheet.choosers.clear();
-            for (at, slot) in lists.slots().enumerate() {
-                let candidate;
-                (next[at], choices[at], candidate) = gather(&step, slot, lists.list(slot), &mut sheet.tally);
-                if choices[at] == NOBODY {
-                    sheet.escaped |= has_escaped(params, &next[at], &step.bounds[slot]);
-                } else {
-                    candidates[at] = candidate;
-                    sheet.choosers.push(slot as u32);
-                }
-            }
+        let (next, choices) = (self.next.par_chunks_mut(CHUNK), self.choices.par_chunks_mut(CHUNK));
+        let outputs = (ListChunk::split(lists, CHUNK), next, choices, &mut self.choosers, &mut self.worksheets);
+        outputs.into_par_iter().for_each(|(lists, next, choices, choosers, sheet)| {
+            GatherChunk { lists, next, choices, choosers, sheet }.gather(&step, self.wide);
         });
         self.profile.stop(Stage::Gather, clock);
     }
@@ -228,12 +183,13 @@ impl CpuEngine {
         let clock = Instant::now();
         let State { discs, bounds, lists } = &self.state;
         let step = Substep::new(params, &self.surfaces, discs, bounds, index);
-        let gathered = Gathered { discs: &self.next, choices: &self.choices, candidates: &self.candidates, lists };
-        let few = self.worksheets.iter().map(|sheet| sheet.choosers.len()).sum::<usize>() < CHUNK / 4;
-        self.worksheets.par_iter_mut().with_min_len(if few { usize::MAX } else { 1 }).for_each(|sheet| {
-            let Worksheet { tally, choosers, landed, escaped } = sheet;
+        let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers, lists };
+        // Waking another thread costs as much as a few dozen impacts.
+        let few = self.choosers.iter().map(|choosers| choosers.candidates.len()).sum::<usize>() < 128;
+        let tasks = self.worksheets.par_iter_mut().zip(&self.choosers).with_min_len(if few { usize::MAX } else { 1 });
+        tasks.for_each(|(Worksheet { tally, landed, escaped }, choosers)| {
             let mut resolver = Resolver { step: &step, gathered: &gathered, tally, landed };
-            choosers.iter().for_each(|&slot| resolver.resolve(slot));
+            choosers.candidates.iter().for_each(|&(slot, _)| resolver.resolve(slot));
             *escaped |= landed.iter().any(|(slot, disc)| has_escaped(params, disc, &bounds[*slot as usize]));
         });
         for sheet in &mut self.worksheets {

@@ -6,6 +6,7 @@
 
 use glam::Vec2;
 
+use super::chunk::Choosers;
 use super::contact::blow;
 use super::flight::Flight;
 use super::gather::{Candidate, HUB, PARTNER};
@@ -20,7 +21,7 @@ use crate::world::tally::{Counter, Sum, Tally};
 pub(crate) struct Gathered<'a> {
     pub discs: &'a [Disc],
     pub choices: &'a [u32],
-    pub candidates: &'a [Candidate],
+    pub choosers: &'a [Choosers],
     pub lists: &'a Lists,
 }
 
@@ -38,7 +39,7 @@ impl Resolver<'_> {
     pub fn resolve(&mut self, slot: u32) {
         let (step, choices) = (self.step, self.gathered.choices);
         let choice = choices[slot as usize];
-        let (partner, candidate) = (choice & PARTNER, &self.gathered.candidates[slot as usize]);
+        let (partner, candidate) = (choice & PARTNER, Choosers::candidate(self.gathered.choosers, slot));
         if partner >= WALL {
             let mut me = self.flight(slot);
             let surface = step.wall_surface(&me.disc);
@@ -64,13 +65,13 @@ impl Resolver<'_> {
     }
 
     fn flight(&self, slot: u32) -> Flight {
-        let slot = slot as usize;
-        Flight::new(self.step, &self.step.discs[slot], &self.gathered.discs[slot], &self.gathered.candidates[slot])
+        let candidate = Choosers::candidate(self.gathered.choosers, slot);
+        Flight::new(self.step, &self.step.discs[slot as usize], &self.gathered.discs[slot as usize], candidate)
     }
 
     /// Lets a root take its leaves, in order of id, and lands them all.
     fn finish(&mut self, slot: u32, mut root: Flight, struck: bool) {
-        let Gathered { choices, candidates, lists, .. } = self.gathered;
+        let Gathered { choices, choosers, lists, .. } = self.gathered;
         let choice = choices[slot as usize];
         let list = if choice & HUB != 0 { lists.of(slot as usize) } else { &[] };
         for leaf in list.iter().map(|entry| entry.neighbour) {
@@ -79,7 +80,7 @@ impl Resolver<'_> {
             }
             let mutual = leaf == choice & PARTNER;
             if !mutual {
-                let (mut flight, candidate) = (self.flight(leaf), &candidates[leaf as usize]);
+                let (mut flight, candidate) = (self.flight(leaf), Choosers::candidate(choosers, leaf));
                 let struck = !root.is_fast() && self.collide(&mut flight, &mut root, candidate);
                 self.landed.push((leaf, flight.land(self.step, choices[leaf as usize], struck, self.tally)));
             }

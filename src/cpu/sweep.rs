@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::math::{TINY, inverse_root, larger, reciprocal};
 
 /// A possible impact.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Hit {
     /// As a fraction of the substep. A pair that already overlaps met at a negative time, and so ranks first.
     pub time: f32,

@@ -62,14 +62,14 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
         let message = format!("gravity passes the speed limit within a frame; this world takes up to {most:.3e} m/s²");
         return Err(Violation { particle: None, key: "gravity", message });
     }
-    for (id, particle) in world.particles.iter().enumerate() {
-        let fault =
-            placement_fault(world, particle, least_radius).or_else(|| motion_fault(particle, least_mass, speed_limit));
-        if let Some((key, message)) = fault {
-            return Err(Violation { particle: Some(id), key, message });
-        }
-    }
-    Ok(())
+    let check_each = |fault: &dyn Fn(&Particle) -> Option<(&'static str, String)>| {
+        let violation =
+            |(id, particle)| fault(particle).map(|(key, message)| Violation { particle: Some(id), key, message });
+        world.particles.iter().enumerate().find_map(violation).map_or(Ok(()), Err)
+    };
+    // Sizes come first: a radius that is far too small also makes every other particle too heavy.
+    check_each(&|particle| placement_fault(world, particle, least_radius))?;
+    check_each(&|particle| motion_fault(particle, least_mass, speed_limit))
 }
 
 fn placement_fault(world: &World, particle: &Particle, least_radius: f64) -> Option<(&'static str, String)> {

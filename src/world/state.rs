@@ -46,6 +46,14 @@ pub(crate) struct Entry {
     pub memory: Memory,
 }
 
+impl Entry {
+    #[inline]
+    pub fn remembers(&self) -> bool {
+        let Memory { spring, slip, roll } = self.memory;
+        spring.to_bits() | slip.to_bits() | roll.to_bits() != 0
+    }
+}
+
 /// Every particle's neighbours, in order of their ids.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Lists {
@@ -115,7 +123,7 @@ impl State {
 
     /// The state by id, with only the contacts that bear on the future. It does not depend on how lists were built.
     pub fn canonical(&self, params: &Params) -> Self {
-        self.by_id(|disc, entry| entry.memory != Memory::default() && self.overlaps(params, disc, entry.neighbour))
+        self.by_id(|disc, entry| entry.remembers() && self.overlaps(params, disc, entry.neighbour))
     }
 
     /// Whether a particle overlaps a neighbour, by the same arithmetic as the solver's.

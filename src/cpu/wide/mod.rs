@@ -1,0 +1,201 @@
+//! The gather pass for eight particles at once, where the processor has AVX2.
+//!
+//! The lanes do only the common work: neighbours that are apart, resting contacts and free flight. Anything else goes
+//! to the plain twin, one entry or one particle at a time, in its place in the order. That twin is also this code's
+//! test oracle: the two must give the same bits.
+
+mod contact;
+mod lanes;
+
+use bytemuck::Zeroable;
+use glam::Vec2;
+
+use self::contact::{Discs, Sums, meet, offset};
+use self::lanes::{Floats, Ints, LANES, Vectors, each, load, rows};
+use super::Substep;
+use super::chunk::GatherChunk;
+use super::field::acceleration;
+use super::gather::{Gatherer, NOBODY, Totals};
+use super::motion::MOST_STEPS;
+use crate::world::disc::{CROWDING_MASK, CROWDING_SHIFT, MATERIAL_MASK, UNCROWDED};
+use crate::world::params::Surface;
+use crate::world::state::{Entry, WALL};
+use crate::world::tally::Sum;
+
+/// Gathers as many of a chunk's first particles as it can, and returns how many.
+pub(super) fn gather(step: &Substep, chunk: &mut GatherChunk) -> usize {
+    if !is_x86_feature_detected!("avx2") || step.rescale != 1.0 {
+        return 0;
+    }
+    // Safety: the processor has AVX2.
+    unsafe {
+        if step.surfaces.iter().any(Surface::grips) {
+            gather_all::<true>(step, chunk)
+        } else {
+            gather_all::<false>(step, chunk)
+        }
+    }
+}
+
+#[target_feature(enable = "avx2")]
+fn gather_all<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk) -> usize {
+    let whole = chunk.next.len() / LANES * LANES;
+    let mut plain = Plain { gatherers: Default::default(), started: 0 };
+    for at in (0..whole).step_by(LANES) {
+        plain.started = 0;
+        gather_eight::<GRIP>(step, chunk, at, &mut plain);
+    }
+    whole
+}
+
+/// The plain twin's state, for the lanes that have needed it.
+struct Plain {
+    gatherers: [Gatherer; LANES],
+    started: u32,
+}
+
+impl Plain {
+    #[inline(always)]
+    fn gatherer(&mut self, step: &Substep, first_slot: usize, lane: usize) -> &mut Gatherer {
+        if self.started & (1 << lane) == 0 {
+            self.started |= 1 << lane;
+            self.gatherers[lane] = Gatherer::new(step, first_slot + lane);
+        }
+        &mut self.gatherers[lane]
+    }
+}
+
+#[inline(always)]
+fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: usize, plain: &mut Plain) {
+    let first_slot = chunk.lists.first + at;
+    let slots = Ints::splat(first_slot as i32) + Ints::lane_numbers();
+    let me = Discs::load(step.discs, slots);
+    let starts: &[u32; LANES + 1] = chunk.lists.starts[at..=at + LANES].try_into().expect("nine starts");
+    let ([firsts @ .., _], [_, ends @ ..], base) = (*starts, *starts, chunk.lists.starts[0] as i32);
+    let (mut entries, ends) = (Ints::from_array(firsts) - base, (Ints::from_array(ends) - base).only(!me.is_unusual()));
+    let (zero, none) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO));
+    let mut sums = Sums { push: zero, impulse: none, twist: zero, shove: none, virial: zero, contacts: 0.into() };
+
+    while entries.below(ends).any() {
+        let listed = entries.below(ends);
+        let [neighbours, spring, slip, roll] = load::<_, 0>(chunk.lists.entries, entries);
+        let particles = listed & neighbours.bits().below(WALL as i32);
+        let others = Discs::load(step.discs, particles.select(neighbours, slots.as_bits()).bits());
+        let (memory, unusual) = meet::<GRIP>(step, [&me, &others], particles, [spring, slip, roll], &mut sums);
+
+        let any_memory =
+            spring.bits() | slip.bits() | roll.bits() | memory[0].bits() | memory[1].bits() | memory[2].bits();
+        let changed = (particles & !unusual & !any_memory.is_zero()).bits();
+        if changed != 0 {
+            let (written, places, mut spare) =
+                (rows([neighbours, memory[0], memory[1], memory[2]]), entries.to_array(), Entry::zeroed());
+            let last = chunk.lists.entries.len() - 1;
+            for lane in 0..LANES {
+                let entry = &mut chunk.lists.entries[last.min(places[lane] as usize)];
+                // A branch here would be a coin toss for the predictor.
+                *std::hint::select_unpredictable(changed & (1 << lane) != 0, entry, &mut spare) =
+                    bytemuck::cast(written[lane]);
+            }
+        }
+        for lane in each((unusual | (listed & !particles)).bits()) {
+            let (entry, mut totals) = (&mut chunk.lists.entries[entries.to_array()[lane] as usize], Totals::default());
+            plain.gatherer(step, first_slot, lane).meet(step, entry, &mut totals, &mut chunk.sheet.tally);
+            if totals.contacts != 0 {
+                sums.add_to_lane(lane, &totals);
+            }
+        }
+        entries = entries + 1;
+    }
+
+    let chose = each(plain.started)
+        .filter(|&lane| plain.gatherers[lane].has_candidate())
+        .fold(0, |bits, lane| bits | 1 << lane);
+    let unusual = me.is_unusual().bits();
+    let left = move_freely(step, chunk, at, &me, &sums, chose | unusual);
+    for lane in each(left) {
+        if unusual & (1 << lane) != 0 {
+            chunk.gather_one(step, at + lane);
+        } else {
+            let (list, tally) = (chunk.lists.list(first_slot + lane), &mut chunk.sheet.tally);
+            let verdict = plain.gatherer(step, first_slot, lane).conclude(step, &sums.lane(lane), list, tally);
+            chunk.record(step, at + lane, verdict);
+        }
+    }
+}
+
+/// `Gatherer::conclude` for particles with no candidate that stay in the world and under the speed limit. Returns a bit
+/// for each lane that it has left to the plain twin, those in `skip` included.
+#[inline(always)]
+fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, sums: &Sums, skip: u32) -> u32 {
+    let (params, first_slot) = (step.params, chunk.lists.first + at);
+    let pull = if params.field_count == 0 {
+        Vectors::splat(params.gravity)
+    } else {
+        let pulls: [Vec2; LANES] =
+            std::array::from_fn(|lane| acceleration(params, &step.discs[first_slot + lane], params.h));
+        Vectors { x: Floats::from_array(pulls.map(|pull| pull.x)), y: Floats::from_array(pulls.map(|pull| pull.y)) }
+    };
+    let per_mass = me.mass.larger(1.0).reciprocal();
+    let velocity = (me.velocity + (pull * params.h + sums.impulse * per_mass)).snap();
+    let rim = (me.rim + sums.twist * 2.0 * per_mass).snap();
+    let rounded_up = (sums.contacts.max(6).real().bits() + 0x1f_ffff).shift_right::<21>();
+    let crowding = (rounded_up - UNCROWDED as i32).min(CROWDING_MASK as i32).shift_left::<{ CROWDING_SHIFT as i32 }>();
+    let status = (me.status & MATERIAL_MASK as i32) | crowding | ((sums.push * per_mass).snap().bits() & 0x7fff_0000);
+
+    let travel = (me.velocity + velocity) * (0.5 * params.h) + (sums.shove * per_mass).snap();
+    let limit = params.longest_travel * params.per_h;
+    let mut left = velocity.dot(velocity).above(limit * limit);
+    let mut position = me.position;
+    for (axis, travel) in [travel.x, travel.y].into_iter().enumerate() {
+        let steps = (travel * params.per_step + step.dither).larger(-MOST_STEPS).smaller(MOST_STEPS).floor();
+        position[axis] = position[axis] + steps;
+        // A sum past the range of an i32 wraps to below zero.
+        left = left | position[axis].below(0) | !position[axis].below(params.size[axis]);
+    }
+    let left = left.bits() | skip;
+
+    let heads = rows([position[0].as_bits(), position[1].as_bits(), velocity.x, velocity.y]);
+    let tails = rows([rim, me.radius, me.mass, status.as_bits()]);
+    for (lane, disc) in chunk.next[at..at + LANES].iter_mut().enumerate() {
+        *disc = bytemuck::cast([heads[lane], tails[lane]]);
+    }
+    chunk.choices[at..at + LANES].fill(NOBODY);
+
+    let [x, y, room, _] = load::<_, 0>(&step.bounds[first_slot..], Ints::lane_numbers());
+    let reach = me.radius + velocity.rough_length() * params.h + params.most_acceleration * params.h * params.h;
+    let strayed = offset(params, [x.bits(), y.bits()], position).rough_length();
+    chunk.sheet.escaped |= (strayed + reach * params.per_step).above(room).bits() & !left != 0;
+    if params.measure != 0 {
+        for lane in each(sums.virial.above(0.0).bits() & !left) {
+            chunk.sheet.tally.add(Sum::Virial as usize, 0.5 * sums.virial.to_array()[lane]);
+        }
+    }
+    left
+}
+
+impl Sums {
+    #[inline(always)]
+    fn lane(&self, lane: usize) -> Totals {
+        let of = |floats: Floats| floats.to_array()[lane];
+        Totals {
+            push: of(self.push),
+            impulse: Vec2::new(of(self.impulse.x), of(self.impulse.y)),
+            twist: of(self.twist),
+            shove: Vec2::new(of(self.shove.x), of(self.shove.y)),
+            virial: of(self.virial),
+            contacts: self.contacts.to_array()[lane],
+        }
+    }
+
+    /// Adds the totals of one contact. The other lanes gain zero, which changes nothing.
+    #[inline(always)]
+    fn add_to_lane(&mut self, lane: usize, totals: &Totals) {
+        let mask = (Ints::lane_numbers() - lane as i32).is_zero();
+        self.push += Floats::splat(totals.push).only(mask);
+        self.impulse += Vectors::splat(totals.impulse).only(mask);
+        self.twist += Floats::splat(totals.twist).only(mask);
+        self.shove += Vectors::splat(totals.shove).only(mask);
+        self.virial += Floats::splat(totals.virial).only(mask);
+        self.contacts = self.contacts + Ints::splat(1).only(mask);
+    }
+}
