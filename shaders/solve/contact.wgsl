@@ -4,6 +4,7 @@
 const NORMAL_GAIN: f32 = 0.33;
 const SLIP_GAIN: f32 = 0.04;
 const ROLL_GAIN: f32 = 0.02;
+const ROLL_DAMPING: f32 = 6.0;
 const PARTING_GAIN: f32 = 0.5;
 
 struct Touch {
@@ -65,14 +66,15 @@ fn support(touch: Touch, memory: Memory, rescale: f32) -> Support {
 
     if GRIP && touch.surface.friction > 0.0 {
         let slip = sub(dot2(touch.velocity, perp(touch.normal)), touch.rims);
-        let held = grip(mul(memory.slip, rescale), slip, mul(SLIP_GAIN, touch.mass), mul(touch.surface.friction, out.push));
+        let limit = mul(touch.surface.friction, out.push);
+        let held = grip(mul(memory.slip, rescale), slip, mul(SLIP_GAIN, touch.mass), 1.0, limit);
         out.twist = held.impulse;
         out.memory.slip = held.stretch;
         out.impulse = add2(out.impulse, scale(perp(touch.normal), out.twist));
     }
     if GRIP && touch.surface.rolling > 0.0 {
         let limit = mul(touch.surface.rolling, out.push);
-        let held = grip(mul(memory.roll, rescale), touch.rolling, mul(ROLL_GAIN, touch.mass), limit);
+        let held = grip(mul(memory.roll, rescale), touch.rolling, mul(ROLL_GAIN, touch.mass), ROLL_DAMPING, limit);
         out.twist = sub(out.twist, mul(held.impulse, touch.lever));
         out.memory.roll = held.stretch;
     }
@@ -85,14 +87,14 @@ struct Grip {
 }
 
 // A damped spring that slides once its impulse reaches `limit`.
-fn grip(last_stretch: f32, speed: f32, gain: f32, limit: f32) -> Grip {
+fn grip(last_stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> Grip {
     let stretch = add(last_stretch, mul(speed, params.h));
-    let impulse = mul(gain, add(mul(stretch, params.per_h), speed));
+    let impulse = mul(gain, add(mul(stretch, params.per_h), mul(damping, speed)));
     if abs(impulse) <= limit {
         return Grip(impulse, snap(stretch));
     }
-    let sliding = select(limit, -limit, impulse < 0.0);
-    return Grip(sliding, snap(mul(mul(sliding, reciprocal(gain)), params.h)));
+    let longest = mul(mul(limit, reciprocal(gain)), params.h);
+    return Grip(select(limit, -limit, impulse < 0.0), snap(min(max(stretch, -longest), longest)));
 }
 
 fn shove(touch: Touch, excess: f32) -> vec2f {

@@ -12,6 +12,8 @@ use crate::world::state::Memory;
 pub(crate) const NORMAL_GAIN: f32 = 0.33;
 pub(crate) const SLIP_GAIN: f32 = 0.04;
 pub(crate) const ROLL_GAIN: f32 = 0.02;
+/// The rolling spring's damping over its stiffness. With less, a disc that has stopped rocks for seconds.
+pub(crate) const ROLL_DAMPING: f32 = 6.0;
 /// The share of a wedged overlap that one substep may remove.
 pub(crate) const PARTING_GAIN: f32 = 0.5;
 
@@ -89,12 +91,12 @@ pub(crate) fn support(params: &Params, touch: &Touch, memory: Memory, rescale: f
     if touch.surface.friction > 0.0 {
         let slip = touch.velocity.dot(touch.normal.perp()) - touch.rims;
         let limit = touch.surface.friction * out.push;
-        (out.twist, out.memory.slip) = grip(params, memory.slip * rescale, slip, SLIP_GAIN * touch.mass, limit);
+        (out.twist, out.memory.slip) = grip(params, memory.slip * rescale, slip, SLIP_GAIN * touch.mass, 1.0, limit);
         out.impulse += touch.normal.perp() * out.twist;
     }
     if touch.surface.rolling > 0.0 {
         let limit = touch.surface.rolling * out.push;
-        let (resistance, stretch) = grip(params, memory.roll * rescale, touch.rolling, ROLL_GAIN * touch.mass, limit);
+        let (resistance, stretch) = grip(params, memory.roll * rescale, touch.rolling, ROLL_GAIN * touch.mass, ROLL_DAMPING, limit);
         out.twist -= resistance * touch.lever;
         out.memory.roll = stretch;
     }
@@ -103,14 +105,14 @@ pub(crate) fn support(params: &Params, touch: &Touch, memory: Memory, rescale: f
 
 /// A damped spring that slides once its impulse reaches `limit`. Returns the impulse and the new stretch.
 #[inline]
-fn grip(params: &Params, stretch: f32, speed: f32, gain: f32, limit: f32) -> (f32, f32) {
+fn grip(params: &Params, stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> (f32, f32) {
     let stretch = stretch + speed * params.h;
-    let impulse = gain * (stretch * params.per_h + speed);
+    let impulse = gain * (stretch * params.per_h + damping * speed);
     if impulse.abs() <= limit {
         return (impulse, snap(stretch));
     }
-    let sliding = if impulse < 0.0 { -limit } else { limit };
-    (sliding, snap(sliding * reciprocal(gain) * params.h))
+    let longest = limit * reciprocal(gain) * params.h;
+    (if impulse < 0.0 { -limit } else { limit }, snap(smaller(larger(stretch, -longest), longest)))
 }
 
 #[inline]

@@ -2,7 +2,7 @@
 
 use super::lanes::{Floats, Ints, Mask, Vectors, load};
 use crate::cpu::Substep;
-use crate::cpu::contact::{NORMAL_GAIN, PARTING_GAIN, ROLL_GAIN, SLIP_GAIN};
+use crate::cpu::contact::{NORMAL_GAIN, PARTING_GAIN, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN};
 use crate::cpu::math::TINY;
 use crate::cpu::sweep::TINY_SQUARE;
 use crate::world::disc::{CROWDING_MASK, CROWDING_SHIFT, Disc, MATERIAL_MASK, UNCROWDED};
@@ -149,7 +149,7 @@ pub(super) fn meet<const GRIP: bool>(
     let mut memory = [next_spring.only(touching), zero, zero];
     if GRIP {
         let speed = velocity.dot(normal.perp()) - (me.rim + other.rim);
-        let (mut twist, stretch) = grip(params, slip.only(joined), speed, mass * SLIP_GAIN, friction * push);
+        let (mut twist, stretch) = grip(params, slip.only(joined), speed, mass * SLIP_GAIN, 1.0, friction * push);
         twist = twist.only(touching & friction.above(0.0));
         memory[1] = stretch.only(touching & friction.above(0.0));
         impulse += normal.perp() * twist;
@@ -157,7 +157,7 @@ pub(super) fn meet<const GRIP: bool>(
         if resists.any() {
             let per_arm = arm.reciprocal();
             let speed = (me.rim * other.radius - other.rim * me.radius) * per_arm;
-            let (resistance, stretch) = grip(params, roll.only(joined), speed, mass * ROLL_GAIN, rolling * push);
+            let (resistance, stretch) = grip(params, roll.only(joined), speed, mass * ROLL_GAIN, ROLL_DAMPING, rolling * push);
             twist = twist - (resistance * (other.radius * per_arm)).only(resists);
             memory[2] = stretch.only(resists);
         }
@@ -171,10 +171,11 @@ pub(super) fn meet<const GRIP: bool>(
 }
 
 #[inline(always)]
-fn grip(params: &Params, stretch: Floats, speed: Floats, gain: Floats, limit: Floats) -> (Floats, Floats) {
+fn grip(params: &Params, stretch: Floats, speed: Floats, gain: Floats, damping: f32, limit: Floats) -> (Floats, Floats) {
     let stretch = stretch + speed * params.h;
-    let impulse = gain * (stretch * params.per_h + speed);
+    let impulse = gain * (stretch * params.per_h + speed * damping);
     let slides = impulse.abs().above(limit);
     let sliding = impulse.below(0.0).select(-limit, limit);
-    (slides.select(sliding, impulse), slides.select(sliding * gain.reciprocal() * params.h, stretch).snap())
+    let longest = limit * gain.reciprocal() * params.h;
+    (slides.select(sliding, impulse), slides.select(stretch.larger(-longest).smaller(longest), stretch).snap())
 }

@@ -182,13 +182,14 @@ fn barometric(laboratory: &Laboratory) -> Result<Results> {
 
 pub(super) const HAFF: Experiment = Experiment {
     name: "haff",
-    method: "10,000 discs of restitution 0.95 cool at area fraction 0.1. By Haff's law the temperature falls as \
-             (1 + t/τ)⁻², with τ = 4 / ((1 − e²) × the first collision rate).",
+    method: "10,000 discs of restitution 0.95 cool at area fraction 0.05. By Haff's law the temperature falls as \
+             (1 + t/τ)⁻², with τ = 4 / ((1 − e²) × the first collision rate). The law assumes that velocities are \
+             uncorrelated, so the gas is dilute; at 0.1 it cools 1 to 2% more slowly, however short the substeps.",
     run: haff,
 };
 
 fn haff(laboratory: &Laboratory) -> Result<Results> {
-    let ((fraction, z), restitution) = (HARD_DISC_Z[1], 0.95);
+    let ((fraction, z), restitution) = (HARD_DISC_Z[0], 0.95);
     let mut simulation = laboratory.start(&periodic_gas(10_000, fraction, restitution))?;
     let first = temperature(&run_for(&mut simulation, 60)?[59]);
     let tau = 4.0 / ((1.0 - restitution * restitution) * collision_rate(z, first));
