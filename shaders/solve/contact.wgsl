@@ -110,8 +110,10 @@ struct Blow {
     twist: f32,
 }
 
-fn blow_of(normal: vec2f, velocity: vec2f, rims: f32, mass: f32, surface: Surface) -> Blow {
-    let push = mul(mul(add(1.0, surface.restitution), mass), -dot2(velocity, normal));
+fn blow_of(normal: vec2f, velocity: vec2f, rims: f32, per_mass: f32, surface: Surface) -> Blow {
+    let approach = -dot2(velocity, normal);
+    let mass = mul(approach, reciprocal(dot2(scale(normal, mul(per_mass, approach)), normal)));
+    let push = mul(mul(add(1.0, surface.restitution), mass), approach);
     let sticking = mul(mul(mass, sub(dot2(velocity, perp(normal)), rims)), 1.0 / 3.0);
     let limit = mul(surface.friction, push);
     let twist = min(max(sticking, -limit), limit);

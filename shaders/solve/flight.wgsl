@@ -93,11 +93,11 @@ fn fly_between_walls(flight: ptr<function, Flight>, time_left: f32, bounces: u32
         let time = mul(max(first, 0.0), left);
         coast(flight, time);
         left = sub(left, time);
-        if wall == NOBODY || bounce == bounces || left <= 0.0 {
+        if wall == NOBODY || bounce == bounces || left <= 0.0 || dot2(flight.disc.velocity, wall_normal(wall)) <= TINY {
             break;
         }
         let disc = flight.disc;
-        let blow = blow_of(wall_normal(wall), -disc.velocity, disc.rim, disc.mass, wall_surface(disc));
+        let blow = blow_of(wall_normal(wall), -disc.velocity, disc.rim, flight.per_mass, wall_surface(disc));
         kick(flight, blow.impulse, blow.twist, 1.0);
         count_wall_impulse(wall, blow.impulse);
     }

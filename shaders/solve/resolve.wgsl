@@ -94,8 +94,7 @@ fn strike(me: ptr<function, Flight>, other: ptr<function, Flight>, candidate: Ca
     if approach <= TINY {
         return Change();
     }
-    let mass = reciprocal(add(a.per_mass, b.per_mass));
-    let blow = blow_of(candidate.normal, velocity, add(a.disc.rim, b.disc.rim), mass, surface);
+    let blow = blow_of(candidate.normal, velocity, add(a.disc.rim, b.disc.rim), add(a.per_mass, b.per_mass), surface);
     kick(&a, blow.impulse, blow.twist, candidate.time);
     kick(&b, -blow.impulse, blow.twist, candidate.time);
     b.swept = max(b.swept, candidate.time);

@@ -133,10 +133,15 @@ pub(crate) struct Blow {
     pub twist: f32,
 }
 
-/// `velocity` is the other's less the particle's, `rims` their summed rim speeds and `mass` their reduced mass.
+/// `velocity` is the other's less the particle's, `rims` their summed rim speeds and `per_mass` their summed inverse
+/// masses. They must approach faster than [`TINY`].
 #[inline]
-pub(crate) fn blow(normal: Vec2, velocity: Vec2, rims: f32, mass: f32, surface: &Surface) -> Blow {
-    let push = (1.0 + surface.restitution) * mass * -velocity.dot(normal);
+pub(crate) fn blow(normal: Vec2, velocity: Vec2, rims: f32, per_mass: f32, surface: &Surface) -> Blow {
+    let approach = -velocity.dot(normal);
+    // The reduced mass. Found this way, it allows for the normal's length, and rounds differently in every impact:
+    // one error repeated would heat or cool an elastic gas.
+    let mass = approach * reciprocal((normal * (per_mass * approach)).dot(normal));
+    let push = (1.0 + surface.restitution) * mass * approach;
     // A third of the slip's momentum is what stops two solid discs slipping.
     let sticking = mass * (velocity.dot(normal.perp()) - rims) * (1.0 / 3.0);
     let limit = surface.friction * push;

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::contact::blow;
 use super::field::acceleration;
 use super::gather::{Candidate, LONE, PARTNER};
-use super::math::{larger, reciprocal, rough_length, smaller};
+use super::math::{TINY, larger, reciprocal, rough_length, smaller};
 use super::motion::{advance, cap_speed, is_long, span_of};
 use super::sweep::{sweep_wall, wall_normal};
 use super::{Substep, count_wall_impulse};
@@ -118,8 +118,11 @@ impl Flight {
             self.coast(time);
             left -= time;
             let Some(side) = wall.filter(|_| bounce < bounces && left > 0.0) else { break };
+            if self.disc.velocity.dot(wall_normal(side)) <= TINY {
+                break;
+            }
             let surface = step.wall_surface(&self.disc);
-            let blow = blow(wall_normal(side), -self.disc.velocity, self.disc.rim, self.disc.mass, &surface);
+            let blow = blow(wall_normal(side), -self.disc.velocity, self.disc.rim, self.per_mass, &surface);
             self.kick(blow.impulse, blow.twist, 1.0);
             count_wall_impulse(params, tally, side, blow.impulse);
         }

@@ -10,7 +10,7 @@ use super::chunk::Choosers;
 use super::contact::blow;
 use super::flight::Flight;
 use super::gather::{Candidate, HUB, PARTNER};
-use super::math::{TINY, larger, reciprocal};
+use super::math::{TINY, larger};
 use super::{Substep, count_wall_impulse};
 use crate::world::disc::Disc;
 use crate::world::params::Surface;
@@ -113,7 +113,7 @@ fn strike(me: &mut Flight, other: &mut Flight, candidate: &Candidate, surface: &
     if approach <= TINY {
         return None;
     }
-    let blow = blow(candidate.normal, velocity, a.disc.rim + b.disc.rim, reciprocal(a.per_mass + b.per_mass), surface);
+    let blow = blow(candidate.normal, velocity, a.disc.rim + b.disc.rim, a.per_mass + b.per_mass, surface);
     a.kick(blow.impulse, blow.twist, candidate.time);
     b.kick(-blow.impulse, blow.twist, candidate.time);
     b.swept = larger(b.swept, candidate.time);
