@@ -1,6 +1,6 @@
 //! The support of eight contacts at once: `gather::meet_particle` and `contact::support`, step for step.
 
-use super::lanes::{Floats, Ints, Mask, Vectors, load};
+use super::lanes::{Floats, Ints, LANES, Mask, Vectors, load, pick};
 use crate::cpu::Substep;
 use crate::cpu::contact::{NORMAL_GAIN, PARTING_GAIN, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN};
 use crate::cpu::math::TINY;
@@ -20,8 +20,8 @@ pub(super) struct Discs {
 
 impl Discs {
     #[inline(always)]
-    pub fn load(discs: &[Disc], slots: Ints) -> Self {
-        let ([x, y, vx, vy], [rim, radius, mass, status]) = (load::<_, 0>(discs, slots), load::<_, 4>(discs, slots));
+    pub fn load(discs: [&Disc; LANES]) -> Self {
+        let ([x, y, vx, vy], [rim, radius, mass, status]) = (load::<_, 0>(discs), load::<_, 4>(discs));
         Self {
             position: [x.bits(), y.bits()],
             velocity: Vectors { x: vx, y: vy },
@@ -40,7 +40,8 @@ impl Discs {
 
     #[inline(always)]
     fn surfaces(&self, step: &Substep) -> [Floats; 4] {
-        load::<_, 0>(step.surfaces, self.status & MATERIAL_MASK as i32)
+        let materials = (self.status & MATERIAL_MASK as i32).to_array();
+        load::<_, 0>(pick(step.surfaces, |lane| materials[lane] as usize))
     }
 }
 

@@ -183,15 +183,23 @@ fn transpose([a, b, c, d]: [__m256; 4]) -> [__m256; 4] {
     }
 }
 
-/// Four words, from word `FIRST` on, of the item at each lane's index. An index past the end reads the last item.
+/// An item for each lane. An index past the end gives the last item. This is scalar work on purpose: moving indices
+/// out of a vector takes longer than the loads that wait for them.
 #[inline(always)]
-pub(super) fn load<T: Pod, const FIRST: usize>(items: &[T], indices: Ints) -> [Floats; 4] {
+pub(super) fn pick<T>(items: &[T], index: impl Fn(usize) -> usize) -> [&T; LANES] {
+    let last = items.len().checked_sub(1).expect("there is an item");
+    // Safety: the index is clamped into the slice.
+    let at = |lane| unsafe { items.get_unchecked(index(lane).min(last)) };
+    [at(0), at(1), at(2), at(3), at(4), at(5), at(6), at(7)]
+}
+
+/// Four words of each lane's item, from word `FIRST` on.
+#[inline(always)]
+pub(super) fn load<T: Pod, const FIRST: usize>(items: [&T; LANES]) -> [Floats; 4] {
     const { assert!(4 * (FIRST + 4) <= size_of::<T>()) };
-    assert!(!items.is_empty());
-    // Safety: each index is clamped into the slice, and the four words lie within an item.
+    // Safety: the four words lie within an item, whose bytes are all plain data.
     unsafe {
-        let at = Ints(_mm256_min_epu32(indices.0, _mm256_set1_epi32((items.len() - 1) as i32))).to_array();
-        let row = |lane: usize| items.as_ptr().add(at[lane] as usize).cast::<f32>().add(FIRST);
+        let row = |lane: usize| std::ptr::from_ref(items[lane]).cast::<f32>().add(FIRST);
         let [a, b, c, d] = transpose([
             _mm256_loadu2_m128(row(4), row(0)),
             _mm256_loadu2_m128(row(5), row(1)),

@@ -11,7 +11,7 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 
 use self::contact::{Discs, Sums, meet, offset};
-use self::lanes::{Floats, Ints, LANES, Vectors, each, load, rows};
+use self::lanes::{Floats, Ints, LANES, Vectors, each, load, pick, rows};
 use super::Substep;
 use super::chunk::GatherChunk;
 use super::field::acceleration;
@@ -68,43 +68,44 @@ impl Plain {
 #[inline(always)]
 fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: usize, plain: &mut Plain) {
     let first_slot = chunk.lists.first + at;
-    let slots = Ints::splat(first_slot as i32) + Ints::lane_numbers();
-    let me = Discs::load(step.discs, slots);
+    let own = &step.discs[first_slot..first_slot + LANES];
+    let me = Discs::load(pick(own, |lane| lane));
     let starts: &[u32; LANES + 1] = chunk.lists.starts[at..=at + LANES].try_into().expect("nine starts");
-    let ([firsts @ .., _], [_, ends @ ..], base) = (*starts, *starts, chunk.lists.starts[0] as i32);
-    let (mut entries, ends) = (Ints::from_array(firsts) - base, (Ints::from_array(ends) - base).only(!me.is_unusual()));
+    let ([firsts @ .., _], [_, ends @ ..], base) = (starts, starts, chunk.lists.starts[0] as usize);
+    let lengths = (Ints::from_array(*ends) - Ints::from_array(*firsts)).only(!me.is_unusual());
     let (zero, none) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO));
     let mut sums = Sums { push: zero, impulse: none, twist: zero, shove: none, virial: zero, contacts: 0.into() };
 
-    while entries.below(ends).any() {
-        let listed = entries.below(ends);
-        let [neighbours, spring, slip, roll] = load::<_, 0>(chunk.lists.entries, entries);
+    // A lane whose list has ended goes on reading whatever follows, and is masked off.
+    for round in 0..lengths.to_array().into_iter().fold(0, u32::max) as usize {
+        let (listed, place) = (lengths.above(round as i32), |lane: usize| firsts[lane] as usize - base + round);
+        let entries = pick(chunk.lists.entries, place);
+        let others = Discs::load(pick(step.discs, |lane| entries[lane].neighbour as usize));
+        let [neighbours, spring, slip, roll] = load::<_, 0>(entries);
         let particles = listed & neighbours.bits().below(WALL as i32);
-        let others = Discs::load(step.discs, particles.select(neighbours, slots.as_bits()).bits());
         let (memory, unusual) = meet::<GRIP>(step, [&me, &others], particles, [spring, slip, roll], &mut sums);
 
-        let any_memory =
-            spring.bits() | slip.bits() | roll.bits() | memory[0].bits() | memory[1].bits() | memory[2].bits();
-        let changed = (particles & !unusual & !any_memory.is_zero()).bits();
+        let mut remembered = spring.bits() | memory[0].bits();
+        if GRIP {
+            remembered = remembered | slip.bits() | roll.bits() | memory[1].bits() | memory[2].bits();
+        }
+        let changed = (particles & !unusual & !remembered.is_zero()).bits();
         if changed != 0 {
-            let (written, places, mut spare) =
-                (rows([neighbours, memory[0], memory[1], memory[2]]), entries.to_array(), Entry::zeroed());
+            let (written, mut spare) = (rows([neighbours, memory[0], memory[1], memory[2]]), Entry::zeroed());
             let last = chunk.lists.entries.len() - 1;
-            for lane in 0..LANES {
-                let entry = &mut chunk.lists.entries[last.min(places[lane] as usize)];
+            for (lane, words) in written.into_iter().enumerate() {
+                let entry = &mut chunk.lists.entries[last.min(place(lane))];
                 // A branch here would be a coin toss for the predictor.
-                *std::hint::select_unpredictable(changed & (1 << lane) != 0, entry, &mut spare) =
-                    bytemuck::cast(written[lane]);
+                *std::hint::select_unpredictable(changed & (1 << lane) != 0, entry, &mut spare) = bytemuck::cast(words);
             }
         }
         for lane in each((unusual | (listed & !particles)).bits()) {
-            let (entry, mut totals) = (&mut chunk.lists.entries[entries.to_array()[lane] as usize], Totals::default());
+            let (entry, mut totals) = (&mut chunk.lists.entries[place(lane)], Totals::default());
             plain.gatherer(step, first_slot, lane).meet(step, entry, &mut totals, &mut chunk.sheet.tally);
             if totals.contacts != 0 {
                 sums.add_to_lane(lane, &totals);
             }
         }
-        entries = entries + 1;
     }
 
     let chose = each(plain.started)
@@ -161,7 +162,7 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     }
     chunk.choices[at..at + LANES].fill(NOBODY);
 
-    let [x, y, room, _] = load::<_, 0>(&step.bounds[first_slot..], Ints::lane_numbers());
+    let [x, y, room, _] = load::<_, 0>(pick(&step.bounds[first_slot..first_slot + LANES], |lane| lane));
     let reach = me.radius + velocity.rough_length() * params.h + params.most_acceleration * params.h * params.h;
     let strayed = offset(params, [x.bits(), y.bits()], position).rough_length();
     chunk.sheet.escaped |= (strayed + reach * params.per_step).above(room).bits() & !left != 0;
