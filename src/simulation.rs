@@ -357,6 +357,17 @@ impl Simulation {
     }
 }
 
+#[cfg(test)]
+impl Simulation {
+    pub(crate) fn cpu_engine(&mut self) -> Option<&mut CpuEngine> {
+        if let Engine::Cpu(cpu) = &mut self.engine { Some(cpu) } else { None }
+    }
+
+    pub(crate) fn gpu_engine(&mut self) -> Option<&mut GpuEngine> {
+        if let Engine::Gpu(gpu) = &mut self.engine { Some(gpu) } else { None }
+    }
+}
+
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let mut fields = formatter.debug_struct("Simulation");

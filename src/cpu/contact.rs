@@ -96,7 +96,8 @@ pub(crate) fn support(params: &Params, touch: &Touch, memory: Memory, rescale: f
     }
     if touch.surface.rolling > 0.0 {
         let limit = touch.surface.rolling * out.push;
-        let (resistance, stretch) = grip(params, memory.roll * rescale, touch.rolling, ROLL_GAIN * touch.mass, ROLL_DAMPING, limit);
+        let (resistance, stretch) =
+            grip(params, memory.roll * rescale, touch.rolling, ROLL_GAIN * touch.mass, ROLL_DAMPING, limit);
         out.twist -= resistance * touch.lever;
         out.memory.roll = stretch;
     }

@@ -12,6 +12,8 @@ pub(crate) mod search;
 pub(crate) mod shaders;
 pub(crate) mod solver;
 mod storage;
+#[cfg(test)]
+mod tests;
 pub(crate) mod workshop;
 
 use std::collections::VecDeque;

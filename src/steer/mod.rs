@@ -24,8 +24,8 @@ pub(crate) struct Steering {
     pub params: Params,
     /// In the solver's units.
     pub gravity: DVec2,
-    /// The turn of gravity in each frame, as a unit complex number.
-    turn: DVec2,
+    /// The turn of gravity in half a frame, as a unit complex number.
+    half_turn: DVec2,
     fixed_substeps: Option<u32>,
     chooser: SubstepChooser,
     planner: ListPlanner,
@@ -34,14 +34,18 @@ pub(crate) struct Steering {
 impl Steering {
     /// `turn` is the angle that gravity turns through in a frame.
     pub fn new(survey: Survey, params: Params, gravity: DVec2, turn: f64, fixed_substeps: Option<u32>) -> Self {
-        let turn = DVec2::new(libm::cos(turn), libm::sin(turn));
+        let half_turn = DVec2::new(libm::cos(0.5 * turn), libm::sin(0.5 * turn));
         let (chooser, planner) = (SubstepChooser::default(), ListPlanner::default());
-        Self { survey, params, gravity, turn, fixed_substeps, chooser, planner }
+        Self { survey, params, gravity, half_turn, fixed_substeps, chooser, planner }
     }
 
     /// The orders for frame `number`. Frame 0 moves nothing, but is planned like the first so that its lists serve.
     pub fn frame(&mut self, number: u64, outcome: &Outcome) -> Frame {
         let (survey, last) = (&self.survey, self.params);
+        // A frame takes the direction that gravity has halfway through it.
+        if number > 0 {
+            self.gravity = self.half_turn.rotate(self.gravity);
+        }
         let acceleration = self.gravity.length() + survey.mean_field;
         let pressing = self.pressing_gravity();
         let substeps =
@@ -76,7 +80,7 @@ impl Steering {
         // A bound allows twice the distance that acceleration covers, so a rounding's worth more does no harm.
         let reach_grew = self.params.h > last.h || self.params.most_acceleration > 1.000_001 * last.most_acceleration;
         if number > 0 {
-            self.gravity = self.turn.rotate(self.gravity);
+            self.gravity = self.half_turn.rotate(self.gravity);
         }
         Frame { params: Params { substeps: if number == 0 { 0 } else { substeps }, ..self.params }, plan, reach_grew }
     }
@@ -84,7 +88,7 @@ impl Steering {
     /// The part of gravity that presses particles onto a wall. If gravity turns, its worst: down the longer side.
     fn pressing_gravity(&self) -> DVec2 {
         let (size, walls) = (self.survey.size, self.params.walls);
-        if self.turn != DVec2::X && walls != 0 {
+        if self.half_turn != DVec2::X && walls != 0 {
             return self.gravity.length() * if size.x > size.y { DVec2::X } else { DVec2::Y };
         }
         let onto_wall = |axis: usize| {

@@ -13,10 +13,12 @@ fn species(name: &'static str, least_radius: f64, most: u32) -> impl Strategy<Va
         let density = 10_f64.powf(heft);
         format!("materials.{name} = {{ restitution = {e}, friction = {friction}, rolling_friction = {rolling}, density = {density} }}")
     });
-    let fill = (1..most, 1.0..1.5, prop_oneof![Just(0.0), 0.0..3.0]).prop_map(move |(count, ratio, spread): (u32, f64, f64)| {
-        let radius = [least_radius, least_radius * ratio];
-        format!("{{ count = {count}, radius = {radius:?}, velocity_spread = {spread}, material = '{name}' }}")
-    });
+    let fill = (1..most, 1.0..1.5, prop_oneof![Just(0.0), 0.0..3.0]).prop_map(
+        move |(count, ratio, spread): (u32, f64, f64)| {
+            let radius = [least_radius, least_radius * ratio];
+            format!("{{ count = {count}, radius = {radius:?}, velocity_spread = {spread}, material = '{name}' }}")
+        },
+    );
     (material, fill)
 }
 

@@ -2,7 +2,8 @@
 
 use super::*;
 
-const PILE: &str = "world.size = [9, 5]\nmaterials.default = { restitution = 0.6, friction = 0.4, rolling_friction = 0.05 }
+const PILE: &str =
+    "world.size = [9, 5]\nmaterials.default = { restitution = 0.6, friction = 0.4, rolling_friction = 0.05 }
                     fill = [{ count = 4500, radius = [0.04, 0.05], velocity_spread = 0.5 }]";
 const GAS: &str = "world = { size = [18, 14], gravity = [0, 0], edges = 'periodic' }\nmaterials.default.restitution = 1
                    fill = [{ count = 10000, radius = 0.05, velocity_spread = 0.5 }]";
@@ -13,7 +14,7 @@ fn hashes_are_pinned_at_any_thread_count() {
     for threads in [1, 2, 5] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let hashes = pool.install(|| [PILE, GAS].map(|scene| on_cpu(scene, 40).hash));
-        assert_eq!(hashes, ["", ""], "on {threads} threads");
+        assert_eq!(hashes, ["27910918347e5b8f", "fd0e6148ba186ed2"], "on {threads} threads");
     }
 }
 
@@ -23,7 +24,8 @@ fn reading_and_measuring_change_nothing() {
     let wanted = on_cpu(scene, 40).hash;
     assert_ne!(wanted, on_cpu(scene, 39).hash);
     for backend in [Backend::Cpu, Backend::Gpu] {
-        let mut simulation = Simulation::new(&Scene::from_toml(scene).unwrap(), Options::default().backend(backend)).unwrap();
+        let mut simulation =
+            Simulation::new(&Scene::from_toml(scene).unwrap(), Options::default().backend(backend)).unwrap();
         let runs = [1, 2, 7, 30].map(|frames| go_on(&mut simulation, frames));
         assert_eq!(runs[3].hash, wanted);
         assert!(runs[3].log.is_empty());
@@ -54,7 +56,8 @@ fn a_crowd_of_any_size_loses_no_pair() {
 
 #[test]
 fn a_crowd_past_the_limit_is_refused() {
-    let crowd = Scene::from_toml(&weightless("size = [10, 10],", "", &discs(vec![[5.0, 5.0, 0.05, 0.0, 0.0]; 7000]))).unwrap();
+    let crowd =
+        Scene::from_toml(&weightless("size = [10, 10],", "", &discs(vec![[5.0, 5.0, 0.05, 0.0, 0.0]; 7000]))).unwrap();
     for backend in [Backend::Cpu, Backend::Gpu] {
         let refusal = Simulation::new(&crowd, Options::default().backend(backend)).unwrap_err();
         assert!(matches!(&refusal, carom::Error::Input(message) if message.contains("too crowded")), "{refusal}");

@@ -10,7 +10,8 @@ fn in_field(field: &str, disc: [f64; 5], frames: u32) -> Run {
 fn an_orbit_closes_and_keeps_its_energy() {
     // One turn of radius 3 m in 2 s.
     let speed = 3.0 * std::f64::consts::PI;
-    let attractor = format!("{{ attractor = {{ centre = [10, 10], strength = {}, softening = 1e-3 }} }}", 3.0 * speed * speed);
+    let attractor =
+        format!("{{ attractor = {{ centre = [10, 10], strength = {}, softening = 1e-3 }} }}", 3.0 * speed * speed);
     let run = in_field(&attractor, [13.0, 10.0, 0.1, 0.0, speed], 120);
     near(run.particles[0].position[0], 13.0, 1e-3);
     near(run.particles[0].position[1], 10.0, 1e-3);
@@ -19,7 +20,11 @@ fn an_orbit_closes_and_keeps_its_energy() {
 
 #[test]
 fn a_repeller_turns_potential_into_speed() {
-    let run = in_field("{ attractor = { centre = [10, 10], strength = -8, softening = 1 } }", [11.0, 10.0, 0.1, 0.0, 0.0], 90);
+    let run = in_field(
+        "{ attractor = { centre = [10, 10], strength = -8, softening = 1 } }",
+        [11.0, 10.0, 0.1, 0.0, 0.0],
+        90,
+    );
     let potential = |distance: f64| 8.0 / distance.hypot(1.0);
     near(run.last().kinetic_energy, potential(1.0) - potential(run.particles[0].position[0] - 10.0), 1e-3);
     near(energy(run.last()), energy(&run.log[0]), 1e-3);
@@ -27,7 +32,8 @@ fn a_repeller_turns_potential_into_speed() {
 
 #[test]
 fn a_vortex_drives_anticlockwise() {
-    let run = in_field("{ vortex = { centre = [10, 10], strength = 5, softening = 1 } }", [12.0, 10.0, 0.1, 0.0, 0.0], 3);
+    let run =
+        in_field("{ vortex = { centre = [10, 10], strength = 5, softening = 1 } }", [12.0, 10.0, 0.1, 0.0, 0.0], 3);
     near(run.particles[0].velocity[1], 2.0 * 0.05, 1e-5);
 }
 

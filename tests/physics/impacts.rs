@@ -58,13 +58,15 @@ fn apex(ball: &Particle) -> f64 {
 
 #[test]
 fn an_elastic_ball_keeps_its_height_for_a_minute() {
-    let scene = format!("world.size = [1, 4]\nmaterials.default.restitution = 1\n{}", discs([[0.5, 2.05, 0.05, 0.0, 0.0]]));
+    let scene =
+        format!("world.size = [1, 4]\nmaterials.default.restitution = 1\n{}", discs([[0.5, 2.05, 0.05, 0.0, 0.0]]));
     near(apex(&on_cpu(&scene, 3600).particles[0]), 2.0, 1e-3);
 }
 
 #[test]
 fn a_ball_loses_height_and_then_rests() {
-    let scene = format!("world.size = [1, 4]\nmaterials.default.restitution = 0.8\n{}", discs([[0.5, 1.05, 0.05, 0.0, 0.0]]));
+    let scene =
+        format!("world.size = [1, 4]\nmaterials.default.restitution = 0.8\n{}", discs([[0.5, 1.05, 0.05, 0.0, 0.0]]));
     near(apex(&on_both(&scene, 48).particles[0]), 0.64, 1e-4);
     let run = on_cpu(&scene, 360);
     near(run.particles[0].position[1], 0.05, 0.001);
@@ -76,7 +78,8 @@ fn a_ball_loses_height_and_then_rests() {
 fn friction_in_an_impact_slides_or_sticks() {
     for (friction, vx, spin) in [(0.5, 3.0, -20.0), (1.0, 8.0 / 3.0, -80.0 / 3.0)] {
         let material = format!("restitution = 1, friction = {friction},");
-        let ball = on_both(&weightless("size = [10, 5],", &material, &discs([[1.0, 0.3, 0.1, 4.0, -1.0]])), 30).particles[0];
+        let ball =
+            on_both(&weightless("size = [10, 5],", &material, &discs([[1.0, 0.3, 0.1, 4.0, -1.0]])), 30).particles[0];
         near(ball.velocity[0], vx, 1e-5);
         near(ball.velocity[1], 1.0, 1e-5);
         near(ball.spin, spin, 1e-4);
@@ -85,7 +88,8 @@ fn friction_in_an_impact_slides_or_sticks() {
 
 #[test]
 fn a_walls_own_material_meets_the_particles() {
-    let rest = format!("materials.felt = {{ restitution = 0.25, friction = 0.04 }}\n{}", discs([[1.0, 0.3, 0.1, 4.0, -1.0]]));
+    let rest =
+        format!("materials.felt = {{ restitution = 0.25, friction = 0.04 }}\n{}", discs([[1.0, 0.3, 0.1, 4.0, -1.0]]));
     let scene = weightless("size = [10, 5], wall_material = 'felt',", "restitution = 1, friction = 1,", &rest);
     let ball = on_both(&scene, 30).particles[0];
     near(ball.velocity[0], 4.0 - 0.2 * 1.25, 1e-5);
@@ -105,7 +109,8 @@ fn a_large_disc_takes_a_ring_of_hits_in_one_substep() {
 #[test]
 fn particles_on_one_centre_part_with_no_energy() {
     for (count, material) in [(2, ""), (100, ""), (100, ELASTIC)] {
-        let run = on_both(&weightless("size = [100, 100],", material, &discs(vec![[50.0, 50.0, 0.5, 0.0, 0.0]; count])), 300);
+        let run =
+            on_both(&weightless("size = [100, 100],", material, &discs(vec![[50.0, 50.0, 0.5, 0.0, 0.0]; count])), 300);
         below(run.deepest_overlap(), 0.05);
         near(run.particles.iter().map(|particle| particle.position[0]).sum::<f64>() / count as f64, 50.0, 1e-3);
         assert_eq!(run.peak_energy(), 0.0);

@@ -158,7 +158,8 @@ pub(super) fn meet<const GRIP: bool>(
         if resists.any() {
             let per_arm = arm.reciprocal();
             let speed = (me.rim * other.radius - other.rim * me.radius) * per_arm;
-            let (resistance, stretch) = grip(params, roll.only(joined), speed, mass * ROLL_GAIN, ROLL_DAMPING, rolling * push);
+            let (resistance, stretch) =
+                grip(params, roll.only(joined), speed, mass * ROLL_GAIN, ROLL_DAMPING, rolling * push);
             twist = twist - (resistance * (other.radius * per_arm)).only(resists);
             memory[2] = stretch.only(resists);
         }
@@ -172,7 +173,14 @@ pub(super) fn meet<const GRIP: bool>(
 }
 
 #[inline(always)]
-fn grip(params: &Params, stretch: Floats, speed: Floats, gain: Floats, damping: f32, limit: Floats) -> (Floats, Floats) {
+fn grip(
+    params: &Params,
+    stretch: Floats,
+    speed: Floats,
+    gain: Floats,
+    damping: f32,
+    limit: Floats,
+) -> (Floats, Floats) {
     let stretch = stretch + speed * params.h;
     let impulse = gain * (stretch * params.per_h + speed * damping);
     let slides = impulse.abs().above(limit);

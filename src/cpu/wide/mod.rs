@@ -6,6 +6,8 @@
 
 mod contact;
 mod lanes;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 
 use bytemuck::Zeroable;
 use glam::Vec2;
