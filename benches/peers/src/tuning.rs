@@ -5,12 +5,12 @@ use std::fmt;
 use std::num::NonZeroU16;
 use std::str::FromStr;
 
-/// The cheapest way to run the gas. More substeps keep hardly any more energy.
+/// The cheapest settings found for the gas. More substeps keep hardly any more energy.
 pub const GAS_FAST: Tuning = Tuning { substeps: 1, recycle: false, ..Tuning::BASE };
 /// The gas with less loss of energy, which takes shorter steps.
 pub const GAS_FINE: Tuning = Tuning { steps: 4, ..GAS_FAST };
-/// The cheapest settings found that hold Rapier's pile within 1% mean overlap. Ten substeps a frame are too few.
-pub const RAPIER_PILE: Tuning = Tuning { steps: 2, substeps: 8, hertz: 240.0, push: 3.0, ..Tuning::BASE };
+/// The cheapest settings found that hold Rapier's pile within 1% mean overlap. It still jitters; 8 substeps calm it.
+pub const RAPIER_PILE: Tuning = Tuning { steps: 2, substeps: 6, hertz: 225.0, push: 3.0, ..Tuning::BASE };
 /// The same for Box2D, whose cap on frequency asks for 28 substeps a frame. With one step a frame the pile leaks.
 pub const BOX2D_PILE: Tuning = Tuning { steps: 4, substeps: 7, hertz: 210.0, push: 3.0, ..Tuning::BASE };
 
