@@ -1,5 +1,7 @@
 //! Carom simulates colliding circles by the million, on a GPU or a CPU, with the same bits on both.
 
+#[cfg(feature = "cli")]
+pub mod bench;
 mod broad;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -22,6 +24,7 @@ mod steer;
 mod viewer;
 mod world;
 
+pub use broad::BroadPhase;
 pub use error::{Error, Result};
 pub use measurement::{Measurement, SpeedBin};
 pub use options::{Backend, Options};

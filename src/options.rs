@@ -1,7 +1,7 @@
 //! How to run a scene. No option changes a result.
 
-use crate::Result;
 use crate::gpu::device::{self, Gpu, is_software};
+use crate::{BroadPhase, Result};
 
 /// Where a simulation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -39,6 +39,7 @@ impl Backend {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub(crate) backend: Backend,
+    pub(crate) broad_phase: BroadPhase,
     pub(crate) measure: bool,
 }
 
@@ -47,6 +48,12 @@ impl Options {
     #[must_use]
     pub fn backend(self, backend: Backend) -> Self {
         Self { backend, ..self }
+    }
+
+    /// Sets how near particles are found. The default picks from the scene.
+    #[must_use]
+    pub fn broad_phase(self, broad_phase: BroadPhase) -> Self {
+        Self { broad_phase, ..self }
     }
 
     /// Keeps a [`Measurement`](crate::Measurement) of every frame until it is taken. Off by default, as it costs time.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use glam::DVec2;
 
-use crate::broad::grid::GridSearch;
+use crate::broad::Choice;
 use crate::cpu::CpuEngine;
 use crate::cpu::math::{snap, snap2};
 use crate::engine::{Frame, Outcome, Profile};
@@ -18,7 +18,7 @@ use crate::world::params::{Params, Surface};
 use crate::world::state::State;
 use crate::world::tally::{Counter, Tally};
 use crate::world::units::Units;
-use crate::{Backend, Error, Measurement, Options, Particle, Result, Scene};
+use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene};
 
 /// A frame is steered by the outcome of this many frames before, so that a GPU always has a frame queued.
 const LAG: u64 = 2;
@@ -40,6 +40,7 @@ pub(crate) enum Picture<'a> {
 pub struct Simulation {
     engine: Engine,
     adapter: String,
+    broad_phase: Choice,
     units: Units,
     steering: Steering,
     frame: u64,
@@ -103,13 +104,18 @@ impl Simulation {
     pub(crate) fn on(scene: &Scene, options: Options, gpu: Option<Gpu>) -> Result<Self> {
         let Start { units, state, surfaces, steering, frame } = Start::of(scene, options.measure);
         let adapter = describe(gpu.as_ref());
+        let greatest_radius = state.discs.iter().map(|disc| disc.radius).fold(0.0, f32::max);
+        let greatest_reach = (greatest_radius + frame.plan.skin) * frame.params.per_step;
+        let broad_phase = Choice::new(options.broad_phase, &frame.plan.domain(&frame.params), greatest_reach);
+        let strategy = broad_phase.strategy;
         let engine = match gpu {
-            Some(gpu) => Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame)?)),
-            None => Engine::Cpu(Box::new(CpuEngine::new(state, surfaces, Box::new(GridSearch::default())))),
+            Some(gpu) => Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame, strategy)?)),
+            None => Engine::Cpu(Box::new(CpuEngine::new(state, surfaces, strategy.on_cpu()))),
         };
         let mut simulation = Self {
             engine,
             adapter,
+            broad_phase,
             units,
             steering,
             frame: 0,
@@ -295,6 +301,16 @@ impl Simulation {
             Engine::Cpu(_) => Backend::Cpu,
             Engine::Gpu(_) => Backend::Gpu,
         }
+    }
+
+    /// The broad phase in use, which is never [`BroadPhase::Auto`].
+    pub fn broad_phase(&self) -> BroadPhase {
+        self.broad_phase.strategy
+    }
+
+    /// Why that broad phase is used, for people to read.
+    pub fn broad_phase_reason(&self) -> &str {
+        &self.broad_phase.reason
     }
 
     /// What it runs on, for people to read. A software adapter is named as such.

@@ -1,17 +1,17 @@
-// The counting sort of bounds into cells: clear, count, then after a scan, scatter. Bounds that are gone come last.
-// The order within a cell varies from run to run, and nothing depends on it. Twin of `src/broad/cells.rs`.
+// The counting sort of bounds by bucket: clear, count, then after a scan, scatter. Bounds that are gone come last.
+// The order within a bucket varies from run to run, and nothing depends on it. Twin of `src/broad/cells.rs`.
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> starts: array<atomic<u32>>;
 // Each with its index in place of its id.
 @group(1) @binding(2) var<storage, read_write> sorted: array<Bound>;
 
-fn key_of(bound: Bound) -> u32 { return select(cell_index(locate(bound.centre)), cell_count(), bound.reach < 0.0); }
+fn key_of(bound: Bound) -> u32 { return select(bucket_of(bound), bucket_count(), bound.reach < 0.0); }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn clear_cells(thread: Thread) {
     let cell = thread_index(thread);
-    if cell <= cell_count() {
+    if cell <= bucket_count() {
         atomicStore(&starts[cell], 0u);
     }
 }

@@ -1,7 +1,21 @@
 //! Broad phases: given circles on the lattice, find every pair that overlaps, once.
+//!
+//! This folder holds the interface and the CPU's strategies. Their twins are in `shaders/broad/`, and
+//! `docs/broad-phases.md` describes them.
 
+mod brute;
+mod bvh;
 pub(crate) mod cells;
-pub(crate) mod grid;
+mod choice;
+mod grid;
+mod hash;
+mod levels;
+mod linked;
+mod packed;
+pub(crate) mod radix;
+mod stencil;
+mod sweep;
+pub(crate) mod table;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,6 +25,8 @@ use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
 use self::cells::Grid;
+pub use self::choice::BroadPhase;
+pub(crate) use self::choice::Choice;
 use crate::cpu::CHUNK;
 use crate::world::limits::most_pairs;
 use crate::world::params::shortest_offset;
@@ -18,6 +34,13 @@ pub(crate) use crate::world::state::Bound;
 
 /// Bounds overlap if they would when this much larger, so that rounding can lose no pair that touches.
 pub(crate) const PAIR_SLACK: f32 = 1.0001;
+
+/// Half the side of a square around a bound. Along each axis, the centres of two bounds that overlap are no farther
+/// apart than the sum of theirs, which fits a `u32`.
+#[inline]
+pub(crate) fn half_width(reach: f32) -> u32 {
+    ((reach * (PAIR_SLACK * PAIR_SLACK)) as i32).saturating_add(1) as u32
+}
 
 /// Where the bounds lie, in lattice steps.
 #[derive(Clone, Copy, Debug, Default)]
@@ -29,6 +52,8 @@ pub(crate) struct Domain {
     pub count: u32,
     /// All but a few bounds reach no farther.
     pub ordinary_reach: f32,
+    /// All but a few reach at least as far. Neither reach changes what is found.
+    pub small_reach: f32,
 }
 
 impl Domain {
@@ -41,12 +66,13 @@ impl Domain {
 
     /// The most cells that a grid may have: memory follows the count, not the world's area.
     pub fn most_cells(&self) -> u32 {
-        4 * self.count + 64
+        2 * self.count + 64
     }
 
-    /// A grid whose cells hold an ordinary bound.
+    /// A grid whose cells hold an ordinary bound, and are few enough to store.
     pub fn grid(&self) -> Grid {
-        Grid::new(self.size, self.periodic, 2.0 * PAIR_SLACK * PAIR_SLACK * self.ordinary_reach, self.most_cells())
+        let (size, most) = (self.size.as_dvec2(), f64::from(self.most_cells()));
+        Grid::new(self, self.ordinary_reach, (size.x * size.y / most).sqrt().max(size.max_element() / most))
     }
 }
 

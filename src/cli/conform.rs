@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use serde_json::json;
 
-use super::options::OverrideArgs;
+use super::options::{BroadPhaseArgs, OverrideArgs};
 use super::{DEVICE_FAILED, terminal, verdict};
 use crate::formats::output::OutputFile;
 use crate::gpu::device::{self, Gpu};
@@ -26,6 +26,8 @@ pub(super) struct Args {
     scene: Option<PathBuf>,
     #[command(flatten)]
     overrides: OverrideArgs,
+    #[command(flatten)]
+    search: BroadPhaseArgs,
     /// Frames to run of each scene
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
@@ -55,10 +57,16 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
 
     let mut reports = Vec::new();
     for adapter in device::adapters(&device::instance()) {
-        reports.push(check_adapter(device::describe(&adapter.get_info()), Gpu::open(&adapter), &cases, say)?);
+        reports.push(check_adapter(
+            device::describe(&adapter.get_info()),
+            Gpu::open(&adapter),
+            &cases,
+            args.search,
+            say,
+        )?);
     }
     if reports.is_empty() {
-        reports.push(check_adapter("no adapter".into(), Err(device::no_adapter()), &cases, say)?);
+        reports.push(check_adapter("no adapter".into(), Err(device::no_adapter()), &cases, args.search, say)?);
     }
 
     let verdicts = || reports.iter().flat_map(|report| &report.checks).map(|check| &check.verdict);
@@ -78,6 +86,7 @@ fn check_adapter(
     adapter: String,
     gpu: Result<Gpu>,
     cases: &[(Scene, u64)],
+    search: BroadPhaseArgs,
     say: impl Fn(String) -> Result<()>,
 ) -> Result<AdapterReport> {
     say(adapter.clone())?;
@@ -99,7 +108,10 @@ fn check_adapter(
             check("arithmetic", &|| probe::run(&gpu).map(judge))?;
             for (scene, frames) in cases {
                 let identical = |hash| Verdict::Identical { particles: scene.count(), frames: *frames, hash };
-                let compare = || Ok(conform::compare(&gpu, scene, *frames)?.map_or_else(Verdict::Different, identical));
+                let compare = || {
+                    Ok(conform::compare(&gpu, scene, *frames, search.broad_phase)?
+                        .map_or_else(Verdict::Different, identical))
+                };
                 check(scene.name(), &compare)?;
             }
         }

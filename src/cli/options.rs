@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
 use super::terminal;
-use crate::{Backend, Options, Overrides, Result, Scene};
+use crate::{Backend, BroadPhase, Options, Overrides, Result, Scene};
 
 /// A required SCENE, with `--count` and `--set`.
 #[derive(clap::Args, Debug)]
@@ -42,22 +44,39 @@ impl OverrideArgs {
     }
 }
 
-/// `--backend`.
+/// `--backend` and `--broad-phase`.
 #[derive(clap::Args, Clone, Copy, Debug)]
 pub(crate) struct BackendArgs {
     /// Where to simulate; the result is the same
     #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
     pub backend: BackendChoice,
+    #[command(flatten)]
+    search: BroadPhaseArgs,
 }
 
 impl BackendArgs {
     pub fn options(self) -> Options {
-        Options::default().backend(match self.backend {
+        Options::default().broad_phase(self.search.broad_phase).backend(match self.backend {
             BackendChoice::Auto => Backend::Auto,
             BackendChoice::Gpu => Backend::Gpu,
             BackendChoice::Cpu => Backend::Cpu,
         })
     }
+}
+
+/// `--broad-phase` alone.
+#[derive(clap::Args, Clone, Copy, Debug)]
+pub(crate) struct BroadPhaseArgs {
+    /// How to find near particles; the result is the same
+    #[arg(long, value_name = "STRATEGY", default_value = "auto", value_parser = broad_phases(&[BroadPhase::Auto]))]
+    pub broad_phase: BroadPhase,
+}
+
+/// Parses the name of any strategy, or of one of `more`.
+pub(crate) fn broad_phases(more: &[BroadPhase]) -> impl TypedValueParser<Value = BroadPhase> {
+    let known = [more, BroadPhase::ALL].concat();
+    let names = PossibleValuesParser::new(known.iter().map(|strategy| strategy.name()));
+    names.map(move |name| known.iter().copied().find(|strategy| strategy.name() == name).unwrap_or_default())
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]

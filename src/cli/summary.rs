@@ -17,6 +17,8 @@ pub(super) struct Summary<'a> {
     hash: String,
     backend: &'static str,
     adapter: String,
+    broad_phase: &'static str,
+    broad_phase_reason: String,
     /// Stepping only: no loading, drawing or writing of files.
     seconds: f64,
     delayed: u64,
@@ -32,6 +34,8 @@ impl<'a> Summary<'a> {
             hash: simulation.hash()?,
             backend: if simulation.backend() == Backend::Gpu { "gpu" } else { "cpu" },
             adapter: simulation.adapter().into(),
+            broad_phase: simulation.broad_phase().name(),
+            broad_phase_reason: simulation.broad_phase_reason().into(),
             seconds: stepping.as_secs_f64(),
             delayed: simulation.delayed(),
             capped: simulation.capped(),
@@ -52,11 +56,14 @@ impl<'a> Summary<'a> {
 
 impl fmt::Display for Summary<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let Self { scene, frames, hash, backend, adapter, seconds, .. } = self;
+        let Self { scene, frames, hash, backend, adapter, broad_phase, broad_phase_reason, seconds, .. } = self;
         write!(formatter, "{scene}: {} particles after {frames} frames", HumanCount(self.count as u64))?;
         if *frames > 0 {
             write!(formatter, ", in {seconds:.2} s ({:.2} ms a frame)", 1e3 * seconds / *frames as f64)?;
         }
-        write!(formatter, "\nbackend: {backend}, {adapter}\nhash: {hash}")
+        write!(
+            formatter,
+            "\nbackend: {backend}, {adapter}\nbroad phase: {broad_phase}, because {broad_phase_reason}\nhash: {hash}"
+        )
     }
 }

@@ -4,12 +4,12 @@ use wgpu::Buffer;
 
 use super::recorder::Recorder;
 use super::scan::Scan;
-use super::search::{GpuCells, GpuGrid, GpuSearch};
+use super::search::{GpuCells, GpuSearch};
 use super::shaders::{BOUND, LINK, SCATTER};
 use super::storage::{Sides, Storage};
 use super::workshop::{Kernel, Workshop};
 use crate::Result;
-use crate::broad::Domain;
+use crate::broad::{BroadPhase, Domain};
 
 pub(crate) struct GpuListBuilder {
     search: Box<dyn GpuSearch>,
@@ -27,12 +27,12 @@ pub(crate) struct GpuListBuilder {
 }
 
 impl GpuListBuilder {
-    pub fn new(workshop: &Workshop, domain: &Domain, pair_capacity: u32) -> Result<Self> {
+    pub fn new(workshop: &Workshop, domain: &Domain, pair_capacity: u32, strategy: BroadPhase) -> Result<Self> {
         let cells = GpuCells::new(workshop, domain)?;
         let [link] = workshop.kernels(LINK, ["link"])?;
         let [pairs, ids] = Self::pair_buffers(workshop, pair_capacity)?;
         Ok(Self {
-            search: Box::new(GpuGrid::new(workshop, domain, cells.clone())?),
+            search: strategy.on_gpu(workshop, domain, Some(&cells))?,
             scan: cells.scan.another(workshop, domain.count + 1)?,
             cells,
             bound: workshop.kernels(BOUND, ["bound_in_place", "bound_in_order"])?,

@@ -27,13 +27,13 @@ use self::schedule::Schedule;
 use self::solver::Solver;
 use self::storage::{Sides, Storage};
 use self::workshop::{Features, Workshop};
-use crate::Result;
 use crate::engine::{Frame, Outcome, Profile, Stage, Trace};
 use crate::steer::{LONG_LIST, SORT_EVERY};
 use crate::world::limits::check_pairs;
 use crate::world::params::Surface;
 use crate::world::state::State;
 use crate::world::tally::Tally;
+use crate::{BroadPhase, Result};
 
 /// A frame that has been asked for, and how much of it is done.
 struct Job {
@@ -72,7 +72,7 @@ pub(crate) struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub fn new(gpu: Gpu, state: &State, surfaces: &[Surface], frame: &Frame) -> Result<Self> {
+    pub fn new(gpu: Gpu, state: &State, surfaces: &[Surface], frame: &Frame, strategy: BroadPhase) -> Result<Self> {
         let params = &frame.params;
         let features = Features {
             periodic: params.periodic.max_element() != 0,
@@ -85,7 +85,7 @@ impl GpuEngine {
         // A first guess: the buffers grow to what the scene needs.
         let pairs = (params.count + 1024).max(state.lists.entries.len() as u32);
         let storage = Storage::new(&workshop, state, 2 * u64::from(pairs))?;
-        let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs)?;
+        let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy)?;
         let solver = Solver::new(&workshop, params.count, surfaces)?;
         Ok(Self {
             workshop,

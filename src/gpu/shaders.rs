@@ -53,10 +53,85 @@ pub(crate) const BOUND: Module = module!("lists/bound");
 pub(crate) const SCATTER: Module = module!("lists/scatter", "broad/pairs");
 pub(crate) const LINK: Module = module!("lists/link", "common/entry");
 pub(crate) const SCAN: Module = module!("broad/scan");
-pub(crate) const CELLS: Module = module!("broad/cells", "broad/locate");
-pub(crate) const GRID: Module = module!("broad/grid", "broad/locate", "broad/pairs");
+pub(crate) const CELLS: Module = module!("broad/cells", "broad/dense", "broad/locate");
+pub(crate) const GRID: Module = module!(
+    "broad/grid",
+    "broad/dense",
+    "broad/oversize",
+    "broad/stencil",
+    "broad/wide",
+    "broad/locate",
+    "broad/pairs"
+);
+pub(crate) const LINKED_BUILD: Module = module!("broad/linked_build", "broad/dense", "broad/locate");
+pub(crate) const LINKED: Module = module!(
+    "broad/linked",
+    "broad/dense",
+    "broad/oversize",
+    "broad/stencil",
+    "broad/wide",
+    "broad/locate",
+    "broad/pairs"
+);
+pub(crate) const TABLE_BUILD: Module = module!("broad/cells", "broad/table_build", "broad/table", "broad/locate");
+pub(crate) const HASH: Module = module!(
+    "broad/hash",
+    "broad/hashed",
+    "broad/table",
+    "broad/oversize",
+    "broad/stencil",
+    "broad/wide",
+    "broad/locate",
+    "broad/pairs"
+);
+pub(crate) const LEVELS_BUILD: Module = module!("broad/levels_build", "broad/table", "broad/locate");
+pub(crate) const LEVELS: Module = module!(
+    "broad/levels",
+    "broad/hashed",
+    "broad/table",
+    "broad/stencil",
+    "broad/wide",
+    "broad/locate",
+    "broad/pairs"
+);
+pub(crate) const RADIX: Module = module!("broad/radix");
+pub(crate) const REORDER: Module = module!("broad/reorder");
+pub(crate) const SWEEP_BUILD: Module = module!("broad/sweep_build", "broad/interval", "broad/locate");
+pub(crate) const SWEEP: Module = module!("broad/sweep", "broad/interval", "broad/wide", "broad/locate", "broad/pairs");
+pub(crate) const BVH_KEYS: Module = module!("broad/bvh_keys");
+pub(crate) const BVH_BUILD: Module = module!("broad/bvh_build", "broad/boxes", "broad/locate");
+pub(crate) const BVH: Module = module!("broad/bvh", "broad/boxes", "broad/wide", "broad/locate", "broad/pairs");
+pub(crate) const BRUTE: Module = module!("broad/brute", "broad/pairs");
+/// What a strategy from outside the crate is joined to.
+pub(crate) const GUEST: Module = module!("broad/guest", "broad/locate", "broad/pairs");
 pub(crate) const PROBE: Module = module!("probe");
 
 /// Every module whose results must match the CPU's bits. A test checks that no file is missing from it.
 #[cfg(test)]
-pub(crate) const ALL: &[Module] = &[GATHER, RESOLVE, CENSUS, BOUND, SCATTER, LINK, SCAN, CELLS, GRID, PROBE];
+pub(crate) const ALL: &[Module] = &[
+    GATHER,
+    RESOLVE,
+    CENSUS,
+    BOUND,
+    SCATTER,
+    LINK,
+    SCAN,
+    CELLS,
+    GRID,
+    LINKED_BUILD,
+    LINKED,
+    TABLE_BUILD,
+    HASH,
+    LEVELS_BUILD,
+    LEVELS,
+    RADIX,
+    REORDER,
+    SWEEP_BUILD,
+    SWEEP,
+    BVH_KEYS,
+    BVH_BUILD,
+    BVH,
+    BRUTE,
+    GUEST,
+    PROBE,
+];

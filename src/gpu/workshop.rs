@@ -1,6 +1,7 @@
 //! Making buffers and kernels, with the bindings that every kernel shares.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Mutex;
 
 use bytemuck::Pod;
@@ -51,6 +52,8 @@ pub(crate) struct Workshop {
     /// Group 0. Its one dynamic offset picks the substep.
     pub shared: wgpu::BindGroup,
     bind_groups: Mutex<BindGroups>,
+    /// The kernels compiled so far, by module source and entry points.
+    compiled: Mutex<HashMap<(&'static str, String), Vec<Kernel>>>,
 }
 
 fn layout_entry(binding: u32, ty: BufferBindingType, has_dynamic_offset: bool) -> wgpu::BindGroupLayoutEntry {
@@ -90,7 +93,18 @@ impl Workshop {
         ];
         let shared = bind(&gpu, &shared_layout, resources);
         let most_groups = gpu.device.limits().max_compute_workgroups_per_dimension;
-        Self { gpu, features, most_groups, control, params, plan, shared_layout, shared, bind_groups: Mutex::default() }
+        Self {
+            gpu,
+            features,
+            most_groups,
+            control,
+            params,
+            plan,
+            shared_layout,
+            shared,
+            bind_groups: Mutex::default(),
+            compiled: Mutex::default(),
+        }
     }
 
     /// Sets what the next submission's kernels read.
@@ -162,9 +176,14 @@ impl Workshop {
         self.gpu.read_mapped(mapping, None, bytemuck::pod_collect_to_vec)
     }
 
-    /// Compiles some entry points of a module. They share one layout, which is read from the source.
+    /// Compiles some entry points of a module, once. They share one layout, which is read from the source.
     pub fn kernels<const N: usize>(&self, module: Module, entry_points: [&str; N]) -> Result<[Kernel; N]> {
-        self.compile(module.name, &module.whole_source(), entry_points)
+        let mut compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let kernels = match compiled.entry((module.source, entry_points.join(" "))) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(self.compile(module.name, &module.whole_source(), entry_points)?.into()),
+        };
+        Ok(std::array::from_fn(|index| kernels[index].clone()))
     }
 
     pub fn compile<const N: usize>(&self, name: &str, source: &str, entry_points: [&str; N]) -> Result<[Kernel; N]> {

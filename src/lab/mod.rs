@@ -1,5 +1,6 @@
 //! Experiments on the simulator itself.
 
+pub(crate) mod broad;
 pub(crate) mod conform;
 pub(crate) mod page;
 pub(crate) mod plot;

@@ -23,12 +23,14 @@ pub(crate) struct ListPlan {
     /// No particle with only the skin is expected to be faster.
     pub top_speed: f32,
     pub ordinary_radius: f32,
+    pub small_radius: f32,
 }
 
 impl ListPlan {
     pub fn domain(&self, params: &Params) -> Domain {
         let ordinary_reach = (self.ordinary_radius + self.skin) * params.per_step;
-        Domain { size: params.size, periodic: params.periodic, count: params.count, ordinary_reach }
+        let small_reach = (self.small_radius + self.skin) * params.per_step;
+        Domain { size: params.size, periodic: params.periodic, count: params.count, ordinary_reach, small_reach }
     }
 }
 
@@ -70,6 +72,12 @@ impl ListPlanner {
         let fastest = tally.speed_exceeded_by(0).max(top_speed);
         self.horizon = (skin / top_speed - h).min(200.0 * radius / fastest).min(self.most_horizon).max(0.0);
         let (horizon, top_speed) = (self.horizon as f32, top_speed as f32);
-        ListPlan { skin: skin as f32, horizon, top_speed, ordinary_radius: radius as f32 }
+        ListPlan {
+            skin: skin as f32,
+            horizon,
+            top_speed,
+            ordinary_radius: radius as f32,
+            small_radius: survey.small_radius as f32,
+        }
     }
 }

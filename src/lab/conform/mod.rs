@@ -7,7 +7,6 @@ pub(crate) mod report;
 use serde::Serialize;
 
 use self::difference::{Difference, TOLERANCE};
-use crate::broad::grid::GridSearch;
 use crate::cpu::CpuEngine;
 use crate::engine::Frame;
 use crate::gpu::GpuEngine;
@@ -15,7 +14,7 @@ use crate::gpu::device::Gpu;
 use crate::world::params::Surface;
 use crate::world::state::State;
 use crate::world::units::Units;
-use crate::{Options, Result, Scene, Simulation};
+use crate::{BroadPhase, Options, Result, Scene, Simulation};
 
 /// A run is stopped this many times, to compare it and to trace a substep stage by stage.
 const STOPS: u64 = 3;
@@ -54,8 +53,9 @@ pub(crate) struct Mismatch {
 }
 
 /// Runs a scene on an adapter and on the CPU. Returns the hash that both end on, or their first difference.
-pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64) -> Result<Result<String, Mismatch>> {
-    let start = |gpu: Option<&Gpu>| Simulation::on(scene, Options::default().measure(true), gpu.cloned());
+pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase) -> Result<Result<String, Mismatch>> {
+    let start =
+        |gpu: Option<&Gpu>| Simulation::on(scene, Options::default().measure(true).broad_phase(wanted), gpu.cloned());
     let (mut reference, mut device) = (start(None)?, start(Some(gpu))?);
     for stop in 0..=STOPS {
         // Between stops, frames overlap on the device just as they do for users.
@@ -74,7 +74,7 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64) -> Result<Result<St
             reference.step()?;
             device.step()?;
             let (frame, number) = (reference.orders(), reference.frame());
-            if let Some(mismatch) = trace(gpu, scene, shared, &frame, number, 1)? {
+            if let Some(mismatch) = trace(gpu, scene, shared, &frame, number, 1, device.broad_phase())? {
                 return Ok(Err(mismatch));
             }
         }
@@ -92,7 +92,8 @@ fn locate(gpu: &Gpu, scene: &Scene, frames: u64, [mut reference, mut device]: [S
         let difference = difference::in_states("frame", [&cpu_state, &gpu_state], &units)
             .or_else(|| difference::in_tallies(reference.latest_tally(), device.latest_tally()));
         if let Some(difference) = difference {
-            let traced = shared.map(|shared| trace(gpu, scene, shared, &frame, number, frame.params.substeps));
+            let traced = shared
+                .map(|shared| trace(gpu, scene, shared, &frame, number, frame.params.substeps, device.broad_phase()));
             let step_error = difference::step_error([&cpu_state, &gpu_state], &frame.params);
             return Ok(traced.transpose()?.flatten().unwrap_or(mismatch(number, None, difference, step_error)));
         }
@@ -117,11 +118,12 @@ fn trace(
     frame: &Frame,
     number: u64,
     substeps: u32,
+    strategy: BroadPhase,
 ) -> Result<Option<Mismatch>> {
     let surfaces: Vec<_> = scene.world().materials.iter().map(Surface::of).collect();
     let units = Units::of(scene.world());
-    let mut device = GpuEngine::new(gpu.clone(), &state, &surfaces, frame)?;
-    let mut reference = CpuEngine::new(state, surfaces, Box::new(GridSearch::default()));
+    let mut device = GpuEngine::new(gpu.clone(), &state, &surfaces, frame, strategy)?;
+    let mut reference = CpuEngine::new(state, surfaces, strategy.on_cpu());
     // With no room for later substeps, neither back end has cause to change the plan, so their lists must match.
     let mut frame = *frame;
     frame.plan.horizon = 0.0;

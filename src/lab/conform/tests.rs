@@ -10,7 +10,7 @@ fn sabotaged(right: &'static str, wrong: &'static str) -> Gpu {
 
 fn first_mismatch(gpu: &Gpu, case: &str) -> Mismatch {
     let (scene, frames) = cases().unwrap().into_iter().find(|(scene, _)| scene.name() == case).unwrap();
-    compare(gpu, &scene, frames).unwrap().unwrap_err()
+    compare(gpu, &scene, frames, BroadPhase::Auto).unwrap().unwrap_err()
 }
 
 #[test]
@@ -22,7 +22,8 @@ fn a_wrong_impulse_is_traced_to_its_frame_stage_particle_and_field() {
                      { position = [1.5, 1], radius = 0.1 }]",
     );
     let gpu = sabotaged("add(1.0, surface.restitution)", "add(1.1, surface.restitution)");
-    let Mismatch { frame, difference, within_tolerance, .. } = compare(&gpu, &scene.unwrap(), 40).unwrap().unwrap_err();
+    let Mismatch { frame, difference, within_tolerance, .. } =
+        compare(&gpu, &scene.unwrap(), 40, BroadPhase::Auto).unwrap().unwrap_err();
     assert_eq!((frame, difference.stage, difference.particle, &*difference.field), (22, "resolve", Some(1), "vx"));
     assert!((difference.cpu - difference.gpu - 0.0425).abs() < 1e-5, "{difference}");
     assert!(!within_tolerance);
@@ -67,7 +68,7 @@ fn the_cases_reach_the_solvers_rare_paths() {
             left |= state.discs.iter().any(|disc| disc.is_gone());
             simulation.step().unwrap();
             stiffened |= simulation.orders().params.rescale < 1.0 && !state.lists.entries.is_empty();
-            let mut engine = CpuEngine::new(state, surfaces.clone(), Box::new(GridSearch::default()));
+            let mut engine = CpuEngine::new(state, surfaces.clone(), BroadPhase::Grid.on_cpu());
             let choices = engine.trace(&simulation.orders(), 0).unwrap().choices;
             flags |= choices.into_iter().filter(|&choice| choice != NOBODY).fold(0, |all, choice| all | choice);
             counted.iter_mut().zip(counters).for_each(|(sum, counter)| *sum += simulation.latest_tally().get(counter));

@@ -1,0 +1,41 @@
+// `brute`: every pair. A workgroup tests its own bounds against a tile of later ones in workgroup memory, and a
+// dispatch takes some of the tiles, so that neither a loop nor a dispatch grows long. Twin of `src/broad/brute.rs`.
+
+struct Batch {
+    first_tile: u32,
+    tiles: u32,
+    // The workgroups for each tile.
+    rows: u32,
+}
+
+@group(1) @binding(0) var<storage, read_write> pairs: array<vec2u>;
+@group(1) @binding(1) var<storage, read> bounds: array<Bound>;
+@group(1) @binding(2) var<uniform> batch: Batch;
+
+const TILE: u32 = 4u * GROUP_SIZE;
+
+var<workgroup> tile: array<Bound, TILE>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn query(thread: Thread) {
+    let column = group_index(thread) / batch.rows;
+    let first = (batch.first_tile + column) * TILE;
+    let own = (group_index(thread) % batch.rows) * GROUP_SIZE + thread.lane;
+    let end = select(0u, min(first + TILE, params.count), column < batch.tiles && may_rebuild());
+    for (var at = first + thread.lane; at < end && own - thread.lane < end; at += GROUP_SIZE) {
+        tile[at - first] = bounds[at];
+    }
+    workgroupBarrier();
+    if own >= end || bounds[own].reach < 0.0 {
+        return;
+    }
+    let me = bounds[own];
+    let start = max(first, own + 1u);
+    for (var at = start; at < end; at++) {
+        let other = tile[at - first];
+        if overlap(me, other) && other.reach >= 0.0 {
+            emit(own, at);
+        }
+    }
+    end_search(thread, end - start);
+}

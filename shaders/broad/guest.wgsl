@@ -1,0 +1,20 @@
+// What a strategy from outside the crate may use. `Bench::shader` in `src/bench/mod.rs` documents it.
+
+@group(1) @binding(0) var<storage, read_write> pairs: array<vec2u>;
+@group(1) @binding(1) var<storage, read> bounds: array<Bound>;
+@group(1) @binding(2) var<storage, read_write> scratch: array<atomic<u32>>;
+
+var<private> tested: u32;
+
+fn circle_count() -> u32 { return params.count; }
+fn world_size() -> vec2u { return vec2u(params.size); }
+fn is_periodic() -> vec2<bool> { return params.periodic != vec2u(0u); }
+fn centre(index: u32) -> vec2u { return vec2u(bounds[index].centre); }
+fn reach(index: u32) -> u32 { return half_width(bounds[index].reach); }
+
+fn test(a: u32, b: u32) {
+    tested++;
+    if overlap(bounds[a], bounds[b]) {
+        emit(a, b);
+    }
+}

@@ -1,0 +1,21 @@
+// Builds a list for each cell, with one atomic exchange for each bound. A link is an index plus one, and zero ends a
+// list. Twin of `src/broad/linked.rs`.
+
+@group(1) @binding(0) var<storage, read> bounds: array<Bound>;
+@group(1) @binding(1) var<storage, read_write> heads: array<atomic<u32>>;
+@group(1) @binding(2) var<storage, read_write> next: array<u32>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn clear_heads(thread: Thread) {
+    if thread_index(thread) < bucket_count() {
+        atomicStore(&heads[thread_index(thread)], 0u);
+    }
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn push_bounds(thread: Thread) {
+    let index = thread_index(thread);
+    if index < params.count && may_rebuild() && bounds[index].reach >= 0.0 {
+        next[index] = atomicExchange(&heads[bucket_of(bounds[index])], index + 1u);
+    }
+}

@@ -1,0 +1,34 @@
+// The search of a single grid. Ordinary bounds meet each other. An oversize one searches as far as it needs and reports
+// every pair in which it is the larger. The strategy provides `flat_grid`, `has_bound` and `bound_at`.
+// Twin of `search_flat` in `src/broad/stencil.rs`.
+
+fn is_wanted(visit: Visit, other: Bound) -> bool {
+    let me = visit.me;
+    let is_smaller = other.reach < me.reach || (other.reach == me.reach && other.id < me.id);
+    return select(is_smaller, other.reach <= plan.ordinary_reach, me.reach <= plan.ordinary_reach);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn query(thread: Thread) {
+    let at = thread_index(thread);
+    if !may_rebuild() || !has_bound(at) {
+        return;
+    }
+    let visit = Visit(bound_at(at), flat_grid(), 0u);
+    if visit.me.reach <= plan.ordinary_reach {
+        search_ahead(visit, at);
+    } else {
+        let window = window_for(visit, visit.me.reach);
+        if has_more_cells(window, MOST_CELLS_ALONE) {
+            defer(at);
+        } else {
+            search_window(visit, window, 0u, 1u);
+        }
+    }
+    end_search(thread, tested);
+}
+
+fn search_together(at: u32, lane: u32) {
+    let visit = Visit(bound_at(at), flat_grid(), 0u);
+    search_window(visit, window_for(visit, visit.me.reach), lane, GROUP_SIZE);
+}

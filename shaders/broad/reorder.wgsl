@@ -1,0 +1,14 @@
+// Puts the bounds in the order of their sorted keys, each with its index in place of its id.
+
+@group(1) @binding(0) var<storage, read> bounds: array<Bound>;
+@group(1) @binding(1) var<storage, read> items: array<vec2u>;
+@group(1) @binding(2) var<storage, read_write> sorted: array<Bound>;
+
+@compute @workgroup_size(GROUP_SIZE)
+fn reorder(thread: Thread) {
+    let at = thread_index(thread);
+    if at < params.count && may_rebuild() {
+        let bound = bounds[items[at].y];
+        sorted[at] = Bound(bound.centre, bound.reach, items[at].y);
+    }
+}

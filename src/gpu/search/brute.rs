@@ -1,0 +1,50 @@
+//! `brute`. See `shaders/broad/brute.wgsl`.
+
+use wgpu::Buffer;
+
+use super::{GpuSearch, constant};
+use crate::Result;
+use crate::broad::Domain;
+use crate::gpu::recorder::Recorder;
+use crate::gpu::shaders::BRUTE;
+use crate::gpu::workshop::{GROUP_SIZE, Kernel, Workshop};
+
+/// Bounds in workgroup memory.
+const TILE: u32 = 4 * GROUP_SIZE;
+/// Workgroups in a dispatch: a billion tests at most, so that no system takes the device for hung.
+const GROUPS_IN_A_BATCH: u32 = 1 << 14;
+
+pub(super) struct GpuBrute {
+    query: [Kernel; 1],
+    /// The uniform and the workgroups of each dispatch.
+    batches: Vec<(Buffer, u32)>,
+}
+
+impl GpuBrute {
+    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+        let all_tiles = domain.count.div_ceil(TILE);
+        let per_batch = (GROUPS_IN_A_BATCH.min(workshop.most_groups) / domain.count.div_ceil(GROUP_SIZE).max(1)).max(1);
+        let batch = |first: u32| {
+            let tiles = per_batch.min(all_tiles - first);
+            // A bound meets only those after it.
+            let rows = ((first + tiles) * TILE).min(domain.count).div_ceil(GROUP_SIZE);
+            (constant(workshop, "batch", [first, tiles, rows, 0]), tiles * rows)
+        };
+        let batches = (0..all_tiles).step_by(per_batch as usize).map(batch).collect();
+        Ok(Self { query: workshop.kernels(BRUTE, ["query"])?, batches })
+    }
+}
+
+impl GpuSearch for GpuBrute {
+    fn build(&self, _: &mut Recorder, _: &Domain, _: &Buffer) {}
+
+    fn query(&self, recorder: &mut Recorder, _: &Domain, bounds: &Buffer, pairs: &Buffer) {
+        for (batch, groups) in &self.batches {
+            recorder.run_groups(&self.query[0], &[pairs, bounds, batch], *groups);
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        0
+    }
+}

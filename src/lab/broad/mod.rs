@@ -1,0 +1,4 @@
+//! The broad-phase laboratory.
+pub(crate) mod runner;
+#[cfg(test)]
+mod tests;

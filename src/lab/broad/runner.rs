@@ -1,0 +1,204 @@
+//! Running one strategy on frozen bounds, on either back end.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+use std::time::Instant;
+
+use wgpu::Buffer;
+
+use crate::Result;
+use crate::broad::{self, Bound, BroadPhase, CpuSearch, Domain, Found};
+use crate::gpu::control::{CONTROL_BYTES, Control, Plan};
+use crate::gpu::device::Gpu;
+use crate::gpu::recorder::{Clock, Recorder};
+use crate::gpu::search::GpuSearch;
+use crate::gpu::workshop::{Features, Workshop};
+use crate::world::limits::check_pairs;
+use crate::world::params::Params;
+use crate::world::tally::{Counter, Tally};
+
+/// Bounds that hold still, so that every strategy searches the same ones.
+#[derive(Clone, Debug)]
+pub(crate) struct Frozen {
+    pub domain: Domain,
+    pub bounds: Vec<Bound>,
+}
+
+/// What one build and query came to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Run {
+    /// To build, and to query.
+    pub seconds: [f64; 2],
+    /// Zero on a device that is not counting.
+    pub tested: u64,
+}
+
+pub(crate) trait Runner {
+    fn run(&mut self) -> Result<Run>;
+
+    /// The pairs of the last run, as the strategy reported them.
+    fn pairs(&self) -> Result<Vec<[u32; 2]>>;
+
+    /// The memory of the strategy's structure, without the bounds and the pairs.
+    fn bytes(&self) -> u64;
+}
+
+type MakeCpuSearch = dyn Fn() -> Box<dyn CpuSearch>;
+type MakeGpuSearch = dyn Fn(&Workshop, &Domain) -> Result<Box<dyn GpuSearch>>;
+
+/// A strategy by name, on the back ends that it has.
+pub(crate) struct Entrant {
+    pub name: String,
+    pub on_cpu: Option<Box<MakeCpuSearch>>,
+    pub on_gpu: Option<Box<MakeGpuSearch>>,
+}
+
+impl Entrant {
+    pub fn of(strategy: BroadPhase) -> Self {
+        Self {
+            name: strategy.name().into(),
+            on_cpu: Some(Box::new(move || strategy.on_cpu())),
+            on_gpu: Some(Box::new(move |workshop, domain| strategy.on_gpu(workshop, domain, None))),
+        }
+    }
+}
+
+/// A back end, and what it has compiled.
+pub(crate) struct Rig {
+    pub gpu: Option<Gpu>,
+    pub clock: Clock,
+    /// By whether the world is periodic, and whether candidates are counted.
+    workshops: [[OnceCell<Rc<Workshop>>; 2]; 2],
+}
+
+impl Rig {
+    /// With no device, the CPU.
+    pub fn new(gpu: Option<Gpu>) -> Result<Self> {
+        let best_clock = |gpu: &Gpu| Clock::best(&Workshop::new(gpu.clone(), Features::default()));
+        let clock = gpu.as_ref().map_or(Ok(Clock::Wall), best_clock)?;
+        Ok(Self { gpu, clock, workshops: Default::default() })
+    }
+
+    pub fn backend(&self) -> &'static str {
+        if self.gpu.is_some() { "gpu" } else { "cpu" }
+    }
+
+    pub fn can_run(&self, entrant: &Entrant) -> bool {
+        if self.gpu.is_some() { entrant.on_gpu.is_some() } else { entrant.on_cpu.is_some() }
+    }
+
+    /// The CPU always counts candidates. A device does so only if asked, because it costs atomics.
+    ///
+    /// # Panics
+    /// Unless it [can run](Self::can_run) the entrant.
+    pub fn runner(&self, entrant: &Entrant, frozen: &Rc<Frozen>, count_tests: bool) -> Result<Box<dyn Runner>> {
+        let Some(gpu) = &self.gpu else {
+            let search = entrant.on_cpu.as_ref().expect("it has a CPU side")();
+            return Ok(Box::new(CpuRunner { frozen: frozen.clone(), search, found: Vec::new() }));
+        };
+        let periodic = frozen.domain.periodic.max_element() != 0;
+        let make = || Rc::new(Workshop::new(gpu.clone(), Features { periodic, count_tests, ..Features::default() }));
+        let workshop = self.workshops[usize::from(periodic)][usize::from(count_tests)].get_or_init(make);
+        let search = entrant.on_gpu.as_ref().expect("it has a GPU side")(workshop, &frozen.domain)?;
+        Ok(Box::new(GpuRunner::new(workshop.clone(), self.clock, search, frozen)?))
+    }
+}
+
+struct CpuRunner {
+    frozen: Rc<Frozen>,
+    search: Box<dyn CpuSearch>,
+    found: Vec<Found>,
+}
+
+impl Runner for CpuRunner {
+    fn run(&mut self) -> Result<Run> {
+        let (Frozen { domain, bounds }, search, found) = (&*self.frozen, &mut *self.search, &mut self.found);
+        // Within the pool, as in a simulation, each parallel step does not have to wake it.
+        let seconds = rayon::scope(|_| {
+            let start = Instant::now();
+            search.build(domain, bounds);
+            let built = Instant::now();
+            broad::query_all(search, domain, bounds, found);
+            [built - start, built.elapsed()].map(|time| time.as_secs_f64())
+        });
+        check_pairs(self.found.iter().map(|found| found.pairs.len() as u64).sum(), domain.count)?;
+        Ok(Run { seconds, tested: self.found.iter().map(|found| found.tested).sum() })
+    }
+
+    fn pairs(&self) -> Result<Vec<[u32; 2]>> {
+        Ok(self.found.iter().flat_map(|found| &found.pairs).copied().collect())
+    }
+
+    fn bytes(&self) -> u64 {
+        self.search.bytes() as u64
+    }
+}
+
+pub(super) struct GpuRunner {
+    workshop: Rc<Workshop>,
+    clock: Clock,
+    search: Box<dyn GpuSearch>,
+    pub domain: Domain,
+    pub bounds: Buffer,
+    pairs: Buffer,
+    found: u32,
+}
+
+impl GpuRunner {
+    pub fn new(workshop: Rc<Workshop>, clock: Clock, search: Box<dyn GpuSearch>, frozen: &Frozen) -> Result<Self> {
+        let bounds = workshop.storage("bounds", size_of_val(&frozen.bounds[..]) as u64)?;
+        workshop.write(&bounds, &frozen.bounds);
+        // A first guess, which grows if it is short.
+        let pairs = workshop.storage("pairs", bounds.size().saturating_mul(2).min(workshop.most_bytes()))?;
+        Ok(Self { workshop, clock, search, domain: frozen.domain, bounds, pairs, found: 0 })
+    }
+
+    /// Builds and queries once, starting from a control block.
+    pub fn submit(&self, control: Control) -> Result<(Control, Run)> {
+        let (workshop, Domain { size, periodic, count, .. }) = (&*self.workshop, self.domain);
+        let plan = Plan::for_search(&self.domain, (self.pairs.size() / 8).min(u32::MAX.into()) as u32);
+        workshop.set_frame(&Params { count, size, periodic, ..Params::default() }, &plan);
+        workshop.write(&workshop.control, &[0u8; CONTROL_BYTES as usize]);
+        workshop.write(&workshop.control, &[control]);
+
+        let (mut recorder, mut seconds) = (Recorder::new(workshop, self.clock), [0.0; 2]);
+        recorder.stage(0);
+        self.search.build(&mut recorder, &self.domain, &self.bounds);
+        recorder.stage(1);
+        self.search.query(&mut recorder, &self.domain, &self.bounds, &self.pairs);
+        recorder.submit(&mut seconds)?;
+
+        let mut tally = Tally::default();
+        let control = Control::parse(&workshop.read(&workshop.control, CONTROL_BYTES as usize)?, &mut tally);
+        Ok((control, Run { seconds, tested: tally.get(Counter::Tested) }))
+    }
+}
+
+impl Runner for GpuRunner {
+    fn run(&mut self) -> Result<Run> {
+        loop {
+            let (control, run) = self.submit(Control::default())?;
+            control.check_loops(&self.workshop.gpu)?;
+            check_pairs(control.pairs.into(), self.domain.count)?;
+            self.found = control.pairs;
+            if 8 * u64::from(control.pairs) <= self.pairs.size() {
+                return Ok(run);
+            }
+            self.pairs = self.workshop.storage("pairs", 8 * u64::from(control.pairs))?;
+        }
+    }
+
+    fn pairs(&self) -> Result<Vec<[u32; 2]>> {
+        self.workshop.read(&self.pairs, self.found as usize)
+    }
+
+    fn bytes(&self) -> u64 {
+        self.search.bytes()
+    }
+}
+
+impl Drop for GpuRunner {
+    fn drop(&mut self) {
+        self.workshop.forget_bind_groups();
+    }
+}
