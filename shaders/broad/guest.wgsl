@@ -18,3 +18,10 @@ fn test(a: u32, b: u32) {
         emit(a, b);
     }
 }
+
+@compute @workgroup_size(GROUP_SIZE)
+fn clear_scratch(thread: Thread) {
+    if thread_index(thread) < arrayLength(&scratch) {
+        atomicStore(&scratch[thread_index(thread)], 0u);
+    }
+}

@@ -27,15 +27,11 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     } else {
         for adapter in &adapters {
             let (info, mebibytes) = (adapter.get_info(), adapter.limits().max_storage_buffer_binding_size >> 20);
-            let (name, driver) = (device::describe(&info), driver(&info));
+            let (name, driver) = (device::describe(&info), device::driver(&info));
             terminal::print(format_args!("{name}\n  driver: {driver}\n  largest buffer: {mebibytes} MiB"))?;
         }
     }
     Ok(ExitCode::SUCCESS)
-}
-
-fn driver(info: &wgpu::AdapterInfo) -> String {
-    format!("{} {}", info.driver, info.driver_info).trim().into()
 }
 
 fn to_json(adapter: &wgpu::Adapter) -> serde_json::Value {
@@ -44,7 +40,7 @@ fn to_json(adapter: &wgpu::Adapter) -> serde_json::Value {
         "name": info.name,
         "api": info.backend.to_str(),
         "software": device::is_software(&info),
-        "driver": driver(&info),
+        "driver": device::driver(&info),
         "largest_buffer_bytes": adapter.limits().max_storage_buffer_binding_size,
     })
 }

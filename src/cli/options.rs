@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::terminal;
-use crate::{Backend, BroadPhase, Options, Overrides, Result, Scene};
+use crate::{Backend, BroadPhase, Error, Options, Overrides, Result, Scene};
 
 /// A required SCENE, with `--count` and `--set`.
 #[derive(clap::Args, Debug)]
@@ -87,4 +87,13 @@ pub(crate) enum BackendChoice {
     Gpu,
     /// The CPU reference
     Cpu,
+}
+
+/// One output would silently replace another.
+pub(crate) fn check_outputs_differ<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
+    let paths: Vec<_> = paths.filter_map(|path| std::path::absolute(path).ok()).collect();
+    match (0..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
+        Some(index) => Err(Error::Input(format!("{} is named for two outputs", paths[index].display()))),
+        None => Ok(()),
+    }
 }

@@ -5,12 +5,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use super::options::{BackendArgs, SceneArgs};
+use super::options::{BackendArgs, SceneArgs, check_outputs_differ};
 use super::summary::Summary;
 use super::terminal;
 use crate::formats::log::LogFiles;
 use crate::formats::state::StateFile;
-use crate::{Error, Result, Scene, Simulation};
+use crate::{Result, Scene, Simulation};
 
 const EXAMPLES: &str = "Examples:
   carom run gas --frames 600 --log energy.csv
@@ -45,7 +45,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
-    args.check_paths_differ()?;
+    check_outputs_differ(args.paths())?;
     let mut out = args.out.as_deref().map(|path| StateFile::create(path, args.every.is_some())).transpose()?;
     let mut logs = LogFiles::create(args.log.as_deref(), args.speeds.as_deref())?;
     let scene = args.scene.load()?;
@@ -107,14 +107,5 @@ impl Args {
     /// If so, a summary in words would spoil the table.
     fn writes_to_stdout(&self) -> bool {
         self.paths().any(|path| path.as_os_str() == "/dev/stdout")
-    }
-
-    /// One output would silently replace another.
-    fn check_paths_differ(&self) -> Result<()> {
-        let paths: Vec<_> = self.paths().filter_map(|path| std::path::absolute(path).ok()).collect();
-        match (0..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {
-            Some(index) => Err(Error::Input(format!("{} is named for two outputs", paths[index].display()))),
-            None => Ok(()),
-        }
     }
 }

@@ -35,6 +35,11 @@ pub(crate) fn describe(info: &wgpu::AdapterInfo) -> String {
     format!("{} [{:?}{software}]", info.name, info.backend)
 }
 
+/// The driver's name and version.
+pub(crate) fn driver(info: &wgpu::AdapterInfo) -> String {
+    format!("{} {}", info.driver, info.driver_info).trim().into()
+}
+
 /// The error for a machine with no usable adapter.
 pub(crate) fn no_adapter() -> Error {
     Error::Device(

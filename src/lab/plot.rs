@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use plotters::coord::Shift;
 use plotters::coord::ranged1d::{DefaultFormatting, KeyPointHint};
 use plotters::prelude::*;
 
@@ -40,20 +41,77 @@ pub(crate) enum Style {
     Both,
 }
 
-/// The colour of a plot's `index`th series, as 0xRRGGBB.
-pub(crate) fn colour(index: usize) -> u32 {
-    COLOURS[index % COLOURS.len()]
+/// Level bars, each a stack of parts.
+#[derive(Clone, Debug)]
+pub(crate) struct Bars {
+    pub title: String,
+    /// The names of the parts.
+    pub parts: Vec<String>,
+    /// Each bar's label, the lengths of its parts, and a note to stand after it.
+    pub bars: Vec<(String, Vec<f64>, String)>,
+}
+
+type Drawn = Result<(), Box<dyn std::error::Error>>;
+
+/// A titled `<svg>` element. All text is escaped.
+fn svg(title: &str, size: (u32, u32), draw: impl FnOnce(&DrawingArea<SVGBackend, Shift>) -> Drawn) -> String {
+    let mut svg = String::new();
+    let draw_all = |root: DrawingArea<SVGBackend, Shift>| -> Drawn {
+        root.fill(&WHITE)?;
+        root.draw_text(title, &font(20), (14, 10))?;
+        draw(&root)?;
+        Ok(root.present()?)
+    };
+    draw_all(SVGBackend::with_string(&mut svg, size).into_drawing_area()).expect("drawing into a string cannot fail");
+    svg
+}
+
+fn font(size: u32) -> TextStyle<'static> {
+    ("sans-serif", size).into_font().color(&INK)
+}
+
+fn colour(index: usize) -> RGBColor {
+    let [_, red, green, blue] = COLOURS[index % COLOURS.len()].to_be_bytes();
+    RGBColor(red, green, blue)
+}
+
+impl Bars {
+    /// An `<svg>` element. A bar many times as long as the shortest is cut, so that the others can still be read.
+    pub fn svg(&self) -> String {
+        const LEFT: i32 = 90;
+        const LONGEST: f64 = 380.0;
+        let totals = || self.bars.iter().map(|(_, parts, _)| parts.iter().sum::<f64>()).filter(|&total| total > 0.0);
+        let full = totals().fold(0.0, f64::max).min(12.0 * totals().fold(f64::INFINITY, f64::min));
+        svg(&self.title, (SIZE.0, 74 + 26 * self.bars.len() as u32), |root| {
+            for (index, part) in self.parts.iter().enumerate() {
+                let x = LEFT + 90 * index as i32;
+                root.draw(&Rectangle::new([(x, 42), (x + 12, 54)], colour(index).filled()))?;
+                root.draw_text(part, &font(15), (x + 18, 43))?;
+            }
+            for ((label, parts, note), y) in self.bars.iter().zip((66..).step_by(26)) {
+                let (mut x, mut sum) = (LEFT, 0.0);
+                for (index, part) in parts.iter().enumerate() {
+                    sum += part;
+                    let end = LEFT + ((sum / full).min(1.0) * LONGEST) as i32;
+                    root.draw(&Rectangle::new([(x, y), (end, y + 18)], colour(index).filled()))?;
+                    x = end;
+                }
+                let cut = if sum > full { "… " } else { "" };
+                root.draw_text(label, &font(15), (14, y + 4))?;
+                root.draw_text(&format!("{cut}{note}"), &font(15), (x + 6, y + 4))?;
+            }
+            Ok(())
+        })
+    }
 }
 
 impl Plot {
     /// An `<svg>` element. All labels are escaped.
     pub fn svg(&self) -> String {
-        let mut svg = String::new();
-        self.draw(&mut svg).expect("drawing into a string cannot fail");
-        svg
+        svg(&self.title, SIZE, |root| self.draw(root))
     }
 
-    fn draw(&self, svg: &mut String) -> Result<(), Box<dyn std::error::Error>> {
+    fn draw(&self, root: &DrawingArea<SVGBackend, Shift>) -> Drawn {
         let shown = |series: &Series| -> Vec<(f64, f64)> {
             let fits = |value: f64, log: bool| value.is_finite() && (!log || value > 0.0);
             series.points.iter().copied().filter(|&(x, y)| fits(x, self.log_x) && fits(y, self.log_y)).collect()
@@ -61,11 +119,7 @@ impl Plot {
         let all = || self.series.iter().flat_map(shown);
         let x = Axis::around(all().map(|point| point.0), self.log_x);
         let y = Axis::around(all().map(|point| point.1), self.log_y);
-        let font = |size: u32| ("sans-serif", size).into_font().color(&INK);
 
-        let root = SVGBackend::with_string(svg, SIZE).into_drawing_area();
-        root.fill(&WHITE)?;
-        root.draw_text(&self.title, &font(20), (14, 10))?;
         let (left, legend) = root.margin(40, 6, 6, 0).split_horizontally(SIZE.0 - LEGEND_WIDTH);
         let mut builder = ChartBuilder::on(&left);
         let mut chart =
@@ -82,8 +136,7 @@ impl Plot {
             .max_light_lines(0)
             .draw()?;
         for (index, series) in self.series.iter().enumerate() {
-            let [_, red, green, blue] = colour(index).to_be_bytes();
-            let (colour, row) = (RGBColor(red, green, blue), 8 + 20 * index as i32);
+            let (colour, row) = (colour(index), 8 + 20 * index as i32);
             if series.style != Style::Points {
                 chart.draw_series(LineSeries::new(shown(series), colour.stroke_width(2)))?;
                 legend.draw(&PathElement::new([(0, row), (16, row)], colour.stroke_width(2)))?;
@@ -94,7 +147,7 @@ impl Plot {
             }
             legend.draw_text(&series.label, &font(15), (22, row - 5))?;
         }
-        Ok(root.present()?)
+        Ok(())
     }
 }
 

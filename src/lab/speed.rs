@@ -14,6 +14,7 @@ pub(crate) struct Speed {
     pub scene: String,
     pub count: usize,
     pub adapter: String,
+    pub broad_phase: &'static str,
     pub frames: u64,
     pub ms_per_frame: f64,
     pub substeps_per_frame: f64,
@@ -56,8 +57,14 @@ impl Stretch {
 }
 
 /// Times a scene for about `budget`, after `warm_up` frames or a third of the budget, whichever comes first.
-pub(crate) fn measure(scene: &Scene, gpu: Option<&Gpu>, warm_up: u64, budget: Duration) -> Result<Speed> {
-    let mut simulation = Simulation::on(scene, Options::default(), gpu.cloned())?;
+pub(crate) fn measure(
+    scene: &Scene,
+    options: Options,
+    gpu: Option<&Gpu>,
+    warm_up: u64,
+    budget: Duration,
+) -> Result<Speed> {
+    let mut simulation = Simulation::on(scene, options, gpu.cloned())?;
     Stretch::run(&mut simulation, warm_up, budget / 3)?;
     measure_running(scene.name(), &mut simulation, budget * 2 / 3)
 }
@@ -76,6 +83,7 @@ pub(crate) fn measure_running(name: &str, simulation: &mut Simulation, budget: D
         scene: name.into(),
         count,
         adapter: simulation.adapter().into(),
+        broad_phase: simulation.broad_phase().name(),
         frames: plain.frames as u64,
         ms_per_frame: 1e3 * plain.seconds / plain.frames,
         substeps_per_frame,
@@ -101,6 +109,7 @@ pub(crate) fn table(speeds: &[Speed]) -> comfy_table::Table {
     };
     row("scene", &|speed| speed.scene.clone());
     row("particles", &|speed| speed.count.to_string());
+    row("broad phase", &|speed| speed.broad_phase.into());
     row("frames timed", &|speed| speed.frames.to_string());
     row("ms a frame", &|speed| format!("{:.3}", speed.ms_per_frame));
     for (stage, name) in Stage::NAMES.into_iter().enumerate() {

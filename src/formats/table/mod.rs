@@ -35,7 +35,8 @@ pub(crate) struct Table {
     pub ignored_columns: Vec<String>,
 }
 
-/// Parses the text of the file at `path`, whose `material` column may hold any of `materials`.
+/// Parses the text of the file at `path`, whose `material` column may hold any of `materials`. With none, that
+/// column is passed over.
 pub(crate) fn parse(path: &Path, text: &str, materials: &[&str]) -> Result<Table> {
     let named = |fault: String| Error::Input(format!("{}: {fault}", path.display()));
     let text = text.trim_start_matches('\u{feff}');
@@ -136,6 +137,7 @@ impl RowReader<'_> {
             Column::Radius => row.radius = number(Bounds::POSITIVE)?,
             Column::Diameter => row.radius = number(Bounds::POSITIVE)? / 2.0,
             Column::Mass => row.mass = Some(number(Bounds::POSITIVE)?),
+            Column::Material if self.materials.is_empty() => {}
             Column::Material => {
                 let index = self.materials.iter().position(|&name| name == cell);
                 let hint = || spelling::hint(cell, self.materials);

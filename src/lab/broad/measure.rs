@@ -1,0 +1,177 @@
+//! One case: a strategy on a frame on a back end, checked and then timed within a budget.
+
+use std::rc::Rc;
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::answer::Answer;
+use super::runner::{Entrant, Frozen, Rig, Runner};
+use crate::Result;
+
+const LEAST_RUNS: usize = 3;
+const MOST_RUNS: usize = 51;
+/// Besides its timed runs, a case warms up and counts its candidates.
+const RUNS_IN_A_BUDGET: f64 = LEAST_RUNS as f64 + 2.0;
+/// Timing goes on past the least runs for this share of the budget.
+const REPEATING_SHARE: f64 = 0.02;
+/// Any strategy gets through this many bounds in a moment.
+const SAFE_COUNT: u32 = 4096;
+
+/// Times of repeated runs, in ms.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Times {
+    pub median: f64,
+    /// The interquartile range.
+    pub spread: f64,
+}
+
+impl Times {
+    fn of(seconds: impl Iterator<Item = f64>) -> Self {
+        let mut ms: Vec<_> = seconds.map(|seconds| 1e3 * seconds).collect();
+        ms.sort_by(f64::total_cmp);
+        let quantile = |share: f64| {
+            let place = share * (ms.len() - 1) as f64;
+            ms[place as usize] + place.fract() * (ms[place.ceil() as usize] - ms[place as usize])
+        };
+        Self { median: quantile(0.5), spread: quantile(0.75) - quantile(0.25) }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Figures {
+    pub build_ms: Times,
+    pub query_ms: Times,
+    pub total_ms: Times,
+    pub runs: usize,
+    pub candidates: u64,
+    pub pairs: u64,
+    pub bytes: u64,
+}
+
+/// Only a strategy that found the right pairs has a time.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(tag = "status", rename_all = "lowercase")]
+pub(crate) enum Outcome {
+    Ok(Figures),
+    Wrong {
+        reason: String,
+    },
+    /// It would not fit the budget.
+    Skipped {
+        reason: String,
+    },
+    /// It ended in an error, such as a limit of the device.
+    Failed {
+        reason: String,
+    },
+}
+
+impl Outcome {
+    pub fn figures(&self) -> Option<&Figures> {
+        if let Self::Ok(figures) = self { Some(figures) } else { None }
+    }
+
+    /// Its status, and the reason if it is not `ok`.
+    pub fn verdict(&self) -> (&'static str, &str) {
+        match self {
+            Self::Ok(_) => ("ok", ""),
+            Self::Wrong { reason } => ("wrong", reason),
+            Self::Skipped { reason } => ("skipped", reason),
+            Self::Failed { reason } => ("failed", reason),
+        }
+    }
+}
+
+/// A frame with all that its cases share.
+pub(super) struct Course {
+    frozen: Rc<Frozen>,
+    answer: Answer,
+    /// Samples of the frame, each about four times the one before and the last a quarter of the whole.
+    pilots: Vec<Rc<Frozen>>,
+    /// Seconds for each case.
+    budget: f64,
+}
+
+impl Course {
+    pub fn new(frozen: Frozen, budget: f64) -> Result<Self> {
+        let ratios =
+            (1..16).map(|power| 4u32.pow(power)).take_while(|ratio| frozen.domain.count / (ratio / 4) > SAFE_COUNT);
+        let mut pilots: Vec<_> = ratios.map(|ratio| Rc::new(frozen.thinned(ratio))).collect();
+        pilots.reverse();
+        let frozen = Rc::new(frozen);
+        Ok(Self { answer: Answer::agreed(&frozen)?, frozen, pilots, budget })
+    }
+
+    /// It fails only if the device has: no later case could run then.
+    pub fn measure(&self, rig: &Rig, entrant: &Entrant) -> Result<Outcome> {
+        self.try_measure(rig, entrant).or_else(|error| {
+            rig.gpu.as_ref().map_or(Ok(()), |gpu| gpu.check())?;
+            Ok(Outcome::Failed { reason: error.to_string() })
+        })
+    }
+
+    fn try_measure(&self, rig: &Rig, entrant: &Entrant) -> Result<Outcome> {
+        if let Some(reason) = self.too_slow(rig, entrant)? {
+            return Ok(Outcome::Skipped { reason });
+        }
+        let wrong = |runner: &dyn Runner| Ok::<_, crate::Error>(self.answer.fault_in(runner.pairs()?));
+        let mut runner = rig.runner(entrant, &self.frozen, false)?;
+        // The first run also warms up: it grows the buffers, and some drivers only now compile.
+        let first = runner.run()?;
+        if let Some(reason) = wrong(&*runner)? {
+            return Ok(Outcome::Wrong { reason });
+        }
+        let (start, mut runs) = (Instant::now(), Vec::new());
+        let has_time = || start.elapsed().as_secs_f64() < REPEATING_SHARE * self.budget;
+        while runs.len() < LEAST_RUNS || (runs.len() < MOST_RUNS && has_time()) {
+            runs.push(runner.run()?.seconds);
+        }
+        if let Some(reason) = wrong(&*runner)? {
+            return Ok(Outcome::Wrong { reason: format!("when run again, {reason}") });
+        }
+        let bytes = runner.bytes();
+        drop(runner);
+        let counted = if rig.gpu.is_some() { rig.runner(entrant, &self.frozen, true)?.run()? } else { first };
+        Ok(Outcome::Ok(Figures {
+            build_ms: Times::of(runs.iter().map(|[build, _]| *build)),
+            query_ms: Times::of(runs.iter().map(|[_, query]| *query)),
+            total_ms: Times::of(runs.iter().map(|[build, query]| build + query)),
+            runs: runs.len(),
+            candidates: counted.tested,
+            pairs: self.answer.len(),
+            bytes,
+        }))
+    }
+
+    /// A run cannot be stopped halfway, so this climbs through the samples, and gives up before a step that would break
+    /// the budget. A step multiplies the time by 4 if the strategy is linear, and by 16 if it is quadratic.
+    fn too_slow(&self, rig: &Rig, entrant: &Entrant) -> Result<Option<String>> {
+        let (allowed, mut before) = (self.budget / RUNS_IN_A_BUDGET, f64::INFINITY);
+        for (step, pilot) in self.pilots.iter().enumerate() {
+            let mut runner = rig.runner(entrant, pilot, false)?;
+            let mut time = || runner.run().map(|run| run.seconds.iter().sum::<f64>());
+            let next = |seconds: f64| seconds * (seconds / before).clamp(4.0, 16.0);
+            let mut seconds = time()?;
+            if step == 0 || next(seconds) > allowed {
+                // The first run may have been compiling, or unlucky.
+                seconds = seconds.min(time()?);
+            }
+            if next(seconds) > allowed {
+                let (sample, budget) = (pilot.domain.count, self.budget);
+                return Ok(Some(format!(
+                    "a sample of {sample} took {:.1} ms, so the case would pass its budget of {budget} s",
+                    1e3 * seconds
+                )));
+            }
+            before = seconds;
+        }
+        Ok(None)
+    }
+}
+
+#[test]
+fn the_median_and_spread_ignore_an_outlier() {
+    let Times { median, spread } = Times::of([0.004, 9.0, 0.001, 0.002, 0.003].into_iter());
+    assert_eq!((median, spread), (3.0, 2.0));
+}
