@@ -2,7 +2,7 @@
 
 @group(1) @binding(2) var<storage, read> starts: array<u32>;
 @group(1) @binding(3) var<storage, read> sorted: array<Bound>;
-@group(1) @binding(4) var<uniform> table: Table;
+@group(1) @binding(4) var<storage, read> table: Table;
 
 fn has_bound(at: u32) -> bool { return at < starts[bucket_count()]; }
 fn bound_at(at: u32) -> Bound { return sorted[at]; }

@@ -2,7 +2,7 @@
 // Twin of `src/broad/levels.rs`.
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
-@group(1) @binding(1) var<uniform> table: Table;
+@group(1) @binding(1) var<storage, read> table: Table;
 // Zero between rebuilds. They are estimates, but zero only for a level that is empty.
 @group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>, MOST_LEVELS>;
 @group(1) @binding(3) var<storage, read_write> targets: array<u32, MOST_LEVELS>;

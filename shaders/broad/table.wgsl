@@ -1,4 +1,5 @@
-// Grids of any number of cells, stored in a hash table. The kernel declares the uniform `table`.
+// Grids of any number of cells, stored in a hash table. The kernel declares `table`, in storage: as a
+// uniform it crashes lavapipe 22, which tries to inline it.
 // Twin of `src/broad/table.rs`, which describes each part.
 
 const MOST_LEVELS: u32 = 32u;

@@ -1,3 +1,3 @@
 // Makes `cells.wgsl` sort into a hash table.
 
-@group(1) @binding(3) var<uniform> table: Table;
+@group(1) @binding(3) var<storage, read> table: Table;

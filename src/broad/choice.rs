@@ -66,7 +66,7 @@ impl BroadPhase {
 }
 
 /// Past this ratio of ordinary to small reach, a cell for the one holds so many of the other that levels pay.
-const MIXED: f64 = 4.0;
+const MIXED: f64 = 8.0;
 /// Past this ratio of a stored cell's area to what a bound needs, a clump would crowd the cells.
 const SPARSE: f64 = 16.0;
 

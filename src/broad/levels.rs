@@ -60,7 +60,7 @@ impl CpuSearch for LevelsSearch {
             let mut targets = self.targets[own as usize];
             while targets != 0 {
                 let level = targets.trailing_zeros();
-                hashed.search_around(&visit(level), table.reach_on(level), on(level), found);
+                hashed.search_around(visit(level), table.reach_on(level), on(level), found);
                 targets &= targets - 1;
             }
         });

@@ -53,7 +53,8 @@ pub(super) trait Buckets {
     }
 
     /// Searches every cell that could hold the centre of a partner whose reach is at most `reach`.
-    fn search_around(&self, visit: &Visit, reach: f32, wanted: impl Fn(Bound) -> bool + Copy, found: &mut Found) {
+    /// It takes a copy of the visit, so that the caller's can stay in registers.
+    fn search_around(&self, visit: Visit, reach: f32, wanted: impl Fn(Bound) -> bool + Copy, found: &mut Found) {
         let distance = half_width(visit.me.reach) + half_width(reach);
         let span = |axis| visit.grid.span(visit.domain, axis, visit.me.centre, distance);
         let (columns, rows) = (span(0), span(1));
@@ -61,12 +62,12 @@ pub(super) trait Buckets {
         if cells(&columns) * cells(&rows) > self.bucket_count().into() {
             // A hash table has fewer buckets than its grid has cells, and reading each once is quicker.
             let everything = Stretch { row: 0, columns: 0..self.bucket_count(), after: None };
-            return self.meet(&Visit { grid: &Grid::WHOLE, ..*visit }, everything, wanted, found);
+            return self.meet(&Visit { grid: &Grid::WHOLE, ..visit }, everything, wanted, found);
         }
         for rows in rows {
             for row in rows {
                 for columns in columns.iter().filter(|columns| !columns.is_empty()) {
-                    self.meet(visit, Stretch { row, columns: columns.clone(), after: None }, wanted, found);
+                    self.meet(&visit, Stretch { row, columns: columns.clone(), after: None }, wanted, found);
                 }
             }
         }
@@ -81,7 +82,7 @@ pub(super) trait Buckets {
             self.search_ahead(visit, at, |other| other.reach <= ordinary, found);
         } else {
             let smaller = |other: Bound| (other.reach < me.reach) | ((other.reach == me.reach) & (other.id < me.id));
-            self.search_around(visit, me.reach, smaller, found);
+            self.search_around(*visit, me.reach, smaller, found);
         }
     }
 }

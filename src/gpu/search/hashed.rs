@@ -52,7 +52,7 @@ impl GpuHash {
 
     fn searched_by(workshop: &Workshop, domain: &Domain, module: Module) -> Result<Self> {
         Ok(Self {
-            table: workshop.uniform("hash table", PackedTable::min_size().get()),
+            table: workshop.storage("hash table", PackedTable::min_size().get())?,
             cells: GpuCells::with_buckets(workshop, domain, TABLE_BUILD, Table::flat(domain).bucket_count)?,
             query: Query::new(workshop, domain, module)?,
         })

@@ -23,7 +23,7 @@ pub(crate) const LAYOUTS: &[BuiltIn] = &[
     },
     BuiltIn {
         name: "dense-gas",
-        description: "Equal discs cover 40% of a periodic square",
+        description: "Equal discs cover 38% of a periodic square",
         world: |count| mixture(&[(count, 1.0)], COVER, "periodic"),
     },
     BuiltIn { name: "settled-pile", description: "Grains rest in the lower half of a box", world: settled_pile },
@@ -57,8 +57,8 @@ pub(crate) const LAYOUTS: &[BuiltIn] = &[
 
 /// Fewer particles could not form these layouts.
 pub(crate) const LEAST_COUNT: u32 = 100;
-/// The share of a dense region's area that discs cover.
-const COVER: f64 = 0.4;
+/// The share of a dense region's area that discs cover: near the most that fills place at random.
+const COVER: f64 = 0.38;
 /// About the widest world that the lattice allows these particles, in m.
 const WIDEST: f64 = 1e6;
 
