@@ -104,9 +104,7 @@ impl Simulation {
     pub(crate) fn on(scene: &Scene, options: Options, gpu: Option<Gpu>) -> Result<Self> {
         let Start { units, state, surfaces, steering, frame } = Start::of(scene, options.measure);
         let adapter = describe(gpu.as_ref());
-        let greatest_radius = state.discs.iter().map(|disc| disc.radius).fold(0.0, f32::max);
-        let greatest_reach = (greatest_radius + frame.plan.skin) * frame.params.per_step;
-        let broad_phase = Choice::new(options.broad_phase, &frame.plan.domain(&frame.params), greatest_reach);
+        let broad_phase = frame.plan.broad_phase(options.broad_phase, &frame.params, &state.discs);
         let strategy = broad_phase.strategy;
         let engine = match gpu {
             Some(gpu) => Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame, strategy)?)),

@@ -46,7 +46,7 @@ fn auto_picks_from_the_scene_and_says_why() {
     for (side, fills, picked, why) in [
         (4, "fill = [{ count = 400, radius = 0.05 }]", "grid", "like size"),
         (9000, "fill = [{ count = 400, radius = 0.05, region = { circle = [50, 50, 2] } }]", "hash", "sparse"),
-        (40, mixed, "levels", "times as far"),
+        (40, mixed, "levels", "100 times as wide"),
     ] {
         folder.write("scene.toml", format!("world = {{ size = [{side}, {side}], gravity = [0, 0] }}\n{fills}"));
         let summary = folder.json("run scene.toml --frames 0 --backend cpu");
@@ -55,6 +55,18 @@ fn auto_picks_from_the_scene_and_says_why() {
     }
     assert_mentions(&folder.carom("run scene.toml --frames 0 --broad-phase bvh").stdout, &["broad phase: bvh"]);
     assert_mentions(&folder.refusal("pairs scene.toml --broad-phase octree"), &["octree", "levels"]);
+}
+
+#[test]
+fn giants_elsewhere_do_not_lengthen_the_lists_of_grains() {
+    let folder = Folder::new();
+    folder.write(
+        "scene.toml",
+        "world = { size = [200, 200], gravity = [0, 0] }
+         fill = [{ count = 2000, radius = 0.05, velocity_spread = 0.5, region = { rect = [0, 0, 7, 7] } }, { count = 100, radius = 5 }]",
+    );
+    let speed = &folder.json("bench --simulate scene.toml --backend cpu --seconds 0")["simulations"][0];
+    assert!(speed["broad_phase"] == "levels" && speed["entries_per_particle"].as_f64().unwrap() < 20.0, "{speed}");
 }
 
 /// Counts of candidates and bytes stand in for times, which a test cannot rely on.

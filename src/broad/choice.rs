@@ -79,7 +79,7 @@ pub(crate) struct Choice {
 
 impl Choice {
     /// `Auto` goes by sizes alone and not by where the particles are, so that its choice stays good when they move.
-    /// `greatest_reach` is that of the largest particle at rest.
+    /// `greatest_reach` is the radius of the largest particle.
     pub fn new(wanted: BroadPhase, domain: &Domain, greatest_reach: f32) -> Self {
         let cell_area = |grid: Grid| grid.cell.as_dvec2().element_product();
         let sparseness = cell_area(domain.grid()) / cell_area(Grid::new(domain, domain.ordinary_reach, 0.0));
@@ -88,12 +88,12 @@ impl Choice {
         let (strategy, reason) = if wanted != BroadPhase::Auto {
             (wanted, "it was asked for".into())
         } else if common > MIXED {
-            (BroadPhase::Levels, format!("many particles reach {common:.0} times as far as the small ones"))
+            (BroadPhase::Levels, format!("many particles are {common:.0} times as wide as the small ones"))
         } else if sparseness > SPARSE && greatest > MIXED {
             (
                 BroadPhase::Levels,
                 format!(
-                    "the world is sparse, and the largest particle reaches {greatest:.0} times as far as the small ones"
+                    "the world is sparse, and the largest particle is {greatest:.0} times as wide as the small ones"
                 ),
             )
         } else if sparseness > SPARSE {

@@ -83,6 +83,8 @@ pub(crate) struct Found {
     pub pairs: Vec<[u32; 2]>,
     /// How many candidates were tested.
     pub tested: u64,
+    /// Found, but not yet in `pairs`. Empty between queries.
+    hits: Vec<packed::Hits>,
     /// How many of `pairs` have been taken from `room`.
     reported: usize,
     /// How many more pairs all tasks together may find.

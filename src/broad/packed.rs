@@ -3,13 +3,24 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use glam::{IVec2, UVec2, Vec4};
+use glam::{BVec4A, IVec2, UVec2, Vec4};
 use rayon::prelude::*;
 
 use super::{Bound, Domain, Found, PAIR_SLACK};
 use crate::cpu::{CHUNK, held};
 
 pub(super) const LANES: usize = 4;
+/// Blocks that are tested before their hits become pairs.
+const BATCH: usize = 64;
+
+/// Which of a block's bounds pair with one bound.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Hits {
+    id: u32,
+    /// The block's first place.
+    first: u32,
+    lanes: u32,
+}
 
 /// Each array runs `LANES` past the last bound, so that a block can start anywhere.
 #[derive(Debug, Default)]
@@ -49,14 +60,35 @@ impl Packed {
     #[inline(always)]
     pub fn each(&self, share: Range<usize>, found: &mut Found, mut search: impl FnMut(usize, Bound, &mut Found)) {
         for at in share.start..share.end.min(self.len()) {
-            if found.is_full() {
-                return;
-            }
             search(at, self.get(at), found);
+            if found.hits.len() >= BATCH {
+                self.spell_out(found);
+                if found.is_full() {
+                    return;
+                }
+            }
         }
+        self.spell_out(found);
     }
 
-    /// Reports the bounds of a run that overlap `me` and are `wanted`.
+    /// Turns hits into pairs: writes one for every lane, and keeps those that count. Doing this as they are found
+    /// would make each test wait for the last, to learn where its pairs go.
+    fn spell_out(&self, found: &mut Found) {
+        let mut kept = found.pairs.len();
+        found.pairs.resize(kept + LANES * found.hits.len(), [0; 2]);
+        for Hits { id, first, lanes } in found.hits.drain(..) {
+            let (others, room) = (&self.index[first as usize..][..LANES], &mut found.pairs[kept..][..LANES]);
+            let (others, mut used): ([u32; LANES], usize) = (from_fn(|lane| others[lane]), 0);
+            for (lane, other) in others.into_iter().enumerate() {
+                room[used % LANES] = [id, other];
+                used += (lanes as usize >> lane) & 1;
+            }
+            kept += used;
+        }
+        found.pairs.truncate(kept);
+    }
+
+    /// Reports the bounds of a run that overlap `me` and are `wanted`. Call it within [`each`](Self::each).
     ///
     /// Most runs are a few bounds long, and neither their length nor their hits can be predicted. So the first block
     /// takes no branch, even if the run is empty.
@@ -75,7 +107,7 @@ impl Packed {
             let block = self.block(at);
             let hits = block.overlaps(domain, me) & ((1 << (run.end - at).min(LANES)) - 1);
             if at == run.start || hits != 0 {
-                block.report(me, hits, &wanted, &mut found.pairs);
+                found.hits.push(Hits { id: me.id, first: at as u32, lanes: hits & block.those(&wanted) });
             }
             at += LANES;
             if at >= run.end {
@@ -130,18 +162,14 @@ impl Block {
         (x * x + y * y).cmple(reach * reach).bitmask()
     }
 
-    /// Writes a pair for every lane, and keeps those that count.
+    /// A bit for each lane that is `wanted`.
     #[inline(always)]
-    fn report(&self, me: &Bound, hits: u32, wanted: impl Fn(Bound) -> bool, pairs: &mut Vec<[u32; 2]>) {
-        let (before, mut kept) = (pairs.len(), 0);
-        pairs.extend_from_slice(&[[me.id; 2]; LANES]);
-        let written = &mut pairs[before..before + LANES];
-        for lane in 0..LANES {
-            let other =
-                Bound { centre: IVec2::new(self.x[lane], self.y[lane]), reach: self.reach[lane], id: self.index[lane] };
-            written[kept % LANES][1] = other.id;
-            kept += ((hits >> lane) & u32::from(wanted(other))) as usize;
-        }
-        pairs.truncate(before + kept);
+    fn those(&self, wanted: impl Fn(Bound) -> bool) -> u32 {
+        let bound = |lane: usize| Bound {
+            centre: IVec2::new(self.x[lane], self.y[lane]),
+            reach: self.reach[lane],
+            id: self.index[lane],
+        };
+        BVec4A::from_array(from_fn(|lane| wanted(bound(lane)))).bitmask()
     }
 }

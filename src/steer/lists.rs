@@ -1,8 +1,9 @@
 //! Choosing how much room neighbour lists leave, and for how long. This sets the speed of a run, never its result.
 
 use super::Survey;
-use crate::broad::Domain;
+use crate::broad::{BroadPhase, Choice, Domain};
 use crate::engine::Outcome;
+use crate::world::disc::Disc;
 use crate::world::params::Params;
 use crate::world::tally::Counter;
 
@@ -32,6 +33,12 @@ impl ListPlan {
         let small_reach = (self.small_radius + self.skin) * params.per_step;
         Domain { size: params.size, periodic: params.periodic, count: params.count, ordinary_reach, small_reach }
     }
+
+    /// Settles the broad phase of a whole run. It goes by bare radii, because the skin changes from frame to frame.
+    pub fn broad_phase(&self, wanted: BroadPhase, params: &Params, discs: &[Disc]) -> Choice {
+        let greatest_radius = discs.iter().map(|disc| disc.radius).fold(0.0, f32::max);
+        Choice::new(wanted, &Self { skin: 0.0, ..*self }.domain(params), greatest_radius * params.per_step)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -54,7 +61,9 @@ impl Default for ListPlanner {
 impl ListPlanner {
     /// `outcome` is that of two frames ago.
     pub fn plan(&mut self, survey: &Survey, params: &Params, acceleration: f64, outcome: &Outcome) -> ListPlan {
-        let (tally, h, radius) = (&outcome.tally, f64::from(params.h), survey.ordinary_radius);
+        // A skin to suit giants would give each grain among them thousands of neighbours.
+        let radius = survey.ordinary_radius.min(1.3 * survey.small_radius);
+        let (tally, h) = (&outcome.tally, f64::from(params.h));
         // In a gas, one particle in 2,000 is faster than this, and the fastest of millions is not 1.5 times as fast.
         let speed = tally.speed_exceeded_by(tally.get(Counter::Alive).div_ceil(2000).saturating_sub(1));
         let free_fall = acceleration * survey.frame_time;
@@ -76,7 +85,7 @@ impl ListPlanner {
             skin: skin as f32,
             horizon,
             top_speed,
-            ordinary_radius: radius as f32,
+            ordinary_radius: survey.ordinary_radius as f32,
             small_radius: survey.small_radius as f32,
         }
     }

@@ -16,7 +16,7 @@ const RUNS_IN_A_BUDGET: f64 = LEAST_RUNS as f64 + 2.0;
 /// Timing goes on past the least runs for this share of the budget.
 const REPEATING_SHARE: f64 = 0.02;
 /// Any strategy gets through this many bounds in a moment.
-const SAFE_COUNT: u32 = 4096;
+const SAFE_COUNT: u32 = 1024;
 
 /// Times of repeated runs, in ms.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

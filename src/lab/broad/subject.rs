@@ -143,7 +143,8 @@ impl Subject {
         let Survey { small_radius, ordinary_radius, .. } = Survey::of(&world, &units, &params, &discs);
         let [skin, small_radius, ordinary_radius] =
             [MARGIN * small_radius, small_radius, ordinary_radius].map(|x| x as f32);
-        let domain = ListPlan { skin, small_radius, ordinary_radius, ..ListPlan::default() }.domain(&params);
+        let plan = ListPlan { skin, small_radius, ordinary_radius, ..ListPlan::default() };
+        let domain = plan.domain(&params);
 
         // Shuffling first leaves no trace of how the layout was made within a cell.
         let mut order: Vec<u32> = (0..domain.count).collect();
@@ -157,9 +158,8 @@ impl Subject {
             let disc = &discs[id as usize];
             Bound { centre: disc.position, reach: (disc.radius + skin) * params.per_step, id }
         };
-        let bounds: Vec<_> = order.into_iter().map(bound).collect();
-        let greatest_reach = bounds.iter().map(|bound| bound.reach).fold(0.0, f32::max);
-        Ok((Frozen { domain, bounds }, Choice::new(BroadPhase::Auto, &domain, greatest_reach)))
+        let bounds = order.into_iter().map(bound).collect();
+        Ok((Frozen { domain, bounds }, plan.broad_phase(BroadPhase::Auto, &params, &discs)))
     }
 }
 
