@@ -56,6 +56,8 @@ pub(crate) struct Profile {
     pub rebuilds: u64,
     /// The entries of the present lists.
     pub entries: u64,
+    /// The size of each on a GPU.
+    pub entry_bytes: u32,
     pub dispatches: u64,
     pub submissions: u64,
     /// Times that the device ran dry while the host mended a full buffer or an escape.

@@ -19,6 +19,7 @@ mod options;
 mod render;
 mod scene;
 mod simulation;
+mod start;
 mod steer;
 #[cfg(feature = "viewer")]
 mod viewer;

@@ -14,7 +14,7 @@ pub struct Measurement {
     pub time: f64,
     /// The particles in the world.
     pub count: u64,
-    /// The substeps that the frame took.
+    /// The substeps that the frame took; none while the world sleeps.
     pub substeps: u32,
     /// In J, spin included.
     pub kinetic_energy: f64,

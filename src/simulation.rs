@@ -6,15 +6,16 @@ use glam::DVec2;
 
 use crate::broad::Choice;
 use crate::cpu::CpuEngine;
-use crate::cpu::math::{snap, snap2};
 use crate::engine::{Frame, Outcome, Profile};
 use crate::gpu::GpuEngine;
 use crate::gpu::device::{self, Gpu};
 use crate::gpu::recorder::Clock;
-use crate::steer::{Steering, Survey};
+use crate::start::Start;
+use crate::steer::Steering;
+use crate::steer::sleep::{Drowsiness, is_calm};
 use crate::world::disc::Disc;
 use crate::world::limits::MOST_SUBSTEPS;
-use crate::world::params::{Params, Surface};
+use crate::world::params::Params;
 use crate::world::state::State;
 use crate::world::tally::{Counter, Tally};
 use crate::world::units::Units;
@@ -43,6 +44,8 @@ pub struct Simulation {
     broad_phase: Choice,
     units: Units,
     steering: Steering,
+    /// None if the world may not sleep.
+    drowsiness: Option<Drowsiness>,
     frame: u64,
     orders: Frame,
     /// The substeps of each frame whose outcome has yet to come back, oldest first.
@@ -61,35 +64,6 @@ pub(crate) fn describe(gpu: Option<&Gpu>) -> String {
     gpu.map_or_else(cpu, |gpu| device::describe(&gpu.info))
 }
 
-/// A scene made ready for a back end.
-struct Start {
-    pub units: Units,
-    pub state: State,
-    pub surfaces: Vec<Surface>,
-    pub steering: Steering,
-    /// The orders for frame 0.
-    pub frame: Frame,
-}
-
-impl Start {
-    pub fn of(scene: &Scene, measure: bool) -> Self {
-        let world = scene.world();
-        let units = Units::of(world);
-        let params = Params { measure: measure.into(), ..Params::of(world, &units) };
-        let mut state = State::of(world, &units, &params);
-        state.discs.iter_mut().for_each(|disc| (disc.velocity, disc.rim) = (snap2(disc.velocity), snap(disc.rim)));
-        let survey = Survey::of(world, &units, &params, &state.discs);
-        let (gravity, turn) = (world.gravity / units.acceleration(), world.gravity_spin / world.frame_rate);
-        let mut steering = Steering::new(survey, params, gravity, turn, world.substeps);
-
-        let mut tally = Tally::default();
-        tally.count(Counter::Alive, params.count);
-        state.discs.iter().for_each(|disc| tally.count_speed(disc.velocity.length_squared()));
-        let frame = steering.frame(0, &Outcome { tally, longest_list: 0, escapes: 0 });
-        Self { units, state, surfaces: world.materials.iter().map(Surface::of).collect(), steering, frame }
-    }
-}
-
 impl Simulation {
     /// Starts a scene at frame 0.
     ///
@@ -102,9 +76,13 @@ impl Simulation {
 
     /// Starts a scene on a device, or with none on the CPU.
     pub(crate) fn on(scene: &Scene, options: Options, gpu: Option<Gpu>) -> Result<Self> {
-        let Start { units, state, surfaces, steering, frame } = Start::of(scene, options.measure);
+        Self::from_start(Start::of(scene, options.measure), options.broad_phase, gpu)
+    }
+
+    pub(crate) fn from_start(start: Start, broad_phase: BroadPhase, gpu: Option<Gpu>) -> Result<Self> {
+        let Start { units, state, surfaces, steering, frame, may_sleep } = start;
         let adapter = describe(gpu.as_ref());
-        let broad_phase = frame.plan.broad_phase(options.broad_phase, &frame.params, &state.discs);
+        let broad_phase = frame.plan.broad_phase(broad_phase, &frame.params, &state.discs);
         let strategy = broad_phase.strategy;
         let engine = match gpu {
             Some(gpu) => Engine::Gpu(Box::new(GpuEngine::new(gpu, &state, &surfaces, &frame, strategy)?)),
@@ -116,6 +94,7 @@ impl Simulation {
             broad_phase,
             units,
             steering,
+            drowsiness: may_sleep.then(Drowsiness::default),
             frame: 0,
             orders: frame,
             in_flight: VecDeque::new(),
@@ -136,11 +115,32 @@ impl Simulation {
     /// past the limit on pairs. The simulation cannot go on after either.
     pub fn step(&mut self) -> Result<()> {
         self.collect_until(LAG as usize - 1)?;
-        let too_new = LAG as usize - 1 - self.in_flight.len();
-        let outcome = &self.outcomes[(self.outcomes.len() - 1).saturating_sub(too_new)];
+        let asleep = self.is_asleep()?;
         self.frame += 1;
-        let frame = self.steering.frame(self.frame, outcome);
+        if asleep {
+            // Nothing moves, so the last frame's forces and measurements still hold.
+            self.orders.params.substeps = 0;
+            self.record(0, self.outcomes[self.outcomes.len() - 1].clone());
+            return Ok(());
+        }
+        let frame = self.steering.frame(self.frame, &self.outcomes[self.lagged()]);
         self.submit(&frame)
+    }
+
+    /// The index of the outcome that steers the next frame.
+    fn lagged(&self) -> usize {
+        let too_new = LAG as usize - 1 - self.in_flight.len();
+        (self.outcomes.len() - 1).saturating_sub(too_new)
+    }
+
+    fn is_asleep(&mut self) -> Result<bool> {
+        let (tally, still_speed) = (&self.outcomes[self.lagged()].tally, self.steering.params.still_speed);
+        if !self.drowsiness.as_mut().is_some_and(|drowsiness| drowsiness.observe(tally, still_speed)) {
+            return Ok(false);
+        }
+        // The frame in flight may have started something.
+        self.finish()?;
+        Ok(is_calm(self.latest_tally(), still_speed))
     }
 
     /// Waits until every queued frame is done.
@@ -258,9 +258,9 @@ impl Simulation {
         self.frame as f64 * self.steering.survey.frame_time * self.units.time
     }
 
-    /// The substeps of the latest frame.
+    /// The substeps of the latest frame: none at frame 0, or while the world sleeps.
     pub fn substeps(&self) -> u32 {
-        self.steering.params.substeps
+        self.orders.params.substeps
     }
 
     /// The total of [`Measurement::delayed`] over the finished frames. More substeps lower it.
@@ -278,7 +278,7 @@ impl Simulation {
         (self.steering.gravity * self.units.acceleration()).into()
     }
 
-    /// Sets gravity, in m/s², from the next frame on.
+    /// Sets gravity, in m/s², from the next frame on. A change wakes a sleeping world.
     ///
     /// # Errors
     /// [`Error::Input`] if it is not finite, or would take a particle past the speed limit within a frame.
@@ -289,7 +289,10 @@ impl Simulation {
         if !gravity.is_finite() || gravity.length() > most {
             return Err(Error::Input(format!("gravity {gravity} must be finite and at most {most:.3e} m/s²")));
         }
-        self.steering.gravity = gravity / unit;
+        if self.steering.gravity != gravity / unit {
+            self.steering.gravity = gravity / unit;
+            self.drowsiness = self.drowsiness.take().map(|_| Drowsiness::default());
+        }
         Ok(())
     }
 

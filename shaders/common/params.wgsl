@@ -30,6 +30,7 @@ struct Params {
     parting: f32,
     longest_travel: f32,
     notable_speed: f32,
+    still_speed: f32,
     wall_material: u32,
     field_count: u32,
     measure: u32,

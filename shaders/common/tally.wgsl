@@ -11,6 +11,7 @@ const CAPPED: u32 = 7u;
 const OVERLAPS: u32 = 8u;
 const DEEPEST_OVERLAP: u32 = 9u;
 const TESTED: u32 = 10u;
+const RESTLESS: u32 = 11u;
 
 const TRANSLATION: u32 = 0u;
 const ROTATION: u32 = 1u;

@@ -1,6 +1,7 @@
 // The measurements at the end of a frame. Twin of `src/cpu/census.rs`.
 
-const WEDGED_OVERLAP: f32 = 0.02;
+const WEDGED_OVERLAP: f32 = 0.005;
+const CREEP: f32 = 20.0;
 const STRAIN_PARTS: f32 = 16384.0;
 const MOST_STRAIN: u32 = 1u << 23u;
 const SLOWEST_BIN_BITS: u32 = 63u << 2u;
@@ -39,9 +40,12 @@ fn count_particle(slot: u32) {
     var settled = 0u;
     var strain = 0u;
     var overlaps = 0.0;
+    var most_speed = 0.0;
+    var spin_matters = false;
     let end = starts[slot + 1u];
     for (var entry = starts[slot]; entry < end; entry++) {
-        let spring = memory_at(entry).spring;
+        let memory = memory_at(entry);
+        let spring = memory.spring;
         if !MEASURE && spring == 0.0 {
             continue;
         }
@@ -49,6 +53,10 @@ fn count_particle(slot: u32) {
         let overlap = overlap_with(me, neighbour);
         if overlap <= 0.0 {
             continue;
+        }
+        if spring != 0.0 {
+            most_speed = max(most_speed, mul(params.still_speed, select(1.0, CREEP, neighbour < WALL)));
+            spin_matters |= memory.slip != 0.0 || memory.roll != 0.0;
         }
         if spring > 0.0 {
             settled++;
@@ -61,6 +69,9 @@ fn count_particle(slot: u32) {
             atomicMax(&counts[DEEPEST_OVERLAP], bitcast<u32>(overlap));
             overlaps = add(overlaps, overlap);
         }
+    }
+    if speed_squared >= square(most_speed) || (spin_matters && abs(me.rim) >= most_speed) {
+        atomicAdd(&counts[RESTLESS], 1u);
     }
     if settled != 0u {
         atomicAdd(&counts[SETTLED], settled);

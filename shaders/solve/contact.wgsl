@@ -53,11 +53,11 @@ fn support(touch: Touch, memory: Memory, rescale: f32) -> Support {
         out.memory.spring = max(add(kept, mul(params.relax, sub(touch.depth, kept))), TINY);
         squeeze = sub(touch.depth, mul(0.5, out.memory.spring));
     } else {
-        squeeze = min(max(sub(mul(-memory.spring, rescale), mul(parting, params.h)), 0.0), touch.depth);
+        squeeze = snap(min(max(sub(mul(-memory.spring, rescale), mul(parting, params.h)), 0.0), touch.depth));
         if mul(2.0, squeeze) >= touch.depth {
             out.memory.spring = max(mul(2.0, sub(touch.depth, squeeze)), TINY);
         } else {
-            out.memory.spring = snap(-squeeze);
+            out.memory.spring = -max(squeeze, 0.5 * TINY);
             out.shove = shove(touch, sub(touch.depth, squeeze));
         }
     }

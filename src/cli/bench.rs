@@ -15,6 +15,7 @@ use crate::lab::broad::report::{Baseline, CSV_COLUMNS, Case};
 use crate::lab::broad::runner::{Entrant, Rig};
 use crate::lab::broad::subject::Sources;
 use crate::lab::broad::{self, Sweep};
+use crate::lab::headline;
 use crate::lab::speed::{self, Speed};
 use crate::{Backend, BroadPhase, Options, Overrides, Result, Scene};
 
@@ -52,6 +53,12 @@ pub(super) struct Args {
     /// Only time whole simulations of the scenes named, or of gas and pile
     #[arg(long, conflicts_with_all = ["budget", "shuffle", "frames", "details", "csv", "baseline"])]
     simulate: bool,
+    /// Only measure the headline table on the best adapter, at the sizes that fit, within five minutes
+    #[arg(long, conflicts_with_all = [
+        "layouts", "count", "broad_phase", "backend", "budget", "shuffle", "set", "simulate", "seconds", "warm_up",
+        "details", "save", "csv", "report", "baseline",
+    ])]
+    headline: bool,
     /// Seconds for each simulation on each back end; the default is 6 with --simulate, and otherwise 2
     #[arg(long, value_parser = seconds)]
     seconds: Option<f64>,
@@ -95,7 +102,21 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds)).ok_or("expected seconds, from 0 to a million")
 }
 
+fn print_headline(json: bool) -> Result<ExitCode> {
+    let progress = terminal::progress_bar(5, "steps");
+    let table = headline::run(|step| {
+        progress.set_message(step);
+        progress.inc(1);
+    })?;
+    drop(progress);
+    terminal::print(if json { serde_json::json!(table).to_string() } else { table.to_string() })?;
+    Ok(ExitCode::SUCCESS)
+}
+
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
+    if args.headline {
+        return print_headline(args.json);
+    }
     check_outputs_differ([&args.save, &args.csv, &args.report].into_iter().flatten())?;
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let csv = args.csv.as_deref().map(|path| CsvFile::create(path, &CSV_COLUMNS)).transpose()?;

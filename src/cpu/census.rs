@@ -9,7 +9,9 @@ use crate::world::state::{Entry, WALL, wall_gap};
 use crate::world::tally::{Counter, STRAIN_PARTS, Sum, Tally};
 
 /// An unsettled overlap deeper than this is still being shoved apart.
-const WEDGED_OVERLAP: f32 = 0.02;
+const WEDGED_OVERLAP: f32 = 0.005;
+/// A grain that rests on others may creep this many times faster than a still one. In a smooth pile, some always do.
+const CREEP: f32 = 20.0;
 /// Keeps a workgroup's total within 32 bits.
 const MOST_STRAIN: u32 = 1 << 23;
 
@@ -23,10 +25,15 @@ pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: &[Entry],
     tally.count_speed(speed_squared);
 
     let (mut strain, mut overlaps) = (0, 0.0);
+    let (mut most_speed, mut spin_matters) = (0.0, false);
     for entry in list.iter().filter(|entry| measure || entry.memory.spring != 0.0) {
         let overlap = overlap_with(params, discs, me, entry.neighbour);
         if overlap <= 0.0 {
             continue;
+        }
+        if entry.memory.spring != 0.0 {
+            most_speed = larger(most_speed, params.still_speed * if entry.neighbour < WALL { CREEP } else { 1.0 });
+            spin_matters |= entry.memory.slip != 0.0 || entry.memory.roll != 0.0;
         }
         if entry.memory.spring > 0.0 {
             tally.count(Counter::Settled, 1);
@@ -41,6 +48,9 @@ pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: &[Entry],
         }
     }
     tally.count(Counter::Strain, strain);
+    // A particle with no contact is restless at any speed.
+    let restless = speed_squared >= most_speed * most_speed || (spin_matters && me.rim.abs() >= most_speed);
+    tally.count(Counter::Restless, restless.into());
 
     if measure {
         tally.add(Sum::Translation as usize, 0.5 * me.mass * speed_squared);

@@ -77,11 +77,12 @@ pub(crate) fn support(params: &Params, touch: &Touch, memory: Memory, rescale: f
         squeeze = touch.depth - 0.5 * out.memory.spring;
     } else {
         // Only overlap that motion made is sprung: the rest would give energy from nowhere, and is shoved apart.
-        squeeze = smaller(larger(-memory.spring * rescale - parting * params.h, 0.0), touch.depth);
+        squeeze = snap(smaller(larger(-memory.spring * rescale - parting * params.h, 0.0), touch.depth));
         if 2.0 * squeeze >= touch.depth {
             out.memory.spring = larger(2.0 * (touch.depth - squeeze), TINY);
         } else {
-            out.memory.spring = snap(-squeeze);
+            // Never zero, so that the census sees the contact; but small enough to snap to it.
+            out.memory.spring = -larger(squeeze, 0.5 * TINY);
             out.shove = shove(params, touch, touch.depth - squeeze);
         }
     }

@@ -1,5 +1,6 @@
 //! Finding adapters, opening a device, and noticing when it fails.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
 
 use crate::{Error, Result};
@@ -109,10 +110,11 @@ impl Gpu {
     /// Waits for a submission, or for all of them, and runs the callbacks of finished mappings.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         self.check()?;
-        self.device
-            .poll(wgpu::PollType::Wait { submission_index, timeout: None })
-            .map_err(|error| self.error(error))?;
-        self.check()
+        // wgpu panics if the driver reports a lost device while it waits.
+        let poll = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
+        let polled = catch_unwind(poll);
+        self.check()?;
+        polled.map_err(|_| self.error("the device was lost"))?.map(drop).map_err(|error| self.error(error))
     }
 
     /// Asks for a buffer to be mapped once the work submitted so far is done with it.

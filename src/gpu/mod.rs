@@ -130,6 +130,7 @@ impl GpuEngine {
             let stopped_at = control.valid_until - first_tick;
             if stopped_at > job.frame.params.substeps {
                 self.profile.entries = 2 * u64::from(control.listed_pairs);
+                self.profile.entry_bytes = 4 * self.storage.entry_words as u32;
                 return Ok(Outcome { tally: job.tally, longest_list: control.listed_longest, escapes: job.escapes });
             }
 

@@ -6,6 +6,9 @@ use serde::Serialize;
 
 use crate::engine::{Profile, Stage};
 use crate::gpu::device::Gpu;
+use crate::start::Start;
+use crate::world::disc::Disc;
+use crate::world::state::Bound;
 use crate::{Options, Result, Scene, Simulation};
 
 /// The figures of one scene on one back end. Each is measured or counted over the same frames.
@@ -26,9 +29,32 @@ pub(crate) struct Speed {
     pub stalls: u64,
     pub bytes_per_particle: f64,
     pub entries_per_particle: f64,
+    /// Counted from the layout of a GPU's buffers, not measured. See [`Traffic`].
+    pub traffic: Option<Traffic>,
     /// In the order of [`Stage::NAMES`]. On a GPU these come from later frames, because timing them slows them.
     pub stage_ms_per_frame: Vec<(&'static str, f64)>,
     pub clock: &'static str,
+}
+
+/// The bytes that one particle's substep reads and writes on a GPU, when it has no impact.
+#[derive(Clone, Copy, Debug, Serialize)]
+pub(crate) struct Traffic {
+    /// Its own data in the gather pass, taking every entry's memory to change.
+    pub gather: f64,
+    /// The same with the resolve pass.
+    pub own: f64,
+    /// Its neighbours' particles. Other threads read those as their own, so a cache serves them.
+    pub neighbours: f64,
+}
+
+impl Traffic {
+    fn of(entries: f64, entry_bytes: u32) -> Self {
+        let (disc, word) = (size_of::<Disc>() as f64, 4.0);
+        // The particle in and out, its bound, its list's start and its choice; each entry in, and its memory out.
+        let gather =
+            2.0 * disc + size_of::<Bound>() as f64 + 2.0 * word + entries * (2.0 * f64::from(entry_bytes) - word);
+        Self { gather, own: gather + word, neighbours: entries * disc }
+    }
 }
 
 /// A stretch of frames: how many, how long they took, and the work that they added.
@@ -64,7 +90,9 @@ pub(crate) fn measure(
     warm_up: u64,
     budget: Duration,
 ) -> Result<Speed> {
-    let mut simulation = Simulation::on(scene, options, gpu.cloned())?;
+    // A sleeping world costs nothing, which says nothing about the solver.
+    let start = Start { may_sleep: false, ..Start::of(scene, false) };
+    let mut simulation = Simulation::from_start(start, options.broad_phase, gpu.cloned())?;
     Stretch::run(&mut simulation, warm_up, budget / 3)?;
     measure_running(scene.name(), &mut simulation, budget * 2 / 3)
 }
@@ -95,6 +123,9 @@ pub(crate) fn measure_running(name: &str, simulation: &mut Simulation, budget: D
         stalls: plain.after.stalls - plain.before.stalls,
         bytes_per_particle: simulation.bytes() as f64 / count.max(1) as f64,
         entries_per_particle: plain.after.entries as f64 / count.max(1) as f64,
+        traffic: later
+            .is_some()
+            .then(|| Traffic::of(plain.after.entries as f64 / count.max(1) as f64, plain.after.entry_bytes)),
         stage_ms_per_frame: Stage::NAMES.into_iter().enumerate().map(stage_ms).collect(),
         clock,
     })
@@ -124,6 +155,11 @@ pub(crate) fn table(speeds: &[Speed]) -> comfy_table::Table {
         row("dispatches a frame", &|speed| format!("{:.1}", speed.dispatches_per_frame));
         row("submissions a frame", &|speed| format!("{:.2}", speed.submissions_per_frame));
         row("ms to encode a frame", &|speed| format!("{:.3}", speed.encode_ms_per_frame));
+        let traffic = |speed: &Speed, of: fn(Traffic) -> f64| {
+            speed.traffic.map_or(String::new(), |bytes| format!("{:.0}", of(bytes)))
+        };
+        row("bytes a particle-substep, counted", &|speed| traffic(speed, |bytes| bytes.own));
+        row("  neighbours' bytes, from cache", &|speed| traffic(speed, |bytes| bytes.neighbours));
         row("stalls", &|speed| speed.stalls.to_string());
     }
     table

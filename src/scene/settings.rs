@@ -13,7 +13,7 @@ use crate::world::{Edge, Material, SIDE_NAMES, World};
 const FORMAT: u64 = 1;
 const TOP_LEVEL_KEYS: [&str; 9] =
     ["format", "description", "world", "view", "materials", "particle", "import", "fill", "field"];
-const WORLD_KEYS: [&str; 10] = [
+const WORLD_KEYS: [&str; 11] = [
     "size",
     "origin",
     "gravity",
@@ -23,6 +23,7 @@ const WORLD_KEYS: [&str; 10] = [
     "frame_rate",
     "substeps",
     "max_overlap",
+    "sleep",
     "seed",
 ];
 /// Farther out than this many sizes of the world, f64 no longer resolves the solver's lattice.
@@ -63,6 +64,7 @@ pub(super) fn empty_world(root: &Node) -> Result<World> {
     world.frame_rate = node.number_or("frame_rate", Bounds::POSITIVE, world.frame_rate)?;
     world.substeps = node.optional("substeps", substeps)?.flatten();
     world.max_overlap = node.number_or("max_overlap", Bounds(0.001, 0.1), world.max_overlap)?;
+    world.sleep = node.optional("sleep", Node::flag)?.unwrap_or(world.sleep);
     if let Some(materials) = root.get("materials") {
         add_materials(materials, &mut world.materials)?;
     }

@@ -1,6 +1,7 @@
 //! The host's part: turning the outcome of two frames ago into the orders for the next frame.
 
 mod lists;
+pub(crate) mod sleep;
 mod substeps;
 mod survey;
 
@@ -73,6 +74,7 @@ impl Steering {
             relax: (relax_rate * h).min(0.35) as f32,
             rescale: (shortening * shortening) as f32,
             parting: (PARTING_PER_FRAME / f64::from(substeps)) as f32,
+            still_speed: sleep::still_speed(survey, acceleration),
             notable_speed: (0.25 * outcome.tally.typical_speed()) as f32,
             ..last
         };

@@ -47,6 +47,8 @@ pub(crate) struct World {
     pub substeps: Option<u32>,
     /// The mean overlap that automatic substeps stay under, as a fraction of the smaller diameter.
     pub max_overlap: f64,
+    /// Whether the world stops being stepped once it has settled.
+    pub sleep: bool,
     /// The first is `default`.
     pub materials: Vec<Material>,
     pub fields: Vec<Field>,
@@ -119,6 +121,7 @@ impl World {
             frame_rate: 60.0,
             substeps: None,
             max_overlap: 0.01,
+            sleep: true,
             materials: vec![default],
             fields: Vec::new(),
             particles: Vec::new(),

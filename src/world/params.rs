@@ -49,6 +49,8 @@ pub(crate) struct Params {
     pub longest_travel: f32,
     /// Slower impacts do not count towards the choice of `h`.
     pub notable_speed: f32,
+    /// A slower particle counts as still, in deciding whether the world may sleep.
+    pub still_speed: f32,
     pub wall_material: u32,
     pub field_count: u32,
     /// Nonzero to take the measurements that only users read.

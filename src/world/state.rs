@@ -138,6 +138,24 @@ impl State {
             && params.separation(disc.position, other.position).length_squared() <= touch * touch
     }
 
+    /// Gives every listed overlap the memory of a contact that has long been at rest.
+    #[cfg(feature = "cli")]
+    pub fn settle(&mut self, params: &Params) {
+        for (slot, disc) in self.discs.iter().enumerate() {
+            let range = self.lists.starts[slot] as usize..self.lists.starts[slot + 1] as usize;
+            for entry in &mut self.lists.entries[range] {
+                let gap = match self.discs.get(entry.neighbour as usize) {
+                    Some(other) => {
+                        params.separation(disc.position, other.position).length() - (disc.radius + other.radius)
+                    }
+                    None => wall_gap(params, disc, entry.neighbour - WALL),
+                };
+                entry.memory.spring = if gap < 0.0 { -gap } else { 0.0 };
+            }
+        }
+        self.discs.iter_mut().for_each(|disc| disc.set_support(0, 0.0));
+    }
+
     /// A hash of a canonical state.
     pub fn hash(&self) -> String {
         let mut hasher = Xxh3::new();

@@ -23,6 +23,8 @@ pub(crate) enum Counter {
     DeepestOverlap,
     /// Candidates that a GPU broad phase tested. Only benchmarks count them.
     Tested,
+    /// Particles that keep the world from sleeping.
+    Restless,
 }
 
 /// Sums of floats. Each has [`SUM_BINS`] words, one for every eight exponents, so adding never rounds.

@@ -137,9 +137,9 @@ pub(super) fn meet<const GRIP: bool>(
     let mut squeeze = depth - next_spring * 0.5;
     let fresh = touching & !spring.above(0.0);
     if fresh.any() {
-        let made = (-spring - parting * params.h).larger(0.0).smaller(depth);
+        let made = (-spring - parting * params.h).larger(0.0).smaller(depth).snap();
         let (wedged, excess) = ((made * 2.0).below(depth), depth - made);
-        next_spring = fresh.select(wedged.select((-made).snap(), (excess * 2.0).larger(TINY)), next_spring);
+        next_spring = fresh.select(wedged.select(-made.larger(0.5 * TINY), (excess * 2.0).larger(TINY)), next_spring);
         squeeze = fresh.select(made, squeeze);
         let distance = (excess * PARTING_GAIN).smaller(me.radius.smaller(other.radius) * params.parting);
         sums.shove += (normal * -(distance * mass)).only(fresh & wedged);

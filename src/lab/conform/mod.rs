@@ -36,6 +36,7 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("bullets", 60),
         case!("periodic", 90),
         case!("fields", 90),
+        case!("sleep", 180),
     ])
 }
 
@@ -74,7 +75,8 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
             reference.step()?;
             device.step()?;
             let (frame, number) = (reference.orders(), reference.frame());
-            if let Some(mismatch) = trace(gpu, scene, shared, &frame, number, 1, device.broad_phase())? {
+            let substeps = frame.params.substeps.min(1);
+            if let Some(mismatch) = trace(gpu, scene, shared, &frame, number, substeps, device.broad_phase())? {
                 return Ok(Err(mismatch));
             }
         }

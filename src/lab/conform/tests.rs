@@ -57,6 +57,7 @@ fn the_cases_reach_the_solvers_rare_paths() {
     let counters = [Counter::Settled, Counter::Wedged, Counter::Impacts, Counter::Delayed, Counter::Capped];
     let (mut counted, mut flags) = ([0; 5], 0);
     let (mut slipped, mut rolled, mut owed, mut left, mut stiffened) = (false, false, false, false, false);
+    let mut slept = false;
     for (scene, frames) in cases().unwrap() {
         let mut simulation = Simulation::on(&scene, Options::default(), None).unwrap();
         let surfaces: Vec<_> = scene.world().materials.iter().map(Surface::of).collect();
@@ -68,6 +69,7 @@ fn the_cases_reach_the_solvers_rare_paths() {
             left |= state.discs.iter().any(|disc| disc.is_gone());
             simulation.step().unwrap();
             stiffened |= simulation.orders().params.rescale < 1.0 && !state.lists.entries.is_empty();
+            slept |= simulation.substeps() == 0;
             let mut engine = CpuEngine::new(state, surfaces.clone(), BroadPhase::Grid.on_cpu());
             let choices = engine.trace(&simulation.orders(), 0).unwrap().choices;
             flags |= choices.into_iter().filter(|&choice| choice != NOBODY).fold(0, |all, choice| all | choice);
@@ -76,5 +78,5 @@ fn the_cases_reach_the_solvers_rare_paths() {
     }
     assert!(!counted.contains(&0), "{counters:?} came to {counted:?}");
     assert_eq!(flags & (HUB | LONE), HUB | LONE);
-    assert_eq!([slipped, rolled, owed, left, stiffened], [true; 5]);
+    assert_eq!([slipped, rolled, owed, left, stiffened, slept], [true; 6]);
 }
