@@ -21,6 +21,8 @@ use crate::{Backend, BroadPhase, Options, Overrides, Result, Scene};
 
 /// The scenes that are simulated when none is named.
 const SCENES: [&str; 2] = ["gas", "pile"];
+/// Their size on a software adapter in the default run, where one frame of their own size would take seconds.
+const COUNT_ON_SOFTWARE: usize = 10_000;
 
 #[derive(clap::Args)]
 #[command(after_help = more_help())]
@@ -31,8 +33,8 @@ pub(super) struct Args {
     /// The numbers of particles; the default is 1000,10000,100000 for a layout, and a scene's own
     #[arg(long, value_name = "N,…", value_delimiter = ',')]
     count: Vec<u32>,
-    /// The strategies; the default is all of them
-    #[arg(long, value_name = "STRATEGY,…", value_delimiter = ',', value_parser = broad_phases(&[]))]
+    /// The strategies; the default, auto, compares all of them
+    #[arg(long, value_name = "STRATEGY,…", value_delimiter = ',', value_parser = broad_phases(&[BroadPhase::Auto]))]
     broad_phase: Vec<BroadPhase>,
     /// One back end; the default is both
     #[arg(long, value_enum)]
@@ -121,12 +123,14 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let csv = args.csv.as_deref().map(|path| CsvFile::create(path, &CSV_COLUMNS)).transpose()?;
     let [save, page] = [&args.save, &args.report].map(|path| path.as_deref().map(OutputFile::create).transpose());
-    let (save, page, scenes) = (save?, page?, args.scenes()?);
+    let (save, page) = (save?, page?);
     let subjects = if args.simulate { Vec::new() } else { args.sources().subjects()? };
     subjects.iter().flat_map(|subject| &subject.warnings).for_each(terminal::warn);
     let rigs = args.rigs()?;
+    let scenes = rigs.iter().map(|rig| args.scenes(rig)).collect::<Result<Vec<_>>>()?;
 
-    let wanted = |strategy: &BroadPhase| args.broad_phase.is_empty() || args.broad_phase.contains(strategy);
+    let wanted =
+        |&strategy: &BroadPhase| [strategy, BroadPhase::Auto].iter().any(|one| args.strategies().contains(one));
     let entrants: Vec<_> = BroadPhase::ALL.iter().copied().filter(wanted).map(Entrant::of).collect();
     let sweep =
         Sweep { subjects: &subjects, entrants: &entrants, rigs: &rigs, budget: args.budget, shuffle: args.shuffle };
@@ -152,19 +156,26 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
 }
 
 impl Args {
+    fn strategies(&self) -> &[BroadPhase] {
+        if self.broad_phase.is_empty() { &[BroadPhase::Auto] } else { &self.broad_phase }
+    }
+
     fn sources(&self) -> Sources {
         let overrides = self.set.iter().fold(Overrides::default(), Overrides::set);
         Sources { names: self.layouts.clone(), counts: self.count.clone(), overrides, frames: self.frames }
     }
 
-    /// The scenes to simulate: none if the sweep has been narrowed down.
-    fn scenes(&self) -> Result<Vec<Scene>> {
+    /// The scenes to simulate on a back end: none if the sweep has been narrowed down.
+    fn scenes(&self, rig: &Rig) -> Result<Vec<Scene>> {
         let is_whole_run = self.layouts.is_empty() && self.count.is_empty() && self.broad_phase.is_empty();
         if !self.simulate && !is_whole_run {
             return Ok(Vec::new());
         }
         let names = if self.layouts.is_empty() { SCENES.map(String::from).into() } else { self.layouts.clone() };
-        let counts = self.count.iter().map(|&count| Some(count as usize)).chain(self.count.is_empty().then_some(None));
+        let is_slow = !self.simulate && rig.gpu.as_ref().is_some_and(|gpu| device::is_software(&gpu.info));
+        let default_count = is_slow.then_some(COUNT_ON_SOFTWARE);
+        let counts =
+            self.count.iter().map(|&count| Some(count as usize)).chain(self.count.is_empty().then_some(default_count));
         let changes: Vec<_> = counts.map(|count| OverrideArgs { count, set: self.set.clone() }).collect();
         names.iter().flat_map(|name| changes.iter().map(move |overrides| overrides.load(name))).collect()
     }
@@ -182,12 +193,15 @@ impl Args {
         Ok(rigs)
     }
 
-    fn time_simulations(&self, scenes: &[Scene], rigs: &[Rig]) -> Result<Vec<Speed>> {
+    fn time_simulations(&self, scenes: &[Vec<Scene>], rigs: &[Rig]) -> Result<Vec<Speed>> {
         let budget = Duration::from_secs_f64(self.seconds.unwrap_or(if self.simulate { 6.0 } else { 2.0 }));
-        let strategies = if self.broad_phase.is_empty() { &[BroadPhase::Auto] } else { &self.broad_phase[..] };
-        let progress = terminal::progress_bar((rigs.len() * scenes.len() * strategies.len()) as u64, "simulations");
+        let strategies = self.strategies();
+        let progress =
+            terminal::progress_bar((scenes.iter().flatten().count() * strategies.len()) as u64, "simulations");
         let mut speeds = Vec::new();
-        for (rig, scene) in rigs.iter().flat_map(|rig| scenes.iter().map(move |scene| (rig, scene))) {
+        for (rig, scene) in
+            rigs.iter().zip(scenes).flat_map(|(rig, scenes)| scenes.iter().map(move |scene| (rig, scene)))
+        {
             for &strategy in strategies {
                 let options = Options::default().broad_phase(strategy);
                 speeds.push(speed::measure(scene, options, rig.gpu.as_ref(), self.warm_up, budget)?);
