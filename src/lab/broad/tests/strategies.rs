@@ -174,7 +174,7 @@ fn a_loop_that_the_driver_cuts_short_is_an_error() {
     let mut runner =
         Rig::new(Some(gpu)).unwrap().runner(&Entrant::of(BroadPhase::Grid), &Rc::new(frozen), false).unwrap();
     match runner.run() {
-        Ok(_) => assert_eq!(runner.pairs().unwrap().len(), 99_999),
+        Ok(_) => assert_eq!((cuts_loops, runner.pairs().unwrap().len()), (false, 99_999)),
         Err(error) => assert!(cuts_loops && error.to_string().contains("cut a long loop short"), "{error}"),
     }
 }
