@@ -44,7 +44,7 @@ fn auto_picks_from_the_scene_and_says_why() {
     let folder = Folder::new();
     let mixed = "fill = [{ count = 40, radius = 2 }, { count = 400, radius = 0.02 }]";
     for (side, fills, picked, why) in [
-        (4, "fill = [{ count = 400, radius = 0.05 }]", "grid", "like size"),
+        (4, "fill = [{ count = 400, radius = 0.05 }]", "grid", "one grid"),
         (9000, "fill = [{ count = 400, radius = 0.05, region = { circle = [50, 50, 2] } }]", "hash", "sparse"),
         (40, mixed, "levels", "100 times as wide"),
     ] {

@@ -100,7 +100,7 @@ impl Choice {
             let wider = sparseness.sqrt();
             (BroadPhase::Hash, format!("the world is sparse: a plain grid's cells would be {wider:.0} times too wide"))
         } else {
-            (BroadPhase::Grid, "nearly all the particles are of like size, and the world is not sparse".into())
+            (BroadPhase::Grid, "the sizes are alike enough for one grid, and the world is not sparse".into())
         };
         Self { strategy, reason }
     }
