@@ -19,6 +19,7 @@ use crate::world::params::Params;
 use crate::world::state::State;
 use crate::world::tally::{Counter, Tally};
 use crate::world::units::Units;
+use crate::world::view::View;
 use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene};
 
 /// A frame is steered by the outcome of this many frames before, so that a GPU always has a frame queued.
@@ -193,11 +194,11 @@ impl Simulation {
     }
 
     /// Waits, and hands the state to `read`.
-    fn read<T>(&mut self, read: impl FnOnce(&State, &Params) -> T) -> Result<T> {
+    fn read<T>(&mut self, read: impl FnOnce(View, &Params) -> T) -> Result<T> {
         self.finish()?;
         Ok(match &self.engine {
-            Engine::Cpu(cpu) => read(&cpu.state, &self.steering.params),
-            Engine::Gpu(gpu) => read(&gpu.read_state()?, &self.steering.params),
+            Engine::Cpu(cpu) => read(cpu.view(), &self.steering.params),
+            Engine::Gpu(gpu) => read(gpu.read_state()?.view(), &self.steering.params),
         })
     }
 
@@ -218,7 +219,7 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn pairs(&mut self) -> Result<Vec<[u64; 2]>> {
-        self.read(State::touching)
+        self.read(|state, params| state.touching(params))
     }
 
     /// A hash of every particle and contact. It is the same on every back end, broad phase and thread count.
@@ -226,11 +227,11 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn hash(&mut self) -> Result<String> {
-        Ok(self.canonical_state()?.hash())
+        self.read(|state, params| state.hash(params))
     }
 
     pub(crate) fn canonical_state(&mut self) -> Result<State> {
-        self.read(State::canonical)
+        self.read(|state, params| state.canonical(params))
     }
 
     /// How many particles are in the world.
@@ -346,7 +347,7 @@ impl Simulation {
 
     pub(crate) fn picture(&self) -> Picture<'_> {
         match &self.engine {
-            Engine::Cpu(cpu) => Picture::Host(&cpu.state.discs),
+            Engine::Cpu(cpu) => Picture::Host(cpu.view().discs),
             Engine::Gpu(gpu) => Picture::Device { buffer: gpu.discs(), count: self.steering.params.count },
         }
     }

@@ -16,7 +16,7 @@ const CREEP: f32 = 20.0;
 const MOST_STRAIN: u32 = 1 << 23;
 
 #[inline]
-pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: &[Entry], tally: &mut Tally) {
+pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: impl Iterator<Item = Entry>, tally: &mut Tally) {
     if me.is_gone() {
         return;
     }
@@ -26,7 +26,7 @@ pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: &[Entry],
 
     let (mut strain, mut overlaps) = (0, 0.0);
     let (mut most_speed, mut spin_matters) = (0.0, false);
-    for entry in list.iter().filter(|entry| measure || entry.memory.spring != 0.0) {
+    for entry in list.filter(|entry| measure || entry.memory.spring != 0.0) {
         let overlap = overlap_with(params, discs, me, entry.neighbour);
         if overlap <= 0.0 {
             continue;

@@ -1,48 +1,14 @@
 //! Sharing a pass out among threads. Chunks are fixed and every total is an integer, so their number changes nothing.
 
-use std::ops::Range;
-
 use super::Substep;
-use super::gather::{Candidate, NOBODY, Verdict, gather};
+use super::gather::{Candidate, Gatherer, NOBODY, Totals, Verdict};
 use super::motion::has_escaped;
+use super::rows::{LANES, PADDING, RowChunk, lane_of};
 use crate::world::disc::Disc;
-use crate::world::state::{Entry, Lists};
 use crate::world::tally::Tally;
 
 /// Slots in a task: enough to hide the cost of handing it to a thread, and few enough to share out a small pile.
 pub(crate) const CHUNK: usize = 1024;
-
-/// The lists of a stretch of slots.
-pub(crate) struct ListChunk<'a> {
-    pub first: usize,
-    /// One more than there are slots. They count from the start of all the lists, not of `entries`.
-    pub starts: &'a [u32],
-    pub entries: &'a mut [Entry],
-}
-
-impl<'a> ListChunk<'a> {
-    pub fn split(lists: &'a mut Lists, slots: usize) -> Vec<Self> {
-        let (count, mut rest) = (lists.starts.len() - 1, &mut lists.entries[..]);
-        let chunk_at = |first: usize| {
-            let starts = &lists.starts[first..=count.min(first + slots)];
-            let (entries, after) =
-                std::mem::take(&mut rest).split_at_mut((starts[starts.len() - 1] - starts[0]) as usize);
-            rest = after;
-            Self { first, starts, entries }
-        };
-        (0..count).step_by(slots).map(chunk_at).collect()
-    }
-
-    pub fn slots(&self) -> Range<usize> {
-        self.first..self.first + self.starts.len() - 1
-    }
-
-    #[inline]
-    pub fn list(&mut self, slot: usize) -> &mut [Entry] {
-        let (at, base) = (slot - self.first, self.starts[0]);
-        &mut self.entries[(self.starts[at] - base) as usize..(self.starts[at + 1] - base) as usize]
-    }
-}
 
 /// What one chunk's tasks leave behind.
 #[derive(Default)]
@@ -78,7 +44,7 @@ impl Choosers {
 
 /// All that one task of the gather pass writes. Places count from the chunk's first slot.
 pub(crate) struct GatherChunk<'a> {
-    pub lists: ListChunk<'a>,
+    pub rows: RowChunk<'a>,
     pub next: &'a mut [Disc],
     pub choices: &'a mut [u32],
     pub choosers: &'a mut Choosers,
@@ -97,15 +63,38 @@ impl GatherChunk<'_> {
         (done..self.next.len()).for_each(|at| self.gather_one(step, at));
     }
 
+    /// The plain twin's pass over one particle.
     pub fn gather_one(&mut self, step: &Substep, at: usize) {
-        let slot = self.lists.first + at;
-        let verdict = gather(step, slot, self.lists.list(slot), &mut self.sheet.tally);
+        let (slot, mut totals) = (self.rows.first_slot + at, Totals::default());
+        if step.discs[slot].is_gone() {
+            return self.record(step, at, (Disc::default(), NOBODY, Candidate::default()));
+        }
+        let mut gatherer = Gatherer::new(step, slot);
+        for row in self.rows.rows_of(slot) {
+            if self.rows.neighbours[row][at % LANES] == PADDING {
+                break;
+            }
+            self.meet(step, &mut gatherer, row, at % LANES, &mut totals);
+        }
+        self.conclude(step, &gatherer, at, &totals);
+    }
+
+    #[inline]
+    pub fn meet(&mut self, step: &Substep, gatherer: &mut Gatherer, row: usize, lane: usize, totals: &mut Totals) {
+        let memory = gatherer.meet(step, &self.rows.entry(row, lane), totals, &mut self.sheet.tally);
+        self.rows.remember(row, lane, memory);
+    }
+
+    #[inline]
+    pub fn conclude(&mut self, step: &Substep, gatherer: &Gatherer, at: usize, totals: &Totals) {
+        let neighbours = lane_of(&self.rows.neighbours[self.rows.rows_of(self.rows.first_slot + at)], at);
+        let verdict = gatherer.conclude(step, totals, neighbours, &mut self.sheet.tally);
         self.record(step, at, verdict);
     }
 
     #[inline]
-    pub fn record(&mut self, step: &Substep, at: usize, (disc, choice, candidate): Verdict) {
-        let slot = self.lists.first + at;
+    fn record(&mut self, step: &Substep, at: usize, (disc, choice, candidate): Verdict) {
+        let slot = self.rows.first_slot + at;
         (self.next[at], self.choices[at]) = (disc, choice);
         if choice == NOBODY {
             self.sheet.escaped |= has_escaped(step.params, &disc, &step.bounds[slot]);

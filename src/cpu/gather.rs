@@ -63,16 +63,7 @@ pub(crate) struct Totals {
 /// A moved particle, its choice, and its candidate if it has one.
 pub(crate) type Verdict = (Disc, u32, Candidate);
 
-pub(crate) fn gather(step: &Substep, slot: usize, list: &mut [Entry], tally: &mut Tally) -> Verdict {
-    if step.discs[slot].is_gone() {
-        return (Disc::default(), NOBODY, Candidate::default());
-    }
-    let (mut gatherer, mut totals) = (Gatherer::new(step, slot), Totals::default());
-    list.iter_mut().for_each(|entry| gatherer.meet(step, entry, &mut totals, tally));
-    gatherer.conclude(step, &totals, list, tally)
-}
-
-/// One particle on its way through its list.
+/// One particle on its way through its list: it meets each entry in turn, and then concludes.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gatherer {
     slot: usize,
@@ -98,8 +89,9 @@ impl Gatherer {
         self.hits > 0
     }
 
+    /// Adds an entry's support to the totals, and returns its new memory.
     #[inline]
-    pub fn meet(&mut self, step: &Substep, entry: &mut Entry, totals: &mut Totals, tally: &mut Tally) {
+    pub fn meet(&mut self, step: &Substep, entry: &Entry, totals: &mut Totals, tally: &mut Tally) -> Memory {
         let me = &step.discs[self.slot];
         let meeting = if entry.neighbour >= WALL {
             meet_wall(step, me, entry.neighbour - WALL, self.pull, self.span)
@@ -124,19 +116,23 @@ impl Gatherer {
                 count_wall_impulse(step.params, tally, entry.neighbour - WALL, given.impulse);
             }
         }
-        entry.memory = given.memory;
-        if let Some(hit) = meeting.hit {
-            // Where an impact may follow, the spring must not keep what the impact also gives back.
-            entry.memory = Memory::default();
-            if self.hits == 0 || hit.time < self.earliest.time {
-                (self.partner, self.earliest, self.held) = (entry.neighbour, hit, given);
-            }
-            self.hits += 1;
+        let Some(hit) = meeting.hit else { return given.memory };
+        if self.hits == 0 || hit.time < self.earliest.time {
+            (self.partner, self.earliest, self.held) = (entry.neighbour, hit, given);
         }
+        self.hits += 1;
+        // Where an impact may follow, the spring must not keep what the impact also gives back.
+        Memory::default()
     }
 
     #[inline]
-    pub fn conclude(&self, step: &Substep, totals: &Totals, list: &[Entry], tally: &mut Tally) -> Verdict {
+    pub fn conclude(
+        &self,
+        step: &Substep,
+        totals: &Totals,
+        neighbours: impl Iterator<Item = u32>,
+        tally: &mut Tally,
+    ) -> Verdict {
         let (params, me, span) = (step.params, &step.discs[self.slot], self.span);
         if params.measure != 0 {
             tally.add(Sum::Virial as usize, 0.5 * totals.virial);
@@ -155,7 +151,8 @@ impl Gatherer {
         }
 
         let stride = me.velocity * span;
-        let lone = is_long(stride, me.radius) && is_lone(step, me, stride, list, self.partner);
+        let lone =
+            is_long(stride, me.radius) && is_lone(step, me, stride, neighbours.filter(|&other| other != self.partner));
         let candidate = Candidate {
             normal: snap2(self.earliest.normal),
             held: snap2(self.held.impulse),
@@ -239,9 +236,8 @@ fn way_apart(id: u32, other_id: u32) -> Vec2 {
     way * inverse_root(way.length_squared())
 }
 
-fn is_lone(step: &Substep, me: &Disc, stride: Vec2, list: &[Entry], partner: u32) -> bool {
-    list.iter().filter(|entry| entry.neighbour < WALL && entry.neighbour != partner).all(|entry| {
-        let other = &step.discs[entry.neighbour as usize];
+fn is_lone(step: &Substep, me: &Disc, stride: Vec2, others: impl Iterator<Item = u32>) -> bool {
+    others.filter_map(|other| step.discs.get(other as usize)).all(|other| {
         let strides = rough_length(stride) + rough_length(other.velocity * span_of(step.params, other));
         let reach = me.radius + other.radius + strides;
         other.is_gone() || step.params.separation(me.position, other.position).length_squared() > reach * reach

@@ -3,17 +3,19 @@
 
 use rayon::prelude::*;
 
-use super::chunk::{CHUNK, ListChunk};
-use super::held;
-use super::math::larger;
+use super::chunk::CHUNK;
+use super::math::{larger, set_bits};
 use super::motion::{reach_of, span_of};
+use super::rows::{LANES, RowChunk, Rows, lane_of};
+use super::{Storage, held};
 use crate::Result;
 use crate::broad::{self, CpuSearch, Found, PAIR_SLACK, cells::Cells};
 use crate::steer::ListPlan;
 use crate::world::disc::Disc;
 use crate::world::limits::check_pairs;
 use crate::world::params::Params;
-use crate::world::state::{Bound, Entry, Lists, Memory, State, WALL};
+use crate::world::state::{Bound, Entry, Lists, WALL};
+use crate::world::view::id_of;
 
 /// The builder's scratch space, kept to save allocating it.
 pub(crate) struct ListBuilder {
@@ -23,68 +25,72 @@ pub(crate) struct ListBuilder {
     sources: Vec<u32>,
     /// For each chunk of old slots, the entries that remember something, with ids for neighbours. A gas has few.
     memories: Vec<Lists>,
+    /// Each slot's number of neighbours, and then the row of its next one.
+    cursors: Vec<u32>,
 }
 
 impl ListBuilder {
     pub fn new(search: Box<dyn CpuSearch>) -> Self {
-        Self { search, found: Vec::new(), sources: Vec::new(), memories: Vec::new() }
+        Self { search, found: Vec::new(), sources: Vec::new(), memories: Vec::new(), cursors: Vec::new() }
     }
 
-    /// Rebuilds the state's lists, and with `sort` puts its storage in cell order. `spare` is as long as its discs.
+    /// Rebuilds the lists, and with `sort` puts the storage in cell order. `spare` is as long as the particles. Returns
+    /// the number of pairs.
     pub fn rebuild(
         &mut self,
         params: &Params,
         plan: &ListPlan,
         sort: bool,
-        state: &mut State,
+        storage: &mut Storage,
         spare: &mut Vec<Disc>,
-    ) -> Result<()> {
+    ) -> Result<u64> {
         let domain = plan.domain(params);
-        self.save_memories(state);
+        self.save_memories(storage);
+        let Storage { discs, bounds, rows } = storage;
         self.sources.clear();
         if sort {
             let mut cells = Cells::default();
-            cells.sort(&domain.grid(), state.discs.len(), |slot| Some(state.discs[slot].position));
+            cells.sort(&domain.grid(), discs.len(), |slot| Some(discs[slot].position));
             self.sources = cells.order;
             let sources = || self.sources.par_iter().with_min_len(CHUNK).map(|&source| source as usize);
-            sources().map(|source| state.discs[source]).collect_into_vec(spare);
-            std::mem::swap(&mut state.discs, spare);
-            let ids: Vec<u32> = sources().map(|source| state.bounds[source].id).collect();
-            state.bounds.iter_mut().zip(ids).for_each(|(bound, id)| bound.id = id);
+            sources().map(|source| discs[source]).collect_into_vec(spare);
+            std::mem::swap(discs, spare);
+            let ids: Vec<u32> = sources().map(|source| bounds[source].id).collect();
+            bounds.par_iter_mut().zip(ids).with_min_len(CHUNK).for_each(|(bound, id)| bound.id = id);
         }
-        state.bounds.par_chunks_mut(CHUNK).zip(state.discs.par_chunks(CHUNK)).for_each(|(bounds, discs)| {
+        bounds.par_chunks_mut(CHUNK).zip(discs.par_chunks(CHUNK)).for_each(|(bounds, discs)| {
             bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, plan, disc, old.id));
         });
 
-        self.search.build(&domain, &state.bounds);
-        broad::query_all(&*self.search, &domain, &state.bounds, &mut self.found);
-        check_pairs(self.found.iter().map(|found| found.pairs.len() as u64).sum(), params.count)?;
+        self.search.build(&domain, bounds);
+        broad::query_all(&*self.search, &domain, bounds, &mut self.found);
+        let pairs = self.found.iter().map(|found| found.pairs.len() as u64).sum();
+        check_pairs(pairs, params.count)?;
 
-        self.scatter(params, state);
-        self.link(state);
-        Ok(())
+        self.scatter(params, bounds, rows);
+        rows.split(CHUNK).into_par_iter().for_each(|chunk| self.link(bounds, chunk));
+        Ok(pairs)
     }
 
     pub fn bytes(&self) -> usize {
         let memories: usize = self.memories.iter().map(|lists| held(&lists.starts) + held(&lists.entries)).sum();
         let pairs: usize = self.found.iter().map(|found| held(&found.pairs)).sum();
-        memories + pairs + held(&self.sources) + self.search.bytes()
+        memories + pairs + held(&self.sources) + held(&self.cursors) + self.search.bytes()
     }
 
-    fn save_memories(&mut self, state: &State) {
-        let (count, Lists { starts, entries }) = (state.discs.len(), &state.lists);
-        self.memories.resize_with(count.div_ceil(CHUNK), Lists::default);
+    fn save_memories(&mut self, Storage { bounds, rows, .. }: &Storage) {
+        self.memories.resize_with(bounds.len().div_ceil(CHUNK), Lists::default);
         self.memories.par_iter_mut().enumerate().for_each(|(chunk, saved)| {
-            let slots = chunk * CHUNK..count.min((chunk + 1) * CHUNK);
+            let slots = chunk * CHUNK..bounds.len().min((chunk + 1) * CHUNK);
             saved.starts.clear();
             saved.entries.clear();
-            if !entries[starts[slots.start] as usize..starts[slots.end] as usize].iter().any(Entry::remembers) {
+            if !rows.remember_anything(slots.clone()) {
                 return;
             }
             saved.starts.push(0);
             for slot in slots {
-                let kept = state.lists.of(slot).iter().filter(|entry| entry.remembers());
-                saved.entries.extend(kept.map(|entry| Entry { neighbour: state.id_of(entry.neighbour), ..*entry }));
+                let kept = rows.entries_of(slot).filter(Entry::remembers);
+                saved.entries.extend(kept.map(|entry| Entry { neighbour: id_of(bounds, entry.neighbour), ..entry }));
                 saved.starts.push(saved.entries.len() as u32);
             }
         });
@@ -92,26 +98,27 @@ impl ListBuilder {
 
     /// Turns pairs into lists, in no order yet: count, scan, fill. Each thread owns a stretch of slots, and picks its
     /// own out of the batches of pairs that touch that stretch.
-    fn scatter(&self, params: &Params, state: &mut State) {
-        let (State { bounds, lists, .. }, count) = (state, params.count as usize);
-        let stretch = count.div_ceil(rayon::current_num_threads()).max(4 * CHUNK);
+    fn scatter(&mut self, params: &Params, bounds: &[Bound], rows: &mut Rows) {
+        let stretch = bounds.len().div_ceil(rayon::current_num_threads()).next_multiple_of(CHUNK).max(4 * CHUNK);
         let span_of = |found: &Found| {
-            let slots = found.pairs.as_flattened().iter();
-            slots.fold((u32::MAX, 0), |(low, high), &slot| (low.min(slot), high.max(slot)))
+            let slots = found.pairs.as_flattened().iter().map(|&slot| slot as i32);
+            slots.fold((i32::MAX, 0), |(low, high), slot| (low.min(slot), high.max(slot)))
         };
         let spans: Vec<_> = self.found.par_iter().map(span_of).collect();
         let batches_from = |first: usize| {
             let near =
-                move |(_, (low, high)): &(_, &(u32, u32))| (*low as usize) < first + stretch && *high as usize >= first;
+                move |(_, (low, high)): &(_, &(i32, i32))| (*low as usize) < first + stretch && *high as usize >= first;
             self.found.iter().zip(&spans).filter(near).map(|(found, _)| &found.pairs)
         };
 
-        lists.starts[1..].par_chunks_mut(stretch).enumerate().for_each(|(index, counts)| {
+        self.cursors.resize(bounds.len(), 0);
+        let stretches = (self.cursors.par_chunks_mut(stretch), rows.starts[1..].par_chunks_mut(stretch / LANES));
+        stretches.into_par_iter().enumerate().for_each(|(index, (counts, heights))| {
             let first = index * stretch;
             counts
                 .iter_mut()
                 .zip(&bounds[first..])
-                .for_each(|(count, bound)| *count = walls_near(params, bound).count_ones());
+                .for_each(|(count, bound)| *count = walls_near(params, bound).count() as u32);
             for pairs in batches_from(first) {
                 for &slot in pairs.as_flattened() {
                     if let Some(count) = counts.get_mut((slot as usize).wrapping_sub(first)) {
@@ -119,25 +126,27 @@ impl ListBuilder {
                     }
                 }
             }
+            for (height, counts) in heights.iter_mut().zip(counts.chunks(LANES)) {
+                *height = counts.iter().copied().fold(0, u32::max);
+            }
         });
-        let mut total = 0;
-        for start in &mut lists.starts {
-            total += *start;
-            *start = total;
-        }
-        if lists.entries.capacity() < total as usize {
-            // Growing in place would copy the old entries, and double the room.
-            lists.entries = Vec::new();
-            lists.entries.reserve_exact(total as usize * 17 / 16);
-        }
-        lists.entries.resize(total as usize, Entry::default());
+        rows.allocate();
 
-        ListChunk::split(lists, stretch).into_par_iter().for_each(|ListChunk { first, starts, entries }| {
-            let mut cursors: Vec<u32> = starts[..starts.len() - 1].iter().map(|start| start - starts[0]).collect();
+        (rows.split(stretch), self.cursors.par_chunks_mut(stretch)).into_par_iter().for_each(|(mut chunk, cursors)| {
+            chunk.clear();
+            let first = chunk.first_slot;
+            for ((slot, cursor), bound) in (first..).zip(cursors.iter_mut()).zip(&bounds[first..]) {
+                let mut row = chunk.rows_of(slot).start;
+                for side in walls_near(params, bound) {
+                    chunk.neighbours[row][slot % LANES] = WALL + side;
+                    row += 1;
+                }
+                *cursor = row as u32;
+            }
             let mut list = |slot: u32, neighbour: u32| {
-                if let Some(cursor) = cursors.get_mut((slot as usize).wrapping_sub(first)) {
-                    entries[*cursor as usize].neighbour = neighbour;
-                    *cursor += 1;
+                if let Some(row) = cursors.get_mut((slot as usize).wrapping_sub(first)) {
+                    chunk.neighbours[*row as usize][slot as usize % LANES] = neighbour;
+                    *row += 1;
                 }
             };
             for pairs in batches_from(first) {
@@ -146,65 +155,68 @@ impl ListBuilder {
                     list(b, a);
                 }
             }
-            for (slot, bound) in (first..).zip(&bounds[first..][..starts.len() - 1]) {
-                let walls = walls_near(params, bound);
-                if walls != 0 {
-                    (0..4).filter(|side| walls & (1 << side) != 0).for_each(|side| list(slot as u32, WALL + side));
-                }
-            }
         });
     }
 
     /// Sorts each list by id, and gives each contact that was listed before its memory.
-    fn link(&self, state: &mut State) {
-        let bounds = &state.bounds[..];
-        let id_of = |neighbour: u32| bounds.get(neighbour as usize).map_or(neighbour, |bound| bound.id);
-        ListChunk::split(&mut state.lists, CHUNK).into_par_iter().for_each(|mut chunk| {
-            // Padded, so that a short list can be read as a full row.
-            let neighbours: Vec<u32> = chunk.entries.iter().map(|entry| entry.neighbour).chain([0; ROW]).collect();
-            let ids: Vec<u32> = neighbours.iter().map(|&neighbour| id_of(neighbour)).collect();
-            let mut start = 0;
-            for slot in chunk.slots() {
-                let list = chunk.list(slot);
-                sort_into(list, &neighbours[start..], &ids[start..], id_of);
-                start += list.len();
-
+    fn link(&self, bounds: &[Bound], mut chunk: RowChunk) {
+        let mut ids = Vec::new();
+        for first in chunk.groups() {
+            let rows = chunk.rows_of(first);
+            sort_by_id(bounds, &mut chunk.neighbours[rows.clone()], &mut ids);
+            for (lane, slot) in (first..bounds.len().min(first + LANES)).enumerate() {
                 let source = self.sources.get(slot).map_or(slot, |&source| source as usize);
                 let saved = &self.memories[source / CHUNK];
                 if saved.entries.is_empty() {
                     continue;
                 }
-                let mut olds = saved.of(source % CHUNK).iter().peekable();
-                for entry in list {
-                    let id = id_of(entry.neighbour);
-                    while olds.next_if(|old| old.neighbour < id).is_some() {}
-                    entry.memory = olds.next_if(|old| old.neighbour == id).map_or(Memory::default(), |old| old.memory);
+                let mut at = 0;
+                for old in saved.of(source % CHUNK) {
+                    at += ids[at..].iter().take_while(|ids| ids[lane] < old.neighbour as i32).count();
+                    if ids.get(at).is_some_and(|ids| ids[lane] == old.neighbour as i32) {
+                        chunk.remember(rows.start + at, lane, old.memory);
+                    }
                 }
             }
-        });
+        }
     }
 }
 
-/// Lists up to this long are sorted without a branch that depends on the ids.
-const ROW: usize = 8;
+/// A group with more rows than this is sorted a lane at a time.
+const MOST_NETWORK_ROWS: usize = 24;
 
-/// Fills a list with its neighbours in order of id, and no memory. As on the GPU, a place is the count of lower ids.
+/// Sorts each lane of a group's rows by id, and leaves the sorted ids in `ids`.
 #[inline]
-fn sort_into(list: &mut [Entry], neighbours: &[u32], ids: &[u32], id_of: impl Fn(u32) -> u32) {
-    let fresh = |neighbour| Entry { neighbour, memory: Memory::default() };
-    let length = list.len();
-    if length > ROW {
-        list.iter_mut().for_each(|entry| *entry = fresh(entry.neighbour));
-        return list.sort_unstable_by_key(|entry| id_of(entry.neighbour));
+fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; LANES]>) {
+    if rows.len() > MOST_NETWORK_ROWS {
+        for lane in 0..LANES {
+            let mut list: Vec<u32> = lane_of(rows, lane).collect();
+            list.sort_unstable_by_key(|&neighbour| id_of(bounds, neighbour));
+            rows.iter_mut().zip(list).for_each(|(row, neighbour)| row[lane] = neighbour);
+        }
     }
-    let row: [i32; ROW] =
-        std::array::from_fn(|at| ids[..ROW][at] as i32 | (i32::MAX * i32::from(at as i32 >= length as i32)));
-    let mut places = [0_i32; ROW];
-    for id in row {
-        places.iter_mut().zip(row).for_each(|(place, own)| *place += i32::from(id < own));
-    }
-    for (&place, &neighbour) in places[..length].iter().zip(neighbours) {
-        list[place as usize] = fresh(neighbour);
+    // Padding is too common for a branch to guess: every lane reads some bound, and walls and padding ignore it.
+    let last = bounds.len().saturating_sub(1);
+    let id = |neighbour: u32| {
+        std::hint::select_unpredictable(neighbour < WALL, bounds[last.min(neighbour as usize)].id, neighbour)
+    };
+    ids.clear();
+    ids.extend(rows.iter().map(|row| row.map(|neighbour| id(neighbour) as i32)));
+    if rows.len() <= MOST_NETWORK_ROWS {
+        // An insertion sort that always goes all the way down, so that the compiler can do every lane at once.
+        for end in 1..rows.len() {
+            let (mut new_ids, mut new_row) = (ids[end], rows[end]);
+            for (ids, row) in ids[..end].iter_mut().zip(&mut rows[..end]) {
+                for lane in 0..LANES {
+                    let swap = -i32::from(new_ids[lane] < ids[lane]);
+                    let (id_change, change) =
+                        ((new_ids[lane] ^ ids[lane]) & swap, (new_row[lane] ^ row[lane]) & swap as u32);
+                    (ids[lane], new_ids[lane]) = (ids[lane] ^ id_change, new_ids[lane] ^ id_change);
+                    (row[lane], new_row[lane]) = (row[lane] ^ change, new_row[lane] ^ change);
+                }
+            }
+            (ids[end], rows[end]) = (new_ids, new_row);
+        }
     }
 }
 
@@ -216,10 +228,11 @@ fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
     Bound { centre: disc.position, reach: if disc.is_gone() { -1.0 } else { reach }, id }
 }
 
-/// A bit for each wall that a bound reaches.
+/// The sides whose walls a bound reaches.
 #[inline]
-fn walls_near(params: &Params, bound: &Bound) -> u32 {
+fn walls_near(params: &Params, bound: &Bound) -> impl Iterator<Item = u32> {
     let (near, far) = (bound.centre.as_vec2(), (params.size - bound.centre).as_vec2());
     let reaches = |distance: f32| u32::from(distance <= bound.reach * PAIR_SLACK);
-    params.walls & (reaches(near.x) | reaches(far.x) << 1 | reaches(near.y) << 2 | reaches(far.y) << 3)
+    let sides = reaches(near.x) | reaches(far.x) << 1 | reaches(near.y) << 2 | reaches(far.y) << 3;
+    set_bits(params.walls & sides).map(|side| side as u32)
 }

@@ -56,6 +56,16 @@ pub(crate) fn snap2(v: Vec2) -> Vec2 {
     Vec2::new(snap(v.x), snap(v.y))
 }
 
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        place
+    })
+}
+
 /// Mixes the bits of an integer, one to one.
 pub(crate) fn scramble(x: u32) -> u32 {
     let x = (x ^ (x >> 16)).wrapping_mul(0x9e37_79b1);

@@ -10,6 +10,7 @@ mod lists;
 pub(crate) mod math;
 pub(crate) mod motion;
 mod resolve;
+mod rows;
 mod sweep;
 #[cfg(target_arch = "x86_64")]
 mod wide;
@@ -19,12 +20,14 @@ use std::time::Instant;
 use glam::Vec2;
 use rayon::prelude::*;
 
+use self::census::census;
 pub(crate) use self::chunk::CHUNK;
-use self::chunk::{Choosers, GatherChunk, ListChunk, Worksheet};
+use self::chunk::{Choosers, GatherChunk, Worksheet};
 use self::gather::{Candidate, NOBODY};
 use self::lists::ListBuilder;
 use self::motion::has_escaped;
 use self::resolve::{Gathered, Resolver};
+use self::rows::{LANES, Rows};
 use crate::Result;
 use crate::broad::CpuSearch;
 use crate::engine::{Frame, Outcome, Profile, Stage, Trace};
@@ -33,6 +36,7 @@ use crate::world::disc::Disc;
 use crate::world::params::{NO_MATERIAL, Params, Surface};
 use crate::world::state::{Bound, State};
 use crate::world::tally::{Sum, Tally};
+use crate::world::view::View;
 
 /// What every particle reads during one substep.
 pub(crate) struct Substep<'a> {
@@ -71,8 +75,15 @@ pub(crate) fn held<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()
 }
 
+/// The state, as the CPU keeps it.
+pub(crate) struct Storage {
+    discs: Vec<Disc>,
+    bounds: Vec<Bound>,
+    rows: Rows,
+}
+
 pub(crate) struct CpuEngine {
-    pub state: State,
+    storage: Storage,
     surfaces: Vec<Surface>,
     /// Where a substep writes its particles.
     next: Vec<Disc>,
@@ -82,7 +93,6 @@ pub(crate) struct CpuEngine {
     builder: ListBuilder,
     /// The skin of the present lists; none if a particle has escaped them.
     skin: Option<f32>,
-    longest_list: u32,
     /// Whether to use vector instructions where the processor has them. Off, it runs only the plain twins.
     pub wide: bool,
     pub profile: Profile,
@@ -91,8 +101,9 @@ pub(crate) struct CpuEngine {
 impl CpuEngine {
     pub fn new(state: State, surfaces: Vec<Surface>, search: Box<dyn CpuSearch>) -> Self {
         let count = state.discs.len();
+        let rows = Rows::new(&state.lists, surfaces.iter().any(Surface::grips));
         Self {
-            state,
+            storage: Storage { discs: state.discs, bounds: state.bounds, rows },
             surfaces,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
@@ -100,7 +111,6 @@ impl CpuEngine {
             worksheets: (0..count.div_ceil(CHUNK)).map(|_| Worksheet::default()).collect(),
             builder: ListBuilder::new(search),
             skin: None,
-            longest_list: 0,
             wide: true,
             profile: Profile::default(),
         }
@@ -120,32 +130,52 @@ impl CpuEngine {
             self.resolve(&frame.params, index);
         }
         self.refresh_lists(&frame.params, &frame.plan)?;
-        Ok(Outcome { tally: self.census(&frame.params), longest_list: self.longest_list, escapes: 0 })
+        Ok(Outcome { tally: self.census(&frame.params), longest_list: self.storage.rows.longest(), escapes: 0 })
     }
 
     /// Rebuilds the lists and runs one substep, keeping what each stage wrote.
     pub fn trace(&mut self, frame: &Frame, index: u32) -> Result<Trace> {
         self.skin = None;
         self.refresh_lists(&frame.params, &frame.plan)?;
-        let listed = self.state.clone();
+        let listed = self.copy_with(&self.storage.discs);
         self.gather(&frame.params, index);
-        let gathered = State { discs: self.next.clone(), ..self.state.clone() };
+        let gathered = self.copy_with(&self.next);
         self.resolve(&frame.params, index);
         let mut candidates = vec![Candidate::default(); self.choices.len()];
         for &(slot, candidate) in self.choosers.iter().flat_map(|choosers| &choosers.candidates) {
             candidates[slot as usize] = candidate;
         }
-        Ok(Trace { listed, gathered, choices: self.choices.clone(), candidates, resolved: self.state.clone() })
+        Ok(Trace {
+            listed,
+            gathered,
+            choices: self.choices.clone(),
+            candidates,
+            resolved: self.copy_with(&self.storage.discs),
+        })
+    }
+
+    /// A copy of the state, slot for slot, with these particles.
+    fn copy_with(&self, discs: &[Disc]) -> State {
+        let mut state = State { discs: discs.into(), bounds: self.storage.bounds.clone(), ..State::default() };
+        state.lists.starts.push(0);
+        for slot in 0..discs.len() {
+            state.lists.entries.extend(self.storage.rows.entries_of(slot));
+            state.lists.starts.push(state.lists.entries.len() as u32);
+        }
+        state
+    }
+
+    pub fn view(&self) -> View<'_> {
+        View { discs: &self.storage.discs, bounds: &self.storage.bounds, lists: &self.storage.rows }
     }
 
     /// The memory that grows with the scene.
     pub fn bytes(&self) -> usize {
-        let State { discs, bounds, lists } = &self.state;
+        let Storage { discs, bounds, rows } = &self.storage;
         let sheets = self.worksheets.iter().map(|sheet| size_of_val(&*sheet.tally.words) + held(&sheet.landed));
         held(discs)
             + held(bounds)
-            + held(&lists.starts)
-            + held(&lists.entries)
+            + rows.bytes()
             + held(&self.next)
             + held(&self.choices)
             + self.choosers.iter().map(|choosers| size_of_val(choosers) + held(&choosers.candidates)).sum::<usize>()
@@ -157,11 +187,10 @@ impl CpuEngine {
         if self.skin.is_none() {
             let clock = Instant::now();
             let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY);
-            self.builder.rebuild(params, plan, sort, &mut self.state, &mut self.next)?;
-            self.longest_list = self.state.lists.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0);
+            let pairs = self.builder.rebuild(params, plan, sort, &mut self.storage, &mut self.next)?;
             self.skin = Some(plan.skin);
             self.profile.rebuilds += 1;
-            self.profile.entries = self.state.lists.entries.len() as u64;
+            self.profile.entries = 2 * pairs;
             self.profile.stop(Stage::Lists, clock);
         }
         Ok(())
@@ -169,21 +198,21 @@ impl CpuEngine {
 
     fn gather(&mut self, params: &Params, index: u32) {
         let clock = Instant::now();
-        let State { discs, bounds, lists } = &mut self.state;
+        let Storage { discs, bounds, rows } = &mut self.storage;
         let step = Substep::new(params, &self.surfaces, discs, bounds, index);
         let (next, choices) = (self.next.par_chunks_mut(CHUNK), self.choices.par_chunks_mut(CHUNK));
-        let outputs = (ListChunk::split(lists, CHUNK), next, choices, &mut self.choosers, &mut self.worksheets);
-        outputs.into_par_iter().for_each(|(lists, next, choices, choosers, sheet)| {
-            GatherChunk { lists, next, choices, choosers, sheet }.gather(&step, self.wide);
+        let outputs = (rows.split(CHUNK), next, choices, &mut self.choosers, &mut self.worksheets);
+        outputs.into_par_iter().for_each(|(rows, next, choices, choosers, sheet)| {
+            GatherChunk { rows, next, choices, choosers, sheet }.gather(&step, self.wide);
         });
         self.profile.stop(Stage::Gather, clock);
     }
 
     fn resolve(&mut self, params: &Params, index: u32) {
         let clock = Instant::now();
-        let State { discs, bounds, lists } = &self.state;
+        let Storage { discs, bounds, rows } = &self.storage;
         let step = Substep::new(params, &self.surfaces, discs, bounds, index);
-        let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers, lists };
+        let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers, rows };
         // Waking another thread costs as much as a few dozen impacts.
         let few = self.choosers.iter().map(|choosers| choosers.candidates.len()).sum::<usize>() < 128;
         let tasks = self.worksheets.par_iter_mut().zip(&self.choosers).with_min_len(if few { usize::MAX } else { 1 });
@@ -198,17 +227,22 @@ impl CpuEngine {
                 self.skin = None;
             }
         }
-        std::mem::swap(&mut self.state.discs, &mut self.next);
+        std::mem::swap(&mut self.storage.discs, &mut self.next);
         self.profile.substeps += 1;
         self.profile.stop(Stage::Resolve, clock);
     }
 
     fn census(&mut self, params: &Params) -> Tally {
         let clock = Instant::now();
-        let State { discs, lists, .. } = &self.state;
+        let Storage { discs, rows, .. } = &self.storage;
         self.worksheets.par_iter_mut().zip(discs.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (sheet, own))| {
-            for (at, disc) in own.iter().enumerate() {
-                census::census(params, discs, disc, lists.of(chunk * CHUNK + at), &mut sheet.tally);
+            for (first, group) in (chunk * CHUNK..).step_by(LANES).zip(own.chunks(LANES)) {
+                if params.measure != 0 || rows.remember_anything(first..first + 1) {
+                    let count = |(slot, disc)| census(params, discs, disc, rows.entries_of(slot), &mut sheet.tally);
+                    (first..).zip(group).for_each(count);
+                } else {
+                    group.iter().for_each(|disc| census(params, discs, disc, std::iter::empty(), &mut sheet.tally));
+                }
             }
         });
         let mut total = Tally::default();

@@ -11,10 +11,11 @@ use super::contact::blow;
 use super::flight::Flight;
 use super::gather::{Candidate, HUB, PARTNER};
 use super::math::{TINY, larger};
+use super::rows::Rows;
 use super::{Substep, count_wall_impulse};
 use crate::world::disc::Disc;
 use crate::world::params::Surface;
-use crate::world::state::{Lists, WALL};
+use crate::world::state::WALL;
 use crate::world::tally::{Counter, Sum, Tally};
 
 /// What the first pass wrote.
@@ -22,7 +23,7 @@ pub(crate) struct Gathered<'a> {
     pub discs: &'a [Disc],
     pub choices: &'a [u32],
     pub choosers: &'a [Choosers],
-    pub lists: &'a Lists,
+    pub rows: &'a Rows,
 }
 
 /// One thread's view of the pass.
@@ -71,10 +72,9 @@ impl Resolver<'_> {
 
     /// Lets a root take its leaves, in order of id, and lands them all.
     fn finish(&mut self, slot: u32, mut root: Flight, struck: bool) {
-        let Gathered { choices, choosers, lists, .. } = self.gathered;
+        let Gathered { choices, choosers, rows, .. } = self.gathered;
         let choice = choices[slot as usize];
-        let list = if choice & HUB != 0 { lists.of(slot as usize) } else { &[] };
-        for leaf in list.iter().map(|entry| entry.neighbour) {
+        for leaf in (choice & HUB != 0).then(|| rows.neighbours_of(slot as usize)).into_iter().flatten() {
             if leaf >= WALL || choices[leaf as usize] & (HUB | PARTNER) != slot {
                 continue;
             }

@@ -107,7 +107,7 @@ impl Tile {
         if self.world.substeps.is_some() {
             let mut lister = CpuEngine::new(start.state, start.surfaces.clone(), BroadPhase::Grid.on_cpu());
             lister.run(&start.frame)?;
-            start.state = lister.state;
+            start.state = lister.view().by_id(|_, _| true);
             start.state.settle(&start.frame.params);
         }
         let mut simulation = Simulation::from_start(start, BroadPhase::Auto, Some(gpu))?;

@@ -6,6 +6,7 @@ pub(crate) mod params;
 pub(crate) mod state;
 pub(crate) mod tally;
 pub(crate) mod units;
+pub(crate) mod view;
 
 use glam::DVec2;
 

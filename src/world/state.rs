@@ -2,12 +2,12 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
-use xxhash_rust::xxh3::Xxh3;
 
 use super::World;
 use super::disc::Disc;
 use super::params::Params;
 use super::units::Units;
+use super::view::View;
 
 /// A neighbour of this number or more is the wall on side `neighbour − WALL`. Walls sort after every particle.
 pub(crate) const WALL: u32 = 0x3fff_fff0;
@@ -47,10 +47,10 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
+    /// Every contact that has a memory has a spring.
     #[inline]
     pub fn remembers(&self) -> bool {
-        let Memory { spring, slip, roll } = self.memory;
-        spring.to_bits() | slip.to_bits() | roll.to_bits() != 0
+        self.memory.spring != 0.0
     }
 }
 
@@ -66,6 +66,18 @@ impl Lists {
     #[inline]
     pub fn of(&self, slot: usize) -> &[Entry] {
         &self.entries[self.starts[slot] as usize..self.starts[slot + 1] as usize]
+    }
+}
+
+/// Neighbour lists, in whatever layout a back end keeps them.
+pub(crate) trait ListSource {
+    /// Appends a slot's entries.
+    fn append(&self, slot: usize, list: &mut Vec<Entry>);
+}
+
+impl ListSource for Lists {
+    fn append(&self, slot: usize, list: &mut Vec<Entry>) {
+        list.extend_from_slice(self.of(slot));
     }
 }
 
@@ -92,50 +104,8 @@ impl State {
         Self { bounds, lists: Lists { starts: vec![0; discs.len() + 1], entries: Vec::new() }, discs }
     }
 
-    /// The slot of each id.
-    pub fn slots(&self) -> Vec<u32> {
-        let mut slots = vec![0; self.bounds.len()];
-        for (slot, bound) in self.bounds.iter().enumerate() {
-            slots[bound.id as usize] = slot as u32;
-        }
-        slots
-    }
-
-    /// The id of a neighbour; a wall keeps its number.
-    #[inline]
-    pub fn id_of(&self, neighbour: u32) -> u32 {
-        if neighbour >= WALL { neighbour } else { self.bounds[neighbour as usize].id }
-    }
-
-    /// The same state with each particle in the slot of its id, and only the entries that `keep` wants.
-    pub fn by_id(&self, keep: impl Fn(&Disc, &Entry) -> bool) -> Self {
-        let mut sorted = Self::default();
-        sorted.lists.starts.push(0);
-        for slot in self.slots().into_iter().map(|slot| slot as usize) {
-            let kept = self.lists.of(slot).iter().filter(|entry| keep(&self.discs[slot], entry));
-            sorted.lists.entries.extend(kept.map(|entry| Entry { neighbour: self.id_of(entry.neighbour), ..*entry }));
-            sorted.lists.starts.push(sorted.lists.entries.len() as u32);
-            sorted.discs.push(self.discs[slot]);
-            sorted.bounds.push(self.bounds[slot]);
-        }
-        sorted
-    }
-
-    /// The state by id, with only the contacts that bear on the future. It does not depend on how lists were built.
-    pub fn canonical(&self, params: &Params) -> Self {
-        self.by_id(|disc, entry| entry.remembers() && self.overlaps(params, disc, entry.neighbour))
-    }
-
-    /// Whether a particle overlaps a neighbour, by the same arithmetic as the solver's.
-    fn overlaps(&self, params: &Params, disc: &Disc, neighbour: u32) -> bool {
-        if neighbour >= WALL {
-            return wall_gap(params, disc, neighbour - WALL) <= 0.0;
-        }
-        let other = &self.discs[neighbour as usize];
-        let touch = disc.radius + other.radius;
-        !disc.is_gone()
-            && !other.is_gone()
-            && params.separation(disc.position, other.position).length_squared() <= touch * touch
+    pub fn view(&self) -> View<'_> {
+        View { discs: &self.discs, bounds: &self.bounds, lists: &self.lists }
     }
 
     /// Gives every listed overlap the memory of a contact that has long been at rest.
@@ -154,22 +124,6 @@ impl State {
             }
         }
         self.discs.iter_mut().for_each(|disc| disc.set_support(0, 0.0));
-    }
-
-    /// A hash of a canonical state.
-    pub fn hash(&self) -> String {
-        let mut hasher = Xxh3::new();
-        hasher.update(bytemuck::cast_slice(&self.discs));
-        hasher.update(bytemuck::cast_slice(&self.lists.starts));
-        hasher.update(bytemuck::cast_slice(&self.lists.entries));
-        format!("{:016x}", hasher.digest())
-    }
-
-    /// The ids of every pair of particles that touch, lower id first, sorted. The lists must be fresh.
-    pub fn touching(&self, params: &Params) -> Vec<[u64; 2]> {
-        let touching = self.by_id(|disc, entry| entry.neighbour < WALL && self.overlaps(params, disc, entry.neighbour));
-        let pairs_of = |id: usize| touching.lists.of(id).iter().map(move |entry| [id as u64, entry.neighbour.into()]);
-        (0..self.discs.len()).flat_map(pairs_of).filter(|[a, b]| a < b).collect()
     }
 }
 

@@ -1,9 +1,10 @@
 //! The support of eight contacts at once: `gather::meet_particle` and `contact::support`, step for step.
 
-use super::lanes::{Floats, Ints, LANES, Mask, Vectors, load, pick};
+use super::lanes::{Floats, Ints, Mask, Vectors, load, pick};
 use crate::cpu::Substep;
 use crate::cpu::contact::{NORMAL_GAIN, PARTING_GAIN, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN};
 use crate::cpu::math::TINY;
+use crate::cpu::rows::LANES;
 use crate::cpu::sweep::TINY_SQUARE;
 use crate::world::disc::{CROWDING_MASK, CROWDING_SHIFT, Disc, MATERIAL_MASK, UNCROWDED};
 use crate::world::params::Params;

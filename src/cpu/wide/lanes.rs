@@ -10,8 +10,7 @@ use std::ops::{Add, AddAssign, BitAnd, BitOr, Mul, Neg, Not, Sub};
 use bytemuck::Pod;
 
 use crate::cpu::math::TINY;
-
-pub(super) const LANES: usize = 8;
+use crate::cpu::rows::LANES;
 
 #[derive(Clone, Copy)]
 pub(super) struct Floats(__m256);
@@ -215,14 +214,4 @@ pub(super) fn load<T: Pod, const FIRST: usize>(items: [&T; LANES]) -> [Floats; 4
 pub(super) fn rows([a, b, c, d]: [Floats; 4]) -> [[u32; 4]; LANES] {
     let [a, b, c, d]: [[[u32; 4]; 2]; 4] = bytemuck::cast(transpose([a.0, b.0, c.0, d.0]));
     [a[0], b[0], c[0], d[0], a[1], b[1], c[1], d[1]]
-}
-
-/// The lanes whose bits are set, in order.
-#[inline(always)]
-pub(super) fn each(mut bits: u32) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
 }

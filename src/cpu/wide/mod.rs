@@ -9,19 +9,20 @@ mod lanes;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
 
-use bytemuck::Zeroable;
 use glam::Vec2;
 
 use self::contact::{Discs, Sums, meet, offset};
-use self::lanes::{Floats, Ints, LANES, Vectors, each, load, pick, rows};
+use self::lanes::{Floats, Ints, Vectors, load, pick, rows};
 use super::Substep;
 use super::chunk::GatherChunk;
 use super::field::acceleration;
 use super::gather::{Gatherer, NOBODY, Totals};
+use super::math::set_bits;
 use super::motion::MOST_STEPS;
+use super::rows::{LANES, PADDING};
 use crate::world::disc::{CROWDING_MASK, CROWDING_SHIFT, MATERIAL_MASK, UNCROWDED};
 use crate::world::params::Surface;
-use crate::world::state::{Entry, WALL};
+use crate::world::state::WALL;
 use crate::world::tally::Sum;
 
 /// Gathers as many of a chunk's first particles as it can, and returns how many.
@@ -69,59 +70,44 @@ impl Plain {
 
 #[inline(always)]
 fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: usize, plain: &mut Plain) {
-    let first_slot = chunk.lists.first + at;
-    let own = &step.discs[first_slot..first_slot + LANES];
-    let me = Discs::load(pick(own, |lane| lane));
-    let starts: &[u32; LANES + 1] = chunk.lists.starts[at..=at + LANES].try_into().expect("nine starts");
-    let ([firsts @ .., _], [_, ends @ ..], base) = (starts, starts, chunk.lists.starts[0] as usize);
-    let lengths = (Ints::from_array(*ends) - Ints::from_array(*firsts)).only(!me.is_unusual());
-    let (zero, none) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO));
+    let first_slot = chunk.rows.first_slot + at;
+    let me = Discs::load(pick(&step.discs[first_slot..first_slot + LANES], |lane| lane));
+    let (zero, none, usual) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO), !me.is_unusual());
     let mut sums = Sums { push: zero, impulse: none, twist: zero, shove: none, virial: zero, contacts: 0.into() };
 
-    // A lane whose list has ended goes on reading whatever follows, and is masked off.
-    for round in 0..lengths.to_array().into_iter().fold(0, u32::max) as usize {
-        let (listed, place) = (lengths.above(round as i32), |lane: usize| firsts[lane] as usize - base + round);
-        let entries = pick(chunk.lists.entries, place);
-        let others = Discs::load(pick(step.discs, |lane| entries[lane].neighbour as usize));
-        let [neighbours, spring, slip, roll] = load::<_, 0>(entries);
-        let particles = listed & neighbours.bits().below(WALL as i32);
-        let (memory, unusual) = meet::<GRIP>(step, [&me, &others], particles, [spring, slip, roll], &mut sums);
+    for row in chunk.rows.rows_of(first_slot) {
+        // Walls and padding read the last particle, and are masked off.
+        let neighbours = &chunk.rows.neighbours[row];
+        let others = Discs::load(pick(step.discs, |lane| neighbours[lane] as usize));
+        let neighbours = Ints::from_array(*neighbours);
+        let particles = usual & neighbours.below(WALL as i32);
+        let walls = usual & neighbours.below(PADDING as i32) & !particles;
 
-        let mut remembered = spring.bits() | memory[0].bits();
+        let [slip, roll] = if GRIP { chunk.rows.grips[row] } else { Default::default() };
+        let old = [Floats::from_array(chunk.rows.springs[row]), Floats::from_array(slip), Floats::from_array(roll)];
+        let (new, unusual) = meet::<GRIP>(step, [&me, &others], particles, old, &mut sums);
+        let done = particles & !unusual;
+        chunk.rows.springs[row] = done.select(new[0], old[0]).to_array();
         if GRIP {
-            remembered = remembered | slip.bits() | roll.bits() | memory[1].bits() | memory[2].bits();
+            chunk.rows.grips[row] = [done.select(new[1], old[1]).to_array(), done.select(new[2], old[2]).to_array()];
         }
-        let changed = (particles & !unusual & !remembered.is_zero()).bits();
-        if changed != 0 {
-            let (written, mut spare) = (rows([neighbours, memory[0], memory[1], memory[2]]), Entry::zeroed());
-            let last = chunk.lists.entries.len() - 1;
-            for (lane, words) in written.into_iter().enumerate() {
-                let entry = &mut chunk.lists.entries[last.min(place(lane))];
-                // A branch here would be a coin toss for the predictor.
-                *std::hint::select_unpredictable(changed & (1 << lane) != 0, entry, &mut spare) = bytemuck::cast(words);
-            }
-        }
-        for lane in each((unusual | (listed & !particles)).bits()) {
-            let (entry, mut totals) = (&mut chunk.lists.entries[place(lane)], Totals::default());
-            plain.gatherer(step, first_slot, lane).meet(step, entry, &mut totals, &mut chunk.sheet.tally);
+        for lane in set_bits((unusual | walls).bits()) {
+            let mut totals = Totals::default();
+            chunk.meet(step, plain.gatherer(step, first_slot, lane), row, lane, &mut totals);
             if totals.contacts != 0 {
                 sums.add_to_lane(lane, &totals);
             }
         }
     }
 
-    let chose = each(plain.started)
-        .filter(|&lane| plain.gatherers[lane].has_candidate())
-        .fold(0, |bits, lane| bits | 1 << lane);
-    let unusual = me.is_unusual().bits();
-    let left = move_freely(step, chunk, at, &me, &sums, chose | unusual);
-    for lane in each(left) {
+    let chose =
+        set_bits(plain.started).fold(0, |bits, lane| bits | u32::from(plain.gatherers[lane].has_candidate()) << lane);
+    let unusual = (!usual).bits();
+    for lane in set_bits(move_freely(step, chunk, at, &me, &sums, chose | unusual)) {
         if unusual & (1 << lane) != 0 {
             chunk.gather_one(step, at + lane);
         } else {
-            let (list, tally) = (chunk.lists.list(first_slot + lane), &mut chunk.sheet.tally);
-            let verdict = plain.gatherer(step, first_slot, lane).conclude(step, &sums.lane(lane), list, tally);
-            chunk.record(step, at + lane, verdict);
+            chunk.conclude(step, plain.gatherer(step, first_slot, lane), at + lane, &sums.lane(lane));
         }
     }
 }
@@ -130,7 +116,7 @@ fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: u
 /// for each lane that it has left to the plain twin, those in `skip` included.
 #[inline(always)]
 fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, sums: &Sums, skip: u32) -> u32 {
-    let (params, first_slot) = (step.params, chunk.lists.first + at);
+    let (params, first_slot) = (step.params, chunk.rows.first_slot + at);
     let pull = if params.field_count == 0 {
         Vectors::splat(params.gravity)
     } else {
@@ -169,7 +155,7 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     let strayed = offset(params, [x.bits(), y.bits()], position).rough_length();
     chunk.sheet.escaped |= (strayed + reach * params.per_step).above(room).bits() & !left != 0;
     if params.measure != 0 {
-        for lane in each(sums.virial.above(0.0).bits() & !left) {
+        for lane in set_bits(sums.virial.above(0.0).bits() & !left) {
             chunk.sheet.tally.add(Sum::Virial as usize, 0.5 * sums.virial.to_array()[lane]);
         }
     }

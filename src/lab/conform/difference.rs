@@ -7,9 +7,11 @@ use serde::Serialize;
 use crate::cpu::gather::{Candidate, NOBODY, PARTNER};
 use crate::engine::Trace;
 use crate::world::disc::Disc;
+use crate::world::params::Params;
 use crate::world::state::State;
 use crate::world::tally::Tally;
 use crate::world::units::Units;
+use crate::world::view::id_of;
 
 /// One substep from a shared state is within tolerance if no position differs by more than this many radii, beyond a
 /// lattice step, and no velocity by more than this fraction of the highest speed.
@@ -60,7 +62,7 @@ fn state_fields(state: &State, id: usize, units: &Units) -> Vec<Field> {
 
 fn candidate_fields(trace: &Trace, slot: usize) -> Vec<Field> {
     let choice = trace.choices[slot];
-    let partner = trace.gathered.id_of(choice & PARTNER);
+    let partner = id_of(&trace.gathered.bounds, choice & PARTNER);
     let mut fields = vec![("partner", None, partner.into()), ("choice flags", None, (choice >> 30).into())];
     if choice != NOBODY {
         let names = ["normal x", "normal y", "held x", "held y", "shift x", "shift y", "held twist", "impact time"];
@@ -80,12 +82,12 @@ fn first_of(stage: &'static str, count: usize, fields_of: impl Fn(usize) -> [Vec
 }
 
 pub(crate) fn in_states(stage: &'static str, states: [&State; 2], units: &Units) -> Option<Difference> {
-    let states = states.map(|state| state.by_id(|_, _| true));
+    let states = states.map(|state| state.view().by_id(|_, _| true));
     first_of(stage, states[0].discs.len(), |id| states.each_ref().map(|state| state_fields(state, id, units)))
 }
 
 pub(crate) fn in_traces(cpu: &Trace, gpu: &Trace, units: &Units) -> Option<Difference> {
-    let slots = [cpu, gpu].map(|trace| (trace, trace.gathered.slots()));
+    let slots = [cpu, gpu].map(|trace| (trace, trace.gathered.view().slots()));
     let candidates = |id: usize| slots.each_ref().map(|(trace, slots)| candidate_fields(trace, slots[id] as usize));
     in_states("lists", [&cpu.listed, &gpu.listed], units)
         .or_else(|| in_states("gather", [&cpu.gathered, &gpu.gathered], units))
@@ -100,8 +102,8 @@ pub(crate) fn in_tallies(cpu: &Tally, gpu: &Tally) -> Option<Difference> {
 }
 
 /// The largest error between two states, on the scale of [`TOLERANCE`].
-pub(crate) fn step_error(states: [&State; 2], params: &crate::world::params::Params) -> f64 {
-    let [cpu, gpu] = states.map(|state| state.by_id(|_, _| false).discs);
+pub(crate) fn step_error(states: [&State; 2], params: &Params) -> f64 {
+    let [cpu, gpu] = states.map(|state| state.view().by_id(|_, _| false).discs);
     let top_speed = cpu.iter().map(|disc| disc.velocity.length()).fold(params.rest_speed.max(1e-12), f32::max);
     let errors = cpu.iter().zip(&gpu).flat_map(|(a, b)| {
         let apart = params.separation(a.position, b.position).abs().max_element() - params.step;

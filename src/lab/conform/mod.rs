@@ -65,7 +65,7 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
             device.step()?;
         }
         let (shared, hash) = (reference.canonical_state()?, device.hash()?);
-        if shared.hash() != hash || reference.take_measurements() != device.take_measurements() {
+        if reference.hash()? != hash || reference.take_measurements() != device.take_measurements() {
             break;
         }
         if stop == STOPS {
