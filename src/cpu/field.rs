@@ -9,9 +9,10 @@ use crate::world::params::{ATTRACTOR, EVERYWHERE, IN_RECT, PackedField, Params, 
 /// A particle's acceleration over its next `span` of time. Sampling it halfway keeps orbits from drifting.
 #[inline]
 pub(crate) fn acceleration(params: &Params, disc: &Disc, span: f32) -> Vec2 {
-    if params.field_count == 0 {
-        return params.gravity;
-    }
+    if params.field_count == 0 { params.gravity } else { in_fields(params, disc, span) }
+}
+
+fn in_fields(params: &Params, disc: &Disc, span: f32) -> Vec2 {
     let place = disc.position.as_vec2() * params.step + disc.velocity * (0.5 * span);
     let (mut total, mut drag, mut rate) = (params.gravity, Vec2::ZERO, 0.0);
     for field in params.fields().iter().filter(|field| holds(field, place)) {

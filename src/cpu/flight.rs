@@ -33,6 +33,7 @@ pub(crate) struct Flight {
 
 impl Flight {
     /// The path as the first pass left it, with no impact.
+    #[inline]
     pub fn new(step: &Substep, start: &Disc, gathered: &Disc, candidate: &Candidate) -> Self {
         let span = span_of(step.params, start);
         Self {
@@ -47,6 +48,7 @@ impl Flight {
     }
 
     /// Applies an impulse at a fraction of the substep.
+    #[inline]
     pub fn kick(&mut self, impulse: Vec2, twist: f32, time: f32) {
         let change = impulse * self.per_mass;
         self.disc.velocity += change;
@@ -54,6 +56,7 @@ impl Flight {
         self.travel += change * ((1.0 - time) * self.span);
     }
 
+    #[inline]
     pub fn velocity_at(&self, time: f32) -> Vec2 {
         self.disc.velocity - self.pull * ((1.0 - time) * self.span)
     }

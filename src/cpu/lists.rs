@@ -7,7 +7,7 @@ use super::chunk::CHUNK;
 use super::math::{larger, set_bits};
 use super::motion::{reach_of, span_of};
 use super::rows::{LANES, RowChunk, Rows, lane_of};
-use super::{Storage, held};
+use super::{Storage, held, widely};
 use crate::Result;
 use crate::broad::{self, CpuSearch, Found, PAIR_SLACK, cells::Cells};
 use crate::steer::ListPlan;
@@ -68,7 +68,12 @@ impl ListBuilder {
         check_pairs(pairs, params.count)?;
 
         self.scatter(params, bounds, rows);
-        rows.split(CHUNK).into_par_iter().for_each(|chunk| self.link(bounds, chunk));
+        rows.split(CHUNK).into_par_iter().for_each(|chunk| {
+            widely(
+                #[inline(always)]
+                || self.link(bounds, chunk),
+            )
+        });
         Ok(pairs)
     }
 
@@ -159,6 +164,7 @@ impl ListBuilder {
     }
 
     /// Sorts each list by id, and gives each contact that was listed before its memory.
+    #[inline(always)]
     fn link(&self, bounds: &[Bound], mut chunk: RowChunk) {
         let mut ids = Vec::new();
         for first in chunk.groups() {
@@ -186,7 +192,7 @@ impl ListBuilder {
 const MOST_NETWORK_ROWS: usize = 24;
 
 /// Sorts each lane of a group's rows by id, and leaves the sorted ids in `ids`.
-#[inline]
+#[inline(always)]
 fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; LANES]>) {
     if rows.len() > MOST_NETWORK_ROWS {
         for lane in 0..LANES {
@@ -200,20 +206,26 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
     let id = |neighbour: u32| {
         std::hint::select_unpredictable(neighbour < WALL, bounds[last.min(neighbour as usize)].id, neighbour)
     };
-    ids.clear();
-    ids.extend(rows.iter().map(|row| row.map(|neighbour| id(neighbour) as i32)));
+    ids.resize(rows.len(), [0; LANES]);
+    for (slot, &neighbour) in ids.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
+        *slot = id(neighbour) as i32;
+    }
     if rows.len() <= MOST_NETWORK_ROWS {
         // An insertion sort that always goes all the way down, so that the compiler can do every lane at once.
         for end in 1..rows.len() {
             let (mut new_ids, mut new_row) = (ids[end], rows[end]);
             for (ids, row) in ids[..end].iter_mut().zip(&mut rows[..end]) {
+                // Copies, so that the compiler knows that the rows do not overlap.
+                let (mut kept_ids, mut kept_row) = (*ids, *row);
                 for lane in 0..LANES {
+                    let (ids, row) = (&mut kept_ids, &mut kept_row);
                     let swap = -i32::from(new_ids[lane] < ids[lane]);
                     let (id_change, change) =
                         ((new_ids[lane] ^ ids[lane]) & swap, (new_row[lane] ^ row[lane]) & swap as u32);
                     (ids[lane], new_ids[lane]) = (ids[lane] ^ id_change, new_ids[lane] ^ id_change);
                     (row[lane], new_row[lane]) = (row[lane] ^ change, new_row[lane] ^ change);
                 }
+                (*ids, *row) = (kept_ids, kept_row);
             }
             (ids[end], rows[end]) = (new_ids, new_row);
         }

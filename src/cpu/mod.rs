@@ -70,6 +70,15 @@ fn count_wall_impulse(params: &Params, tally: &mut Tally, side: u32, impulse: Ve
     }
 }
 
+/// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined into it gains.
+#[inline]
+fn widely<T>(work: impl FnOnce() -> T) -> T {
+    #[cfg(target_arch = "x86_64")]
+    return wide::run(work);
+    #[cfg(not(target_arch = "x86_64"))]
+    work()
+}
+
 /// The bytes that a vector holds.
 pub(crate) fn held<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()

@@ -25,6 +25,16 @@ use crate::world::params::Surface;
 use crate::world::state::WALL;
 use crate::world::tally::Sum;
 
+#[inline]
+pub(super) fn run<T>(work: impl FnOnce() -> T) -> T {
+    #[target_feature(enable = "avx2,popcnt")]
+    fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
+        work()
+    }
+    // Safety: the processor has AVX2, and every one that does has POPCNT.
+    if is_x86_feature_detected!("avx2") { unsafe { with_avx2(work) } } else { work() }
+}
+
 /// Gathers as many of a chunk's first particles as it can, and returns how many.
 pub(super) fn gather(step: &Substep, chunk: &mut GatherChunk) -> usize {
     if !is_x86_feature_detected!("avx2") || step.rescale != 1.0 {
