@@ -1,4 +1,21 @@
 //! Carom simulates colliding circles by the million, on a GPU or a CPU, with the same bits on both.
+//!
+//! Load a [`Scene`], start a [`Simulation`] of it, step it and read it:
+//!
+//! ```
+//! use carom::{Options, Scene, Simulation};
+//!
+//! let scene = Scene::from_toml("world.size = [4, 3]\nfill = [{ count = 500, radius = 0.05 }]")?;
+//! let mut simulation = Simulation::new(&scene, Options::default())?;
+//! for _ in 0..120 {
+//!     simulation.step()?;
+//! }
+//! assert!(simulation.particles()?.iter().all(|particle| particle.position[1] < 1.5));
+//! # Ok::<(), carom::Error>(())
+//! ```
+
+// The commands and the window use parts of the core that the library alone does not. The full build finds dead code.
+#![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "cli")]
 pub mod bench;

@@ -1,7 +1,10 @@
 // The contact law: support between things that overlap, and the impulse of an impact.
 // Twin of `src/cpu/contact.rs`, which describes each field and step.
 
-const NORMAL_GAIN: f32 = 0.33;
+const STIFFNESS: f32 = 0.42;
+const DAMPING: f32 = 0.29;
+const RELAXING: f32 = 0.4;
+const PER_RELAXING: f32 = 2.5;
 const SLIP_GAIN: f32 = 0.04;
 const ROLL_GAIN: f32 = 0.02;
 const ROLL_DAMPING: f32 = 6.0;
@@ -48,20 +51,21 @@ fn support(touch: Touch, memory: Memory, rescale: f32) -> Support {
     if memory.spring > 0.0 {
         var kept = memory.spring;
         if rescale != 1.0 {
-            kept = add(mul(kept, rescale), mul(mul(2.0, touch.depth), sub(1.0, rescale)));
+            kept = add(mul(kept, rescale), mul(mul(PER_RELAXING, touch.depth), sub(1.0, rescale)));
         }
         out.memory.spring = max(add(kept, mul(params.relax, sub(touch.depth, kept))), TINY);
-        squeeze = sub(touch.depth, mul(0.5, out.memory.spring));
+        squeeze = sub(touch.depth, mul(RELAXING, out.memory.spring));
     } else {
         squeeze = snap(min(max(sub(mul(-memory.spring, rescale), mul(parting, params.h)), 0.0), touch.depth));
-        if mul(2.0, squeeze) >= touch.depth {
-            out.memory.spring = max(mul(2.0, sub(touch.depth, squeeze)), TINY);
+        let relaxed = mul(PER_RELAXING, sub(touch.depth, squeeze));
+        if relaxed <= touch.depth {
+            out.memory.spring = max(relaxed, TINY);
         } else {
             out.memory.spring = -max(squeeze, 0.5 * TINY);
             out.shove = shove(touch, sub(touch.depth, squeeze));
         }
     }
-    out.push = max(mul(mul(NORMAL_GAIN, touch.mass), sub(mul(squeeze, params.per_h), parting)), 0.0);
+    out.push = max(mul(touch.mass, sub(mul(squeeze, mul(STIFFNESS, params.per_h)), mul(DAMPING, parting))), 0.0);
     out.impulse = scale(touch.normal, -out.push);
 
     if GRIP && touch.surface.friction > 0.0 {

@@ -50,6 +50,8 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let mut logs = LogFiles::create(args.log.as_deref(), args.speeds.as_deref())?;
     let scene = args.scene.load()?;
     let mut simulation = Simulation::new(&scene, args.backend.options().measure(logs.wants_measurements()))?;
+    // The scene's own copy of the particles would add a quarter to the run's memory.
+    let scene = scene.without_particles();
 
     let stepping = step_and_record(&args, &scene, &mut simulation, out.as_mut(), &mut logs)?;
     let summary = Summary::of(&scene, &mut simulation, stepping)?;

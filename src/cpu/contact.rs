@@ -8,8 +8,13 @@ use crate::world::disc::UNCROWDED;
 use crate::world::params::{Params, Surface};
 use crate::world::state::Memory;
 
-/// Stiffness and damping per substep, over the contact's mass. With six contacts, more would be unstable.
-pub(crate) const NORMAL_GAIN: f32 = 0.33;
+/// Per substep, over the contact's mass. Six contacts are stable while the stiffness plus twice the damping is under
+/// 4/3, and friction needs some of that.
+pub(crate) const STIFFNESS: f32 = 0.42;
+pub(crate) const DAMPING: f32 = 0.29;
+/// The share of a spring's force that relaxes away. More stills a deep pile sooner, but takes more substeps to hold it.
+pub(crate) const RELAXING: f32 = 0.4;
+pub(crate) const PER_RELAXING: f32 = 2.5;
 pub(crate) const SLIP_GAIN: f32 = 0.04;
 pub(crate) const ROLL_GAIN: f32 = 0.02;
 /// The rolling spring's damping over its stiffness. With less, a disc that has stopped rocks for seconds.
@@ -72,21 +77,23 @@ pub(crate) fn support(params: &Params, touch: &Touch, memory: Memory, rescale: f
 
     let squeeze;
     if memory.spring > 0.0 {
-        let kept = memory.spring * rescale + 2.0 * touch.depth * (1.0 - rescale);
+        let kept = memory.spring * rescale + PER_RELAXING * touch.depth * (1.0 - rescale);
         out.memory.spring = larger(kept + params.relax * (touch.depth - kept), TINY);
-        squeeze = touch.depth - 0.5 * out.memory.spring;
+        squeeze = touch.depth - RELAXING * out.memory.spring;
     } else {
         // Only overlap that motion made is sprung: the rest would give energy from nowhere, and is shoved apart.
         squeeze = snap(smaller(larger(-memory.spring * rescale - parting * params.h, 0.0), touch.depth));
-        if 2.0 * squeeze >= touch.depth {
-            out.memory.spring = larger(2.0 * (touch.depth - squeeze), TINY);
+        // Once relaxing could explain the rest, the contact is settled, with its force unchanged.
+        let relaxed = PER_RELAXING * (touch.depth - squeeze);
+        if relaxed <= touch.depth {
+            out.memory.spring = larger(relaxed, TINY);
         } else {
             // Never zero, so that the census sees the contact; but small enough to snap to it.
             out.memory.spring = -larger(squeeze, 0.5 * TINY);
             out.shove = shove(params, touch, touch.depth - squeeze);
         }
     }
-    out.push = larger(NORMAL_GAIN * touch.mass * (squeeze * params.per_h - parting), 0.0);
+    out.push = larger(touch.mass * (squeeze * (STIFFNESS * params.per_h) - DAMPING * parting), 0.0);
     out.impulse = touch.normal * -out.push;
 
     if touch.surface.friction > 0.0 {

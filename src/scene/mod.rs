@@ -97,6 +97,11 @@ impl Scene {
         Ok(Self { name: name.into(), world, colour_by_material: false, warnings: Vec::new() })
     }
 
+    pub(crate) fn without_particles(mut self) -> Self {
+        self.world.particles = Vec::new();
+        self
+    }
+
     pub(crate) fn named(self, name: &str) -> Self {
         Self { name: name.into(), ..self }
     }

@@ -15,13 +15,13 @@ const MOST_IMPACTS: f64 = 0.08;
 const LEAST_TRAVEL: f64 = 0.004;
 /// Beyond this many substeps, speed is left to the swept tests.
 const MOST_FOR_SPEED: f64 = 256.0;
-/// Frames over which overlap must stay high before contacts stiffen: longer than the shock of a falling pile.
+/// Frames over which overlap must stay high before contacts stiffen: longer than half a deep pile's wobble.
 const STRAIN_FRAMES: u32 = 40;
 
 /// The substeps that a pile needs to keep its mean overlap, if it bears `load` times the lightest particle's weight.
 fn substeps_to_bear(survey: &Survey, load: f64, acceleration: f64) -> f64 {
     let load = load.max(2.5 * survey.mass_ratio);
-    survey.frame_time * (4.3 * load * acceleration / (1.4 * survey.max_overlap * survey.least_radius)).sqrt()
+    survey.frame_time * (2.0 * load * acceleration / (survey.max_overlap * survey.least_radius)).sqrt()
 }
 
 #[derive(Clone, Debug, Default)]
@@ -67,6 +67,11 @@ impl SubstepChooser {
     fn watch_strain(&mut self, survey: &Survey, pile_load: f64, acceleration: f64, tally: &Tally) {
         let settled = tally.get(Counter::Settled).max(1) as f64;
         let strain = tally.get(Counter::Strain) as f64 / f64::from(STRAIN_PARTS) / settled / survey.max_overlap;
+        if 50 * tally.get(Counter::Impacts) > tally.get(Counter::Alive) + 50 {
+            // A pile that is still landing is squeezed by more than its weight, and not for long.
+            self.window.0 = 0;
+            return;
+        }
         let (frames, least, greatest) = self.window;
         self.window =
             if frames == 0 { (1, strain, strain) } else { (frames + 1, least.min(strain), greatest.max(strain)) };

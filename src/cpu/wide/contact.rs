@@ -2,7 +2,9 @@
 
 use super::lanes::{Floats, Ints, Mask, Vectors, load, pick};
 use crate::cpu::Substep;
-use crate::cpu::contact::{NORMAL_GAIN, PARTING_GAIN, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN};
+use crate::cpu::contact::{
+    DAMPING, PARTING_GAIN, PER_RELAXING, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
+};
 use crate::cpu::math::TINY;
 use crate::cpu::rows::LANES;
 use crate::cpu::sweep::TINY_SQUARE;
@@ -135,17 +137,19 @@ pub(super) fn meet<const GRIP: bool>(
     let joined = !outside.above(0.0);
     let spring = spring.only(joined);
     let mut next_spring = (spring + (depth - spring) * params.relax).larger(TINY);
-    let mut squeeze = depth - next_spring * 0.5;
+    let mut squeeze = depth - next_spring * RELAXING;
     let fresh = touching & !spring.above(0.0);
     if fresh.any() {
         let made = (-spring - parting * params.h).larger(0.0).smaller(depth).snap();
-        let (wedged, excess) = ((made * 2.0).below(depth), depth - made);
-        next_spring = fresh.select(wedged.select(-made.larger(0.5 * TINY), (excess * 2.0).larger(TINY)), next_spring);
+        let excess = depth - made;
+        let wedged = (excess * PER_RELAXING).above(depth);
+        next_spring =
+            fresh.select(wedged.select(-made.larger(0.5 * TINY), (excess * PER_RELAXING).larger(TINY)), next_spring);
         squeeze = fresh.select(made, squeeze);
         let distance = (excess * PARTING_GAIN).smaller(me.radius.smaller(other.radius) * params.parting);
         sums.shove += (normal * -(distance * mass)).only(fresh & wedged);
     }
-    let push = (mass * NORMAL_GAIN * (squeeze * params.per_h - parting)).larger(0.0).only(touching);
+    let push = (mass * (squeeze * (STIFFNESS * params.per_h) - parting * DAMPING)).larger(0.0).only(touching);
     let mut impulse = normal * -push;
 
     let mut memory = [next_spring.only(touching), zero, zero];

@@ -31,7 +31,7 @@ fn a_wrong_impulse_is_traced_to_its_frame_stage_particle_and_field() {
 
 #[test]
 fn an_error_in_the_last_bit_is_caught_and_called_small() {
-    let mismatch = first_mismatch(&sabotaged("NORMAL_GAIN: f32 = 0.33;", "NORMAL_GAIN: f32 = 0.33000004;"), "pile");
+    let mismatch = first_mismatch(&sabotaged("STIFFNESS: f32 = 0.42;", "STIFFNESS: f32 = 0.42000002;"), "pile");
     assert_eq!(mismatch.difference.stage, "gather");
     assert!(mismatch.within_tolerance, "{mismatch:?}");
 }
