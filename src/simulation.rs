@@ -11,8 +11,8 @@ use crate::gpu::GpuEngine;
 use crate::gpu::device::{self, Gpu};
 use crate::gpu::recorder::Clock;
 use crate::start::Start;
-use crate::steer::Steering;
 use crate::steer::sleep::{Drowsiness, is_calm};
+use crate::steer::{LAG, Steering};
 use crate::world::disc::Disc;
 use crate::world::limits::MOST_SUBSTEPS;
 use crate::world::params::Params;
@@ -21,9 +21,6 @@ use crate::world::tally::{Counter, Tally};
 use crate::world::units::Units;
 use crate::world::view::View;
 use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene};
-
-/// A frame is steered by the outcome of this many frames before, so that a GPU always has a frame queued.
-const LAG: u64 = 2;
 
 enum Engine {
     Cpu(Box<CpuEngine>),

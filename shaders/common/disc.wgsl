@@ -21,7 +21,7 @@ const DEBT_PARTS: f32 = 8192.0;
 const MOST_DEBT: u32 = 0x7fffu;
 const UNCROWDED: u32 = 0x40c00000u >> 21u;
 // A neighbour of this number or more is the wall on side `neighbour − WALL`.
-const WALL: u32 = 0x3ffffff0u;
+const WALL: u32 = 0x0ffffff0u;
 // Bounds overlap if they would when this much larger.
 const PAIR_SLACK: f32 = 1.0001;
 
@@ -50,9 +50,7 @@ fn span_of(disc: Disc) -> f32 {
 
 // How far from its centre a particle can touch anything, in lattice steps, if it coasts for `time`.
 fn reach_of(disc: Disc, time: f32) -> f32 {
-    let span = span_of(disc);
-    let coasting = add(disc.radius, mul(rough_length(disc.velocity), time));
-    return mul(add(coasting, mul(mul(params.most_acceleration, span), span)), params.per_step);
+    return mul(add(disc.radius, mul(rough_length(disc.velocity), time)), params.per_step);
 }
 
 // The distance from a particle's rim to a wall, negative when they overlap.

@@ -23,7 +23,7 @@ struct Params {
     h: f32,
     per_h: f32,
     gravity: vec2f,
-    most_acceleration: f32,
+    wall_reach: f32,
     rest_speed: f32,
     relax: f32,
     rescale: f32,

@@ -10,13 +10,13 @@
 @compute @workgroup_size(GROUP_SIZE)
 fn pair_with_walls(thread: Thread) {
     let slot = thread_index(thread);
-    if slot >= params.count || !may_rebuild() {
+    if slot >= params.count || !may_rebuild() || bounds[slot].reach < 0.0 {
         return;
     }
     let bound = bounds[slot];
     let near = real2(bound.centre);
     let far = real2(params.size - bound.centre);
-    let reached = vec4f(near.x, far.x, near.y, far.y) <= vec4f(mul(bound.reach, PAIR_SLACK));
+    let reached = vec4f(near.x, far.x, near.y, far.y) <= vec4f(add(mul(bound.reach, PAIR_SLACK), params.wall_reach));
     let sides = select(vec4u(0u), vec4u(1u, 2u, 4u, 8u), reached);
     for (var left = (sides.x | sides.y | sides.z | sides.w) & params.walls; left != 0u; left &= left - 1u) {
         emit(slot, WALL + firstTrailingBit(left));

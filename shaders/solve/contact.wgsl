@@ -9,6 +9,7 @@ const SLIP_GAIN: f32 = 0.04;
 const ROLL_GAIN: f32 = 0.02;
 const ROLL_DAMPING: f32 = 6.0;
 const PARTING_GAIN: f32 = 0.5;
+const CRUSHED: f32 = 0.01;
 
 struct Touch {
     normal: vec2f,
@@ -42,9 +43,12 @@ fn contact_mass(lighter: f32, crowding: u32) -> f32 {
 fn support(touch: Touch, memory: Memory, rescale: f32) -> Support {
     let parting = dot2(touch.velocity, touch.normal);
     var out = Support();
-    if touch.surface.restitution >= 1.0 && abs(parting) >= touch.rest_speed {
-        out.shove = shove(touch, sub(touch.depth, mul(mul(4.0, abs(parting)), params.h)));
-        return out;
+    if is_elastic(touch.surface) && abs(parting) >= touch.rest_speed {
+        let excess = sub(touch.depth, mul(mul(4.0, abs(parting)), params.h));
+        if params.rest_speed == 0.0 || excess <= mul(CRUSHED, touch.smaller_radius) {
+            out.shove = shove(touch, excess);
+            return out;
+        }
     }
 
     var squeeze: f32;

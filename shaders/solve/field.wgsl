@@ -31,7 +31,7 @@ fn acceleration(disc: Disc, span: f32) -> vec2f {
             rate = add(rate, field.strength);
         }
     }
-    let x = min(mul(rate, span), 1e15);
+    let x = mul(rate, span);
     let half_step = add(1.0, mul(0.5, x));
     return snap2(add2(total, scale(drag, mul(half_step, reciprocal(add(1.0, mul(x, half_step)))))));
 }

@@ -34,18 +34,26 @@ fn velocity_at(flight: Flight, time: f32) -> vec2f {
     return sub2(flight.disc.velocity, scale(flight.pull, mul(sub(1.0, time), flight.span)));
 }
 
-fn is_fast(flight: Flight) -> bool {
-    return is_long(scale(flight.first_velocity, flight.span), flight.disc.radius)
-        || is_long(scale(flight.disc.velocity, flight.span), flight.disc.radius);
+fn is_unswept(flight: Flight, choice: u32, time: f32) -> bool {
+    let bend = scale(sub2(flight.disc.velocity, flight.first_velocity), time);
+    return (choice & URGENT) != 0u || is_long(bend, flight.disc.radius);
 }
 
-// Ends the substep. A particle too fast to go on unswept waits at its impact, and is owed the time.
+fn is_fast(flight: Flight, choice: u32) -> bool {
+    let before = is_long(scale(flight.first_velocity, flight.span), flight.disc.radius);
+    let after = is_long(scale(flight.disc.velocity, flight.span), flight.disc.radius);
+    return is_unswept(flight, choice, flight.span) && (before || after);
+}
+
+// Ends the substep. A particle that is jammed, or too fast to go on unswept, waits at its impact, and is owed the time.
 fn land(slot: u32, path: Flight, struck: bool) {
     var flight = path;
     var left = mul(sub(1.0, flight.swept), flight.span);
-    if is_long(scale(flight.disc.velocity, left), flight.disc.radius) {
+    let choice = choices[slot];
+    if (choice & JAMMED) != 0u {
         coast(&flight, -left);
-        let choice = choices[slot];
+    } else if is_long(scale(flight.disc.velocity, left), flight.disc.radius) && is_unswept(flight, choice, left) {
+        coast(&flight, -left);
         let allowed = add(mul(1.001, rough_length(flight.first_velocity)), mul(rough_length(flight.pull), flight.span));
         if struck && (choice & LONE) != 0u && square2(flight.disc.velocity) <= square(allowed) {
             left = fly_between_walls(&flight, left, select(0u, MOST_BOUNCES, (choice & PARTNER) >= WALL));

@@ -1,11 +1,15 @@
 // A substep's first pass. Each particle sums the support of its contacts, moves as if it had no impact, and notes the
 // earliest impact that it could have. It writes only its own data. Twin of `src/cpu/gather.rs`.
 
+const JAM_DEPTH: f32 = 0.4;
+
 struct Meeting {
     hit: Hit,
     touching: bool,
     touch: Touch,
     joined: bool,
+    fleeting: bool,
+    urgent: bool,
     arm: f32,
 }
 
@@ -30,6 +34,9 @@ fn gather(thread: Thread) {
     var virial = 0.0;
     var contacts = 0u;
     var hits = 0u;
+    var jammed = false;
+    var urgent = false;
+    var held_up = NEVER;
     var choice = NOBODY;
     var earliest = MISS;
     var held = Support();
@@ -42,12 +49,14 @@ fn gather(thread: Thread) {
         if neighbour >= WALL {
             meeting = meet_wall(me, neighbour - WALL, pull, span);
         } else {
-            meeting = meet_particle(me, slot, neighbour, stride);
+            let other = discs[neighbour];
+            held_up = min(held_up, time_behind(me, other, stride));
+            meeting = meet_particle(me, other, slot, neighbour, stride);
         }
         let is_hit = meeting.hit.time < NEVER;
         let memory = memory_at(entry);
         var given = Support();
-        if meeting.touching {
+        if meeting.touching && !meeting.fleeting {
             if is_hit {
                 meeting.touch.surface.rolling = 0.0;
             }
@@ -69,6 +78,11 @@ fn gather(thread: Thread) {
         if is_hit {
             given.memory = Memory();
             hits++;
+            urgent |= meeting.urgent;
+            let deep = meeting.touching && meeting.touch.depth > mul(JAM_DEPTH, meeting.touch.smaller_radius);
+            if deep && meeting.joined && neighbour < WALL {
+                jammed |= is_ploughing(mul(-dot2(meeting.touch.velocity, meeting.hit.normal), params.h), meeting.arm);
+            }
             if meeting.hit.time < earliest.time {
                 choice = neighbour;
                 earliest = meeting.hit;
@@ -87,12 +101,17 @@ fn gather(thread: Thread) {
     moved.velocity = snap2(add2(me.velocity, add2(scale(pull, span), scale(total.impulse, per_mass))));
     moved.rim = snap(add(me.rim, mul(mul(2.0, total.twist), per_mass)));
     moved.status = with_support(me.status, contacts, snap(mul(max(sub(total.push, held.push), 0.0), per_mass)));
-    if choice == NOBODY {
+    if held_up < earliest.time {
+        choice = LEADER | JAMMED | select(0u, HUB, hits > 0u);
+        next[slot] = moved;
+        candidates[slot] = Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, held_up);
+    } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);
         store(slot, advance(moved, add2(scale(add2(me.velocity, moved.velocity), mul(0.5, span)), shift)));
     } else {
         let lone = is_long(stride, me.radius) && is_lone(me, stride, first, end, choice);
-        choice |= select(0u, HUB, hits > 1u) | select(0u, LONE, lone);
+        choice |= select(0u, HUB, hits > 1u) | select(0u, LONE, lone) | select(0u, JAMMED, jammed);
+        choice |= select(0u, URGENT, urgent);
         next[slot] = moved;
         let time = snap(max(earliest.time, 0.0));
         candidates[slot] = Candidate(snap2(earliest.normal), snap2(held.impulse), shift, snap(held.twist), time);
@@ -115,10 +134,9 @@ fn remember(entry: u32, before: Memory, after: Memory) {
     }
 }
 
-fn meet_particle(me: Disc, slot: u32, neighbour: u32, stride: vec2f) -> Meeting {
+fn meet_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: vec2f) -> Meeting {
     var meeting = Meeting();
     meeting.hit = MISS;
-    let other = discs[neighbour];
     let apart = separation(me.position, other.position);
     let closing = sub2(scale(other.velocity, span_of(other)), stride);
     let arm = add(me.radius, other.radius);
@@ -129,7 +147,8 @@ fn meet_particle(me: Disc, slot: u32, neighbour: u32, stride: vec2f) -> Meeting 
 
     let surface = surface_between(material_of(me), material_of(other));
     let rest_speed = max(params.rest_speed, mul(3.0, max(load_of(me), load_of(other))));
-    meeting.hit = sweep_pair(apart, closing, arm, mul(rest_speed, params.h), surface.restitution >= 1.0);
+    meeting.hit = sweep_pair(apart, closing, arm, mul(rest_speed, params.h), is_elastic(surface));
+    meeting.urgent = meeting.hit.time < NEVER && is_long(closing, arm);
     let halfway = add2(apart, scale(closing, 0.5));
     let distance_squared = square2(halfway);
     if distance_squared >= square(arm) {
@@ -161,7 +180,18 @@ fn meet_particle(me: Disc, slot: u32, neighbour: u32, stride: vec2f) -> Meeting 
         rest_speed,
         surface,
     );
-    return Meeting(meeting.hit, true, touch, outside <= 0.0, arm);
+    let fleeting = (me.status | other.status) >= IN_DEBT || meeting.urgent;
+    return Meeting(meeting.hit, true, touch, outside <= 0.0, fleeting, meeting.urgent, arm);
+}
+
+// When a follower reaches the start of a fast neighbour, if either has had to wait.
+fn time_behind(me: Disc, other: Disc, stride: vec2f) -> f32 {
+    if (me.status | other.status) < IN_DEBT || !is_long(scale(other.velocity, span_of(other)), other.radius) {
+        return NEVER;
+    }
+    let touch = add(me.radius, other.radius);
+    let hit = sweep_pair(separation(me.position, other.position), -stride, touch, mul(PLOUGHING, touch), true);
+    return snap(max(hit.time, 0.0));
 }
 
 fn meet_wall(me: Disc, side: u32, full_pull: vec2f, span: f32) -> Meeting {
@@ -171,11 +201,12 @@ fn meet_wall(me: Disc, side: u32, full_pull: vec2f, span: f32) -> Meeting {
     let pull = dot2(full_pull, normal);
     let surface = wall_surface(me);
     let rest_speed = max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load_of(me)));
-    let hit = Hit(sweep_wall(gap, approach, pull, span, rest_speed, surface.restitution >= 1.0), normal);
+    let hit = Hit(sweep_wall(gap, approach, pull, span, rest_speed, is_elastic(surface)), normal);
     let depth = sub(mul(approach, mul(0.5, span)), gap);
     let mass = contact_mass(me.mass, crowding_of(me));
     let touch = Touch(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
-    return Meeting(hit, depth > 0.0, touch, gap <= 0.0, 0.0);
+    let urgent = hit.time < NEVER && is_long(scale(normal, mul(approach, span)), me.radius);
+    return Meeting(hit, depth > 0.0, touch, gap <= 0.0, urgent, urgent, 0.0);
 }
 
 // A normal for two particles on one centre.

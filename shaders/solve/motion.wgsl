@@ -3,7 +3,7 @@
 const MOST_STEPS: f32 = 2147483520.0;
 
 // Whether a particle that goes this far unswept could pass into or through something.
-fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > mul(0.5, radius); }
+fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > mul(0.25, radius); }
 
 fn dither() -> f32 {
     let turn = (params.frame * params.substeps + tick.substep) * 0x9e3779b9u;

@@ -52,7 +52,7 @@ fn finish(slot: u32, flight: Flight, struck: bool) {
             let leaf = neighbour_at(entry);
             if leaf < WALL && (choices[leaf] & (HUB | PARTNER)) == slot && leaf != (choice & PARTNER) {
                 var path = flight_of(leaf);
-                let leaf_struck = !is_fast(root) && collide(&path, &root, candidates[leaf]);
+                let leaf_struck = !is_fast(root, choice) && collide(&path, &root, candidates[leaf]);
                 land(leaf, path, leaf_struck);
             }
         }

@@ -26,10 +26,13 @@ struct Candidate {
 @group(1) @binding(6) var<storage, read_write> choices: array<u32>;
 @group(1) @binding(7) var<storage, read_write> candidates: array<Candidate>;
 
-const PARTNER: u32 = 0x3fffffffu;
+const PARTNER: u32 = 0x0fffffffu;
 const NOBODY: u32 = PARTNER;
+const LEADER: u32 = WALL + 4u;
 const HUB: u32 = 0x80000000u;
 const LONE: u32 = 0x40000000u;
+const JAMMED: u32 = 0x20000000u;
+const URGENT: u32 = 0x10000000u;
 const NO_MATERIAL: u32 = 0xffffffffu;
 // A thread that walks a longer list checks that the driver let it finish.
 const LIST_TO_CHECK: u32 = 256u;
@@ -39,6 +42,8 @@ fn surface_between(material: u32, other_material: u32) -> Surface {
     let b = surfaces[other_material];
     return Surface(min(a.restitution, b.restitution), mul(a.friction, b.friction), mul(a.rolling, b.rolling), 0.0);
 }
+
+fn is_elastic(surface: Surface) -> bool { return surface.restitution >= 1.0 && surface.friction == 0.0; }
 
 fn wall_surface(disc: Disc) -> Surface {
     let own = material_of(disc);

@@ -7,6 +7,7 @@ struct Hit {
 }
 
 const NEVER: f32 = 2.0;
+const PLOUGHING: f32 = 0.02;
 const MISS = Hit(NEVER, vec2f(0.0));
 
 fn sweep_pair(apart: vec2f, closing: vec2f, touch: f32, least: f32, elastic: bool) -> Hit {
@@ -19,7 +20,8 @@ fn sweep_pair(apart: vec2f, closing: vec2f, touch: f32, least: f32, elastic: boo
     if outside <= 0.0 {
         let inverse = inverse_root(distance_squared);
         let time = mul(sub(mul(distance_squared, inverse), touch), reciprocal(mul(-along, inverse)));
-        return Hit(select(NEVER, time, elastic || time >= -2.0), scale(apart, inverse));
+        let is_hit = elastic || time >= -2.0 || is_ploughing(mul(-along, inverse), touch);
+        return Hit(select(NEVER, time, is_hit), scale(apart, inverse));
     }
     let discriminant = sub(mul(square2(closing), square(touch)), square(cross2(apart, closing)));
     if discriminant <= add(mul(square(least), square(touch)), TINY_SQUARE) {
@@ -32,6 +34,8 @@ fn sweep_pair(apart: vec2f, closing: vec2f, touch: f32, least: f32, elastic: boo
     let contact = add2(apart, scale(closing, time));
     return Hit(time, scale(contact, inverse_root(max(square2(contact), TINY_SQUARE))));
 }
+
+fn is_ploughing(closing: f32, touch: f32) -> bool { return closing > mul(PLOUGHING, touch); }
 
 fn sweep_wall(gap: f32, approach: f32, pull: f32, span: f32, least: f32, elastic: bool) -> f32 {
     if gap <= 0.0 {

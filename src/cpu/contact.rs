@@ -22,6 +22,9 @@ pub(crate) const ROLL_DAMPING: f32 = 6.0;
 /// The share of a wedged overlap that one substep may remove.
 pub(crate) const PARTING_GAIN: f32 = 0.5;
 
+/// An elastic pair this much too deep, over its smaller radius, is being crushed.
+const CRUSHED: f32 = 0.01;
+
 /// Two things that overlap halfway through the substep.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Touch {
@@ -69,10 +72,14 @@ pub(crate) fn contact_mass(lighter: f32, crowding: u32) -> f32 {
 pub(crate) fn support(params: &Params, touch: &Touch, memory: Memory, rescale: f32) -> Support {
     let parting = touch.velocity.dot(touch.normal);
     let mut out = Support::default();
-    if touch.surface.restitution >= 1.0 && parting.abs() >= touch.rest_speed {
-        // Support dissipates, so a lively elastic pair takes none, and waits for its impact.
-        out.shove = shove(params, touch, touch.depth - 4.0 * parting.abs() * params.h);
-        return out;
+    if touch.surface.is_elastic() && parting.abs() >= touch.rest_speed {
+        // Support dissipates, so a lively elastic pair takes none, and waits for its impact. But if weight has pressed
+        // it deeper than a late impact explains, impacts alone are not holding that weight.
+        let excess = touch.depth - 4.0 * parting.abs() * params.h;
+        if params.rest_speed == 0.0 || excess <= CRUSHED * touch.smaller_radius {
+            out.shove = shove(params, touch, excess);
+            return out;
+        }
     }
 
     let squeeze;

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec4Swizzles};
 
-use super::math::{inverse_root, reciprocal, smaller, snap2};
+use super::math::{inverse_root, reciprocal, snap2};
 use crate::world::disc::Disc;
 use crate::world::params::{ATTRACTOR, EVERYWHERE, IN_RECT, PackedField, Params, VORTEX};
 
@@ -31,7 +31,7 @@ fn in_fields(params: &Params, disc: &Disc, span: f32) -> Vec2 {
         }
     }
     // This is (1 − exp(−x)) / x to second order, and never lets drag overshoot the wind, however strong it is.
-    let x = smaller(rate * span, 1e15);
+    let x = rate * span;
     snap2(total + drag * ((1.0 + 0.5 * x) * reciprocal(1.0 + x * (1.0 + 0.5 * x))))
 }
 

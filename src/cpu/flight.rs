@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::contact::blow;
 use super::field::acceleration;
-use super::gather::{Candidate, LONE, PARTNER};
+use super::gather::{Candidate, JAMMED, LONE, PARTNER, URGENT};
 use super::math::{TINY, larger, reciprocal, rough_length, smaller};
 use super::motion::{advance, cap_speed, is_long, span_of};
 use super::sweep::{sweep_wall, wall_normal};
@@ -61,17 +61,25 @@ impl Flight {
         self.disc.velocity - self.pull * ((1.0 - time) * self.span)
     }
 
-    /// Whether the path is too long, before or after its impacts, for any candidate but the first to be trusted.
-    pub fn is_fast(&self) -> bool {
-        let radius = self.disc.radius;
-        is_long(self.first_velocity * self.span, radius) || is_long(self.disc.velocity * self.span, radius)
+    /// Whether the path cannot be trusted for `time` more: it was to hit something hard, or its impacts have bent it.
+    fn is_unswept(&self, choice: u32, time: f32) -> bool {
+        choice & URGENT != 0 || is_long((self.disc.velocity - self.first_velocity) * time, self.disc.radius)
     }
 
-    /// Ends the substep. A particle too fast to go on unswept waits at its impact, and is owed the time.
+    /// Whether no candidate but the first can be trusted.
+    pub fn is_fast(&self, choice: u32) -> bool {
+        let radius = self.disc.radius;
+        self.is_unswept(choice, self.span)
+            && (is_long(self.first_velocity * self.span, radius) || is_long(self.disc.velocity * self.span, radius))
+    }
+
+    /// Ends the substep. A particle that is jammed, or too fast to go on unswept, waits at its impact, and is owed the time.
     pub fn land(mut self, step: &Substep, choice: u32, struck: bool, tally: &mut Tally) -> Disc {
         let params = step.params;
         let mut left = (1.0 - self.swept) * self.span;
-        if is_long(self.disc.velocity * left, self.disc.radius) {
+        if choice & JAMMED != 0 {
+            self.coast(-left);
+        } else if is_long(self.disc.velocity * left, self.disc.radius) && self.is_unswept(choice, left) {
             self.coast(-left);
             let allowed = 1.001 * rough_length(self.first_velocity) + rough_length(self.pull) * self.span;
             if struck && choice & LONE != 0 && self.disc.velocity.length_squared() <= allowed * allowed {

@@ -8,20 +8,31 @@ use super::contact::{Support, Touch, contact_mass, support};
 use super::field::acceleration;
 use super::math::{inverse_root, larger, reciprocal, rough_length, scramble, smaller, snap, snap2};
 use super::motion::{advance, cap_speed, is_long, span_of};
-use super::sweep::{Hit, TINY_SQUARE, sweep_pair, sweep_wall, wall_normal};
+use super::sweep::{Hit, PLOUGHING, TINY_SQUARE, is_ploughing, sweep_pair, sweep_wall, wall_normal};
 use super::{Substep, count_wall_impulse};
-use crate::world::disc::Disc;
+use crate::world::disc::{Disc, IN_DEBT};
+use crate::world::params::Params;
 use crate::world::state::{Entry, Memory, WALL, wall_gap};
 use crate::world::tally::{Sum, Tally};
 
-/// A choice is the slot or wall of a particle's earliest candidate, and two flags.
-pub(crate) const PARTNER: u32 = 0x3fff_ffff;
+/// A choice is the slot or wall of a particle's earliest candidate, and four flags.
+pub(crate) const PARTNER: u32 = 0x0fff_ffff;
 /// The choice of a particle with no candidate.
 pub(crate) const NOBODY: u32 = PARTNER;
+/// The choice of a particle that must wait behind another. It acts as a wall that is never struck.
+const LEADER: u32 = WALL + 4;
 /// The particle has more than one candidate.
 pub(crate) const HUB: u32 = 1 << 31;
 /// The particle is fast, and no particle but its partner is within its reach.
 pub(crate) const LONE: u32 = 1 << 30;
+
+/// The particle must go no farther: it is behind a leader, or ploughing into a neighbour that it overlaps deeply.
+pub(crate) const JAMMED: u32 = 1 << 29;
+/// That depth, over the smaller radius.
+const JAM_DEPTH: f32 = 0.4;
+
+/// Some candidate closes too fast for the particle to go on past it. Neighbours in a fast stream close slowly.
+pub(crate) const URGENT: u32 = 1 << 28;
 
 /// What the second pass needs to know of a particle's earliest candidate.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -44,6 +55,10 @@ struct Meeting {
     touch: Option<Touch>,
     /// Whether they overlapped when the substep began. If not, the contact starts afresh.
     joined: bool,
+    /// The pair may wait short of where the sweep has it halfway, so it takes no support.
+    fleeting: bool,
+    /// See [`URGENT`].
+    urgent: bool,
     /// The distance between the centres at contact; zero for a wall.
     arm: f32,
 }
@@ -70,6 +85,10 @@ pub(crate) struct Gatherer {
     span: f32,
     pull: Vec2,
     hits: u32,
+    jammed: bool,
+    urgent: bool,
+    /// When it must stop, to stay behind a neighbour that may.
+    held_up: Option<f32>,
     /// The neighbour of the earliest hit so far, that hit, and the support of that contact.
     partner: u32,
     earliest: Hit,
@@ -86,7 +105,7 @@ impl Gatherer {
 
     #[inline]
     pub fn has_candidate(&self) -> bool {
-        self.hits > 0
+        self.hits > 0 || self.held_up.is_some()
     }
 
     /// Adds an entry's support to the totals, and returns its new memory.
@@ -96,10 +115,14 @@ impl Gatherer {
         let meeting = if entry.neighbour >= WALL {
             meet_wall(step, me, entry.neighbour - WALL, self.pull, self.span)
         } else {
-            meet_particle(step, self.slot, entry.neighbour as usize, me.velocity * self.span)
+            let stride = me.velocity * self.span;
+            if let Some(time) = time_behind(step.params, me, &step.discs[entry.neighbour as usize], stride) {
+                self.held_up = Some(self.held_up.map_or(time, |earlier| smaller(earlier, time)));
+            }
+            meet_particle(step, self.slot, entry.neighbour as usize, stride)
         };
         let mut given = Support::default();
-        if let Some(mut touch) = meeting.touch {
+        if let Some(mut touch) = meeting.touch.filter(|_| !meeting.fleeting) {
             if meeting.hit.is_some() {
                 // An impact can take back only what it shares with support, and rolling resistance is not that.
                 touch.surface.rolling = 0.0;
@@ -121,6 +144,14 @@ impl Gatherer {
             (self.partner, self.earliest, self.held) = (entry.neighbour, hit, given);
         }
         self.hits += 1;
+        self.urgent |= meeting.urgent;
+        self.jammed |= meeting.touch.is_some_and(|touch| {
+            let closing = -touch.velocity.dot(hit.normal) * step.params.h;
+            meeting.joined
+                && entry.neighbour < WALL
+                && touch.depth > JAM_DEPTH * touch.smaller_radius
+                && is_ploughing(closing, meeting.arm)
+        });
         // Where an impact may follow, the spring must not keep what the impact also gives back.
         Memory::default()
     }
@@ -150,6 +181,13 @@ impl Gatherer {
             return (moved, NOBODY, Candidate::default());
         }
 
+        if let Some(time) = self.held_up.filter(|&time| self.hits == 0 || time < self.earliest.time) {
+            return (
+                moved,
+                LEADER | JAMMED | (HUB * u32::from(self.hits > 0)),
+                Candidate { shift, time, ..Candidate::default() },
+            );
+        }
         let stride = me.velocity * span;
         let lone =
             is_long(stride, me.radius) && is_lone(step, me, stride, neighbours.filter(|&other| other != self.partner));
@@ -160,7 +198,8 @@ impl Gatherer {
             held_twist: snap(self.held.twist),
             time: snap(larger(self.earliest.time, 0.0)),
         };
-        (moved, self.partner | if self.hits > 1 { HUB } else { 0 } | if lone { LONE } else { 0 }, candidate)
+        let flags = HUB * u32::from(self.hits > 1) + LONE * u32::from(lone) + JAMMED * u32::from(self.jammed);
+        (moved, self.partner | flags | (URGENT * u32::from(self.urgent)), candidate)
     }
 }
 
@@ -177,11 +216,12 @@ fn meet_particle(step: &Substep, slot: usize, neighbour: usize, stride: Vec2) ->
 
     let surface = step.surfaces[me.material()].against(&step.surfaces[other.material()]);
     let rest_speed = larger(params.rest_speed, 3.0 * larger(me.load(), other.load()));
-    let hit = sweep_pair(apart, closing, arm, rest_speed * params.h, surface.restitution >= 1.0);
+    let hit = sweep_pair(apart, closing, arm, rest_speed * params.h, surface.is_elastic());
+    let urgent = hit.is_some() && is_long(closing, arm);
     let halfway = apart + closing * 0.5;
     let distance_squared = halfway.length_squared();
     if distance_squared >= arm * arm {
-        return Meeting { hit, ..Meeting::default() };
+        return Meeting { hit, urgent, ..Meeting::default() };
     }
 
     let (normal, distance) = if distance_squared > TINY_SQUARE {
@@ -203,7 +243,20 @@ fn meet_particle(step: &Substep, slot: usize, neighbour: usize, stride: Vec2) ->
         rest_speed,
         surface,
     };
-    Meeting { hit, touch: Some(touch), joined: outside <= 0.0, arm }
+    let fleeting = (me.status | other.status) >= IN_DEBT || urgent;
+    Meeting { hit, touch: Some(touch), joined: outside <= 0.0, fleeting, urgent, arm }
+}
+
+/// A sweep takes a neighbour to go its whole way, but a fast one may stop at an impact, and a follower would then
+/// pass through it. Once either has had to wait, this gives the time at which the follower reaches the other's start.
+#[inline]
+fn time_behind(params: &Params, me: &Disc, other: &Disc, stride: Vec2) -> Option<f32> {
+    if (me.status | other.status) < IN_DEBT || !is_long(other.velocity * span_of(params, other), other.radius) {
+        return None;
+    }
+    let touch = me.radius + other.radius;
+    let hit = sweep_pair(params.separation(me.position, other.position), -stride, touch, PLOUGHING * touch, true)?;
+    Some(snap(larger(hit.time, 0.0)))
 }
 
 fn meet_wall(step: &Substep, me: &Disc, side: u32, pull: Vec2, span: f32) -> Meeting {
@@ -211,7 +264,7 @@ fn meet_wall(step: &Substep, me: &Disc, side: u32, pull: Vec2, span: f32) -> Mee
     let (approach, pull) = (me.velocity.dot(normal), pull.dot(normal));
     let surface = step.wall_surface(me);
     let rest_speed = larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * me.load());
-    let hit = sweep_wall(gap, approach, pull, span, rest_speed, surface.restitution >= 1.0);
+    let hit = sweep_wall(gap, approach, pull, span, rest_speed, surface.is_elastic());
     let depth = approach * (0.5 * span) - gap;
     let touch = (depth > 0.0).then(|| Touch {
         normal,
@@ -225,7 +278,8 @@ fn meet_wall(step: &Substep, me: &Disc, side: u32, pull: Vec2, span: f32) -> Mee
         rest_speed,
         surface,
     });
-    Meeting { hit: hit.map(|time| Hit { time, normal }), touch, joined: gap <= 0.0, arm: 0.0 }
+    let urgent = hit.is_some() && is_long(normal * (approach * span), me.radius);
+    Meeting { hit: hit.map(|time| Hit { time, normal }), touch, joined: gap <= 0.0, fleeting: urgent, urgent, arm: 0.0 }
 }
 
 /// A normal for two particles on one centre. Each id stands for a point, so a crowd spreads out in all directions.

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::broad::{self, CpuSearch, Found, PAIR_SLACK, cells::Cells};
 use crate::steer::ListPlan;
 use crate::world::disc::Disc;
-use crate::world::limits::check_pairs;
+use crate::world::limits::{check_pairs, most_pairs};
 use crate::world::params::Params;
 use crate::world::state::{Bound, Entry, Lists, WALL};
 use crate::world::view::id_of;
@@ -58,13 +58,19 @@ impl ListBuilder {
             let ids: Vec<u32> = sources().map(|source| bounds[source].id).collect();
             bounds.par_iter_mut().zip(ids).with_min_len(CHUNK).for_each(|(bound, id)| bound.id = id);
         }
-        bounds.par_chunks_mut(CHUNK).zip(discs.par_chunks(CHUNK)).for_each(|(bounds, discs)| {
-            bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, plan, disc, old.id));
-        });
-
-        self.search.build(&domain, bounds);
-        broad::query_all(&*self.search, &domain, bounds, &mut self.found);
-        let pairs = self.found.iter().map(|found| found.pairs.len() as u64).sum();
+        let mut pairs = 0;
+        // If the pairs are too many, room for just one substep may still fit.
+        for plan in [*plan, ListPlan { horizon: 0.0, ..*plan }] {
+            bounds.par_chunks_mut(CHUNK).zip(discs.par_chunks(CHUNK)).for_each(|(bounds, discs)| {
+                bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, &plan, disc, old.id));
+            });
+            self.search.build(&domain, bounds);
+            broad::query_all(&*self.search, &domain, bounds, &mut self.found);
+            pairs = self.found.iter().map(|found| found.pairs.len() as u64).sum();
+            if pairs <= most_pairs(params.count) || plan.horizon == 0.0 {
+                break;
+            }
+        }
         check_pairs(pairs, params.count)?;
 
         self.scatter(params, bounds, rows);
@@ -244,7 +250,8 @@ fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
 #[inline]
 fn walls_near(params: &Params, bound: &Bound) -> impl Iterator<Item = u32> {
     let (near, far) = (bound.centre.as_vec2(), (params.size - bound.centre).as_vec2());
-    let reaches = |distance: f32| u32::from(distance <= bound.reach * PAIR_SLACK);
+    let reaches =
+        |distance: f32| u32::from(bound.reach >= 0.0 && distance <= bound.reach * PAIR_SLACK + params.wall_reach);
     let sides = reaches(near.x) | reaches(far.x) << 1 | reaches(near.y) << 2 | reaches(far.y) << 3;
     set_bits(params.walls & sides).map(|side| side as u32)
 }

@@ -20,7 +20,7 @@ pub(crate) fn span_of(params: &Params, disc: &Disc) -> f32 {
 /// Whether a particle that goes this far unswept could pass into or through something.
 #[inline]
 pub(crate) fn is_long(travel: Vec2, radius: f32) -> bool {
-    rough_length(travel) > 0.5 * radius
+    rough_length(travel) > 0.25 * radius
 }
 
 /// A fraction in [0, 1) that fills that range evenly over the substeps. Adding it before rounding down lets a particle
@@ -67,8 +67,7 @@ pub(crate) fn cap_speed(params: &Params, disc: &mut Disc, tally: &mut Tally) {
 /// How far from its centre a particle can touch anything, in lattice steps, if it coasts for `time`.
 #[inline]
 pub(crate) fn reach_of(params: &Params, disc: &Disc, time: f32) -> f32 {
-    let span = span_of(params, disc);
-    (disc.radius + rough_length(disc.velocity) * time + params.most_acceleration * span * span) * params.per_step
+    (disc.radius + rough_length(disc.velocity) * time) * params.per_step
 }
 
 /// Whether a particle could, in its next substep, touch something that is not on its list.

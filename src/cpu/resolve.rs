@@ -81,7 +81,7 @@ impl Resolver<'_> {
             let mutual = leaf == choice & PARTNER;
             if !mutual {
                 let (mut flight, candidate) = (self.flight(leaf), Choosers::candidate(choosers, leaf));
-                let struck = !root.is_fast() && self.collide(&mut flight, &mut root, candidate);
+                let struck = !root.is_fast(choice) && self.collide(&mut flight, &mut root, candidate);
                 self.landed.push((leaf, flight.land(self.step, choices[leaf as usize], struck, self.tally)));
             }
         }

@@ -16,8 +16,12 @@ pub(crate) struct Hit {
 /// Added to squared thresholds, to keep them clear of subnormal numbers.
 pub(crate) const TINY_SQUARE: f32 = TINY * TINY;
 
+/// See [`is_ploughing`].
+pub(crate) const PLOUGHING: f32 = 0.02;
+
 /// Sweeps a neighbour from `apart` to `apart + closing`; they touch at the distance `touch`. It is a hit only if they
-/// meet faster than `least` per substep. Unless `elastic`, an overlap over two substeps old is left to the support.
+/// meet faster than `least` per substep. An overlap over two substeps old is left to the support, unless the pair is
+/// `elastic` or [ploughing](is_ploughing).
 #[inline]
 pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, elastic: bool) -> Option<Hit> {
     let (distance_squared, along) = (apart.length_squared(), apart.dot(closing));
@@ -28,7 +32,8 @@ pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, ela
     if outside <= 0.0 {
         let inverse = inverse_root(distance_squared);
         let time = (distance_squared * inverse - touch) * reciprocal(-along * inverse);
-        return (elastic || time >= -2.0).then_some(Hit { time, normal: apart * inverse });
+        return (elastic || time >= -2.0 || is_ploughing(-along * inverse, touch))
+            .then_some(Hit { time, normal: apart * inverse });
     }
     // The discriminant, in the form that does not cancel for a bullet many radii away.
     let across = apart.perp_dot(closing);
@@ -42,6 +47,12 @@ pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, ela
     }
     let contact = apart + closing * time;
     Some(Hit { time, normal: contact * inverse_root(larger(contact.length_squared(), TINY_SQUARE)) })
+}
+
+/// Whether a pair that closes this far in a substep is too fast for a spring to keep its centres from crossing.
+#[inline]
+pub(crate) fn is_ploughing(closing: f32, touch: f32) -> bool {
+    closing > PLOUGHING * touch
 }
 
 /// The fraction of `span` after which a particle meets a wall `gap` away, faster than `least`, on its parabola.

@@ -132,6 +132,7 @@ impl<'a> Builder<'a> {
             Some((maker, id - first))
         });
         Err(match made {
+            None if violation.key == "field" => self.root.require("field")?.place.error(violation.message),
             None => blame(self.root.require("world")?, &violation),
             Some((Maker::Section(node), _)) => blame(node, &violation),
             Some((Maker::Table(path, lines), index)) => {

@@ -15,6 +15,8 @@ use crate::cpu::math::snap2;
 use crate::engine::{Frame, Outcome};
 use crate::world::params::Params;
 
+/// A frame is steered by the outcome of this many frames before, so that a GPU always has a frame queued.
+pub(crate) const LAG: u64 = 2;
 /// How far a wedged pair parts in a frame, over its smaller radius.
 const PARTING_PER_FRAME: f64 = 0.2;
 
@@ -49,8 +51,9 @@ impl Steering {
         }
         let acceleration = self.gravity.length() + survey.mean_field;
         let pressing = self.pressing_gravity();
-        let substeps =
-            self.fixed_substeps.unwrap_or_else(|| self.chooser.choose(survey, pressing, acceleration, &outcome.tally));
+        let substeps = self
+            .fixed_substeps
+            .unwrap_or_else(|| self.chooser.choose(survey, number, pressing, acceleration, &outcome.tally));
         let h = survey.frame_time / f64::from(substeps);
         let shortening =
             if last.substeps == 0 { 1.0 } else { (f64::from(last.substeps) / f64::from(substeps)).min(1.0) };
@@ -69,7 +72,9 @@ impl Steering {
             h: h as f32,
             per_h: (1.0 / h) as f32,
             gravity: snap2(self.gravity.as_vec2()),
-            most_acceleration: (self.gravity.length() + survey.peak_field) as f32,
+            // Twice the distance covered in the longest span, which is a substep and four of debt.
+            wall_reach: ((self.gravity.length() + survey.peak_field) * 25.0 * h * h * f64::from(last.per_step)).min(4e9)
+                as f32,
             rest_speed: (2.0 * acceleration * h) as f32,
             relax: (relax_rate * h).min(0.35) as f32,
             rescale: (shortening * shortening) as f32,
@@ -79,8 +84,8 @@ impl Steering {
             ..last
         };
         let plan = self.planner.plan(survey, &self.params, acceleration, outcome);
-        // A bound allows twice the distance that acceleration covers, so a rounding's worth more does no harm.
-        let reach_grew = self.params.h > last.h || self.params.most_acceleration > 1.000_001 * last.most_acceleration;
+        // The walls' reach has room for the rounding of a gravity that turns.
+        let reach_grew = self.params.h > last.h || self.params.wall_reach > 1.000_001 * last.wall_reach;
         if number > 0 {
             self.gravity = self.half_turn.rotate(self.gravity);
         }

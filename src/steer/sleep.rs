@@ -11,7 +11,7 @@ const STILL_RADII_PER_FRAME: f64 = 1e-4;
 /// It must also be slower than this share of what a frame of free fall gives, or weak gravity would pass for rest.
 const STILL_SHARE_OF_FALL: f64 = 2e-3;
 /// Longer than the slowest wobble of a deep pile takes to turn round.
-const CALM_FRAMES: u32 = 30;
+const CALM_FRAMES: u32 = 40;
 
 /// The speed under which a particle is still, in the solver's units.
 pub(super) fn still_speed(survey: &Survey, acceleration: f64) -> f32 {
@@ -27,12 +27,28 @@ pub(crate) fn is_calm(tally: &Tally, still_speed: f32) -> bool {
 
 /// Counts calm frames.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Drowsiness(u32);
+pub(crate) struct Drowsiness {
+    frames: u32,
+    /// The top speed at the last check.
+    top_speed: f64,
+}
 
 impl Drowsiness {
     /// Notes one more frame, and says whether there have been enough calm ones in a row.
     pub fn observe(&mut self, tally: &Tally, still_speed: f32) -> bool {
-        self.0 = if is_calm(tally, still_speed) { self.0.saturating_add(1) } else { 0 };
-        self.0 >= CALM_FRAMES
+        if !is_calm(tally, still_speed) {
+            self.frames = 0;
+            return false;
+        }
+        if self.frames <= CALM_FRAMES && self.frames.is_multiple_of(CALM_FRAMES / 2) {
+            // A particle that is still speeding up is not at rest, however slow it is so far.
+            let top_speed = tally.speed_exceeded_by(0);
+            if top_speed > self.top_speed.max(1e-3 * f64::from(still_speed)) {
+                self.frames = 0;
+            }
+            self.top_speed = top_speed;
+        }
+        self.frames = self.frames.saturating_add(1);
+        self.frames > CALM_FRAMES
     }
 }

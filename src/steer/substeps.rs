@@ -3,12 +3,15 @@
 
 use glam::DVec2;
 
-use super::Survey;
+use super::{LAG, Survey};
 use crate::world::limits::MOST_SUBSTEPS;
 use crate::world::tally::{Counter, STRAIN_PARTS, Tally};
 
-/// A typical particle moves at most this many radii in a substep, so that the fastest of a gas stay under one half.
+/// A typical particle moves at most this many radii in a substep, so that few in a gas count as fast.
 const MOST_TRAVEL: f64 = 0.15;
+/// The fastest moves at most this many, if that takes no more than [`CHEAP_FRAME`] particle-substeps.
+const MOST_TRAVEL_OF_FASTEST: f64 = 0.2;
+const CHEAP_FRAME: f64 = 16384.0;
 /// Impacts per particle and substep. The error in a gas's pressure goes as its square, at any density.
 const MOST_IMPACTS: f64 = 0.08;
 /// However often particles collide, they may move this many radii in a substep.
@@ -24,6 +27,32 @@ fn substeps_to_bear(survey: &Survey, load: f64, acceleration: f64) -> f64 {
     survey.frame_time * (2.0 * load * acceleration / (survey.max_overlap * survey.least_radius)).sqrt()
 }
 
+/// The substeps that speeds ask for. Every particle may have gained `gained` since the tally.
+fn for_speed(survey: &Survey, frame: u64, gained: f64, tally: &Tally) -> f64 {
+    let radii_per_frame = |speed: f64| (speed + gained) * survey.frame_time / survey.small_radius;
+    let (typical, count) = (radii_per_frame(tally.typical_speed()), tally.get(Counter::Alive).max(1) as f64);
+    let impacts = if frame > LAG {
+        2.0 * tally.get(Counter::NotableImpacts) as f64 / count
+    } else {
+        // None have been counted yet. This is Enskog's rate, with Henderson's pressure, for an even gas.
+        let fraction = (0.84 * survey.packed_area / survey.size.element_product()).min(0.9);
+        let excess_pressure = (1.0 + fraction * fraction / 8.0) / ((1.0 - fraction) * (1.0 - fraction)) - 1.0;
+        0.45 * excess_pressure * (typical - radii_per_frame(0.0))
+    };
+    let for_impacts = (impacts / MOST_IMPACTS).min(typical / LEAST_TRAVEL);
+
+    // In a small world even the fastest particle can be followed closely, as a cue ball among still ones must be.
+    let for_fastest = (radii_per_frame(tally.speed_exceeded_by(0)) / MOST_TRAVEL_OF_FASTEST).min(CHEAP_FRAME / count);
+    // A bullet's list grows as the square of its travel. This many substeps balance that against the rest's work.
+    let bins = tally.speed_counts().iter().enumerate().filter(|(_, particles)| **particles > 0);
+    let squares: f64 = bins
+        .map(|(bin, &particles)| (radii_per_frame(Tally::speed_at(bin)), particles as f64))
+        .map(|(radii, particles)| particles * radii * radii)
+        .sum();
+    let for_lists = (2.0 * squares / count).sqrt();
+    (typical / MOST_TRAVEL).max(for_impacts).max(for_fastest).max(for_lists)
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SubstepChooser {
     pub substeps: u32,
@@ -37,7 +66,7 @@ pub(crate) struct SubstepChooser {
 
 impl SubstepChooser {
     /// `gravity` is the part that presses particles onto a wall, and `tally` that of two frames ago.
-    pub fn choose(&mut self, survey: &Survey, gravity: DVec2, acceleration: f64, tally: &Tally) -> u32 {
+    pub fn choose(&mut self, survey: &Survey, frame: u64, gravity: DVec2, acceleration: f64, tally: &Tally) -> u32 {
         let pile_load = 1.8 * survey.least_radius * survey.total_over_least_mass / survey.width_across(gravity);
         let for_load =
             substeps_to_bear(survey, pile_load, gravity.length()).max(substeps_to_bear(survey, 0.0, survey.mean_field));
@@ -45,10 +74,7 @@ impl SubstepChooser {
 
         // The tally is two frames old, and this frame is a third.
         let gained = 3.0 * acceleration * survey.frame_time;
-        let radii_per_frame = (tally.typical_speed() + gained) * survey.frame_time / survey.small_radius;
-        let impacts = 2.0 * tally.get(Counter::NotableImpacts) as f64 / tally.get(Counter::Alive).max(1) as f64;
-        let for_speed =
-            (radii_per_frame / MOST_TRAVEL).max((impacts / MOST_IMPACTS).min(radii_per_frame / LEAST_TRAVEL));
+        let for_speed = for_speed(survey, frame, gained, tally);
         // An impact can triple a speed.
         let for_limit = (3.0 * tally.speed_exceeded_by(0) + gained) * survey.frame_time / survey.longest_travel;
         self.demand = for_speed.min(MOST_FOR_SPEED).max(for_limit).max(0.97 * self.demand);

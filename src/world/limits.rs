@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::units::Units;
-use super::{Particle, World};
+use super::{FieldKind, Particle, World};
 
 pub(crate) const MOST_PARTICLES: usize = 60_000_000;
 pub(crate) const MOST_MATERIALS: usize = 1024;
@@ -21,7 +21,7 @@ const LEAST_PERIODIC_DIAMETERS: f64 = 3.0;
 pub(crate) struct Violation {
     /// The id of the particle at fault, or none if it is the world.
     pub particle: Option<usize>,
-    /// The scene key at fault, within that particle or within `[world]`.
+    /// The scene key at fault, within that particle or within `[world]`; or else `field`.
     pub key: &'static str,
     /// What is wrong and what would fit.
     pub message: String,
@@ -62,6 +62,11 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
         let message = format!("gravity passes the speed limit within a frame; this world takes up to {most:.3e} m/s²");
         return Err(Violation { particle: None, key: "gravity", message });
     }
+    for (index, field) in world.fields.iter().enumerate() {
+        if let Some(fault) = field_fault(world, field.kind, speed_limit) {
+            return Err(Violation { particle: None, key: "field", message: format!("field {index} {fault}") });
+        }
+    }
     let check_each = |fault: &dyn Fn(&Particle) -> Option<(&'static str, String)>| {
         let violation =
             |(id, particle)| fault(particle).map(|(key, message)| Violation { particle: Some(id), key, message });
@@ -70,6 +75,31 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
     // Sizes come first: a radius that is far too small also makes every other particle too heavy.
     check_each(&|particle| placement_fault(world, particle, least_radius))?;
     check_each(&|particle| motion_fault(particle, least_mass, speed_limit))
+}
+
+/// These bounds are far beyond any use; they keep a field's arithmetic within the range of f32.
+fn field_fault(world: &World, kind: FieldKind, speed_limit: f64) -> Option<String> {
+    let (side, most_peak) = (world.size.max_element(), 1e5 * speed_limit * world.frame_rate);
+    let (centre, softening, peak) = match kind {
+        FieldKind::Attractor { centre, strength, softening } => (centre, softening, strength / (softening * softening)),
+        FieldKind::Vortex { centre, strength, softening } => (centre, softening, strength / softening),
+        FieldKind::Wind { velocity, .. } if velocity.length() > speed_limit => {
+            return Some(format!("blows past this world's speed limit of {speed_limit:.4e} m/s"));
+        }
+        FieldKind::Wind { rate, .. } => {
+            let most = 1e5 * world.frame_rate;
+            return (rate > most).then(|| format!("has a rate over {most:e} a second, which already acts at once"));
+        }
+    };
+    let (least, farthest) = (Units::lattice_for(side), 1e3 * side);
+    if !(least..=farthest).contains(&softening) {
+        Some(format!("needs a softening between {least:.3e} and {farthest:e} m in this world"))
+    } else if centre.distance(world.origin) > farthest {
+        Some(format!("has its centre more than {farthest:e} m from the world; so far off, gravity does the same"))
+    } else {
+        (peak.abs() > most_peak)
+            .then(|| format!("accelerates by over {most_peak:.3e} m/s²; lower its strength or soften it more"))
+    }
 }
 
 fn placement_fault(world: &World, particle: &Particle, least_radius: f64) -> Option<(&'static str, String)> {

@@ -35,8 +35,9 @@ pub(crate) struct Params {
     pub h: f32,
     pub per_h: f32,
     pub gravity: Vec2,
-    /// No acceleration by gravity and fields is greater.
-    pub most_acceleration: f32,
+    /// How much farther than its bound a particle may find a wall, in lattice steps. Only walls are swept along a
+    /// parabola, so only they allow for acceleration.
+    pub wall_reach: f32,
     /// A slower approach is resting contact, not an impact.
     pub rest_speed: f32,
     /// The fraction by which a contact's spring relaxes in a substep.
@@ -103,6 +104,12 @@ impl Surface {
     /// Whether a contact with this surface can need more memory than its spring.
     pub fn grips(&self) -> bool {
         self.friction > 0.0 || self.rolling > 0.0
+    }
+
+    /// Whether an impact on this contact keeps all its energy.
+    #[inline]
+    pub fn is_elastic(&self) -> bool {
+        self.restitution >= 1.0 && self.friction == 0.0
     }
 
     /// The coefficients of a contact between two surfaces.

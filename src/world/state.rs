@@ -10,7 +10,7 @@ use super::units::Units;
 use super::view::View;
 
 /// A neighbour of this number or more is the wall on side `neighbour − WALL`. Walls sort after every particle.
-pub(crate) const WALL: u32 = 0x3fff_fff0;
+pub(crate) const WALL: u32 = 0x0fff_fff0;
 
 /// A circle that holds a particle, and all that it can touch, until the lists are next built.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]

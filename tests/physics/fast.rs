@@ -49,6 +49,27 @@ fn a_bullet_does_not_pass_through_a_thin_curtain() {
 }
 
 #[test]
+fn a_row_struck_by_a_bullet_keeps_its_order() {
+    let auto = [("'auto'", 0.0, 10.0), ("'auto'", 0.5, 100.0), ("'auto'", 1.0, 100.0)];
+    for (substeps, restitution, speed) in auto.into_iter().chain([("1", 0.9, 10.0), ("1", 1.0, 100.0)]) {
+        let row = (0..10).map(|ball| [100.2 + 0.11 * f64::from(ball), 0.5, 0.05, 0.0, 0.0]);
+        let balls = discs([[100.0, 0.5, 0.05, speed, 0.0]].into_iter().chain(row));
+        let (world, material) =
+            (format!("size = [300, 1], substeps = {substeps},"), format!("restitution = {restitution},"));
+        let run = on_both(&weightless(&world, &material, &balls), 20);
+        assert!(run.particles.is_sorted_by_key(|ball| ball.position[0]), "{world} {material} at {speed} m/s");
+    }
+}
+
+#[test]
+fn a_fast_stream_loses_no_time_to_its_own_slow_impacts() {
+    let stream = "fill = [{ count = 300, radius = 0.05, velocity = [6, 0], velocity_spread = 0.05 }]";
+    let run = on_both(&weightless("size = [3, 3], edges = 'periodic', substeps = 1,", "", stream), 60);
+    assert!(run.log.iter().map(|frame| frame.impacts).sum::<u64>() > 50);
+    assert!(run.log.iter().all(|frame| frame.delayed == 0));
+}
+
+#[test]
 fn no_wall_leaks_under_a_storm_of_bullets() {
     let storm = "fill = [{ count = 200, radius = [0.01, 0.05], velocity_spread = 60 }]";
     let mut simulation = start(&weightless("size = [3, 2], substeps = 2,", ELASTIC, storm), Backend::Cpu);
@@ -66,9 +87,9 @@ fn no_wall_leaks_under_a_storm_of_bullets() {
 
 #[test]
 fn one_bullet_does_not_set_the_substeps() {
-    let gas = "[[fill]]\ncount = 2000\nradius = 0.05\nvelocity_spread = 0.5\nregion = { rect = [0, 0, 7, 7] }";
+    let gas = "[[fill]]\ncount = 10000\nradius = 0.05\nvelocity_spread = 0.5\nregion = { rect = [0, 0, 16, 16] }";
     let substeps = |bullet: &str| {
-        let run = on_cpu(&weightless("size = [7, 400],", ELASTIC, &format!("{bullet}{gas}")), 20);
+        let run = on_cpu(&weightless("size = [16, 400],", ELASTIC, &format!("{bullet}{gas}")), 20);
         run.log.iter().map(|frame| frame.substeps).sum::<u32>()
     };
     assert!(substeps(&discs([[3.0, 350.0, 0.05, 500.0, 0.0]])) <= substeps("") + 10);

@@ -65,6 +65,29 @@ fn a_ball_of_grains_round_an_attractor_stiffens_itself() {
 }
 
 #[test]
+fn a_sharp_attractor_does_not_crowd_particles_far_from_it() {
+    let rest = "field = [{ attractor = { centre = [20, 20], strength = 50, softening = 1e-3 } }]
+                fill = [{ count = 7000, radius = 0.02, region = { rect = [0, 0, 40, 10] } }]";
+    assert_eq!(on_both(&weightless("size = [40, 40],", "", rest), 2).last().count, 7000);
+}
+
+#[test]
+fn a_field_that_would_overflow_is_refused() {
+    for (field, cause) in [
+        ("attractor = { centre = [5, 5], strength = 50, softening = 1e-25 }", "softening"),
+        ("attractor = { centre = [5, 5], strength = 1e25, softening = 1 }", "strength"),
+        ("vortex = { centre = [1e20, 5], strength = 1, softening = 1 }", "centre"),
+        ("wind = { velocity = [1e30, 0], rate = 1 }", "speed limit"),
+        ("drag = 1e30", "rate"),
+    ] {
+        let refusal =
+            Scene::from_toml(&format!("world.size = [10, 10]\nfield = [{{ drag = 1 }}, {{ {field} }}]")).unwrap_err();
+        let first_line = refusal.to_string().lines().next().unwrap().to_owned();
+        assert!(first_line.contains("field 1") && first_line.contains(cause), "{refusal}");
+    }
+}
+
+#[test]
 fn gravity_turns_by_itself_or_on_request() {
     let ball = discs([[10.0, 10.0, 0.1, 0.0, 0.0]]);
     let run = on_both(&format!("world = {{ size = [20, 20], gravity_spin = 1 }}\n{ball}"), 60);

@@ -52,6 +52,15 @@ fn newtons_cradle_passes_the_blow_along() {
     }
 }
 
+#[test]
+fn an_inelastic_cradle_is_exact_among_still_bystanders() {
+    let row = (0..5).map(|ball| [5.0 + 0.1 * f64::from(ball), 0.5, 0.05, 0.0, 0.0]);
+    let bystanders = (0..100).map(|at| [1.0 + 0.2 * f64::from(at), 3.0, 0.05, 0.0, 0.0]);
+    let balls = discs([[4.8, 0.5, 0.05, 10.0, 0.0]].into_iter().chain(row).chain(bystanders));
+    let run = on_both(&weightless("size = [30, 4],", "restitution = 0.9,", &balls), 10);
+    near(run.particles[5].velocity[0], 10.0 * 0.95_f64.powi(5), 1e-4);
+}
+
 fn apex(ball: &Particle) -> f64 {
     ball.position[1] - ball.radius + ball.velocity[1].powi(2) / (2.0 * G)
 }

@@ -31,7 +31,7 @@ fn a_deep_pile_rests_stiff_and_gains_no_energy() {
 #[test]
 fn max_overlap_trades_stiffness_for_speed() {
     let [stiff, soft] = [0.0025, 0.04].map(|limit| {
-        let run = on_cpu(&column(40, &format!("max_overlap = {limit},"), ""), 300);
+        let run = on_cpu(&column(40, &format!("max_overlap = {limit}, sleep = false,"), ""), 300);
         assert!((0.5 * limit..limit).contains(&run.mean_overlap()), "{}", run.mean_overlap());
         run.last().substeps
     });
@@ -64,6 +64,27 @@ fn a_bed_bears_grains_of_a_thousand_times_the_mass() {
 }
 
 #[test]
+fn a_pile_of_boulders_and_sand_rests_stiff() {
+    let scene =
+        "world.size = [2, 5]\nfill = [{ count = 20, radius = [0.1, 0.2] }, { count = 500, radius = [0.03, 0.05] }]";
+    let run = on_cpu(scene, 480);
+    below(run.mean_overlap(), 0.01);
+    below(run.rms_speed(), 0.02);
+}
+
+#[test]
+fn an_elastic_pile_that_something_else_cools_is_not_crushed() {
+    let rough = column(55, "", "restitution = 1, friction = 0.5");
+    let dragged = column(55, "", "restitution = 1") + "\nfield = [{ drag = 2 }]";
+    let on_felt = column(55, "wall_material = 'felt',", "restitution = 1") + "\nmaterials.felt.restitution = 0";
+    for scene in [rough, dragged, on_felt] {
+        let run = on_cpu(&scene, 360);
+        below(run.log.iter().map(|frame| frame.max_overlap).fold(0.0, f64::max), 0.15);
+        below(run.peak_energy(), energy(&run.log[0]) * 1.000_1);
+    }
+}
+
+#[test]
 fn a_stack_at_restitution_1_rests() {
     let stack =
         discs((0..400).map(|at| [0.05 + 0.1 * f64::from(at % 10), 0.05 + 0.1 * f64::from(at / 10), 0.05, 0.0, 0.0]));
@@ -83,7 +104,7 @@ fn dense_scenes_at_restitution_1_keep_their_energy_and_their_distance() {
     for scene in [jam, column(40, "", "restitution = 1")] {
         let run = on_cpu(&scene, 120);
         near(energy(run.last()) / energy(&run.log[0]), 1.0, 1e-4);
-        below(run.deepest_overlap(), 0.05);
+        below(run.log.iter().map(|frame| frame.max_overlap).fold(0.0, f64::max), 0.05);
     }
 }
 
@@ -104,7 +125,9 @@ fn rolling_friction_stops_a_disc() {
                  particle = [{ position = [1, 0.05], radius = 0.05, velocity = [1, 0], spin = -20 }]";
     let run = on_both(scene, 150);
     near(run.particles[0].position[0], 1.0 + 1.0 / (2.0 * 0.1 * G * 2.0 / 3.0), 0.01);
-    below(run.last().kinetic_energy / run.log[0].kinetic_energy, 1e-8);
+    // It is left at under the speed at which a world may sleep.
+    below(run.rms_speed(), 3e-4);
+    below(run.particles[0].spin.abs() * 0.05, 3e-4);
 }
 
 #[test]

@@ -41,6 +41,8 @@ fn slow_motion_keeps_the_world_awake() {
     // A disc that slides at a millimetre a second, and one that falls in almost no gravity.
     near(last("seed = 1", &discs([[8.0, 0.05, 0.05, 0.001, 0.0]])).1.position[0], 8.005, 1e-5);
     near(last("gravity = [0, -1e-6]", &discs([[8.0, 1.0, 0.05, 0.0, 0.0]])).1.velocity[1], -5e-6, 1e-9);
+    // One that has only begun to gather speed.
+    near(last("gravity = [1e-4, -9.81]", "").1.velocity[0], 5e-4, 1e-6);
     // One that spins against the floor and a wall, without moving.
     let wheel = "[materials.tyre]\nfriction = 0.02\n[[particle]]\nposition = [9.5, 0.5]\nradius = 0.5\nspin = -20\nmaterial = 'tyre'";
     let (substeps, wheel) = last("seed = 1", wheel);

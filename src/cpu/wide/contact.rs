@@ -116,15 +116,16 @@ pub(super) fn meet<const GRIP: bool>(
         let (mine, theirs) = (me.surfaces(step), other.surfaces(step));
         [mine[0].smaller(theirs[0]), mine[1] * theirs[1], mine[2] * theirs[2]]
     };
-    unusual = unusual | (touching & !(restitution.below(1.0) & distance_squared.above(TINY_SQUARE)));
-    let touching = touching & !unusual;
+    let inelastic = restitution.below(1.0) | friction.above(0.0);
+    unusual = unusual | (touching & !(inelastic & distance_squared.above(TINY_SQUARE)));
 
-    // The other lanes get a harmless number, because arithmetic on subnormal ones is slow.
-    let distance_squared = touching.select(distance_squared, 1.0.into());
+    // This changes only lanes that are masked off, where a zero would make a NaN.
+    let distance_squared = distance_squared.larger(TINY_SQUARE);
     let inverse = distance_squared.inverse_root();
     let (normal, depth) = (halfway * inverse, (arm - distance_squared * inverse).larger(0.0));
     let velocity = other.velocity - me.velocity;
     let parting = velocity.dot(normal);
+    let touching = touching & !unusual;
     let mut mass = me.mass.smaller(other.mass) * 0.5;
     let crowding_bits = (CROWDING_MASK << CROWDING_SHIFT) as i32;
     let crowding = (me.status & crowding_bits).max(other.status & crowding_bits).only(touching);

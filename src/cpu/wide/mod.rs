@@ -161,7 +161,7 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     chunk.choices[at..at + LANES].fill(NOBODY);
 
     let [x, y, room, _] = load::<_, 0>(pick(&step.bounds[first_slot..first_slot + LANES], |lane| lane));
-    let reach = me.radius + velocity.rough_length() * params.h + params.most_acceleration * params.h * params.h;
+    let reach = me.radius + velocity.rough_length() * params.h;
     let strayed = offset(params, [x.bits(), y.bits()], position).rough_length();
     chunk.sheet.escaped |= (strayed + reach * params.per_step).above(room).bits() & !left != 0;
     if params.measure != 0 {

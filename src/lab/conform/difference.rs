@@ -63,7 +63,7 @@ fn state_fields(state: &State, id: usize, units: &Units) -> Vec<Field> {
 fn candidate_fields(trace: &Trace, slot: usize) -> Vec<Field> {
     let choice = trace.choices[slot];
     let partner = id_of(&trace.gathered.bounds, choice & PARTNER);
-    let mut fields = vec![("partner", None, partner.into()), ("choice flags", None, (choice >> 30).into())];
+    let mut fields = vec![("partner", None, partner.into()), ("choice flags", None, (choice >> 28).into())];
     if choice != NOBODY {
         let names = ["normal x", "normal y", "held x", "held y", "shift x", "shift y", "held twist", "impact time"];
         let values = bytemuck::cast::<Candidate, [f32; 8]>(trace.candidates[slot]);

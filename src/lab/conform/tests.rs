@@ -1,5 +1,5 @@
 use super::*;
-use crate::cpu::gather::{HUB, LONE, NOBODY};
+use crate::cpu::gather::{HUB, JAMMED, LONE, NOBODY, URGENT};
 use crate::world::tally::Counter;
 
 fn sabotaged(right: &'static str, wrong: &'static str) -> Gpu {
@@ -77,6 +77,6 @@ fn the_cases_reach_the_solvers_rare_paths() {
         }
     }
     assert!(!counted.contains(&0), "{counters:?} came to {counted:?}");
-    assert_eq!(flags & (HUB | LONE), HUB | LONE);
+    assert_eq!(flags & (HUB | LONE | JAMMED | URGENT), HUB | LONE | JAMMED | URGENT);
     assert_eq!([slipped, rolled, owed, left, stiffened, slept], [true; 6]);
 }
