@@ -33,9 +33,12 @@ fn load_of(disc: Disc) -> f32 {
     return bitcast<f32>(select(disc.status & 0x7fff0000u, 0u, disc.status >= IN_DEBT));
 }
 
-fn with_support(status: u32, contacts: u32, load: f32) -> u32 {
-    let rounded_up = (bitcast<u32>(real(i32(max(contacts, 6u)))) + 0x1fffffu) >> 21u;
-    return (status & MATERIAL_MASK) | (min(rounded_up - UNCROWDED, 0x3fu) << 10u) | (bitcast<u32>(load) & 0x7fff0000u);
+fn with_support(disc: Disc, crowd: f32, load: f32) -> u32 {
+    let rounded_up = (bitcast<u32>(max(mul(0.999, crowd), 6.0)) + 0x1fffffu) >> 21u;
+    let fresh = min(rounded_up - UNCROWDED, 0x3fu);
+    let before = crowding_of(disc);
+    let crowding = select(fresh, before, fresh < before && fresh + 2u >= before && crowd > 4.0);
+    return material_of(disc) | (crowding << 10u) | (bitcast<u32>(load) & 0x7fff0000u);
 }
 
 fn with_debt(status: u32, parts: u32) -> u32 { return (status & 0xffffu) | (parts << 16u) | IN_DEBT; }

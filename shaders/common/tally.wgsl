@@ -12,6 +12,7 @@ const OVERLAPS: u32 = 8u;
 const DEEPEST_OVERLAP: u32 = 9u;
 const TESTED: u32 = 10u;
 const RESTLESS: u32 = 11u;
+const GLIDING: u32 = 12u;
 
 const TRANSLATION: u32 = 0u;
 const ROTATION: u32 = 1u;

@@ -40,7 +40,8 @@ fn count_particle(slot: u32) {
     var settled = 0u;
     var strain = 0u;
     var overlaps = 0.0;
-    var most_speed = 0.0;
+    var supported = false;
+    var on_grains = false;
     var spin_matters = false;
     let end = starts[slot + 1u];
     for (var entry = starts[slot]; entry < end; entry++) {
@@ -55,7 +56,8 @@ fn count_particle(slot: u32) {
             continue;
         }
         if spring != 0.0 {
-            most_speed = max(most_speed, mul(params.still_speed, select(1.0, CREEP, neighbour < WALL)));
+            supported = true;
+            on_grains |= neighbour < WALL;
             spin_matters |= memory.slip != 0.0 || memory.roll != 0.0;
         }
         if spring > 0.0 {
@@ -70,8 +72,13 @@ fn count_particle(slot: u32) {
             overlaps = add(overlaps, overlap);
         }
     }
-    if speed_squared >= square(most_speed) || (spin_matters && abs(me.rim) >= most_speed) {
+    let motion = max(speed_squared, select(0.0, square(me.rim), spin_matters));
+    let still = square(params.still_speed);
+    if !supported || motion >= mul(CREEP * CREEP, still) {
         atomicAdd(&counts[RESTLESS], 1u);
+    }
+    if supported && !on_grains && motion >= still {
+        atomicAdd(&counts[GLIDING], 1u);
     }
     if settled != 0u {
         atomicAdd(&counts[SETTLED], settled);

@@ -11,6 +11,7 @@ struct Meeting {
     fleeting: bool,
     urgent: bool,
     arm: f32,
+    lighter: f32,
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -32,7 +33,7 @@ fn gather(thread: Thread) {
     let rescale = select(1.0, params.rescale, tick.substep == 0u);
     var total = Support();
     var virial = 0.0;
-    var contacts = 0u;
+    var bulk = 0.0;
     var hits = 0u;
     var jammed = false;
     var urgent = false;
@@ -70,7 +71,7 @@ fn gather(thread: Thread) {
             total.twist = add(total.twist, given.twist);
             total.shove = add2(total.shove, given.shove);
             virial = add(virial, mul(given.push, meeting.arm));
-            contacts++;
+            bulk = add(bulk, meeting.lighter);
             if neighbour >= WALL {
                 count_wall_impulse(neighbour - WALL, given.impulse);
             }
@@ -100,7 +101,8 @@ fn gather(thread: Thread) {
     var moved = me;
     moved.velocity = snap2(add2(me.velocity, add2(scale(pull, span), scale(total.impulse, per_mass))));
     moved.rim = snap(add(me.rim, mul(mul(2.0, total.twist), per_mass)));
-    moved.status = with_support(me.status, contacts, snap(mul(max(sub(total.push, held.push), 0.0), per_mass)));
+    let load = snap(mul(max(sub(total.push, held.push), 0.0), per_mass));
+    moved.status = with_support(me, mul(bulk, per_mass), load);
     if held_up < earliest.time {
         choice = LEADER | JAMMED | select(0u, HUB, hits > 0u);
         next[slot] = moved;
@@ -168,6 +170,7 @@ fn meet_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: vec2f
     if GRIP && surface.rolling > 0.0 {
         per_arm = reciprocal(arm);
     }
+    let lighter = min(me.mass, other.mass);
     let touch = Touch(
         normal,
         max(sub(arm, between), 0.0),
@@ -175,13 +178,13 @@ fn meet_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: vec2f
         add(me.rim, other.rim),
         mul(sub(mul(me.rim, other.radius), mul(other.rim, me.radius)), per_arm),
         mul(other.radius, per_arm),
-        contact_mass(min(me.mass, other.mass), max(crowding_of(me), crowding_of(other))),
+        contact_mass(lighter, max(crowding_of(me), crowding_of(other))),
         min(me.radius, other.radius),
         rest_speed,
         surface,
     );
     let fleeting = (me.status | other.status) >= IN_DEBT || meeting.urgent;
-    return Meeting(meeting.hit, true, touch, outside <= 0.0, fleeting, meeting.urgent, arm);
+    return Meeting(meeting.hit, true, touch, outside <= 0.0, fleeting, meeting.urgent, arm, lighter);
 }
 
 // When a follower reaches the start of a fast neighbour, if either has had to wait.
@@ -206,7 +209,7 @@ fn meet_wall(me: Disc, side: u32, full_pull: vec2f, span: f32) -> Meeting {
     let mass = contact_mass(me.mass, crowding_of(me));
     let touch = Touch(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
     let urgent = hit.time < NEVER && is_long(scale(normal, mul(approach, span)), me.radius);
-    return Meeting(hit, depth > 0.0, touch, gap <= 0.0, urgent, urgent, 0.0);
+    return Meeting(hit, depth > 0.0, touch, gap <= 0.0, urgent, urgent, 0.0, me.mass);
 }
 
 // A normal for two particles on one centre.

@@ -10,7 +10,7 @@ use crate::world::tally::{Counter, STRAIN_PARTS, Sum, Tally};
 
 /// An unsettled overlap deeper than this is still being shoved apart.
 const WEDGED_OVERLAP: f32 = 0.005;
-/// A grain that rests on others may creep this many times faster than a still one. In a smooth pile, some always do.
+/// A grain at rest may creep this many times faster than a still one. In a smooth pile, some always do.
 const CREEP: f32 = 20.0;
 /// Keeps a workgroup's total within 32 bits.
 const MOST_STRAIN: u32 = 1 << 23;
@@ -25,14 +25,15 @@ pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: impl Iter
     tally.count_speed(speed_squared);
 
     let (mut strain, mut overlaps) = (0, 0.0);
-    let (mut most_speed, mut spin_matters) = (0.0, false);
+    let (mut supported, mut on_grains, mut spin_matters) = (false, false, false);
     for entry in list.filter(|entry| measure || entry.memory.spring != 0.0) {
         let overlap = overlap_with(params, discs, me, entry.neighbour);
         if overlap <= 0.0 {
             continue;
         }
         if entry.memory.spring != 0.0 {
-            most_speed = larger(most_speed, params.still_speed * if entry.neighbour < WALL { CREEP } else { 1.0 });
+            supported = true;
+            on_grains |= entry.neighbour < WALL;
             spin_matters |= entry.memory.slip != 0.0 || entry.memory.roll != 0.0;
         }
         if entry.memory.spring > 0.0 {
@@ -48,9 +49,10 @@ pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: impl Iter
         }
     }
     tally.count(Counter::Strain, strain);
-    // A particle with no contact is restless at any speed.
-    let restless = speed_squared >= most_speed * most_speed || (spin_matters && me.rim.abs() >= most_speed);
-    tally.count(Counter::Restless, restless.into());
+    let motion = larger(speed_squared, if spin_matters { me.rim * me.rim } else { 0.0 });
+    let still = params.still_speed * params.still_speed;
+    tally.count(Counter::Restless, u32::from(!supported || motion >= CREEP * CREEP * still));
+    tally.count(Counter::Gliding, u32::from(supported && !on_grains && motion >= still));
 
     if measure {
         tally.add(Sum::Translation as usize, 0.5 * me.mass * speed_squared);

@@ -61,6 +61,8 @@ struct Meeting {
     urgent: bool,
     /// The distance between the centres at contact; zero for a wall.
     arm: f32,
+    /// The lighter of the two masses.
+    lighter: f32,
 }
 
 /// The sums over a particle's contacts, which are added in the order of its list.
@@ -72,7 +74,8 @@ pub(crate) struct Totals {
     pub shove: Vec2,
     /// Each push times the distance between the centres at contact.
     pub virial: f32,
-    pub contacts: u32,
+    /// The lighter mass of each pair.
+    pub bulk: f32,
 }
 
 /// A moved particle, its choice, and its candidate if it has one.
@@ -134,7 +137,7 @@ impl Gatherer {
             totals.twist += given.twist;
             totals.shove += given.shove;
             totals.virial += given.push * meeting.arm;
-            totals.contacts += 1;
+            totals.bulk += meeting.lighter;
             if entry.neighbour >= WALL {
                 count_wall_impulse(step.params, tally, entry.neighbour - WALL, given.impulse);
             }
@@ -173,7 +176,7 @@ impl Gatherer {
         let mut moved = *me;
         moved.velocity = snap2(me.velocity + (self.pull * span + totals.impulse * per_mass));
         moved.rim = snap(me.rim + 2.0 * totals.twist * per_mass);
-        moved.set_support(totals.contacts, snap(larger(totals.push - self.held.push, 0.0) * per_mass));
+        moved.set_support(totals.bulk * per_mass, snap(larger(totals.push - self.held.push, 0.0) * per_mass));
         if !self.has_candidate() {
             cap_speed(params, &mut moved, tally);
             let travel = (me.velocity + moved.velocity) * (0.5 * span) + shift;
@@ -231,6 +234,7 @@ fn meet_particle(step: &Substep, slot: usize, neighbour: usize, stride: Vec2) ->
         (way_apart(step.bounds[slot].id, step.bounds[neighbour].id), 0.0)
     };
     let per_arm = if surface.rolling > 0.0 { reciprocal(arm) } else { 0.0 };
+    let lighter = smaller(me.mass, other.mass);
     let touch = Touch {
         normal,
         depth: larger(arm - distance, 0.0),
@@ -238,13 +242,13 @@ fn meet_particle(step: &Substep, slot: usize, neighbour: usize, stride: Vec2) ->
         rims: me.rim + other.rim,
         rolling: (me.rim * other.radius - other.rim * me.radius) * per_arm,
         lever: other.radius * per_arm,
-        mass: contact_mass(smaller(me.mass, other.mass), me.crowding().max(other.crowding())),
+        mass: contact_mass(lighter, me.crowding().max(other.crowding())),
         smaller_radius: smaller(me.radius, other.radius),
         rest_speed,
         surface,
     };
     let fleeting = (me.status | other.status) >= IN_DEBT || urgent;
-    Meeting { hit, touch: Some(touch), joined: outside <= 0.0, fleeting, urgent, arm }
+    Meeting { hit, touch: Some(touch), joined: outside <= 0.0, fleeting, urgent, arm, lighter }
 }
 
 /// A sweep takes a neighbour to go its whole way, but a fast one may stop at an impact, and a follower would then
@@ -279,7 +283,15 @@ fn meet_wall(step: &Substep, me: &Disc, side: u32, pull: Vec2, span: f32) -> Mee
         surface,
     });
     let urgent = hit.is_some() && is_long(normal * (approach * span), me.radius);
-    Meeting { hit: hit.map(|time| Hit { time, normal }), touch, joined: gap <= 0.0, fleeting: urgent, urgent, arm: 0.0 }
+    Meeting {
+        hit: hit.map(|time| Hit { time, normal }),
+        touch,
+        joined: gap <= 0.0,
+        fleeting: urgent,
+        urgent,
+        arm: 0.0,
+        lighter: me.mass,
+    }
 }
 
 /// A normal for two particles on one centre. Each id stands for a point, so a crowd spreads out in all directions.

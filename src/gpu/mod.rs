@@ -17,7 +17,6 @@ mod tests;
 pub(crate) mod workshop;
 
 use std::collections::VecDeque;
-use std::time::Instant;
 
 use self::control::{CONTROL_BYTES, Control, Plan};
 use self::device::{Gpu, Mapping};
@@ -200,7 +199,7 @@ impl GpuEngine {
     }
 
     fn encode(&mut self, job: Job) -> Result<()> {
-        let (started, frame, first_tick) = (Instant::now(), &job.frame, self.next_tick);
+        let (frame, first_tick) = (&job.frame, self.next_tick);
         let (substeps, domain) = (frame.params.substeps, frame.plan.domain(&frame.params));
         if first_tick == 0 {
             self.workshop.resume_at(job.first_substep);
@@ -238,8 +237,8 @@ impl GpuEngine {
         recorder.encoder().copy_buffer_to_buffer(&self.workshop.control, 0, &staging, 0, CONTROL_BYTES);
         self.profile.dispatches += recorder.dispatches;
         self.profile.submissions += 1;
-        let submission = recorder.submit(&mut self.profile.seconds)?;
-        self.profile.encode_seconds += started.elapsed().as_secs_f64();
+        let (submission, encoding) = recorder.submit_encoded(&mut self.profile.seconds)?;
+        self.profile.encode_seconds += encoding.as_secs_f64();
         self.next_tick += substeps + 1;
         let control = self.workshop.gpu.start_mapping(&staging);
         self.pending.push_back(Pending { job, first_tick, sides, submission, control });

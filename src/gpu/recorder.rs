@@ -1,6 +1,6 @@
 //! Encoding dispatches, and timing them by stage.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use wgpu::Buffer;
 
@@ -47,6 +47,7 @@ pub(crate) struct Recorder<'a> {
     // The pass comes first, so that it is dropped before its encoder.
     pass: Option<wgpu::ComputePass<'static>>,
     encoder: wgpu::CommandEncoder,
+    started: Instant,
     clock: Clock,
     stage: usize,
     /// The stage of each timed pass, and its time by the wall clock.
@@ -64,6 +65,7 @@ impl<'a> Recorder<'a> {
             workshop,
             pass: None,
             encoder: workshop.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default()),
+            started: Instant::now(),
             clock,
             stage: 0,
             timed: Vec::new(),
@@ -152,7 +154,12 @@ impl<'a> Recorder<'a> {
     }
 
     /// Submits the work. With a clock, it also waits, and adds each stage's time to `seconds`.
-    pub fn submit(mut self, seconds: &mut [f64]) -> Result<wgpu::SubmissionIndex> {
+    pub fn submit(self, seconds: &mut [f64]) -> Result<wgpu::SubmissionIndex> {
+        self.submit_encoded(seconds).map(|(submission, _)| submission)
+    }
+
+    /// Also returns the time that encoding took. That leaves out the submission, in which a driver may wait.
+    pub fn submit_encoded(mut self, seconds: &mut [f64]) -> Result<(wgpu::SubmissionIndex, Duration)> {
         self.end_pass();
         let gpu = &self.workshop.gpu;
         let mut resolved = Vec::new();
@@ -168,7 +175,8 @@ impl<'a> Recorder<'a> {
             self.encoder.resolve_query_set(set, 0..2 * passes.len() as u32, &buffer, 0);
             resolved.push(buffer);
         }
-        let submission = gpu.queue.submit([self.encoder.finish()]);
+        let (commands, encoding) = (self.encoder.finish(), self.started.elapsed());
+        let submission = gpu.queue.submit([commands]);
         let tick = f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
         for (buffer, passes) in resolved.iter().zip(self.timed.chunks_mut(PASSES_PER_SET)) {
             for ([start, end], (_, seconds)) in
@@ -178,6 +186,6 @@ impl<'a> Recorder<'a> {
             }
         }
         self.timed.iter().for_each(|&(stage, time)| seconds[stage] += time);
-        gpu.check().map(|()| submission)
+        gpu.check().map(|()| (submission, encoding))
     }
 }

@@ -181,12 +181,25 @@ impl Workshop {
         let mut compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let kernels = match compiled.entry((module.source, entry_points.join(" "))) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(self.compile(module.name, &module.whole_source(), entry_points)?.into()),
+            Entry::Vacant(new) => {
+                new.insert(self.build(module.name, &module.whole_source(), entry_points, true)?.into())
+            }
         };
         Ok(std::array::from_fn(|index| kernels[index].clone()))
     }
 
+    /// Compiles source that is not Carom's own.
     pub fn compile<const N: usize>(&self, name: &str, source: &str, entry_points: [&str; N]) -> Result<[Kernel; N]> {
+        self.build(name, source, entry_points, false)
+    }
+
+    fn build<const N: usize>(
+        &self,
+        name: &str,
+        source: &str,
+        entry_points: [&str; N],
+        own: bool,
+    ) -> Result<[Kernel; N]> {
         #[cfg(test)]
         let source = &self.gpu.sabotage.map_or(source.into(), |(right, wrong)| source.replace(right, wrong))[..];
         let (device, label) = (&self.gpu.device, Some(name));
@@ -209,10 +222,11 @@ impl Workshop {
             bind_group_layouts,
             immediate_size: 0,
         });
-        let module = device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label,
-            source: wgpu::ShaderSource::Wgsl(source.into()),
-        });
+        let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
+        // wgpu would add a 64-bit counter to every loop, which costs a tenth of a frame on lavapipe.
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: !own, ..wgpu::ShaderRuntimeChecks::checked() };
+        // Safety: every loop in Carom's own shaders ends, and all other checks stay on.
+        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
 
         let Features { periodic, fields, grip, measure, count_tests } = self.features;
         let switches = [

@@ -22,7 +22,9 @@ pub(super) fn still_speed(survey: &Survey, acceleration: f64) -> f32 {
 /// Whether nine in ten particles are still, and the census has found none restless.
 pub(crate) fn is_calm(tally: &Tally, still_speed: f32) -> bool {
     let events = [Counter::Restless, Counter::Wedged, Counter::Impacts, Counter::Delayed, Counter::Capped];
-    events.into_iter().all(|counter| tally.get(counter) == 0) && tally.typical_speed() < f64::from(still_speed)
+    // Under a large pile, some grain on the floor is always free to drift across its gap.
+    let caged = 1000 * tally.get(Counter::Gliding) <= tally.get(Counter::Alive);
+    events.into_iter().all(|counter| tally.get(counter) == 0) && caged && tally.typical_speed() < f64::from(still_speed)
 }
 
 /// Counts calm frames.
@@ -41,9 +43,10 @@ impl Drowsiness {
             return false;
         }
         if self.frames <= CALM_FRAMES && self.frames.is_multiple_of(CALM_FRAMES / 2) {
-            // A particle that is still speeding up is not at rest, however slow it is so far.
+            // A particle that is still speeding up is not at rest, however slow it is so far. Rounding alone
+            // makes speeds flicker, but well under the still speed.
             let top_speed = tally.speed_exceeded_by(0);
-            if top_speed > self.top_speed.max(1e-3 * f64::from(still_speed)) {
+            if top_speed > self.top_speed.max(0.1 * f64::from(still_speed)) {
                 self.frames = 0;
             }
             self.top_speed = top_speed;

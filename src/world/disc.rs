@@ -26,7 +26,7 @@ pub(crate) const IN_DEBT: u32 = 1 << 31;
 /// A debt is counted in these parts of a substep.
 pub(crate) const DEBT_PARTS: f32 = 8192.0;
 pub(crate) const MOST_DEBT: u32 = 0x7fff;
-/// Crowding is a contact count as a float with two mantissa bits, from this one (6.0) up.
+/// Crowding is a crowd as a float with two mantissa bits, from this one (6.0) up.
 pub(crate) const UNCROWDED: u32 = 0x40c0_0000 >> 21;
 
 impl Disc {
@@ -40,7 +40,7 @@ impl Disc {
         (self.status & MATERIAL_MASK) as usize
     }
 
-    /// Zero with six contacts or fewer in the last substep, and four more for each doubling.
+    /// Zero in a crowd of six or fewer in the last substep, and four more for each doubling.
     #[inline]
     pub fn crowding(&self) -> u32 {
         (self.status >> CROWDING_SHIFT) & CROWDING_MASK
@@ -58,11 +58,15 @@ impl Disc {
         if self.status >= IN_DEBT { ((self.status >> 16) & MOST_DEBT) as f32 * (1.0 / DEBT_PARTS) } else { 0.0 }
     }
 
-    /// Records what this substep's contacts did, and clears any debt.
+    /// Records what this substep's contacts did, and clears any debt. `crowd` is their number, with a lighter neighbour
+    /// counted as the share of this particle's mass that it has.
     #[inline]
-    pub fn set_support(&mut self, contacts: u32, load: f32) {
-        let rounded_up = ((contacts.max(6) as f32).to_bits() + 0x1f_ffff) >> 21;
-        let crowding = (rounded_up - UNCROWDED).min(CROWDING_MASK);
+    pub fn set_support(&mut self, crowd: f32, load: f32) {
+        // The thousandth keeps six equal neighbours from rounding to more.
+        let rounded_up = ((0.999 * crowd).max(6.0).to_bits() + 0x1f_ffff) >> 21;
+        let (now, before) = ((rounded_up - UNCROWDED).min(CROWDING_MASK), self.crowding());
+        // A change of crowding changes stiffness. If one flickering contact could do that, a pile would never rest.
+        let crowding = if now < before && now + 2 >= before && crowd > 4.0 { before } else { now };
         self.status = (self.status & MATERIAL_MASK) | (crowding << CROWDING_SHIFT) | (load.to_bits() & 0x7fff_0000);
     }
 

@@ -123,7 +123,7 @@ impl State {
                 entry.memory.spring = if gap < 0.0 { -gap } else { 0.0 };
             }
         }
-        self.discs.iter_mut().for_each(|disc| disc.set_support(0, 0.0));
+        self.discs.iter_mut().for_each(|disc| disc.set_support(0.0, 0.0));
     }
 }
 

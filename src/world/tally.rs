@@ -25,6 +25,8 @@ pub(crate) enum Counter {
     Tested,
     /// Particles that keep the world from sleeping.
     Restless,
+    /// Particles that touch no other, and are not quite still.
+    Gliding,
 }
 
 /// Sums of floats. Each has [`SUM_BINS`] words, one for every eight exponents, so adding never rounds.

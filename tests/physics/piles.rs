@@ -121,13 +121,12 @@ fn a_disc_rolls_or_slips_down_a_slope() {
 
 #[test]
 fn rolling_friction_stops_a_disc() {
-    let scene = "world.size = [10, 1]\nmaterials.default = { friction = 0.8, rolling_friction = 0.1 }
+    let scene =
+        "world = { size = [10, 1], sleep = false }\nmaterials.default = { friction = 0.8, rolling_friction = 0.1 }
                  particle = [{ position = [1, 0.05], radius = 0.05, velocity = [1, 0], spin = -20 }]";
     let run = on_both(scene, 150);
     near(run.particles[0].position[0], 1.0 + 1.0 / (2.0 * 0.1 * G * 2.0 / 3.0), 0.01);
-    // It is left at under the speed at which a world may sleep.
-    below(run.rms_speed(), 3e-4);
-    below(run.particles[0].spin.abs() * 0.05, 3e-4);
+    below(run.last().kinetic_energy / run.log[0].kinetic_energy, 1e-8);
 }
 
 #[test]

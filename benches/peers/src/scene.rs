@@ -48,7 +48,7 @@ impl Scene {
             Kind::Pile => ("pile", 600, [5.0, 35.0], 9.81, 0.0, jittered_lattice(50, 200)),
         };
         let carom = carom::Scene::from_toml(&format!(
-            "[world]\nsize = {size:?}\ngravity = [0, -{gravity:?}]\n\
+            "[world]\nsize = {size:?}\ngravity = [0, -{gravity:?}]\nsleep = false\n\
              [materials.default]\nrestitution = {restitution}\nfriction = 0\n{discs}"
         ))?;
         let particles = crate::engine::carom::start(&carom)?.particles()?;

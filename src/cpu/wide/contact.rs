@@ -72,7 +72,7 @@ pub(super) struct Sums {
     pub twist: Floats,
     pub shove: Vectors,
     pub virial: Floats,
-    pub contacts: Ints,
+    pub bulk: Floats,
 }
 
 /// Adds the support of the `listed` lanes to the sums, and returns their new memory. It leaves out the lanes that may
@@ -126,7 +126,8 @@ pub(super) fn meet<const GRIP: bool>(
     let velocity = other.velocity - me.velocity;
     let parting = velocity.dot(normal);
     let touching = touching & !unusual;
-    let mut mass = me.mass.smaller(other.mass) * 0.5;
+    let lighter = me.mass.smaller(other.mass);
+    let mut mass = lighter * 0.5;
     let crowding_bits = (CROWDING_MASK << CROWDING_SHIFT) as i32;
     let crowding = (me.status & crowding_bits).max(other.status & crowding_bits).only(touching);
     if crowding.above(0).any() {
@@ -174,7 +175,7 @@ pub(super) fn meet<const GRIP: bool>(
     sums.push += push;
     sums.impulse += impulse;
     sums.virial += push * arm;
-    sums.contacts = sums.contacts + Ints::splat(1).only(touching);
+    sums.bulk += lighter.only(touching);
     (memory, unusual)
 }
 

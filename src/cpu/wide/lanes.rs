@@ -1,4 +1,4 @@
-//! Eight lanes of AVX2, with the operators and helpers of the plain code. All of Carom's `unsafe` is in this folder.
+//! Eight lanes of AVX2, with the operators and helpers of the plain code. The CPU's only `unsafe` is in this folder.
 //!
 //! Safety: every intrinsic here needs only AVX2. The module is private to `wide`, whose entry points check for it.
 

@@ -83,7 +83,7 @@ fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: u
     let first_slot = chunk.rows.first_slot + at;
     let me = Discs::load(pick(&step.discs[first_slot..first_slot + LANES], |lane| lane));
     let (zero, none, usual) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO), !me.is_unusual());
-    let mut sums = Sums { push: zero, impulse: none, twist: zero, shove: none, virial: zero, contacts: 0.into() };
+    let mut sums = Sums { push: zero, impulse: none, twist: zero, shove: none, virial: zero, bulk: zero };
 
     for row in chunk.rows.rows_of(first_slot) {
         // Walls and padding read the last particle, and are masked off.
@@ -104,7 +104,7 @@ fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: u
         for lane in set_bits((unusual | walls).bits()) {
             let mut totals = Totals::default();
             chunk.meet(step, plain.gatherer(step, first_slot, lane), row, lane, &mut totals);
-            if totals.contacts != 0 {
+            if totals.bulk != 0.0 {
                 sums.add_to_lane(lane, &totals);
             }
         }
@@ -137,8 +137,12 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     let per_mass = me.mass.larger(1.0).reciprocal();
     let velocity = (me.velocity + (pull * params.h + sums.impulse * per_mass)).snap();
     let rim = (me.rim + sums.twist * 2.0 * per_mass).snap();
-    let rounded_up = (sums.contacts.max(6).real().bits() + 0x1f_ffff).shift_right::<21>();
-    let crowding = (rounded_up - UNCROWDED as i32).min(CROWDING_MASK as i32).shift_left::<{ CROWDING_SHIFT as i32 }>();
+    let crowd = sums.bulk * per_mass;
+    let rounded_up = ((crowd * 0.999).larger(6.0).bits() + 0x1f_ffff).shift_right::<21>();
+    let now = (rounded_up - UNCROWDED as i32).min(CROWDING_MASK as i32);
+    let before = me.status.shift_right::<{ CROWDING_SHIFT as i32 }>() & CROWDING_MASK as i32;
+    let crowding =
+        now.max(before.only(!(now + 2).below(before) & crowd.above(4.0))).shift_left::<{ CROWDING_SHIFT as i32 }>();
     let status = (me.status & MATERIAL_MASK as i32) | crowding | ((sums.push * per_mass).snap().bits() & 0x7fff_0000);
 
     let travel = (me.velocity + velocity) * (0.5 * params.h) + (sums.shove * per_mass).snap();
@@ -182,7 +186,7 @@ impl Sums {
             twist: of(self.twist),
             shove: Vec2::new(of(self.shove.x), of(self.shove.y)),
             virial: of(self.virial),
-            contacts: self.contacts.to_array()[lane],
+            bulk: of(self.bulk),
         }
     }
 
@@ -195,6 +199,6 @@ impl Sums {
         self.twist += Floats::splat(totals.twist).only(mask);
         self.shove += Vectors::splat(totals.shove).only(mask);
         self.virial += Floats::splat(totals.virial).only(mask);
-        self.contacts = self.contacts + Ints::splat(1).only(mask);
+        self.bulk += Floats::splat(totals.bulk).only(mask);
     }
 }

@@ -36,7 +36,7 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("bullets", 60),
         case!("periodic", 90),
         case!("fields", 90),
-        case!("sleep", 180),
+        case!("sleep", 300),
     ])
 }
 
