@@ -28,6 +28,8 @@ struct Control {
     failed: atomic<u32>,
     // Nonzero if the driver ended a loop early.
     cut_short: atomic<u32>,
+    // Every thread reads the words above. This keeps them off the cache line that a rebuild keeps adding to.
+    gap: array<u32, 29>,
     // These three count within one rebuild.
     pairs: atomic<u32>,
     longest: atomic<u32>,

@@ -17,7 +17,7 @@ use crate::lab::broad::subject::Sources;
 use crate::lab::broad::{self, Sweep};
 use crate::lab::headline;
 use crate::lab::speed::{self, Speed};
-use crate::{Backend, BroadPhase, Options, Overrides, Result, Scene};
+use crate::{Backend, BroadPhase, Error, Options, Overrides, Result, Scene};
 
 /// The scenes that are simulated when none is named.
 const SCENES: [&str; 2] = ["gas", "pile"];
@@ -55,9 +55,9 @@ pub(super) struct Args {
     /// Only time whole simulations of the scenes named, or of gas and pile
     #[arg(long, conflicts_with_all = ["budget", "shuffle", "frames", "details", "csv", "baseline"])]
     simulate: bool,
-    /// Only measure the headline table on the best adapter, at the sizes that fit, within five minutes
+    /// Only measure the headline table on the best adapter, within five minutes; --count caps its sizes
     #[arg(long, conflicts_with_all = [
-        "layouts", "count", "broad_phase", "backend", "budget", "shuffle", "set", "simulate", "seconds", "warm_up",
+        "layouts", "broad_phase", "backend", "budget", "shuffle", "set", "simulate", "seconds", "warm_up",
         "details", "save", "csv", "report", "baseline",
     ])]
     headline: bool,
@@ -104,9 +104,9 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds)).ok_or("expected seconds, from 0 to a million")
 }
 
-fn print_headline(json: bool) -> Result<ExitCode> {
+fn print_headline(most: usize, json: bool) -> Result<ExitCode> {
     let progress = terminal::progress_bar(5, "steps");
-    let table = headline::run(|step| {
+    let table = headline::run(most, |step| {
         progress.set_message(step);
         progress.inc(1);
     })?;
@@ -117,9 +117,14 @@ fn print_headline(json: bool) -> Result<ExitCode> {
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
     if args.headline {
-        return print_headline(args.json);
+        return print_headline(args.count.iter().max().map_or(usize::MAX, |&most| most as usize), args.json);
     }
-    check_outputs_differ([&args.save, &args.csv, &args.report].into_iter().flatten())?;
+    let outputs = || [&args.save, &args.csv, &args.report].into_iter().flatten();
+    check_outputs_differ(outputs())?;
+    let inputs: Vec<_> = args.layouts.iter().filter_map(|name| std::fs::canonicalize(name).ok()).collect();
+    if let Some(both) = outputs().find(|output| output.canonicalize().is_ok_and(|path| inputs.contains(&path))) {
+        return Err(Error::Input(format!("{} is an input, and the results would replace it", both.display())));
+    }
     let baseline = args.baseline.as_deref().map(Baseline::read).transpose()?;
     let csv = args.csv.as_deref().map(|path| CsvFile::create(path, &CSV_COLUMNS)).transpose()?;
     let [save, page] = [&args.save, &args.report].map(|path| path.as_deref().map(OutputFile::create).transpose());
@@ -162,7 +167,13 @@ impl Args {
 
     fn sources(&self) -> Sources {
         let overrides = self.set.iter().fold(Overrides::default(), Overrides::set);
-        Sources { names: self.layouts.clone(), counts: self.count.clone(), overrides, frames: self.frames }
+        Sources {
+            names: self.layouts.clone(),
+            counts: self.count.clone(),
+            overrides,
+            sets_keys: !self.set.is_empty(),
+            frames: self.frames,
+        }
     }
 
     /// The scenes to simulate on a back end: none if the sweep has been narrowed down.

@@ -20,6 +20,7 @@ pub(crate) struct Control {
     pub valid_until: u32,
     pub failed: u32,
     pub cut_short: u32,
+    pub gap: [u32; 29],
     pub pairs: u32,
     pub longest: u32,
     pub oversize: u32,

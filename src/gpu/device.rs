@@ -27,7 +27,9 @@ pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
 
 /// Whether the adapter only imitates a GPU, on the CPU.
 pub(crate) fn is_software(info: &wgpu::AdapterInfo) -> bool {
+    // wgpu does not know these two for what they are.
     info.device_type == wgpu::DeviceType::Cpu
+        || ["softpipe", "Basic Render"].iter().any(|name| info.name.contains(name))
 }
 
 /// The adapter's name and API. It says so if the adapter is software, so that no figure passes for a GPU's.

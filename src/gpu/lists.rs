@@ -12,6 +12,7 @@ use crate::Result;
 use crate::broad::{BroadPhase, Domain};
 
 pub(crate) struct GpuListBuilder {
+    strategy: BroadPhase,
     search: Box<dyn GpuSearch>,
     cells: GpuCells,
     scan: Scan,
@@ -32,6 +33,7 @@ impl GpuListBuilder {
         let [link] = workshop.kernels(LINK, ["link"])?;
         let [pairs, ids] = Self::pair_buffers(workshop, pair_capacity)?;
         Ok(Self {
+            strategy,
             search: strategy.on_gpu(workshop, domain, Some(&cells))?,
             scan: cells.scan.another(workshop, domain.count + 1)?,
             cells,
@@ -96,6 +98,9 @@ impl GpuListBuilder {
     }
 
     pub fn bytes(&self) -> u64 {
-        self.search.bytes() + self.origins.size() + self.pairs.size() + self.ids.size()
+        // Only the grid shares the cells that sort the storage.
+        let cells =
+            if self.strategy == BroadPhase::Grid { 0 } else { self.cells.starts.size() + self.cells.sorted.size() };
+        cells + self.search.bytes() + self.origins.size() + self.pairs.size() + self.ids.size()
     }
 }

@@ -29,8 +29,9 @@ impl Clock {
         recorder.stage(0);
         recorder.run_groups(&kernel, &[], 1024);
         let mut seconds = [0.0];
-        recorder.submit(&mut seconds)?;
-        Ok(if seconds[0] > 0.0 { Self::Timestamps } else { Self::Wall })
+        let ran = recorder.submit(&mut seconds).is_ok();
+        workshop.gpu.check()?;
+        Ok(if ran && seconds[0] > 0.0 { Self::Timestamps } else { Self::Wall })
     }
 
     pub fn name(self) -> &'static str {
@@ -182,7 +183,10 @@ impl<'a> Recorder<'a> {
             for ([start, end], (_, seconds)) in
                 self.workshop.read::<[u64; 2]>(buffer, passes.len())?.into_iter().zip(passes)
             {
-                *seconds = end.saturating_sub(start) as f64 * tick;
+                if start == 0 || end < start {
+                    return Err(gpu.error("a timestamp read zero or ran backwards, so this run's times are void"));
+                }
+                *seconds = (end - start) as f64 * tick;
             }
         }
         self.timed.iter().for_each(|&(stage, time)| seconds[stage] += time);

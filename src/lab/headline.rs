@@ -16,7 +16,7 @@ use crate::gpu::recorder::{Clock, Recorder};
 use crate::gpu::workshop::{Features, Workshop};
 use crate::start::Start;
 use crate::world::World;
-use crate::{BroadPhase, Error, Options, Particle, Result, Scene, Simulation};
+use crate::{BroadPhase, Options, Particle, Result, Scene, Simulation};
 
 /// 200 rows deep, like the built-in pile.
 const PILE_TILE: &str =
@@ -26,9 +26,10 @@ const PILE_TILE: &str =
 const GAS_TILE: &str = "world = { size = [16.18, 16.18], gravity = [0, 0], edges = 'periodic' }
                         materials.default.restitution = 1
                         fill = [{ count = 10000, radius = 0.05, velocity_spread = 0.5 }]";
-/// A size whose frames would take longer is not tried, which keeps the whole table within five minutes.
-const LONGEST_FRAME_SECONDS: f64 = 4.0;
-const BUDGET: Duration = Duration::from_secs(6);
+/// Each of the four climbs has this long, which keeps the whole table within five minutes.
+const CLIMB: Duration = Duration::from_secs(55);
+/// The time spent on the frames of a size, unless a few frames take longer.
+const BUDGET: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Row {
@@ -39,11 +40,15 @@ pub(crate) struct Row {
     pub unit: &'static str,
     pub target: f64,
     pub measured: f64,
+    /// Why the full size was not reached.
+    pub shortfall: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Headline {
     pub adapter: String,
+    pub driver: String,
+    pub version: &'static str,
     pub rows: Vec<Row>,
     /// Bytes read plus bytes written.
     pub copy_bytes_per_second: f64,
@@ -70,7 +75,8 @@ impl Tile {
         let (tile, own) = (&self.world, self.world.particles.len());
         let tiles = (count / own).max(1);
         let rows = if tile.is_periodic(1) {
-            (1..=tiles.isqrt()).rfind(|&rows| tiles.is_multiple_of(rows)).unwrap_or(1)
+            let root = tiles.isqrt();
+            (root.div_ceil(2)..=root).rfind(|&rows| tiles.is_multiple_of(rows)).unwrap_or(root)
         } else {
             1
         };
@@ -83,26 +89,21 @@ impl Tile {
                 ..particle
             }
         };
-        let (size, particles) =
-            (tile.size * DVec2::new((tiles / rows) as f64, rows as f64), (0..tiles * own).map(place).collect());
+        let (size, particles) = (
+            tile.size * DVec2::new((tiles / rows) as f64, rows as f64),
+            (0..tiles / rows * rows * own).map(place).collect(),
+        );
         Scene::from_world(self.name, World { size, particles, ..tile.clone() })
     }
 
-    /// Times the largest of `count`, its half, its quarter and so on that the adapter holds.
-    fn measure(&self, mut count: usize, budget: Duration) -> Result<Speed> {
-        loop {
-            // Running out of memory spoils a device, so each try opens its own.
-            let gpu = Gpu::best()?;
-            let fits = gpu.device.limits().max_storage_buffer_binding_size / 40;
-            count = count.min(fits as usize);
-            match self.measure_on(gpu, count, budget) {
-                Err(Error::Device(_)) if count > self.world.particles.len() => count /= 2,
-                outcome => return outcome,
-            }
-        }
+    fn measure(&self, count: usize) -> Result<Step> {
+        // Running out of memory spoils a device, so each size opens its own.
+        let begun = Instant::now();
+        let speed = speed::measure_running(self.name, &mut self.start(Gpu::best()?, count)?, BUDGET)?;
+        Ok(Step { speed, took: begun.elapsed(), shortfall: None })
     }
 
-    fn measure_on(&self, gpu: Gpu, count: usize, budget: Duration) -> Result<Speed> {
+    fn start(&self, gpu: Gpu, count: usize) -> Result<Simulation> {
         let mut start = Start::of(&self.repeat(count)?, false);
         if self.world.substeps.is_some() {
             let mut lister = CpuEngine::new(start.state, start.surfaces.clone(), BroadPhase::Grid.on_cpu());
@@ -113,58 +114,81 @@ impl Tile {
         let mut simulation = Simulation::from_start(start, BroadPhase::Auto, Some(gpu))?;
         // The first plans allow for free fall; after that they follow the speeds.
         (0..4).try_for_each(|_| simulation.step())?;
-        speed::measure_running(self.name, &mut simulation, budget)
+        Ok(simulation)
     }
 
-    /// Times `count` particles, or as many as would give a frame in the longest time allowed, going by a smaller run.
-    fn measure_up_to(&self, count: usize, smaller: &Speed, budget: Duration) -> Result<Speed> {
-        let affordable = smaller.count as f64 * LONGEST_FRAME_SECONDS / (1e-3 * smaller.ms_per_frame);
-        self.measure(count.min(affordable as usize), budget)
+    /// Climbs from a size that has run towards `target`, by at most `factor` at a time, until a size fails or would
+    /// take too long. Returns the largest that ran.
+    fn climb(&self, mut best: Step, target: usize, factor: f64) -> Step {
+        let deadline = Instant::now() + CLIMB;
+        best.shortfall = None;
+        while best.speed.count < target && best.shortfall.is_none() {
+            // All but the budget grows with the size. Two thirds of the time left allows for growing faster.
+            let growing = best.took.saturating_sub(BUDGET).as_secs_f64() + 2e-3 * best.speed.ms_per_frame;
+            let affordable = deadline.saturating_duration_since(Instant::now()).as_secs_f64() / 1.5 / growing;
+            let count = target.min((best.speed.count as f64 * factor.min(affordable)) as usize);
+            if count < target && affordable < 1.5 {
+                best.shortfall = Some("a larger size would take too long".into());
+                break;
+            }
+            match self.measure(count) {
+                Ok(step) => best = step,
+                Err(error) => best.shortfall = Some(format!("{count} particles failed: {error}")),
+            }
+        }
+        best
     }
 }
 
-/// Measures the table on the best adapter. `begin` is told of each of its five steps.
-pub(crate) fn run(begin: impl Fn(&'static str)) -> Result<Headline> {
+/// One size that has run.
+#[derive(Clone)]
+struct Step {
+    speed: Speed,
+    /// Setting up included.
+    took: Duration,
+    shortfall: Option<String>,
+}
+
+/// Measures the table on the best adapter, with at most `most` particles. `begin` is told of each of its five steps.
+pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline> {
     let gpu = Gpu::best()?;
-    let (adapter, copy_bytes_per_second) = (device::describe(&gpu.info), copy_bandwidth(gpu)?);
+    let (adapter, driver) = (device::describe(&gpu.info), format!("{} {}", gpu.info.driver, gpu.info.driver_info));
+    let copy_bytes_per_second = copy_bandwidth(gpu)?;
     begin("settling tiles");
     let (pile, gas) = (Tile::new("pile", PILE_TILE, 480)?, Tile::new("gas", GAS_TILE, 30)?);
-    let brief = BUDGET / 6;
-    let (least_pile, least_gas) = (pile.measure(20_000, brief)?, gas.measure(200_000, brief)?);
+    // Whole tiles of either kind.
+    let size = |target: usize| target.min(most) / 10_000 * 10_000;
     begin("small pile");
-    let small_pile = pile.measure_up_to(100_000, &least_pile, BUDGET)?;
+    let small_pile = pile.climb(pile.measure(size(20_000))?, size(100_000), 5.0);
     begin("large pile");
-    let large_pile = pile.measure_up_to(4_000_000, &small_pile, BUDGET)?;
+    let large_pile = pile.climb(small_pile.clone(), size(4_000_000), 7.0);
     begin("gas");
-    let large_gas = gas.measure_up_to(10_000_000, &least_gas, BUDGET)?;
+    let large_gas = gas.climb(gas.measure(size(400_000))?, size(10_000_000), 5.0);
     begin("capacity");
-    let largest = gas.measure_up_to(50_000_000, &large_gas, brief)?;
+    let largest = gas.climb(large_gas.clone(), size(50_000_000), 1.75);
 
-    let gather_seconds = 1e-3 * large_pile.stage_ms_per_frame[Stage::Gather as usize].1 / large_pile.substeps_per_frame;
-    let gather_bytes = large_pile.traffic.map_or(0.0, |traffic| traffic.gather) * large_pile.count as f64;
-    let row = |measure, target_count, speed: &Speed, unit, target, measured| Row {
+    let deep = &large_pile.speed;
+    let gather_seconds = 1e-3 * deep.stage_ms_per_frame[Stage::Gather as usize].1 / deep.substeps_per_frame;
+    let gather_bytes = deep.traffic.map_or(0.0, |traffic| traffic.least_gather) * deep.count as f64;
+    let bandwidth = gather_bytes / gather_seconds / copy_bytes_per_second;
+    let row = |measure, target_count, Step { speed, shortfall, .. }: &Step, unit, target, measured| Row {
         measure,
         target_count,
         count: speed.count,
         unit,
         target,
         measured,
+        shortfall: shortfall.clone(),
     };
     let rows = vec![
-        row("Pile", 100_000, &small_pile, "frames a second", 240.0, 1e3 / small_pile.ms_per_frame),
-        row("Gas", 10_000_000, &large_gas, "frames a second", 60.0, 1e3 / large_gas.ms_per_frame),
-        row("Pile", 4_000_000, &large_pile, "particle-substeps a second", 4e9, large_pile.particle_substeps_per_second),
-        row(
-            "Gather pass",
-            4_000_000,
-            &large_pile,
-            "of a copy's bandwidth",
-            0.5,
-            gather_bytes / gather_seconds / copy_bytes_per_second,
-        ),
-        row("Largest gas run", 50_000_000, &largest, "particles", 5e7, largest.count as f64),
+        row("Pile", 100_000, &small_pile, "frames a second", 240.0, 1e3 / small_pile.speed.ms_per_frame),
+        row("Gas", 10_000_000, &large_gas, "frames a second", 60.0, 1e3 / large_gas.speed.ms_per_frame),
+        row("Pile", 4_000_000, &large_pile, "particle-substeps a second", 4e9, deep.particle_substeps_per_second),
+        row("Gather pass", 4_000_000, &large_pile, "of a copy's bandwidth", 0.5, bandwidth),
+        row("Largest gas run", 50_000_000, &largest, "particles", 5e7, largest.speed.count as f64),
     ];
-    Ok(Headline { adapter, rows, copy_bytes_per_second, simulations: vec![small_pile, large_pile, large_gas, largest] })
+    let simulations = [small_pile, large_pile, large_gas, largest].map(|step| step.speed).into();
+    Ok(Headline { adapter, driver, version: env!("CARGO_PKG_VERSION"), rows, copy_bytes_per_second, simulations })
 }
 
 /// The best of several timings of a buffer copy too large for any cache.
@@ -189,16 +213,40 @@ impl std::fmt::Display for Headline {
         let mut table = comfy_table::Table::new();
         table.load_preset(comfy_table::presets::NOTHING);
         table.set_header(["measure", "particles", "measured", "unit", "target for an H100-class card"]);
-        for Row { measure, target_count, count, unit, target, measured } in &self.rows {
+        for Row { measure, target_count, count, unit, target, measured, .. } in &self.rows {
             let target = format!("{} with {target_count} particles", number(*target));
             table.add_row([(*measure).into(), count.to_string(), number(*measured), (*unit).into(), target]);
         }
-        let (copy, details) = (self.copy_bytes_per_second / 1e9, speed::table(&self.simulations));
-        let clock = self.simulations[0].clock;
-        write!(
+        writeln!(out, "Carom {} on {}; {}\n{table}", self.version, self.adapter, self.driver)?;
+        for Row { measure, count, shortfall, .. } in &self.rows {
+            shortfall.iter().try_for_each(|why| writeln!(out, "{measure} stops at {count} particles: {why}."))?;
+        }
+        let (copy, clock) = (self.copy_bytes_per_second / 1e9, self.simulations[0].clock);
+        writeln!(out, "Piles are 200 rows deep, tiled from one that has settled, and awake at its substeps.")?;
+        writeln!(
             out,
-            "{}\n{table}\nA buffer copy moves {copy:.1} GB/s. Stages are timed by {clock}.\n{details}",
-            self.adapter
-        )
+            "The gather pass's bandwidth is the least bytes that it must move, counted, over its measured time."
+        )?;
+        writeln!(out, "A buffer copy moves {copy:.1} GB/s. Stages are timed by {clock}.")?;
+        write!(out, "{}", speed::table(&self.simulations))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Otherwise the headline would be timing a pile that is still falling or parting.
+    #[test]
+    fn a_tiled_pile_starts_at_rest_and_takes_few_dispatches() {
+        let shallow = PILE_TILE.replace("5000", "500").replace("2.25, 20]", "2.25, 2]");
+        let mut simulation = Tile::new("pile", &shallow, 300).unwrap().start(Gpu::best().unwrap(), 1500).unwrap();
+        let before = simulation.profile();
+        (0..30).for_each(|_| simulation.step().unwrap());
+        assert_eq!(simulation.count().unwrap(), 1500);
+        let after = simulation.profile();
+        assert!(simulation.typical_speed() < 2e-3, "{}", simulation.typical_speed());
+        assert!(after.dispatches - before.dispatches <= 3 * (after.substeps - before.substeps));
+        assert_eq!(after.stalls, before.stalls);
     }
 }

@@ -18,6 +18,8 @@ pub(crate) struct Speed {
     pub count: usize,
     pub adapter: String,
     pub broad_phase: &'static str,
+    /// Timing began after this frame. A scene changes as it runs, so compare only figures of like frames.
+    pub first_frame: u64,
     pub frames: u64,
     pub ms_per_frame: f64,
     pub substeps_per_frame: f64,
@@ -39,21 +41,24 @@ pub(crate) struct Speed {
 /// The bytes that one particle's substep reads and writes on a GPU, when it has no impact.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Traffic {
-    /// Its own data in the gather pass, taking every entry's memory to change.
-    pub gather: f64,
-    /// The same with the resolve pass.
+    /// Its own data in the gather pass, if no entry's memory changes.
+    pub least_gather: f64,
+    /// Its own data in both passes, if every entry's does.
     pub own: f64,
-    /// Its neighbours' particles. Other threads read those as their own, so a cache serves them.
+    /// Its neighbours' particles. Other threads read those as their own, so a cache should serve them.
     pub neighbours: f64,
 }
 
 impl Traffic {
     fn of(entries: f64, entry_bytes: u32) -> Self {
         let (disc, word) = (size_of::<Disc>() as f64, 4.0);
-        // The particle in and out, its bound, its list's start and its choice; each entry in, and its memory out.
-        let gather =
-            2.0 * disc + size_of::<Bound>() as f64 + 2.0 * word + entries * (2.0 * f64::from(entry_bytes) - word);
-        Self { gather, own: gather + word, neighbours: entries * disc }
+        // The particle in and out, its bound, its list's start and its choice, and each entry in.
+        let least_gather = 2.0 * disc + size_of::<Bound>() as f64 + 2.0 * word + entries * f64::from(entry_bytes);
+        Self {
+            least_gather,
+            own: least_gather + entries * (f64::from(entry_bytes) - word) + word,
+            neighbours: entries * disc,
+        }
     }
 }
 
@@ -99,7 +104,7 @@ pub(crate) fn measure(
 
 /// Times a simulation from where it stands.
 pub(crate) fn measure_running(name: &str, simulation: &mut Simulation, budget: Duration) -> Result<Speed> {
-    let count = simulation.count()?;
+    let (count, first_frame) = (simulation.count()?, simulation.frame());
     let plain = Stretch::run(simulation, 600, budget * 2 / 3)?;
     let clock = simulation.time_stages()?;
     let later = (plain.after.dispatches > 0).then(|| Stretch::run(simulation, 60, budget / 3)).transpose()?;
@@ -112,6 +117,7 @@ pub(crate) fn measure_running(name: &str, simulation: &mut Simulation, budget: D
         count,
         adapter: simulation.adapter().into(),
         broad_phase: simulation.broad_phase().name(),
+        first_frame,
         frames: plain.frames as u64,
         ms_per_frame: 1e3 * plain.seconds / plain.frames,
         substeps_per_frame,
@@ -138,28 +144,31 @@ pub(crate) fn table(speeds: &[Speed]) -> comfy_table::Table {
     let mut row = |label: &str, cell: &dyn Fn(&Speed) -> String| {
         table.add_row(std::iter::once(label.to_owned()).chain(speeds.iter().map(cell)));
     };
+    let on_gpu = speeds.iter().any(|speed| speed.dispatches_per_frame > 0.0);
     row("scene", &|speed| speed.scene.clone());
     row("particles", &|speed| speed.count.to_string());
     row("broad phase", &|speed| speed.broad_phase.into());
-    row("frames timed", &|speed| speed.frames.to_string());
+    row("frames timed", &|speed| format!("{} to {}", speed.first_frame + 1, speed.first_frame + speed.frames));
     row("ms a frame", &|speed| format!("{:.3}", speed.ms_per_frame));
     for (stage, name) in Stage::NAMES.into_iter().enumerate() {
-        row(&format!("  {name}"), &|speed| format!("{:.3}", speed.stage_ms_per_frame[stage].1));
+        row(&format!("  {name}{}", if on_gpu { ", in later frames" } else { "" }), &|speed| {
+            format!("{:.3}", speed.stage_ms_per_frame[stage].1)
+        });
     }
     row("particle-substeps a second", &|speed| format!("{:.3e}", speed.particle_substeps_per_second));
     row("substeps a frame", &|speed| format!("{:.1}", speed.substeps_per_frame));
     row("rebuilds a frame", &|speed| format!("{:.2}", speed.rebuilds_per_frame));
     row("list entries a particle", &|speed| format!("{:.2}", speed.entries_per_particle));
     row("bytes held a particle", &|speed| format!("{:.0}", speed.bytes_per_particle));
-    if speeds.iter().any(|speed| speed.dispatches_per_frame > 0.0) {
+    if on_gpu {
         row("dispatches a frame", &|speed| format!("{:.1}", speed.dispatches_per_frame));
         row("submissions a frame", &|speed| format!("{:.2}", speed.submissions_per_frame));
         row("ms to encode a frame", &|speed| format!("{:.3}", speed.encode_ms_per_frame));
         let traffic = |speed: &Speed, of: fn(Traffic) -> f64| {
             speed.traffic.map_or(String::new(), |bytes| format!("{:.0}", of(bytes)))
         };
-        row("bytes a particle-substep, counted", &|speed| traffic(speed, |bytes| bytes.own));
-        row("  neighbours' bytes, from cache", &|speed| traffic(speed, |bytes| bytes.neighbours));
+        row("own bytes a substep, counted", &|speed| traffic(speed, |bytes| bytes.own));
+        row("  and of its neighbours", &|speed| traffic(speed, |bytes| bytes.neighbours));
         row("stalls", &|speed| speed.stalls.to_string());
     }
     table

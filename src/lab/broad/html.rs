@@ -19,7 +19,9 @@ impl Findings {
                     "Every strategy searched the same frozen frames, with the particles "
                     (if self.shuffled { "in random order" } else { "in cell order, as a simulation keeps them" })
                     ". A time is the median of repeated runs, ± half their interquartile range. "
-                    @if wrong == 0 {
+                    @if wrong + timed == 0 {
+                        span.warning { "No case was timed." }
+                    } @else if wrong == 0 {
                         span.pass { "All " (timed) " timed cases found the same pairs as the others." }
                     } @else {
                         span.fail { (wrong) " of " (wrong + timed) " cases found the wrong pairs, and have no time." }

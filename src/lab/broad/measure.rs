@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::answer::Answer;
 use super::runner::{Entrant, Frozen, Rig, Runner};
 use crate::Result;
+use crate::gpu::device::is_software;
 
 const LEAST_RUNS: usize = 3;
 const MOST_RUNS: usize = 51;
@@ -121,6 +122,11 @@ impl Course {
         let first = runner.run()?;
         if let Some(reason) = wrong(&*runner)? {
             return Ok(Outcome::Wrong { reason });
+        }
+        // A real card takes a moment of steady work to raise its clocks.
+        let (warming, is_card) = (Instant::now(), rig.gpu.as_ref().is_some_and(|gpu| !is_software(&gpu.info)));
+        while is_card && warming.elapsed().as_secs_f64() < 0.05 * self.budget {
+            runner.run()?;
         }
         let (start, mut runs) = (Instant::now(), Vec::new());
         let has_time = || start.elapsed().as_secs_f64() < REPEATING_SHARE * self.budget;

@@ -42,6 +42,7 @@ pub(crate) struct Sources {
     pub counts: Vec<u32>,
     /// For scenes: the changes to make, and the frames to simulate before freezing.
     pub overrides: Overrides,
+    pub sets_keys: bool,
     pub frames: u64,
 }
 
@@ -72,13 +73,19 @@ impl Sources {
             world,
         };
         let path = Path::new(name);
+        // A name that is not a scene's says so if it was given options that only a scene can take.
+        let ignored = |counted: bool| {
+            let given = [("--set", self.sets_keys), ("--frames", self.frames > 0), ("--count", counted)];
+            let warn = |(option, _)| format!("{option} does nothing to `{name}`, which is not a scene");
+            given.into_iter().filter(|&(_, given)| given).map(warn).collect()
+        };
         if let Some(layout) = LAYOUTS.iter().find(|layout| layout.name == name) {
             let at_count = |&count: &u32| {
                 if !(LEAST_COUNT..=MOST_PARTICLES as u32).contains(&count) {
                     let range = format!("from {LEAST_COUNT} to {MOST_PARTICLES}");
                     return Err(Error::Input(format!("the layout `{name}` takes {range} particles, not {count}")));
                 }
-                Ok(subject(layout.description, Vec::new(), Box::new(move || (layout.world)(count))))
+                Ok(subject(layout.description, ignored(false), Box::new(move || (layout.world)(count))))
             };
             return if counts.is_empty() { &COUNTS } else { counts }.iter().map(at_count).collect();
         }
@@ -92,7 +99,11 @@ impl Sources {
             .is_some_and(|found| ["csv", "tsv", "txt"].iter().any(|kind| found.eq_ignore_ascii_case(kind)))
         {
             let world = read_table(path)?;
-            return Ok(vec![subject("A table of particles", Vec::new(), Box::new(move || Ok(world.clone())))]);
+            return Ok(vec![subject(
+                "A table of particles",
+                ignored(!counts.is_empty()),
+                Box::new(move || Ok(world.clone())),
+            )]);
         }
         let frames = self.frames;
         let load = |overrides: Overrides| {
