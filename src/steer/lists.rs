@@ -12,7 +12,7 @@ pub(crate) const SORT_EVERY: u64 = 8;
 /// A list longer than this is some fast particle's, and holds up the thread that walks it.
 pub(crate) const LONG_LIST: u32 = 2048;
 /// The cost of a rebuild over the cost that one more radius of skin adds to a substep.
-const REBUILD_COST: f64 = 5.0;
+const REBUILD_COST: f64 = 4.0;
 
 /// In the solver's units.
 #[derive(Clone, Copy, Debug, Default)]
@@ -75,7 +75,7 @@ impl ListPlanner {
         let top_speed = (self.caution * (1.5 * speed + 3.0 * gain + parting)).max(1e-3 * radius / survey.frame_time);
 
         // This skin minimises the cost of longer lists plus that of more rebuilds.
-        let skin = (REBUILD_COST * top_speed * h * radius).sqrt().clamp(0.04 * radius, radius);
+        let skin = (REBUILD_COST * top_speed * h * radius).sqrt().clamp(0.02 * radius, radius);
         self.most_horizon =
             if outcome.longest_list > LONG_LIST { 0.5 * self.horizon } else { 1.05 * self.most_horizon.max(0.1 * h) };
         let fastest = tally.speed_exceeded_by(0).max(top_speed);

@@ -14,7 +14,7 @@ fn hashes_are_pinned_at_any_thread_count() {
     for threads in [1, 2, 5] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let hashes = pool.install(|| [PILE, GAS].map(|scene| on_cpu(scene, 40).hash));
-        assert_eq!(hashes, ["", ""], "on {threads} threads");
+        assert_eq!(hashes, ["ccc3fa2b6df23bea", "5342cb82a25f5ab1"], "on {threads} threads");
     }
 }
 
