@@ -8,6 +8,7 @@ mod flight;
 pub(crate) mod gather;
 mod lists;
 pub(crate) mod math;
+mod meeting;
 pub(crate) mod motion;
 mod resolve;
 mod rows;

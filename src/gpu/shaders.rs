@@ -31,6 +31,7 @@ impl Module {
 
 pub(crate) const GATHER: Module = module!(
     "solve/gather",
+    "solve/meeting",
     "solve/contact",
     "solve/sweep",
     "solve/motion",

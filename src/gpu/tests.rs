@@ -66,5 +66,5 @@ fn a_lost_device_is_an_error_and_never_a_result() {
     gpu.device.destroy();
     let failure = simulation.step().and_then(|()| simulation.hash()).unwrap_err();
     assert!(matches!(failure, Error::Device(_)), "{failure}");
-    assert!(simulation.particles().is_err());
+    assert!(simulation.particles().is_err() && simulation.step().is_err());
 }

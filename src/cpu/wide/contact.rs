@@ -1,4 +1,4 @@
-//! The support of eight contacts at once: `gather::meet_particle` and `contact::support`, step for step.
+//! The support of eight contacts at once: `meeting::meet_particle` and `contact::support`, step for step.
 
 use super::lanes::{Floats, Ints, Mask, Vectors, load, pick};
 use crate::cpu::Substep;

@@ -1,23 +1,24 @@
 //! The facade over both back ends.
 
+mod inspect;
+
 use std::collections::VecDeque;
 
 use glam::DVec2;
 
+pub(crate) use self::inspect::Picture;
 use crate::broad::Choice;
 use crate::cpu::CpuEngine;
-use crate::engine::{Frame, Outcome, Profile};
+use crate::engine::{Frame, Outcome};
 use crate::gpu::GpuEngine;
 use crate::gpu::device::{self, Gpu};
-use crate::gpu::recorder::Clock;
 use crate::start::Start;
 use crate::steer::sleep::{Drowsiness, is_calm};
 use crate::steer::{LAG, Steering};
-use crate::world::disc::Disc;
 use crate::world::limits::MOST_SUBSTEPS;
 use crate::world::params::Params;
 use crate::world::state::State;
-use crate::world::tally::{Counter, Tally};
+use crate::world::tally::Counter;
 use crate::world::units::Units;
 use crate::world::view::View;
 use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene};
@@ -25,12 +26,6 @@ use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, 
 enum Engine {
     Cpu(Box<CpuEngine>),
     Gpu(Box<GpuEngine>),
-}
-
-/// Where the particles can be drawn from.
-pub(crate) enum Picture<'a> {
-    Device { buffer: &'a wgpu::Buffer, count: u32 },
-    Host(&'a [Disc]),
 }
 
 /// A running scene.
@@ -53,6 +48,8 @@ pub struct Simulation {
     measurements: Vec<Measurement>,
     delayed: u64,
     capped: u64,
+    /// Whether a frame has failed, which can leave the state half made.
+    broken: bool,
 }
 
 /// What a simulation on this device, or with none on the CPU, runs on.
@@ -100,6 +97,7 @@ impl Simulation {
             measurements: Vec::new(),
             delayed: 0,
             capped: 0,
+            broken: false,
         };
         simulation.submit(&frame)?;
         simulation.finish()?;
@@ -153,11 +151,11 @@ impl Simulation {
         self.orders = *frame;
         match &mut self.engine {
             Engine::Cpu(cpu) => {
-                let outcome = cpu.run(frame)?;
+                let outcome = cpu.run(frame).inspect_err(|_| self.broken = true)?;
                 self.record(frame.params.substeps, outcome);
             }
             Engine::Gpu(gpu) => {
-                gpu.submit(frame)?;
+                gpu.submit(frame).inspect_err(|_| self.broken = true)?;
                 self.in_flight.push_back(frame.params.substeps);
             }
         }
@@ -165,10 +163,13 @@ impl Simulation {
     }
 
     fn collect_until(&mut self, left_in_flight: usize) -> Result<()> {
+        if self.broken {
+            return Err(Error::Input("this simulation has already failed, and cannot be stepped or read".into()));
+        }
         while self.in_flight.len() > left_in_flight
             && let Engine::Gpu(gpu) = &mut self.engine
         {
-            let outcome = gpu.collect()?;
+            let outcome = gpu.collect().inspect_err(|_| self.broken = true)?;
             let substeps = self.in_flight.pop_front().unwrap_or(0);
             self.record(substeps, outcome);
         }
@@ -315,71 +316,6 @@ impl Simulation {
     /// What it runs on, for people to read. A software adapter is named as such.
     pub fn adapter(&self) -> &str {
         &self.adapter
-    }
-}
-
-/// What the commands and the window need besides. None of these waits.
-impl Simulation {
-    /// The orders of the latest frame.
-    pub(crate) fn orders(&self) -> Frame {
-        self.orders
-    }
-
-    pub(crate) fn latest_tally(&self) -> &Tally {
-        &self.outcomes[self.outcomes.len() - 1].tally
-    }
-
-    pub(crate) fn latest_count(&self) -> usize {
-        self.latest_tally().get(Counter::Alive) as usize
-    }
-
-    /// The 90th percentile of speed, in m/s.
-    pub(crate) fn typical_speed(&self) -> f64 {
-        self.latest_tally().typical_speed() * self.units.speed()
-    }
-
-    pub(crate) fn units(&self) -> Units {
-        self.units
-    }
-
-    pub(crate) fn picture(&self) -> Picture<'_> {
-        match &self.engine {
-            Engine::Cpu(cpu) => Picture::Host(cpu.view().discs),
-            Engine::Gpu(gpu) => Picture::Device { buffer: gpu.discs(), count: self.steering.params.count },
-        }
-    }
-
-    /// The memory that grows with the scene: the device's on a GPU.
-    pub(crate) fn bytes(&self) -> u64 {
-        match &self.engine {
-            Engine::Cpu(cpu) => cpu.bytes() as u64,
-            Engine::Gpu(gpu) => gpu.bytes(),
-        }
-    }
-
-    /// Makes a GPU time its stages from now on, as the CPU always does. Returns the clock's name.
-    pub(crate) fn time_stages(&mut self) -> Result<&'static str> {
-        let Engine::Gpu(gpu) = &mut self.engine else { return Ok(Clock::Wall.name()) };
-        gpu.clock = Clock::best(&gpu.workshop)?;
-        Ok(gpu.clock.name())
-    }
-
-    pub(crate) fn profile(&self) -> Profile {
-        match &self.engine {
-            Engine::Cpu(cpu) => cpu.profile,
-            Engine::Gpu(gpu) => gpu.profile,
-        }
-    }
-}
-
-#[cfg(test)]
-impl Simulation {
-    pub(crate) fn cpu_engine(&mut self) -> Option<&mut CpuEngine> {
-        if let Engine::Cpu(cpu) = &mut self.engine { Some(cpu) } else { None }
-    }
-
-    pub(crate) fn gpu_engine(&mut self) -> Option<&mut GpuEngine> {
-        if let Engine::Gpu(gpu) = &mut self.engine { Some(gpu) } else { None }
     }
 }
 
