@@ -124,7 +124,8 @@ fn rolling_friction_stops_a_disc() {
     let scene =
         "world = { size = [10, 1], sleep = false }\nmaterials.default = { friction = 0.8, rolling_friction = 0.1 }
                  particle = [{ position = [1, 0.05], radius = 0.05, velocity = [1, 0], spin = -20 }]";
-    let run = on_both(scene, 150);
+    // It stops after 1.5 s, and then rocks on its springs for a second or so.
+    let run = on_both(scene, 210);
     near(run.particles[0].position[0], 1.0 + 1.0 / (2.0 * 0.1 * G * 2.0 / 3.0), 0.01);
     below(run.last().kinetic_energy / run.log[0].kinetic_energy, 1e-8);
 }
