@@ -152,7 +152,7 @@ struct Step {
 /// Measures the table on the best adapter, with at most `most` particles. `begin` is told of each of its five steps.
 pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline> {
     let gpu = Gpu::best()?;
-    let (adapter, driver) = (device::describe(&gpu.info), format!("{} {}", gpu.info.driver, gpu.info.driver_info));
+    let (adapter, driver) = (device::describe(&gpu.info), device::driver(&gpu.info));
     let copy_bytes_per_second = copy_bandwidth(gpu)?;
     begin("settling tiles");
     let (pile, gas) = (Tile::new("pile", PILE_TILE, 480)?, Tile::new("gas", GAS_TILE, 30)?);
