@@ -27,6 +27,7 @@ mod cpu;
 mod engine;
 mod error;
 mod formats;
+mod geometry;
 mod gpu;
 #[cfg(feature = "cli")]
 mod lab;
@@ -44,8 +45,10 @@ mod world;
 
 pub use broad::BroadPhase;
 pub use error::{Error, Result};
+pub use geometry::{Pose, Shape};
 pub use measurement::{Measurement, SpeedBin};
 pub use options::{Backend, Options};
 pub use scene::{Overrides, Scene};
 pub use simulation::Simulation;
 pub use world::Particle;
+pub use world::things::Traits;

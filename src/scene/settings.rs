@@ -138,6 +138,7 @@ fn add_materials(table: &Node, materials: &mut Vec<Material>) -> Result<()> {
             friction: node.number_or("friction", Bounds(0.0, 100.0), built_in.friction)?,
             rolling_friction: node.number_or("rolling_friction", Bounds(0.0, 100.0), built_in.rolling_friction)?,
             density: node.number_or("density", Bounds::POSITIVE, built_in.density)?,
+            colour: None,
         };
         if *name == built_in.name {
             materials[0] = material;

@@ -74,8 +74,14 @@ fn every_key_reaches_the_world() {
     let scene = Scene::from_toml(EVERY_KEY).unwrap();
     assert!(scene.colour_by_material());
     let default = World::new(DVec2::ONE).materials.remove(0);
-    let steel =
-        Material { name: "steel".into(), restitution: 0.9, friction: 0.1, rolling_friction: 0.01, density: 8.0 };
+    let steel = Material {
+        name: "steel".into(),
+        restitution: 0.9,
+        friction: 0.1,
+        rolling_friction: 0.01,
+        density: 8.0,
+        colour: None,
+    };
     let vortex = FieldKind::Vortex { centre: DVec2::new(2.0, 3.0), strength: 6.0, softening: 0.25 };
     let everywhere = |kind| Field { kind, region: None };
     let expected = World {

@@ -8,6 +8,15 @@ use super::{FieldKind, Particle, World};
 pub(crate) const MOST_PARTICLES: usize = 60_000_000;
 pub(crate) const MOST_MATERIALS: usize = 1024;
 pub(crate) const MOST_FIELDS: usize = 16;
+/// Sensors, sinks and each copy of a repeated obstacle count.
+pub(crate) const MOST_OBSTACLES: usize = 200_000;
+/// Over all obstacles; a circle is one.
+pub(crate) const MOST_EDGES: usize = 1_000_000;
+/// Obstacles that move.
+pub(crate) const MOST_MACHINES: usize = 1024;
+pub(crate) const MOST_NAMES: usize = 4096;
+pub(crate) const MOST_EMITTERS: usize = 256;
+pub(crate) const MOST_RULES: usize = 256;
 pub(crate) const MOST_SUBSTEPS: u32 = 1024;
 /// Fewer lattice steps to a radius would make contacts grainy.
 const LEAST_STEPS_PER_RADIUS: f64 = 1024.0;

@@ -2,13 +2,18 @@
 
 pub(crate) mod disc;
 pub(crate) mod limits;
+pub(crate) mod motion;
 pub(crate) mod params;
 pub(crate) mod state;
 pub(crate) mod tally;
+pub(crate) mod things;
 pub(crate) mod units;
 pub(crate) mod view;
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use self::things::{Colour, Emitter, Obstacle, Rule, Traits};
 
 /// One particle, a solid disc, in SI units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +36,7 @@ pub struct Particle {
 }
 
 /// A world as a scene describes it, in SI units.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct World {
     /// The lower left corner.
     pub origin: DVec2,
@@ -53,15 +58,28 @@ pub(crate) struct World {
     /// The first is `default`.
     pub materials: Vec<Material>,
     pub fields: Vec<Field>,
+    /// Seeds fills and emitters.
+    pub seed: u64,
     /// Each one's id is its index.
+    #[serde(skip)]
     pub particles: Vec<Particle>,
+    /// The first id of each run of particles, rising, and what that run shares. Those before the first have the default.
+    pub traits: Vec<(usize, Traits)>,
+    /// Sensors and sinks are among them.
+    pub obstacles: Vec<Obstacle>,
+    /// The distinct names of the obstacles.
+    pub names: Vec<String>,
+    pub emitters: Vec<Emitter>,
+    pub rules: Vec<Rule>,
+    /// The names of the counters that rules add to.
+    pub counters: Vec<String>,
 }
 
 /// Side `s` lies across axis `s / 2`, at the far end if `s` is odd.
 pub(crate) const SIDE_NAMES: [&str; 4] = ["left", "right", "bottom", "top"];
 
 /// What a side of the world does to a particle that reaches it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Edge {
     Wall,
     /// Joined to the opposite side, which is periodic too.
@@ -70,7 +88,7 @@ pub(crate) enum Edge {
     Open,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Material {
     pub name: String,
     /// Of two materials, the lower wins.
@@ -81,17 +99,19 @@ pub(crate) struct Material {
     pub rolling_friction: f64,
     /// In kg/m².
     pub density: f64,
+    /// With none, one from the renderer's palette.
+    pub colour: Option<Colour>,
 }
 
 /// An acceleration of every particle whose centre is in a region, whatever its mass.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Field {
     pub kind: FieldKind,
     /// With none, the whole world.
     pub region: Option<Region>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum FieldKind {
     /// Pulls with `strength · d / (d² + softening²)^1.5` at distance `d`. The strength is in m³/s²; below 0 it repels.
     Attractor { centre: DVec2, strength: f64, softening: f64 },
@@ -101,7 +121,7 @@ pub(crate) enum FieldKind {
     Wind { velocity: DVec2, rate: f64 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Region {
     Rect { low: DVec2, high: DVec2 },
     Circle { centre: DVec2, radius: f64 },
@@ -110,8 +130,14 @@ pub(crate) enum Region {
 impl World {
     /// An empty walled box with every default of the scene format.
     pub fn new(size: DVec2) -> Self {
-        let default =
-            Material { name: "default".into(), restitution: 0.5, friction: 0.0, rolling_friction: 0.0, density: 1.0 };
+        let default = Material {
+            name: "default".into(),
+            restitution: 0.5,
+            friction: 0.0,
+            rolling_friction: 0.0,
+            density: 1.0,
+            colour: None,
+        };
         Self {
             origin: DVec2::ZERO,
             size,
@@ -125,8 +151,20 @@ impl World {
             sleep: true,
             materials: vec![default],
             fields: Vec::new(),
+            seed: 1,
             particles: Vec::new(),
+            traits: Vec::new(),
+            obstacles: Vec::new(),
+            names: Vec::new(),
+            emitters: Vec::new(),
+            rules: Vec::new(),
+            counters: Vec::new(),
         }
+    }
+
+    pub fn traits_of(&self, id: usize) -> Traits {
+        let runs = &self.traits[..self.traits.partition_point(|run| run.0 <= id)];
+        runs.last().map_or_else(Traits::default, |run| run.1)
     }
 
     pub fn is_periodic(&self, axis: usize) -> bool {

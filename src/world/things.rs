@@ -1,0 +1,156 @@
+//! What a world holds besides particles: obstacles, emitters and rules, as a scene describes them, in SI units.
+
+use std::sync::Arc;
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::motion::Motion;
+use crate::geometry::Shape;
+
+pub(crate) const LAYERS: u32 = 16;
+
+/// Which things collide: each must have a layer that the other collides with. Both are a bit for each layer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub(crate) struct Filter {
+    pub layers: u16,
+    pub collides_with: u16,
+}
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self { layers: 1, collides_with: u16::MAX }
+    }
+}
+
+impl Filter {
+    pub fn meets(self, other: Self) -> bool {
+        self.layers & other.collides_with != 0 && other.layers & self.collides_with != 0
+    }
+}
+
+/// Red, green and blue, in sRGB.
+pub(crate) type Colour = [u8; 3];
+
+/// What a batch of particles shares besides its material: layers, colour and lifetime.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Traits {
+    pub(crate) filter: Filter,
+    /// With none, the material's.
+    pub(crate) colour: Option<Colour>,
+    /// In s. With none, for ever.
+    pub(crate) lifetime: Option<f64>,
+}
+
+/// What an obstacle does to a particle that reaches it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Role {
+    #[default]
+    Solid,
+    /// Its chains block only what comes from their right, as seen going from the first point to the last.
+    OneWay,
+    /// It blocks nothing, and reports and counts every particle that overlaps it.
+    Sensor,
+    /// It blocks nothing, and removes a particle whose centre enters it.
+    Sink,
+}
+
+/// An obstacle, a sensor or a sink. Each copy of a repeated one is its own.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Obstacle {
+    /// An index into [`World::names`](super::World::names). Several may share one.
+    pub name: Option<usize>,
+    /// In the world's coordinates, before any motion.
+    pub shape: Arc<Shape>,
+    pub role: Role,
+    /// With none, it takes the material of whatever touches it.
+    pub material: Option<usize>,
+    pub filter: Filter,
+    pub colour: Option<Colour>,
+    /// The point that it turns about, and about which its torque is given.
+    pub pivot: DVec2,
+    /// With none, it is fixed.
+    pub motion: Option<Motion>,
+    /// The speed of its surface, clockwise: the top of a belt moves to the right.
+    pub conveyor: f64,
+}
+
+impl Obstacle {
+    /// A fixed solid with no name, whose pivot is the middle of its box.
+    pub fn new(shape: Shape) -> Self {
+        let [low, high] = shape.corners();
+        Self {
+            name: None,
+            shape: shape.into(),
+            role: Role::Solid,
+            material: None,
+            filter: Filter::default(),
+            colour: None,
+            pivot: low.midpoint(high),
+            motion: None,
+            conveyor: 0.0,
+        }
+    }
+
+    pub fn blocks(&self) -> bool {
+        matches!(self.role, Role::Solid | Role::OneWay)
+    }
+}
+
+/// A source of particles.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Emitter {
+    /// Centres are born inside it.
+    pub region: Shape,
+    /// Particles a second.
+    pub rate: f64,
+    /// When it starts, and when it stops if it does, in s.
+    pub start: f64,
+    pub stop: Option<f64>,
+    /// It stops once it has made this many.
+    pub count: Option<u64>,
+    /// The least and the greatest.
+    pub radius: [f64; 2],
+    pub material: usize,
+    /// With none, from the density.
+    pub mass: Option<f64>,
+    pub velocity: DVec2,
+    /// The standard deviation of each component.
+    pub velocity_spread: f64,
+    pub traits: Traits,
+}
+
+/// What happens when a contact begins between a particle that the first side selects and anything that the second does.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Rule {
+    pub sides: [RuleSide; 2],
+    /// The speed that each particle gains, straight away from the other side, in m/s.
+    pub kick: f64,
+    /// An index into [`World::counters`](super::World::counters), and the amount to add.
+    pub counter: Option<(usize, i32)>,
+}
+
+/// Which things are on one side of a rule, and what becomes of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct RuleSide {
+    pub subject: Subject,
+    /// With none, any. A wall, or an obstacle that names no material, has none.
+    pub material: Option<usize>,
+    /// A bit for each layer, of which the thing must have one. With none, any.
+    pub layers: Option<u16>,
+    /// A wall is never removed or changed.
+    pub remove: bool,
+    pub new_material: Option<usize>,
+    pub new_colour: Option<Colour>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Subject {
+    /// The only subject that a rule's first side may have.
+    #[default]
+    Particle,
+    /// Sensors included. With an index into [`World::names`](super::World::names), only those of that name.
+    Obstacle(Option<usize>),
+    /// A bit for each side of the world.
+    Wall(u8),
+}
