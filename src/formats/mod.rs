@@ -3,6 +3,7 @@
 pub(crate) mod bounds;
 #[cfg(feature = "cli")]
 pub(crate) mod csv_file;
+pub(crate) mod import;
 #[cfg(feature = "cli")]
 pub(crate) mod log;
 #[cfg(feature = "cli")]
@@ -10,4 +11,13 @@ pub(crate) mod output;
 pub(crate) mod spelling;
 #[cfg(feature = "cli")]
 pub(crate) mod state;
-pub(crate) mod table;
+
+/// The extension of a path in lower case, or nothing.
+pub(crate) fn extension(path: &std::path::Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// The volume, in m³, of the sphere that LAMMPS takes a disc to be. Its data files give mass as a density over this.
+fn sphere_volume(radius: f64) -> f64 {
+    4.0 / 3.0 * std::f64::consts::PI * radius * radius * radius
+}

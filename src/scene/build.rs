@@ -10,7 +10,7 @@ use super::node::Node;
 use super::random::Random;
 use super::{scale, settings};
 use crate::formats::bounds::Bounds;
-use crate::formats::table;
+use crate::formats::import;
 use crate::world::limits::{self, MOST_PARTICLES, Violation};
 use crate::world::{Particle, World};
 use crate::{Error, Result};
@@ -85,19 +85,15 @@ impl<'a> Builder<'a> {
         node.allow_keys(&["file", "material"])?;
         let (file, fallback) = (node.require("file")?, settings::material_of(node, &self.world)?);
         let path = folder.join(file.text()?);
-        let text = std::fs::read_to_string(&path)
-            .map_err(|error| file.error(format!("cannot be read: {}: {error}", path.display())))?;
-        let table = table::parse(&path, &text, &settings::material_names(&self.world))?;
-        if !table.ignored_columns.is_empty() {
-            self.warnings.push(format!("{}: ignored columns: {}", path.display(), table.ignored_columns.join(", ")));
-        }
-        if table.rows.is_empty() {
-            self.warnings.push(format!("{}: there are no rows below the header", path.display()));
-        }
+        let table = import::read(&path, &settings::material_names(&self.world)).map_err(|error| match error {
+            Error::File { .. } => file.error(format!("cannot be read: {error}")),
+            error => error,
+        })?;
+        self.warnings.extend(table.warnings);
         let first = self.world.particles.len();
         check_total(node, first + table.rows.len())?;
         for (id, row) in (first as u64..).zip(&table.rows) {
-            let table::Row { position, velocity, spin, radius, .. } = *row;
+            let import::Row { position, velocity, spin, radius, .. } = *row;
             let material = row.material.unwrap_or(fallback);
             let mass = row.mass.unwrap_or_else(|| mass_of(&self.world, material, radius));
             self.world.particles.push(Particle { id, position, velocity, spin, radius, mass, material });

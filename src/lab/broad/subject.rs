@@ -10,7 +10,7 @@ use super::runner::Frozen;
 use crate::broad::cells::Cells;
 use crate::broad::{Bound, BroadPhase, Choice, Domain};
 use crate::cpu::math::scramble;
-use crate::formats::{spelling, table};
+use crate::formats::{import, spelling};
 use crate::scene::catalogue;
 use crate::steer::{ListPlan, Survey};
 use crate::world::World;
@@ -128,15 +128,14 @@ fn advance(scene: &Scene, frames: u64) -> Result<World> {
 
 /// A table's particles, in the smallest box that holds them.
 fn read_table(path: &Path) -> Result<World> {
-    let text = std::fs::read_to_string(path).map_err(|source| Error::File { path: path.into(), source })?;
-    let rows = table::parse(path, &text, &[])?.rows;
+    let rows = import::read(path, &[])?.rows;
     let corners =
         rows.iter().map(|row| (DVec2::from(row.position) - row.radius, DVec2::from(row.position) + row.radius));
     let (low, high) = corners
         .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
         .ok_or_else(|| Error::Input(format!("{}: there are no rows below the header", path.display())))?;
-    let particle = |(row, id): (&table::Row, u64)| {
-        let table::Row { position, radius, .. } = *row;
+    let particle = |(row, id): (&import::Row, u64)| {
+        let import::Row { position, radius, .. } = *row;
         Particle { id, position, velocity: [0.0; 2], spin: 0.0, radius, mass: PI * radius * radius, material: 0 }
     };
     let particles = rows.iter().zip(0..).map(particle).collect();

@@ -3,47 +3,20 @@
 mod header;
 mod numbers;
 
-use std::path::Path;
-
 use csv::StringRecord;
 
-use self::header::{Column, Header};
+use self::header::Header;
 use self::numbers::Numbers;
-use super::bounds::Bounds;
-use super::spelling;
+use super::columns::Column;
+use super::materials::Materials;
+use super::{Fault, Import, Row};
 use crate::world::limits::MOST_PARTICLES;
-use crate::{Error, Result};
 
-/// One particle, in SI units, with what the table leaves out still open.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Row {
-    /// The line of the file, from 1: the row number that a spreadsheet shows.
-    pub line: usize,
-    pub position: [f64; 2],
-    pub velocity: [f64; 2],
-    pub spin: f64,
-    pub radius: f64,
-    pub mass: Option<f64>,
-    /// An index into the names given to [`parse`].
-    pub material: Option<usize>,
-}
-
-#[derive(Debug)]
-pub(crate) struct Table {
-    pub rows: Vec<Row>,
-    /// The titles of the columns that mean nothing to Carom.
-    pub ignored_columns: Vec<String>,
-}
-
-/// Parses the text of the file at `path`, whose `material` column may hold any of `materials`. With none, that
-/// column is passed over.
-pub(crate) fn parse(path: &Path, text: &str, materials: &[&str]) -> Result<Table> {
-    let named = |fault: String| Error::Input(format!("{}: {fault}", path.display()));
+pub(super) fn parse(text: &str, materials: &mut Materials) -> Result<Import, Fault> {
     let text = text.trim_start_matches('\u{feff}');
-    let header = Header::find(text).map_err(named)?;
+    let header = Header::find(text)?;
     let mut reader = RowReader { header: &header, materials, numbers: Numbers::new(header.delimiter), frame: None };
-    let rows = reader.read_all(text).map_err(named)?;
-    Ok(Table { rows, ignored_columns: header.ignored() })
+    Ok(Import { rows: reader.read_all(text)?, warnings: Vec::from_iter(header.columns.warning()), ..Import::default() })
 }
 
 /// A CSV reader that takes every line as a record, of any length.
@@ -71,7 +44,7 @@ fn is_comment(text: &str) -> bool {
 
 struct RowReader<'a> {
     header: &'a Header,
-    materials: &'a [&'a str],
+    materials: &'a mut Materials,
     numbers: Numbers,
     /// The first value seen in a `frame` column.
     frame: Option<String>,
@@ -104,8 +77,8 @@ impl RowReader<'_> {
 
     fn read_row(&mut self, record: &StringRecord, line: usize) -> Result<Row, String> {
         let header = self.header;
-        if cells(record, header.delimiter).skip(header.columns.len()).any(|cell| !cell.is_empty()) {
-            let (found, wanted) = (cells(record, header.delimiter).count(), header.columns.len());
+        if cells(record, header.delimiter).skip(header.columns.0.len()).any(|cell| !cell.is_empty()) {
+            let (found, wanted) = (cells(record, header.delimiter).count(), header.columns.0.len());
             return Err(format!("row {line} has {found} cells, and the header in row {} has {wanted}", header.line));
         }
         let mut cells = cells(record, header.delimiter).peekable();
@@ -113,7 +86,7 @@ impl RowReader<'_> {
             return Err(format!("row {line} is a total, not a particle; remove it"));
         }
         let mut row = Row { line, ..Row::default() };
-        for (title, column) in &header.columns {
+        for (title, column) in &header.columns.0 {
             let (cell, Some(column)) = (cells.next(), column) else { continue };
             cell.ok_or_else(|| "is missing: the row ends early".into())
                 .and_then(|cell| self.read_cell(*column, cell, &mut row))
@@ -126,27 +99,13 @@ impl RowReader<'_> {
         if cell.is_empty() {
             return if column.is_required() { Err("is empty".into()) } else { Ok(()) };
         }
-        let line = row.line;
-        let mut number = |bounds: Bounds| bounds.check(self.numbers.parse(cell, line)?);
         match column {
-            Column::X => row.position[0] = number(Bounds::ANY)?,
-            Column::Y => row.position[1] = number(Bounds::ANY)?,
-            Column::Vx => row.velocity[0] = number(Bounds::ANY)?,
-            Column::Vy => row.velocity[1] = number(Bounds::ANY)?,
-            Column::Spin => row.spin = number(Bounds::ANY)?,
-            Column::Radius => row.radius = number(Bounds::POSITIVE)?,
-            Column::Diameter => row.radius = number(Bounds::POSITIVE)? / 2.0,
-            Column::Mass => row.mass = Some(number(Bounds::POSITIVE)?),
-            Column::Material if self.materials.is_empty() => {}
-            Column::Material => {
-                let index = self.materials.iter().position(|&name| name == cell);
-                let hint = || spelling::hint(cell, self.materials);
-                row.material = Some(index.ok_or_else(|| format!("names an unknown material `{cell}`; {}", hint()))?);
-            }
+            Column::Material => row.material = Some(self.materials.named(cell)?),
             Column::Frame if self.frame.get_or_insert_with(|| cell.into()) != cell => {
                 return Err("begins a second frame; keep the rows of one frame to import a trajectory".into());
             }
-            Column::Frame | Column::Id => {}
+            _ if column == Column::Frame || column.is_passed_over() => {}
+            _ => column.set(row, self.numbers.parse(cell, row.line)?)?,
         }
         Ok(())
     }

@@ -1,0 +1,102 @@
+//! What the readers of LAMMPS's data and dump files share.
+
+use std::io::{BufRead, Read};
+use std::str::FromStr;
+
+use super::{Fault, Row};
+use crate::formats::bounds::Bounds;
+
+/// Far longer than any line that LAMMPS writes.
+const LONGEST_LINE: u64 = 1 << 16;
+
+/// The lines of a file, one at a time, so that a long trajectory need not fit in memory.
+pub(super) struct Lines<R> {
+    reader: R,
+    /// The present line, with its end.
+    pub text: String,
+    /// Of the present line, from 1.
+    pub number: usize,
+}
+
+impl<R: BufRead> Lines<R> {
+    pub fn new(reader: R) -> Self {
+        Self { reader, text: String::new(), number: 0 }
+    }
+
+    /// Moves to the next line that is not blank, and tells whether there was one.
+    pub fn advance(&mut self) -> Result<bool, Fault> {
+        loop {
+            self.text.clear();
+            self.number += 1;
+            let length = self.reader.by_ref().take(LONGEST_LINE).read_line(&mut self.text).map_err(Fault::System)?;
+            if length as u64 == LONGEST_LINE {
+                return Err(self.fault(format!("is over {LONGEST_LINE} bytes long")));
+            }
+            if length == 0 || !self.text.trim().is_empty() {
+                return Ok(length > 0);
+            }
+        }
+    }
+
+    /// Moves to the next line, which must hold `what`.
+    pub fn require(&mut self, what: &str) -> Result<(), Fault> {
+        if self.advance()? { Ok(()) } else { Err(format!("ends in row {}, before {what}", self.number - 1).into()) }
+    }
+
+    /// The words of the present line, up to any comment.
+    pub fn words(&self) -> Vec<&str> {
+        self.text.split('#').next().unwrap_or_default().split_whitespace().collect()
+    }
+
+    /// `rest` continues a sentence that begins with the present line.
+    pub fn fault(&self, rest: impl std::fmt::Display) -> Fault {
+        format!("row {} {rest}", self.number).into()
+    }
+
+    /// Names the cell in what went wrong with it.
+    pub fn cell<T>(&self, title: &str, result: Result<T, String>) -> Result<T, Fault> {
+        result.map_err(|fault| format!("row {}, column `{title}` {fault}", self.number).into())
+    }
+}
+
+pub(super) fn whole(word: &str) -> Result<u64, String> {
+    parse(word, "a whole number")
+}
+
+pub(super) fn number(word: &str) -> Result<f64, String> {
+    Bounds::ANY.check(parse(word, "a number")?)
+}
+
+fn parse<T: FromStr>(word: &str, kind: &str) -> Result<T, String> {
+    word.parse().map_err(|_| format!("holds `{word}`, which is not {kind}"))
+}
+
+/// A row with the two things that LAMMPS adds to it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Atom {
+    pub id: u64,
+    pub z: f64,
+    pub row: Row,
+}
+
+/// Puts atoms in order of id, which LAMMPS does not, and checks that they lie in a plane.
+pub(super) fn sort(atoms: &mut [Atom]) -> Result<(), String> {
+    atoms.sort_by_key(|atom| atom.id);
+    if let Some([a, b]) = atoms.array_windows().find(|[a, b]| a.id == b.id) {
+        return Err(format!("rows {} and {} both have the id {}", a.row.line, b.row.line, a.id));
+    }
+    match atoms.iter().find(|atom| (atom.z - atoms[0].z).abs() > 1e-3 * atom.row.radius) {
+        Some(Atom { z, row, .. }) => Err(format!(
+            "row {} has z = {z} and row {} has z = {}; only a packing in two dimensions can be read",
+            row.line, atoms[0].row.line, atoms[0].z
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The warning for a file that says it is in other units than SI. `lj` has no scale of its own.
+pub(super) fn units_warning(units: &str) -> Option<String> {
+    (!["si", "lj"].contains(&units)).then(|| format!("its units are `{units}`, but its numbers are read as SI"))
+}
+
+pub(super) const TILTED: &str = "tilts the box; only a rectangle can be read";
