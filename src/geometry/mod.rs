@@ -1,7 +1,16 @@
 //! Shapes in the plane, in f64, on the host.
 
+mod indexed;
+mod make;
+pub(crate) mod outlines;
+mod simple;
+pub(crate) mod tree;
+
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
+
+pub(crate) use self::indexed::Indexed;
+pub(crate) use self::make::circle_points;
 
 /// A region of the plane, or some thin lines: the outline of an obstacle, or where a fill, an emitter or a sink acts.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +49,11 @@ impl Part {
 }
 
 impl Shape {
+    /// Each edge's ends, and its part's radius.
+    pub(crate) fn edges(&self) -> impl Iterator<Item = ([DVec2; 2], f64)> {
+        self.parts.iter().flat_map(|part| part.edges().map(|edge| (edge, part.radius)))
+    }
+
     /// The lower left and upper right corners of the smallest box round it.
     pub(crate) fn corners(&self) -> [DVec2; 2] {
         let circles = self.parts.iter().flat_map(|part| part.points.iter().map(|&point| (point, part.radius)));
@@ -66,31 +80,24 @@ pub(crate) fn turn(angle: f64) -> DVec2 {
     DVec2::new(libm::cos(angle), libm::sin(angle))
 }
 
-/// A shape with an index of its edges, for many queries.
-#[derive(Clone, Debug)]
-pub(crate) struct Indexed {
-    shape: Shape,
+/// Positive if the point is left of the edge, and 0 if it is in line. The sign is exact.
+fn side([a, b]: [DVec2; 2], point: DVec2) -> f64 {
+    let [a, b, point] = [a, b, point].map(|DVec2 { x, y }| robust::Coord { x, y });
+    robust::orient2d(a, b, point)
 }
 
-impl Indexed {
-    pub fn new(shape: &Shape) -> Self {
-        Self { shape: shape.clone() }
-    }
+/// Whether two edges share a point, exactly.
+fn segments_meet(first: [DVec2; 2], second: [DVec2; 2]) -> bool {
+    let straddles = |edge, ends: [DVec2; 2]| {
+        let [from, to] = ends.map(|end| side(edge, end));
+        from.min(to) <= 0.0 && from.max(to) >= 0.0
+    };
+    let reaches = |[a, b]: [DVec2; 2], [c, d]: [DVec2; 2]| a.max(b).cmpge(c.min(d)).all();
+    reaches(first, second) && reaches(second, first) && straddles(first, second) && straddles(second, first)
+}
 
-    /// The distance to the shape's rim, negative inside, and no farther from zero than `most`.
-    pub fn signed_distance(&self, point: DVec2, most: f64) -> f64 {
-        let (mut winding, mut gap, mut depth) = (0, f64::INFINITY, f64::INFINITY);
-        for part in &self.shape.parts {
-            for [a, b] in part.edges() {
-                let along = ((point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
-                let distance = point.distance(a.lerp(b, along));
-                (gap, depth) = (gap.min(distance - part.radius), depth.min(distance + part.radius));
-                if part.closed && (a.y <= point.y) != (b.y <= point.y) {
-                    let left = (b - a).perp_dot(point - a) > 0.0;
-                    winding += i32::from(left && b.y > a.y) - i32::from(!left && b.y < a.y);
-                }
-            }
-        }
-        if winding != 0 { -depth } else { gap }.clamp(-most, most)
-    }
+/// The point of an edge that is nearest to `point`.
+fn nearest_on([a, b]: [DVec2; 2], point: DVec2) -> DVec2 {
+    let along = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
+    if along >= 1.0 { b } else { a + (b - a) * along.max(0.0) }
 }

@@ -8,10 +8,13 @@ use glam::DVec2;
 use super::fill::Fill;
 use super::node::Node;
 use super::random::Random;
-use super::{scale, settings};
+use super::shape::Shapes;
+use super::solids::Solids;
+use super::{emitter, obstacle, rule, scale, settings, traits};
 use crate::formats::bounds::Bounds;
 use crate::formats::import;
 use crate::world::limits::{self, MOST_PARTICLES, Violation};
+use crate::world::things::{Role, Traits};
 use crate::world::{Particle, World};
 use crate::{Error, Result};
 
@@ -33,6 +36,8 @@ struct Builder<'a> {
     world: World,
     /// The id of each maker's first particle, in order.
     makers: Vec<(usize, Maker<'a>)>,
+    /// The section that made each obstacle.
+    obstacle_makers: Vec<&'a Node>,
     fills: Vec<Fill<'a>>,
     warnings: Vec<String>,
 }
@@ -41,13 +46,17 @@ struct Builder<'a> {
 pub(super) fn world(root: &Node, folder: &Path, count: Option<usize>) -> Result<(World, Vec<String>)> {
     let world = settings::empty_world(root)?;
     let fills = root.sections("fill")?.iter().map(|node| Fill::read(node, &world)).collect::<Result<_>>()?;
-    let mut builder = Builder { root, world, makers: Vec::new(), fills, warnings: Vec::new() };
+    let mut builder =
+        Builder { root, world, makers: Vec::new(), obstacle_makers: Vec::new(), fills, warnings: Vec::new() };
     root.sections("particle")?.iter().try_for_each(|node| builder.add_particle(node))?;
     root.sections("import")?.iter().try_for_each(|node| builder.add_import(node, folder))?;
 
-    let Some(count) = count else { return builder.finish(1.0) };
-    let mut factor = scale::share_count(count, builder.world.particles.len(), &mut builder.fills)?;
-    while count <= FEW_PARTICLES && factor < 1.0 {
+    let listed = builder.world.particles.len();
+    let mut factor = count.map_or(Ok(1.0), |count| scale::share_count(count, listed, &mut builder.fills))?;
+    builder.add_shapes(folder, factor)?;
+    rule::read_all(root, &mut builder.world)?;
+
+    while count.is_some_and(|count| count <= FEW_PARTICLES) && factor < 1.0 {
         match builder.clone().finish(factor) {
             Ok(built) => return Ok(built),
             Err(_) => factor = (factor * 1.1).min(1.0),
@@ -61,6 +70,15 @@ pub(super) fn mass_of(world: &World, material: usize, radius: f64) -> f64 {
     world.materials[material].density * PI * radius * radius
 }
 
+/// Gives these traits to the particles that are added next.
+pub(super) fn begin_run(world: &mut World, traits: Traits) {
+    let first = world.particles.len();
+    world.traits.pop_if(|run| run.0 == first);
+    if world.traits_of(first) != traits {
+        world.traits.push((first, traits));
+    }
+}
+
 /// The error for a violation by what the table `node` describes. It points at the key, if the table has it.
 pub(super) fn blame(node: &Node, violation: &Violation) -> Error {
     node.get(violation.key).unwrap_or(node).place.error(format!("in `{}`, {}", node.path, violation.message))
@@ -68,21 +86,23 @@ pub(super) fn blame(node: &Node, violation: &Violation) -> Error {
 
 impl<'a> Builder<'a> {
     fn add_particle(&mut self, node: &'a Node) -> Result<()> {
-        node.allow_keys(&["position", "velocity", "spin", "radius", "mass", "material"])?;
+        node.allow_keys(&[&["position", "velocity", "spin", "radius", "mass"], &traits::KEYS[..]].concat())?;
+        begin_run(&mut self.world, traits::read(node)?);
         let id = self.world.particles.len();
         let position = node.require("position")?.vector()?.into();
         let radius = node.require("radius")?.number(Bounds::POSITIVE)?;
         let material = settings::material_of(node, &self.world)?;
         let mass = node.number_or("mass", Bounds::POSITIVE, mass_of(&self.world, material, radius))?;
         let velocity = node.vector_or("velocity", DVec2::ZERO)?.into();
-        let spin = node.number_or("spin", Bounds::ANY, 0.0)?;
+        let spin = node.angle_or("spin", 0.0)?;
         self.makers.push((id, Maker::Section(node)));
         self.world.particles.push(Particle { id: id as u64, position, velocity, spin, radius, mass, material });
         Ok(())
     }
 
     fn add_import(&mut self, node: &Node, folder: &Path) -> Result<()> {
-        node.allow_keys(&["file", "material"])?;
+        node.allow_keys(&[&["file"], &traits::KEYS[..]].concat())?;
+        begin_run(&mut self.world, traits::read(node)?);
         let (file, fallback) = (node.require("file")?, settings::material_of(node, &self.world)?);
         let path = folder.join(file.text()?);
         let table = import::read(&path, &settings::material_names(&self.world)).map_err(|error| match error {
@@ -102,6 +122,21 @@ impl<'a> Builder<'a> {
         Ok(())
     }
 
+    /// Reads everything that has a shape, with curves fine enough for the scene to be stretched by `factor`.
+    fn add_shapes(&mut self, folder: &Path, factor: f64) -> Result<()> {
+        let radii = self.world.particles.iter().map(|particle| particle.radius);
+        let radii = radii.chain(self.fills.iter().map(|fill| fill.radius[0]));
+        let least_radius = radii.fold(emitter::least_radius(self.root), f64::min) / factor.max(1.0);
+        let mut shapes = Shapes { folder, least_radius, warnings: Vec::new() };
+        self.obstacle_makers = obstacle::read_all(self.root, &mut self.world, &mut shapes)?;
+        self.world.emitters = emitter::read_all(self.root, &self.world, &mut shapes)?;
+        for fill in &mut self.fills {
+            fill.region = fill.node.optional("region", |node| shapes.region(node))?;
+        }
+        self.warnings.append(&mut shapes.warnings);
+        Ok(())
+    }
+
     /// Stretches the scene by `factor`, places its fills and checks the whole.
     fn finish(mut self, factor: f64) -> Result<(World, Vec<String>)> {
         scale::stretch(&mut self.world, &mut self.fills, factor);
@@ -112,7 +147,8 @@ impl<'a> Builder<'a> {
         }
         // Fills rely on what is already there being within the limits.
         self.check()?;
-        let random = Random::new(settings::seed(self.root)?);
+        self.check_outside_solids()?;
+        let random = Random::new(self.world.seed);
         for (index, fill) in self.fills.iter().enumerate() {
             self.makers.push((self.world.particles.len(), Maker::Section(fill.node)));
             fill.place(&mut self.world, random.branch(index as u64))?;
@@ -122,19 +158,50 @@ impl<'a> Builder<'a> {
     }
 
     fn check(&self) -> Result<()> {
-        let Err(violation) = limits::check(&self.world) else { return Ok(()) };
-        let made = violation.particle.and_then(|id| {
+        limits::check(&self.world).map_err(|violation| self.trace(violation))
+    }
+
+    fn check_outside_solids(&self) -> Result<()> {
+        if self.world.particles.is_empty() {
+            return Ok(());
+        }
+        let solids = Solids::new(&self.world, |obstacle| obstacle.role == Role::Solid);
+        for (id, particle) in self.world.particles.iter().enumerate() {
+            let position = DVec2::from(particle.position);
+            if let Some((index, _)) = solids.overlap(position, 0.0, self.world.traits_of(id).filter, particle.radius) {
+                let path = &self.obstacle_makers[index].path;
+                let name = self.world.obstacles[index].name.map_or(path, |name| &self.world.names[name]);
+                let message = format!("position {position} is inside the obstacle `{name}`, which it collides with");
+                return Err(self.trace(Violation { particle: Some(id), key: "position", message }));
+            }
+        }
+        Ok(())
+    }
+
+    /// The error that points at what broke a limit.
+    fn trace(&self, violation: Violation) -> Error {
+        let Violation { particle: index, key, ref message } = violation;
+        if ["field", "obstacle", "emitter", "rule"].contains(&key) {
+            let section = index.and_then(|index| match key {
+                "obstacle" => self.obstacle_makers.get(index).copied(),
+                _ => self.root.sections(key).ok()?.get(index),
+            });
+            return match section {
+                Some(section) => obstacle::named(section, blame(section, &violation)),
+                None => self.root.get(key).unwrap_or(self.root).place.error(message),
+            };
+        }
+        let made = index.and_then(|id| {
             let (first, maker) = self.makers.iter().rfind(|&&(first, _)| first <= id)?;
             Some((maker, id - first))
         });
-        Err(match made {
-            None if violation.key == "field" => self.root.require("field")?.place.error(violation.message),
-            None => blame(self.root.require("world")?, &violation),
+        match made {
+            None => blame(self.root.get("world").unwrap_or(self.root), &violation),
             Some((Maker::Section(node), _)) => blame(node, &violation),
             Some((Maker::Table(path, lines), index)) => {
-                Error::Input(format!("{}: row {}: {}", path.display(), lines[index], violation.message))
+                Error::Input(format!("{}: row {}: {message}", path.display(), lines[index]))
             }
-        })
+        }
     }
 }
 

@@ -3,20 +3,16 @@
 use glam::DVec2;
 
 use super::node::Node;
-use super::region;
+use super::shape;
 use crate::Result;
 use crate::formats::bounds::Bounds;
 use crate::world::limits::MOST_FIELDS;
-use crate::world::{Field, FieldKind};
+use crate::world::{Field, FieldKind, Region};
 
 const KEYS: [&str; 5] = ["region", "attractor", "vortex", "wind", "drag"];
 
 pub(super) fn read_all(root: &Node) -> Result<Vec<Field>> {
-    let sections = root.sections("field")?;
-    if let Some(extra) = sections.get(MOST_FIELDS) {
-        return Err(extra.error(format!("is one too many: a scene holds at most {MOST_FIELDS} fields")));
-    }
-    sections.iter().map(read).collect()
+    root.sections_up_to("field", MOST_FIELDS)?.iter().map(read).collect()
 }
 
 fn read(section: &Node) -> Result<Field> {
@@ -37,7 +33,17 @@ fn read(section: &Node) -> Result<Field> {
         }
         (_, drag) => FieldKind::Wind { velocity: DVec2::ZERO, rate: drag.number(Bounds::NOT_NEGATIVE)? },
     };
-    Ok(Field { kind, region: section.optional("region", region::read)? })
+    Ok(Field { kind, region: section.optional("region", region)? })
+}
+
+fn region(node: &Node) -> Result<Region> {
+    match node.entries()? {
+        [(key, rect)] if key == "rect" => shape::corners(rect).map(|[low, high]| Region::Rect { low, high }),
+        [(key, circle)] if key == "circle" => {
+            shape::circle(circle).map(|(centre, radius)| Region::Circle { centre, radius })
+        }
+        _ => Err(node.error("must be a plain { rect = [x0, y0, x1, y1] } or { circle = [x, y, radius] } in a field")),
+    }
 }
 
 /// The centre, strength and softening of an attractor or a vortex.

@@ -2,15 +2,21 @@
 
 mod build;
 pub(crate) mod catalogue;
+mod emitter;
 mod field;
 mod fill;
+mod motion;
 mod node;
+mod obstacle;
 mod overrides;
 mod place;
 pub(crate) mod random;
-mod region;
+mod rule;
 mod scale;
 mod settings;
+mod shape;
+mod solids;
+mod traits;
 
 use std::path::Path;
 

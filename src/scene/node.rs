@@ -1,5 +1,6 @@
 //! A TOML tree in which every value knows its key and its place, so that any mistake can be pointed at.
 
+use std::f64::consts::PI;
 use std::fmt::Display;
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
@@ -134,6 +135,27 @@ impl Node {
         self.get(key).map_or(Ok(default), Self::vector)
     }
 
+    pub fn flag_or(&self, key: &str, default: bool) -> Result<bool> {
+        self.get(key).map_or(Ok(default), Self::flag)
+    }
+
+    pub fn angle_or(&self, key: &str, default: f64) -> Result<f64> {
+        self.get(key).map_or(Ok(default), Self::angle)
+    }
+
+    /// The entries of this list, which `form` describes.
+    pub fn items(&self, form: &str) -> Result<&[Self]> {
+        if let Value::List(items) = &self.value { Ok(items) } else { Err(self.expected(form)) }
+    }
+
+    pub fn sections_up_to(&self, key: &str, most: usize) -> Result<&[Self]> {
+        let sections = self.sections(key)?;
+        match sections.get(most) {
+            Some(extra) => Err(extra.error(format!("is one too many: a scene holds at most {most} {key}s"))),
+            None => Ok(sections),
+        }
+    }
+
     /// The `[[key]]` tables of this table.
     pub fn sections(&self, key: &str) -> Result<&[Self]> {
         match self.get(key) {
@@ -159,6 +181,18 @@ impl Node {
             _ => return Err(self.expected("a number")),
         };
         bounds.check(value).map_err(|fault| self.error(fault))
+    }
+
+    /// In rad, or rad/s: a number, or text with a unit such as `"30 deg"`.
+    pub fn angle(&self) -> Result<f64> {
+        let Value::Text(text) = &self.value else { return self.number(Bounds::ANY) };
+        let amount = text.trim().trim_end_matches("/s");
+        let units = [("deg", 180.0), ("°", 180.0), ("rad", PI)];
+        let angle = units.iter().find_map(|(unit, half_turn)| {
+            Some(amount.strip_suffix(unit)?.trim().parse::<f64>().ok()? / half_turn * PI)
+        });
+        let angle = angle.ok_or_else(|| self.expected("a number in rad, or text such as \"30 deg\""))?;
+        Bounds::ANY.check(angle).map_err(|fault| self.error(fault))
     }
 
     /// A whole number, which may be written as `1e6`.

@@ -1,7 +1,11 @@
 //! Rescaling a scene to another number of particles. Distances change; radii, speeds and area fractions do not.
 
+use glam::{DVec2, DVec3};
+
 use super::fill::Fill;
+use crate::geometry::Shape;
 use crate::world::limits::MOST_PARTICLES;
+use crate::world::motion::Motion;
 use crate::world::{FieldKind, Region, World};
 use crate::{Error, Result};
 
@@ -29,6 +33,9 @@ pub(super) fn share_count(count: usize, listed: usize, fills: &mut [Fill]) -> Re
 
 /// Multiplies every coordinate and distance in the world and its fills by `factor`.
 pub(super) fn stretch(world: &mut World, fills: &mut [Fill], factor: f64) {
+    if factor == 1.0 {
+        return;
+    }
     world.origin *= factor;
     world.size *= factor;
     for particle in &mut world.particles {
@@ -45,11 +52,50 @@ pub(super) fn stretch(world: &mut World, fills: &mut [Fill], factor: f64) {
             (*centre, *softening) = (*centre * factor, *softening * factor);
         }
     }
-    let field_regions = world.fields.iter_mut().map(|field| &mut field.region);
-    for region in field_regions.chain(fills.iter_mut().map(|fill| &mut fill.region)).flatten() {
+    for region in world.fields.iter_mut().flat_map(|field| &mut field.region) {
         *region = match *region {
             Region::Rect { low, high } => Region::Rect { low: low * factor, high: high * factor },
             Region::Circle { centre, radius } => Region::Circle { centre: centre * factor, radius: radius * factor },
         };
+    }
+
+    // Machines and emitters keep their accelerations where there is gravity to match, and otherwise their speeds.
+    let slowing = if world.gravity == DVec2::ZERO { factor } else { factor.sqrt() };
+    let stretched = |shape: &Shape| shape.scaled(factor, [0.0; 2]);
+    for obstacle in &mut world.obstacles {
+        obstacle.shape = stretched(&obstacle.shape).into();
+        obstacle.pivot *= factor;
+        obstacle.conveyor *= factor / slowing;
+        obstacle.motion.iter_mut().for_each(|motion| stretch_motion(motion, factor, slowing));
+    }
+    for emitter in &mut world.emitters {
+        emitter.region = stretched(&emitter.region);
+        emitter.rate *= factor * factor / slowing;
+        emitter.count = emitter.count.map(|count| (count as f64 * factor * factor).round() as u64);
+        (emitter.start, emitter.stop) = (emitter.start * slowing, emitter.stop.map(|stop| stop * slowing));
+        emitter.velocity *= factor / slowing;
+        emitter.velocity_spread *= factor / slowing;
+    }
+    world.rules.iter_mut().for_each(|rule| rule.kick *= factor / slowing);
+    let traits = world.traits.iter_mut().map(|run| &mut run.1);
+    let traits = traits.chain(world.emitters.iter_mut().map(|emitter| &mut emitter.traits));
+    for traits in traits.chain(fills.iter_mut().map(|fill| &mut fill.traits)) {
+        traits.lifetime = traits.lifetime.map(|lifetime| lifetime * slowing);
+    }
+    fills.iter_mut().for_each(|fill| fill.region = fill.region.as_ref().map(stretched));
+}
+
+/// Multiplies distances by `factor` and times by `slowing`.
+fn stretch_motion(motion: &mut Motion, factor: f64, slowing: f64) {
+    let factors = DVec3::new(factor, factor, 1.0);
+    motion.velocity *= factors / slowing;
+    if let Some(wave) = &mut motion.oscillation {
+        (wave.amplitude, wave.frequency) = (wave.amplitude * factors, wave.frequency / slowing);
+    }
+    for key in motion.keyframes.iter_mut().flat_map(|keyframes| &mut keyframes.keys) {
+        *key = (key.0 * slowing, key.1 * factors);
+    }
+    for stop in motion.stops.iter_mut().flatten() {
+        *stop = DVec3::select(stop.abs().cmpeq(DVec3::MAX), *stop, *stop * factors);
     }
 }

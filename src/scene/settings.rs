@@ -2,8 +2,8 @@
 
 use glam::DVec2;
 
-use super::field;
 use super::node::{Node, Value};
+use super::{field, traits};
 use crate::Result;
 use crate::formats::bounds::Bounds;
 use crate::world::limits::{MOST_MATERIALS, MOST_SUBSTEPS};
@@ -11,8 +11,21 @@ use crate::world::{Edge, Material, SIDE_NAMES, World};
 
 /// The newest version of the scene format.
 const FORMAT: u64 = 1;
-const TOP_LEVEL_KEYS: [&str; 9] =
-    ["format", "description", "world", "view", "materials", "particle", "import", "fill", "field"];
+const TOP_LEVEL_KEYS: [&str; 13] = [
+    "format",
+    "description",
+    "world",
+    "view",
+    "materials",
+    "particle",
+    "import",
+    "fill",
+    "field",
+    "obstacle",
+    "emitter",
+    "sink",
+    "rule",
+];
 const WORLD_KEYS: [&str; 11] = [
     "size",
     "origin",
@@ -47,10 +60,6 @@ pub(super) fn colour_by_material(root: &Node) -> Result<bool> {
     Ok(view.optional("colour", |node| node.choice("colouring", &["speed", "material"]))? == Some(1))
 }
 
-pub(super) fn seed(root: &Node) -> Result<u64> {
-    Ok(root.require("world")?.optional("seed", |node| node.whole(0..=u64::MAX))?.unwrap_or(1))
-}
-
 /// The scene's world, with its materials and fields but no particles.
 pub(super) fn empty_world(root: &Node) -> Result<World> {
     let node = root.require("world")?;
@@ -59,12 +68,13 @@ pub(super) fn empty_world(root: &Node) -> Result<World> {
     let mut world = World::new(size);
     world.origin = node.optional("origin", |node| origin(node, size))?.unwrap_or(world.origin);
     world.gravity = node.vector_or("gravity", world.gravity)?;
-    world.gravity_spin = node.number_or("gravity_spin", Bounds::ANY, world.gravity_spin)?;
+    world.gravity_spin = node.angle_or("gravity_spin", world.gravity_spin)?;
     world.edges = node.optional("edges", edges)?.unwrap_or(world.edges);
     world.frame_rate = node.number_or("frame_rate", Bounds::POSITIVE, world.frame_rate)?;
     world.substeps = node.optional("substeps", substeps)?.flatten();
     world.max_overlap = node.number_or("max_overlap", Bounds(0.001, 0.1), world.max_overlap)?;
-    world.sleep = node.optional("sleep", Node::flag)?.unwrap_or(world.sleep);
+    world.sleep = node.flag_or("sleep", world.sleep)?;
+    world.seed = node.optional("seed", |node| node.whole(0..=u64::MAX))?.unwrap_or(world.seed);
     if let Some(materials) = root.get("materials") {
         add_materials(materials, &mut world.materials)?;
     }
@@ -82,7 +92,7 @@ pub(super) fn material_of(node: &Node, world: &World) -> Result<usize> {
     Ok(node.optional("material", |node| material_index(node, world))?.unwrap_or(0))
 }
 
-fn material_index(node: &Node, world: &World) -> Result<usize> {
+pub(super) fn material_index(node: &Node, world: &World) -> Result<usize> {
     node.choice("material", &material_names(world))
 }
 
@@ -127,18 +137,15 @@ fn edges(node: &Node) -> Result<[Edge; 4]> {
 fn add_materials(table: &Node, materials: &mut Vec<Material>) -> Result<()> {
     let built_in = materials[0].clone();
     for (name, node) in table.entries()? {
-        // Such a name is plain text in any output: no spreadsheet takes it for a formula.
-        if !name.starts_with(char::is_alphabetic) || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
-            return Err(node.error("needs a name that starts with a letter and has only letters, digits, _ and -"));
-        }
-        node.allow_keys(&["restitution", "friction", "rolling_friction", "density"])?;
+        traits::check_name(node, name)?;
+        node.allow_keys(&["restitution", "friction", "rolling_friction", "density", "colour"])?;
         let material = Material {
             name: name.clone(),
             restitution: node.number_or("restitution", Bounds(0.0, 1.0), built_in.restitution)?,
             friction: node.number_or("friction", Bounds(0.0, 100.0), built_in.friction)?,
             rolling_friction: node.number_or("rolling_friction", Bounds(0.0, 100.0), built_in.rolling_friction)?,
             density: node.number_or("density", Bounds::POSITIVE, built_in.density)?,
-            colour: None,
+            colour: node.optional("colour", traits::colour)?,
         };
         if *name == built_in.name {
             materials[0] = material;

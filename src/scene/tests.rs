@@ -93,6 +93,7 @@ fn every_key_reaches_the_world() {
         frame_rate: 120.0,
         substeps: Some(16),
         max_overlap: 0.02,
+        seed: 7,
         materials: vec![
             Material { restitution: 0.0, ..default.clone() },
             steel,

@@ -28,9 +28,9 @@ const LEAST_PERIODIC_DIAMETERS: f64 = 3.0;
 /// A limit that a world breaks.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Violation {
-    /// The id of the particle at fault, or none if it is the world.
+    /// The id of the particle at fault, or the index of the obstacle, emitter or rule; none if it is the world.
     pub particle: Option<usize>,
-    /// The scene key at fault, within that particle or within `[world]`; or else `field`.
+    /// The scene key at fault, within that particle or within `[world]`; or else `field`, `obstacle`, `emitter` or `rule`.
     pub key: &'static str,
     /// What is wrong and what would fit.
     pub message: String,

@@ -171,6 +171,16 @@ impl World {
         self.edges[2 * axis] == Edge::Periodic
     }
 
+    /// No shift, and then each shift that brings a part of a box back from beyond a periodic edge.
+    pub fn images(&self, [low, high]: [DVec2; 2]) -> impl Iterator<Item = DVec2> + use<> {
+        let [across, up] = [0, 1].map(|axis| {
+            let (start, size, periodic) = (self.origin[axis], self.size[axis], self.is_periodic(axis));
+            let (before, beyond) = (periodic && low[axis] < start, periodic && high[axis] > start + size);
+            [Some(0.0), before.then_some(size), beyond.then_some(-size)].into_iter().flatten()
+        });
+        across.flat_map(move |x| up.clone().map(move |y| DVec2::new(x, y)))
+    }
+
     /// The least and the greatest of some property of the particles; none if there are no particles.
     pub fn range_of(&self, property: impl Fn(&Particle) -> f64) -> Option<(f64, f64)> {
         let values = self.particles.iter().map(property);

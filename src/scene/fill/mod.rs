@@ -14,20 +14,25 @@ use glam::DVec2;
 use self::space::Space;
 use super::node::{Node, Value};
 use super::random::Random;
-use super::{build, region, settings};
+use super::{build, settings, traits};
 use crate::Result;
 use crate::formats::bounds::Bounds;
+use crate::geometry::Shape;
 use crate::world::limits::{self, MOST_PARTICLES};
-use crate::world::{FieldKind, Particle, Region, World};
+use crate::world::things::Traits;
+use crate::world::{FieldKind, Particle, World};
+
+const KEYS: [&str; 7] = ["region", "count", "radius", "mass", "velocity", "velocity_spread", "orbit"];
 
 #[derive(Clone)]
 pub(super) struct Fill<'a> {
     pub node: &'a Node,
     pub count: usize,
     /// With none, the whole world.
-    pub region: Option<Region>,
+    pub region: Option<Shape>,
     /// The least and the greatest.
-    radius: [f64; 2],
+    pub radius: [f64; 2],
+    pub traits: Traits,
     material: usize,
     /// With none, from the density.
     mass: Option<f64>,
@@ -61,9 +66,10 @@ impl Radii {
 }
 
 impl<'a> Fill<'a> {
+    /// Reads all but the region, whose curves depend on the radii of the whole scene.
     pub fn read(node: &'a Node, world: &World) -> Result<Self> {
-        node.allow_keys(&["region", "count", "radius", "material", "mass", "velocity", "velocity_spread", "orbit"])?;
-        let orbit = node.optional("orbit", Node::flag)?.unwrap_or(false);
+        node.allow_keys(&[&KEYS[..], &traits::KEYS].concat())?;
+        let orbit = node.flag_or("orbit", false)?;
         if orbit && orbital_velocity(world, DVec2::ZERO).is_none() {
             let message = "needs the scene's first [[field]] with an `attractor` to have a positive strength";
             return Err(node.require("orbit")?.error(message));
@@ -71,7 +77,8 @@ impl<'a> Fill<'a> {
         Ok(Self {
             node,
             count: node.require("count")?.whole(0..=MOST_PARTICLES as u64)? as usize,
-            region: node.optional("region", region::read)?,
+            region: None,
+            traits: traits::read(node)?,
             radius: radius_range(node.require("radius")?)?,
             material: settings::material_of(node, world)?,
             mass: node.optional("mass", |node| node.number(Bounds::POSITIVE))?,
@@ -87,7 +94,7 @@ impl<'a> Fill<'a> {
             return Ok(());
         }
         self.check_radii(world)?;
-        let space = Space::new(world, self.region);
+        let space = Space::new(world, self.region.as_ref(), self.traits.filter);
         if space.area() == 0.0 {
             return Err(self.node.get("region").unwrap_or(self.node).error("lies outside the world"));
         }
@@ -102,6 +109,7 @@ impl<'a> Fill<'a> {
                 self.node.get("count").unwrap_or(self.node).error(message)
             })?;
 
+        build::begin_run(world, self.traits);
         world.particles.reserve_exact(circles.len());
         let kicks = random.branch(3);
         for (index, Circle { centre, radius }) in (0..).zip(circles) {
@@ -140,7 +148,7 @@ impl<'a> Fill<'a> {
     }
 }
 
-fn radius_range(node: &Node) -> Result<[f64; 2]> {
+pub(super) fn radius_range(node: &Node) -> Result<[f64; 2]> {
     if !matches!(node.value, Value::List(_)) {
         return Ok([node.number(Bounds::POSITIVE)?; 2]);
     }

@@ -99,6 +99,10 @@ impl Bubbles {
                     x = past.max(bubble.centre.x) + nudge;
                     continue;
                 }
+                if let Some(depth) = space.intrusion(bubble, f64::INFINITY) {
+                    x = bubble.centre.x + depth.max(radius / lines_per_row);
+                    continue;
+                }
                 occupancy.insert(bubble);
                 packed.push(bubble);
                 if packed.len() > 4 * wanted {

@@ -12,7 +12,7 @@ const DENSEST: f64 = 0.4;
 /// At [`DENSEST`], equal discs take about 7 throws each.
 const THROWS_PER_DISC: usize = 16;
 /// Lets a small fill find the gaps in a crowded space.
-const SPARE_THROWS: usize = 100_000;
+const SPARE_THROWS: f64 = 100_000.0;
 
 /// Places `count` discs at random, or gives up if the space is too crowded for that.
 pub(super) fn scatter(space: &Space, radii: Radii, count: usize, random: Random) -> Option<Vec<Circle>> {
@@ -23,7 +23,7 @@ pub(super) fn scatter(space: &Space, radii: Radii, count: usize, random: Random)
     let mut waiting: Vec<f64> = (0..count).map(|index| radii.get(index)).collect();
     let (mut placed, mut throws) = (Vec::with_capacity(count), 0);
     while !waiting.is_empty() {
-        if throws > THROWS_PER_DISC * count + SPARE_THROWS {
+        if throws as f64 > (THROWS_PER_DISC * count) as f64 / space.free_share + SPARE_THROWS {
             return None;
         }
         // Each round throws once into each of as many strips as there are discs, bottom to top. That is as even as

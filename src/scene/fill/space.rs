@@ -5,12 +5,20 @@ use std::f64::consts::PI;
 use glam::DVec2;
 
 use super::Circle;
-use crate::world::{Region, World};
+use crate::geometry::{Indexed, Part, Shape};
+use crate::scene::solids::Solids;
+use crate::world::World;
+use crate::world::things::{Filter, Obstacle};
+use crate::world::units::Units;
 
 /// Rounding must not keep a disc out of a space exactly as wide as it is.
 const FIT_TOLERANCE: f64 = 1e-9;
+/// The area of an awkward space is measured with points until this many are inside, or this many have been tried.
+const SAMPLES_INSIDE: u32 = 1 << 13;
+const MOST_SAMPLES: u32 = 1 << 18;
 
-/// A region cut to the world. Discs lie wholly inside, except that they may straddle a periodic seam that it spans.
+/// A region cut to the world, less the obstacles. Discs lie wholly inside, except that they may
+/// straddle a periodic seam that it spans.
 pub(super) struct Space<'a> {
     pub world: &'a World,
     /// The corners of the bounding box.
@@ -19,29 +27,78 @@ pub(super) struct Space<'a> {
     /// For each axis: 1 if discs must keep clear of the box's sides, and 0 if the space wraps round.
     inset: DVec2,
     circle: Option<Circle>,
+    /// The region, if it is neither a rectangle nor a circle.
+    outline: Option<Indexed>,
+    /// The obstacles in the way, if there are any, and the filter of the fill's particles.
+    solids: Option<(Solids, Filter)>,
+    /// The share of the rectangle or circle that the outline and the obstacles leave.
+    pub free_share: f64,
 }
 
 impl<'a> Space<'a> {
-    pub fn new(world: &'a World, region: Option<Region>) -> Self {
+    pub fn new(world: &'a World, region: Option<&Shape>, filter: Filter) -> Self {
         let (world_low, world_high) = (world.origin, world.origin + world.size);
-        let (low, high, circle) = match region {
-            None => (world_low, world_high, None),
-            Some(Region::Rect { low, high }) => (low, high, None),
-            Some(Region::Circle { centre, radius }) => {
-                (centre - radius, centre + radius, Some(Circle { centre, radius }))
+        let [low, high] = region.map_or([world_low, world_high], Shape::corners);
+        let (circle, outline) = match region.map(|region| (region, &region.parts[..])) {
+            None => (None, None),
+            Some((_, [part])) if part.as_rect().is_some() => (None, None),
+            Some((_, &[Part { ref points, radius, .. }])) if points.len() == 1 => {
+                (Some(Circle { centre: points[0], radius }), None)
             }
+            Some((region, _)) => (None, Some(Indexed::new(region))),
         };
         let (low, high) = (low.max(world_low), high.min(world_high));
         let wraps =
             |axis: usize| world.is_periodic(axis) && (high - low)[axis] >= world.size[axis] * (1.0 - FIT_TOLERANCE);
         let inset = DVec2::from([0, 1].map(|axis| if wraps(axis) { 0.0 } else { 1.0 }));
-        Self { world, low, high, inset, circle }
+        let in_the_way = |obstacle: &Obstacle| obstacle.blocks() && filter.meets(obstacle.filter);
+        let solids = world.obstacles.iter().any(in_the_way).then(|| (Solids::new(world, in_the_way), filter));
+        let mut space = Self { world, low, high, inset, circle, outline, solids, free_share: 1.0 };
+        if space.outline.is_some() || space.solids.is_some() {
+            space.free_share = space.measure_free_share();
+        }
+        space
+    }
+
+    /// Never 0, for a sliver can escape every sample.
+    fn measure_free_share(&self) -> f64 {
+        // Steps of the plastic number's inverse powers cover a square evenly, however many are taken.
+        const STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
+        let points =
+            (1..=MOST_SAMPLES).map(|index| self.low + (self.high - self.low) * (STEP * f64::from(index)).fract());
+        let (mut tried, mut free) = (1, 1);
+        for disc in points.map(|centre| Circle { centre, radius: 0.0 }).filter(|&disc| self.spans(disc)) {
+            (tried, free) = (tried + 1, free + u32::from(self.intrusion(disc, f64::MIN_POSITIVE).is_none()));
+            if free == SAMPLES_INSIDE {
+                break;
+            }
+        }
+        f64::from(free) / f64::from(tried)
+    }
+
+    /// If a disc crosses the outline or an obstacle, a distance that it must move at least: its radius plus no more
+    /// than `deepest`.
+    pub fn intrusion(&self, Circle { centre, radius }: Circle, deepest: f64) -> Option<f64> {
+        if let Some(outline) = &self.outline {
+            let mut distance = outline.signed_distance(centre, radius + f64::MIN_POSITIVE);
+            if distance >= radius {
+                distance = outline.signed_distance(centre, deepest);
+            }
+            if distance + radius * (1.0 - FIT_TOLERANCE) > 0.0 {
+                return Some(distance + radius);
+            }
+        }
+        let (solids, filter) = self.solids.as_ref()?;
+        // The solver rounds discs and obstacles alike.
+        let reach = radius * (1.0 + 1e-6) + 4.0 * Units::lattice_for(self.world.size.max_element());
+        let mut images = self.world.images([centre - reach, centre + reach]);
+        images.find_map(|shift| Some(solids.overlap(centre + shift, reach, *filter, deepest)?.1))
     }
 
     /// In m². Too high for a circle that the world's sides cut.
     pub fn area(&self) -> f64 {
         let box_area = (self.high - self.low).max(DVec2::ZERO).element_product();
-        self.circle.map_or(box_area, |circle| box_area.min(PI * circle.radius * circle.radius))
+        self.free_share * self.circle.map_or(box_area, |circle| box_area.min(PI * circle.radius * circle.radius))
     }
 
     /// The corners of the box that holds the centres of discs of this radius. They cross if there is no room.
@@ -72,6 +129,10 @@ impl<'a> Space<'a> {
     }
 
     pub fn holds(&self, disc: Circle) -> bool {
+        self.spans(disc) && self.intrusion(disc, disc.radius.max(f64::MIN_POSITIVE)).is_none()
+    }
+
+    fn spans(&self, disc: Circle) -> bool {
         self.span(disc.centre.y, disc.radius).is_some_and(|(left, right)| (left..=right).contains(&disc.centre.x))
     }
 }

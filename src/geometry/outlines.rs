@@ -1,0 +1,96 @@
+//! Operations that redraw outlines: merging them, and rounding their corners.
+
+use glam::DVec2;
+pub(crate) use i_overlay::core::fill_rule::FillRule;
+use i_overlay::float::simplify::SimplifyShape;
+use i_overlay::mesh::float::outline::offset::OutlineOffset;
+use i_overlay::mesh::float::style::{LineJoin, OutlineStyle};
+
+use super::make::{checked, refuse};
+use super::{Part, Shape};
+use crate::Result;
+use crate::formats::bounds::Bounds;
+
+/// In rad. Under a notch sharper than this, the mitre would cut deep into the solid, so it is clipped.
+const SHARPEST_MITRE: f64 = 0.5;
+
+type Contour = Vec<[f64; 2]>;
+
+fn contours<'a>(parts: impl IntoIterator<Item = &'a Part>) -> Vec<Contour> {
+    parts.into_iter().map(|part| part.points.iter().map(DVec2::to_array).collect()).collect()
+}
+
+fn parts(islands: Vec<Vec<Contour>>, radius: f64) -> Vec<Part> {
+    let part = |contour: Contour| Part::new(contour.into_iter().map(DVec2::from).collect(), true, radius);
+    islands.into_iter().flatten().map(part).filter(|part| part.closed).collect()
+}
+
+/// Each piece of what some outlines fill, as its outer outline and then its holes. They may cross in any way.
+pub(super) fn islands<'a>(outlines: impl IntoIterator<Item = &'a Part>, rule: FillRule) -> Vec<Vec<Contour>> {
+    contours(outlines).simplify_shape_as::<i64>(rule)
+}
+
+/// The outlines of what some outlines fill.
+pub(crate) fn filled(outlines: &[Part], rule: FillRule) -> Vec<Part> {
+    parts(islands(outlines, rule), 0.0)
+}
+
+impl Shape {
+    /// The same points, with no edges left where sharp-cornered parts overlap or lie flush.
+    pub(crate) fn merged(self) -> Self {
+        let (sharp, mut others): (Vec<_>, Vec<_>) =
+            self.parts.into_iter().partition(|part| part.closed && part.radius == 0.0);
+        others.extend(if sharp.len() > 1 { filled(&sharp, FillRule::NonZero) } else { sharp });
+        Self { parts: others }
+    }
+
+    /// The shape with its outer corners rounded to `radius` m, at the same outer size; a line of no thickness gets
+    /// that radius. It is refused if that would break a solid apart or leave nothing of it.
+    pub fn rounded(&self, radius: f64) -> Result<Self> {
+        if checked("the radius", radius, Bounds::NOT_NEGATIVE)? == 0.0 {
+            return Ok(self.clone());
+        }
+        let (sharp, mut rounded): (Vec<_>, Vec<_>) =
+            self.parts.iter().cloned().partition(|part| part.closed && part.radius == 0.0);
+        rounded.iter_mut().filter(|part| part.radius == 0.0).for_each(|part| part.radius = radius);
+        let too_large =
+            || refuse(format!("a rounding of {radius} m is too large: the shape is thinner than twice that"));
+        if let [only] = &sharp[..]
+            && let Some([low, high]) = only.as_rect()
+        {
+            // Rounded as far as it can be, a rectangle is a capsule or a circle.
+            let (centre, half) = (low.midpoint(high), (high - low) / 2.0 - radius);
+            if half.min_element() < -1e-9 * radius {
+                return too_large();
+            }
+            let half = half.map(|half| if half < 1e-9 * radius { 0.0 } else { half });
+            let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
+            rounded.push(Part::new(corners.map(|corner| centre + half * DVec2::from(corner)).into(), true, radius));
+        } else if !sharp.is_empty() {
+            let [low, high] = self.corners();
+            if 2.0 * radius > (high - low).min_element() {
+                return too_large();
+            }
+            let whole = islands(&sharp, FillRule::NonZero);
+            let style = OutlineStyle::new(-radius).line_join(LineJoin::Miter(SHARPEST_MITRE)).miter_min_turn(0.0);
+            let cores = whole.outline_as::<i64>(&style);
+            let holes = |islands: &[Vec<Contour>]| (islands.len(), islands.iter().map(Vec::len).sum::<usize>());
+            if holes(&cores) != holes(&whole) {
+                return too_large();
+            }
+            rounded.extend(parts(cores, radius));
+        }
+        Ok(Self { parts: rounded })
+    }
+}
+
+impl Part {
+    /// Its lower left and upper right corners, if it is an upright rectangle with sharp corners.
+    pub fn as_rect(&self) -> Option<[DVec2; 2]> {
+        let upright = self.edges().all(|[a, b]| a.x == b.x || a.y == b.y);
+        match self.points[..] {
+            [a, _, c, _] if upright && self.closed && self.radius == 0.0 => Some([a.min(c), a.max(c)]),
+            _ => None,
+        }
+    }
+}

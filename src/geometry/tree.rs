@@ -1,0 +1,85 @@
+//! A bounding volume hierarchy over boxes that never move.
+
+use glam::DVec2;
+
+/// The lower left and upper right corners.
+pub(crate) type Corners = [DVec2; 2];
+
+/// The box that holds nothing.
+pub(crate) const NOWHERE: Corners = [DVec2::INFINITY, DVec2::NEG_INFINITY];
+const ITEMS_PER_LEAF: usize = 4;
+
+pub(crate) fn enclose([low, high]: Corners, other: Corners) -> Corners {
+    [low.min(other[0]), high.max(other[1])]
+}
+
+/// The squared distance between two boxes, which is 0 if they touch.
+pub(crate) fn gap_squared([low, high]: Corners, other: Corners) -> f64 {
+    (low - other[1]).max(other[0] - high).max(DVec2::ZERO).length_squared()
+}
+
+/// Node `n` has children `2n + 1` and `2n + 2`, which take the two halves of its items.
+#[derive(Clone, Debug)]
+pub(crate) struct BoxTree<T> {
+    nodes: Vec<Corners>,
+    items: Vec<T>,
+}
+
+impl<T> BoxTree<T> {
+    pub fn new(items: impl IntoIterator<Item = (Corners, T)>) -> Self {
+        let mut items: Vec<_> = items.into_iter().collect();
+        let mut nodes = vec![NOWHERE; 2 * items.len().div_ceil(ITEMS_PER_LEAF).next_power_of_two()];
+        split(&mut nodes, 0, &mut items);
+        Self { nodes, items: items.into_iter().map(|(_, item)| item).collect() }
+    }
+
+    /// Visits every item whose box is within `reach` of `place`, and some others, near ones first. Each visit gives the
+    /// reach from then on; a negative one ends the search.
+    pub fn search<'a>(&'a self, place: Corners, mut reach: f64, mut visit: impl FnMut(&'a T) -> f64) {
+        if gap_squared(self.nodes[0], place) <= reach * reach {
+            self.descend(0, &self.items, place, &mut reach, &mut visit);
+        }
+    }
+
+    fn descend<'a>(
+        &self,
+        node: usize,
+        items: &'a [T],
+        place: Corners,
+        reach: &mut f64,
+        visit: &mut impl FnMut(&'a T) -> f64,
+    ) {
+        if items.len() <= ITEMS_PER_LEAF {
+            for item in items {
+                if *reach >= 0.0 {
+                    *reach = visit(item);
+                }
+            }
+            return;
+        }
+        let (first, second) = items.split_at(items.len() / 2);
+        let mut halves = [(2 * node + 1, first), (2 * node + 2, second)]
+            .map(|(child, items)| (gap_squared(self.nodes[child], place), child, items));
+        if halves[1].0 < halves[0].0 {
+            halves.swap(0, 1);
+        }
+        for (gap, child, items) in halves {
+            if *reach >= 0.0 && gap <= *reach * *reach {
+                self.descend(child, items, place, reach, visit);
+            }
+        }
+    }
+}
+
+fn split<T>(nodes: &mut [Corners], node: usize, items: &mut [(Corners, T)]) {
+    nodes[node] = items.iter().map(|item| item.0).fold(NOWHERE, enclose);
+    if items.len() > ITEMS_PER_LEAF {
+        let centre = |item: &(Corners, T)| item.0[0] + item.0[1];
+        let [low, high] = items.iter().map(|item| [centre(item); 2]).fold(NOWHERE, enclose);
+        let (axis, middle) = (usize::from(high.y - low.y > high.x - low.x), items.len() / 2);
+        items.select_nth_unstable_by(middle, |a, b| centre(a)[axis].total_cmp(&centre(b)[axis]));
+        let (first, second) = items.split_at_mut(middle);
+        split(nodes, 2 * node + 1, first);
+        split(nodes, 2 * node + 2, second);
+    }
+}

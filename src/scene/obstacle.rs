@@ -1,0 +1,114 @@
+//! `[[obstacle]]` and `[[sink]]` sections.
+
+use glam::DVec2;
+
+use super::node::Node;
+use super::shape::{self, Shapes};
+use super::{motion, settings, traits};
+use crate::formats::bounds::Bounds;
+use crate::world::World;
+use crate::world::limits::MOST_OBSTACLES;
+use crate::world::things::{Filter, Obstacle, Role};
+use crate::{Error, Result};
+
+const SHARED_KEYS: [&str; 6] = ["name", "layers", "collides_with", "colour", "pivot", "repeat"];
+const OBSTACLE_KEYS: [&str; 5] = ["shape", "material", "sensor", "one_way", "conveyor"];
+
+/// Adds the obstacles and then the sinks to the world. Returns the section that made each.
+pub(super) fn read_all<'a>(root: &'a Node, world: &mut World, shapes: &mut Shapes) -> Result<Vec<&'a Node>> {
+    let (mut makers, mut edges) = (Vec::new(), 0);
+    for (key, sink) in [("obstacle", false), ("sink", true)] {
+        for section in root.sections(key)? {
+            let obstacle = read(section, sink, world, shapes).map_err(|error| named(section, error))?;
+            let lattice = section.optional("repeat", Lattice::read)?.unwrap_or(Lattice::SINGLE);
+            let (copies, culprit) = (lattice.columns * lattice.rows, section.get("repeat").unwrap_or(section));
+            let total = makers.len() + copies;
+            if total > MOST_OBSTACLES {
+                let message = format!("brings the scene to {total} obstacles, and it holds at most {MOST_OBSTACLES}");
+                return Err(culprit.error(message));
+            }
+            edges += copies * obstacle.shape.edges().count();
+            shape::check_edges(culprit, edges)?;
+            world.obstacles.extend(lattice.offsets().map(|offset| Obstacle {
+                shape: obstacle.shape.translated(offset.into()).into(),
+                pivot: obstacle.pivot + offset,
+                ..obstacle.clone()
+            }));
+            makers.resize(total, section);
+        }
+    }
+    Ok(makers)
+}
+
+/// Adds the section's name, if it has one, to the first line of an error.
+pub(super) fn named(section: &Node, error: Error) -> Error {
+    let Some(Ok(name)) = section.get("name").map(Node::text) else { return error };
+    let mut message = error.to_string();
+    message.insert_str(message.find('\n').unwrap_or(message.len()), &format!(" (`{}` is {name:?})", section.path));
+    Error::Input(message)
+}
+
+fn read(section: &Node, sink: bool, world: &mut World, shapes: &mut Shapes) -> Result<Obstacle> {
+    let own_keys: &[&str] = if sink { &["region"] } else { &OBSTACLE_KEYS };
+    section.allow_keys(&[own_keys, &SHARED_KEYS, &motion::KEYS].concat())?;
+    let shape = if sink { shapes.region(section.require("region")?) } else { shapes.read(section.require("shape")?) }?;
+    let role = match (section.flag_or("sensor", false)?, section.flag_or("one_way", false)?) {
+        (true, true) => return Err(section.error("cannot be both a `sensor` and `one_way`")),
+        (_, true) if shape.parts.iter().any(|part| part.closed || part.points.len() < 2) => {
+            return Err(section.require("one_way")?.error("needs a `chain`, whose direction says which side blocks"));
+        }
+        (_, true) => Role::OneWay,
+        (true, _) => Role::Sensor,
+        _ if sink => Role::Sink,
+        _ => Role::Solid,
+    };
+    let plain = Obstacle { role, ..Obstacle::new(shape) };
+    let filter = if plain.blocks() { plain.filter } else { Filter { layers: u16::MAX, ..plain.filter } };
+    Ok(Obstacle {
+        name: section.optional("name", |node| traits::intern(node, &mut world.names))?,
+        material: section.optional("material", |node| settings::material_index(node, world))?,
+        filter: traits::filter(section, filter)?,
+        colour: section.optional("colour", traits::colour)?,
+        pivot: section.vector_or("pivot", plain.pivot)?,
+        motion: motion::read(section)?,
+        conveyor: section.number_or("conveyor", Bounds::ANY, 0.0)?,
+        ..plain
+    })
+}
+
+/// Where the copies of a repeated obstacle go.
+struct Lattice {
+    columns: usize,
+    rows: usize,
+    step: DVec2,
+    /// How far every second row is moved along x, in steps.
+    stagger: f64,
+}
+
+impl Lattice {
+    const SINGLE: Self = Self { columns: 1, rows: 1, step: DVec2::ZERO, stagger: 0.0 };
+
+    fn read(node: &Node) -> Result<Self> {
+        node.allow_keys(&["count", "step", "stagger"])?;
+        let (count, step) = (node.require("count")?, node.require("step")?);
+        let [columns, rows] = count.items("[columns, rows]")? else { return Err(count.expected("[columns, rows]")) };
+        let whole = |node: &Node| node.whole(1..=MOST_OBSTACLES as u64).map(|count| count as usize);
+        let stagger = |node: &Node| match node.flag() {
+            Ok(flag) => Ok(if flag { 0.5 } else { 0.0 }),
+            Err(_) => node.number(Bounds(-1.0, 1.0)),
+        };
+        let stagger = node.optional("stagger", stagger)?.unwrap_or(0.0);
+        let lattice = Self { columns: whole(columns)?, rows: whole(rows)?, step: step.vector()?, stagger };
+        if (lattice.columns > 1 && lattice.step.x == 0.0) || (lattice.rows > 1 && lattice.step.y == 0.0) {
+            return Err(step.error("is 0 along an axis that has several copies, which would all be in one place"));
+        }
+        Ok(lattice)
+    }
+
+    fn offsets(&self) -> impl Iterator<Item = DVec2> {
+        (0..self.columns * self.rows).map(|index| {
+            let (column, row) = (index % self.columns, index / self.columns);
+            self.step * DVec2::new(column as f64 + self.stagger * (row % 2) as f64, row as f64)
+        })
+    }
+}

@@ -1,0 +1,201 @@
+//! Shapes and regions, which share one syntax: `{ rect = [x0, y0, x1, y1], round = 0.1, rotate = "30 deg" }`.
+
+use std::path::Path;
+
+use glam::DVec2;
+
+use super::node::{Node, Value};
+use crate::formats::bounds::Bounds;
+use crate::geometry::{Part, Shape, circle_points};
+use crate::world::limits::MOST_EDGES;
+use crate::{Error, Result};
+
+/// Each kind of shape, and the keys that only it takes.
+const KINDS: [(&str, &[&str]); 7] = [
+    ("rect", &[]),
+    ("circle", &[]),
+    ("capsule", &[]),
+    ("polygon", &["holes"]),
+    ("chain", &["thickness"]),
+    ("ring", &["thickness"]),
+    ("union", &[]),
+];
+/// In the order in which they apply.
+const CHANGES: [&str; 5] = ["scale", "round", "rotate", "about", "translate"];
+/// How far a flattened curve may stray, in radii of the smallest particle.
+const FLATNESS: f64 = 0.01;
+
+/// Reads the shapes of one scene.
+pub(super) struct Shapes<'a> {
+    /// Files are relative to it.
+    pub folder: &'a Path,
+    /// The radius of the smallest particle, in the scene's own lengths.
+    pub least_radius: f64,
+    pub warnings: Vec<String>,
+}
+
+impl Shapes<'_> {
+    pub fn read(&mut self, node: &Node) -> Result<Shape> {
+        self.read_scaled(node, 1.0)
+    }
+
+    /// A shape that has an inside.
+    pub fn region(&mut self, node: &Node) -> Result<Shape> {
+        let shape = self.read(node)?;
+        if !shape.parts.iter().any(|part| part.closed || part.radius > 0.0) {
+            return Err(node.error("is a thin line, with no inside; use a polygon, or give it a `thickness`"));
+        }
+        Ok(shape)
+    }
+
+    /// `zoom` is how much the unions round `node` will enlarge it.
+    fn read_scaled(&mut self, node: &Node, zoom: f64) -> Result<Shape> {
+        if matches!(node.value, Value::List(_)) {
+            return self.union(node, zoom);
+        }
+        let (kind, value) = kind_of(node)?;
+        let scale = node.optional("scale", scale)?.unwrap_or(DVec2::ONE);
+        let zoom = zoom * scale.abs().max_element();
+        let tolerance = FLATNESS * self.least_radius / zoom;
+        let thickness = node.number_or("thickness", Bounds::NOT_NEGATIVE, 0.0)?;
+        let mut shape = match kind {
+            "rect" => {
+                let [low, high] = corners(value)?;
+                Shape::rect(low.into(), high.into())
+            }
+            "circle" => {
+                let (centre, radius) = circle(value)?;
+                if scale.x.abs() == scale.y.abs() {
+                    Shape::circle(centre.into(), radius)
+                } else {
+                    Ok(Part::new(circle_points(centre, radius, tolerance.min(1e-3 * radius)), true, 0.0).into())
+                }
+            }
+            "capsule" => {
+                let [x0, y0, x1, y1, radius] = value.numbers("[x0, y0, x1, y1, radius]", [Bounds::ANY; 5])?;
+                Shape::capsule([x0, y0], [x1, y1], radius)
+            }
+            "polygon" => {
+                let holes = node.optional("holes", |holes| holes.items("a list of polygons"))?.unwrap_or_default();
+                let holes: Vec<_> = holes.iter().map(points).collect::<Result<_>>()?;
+                Shape::polygon_with_holes(&points(value)?, &holes.iter().map(Vec::as_slice).collect::<Vec<_>>())
+            }
+            "chain" => Shape::chain(&points(value)?, thickness),
+            "ring" => {
+                let (centre, radius) = circle(value)?;
+                let mut points = circle_points(centre, radius, tolerance.min(1e-3 * radius));
+                points.push(points[0]);
+                Ok(Part::new(points, false, thickness / 2.0).into())
+            }
+            _ => Ok(self.union(value, zoom)?),
+        }
+        .map_err(|error| within(value, error))?;
+
+        let [low, high] = shape.corners();
+        let about = node.vector_or("about", low.midpoint(high))?;
+        if scale != DVec2::ONE {
+            shape = stretched(&shape, scale, about).ok_or_else(|| {
+                node.error("has rounded or thick parts, so its `scale` must be the same size along x and y")
+            })?;
+        }
+        if let Some(round) = node.get("round") {
+            shape = shape.rounded(round.number(Bounds::NOT_NEGATIVE)?).map_err(|error| within(round, error))?;
+        }
+        if let Some(angle) = node.optional("rotate", Node::angle)? {
+            shape = shape.rotated(angle, about.into());
+        }
+        if let Some(offset) = node.optional("translate", Node::vector)? {
+            shape = shape.translated(offset.into());
+        }
+        check_size(node, shape)
+    }
+
+    fn union(&mut self, node: &Node, zoom: f64) -> Result<Shape> {
+        let (mut shapes, mut edges) = (Vec::new(), 0);
+        for item in node.items("a list of shapes")? {
+            let shape = self.read_scaled(item, zoom)?;
+            edges += shape.edges().count();
+            check_edges(item, edges)?;
+            shapes.push(shape);
+        }
+        check_size(node, Shape::union(shapes).merged())
+    }
+}
+
+/// The kind of shape that a table describes, and its value.
+fn kind_of(node: &Node) -> Result<(&'static str, &Node)> {
+    let kinds = KINDS.map(|(kind, _)| kind);
+    let mut keys = [&kinds[..], &CHANGES].concat();
+    for key in KINDS.iter().flat_map(|(_, own)| *own) {
+        keys.extend((!keys.contains(key)).then_some(key));
+    }
+    node.allow_keys(&keys)?;
+    let (kind, value) = node.one_of(&kinds)?;
+    for (key, entry) in node.entries()? {
+        let takers: Vec<_> = KINDS.iter().filter(|(_, own)| own.contains(&key.as_str())).map(|kind| kind.0).collect();
+        if !takers.is_empty() && !takers.contains(&kind) {
+            return Err(entry.error(format!("does not apply to `{kind}`, only to: {}", takers.join(", "))));
+        }
+    }
+    Ok((kind, value))
+}
+
+fn within(node: &Node, error: Error) -> Error {
+    node.place.error(format!("in `{}`, {error}", node.path))
+}
+
+fn check_size(node: &Node, shape: Shape) -> Result<Shape> {
+    check_edges(node, shape.edges().count())?;
+    if shape.parts.is_empty() {
+        return Err(node.error("is empty"));
+    }
+    let far = |corner: &DVec2| corner.to_array().iter().any(|&value| Bounds::ANY.check(value).is_err());
+    if shape.corners().iter().any(far) { Err(node.error("reaches too far from the origin")) } else { Ok(shape) }
+}
+
+pub(super) fn check_edges(node: &Node, edges: usize) -> Result<()> {
+    if edges > MOST_EDGES {
+        return Err(node.error(format!("brings the scene to {edges} edges, and it holds at most {MOST_EDGES}")));
+    }
+    Ok(())
+}
+
+/// The lower left and upper right corners of `[x0, y0, x1, y1]`.
+pub(super) fn corners(node: &Node) -> Result<[DVec2; 2]> {
+    let [x0, y0, x1, y1] = node.numbers("[x0, y0, x1, y1]", [Bounds::ANY; 4])?;
+    if x0 >= x1 || y0 >= y1 {
+        return Err(node.error("must be [x0, y0, x1, y1]: the lower left corner, then the upper right"));
+    }
+    Ok([DVec2::new(x0, y0), DVec2::new(x1, y1)])
+}
+
+pub(super) fn circle(node: &Node) -> Result<(DVec2, f64)> {
+    let [x, y, radius] = node.numbers("[x, y, radius]", [Bounds::ANY, Bounds::ANY, Bounds::POSITIVE])?;
+    Ok((DVec2::new(x, y), radius))
+}
+
+fn points(node: &Node) -> Result<Vec<[f64; 2]>> {
+    let items = node.items("a list of points, [[x, y], …]")?;
+    check_edges(node, items.len().saturating_sub(1))?;
+    items.iter().map(|item| Ok(item.vector()?.into())).collect()
+}
+
+fn scale(node: &Node) -> Result<DVec2> {
+    let scale = match node.value {
+        Value::List(_) => node.vector()?,
+        _ => DVec2::splat(node.number(Bounds::POSITIVE)?),
+    };
+    if scale.abs().min_element() < Bounds::POSITIVE.0 { Err(node.error("must not be 0")) } else { Ok(scale) }
+}
+
+/// A negative factor mirrors. There is none if a radius would have to differ along x and y.
+fn stretched(shape: &Shape, scale: DVec2, about: DVec2) -> Option<Shape> {
+    if scale.x.abs() != scale.y.abs() && shape.parts.iter().any(|part| part.radius > 0.0) {
+        return None;
+    }
+    let mut shape = shape.mapped(scale.x.abs(), |point| about + scale * (point - about));
+    if scale.x * scale.y < 0.0 {
+        shape.parts.iter_mut().for_each(|part| part.points.reverse());
+    }
+    Some(shape)
+}

@@ -1,0 +1,39 @@
+//! The obstacles that new particles must keep out of.
+
+use glam::DVec2;
+
+use crate::geometry::Indexed;
+use crate::geometry::tree::BoxTree;
+use crate::world::World;
+use crate::world::things::{Filter, Obstacle};
+
+/// Some of a world's obstacles, where the scene puts them.
+pub(super) struct Solids(BoxTree<(usize, Filter, Indexed)>);
+
+impl Solids {
+    pub fn new(world: &World, wanted: impl Fn(&Obstacle) -> bool) -> Self {
+        let chosen = world.obstacles.iter().enumerate().filter(|(_, obstacle)| wanted(obstacle));
+        Self(BoxTree::new(chosen.map(|(index, obstacle)| {
+            (obstacle.shape.corners(), (index, obstacle.filter, Indexed::new(&obstacle.shape)))
+        })))
+    }
+
+    /// Of those that `filter` meets, the one that a disc reaches deepest into: its index, and that depth. No depth is
+    /// greater than the radius plus `deepest`.
+    pub fn overlap(&self, centre: DVec2, radius: f64, filter: Filter, deepest: f64) -> Option<(usize, f64)> {
+        let mut least = (radius, usize::MAX);
+        self.0.search([centre; 2], radius, |&(index, other, ref shape)| {
+            if filter.meets(other) {
+                let mut distance = shape.signed_distance(centre, radius.max(f64::MIN_POSITIVE));
+                if distance <= -radius {
+                    distance = shape.signed_distance(centre, deepest);
+                }
+                if distance < radius && (distance, index) < least {
+                    least = (distance, index);
+                }
+            }
+            radius
+        });
+        (least.1 != usize::MAX).then_some((least.1, radius - least.0))
+    }
+}
