@@ -12,33 +12,66 @@ const OUTLINE_RADIUS = 1.0;
 const EDGE_WIDTH = 1.55;
 const POINT_REACH = 1.5;
 
+// What indexes `tints`. Otherwise colour shows speed.
+const BY_KIND = 1u;
+const BY_SLOT = 2u;
+const BY_ID = 3u;
+const UNTINTED = vec3(0.36, 0.38, 0.44);
+
+// sRGB. One with no alpha is missing.
+@group(1) @binding(0) var<storage> tints: array<u32>;
+// The particles of the picture before, and the table that `index.wgsl` made of them.
+@group(1) @binding(1) var<storage> old_bounds: array<vec4u>;
+@group(1) @binding(2) var<storage> old_discs: array<array<vec4i, 2>>;
+@group(1) @binding(3) var<storage> old_slots: array<u32>;
+
 struct Footprint {
     @builtin(position) pixel: vec4f,
     @location(0) @interpolate(flat, either) centre: vec2f,
     @location(1) @interpolate(flat, either) radius: f32,
     @location(2) @interpolate(flat, either) colour: vec3f,
+    // The way that it is going, with y up, and the angle that it turns through in `view.spin_time`.
+    @location(3) @interpolate(flat, either) motion: vec3f,
 }
 
 // Vertices 4k to 4k + 3 draw image k, which lies across the nearer seam in x if bit 0 is set, and in y if bit 1 is.
 @vertex
 fn place(
     @builtin(vertex_index) vertex: u32,
+    @builtin(instance_index) slot: u32,
     @location(0) position: vec2i,
     @location(1) velocity: vec2f,
-    @location(2) size: f32,
-    @location(3) status: u32,
+    @location(2) rim: f32,
+    @location(3) size: f32,
+    @location(4) status: u32,
+    @location(5) id: u32,
 ) -> Footprint {
     let across_seam = (vec2(vertex) & vec2(4u, 8u)) != vec2(0u);
-    let centre = view.anchor_pixel + steps_from_anchor(position, across_seam) * vec2(1.0, -1.0) * view.pixels_per_step;
+    let steps = steps_from_anchor(position, across_seam) - lag(position, velocity, id);
+    let centre = view.anchor_pixel + steps * vec2(1.0, -1.0) * view.pixels_per_step;
     let radius = size * view.pixels_per_length;
     let reach = max(radius + 0.5 * EDGE_WIDTH, POINT_REACH);
 
     // Clamping clips the quad to the world, and leaves it no area if it is out of sight or the particle is gone.
     let far_side = (vec2(vertex) & vec2(1u, 2u)) != vec2(0u);
     let corner = centre + select(vec2(-reach), vec2(reach), far_side) * f32(size > 0.0);
-    let clipped = clamp(corner, view.box_low, view.box_high);
-    let device = (clipped / view.target_size * 2.0 - 1.0) * vec2(1.0, -1.0);
-    return Footprint(vec4(device, 0.0, 1.0), centre, radius, colour_of(velocity, status));
+    let colour = linear_from_srgb(colour_of(velocity, status, slot, id)) * view.brightness;
+    let heading = select(vec2(0.0), normalize(velocity), length(velocity) > 0.005 * view.top_speed);
+    let motion = vec3(heading, clamp(rim / size * view.spin_time, -5.5, 5.5));
+    return Footprint(device_from_pixel(clamp(corner, view.box_low, view.box_high)), centre, radius, colour, motion);
+}
+
+// How far back along its path to draw a particle, in lattice steps. One that is new came in a straight line.
+fn lag(position: vec2i, velocity: vec2f, id: u32) -> vec2f {
+    if view.lag_share > 0.0 {
+        let slot = old_slots[id & (arrayLength(&old_slots) - 1u)];
+        if slot < arrayLength(&old_bounds) && old_bounds[slot].w == id && old_discs[slot][1].y != 0 {
+            let moved = position - old_discs[slot][0].xy;
+            let wrapped = (view.edges.xz == vec2(PERIODIC)) & (abs(moved) > view.period / 2);
+            return vec2f(select(moved, moved - sign(moved) * view.period, wrapped)) * view.lag_share;
+        }
+    }
+    return velocity * view.lag_steps;
 }
 
 // Integers are subtracted before they become floats, which keeps a close view steady far from the origin.
@@ -50,13 +83,25 @@ fn steps_from_anchor(position: vec2i, across_seam: vec2<bool>) -> vec2f {
     return select(vec2f(position - view.anchor), image, across_seam);
 }
 
-fn colour_of(velocity: vec2f, status: u32) -> vec3f {
-    if view.by_material != 0u {
-        return linear_from_srgb(view.palette[(status & MATERIAL_MASK) % PALETTE_SIZE].rgb);
+fn colour_of(velocity: vec2f, status: u32, slot: u32, id: u32) -> vec3f {
+    var index: u32;
+    switch view.tint_by {
+        case BY_KIND: { index = status & MATERIAL_MASK; }
+        case BY_SLOT: { index = slot; }
+        case BY_ID: { index = id; }
+        default: { return along_palette(length(velocity) / view.top_speed); }
     }
-    let along = min(length(velocity) / view.top_speed, 1.0) * f32(PALETTE_SIZE - 1u);
+    if index >= view.tint_count && view.band > 0.0 {
+        return along_palette(abs(2.0 * fract(f32(index - view.tint_count) / view.band + 0.5) - 1.0));
+    }
+    let tint = unpack4x8unorm(tints[min(index, arrayLength(&tints) - 1u)]);
+    return select(UNTINTED, tint.rgb, index < view.tint_count && tint.a > 0.0);
+}
+
+fn along_palette(share: f32) -> vec3f {
+    let along = min(share, 1.0) * f32(PALETTE_SIZE - 1u);
     let stop = min(u32(along), PALETTE_SIZE - 2u);
-    return linear_from_srgb(mix(view.palette[stop].rgb, view.palette[stop + 1u].rgb, along - f32(stop)));
+    return mix(view.palette[stop].rgb, view.palette[stop + 1u].rgb, along - f32(stop));
 }
 
 @fragment
@@ -65,7 +110,24 @@ fn cover(disc: Footprint) -> @location(0) vec4f {
     let depth = disc.radius - length(offset);
     let as_point = PI * disc.radius * disc.radius * spline(offset.x) * spline(offset.y);
     let area = mix(as_point, outline(depth, disc.radius), smoothstep(POINT_RADIUS, OUTLINE_RADIUS, disc.radius));
-    return vec4(disc.colour * rim_shade(depth, disc.radius), 1.0) * area;
+    var colour = disc.colour * rim_shade(depth, disc.radius);
+    if view.spin_time > 0.0 {
+        let ink = select(vec3(1.0), GROUND, dot(disc.colour, vec3(0.21, 0.72, 0.07)) > 0.22);
+        colour = mix(colour, ink, motion_mark(offset * vec2(1.0, -1.0), disc) * smoothstep(2.0, 4.0, disc.radius));
+    }
+    return vec4(colour, 1.0) * area;
+}
+
+// A needle along the heading, and an arc that sets out from it and tapers the way that the disc spins.
+fn motion_mark(offset: vec2f, disc: Footprint) -> f32 {
+    let half_width = max(0.07 * disc.radius, 0.5);
+    let needle = half_width - from_segment(offset, vec2(0.0), disc.motion.xy * 0.85 * disc.radius).x;
+    let start = select(vec2(0.0, 1.0), disc.motion.xy, any(disc.motion.xy != vec2(0.0)));
+    let angle = atan2(start.x * offset.y - start.y * offset.x, dot(start, offset)) * sign(disc.motion.z);
+    let swept = select(angle, angle + 2.0 * PI, angle <= 0.0);
+    let left = saturate(1.0 - swept / max(abs(disc.motion.z), 1e-6));
+    let arc = saturate((0.14 * disc.radius + 0.8) * left - abs(length(offset) - 0.6 * disc.radius));
+    return max(saturate(needle + 0.5), arc);
 }
 
 // The quadratic B-spline. Its values at whole pixels sum to 1 at any shift.

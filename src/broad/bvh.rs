@@ -93,6 +93,11 @@ impl CpuSearch for BvhSearch {
         places().map(node).collect_into_vec(&mut self.nodes);
     }
 
+    fn boxes(&self) -> Vec<[IVec2; 2]> {
+        let on_lattice = |corner: IVec2| corner.saturating_mul(IVec2::splat(1 << BOX_SHIFT));
+        self.nodes.iter().map(|node| [node.aabb.low, node.aabb.high].map(on_lattice)).collect()
+    }
+
     fn query(&self, domain: &Domain, _: &[Bound], share: Range<usize>, found: &mut Found) {
         let period = (domain.size >> BOX_SHIFT) * domain.periodic.min(UVec2::ONE).as_ivec2();
         self.sorted.each(share, found, |own, me, found| {

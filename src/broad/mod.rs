@@ -113,6 +113,11 @@ pub(crate) trait CpuSearch: Send + Sync {
     /// Finds one share of the pairs. The shares of ranges that tile `0..bounds.len()` hold every pair once.
     fn query(&self, domain: &Domain, bounds: &[Bound], share: Range<usize>, found: &mut Found);
 
+    /// The low and high corners of the boxes that it has built, if it is made of boxes, for the viewer to draw.
+    fn boxes(&self) -> Vec<[IVec2; 2]> {
+        Vec::new()
+    }
+
     /// The memory that the structure holds.
     fn bytes(&self) -> usize;
 }

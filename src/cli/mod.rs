@@ -3,6 +3,7 @@
 mod adapters;
 mod bench;
 mod conform;
+mod look;
 mod options;
 mod pairs;
 mod render;
@@ -69,7 +70,7 @@ enum Command {
     /// Open a scene in a window (the default)
     #[cfg(feature = "viewer")]
     View(view::Args),
-    /// Draw a frame of a scene as a PNG picture
+    /// Draw a scene as a picture or a film
     Render(render::Args),
     /// Simulate with no window, and write the state or measurements
     Run(run::Args),

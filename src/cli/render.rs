@@ -1,88 +1,175 @@
 //! `carom render`.
 
+use std::num::{NonZeroU32, NonZeroU64};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use glam::{DVec2, UVec2};
 
+use super::look::{self, LookArgs};
 use super::options::{BackendArgs, SceneArgs};
 use super::summary::Summary;
 use super::{size, terminal};
-use crate::formats::output::OutputFile;
+use crate::formats::bounds::Bounds;
 use crate::gpu::device::Gpu;
-use crate::render::{Camera, Canvas, ColourScale, Shot, Stage};
+use crate::render::film::{self, Medium, Reel};
+use crate::render::{Camera, Canvas, Follower, Observer, Painting, Shot};
 use crate::{Error, Result, Simulation};
 
+const EXAMPLES: &str = "Examples:
+  carom render dam-break --frames 90 --out wave.png
+  carom render galton --frames 600 --size 1280x720 --out galton.mp4
+  carom render heap --frames 300 --every 2 --size 480x270 --colour pressure --out heap.gif
+  carom render pile --frames 300 --paint picture.png --out frames/%04d.png";
+
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  carom render dam-break --frames 90 --out wave.png")]
+#[command(after_help = EXAMPLES)]
 pub(super) struct Args {
     #[command(flatten)]
     scene: SceneArgs,
-    /// How many frames to simulate first; 0 draws the state as loaded
+    /// The file to write: .png for the last frame, or a film as .mp4, .gif or numbered PNGs (f%04d.png)
+    #[arg(long, value_name = "F")]
+    out: PathBuf,
+    /// How many frames to simulate; a film has a picture of each
     #[arg(long, value_name = "N", default_value_t = 0)]
     frames: u64,
-    /// The picture's size in pixels
+    /// The size in pixels
     #[arg(long, value_name = "WxH", value_parser = size::parse, default_value = "1920x1080")]
     size: UVec2,
-    /// The file to write
-    #[arg(long, value_name = "F.png")]
-    out: PathBuf,
+    /// Simulate K more frames first, which the film leaves out
+    #[arg(long, value_name = "K", default_value_t = 0)]
+    skip: u64,
+    /// Film only every Kth frame
+    #[arg(long, value_name = "K", default_value = "1")]
+    every: NonZeroU64,
+    /// Slow motion: film K pictures of each frame
+    #[arg(long, value_name = "K", default_value = "1", conflicts_with = "every")]
+    slow: NonZeroU32,
+    /// Pictures a second [default: the scene's frame rate over --every]
+    #[arg(long, value_name = "RATE", value_parser = |text: &str| look::number(text, Bounds(0.01, 1000.0)))]
+    fps: Option<f64>,
+    /// Colour each particle by where it will end on this picture, which takes a run of its own first
+    #[arg(long, value_name = "F.png", conflicts_with = "colour")]
+    paint: Option<PathBuf>,
+    /// Stretch that picture over this box, in m [default: it just covers the particles]
+    #[arg(long, value_name = "X0,Y0,X1,Y1", requires = "paint", allow_hyphen_values = true, value_parser = area)]
+    paint_area: Option<[DVec2; 2]>,
     #[command(flatten)]
     backend: BackendArgs,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    look: LookArgs,
+}
+
+fn area(text: &str) -> Result<[DVec2; 2], String> {
+    let [x0, y0, x1, y1] = look::numbers(text)?;
+    let corners = [DVec2::new(x0, y0), DVec2::new(x1, y1)];
+    (x0 < x1 && y0 < y1).then_some(corners).ok_or_else(|| "give the lower left corner, then the upper right".into())
 }
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
-    let (path, size) = (args.out.display(), args.size);
-    if !args.out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
-        return Err(Error::Input(format!("{path}: render writes only PNG pictures, so the name must end in .png")));
+    let (path, size, medium) = (args.out.display(), args.size, Medium::of(&args.out)?);
+    let still = medium == Medium::Still;
+    if !still && args.frames < args.every.get() {
+        return Err(Error::Input(format!("{path}: a film needs --frames of at least {}", args.every)));
     }
-    let mut file = OutputFile::create(&args.out)?;
+    let painting = args.paint.as_deref().map(Painting::read).transpose()?;
     let scene = args.scene.load()?;
-    let (world, options) = (scene.world(), args.backend.options());
+    let rate = args.fps.unwrap_or(scene.world().frame_rate / args.every.get() as f64);
+    let caveat = medium.caveat(size, rate);
+    let mut reel = film::open(&args.out, medium, size, rate)?;
 
     // Drawing needs an adapter whichever back end simulates.
-    let gpu = Gpu::best()?;
-    let device = options.backend.wants(&gpu.info).then(|| gpu.clone());
-    let mut simulation = Simulation::on(&scene, options, device)?;
-    let mut canvas = Canvas::new(&gpu, size, Stage::new(world, simulation.units()))?;
-    let mut scale = ColourScale::new(world, scene.colour_by_material(), simulation.typical_speed());
+    let (gpu, options) = (Gpu::best()?, args.backend.options());
+    let canvas = Canvas::new(&gpu, size)?;
+    caveat.iter().for_each(terminal::warn);
+    let start = || Simulation::on(&scene, options.clone(), options.backend.wants(&gpu.info).then(|| gpu.clone()));
+    let rehearse = |painting: Painting| Ok(painting.tints(&last_state(&args, start()?)?, args.paint_area));
+    let paint = painting.map(rehearse).transpose()?;
 
-    let (progress, began) = (terminal::progress_bar(args.frames, "frames"), Instant::now());
-    for _ in progress.wrap_iter(0..args.frames) {
-        simulation.step()?;
-        // A queued frame's speeds come late, which would colour the two back ends' pictures differently.
-        simulation.finish()?;
-        scale.follow(simulation.typical_speed());
+    let mut simulation = start()?;
+    let mut observer = Observer::new(&gpu, &mut simulation, scene.world(), args.look.look().over(scene.look()))?;
+    observer.paint = paint;
+    let follower = args.look.follow.map(Follower::new);
+    let mut shoot = Shoot { observer, canvas, follower, size, reel: &mut *reel, pictures: 0 };
+    let stepping = shoot.run(&args, &mut simulation, still)?;
+    let pictures = shoot.pictures;
+    if let Some(id) = shoot.follower.filter(|follower| !follower.has_seen()).map(|follower| follower.id) {
+        terminal::warn(format_args!("no picture has particle {id}, so the camera did not follow it"));
     }
-    let stepping = began.elapsed();
-    drop(progress);
     let summary = Summary::of(&scene, &mut simulation, stepping)?;
-
-    let shot = Shot { camera: Camera::fit(world, DVec2::ZERO, size.as_dvec2()), colouring: scale.colouring() };
-    let pixels = canvas.take(simulation.picture(), &shot)?;
-    write_png(&mut file, size, &pixels).map_err(|error| file.error(error))?;
-    file.commit()?;
+    reel.finish()?;
 
     summary.warn_of_fast_particles();
     if args.json {
         let mut report = serde_json::json!(summary);
         (report["width"], report["height"], report["out"]) = (size.x.into(), size.y.into(), path.to_string().into());
+        report["pictures"] = pictures.into();
         terminal::print(report)?;
     } else {
-        terminal::print(format_args!("{summary}\npicture: {path}, {}x{}", size.x, size.y))?;
+        let what = if still { "picture".into() } else { format!("film of {pictures} pictures") };
+        terminal::print(format_args!("{summary}\n{what}: {path}, {}x{}", size.x, size.y))?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn write_png(file: &mut OutputFile, size: UVec2, pixels: &[[u8; 3]]) -> Result<(), png::EncodingError> {
-    let mut encoder = png::Encoder::new(file, size.x, size.y);
-    encoder.set_color(png::ColorType::Rgb);
-    encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(pixels.as_flattened())?;
-    writer.finish()
+fn last_state(args: &Args, mut simulation: Simulation) -> Result<Vec<crate::Particle>> {
+    let frames = args.skip.saturating_add(args.frames);
+    for _ in terminal::progress_bar(frames, "frames of the run that finds where to paint").wrap_iter(0..frames) {
+        simulation.step()?;
+    }
+    simulation.particles()
+}
+
+/// A run that is being filmed.
+struct Shoot<'a> {
+    observer: Observer,
+    canvas: Canvas,
+    follower: Option<Follower>,
+    size: UVec2,
+    reel: &'a mut dyn Reel,
+    pictures: u64,
+}
+
+impl Shoot<'_> {
+    /// Returns the time spent stepping.
+    fn run(&mut self, args: &Args, simulation: &mut Simulation, still: bool) -> Result<Duration> {
+        let (frames, mut stepping) = (args.skip.saturating_add(args.frames), Duration::ZERO);
+        for frame in terminal::progress_bar(frames, "frames").wrap_iter(0..frames) {
+            if !still && frame == args.skip && args.slow.get() > 1 {
+                self.film(simulation, 0)?;
+            }
+            let began = Instant::now();
+            simulation.step()?;
+            simulation.finish()?;
+            stepping += began.elapsed();
+            self.observer.follow(simulation)?;
+            if !still && frame >= args.skip && (frame + 1 - args.skip) % args.every == 0 {
+                self.film(simulation, args.slow.get())?;
+            }
+        }
+        if still {
+            self.film(simulation, 1)?;
+        }
+        Ok(stepping)
+    }
+
+    /// Adds some pictures, evenly spaced over the last frame and ending with it.
+    fn film(&mut self, simulation: &mut Simulation, pictures: u32) -> Result<()> {
+        let sight = self.observer.sight(simulation, self.follower.is_some())?;
+        self.canvas.show(sight.clone());
+        self.follower.iter_mut().for_each(|follower| follower.see(&sight));
+        for left in (0..pictures).rev() {
+            let lag = sight.stage.frame_time * f64::from(left) / f64::from(pictures);
+            let mut look = self.observer.look.clone();
+            look.centre = self.follower.as_ref().and_then(|follower| follower.place(lag)).or(look.centre);
+            let camera = Camera::of(&look, &sight.stage, DVec2::ZERO, self.size.as_dvec2());
+            self.reel.add(&self.canvas.take(&Shot { lag, ..Shot::new(camera) })?)?;
+            self.pictures += 1;
+        }
+        Ok(())
+    }
 }

@@ -280,6 +280,11 @@ impl GpuEngine {
         &self.storage.discs[self.sides.discs]
     }
 
+    /// Their bounds, which hold their ids.
+    pub fn bounds(&self) -> &wgpu::Buffer {
+        &self.storage.bounds[self.sides.lists]
+    }
+
     /// The device memory that grows with the scene.
     pub fn bytes(&self) -> u64 {
         self.storage.bytes() + self.builder.bytes() + self.solver.bytes()

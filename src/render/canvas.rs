@@ -1,11 +1,12 @@
 //! Pictures with no window: a texture to draw into, and the way to read it back.
 
+use std::sync::Arc;
+
 use glam::UVec2;
 
-use super::{Renderer, Shot, Stage};
+use super::{Renderer, Shot, Sight, resources};
 use crate::Result;
 use crate::gpu::device::Gpu;
-use crate::simulation::Picture;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const PIXEL_BYTES: u32 = 4;
@@ -21,7 +22,7 @@ pub(crate) struct Canvas {
 
 impl Canvas {
     /// Fails if the device cannot hold a picture of this size, which is at least one pixel each way.
-    pub fn new(gpu: &Gpu, size: UVec2, stage: Stage) -> Result<Self> {
+    pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
         let (limits, UVec2 { x: width, y: height }) = (gpu.device.limits(), size);
         let longest = limits.max_texture_dimension_2d;
         if size.max_element() > longest {
@@ -34,19 +35,23 @@ impl Canvas {
             return Err(gpu.error(format!("cannot read back {width}x{height}; its limit is {most} pixels in all")));
         }
         let canvas = Self {
-            renderer: Renderer::new(gpu, FORMAT, stage),
-            texture: super::texture(&gpu.device, size, FORMAT, wgpu::TextureUsages::COPY_SRC),
-            readback: super::buffer(&gpu.device, "picture readback", bytes, wgpu::BufferUsages::MAP_READ),
+            renderer: Renderer::new(gpu, FORMAT),
+            texture: resources::texture(&gpu.device, size, FORMAT, wgpu::TextureUsages::COPY_SRC),
+            readback: resources::buffer(&gpu.device, "picture readback", bytes, wgpu::BufferUsages::MAP_READ),
             padded_row_bytes,
         };
         gpu.check().map(|()| canvas)
     }
 
-    /// Draws the particles and returns sRGB pixels, row by row from the top.
-    pub fn take(&mut self, picture: Picture, shot: &Shot) -> Result<Vec<[u8; 3]>> {
+    /// Sets what later pictures show.
+    pub fn show(&mut self, sight: Arc<Sight>) {
+        self.renderer.show(sight);
+    }
+
+    /// Draws a picture and returns sRGB pixels, row by row from the top.
+    pub fn take(&mut self, shot: &Shot) -> Result<Vec<[u8; 3]>> {
         let gpu = self.renderer.gpu.clone();
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        self.renderer.show(picture);
         self.renderer.draw(&mut encoder, &self.texture, shot);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.padded_row_bytes), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };

@@ -1,180 +1,230 @@
-//! Draws particles into any texture, for the window and for files alike.
+//! Draws a world into any texture, for the window and for files alike.
+//!
+//! An [`Observer`] makes a [`Sight`] of a simulation, and a [`Renderer`] draws that as a [`Shot`] asks.
 
+mod blows;
 mod camera;
 mod canvas;
-pub(crate) mod colouring;
+mod cells;
+mod crowd;
+pub(crate) mod figure;
+mod figures;
+pub(crate) mod film;
+mod follower;
+mod mesh;
+mod observer;
+mod overlays;
+mod painting;
+pub(crate) mod palette;
+mod pen;
 mod pipelines;
+pub(crate) mod resources;
+mod scale;
+mod sight;
+mod signs;
 #[cfg(test)]
 mod tests;
 mod view;
 
+use std::sync::Arc;
+
 use encase::ShaderType;
 use glam::{DVec2, UVec2};
+use wgpu::BindingResource::TextureView;
 
-pub(crate) use camera::Camera;
-pub(crate) use canvas::Canvas;
-pub(crate) use colouring::{ColourScale, Colouring};
-use view::View;
-
+pub(crate) use self::camera::Camera;
+pub(crate) use self::canvas::Canvas;
+pub(crate) use self::crowd::Crowd;
+use self::crowd::{Buffers, Discs, Pool};
+use self::figures::Figures;
+pub(crate) use self::follower::Follower;
+pub(crate) use self::observer::Observer;
+pub(crate) use self::painting::Painting;
+use self::pen::Pen;
+use self::pipelines::{Maker, Step};
+use self::resources::{List, begin_pass, bind, buffer, most_bound_bytes, texture};
+use self::sight::{Link, Tints};
+pub(crate) use self::sight::{Sight, Stage};
+use self::view::View;
+use crate::geometry::Pose;
 use crate::gpu::device::Gpu;
-use crate::simulation::Picture;
-use crate::world::units::Units;
-use crate::world::{Edge, World};
+use crate::scene::view::Overlay;
+use crate::world::things::Colour;
 
-/// The part of a picture that never changes: the world's box, and the units of its discs.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stage {
-    units: Units,
-    size: DVec2,
-    edges: [Edge; 4],
-}
-
-impl Stage {
-    pub fn new(world: &World, units: Units) -> Self {
-        Self { units, size: world.size, edges: world.edges }
-    }
-
-    /// Bit 0 is set if the world is periodic in x, and bit 1 if in y.
-    fn seams(&self) -> u32 {
-        u32::from(self.edges[0] == Edge::Periodic) | u32::from(self.edges[2] == Edge::Periodic) << 1
-    }
-}
+/// Threads in a workgroup of `shaders/draw/index.wgsl`, and the most workgroups in a dispatch.
+const INDEX_GROUP: u32 = 256;
+const MOST_GROUPS: u32 = 65_535;
 
 /// How one picture is taken.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Shot {
     pub camera: Camera,
-    pub colouring: Colouring,
+    /// How long before the sight's own time to draw it, in s, on the way from the sight before. At most a frame.
+    pub lag: f64,
+    /// The figures to outline, by index.
+    pub halos: Vec<(usize, Colour)>,
 }
 
-/// Draws one world into textures of one format and any size.
+impl Shot {
+    pub fn new(camera: Camera) -> Self {
+        Self { camera, lag: 0.0, halos: Vec::new() }
+    }
+}
+
+/// A sight, with its particles on the device.
+struct Shown {
+    sight: Arc<Sight>,
+    buffers: Arc<Buffers>,
+}
+
+/// Draws into textures of one format and any size. The steps that a picture may not need are compiled on first use.
 pub(crate) struct Renderer {
     gpu: Gpu,
-    stage: Stage,
-    view: wgpu::Buffer,
+    maker: Maker,
     discs: Step,
     compose: Step,
-    /// The size of the last target, with the texture that discs are summed in and its binding for `compose`.
-    sums: Option<(UVec2, wgpu::TextureView, wgpu::BindGroup)>,
-    /// The copy of particles that live on the host.
-    upload: Option<wgpu::Buffer>,
-    /// The particles to draw, and how many there are.
-    instances: Option<(wgpu::Buffer, u32)>,
-}
-
-/// A pipeline with its binding of the view.
-struct Step {
-    pipeline: wgpu::RenderPipeline,
-    view: wgpu::BindGroup,
+    figures: Option<Figures>,
+    strokes: Option<(Step, List)>,
+    index: Option<wgpu::ComputePipeline>,
+    /// The size of the last target, with the textures that discs are summed in and that figures are drawn in.
+    layers: Option<(UVec2, [wgpu::TextureView; 2])>,
+    pool: Pool,
+    tints: List,
+    now: Option<Shown>,
+    before: Option<Shown>,
+    /// The slot of each id in `before`, and whether it is up to date.
+    slots: (wgpu::Buffer, bool),
 }
 
 impl Renderer {
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, stage: Stage) -> Self {
-        let device = &gpu.device;
-        let view = buffer(device, "view", View::min_size().get(), wgpu::BufferUsages::UNIFORM);
-        let step = |pipeline| Step { view: bind(device, &pipeline, 0, view.as_entire_binding()), pipeline };
-        let (discs, compose) = (step(pipelines::discs(device)), step(pipelines::compose(device, format)));
-        Self { gpu: gpu.clone(), stage, view, discs, compose, sums: None, upload: None, instances: None }
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
+        let view = buffer(&gpu.device, "view", View::min_size().get(), wgpu::BufferUsages::UNIFORM);
+        let maker = Maker { device: gpu.device.clone(), view };
+        Self {
+            gpu: gpu.clone(),
+            discs: maker.discs(),
+            compose: maker.compose(format),
+            maker,
+            figures: None,
+            strokes: None,
+            index: None,
+            layers: None,
+            pool: Pool::default(),
+            tints: List::new(gpu),
+            now: None,
+            before: None,
+            slots: (List::new(gpu).buffer, false),
+        }
     }
 
-    /// Sets the particles that later draws show. Those on the device are drawn from where they are.
-    pub fn show(&mut self, picture: Picture) {
-        self.instances = match picture {
-            Picture::Device { count: 0, .. } | Picture::Host([]) => None,
-            Picture::Device { buffer, count } => Some((buffer.clone(), count)),
-            Picture::Host(discs) => {
-                let size = size_of_val(discs) as u64;
-                self.upload.take_if(|upload| upload.size() < size);
-                let create = || buffer(&self.gpu.device, "discs to draw", size, wgpu::BufferUsages::VERTEX);
-                let upload = self.upload.get_or_insert_with(create);
-                self.gpu.queue.write_buffer(upload, 0, bytemuck::cast_slice(discs));
-                Some((upload.clone(), discs.len() as u32))
-            }
+    /// Sets what later draws show.
+    pub fn show(&mut self, sight: Arc<Sight>) {
+        let (gpu, last) = (&self.gpu, self.now.take());
+        let loaded = last.as_ref().and_then(|last| last.sight.tints.colours());
+        if let Some(tints) = sight.tints.colours().filter(|tints| loaded.is_none_or(|old| !Arc::ptr_eq(old, tints))) {
+            self.tints.set(gpu, &tints[..tints.len().min(most_bound_bytes(gpu) as usize / 4)]);
+        }
+        if !sight.figures.is_empty() {
+            self.figures.get_or_insert_with(|| Figures::new(gpu, &self.maker)).set(gpu, &sight.figures);
+        }
+        // A second sight of one moment still comes from the same moment before.
+        if last.as_ref().is_none_or(|last| last.sight.time != sight.time || last.sight.stage != sight.stage) {
+            self.before = last.filter(|last| last.sight.time < sight.time && last.sight.stage == sight.stage);
+            self.slots.1 = false;
+        }
+        let buffers = match &sight.discs {
+            Discs::Host(crowd) => self.pool.upload(gpu, crowd),
+            Discs::Device(buffers) => buffers.clone(),
         };
+        self.now = Some(Shown { sight, buffers });
+    }
+
+    pub fn sight(&self) -> Option<&Arc<Sight>> {
+        self.now.as_ref().map(|now| &now.sight)
     }
 
     /// Encodes a picture that covers `target`. Submit it before the next call, which overwrites the view.
     pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture, shot: &Shot) {
-        let size = UVec2::new(target.width(), target.height());
-        self.gpu.queue.write_buffer(&self.view, 0, &View::new(&self.stage, shot, size, target.format()).bytes());
-        self.sums.take_if(|(last_size, ..)| *last_size != size);
-        let (_, sums, sums_binding) = self.sums.get_or_insert_with(|| {
-            let usage = wgpu::TextureUsages::TEXTURE_BINDING;
-            let sums = texture(&self.gpu.device, size, pipelines::SUMS_FORMAT, usage).create_view(&Default::default());
-            let binding = bind(&self.gpu.device, &self.compose.pipeline, 1, wgpu::BindingResource::TextureView(&sums));
-            (size, sums, binding)
-        });
+        let (size, clear) = (UVec2::new(target.width(), target.height()), wgpu::LoadOp::Clear(Default::default()));
+        let old = if shot.lag > 0.0 { self.index_before(encoder) } else { None };
+        let (gpu, Some(Shown { sight, buffers })) = (&self.gpu, &self.now) else { return };
+        let before = self.before.as_ref().map(|before| &*before.sight);
+        let share = before.map_or(0.0, |before| (shot.lag / (sight.time - before.time)).min(1.0));
+        let mut view = View::new(sight, shot, size, target.format());
+        view.lag_share = if old.is_some() { share as f32 } else { 0.0 };
+        gpu.queue.write_buffer(&self.maker.view, 0, &view.bytes());
 
-        let mut pass = self.discs.begin(encoder, sums);
-        if let Some((buffer, count)) = &self.instances {
-            pass.set_vertex_buffer(0, buffer.slice(..));
-            for image in (0..4).filter(|image| image & !self.stage.seams() == 0) {
-                pass.draw(4 * image..4 * image + 4, 0..*count);
-            }
+        self.layers.take_if(|(last_size, _)| *last_size != size);
+        let (_, [sums, scenery]) = self.layers.get_or_insert_with(|| {
+            let layer = |format| texture(&gpu.device, size, format, wgpu::TextureUsages::TEXTURE_BINDING);
+            let layers = [pipelines::SUMS_FORMAT, pipelines::SCENERY_FORMAT].map(layer);
+            (size, layers.map(|layer| layer.create_view(&Default::default())))
+        });
+        let posed =
+            || sight.figures.iter().enumerate().map(|(index, figure)| (figure, pose_at(sight, before, index, share)));
+        if let Some(figures) = self.figures.as_mut().filter(|_| !sight.figures.is_empty()) {
+            figures.draw(gpu, &mut begin_pass(encoder, scenery, clear), posed(), &sight.stage, shot);
+        }
+
+        let mut pass = begin_pass(encoder, sums, clear);
+        let slots = &self.slots.0;
+        let [old_bounds, old_discs] = old.as_ref().map_or([slots; 2], |old| [&old.bounds, &old.discs]);
+        self.discs
+            .select(&mut pass, &[&self.tints.buffer, old_bounds, old_discs, slots].map(|b| b.as_entire_binding()));
+        pass.set_vertex_buffer(0, buffers.discs.slice(..));
+        pass.set_vertex_buffer(1, buffers.bounds.slice(..));
+        for image in (0..4).filter(|image| image & !sight.stage.periodic().bitmask() == 0) {
+            pass.draw(4 * image..4 * image + 4, 0..buffers.count);
         }
         drop(pass);
 
-        let mut pass = self.compose.begin(encoder, &target.create_view(&Default::default()));
-        pass.set_bind_group(1, &*sums_binding, &[]);
+        let mut pass = begin_pass(encoder, &target.create_view(&Default::default()), clear);
+        self.compose.select(&mut pass, &[TextureView(sums), TextureView(scenery)]);
         pass.draw(0..3, 0..1);
+
+        let mut pen = Pen { camera: shot.camera, size: size.as_dvec2(), strokes: Vec::new() };
+        let (time, normals) = (sight.time - shot.lag, sight.overlays.contains(&Overlay::Normals));
+        posed().for_each(|(figure, pose)| signs::draw(&mut pen, figure, pose, &sight.stage, time, normals));
+        overlays::draw(&mut pen, sight, shot.lag);
+        if !pen.strokes.is_empty() {
+            let (step, list) =
+                self.strokes.get_or_insert_with(|| (self.maker.strokes(target.format()), List::new(gpu)));
+            list.set(gpu, &pen.strokes);
+            step.select(&mut pass, &[]);
+            pass.set_vertex_buffer(0, list.buffer.slice(..));
+            pass.draw(0..4, 0..list.count);
+        }
+    }
+
+    /// Brings `slots` up to date, and returns the particles that it indexes; none if a shader could not read them.
+    fn index_before(&mut self, encoder: &mut wgpu::CommandEncoder) -> Option<Arc<Buffers>> {
+        let (device, old) = (&self.gpu.device, self.before.as_ref()?.buffers.clone());
+        let groups = old.count.div_ceil(INDEX_GROUP);
+        if old.discs.size() > most_bound_bytes(&self.gpu) || groups > MOST_GROUPS || groups == 0 {
+            return None;
+        }
+        let (slots, indexed) = &mut self.slots;
+        if !std::mem::replace(indexed, true) {
+            let size = 8 * u64::from(old.count.next_power_of_two());
+            if slots.size() < size {
+                *slots = buffer(device, "slots by id", size, wgpu::BufferUsages::STORAGE);
+            }
+            let pipeline = self.index.get_or_insert_with(|| self.maker.index());
+            let resources = [&old.bounds, &old.discs, slots].map(wgpu::Buffer::as_entire_binding);
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &bind(device, &pipeline.get_bind_group_layout(0), resources), &[]);
+            pass.dispatch_workgroups(groups, 1, 1);
+        }
+        Some(old)
     }
 }
 
-impl Step {
-    fn begin<'a>(&self, encoder: &'a mut wgpu::CommandEncoder, target: &wgpu::TextureView) -> wgpu::RenderPass<'a> {
-        let mut pass = begin_pass(encoder, target, wgpu::LoadOp::Clear(wgpu::Color::TRANSPARENT));
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.view, &[]);
-        pass
-    }
-}
-
-/// Begins a render pass with one colour target.
-pub(crate) fn begin_pass<'a>(
-    encoder: &'a mut wgpu::CommandEncoder,
-    view: &wgpu::TextureView,
-    load: wgpu::LoadOp<wgpu::Color>,
-) -> wgpu::RenderPass<'a> {
-    let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-    let target = wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops };
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() })
-}
-
-/// A buffer that can be copied to.
-fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
-    let usage = usage | wgpu::BufferUsages::COPY_DST;
-    device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
-}
-
-/// A texture that can be drawn into.
-fn texture(
-    device: &wgpu::Device,
-    size: UVec2,
-    format: wgpu::TextureFormat,
-    usage: wgpu::TextureUsages,
-) -> wgpu::Texture {
-    device.create_texture(&wgpu::TextureDescriptor {
-        label: Some("picture"),
-        size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
-        mip_level_count: 1,
-        sample_count: 1,
-        dimension: wgpu::TextureDimension::D2,
-        format,
-        usage: usage | wgpu::TextureUsages::RENDER_ATTACHMENT,
-        view_formats: &[],
-    })
-}
-
-/// Binds a group that holds one resource.
-fn bind(
-    device: &wgpu::Device,
-    pipeline: &wgpu::RenderPipeline,
-    group: u32,
-    resource: wgpu::BindingResource,
-) -> wgpu::BindGroup {
-    device.create_bind_group(&wgpu::BindGroupDescriptor {
-        label: None,
-        layout: &pipeline.get_bind_group_layout(group),
-        entries: &[wgpu::BindGroupEntry { binding: 0, resource }],
-    })
+/// A figure's pose a share of the way back to the sight before.
+fn pose_at(sight: &Sight, before: Option<&Sight>, index: usize, share: f64) -> Pose {
+    let (figure, old) = (&sight.figures[index], before.and_then(|before| before.figures.get(index)));
+    let Some(old) = old.filter(|old| old.pivot == figure.pivot) else { return figure.pose };
+    let (now, then) = (DVec2::from(figure.pose.position), DVec2::from(old.pose.position));
+    let angle = figure.pose.angle + (old.pose.angle - figure.pose.angle) * share;
+    Pose { position: now.lerp(sight.stage.image_near(then, now), share).into(), angle }
 }

@@ -1,68 +1,174 @@
-//! The two render pipelines: discs into a texture of sums, and that texture onto the target.
+//! The pipelines: figures and discs each into a texture, both onto the target, and strokes over that.
 
 use std::mem::offset_of;
 
-use wgpu::VertexFormat::{Float32, Float32x2, Sint32x2, Uint32};
+use wgpu::VertexFormat::{Float32, Float32x2, Float32x3, Float32x4, Sint32x2, Uint32, Unorm8x4};
+use wgpu::VertexStepMode::{Instance, Vertex};
+use wgpu::{BlendState, PrimitiveTopology, TextureFormat, vertex_attr_array};
 
+use super::mesh::{Corner, Side};
+use super::pen::Stroke;
+use super::resources::bind;
 use crate::world::disc::Disc;
+use crate::world::state::Bound;
 
 /// Eight bits would round away the share of a pixel that a very small disc covers.
-pub(super) const SUMS_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
+pub(super) const SUMS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
+pub(super) const SCENERY_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
-const DISCS: &str =
-    concat!(include_str!("../../shaders/draw/discs.wgsl"), include_str!("../../shaders/draw/view.wgsl"));
-const COMPOSE: &str =
-    concat!(include_str!("../../shaders/draw/compose.wgsl"), include_str!("../../shaders/draw/view.wgsl"));
+macro_rules! module {
+    ($device:expr, $name:literal) => {
+        $device.create_shader_module(wgpu::ShaderModuleDescriptor {
+            label: Some($name),
+            source: wgpu::ShaderSource::Wgsl(
+                concat!(
+                    include_str!(concat!("../../shaders/draw/", $name, ".wgsl")),
+                    include_str!("../../shaders/draw/view.wgsl")
+                )
+                .into(),
+            ),
+        })
+    };
+}
 
-/// Reads the simulation's own buffer as one [`Disc`] for each instance.
-pub(super) fn discs(device: &wgpu::Device) -> wgpu::RenderPipeline {
-    let attribute =
-        |shader_location, format, offset| wgpu::VertexAttribute { shader_location, format, offset: offset as u64 };
-    let instances = wgpu::VertexBufferLayout {
-        array_stride: size_of::<Disc>() as u64,
-        step_mode: wgpu::VertexStepMode::Instance,
-        attributes: &[
+/// A pipeline with its binding of the view.
+pub(super) struct Step {
+    pipeline: wgpu::RenderPipeline,
+    view: wgpu::BindGroup,
+    device: wgpu::Device,
+}
+
+impl Step {
+    /// Makes this the pass's pipeline, with its own resources in group 1.
+    pub fn select(&self, pass: &mut wgpu::RenderPass, resources: &[wgpu::BindingResource]) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.view, &[]);
+        if !resources.is_empty() {
+            let group = bind(&self.device, &self.pipeline.get_bind_group_layout(1), resources.iter().cloned());
+            pass.set_bind_group(1, &group, &[]);
+        }
+    }
+}
+
+/// Compiles steps that read one view.
+pub(super) struct Maker {
+    pub device: wgpu::Device,
+    pub view: wgpu::Buffer,
+}
+
+impl Maker {
+    /// Takes one [`Disc`] and one [`Bound`] for each instance.
+    pub fn discs(&self) -> Step {
+        let disc = [
             attribute(0, Sint32x2, offset_of!(Disc, position)),
             attribute(1, Float32x2, offset_of!(Disc, velocity)),
-            attribute(2, Float32, offset_of!(Disc, radius)),
-            attribute(3, Uint32, offset_of!(Disc, status)),
-        ],
-    };
-    let one = wgpu::BlendFactor::One;
-    let add = wgpu::BlendComponent { src_factor: one, dst_factor: one, operation: wgpu::BlendOperation::Add };
-    let target =
-        wgpu::ColorTargetState { blend: Some(wgpu::BlendState { color: add, alpha: add }), ..SUMS_FORMAT.into() };
-    pipeline(device, "draw discs", DISCS, &[Some(instances)], target)
-}
+            attribute(2, Float32, offset_of!(Disc, rim)),
+            attribute(3, Float32, offset_of!(Disc, radius)),
+            attribute(4, Uint32, offset_of!(Disc, status)),
+        ];
+        let bound = [attribute(5, Uint32, offset_of!(Bound, id))];
+        let one = wgpu::BlendFactor::One;
+        let add = wgpu::BlendComponent { src_factor: one, dst_factor: one, operation: wgpu::BlendOperation::Add };
+        let target =
+            wgpu::ColorTargetState { blend: Some(BlendState { color: add, alpha: add }), ..SUMS_FORMAT.into() };
+        let buffers = [layout::<Disc>(Instance, &disc), layout::<Bound>(Instance, &bound)];
+        self.step(&module!(self.device, "discs"), ["place", "cover"], &buffers, target)
+    }
 
-pub(super) fn compose(device: &wgpu::Device, format: wgpu::TextureFormat) -> wgpu::RenderPipeline {
-    pipeline(device, "compose", COMPOSE, &[], format.into())
-}
+    /// Halos, fills and edges.
+    pub fn figures(&self) -> [Step; 3] {
+        let module = &module!(self.device, "figures");
+        let corner = vertex_attr_array![0 => Float32x2, 1 => Uint32];
+        let side = [
+            attribute(0, Float32x4, offset_of!(Side, ends)),
+            attribute(1, Float32x3, offset_of!(Side, radius)),
+            attribute(2, Uint32, offset_of!(Side, figure)),
+        ];
+        let (corners, sides) = ([layout::<Corner>(Vertex, &corner)], [layout::<Side>(Instance, &side)]);
+        [
+            self.step(module, ["place_halo", "halo"], &sides, over(SCENERY_FORMAT)),
+            self.step(module, ["place_fill", "fill"], &corners, over(SCENERY_FORMAT)),
+            self.step(module, ["place_edge", "edge"], &sides, over(SCENERY_FORMAT)),
+        ]
+    }
 
-fn pipeline(
-    device: &wgpu::Device,
-    label: &str,
-    source: &str,
-    buffers: &[Option<wgpu::VertexBufferLayout>],
-    target: wgpu::ColorTargetState,
-) -> wgpu::RenderPipeline {
-    let label = Some(label);
-    let module = &device
-        .create_shader_module(wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) });
-    device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-        label,
-        layout: None,
-        vertex: wgpu::VertexState { module, entry_point: None, compilation_options: Default::default(), buffers },
-        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::TriangleStrip, ..Default::default() },
-        depth_stencil: None,
-        multisample: Default::default(),
-        fragment: Some(wgpu::FragmentState {
-            module,
+    pub fn compose(&self, format: TextureFormat) -> Step {
+        self.step(&module!(self.device, "compose"), ["place", "compose"], &[], format.into())
+    }
+
+    pub fn strokes(&self, format: TextureFormat) -> Step {
+        let stroke = [
+            attribute(0, Float32x4, offset_of!(Stroke, ends)),
+            attribute(1, Float32, offset_of!(Stroke, width)),
+            attribute(2, Unorm8x4, offset_of!(Stroke, colour)),
+        ];
+        self.step(
+            &module!(self.device, "strokes"),
+            ["place", "cover"],
+            &[layout::<Stroke>(Instance, &stroke)],
+            over(format),
+        )
+    }
+
+    pub fn index(&self) -> wgpu::ComputePipeline {
+        self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some("index"),
+            layout: None,
+            module: &self.device.create_shader_module(wgpu::include_wgsl!("../../shaders/draw/index.wgsl")),
             entry_point: None,
             compilation_options: Default::default(),
-            targets: &[Some(target)],
-        }),
-        multiview_mask: None,
-        cache: None,
-    })
+            cache: None,
+        })
+    }
+
+    /// Each instance is a strip, and a buffer of vertices is a list of triangles.
+    fn step(
+        &self,
+        module: &wgpu::ShaderModule,
+        [vertex, fragment]: [&str; 2],
+        buffers: &[Option<wgpu::VertexBufferLayout>],
+        target: wgpu::ColorTargetState,
+    ) -> Step {
+        let listed = buffers.iter().flatten().any(|buffer| buffer.step_mode == Vertex);
+        let topology = if listed { PrimitiveTopology::TriangleList } else { PrimitiveTopology::TriangleStrip };
+        let compilation_options = wgpu::PipelineCompilationOptions::default;
+        let pipeline = self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+            label: Some(fragment),
+            layout: None,
+            vertex: wgpu::VertexState {
+                module,
+                entry_point: Some(vertex),
+                compilation_options: compilation_options(),
+                buffers,
+            },
+            primitive: wgpu::PrimitiveState { topology, ..Default::default() },
+            depth_stencil: None,
+            multisample: Default::default(),
+            fragment: Some(wgpu::FragmentState {
+                module,
+                entry_point: Some(fragment),
+                compilation_options: compilation_options(),
+                targets: &[Some(target)],
+            }),
+            multiview_mask: None,
+            cache: None,
+        });
+        let view = bind(&self.device, &pipeline.get_bind_group_layout(0), [self.view.as_entire_binding()]);
+        Step { pipeline, view, device: self.device.clone() }
+    }
+}
+
+fn attribute(shader_location: u32, format: wgpu::VertexFormat, offset: usize) -> wgpu::VertexAttribute {
+    wgpu::VertexAttribute { shader_location, format, offset: offset as u64 }
+}
+
+fn layout<T>(
+    step_mode: wgpu::VertexStepMode,
+    attributes: &[wgpu::VertexAttribute],
+) -> Option<wgpu::VertexBufferLayout<'_>> {
+    Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
+}
+
+fn over(format: TextureFormat) -> wgpu::ColorTargetState {
+    wgpu::ColorTargetState { blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..format.into() }
 }

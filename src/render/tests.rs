@@ -5,10 +5,15 @@ use std::sync::LazyLock;
 
 use glam::{DVec2, UVec2};
 
-use super::colouring::{MATERIAL_PALETTE, SPEED_PALETTE};
+use super::figure::Figure;
+use super::palette::{Legend, MATERIAL_PALETTE, SPEED_PALETTE, opaque};
 use super::*;
-use crate::Particle;
 use crate::world::disc::Disc;
+use crate::world::state::Bound;
+use crate::world::things::Obstacle;
+use crate::world::units::Units;
+use crate::world::{Edge, World};
+use crate::{Particle, Shape};
 
 /// Not a multiple of 64, so rows are padded.
 const SIDE: usize = 50;
@@ -17,18 +22,20 @@ static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::best().unwrap());
 
 /// A world and a canvas. At first a metre is a pixel, and a world of [`SIDE`] metres fills the picture.
 struct Studio {
-    units: Units,
+    stage: Stage,
     canvas: Canvas,
     shot: Shot,
+    tints: Tints,
+    figures: Vec<Figure>,
 }
 
 impl Studio {
     fn new(side: f64, edges: [Edge; 4]) -> Self {
         let world = World { edges, ..World::new(DVec2::splat(side)) };
-        let units = Units::of(&world);
-        let canvas = Canvas::new(&GPU, UVec2::splat(SIDE as u32), Stage::new(&world, units)).unwrap();
+        let stage = Stage::new(&world, Units::of(&world));
+        let canvas = Canvas::new(&GPU, UVec2::splat(SIDE as u32)).unwrap();
         let camera = Camera { top_left: DVec2::new(0.0, SIDE as f64), scale: 1.0 };
-        Self { units, canvas, shot: Shot { camera, colouring: Colouring::Speed { top: 1.0 } } }
+        Self { stage, canvas, shot: Shot::new(camera), tints: Tints::Speed, figures: Vec::new() }
     }
 
     fn walled() -> Self {
@@ -37,11 +44,38 @@ impl Studio {
 
     fn disc(&self, position: [f64; 2], radius: f64) -> Disc {
         let velocity = [0.0; 2];
-        self.units.disc(&Particle { id: 0, position, velocity, spin: 0.0, radius, mass: 1.0, material: 0 })
+        self.stage.units.disc(&Particle { id: 0, position, velocity, spin: 0.0, radius, mass: 1.0, material: 0 })
+    }
+
+    /// Shows discs with their ids.
+    fn show(&mut self, time: f64, discs: impl IntoIterator<Item = (u32, Disc)>) {
+        let (bounds, discs) = discs.into_iter().map(|(id, disc)| (Bound { id, ..Bound::default() }, disc)).unzip();
+        let crowd = Arc::new(Crowd { discs, bounds });
+        self.canvas.show(Arc::new(Sight {
+            stage: self.stage,
+            time,
+            discs: Discs::Host(crowd.clone()),
+            crowd,
+            tints: self.tints.clone(),
+            legend: Legend::Places,
+            top_speed: 1.0,
+            figures: self.figures.clone(),
+            overlays: Vec::new(),
+            links: Vec::new(),
+            boxes: Vec::new(),
+        }));
     }
 
     fn pixels(&mut self, discs: &[Disc]) -> Vec<[u8; 3]> {
-        self.canvas.take(Picture::Host(discs), &self.shot).unwrap()
+        self.show(0.0, (0..).zip(discs.iter().copied()));
+        self.canvas.take(&self.shot).unwrap()
+    }
+
+    /// Makes a white obstacle the only figure, moved and turned from where its shape lies.
+    fn place(&mut self, shape: Shape, shift: DVec2, angle: f64) {
+        let obstacle = Obstacle::new(shape);
+        let pose = Pose { position: (obstacle.pivot + shift).into(), angle };
+        self.figures = vec![Figure::of_obstacle(&obstacle, pose, true, Some([255; 3]))];
     }
 
     /// The share of each pixel that resting discs cover, judged by its blue.
@@ -129,19 +163,22 @@ fn a_disc_on_a_seam_shows_on_both_sides_and_only_inside_the_world() {
 }
 
 #[test]
-fn colour_shows_speed_or_material() {
+fn colour_follows_the_speed_the_kind_the_slot_or_the_id() {
     let mut studio = Studio::walled();
-    let (resting, top_speed) = (studio.disc([25.0, 25.0], 10.0), (1.0 / studio.units.speed()) as f32);
+    let (resting, top_speed) = (studio.disc([25.0, 25.0], 10.0), (1.0 / studio.stage.units.speed()) as f32);
     let moving = |share: f32| Disc { velocity: glam::Vec2::new(0.6, -0.8) * share * top_speed, ..resting };
-    let by_speed = studio.shot.colouring;
-    for (colouring, disc, expected) in [
-        (by_speed, resting, SPEED_PALETTE[0]),
-        (by_speed, moving(3.0 / 7.0), SPEED_PALETTE[3]),
-        (by_speed, moving(50.0), SPEED_PALETTE[7]),
-        (Colouring::Material, Disc { status: resting.status | 10, ..moving(1.0) }, MATERIAL_PALETTE[2]),
+    let colours: Arc<[_]> = MATERIAL_PALETTE.map(opaque).into();
+    for (tints, disc, expected) in [
+        (Tints::Speed, resting, SPEED_PALETTE[0]),
+        (Tints::Speed, moving(3.0 / 7.0), SPEED_PALETTE[3]),
+        (Tints::Speed, moving(50.0), SPEED_PALETTE[7]),
+        (Tints::ByKind(colours.clone()), Disc { status: resting.status | 2, ..moving(1.0) }, MATERIAL_PALETTE[2]),
+        (Tints::BySlot(colours.clone()), resting, MATERIAL_PALETTE[0]),
+        (Tints::ById { tints: colours, band: None }, resting, MATERIAL_PALETTE[5]),
     ] {
-        studio.shot.colouring = colouring;
-        let colour = studio.pixels(&[disc])[25 * SIDE + 25];
+        studio.tints = tints;
+        studio.show(0.0, [(5, disc)]);
+        let colour = studio.canvas.take(&studio.shot).unwrap()[25 * SIDE + 25];
         assert!(colour.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1), "{colour:?} is not {expected:?}");
     }
 }
@@ -164,17 +201,69 @@ fn a_wall_is_a_solid_line_a_seam_is_dashed_and_an_open_side_is_bare() {
 
 #[test]
 fn a_picture_too_large_for_the_device_is_refused() {
-    let world = World::new(DVec2::ONE);
     let size = UVec2::new(GPU.device.limits().max_texture_dimension_2d + 1, 1);
-    let error = Canvas::new(&GPU, size, Stage::new(&world, Units::of(&world))).err().unwrap();
+    let error = Canvas::new(&GPU, size).err().unwrap();
     assert!(error.to_string().contains("pixels a side"), "{error}");
 }
 
 #[test]
 fn a_lost_device_is_an_error_and_not_a_blank_picture() {
-    let (gpu, world) = (Gpu::best().unwrap(), World::new(DVec2::ONE));
-    let mut canvas = Canvas::new(&gpu, UVec2::splat(8), Stage::new(&world, Units::of(&world))).unwrap();
+    let gpu = Gpu::best().unwrap();
+    let mut studio = Studio { canvas: Canvas::new(&gpu, UVec2::splat(8)).unwrap(), ..Studio::walled() };
     gpu.device.destroy();
-    let shot = Shot { camera: Camera::fit(&world, DVec2::ZERO, DVec2::splat(8.0)), colouring: Colouring::Material };
-    assert!(matches!(canvas.take(Picture::Host(&[]), &shot), Err(crate::Error::Device(_))));
+    studio.show(0.0, []);
+    assert!(matches!(studio.canvas.take(&studio.shot), Err(crate::Error::Device(_))));
+}
+
+#[test]
+fn a_figure_covers_just_the_points_of_its_shape_at_its_pose() {
+    let outline = [[8.0, 8.0], [40.0, 8.0], [40.0, 40.0], [26.0, 30.0], [8.0, 40.0]];
+    let holed =
+        Shape::polygon_with_holes(&outline, &[&[[13.0, 13.0], [33.0, 13.0], [33.0, 26.0], [13.0, 26.0]]]).unwrap();
+    let island = Shape::rect([19.0, 17.0], [27.0, 22.0]).unwrap();
+    let mut studio = Studio::walled();
+    for shape in [
+        Shape::union([holed, island]),
+        Shape::polygon(&outline).unwrap().rounded(3.0).unwrap(),
+        Shape::chain(&outline, 4.0).unwrap(),
+        Shape::circle([20.0, 30.0], 9.5).unwrap(),
+    ] {
+        let oracle = crate::geometry::Indexed::new(&shape);
+        studio.place(shape, DVec2::new(1.3, -0.6), 0.4);
+        let (pixels, figure, mut soft) = (studio.pixels(&[]), &studio.figures[0], 0);
+        for (index, pixel) in pixels.iter().enumerate() {
+            let point = studio.shot.camera.point_at(DVec2::new((index % SIDE) as f64, (index / SIDE) as f64) + 0.5);
+            let outside = oracle.signed_distance(figure.pose.unplace(figure.pivot, point), 9.0);
+            assert!((outside > -0.6 || pixel[0] == 255) && (outside < 1.1 || pixel[0] < 20), "{pixel:?} at {point}");
+            soft += usize::from((40..240).contains(&pixel[0]));
+        }
+        assert!(soft > 30, "only {soft} pixels are partly covered");
+    }
+}
+
+#[test]
+fn a_figure_wraps_round_a_periodic_world_and_a_removed_one_is_not_drawn() {
+    let mut studio = Studio::new(SIDE as f64, [Edge::Periodic, Edge::Periodic, Edge::Wall, Edge::Wall]);
+    // It has gone round three times, and lies across the corner.
+    studio.place(Shape::circle([25.0, 25.0], 6.0).unwrap(), DVec2::new(175.0, 25.0), 0.0);
+    let corners =
+        |pixels: Vec<[u8; 3]>| [(1, 1), (48, 1), (1, 48), (48, 48)].map(|(x, y)| pixels[y * SIDE + x][0] == 255);
+    assert_eq!(corners(studio.pixels(&[])), [true, true, false, false]);
+    studio.figures[0].present = false;
+    assert_eq!(corners(studio.pixels(&[])), [false; 4]);
+}
+
+#[test]
+fn between_frames_a_particle_is_drawn_on_its_way_though_its_slot_has_changed() {
+    let mut studio = Studio::new(SIDE as f64, [Edge::Periodic; 4]);
+    let gone = (3, studio.disc([5.0, 5.0], 0.0));
+    for (time, from, to, expected) in
+        [(0.0, [10.0, 10.0], [30.0, 18.0], [15.0, 38.0]), (5.0, [40.0, 10.0], [6.0, 10.0], [44.0, 40.0])]
+    {
+        studio.show(time, [(3, studio.disc(from, 3.0)), gone]);
+        studio.show(time + 1.0, [gone, (3, studio.disc(to, 3.0))]);
+        let pixels = studio.canvas.take(&Shot { lag: 0.75, ..studio.shot.clone() }).unwrap();
+        let centre = centroid(&pixels.iter().map(|pixel| f64::from(pixel[2].saturating_sub(100))).collect::<Vec<_>>());
+        assert!(centre.distance(expected.into()) < 0.1, "drawn at {centre}, not {expected:?}");
+    }
 }

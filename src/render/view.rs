@@ -3,12 +3,15 @@
 use encase::ShaderType;
 use glam::{DVec2, IVec2, UVec2, UVec4, Vec2, Vec4};
 
-use super::colouring::{MATERIAL_PALETTE, SPEED_PALETTE};
-use super::{Colouring, Shot, Stage};
+use super::palette::SPEED_PALETTE;
+use super::{Shot, Sight, Tints};
+use crate::scene::view::Overlay;
 use crate::world::Edge;
 
 /// How far outside the target the world's box is kept, in pixels: enough to hide its frame.
 const OFF_SCREEN: f64 = 12.0;
+/// The spin overlay shows the turn of this many frames.
+const SPIN_FRAMES: f64 = 6.0;
 
 #[derive(ShaderType)]
 pub(super) struct View {
@@ -18,17 +21,26 @@ pub(super) struct View {
     anchor: IVec2,
     anchor_pixel: Vec2,
     period: IVec2,
+    period_pixels: Vec2,
     target_size: Vec2,
     edges: UVec4,
     pixels_per_step: f32,
     pixels_per_length: f32,
     top_speed: f32,
-    by_material: u32,
+    tint_by: u32,
+    tint_count: u32,
+    band: f32,
+    brightness: f32,
+    pub lag_share: f32,
+    lag_steps: f32,
+    spin_time: f32,
+    has_scenery: u32,
     encode_srgb: u32,
 }
 
 impl View {
-    pub fn new(stage: &Stage, shot: &Shot, target_size: UVec2, format: wgpu::TextureFormat) -> Self {
+    pub fn new(sight: &Sight, shot: &Shot, target_size: UVec2, format: wgpu::TextureFormat) -> Self {
+        let stage = &sight.stage;
         let (units, camera, target_size) = (stage.units, shot.camera, target_size.as_dvec2());
         let middle = camera.point_at(target_size / 2.0) - units.origin;
         let anchor = units.lattice_steps(middle.clamp(DVec2::ZERO, stage.size));
@@ -36,17 +48,23 @@ impl View {
             let pixel = camera.pixel_of(units.origin + offset).round();
             pixel.clamp(DVec2::splat(-OFF_SCREEN), target_size + OFF_SCREEN).as_vec2()
         };
-        let (palette, top_speed) = match shot.colouring {
-            Colouring::Speed { top } => (SPEED_PALETTE, top / units.speed()),
-            Colouring::Material => (MATERIAL_PALETTE, 1.0),
+        let (tint_by, band) = match sight.tints {
+            Tints::Speed => (0, 0.0),
+            Tints::ByKind(_) => (1, 0.0),
+            Tints::BySlot(_) => (2, 0.0),
+            Tints::ById { band, .. } => (3, band.unwrap_or(0.0)),
         };
+        // Particles step back behind the lines that are drawn over them.
+        let lined = sight.overlays.iter().any(|&overlay| overlay != Overlay::Spin);
+        let spin_time = if sight.overlays.contains(&Overlay::Spin) { SPIN_FRAMES * stage.frame_time } else { 0.0 };
         Self {
-            palette: palette.map(|[red, green, blue]| Vec4::new(red.into(), green.into(), blue.into(), 255.0) / 255.0),
+            palette: SPEED_PALETTE.map(|[r, g, b]| Vec4::new(r.into(), g.into(), b.into(), 255.0) / 255.0),
             box_low: corner(stage.size.with_x(0.0)),
             box_high: corner(stage.size.with_y(0.0)),
             anchor,
-            anchor_pixel: camera.pixel_of(units.origin + anchor.as_dvec2() * units.lattice).as_vec2(),
+            anchor_pixel: camera.pixel_of(stage.point(anchor)).as_vec2(),
             period: units.lattice_steps(stage.size),
+            period_pixels: (stage.size * camera.scale).as_vec2(),
             target_size: target_size.as_vec2(),
             edges: UVec4::from(stage.edges.map(|edge| match edge {
                 Edge::Open => 0,
@@ -55,8 +73,15 @@ impl View {
             })),
             pixels_per_step: (camera.scale * units.lattice) as f32,
             pixels_per_length: (camera.scale * units.length) as f32,
-            top_speed: top_speed as f32,
-            by_material: (shot.colouring == Colouring::Material).into(),
+            top_speed: (sight.top_speed / units.speed()) as f32,
+            tint_by,
+            tint_count: sight.tints.colours().map_or(0, |colours| colours.len() as u32),
+            band: band as f32,
+            brightness: if lined { 0.3 } else { 1.0 },
+            lag_share: 0.0,
+            lag_steps: (shot.lag * units.speed() / units.lattice) as f32,
+            spin_time: (spin_time / units.time) as f32,
+            has_scenery: (!sight.figures.is_empty()).into(),
             encode_srgb: (!format.is_srgb()).into(),
         }
     }

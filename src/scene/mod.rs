@@ -17,11 +17,13 @@ mod settings;
 mod shape;
 mod solids;
 mod traits;
+pub(crate) mod view;
 
 use std::path::Path;
 
 use self::node::Node;
 pub use self::overrides::Overrides;
+use self::view::Look;
 use crate::formats::spelling;
 use crate::world::{World, limits};
 use crate::{Error, Result};
@@ -40,7 +42,7 @@ use crate::{Error, Result};
 pub struct Scene {
     name: String,
     world: World,
-    colour_by_material: bool,
+    look: Look,
     warnings: Vec<String>,
 }
 
@@ -100,7 +102,7 @@ impl Scene {
             let subject = violation.particle.map(|id| format!("particle {id}: ")).unwrap_or_default();
             Error::Input(format!("{name}: {subject}{}", violation.message))
         })?;
-        Ok(Self { name: name.into(), world, colour_by_material: false, warnings: Vec::new() })
+        Ok(Self { name: name.into(), world, look: Look::default(), warnings: Vec::new() })
     }
 
     pub(crate) fn without_particles(mut self) -> Self {
@@ -116,9 +118,8 @@ impl Scene {
         &self.world
     }
 
-    /// Whether the scene asks to be drawn by material, and not by speed.
-    pub(crate) fn colour_by_material(&self) -> bool {
-        self.colour_by_material
+    pub(crate) fn look(&self) -> &Look {
+        &self.look
     }
 
     /// `label` stands for the text in messages, and imports are relative to `folder`.
@@ -126,9 +127,9 @@ impl Scene {
         let mut root = Node::parse(label, text)?;
         overrides.apply(&mut root)?;
         settings::check_top_level(&root)?;
-        let colour_by_material = settings::colour_by_material(&root)?;
+        let look = Look::read(&root)?;
         let (world, warnings) = build::world(&root, folder, overrides.count)?;
-        Ok(Self { name: name.into(), world, colour_by_material, warnings })
+        Ok(Self { name: name.into(), world, look, warnings })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The parts of a scene that are not particles: `format`, `[world]`, `[materials]` and `[view]`.
+//! The parts of a scene that are not particles: `format`, `[world]` and `[materials]`.
 
 use glam::DVec2;
 
@@ -52,12 +52,6 @@ pub(super) fn check_top_level(root: &Node) -> Result<()> {
     }
     root.allow_keys(&TOP_LEVEL_KEYS)?;
     root.optional("description", Node::text).map(drop)
-}
-
-pub(super) fn colour_by_material(root: &Node) -> Result<bool> {
-    let Some(view) = root.get("view") else { return Ok(false) };
-    view.allow_keys(&["colour"])?;
-    Ok(view.optional("colour", |node| node.choice("colouring", &["speed", "material"]))? == Some(1))
 }
 
 /// The scene's world, with its materials and fields but no particles.

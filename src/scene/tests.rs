@@ -66,13 +66,13 @@ fn every_key(overrides: Overrides) -> World {
 fn absent_keys_take_the_defaults() {
     let scene = Scene::from_toml("world.size = [3, 2]").unwrap();
     assert_eq!(scene.world, World::new(DVec2::new(3.0, 2.0)));
-    assert!(!scene.colour_by_material());
+    assert_eq!(scene.look().colouring, None);
 }
 
 #[test]
 fn every_key_reaches_the_world() {
     let scene = Scene::from_toml(EVERY_KEY).unwrap();
-    assert!(scene.colour_by_material());
+    assert_eq!(scene.look().colouring, Some(super::view::Colouring::Material));
     let default = World::new(DVec2::ONE).materials.remove(0);
     let steel = Material {
         name: "steel".into(),

@@ -5,13 +5,14 @@ use crate::Result;
 use crate::engine::{Frame, Profile};
 use crate::gpu::recorder::Clock;
 use crate::world::disc::Disc;
+use crate::world::state::Bound;
 use crate::world::tally::{Counter, Tally};
 use crate::world::units::Units;
 
 /// Where the particles can be drawn from.
 pub(crate) enum Picture<'a> {
-    Device { buffer: &'a wgpu::Buffer, count: u32 },
-    Host(&'a [Disc]),
+    Device { discs: &'a wgpu::Buffer, bounds: &'a wgpu::Buffer, count: u32 },
+    Host { discs: &'a [Disc], bounds: &'a [Bound] },
 }
 
 impl Simulation {
@@ -39,8 +40,10 @@ impl Simulation {
 
     pub(crate) fn picture(&self) -> Picture<'_> {
         match &self.engine {
-            Engine::Cpu(cpu) => Picture::Host(cpu.view().discs),
-            Engine::Gpu(gpu) => Picture::Device { buffer: gpu.discs(), count: self.steering.params.count },
+            Engine::Cpu(cpu) => Picture::Host { discs: cpu.view().discs, bounds: cpu.view().bounds },
+            Engine::Gpu(gpu) => {
+                Picture::Device { discs: gpu.discs(), bounds: gpu.bounds(), count: self.steering.params.count }
+            }
         }
     }
 

@@ -13,7 +13,7 @@ const LEAST_ZOOM: f64 = 0.25;
 const GREATEST_RADIUS: f64 = 1000.0;
 
 pub(super) struct Navigation {
-    scene: Arc<Scene>,
+    stage: crate::render::Stage,
     /// In m.
     least_radius: f64,
     /// The corner and the size of the part of the window that the overlay leaves free.
@@ -25,7 +25,12 @@ pub(super) struct Navigation {
 impl Navigation {
     pub fn new(scene: Arc<Scene>) -> Self {
         let least_radius = scene.world().range_of(|p| p.radius).map_or(f64::INFINITY, |(least, _)| least);
-        Self { scene, least_radius, area: (DVec2::ZERO, DVec2::ONE), chosen: None }
+        Self {
+            stage: crate::render::Stage::new(scene.world(), crate::world::units::Units::of(scene.world())),
+            least_radius,
+            area: (DVec2::ZERO, DVec2::ONE),
+            chosen: None,
+        }
     }
 
     pub fn camera(&self) -> Camera {
@@ -69,6 +74,6 @@ impl Navigation {
     }
 
     fn fitted(&self) -> Camera {
-        Camera::fit(self.scene.world(), self.area.0, self.area.1)
+        Camera::fit(&self.stage, self.area.0, self.area.1)
     }
 }

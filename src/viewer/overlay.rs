@@ -6,9 +6,6 @@ use winit::window::Window;
 
 use super::controls::HINTS;
 use super::readout::{Readout, significant};
-use crate::render::Colouring;
-use crate::render::colouring::{MATERIAL_PALETTE, SPEED_PALETTE};
-use crate::world::World;
 
 const BAR: Color32 = Color32::from_rgb(20, 23, 33);
 const BRIGHT: Color32 = Color32::from_rgb(228, 232, 242);
@@ -16,7 +13,6 @@ const DIM: Color32 = Color32::from_rgb(146, 154, 174);
 /// Sizes in points.
 const ROW_HEIGHT: f32 = 16.0;
 const GAP: f32 = 18.0;
-const LEGEND_WIDTH: f32 = 110.0;
 
 /// The overlay as triangles, ready for the painter.
 pub(super) struct Layer {
@@ -45,14 +41,13 @@ impl Overlay {
     }
 
     /// Returns the overlay, with the corner and the size of the area that it leaves free, in pixels.
-    pub fn lay_out(&mut self, window: &Window, readout: &Readout, world: &World) -> (Layer, DVec2, DVec2) {
+    pub fn lay_out(&mut self, window: &Window, readout: &Readout) -> (Layer, DVec2, DVec2) {
         let (input, mut free) = (self.state.take_egui_input(window), Rect::ZERO);
         let context = self.state.egui_ctx();
         let output = context.run_ui(input, |ui| {
             if self.visible {
                 bar(ui, Panel::top("figures"), |ui| figures(ui, readout));
                 bar(ui, Panel::bottom("keys"), |ui| {
-                    legend(ui, readout.status.colouring, world);
                     gravity_dial(ui, readout.status.gravity);
                     keys(ui);
                 });
@@ -88,32 +83,6 @@ fn slot(ui: &mut Ui, width: f32, colour: Color32, text: String) {
     let galley = ui.painter().layout_no_wrap(text, egui::TextStyle::Body.resolve(ui.style()), colour);
     let (rect, _) = ui.allocate_exact_size(vec2(galley.size().x.max(width), galley.size().y), Sense::hover());
     ui.painter().galley(rect.min, galley, colour);
-}
-
-fn legend(ui: &mut Ui, colouring: Colouring, world: &World) {
-    let colour = |[red, green, blue]: [u8; 3]| Color32::from_rgb(red, green, blue);
-    match colouring {
-        Colouring::Speed { top } => {
-            ui.spacing_mut().item_spacing.x = 6.0;
-            ui.colored_label(DIM, "0");
-            let strip = ui.allocate_exact_size(vec2(LEGEND_WIDTH, 8.0), Sense::hover()).0;
-            let mut mesh = egui::Mesh::default();
-            for (index, stop) in (0..).zip(SPEED_PALETTE) {
-                let x = strip.left() + strip.width() * index as f32 / (SPEED_PALETTE.len() - 1) as f32;
-                mesh.colored_vertex(egui::pos2(x, strip.top()), colour(stop));
-                mesh.colored_vertex(egui::pos2(x, strip.bottom()), colour(stop));
-            }
-            (2..mesh.vertices.len() as u32).for_each(|last| mesh.add_triangle(last - 2, last - 1, last));
-            ui.painter().add(mesh);
-            slot(ui, 56.0, DIM, format!("{} m/s", significant(top, 2)));
-            ui.spacing_mut().item_spacing.x = GAP;
-        }
-        Colouring::Material => {
-            for (material, stop) in world.materials.iter().zip(MATERIAL_PALETTE) {
-                ui.colored_label(colour(stop), &material.name);
-            }
-        }
-    }
 }
 
 /// An arrow along gravity, if there is any.

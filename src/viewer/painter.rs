@@ -13,7 +13,7 @@ use super::runner::Discs;
 use super::worker::{News, Reporter};
 use crate::Result;
 use crate::gpu::device::Gpu;
-use crate::render::{self, Renderer, Shot, Stage};
+use crate::render::{self, Renderer, Shot};
 
 /// One picture to draw.
 pub(super) struct Job {
@@ -50,8 +50,8 @@ pub(super) struct Painter {
 }
 
 impl Painter {
-    pub fn new(gpu: Gpu, gate: Gate, window: Arc<Window>, config: wgpu::SurfaceConfiguration, stage: Stage) -> Self {
-        let particles = Renderer::new(&gpu, config.format, stage);
+    pub fn new(gpu: Gpu, gate: Gate, window: Arc<Window>, config: wgpu::SurfaceConfiguration) -> Self {
+        let particles = Renderer::new(&gpu, config.format);
         let overlay = egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default());
         Self { gpu, gate, window, surface: None, config, configured: false, particles, overlay }
     }
@@ -77,7 +77,7 @@ impl Painter {
 
         // Each change comes only once, so it is taken in even when nothing can be shown.
         if let Some(discs) = &job.discs {
-            self.particles.show(discs.picture());
+            self.particles.show(discs.clone());
         }
         for (id, changes) in job.overlay.textures.set.drain() {
             for change in changes {
@@ -134,7 +134,8 @@ impl Painter {
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: job.size.into(), pixels_per_point: *pixels_per_point };
         let mut commands = self.overlay.update_buffers(device, queue, &mut encoder, shapes, &screen);
-        let pass = render::begin_pass(&mut encoder, &target.create_view(&Default::default()), wgpu::LoadOp::Load);
+        let pass =
+            render::resources::begin_pass(&mut encoder, &target.create_view(&Default::default()), wgpu::LoadOp::Load);
         self.overlay.render(&mut pass.forget_lifetime(), shapes, &screen);
         commands.push(encoder.finish());
         commands

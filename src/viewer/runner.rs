@@ -11,9 +11,7 @@ use super::pace::{Meter, Pace};
 use super::worker::{News, Reporter};
 use super::{Finished, Settings};
 use crate::gpu::device::Gpu;
-use crate::render::{ColourScale, Colouring};
-use crate::simulation::Picture;
-use crate::world::disc::Disc;
+use crate::render::Observer;
 use crate::{Result, Scene, Simulation};
 
 /// A held key must not leave a slow machine stepping long after it is let go.
@@ -34,27 +32,7 @@ pub(super) enum Command {
     TurnGravity(f64),
 }
 
-/// A [`Picture`] that can go to another thread.
-pub(super) enum Discs {
-    Device { buffer: wgpu::Buffer, count: u32 },
-    Host(Vec<Disc>),
-}
-
-impl Discs {
-    fn keep(picture: Picture) -> Self {
-        match picture {
-            Picture::Device { buffer, count } => Self::Device { buffer: buffer.clone(), count },
-            Picture::Host(discs) => Self::Host(discs.to_vec()),
-        }
-    }
-
-    pub fn picture(&self) -> Picture<'_> {
-        match self {
-            Self::Device { buffer, count } => Picture::Device { buffer, count: *count },
-            Self::Host(discs) => Picture::Host(discs),
-        }
-    }
-}
+pub(super) type Discs = Arc<crate::render::Sight>;
 
 /// The simulation's state, apart from its particles.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +47,6 @@ pub(super) struct Status {
     pub substeps: u32,
     /// In m/s².
     pub gravity: DVec2,
-    pub colouring: Colouring,
 }
 
 /// Holds the newest snapshot until the window takes it. One that is not taken in time is replaced.
@@ -93,7 +70,8 @@ pub(super) struct Runner {
     /// With none, the CPU back end runs.
     gpu: Option<Gpu>,
     simulation: Simulation,
-    scale: ColourScale,
+    observer: Observer,
+    screen: Gpu,
     paused: bool,
     steps_owed: u32,
     clock: Instant,
@@ -103,10 +81,11 @@ pub(super) struct Runner {
 }
 
 impl Runner {
-    pub fn new(scene: Arc<Scene>, settings: Settings, gpu: Option<Gpu>) -> Result<Self> {
-        let simulation = Simulation::on(&scene, settings.options.clone(), gpu.clone())?;
+    pub fn new(scene: Arc<Scene>, settings: Settings, gpu: Option<Gpu>, screen: Gpu) -> Result<Self> {
+        let mut simulation = Simulation::on(&scene, settings.options.clone(), gpu.clone())?;
         Ok(Self {
-            scale: ColourScale::new(scene.world(), scene.colour_by_material(), simulation.typical_speed()),
+            observer: Observer::new(&screen, &mut simulation, scene.world(), scene.look().clone())?,
+            screen,
             pace: Pace::new(scene.world().frame_rate, 0.0),
             paused: settings.paused,
             steps_owed: 0,
@@ -133,7 +112,6 @@ impl Runner {
             count: self.simulation.latest_count(),
             substeps: self.simulation.substeps(),
             gravity: self.simulation.gravity().into(),
-            colouring: self.scale.colouring(),
         }
     }
 
@@ -148,7 +126,10 @@ impl Runner {
         let on_device = self.gpu.is_some();
         let enter = || on_device.then(|| gate.enter());
         while self.settings.frames.is_none_or(|last| self.simulation.frame() < last) {
-            if mailbox.post(self.status(), Discs::keep(self.simulation.picture())) {
+            if mailbox.post(self.status(), {
+                let _inside = enter();
+                self.observer.sight(&mut self.simulation, false)?
+            }) {
                 reporter.send(News::Simulated);
             }
             let command = commands.recv_timeout(Duration::from_secs_f64(self.wait().min(IDLE_WAIT)));
@@ -188,8 +169,7 @@ impl Runner {
         }
         self.steps_owed = self.steps_owed.saturating_sub(1);
         self.meter.tick(self.now());
-        self.scale.follow(self.simulation.typical_speed());
-        Ok(())
+        self.observer.follow(&mut self.simulation)
     }
 
     /// Waits for the frames that are queued on the device.
@@ -210,7 +190,7 @@ impl Runner {
             Command::Step => (self.paused, self.steps_owed) = (true, MOST_STEPS_OWED.min(self.steps_owed + 1)),
             Command::Reset => {
                 let settings = Settings { paused: self.paused, ..self.settings.clone() };
-                *self = Self::new(self.scene.clone(), settings, self.gpu.clone())?;
+                *self = Self::new(self.scene.clone(), settings, self.gpu.clone(), self.screen.clone())?;
             }
             Command::TurnGravity(angle) => {
                 let turn = DVec2::new(libm::cos(angle), libm::sin(angle));

@@ -20,14 +20,13 @@ use super::screen::Screen;
 use super::worker::{News, Worker};
 use super::{Finished, Settings};
 use crate::gpu::device::Gpu;
-use crate::render::{Shot, Stage};
+use crate::render::Shot;
 use crate::{Backend, Result, Scene};
 
 /// The pause before drawing again on a surface that gave no texture.
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 
 pub(super) struct Session {
-    scene: Arc<Scene>,
     screen: Screen,
     gpu: Gpu,
     runner: Worker<Command, Finished>,
@@ -55,10 +54,9 @@ impl Session {
         let (gpu, gate, mailbox) = (Gpu::open(&screen.adapter)?, Gate::default(), Mailbox::default());
         let longest_side = gpu.device.limits().max_texture_dimension_2d;
         let device = settings.options.backend.wants(&gpu.info).then(|| gpu.clone());
-        let runner = Runner::new(scene.clone(), settings, device)?;
+        let runner = Runner::new(scene.clone(), settings, device, gpu.clone())?;
         let simulation = runner.simulation();
-        let stage = Stage::new(scene.world(), simulation.units());
-        let painter = Painter::new(gpu.clone(), gate.clone(), screen.window.clone(), screen.config.clone(), stage);
+        let painter = Painter::new(gpu.clone(), gate.clone(), screen.window.clone(), screen.config.clone());
         let backend = if simulation.backend() == Backend::Gpu { "GPU" } else { "CPU" };
         let readout = Readout {
             scene: scene.name().to_owned(),
@@ -83,7 +81,6 @@ impl Session {
             retry_at: None,
             clock: Instant::now(),
             pictures: Meter::default(),
-            scene,
             screen,
             gpu,
             mailbox,
@@ -169,10 +166,10 @@ impl Session {
         let Some(size) = self.drawable_size() else { return Ok(()) };
         let surface = self.screen.take_surface()?;
         self.readout.picture_rate = self.pictures.rate();
-        let (overlay, corner, free) = self.overlay.lay_out(&self.screen.window, &self.readout, self.scene.world());
+        let (overlay, corner, free) = self.overlay.lay_out(&self.screen.window, &self.readout);
         // A bar that has changed its height is in the right place only on the next layout.
         self.stale = self.navigation.set_area(corner, free);
-        let shot = Shot { camera: self.navigation.camera(), colouring: self.readout.status.colouring };
+        let shot = Shot::new(self.navigation.camera());
         self.painter.send(Job { surface, discs: self.discs.take(), size, shot, overlay });
         self.painting = true;
         Ok(())

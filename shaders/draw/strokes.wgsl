@@ -1,0 +1,29 @@
+// Draws lines with round ends over the finished picture, inside the world's box.
+
+struct Stroke {
+    @builtin(position) pixel: vec4f,
+    @location(0) @interpolate(flat, either) ends: vec4f,
+    @location(1) @interpolate(flat, either) radius: f32,
+    @location(2) @interpolate(flat, either) colour: vec4f,
+}
+
+@vertex
+fn place(
+    @builtin(vertex_index) vertex: u32,
+    @location(0) ends: vec4f,
+    @location(1) width: f32,
+    @location(2) srgb: vec4f,
+) -> Stroke {
+    // A line thinner than a pixel is drawn fainter instead.
+    let radius = 0.5 * max(width, 1.0);
+    let colour = select(linear_from_srgb(srgb.rgb), srgb.rgb, view.encode_srgb != 0u);
+    let corner = corner_around(ends.xy, ends.zw, radius + 1.0, vertex);
+    return Stroke(device_from_pixel(corner), ends, radius, vec4(colour, 1.0) * srgb.a * min(width, 1.0));
+}
+
+@fragment
+fn cover(stroke: Stroke) -> @location(0) vec4f {
+    let pixel = stroke.pixel.xy;
+    let inside = all(pixel > view.box_low) && all(pixel < view.box_high);
+    return stroke.colour * saturate(stroke.radius - from_segment(pixel, stroke.ends.xy, stroke.ends.zw).x + 0.5) * f32(inside);
+}

@@ -1,0 +1,92 @@
+//! Copies of the particles, on the host or on the device, that stay as they are while the simulation moves on.
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+use wgpu::BufferUsages;
+
+use super::resources::buffer;
+use crate::Result;
+use crate::gpu::device::Gpu;
+use crate::world::disc::Disc;
+use crate::world::state::Bound;
+
+/// Particles on the host, slot by slot. Some slots are empty.
+#[derive(Debug, Default)]
+pub(crate) struct Crowd {
+    pub discs: Vec<Disc>,
+    pub bounds: Vec<Bound>,
+}
+
+impl Crowd {
+    /// Each particle, with its id.
+    pub fn iter(&self) -> impl Iterator<Item = (u32, &Disc)> + Clone {
+        self.bounds.iter().map(|bound| bound.id).zip(&self.discs).filter(|(_, disc)| !disc.is_gone())
+    }
+}
+
+/// The same on the device.
+pub(crate) struct Buffers {
+    pub discs: wgpu::Buffer,
+    pub bounds: wgpu::Buffer,
+    pub count: u32,
+}
+
+impl Buffers {
+    /// Waits for the device.
+    pub fn read(&self, gpu: &Gpu) -> Result<Crowd> {
+        Ok(Crowd { discs: self.read_one(gpu, &self.discs)?, bounds: self.read_one(gpu, &self.bounds)? })
+    }
+
+    fn read_one<T: Pod>(&self, gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<T>> {
+        let staging = buffer(&gpu.device, "particles to read", source.size(), BufferUsages::MAP_READ);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, None);
+        gpu.queue.submit([encoder.finish()]);
+        gpu.check()?;
+        let used = self.count as usize * size_of::<T>();
+        gpu.read_mapped(gpu.start_mapping(&staging), None, |bytes| bytemuck::pod_collect_to_vec(&bytes[..used]))
+    }
+}
+
+#[derive(Clone)]
+pub(crate) enum Discs {
+    Host(Arc<Crowd>),
+    Device(Arc<Buffers>),
+}
+
+/// Lends buffers, and uses them again once no one else holds them.
+#[derive(Default)]
+pub(super) struct Pool(Vec<Arc<Buffers>>);
+
+impl Pool {
+    pub fn upload(&mut self, gpu: &Gpu, crowd: &Crowd) -> Arc<Buffers> {
+        let buffers = self.lend(gpu, crowd.discs.len() as u32);
+        gpu.queue.write_buffer(&buffers.discs, 0, bytemuck::cast_slice(&crowd.discs));
+        gpu.queue.write_buffer(&buffers.bounds, 0, bytemuck::cast_slice(&crowd.bounds));
+        buffers
+    }
+
+    pub fn copy(&mut self, gpu: &Gpu, discs: &wgpu::Buffer, bounds: &wgpu::Buffer, count: u32) -> Arc<Buffers> {
+        let buffers = self.lend(gpu, count);
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        encoder.copy_buffer_to_buffer(discs, 0, &buffers.discs, 0, bytes::<Disc>(count));
+        encoder.copy_buffer_to_buffer(bounds, 0, &buffers.bounds, 0, bytes::<Bound>(count));
+        gpu.queue.submit([encoder.finish()]);
+        buffers
+    }
+
+    fn lend(&mut self, gpu: &Gpu, count: u32) -> Arc<Buffers> {
+        self.0.retain(|buffers| buffers.count == count);
+        self.0.iter().find(|buffers| Arc::strong_count(buffers) == 1).cloned().unwrap_or_else(|| {
+            let usage = BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::COPY_SRC;
+            let [discs, bounds] = [bytes::<Disc>(count), bytes::<Bound>(count)]
+                .map(|size| buffer(&gpu.device, "particles to draw", size, usage));
+            self.0.push_mut(Arc::new(Buffers { discs, bounds, count })).clone()
+        })
+    }
+}
+
+fn bytes<T>(count: u32) -> u64 {
+    u64::from(count) * size_of::<T>() as u64
+}

@@ -1,0 +1,97 @@
+//! An MP4 of H.264, encoded by ffmpeg.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use glam::UVec2;
+use tempfile::NamedTempFile;
+
+use super::Reel;
+use crate::formats::output::OutputFile;
+use crate::world::things::Colour;
+use crate::{Error, Result};
+
+const HOW_TO_GET_IT: &str = "install it (`sudo apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`; see \
+                             https://ffmpeg.org/download.html), or write a .gif or numbered PNGs, which need nothing";
+
+/// The usual 4:2:0 colour has a sample for each square of four pixels.
+pub(super) fn is_even(size: UVec2) -> bool {
+    size % 2 == UVec2::ZERO
+}
+
+pub(super) struct Mp4 {
+    ffmpeg: Encoder,
+    file: OutputFile,
+    /// ffmpeg needs a file that it can seek in.
+    film: NamedTempFile,
+    complaints: File,
+}
+
+/// Stops ffmpeg if the film is abandoned.
+struct Encoder(Child);
+
+impl Drop for Encoder {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+impl Mp4 {
+    pub fn new(path: &Path, size: UVec2, rate: f64) -> Result<Self> {
+        let file = OutputFile::create(path)?;
+        let lacking = |why: &str| Error::Input(format!("an MP4 needs ffmpeg, {why}; {HOW_TO_GET_IT}"));
+        let encoders = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).output();
+        let encoders = encoders.map_err(|error| lacking(&format!("which would not start: {error}")))?;
+        if !String::from_utf8_lossy(&encoders.stdout).contains("libx264") {
+            return Err(lacking("built with libx264, and this one is not"));
+        }
+        let start = || {
+            let (film, complaints) = (NamedTempFile::with_prefix(".carom-")?, tempfile::tempfile()?);
+            let colour = if is_even(size) { "yuv420p" } else { "yuv444p" };
+            let arguments = format!(
+                "-loglevel error -f rawvideo -pixel_format rgb24 -video_size {}x{} -framerate {rate} -i pipe:0 \
+                 -vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format={colour} -c:v libx264 -crf 17 \
+                 -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -movflags +faststart -f mp4 -y",
+                size.x, size.y
+            );
+            let mut ffmpeg = Command::new("ffmpeg");
+            ffmpeg.args(arguments.split(' ')).arg(film.path()).stdin(Stdio::piped()).stdout(Stdio::null());
+            // Ctrl-C is for Carom alone, which then ends the film in good order.
+            #[cfg(unix)]
+            std::os::unix::process::CommandExt::process_group(&mut ffmpeg, 0);
+            io::Result::Ok((Encoder(ffmpeg.stderr(complaints.try_clone()?).spawn()?), film, complaints))
+        };
+        let (ffmpeg, film, complaints) = start().map_err(|error| file.error(error))?;
+        Ok(Self { ffmpeg, file, film, complaints })
+    }
+
+    /// Closes ffmpeg's input and waits for it.
+    fn wait(&mut self) -> io::Result<()> {
+        let (status, mut said) = (self.ffmpeg.0.wait()?, String::new());
+        self.complaints.rewind()?;
+        self.complaints.read_to_string(&mut said)?;
+        if status.success() {
+            Ok(())
+        } else {
+            Err(io::Error::other(format!("ffmpeg failed ({status}): {}", said.trim())))
+        }
+    }
+}
+
+impl Reel for Mp4 {
+    fn add(&mut self, pixels: &[Colour]) -> Result<()> {
+        if self.ffmpeg.0.stdin.as_mut().is_some_and(|input| input.write_all(pixels.as_flattened()).is_ok()) {
+            return Ok(());
+        }
+        let cause = self.wait().err().unwrap_or_else(|| io::Error::other("ffmpeg ended early"));
+        Err(self.file.error(cause))
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        let copied = self.wait().and_then(|()| io::copy(&mut self.film.reopen()?, &mut self.file));
+        copied.map_err(|error| self.file.error(error))?;
+        self.file.commit()
+    }
+}

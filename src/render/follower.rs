@@ -1,0 +1,42 @@
+//! Keeping track of one particle, for a camera to follow.
+
+use glam::DVec2;
+
+use super::Sight;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Follower {
+    pub id: u32,
+    /// When and where it was last seen, and the velocity that it is drawn coming with.
+    last: Option<(f64, DVec2, DVec2)>,
+}
+
+impl Follower {
+    pub fn new(id: u32) -> Self {
+        Self { id, last: None }
+    }
+
+    pub fn has_seen(&self) -> bool {
+        self.last.is_some()
+    }
+
+    /// Looks for the particle in the next sight. If it has gone, its place stays where it was.
+    pub fn see(&mut self, sight: &Sight) {
+        let Some((_, disc)) = sight.crowd.iter().find(|&(id, _)| id == self.id) else {
+            self.last = self.last.map(|(time, place, _)| (time, place, DVec2::ZERO));
+            return;
+        };
+        let (stage, place) = (&sight.stage, sight.stage.point(disc.position));
+        let velocity = match self.last {
+            Some((time, _, velocity)) if time == sight.time => velocity,
+            Some((time, old, _)) if time < sight.time => stage.shortest(place - old) / (sight.time - time),
+            _ => disc.velocity.as_dvec2() * stage.units.speed(),
+        };
+        self.last = Some((sight.time, place, velocity));
+    }
+
+    /// Where it is drawn, `lag` seconds before the last sight.
+    pub fn place(&self, lag: f64) -> Option<DVec2> {
+        self.last.map(|(_, place, velocity)| place - velocity * lag)
+    }
+}

@@ -1,0 +1,82 @@
+//! Colour maps, and the legend that they are read against.
+
+use glam::{DVec2, DVec3};
+
+use crate::world::things::Colour;
+
+/// sRGB colours.
+pub(crate) type Palette = [Colour; 8];
+
+/// From rest to the top speed. Lightness (Oklab) rises in equal steps from 0.53, which is clear on the dark ground.
+pub(crate) const SPEED_PALETTE: Palette = [
+    [37, 103, 204],
+    [123, 101, 224],
+    [192, 99, 207],
+    [245, 106, 165],
+    [255, 146, 124],
+    [254, 182, 116],
+    [255, 213, 119],
+    [252, 242, 162],
+];
+
+/// Used in turn. Neighbours differ in both hue and lightness.
+pub(crate) const MATERIAL_PALETTE: Palette = [
+    [226, 208, 170],
+    [58, 140, 240],
+    [255, 150, 60],
+    [60, 200, 170],
+    [232, 84, 130],
+    [250, 226, 96],
+    [150, 112, 235],
+    [160, 220, 250],
+];
+
+/// A colour with its alpha, as the shaders read it.
+pub(crate) type Tint = [u8; 4];
+
+/// The corners of the starting places: lower left, lower right, upper left, upper right. Hue tells left from right and
+/// lightness low from high.
+const CORNERS: [Colour; 4] = [[40, 90, 225], [228, 50, 110], [90, 240, 215], [255, 226, 80]];
+
+pub(crate) const COLLIDING: Colour = [255, 190, 80];
+pub(crate) const FREE: Colour = [62, 88, 140];
+
+/// What the colours mean.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Legend {
+    /// From zero to `top`.
+    Ramp {
+        palette: Palette,
+        top: f64,
+        unit: &'static str,
+    },
+    Swatches(Vec<(String, Colour)>),
+    /// The colours of [`by_place`].
+    Places,
+}
+
+/// Viridis, without the end that would vanish on the dark ground.
+pub(crate) fn pressure_palette() -> Palette {
+    std::array::from_fn(|stop| colorous::VIRIDIS.eval_continuous(0.16 + 0.12 * stop as f64).into_array())
+}
+
+/// The colour at a share of the way along a palette.
+pub(crate) fn along(palette: &Palette, share: f64) -> Colour {
+    let place = share.clamp(0.0, 1.0) * (palette.len() - 1) as f64;
+    let stop = (place as usize).min(palette.len() - 2);
+    mix(palette[stop], palette[stop + 1], place - stop as f64)
+}
+
+/// The colour of a place in the unit square.
+pub(crate) fn by_place(place: DVec2) -> Colour {
+    mix(mix(CORNERS[0], CORNERS[1], place.x), mix(CORNERS[2], CORNERS[3], place.x), place.y)
+}
+
+pub(crate) fn mix(from: Colour, to: Colour, share: f64) -> Colour {
+    let [from, to] = [from, to].map(|colour| DVec3::from(colour.map(f64::from)));
+    from.lerp(to, share).round().as_u8vec3().into()
+}
+
+pub(crate) fn opaque([red, green, blue]: Colour) -> Tint {
+    [red, green, blue, u8::MAX]
+}

@@ -1,0 +1,133 @@
+//! The arrows on figures: the run of a belt, the way through a gate or out of an emitter, and the normals of edges.
+
+use std::f64::consts::{PI, TAU};
+
+use glam::DVec2;
+
+use super::Stage;
+use super::figure::{Figure, Sign};
+use super::palette::opaque;
+use super::pen::{Ink, Pen};
+use crate::geometry::{Part, Pose};
+
+/// In pixels.
+const SPACING: f64 = 26.0;
+const HEAD: f64 = 4.5;
+const NORMAL_LENGTH: f64 = 14.0;
+/// Along one outline, however close the view.
+const MOST_STOPS: f64 = 8192.0;
+const BELT: Ink = (1.6, [255, 208, 92, 255]);
+const NORMAL: Ink = (1.2, [130, 230, 255, 255]);
+
+/// Draws a figure's sign as it is at `time`, and its normals if they are wanted.
+pub(super) fn draw(pen: &mut Pen, figure: &Figure, pose: Pose, stage: &Stage, time: f64, normals: bool) {
+    let normals = normals && !figure.zone;
+    if !figure.present || (figure.sign == Sign::None && !normals) {
+        return;
+    }
+    let (pixel, turn) = (1.0 / pen.camera.scale, DVec2::from_angle(pose.angle));
+    let place =
+        |point| stage.image_near(turn.rotate(point - figure.pivot) + DVec2::from(pose.position), stage.middle());
+    let [low, high] = figure.shape.corners();
+    let (spacing, ink) = (SPACING * pixel, (1.6, opaque(figure.colour)));
+    if let Sign::Spout(way) = figure.sign {
+        // A row of arrowheads across the flow.
+        let width = (high - low).dot(way.perp().abs()) * way.abs().max_element().powi(4);
+        let count = (width / spacing).clamp(1.0, 64.0).floor();
+        for across in (0..count as u32).map(|stop| (f64::from(stop) + 0.5) / count - 0.5) {
+            pen.head(place(figure.pivot + way.perp() * across * width + way * 0.5 * HEAD * pixel), way, HEAD, ink);
+        }
+    }
+    for part in &figure.shape.parts {
+        match figure.sign {
+            Sign::Belt(speed) => {
+                // On a belt too thin to hold them, they run just outside.
+                let thickness = if part.closed { (high - low).min_element() } else { 2.0 * part.radius };
+                let inset = if thickness > 3.5 * HEAD * pixel { 1.2 } else { -1.3 } * HEAD * pixel;
+                walk(&rim(part), spacing, -speed * time, |point, outward| {
+                    let way = -outward.perp() * speed.signum();
+                    pen.head(place(point - outward * inset + way * 0.5 * HEAD * pixel), turn.rotate(way), HEAD, BELT);
+                });
+            }
+            Sign::Gate => walk(&part.edges().map(Piece::Straight).collect::<Vec<_>>(), spacing, 0.0, |point, right| {
+                let way = turn.rotate(right) * 8.0 * pixel;
+                pen.arrow(place(point) - way, 2.2 * way, ink);
+            }),
+            Sign::None | Sign::Spout(_) => {}
+        }
+        if normals && (high - low).max_element() > 0.6 * spacing {
+            walk(&rim(part), spacing, 0.0, |point, outward| {
+                pen.arrow(place(point), turn.rotate(outward) * NORMAL_LENGTH * pixel, NORMAL);
+            });
+        }
+    }
+}
+
+/// A stretch of an outline, with the solid on its left.
+enum Piece {
+    Straight([DVec2; 2]),
+    /// From the direction `first`, anticlockwise.
+    Arc {
+        centre: DVec2,
+        radius: f64,
+        first: DVec2,
+        angle: f64,
+    },
+}
+
+impl Piece {
+    fn length(&self) -> f64 {
+        match *self {
+            Self::Straight([a, b]) => a.distance(b),
+            Self::Arc { radius, angle, .. } => radius * angle,
+        }
+    }
+
+    /// The point a distance along, and the outward normal there.
+    fn at(&self, along: f64) -> (DVec2, DVec2) {
+        match *self {
+            Self::Straight([a, b]) => (a.move_towards(b, along), -(b - a).normalize_or_zero().perp()),
+            Self::Arc { centre, radius, first, .. } => {
+                let outward = DVec2::from_angle(along / radius).rotate(first);
+                (centre + outward * radius, outward)
+            }
+        }
+    }
+}
+
+/// The whole way round a part, outside its rounding.
+fn rim(part: &Part) -> Vec<Piece> {
+    let radius = part.radius;
+    if let [centre] = part.points[..] {
+        return vec![Piece::Arc { centre, radius, first: DVec2::X, angle: TAU }];
+    }
+    let mut edges: Vec<_> = part.edges().collect();
+    if !part.closed {
+        edges.extend(edges.clone().into_iter().rev().map(|[a, b]| [b, a]));
+    }
+    let outward = |[a, b]: [DVec2; 2]| -(b - a).normalize().perp();
+    let pieces = edges.iter().zip(edges.iter().cycle().skip(1)).flat_map(|(&edge, &next)| {
+        let first = outward(edge);
+        let angle = if next[1] == edge[0] { PI } else { first.angle_to(outward(next)).max(0.0) };
+        [Piece::Straight(edge.map(|end| end + first * radius)), Piece::Arc { centre: edge[1], radius, first, angle }]
+    });
+    pieces.collect()
+}
+
+/// Visits even stops about `spacing` apart, shifted along the outline, with the outward normal at each.
+fn walk(pieces: &[Piece], spacing: f64, shift: f64, mut visit: impl FnMut(DVec2, DVec2)) {
+    let length: f64 = pieces.iter().map(Piece::length).sum();
+    if length < 0.5 * spacing {
+        return;
+    }
+    let step = length / (length / spacing).round().clamp(1.0, MOST_STOPS);
+    let mut along = (0.5 * step + shift).rem_euclid(step);
+    for piece in pieces {
+        while along < piece.length() {
+            let (point, outward) = piece.at(along);
+            visit(point, outward);
+            along += step;
+        }
+        along -= piece.length();
+    }
+}
