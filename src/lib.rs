@@ -39,6 +39,8 @@ mod scene;
 mod simulation;
 mod start;
 mod steer;
+#[cfg(feature = "cli")]
+mod unwrap;
 #[cfg(feature = "viewer")]
 mod viewer;
 mod world;

@@ -3,9 +3,11 @@
 mod adapters;
 mod bench;
 mod conform;
+mod interrupt;
 mod look;
 mod options;
 mod pairs;
+mod recording;
 mod render;
 mod run;
 mod scenes;

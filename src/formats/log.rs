@@ -40,10 +40,6 @@ impl LogFiles {
         })
     }
 
-    pub fn wants_measurements(&self) -> bool {
-        self.log.is_some() || self.speeds.is_some()
-    }
-
     pub fn write(&mut self, m: &Measurement) -> Result<()> {
         if let Some(file) = &mut self.log {
             let totals = (m.frame, m.time, m.count, m.substeps, m.kinetic_energy, m.potential_energy, m.momentum);

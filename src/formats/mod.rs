@@ -3,14 +3,13 @@
 pub(crate) mod bounds;
 #[cfg(feature = "cli")]
 pub(crate) mod csv_file;
+#[cfg(feature = "cli")]
+pub(crate) mod export;
 pub(crate) mod import;
 #[cfg(feature = "cli")]
 pub(crate) mod log;
-#[cfg(feature = "cli")]
 pub(crate) mod output;
 pub(crate) mod spelling;
-#[cfg(feature = "cli")]
-pub(crate) mod state;
 
 /// The extension of a path in lower case, or nothing.
 pub(crate) fn extension(path: &std::path::Path) -> String {

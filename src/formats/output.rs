@@ -8,6 +8,8 @@ use tempfile::TempPath;
 
 use crate::{Error, Result};
 
+pub(crate) const TEMPORARY_PREFIX: &str = ".carom-";
+
 /// A buffered file, written beside its target and moved there by [`commit`](Self::commit). Dropping it leaves the
 /// target as it was. A pipe or a device, such as `/dev/stdout`, is written directly.
 #[derive(Debug)]
@@ -29,6 +31,16 @@ impl OutputFile {
     /// An error that names this file.
     pub fn error(&self, source: impl Into<io::Error>) -> Error {
         Error::File { path: self.path.clone(), source: source.into() }
+    }
+
+    /// Where files that will become part of this one belong: on the same disk, since they may be large.
+    pub fn folder(&self) -> PathBuf {
+        self.pending.as_ref().and_then(|(_, target)| target.parent()).map_or_else(std::env::temp_dir, Path::to_owned)
+    }
+
+    /// Lets `write` write, and names this file in its error.
+    pub fn put<T>(&mut self, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<T>) -> Result<T> {
+        write(&mut self.writer).map_err(|source| self.error(source))
     }
 
     /// Puts the finished file in place.
@@ -63,7 +75,7 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
     let folder = target.parent().unwrap_or(&target);
     // Opening it ourselves gives the permissions of any new file, where tempfile's are for the owner alone.
-    let temporary = tempfile::Builder::new().prefix(".carom-").make_in(folder, |path| File::create_new(path))?;
+    let temporary = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))?;
     let (file, temporary) = temporary.into_parts();
     if let Some(metadata) = existing {
         file.set_permissions(metadata.permissions())?;

@@ -34,6 +34,12 @@ impl Simulation {
         self.latest_tally().typical_speed() * self.units.speed()
     }
 
+    /// The top of the fastest particle's bin of speed, in m/s.
+    pub(crate) fn top_speed(&self) -> f64 {
+        let bin = self.latest_tally().speed_counts().iter().rposition(|&count| count > 0);
+        bin.map_or(0.0, |bin| Tally::speed_at(bin + 1) * self.units.speed())
+    }
+
     pub(crate) fn units(&self) -> Units {
         self.units
     }

@@ -16,11 +16,13 @@ pub(super) struct Lines<R> {
     pub text: String,
     /// Of the present line, from 1.
     pub number: usize,
+    /// Whether the last line must have its end, as it has in a file that no person types.
+    is_strict: bool,
 }
 
 impl<R: BufRead> Lines<R> {
-    pub fn new(reader: R) -> Self {
-        Self { reader, text: String::new(), number: 0 }
+    pub fn new(reader: R, is_strict: bool) -> Self {
+        Self { reader, text: String::new(), number: 0, is_strict }
     }
 
     /// Moves to the next line that is not blank, and tells whether there was one.
@@ -31,6 +33,10 @@ impl<R: BufRead> Lines<R> {
             let length = self.reader.by_ref().take(LONGEST_LINE).read_line(&mut self.text).map_err(Fault::System)?;
             if length as u64 == LONGEST_LINE {
                 return Err(self.fault(format!("is over {LONGEST_LINE} bytes long")));
+            }
+            // LAMMPS ends every line. One that was cut short, by a kill or a full disk, may hold half a number.
+            if !self.text.ends_with('\n') && !self.text.trim().is_empty() && self.is_strict {
+                return Err(self.fault("has no end, so the file was cut short; remove its last frame"));
             }
             if length == 0 || !self.text.trim().is_empty() {
                 return Ok(length > 0);

@@ -13,11 +13,11 @@ use crate::formats::sphere_volume;
 
 pub(super) fn begins(text: &str) -> bool {
     let has = |last: &str| text.lines().take(100).any(|line| line.split_whitespace().any(|word| word == last));
-    has("atoms") && has("xlo")
+    has("atoms") && (has("xlo") || has("avec"))
 }
 
 pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Import, Fault> {
-    let mut lines = Lines::new(file);
+    let mut lines = Lines::new(file, false);
     lines.require("its title")?;
     // The first line is a title, whatever it holds, and it may be blank.
     let title = if lines.number == 1 { std::mem::take(&mut lines.text) } else { String::new() };
@@ -60,16 +60,20 @@ fn is_section(words: &[&str]) -> bool {
 /// Reads from the present line up to the first section, and gives the count of atoms and the box.
 fn read_header(lines: &mut Lines<impl BufRead>, periodic: [bool; 2]) -> Result<(usize, Cell), Fault> {
     // LAMMPS's defaults.
-    let (mut count, mut low, mut high) = (0, DVec2::splat(-0.5), DVec2::splat(0.5));
+    let (mut count, mut low, mut size) = (0, DVec2::splat(-0.5), DVec2::ONE);
     while !is_section(&lines.words()) {
         let value = |word| number(word).map_err(|fault| lines.fault(fault));
         match lines.words()[..] {
             [atoms, "atoms"] => count = check_count(whole(atoms).map_err(|fault| lines.fault(fault))?)?,
-            [from, to, "xlo", "xhi"] => (low.x, high.x) = (value(from)?, value(to)?),
-            [from, to, "ylo", "yhi"] => (low.y, high.y) = (value(from)?, value(to)?),
+            [from, to, "xlo", "xhi"] => (low.x, size.x) = (value(from)?, value(to)? - value(from)?),
+            [from, to, "ylo", "yhi"] => (low.y, size.y) = (value(from)?, value(to)? - value(from)?),
             [xy, _, _, "xy", "xz", "yz"] if value(xy)? == 0.0 => {}
-            [.., "yz" | "avec" | "bvec" | "cvec"] => return Err(lines.fault(lammps::TILTED)),
-            [] | [_, _, "zlo", "zhi"] => {}
+            // OVITO writes even a rectangle as three edges and an origin.
+            [x, y, _, "avec"] if value(y)? == 0.0 => size.x = value(x)?,
+            [x, y, _, "bvec"] if value(x)? == 0.0 => size.y = value(y)?,
+            [x, y, _, "abc", "origin"] => low = DVec2::new(value(x)?, value(y)?),
+            [.., "yz" | "avec" | "bvec"] => return Err(lines.fault(lammps::TILTED)),
+            [] | [_, _, "zlo", "zhi"] | [_, _, _, "cvec"] => {}
             [first, _, ..] if whole(first).is_ok() && !lines.text.contains("lo ") => {}
             _ => return Err(lines.fault("is no line of a data file's header")),
         }
@@ -77,7 +81,7 @@ fn read_header(lines: &mut Lines<impl BufRead>, periodic: [bool; 2]) -> Result<(
             break;
         }
     }
-    Ok((count, Cell::new(low, high, periodic)?))
+    Ok((count, Cell::new(low, size, periodic)?))
 }
 
 fn read_atoms(lines: &mut Lines<impl BufRead>, count: usize, materials: &mut Materials) -> Result<Vec<Atom>, Fault> {

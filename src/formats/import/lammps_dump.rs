@@ -14,7 +14,7 @@ pub(super) fn begins(text: &str) -> bool {
 }
 
 pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Import, Fault> {
-    let mut lines = Lines::new(file);
+    let mut lines = Lines::new(file, true);
     let (mut import, mut frames) = (Import::default(), 0);
     let (mut count, mut cell, mut step, mut units) = (None, None, String::new(), String::from("si"));
     while lines.advance()? {
@@ -58,22 +58,24 @@ fn value(lines: &mut Lines<impl BufRead>) -> Result<String, Fault> {
 }
 
 fn read_box(lines: &mut Lines<impl BufRead>, flags: &[&str]) -> Result<Cell, Fault> {
-    if flags.first() == Some(&"abc") {
-        return Err(lines.fault(lammps::TILTED));
-    }
-    let flags = flags.strip_prefix(&["xy", "xz", "yz"]).unwrap_or(flags);
+    // OVITO writes even a rectangle as three edges, each with one coordinate of the origin.
+    let (edges, tilts) = (flags.strip_prefix(&["abc", "origin"]), flags.strip_prefix(&["xy", "xz", "yz"]));
+    let flags = edges.or(tilts).unwrap_or(flags);
     let mut bounds = [[0.0; 2]; 3];
-    for bound in &mut bounds {
+    for (axis, bound) in bounds.iter_mut().enumerate() {
         lines.require("the bounds of the box")?;
         let numbers: Result<Vec<_>, _> = lines.words().into_iter().map(number).collect();
-        *bound = match numbers.map_err(|fault| lines.fault(fault))?[..] {
-            [low, high] | [low, high, 0.0] => [low, high],
-            [_, _, _] => return Err(lines.fault(lammps::TILTED)),
+        *bound = match (axis, &numbers.map_err(|fault| lines.fault(fault))?[..]) {
+            (_, &[low, high] | &[low, high, 0.0]) => [low, high],
+            (0, &[size, 0.0, 0.0, low]) | (1, &[0.0, size, 0.0, low]) | (2, &[0.0, 0.0, size, low]) => {
+                [low, low + size]
+            }
+            (_, [_, _, _] | [_, _, _, _]) => return Err(lines.fault(lammps::TILTED)),
             _ => return Err(lines.fault("should hold two bounds of the box")),
         };
     }
     let [low, high] = [0, 1].map(|end| DVec2::new(bounds[0][end], bounds[1][end]));
-    Ok(Cell::new(low, high, [0, 1].map(|axis| flags.get(axis) == Some(&"pp")))?)
+    Ok(Cell::new(low, high - low, [0, 1].map(|axis| flags.get(axis) == Some(&"pp")))?)
 }
 
 #[derive(Clone, Copy)]
@@ -102,7 +104,7 @@ fn meanings(titles: &[&str]) -> Result<Vec<Option<Meaning>>, String> {
         &["z", "zu", "zs", "zsu"].map(|title| (title, Meaning::Z)),
         &[("vx", Plain(Vx))],
         &[("vy", Plain(Vy))],
-        &[("omegaz", Plain(Spin))],
+        &[("omegaz", Plain(Spin)), ("AngularVelocityZ", Plain(Spin))],
         &[("mass", Plain(Mass))],
     ];
     let mut meanings = vec![None; titles.len()];

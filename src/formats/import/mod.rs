@@ -16,6 +16,7 @@ use std::path::Path;
 use glam::DVec2;
 
 use self::materials::Materials;
+use super::bounds::Bounds;
 use crate::world::limits::MOST_PARTICLES;
 use crate::{Error, Result};
 
@@ -135,12 +136,12 @@ fn check_count(count: u64) -> Result<usize, String> {
 }
 
 impl Cell {
-    fn new(low: DVec2, high: DVec2, periodic: [bool; 2]) -> Result<Self, String> {
-        let is_sound = |value| super::bounds::Bounds::POSITIVE.check(value).is_ok();
-        if !(high - low).to_array().into_iter().all(is_sound) {
-            return Err(format!("the box from {low} to {high} has no area"));
+    fn new(origin: DVec2, size: DVec2, periodic: [bool; 2]) -> Result<Self, String> {
+        for axis in 0..2 {
+            Bounds::ANY.check(origin[axis]).map_err(|fault| format!("the box's corner {fault}"))?;
+            Bounds::POSITIVE.check(size[axis]).map_err(|fault| format!("the box's size {fault}"))?;
         }
-        Ok(Self { origin: low, size: high - low, periodic })
+        Ok(Self { origin, size, periodic })
     }
 
     /// Brings a position that is past a periodic side back into the box.

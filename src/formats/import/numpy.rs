@@ -150,5 +150,5 @@ fn cell(origin: &Series, size: &Series, periodic: Option<&Series>) -> Result<Cel
         numbers.flatten().ok_or("`box_origin`, `box_size` and `periodic` must be pairs of numbers")
     };
     let (origin, size, periodic) = (pair(origin)?, pair(size)?, periodic.map_or(Ok(DVec2::ZERO), pair)?);
-    Cell::new(origin, origin + size, periodic.to_array().map(|flag| flag != 0.0)).map(|cell| Cell { size, ..cell })
+    Cell::new(origin, size, periodic.to_array().map(|flag| flag != 0.0))
 }

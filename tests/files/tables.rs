@@ -1,9 +1,7 @@
 //! Tables of particles, as people and programs save them.
 
-mod common;
-
+use crate::common::{Folder, Row, assert_mentions, assert_near};
 use carom::Scene;
-use common::{Folder, Row, assert_mentions, assert_near};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 

@@ -1,0 +1,62 @@
+//! Writes LAMMPS's dump and data files. Their ids and types count from 1.
+
+use std::io::{Result, Write};
+
+use super::Still;
+use super::number::Number;
+use crate::Particle;
+use crate::formats::sphere_volume;
+
+/// One frame, as `dump custom` would write it.
+pub(super) fn dump(out: &mut dyn Write, still: &Still) -> Result<()> {
+    writeln!(out, "ITEM: TIMESTEP\n{}\nITEM: NUMBER OF ATOMS\n{}", still.frame, still.particles.len())?;
+    let [x, y] = still.cell.periodic.map(|periodic| if periodic { "pp" } else { "ff" });
+    writeln!(out, "ITEM: BOX BOUNDS {x} {y} pp")?;
+    bounds(still).iter().try_for_each(|[low, high]| writeln!(out, "{low:?} {high:?}"))?;
+    let images = if still.images.is_some() { " ix iy iz" } else { "" };
+    writeln!(out, "ITEM: ATOMS id type x y z vx vy vz omegaz radius mass{images}")?;
+    for (index, particle) in still.particles.iter().enumerate() {
+        let &Particle { id, position: [x, y], velocity, spin, mass, material, .. } = particle;
+        let ([vx, vy], radius, mass) = (velocity.map(Number::short), Number::radius(particle), Number::short(mass));
+        write!(out, "{} {} {x:?} {y:?} 0 {vx} {vy} 0 {spin:?} {radius} {mass}", id + 1, material + 1)?;
+        end_with_image(out, still, index)?;
+    }
+    Ok(())
+}
+
+/// A state for `read_data`, with `atom_style sphere` and `dimension 2`.
+pub(super) fn data(out: &mut dyn Write, still: &Still) -> Result<()> {
+    let [x, y] = still.cell.periodic.map(|periodic| if periodic { "p" } else { "f" });
+    writeln!(out, "LAMMPS data file from Carom, frame {}, units = si, dimension 2, boundary {x} {y} p\n", still.frame)?;
+    writeln!(out, "{} atoms\n{} atom types\n", still.particles.len(), still.materials.len())?;
+    for ([low, high], axis) in bounds(still).into_iter().zip(["x", "y", "z"]) {
+        writeln!(out, "{low:?} {high:?} {axis}lo {axis}hi")?;
+    }
+    // LAMMPS refuses a section with no lines.
+    if still.particles.is_empty() {
+        return Ok(());
+    }
+    writeln!(out, "\nAtoms # sphere\n")?;
+    for (index, &Particle { id, position: [x, y], radius, mass, material, .. }) in still.particles.iter().enumerate() {
+        let (diameter, density) = (2.0 * radius, mass / sphere_volume(radius));
+        write!(out, "{} {} {diameter:?} {density:?} {x:?} {y:?} 0", id + 1, material + 1)?;
+        end_with_image(out, still, index)?;
+    }
+    writeln!(out, "\nVelocities\n")?;
+    still.particles.iter().try_for_each(|&Particle { id, velocity, spin, .. }| {
+        let [vx, vy] = velocity.map(Number::short);
+        writeln!(out, "{} {vx} {vy} 0 0 0 {spin:?}", id + 1)
+    })
+}
+
+fn bounds(still: &Still) -> [[f64; 2]; 3] {
+    let (low, high, depth) = (still.cell.origin, still.cell.origin + still.cell.size, still.half_depth());
+    [[low.x, high.x], [low.y, high.y], [-depth, depth]]
+}
+
+fn end_with_image(out: &mut dyn Write, still: &Still, index: usize) -> Result<()> {
+    match still.images.map(|images| images[index]) {
+        Some([x, y]) => writeln!(out, " {x} {y} 0"),
+        None => writeln!(out),
+    }
+}

@@ -1,0 +1,100 @@
+//! Writes particles, as one state or as a trajectory, in the format that a file's extension names.
+//! `docs/formats.md` describes each.
+
+mod archive;
+mod lammps;
+mod number;
+mod numpy;
+mod table;
+mod vtk;
+mod vtk_files;
+mod xyz;
+
+use std::path::{Path, PathBuf};
+
+use super::import::Cell;
+use super::output::OutputFile;
+use crate::{Error, Particle, Result};
+
+/// The particles at one frame.
+pub(crate) struct Still<'a> {
+    pub frame: u64,
+    /// In s.
+    pub time: f64,
+    pub cell: Cell,
+    pub materials: &'a [&'a str],
+    /// In order of id.
+    pub particles: &'a [Particle],
+    /// For each particle, how often it has crossed the periodic sides along x and y, less its crossings back.
+    pub images: Option<&'a [[i32; 2]]>,
+}
+
+/// What is known of a file before its first frame.
+#[derive(Clone, Copy)]
+pub(crate) struct Layout {
+    pub is_trajectory: bool,
+    /// Whether each frame will have [`Still::images`].
+    pub is_unwrapped: bool,
+}
+
+/// A file that takes frames as they come, and appears whole or not at all.
+pub(crate) trait FrameFile {
+    fn write(&mut self, still: &Still) -> Result<()>;
+
+    fn commit(self: Box<Self>) -> Result<()>;
+}
+
+/// Starts a file of particles. A path with no extension is CSV, for the sake of `/dev/stdout`.
+pub(crate) fn create(path: &Path, layout: Layout) -> Result<Box<dyn FrameFile>> {
+    let text = |write| Ok(Box::new(TextFile { file: OutputFile::create(path)?, write }) as Box<dyn FrameFile>);
+    match super::extension(path).as_str() {
+        "" | "csv" => Ok(Box::new(table::ParticleTable::create(path, layout)?)),
+        "npz" => Ok(Box::new(numpy::ParticleArchive::create(path, layout)?)),
+        "vtp" | "pvd" => Ok(Box::new(vtk_files::VtkFiles::create(path, layout, vtk::particles)?)),
+        "dump" | "lammpstrj" => text(lammps::dump),
+        "data" | "lmp" if layout.is_trajectory => {
+            Err(Error::Input(format!("{}: a LAMMPS data file holds one state; use .dump for more", path.display())))
+        }
+        "data" | "lmp" => text(lammps::data),
+        "xyz" | "extxyz" => text(xyz::frame),
+        _ => Err(unknown(path, ".csv, .npz, .dump, .data, .xyz, .vtp or .pvd")),
+    }
+}
+
+/// The file that [`create`] makes for a path: for a series of `.vtp` files, their index.
+pub(crate) fn main_path(path: &Path, is_trajectory: bool) -> PathBuf {
+    if is_trajectory && super::extension(path) == "vtp" { path.with_extension("pvd") } else { path.into() }
+}
+
+fn unknown(path: &Path, known: &str) -> Error {
+    Error::Input(format!("{}: cannot write a .{} file; use {known}", path.display(), super::extension(path)))
+}
+
+/// A format whose frames simply follow each other.
+struct TextFile {
+    file: OutputFile,
+    write: fn(&mut dyn std::io::Write, &Still) -> std::io::Result<()>,
+}
+
+impl FrameFile for TextFile {
+    fn write(&mut self, still: &Still) -> Result<()> {
+        self.file.put(|out| (self.write)(out, still))
+    }
+
+    fn commit(self: Box<Self>) -> Result<()> {
+        self.file.commit()
+    }
+}
+
+impl Still<'_> {
+    /// Where the particle at this index would be if it had never been wrapped, in m.
+    fn unwrapped(&self, index: usize) -> Option<[f64; 2]> {
+        let (position, image) = (self.particles[index].position, self.images?[index]);
+        Some([0, 1].map(|axis| position[axis] + f64::from(image[axis]) * self.cell.size[axis]))
+    }
+
+    /// Half the depth of the box, in m, for programs that want three dimensions.
+    fn half_depth(&self) -> f64 {
+        self.particles.iter().map(|particle| particle.radius).reduce(f64::max).unwrap_or(0.5)
+    }
+}

@@ -1,0 +1,79 @@
+//! Writes one frame as VTK's XML PolyData.
+
+use std::io::{Result, Write};
+
+use base64::engine::general_purpose::STANDARD;
+use base64::write::EncoderWriter;
+use bytemuck::Pod;
+
+use super::Still;
+
+/// Each particle is a point with a vertex, without which it would not be drawn.
+pub(super) fn particles(out: &mut dyn Write, still: &Still) -> Result<()> {
+    let (particles, count) = (still.particles, still.particles.len());
+    begin(out, still, "material_names", still.materials)?;
+    writeln!(out, "<Piece NumberOfPoints=\"{count}\" NumberOfVerts=\"{count}\">")?;
+    writeln!(out, "<PointData Scalars=\"radius\" Vectors=\"velocity\">")?;
+    integers(out, "id", particles.iter().map(|particle| particle.id as i64))?;
+    vectors(out, "velocity", particles.iter().map(|particle| particle.velocity))?;
+    scalars(out, "spin", particles.iter().map(|particle| particle.spin))?;
+    scalars(out, "radius", particles.iter().map(|particle| particle.radius))?;
+    scalars(out, "mass", particles.iter().map(|particle| particle.mass))?;
+    integers(out, "material", particles.iter().map(|particle| particle.material as i64))?;
+    if still.images.is_some() {
+        vectors(out, "unwrapped", (0..count).filter_map(|index| still.unwrapped(index)))?;
+    }
+    writeln!(out, "</PointData>")?;
+    end(out, particles.iter().map(|particle| particle.position), "Verts", count, 1)
+}
+
+/// Writes up to the piece: the time, and a list of names. As base64 they can be nothing but text.
+fn begin(out: &mut dyn Write, still: &Still, title: &str, names: &[&str]) -> Result<()> {
+    let order = if cfg!(target_endian = "little") { "LittleEndian" } else { "BigEndian" };
+    writeln!(out, "<?xml version=\"1.0\"?>")?;
+    writeln!(out, "<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"{order}\" header_type=\"UInt64\">")?;
+    writeln!(out, "<PolyData>\n<FieldData>")?;
+    array(out, "DataArray", "type=\"Float64\" Name=\"TimeValue\" NumberOfTuples=\"1\"", [still.time])?;
+    let attributes = format!("type=\"String\" Name=\"{title}\" NumberOfTuples=\"{}\"", names.len());
+    array(out, "Array", &attributes, names.iter().flat_map(|name| name.bytes().chain([0])))?;
+    writeln!(out, "</FieldData>")
+}
+
+/// Writes the points, and `count` cells of a `kind` that each take the next `size` of them.
+fn end(
+    out: &mut dyn Write,
+    points: impl Iterator<Item = [f64; 2]>,
+    kind: &str,
+    count: usize,
+    size: usize,
+) -> Result<()> {
+    writeln!(out, "<Points>")?;
+    vectors(out, "position", points)?;
+    writeln!(out, "</Points>\n<{kind}>")?;
+    integers(out, "connectivity", 0..(count * size) as i64)?;
+    integers(out, "offsets", (1..=count).map(|cell| (cell * size) as i64))?;
+    writeln!(out, "</{kind}>\n</Piece>\n</PolyData>\n</VTKFile>")
+}
+
+fn integers(out: &mut dyn Write, name: &str, values: impl Iterator<Item = i64>) -> Result<()> {
+    array(out, "DataArray", &format!("type=\"Int64\" Name=\"{name}\""), values)
+}
+
+fn scalars(out: &mut dyn Write, name: &str, values: impl Iterator<Item = f64>) -> Result<()> {
+    array(out, "DataArray", &format!("type=\"Float64\" Name=\"{name}\""), values)
+}
+
+fn vectors(out: &mut dyn Write, name: &str, values: impl Iterator<Item = [f64; 2]>) -> Result<()> {
+    let attributes = format!("type=\"Float64\" Name=\"{name}\" NumberOfComponents=\"3\"");
+    array(out, "DataArray", &attributes, values.map(|[x, y]| [x, y, 0.0]))
+}
+
+fn array<T: Pod>(out: &mut dyn Write, tag: &str, attributes: &str, values: impl IntoIterator<Item = T>) -> Result<()> {
+    let values: Vec<T> = values.into_iter().collect();
+    let bytes: &[u8] = bytemuck::cast_slice(&values);
+    write!(out, "<{tag} {attributes} format=\"binary\">")?;
+    let mut encoder = EncoderWriter::new(out, &STANDARD);
+    encoder.write_all(&(bytes.len() as u64).to_ne_bytes())?;
+    encoder.write_all(bytes)?;
+    writeln!(encoder.finish()?, "</{tag}>")
+}

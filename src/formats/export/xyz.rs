@@ -1,0 +1,31 @@
+//! Writes extended XYZ, as ASE and OVITO read it.
+
+use std::io::{Result, Write};
+
+use super::Still;
+use super::number::Number;
+use crate::Particle;
+
+/// ASE needs a species to be an element or `X`, so the material is a column of its own.
+const PROPERTIES: &str = "species:S:1:pos:R:3:velo:R:3:spin:R:1:radius:R:1:mass:R:1:id:I:1:material:I:1";
+
+pub(super) fn frame(out: &mut dyn Write, still: &Still) -> Result<()> {
+    let ([x, y], [width, height], depth) =
+        (still.cell.origin.to_array(), still.cell.size.to_array(), still.half_depth());
+    let [across, up] = still.cell.periodic.map(|periodic| if periodic { 'T' } else { 'F' });
+    let unwrapped = if still.images.is_some() { ":unwrapped:R:3" } else { "" };
+    writeln!(out, "{}", still.particles.len())?;
+    write!(out, "Lattice=\"{width:?} 0 0 0 {height:?} 0 0 0 {:?}\" Origin=\"{x:?} {y:?} {:?}\" ", 2.0 * depth, -depth)?;
+    write!(out, "Properties={PROPERTIES}{unwrapped} pbc=\"{across} {up} F\" ")?;
+    writeln!(out, "Time={:?} frame={} material_names=\"{}\"", still.time, still.frame, still.materials.join(" "))?;
+    for (index, particle) in still.particles.iter().enumerate() {
+        let &Particle { id, position: [x, y], velocity, spin, mass, material, .. } = particle;
+        let ([vx, vy], radius, mass) = (velocity.map(Number::short), Number::radius(particle), Number::short(mass));
+        write!(out, "X {x:?} {y:?} 0 {vx} {vy} 0 {spin:?} {radius} {mass} {id} {material}")?;
+        match still.unwrapped(index) {
+            Some([x, y]) => writeln!(out, " {x:?} {y:?} 0")?,
+            None => writeln!(out)?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,112 @@
+//! Counts how often each particle has crossed the sides of a periodic world, which the solver does not keep.
+//!
+//! It looks at the particles whenever the fastest may have gone an eighth of a period, and takes each to have gone the
+//! short way. In a world so fast that this is every frame, it takes the way that the velocities point to.
+
+use crate::{Error, Particle, Result, Simulation};
+
+/// The share of a period that the fastest particle may go between looks. Half would do; the rest allows for speeds
+/// that are two frames old, and that rise within a frame.
+const STRIDE: f64 = 0.125;
+/// A particle that is this share of a period from where it was expected could as well have gone the other way.
+const DOUBT: f64 = 0.4;
+
+#[derive(Clone, Copy)]
+struct Track {
+    id: u64,
+    position: [f64; 2],
+    velocity: [f64; 2],
+    image: [i32; 2],
+}
+
+pub(crate) struct Unwrapper {
+    /// The length of each periodic axis, in m.
+    periods: [Option<f64>; 2],
+    /// In s.
+    frame_time: f64,
+    /// In order of id, as they were at `frame`.
+    tracks: Vec<Track>,
+    frame: u64,
+    /// How far the fastest particles have gone since, in m.
+    travel: f64,
+}
+
+impl Unwrapper {
+    /// Starts from `images`, one for each particle in order of id, or with none from zero.
+    pub fn new(
+        simulation: &mut Simulation,
+        periods: [Option<f64>; 2],
+        frame_time: f64,
+        images: &[[i32; 2]],
+    ) -> Result<Self> {
+        let mut tracks: Vec<_> = simulation.particles()?.iter().map(Track::new).collect();
+        tracks.iter_mut().zip(images).for_each(|(track, &image)| track.image = image);
+        Ok(Self { periods, frame_time, tracks, frame: simulation.frame(), travel: 0.0 })
+    }
+
+    /// Call this, or [`images`](Self::images), after every step. It waits for the device only when it has to look.
+    pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let (travel, least) = (simulation.top_speed() * self.frame_time, self.least_period());
+        self.travel += travel;
+        if self.travel + travel > STRIDE * least {
+            self.look(simulation.frame(), &simulation.particles()?)?;
+        }
+        Ok(())
+    }
+
+    /// The net crossings along x and y of each of the particles of this frame.
+    pub fn images(&mut self, frame: u64, particles: &[Particle]) -> Result<Vec<[i32; 2]>> {
+        self.look(frame, particles)?;
+        Ok(self.tracks.iter().map(|track| track.image).collect())
+    }
+
+    fn least_period(&self) -> f64 {
+        self.periods.into_iter().flatten().fold(f64::INFINITY, f64::min)
+    }
+
+    fn look(&mut self, frame: u64, particles: &[Particle]) -> Result<()> {
+        let mut earlier = self.tracks.iter().peekable();
+        let track = |particle: &Particle| {
+            while earlier.next_if(|track| track.id < particle.id).is_some() {}
+            // A newborn starts in the box.
+            let Some(before) = earlier.next_if(|track| track.id == particle.id) else {
+                return Ok(Track::new(particle));
+            };
+            let image =
+                |axis| self.image(before, particle, axis, frame - self.frame).ok_or_else(|| self.lost(particle, frame));
+            Ok(Track { image: [image(0)?, image(1)?], ..Track::new(particle) })
+        };
+        self.tracks = particles.iter().map(track).collect::<Result<_>>()?;
+        (self.frame, self.travel) = (frame, 0.0);
+        Ok(())
+    }
+
+    /// None if there is no telling.
+    fn image(&self, before: &Track, now: &Particle, axis: usize, frames: u64) -> Option<i32> {
+        let Some(period) = self.periods[axis].filter(|_| frames > 0) else { return Some(before.image[axis]) };
+        let [from, to] = [before.velocity, now.velocity].map(|velocity| velocity[axis] * self.frame_time);
+        let (expected, spread) = match frames {
+            1 => (from.midpoint(to), (to - from).abs() / 2.0),
+            // The last two frames are not in the travel yet.
+            _ => (0.0, self.travel + 2.0 * from.abs().max(to.abs())),
+        };
+        let turns = (expected - (now.position[axis] - before.position[axis])) / period;
+        let is_sure = spread < DOUBT * period && (turns - turns.round()).abs() < DOUBT;
+        before.image[axis].checked_add(turns.round() as i32).filter(|_| is_sure)
+    }
+
+    fn lost(&self, particle: &Particle, frame: u64) -> Error {
+        Error::Input(format!(
+            "positions cannot be unwrapped: in frame {frame}, particle {} changed course while it went about half a \
+             period or more; raise world.frame_rate until no particle goes over {:.3} m in a frame",
+            particle.id,
+            STRIDE * self.least_period(),
+        ))
+    }
+}
+
+impl Track {
+    fn new(&Particle { id, position, velocity, .. }: &Particle) -> Self {
+        Self { id, position, velocity, image: [0; 2] }
+    }
+}

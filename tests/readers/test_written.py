@@ -1,0 +1,131 @@
+"""Each format that Carom writes, opened by the programs that it is for."""
+
+import xml.etree.ElementTree as ET
+
+import ase.io
+import numpy as np
+import ovito.io
+import ovito.modifiers
+import pytest
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkIOXML import vtkXMLPolyDataReader
+
+NAMES = ["default", "stål"]
+
+
+def assert_columns(frame, /, **got):
+    """A name such as `vx_vy` stands for two columns. Text has only the digits that float32 needs."""
+    for names, values in got.items():
+        wanted, values = frame[names.split("_")].to_numpy(), np.asarray(values, float).reshape(len(frame), -1)
+        np.testing.assert_allclose(values[:, : wanted.shape[1]], wanted, rtol=2e-7, atol=1e-12, err_msg=names)
+        assert not values[:, wanted.shape[1] :].any()
+
+
+def read_vtp(path):
+    reader = vtkXMLPolyDataReader()
+    reader.SetFileName(path)
+    reader.Update()
+    return reader.GetOutput()
+
+
+def test_numpy(written, frames):
+    path, last = np.load(written / "path.npz"), np.load(written / "last.npz")
+    assert list(path["frames"]) == [0, 20, 40, 60] and list(path["counts"]) == [len(frame) for frame in frames]
+    np.testing.assert_allclose(path["times"], path["frames"] / 60)
+    assert list(path["material_names"]) == NAMES
+    assert [list(path[name]) for name in ["box_origin", "box_size", "periodic"]] == [[-1, 2], [2, 3], [True, False]]
+    for frame in frames:
+        rows = path["frame"] == frame["frame"][0]
+        assert_columns(frame, **{name: path[name][rows] for name in frame})
+    assert_columns(frames[-1], **{name: last[name] for name in frames[-1] if name != "frame"})
+
+
+@pytest.mark.parametrize("name", ["path.dump", "last.dump", "last.data", "path.xyz", "last.xyz"])
+def test_ovito(written, frames, name):
+    pipeline = ovito.io.import_file(written / name)
+    frames, first = frames if name.startswith("path") else frames[-1:], 0 if name.endswith("xyz") else 1
+    assert pipeline.num_frames == len(frames)
+    for index, frame in enumerate(frames):
+        data = pipeline.compute(index)
+        got = data.particles
+        assert_columns(frame, x_y=got.positions, vx_vy=got.velocities, radius=got["Radius"])
+        mass = got["Density"][...] * 4 / 3 * np.pi * got["Radius"][...] ** 3 if name.endswith("data") else got.masses
+        assert_columns(frame, id=got.identifiers[...] - first, mass=mass)
+        np.testing.assert_allclose(data.cell[:2, [0, 1, 3]], [[2, 0, -1], [0, 3, 2]])
+        if name.endswith("xyz"):
+            assert_columns(frame, material=got["material"], spin=got["Spin"], xu_yu=got["unwrapped"])
+        else:
+            assert_columns(frame, material=got.particle_types[...] - 1, spin=got["Angular Velocity"][:, 2])
+        # A data file has no place for the boundary.
+        assert name.endswith("data") or data.cell.pbc[:2] == (True, False)
+
+
+def test_ovito_unwraps_a_dump(written, frames):
+    pipeline = ovito.io.import_file(written / "path.dump")
+    pipeline.modifiers.append(ovito.modifiers.UnwrapTrajectoriesModifier())
+    assert_columns(frames[-1], xu_yu=pipeline.compute(3).particles.positions)
+
+
+def test_ase_reads_xyz(written, frames):
+    for atoms, frame in zip(ase.io.read(written / "path.xyz", ":"), frames, strict=True):
+        got = atoms.arrays
+        assert_columns(frame, x_y=atoms.positions, vx_vy=got["velo"], xu_yu=got["unwrapped"])
+        assert_columns(frame, **{name: got[name] for name in ["id", "spin", "radius", "mass", "material"]})
+        assert list(atoms.pbc) == [True, False, False] and list(atoms.cell.lengths()[:2]) == [2, 3]
+        assert atoms.info["Time"] == pytest.approx(frame["frame"][0] / 60)
+        assert atoms.info["material_names"].split() == NAMES
+
+
+def test_ase_reads_a_dump(written, frames):
+    for atoms, frame in zip(ase.io.read(written / "path.dump", ":", format="lammps-dump-text"), frames, strict=True):
+        assert_columns(frame, x_y=atoms.positions)
+        assert list(atoms.pbc[:2]) == [True, False]
+
+
+def test_vtk(written, frames):
+    listed = ET.parse(written / "path.pvd").findall("Collection/DataSet")
+    pieces = [(entry.get("file"), float(entry.get("timestep"))) for entry in listed]
+    for (name, time), frame in zip([*pieces, ("last.vtp", 1.0)], [*frames, frames[-1]], strict=True):
+        mesh = read_vtp(written / name)
+        got = {name: vtk_to_numpy(array) for name in frame if (array := mesh.GetPointData().GetArray(name))}
+        assert set(got) == {"id", "spin", "radius", "mass", "material"}
+        vectors = [vtk_to_numpy(mesh.GetPointData().GetArray(name)) for name in ["velocity", "unwrapped"]]
+        assert_columns(frame, x_y=vtk_to_numpy(mesh.GetPoints().GetData()), vx_vy=vectors[0], xu_yu=vectors[1], **got)
+        assert [mesh.GetCell(index).GetPointId(0) for index in range(mesh.GetNumberOfVerts())] == list(frame.index)
+        assert time == mesh.GetFieldData().GetArray("TimeValue").GetValue(0) == pytest.approx(frame["frame"][0] / 60)
+        names = mesh.GetFieldData().GetAbstractArray("material_names")
+        assert [names.GetValue(index) for index in range(names.GetNumberOfValues())] == NAMES
+
+
+def test_a_file_name_stays_text_in_the_index(folder):
+    folder.carom("""run scene.toml --frames 1 --every 1 --out a&<b>"'.vtp""")
+    listed = ET.parse(folder / """a&<b>"'.pvd""").findall("Collection/DataSet")
+    assert [read_vtp(folder / entry.get("file")).GetNumberOfPoints() for entry in listed] == [60, 60]
+
+
+@pytest.mark.parametrize("load", ["", "set group all x 0 y 3 vx 0\nread_dump path.dump 60 x y vx vy ix iy box no"])
+def test_lammps(written, frames, load):
+    columns = ["id", "type", "x", "y", "xu", "yu", "vx", "vy", "omegaz", "radius", "mass"]
+    written.lammps(f"""
+        units si
+        dimension 2
+        boundary p f p
+        atom_style sphere
+        read_data last.data
+        {load}
+        write_dump all custom seen.txt {" ".join(columns)} modify sort id format float %.17g
+    """)
+    got = dict(zip(columns, np.loadtxt(written / "seen.txt", skiprows=9).T, strict=True))
+    assert_columns(frames[-1], id=got.pop("id") - 1, material=got.pop("type") - 1, spin=got.pop("omegaz"), **got)
+
+
+def test_frames_with_no_particles(folder):
+    (folder.path / "empty.toml").write_text("world.size = [1, 1]")
+    folder.carom(
+        "run empty.toml --frames 0" + "".join(f" --out none.{end}" for end in ["npz", "dump", "data", "xyz", "vtp"])
+    )
+    assert np.load(folder / "none.npz")["x"].shape == (0,)
+    assert ovito.io.import_file(folder / "none.dump").compute().particles.count == 0
+    assert len(ase.io.read(folder / "none.xyz")) == 0
+    assert read_vtp(folder / "none.vtp").GetFieldData().GetArray("TimeValue").GetValue(0) == 0
+    folder.lammps("dimension 2\natom_style sphere\nread_data none.data")
