@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 
 use common::{Folder, assert_mentions, assert_near, expect_status};
 
@@ -122,12 +122,39 @@ fn a_table_can_go_to_stdout() {
 #[cfg(unix)]
 #[test]
 fn a_closed_pipe_ends_a_command_quietly() {
-    for arguments in ["scenes", "pairs cradle --backend cpu", "run gas --count 5000 --frames 0 --out /dev/stdout"] {
+    for arguments in [
+        "--help",
+        "completions zsh",
+        "scenes",
+        "pairs cradle --backend cpu",
+        "run gas --count 5000 --frames 0 --out /dev/stdout",
+    ] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let printed = expect_status(Folder::new().command(arguments).stdout(Stdio::from(writer)), 0);
         assert!(!printed.stderr.contains("pipe") && !printed.stderr.contains("panic"), "{}", printed.stderr);
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn bash_completes_commands_and_options() {
+    let folder = Folder::new();
+    folder.write("carom.bash", folder.carom("completions bash").stdout);
+    for (before, word, wanted) in [("", "ren", "render"), ("run", "--unw", "--unwrap"), ("run --backend", "g", "gpu")] {
+        let script = format!(
+            "source carom.bash; COMP_WORDS=(carom {before} {word}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+             _carom carom {word} ${{COMP_WORDS[COMP_CWORD - 1]}}; echo ${{COMPREPLY[@]}}"
+        );
+        let printed = expect_status(Command::new("bash").args(["-c", &script]).current_dir(folder.path("")), 0);
+        assert_eq!(printed.stdout.trim(), wanted);
+    }
+}
+
+#[test]
+fn a_run_in_a_pipe_prints_only_its_result() {
+    let printed = drifting().carom("run drift.toml --frames 30 --backend cpu --json");
+    assert_eq!((printed.stdout.lines().count(), &*printed.stderr), (1, ""));
 }
 
 #[test]

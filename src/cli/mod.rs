@@ -2,6 +2,7 @@
 
 mod adapters;
 mod bench;
+mod completions;
 mod conform;
 mod interrupt;
 mod look;
@@ -32,7 +33,7 @@ const DEVICE_FAILED: u8 = 3;
 
 /// Simulates colliding circles by the million, with the same bits on a GPU and on the CPU.
 #[derive(Parser)]
-#[command(name = "carom", version, after_help = EXIT_STATUS_HELP)]
+#[command(name = "carom", version, after_help = AFTER_HELP)]
 #[command(args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
@@ -64,8 +65,13 @@ impl Cli {
     }
 }
 
-const EXIT_STATUS_HELP: &str =
-    "Exit status: 0 done, 1 a check failed, 2 bad input, 3 the device is missing, lost or too small.";
+const AFTER_HELP: &str = "Examples:
+  carom galaxy                                          watch a built-in scene
+  carom scenes heap > heap.toml                         start a scene of your own
+  carom run grains.csv --frames 300 --save rest.carom   let a packing settle
+  carom run rest.carom --frames 60 --out end.dump       go on, and write a file for OVITO
+
+Exit status: 0 done, 1 a check failed, 2 bad input, 3 the device is missing, lost or too small.";
 
 #[derive(Subcommand)]
 enum Command {
@@ -88,6 +94,8 @@ enum Command {
     Validate(validate::Args),
     /// Time the stages of a simulation on both back ends
     Bench(bench::Args),
+    /// Print a script that makes a shell complete these commands
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -103,6 +111,7 @@ impl Command {
             Self::Conform(args) => conform::execute(args),
             Self::Validate(args) => validate::execute(args),
             Self::Bench(args) => bench::execute(args),
+            Self::Completions(args) => completions::execute(args),
         }
     }
 }

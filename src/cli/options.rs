@@ -10,7 +10,7 @@ use crate::{Backend, BroadPhase, Error, Options, Overrides, Result, Scene};
 /// A required SCENE, with `--count` and `--set`.
 #[derive(clap::Args, Debug)]
 pub(crate) struct SceneArgs {
-    /// A built-in scene (see `carom scenes`) or a .toml file
+    /// A built-in scene (see `carom scenes`), a .toml scene, a .carom checkpoint or a file of particles
     pub scene: PathBuf,
     #[command(flatten)]
     pub overrides: OverrideArgs,

@@ -7,6 +7,7 @@ use super::terminal;
 use crate::{Result, Simulation};
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:\n  carom pairs grains.csv > pairs.csv\n  carom pairs rest.carom --json")]
 pub(super) struct Args {
     #[command(flatten)]
     scene: SceneArgs,
