@@ -47,10 +47,10 @@ mod world;
 
 pub use broad::BroadPhase;
 pub use error::{Error, Result};
-pub use geometry::{Pose, Shape};
+pub use geometry::{Facet, Pose, Shape};
 pub use measurement::{Measurement, SpeedBin};
 pub use options::{Backend, Options};
-pub use scene::{Overrides, Scene};
+pub use scene::{Keys, Overrides, Scene, Setting};
 pub use simulation::Simulation;
 pub use world::Particle;
 pub use world::things::Traits;

@@ -125,6 +125,51 @@ fn mistakes_in_fields() {
 }
 
 #[test]
+fn mistakes_in_shapes() {
+    let square = "polygon = [[0, 0], [4, 0], [4, 4], [0, 4]]";
+    let cases = [
+        (
+            "shape.polygon = [[0, 0], [2, 2], [2, 0], [0, 2]]",
+            "the edge from [0, 0] to [2, 2] meets the edge from [2, 0]",
+        ),
+        ("shape.polygon = [[0, 0], [2, 2], [2, 2], [0, 0]]", "at least 3 different points (`obstacle.0` is \"cup\")"),
+        ("shape.polygon = [[0, 0], [1, 1], [3, 3]]", "crosses or touches itself"),
+        (&format!("shape = {{ {square}, holes = [[[5, 5], [6, 5], [6, 6]]] }}"), "hole 0 lies outside"),
+        (&format!("shape = {{ {square}, round = 2.5 }}"), "too large"),
+        (&format!("shape = {{ {square}, thickness = 1 }}"), "only to: chain, ring"),
+        ("shape = { capsule = [1, 1, 2, 2, 0.5], scale = [1, 2] }", "same size along x and y"),
+        ("shape = { circle = [1, 1, 1], rotate = '30 degs' }", "such as \"30 deg\""),
+        ("shape = { svg = 'absent.svg', fit = [0, 0, 1, 1] }", "cannot be read"),
+        ("shape = { tiles = '...', tile_size = 1 }", "no solid tile"),
+        ("shape = []", "is empty"),
+    ];
+    assert_last_line_refused("[[obstacle]]\nname = 'cup'\n", &cases);
+}
+
+#[test]
+fn mistakes_in_obstacles_emitters_and_rules() {
+    let cases = [
+        ("name = 'left'", "the name of a wall"),
+        ("name = '=1+1'", "starts with a letter"),
+        ("layers = [16]", "from 0 to 15"),
+        ("colour = '#+12345'", "a colour"),
+        ("one_way = true", "needs a `chain`"),
+        ("repeat = { count = [1e5, 1e5], step = [1, 1] }", "10000000000 obstacles"),
+        ("keyframes = [{ time = 2, angle = 1 }, { time = 1 }]", "later than the key before"),
+        ("stops.x = [1, 2]", "include 0"),
+        ("name = 'rock'\n[[particle]]\nradius = 0.1\nposition = [5, 5.5]", "inside the obstacle `rock`"),
+        ("[[fill]]\nradius = 0.1\nregion.circle = [5, 5, 1]\ncount = 1", "only about 0 would fit"),
+        ("[[sink]]\nregion.chain = [[0, 0], [1, 1]]", "no inside"),
+        ("[[field]]\ndrag = 1\nregion.ring = [1, 1, 1]", "plain { rect"),
+        ("[[emitter]]\nregion.circle = [1, 1, 1]\nrate = 1\nradius = 0.1\nstart = 2\nstop = 1", "before the start"),
+        ("[[rule]]", "does nothing"),
+        ("name = 'rock'\n[[rule]]\nkick = 1\nb.obstacle = 'rok'", "did you mean `rock`?"),
+        ("[[rule]]\nb = { wall = true, remove = true }", "does not apply to a wall"),
+    ];
+    assert_last_line_refused("[[obstacle]]\nshape.circle = [5, 5, 1]\n", &cases);
+}
+
+#[test]
 fn a_mistake_in_an_override_names_the_argument() {
     for (assignment, phrase) in [
         ("world.sede=2", "did you mean `seed`?"),
@@ -155,13 +200,38 @@ fn a_count_that_cannot_be_met_is_refused() {
 #[test]
 fn an_unknown_scene_gets_a_suggestion() {
     assert_mentions(&refusal(Scene::load("dambreak")), &["did you mean `dam-break`?"]);
-    assert_mentions(&refusal(Scene::load("grains.csv")), &["[[import]]"]);
-    assert!(matches!(Scene::load("absent.toml"), Err(Error::File { .. })));
+    for absent in ["absent.toml", "absent.csv", "absent.svg"] {
+        assert!(matches!(Scene::load(absent), Err(Error::File { .. })));
+    }
+}
+
+#[test]
+fn particles_and_drawings_load_with_no_scene() {
+    let folder = Folder::new();
+    folder.write("grains.csv", "x,y,radius,material\n-1,0.1,0.1,sand\n3,7,0.3,default\n");
+    let overrides = Overrides::default().set("materials.sand.friction=0.5");
+    let scene = Scene::load_with(folder.path("grains.csv"), &overrides).unwrap();
+    assert_eq!((scene.name(), scene.count(), scene.material_names()), ("grains", 2, vec!["default", "sand"]));
+    folder.write("cup.svg", "\u{feff}<svg xmlns='http://www.w3.org/2000/svg'><path d='M0 0L5 9L9 0'/></svg>");
+    assert!(Scene::load(folder.path("cup.svg")).unwrap().count() > 1000);
+}
+
+#[test]
+fn a_scene_too_large_or_too_deep_is_refused() {
+    let folder = Folder::new();
+    std::fs::File::create(folder.path("vast.toml")).unwrap().set_len(1 << 32).unwrap();
+    assert_mentions(&Scene::load(folder.path("vast.toml")).unwrap_err().to_string(), &["vast.toml", "64 MiB"]);
+    let dotted = format!("{}a = {{", "a.".repeat(75));
+    for text in [format!("a = {}{}", "[".repeat(40), "]".repeat(40)), dotted.repeat(75) + &"}".repeat(75)] {
+        assert_mentions(&refusal(Scene::from_toml(&text)), &["nested more than 32 deep"]);
+    }
 }
 
 #[test]
 fn the_examples_in_the_reference_load() {
-    let examples: Vec<_> = include_str!("../docs/scenes.md").split("```toml").skip(1).collect();
+    let pages =
+        [include_str!("../docs/scenes.md"), include_str!("../docs/shapes.md"), include_str!("../docs/obstacles.md")];
+    let examples: Vec<_> = pages.iter().flat_map(|page| page.split("```toml").skip(1)).collect();
     assert!(!examples.is_empty());
     for example in examples {
         let text = example.split("```").next().unwrap();

@@ -12,6 +12,7 @@ mod recording;
 mod render;
 mod run;
 mod scenes;
+mod schema;
 mod size;
 mod summary;
 mod terminal;
@@ -86,6 +87,8 @@ enum Command {
     Pairs(pairs::Args),
     /// List the built-in scenes, or print one as a starting point
     Scenes(scenes::Args),
+    /// Print the JSON Schema of scene files, for editors
+    Schema(schema::Args),
     /// List the graphics adapters that can run simulations, best first
     Adapters(adapters::Args),
     /// Compare every adapter with the CPU reference, bit for bit
@@ -107,6 +110,7 @@ impl Command {
             Self::Run(args) => run::execute(args),
             Self::Pairs(args) => pairs::execute(args),
             Self::Scenes(args) => scenes::execute(args),
+            Self::Schema(args) => schema::execute(args),
             Self::Adapters(args) => adapters::execute(args),
             Self::Conform(args) => conform::execute(args),
             Self::Validate(args) => validate::execute(args),

@@ -1,8 +1,12 @@
 //! Shapes in the plane, in f64, on the host.
 
+mod convex;
 mod indexed;
 mod make;
+mod moments;
 pub(crate) mod outlines;
+mod probe;
+mod separate;
 mod simple;
 pub(crate) mod tree;
 
@@ -11,8 +15,20 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use self::indexed::Indexed;
 pub(crate) use self::make::circle_points;
+pub use self::probe::Facet;
+pub(crate) use self::probe::cast_at_disc;
 
 /// A region of the plane, or some thin lines: the outline of an obstacle, or where a fill, an emitter or a sink acts.
+///
+/// ```
+/// use carom::Shape;
+///
+/// let table = Shape::rect([0.0, 0.0], [4.0, 1.0])?;
+/// let ball = Shape::circle([2.0, 1.25], 0.5)?;
+/// assert!(ball.overlaps(&table) && !table.contains([2.0, 1.25]));
+/// assert_eq!(ball.minimum_translation(&table), Some([0.0, 0.25]));
+/// # Ok::<(), carom::Error>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
     /// A point is in the shape if the closed parts wind round it, or if it is within some part's radius.
@@ -97,7 +113,10 @@ fn segments_meet(first: [DVec2; 2], second: [DVec2; 2]) -> bool {
 }
 
 /// The point of an edge that is nearest to `point`.
-fn nearest_on([a, b]: [DVec2; 2], point: DVec2) -> DVec2 {
+pub(crate) fn nearest_on([a, b]: [DVec2; 2], point: DVec2) -> DVec2 {
     let along = (point - a).dot(b - a) / a.distance_squared(b).max(f64::MIN_POSITIVE);
     if along >= 1.0 { b } else { a + (b - a) * along.max(0.0) }
 }
+
+#[cfg(test)]
+mod tests;

@@ -7,12 +7,16 @@ use i_overlay::mesh::float::outline::offset::OutlineOffset;
 use i_overlay::mesh::float::style::{LineJoin, OutlineStyle};
 
 use super::make::{checked, refuse};
-use super::{Part, Shape};
+use super::tree::BoxTree;
+use super::{Indexed, Part, Shape, segments_meet};
 use crate::Result;
 use crate::formats::bounds::Bounds;
 
 /// In rad. Under a notch sharper than this, the mitre would cut deep into the solid, so it is clipped.
 const SHARPEST_MITRE: f64 = 0.5;
+const MOST_CROSSINGS: usize = 250_000;
+/// The clipping library panics on coordinates that are not finite or are near the end of the range of f64.
+const FARTHEST: f64 = 1e100;
 
 type Contour = Vec<[f64; 2]>;
 
@@ -27,25 +31,38 @@ fn parts(islands: Vec<Vec<Contour>>, radius: f64) -> Vec<Part> {
 
 /// Each piece of what some outlines fill, as its outer outline and then its holes. They may cross in any way.
 pub(super) fn islands<'a>(outlines: impl IntoIterator<Item = &'a Part>, rule: FillRule) -> Vec<Vec<Contour>> {
-    contours(outlines).simplify_shape_as::<i64>(rule)
+    let is_finite = |part: &&Part| part.points.iter().all(|point| point.abs().cmplt(DVec2::splat(FARTHEST)).all());
+    contours(outlines.into_iter().filter(is_finite)).simplify_shape_as::<i64>(rule)
 }
 
-/// The outlines of what some outlines fill.
-pub(crate) fn filled(outlines: &[Part], rule: FillRule) -> Vec<Part> {
-    parts(islands(outlines, rule), 0.0)
+/// The outlines of what some outlines fill. A scribble is refused, for its crossings grow as the square of its edges.
+pub(crate) fn filled(outlines: &[Part], rule: FillRule) -> Result<Vec<Part>> {
+    let edges = || outlines.iter().flat_map(Part::edges).map(|[a, b]| ([a.min(b), a.max(b)], [a, b]));
+    let (tree, mut crossings) = (BoxTree::new(edges()), 0);
+    for (corners, edge) in edges() {
+        tree.search(corners, 0.0, |&other| {
+            crossings += usize::from(!other.iter().any(|end| edge.contains(end)) && segments_meet(edge, other));
+            0.0
+        });
+        // Each is found from both of its edges.
+        if crossings > 2 * MOST_CROSSINGS {
+            return refuse(format!("the outlines cross each other more than {MOST_CROSSINGS} times; simplify them"));
+        }
+    }
+    Ok(parts(islands(outlines, rule), 0.0))
 }
 
 impl Shape {
     /// The same points, with no edges left where sharp-cornered parts overlap or lie flush.
-    pub(crate) fn merged(self) -> Self {
+    pub(crate) fn merged(self) -> Result<Self> {
         let (sharp, mut others): (Vec<_>, Vec<_>) =
             self.parts.into_iter().partition(|part| part.closed && part.radius == 0.0);
-        others.extend(if sharp.len() > 1 { filled(&sharp, FillRule::NonZero) } else { sharp });
-        Self { parts: others }
+        others.extend(if sharp.len() > 1 { filled(&sharp, FillRule::NonZero)? } else { sharp });
+        Ok(Self { parts: others })
     }
 
     /// The shape with its outer corners rounded to `radius` m, at the same outer size; a line of no thickness gets
-    /// that radius. It is refused if that would break a solid apart or leave nothing of it.
+    /// that radius. It is refused if that would erase a thin part of a solid.
     pub fn rounded(&self, radius: f64) -> Result<Self> {
         if checked("the radius", radius, Bounds::NOT_NEGATIVE)? == 0.0 {
             return Ok(self.clone());
@@ -53,15 +70,16 @@ impl Shape {
         let (sharp, mut rounded): (Vec<_>, Vec<_>) =
             self.parts.iter().cloned().partition(|part| part.closed && part.radius == 0.0);
         rounded.iter_mut().filter(|part| part.radius == 0.0).for_each(|part| part.radius = radius);
-        let too_large =
-            || refuse(format!("a rounding of {radius} m is too large: the shape is thinner than twice that"));
+        let too_large = |at: DVec2| {
+            refuse(format!("a rounding of {radius} m is too large: the shape is thinner than twice that near {at:.3}"))
+        };
         if let [only] = &sharp[..]
             && let Some([low, high]) = only.as_rect()
         {
             // Rounded as far as it can be, a rectangle is a capsule or a circle.
             let (centre, half) = (low.midpoint(high), (high - low) / 2.0 - radius);
             if half.min_element() < -1e-9 * radius {
-                return too_large();
+                return too_large(centre);
             }
             let half = half.map(|half| if half < 1e-9 * radius { 0.0 } else { half });
             let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]];
@@ -69,16 +87,18 @@ impl Shape {
         } else if !sharp.is_empty() {
             let [low, high] = self.corners();
             if 2.0 * radius > (high - low).min_element() {
-                return too_large();
+                return too_large(low.midpoint(high));
             }
             let whole = islands(&sharp, FillRule::NonZero);
             let style = OutlineStyle::new(-radius).line_join(LineJoin::Miter(SHARPEST_MITRE)).miter_min_turn(0.0);
             let cores = whole.outline_as::<i64>(&style);
-            let holes = |islands: &[Vec<Contour>]| (islands.len(), islands.iter().map(Vec::len).sum::<usize>());
-            if holes(&cores) != holes(&whole) {
-                return too_large();
+            let cores = Self { parts: parts(cores, radius) };
+            let (indexed, middles) = (Indexed::new(&cores), parts(whole, 0.0));
+            let mut middles = middles.iter().flat_map(Part::edges).map(|[a, b]| a.midpoint(b));
+            if let Some(lost) = middles.find(|&middle| !indexed.touches([middle; 2], radius)) {
+                return too_large(lost);
             }
-            rounded.extend(parts(cores, radius));
+            rounded.extend(cores.parts);
         }
         Ok(Self { parts: rounded })
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use glam::DVec2;
 
 use super::fill::Fill;
-use super::node::Node;
+use super::node::{Node, Value};
 use super::random::Random;
 use super::shape::Shapes;
 use super::solids::Solids;
@@ -104,17 +104,29 @@ impl<'a> Builder<'a> {
         node.allow_keys(&[&["file"], &traits::KEYS[..]].concat())?;
         begin_run(&mut self.world, traits::read(node)?);
         let (file, fallback) = (node.require("file")?, settings::material_of(node, &self.world)?);
-        let path = folder.join(file.text()?);
-        let table = import::read(&path, &settings::material_names(&self.world)).map_err(|error| match error {
-            Error::File { .. } => file.error(format!("cannot be read: {error}")),
-            error => error,
-        })?;
-        self.warnings.extend(table.warnings);
+        let names = settings::material_names(&self.world);
+        let read;
+        let (path, table) = if let Value::Import(path, table) = &file.value {
+            (path.clone(), table)
+        } else {
+            let path = folder.join(file.text()?);
+            read = import::read(&path, &names).map_err(|error| match error {
+                Error::File { .. } => file.error(format!("cannot be read: {error}")),
+                error => error,
+            })?;
+            (path, &read)
+        };
+        let index_of = |name: &String| {
+            let lost = || file.error(format!("has particles of `{name}`, which is not among the materials"));
+            names.iter().position(|known| known == name).ok_or_else(lost)
+        };
+        let materials: Vec<_> = table.materials.iter().map(index_of).collect::<Result<_>>()?;
+        self.warnings.extend_from_slice(&table.warnings);
         let first = self.world.particles.len();
         check_total(node, first + table.rows.len())?;
         for (id, row) in (first as u64..).zip(&table.rows) {
             let import::Row { position, velocity, spin, radius, .. } = *row;
-            let material = row.material.unwrap_or(fallback);
+            let material = row.material.map_or(fallback, |index| materials[index]);
             let mass = row.mass.unwrap_or_else(|| mass_of(&self.world, material, radius));
             self.world.particles.push(Particle { id, position, velocity, spin, radius, mass, material });
         }

@@ -1,14 +1,18 @@
 //! Scenes: from TOML text to a checked [`World`]. `docs/scenes.md` describes the format.
 
+mod bare;
 mod build;
 pub(crate) mod catalogue;
 mod emitter;
 mod field;
+mod file;
 mod fill;
+mod keys;
 mod motion;
 mod node;
 mod obstacle;
 mod overrides;
+mod parse;
 mod place;
 pub(crate) mod random;
 mod rule;
@@ -21,12 +25,16 @@ pub(crate) mod view;
 
 use std::path::Path;
 
+pub use self::keys::{Keys, Setting};
 use self::node::Node;
 pub use self::overrides::Overrides;
 use self::view::Look;
-use crate::formats::spelling;
+use crate::formats::{self, import, spelling};
 use crate::world::{World, limits};
 use crate::{Error, Result};
+
+/// The JSON Schema of a scene file.
+pub(crate) const SCHEMA: &str = include_str!("schema.json");
 
 /// A world and its particles at time zero, checked against the solver's limits.
 ///
@@ -47,7 +55,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Loads the built-in scene of this name, or else the TOML file at this path.
+    /// Loads the built-in scene of this name, or else the file at this path: a TOML scene, particles in any format that
+    /// `[[import]]` reads, in a box that fits them, or an SVG drawing, with grains to pour over it.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(name_or_path, &Overrides::default())
     }
@@ -63,12 +72,21 @@ impl Scene {
             let hint = spelling::hint(&label, &catalogue::names());
             return Err(Error::Input(format!("`{label}` is neither a built-in scene nor a file; {hint}")));
         }
-        if path.extension().is_some_and(|extension| extension == "csv" || extension == "tsv") {
-            return Err(Error::Input(format!("{label} is a table; name it in an [[import]] of a TOML scene")));
+        let (name, folder) = (path.file_stem().unwrap_or_default().to_string_lossy(), path.parent().unwrap_or(path));
+        if import::is_particle_file(path) {
+            Self::from_root(&name, bare::particles(path)?, folder, overrides)
+        } else if formats::extension(path) == "svg" {
+            Self::from_root(&name, bare::drawing(path)?, folder, overrides)
+        } else {
+            let text = String::from_utf8(file::read(path)?)
+                .map_err(|_| Error::Input(format!("{label} is not a scene, which is TOML text in UTF-8")))?;
+            Self::parse(&name, &label, &text, folder, overrides)
         }
-        let text = std::fs::read_to_string(path).map_err(|source| Error::File { path: path.into(), source })?;
-        let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        Self::parse(&name, &label, &text, path.parent().unwrap_or(path), overrides)
+    }
+
+    /// Builds a scene in code, from the keys of a scene file and with the same checks. [`Keys`] has an example.
+    pub fn from_keys(keys: Keys) -> Result<Self> {
+        Self::from_root("scene", keys.into_root("scene")?, Path::new(""), &Overrides::default())
     }
 
     /// Reads a scene from TOML text. Its imports are relative to the working directory.
@@ -124,7 +142,10 @@ impl Scene {
 
     /// `label` stands for the text in messages, and imports are relative to `folder`.
     fn parse(name: &str, label: &str, text: &str, folder: &Path, overrides: &Overrides) -> Result<Self> {
-        let mut root = Node::parse(label, text)?;
+        Self::from_root(name, Node::parse(label, text)?, folder, overrides)
+    }
+
+    fn from_root(name: &str, mut root: Node, folder: &Path, overrides: &Overrides) -> Result<Self> {
         overrides.apply(&mut root)?;
         settings::check_top_level(&root)?;
         let look = Look::read(&root)?;

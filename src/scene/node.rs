@@ -2,16 +2,16 @@
 
 use std::f64::consts::PI;
 use std::fmt::Display;
-use std::ops::{Range, RangeInclusive};
-use std::rc::Rc;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
 
 use glam::DVec2;
-use toml::Spanned;
-use toml::de::{DeTable, DeValue};
 
-use super::place::{Place, Source};
+use super::place::Place;
 use crate::formats::bounds::Bounds;
+use crate::formats::import::Import;
 use crate::formats::spelling;
+use crate::geometry::Shape;
 use crate::{Error, Result};
 
 #[derive(Debug)]
@@ -34,51 +34,13 @@ pub(super) enum Value {
     List(Vec<Node>),
     /// In the order of the file.
     Table(Vec<(String, Node)>),
-}
-
-/// The path of the child called `key` of the node at `path`.
-pub(super) fn child_path(path: &str, key: impl Display) -> String {
-    if path.is_empty() { key.to_string() } else { format!("{path}.{key}") }
+    /// Only in a scene that is built in code.
+    Shape(Shape),
+    /// A file of particles that has been read already, to fit a world round it.
+    Import(PathBuf, Import),
 }
 
 impl Node {
-    /// Parses a document that messages call `label`.
-    pub fn parse(label: &str, text: &str) -> Result<Self> {
-        let source = Rc::new(Source { label: label.into(), text: text.into() });
-        let place = |span| Place::Text(source.clone(), span);
-        let table = DeTable::parse(text).map_err(|error| place(error.span().unwrap_or(0..0)).error(error.message()))?;
-        Ok(Self::convert(String::new(), 0..0, DeValue::Table(table.into_inner()), &place))
-    }
-
-    /// Builds the tree of a parsed value, with `place` saying where each span lies.
-    pub fn convert(path: String, span: Range<usize>, value: DeValue, place: &impl Fn(Range<usize>) -> Place) -> Self {
-        let value = match value {
-            DeValue::Integer(integer) => i128::from_str_radix(integer.as_str(), integer.radix())
-                .map_or(Value::Float(f64::INFINITY), Value::Integer),
-            DeValue::Float(float) => Value::Float(float.as_str().parse().unwrap_or(f64::NAN)),
-            DeValue::Boolean(flag) => Value::Flag(flag),
-            DeValue::String(text) => Value::Text(text.into()),
-            DeValue::Datetime(_) => Value::Date,
-            DeValue::Array(items) => {
-                let convert = |(index, item): (usize, Spanned<DeValue>)| {
-                    Self::convert(child_path(&path, index), item.span(), item.into_inner(), place)
-                };
-                Value::List(items.into_iter().enumerate().map(convert).collect())
-            }
-            DeValue::Table(table) => {
-                let mut entries: Vec<_> = table.into_iter().collect();
-                entries.sort_by_key(|(key, _)| key.span().start);
-                let entries = entries.into_iter().map(|(key, item)| {
-                    let span = key.span().start..item.span().end.max(key.span().end);
-                    let node = Self::convert(child_path(&path, key.get_ref()), span, item.into_inner(), place);
-                    (key.into_inner().into(), node)
-                });
-                Value::Table(entries.collect())
-            }
-        };
-        Self { path, place: place(span), value }
-    }
-
     /// An error whose message is this node's key, then `rest`.
     pub fn error(&self, rest: impl Display) -> Error {
         match self.path.as_str() {
@@ -97,6 +59,8 @@ impl Node {
             Value::Date => "a date".into(),
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".into(),
+            Value::Shape(_) => "a shape".into(),
+            Value::Import(..) => "a file of particles".into(),
         };
         self.error(format!("must be {wanted}, not {found}"))
     }

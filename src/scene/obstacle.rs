@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::node::Node;
+use super::node::{Node, Value};
 use super::shape::{self, Shapes};
 use super::{motion, settings, traits};
 use crate::formats::bounds::Bounds;
@@ -93,9 +93,9 @@ impl Lattice {
         let (count, step) = (node.require("count")?, node.require("step")?);
         let [columns, rows] = count.items("[columns, rows]")? else { return Err(count.expected("[columns, rows]")) };
         let whole = |node: &Node| node.whole(1..=MOST_OBSTACLES as u64).map(|count| count as usize);
-        let stagger = |node: &Node| match node.flag() {
-            Ok(flag) => Ok(if flag { 0.5 } else { 0.0 }),
-            Err(_) => node.number(Bounds(-1.0, 1.0)),
+        let stagger = |node: &Node| match node.value {
+            Value::Flag(flag) => Ok(if flag { 0.5 } else { 0.0 }),
+            _ => node.number(Bounds(-1.0, 1.0)),
         };
         let stagger = node.optional("stagger", stagger)?.unwrap_or(0.0);
         let lattice = Self { columns: whole(columns)?, rows: whole(rows)?, step: step.vector()?, stagger };

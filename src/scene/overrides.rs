@@ -2,12 +2,10 @@
 
 use toml::de::DeValue;
 
-use super::node::{Node, Value, child_path};
+use super::node::{Node, Value};
+use super::parse::{MOST_DEPTH, child_path};
 use super::place::Place;
 use crate::Result;
-
-/// No key of a scene lies nearly this deep.
-const MOST_KEY_PARTS: usize = 16;
 
 /// Changes for [`Scene::load_with`](crate::Scene::load_with): the command line's `--count` and `--set`.
 ///
@@ -49,7 +47,7 @@ fn assign(root: &mut Node, assignment: &str) -> Result<()> {
     let malformed = || place.error("expected KEY=VALUE, such as world.seed=2");
     let (path, text) = assignment.split_once('=').ok_or_else(malformed)?;
     let (keys, text) = (path.split('.').map(str::trim).collect::<Vec<_>>(), text.trim());
-    if keys.contains(&"") || keys.len() > MOST_KEY_PARTS {
+    if keys.contains(&"") || keys.len() > MOST_DEPTH {
         return Err(malformed());
     }
     let value = match DeValue::parse(text) {
@@ -58,12 +56,12 @@ fn assign(root: &mut Node, assignment: &str) -> Result<()> {
         Err(_) => DeValue::String(text.into()),
     };
     let target = keys.iter().try_fold(root, |node, key| descend(node, key, &place))?;
-    *target = Node::convert(target.path.clone(), 0..0, value, &|_| place.clone());
+    *target = Node::convert(target.path.clone(), 0..0, value, keys.len(), &|_| place.clone())?;
     Ok(())
 }
 
 /// The child of `node` called `key`, which is made if it is absent. A list grows only at its end.
-fn descend<'a>(node: &'a mut Node, key: &str, place: &Place) -> Result<&'a mut Node> {
+pub(super) fn descend<'a>(node: &'a mut Node, key: &str, place: &Place) -> Result<&'a mut Node> {
     let (path, index) = (&node.path, key.parse::<usize>().ok());
     let fresh = Node { path: child_path(path, key), place: place.clone(), value: Value::Table(Vec::new()) };
     if index.is_some() && matches!(&node.value, Value::Table(entries) if entries.is_empty()) {

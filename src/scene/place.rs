@@ -22,6 +22,8 @@ pub(super) enum Place {
     Text(Rc<Source>, Range<usize>),
     /// The argument of a `--set`.
     Override(Rc<str>),
+    /// What messages call a scene that has no text.
+    Code(Rc<str>),
 }
 
 impl Place {
@@ -29,6 +31,7 @@ impl Place {
         Error::Input(match self {
             Self::Text(source, span) => source.annotate(span, message),
             Self::Override(argument) => format!("--set {argument}: {message}"),
+            Self::Code(label) => format!("{label}: {message}"),
         })
     }
 }

@@ -7,15 +7,19 @@ use crate::geometry::tree::BoxTree;
 use crate::world::World;
 use crate::world::things::{Filter, Obstacle};
 
-/// Some of a world's obstacles, where the scene puts them.
+/// Some of a world's obstacles, where the scene puts them. One that crosses a periodic edge is on both sides.
 pub(super) struct Solids(BoxTree<(usize, Filter, Indexed)>);
 
 impl Solids {
     pub fn new(world: &World, wanted: impl Fn(&Obstacle) -> bool) -> Self {
         let chosen = world.obstacles.iter().enumerate().filter(|(_, obstacle)| wanted(obstacle));
-        Self(BoxTree::new(chosen.map(|(index, obstacle)| {
-            (obstacle.shape.corners(), (index, obstacle.filter, Indexed::new(&obstacle.shape)))
-        })))
+        let copies = chosen.flat_map(|(index, obstacle)| {
+            world.images(obstacle.shape.corners()).map(move |shift| {
+                let shape = obstacle.shape.translated(shift.into());
+                (shape.corners(), (index, obstacle.filter, Indexed::new(&shape)))
+            })
+        });
+        Self(BoxTree::new(copies))
     }
 
     /// Of those that `filter` meets, the one that a disc reaches deepest into: its index, and that depth. No depth is

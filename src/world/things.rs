@@ -1,6 +1,7 @@
 //! What a world holds besides particles: obstacles, emitters and rules, as a scene describes them, in SI units.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,11 @@ impl Filter {
     }
 }
 
+/// A bit for each of these layers that exists.
+pub(crate) fn layer_bits(layers: impl IntoIterator<Item = u32>) -> u16 {
+    layers.into_iter().fold(0, |bits, layer| bits | 1_u16.checked_shl(layer).unwrap_or(0))
+}
+
 /// Red, green and blue, in sRGB.
 pub(crate) type Colour = [u8; 3];
 
@@ -40,6 +46,36 @@ pub struct Traits {
     pub(crate) colour: Option<Colour>,
     /// In s. With none, for ever.
     pub(crate) lifetime: Option<f64>,
+}
+
+/// Two things collide if each is on a layer that the other collides with. The layers are 0 to 15; nothing
+/// meets on any other.
+impl Traits {
+    /// Sets the layers that the particles are on. The default is layer 0 alone, as for obstacles.
+    #[must_use]
+    pub fn layers(mut self, layers: impl IntoIterator<Item = u32>) -> Self {
+        self.filter.layers = layer_bits(layers);
+        self
+    }
+
+    /// Sets the layers that the particles collide with. The default is all.
+    #[must_use]
+    pub fn collides_with(mut self, layers: impl IntoIterator<Item = u32>) -> Self {
+        self.filter.collides_with = layer_bits(layers);
+        self
+    }
+
+    /// Draws the particles in this red, green and blue (sRGB), in place of their material's colour.
+    #[must_use]
+    pub fn colour(self, colour: [u8; 3]) -> Self {
+        Self { colour: Some(colour), ..self }
+    }
+
+    /// Removes the particles after this much simulated time. By default they last for ever.
+    #[must_use]
+    pub fn lifetime(self, lifetime: Duration) -> Self {
+        Self { lifetime: Some(lifetime.as_secs_f64()), ..self }
+    }
 }
 
 /// What an obstacle does to a particle that reaches it.

@@ -1,9 +1,17 @@
 //! Shapes and regions, which share one syntax: `{ rect = [x0, y0, x1, y1], round = 0.1, rotate = "30 deg" }`.
 
+mod curves;
+mod grid;
+mod picture;
+mod svg;
+mod tiles;
+mod transform;
+
 use std::path::Path;
 
 use glam::DVec2;
 
+use self::transform::Fit;
 use super::node::{Node, Value};
 use crate::formats::bounds::Bounds;
 use crate::geometry::{Part, Shape, circle_points};
@@ -11,7 +19,7 @@ use crate::world::limits::MOST_EDGES;
 use crate::{Error, Result};
 
 /// Each kind of shape, and the keys that only it takes.
-const KINDS: [(&str, &[&str]); 7] = [
+const KINDS: [(&str, &[&str]); 10] = [
     ("rect", &[]),
     ("circle", &[]),
     ("capsule", &[]),
@@ -19,9 +27,10 @@ const KINDS: [(&str, &[&str]); 7] = [
     ("chain", &["thickness"]),
     ("ring", &["thickness"]),
     ("union", &[]),
+    ("svg", &["fit", "crop", "id"]),
+    ("png", &["fit", "solid", "smooth"]),
+    ("tiles", &["fit", "tile_size", "solid"]),
 ];
-/// In the order in which they apply.
-const CHANGES: [&str; 5] = ["scale", "round", "rotate", "about", "translate"];
 /// How far a flattened curve may stray, in radii of the smallest particle.
 const FLATNESS: f64 = 0.01;
 
@@ -50,15 +59,17 @@ impl Shapes<'_> {
 
     /// `zoom` is how much the unions round `node` will enlarge it.
     fn read_scaled(&mut self, node: &Node, zoom: f64) -> Result<Shape> {
-        if matches!(node.value, Value::List(_)) {
-            return self.union(node, zoom);
+        match &node.value {
+            Value::List(_) => return self.union(node, zoom),
+            Value::Shape(shape) => return check_size(node, shape.clone()),
+            _ => {}
         }
         let (kind, value) = kind_of(node)?;
-        let scale = node.optional("scale", scale)?.unwrap_or(DVec2::ONE);
+        let scale = transform::scale(node)?;
         let zoom = zoom * scale.abs().max_element();
         let tolerance = FLATNESS * self.least_radius / zoom;
         let thickness = node.number_or("thickness", Bounds::NOT_NEGATIVE, 0.0)?;
-        let mut shape = match kind {
+        let shape = match kind {
             "rect" => {
                 let [low, high] = corners(value)?;
                 Shape::rect(low.into(), high.into())
@@ -87,27 +98,14 @@ impl Shapes<'_> {
                 points.push(points[0]);
                 Ok(Part::new(points, false, thickness / 2.0).into())
             }
+            "svg" => Ok(svg::read(node, value, tolerance, self)?),
+            "png" => Ok(picture::read(node, value, self)?),
+            "tiles" => Ok(tiles::read(node, value)?),
             _ => Ok(self.union(value, zoom)?),
         }
         .map_err(|error| within(value, error))?;
 
-        let [low, high] = shape.corners();
-        let about = node.vector_or("about", low.midpoint(high))?;
-        if scale != DVec2::ONE {
-            shape = stretched(&shape, scale, about).ok_or_else(|| {
-                node.error("has rounded or thick parts, so its `scale` must be the same size along x and y")
-            })?;
-        }
-        if let Some(round) = node.get("round") {
-            shape = shape.rounded(round.number(Bounds::NOT_NEGATIVE)?).map_err(|error| within(round, error))?;
-        }
-        if let Some(angle) = node.optional("rotate", Node::angle)? {
-            shape = shape.rotated(angle, about.into());
-        }
-        if let Some(offset) = node.optional("translate", Node::vector)? {
-            shape = shape.translated(offset.into());
-        }
-        check_size(node, shape)
+        transform::apply(node, shape)
     }
 
     fn union(&mut self, node: &Node, zoom: f64) -> Result<Shape> {
@@ -118,14 +116,20 @@ impl Shapes<'_> {
             check_edges(item, edges)?;
             shapes.push(shape);
         }
-        check_size(node, Shape::union(shapes).merged())
+        check_size(node, Shape::union(shapes).merged().map_err(|error| within(node, error))?)
+    }
+
+    /// The bytes of the file that `node` names.
+    fn load(&self, node: &Node) -> Result<Vec<u8>> {
+        let bytes = super::file::read(&self.folder.join(node.text()?));
+        bytes.map_err(|error| node.error(format!("cannot be read: {error}")))
     }
 }
 
 /// The kind of shape that a table describes, and its value.
 fn kind_of(node: &Node) -> Result<(&'static str, &Node)> {
     let kinds = KINDS.map(|(kind, _)| kind);
-    let mut keys = [&kinds[..], &CHANGES].concat();
+    let mut keys = [&kinds[..], &transform::KEYS].concat();
     for key in KINDS.iter().flat_map(|(_, own)| *own) {
         keys.extend((!keys.contains(key)).then_some(key));
     }
@@ -149,8 +153,16 @@ fn check_size(node: &Node, shape: Shape) -> Result<Shape> {
     if shape.parts.is_empty() {
         return Err(node.error("is empty"));
     }
-    let far = |corner: &DVec2| corner.to_array().iter().any(|&value| Bounds::ANY.check(value).is_err());
-    if shape.corners().iter().any(far) { Err(node.error("reaches too far from the origin")) } else { Ok(shape) }
+    let is_far = |value: f64| Bounds::ANY.check(value).is_err();
+    if shape.edges().any(|([a, b], radius)| [a.x, a.y, b.x, b.y, radius].into_iter().any(is_far)) {
+        Err(node.error("has a coordinate that is not finite, or is beyond 1e30"))
+    } else {
+        Ok(shape)
+    }
+}
+
+fn too_detailed(node: &Node) -> Error {
+    node.error(format!("has too much detail: a scene holds at most {MOST_EDGES} edges"))
 }
 
 pub(super) fn check_edges(node: &Node, edges: usize) -> Result<()> {
@@ -178,24 +190,4 @@ fn points(node: &Node) -> Result<Vec<[f64; 2]>> {
     let items = node.items("a list of points, [[x, y], …]")?;
     check_edges(node, items.len().saturating_sub(1))?;
     items.iter().map(|item| Ok(item.vector()?.into())).collect()
-}
-
-fn scale(node: &Node) -> Result<DVec2> {
-    let scale = match node.value {
-        Value::List(_) => node.vector()?,
-        _ => DVec2::splat(node.number(Bounds::POSITIVE)?),
-    };
-    if scale.abs().min_element() < Bounds::POSITIVE.0 { Err(node.error("must not be 0")) } else { Ok(scale) }
-}
-
-/// A negative factor mirrors. There is none if a radius would have to differ along x and y.
-fn stretched(shape: &Shape, scale: DVec2, about: DVec2) -> Option<Shape> {
-    if scale.x.abs() != scale.y.abs() && shape.parts.iter().any(|part| part.radius > 0.0) {
-        return None;
-    }
-    let mut shape = shape.mapped(scale.x.abs(), |point| about + scale * (point - about));
-    if scale.x * scale.y < 0.0 {
-        shape.parts.iter_mut().for_each(|part| part.points.reverse());
-    }
-    Some(shape)
 }

@@ -1,5 +1,10 @@
 //! What a scene's keys become. `tests/scenes.rs` covers the messages for mistakes.
 
+mod drawings;
+#[cfg(feature = "cli")]
+mod schema;
+mod things;
+
 use std::f64::consts::PI;
 
 use glam::DVec2;
@@ -58,8 +63,14 @@ wind = { velocity = [7, 0], rate = 2 }
 drag = 0.125
 "#;
 
+const EVERY_THING: &str = include_str!("every-thing.toml");
+
+fn parse(text: &str, overrides: &Overrides) -> Result<Scene> {
+    Scene::parse("test", "test", text, Path::new(""), overrides)
+}
+
 fn every_key(overrides: Overrides) -> World {
-    Scene::parse("test", "test", EVERY_KEY, Path::new(""), &overrides).unwrap().world
+    parse(EVERY_KEY, &overrides).unwrap().world
 }
 
 #[test]
@@ -189,14 +200,15 @@ fn no_value_of_any_key_panics() {
             _ => {}
         }
     }
-    let mut keys = Vec::new();
-    paths(&Node::parse("test", EVERY_KEY).unwrap(), &mut keys);
     let values = "0 -1 1e-30 1e-9 1e9 1e30 -1e30 1e999 nan 99999999999999999999 é true [] [[]] [1,2] {} 2001-02-03";
-    for (key, value) in keys.iter().flat_map(|key| values.split(' ').map(move |value| (key, value))) {
-        let overrides = Overrides::default().set(format!("{key}={value}"));
-        match Scene::parse("test", "test", EVERY_KEY, Path::new(""), &overrides) {
-            Ok(scene) => assert!(scene.world.particles.iter().all(|p| DVec2::from(p.position).is_finite())),
-            Err(error) => assert!(["--set ", "test:"].iter().any(|start| error.to_string().starts_with(start))),
+    for text in [EVERY_KEY, EVERY_THING] {
+        let mut keys = Vec::new();
+        paths(&Node::parse("test", text).unwrap(), &mut keys);
+        for (key, value) in keys.iter().flat_map(|key| values.split(' ').map(move |value| (key, value))) {
+            match parse(text, &Overrides::default().set(format!("{key}={value}"))) {
+                Ok(scene) => assert!(scene.world.particles.iter().all(|p| DVec2::from(p.position).is_finite())),
+                Err(error) => assert!(["--set ", "test:"].iter().any(|start| error.to_string().starts_with(start))),
+            }
         }
     }
 }

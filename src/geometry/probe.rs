@@ -1,0 +1,101 @@
+//! Questions about a shape: what it holds, what it overlaps, where a ray meets it and which way its edges face.
+
+use glam::DVec2;
+
+use super::indexed::crossing;
+use super::{Indexed, Shape, nearest_on, segments_meet};
+
+/// A straight piece of a shape's outline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Facet {
+    /// In m. The shape is on the left of the way from the first to the second.
+    pub ends: [[f64; 2]; 2],
+    /// The unit vector that points straight out of the shape.
+    pub normal: [f64; 2],
+}
+
+impl Shape {
+    /// The lower left and upper right corners of the smallest box round it, in m.
+    pub fn bounds(&self) -> [[f64; 2]; 2] {
+        self.corners().map(Into::into)
+    }
+
+    /// Whether the point is in the shape or on its outline.
+    pub fn contains(&self, point: [f64; 2]) -> bool {
+        let point = DVec2::from(point);
+        let closed = self.parts.iter().filter(|part| part.closed).flat_map(|part| part.edges());
+        closed.map(|edge| crossing(edge, point)).sum::<i32>() != 0
+            || self.edges().any(|(edge, radius)| within(edge, [point; 2], radius))
+    }
+
+    /// Whether the two shapes share a point. Touching counts.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.overlaps_indexed(other, &Indexed::new(other))
+    }
+
+    pub(crate) fn overlaps_indexed(&self, other: &Self, index_of_other: &Indexed) -> bool {
+        self.edges().any(|(edge, radius)| index_of_other.touches(edge, radius))
+            || other.parts.iter().any(|part| self.contains(part.points[0].into()))
+    }
+
+    /// The straight pieces of the outline, with their normals. A chain or a capsule has one along each side of each of
+    /// its edges, and a circle has none. Each shape of a [union](Self::union) keeps all of its own.
+    pub fn facets(&self) -> Vec<Facet> {
+        let mut facets = Vec::new();
+        for part in &self.parts {
+            let backs = part.edges().filter(|_| !part.closed).map(|[a, b]| [b, a]);
+            facets.extend(part.edges().chain(backs).filter_map(|[a, b]| {
+                let normal = (a - b).perp().try_normalize()?;
+                Some(Facet { ends: [a, b].map(|end| (end + part.radius * normal).into()), normal: normal.into() })
+            }));
+        }
+        facets
+    }
+
+    /// How far along a unit `direction` a ray from outside first meets the shape, and the normal there.
+    pub(crate) fn cast(&self, origin: DVec2, direction: DVec2) -> Option<(f64, DVec2)> {
+        let hits = self.edges().flat_map(|([a, b], radius)| {
+            let ends = [a, b].map(|end| cast_at_disc(origin, direction, end, radius));
+            [cast_at_flank(origin, direction, [a, b], radius)].into_iter().chain(ends).flatten()
+        });
+        hits.min_by(|a, b| a.0.total_cmp(&b.0))
+    }
+}
+
+impl Indexed {
+    /// Whether the shape shares a point with an edge that is grown by a radius.
+    pub fn touches(&self, [a, b]: [DVec2; 2], radius: f64) -> bool {
+        let mut found = false;
+        self.edges.search([a.min(b), a.max(b)], radius, |&(edge, own)| {
+            found = within(edge, [a, b], radius + own);
+            if found { -1.0 } else { radius }
+        });
+        found || self.winding(a) != 0
+    }
+}
+
+/// Whether two edges come within `reach` of each other.
+fn within(first: [DVec2; 2], second: [DVec2; 2], reach: f64) -> bool {
+    let near = |edge, ends: [DVec2; 2]| ends.iter().any(|&end| end.distance(nearest_on(edge, end)) <= reach);
+    segments_meet(first, second) || (reach > 0.0 && (near(first, second) || near(second, first)))
+}
+
+/// Like [`Shape::cast`], for a disc. A ray that starts in it or on it misses.
+pub(crate) fn cast_at_disc(origin: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> Option<(f64, DVec2)> {
+    let offset = centre - origin;
+    let (along, aside) = (offset.dot(direction), direction.perp_dot(offset));
+    let half_chord = (aside.abs() <= radius).then(|| (radius * radius - aside * aside).sqrt())?;
+    let normal = (-half_chord * direction - aside * direction.perp()).normalize_or(-direction);
+    (along > half_chord).then_some((along - half_chord, normal))
+}
+
+/// Where a ray meets the straight side that faces it of an edge grown by a radius.
+fn cast_at_flank(origin: DVec2, direction: DVec2, [a, b]: [DVec2; 2], radius: f64) -> Option<(f64, DVec2)> {
+    let normal = (b - a).perp().try_normalize()?;
+    let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };
+    // Two edges get the same figure for the end that they share, so no ray slips between them.
+    let [from, to] = [a, b].map(|end| direction.perp_dot(end + radius * normal - origin));
+    let distance = (normal.dot(a - origin) + radius) / normal.dot(direction);
+    (from.min(to) <= 0.0 && from.max(to) >= 0.0 && from != to && distance >= 0.0).then_some((distance, normal))
+}

@@ -1,0 +1,28 @@
+//! Reads a scene, a drawing or a picture whole.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// Enough for a polygon of the most edges. Parsing takes some tens of times as much memory.
+const MOST_BYTES: u64 = 64 << 20;
+
+pub(super) fn check_size(bytes: u64) -> io::Result<()> {
+    if bytes > MOST_BYTES {
+        let message = format!("over the limit of {} MiB; many particles belong in an [[import]]", MOST_BYTES >> 20);
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+    }
+    Ok(())
+}
+
+pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
+    let read = || {
+        let (file, mut bytes) = (File::open(path)?, Vec::new());
+        check_size(file.metadata()?.len())?;
+        // A pipe has no length to ask for.
+        check_size(file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64).map(|()| bytes)
+    };
+    read().map_err(|source| Error::File { path: path.into(), source })
+}

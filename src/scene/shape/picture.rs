@@ -1,0 +1,110 @@
+//! The outlines of the opaque pixels of a PNG picture.
+
+use std::io::Cursor;
+
+use glam::{DVec2, IVec2};
+
+use super::grid::Grid;
+use super::{Fit, Shapes, too_detailed};
+use crate::Result;
+use crate::geometry::outlines::{self, FillRule};
+use crate::geometry::{Part, Shape, nearest_on};
+use crate::scene::node::Node;
+
+const MOST_PIXELS: u64 = 1 << 26;
+/// In pixels. Two straight runs at least this long meet at a real corner; shorter ones are steps of a slope.
+const SHORTEST_SIDE: f64 = 3.0;
+/// In pixels: how far an outline may move to lose points. Any less, and the noise of the steps would stay.
+const TOLERANCE: f64 = 0.7;
+/// Bounds the work of simplifying an outline that keeps splitting near its ends.
+const MOST_POINTS_IN_A_LINE: usize = 4096;
+
+/// `table` is the shape, and `file` its `png`.
+pub(super) fn read(table: &Node, file: &Node, shapes: &mut Shapes) -> Result<Shape> {
+    const SHADES: [&str; 3] = ["opaque", "dark", "light"];
+    let shade = SHADES[table.optional("solid", |node| node.choice("shade", &SHADES))?.unwrap_or(0)];
+    let name = file.text()?;
+    let grid = decode(&shapes.load(file)?, shade).map_err(|fault| file.error(format!("is {name}, which {fault}")))?;
+    if !grid.solid.contains(&true) {
+        return Err(file.error(format!("is {name}, which has no {shade} pixel")));
+    } else if shade == "opaque" && !grid.solid.contains(&false) {
+        let advice = "`solid = \"dark\"` or \"light\" picks pixels by their shade";
+        shapes.warnings.push(format!("{name}: no pixel is transparent, so it is one solid rectangle; {advice}"));
+    }
+    let smooth = table.flag_or("smooth", true)?;
+    let outline = |corners: Vec<IVec2>| {
+        let corners: Vec<_> = corners.into_iter().map(IVec2::as_dvec2).collect();
+        Part::new(if smooth { simplified(without_steps(&corners)) } else { corners }, true, 0.0)
+    };
+    let mut parts: Vec<_> = grid.outlines().ok_or_else(|| too_detailed(file))?.into_iter().map(outline).collect();
+    super::check_edges(file, parts.iter().map(|part| part.points.len()).sum())?;
+    if smooth {
+        // Outlines a pixel apart may now cross.
+        parts = outlines::filled(&parts, FillRule::Positive).map_err(|error| super::within(file, error))?;
+    }
+    let fit = Fit::read(table.require("fit")?, [DVec2::ZERO, grid.size.as_dvec2()])?;
+    Ok(Shape { parts }.mapped(1.0, |point| fit.place(point)))
+}
+
+/// A fault ends a sentence about the file.
+fn decode(bytes: &[u8], shade: &str) -> Result<Grid, String> {
+    let damaged = |error| format!("is not a sound PNG picture: {error}");
+    let mut decoder = png::Decoder::new(Cursor::new(bytes));
+    decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
+    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
+    if u64::from(width) * u64::from(height) > MOST_PIXELS {
+        return Err(format!("has {width} by {height} pixels, and the limit is {MOST_PIXELS} in all"));
+    }
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
+    let is_solid = |pixel: &[u8]| {
+        let (colour, alpha) = pixel.split_at(pixel.len() - 1);
+        let is_dark = || colour.iter().map(|&channel| usize::from(channel)).sum::<usize>() < 128 * colour.len();
+        alpha[0] >= 128 && (shade == "opaque" || is_dark() == (shade == "dark"))
+    };
+    let solid = pixels[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(is_solid).collect();
+    Ok(Grid { size: IVec2::new(frame.width as i32, frame.height as i32), solid })
+}
+
+/// Cuts each step of a staircase off, along the slope that the staircase stands for.
+fn without_steps(corners: &[DVec2]) -> Vec<DVec2> {
+    let count = corners.len();
+    let run = |index: usize| corners[(index + 1) % count] - corners[index % count];
+    // A run gives up half of itself at most, and little more than half of the next step: on a line they differ by 1.
+    let cut = |own: DVec2, next: DVec2| {
+        let length = if own.dot(next) > 0.0 { own.length().min(next.length() + 1.0) } else { 1.0 };
+        own / own.length() * length / 2.0
+    };
+    let mut points = Vec::new();
+    for (index, &corner) in corners.iter().enumerate() {
+        let [earlier, before, after, later] = [count - 2, count - 1, 0, 1].map(|offset| run(index + offset));
+        if before.length().min(after.length()) >= SHORTEST_SIDE {
+            points.push(corner);
+        } else {
+            points.extend([corner - cut(before, later), corner + cut(after, earlier)]);
+        }
+    }
+    points
+}
+
+/// The method of Douglas and Peucker, on a loop. A speck that it would erase is kept as it is.
+fn simplified(mut points: Vec<DVec2>) -> Vec<DVec2> {
+    // The point farthest from any other is a corner, if there are corners.
+    let first = points[0];
+    let farthest = (0..points.len()).max_by(|&a, &b| points[a].distance(first).total_cmp(&points[b].distance(first)));
+    points.rotate_left(farthest.unwrap_or(0));
+    points.push(points[0]);
+    let (mut kept, mut lines) = (Vec::new(), vec![(0, points.len() - 1)]);
+    while let Some((from, to)) = lines.pop() {
+        let error = |index: usize| points[index].distance(nearest_on([points[from], points[to]], points[index]));
+        let worst = (from + 1..to.min(from + MOST_POINTS_IN_A_LINE)).map(|index| (error(index), index));
+        match worst.max_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((error, index)) if error > TOLERANCE || to - from > MOST_POINTS_IN_A_LINE => {
+                lines.extend([(index, to), (from, index)]);
+            }
+            _ => kept.push(points[from]),
+        }
+    }
+    if kept.len() < 4 && points.len() <= 9 || kept.len() < 3 { points } else { kept }
+}
