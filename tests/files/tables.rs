@@ -41,6 +41,8 @@ fn other_spellings_read_the_same() {
         CLEAN.replace(',', "\t").trim_end().into(),
         CLEAN.replace(',', " , "),
         CLEAN.replace(',', "|"),
+        CLEAN.replace(',', "\u{a0}"),
+        CLEAN.replace("vy\n", "vy\nm,m,[m],m/s,(m/s)\n"),
         CLEAN.replace('-', "−"),
         format!("\u{feff}{};;;;\n", CLEAN.replace(',', ";").replace('.', ",").to_uppercase()),
         format!("Beads, 3 May 2024\nx y and radius are in metres\n\n{CLEAN}# the end\n"),
@@ -83,6 +85,8 @@ fn mistakes_are_named_by_row_and_column() {
         ("x,y,radius,X\n1,1,1,1\n", "`x` and `X`"),
         ("x,y,radius,diameter\n1,1,1,2\n", "both radius and diameter"),
         ("x,radius\n1,1\n", "column `y` is missing"),
+        ("x,y,radius\nm,m,mm\n1,1,1\n", "row 2, column `x` holds `m`"),
+        ("x,y,radius\n1,\x1b[0m,1\n", "holds `\\u{1b}[0m`"),
         ("1,1,1\n", "no header"),
         ("", "no header"),
     ] {

@@ -93,6 +93,14 @@ impl Columns {
         super::ignored(&unread.map(|(title, _)| title.as_str()).collect::<Vec<_>>())
     }
 
+    /// Whether a row only gives the columns' SI units, as Origin and data loggers write below the header.
+    pub fn are_units<'a>(&self, cells: impl Iterator<Item = &'a str>) -> bool {
+        let units = self.0.iter().map(|(_, column)| KNOWN.iter().find(|known| Some(known.0) == *column));
+        let pairs = units.zip(cells).filter_map(|(known, cell)| Some((known?.1, cell.trim_matches(['(', ')', '[', ']']))));
+        let pairs: Vec<_> = pairs.filter(|(unit, _)| !unit.is_empty()).collect();
+        !pairs.is_empty() && pairs.iter().all(|(unit, cell)| unit == cell)
+    }
+
     /// Orders candidates: a complete one first, then by its share of known columns.
     pub fn rank(&self) -> (bool, usize) {
         let known = self.0.iter().filter(|(_, column)| column.is_some()).count();

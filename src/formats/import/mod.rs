@@ -86,15 +86,18 @@ pub(crate) fn is_particle_file(path: &Path) -> bool {
 /// NumPy's files are known by their extension. LAMMPS's have no fixed one, and are known by their first lines.
 pub(crate) fn read(path: &Path, materials: &[&str]) -> Result<Import> {
     let mut materials = Materials::new(materials);
+    // A message quotes the file, which must not get to drive the terminal.
+    let plain = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
+    let named = |text: &str| format!("{}: {}", path.display(), text.chars().map(plain).collect::<String>());
     let mut import = read_unnamed(path, &mut materials).map_err(|fault| match fault {
-        Fault::Content(message) => Error::Input(format!("{}: {message}", path.display())),
+        Fault::Content(message) => Error::Input(named(&message)),
         Fault::System(source) => Error::File { path: path.into(), source },
     })?;
     if import.rows.is_empty() {
         import.warnings.push("there are no rows below the header".into());
     }
     import.warnings.extend(materials.warning());
-    import.warnings.iter_mut().for_each(|warning| *warning = format!("{}: {warning}", path.display()));
+    import.warnings.iter_mut().for_each(|warning| *warning = named(warning));
     Ok(Import { materials: materials.into_names(), ..import })
 }
 

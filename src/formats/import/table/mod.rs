@@ -24,10 +24,10 @@ fn records(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes())
 }
 
-/// The trimmed cells of a record. Where spaces separate cells, a run of spaces and tabs is one separator.
+/// The trimmed cells of a record. Where spaces separate cells, any run of white space is one separator.
 fn cells(record: &StringRecord, delimiter: u8) -> impl Iterator<Item = &str> {
     let spaced = delimiter == b' ';
-    let cells = record.iter().flat_map(move |cell| cell.split(move |c| spaced && c == '\t'));
+    let cells = record.iter().flat_map(move |cell| cell.split(move |c: char| spaced && c.is_whitespace()));
     cells.map(str::trim).filter(move |cell| !spaced || !cell.is_empty())
 }
 
@@ -63,7 +63,8 @@ impl RowReader<'_> {
             line += line_ends(&body[counted..start]);
             counted = start;
             let is_blank = cells(&record, self.header.delimiter).all(str::is_empty);
-            if is_blank || is_comment(&body[start..]) {
+            let is_units = rows.is_empty() && self.header.columns.are_units(cells(&record, self.header.delimiter));
+            if is_blank || is_units || is_comment(&body[start..]) {
                 continue;
             }
             if rows.len() == MOST_PARTICLES {
