@@ -26,6 +26,7 @@ pub mod cli;
 mod cpu;
 mod engine;
 mod error;
+mod event;
 mod formats;
 mod geometry;
 mod gpu;
@@ -36,8 +37,8 @@ mod options;
 #[cfg(feature = "cli")]
 mod render;
 mod scene;
+mod scenery;
 mod simulation;
-mod start;
 mod steer;
 #[cfg(feature = "cli")]
 mod unwrap;
@@ -47,10 +48,11 @@ mod world;
 
 pub use broad::BroadPhase;
 pub use error::{Error, Result};
+pub use event::{Event, EventFilter, EventKind, Party, Side};
 pub use geometry::{Facet, Pose, Shape};
-pub use measurement::{Measurement, SpeedBin};
+pub use measurement::{Measurement, ObstacleMeasurement, SpeedBin};
 pub use options::{Backend, Options};
 pub use scene::{Keys, Overrides, Scene, Setting};
-pub use simulation::Simulation;
+pub use simulation::{ContactForce, Simulation, Snapshot};
 pub use world::Particle;
 pub use world::things::Traits;

@@ -1,8 +1,8 @@
 //! A frame's measurements, in SI units.
 
-use crate::steer::Survey;
+use crate::scenery::ledger::{Account, TWIST_COARSENING};
+use crate::simulation::Run;
 use crate::world::tally::{Counter, Sum, Tally};
-use crate::world::units::Units;
 
 /// What was measured over one frame and at its end. The values are the same on every back end, to the last bit.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,6 +38,35 @@ pub struct Measurement {
     pub capped: u64,
     /// The bins of the speed histogram that are not empty, slowest first. Eight bins span a doubling.
     pub speeds: Vec<SpeedBin>,
+    /// The particles that emitters and the library have added so far. `count` is the scene's own, plus these, less
+    /// `removed`.
+    pub emitted: u64,
+    /// The particles that have left so far, by any way.
+    pub removed: u64,
+    /// The particles that emitters owe, for want of room.
+    pub backlog: u64,
+    /// How often in the frame a particle with no room left was forced through an obstacle.
+    pub crushed: u64,
+    /// One for each name that obstacles, sensors and sinks have, in the order of the scene.
+    pub obstacles: Vec<ObstacleMeasurement>,
+    /// The total so far of each counter that rules name, in the order of the scene.
+    pub counters: Vec<i64>,
+}
+
+/// What was measured of all the obstacles that share a name.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ObstacleMeasurement {
+    /// As the scene gives it.
+    pub name: String,
+    /// The force on them, in N, averaged over the frame.
+    pub force: [f64; 2],
+    /// The torque on each about its own pivot, summed, in N·m, anticlockwise.
+    pub torque: f64,
+    /// The particles that have entered a sensor or a sink so far.
+    pub entered: u64,
+    /// The particles that overlap a sensor as the frame ends.
+    pub inside: u64,
 }
 
 /// One bar of a speed histogram.
@@ -54,14 +83,9 @@ pub struct SpeedBin {
 
 impl Measurement {
     /// `before` is the tally of the frame before, or the same one for frame 0.
-    pub(crate) fn new(
-        frame: u64,
-        substeps: u32,
-        tally: &Tally,
-        before: &Tally,
-        survey: &Survey,
-        units: &Units,
-    ) -> Self {
+    pub(crate) fn new(frame: u64, substeps: u32, [tally, before]: [&Tally; 2], run: &Run) -> Self {
+        let Run { world, units, books, steering, .. } = run;
+        let survey = &steering.survey;
         let sum = |sum: Sum| tally.sum(sum as usize);
         let (momentum, frame_time) = (units.mass * units.speed(), survey.frame_time);
         let energy = momentum * units.speed();
@@ -70,7 +94,29 @@ impl Measurement {
         let force = |index: usize| tally.sum(Sum::WallImpulse as usize + index) * momentum / (frame_time * units.time);
         let bins = tally.speed_counts().iter().enumerate().filter(|(_, count)| **count > 0);
         let speed_at = |bin| Tally::speed_at(bin) * units.speed();
+        let per_part = momentum / (frame_time * units.time * f64::from(steering.params.impulse_parts));
+        let obstacle = |(index, name): (u32, &String)| {
+            let posted = |account: Account| tally.posted(account.word(index));
+            ObstacleMeasurement {
+                name: name.clone(),
+                force: [Account::ImpulseX, Account::ImpulseY].map(|account| posted(account) as f64 * per_part),
+                torque: posted(Account::Twist) as f64 * per_part * f64::from(TWIST_COARSENING) * units.length,
+                entered: books.entered[index as usize],
+                inside: posted(Account::Inside) as u64,
+            }
+        };
+        let owed = world
+            .emitters
+            .iter()
+            .zip(&books.emitted)
+            .map(|(emitter, &made)| emitter.due(frame, world.frame_rate).saturating_sub(made));
         Self {
+            emitted: (books.next_id - books.initial).into(),
+            removed: books.removed,
+            backlog: owed.fold(0, u64::saturating_add),
+            crushed: tally.get(Counter::Crushed),
+            obstacles: (0..).zip(&world.names).map(obstacle).collect(),
+            counters: books.counters.clone(),
             frame,
             time: frame as f64 * frame_time * units.time,
             count: tally.get(Counter::Alive),

@@ -1,7 +1,7 @@
 //! How to run a scene. No option changes a result.
 
 use crate::gpu::device::{self, Gpu, is_software};
-use crate::{BroadPhase, Result};
+use crate::{BroadPhase, EventFilter, Result};
 
 /// Where a simulation runs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +41,7 @@ pub struct Options {
     pub(crate) backend: Backend,
     pub(crate) broad_phase: BroadPhase,
     pub(crate) measure: bool,
+    pub(crate) events: Option<EventFilter>,
 }
 
 impl Options {
@@ -60,5 +61,12 @@ impl Options {
     #[must_use]
     pub fn measure(self, measure: bool) -> Self {
         Self { measure, ..self }
+    }
+
+    /// Keeps the [`Event`](crate::Event)s that pass a filter until they are taken. Off by default: it costs a third pass
+    /// in every substep, and a GPU then has only one frame queued.
+    #[must_use]
+    pub fn events(self, filter: EventFilter) -> Self {
+        Self { events: Some(filter), ..self }
     }
 }

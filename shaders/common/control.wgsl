@@ -19,12 +19,14 @@ struct Plan {
     most_pairs: u32,
     // A longer list stops the rebuild, so that the host can give fast particles less room.
     longest_allowed: u32,
+    machine_room: f32,
+    most_records: u32,
 }
 
 struct Control {
     // The first tick that the lists do not cover.
     valid_until: atomic<u32>,
-    // Nonzero once a rebuild has failed.
+    // Nonzero once a rebuild has failed, or the records need taking.
     failed: atomic<u32>,
     // Nonzero if the driver ended a loop early.
     cut_short: atomic<u32>,
@@ -37,7 +39,10 @@ struct Control {
     // Of the last rebuild that succeeded.
     listed_pairs: atomic<u32>,
     listed_longest: atomic<u32>,
-    // Shards of 64-bit words, low half first.
+    // The vacant slots found for a frame's births, and the records of its events.
+    vacant: atomic<u32>,
+    records: atomic<u32>,
+    // 64-bit words, low half first: the shards, and then the ledger.
     tally: array<atomic<u32>>,
 }
 

@@ -15,18 +15,21 @@ struct Bound {
     id: u32,
 }
 
-const MATERIAL_MASK: u32 = 0x3ffu;
+const KIND_MASK: u32 = 0x3ffu;
 const IN_DEBT: u32 = 0x80000000u;
 const DEBT_PARTS: f32 = 8192.0;
 const MOST_DEBT: u32 = 0x7fffu;
 const UNCROWDED: u32 = 0x40c00000u >> 21u;
-// A neighbour of this number or more is the wall on side `neighbour − WALL`.
+// A neighbour is a slot, or FEATURE plus the number of a feature, or WALL plus a side.
+const FEATURE: u32 = 0x08000000u;
 const WALL: u32 = 0x0ffffff0u;
+// Every id is less, so a feature or a wall with these bits set sorts after every particle.
+const PAST_IDS: u32 = 0x70000000u;
 // Bounds overlap if they would when this much larger.
 const PAIR_SLACK: f32 = 1.0001;
 
 fn is_gone(disc: Disc) -> bool { return disc.radius == 0.0; }
-fn material_of(disc: Disc) -> u32 { return disc.status & MATERIAL_MASK; }
+fn kind_of(disc: Disc) -> u32 { return disc.status & KIND_MASK; }
 fn crowding_of(disc: Disc) -> u32 { return (disc.status >> 10u) & 0x3fu; }
 
 fn load_of(disc: Disc) -> f32 {
@@ -38,7 +41,7 @@ fn with_support(disc: Disc, crowd: f32, load: f32) -> u32 {
     let fresh = min(rounded_up - UNCROWDED, 0x3fu);
     let before = crowding_of(disc);
     let crowding = select(fresh, before, fresh < before && fresh + 2u >= before && crowd > 4.0);
-    return material_of(disc) | (crowding << 10u) | (bitcast<u32>(load) & 0x7fff0000u);
+    return kind_of(disc) | (crowding << 10u) | (bitcast<u32>(load) & 0x7fff0000u);
 }
 
 fn with_debt(status: u32, parts: u32) -> u32 { return (status & 0xffffu) | (parts << 16u) | IN_DEBT; }

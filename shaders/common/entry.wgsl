@@ -7,9 +7,12 @@ struct Memory {
     roll: f32,
 }
 
+// In the word of the neighbour: the contact is watched, and has begun and not ended.
+const ACTIVE: u32 = 0x80000000u;
+
 fn entry_word(entry: u32) -> u32 { return entry * select(2u, 4u, GRIP); }
 
-fn neighbour_at(entry: u32) -> u32 { return entries[entry_word(entry)]; }
+fn neighbour_at(entry: u32) -> u32 { return entries[entry_word(entry)] & select(0xffffffffu, ~ACTIVE, WATCH); }
 
 fn memory_at(entry: u32) -> Memory {
     let at = entry_word(entry);

@@ -34,6 +34,12 @@ struct Params {
     wall_material: u32,
     field_count: u32,
     measure: u32,
+    filtered: u32,
+    bounces: u32,
+    watched: u32,
+    event_layers: u32,
+    release_gap: f32,
+    impulse_parts: f32,
     fields: array<Field, 16>,
 }
 
@@ -44,6 +50,10 @@ override PERIODIC: bool;
 override FIELDS: bool;
 override GRIP: bool;
 override MEASURE: bool;
+override SOLIDS: bool;
+override MACHINES: bool;
+override FILTERS: bool;
+override WATCH: bool;
 
 // `to − start`, or the way round a periodic axis if that is shorter.
 fn shortest_offset(start: vec2i, to: vec2i) -> vec2i {

@@ -13,6 +13,9 @@ const DEEPEST_OVERLAP: u32 = 9u;
 const TESTED: u32 = 10u;
 const RESTLESS: u32 = 11u;
 const GLIDING: u32 = 12u;
+const REMOVED: u32 = 13u;
+const CRUSHED_THROUGH: u32 = 14u;
+const UNREPORTED: u32 = 15u;
 
 const TRANSLATION: u32 = 0u;
 const ROTATION: u32 = 1u;
@@ -35,8 +38,9 @@ var<private> shard_start: u32;
 
 fn choose_shard(thread: Thread) { shard_start = (group_index(thread) % SHARDS) * TALLY_WORDS; }
 
-fn add_to_word(word: u32, low: u32, high: u32) {
-    let at = 2u * (shard_start + word);
+fn add_to_word(word: u32, low: u32, high: u32) { add_at(2u * (shard_start + word), low, high); }
+
+fn add_at(at: u32, low: u32, high: u32) {
     let carried = high + u32(atomicAdd(&control.tally[at], low) > ~low);
     if carried != 0u {
         atomicAdd(&control.tally[at + 1u], carried);
@@ -57,5 +61,25 @@ fn add_to_sum(sum: u32, value: f32) {
         let negative = value < 0.0;
         let word = FIRST_SUM + sum * SUM_BINS + (exponent >> 3u);
         add_to_word(word, select(amount, 0u - amount, negative), select(0u, 0xffffffffu, negative));
+    }
+}
+
+// Where the low half of a word of the ledger is.
+fn ledger_place(word: u32) -> u32 { return 2u * (SHARDS * TALLY_WORDS + word); }
+
+fn post(word: u32, amount: i32) {
+    if amount != 0 {
+        add_at(ledger_place(word), bitcast<u32>(amount), select(0u, 0xffffffffu, amount < 0));
+    }
+}
+
+// Adds the nearest whole number of parts to a word of the ledger.
+fn post_parts(word: u32, value: f32, parts: f32) {
+    let amount = min(add(mul(abs(value), parts), 0.5), 0x1p62f);
+    let high = floor(mul(amount, 0x1p-32f));
+    let halves = vec2u(u32(sub(amount, mul(high, 0x1p32f))), u32(high));
+    if any(halves != vec2u(0u)) {
+        let signed_halves = select(halves, vec2u(0u - halves.x, ~halves.y + u32(halves.x == 0u)), value < 0.0);
+        add_at(ledger_place(word), signed_halves.x, signed_halves.y);
     }
 }

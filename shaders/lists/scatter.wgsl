@@ -31,7 +31,7 @@ fn count_neighbours(thread: Thread) {
     }
     let pair = pairs[index];
     var longest = atomicAdd(&starts[pair.x], 1u);
-    if pair.y < WALL {
+    if pair.y < FEATURE {
         longest = max(longest, atomicAdd(&starts[pair.y], 1u));
     }
     // The host cares only for long lists, and short ones would all wait on this address.
@@ -48,8 +48,8 @@ fn scatter_neighbours(thread: Thread) {
         return;
     }
     let pair = pairs[index];
-    var id = pair.y;
-    if pair.y < WALL {
+    var id = pair.y | PAST_IDS;
+    if pair.y < FEATURE {
         id = bounds[pair.y].id;
         ids[atomicSub(&starts[pair.y], 1u) - 1u] = bounds[pair.x].id;
     }

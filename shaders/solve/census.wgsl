@@ -51,13 +51,16 @@ fn count_particle(slot: u32) {
             continue;
         }
         let neighbour = neighbour_at(entry);
+        if SOLIDS && MEASURE && neighbour >= FEATURE && neighbour < WALL {
+            count_if_inside(me, feature_of(neighbour));
+        }
         let overlap = overlap_with(me, neighbour);
         if overlap <= 0.0 {
             continue;
         }
         if spring != 0.0 {
             supported = true;
-            on_grains |= neighbour < WALL;
+            on_grains |= neighbour < FEATURE;
             spin_matters |= memory.slip != 0.0 || memory.roll != 0.0;
         }
         if spring > 0.0 {
@@ -66,7 +69,7 @@ fn count_particle(slot: u32) {
         } else if spring < 0.0 && overlap > WEDGED_OVERLAP {
             atomicAdd(&counts[WEDGED], 1u);
         }
-        if MEASURE && neighbour < WALL {
+        if MEASURE && neighbour < FEATURE {
             atomicAdd(&counts[OVERLAPS], 1u);
             atomicMax(&counts[DEEPEST_OVERLAP], bitcast<u32>(overlap));
             overlaps = add(overlaps, overlap);
@@ -93,8 +96,17 @@ fn count_particle(slot: u32) {
         add_to_sum(MOMENTUM_Y, mul(me.mass, me.velocity.y));
         add_to_sum(OVERLAP, overlaps);
     }
-    if end - starts[slot] > LIST_TO_CHECK {
+    if SOLIDS || end - starts[slot] > LIST_TO_CHECK {
         check_loops();
+    }
+}
+
+// Counts a particle that overlaps a named sensor.
+fn count_if_inside(me: Disc, feature: Feature) {
+    let solid = solid_at(feature.solid);
+    if feature.form == ZONE && solid.name != NONE && !solid.is_sink && concerns(feature.solid, me) {
+        let is_inside = enter(place(me.position, feature), vec2f(0.0), vec2f(0.0), me.radius).time < NEVER;
+        post(solid.name * ACCOUNT_WORDS + INSIDE, i32(is_inside));
     }
 }
 
@@ -103,10 +115,18 @@ fn overlap_with(me: Disc, neighbour: u32) -> f32 {
     if neighbour >= WALL {
         return mul(-wall_gap(me, neighbour - WALL), reciprocal(mul(2.0, me.radius)));
     }
+    if SOLIDS && neighbour >= FEATURE {
+        let feature = feature_of(neighbour);
+        let placed = place(me.position, feature);
+        if !blocks(feature, me) || joined(placed, me.radius).amount > 0.0 {
+            return 0.0;
+        }
+        return mul(-nearest(placed, me.radius).amount, reciprocal(mul(2.0, me.radius)));
+    }
     let other = discs[neighbour];
     let distance_squared = square2(separation(me.position, other.position));
     let touch = add(me.radius, other.radius);
-    if distance_squared >= square(touch) || is_gone(other) {
+    if distance_squared >= square(touch) || is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
         return 0.0;
     }
     let between = mul(distance_squared, inverse_root(max(distance_squared, TINY_SQUARE)));

@@ -116,6 +116,7 @@ fn shove(touch: Touch, excess: f32) -> vec2f {
 struct Blow {
     impulse: vec2f,
     twist: f32,
+    push: f32,
 }
 
 fn blow_of(normal: vec2f, velocity: vec2f, rims: f32, per_mass: f32, surface: Surface) -> Blow {
@@ -125,5 +126,5 @@ fn blow_of(normal: vec2f, velocity: vec2f, rims: f32, per_mass: f32, surface: Su
     let sticking = mul(mul(mass, sub(dot2(velocity, perp(normal)), rims)), 1.0 / 3.0);
     let limit = mul(surface.friction, push);
     let twist = min(max(sticking, -limit), limit);
-    return Blow(sub2(scale(perp(normal), twist), scale(normal, push)), twist);
+    return Blow(sub2(scale(perp(normal), twist), scale(normal, push)), twist, push);
 }

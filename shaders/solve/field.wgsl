@@ -10,16 +10,16 @@ fn acceleration(disc: Disc, span: f32) -> vec2f {
     if !FIELDS {
         return params.gravity;
     }
-    let place = add2(scale(real2(disc.position), params.step), scale(disc.velocity, mul(0.5, span)));
+    let spot = add2(scale(real2(disc.position), params.step), scale(disc.velocity, mul(0.5, span)));
     var total = params.gravity;
     var drag = vec2f(0.0);
     var rate = 0.0;
     for (var index = 0u; index < params.field_count; index++) {
         let field = params.fields[index];
-        if !holds(field, place) {
+        if !holds(field, spot) {
             continue;
         }
-        let inward = sub2(field.vector, place);
+        let inward = sub2(field.vector, spot);
         let softened = add(square2(inward), field.softening_squared);
         if field.kind == ATTRACTOR {
             let inverse = inverse_root(softened);
@@ -36,22 +36,22 @@ fn acceleration(disc: Disc, span: f32) -> vec2f {
     return snap2(add2(total, scale(drag, mul(half_step, reciprocal(add(1.0, mul(x, half_step)))))));
 }
 
-fn holds(field: Field, place: vec2f) -> bool {
+fn holds(field: Field, spot: vec2f) -> bool {
     if field.region_kind == IN_RECT {
-        return all(place >= field.region.xy) && all(place <= field.region.zw);
+        return all(spot >= field.region.xy) && all(spot <= field.region.zw);
     }
-    return field.region_kind == EVERYWHERE || square2(sub2(place, field.region.xy)) <= field.region.z;
+    return field.region_kind == EVERYWHERE || square2(sub2(spot, field.region.xy)) <= field.region.z;
 }
 
 // The potential per mass of gravity and of the attractors that have no region; zero at the lower left corner.
 fn potential(disc: Disc) -> f32 {
-    let place = scale(real2(disc.position), params.step);
-    var total = -dot2(params.gravity, place);
+    let spot = scale(real2(disc.position), params.step);
+    var total = -dot2(params.gravity, spot);
     for (var index = 0u; FIELDS && index < params.field_count; index++) {
         let field = params.fields[index];
         if field.kind == ATTRACTOR && field.region_kind == EVERYWHERE {
             let at_corner = inverse_root(add(square2(field.vector), field.softening_squared));
-            let here = inverse_root(add(square2(sub2(field.vector, place)), field.softening_squared));
+            let here = inverse_root(add(square2(sub2(field.vector, spot)), field.softening_squared));
             total = add(total, mul(field.strength, sub(at_corner, here)));
         }
     }

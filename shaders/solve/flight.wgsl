@@ -1,7 +1,5 @@
 // A particle's path through a substep in which it has a candidate. Twin of `src/cpu/flight.rs`.
 
-const MOST_BOUNCES: u32 = 16u;
-
 // All zero, it is a wall: still, and of no inverse mass.
 struct Flight {
     disc: Disc,
@@ -18,9 +16,9 @@ fn flight_of(slot: u32) -> Flight {
     let start = discs[slot];
     let gathered = next[slot];
     let span = span_of(start);
-    let travel = add2(scale(add2(start.velocity, gathered.velocity), mul(0.5, span)), candidates[slot].shift);
+    let travel = add2(scale(add2(start.velocity, gathered.velocity), mul(0.5, span)), candidate_at(slot).shift);
     let pull = acceleration(start, span);
-    return Flight(gathered, start.velocity, travel, pull, span, reciprocal(start.mass), candidates[slot].time);
+    return Flight(gathered, start.velocity, travel, pull, span, reciprocal(start.mass), candidate_at(slot).time);
 }
 
 fn kick(flight: ptr<function, Flight>, impulse: vec2f, twist: f32, time: f32) {
@@ -49,14 +47,20 @@ fn is_fast(flight: Flight, choice: u32) -> bool {
 fn land(slot: u32, path: Flight, struck: bool) {
     var flight = path;
     var left = mul(sub(1.0, flight.swept), flight.span);
-    let choice = choices[slot];
+    let choice = notes[slot];
+    var flown = false;
     if (choice & JAMMED) != 0u {
         coast(&flight, -left);
     } else if is_long(scale(flight.disc.velocity, left), flight.disc.radius) && is_unswept(flight, choice, left) {
         coast(&flight, -left);
         let allowed = add(mul(1.001, rough_length(flight.first_velocity)), mul(rough_length(flight.pull), flight.span));
         if struck && (choice & LONE) != 0u && square2(flight.disc.velocity) <= square(allowed) {
-            left = fly_between_walls(&flight, left, select(0u, MOST_BOUNCES, (choice & PARTNER) >= WALL));
+            var clear = 1.0;
+            if SOLIDS {
+                clear = clear_share(flight, features_of(slot), left);
+            }
+            left = fly_between_walls(&flight, left, clear, select(0u, params.bounces, (choice & PARTNER) >= WALL));
+            flown = true;
         }
     } else {
         left = 0.0;
@@ -70,6 +74,9 @@ fn land(slot: u32, path: Flight, struck: bool) {
         count(DELAYED, u32(owed > add(most, 1.0)));
         flight.disc.status = with_debt(flight.disc.status, u32(min(owed, most)));
     }
+    if SOLIDS && !flown {
+        flight.travel = confine(discs[slot], features_of(slot), flight.travel);
+    }
     store(slot, advance(flight.disc, flight.travel));
 }
 
@@ -80,11 +87,27 @@ fn coast(flight: ptr<function, Flight>, time: f32) {
     flight.disc.velocity = add2(flight.disc.velocity, gain);
 }
 
-// Flies on with no particle in reach. Returns the time still left at a bounce too many.
-fn fly_between_walls(flight: ptr<function, Flight>, time_left: f32, bounces: u32) -> f32 {
+// The share of the time `left` for which the particle can fly on before it hits an obstacle.
+fn clear_share(flight: Flight, features: vec2u, left: f32) -> f32 {
+    let disc = flight.disc;
+    var first = 1.0;
+    for (var entry = features.x; entry < features.y; entry++) {
+        let feature = feature_of(neighbour_at(entry));
+        if blocks(feature, disc) {
+            let placed = place(disc.position, feature);
+            let seen = seen_after(placed, sub2(flight.travel, scale(placed.velocity, max(sub(params.h, left), 0.0))));
+            let velocity = sub2(disc.velocity, placed.velocity);
+            first = min(first, sweep_feature(seen, disc.radius, velocity, flight.pull, left, params.rest_speed, true).time);
+        }
+    }
+    return first;
+}
+
+// Flies on with no particle in reach. Returns the time still left at an obstacle or at a bounce too many.
+fn fly_between_walls(flight: ptr<function, Flight>, time_left: f32, clear: f32, bounces: u32) -> f32 {
     var left = time_left;
     for (var bounce = 0u; bounce <= bounces; bounce++) {
-        var first = 1.0;
+        var first = clear;
         var wall = NOBODY;
         for (var side = 0u; side < 4u; side++) {
             if (params.walls & (1u << side)) != 0u {
@@ -108,6 +131,7 @@ fn fly_between_walls(flight: ptr<function, Flight>, time_left: f32, bounces: u32
         let blow = blow_of(wall_normal(wall), -disc.velocity, disc.rim, flight.per_mass, wall_surface(disc));
         kick(flight, blow.impulse, blow.twist, 1.0);
         count_wall_impulse(wall, blow.impulse);
+        count(UNREPORTED, u32(params.event_layers != 0u));
     }
     return left;
 }

@@ -3,6 +3,78 @@
 
 const JAM_DEPTH: f32 = 0.4;
 
+// A particle's sums and its earliest hit so far.
+struct Gatherer {
+    total: Support,
+    virial: f32,
+    bulk: f32,
+    hits: u32,
+    jammed: bool,
+    urgent: bool,
+    partner: u32,
+    earliest: Hit,
+    held: Support,
+}
+
+// Adds one contact, and returns its support.
+fn take(sums: ptr<function, Gatherer>, meeting: Meeting, neighbour: u32, memory: Memory) -> Support {
+    let is_hit = meeting.hit.time < NEVER;
+    var given = Support();
+    if meeting.touching && !meeting.fleeting {
+        var touch = meeting.touch;
+        if is_hit {
+            touch.surface.rolling = 0.0;
+        }
+        var recalled = Memory();
+        if meeting.joined {
+            recalled = memory;
+        }
+        given = support(touch, recalled, select(1.0, params.rescale, tick.substep == 0u));
+        sums.total.push = add(sums.total.push, given.push);
+        sums.total.impulse = add2(sums.total.impulse, given.impulse);
+        sums.total.twist = add(sums.total.twist, given.twist);
+        sums.total.shove = add2(sums.total.shove, given.shove);
+        sums.virial = add(sums.virial, mul(given.push, meeting.arm));
+        sums.bulk = add(sums.bulk, meeting.lighter);
+    }
+    if is_hit {
+        given.memory = Memory();
+        sums.hits++;
+        sums.urgent |= meeting.urgent;
+        let deep = meeting.touching && meeting.touch.depth > mul(JAM_DEPTH, meeting.touch.smaller_radius);
+        if deep && meeting.joined && neighbour < FEATURE {
+            sums.jammed |= is_ploughing(mul(-dot2(meeting.touch.velocity, meeting.hit.normal), params.h), meeting.arm);
+        }
+        if meeting.hit.time < sums.earliest.time {
+            sums.partner = neighbour;
+            sums.earliest = meeting.hit;
+            sums.held = given;
+        }
+    }
+    return given;
+}
+
+// Obstacles come last, since their features are merged first.
+fn take_solids(sums: ptr<function, Gatherer>, me: Disc, features: vec2u, pull: vec2f, span: f32) {
+    for (var entry = features.x; entry < features.y; entry++) {
+        meet_feature(me, entry, pull, span);
+    }
+    for (var entry = features.x; entry < features.y; entry++) {
+        let memory = memory_at(entry);
+        if memory.spring != 0.0 {
+            recall(me, entry, memory);
+            remember(entry, memory, Memory());
+        }
+    }
+    for (var index = 0u; index < patch_count; index++) {
+        let merged = patches[index];
+        let placed = place(me.position, feature_of(neighbour_at(merged.entry)));
+        let given = take(sums, patch_meeting(merged, me, placed, pull, span), merged.struck, merged.memory);
+        count_solid_impulse(me, placed, given.impulse, given.twist, vec2f(0.0));
+        remember(merged.entry, Memory(), given.memory);
+    }
+}
+
 @compute @workgroup_size(GROUP_SIZE)
 fn gather(thread: Thread) {
     let slot = thread_index(thread);
@@ -13,23 +85,15 @@ fn gather(thread: Thread) {
     let me = discs[slot];
     if is_gone(me) {
         next[slot] = me;
-        choices[slot] = NOBODY;
+        notes[slot] = NOBODY;
         return;
     }
     let span = span_of(me);
     let stride = scale(me.velocity, span);
     let pull = acceleration(me, span);
-    let rescale = select(1.0, params.rescale, tick.substep == 0u);
-    var total = Support();
-    var virial = 0.0;
-    var bulk = 0.0;
-    var hits = 0u;
-    var jammed = false;
-    var urgent = false;
+    var sums = Gatherer(Support(), 0.0, 0.0, 0u, false, false, NOBODY, MISS, Support());
     var held_up = NEVER;
-    var choice = NOBODY;
-    var earliest = MISS;
-    var held = Support();
+    var features = vec2u(0u);
 
     let first = starts[slot];
     let end = starts[slot + 1u];
@@ -38,76 +102,57 @@ fn gather(thread: Thread) {
         var meeting: Meeting;
         if neighbour >= WALL {
             meeting = meet_wall(me, neighbour - WALL, pull, span);
+        } else if SOLIDS && neighbour >= FEATURE {
+            features = vec2u(select(features.x, entry, features.y == 0u), entry + 1u);
+            continue;
         } else {
             let other = discs[neighbour];
             held_up = min(held_up, time_behind(me, other, stride));
             meeting = meet_particle(me, other, slot, neighbour, stride);
         }
-        let is_hit = meeting.hit.time < NEVER;
         let memory = memory_at(entry);
-        var given = Support();
-        if meeting.touching && !meeting.fleeting {
-            if is_hit {
-                meeting.touch.surface.rolling = 0.0;
-            }
-            var recalled = Memory();
-            if meeting.joined {
-                recalled = memory;
-            }
-            given = support(meeting.touch, recalled, rescale);
-            total.push = add(total.push, given.push);
-            total.impulse = add2(total.impulse, given.impulse);
-            total.twist = add(total.twist, given.twist);
-            total.shove = add2(total.shove, given.shove);
-            virial = add(virial, mul(given.push, meeting.arm));
-            bulk = add(bulk, meeting.lighter);
-            if neighbour >= WALL {
-                count_wall_impulse(neighbour - WALL, given.impulse);
-            }
-        }
-        if is_hit {
-            given.memory = Memory();
-            hits++;
-            urgent |= meeting.urgent;
-            let deep = meeting.touching && meeting.touch.depth > mul(JAM_DEPTH, meeting.touch.smaller_radius);
-            if deep && meeting.joined && neighbour < WALL {
-                jammed |= is_ploughing(mul(-dot2(meeting.touch.velocity, meeting.hit.normal), params.h), meeting.arm);
-            }
-            if meeting.hit.time < earliest.time {
-                choice = neighbour;
-                earliest = meeting.hit;
-                held = given;
-            }
+        let given = take(&sums, meeting, neighbour, memory);
+        if neighbour >= WALL {
+            count_wall_impulse(neighbour - WALL, given.impulse);
         }
         remember(entry, memory, given.memory);
     }
+    if SOLIDS {
+        take_solids(&sums, me, features, pull, span);
+    }
     if MEASURE {
-        add_to_sum(VIRIAL, mul(0.5, virial));
+        add_to_sum(VIRIAL, mul(0.5, sums.virial));
     }
 
     let per_mass = reciprocal(me.mass);
-    let shift = snap2(scale(total.shove, per_mass));
+    let shift = snap2(scale(sums.total.shove, per_mass));
     var moved = me;
-    moved.velocity = snap2(add2(me.velocity, add2(scale(pull, span), scale(total.impulse, per_mass))));
-    moved.rim = snap(add(me.rim, mul(mul(2.0, total.twist), per_mass)));
-    let load = snap(mul(max(sub(total.push, held.push), 0.0), per_mass));
-    moved.status = with_support(me, mul(bulk, per_mass), load);
-    if held_up < earliest.time {
-        choice = LEADER | JAMMED | select(0u, HUB, hits > 0u);
+    moved.velocity = snap2(add2(me.velocity, add2(scale(pull, span), scale(sums.total.impulse, per_mass))));
+    moved.rim = snap(add(me.rim, mul(mul(2.0, sums.total.twist), per_mass)));
+    let load = snap(mul(max(sub(sums.total.push, sums.held.push), 0.0), per_mass));
+    moved.status = with_support(me, mul(sums.bulk, per_mass), load);
+    var choice = sums.partner;
+    if held_up < sums.earliest.time {
+        choice = LEADER | JAMMED | select(0u, HUB, sums.hits > 0u);
         next[slot] = moved;
-        candidates[slot] = Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, held_up);
+        note_candidate(slot, Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, held_up));
     } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);
-        store(slot, advance(moved, add2(scale(add2(me.velocity, moved.velocity), mul(0.5, span)), shift)));
+        var travel = add2(scale(add2(me.velocity, moved.velocity), mul(0.5, span)), shift);
+        if SOLIDS {
+            travel = confine(me, features, travel);
+        }
+        store(slot, advance(moved, travel));
     } else {
         let lone = is_long(stride, me.radius) && is_lone(me, stride, first, end, choice);
-        choice |= select(0u, HUB, hits > 1u) | select(0u, LONE, lone) | select(0u, JAMMED, jammed);
-        choice |= select(0u, URGENT, urgent);
+        choice |= select(0u, HUB, sums.hits > 1u) | select(0u, LONE, lone) | select(0u, JAMMED, sums.jammed);
+        choice |= select(0u, URGENT, sums.urgent);
         next[slot] = moved;
-        let time = snap(max(earliest.time, 0.0));
-        candidates[slot] = Candidate(snap2(earliest.normal), snap2(held.impulse), shift, snap(held.twist), time);
+        let time = snap(max(sums.earliest.time, 0.0));
+        let normal = snap2(sums.earliest.normal);
+        note_candidate(slot, Candidate(normal, snap2(sums.held.impulse), shift, snap(sums.held.twist), time));
     }
-    choices[slot] = choice;
+    notes[slot] = choice;
     if end - first > LIST_TO_CHECK {
         check_loops();
     }
@@ -128,11 +173,12 @@ fn remember(entry: u32, before: Memory, after: Memory) {
 fn is_lone(me: Disc, stride: vec2f, first: u32, end: u32, partner: u32) -> bool {
     for (var entry = first; entry < end; entry++) {
         let neighbour = neighbour_at(entry);
-        if neighbour < WALL && neighbour != partner {
+        if neighbour < FEATURE && neighbour != partner {
             let other = discs[neighbour];
             let strides = add(rough_length(stride), rough_length(scale(other.velocity, span_of(other))));
             let reach = add(add(me.radius, other.radius), strides);
-            if !is_gone(other) && square2(separation(me.position, other.position)) <= square(reach) {
+            let collides = !is_gone(other) && !filters_out(kind_of(me), kind_of(other));
+            if collides && square2(separation(me.position, other.position)) <= square(reach) {
                 return false;
             }
         }

@@ -22,8 +22,11 @@ fn meet_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: vec2f
     if min(outside, add(outside, mul(2.0, dot2(apart, closing)))) > 0.0 || is_gone(other) {
         return meeting;
     }
+    if filters_out(kind_of(me), kind_of(other)) {
+        return meeting;
+    }
 
-    let surface = surface_between(material_of(me), material_of(other));
+    let surface = surface_between(kind_of(me), kind_of(other));
     let rest_speed = max(params.rest_speed, mul(3.0, max(load_of(me), load_of(other))));
     meeting.hit = sweep_pair(apart, closing, arm, mul(rest_speed, params.h), is_elastic(surface));
     meeting.urgent = meeting.hit.time < NEVER && is_long(closing, arm);
@@ -66,6 +69,9 @@ fn meet_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: vec2f
 // When a follower reaches the start of a fast neighbour, if either has had to wait.
 fn time_behind(me: Disc, other: Disc, stride: vec2f) -> f32 {
     if (me.status | other.status) < IN_DEBT || !is_long(scale(other.velocity, span_of(other)), other.radius) {
+        return NEVER;
+    }
+    if is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
         return NEVER;
     }
     let touch = add(me.radius, other.radius);

@@ -7,31 +7,29 @@ fn resolve(thread: Thread) {
     if slot >= params.count {
         return;
     }
-    let choice = choices[slot];
+    let choice = notes[slot];
     if choice == NOBODY || !may_step() {
         return;
     }
     choose_shard(thread);
     let partner = choice & PARTNER;
-    let mutual = partner < WALL && (choices[partner] & PARTNER) == slot;
+    let mutual = partner < FEATURE && (notes[partner] & PARTNER) == slot;
     if mutual && bounds[slot].id > bounds[partner].id {
         return;
     }
     // A leaf that was not chosen back has chosen a hub, which takes it.
-    if partner < WALL && !mutual && (choice & HUB) == 0u {
+    if partner < FEATURE && !mutual && (choice & HUB) == 0u {
         return;
     }
 
     var me = flight_of(slot);
     var other = Flight();
     var struck = false;
-    if partner >= WALL {
-        let change = strike(&me, &other, candidates[slot], wall_surface(me.disc));
-        struck = change.struck;
-        count_wall_impulse(partner - WALL, change.impulse);
+    if partner >= FEATURE {
+        struck = strike_fixture(slot, &me, partner);
     } else if mutual {
         other = flight_of(partner);
-        struck = collide(&me, &other, candidates[slot]);
+        struck = collide(slot, &me, &other);
     }
     // One call serves both roots, which keeps the compiled kernel small.
     var root = slot;
@@ -42,17 +40,38 @@ fn resolve(thread: Thread) {
     }
 }
 
+// Strikes a wall, or an obstacle, which is a wall that may be moving.
+fn strike_fixture(slot: u32, me: ptr<function, Flight>, partner: u32) -> bool {
+    var fixture = Flight();
+    var placed = Placed();
+    var surface = wall_surface(me.disc);
+    let is_solid = SOLIDS && partner < WALL;
+    if is_solid {
+        placed = place(me.disc.position, feature_of(partner));
+        fixture.disc.velocity = placed.velocity;
+        fixture.disc.rim = solid_rim(placed, me.disc.radius);
+        surface = solid_surface(placed.solid, me.disc);
+    }
+    let change = strike(slot, me, &fixture, surface);
+    if is_solid {
+        count_solid_impulse(me.disc, placed, change.impulse, change.twist, scale(me.first_velocity, mul(me.swept, me.span)));
+    } else {
+        count_wall_impulse(partner - WALL, change.impulse);
+    }
+    return change.struck;
+}
+
 // Lets a root take its leaves, in order of id, and lands them all.
 fn finish(slot: u32, flight: Flight, struck: bool) {
     var root = flight;
-    let choice = choices[slot];
+    let choice = notes[slot];
     if (choice & HUB) != 0u {
         let end = starts[slot + 1u];
         for (var entry = starts[slot]; entry < end; entry++) {
             let leaf = neighbour_at(entry);
-            if leaf < WALL && (choices[leaf] & (HUB | PARTNER)) == slot && leaf != (choice & PARTNER) {
+            if leaf < FEATURE && (notes[leaf] & (HUB | PARTNER)) == slot && leaf != (choice & PARTNER) {
                 var path = flight_of(leaf);
-                let leaf_struck = !is_fast(root, choice) && collide(&path, &root, candidates[leaf]);
+                let leaf_struck = !is_fast(root, choice) && collide(leaf, &path, &root);
                 land(leaf, path, leaf_struck);
             }
         }
@@ -63,14 +82,15 @@ fn finish(slot: u32, flight: Flight, struck: bool) {
     }
 }
 
-// Strikes two particles together at the first one's candidate, and counts the impact.
-fn collide(me: ptr<function, Flight>, other: ptr<function, Flight>, candidate: Candidate) -> bool {
-    let change = strike(me, other, candidate, surface_between(material_of(me.disc), material_of(other.disc)));
+// Strikes two particles together at the candidate of the first, which is in `slot`, and counts the impact.
+fn collide(slot: u32, me: ptr<function, Flight>, other: ptr<function, Flight>) -> bool {
+    let change = strike(slot, me, other, surface_between(kind_of(me.disc), kind_of(other.disc)));
     if change.struck {
         count(IMPACTS, 1u);
         count(NOTABLE_IMPACTS, u32(change.approach > params.notable_speed));
         if MEASURE {
-            add_to_sum(VIRIAL, mul(-dot2(change.impulse, candidate.normal), add(me.disc.radius, other.disc.radius)));
+            let arm = add(me.disc.radius, other.disc.radius);
+            add_to_sum(VIRIAL, mul(-dot2(change.impulse, candidate_at(slot).normal), arm));
         }
     }
     return change.struck;
@@ -80,11 +100,13 @@ struct Change {
     struck: bool,
     // In the first one's impulse.
     impulse: vec2f,
+    twist: f32,
     approach: f32,
 }
 
 // Replaces a contact's support by an impact, if the two still approach without it.
-fn strike(me: ptr<function, Flight>, other: ptr<function, Flight>, candidate: Candidate, surface: Surface) -> Change {
+fn strike(slot: u32, me: ptr<function, Flight>, other: ptr<function, Flight>, surface: Surface) -> Change {
+    let candidate = candidate_at(slot);
     var a = *me;
     var b = *other;
     kick(&a, -candidate.held, -candidate.held_twist, 0.5);
@@ -100,5 +122,8 @@ fn strike(me: ptr<function, Flight>, other: ptr<function, Flight>, candidate: Ca
     b.swept = max(b.swept, candidate.time);
     *me = a;
     *other = b;
-    return Change(true, sub2(blow.impulse, candidate.held), approach);
+    if WATCH {
+        note_candidate(slot, Candidate(candidate.normal, vec2f(approach, blow.push), candidate.shift, STRUCK, candidate.time));
+    }
+    return Change(true, sub2(blow.impulse, candidate.held), sub(blow.twist, candidate.held_twist), approach);
 }

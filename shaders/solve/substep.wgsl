@@ -1,12 +1,4 @@
-// What both passes of a substep share. `src/cpu/gather.rs` describes choices and candidates.
-
-struct Surface {
-    restitution: f32,
-    // The frictions are square roots, so that a product is the geometric mean.
-    friction: f32,
-    rolling: f32,
-    padding: f32,
-}
+// What the passes of a substep share. `src/cpu/gather.rs` describes choices and candidates.
 
 struct Candidate {
     normal: vec2f,
@@ -23,8 +15,9 @@ struct Candidate {
 @group(1) @binding(3) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(4) var<storage, read> starts: array<u32>;
 @group(1) @binding(5) var<storage, read_write> entries: array<u32>;
-@group(1) @binding(6) var<storage, read_write> choices: array<u32>;
-@group(1) @binding(7) var<storage, read_write> candidates: array<Candidate>;
+// Every slot's choice, then every slot's candidate, then the records of events.
+@group(1) @binding(6) var<storage, read_write> notes: array<u32>;
+@group(1) @binding(7) var<storage, read> scenery: array<u32>;
 
 const PARTNER: u32 = 0x0fffffffu;
 const NOBODY: u32 = PARTNER;
@@ -33,20 +26,35 @@ const HUB: u32 = 0x80000000u;
 const LONE: u32 = 0x40000000u;
 const JAMMED: u32 = 0x20000000u;
 const URGENT: u32 = 0x10000000u;
+// In `held_twist`, says that the candidate struck. `held` is then the speed and the normal impulse.
+const STRUCK: f32 = 0x1.fffffep127f;
 const NO_MATERIAL: u32 = 0xffffffffu;
 // A thread that walks a longer list checks that the driver let it finish.
 const LIST_TO_CHECK: u32 = 256u;
 
-fn surface_between(material: u32, other_material: u32) -> Surface {
-    let a = surfaces[material];
-    let b = surfaces[other_material];
-    return Surface(min(a.restitution, b.restitution), mul(a.friction, b.friction), mul(a.rolling, b.rolling), 0.0);
+fn candidate_at(slot: u32) -> Candidate {
+    let at = params.count + 8u * slot;
+    let first = bitcast<vec4f>(vec4u(notes[at], notes[at + 1u], notes[at + 2u], notes[at + 3u]));
+    let second = bitcast<vec4f>(vec4u(notes[at + 4u], notes[at + 5u], notes[at + 6u], notes[at + 7u]));
+    return Candidate(first.xy, first.zw, second.xy, second.z, second.w);
 }
 
-fn is_elastic(surface: Surface) -> bool { return surface.restitution >= 1.0 && surface.friction == 0.0; }
+fn note_candidate(slot: u32, candidate: Candidate) {
+    let at = params.count + 8u * slot;
+    let first = bitcast<vec4u>(vec4f(candidate.normal, candidate.held));
+    let second = bitcast<vec4u>(vec4f(candidate.shift, candidate.held_twist, candidate.time));
+    notes[at] = first.x;
+    notes[at + 1u] = first.y;
+    notes[at + 2u] = first.z;
+    notes[at + 3u] = first.w;
+    notes[at + 4u] = second.x;
+    notes[at + 5u] = second.y;
+    notes[at + 6u] = second.z;
+    notes[at + 7u] = second.w;
+}
 
 fn wall_surface(disc: Disc) -> Surface {
-    let own = material_of(disc);
+    let own = kind_of(disc);
     return surface_between(own, select(params.wall_material, own, params.wall_material == NO_MATERIAL));
 }
 

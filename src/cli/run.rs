@@ -9,8 +9,9 @@ use super::options::{BackendArgs, SceneArgs, check_outputs_differ};
 use super::recording::{Recording, RecordingArgs};
 use super::summary::Summary;
 use super::terminal;
+use crate::formats::events::EventFile;
 use crate::formats::log::LogFiles;
-use crate::{Result, Simulation};
+use crate::{EventFilter, Options, Result, Simulation};
 
 const EXAMPLES: &str = "Examples:
   carom run gas --frames 600 --log energy.csv
@@ -27,12 +28,24 @@ pub(super) struct Args {
     frames: u64,
     #[command(flatten)]
     backend: BackendArgs,
-    /// Write energy, momentum, pressure, overlap and wall forces, a row per frame
+    /// Write energy, momentum, pressure, overlap, forces and counts, a row per frame
     #[arg(long, value_name = "F.csv")]
     log: Option<PathBuf>,
     /// Write each frame's histogram of speeds
     #[arg(long, value_name = "F.csv")]
     speeds: Option<PathBuf>,
+    /// Write each contact's beginning and end
+    #[arg(long, value_name = "F.csv")]
+    events: Option<PathBuf>,
+    /// Keep only the events in which a particle or a solid has one of these layers
+    #[arg(long, value_name = "LAYER,…", value_delimiter = ',', value_parser = clap::value_parser!(u32).range(0..16), requires = "events")]
+    event_layers: Vec<u32>,
+    /// Keep only the contacts that begin at this speed or more
+    #[arg(long, value_name = "M/S", value_parser = not_negative, requires = "events")]
+    event_speed: Option<f64>,
+    /// Keep only the contacts that begin with this impulse or more
+    #[arg(long, value_name = "N·S", value_parser = not_negative, requires = "events")]
+    event_impulse: Option<f64>,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -43,20 +56,21 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
     check_outputs_differ(args.paths().iter())?;
     let scene = args.scene.load()?;
-    let mut simulation =
-        Simulation::new(&scene, args.backend.options().measure(args.log.is_some() || args.speeds.is_some()))?;
+    let mut simulation = Simulation::new(&scene, args.options())?;
     // The scene's own copy of the particles would add a quarter to the run's memory.
     let scene = scene.without_particles();
 
     // Until now a signal ends the process at once, and there is no file to leave behind.
     let interrupt = Interrupt::catch();
     let mut recording = Recording::start(&args.recording, &scene, &mut simulation)?;
-    let mut logs = LogFiles::create(args.log.as_deref(), args.speeds.as_deref())?;
+    let mut logs = LogFiles::create(args.log.as_deref(), args.speeds.as_deref(), simulation.world())?;
+    let mut events = args.events.as_deref().map(EventFile::create).transpose()?;
 
-    let stepping = step_and_record(&args, &mut simulation, &interrupt, &mut recording, &mut logs)?;
+    let stepping = step_and_record(&args, &mut simulation, &interrupt, &mut recording, &mut logs, &mut events)?;
     let summary = Summary::of(&scene, &mut simulation, stepping)?;
     recording.commit()?;
     logs.commit()?;
+    events.map(EventFile::commit).transpose()?;
 
     summary.warn_of_fast_particles();
     if interrupt.has_come() {
@@ -80,6 +94,7 @@ fn step_and_record(
     interrupt: &Interrupt,
     recording: &mut Recording,
     logs: &mut LogFiles,
+    events: &mut Option<EventFile>,
 ) -> Result<Duration> {
     let progress = terminal::progress_bar(args.frames, "frames");
     let mut stepping = Duration::ZERO;
@@ -97,6 +112,7 @@ fn step_and_record(
         }
         recording.record(simulation, is_last)?;
         simulation.take_measurements().iter().try_for_each(|measurement| logs.write(measurement))?;
+        events.iter_mut().try_for_each(|file| file.write(simulation))?;
         progress.set_position(frame);
         if is_last {
             break;
@@ -105,9 +121,23 @@ fn step_and_record(
     Ok(stepping)
 }
 
+fn not_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|value: &f64| value.is_finite() && *value >= 0.0).ok_or("it must be a number, 0 or more")
+}
+
 impl Args {
+    fn options(&self) -> Options {
+        let options = self.backend.options().measure(self.log.is_some() || self.speeds.is_some());
+        let filter = EventFilter::default()
+            .least_speed(self.event_speed.unwrap_or(0.0))
+            .least_impulse(self.event_impulse.unwrap_or(0.0));
+        let filter =
+            if self.event_layers.is_empty() { filter } else { filter.layers(self.event_layers.iter().copied()) };
+        if self.events.is_some() { options.events(filter) } else { options }
+    }
+
     fn paths(&self) -> Vec<PathBuf> {
-        [&self.log, &self.speeds].into_iter().flatten().cloned().chain(self.recording.paths()).collect()
+        [&self.log, &self.speeds, &self.events].into_iter().flatten().cloned().chain(self.recording.paths()).collect()
     }
 
     /// If so, a summary in words would spoil the table.

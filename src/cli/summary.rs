@@ -1,5 +1,6 @@
 //! The figures that a command prints when its simulation ends.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -23,6 +24,11 @@ pub(super) struct Summary<'a> {
     seconds: f64,
     delayed: u64,
     capped: u64,
+    crushed: u64,
+    #[serde(skip)]
+    unreported: u64,
+    /// What rules, sensors and sinks have counted.
+    counters: BTreeMap<String, i64>,
 }
 
 impl<'a> Summary<'a> {
@@ -39,6 +45,9 @@ impl<'a> Summary<'a> {
             seconds: stepping.as_secs_f64(),
             delayed: simulation.delayed(),
             capped: simulation.capped(),
+            crushed: simulation.crushed(),
+            unreported: simulation.unreported(),
+            counters: simulation.counters()?.into_iter().collect(),
         })
     }
 
@@ -46,10 +55,17 @@ impl<'a> Summary<'a> {
         let faults = [
             (self.delayed, "met more impacts than its substeps could take, and lost time"),
             (self.capped, "was slowed to the world's speed limit"),
+            (self.unreported, "bounced off a second wall within a substep, which gives no event"),
         ];
         for (times, fault) in faults.into_iter().filter(|&(times, _)| times > 0) {
             let remedy = "a higher world.frame_rate or more world.substeps avoids that";
             terminal::warn(format_args!("a particle {fault} ({times} times in all); {remedy}"));
+        }
+        if self.crushed > 0 {
+            terminal::warn(format_args!(
+                "a particle with no room left was forced through an obstacle ({} times in all)",
+                self.crushed
+            ));
         }
     }
 }

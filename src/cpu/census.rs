@@ -1,11 +1,16 @@
 //! The measurements at the end of a frame. Twin of `shaders/solve/census.wgsl`.
 
+use glam::Vec2;
+
+use super::feature::Solids;
 use super::field::potential;
 use super::math::{inverse_root, larger, reciprocal, smaller};
 use super::sweep::TINY_SQUARE;
+use crate::scenery::ledger::Account;
+use crate::scenery::{NONE, ZONE};
 use crate::world::disc::Disc;
 use crate::world::params::Params;
-use crate::world::state::{Entry, WALL, wall_gap};
+use crate::world::state::{Entry, FEATURE, WALL, wall_gap};
 use crate::world::tally::{Counter, STRAIN_PARTS, Sum, Tally};
 
 /// An unsettled overlap deeper than this is still being shoved apart.
@@ -16,7 +21,14 @@ const CREEP: f32 = 20.0;
 const MOST_STRAIN: u32 = 1 << 23;
 
 #[inline]
-pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: impl Iterator<Item = Entry>, tally: &mut Tally) {
+pub(crate) fn census(
+    params: &Params,
+    solids: &Solids,
+    discs: &[Disc],
+    me: &Disc,
+    list: impl Iterator<Item = Entry>,
+    tally: &mut Tally,
+) {
     if me.is_gone() {
         return;
     }
@@ -27,13 +39,16 @@ pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: impl Iter
     let (mut strain, mut overlaps) = (0, 0.0);
     let (mut supported, mut on_grains, mut spin_matters) = (false, false, false);
     for entry in list.filter(|entry| measure || entry.memory.spring != 0.0) {
-        let overlap = overlap_with(params, discs, me, entry.neighbour);
+        if measure && (FEATURE..WALL).contains(&entry.neighbour) {
+            count_if_inside(params, solids, me, entry.neighbour, tally);
+        }
+        let overlap = overlap_with(params, solids, discs, me, entry.neighbour);
         if overlap <= 0.0 {
             continue;
         }
         if entry.memory.spring != 0.0 {
             supported = true;
-            on_grains |= entry.neighbour < WALL;
+            on_grains |= entry.neighbour < FEATURE;
             spin_matters |= entry.memory.slip != 0.0 || entry.memory.roll != 0.0;
         }
         if entry.memory.spring > 0.0 {
@@ -42,7 +57,7 @@ pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: impl Iter
         } else if entry.memory.spring < 0.0 && overlap > WEDGED_OVERLAP {
             tally.count(Counter::Wedged, 1);
         }
-        if measure && entry.neighbour < WALL {
+        if measure && entry.neighbour < FEATURE {
             tally.count(Counter::Overlaps, 1);
             tally.note_overlap(overlap);
             overlaps += overlap;
@@ -64,15 +79,34 @@ pub(crate) fn census(params: &Params, discs: &[Disc], me: &Disc, list: impl Iter
     }
 }
 
+/// Counts a particle that overlaps a named sensor.
+fn count_if_inside(params: &Params, solids: &Solids, me: &Disc, neighbour: u32, tally: &mut Tally) {
+    let placed = solids.place(params, me.position, neighbour);
+    let solid = &solids.scenery.solids[placed.solid as usize];
+    if placed.form == ZONE && solid.name != NONE && solid.is_sink == 0 && solids.concerns(placed.solid, me) {
+        tally.post(
+            Account::Inside.word(solid.name),
+            solids.enter(params, &placed, [Vec2::ZERO; 2], me.radius).is_some().into(),
+        );
+    }
+}
+
 /// The depth of an overlap over the smaller diameter; zero or less if there is none.
-fn overlap_with(params: &Params, discs: &[Disc], me: &Disc, neighbour: u32) -> f32 {
+fn overlap_with(params: &Params, solids: &Solids, discs: &[Disc], me: &Disc, neighbour: u32) -> f32 {
     if neighbour >= WALL {
         return -wall_gap(params, me, neighbour - WALL) * reciprocal(2.0 * me.radius);
     }
-    let other = &discs[neighbour as usize];
+    if neighbour >= FEATURE {
+        let placed = solids.blocking(params, me, neighbour).filter(|placed| placed.joined(me.radius).is_some());
+        return placed.map_or(0.0, |placed| -placed.nearest(me.radius).1 * reciprocal(2.0 * me.radius));
+    }
+    let (other, surfaces) = (&discs[neighbour as usize], &solids.scenery.surfaces);
     let (distance_squared, touch) =
         (params.separation(me.position, other.position).length_squared(), me.radius + other.radius);
-    if distance_squared >= touch * touch || other.is_gone() {
+    if distance_squared >= touch * touch
+        || other.is_gone()
+        || (params.filtered != 0 && !surfaces[me.kind()].meets(&surfaces[other.kind()]))
+    {
         return 0.0;
     }
     let distance = distance_squared * inverse_root(larger(distance_squared, TINY_SQUARE));

@@ -1,10 +1,15 @@
 //! Sharing a pass out among threads. Chunks are fixed and every total is an integer, so their number changes nothing.
 
+use glam::Vec2;
+
 use super::Substep;
 use super::gather::{Candidate, Gatherer, NOBODY, Totals, Verdict};
 use super::motion::has_escaped;
+use super::patch::Patches;
 use super::rows::{LANES, PADDING, RowChunk, lane_of};
+use super::watch::Record;
 use crate::world::disc::Disc;
+use crate::world::state::{FEATURE, Memory, WALL};
 use crate::world::tally::Tally;
 
 /// Slots in a task: enough to hide the cost of handing it to a thread, and few enough to share out a small pile.
@@ -17,6 +22,11 @@ pub(crate) struct Worksheet {
     /// The slot and final state of each particle of the clusters that the chunk owns.
     pub landed: Vec<(u32, Disc)>,
     pub escaped: bool,
+    /// If contacts are watched: each slot whose candidate struck, with the speed of approach and the normal impulse.
+    pub strikes: Vec<(u32, Vec2)>,
+    /// Each obstacle that a rule changes, with its new kind.
+    pub changes: Vec<(u32, u32)>,
+    pub records: Vec<Record>,
 }
 
 /// The candidates of one chunk. Few particles have one, so they are packed.
@@ -39,6 +49,11 @@ impl Choosers {
     pub fn candidate(chunks: &[Self], slot: u32) -> &Candidate {
         let chunk = &chunks[slot as usize / CHUNK];
         &chunk.candidates[usize::from(chunk.places[slot as usize % CHUNK])].1
+    }
+
+    pub fn candidate_mut(chunks: &mut [Self], slot: u32) -> &mut Candidate {
+        let chunk = &mut chunks[slot as usize / CHUNK];
+        &mut chunk.candidates[usize::from(chunk.places[slot as usize % CHUNK])].1
     }
 }
 
@@ -71,12 +86,13 @@ impl GatherChunk<'_> {
         }
         let mut gatherer = Gatherer::new(step, slot);
         for row in self.rows.rows_of(slot) {
-            if self.rows.neighbours[row][at % LANES] == PADDING {
-                break;
+            match self.rows.neighbours[row][at % LANES] {
+                PADDING => break,
+                FEATURE..WALL => {}
+                _ => self.meet(step, &mut gatherer, row, at % LANES, &mut totals),
             }
-            self.meet(step, &mut gatherer, row, at % LANES, &mut totals);
         }
-        self.conclude(step, &gatherer, at, &totals);
+        self.conclude(step, &mut gatherer, at, totals);
     }
 
     #[inline]
@@ -85,10 +101,40 @@ impl GatherChunk<'_> {
         self.rows.remember(row, lane, memory);
     }
 
+    /// Obstacles come last, since their features are merged first.
+    #[inline(never)]
+    fn meet_solids(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, totals: &mut Totals) {
+        let (slot, lane) = (self.rows.first_slot + at, at % LANES);
+        let (me, rows) = (&step.discs[slot], self.rows.rows_of(slot));
+        let first =
+            rows.start + lane_of(&self.rows.neighbours[rows.clone()], at).take_while(|&other| other < FEATURE).count();
+        let end = first + lane_of(&self.rows.neighbours[first..rows.end], at).take_while(|&other| other < WALL).count();
+        if first == end {
+            return;
+        }
+        let mut patches = Patches::default();
+        (first..end).for_each(|row| {
+            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), gatherer.pull, gatherer.span)
+        });
+        for row in first..end {
+            if self.rows.springs[row][lane] != 0.0 {
+                patches.recall(step, me, &self.rows.entry(row, lane));
+                self.rows.remember(row, lane, Memory::default());
+            }
+        }
+        for patch in patches.all() {
+            let memory = gatherer.meet_patch(step, patch, totals, &mut self.sheet.tally);
+            self.rows.remember(patch.place, lane, memory);
+        }
+    }
+
     #[inline]
-    pub fn conclude(&mut self, step: &Substep, gatherer: &Gatherer, at: usize, totals: &Totals) {
+    pub fn conclude(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, mut totals: Totals) {
+        if step.has_solids {
+            self.meet_solids(step, gatherer, at, &mut totals);
+        }
         let neighbours = lane_of(&self.rows.neighbours[self.rows.rows_of(self.rows.first_slot + at)], at);
-        let verdict = gatherer.conclude(step, totals, neighbours, &mut self.sheet.tally);
+        let verdict = gatherer.conclude(step, &totals, neighbours, &mut self.sheet.tally);
         self.record(step, at, verdict);
     }
 

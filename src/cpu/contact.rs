@@ -147,6 +147,8 @@ pub(crate) struct Blow {
     pub impulse: Vec2,
     /// The angular impulse over the radius, the same on both.
     pub twist: f32,
+    /// The size of the normal impulse.
+    pub push: f32,
 }
 
 /// `velocity` is the other's less the particle's, `rims` their summed rim speeds and `per_mass` their summed inverse
@@ -162,5 +164,5 @@ pub(crate) fn blow(normal: Vec2, velocity: Vec2, rims: f32, per_mass: f32, surfa
     let sticking = mass * (velocity.dot(normal.perp()) - rims) * (1.0 / 3.0);
     let limit = surface.friction * push;
     let twist = smaller(larger(sticking, -limit), limit);
-    Blow { impulse: normal.perp() * twist - normal * push, twist }
+    Blow { impulse: normal.perp() * twist - normal * push, twist, push }
 }

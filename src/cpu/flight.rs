@@ -2,19 +2,18 @@
 
 use glam::Vec2;
 
+use super::confine::confine;
 use super::contact::blow;
 use super::field::acceleration;
-use super::gather::{Candidate, JAMMED, LONE, PARTNER, URGENT};
+use super::gather::{Candidate, JAMMED, LONE, PARTNER, URGENT, features_among};
 use super::math::{TINY, larger, reciprocal, rough_length, smaller};
 use super::motion::{advance, cap_speed, is_long, span_of};
+use super::rows::Rows;
 use super::sweep::{sweep_wall, wall_normal};
 use super::{Substep, count_wall_impulse};
 use crate::world::disc::{DEBT_PARTS, Disc, MOST_DEBT};
 use crate::world::state::{WALL, wall_gap};
 use crate::world::tally::{Counter, Tally};
-
-/// A particle crosses the world at most four times in a substep, so this is enough for both axes.
-const MOST_BOUNCES: u32 = 16;
 
 /// The default is a wall: still, and of no inverse mass.
 #[derive(Clone, Copy, Debug, Default)]
@@ -74,8 +73,16 @@ impl Flight {
     }
 
     /// Ends the substep. A particle that is jammed, or too fast to go on unswept, waits at its impact, and is owed the time.
-    pub fn land(mut self, step: &Substep, choice: u32, struck: bool, tally: &mut Tally) -> Disc {
-        let params = step.params;
+    pub fn land(
+        mut self,
+        step: &Substep,
+        (rows, slot): (&Rows, usize),
+        choice: u32,
+        struck: bool,
+        tally: &mut Tally,
+    ) -> Disc {
+        let (params, mut flown) = (step.params, false);
+        let features = || features_among(rows.neighbours_of(slot));
         let mut left = (1.0 - self.swept) * self.span;
         if choice & JAMMED != 0 {
             self.coast(-left);
@@ -84,8 +91,9 @@ impl Flight {
             let allowed = 1.001 * rough_length(self.first_velocity) + rough_length(self.pull) * self.span;
             if struck && choice & LONE != 0 && self.disc.velocity.length_squared() <= allowed * allowed {
                 // After hitting a particle, a bounce off a wall could lead back through that particle.
-                left =
-                    self.fly_between_walls(step, left, if choice & PARTNER >= WALL { MOST_BOUNCES } else { 0 }, tally);
+                let bounces = if choice & PARTNER >= WALL { params.bounces } else { 0 };
+                let clear = if step.has_solids { self.clear_share(step, features(), left) } else { 1.0 };
+                (left, flown) = (self.fly_between_walls(step, left, clear, bounces, tally), true);
             }
         } else {
             left = 0.0;
@@ -99,7 +107,11 @@ impl Flight {
             tally.count(Counter::Delayed, u32::from(owed > most + 1.0));
             self.disc.set_debt(smaller(owed, most) as u32);
         }
-        advance(params, &mut self.disc, self.travel, step.dither);
+        // A flight that was swept to its end may be bent, and its chord says nothing.
+        if step.has_solids && !flown {
+            self.travel = confine(step, &step.discs[slot], features(), self.travel, tally);
+        }
+        advance(params, &mut self.disc, self.travel, step.dither, tally);
         self.disc
     }
 
@@ -110,11 +122,24 @@ impl Flight {
         self.disc.velocity += gain;
     }
 
-    /// Flies on for the time `left` with no particle in reach. Returns the time still left at a bounce too many.
-    fn fly_between_walls(&mut self, step: &Substep, mut left: f32, bounces: u32, tally: &mut Tally) -> f32 {
+    /// The share of the time `left` for which the particle can fly on before it hits an obstacle.
+    #[inline(never)]
+    fn clear_share(&self, step: &Substep, features: impl Iterator<Item = u32>, left: f32) -> f32 {
+        let (params, disc) = (step.params, &self.disc);
+        let hits = features.filter_map(|neighbour| {
+            let placed = step.solids.blocking(params, disc, neighbour)?;
+            let now = placed.seen_after(self.travel - placed.velocity * larger(params.h - left, 0.0));
+            now.sweep(disc.radius, [disc.velocity - placed.velocity, self.pull], left, params.rest_speed, true)
+        });
+        hits.fold(1.0, |first, hit| smaller(first, hit.time))
+    }
+
+    /// Flies on with no particle in reach, for at most the share `clear` of the time `left`.
+    /// Returns the time still left at an obstacle or at a bounce too many.
+    fn fly_between_walls(&mut self, step: &Substep, mut left: f32, clear: f32, bounces: u32, tally: &mut Tally) -> f32 {
         let params = step.params;
         for bounce in 0..=bounces {
-            let (mut first, mut wall) = (1.0, None);
+            let (mut first, mut wall) = (clear, None);
             for side in (0..4).filter(|side| params.walls & (1 << side) != 0) {
                 let normal = wall_normal(side);
                 let gap = wall_gap(params, &self.disc, side) - self.travel.dot(normal);
@@ -136,6 +161,7 @@ impl Flight {
             let blow = blow(wall_normal(side), -self.disc.velocity, self.disc.rim, self.per_mass, &surface);
             self.kick(blow.impulse, blow.twist, 1.0);
             count_wall_impulse(params, tally, side, blow.impulse);
+            tally.count(Counter::Unreported, u32::from(params.event_layers != 0));
         }
         left
     }

@@ -4,18 +4,20 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec2;
 
+use super::confine::confine;
 use super::contact::{Support, support};
 use super::field::acceleration;
 use super::math::{larger, reciprocal, rough_length, smaller, snap, snap2};
-use super::meeting::{meet_particle, meet_wall, time_behind};
+use super::meeting::{Meeting, meet_particle, meet_wall, time_behind};
 use super::motion::{advance, cap_speed, is_long, span_of};
+use super::patch::Patch;
 use super::sweep::{Hit, is_ploughing};
 use super::{Substep, count_wall_impulse};
 use crate::world::disc::Disc;
-use crate::world::state::{Entry, Memory, WALL};
+use crate::world::state::{Entry, FEATURE, Memory, WALL};
 use crate::world::tally::{Sum, Tally};
 
-/// A choice is the slot or wall of a particle's earliest candidate, and four flags.
+/// A choice is the slot, feature or wall of a particle's earliest candidate, and four flags.
 pub(crate) const PARTNER: u32 = 0x0fff_ffff;
 /// The choice of a particle with no candidate.
 pub(crate) const NOBODY: u32 = PARTNER;
@@ -68,8 +70,8 @@ pub(crate) type Verdict = (Disc, u32, Candidate);
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gatherer {
     slot: usize,
-    span: f32,
-    pull: Vec2,
+    pub span: f32,
+    pub pull: Vec2,
     hits: u32,
     jammed: bool,
     urgent: bool,
@@ -94,7 +96,7 @@ impl Gatherer {
         self.hits > 0 || self.held_up.is_some()
     }
 
-    /// Adds an entry's support to the totals, and returns its new memory.
+    /// Adds the support of a particle or a wall to the totals, and returns its new memory.
     #[inline]
     pub fn meet(&mut self, step: &Substep, entry: &Entry, totals: &mut Totals, tally: &mut Tally) -> Memory {
         let me = &step.discs[self.slot];
@@ -102,11 +104,37 @@ impl Gatherer {
             meet_wall(step, me, entry.neighbour - WALL, self.pull, self.span)
         } else {
             let stride = me.velocity * self.span;
-            if let Some(time) = time_behind(step.params, me, &step.discs[entry.neighbour as usize], stride) {
+            if let Some(time) = time_behind(step, me, &step.discs[entry.neighbour as usize], stride) {
                 self.held_up = Some(self.held_up.map_or(time, |earlier| smaller(earlier, time)));
             }
             meet_particle(step, self.slot, entry.neighbour as usize, stride)
         };
+        let given = self.take(step, &meeting, entry, totals);
+        if entry.neighbour >= WALL {
+            count_wall_impulse(step.params, tally, entry.neighbour - WALL, given.impulse);
+        }
+        given.memory
+    }
+
+    /// The same for a patch of an obstacle.
+    pub(super) fn meet_patch(
+        &mut self,
+        step: &Substep,
+        patch: &Patch,
+        totals: &mut Totals,
+        tally: &mut Tally,
+    ) -> Memory {
+        let me = &step.discs[self.slot];
+        let placed = step.solids.place(step.params, me.position, patch.neighbour);
+        let meeting = patch.meeting(step, me, &placed, self.pull, self.span);
+        let given =
+            self.take(step, &meeting, &Entry { neighbour: patch.struck, memory: patch.memory, active: 0 }, totals);
+        step.solids.count_impulse(step.params, me, &placed, (given.impulse, given.twist, Vec2::ZERO), tally);
+        given.memory
+    }
+
+    #[inline(always)]
+    fn take(&mut self, step: &Substep, meeting: &Meeting, entry: &Entry, totals: &mut Totals) -> Support {
         let mut given = Support::default();
         if let Some(mut touch) = meeting.touch.filter(|_| !meeting.fleeting) {
             if meeting.hit.is_some() {
@@ -121,11 +149,8 @@ impl Gatherer {
             totals.shove += given.shove;
             totals.virial += given.push * meeting.arm;
             totals.bulk += meeting.lighter;
-            if entry.neighbour >= WALL {
-                count_wall_impulse(step.params, tally, entry.neighbour - WALL, given.impulse);
-            }
         }
-        let Some(hit) = meeting.hit else { return given.memory };
+        let Some(hit) = meeting.hit else { return given };
         if self.hits == 0 || hit.time < self.earliest.time {
             (self.partner, self.earliest, self.held) = (entry.neighbour, hit, given);
         }
@@ -134,12 +159,12 @@ impl Gatherer {
         self.jammed |= meeting.touch.is_some_and(|touch| {
             let closing = -touch.velocity.dot(hit.normal) * step.params.h;
             meeting.joined
-                && entry.neighbour < WALL
+                && entry.neighbour < FEATURE
                 && touch.depth > JAM_DEPTH * touch.smaller_radius
                 && is_ploughing(closing, meeting.arm)
         });
         // Where an impact may follow, the spring must not keep what the impact also gives back.
-        Memory::default()
+        Support { memory: Memory::default(), ..given }
     }
 
     #[inline]
@@ -147,7 +172,7 @@ impl Gatherer {
         &self,
         step: &Substep,
         totals: &Totals,
-        neighbours: impl Iterator<Item = u32>,
+        neighbours: impl Iterator<Item = u32> + Clone,
         tally: &mut Tally,
     ) -> Verdict {
         let (params, me, span) = (step.params, &step.discs[self.slot], self.span);
@@ -162,8 +187,11 @@ impl Gatherer {
         moved.set_support(totals.bulk * per_mass, snap(larger(totals.push - self.held.push, 0.0) * per_mass));
         if !self.has_candidate() {
             cap_speed(params, &mut moved, tally);
-            let travel = (me.velocity + moved.velocity) * (0.5 * span) + shift;
-            advance(params, &mut moved, travel, step.dither);
+            let mut travel = (me.velocity + moved.velocity) * (0.5 * span) + shift;
+            if step.has_solids {
+                travel = confine(step, me, features_among(neighbours), travel, tally);
+            }
+            advance(params, &mut moved, travel, step.dither, tally);
             return (moved, NOBODY, Candidate::default());
         }
 
@@ -189,10 +217,18 @@ impl Gatherer {
     }
 }
 
+/// The features on a list.
+#[inline]
+pub(super) fn features_among(neighbours: impl Iterator<Item = u32> + Clone) -> impl Iterator<Item = u32> + Clone {
+    neighbours.filter(|neighbour| (FEATURE..WALL).contains(neighbour))
+}
+
 fn is_lone(step: &Substep, me: &Disc, stride: Vec2, others: impl Iterator<Item = u32>) -> bool {
     others.filter_map(|other| step.discs.get(other as usize)).all(|other| {
         let strides = rough_length(stride) + rough_length(other.velocity * span_of(step.params, other));
         let reach = me.radius + other.radius + strides;
-        other.is_gone() || step.params.separation(me.position, other.position).length_squared() > reach * reach
+        other.is_gone()
+            || step.filters_out(me, other)
+            || step.params.separation(me.position, other.position).length_squared() > reach * reach
     })
 }

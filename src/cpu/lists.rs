@@ -4,26 +4,30 @@
 use rayon::prelude::*;
 
 use super::chunk::CHUNK;
+use super::feature::Solids;
 use super::math::{larger, set_bits};
 use super::motion::{reach_of, span_of};
 use super::rows::{LANES, RowChunk, Rows, lane_of};
 use super::{Storage, held, widely};
 use crate::Result;
 use crate::broad::{self, CpuSearch, Found, PAIR_SLACK, cells::Cells};
+use crate::engine::Frame;
 use crate::steer::ListPlan;
 use crate::world::disc::Disc;
 use crate::world::limits::{check_pairs, most_pairs};
 use crate::world::params::Params;
-use crate::world::state::{Bound, Entry, Lists, WALL};
-use crate::world::view::id_of;
+use crate::world::state::{Bound, Entry, FEATURE, Lists, WALL};
+use crate::world::view::{PAST_IDS, key_of};
 
 /// The builder's scratch space, kept to save allocating it.
 pub(crate) struct ListBuilder {
     pub search: Box<dyn CpuSearch>,
     found: Vec<Found>,
+    /// For each chunk, its slots paired with the features that they can reach.
+    features: Vec<Vec<[u32; 2]>>,
     /// The old slot of each new one, if the storage has just been sorted.
     sources: Vec<u32>,
-    /// For each chunk of old slots, the entries that remember something, with ids for neighbours. A gas has few.
+    /// For each chunk of old slots, the entries that remember something, with keys for neighbours. A gas has few.
     memories: Vec<Lists>,
     /// Each slot's number of neighbours, and then the row of its next one.
     cursors: Vec<u32>,
@@ -31,15 +35,22 @@ pub(crate) struct ListBuilder {
 
 impl ListBuilder {
     pub fn new(search: Box<dyn CpuSearch>) -> Self {
-        Self { search, found: Vec::new(), sources: Vec::new(), memories: Vec::new(), cursors: Vec::new() }
+        Self {
+            search,
+            found: Vec::new(),
+            features: Vec::new(),
+            sources: Vec::new(),
+            memories: Vec::new(),
+            cursors: Vec::new(),
+        }
     }
 
     /// Rebuilds the lists, and with `sort` puts the storage in cell order. `spare` is as long as the particles. Returns
     /// the number of pairs.
     pub fn rebuild(
         &mut self,
-        params: &Params,
-        plan: &ListPlan,
+        Frame { params, plan, .. }: &Frame,
+        solids: &Solids,
         sort: bool,
         storage: &mut Storage,
         spare: &mut Vec<Disc>,
@@ -50,7 +61,11 @@ impl ListBuilder {
         self.sources.clear();
         if sort {
             let mut cells = Cells::default();
-            cells.sort(&domain.grid(), discs.len(), |slot| Some(discs[slot].position));
+            // Empty slots go last, which compacts the storage.
+            let grid = domain.grid();
+            let key =
+                |disc: &Disc| if disc.is_gone() { grid.cell_count() } else { grid.index(grid.locate(disc.position)) };
+            cells.sort_by_key(grid.cell_count() + 1, discs.len(), |slot| Some(key(&discs[slot])));
             self.sources = cells.order;
             let sources = || self.sources.par_iter().with_min_len(CHUNK).map(|&source| source as usize);
             sources().map(|source| discs[source]).collect_into_vec(spare);
@@ -66,7 +81,9 @@ impl ListBuilder {
             });
             self.search.build(&domain, bounds);
             broad::query_all(&*self.search, &domain, bounds, &mut self.found);
-            pairs = self.found.iter().map(|found| found.pairs.len() as u64).sum();
+            self.find_features(params, &plan, solids, discs, bounds);
+            let batches = self.found.iter().map(|found| &found.pairs).chain(&self.features);
+            pairs = batches.map(|pairs| pairs.len() as u64).sum();
             if pairs <= most_pairs(params.count) || plan.horizon == 0.0 {
                 break;
             }
@@ -83,9 +100,27 @@ impl ListBuilder {
         Ok(pairs)
     }
 
+    fn find_features(&mut self, params: &Params, plan: &ListPlan, solids: &Solids, discs: &[Disc], bounds: &[Bound]) {
+        if solids.scenery.covers.is_empty() {
+            return;
+        }
+        self.features.resize(bounds.len().div_ceil(CHUNK), Vec::new());
+        self.features.par_iter_mut().zip(bounds.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (pairs, bounds))| {
+            pairs.clear();
+            for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach >= 0.0) {
+                // Beyond its bound, a particle can be pushed half a radius, and a memory lasts a little past an end.
+                let reach = (1.002 * bound.reach + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
+                solids.near(params, bound.centre, reach, plan.machine_room, |feature| {
+                    pairs.push([slot as u32, FEATURE + feature])
+                });
+            }
+        });
+    }
+
     pub fn bytes(&self) -> usize {
         let memories: usize = self.memories.iter().map(|lists| held(&lists.starts) + held(&lists.entries)).sum();
-        let pairs: usize = self.found.iter().map(|found| held(&found.pairs)).sum();
+        let pairs: usize =
+            self.found.iter().map(|found| held(&found.pairs)).chain(self.features.iter().map(held)).sum();
         memories + pairs + held(&self.sources) + held(&self.cursors) + self.search.bytes()
     }
 
@@ -100,8 +135,8 @@ impl ListBuilder {
             }
             saved.starts.push(0);
             for slot in slots {
-                let kept = rows.entries_of(slot).filter(Entry::remembers);
-                saved.entries.extend(kept.map(|entry| Entry { neighbour: id_of(bounds, entry.neighbour), ..entry }));
+                let kept = rows.entries_of(slot).filter(|entry| entry.remembers() || entry.active != 0);
+                saved.entries.extend(kept.map(|entry| Entry { neighbour: key_of(bounds, entry.neighbour), ..entry }));
                 saved.starts.push(saved.entries.len() as u32);
             }
         });
@@ -119,7 +154,8 @@ impl ListBuilder {
         let batches_from = |first: usize| {
             let near =
                 move |(_, (low, high)): &(_, &(i32, i32))| (*low as usize) < first + stretch && *high as usize >= first;
-            self.found.iter().zip(&spans).filter(near).map(|(found, _)| &found.pairs)
+            let features = self.features.iter().skip(first / CHUNK).take(stretch / CHUNK);
+            self.found.iter().zip(&spans).filter(near).map(|(found, _)| &found.pairs).chain(features)
         };
 
         self.cursors.resize(bounds.len(), 0);
@@ -186,7 +222,7 @@ impl ListBuilder {
                 for old in saved.of(source % CHUNK) {
                     at += ids[at..].iter().take_while(|ids| ids[lane] < old.neighbour as i32).count();
                     if ids.get(at).is_some_and(|ids| ids[lane] == old.neighbour as i32) {
-                        chunk.remember(rows.start + at, lane, old.memory);
+                        chunk.restore(rows.start + at, lane, old);
                     }
                 }
             }
@@ -203,14 +239,18 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
     if rows.len() > MOST_NETWORK_ROWS {
         for lane in 0..LANES {
             let mut list: Vec<u32> = lane_of(rows, lane).collect();
-            list.sort_unstable_by_key(|&neighbour| id_of(bounds, neighbour));
+            list.sort_unstable_by_key(|&neighbour| key_of(bounds, neighbour));
             rows.iter_mut().zip(list).for_each(|(row, neighbour)| row[lane] = neighbour);
         }
     }
-    // Padding is too common for a branch to guess: every lane reads some bound, and walls and padding ignore it.
+    // Padding is too common for a branch to guess: every lane reads some bound, and all but particles ignore it.
     let last = bounds.len().saturating_sub(1);
     let id = |neighbour: u32| {
-        std::hint::select_unpredictable(neighbour < WALL, bounds[last.min(neighbour as usize)].id, neighbour)
+        std::hint::select_unpredictable(
+            neighbour < FEATURE,
+            bounds[last.min(neighbour as usize)].id,
+            neighbour | PAST_IDS,
+        )
     };
     ids.resize(rows.len(), [0; LANES]);
     for (slot, &neighbour) in ids.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {

@@ -8,7 +8,6 @@ use super::math::{inverse_root, larger, reciprocal, scramble, smaller, snap};
 use super::motion::{is_long, span_of};
 use super::sweep::{Hit, PLOUGHING, TINY_SQUARE, sweep_pair, sweep_wall, wall_normal};
 use crate::world::disc::{Disc, IN_DEBT};
-use crate::world::params::Params;
 use crate::world::state::wall_gap;
 
 #[derive(Default)]
@@ -34,11 +33,11 @@ pub(super) fn meet_particle(step: &Substep, slot: usize, neighbour: usize, strid
     let closing = other.velocity * span_of(params, other) - stride;
     let arm = me.radius + other.radius;
     let outside = apart.length_squared() - arm * arm;
-    if smaller(outside, outside + 2.0 * apart.dot(closing)) > 0.0 || other.is_gone() {
+    if smaller(outside, outside + 2.0 * apart.dot(closing)) > 0.0 || other.is_gone() || step.filters_out(me, other) {
         return Meeting::default();
     }
 
-    let surface = step.surfaces[me.material()].against(&step.surfaces[other.material()]);
+    let surface = step.surfaces[me.kind()].against(&step.surfaces[other.kind()]);
     let rest_speed = larger(params.rest_speed, 3.0 * larger(me.load(), other.load()));
     let hit = sweep_pair(apart, closing, arm, rest_speed * params.h, surface.is_elastic());
     let urgent = hit.is_some() && is_long(closing, arm);
@@ -75,8 +74,13 @@ pub(super) fn meet_particle(step: &Substep, slot: usize, neighbour: usize, strid
 /// A sweep takes a neighbour to go its whole way, but a fast one may stop at an impact, and a follower would then
 /// pass through it. Once either has had to wait, this gives the time at which the follower reaches the other's start.
 #[inline]
-pub(super) fn time_behind(params: &Params, me: &Disc, other: &Disc, stride: Vec2) -> Option<f32> {
-    if (me.status | other.status) < IN_DEBT || !is_long(other.velocity * span_of(params, other), other.radius) {
+pub(super) fn time_behind(step: &Substep, me: &Disc, other: &Disc, stride: Vec2) -> Option<f32> {
+    let params = step.params;
+    if (me.status | other.status) < IN_DEBT
+        || !is_long(other.velocity * span_of(params, other), other.radius)
+        || other.is_gone()
+        || step.filters_out(me, other)
+    {
         return None;
     }
     let touch = me.radius + other.radius;

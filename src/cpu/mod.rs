@@ -2,74 +2,56 @@
 
 pub(crate) mod census;
 mod chunk;
+mod confine;
 pub(crate) mod contact;
+pub(crate) mod feature;
 pub(crate) mod field;
 mod flight;
+pub(crate) mod forces;
 pub(crate) mod gather;
 mod lists;
 pub(crate) mod math;
 mod meeting;
 pub(crate) mod motion;
+pub(crate) mod nearby;
+mod patch;
 mod resolve;
 mod rows;
+mod sighting;
+mod substep;
 mod sweep;
+mod turnover;
+pub(crate) mod watch;
 #[cfg(target_arch = "x86_64")]
 mod wide;
+mod zone;
 
+use std::sync::Arc;
 use std::time::Instant;
 
-use glam::Vec2;
 use rayon::prelude::*;
 
 use self::census::census;
 pub(crate) use self::chunk::CHUNK;
 use self::chunk::{Choosers, GatherChunk, Worksheet};
+use self::feature::Solids;
 use self::gather::{Candidate, NOBODY};
 use self::lists::ListBuilder;
 use self::motion::has_escaped;
-use self::resolve::{Gathered, Resolver};
+use self::resolve::{Gathered, Resolver, STRUCK};
 use self::rows::{LANES, Rows};
+use self::substep::{Substep, count_wall_impulse};
+use self::watch::watch_chunk;
 use crate::Result;
 use crate::broad::CpuSearch;
-use crate::engine::{Frame, Outcome, Profile, Stage, Trace};
-use crate::steer::{ListPlan, SORT_EVERY};
+use crate::engine::{Frame, Outcome, Profile, Registers, Stage, Trace};
+use crate::scenery::Scenery;
+use crate::steer::SORT_EVERY;
 use crate::world::disc::Disc;
-use crate::world::params::{NO_MATERIAL, Params, Surface};
+use crate::world::params::Surface;
 use crate::world::state::{Bound, State};
-use crate::world::tally::{Sum, Tally};
+use crate::world::tally::Tally;
 use crate::world::view::View;
-
-/// What every particle reads during one substep.
-pub(crate) struct Substep<'a> {
-    pub params: &'a Params,
-    pub surfaces: &'a [Surface],
-    /// As they were when the substep began.
-    pub discs: &'a [Disc],
-    pub bounds: &'a [Bound],
-    pub dither: f32,
-    pub rescale: f32,
-}
-
-impl<'a> Substep<'a> {
-    fn new(params: &'a Params, surfaces: &'a [Surface], discs: &'a [Disc], bounds: &'a [Bound], index: u32) -> Self {
-        let rescale = if index == 0 { params.rescale } else { 1.0 };
-        Self { params, surfaces, discs, bounds, dither: motion::dither(params, index), rescale }
-    }
-
-    fn wall_surface(&self, disc: &Disc) -> Surface {
-        let own = &self.surfaces[disc.material()];
-        let wall = self.params.wall_material;
-        own.against(if wall == NO_MATERIAL { own } else { &self.surfaces[wall as usize] })
-    }
-}
-
-/// Records that a wall gave a particle an impulse.
-fn count_wall_impulse(params: &Params, tally: &mut Tally, side: u32, impulse: Vec2) {
-    if params.measure != 0 {
-        tally.add(Sum::WallImpulse as usize + 2 * side as usize, -impulse.x);
-        tally.add(Sum::WallImpulse as usize + 2 * side as usize + 1, -impulse.y);
-    }
-}
 
 /// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined into it gains.
 #[inline]
@@ -94,7 +76,10 @@ pub(crate) struct Storage {
 
 pub(crate) struct CpuEngine {
     storage: Storage,
-    surfaces: Vec<Surface>,
+    scenery: Arc<Scenery>,
+    registers: Registers,
+    /// Whether a substep has a third pass.
+    watches: bool,
     /// Where a substep writes its particles.
     next: Vec<Disc>,
     choices: Vec<u32>,
@@ -103,24 +88,35 @@ pub(crate) struct CpuEngine {
     builder: ListBuilder,
     /// The skin of the present lists; none if a particle has escaped them.
     skin: Option<f32>,
+    /// How much farther machines may go before the lists are stale.
+    machine_room: f32,
     /// Whether to use vector instructions where the processor has them. Off, it runs only the plain twins.
     pub wide: bool,
     pub profile: Profile,
 }
 
 impl CpuEngine {
-    pub fn new(state: State, surfaces: Vec<Surface>, search: Box<dyn CpuSearch>) -> Self {
-        let count = state.discs.len();
-        let rows = Rows::new(&state.lists, surfaces.iter().any(Surface::grips));
+    pub fn new(
+        state: State,
+        scenery: Arc<Scenery>,
+        registers: Registers,
+        watches: bool,
+        search: Box<dyn CpuSearch>,
+    ) -> Self {
+        let (count, chunks) = (state.discs.len(), state.discs.len().div_ceil(CHUNK));
+        let rows = Rows::new(&state.lists, scenery.surfaces.iter().any(Surface::grips), watches);
         Self {
             storage: Storage { discs: state.discs, bounds: state.bounds, rows },
-            surfaces,
+            scenery,
+            registers,
+            watches,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
-            choosers: (0..count.div_ceil(CHUNK)).map(|_| Choosers::default()).collect(),
-            worksheets: (0..count.div_ceil(CHUNK)).map(|_| Worksheet::default()).collect(),
+            choosers: (0..chunks).map(|_| Choosers::default()).collect(),
+            worksheets: (0..chunks).map(|_| Worksheet::default()).collect(),
             builder: ListBuilder::new(search),
             skin: None,
+            machine_room: 0.0,
             wide: true,
             profile: Profile::default(),
         }
@@ -134,43 +130,46 @@ impl CpuEngine {
     fn run_here(&mut self, frame: &Frame) -> Result<Outcome> {
         // Lists made for livelier times are longer than they need be.
         self.skin = self.skin.filter(|&skin| !frame.reach_grew && frame.plan.skin > 0.7 * skin);
-        for index in 0..frame.params.substeps {
-            self.refresh_lists(&frame.params, &frame.plan)?;
-            self.gather(&frame.params, index);
-            self.resolve(&frame.params, index);
+        if let Some(turnover) = &frame.turnover {
+            self.turn_over(&frame.params, turnover);
         }
-        self.refresh_lists(&frame.params, &frame.plan)?;
-        Ok(Outcome { tally: self.census(&frame.params), longest_list: self.storage.rows.longest(), escapes: 0 })
+        for index in 0..frame.params.substeps {
+            self.refresh_lists(frame, index)?;
+            self.gather(frame, index);
+            self.resolve(frame, index);
+            self.watch(frame, index);
+            self.end_substep(frame);
+        }
+        self.refresh_lists(frame, frame.params.substeps)?;
+        let records = self.worksheets.iter_mut().flat_map(|sheet| sheet.records.drain(..)).collect();
+        Ok(Outcome { tally: self.census(frame), longest_list: self.storage.rows.longest(), escapes: 0, records })
     }
 
     /// Rebuilds the lists and runs one substep, keeping what each stage wrote.
     pub fn trace(&mut self, frame: &Frame, index: u32) -> Result<Trace> {
         self.skin = None;
-        self.refresh_lists(&frame.params, &frame.plan)?;
+        self.refresh_lists(frame, index)?;
         let listed = self.copy_with(&self.storage.discs);
-        self.gather(&frame.params, index);
+        self.gather(frame, index);
         let gathered = self.copy_with(&self.next);
-        self.resolve(&frame.params, index);
+        self.resolve(frame, index);
+        let resolved = self.copy_with(&self.next);
+        self.watch(frame, index);
+        self.end_substep(frame);
         let mut candidates = vec![Candidate::default(); self.choices.len()];
         for &(slot, candidate) in self.choosers.iter().flat_map(|choosers| &choosers.candidates) {
             candidates[slot as usize] = candidate;
         }
-        Ok(Trace {
-            listed,
-            gathered,
-            choices: self.choices.clone(),
-            candidates,
-            resolved: self.copy_with(&self.storage.discs),
-        })
+        let watched = self.copy_with(&self.storage.discs);
+        Ok(Trace { listed, gathered, choices: self.choices.clone(), candidates, resolved, watched })
     }
 
     /// A copy of the state, slot for slot, with these particles.
     fn copy_with(&self, discs: &[Disc]) -> State {
-        let mut state = State { discs: discs.into(), bounds: self.storage.bounds.clone(), ..State::default() };
-        state.lists.starts.push(0);
-        for slot in 0..discs.len() {
+        let mut state = State::default();
+        for (slot, (&disc, bound)) in discs.iter().zip(&self.storage.bounds).enumerate() {
             state.lists.entries.extend(self.storage.rows.entries_of(slot));
-            state.lists.starts.push(state.lists.entries.len() as u32);
+            state.push(disc, bound.id);
         }
         state
     }
@@ -193,12 +192,13 @@ impl CpuEngine {
             + self.builder.bytes()
     }
 
-    fn refresh_lists(&mut self, params: &Params, plan: &ListPlan) -> Result<()> {
-        if self.skin.is_none() {
+    fn refresh_lists(&mut self, frame: &Frame, index: u32) -> Result<()> {
+        if self.skin.is_none() || self.machine_room < frame.plan.machine_travel {
             let clock = Instant::now();
             let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY);
-            let pairs = self.builder.rebuild(params, plan, sort, &mut self.storage, &mut self.next)?;
-            self.skin = Some(plan.skin);
+            let solids = Solids::during(frame, index, &self.scenery, &self.registers.solid_kinds);
+            let pairs = self.builder.rebuild(frame, &solids, sort, &mut self.storage, &mut self.next)?;
+            (self.skin, self.machine_room) = (Some(frame.plan.skin), frame.plan.machine_room);
             self.profile.rebuilds += 1;
             self.profile.entries = 2 * pairs;
             self.profile.stop(Stage::Lists, clock);
@@ -206,10 +206,10 @@ impl CpuEngine {
         Ok(())
     }
 
-    fn gather(&mut self, params: &Params, index: u32) {
+    fn gather(&mut self, frame: &Frame, index: u32) {
         let clock = Instant::now();
         let Storage { discs, bounds, rows } = &mut self.storage;
-        let step = Substep::new(params, &self.surfaces, discs, bounds, index);
+        let step = Substep::new(frame, index, &self.scenery, &self.registers.solid_kinds, discs, bounds);
         let (next, choices) = (self.next.par_chunks_mut(CHUNK), self.choices.par_chunks_mut(CHUNK));
         let outputs = (rows.split(CHUNK), next, choices, &mut self.choosers, &mut self.worksheets);
         outputs.into_par_iter().for_each(|(rows, next, choices, choosers, sheet)| {
@@ -218,47 +218,89 @@ impl CpuEngine {
         self.profile.stop(Stage::Gather, clock);
     }
 
-    fn resolve(&mut self, params: &Params, index: u32) {
+    fn resolve(&mut self, frame: &Frame, index: u32) {
         let clock = Instant::now();
         let Storage { discs, bounds, rows } = &self.storage;
-        let step = Substep::new(params, &self.surfaces, discs, bounds, index);
-        let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers, rows };
+        let step = Substep::new(frame, index, &self.scenery, &self.registers.solid_kinds, discs, bounds);
+        let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers };
         // Waking another thread costs as much as a few dozen impacts.
         let few = self.choosers.iter().map(|choosers| choosers.candidates.len()).sum::<usize>() < 128;
         let tasks = self.worksheets.par_iter_mut().zip(&self.choosers).with_min_len(if few { usize::MAX } else { 1 });
-        tasks.for_each(|(Worksheet { tally, landed, escaped }, choosers)| {
-            let mut resolver = Resolver { step: &step, gathered: &gathered, tally, landed };
+        tasks.for_each(|(sheet, choosers)| {
+            let mut resolver = Resolver { step: &step, gathered: &gathered, rows, sheet, watched: self.watches };
             choosers.candidates.iter().for_each(|&(slot, _)| resolver.resolve(slot));
-            *escaped |= landed.iter().any(|(slot, disc)| has_escaped(params, disc, &bounds[*slot as usize]));
+            sheet.escaped |=
+                sheet.landed.iter().any(|(slot, disc)| has_escaped(step.params, disc, &bounds[*slot as usize]));
         });
         for sheet in &mut self.worksheets {
             sheet.landed.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
+            for (slot, strike) in sheet.strikes.drain(..) {
+                let candidate = Choosers::candidate_mut(&mut self.choosers, slot);
+                (candidate.held, candidate.held_twist) = (strike, STRUCK);
+            }
+        }
+        self.profile.stop(Stage::Resolve, clock);
+    }
+
+    fn watch(&mut self, frame: &Frame, index: u32) {
+        if !self.watches {
+            return;
+        }
+        let clock = Instant::now();
+        let Storage { discs, bounds, rows } = &mut self.storage;
+        let step = Substep::new(frame, index, &self.scenery, &self.registers.solid_kinds, discs, bounds);
+        let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers };
+        let tasks = (rows.split(CHUNK), &mut self.worksheets).into_par_iter();
+        tasks.for_each(|(rows, sheet)| watch_chunk(&step, &gathered, rows, sheet));
+
+        let mut changes = Vec::new();
+        for sheet in &mut self.worksheets {
+            sheet.landed.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
+            changes.append(&mut sheet.changes);
+        }
+        // Where several particles change one obstacle at once, the highest kind wins.
+        changes.sort_unstable();
+        for (solid, kind) in changes {
+            let old = std::mem::replace(&mut self.registers.solid_kinds[solid as usize], kind);
+            self.worksheets[0].tally.post(self.scenery.ledger.changes + 2 * solid, i64::from(kind) - i64::from(old));
+        }
+        self.profile.stop(Stage::Resolve, clock);
+    }
+
+    fn end_substep(&mut self, frame: &Frame) {
+        for sheet in &mut self.worksheets {
             if std::mem::take(&mut sheet.escaped) {
                 self.skin = None;
             }
         }
         std::mem::swap(&mut self.storage.discs, &mut self.next);
+        self.machine_room -= frame.plan.machine_travel;
         self.profile.substeps += 1;
-        self.profile.stop(Stage::Resolve, clock);
     }
 
-    fn census(&mut self, params: &Params) -> Tally {
-        let clock = Instant::now();
+    fn census(&mut self, frame: &Frame) -> Tally {
+        let (clock, params) = (Instant::now(), &frame.params);
         let Storage { discs, rows, .. } = &self.storage;
+        let solids = Solids::during(frame, params.substeps, &self.scenery, &self.registers.solid_kinds);
         self.worksheets.par_iter_mut().zip(discs.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (sheet, own))| {
             for (first, group) in (chunk * CHUNK..).step_by(LANES).zip(own.chunks(LANES)) {
                 if params.measure != 0 || rows.remember_anything(first..first + 1) {
-                    let count = |(slot, disc)| census(params, discs, disc, rows.entries_of(slot), &mut sheet.tally);
+                    let count =
+                        |(slot, disc)| census(params, &solids, discs, disc, rows.entries_of(slot), &mut sheet.tally);
                     (first..).zip(group).for_each(count);
                 } else {
-                    group.iter().for_each(|disc| census(params, discs, disc, std::iter::empty(), &mut sheet.tally));
+                    group
+                        .iter()
+                        .for_each(|disc| census(params, &solids, discs, disc, std::iter::empty(), &mut sheet.tally));
                 }
             }
         });
         let mut total = Tally::default();
         for sheet in &mut self.worksheets {
             total.merge(&sheet.tally.words[..]);
+            total.merge_ledger(&sheet.tally.ledger);
             sheet.tally.words.fill(0);
+            sheet.tally.ledger.clear();
         }
         self.profile.stop(Stage::Census, clock);
         total

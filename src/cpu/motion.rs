@@ -32,7 +32,7 @@ pub(crate) fn dither(params: &Params, substep: u32) -> f32 {
 
 /// Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.
 #[inline]
-pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f32) {
+pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f32, tally: &mut Tally) {
     let mut left = false;
     for axis in 0..2 {
         let steps = smaller(larger(travel[axis] * params.per_step + dither, -MOST_STEPS), MOST_STEPS);
@@ -50,7 +50,8 @@ pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f3
     disc.velocity = snap2(disc.velocity);
     disc.rim = snap(disc.rim);
     if left {
-        *disc = Disc::default();
+        *disc = Disc { position: disc.position, ..Disc::default() };
+        tally.count(Counter::Removed, 1);
     }
 }
 

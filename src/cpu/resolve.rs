@@ -6,7 +6,7 @@
 
 use glam::Vec2;
 
-use super::chunk::Choosers;
+use super::chunk::{Choosers, Worksheet};
 use super::contact::blow;
 use super::flight::Flight;
 use super::gather::{Candidate, HUB, PARTNER};
@@ -15,24 +15,36 @@ use super::rows::Rows;
 use super::{Substep, count_wall_impulse};
 use crate::world::disc::Disc;
 use crate::world::params::Surface;
-use crate::world::state::WALL;
-use crate::world::tally::{Counter, Sum, Tally};
+use crate::world::state::{FEATURE, WALL};
+use crate::world::tally::{Counter, Sum};
+
+/// In [`Candidate::held_twist`], says that the candidate struck. `held` is then the speed and the normal impulse.
+pub(crate) const STRUCK: f32 = f32::MAX;
 
 /// What the first pass wrote.
 pub(crate) struct Gathered<'a> {
     pub discs: &'a [Disc],
     pub choices: &'a [u32],
     pub choosers: &'a [Choosers],
-    pub rows: &'a Rows,
 }
 
 /// One thread's view of the pass.
 pub(crate) struct Resolver<'a> {
     pub step: &'a Substep<'a>,
     pub gathered: &'a Gathered<'a>,
-    pub tally: &'a mut Tally,
-    /// The slot and final state of each particle of the clusters done so far.
-    pub landed: &'a mut Vec<(u32, Disc)>,
+    pub rows: &'a Rows,
+    pub sheet: &'a mut Worksheet,
+    /// Whether a third pass needs to know of each impact.
+    pub watched: bool,
+}
+
+/// What an impact did to the first of its two particles, beyond the support that it replaced.
+struct Change {
+    impulse: Vec2,
+    twist: f32,
+    approach: f32,
+    /// The whole normal impulse.
+    push: f32,
 }
 
 impl Resolver<'_> {
@@ -40,15 +52,18 @@ impl Resolver<'_> {
     pub fn resolve(&mut self, slot: u32) {
         let (step, choices) = (self.step, self.gathered.choices);
         let choice = choices[slot as usize];
-        let (partner, candidate) = (choice & PARTNER, Choosers::candidate(self.gathered.choosers, slot));
+        let partner = choice & PARTNER;
         if partner >= WALL {
             let mut me = self.flight(slot);
             let surface = step.wall_surface(&me.disc);
-            let change = strike(&mut me, &mut Flight::default(), candidate, &surface);
-            if let Some((impulse, _)) = change {
-                count_wall_impulse(step.params, self.tally, partner - WALL, impulse);
+            let change = self.strike(slot, &mut me, &mut Flight::default(), &surface);
+            if let Some(change) = &change {
+                count_wall_impulse(step.params, &mut self.sheet.tally, partner - WALL, change.impulse);
             }
             return self.finish(slot, me, change.is_some());
+        }
+        if partner >= FEATURE {
+            return self.resolve_with_solid(slot, partner);
         }
 
         let theirs = choices[partner as usize];
@@ -59,10 +74,30 @@ impl Resolver<'_> {
             }
         } else if step.bounds[slot as usize].id < step.bounds[partner as usize].id {
             let (mut me, mut other) = (self.flight(slot), self.flight(partner));
-            let struck = self.collide(&mut me, &mut other, candidate);
+            let struck = self.collide(slot, &mut me, &mut other);
             self.finish(slot, me, struck);
             self.finish(partner, other, struck);
         }
+    }
+
+    /// An obstacle is a wall that may be moving.
+    #[inline(never)]
+    fn resolve_with_solid(&mut self, slot: u32, feature: u32) {
+        let (Substep { params, solids, .. }, mut me) = (self.step, self.flight(slot));
+        let placed = solids.place(params, me.disc.position, feature);
+        let disc = Disc { velocity: placed.velocity, rim: solids.rim(&placed, me.disc.radius), ..Disc::default() };
+        let (surface, travel) = (solids.surface(placed.solid, &me.disc), me.first_velocity * (me.swept * me.span));
+        let change = self.strike(slot, &mut me, &mut Flight { disc, ..Flight::default() }, &surface);
+        if let Some(change) = &change {
+            solids.count_impulse(
+                params,
+                &me.disc,
+                &placed,
+                (change.impulse, change.twist, travel),
+                &mut self.sheet.tally,
+            );
+        }
+        self.finish(slot, me, change.is_some());
     }
 
     fn flight(&self, slot: u32) -> Flight {
@@ -72,39 +107,56 @@ impl Resolver<'_> {
 
     /// Lets a root take its leaves, in order of id, and lands them all.
     fn finish(&mut self, slot: u32, mut root: Flight, struck: bool) {
-        let Gathered { choices, choosers, rows, .. } = self.gathered;
+        let (choices, rows) = (self.gathered.choices, self.rows);
         let choice = choices[slot as usize];
         for leaf in (choice & HUB != 0).then(|| rows.neighbours_of(slot as usize)).into_iter().flatten() {
-            if leaf >= WALL || choices[leaf as usize] & (HUB | PARTNER) != slot {
+            if leaf >= FEATURE || choices[leaf as usize] & (HUB | PARTNER) != slot {
                 continue;
             }
             let mutual = leaf == choice & PARTNER;
             if !mutual {
-                let (mut flight, candidate) = (self.flight(leaf), Choosers::candidate(choosers, leaf));
-                let struck = !root.is_fast(choice) && self.collide(&mut flight, &mut root, candidate);
-                self.landed.push((leaf, flight.land(self.step, choices[leaf as usize], struck, self.tally)));
+                let mut flight = self.flight(leaf);
+                let struck = !root.is_fast(choice) && self.collide(leaf, &mut flight, &mut root);
+                self.land(leaf, flight, struck);
             }
         }
-        self.landed.push((slot, root.land(self.step, choice, struck, self.tally)));
+        self.land(slot, root, struck);
     }
 
-    /// Strikes two particles together at the first one's candidate, and counts the impact.
-    fn collide(&mut self, me: &mut Flight, other: &mut Flight, candidate: &Candidate) -> bool {
+    #[inline]
+    fn land(&mut self, slot: u32, flight: Flight, struck: bool) {
+        let choice = self.gathered.choices[slot as usize];
+        let disc = flight.land(self.step, (self.rows, slot as usize), choice, struck, &mut self.sheet.tally);
+        self.sheet.landed.push((slot, disc));
+    }
+
+    /// Strikes two particles together at the candidate of the first, which is in `slot`, and counts the impact.
+    fn collide(&mut self, slot: u32, me: &mut Flight, other: &mut Flight) -> bool {
         let (params, surfaces) = (self.step.params, self.step.surfaces);
-        let surface = surfaces[me.disc.material()].against(&surfaces[other.disc.material()]);
-        let Some((impulse, approach)) = strike(me, other, candidate, &surface) else { return false };
-        self.tally.count(Counter::Impacts, 1);
-        self.tally.count(Counter::NotableImpacts, u32::from(approach > params.notable_speed));
+        let surface = surfaces[me.disc.kind()].against(&surfaces[other.disc.kind()]);
+        let Some(Change { impulse, approach, .. }) = self.strike(slot, me, other, &surface) else { return false };
+        let tally = &mut self.sheet.tally;
+        tally.count(Counter::Impacts, 1);
+        tally.count(Counter::NotableImpacts, u32::from(approach > params.notable_speed));
         if params.measure != 0 {
-            self.tally.add(Sum::Virial as usize, -impulse.dot(candidate.normal) * (me.disc.radius + other.disc.radius));
+            let normal = Choosers::candidate(self.gathered.choosers, slot).normal;
+            tally.add(Sum::Virial as usize, -impulse.dot(normal) * (me.disc.radius + other.disc.radius));
         }
         true
     }
+
+    #[inline]
+    fn strike(&mut self, slot: u32, me: &mut Flight, other: &mut Flight, surface: &Surface) -> Option<Change> {
+        let change = strike(me, other, Choosers::candidate(self.gathered.choosers, slot), surface)?;
+        if self.watched {
+            self.sheet.strikes.push((slot, Vec2::new(change.approach, change.push)));
+        }
+        Some(change)
+    }
 }
 
-/// Replaces a contact's support by an impact, if the two still approach without it. Returns the change in the first
-/// one's impulse, and the speed of approach.
-fn strike(me: &mut Flight, other: &mut Flight, candidate: &Candidate, surface: &Surface) -> Option<(Vec2, f32)> {
+/// Replaces a contact's support by an impact, if the two still approach without it.
+fn strike(me: &mut Flight, other: &mut Flight, candidate: &Candidate, surface: &Surface) -> Option<Change> {
     let (mut a, mut b) = (*me, *other);
     a.kick(-candidate.held, -candidate.held_twist, 0.5);
     b.kick(candidate.held, -candidate.held_twist, 0.5);
@@ -118,5 +170,10 @@ fn strike(me: &mut Flight, other: &mut Flight, candidate: &Candidate, surface: &
     b.kick(-blow.impulse, blow.twist, candidate.time);
     b.swept = larger(b.swept, candidate.time);
     (*me, *other) = (a, b);
-    Some((blow.impulse - candidate.held, approach))
+    Some(Change {
+        impulse: blow.impulse - candidate.held,
+        twist: blow.twist - candidate.held_twist,
+        approach,
+        push: blow.push,
+    })
 }

@@ -19,6 +19,9 @@ pub(crate) struct Rows {
     /// Slip and roll. A scene with no friction has none.
     grips: Vec<[[f32; LANES]; 2]>,
     has_grip: bool,
+    /// See [`Entry::active`]. A run that watches no contact has none.
+    active: Vec<[bool; LANES]>,
+    watches: bool,
 }
 
 /// The rows of a stretch of slots, which starts on a group.
@@ -28,6 +31,7 @@ pub(crate) struct RowChunk<'a> {
     pub neighbours: &'a mut [[u32; LANES]],
     pub springs: &'a mut [[f32; LANES]],
     pub grips: &'a mut [[[f32; LANES]; 2]],
+    pub active: &'a mut [[bool; LANES]],
 }
 
 #[inline]
@@ -37,8 +41,8 @@ fn memory_at(springs: &[[f32; LANES]], grips: &[[[f32; LANES]; 2]], row: usize, 
 }
 
 impl Rows {
-    pub fn new(lists: &Lists, has_grip: bool) -> Self {
-        let (mut rows, count) = (Self { has_grip, ..Self::default() }, lists.starts.len() - 1);
+    pub fn new(lists: &Lists, has_grip: bool, watches: bool) -> Self {
+        let (mut rows, count) = (Self { has_grip, watches, ..Self::default() }, lists.starts.len() - 1);
         let longest = |first: usize| (first..count.min(first + LANES)).map(|slot| lists.of(slot).len() as u32).max();
         rows.starts = std::iter::once(0).chain((0..count).step_by(LANES).filter_map(longest)).collect();
         rows.allocate();
@@ -47,7 +51,7 @@ impl Rows {
             for slot in 0..count {
                 for (row, entry) in chunk.rows_of(slot).zip(lists.of(slot)) {
                     chunk.neighbours[row][slot % LANES] = entry.neighbour;
-                    chunk.remember(row, slot % LANES, entry.memory);
+                    chunk.restore(row, slot % LANES, entry);
                 }
             }
         }
@@ -72,12 +76,13 @@ impl Rows {
         fit(&mut self.neighbours, total as usize);
         fit(&mut self.springs, total as usize);
         fit(&mut self.grips, if self.has_grip { total as usize } else { 0 });
+        fit(&mut self.active, if self.watches { total as usize } else { 0 });
     }
 
     /// Cuts the rows into stretches of `slots`, a multiple of [`LANES`].
     pub fn split(&mut self, slots: usize) -> Vec<RowChunk<'_>> {
-        let (mut neighbours, mut springs, mut grips) =
-            (&mut self.neighbours[..], &mut self.springs[..], &mut self.grips[..]);
+        let (mut neighbours, mut springs, mut grips, mut active) =
+            (&mut self.neighbours[..], &mut self.springs[..], &mut self.grips[..], &mut self.active[..]);
         let groups = self.starts.len() - 1;
         let chunk_at = |first: usize| {
             let starts = &self.starts[first..=groups.min(first + slots / LANES)];
@@ -88,6 +93,7 @@ impl Rows {
                 neighbours: neighbours.split_off_mut(..rows).unwrap_or_default(),
                 springs: springs.split_off_mut(..rows).unwrap_or_default(),
                 grips: grips.split_off_mut(..rows).unwrap_or_default(),
+                active: active.split_off_mut(..rows).unwrap_or_default(),
             }
         };
         (0..groups).step_by(slots / LANES).map(chunk_at).collect()
@@ -99,7 +105,7 @@ impl Rows {
     }
 
     #[inline]
-    pub fn neighbours_of(&self, slot: usize) -> impl Iterator<Item = u32> {
+    pub fn neighbours_of(&self, slot: usize) -> impl Iterator<Item = u32> + Clone {
         lane_of(&self.neighbours[self.rows_of(slot..slot + 1)], slot)
     }
 
@@ -108,14 +114,17 @@ impl Rows {
         let entry = move |(neighbour, row)| Entry {
             neighbour,
             memory: memory_at(&self.springs, &self.grips, row, slot % LANES),
+            active: self.active.get(row).is_some_and(|active: &[bool; LANES]| active[slot % LANES]).into(),
         };
         self.neighbours_of(slot).zip(self.starts[slot / LANES] as usize..).map(entry)
     }
 
-    /// Whether any contact in the groups of these slots has a memory. Every one that does has a spring.
+    /// Whether any contact in the groups of these slots has a memory or is active.
     #[inline]
     pub fn remember_anything(&self, slots: Range<usize>) -> bool {
-        self.springs[self.rows_of(slots)].as_flattened().iter().fold(0, |bits, spring| bits | spring.to_bits()) != 0
+        let rows = self.rows_of(slots);
+        self.springs[rows.clone()].as_flattened().iter().fold(0, |bits, spring| bits | spring.to_bits()) != 0
+            || self.active.get(rows).is_some_and(|active| active.as_flattened().contains(&true))
     }
 
     pub fn longest(&self) -> u32 {
@@ -123,7 +132,7 @@ impl Rows {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.starts) + held(&self.neighbours) + held(&self.springs) + held(&self.grips)
+        held(&self.starts) + held(&self.neighbours) + held(&self.springs) + held(&self.grips) + held(&self.active)
     }
 }
 
@@ -135,7 +144,7 @@ impl ListSource for Rows {
 
 /// A slot's neighbours among the rows of its group.
 #[inline]
-pub(crate) fn lane_of(rows: &[[u32; LANES]], slot: usize) -> impl Iterator<Item = u32> {
+pub(crate) fn lane_of(rows: &[[u32; LANES]], slot: usize) -> impl Iterator<Item = u32> + Clone {
     rows.iter().map(move |row| row[slot % LANES]).take_while(|&neighbour| neighbour != PADDING)
 }
 
@@ -156,11 +165,25 @@ impl RowChunk<'_> {
         self.neighbours.fill([PADDING; LANES]);
         self.springs.fill(Default::default());
         self.grips.fill(Default::default());
+        self.active.fill(Default::default());
     }
 
     #[inline]
     pub fn entry(&self, row: usize, lane: usize) -> Entry {
-        Entry { neighbour: self.neighbours[row][lane], memory: memory_at(self.springs, self.grips, row, lane) }
+        Entry {
+            neighbour: self.neighbours[row][lane],
+            memory: memory_at(self.springs, self.grips, row, lane),
+            active: 0,
+        }
+    }
+
+    /// Gives a contact all that it had in earlier lists.
+    #[inline]
+    pub fn restore(&mut self, row: usize, lane: usize, entry: &Entry) {
+        self.remember(row, lane, entry.memory);
+        if let Some(active) = self.active.get_mut(row) {
+            active[lane] = entry.active != 0;
+        }
     }
 
     #[inline]

@@ -2,8 +2,10 @@
 
 use std::path::Path;
 
+use serde::Serialize;
+
 use super::csv_file::CsvFile;
-use crate::world::SIDE_NAMES;
+use crate::world::{NameRoles, SIDE_NAMES, World};
 use crate::{Measurement, Result};
 
 const LEADING_COLUMNS: [&str; 12] = [
@@ -27,14 +29,39 @@ pub(crate) struct LogFiles {
     log: Option<CsvFile>,
     /// A row per frame and bin.
     speeds: Option<CsvFile>,
+    /// Which columns each obstacle name has, and how many counters there are, as the log began.
+    roles: Vec<NameRoles>,
+    counters: usize,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Cell {
+    Real(f64),
+    Count(u64),
+}
+
+/// Those of a name's five columns that its obstacles have a use for.
+fn chosen<T>(roles: &NameRoles, columns: [T; 5]) -> impl Iterator<Item = T> {
+    let wanted = [roles.blocks, roles.blocks, roles.blocks, roles.counts, roles.senses];
+    columns.into_iter().zip(wanted).filter_map(|(column, wanted)| wanted.then_some(column))
 }
 
 impl LogFiles {
-    pub fn create(log: Option<&Path>, speeds: Option<&Path>) -> Result<Self> {
+    pub fn create(log: Option<&Path>, speeds: Option<&Path>, world: &World) -> Result<Self> {
         let mut columns = Vec::from(LEADING_COLUMNS.map(String::from));
         columns.extend(SIDE_NAMES.iter().flat_map(|side| [format!("{side}_fx"), format!("{side}_fy")]));
-        columns.extend(["delayed", "capped"].map(String::from));
+        columns.extend(["delayed", "capped", "crushed", "emitted", "removed", "backlog"].map(String::from));
+        let roles = world.name_roles();
+        for (name, roles) in world.names.iter().zip(&roles) {
+            columns.extend(
+                chosen(roles, ["fx", "fy", "torque", "entered", "inside"]).map(|what| format!("{name}_{what}")),
+            );
+        }
+        columns.extend(world.counters.iter().map(|name| format!("{name}_total")));
         Ok(Self {
+            roles,
+            counters: world.counters.len(),
             log: log.map(|path| CsvFile::create(path, &columns)).transpose()?,
             speeds: speeds.map(|path| CsvFile::create(path, &["frame", "low", "high", "count"])).transpose()?,
         })
@@ -44,7 +71,12 @@ impl LogFiles {
         if let Some(file) = &mut self.log {
             let totals = (m.frame, m.time, m.count, m.substeps, m.kinetic_energy, m.potential_energy, m.momentum);
             let contacts = (m.impacts, m.pressure, m.mean_overlap, m.max_overlap, m.wall_forces);
-            file.write((totals, contacts, m.delayed, m.capped))?;
+            let named = m.obstacles.iter().zip(&self.roles).flat_map(|(of, roles)| {
+                let [fx, fy, torque] = [of.force[0], of.force[1], of.torque].map(Cell::Real);
+                chosen(roles, [fx, fy, torque, Cell::Count(of.entered), Cell::Count(of.inside)])
+            });
+            let counts = [m.delayed, m.capped, m.crushed, m.emitted, m.removed, m.backlog];
+            file.write((totals, contacts, counts, named.collect::<Vec<_>>(), &m.counters[..self.counters]))?;
         }
         if let Some(file) = &mut self.speeds {
             m.speeds.iter().try_for_each(|bin| file.write((m.frame, bin.low, bin.high, bin.count)))?;

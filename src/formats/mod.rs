@@ -4,9 +4,10 @@ pub(crate) mod bounds;
 #[cfg(feature = "cli")]
 pub(crate) mod csv_file;
 #[cfg(feature = "cli")]
+pub(crate) mod events;
+#[cfg(feature = "cli")]
 pub(crate) mod export;
 pub(crate) mod import;
-#[cfg(feature = "cli")]
 pub(crate) mod log;
 pub(crate) mod output;
 pub(crate) mod spelling;

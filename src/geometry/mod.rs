@@ -80,6 +80,11 @@ impl Shape {
 }
 
 impl Pose {
+    /// The pivot's position in m, and the turn in rad.
+    pub fn new(position: [f64; 2], angle: f64) -> Self {
+        Self { position, angle }
+    }
+
     /// Where a point of a shape is now, if the shape started with its pivot at `pivot`.
     pub(crate) fn place(&self, pivot: DVec2, point: DVec2) -> DVec2 {
         DVec2::from(self.position) + turn(self.angle).rotate(point - pivot)

@@ -11,9 +11,10 @@ use crate::world::limits::most_pairs;
 use crate::world::tally::{TALLY_WORDS, Tally};
 
 const SHARDS: usize = 8;
+/// With no ledger.
 pub(crate) const CONTROL_BYTES: u64 = (size_of::<Control>() + 8 * SHARDS * TALLY_WORDS) as u64;
 
-/// The head of the control block. The shards of the tally follow it.
+/// The head of the control block. The shards of the tally follow it, and then the ledger.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Control {
@@ -26,12 +27,16 @@ pub(crate) struct Control {
     pub oversize: u32,
     pub listed_pairs: u32,
     pub listed_longest: u32,
+    pub vacant: u32,
+    pub records: u32,
 }
 
 impl Control {
     /// Reads a copy of the control block, and adds its shards to a tally.
     pub fn parse(bytes: &[u8], tally: &mut Tally) -> Self {
+        let (bytes, ledger) = bytes.split_at(CONTROL_BYTES as usize);
         let (head, shards) = bytes.split_at(size_of::<Self>());
+        tally.merge_ledger(&bytemuck::pod_collect_to_vec(ledger));
         shards.chunks(8 * TALLY_WORDS).for_each(|shard| tally.merge(&bytemuck::pod_collect_to_vec(shard)));
         bytemuck::pod_read_unaligned(head)
     }
@@ -59,6 +64,8 @@ pub(crate) struct Plan {
     pub pair_capacity: u32,
     pub most_pairs: u32,
     pub longest_allowed: u32,
+    pub machine_room: f32,
+    pub most_records: u32,
 }
 
 impl Plan {

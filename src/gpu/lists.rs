@@ -5,7 +5,7 @@ use wgpu::Buffer;
 use super::recorder::Recorder;
 use super::scan::Scan;
 use super::search::{GpuCells, GpuSearch};
-use super::shaders::{BOUND, LINK, SCATTER};
+use super::shaders::{BOUND, FEATURES, LINK, SCATTER};
 use super::storage::{Sides, Storage};
 use super::workshop::{Kernel, Workshop};
 use crate::Result;
@@ -19,11 +19,13 @@ pub(crate) struct GpuListBuilder {
     bound: [Kernel; 2],
     scatter: [Kernel; 4],
     link: Kernel,
+    /// None in a world with no obstacles.
+    features: Option<[Kernel; 1]>,
     /// Each slot's old slot and its id.
     origins: Buffer,
     pairs: Buffer,
     ids: Buffer,
-    /// A pair makes two entries, or one with a wall.
+    /// A pair makes two entries, or one with a feature or a wall.
     pub pair_capacity: u32,
 }
 
@@ -41,6 +43,11 @@ impl GpuListBuilder {
             scatter: workshop
                 .kernels(SCATTER, ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
             link,
+            features: workshop
+                .features
+                .solids
+                .then(|| workshop.kernels(FEATURES, ["pair_with_features"]))
+                .transpose()?,
             origins: workshop.storage("origins", 8 * u64::from(domain.count))?,
             pairs,
             ids,
@@ -64,7 +71,7 @@ impl GpuListBuilder {
         &self,
         recorder: &mut Recorder,
         domain: &Domain,
-        storage: &Storage,
+        (storage, scenery): (&Storage, &Buffer),
         old: Sides,
         sort: bool,
     ) -> Sides {
@@ -83,6 +90,9 @@ impl GpuListBuilder {
 
         self.search.build(recorder, domain, bounds);
         self.search.query(recorder, domain, bounds, &self.pairs);
+        if let Some([features]) = &self.features {
+            recorder.run(features, &[&discs[new.discs], bounds, &self.pairs, scenery], *count);
+        }
 
         let [pair_with_walls, count_neighbours, scatter_neighbours, commit] = &self.scatter;
         let buffers = [bounds, &self.pairs, starts, &self.ids];

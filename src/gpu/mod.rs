@@ -7,6 +7,7 @@ mod fence_check;
 mod lists;
 pub(crate) mod recorder;
 pub(crate) mod scan;
+mod scenery;
 mod schedule;
 pub(crate) mod search;
 pub(crate) mod shaders;
@@ -14,23 +15,27 @@ pub(crate) mod solver;
 mod storage;
 #[cfg(test)]
 mod tests;
+mod turnover;
 pub(crate) mod workshop;
 
 use std::collections::VecDeque;
 
-use self::control::{CONTROL_BYTES, Control, Plan};
-use self::device::{Gpu, Mapping};
+use self::control::{Control, Plan};
+use self::device::Mapping;
 use self::lists::GpuListBuilder;
 use self::recorder::{Clock, Recorder};
 use self::schedule::Schedule;
 use self::solver::Solver;
 use self::storage::{Sides, Storage};
-use self::workshop::{Features, Workshop};
-use crate::engine::{Frame, Outcome, Profile, Stage, Trace};
+use self::turnover::GpuTurnover;
+use self::workshop::Workshop;
+use crate::cpu::watch::Record;
+use crate::engine::{Frame, Outcome, Profile, Registers, Stage, Trace};
+use crate::scenery::Scenery;
 use crate::steer::{LONG_LIST, SORT_EVERY};
+use crate::world::disc::Disc;
 use crate::world::limits::check_pairs;
-use crate::world::params::Surface;
-use crate::world::state::State;
+use crate::world::state::{Bound, State};
 use crate::world::tally::Tally;
 use crate::{BroadPhase, Result};
 
@@ -41,6 +46,7 @@ struct Job {
     first_substep: u32,
     /// The totals of the substeps before that.
     tally: Tally,
+    records: Vec<Record>,
     escapes: u32,
 }
 
@@ -59,6 +65,8 @@ pub(crate) struct GpuEngine {
     storage: Storage,
     builder: GpuListBuilder,
     pub solver: Solver,
+    /// Made when a frame first has births or deaths.
+    turnover: Option<GpuTurnover>,
     /// As they will be once every pending frame has run.
     sides: Sides,
     schedule: Schedule,
@@ -71,26 +79,26 @@ pub(crate) struct GpuEngine {
 }
 
 impl GpuEngine {
-    pub fn new(gpu: Gpu, state: &State, surfaces: &[Surface], frame: &Frame, strategy: BroadPhase) -> Result<Self> {
+    pub fn new(
+        workshop: Workshop,
+        state: &State,
+        scenery: &Scenery,
+        registers: &Registers,
+        frame: &Frame,
+        strategy: BroadPhase,
+    ) -> Result<Self> {
         let params = &frame.params;
-        let features = Features {
-            periodic: params.periodic.max_element() != 0,
-            fields: params.field_count != 0,
-            grip: surfaces.iter().any(Surface::grips),
-            measure: params.measure != 0,
-            count_tests: false,
-        };
-        let workshop = Workshop::new(gpu, features);
         // A first guess: the buffers grow to what the scene needs.
         let pairs = (params.count + 1024).max(state.lists.entries.len() as u32);
         let storage = Storage::new(&workshop, state, 2 * u64::from(pairs))?;
         let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy)?;
-        let solver = Solver::new(&workshop, params.count, surfaces)?;
+        let solver = Solver::new(&workshop, params, scenery, registers, pairs)?;
         Ok(Self {
             workshop,
             storage,
             builder,
             solver,
+            turnover: None,
             sides: Sides::default(),
             schedule: Schedule::default(),
             next_tick: 0,
@@ -112,7 +120,13 @@ impl GpuEngine {
             }
             self.restart_ticks();
         }
-        self.encode(Job { frame: *frame, first_substep: 0, tally: Tally::default(), escapes: 0 })
+        self.encode(Job {
+            frame: frame.clone(),
+            first_substep: 0,
+            tally: Tally::default(),
+            records: Vec::new(),
+            escapes: 0,
+        })
     }
 
     /// Waits for the oldest frame that has not been collected.
@@ -126,16 +140,23 @@ impl GpuEngine {
             let mut oldest = self.pending.pop_front().ok_or_else(|| self.workshop.gpu.error("the run has failed"))?;
             let control = self.read_control(oldest.control, oldest.submission, &mut oldest.job.tally)?;
             let Pending { mut job, first_tick, sides, .. } = oldest;
+            job.records.append(&mut self.solver.read_records(&self.workshop, control.records)?);
             let stopped_at = control.valid_until - first_tick;
             if stopped_at > job.frame.params.substeps {
                 self.profile.entries = 2 * u64::from(control.listed_pairs);
                 self.profile.entry_bytes = 4 * self.storage.entry_words as u32;
-                return Ok(Outcome { tally: job.tally, longest_list: control.listed_longest, escapes: job.escapes });
+                return Ok(Outcome {
+                    tally: job.tally,
+                    longest_list: control.listed_longest,
+                    escapes: job.escapes,
+                    records: job.records,
+                });
             }
 
             // Nothing has run since, so the state is whole, on the sides that this substep would have found.
             self.sides = sides[(stopped_at - job.first_substep) as usize];
-            job.first_substep = stopped_at;
+            // Every earlier frame finished, so this one got as far as its births.
+            (job.first_substep, job.frame.turnover) = (stopped_at, None);
             job.escapes += u32::from(control.failed == 0);
             let mut jobs = vec![job];
             while let Some(later) = self.pending.pop_front() {
@@ -155,6 +176,9 @@ impl GpuEngine {
 
     /// Removes the cause of a hold-up, for the frame that met it and those queued after.
     fn mend(&mut self, control: &Control, jobs: &mut [Job]) -> Result<()> {
+        if self.solver.most_records.is_some_and(|most| control.records > most) && control.pairs == 0 {
+            return Ok(());
+        }
         let roomy = jobs[0].frame.plan.horizon > 0.0;
         let crowded = check_pairs(control.pairs.into(), self.storage.count);
         if control.failed != 0 && control.pairs > self.builder.pair_capacity && (crowded.is_ok() || !roomy) {
@@ -172,6 +196,7 @@ impl GpuEngine {
         let most = self.workshop.most_bytes() / (8 * self.storage.entry_words as u64);
         let capacity = (u64::from(pairs) * 5 / 4).min(most).max(pairs.into());
         self.storage.grow(&self.workshop, self.sides, 2 * capacity)?;
+        self.solver.make_room_for_records(&self.workshop, capacity as u32)?;
         self.builder.grow(&self.workshop, capacity as u32)
     }
 
@@ -187,15 +212,18 @@ impl GpuEngine {
         control.check_loops(gpu).map(|()| control)
     }
 
-    fn set_frame(&self, frame: &Frame, first_tick: u32) {
+    fn set_frame(&mut self, frame: &Frame, first_tick: u32) -> Result<()> {
         let plan = Plan {
             first_tick,
             skin: frame.plan.skin,
             horizon: frame.plan.horizon,
             longest_allowed: if frame.plan.horizon > 0.0 { 4 * LONG_LIST } else { u32::MAX },
+            machine_room: frame.plan.machine_room,
+            most_records: self.solver.most_records.unwrap_or(0),
             ..Plan::for_search(&frame.plan.domain(&frame.params), self.builder.pair_capacity)
         };
         self.workshop.set_frame(&frame.params, &plan);
+        self.solver.scenery.set_frame(&self.workshop, frame)
     }
 
     fn encode(&mut self, job: Job) -> Result<()> {
@@ -204,12 +232,19 @@ impl GpuEngine {
         if first_tick == 0 {
             self.workshop.resume_at(job.first_substep);
         }
-        if frame.reach_grew {
+        if frame.reach_grew || frame.turnover.is_some() {
             self.schedule = Schedule::default();
         }
-        self.set_frame(frame, first_tick);
+        self.set_frame(frame, first_tick)?;
+        if let Some(turnover) = &frame.turnover {
+            GpuTurnover::prepare(&mut self.turnover, &self.workshop, turnover)?;
+        }
         let mut recorder = Recorder::new(&self.workshop, self.clock);
-        recorder.encoder().clear_buffer(&self.workshop.control, size_of::<Control>() as u64, None);
+        recorder.encoder().clear_buffer(&self.workshop.control, std::mem::offset_of!(Control, records) as u64, None);
+        if let Some((kernels, turnover)) = self.turnover.as_ref().zip(frame.turnover.as_ref()) {
+            recorder.stage(Stage::Lists as usize);
+            kernels.run(&mut recorder, turnover, &self.solver, &self.storage, self.sides);
+        }
 
         let mut sides = Vec::new();
         for substep in job.first_substep..=substeps {
@@ -218,7 +253,13 @@ impl GpuEngine {
             if self.schedule.is_due(frame) {
                 let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY) || frame.params.frame == 0;
                 recorder.stage(Stage::Lists as usize);
-                self.sides = self.builder.rebuild(&mut recorder, &domain, &self.storage, self.sides, sort);
+                self.sides = self.builder.rebuild(
+                    &mut recorder,
+                    &domain,
+                    (&self.storage, &self.solver.scenery.buffer),
+                    self.sides,
+                    sort,
+                );
                 self.schedule = Schedule::fresh(frame);
                 self.profile.rebuilds += 1;
             }
@@ -227,14 +268,16 @@ impl GpuEngine {
             } else {
                 self.solver.run(&mut recorder, Stage::Gather, &self.storage, self.sides);
                 self.solver.run(&mut recorder, Stage::Resolve, &self.storage, self.sides);
+                self.solver.watch(&mut recorder, &self.storage, self.sides);
                 self.sides.discs = 1 - self.sides.discs;
                 self.schedule.take_substep(frame);
                 self.profile.substeps += 1;
             }
         }
 
-        let staging = self.spare_staging.pop().unwrap_or_else(|| self.workshop.staging(CONTROL_BYTES));
-        recorder.encoder().copy_buffer_to_buffer(&self.workshop.control, 0, &staging, 0, CONTROL_BYTES);
+        let control_bytes = self.workshop.control.size();
+        let staging = self.spare_staging.pop().unwrap_or_else(|| self.workshop.staging(control_bytes));
+        recorder.encoder().copy_buffer_to_buffer(&self.workshop.control, 0, &staging, 0, control_bytes);
         self.profile.dispatches += recorder.dispatches;
         self.profile.submissions += 1;
         let (submission, encoding) = recorder.submit_encoded(&mut self.profile.seconds)?;
@@ -247,32 +290,41 @@ impl GpuEngine {
 
     /// Rebuilds the lists and runs one substep, keeping what each stage wrote. No frame may be queued.
     pub fn trace(&mut self, frame: &Frame, substep: u32) -> Result<Trace> {
-        let mut listing = Frame { reach_grew: true, ..*frame };
+        let movers = frame.stances.len() / (frame.params.substeps as usize + 1);
+        let stances = frame.stances[substep as usize * movers..].into();
+        let mut listing = Frame { reach_grew: true, stances, turnover: None, ..*frame };
         listing.params.substeps = 0;
         self.submit(&listing)?;
         self.collect()?;
         let listed = self.read_state()?;
 
-        self.set_frame(frame, self.next_tick);
+        self.set_frame(frame, self.next_tick)?;
         let written = Sides { discs: 1 - self.sides.discs, ..self.sides };
         let run = |stage| {
             let mut recorder = Recorder::new(&self.workshop, Clock::Off);
             recorder.substep(substep);
-            self.solver.run(&mut recorder, stage, &self.storage, self.sides);
+            match stage {
+                Some(stage) => self.solver.run(&mut recorder, stage, &self.storage, self.sides),
+                None => self.solver.watch(&mut recorder, &self.storage, self.sides),
+            }
             recorder.submit(&mut [])?;
             self.storage.read(&self.workshop, written)
         };
-        let (gathered, resolved) = (run(Stage::Gather)?, run(Stage::Resolve)?);
+        let (gathered, resolved, watched) = (run(Some(Stage::Gather))?, run(Some(Stage::Resolve))?, run(None)?);
         self.sides = written;
         self.restart_ticks();
-        let choices = self.workshop.read(&self.solver.choices, listed.discs.len())?;
-        let candidates = self.workshop.read(&self.solver.candidates, listed.discs.len())?;
-        Ok(Trace { listed, gathered, choices, candidates, resolved })
+        let (choices, candidates) = self.solver.read_choices(&self.workshop)?;
+        Ok(Trace { listed, gathered, choices, candidates, resolved, watched })
     }
 
     /// Copies the state to the host. No frame may be queued.
     pub fn read_state(&self) -> Result<State> {
         self.storage.read(&self.workshop, self.sides)
+    }
+
+    /// Copies every slot's particle and bound to the host. No frame may be queued.
+    pub fn read_slots(&self) -> Result<(Vec<Disc>, Vec<Bound>)> {
+        self.storage.read_slots(&self.workshop, self.sides)
     }
 
     /// The particles as the latest queued frame leaves them.

@@ -29,27 +29,32 @@ impl Module {
     }
 }
 
-pub(crate) const GATHER: Module = module!(
-    "solve/gather",
-    "solve/meeting",
-    "solve/contact",
-    "solve/sweep",
-    "solve/motion",
-    "solve/field",
-    "solve/substep",
-    "common/entry"
-);
-pub(crate) const RESOLVE: Module = module!(
-    "solve/resolve",
-    "solve/flight",
-    "solve/contact",
-    "solve/sweep",
-    "solve/motion",
-    "solve/field",
-    "solve/substep",
-    "common/entry"
-);
-pub(crate) const CENSUS: Module = module!("solve/census", "solve/field", "solve/substep", "common/entry");
+/// A stage that binds the buffers of a substep, joined to all that such stages share.
+macro_rules! pass {
+    ($($part:literal),*) => {
+        module!(
+            $($part,)*
+            "solve/sweep",
+            "solve/motion",
+            "solve/field",
+            "solve/substep",
+            "solve/surface",
+            "scenery/feature",
+            "scenery/tables",
+            "common/entry"
+        )
+    };
+}
+
+pub(crate) const GATHER: Module =
+    pass!("solve/gather", "solve/meeting", "solve/contact", "scenery/patch", "scenery/confine");
+pub(crate) const RESOLVE: Module = pass!("solve/resolve", "solve/flight", "solve/contact", "scenery/confine");
+pub(crate) const CENSUS: Module = pass!("solve/census", "scenery/zone");
+pub(crate) const WATCH: Module = pass!("watch/watch", "watch/sighting", "watch/record", "scenery/zone");
+pub(crate) const AFTERMATH: Module = module!("watch/aftermath", "scenery/tables");
+pub(crate) const TURNOVER: Module =
+    module!("scenery/turnover", "scenery/nearby", "scenery/tables", "solve/surface", "watch/record");
+pub(crate) const FEATURES: Module = module!("lists/features", "scenery/nearby", "scenery/tables", "broad/pairs");
 pub(crate) const BOUND: Module = module!("lists/bound");
 pub(crate) const SCATTER: Module = module!("lists/scatter", "broad/pairs");
 pub(crate) const LINK: Module = module!("lists/link", "common/entry");
@@ -113,6 +118,10 @@ pub(crate) const ALL: &[Module] = &[
     GATHER,
     RESOLVE,
     CENSUS,
+    WATCH,
+    AFTERMATH,
+    TURNOVER,
+    FEATURES,
     BOUND,
     SCATTER,
     LINK,

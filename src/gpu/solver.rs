@@ -1,41 +1,96 @@
-//! The dispatches of a substep and of the census. See `shaders/solve/`.
+//! The dispatches of a substep and of the census. See `shaders/solve/` and `shaders/watch/`.
 
 use wgpu::Buffer;
 
 use super::recorder::Recorder;
-use super::shaders::{CENSUS, GATHER, RESOLVE};
+use super::scenery::GpuScenery;
+use super::shaders::{AFTERMATH, CENSUS, GATHER, RESOLVE, WATCH};
 use super::storage::{Sides, Storage};
 use super::workshop::{Kernel, Workshop};
 use crate::Result;
 use crate::cpu::gather::Candidate;
-use crate::engine::Stage;
+use crate::cpu::watch::Record;
+use crate::engine::{Registers, Stage};
+use crate::scenery::Scenery;
 use crate::world::limits::MOST_MATERIALS;
-use crate::world::params::Surface;
+use crate::world::params::{Params, Surface};
+
+/// A slot's choice and its candidate.
+const NOTE_BYTES: u64 = 4 + size_of::<Candidate>() as u64;
 
 pub(crate) struct Solver {
     pub gather: Kernel,
     pub resolve: Kernel,
     census: Kernel,
-    surfaces: Buffer,
-    pub choices: Buffer,
-    pub candidates: Buffer,
+    /// The third pass, and the two kernels of its aftermath.
+    watch: Option<(Kernel, [Kernel; 2])>,
+    /// The obstacles, if rules can change them.
+    changing_solids: u32,
+    pub surfaces: Buffer,
+    pub scenery: GpuScenery,
+    /// Every slot's choice, then every slot's candidate, then the records of events. A kernel may bind only eight
+    /// storage buffers, so these share one.
+    pub notes: Buffer,
+    count: u32,
+    /// With more records than this, later substeps wait for the host to take them. None if events are off.
+    pub most_records: Option<u32>,
 }
 
 impl Solver {
-    pub fn new(workshop: &Workshop, count: u32, materials: &[Surface]) -> Result<Self> {
+    pub fn new(
+        workshop: &Workshop,
+        params: &Params,
+        scenery: &Scenery,
+        registers: &Registers,
+        pairs: u32,
+    ) -> Result<Self> {
         let surfaces = workshop.uniform("surfaces", (MOST_MATERIALS * size_of::<Surface>()) as u64);
-        workshop.write(&surfaces, materials);
+        workshop.write(&surfaces, &scenery.surfaces);
         let [gather] = workshop.kernels(GATHER, ["gather"])?;
         let [resolve] = workshop.kernels(RESOLVE, ["resolve"])?;
         let [census] = workshop.kernels(CENSUS, ["census"])?;
-        Ok(Self {
+        let watch = || -> Result<_> {
+            let [watch] = workshop.kernels(WATCH, ["watch"])?;
+            Ok((watch, workshop.kernels(AFTERMATH, ["change_solids", "check_records"])?))
+        };
+        let mut solver = Self {
             gather,
             resolve,
             census,
+            watch: workshop.features.watch.then(watch).transpose()?,
+            changing_solids: if scenery.rules.change_solids { scenery.solids.len() as u32 } else { 0 },
             surfaces,
-            choices: workshop.storage("choices", 4 * u64::from(count))?,
-            candidates: workshop.storage("candidates", size_of::<Candidate>() as u64 * u64::from(count))?,
-        })
+            scenery: GpuScenery::new(workshop, scenery, registers)?,
+            notes: workshop.storage("candidates", NOTE_BYTES * u64::from(params.count))?,
+            count: params.count,
+            most_records: (params.event_layers != 0).then_some(0),
+        };
+        solver.make_room_for_records(workshop, pairs)?;
+        Ok(solver)
+    }
+
+    /// Leaves room past the most records for all that a substep with this many pairs, and a turnover, can add.
+    pub fn make_room_for_records(&mut self, workshop: &Workshop, pairs: u32) -> Result<()> {
+        if let Some(most) = &mut self.most_records {
+            *most = pairs / 2 + 4096;
+            let records = u64::from(*most) + u64::from(pairs) + u64::from(self.count);
+            self.notes = workshop
+                .storage("events", NOTE_BYTES * u64::from(self.count) + size_of::<Record>() as u64 * records)?;
+        }
+        Ok(())
+    }
+
+    fn buffers<'a>(&'a self, storage: &'a Storage, sides: Sides) -> [&'a Buffer; 8] {
+        [
+            &self.surfaces,
+            &storage.discs[sides.discs],
+            &storage.discs[1 - sides.discs],
+            &storage.bounds[sides.lists],
+            &storage.starts[sides.lists],
+            &storage.entries[sides.lists],
+            &self.notes,
+            &self.scenery.buffer,
+        ]
     }
 
     /// Runs the gather pass, the resolve pass or the census. They bind the same buffers.
@@ -45,21 +100,28 @@ impl Solver {
             Stage::Resolve => &self.resolve,
             _ => &self.census,
         };
-        let buffers = [
-            &self.surfaces,
-            &storage.discs[sides.discs],
-            &storage.discs[1 - sides.discs],
-            &storage.bounds[sides.lists],
-            &storage.starts[sides.lists],
-            &storage.entries[sides.lists],
-            &self.choices,
-            &self.candidates,
-        ];
         recorder.stage(stage as usize);
-        recorder.run(kernel, &buffers, storage.count);
+        recorder.run(kernel, &self.buffers(storage, sides), storage.count);
+    }
+
+    /// Runs the third pass, if there is one. Its time counts as the second's.
+    pub fn watch(&self, recorder: &mut Recorder, storage: &Storage, sides: Sides) {
+        let Some((watch, [change_solids, check_records])) = &self.watch else { return };
+        recorder.run(watch, &self.buffers(storage, sides), storage.count);
+        recorder.run(change_solids, &[&self.scenery.buffer], self.changing_solids);
+        recorder.run_groups(check_records, &[&self.scenery.buffer], self.most_records.is_some().into());
+    }
+
+    pub fn read_choices(&self, workshop: &Workshop) -> Result<(Vec<u32>, Vec<Candidate>)> {
+        let count = self.count as usize;
+        Ok((workshop.read(&self.notes, count)?, workshop.read_from(&self.notes, 4 * count as u64, count)?))
+    }
+
+    pub fn read_records(&self, workshop: &Workshop, records: u32) -> Result<Vec<Record>> {
+        workshop.read_from(&self.notes, NOTE_BYTES * u64::from(self.count), records as usize)
     }
 
     pub fn bytes(&self) -> u64 {
-        self.choices.size() + self.candidates.size()
+        self.notes.size() + self.scenery.buffer.size()
     }
 }

@@ -7,6 +7,9 @@ use crate::Result;
 use crate::world::disc::Disc;
 use crate::world::state::{Bound, Entry, Lists, State};
 
+/// On the device, [`Entry::active`] is this bit of the neighbour.
+const ACTIVE_BIT: u32 = 31;
+
 /// Which buffer of each pair is the current one. Every stage reads one and writes the other.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Sides {
@@ -40,8 +43,11 @@ impl Storage {
             entries: pair("neighbour lists", 4 * entry_words as u64 * entry_capacity)?,
             entry_words,
         };
-        let words: &[[u32; 4]] = bytemuck::cast_slice(&state.lists.entries);
-        let words: Vec<u32> = words.iter().flat_map(|entry| &entry[..entry_words]).copied().collect();
+        let narrow = |entry: &Entry| {
+            let [neighbour, spring, slip, roll, active] = bytemuck::cast::<Entry, [u32; 5]>(*entry);
+            [neighbour | active << ACTIVE_BIT, spring, slip, roll].into_iter().take(entry_words)
+        };
+        let words: Vec<u32> = state.lists.entries.iter().flat_map(narrow).collect();
         // Both sides, because a picture may be drawn from either while a frame is held up.
         storage.discs.iter().for_each(|discs| workshop.write(discs, &state.discs));
         workshop.write(&storage.bounds[0], &state.bounds);
@@ -57,14 +63,9 @@ impl Storage {
     /// Makes room for more entries, and keeps those of the current side.
     pub fn grow(&mut self, workshop: &Workshop, sides: Sides, entry_capacity: u64) -> Result<()> {
         let bytes = 4 * self.entry_words as u64 * entry_capacity;
-        let grown = [workshop.storage("neighbour lists", bytes)?, workshop.storage("neighbour lists", bytes)?];
-        let (gpu, old) = (&workshop.gpu, &self.entries[sides.lists]);
-        let mut encoder = gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        encoder.copy_buffer_to_buffer(old, 0, &grown[sides.lists], 0, old.size());
-        gpu.queue.submit([encoder.finish()]);
-        self.entries = grown;
-        workshop.forget_bind_groups();
-        gpu.check()
+        self.entries[1 - sides.lists] = workshop.storage("neighbour lists", bytes)?;
+        self.entries[sides.lists] = workshop.regrown("neighbour lists", &self.entries[sides.lists], bytes)?;
+        Ok(())
     }
 
     pub fn read(&self, workshop: &Workshop, sides: Sides) -> Result<State> {
@@ -72,13 +73,20 @@ impl Storage {
         let starts: Vec<u32> = workshop.read(&self.starts[sides.lists], count + 1)?;
         let words: Vec<u32> = workshop.read(&self.entries[sides.lists], starts[count] as usize * self.entry_words)?;
         let widen = |words: &[u32]| -> Entry {
-            bytemuck::cast(std::array::from_fn::<u32, 4, _>(|word| words.get(word).copied().unwrap_or(0)))
+            let word = |index: usize| words.get(index).copied().unwrap_or(0);
+            bytemuck::cast([word(0) & !(1 << ACTIVE_BIT), word(1), word(2), word(3), word(0) >> ACTIVE_BIT])
         };
+        let (discs, bounds) = self.read_slots(workshop, sides)?;
         Ok(State {
-            discs: workshop.read(&self.discs[sides.discs], count)?,
-            bounds: workshop.read(&self.bounds[sides.lists], count)?,
+            discs,
+            bounds,
             lists: Lists { starts, entries: words.chunks(self.entry_words).map(widen).collect() },
         })
+    }
+
+    pub fn read_slots(&self, workshop: &Workshop, sides: Sides) -> Result<(Vec<Disc>, Vec<Bound>)> {
+        let count = self.count as usize;
+        Ok((workshop.read(&self.discs[sides.discs], count)?, workshop.read(&self.bounds[sides.lists], count)?))
     }
 
     pub fn bytes(&self) -> u64 {

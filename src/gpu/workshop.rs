@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use bytemuck::Pod;
 use encase::{ShaderType, internal::WriteInto};
@@ -13,8 +13,9 @@ use super::control::{CONTROL_BYTES, Control, Plan};
 use super::device::Gpu;
 use super::shaders::Module;
 use crate::Result;
+use crate::scenery::Scenery;
 use crate::world::limits::MOST_SUBSTEPS;
-use crate::world::params::Params;
+use crate::world::params::{Params, Surface};
 
 /// Threads in a workgroup, as in the shaders.
 pub(crate) const GROUP_SIZE: u32 = 128;
@@ -22,13 +23,33 @@ pub(crate) const GROUP_SIZE: u32 = 128;
 pub(crate) const TICK_BYTES: u32 = 256;
 
 /// What a scene uses. Kernels are compiled without the rest.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Features {
     pub periodic: bool,
     pub fields: bool,
     pub grip: bool,
     pub measure: bool,
+    pub solids: bool,
+    pub machines: bool,
+    pub filters: bool,
+    pub watch: bool,
     pub count_tests: bool,
+}
+
+impl Features {
+    pub fn of(params: &Params, scenery: &Scenery, watch: bool) -> Self {
+        Self {
+            periodic: params.periodic.max_element() != 0,
+            fields: params.field_count != 0,
+            grip: scenery.surfaces.iter().any(Surface::grips),
+            measure: params.measure != 0,
+            solids: !scenery.solids.is_empty(),
+            machines: !scenery.movers.is_empty(),
+            filters: params.filtered != 0,
+            watch,
+            count_tests: false,
+        }
+    }
 }
 
 /// A compiled entry point. Its own buffers are in group 1, in the order of their bindings.
@@ -38,6 +59,7 @@ pub(crate) struct Kernel {
     layout: wgpu::BindGroupLayout,
 }
 
+type Kernels = HashMap<(&'static str, String), Vec<Kernel>>;
 type BindGroups = HashMap<(wgpu::BindGroupLayout, Vec<Buffer>), wgpu::BindGroup>;
 
 pub(crate) struct Workshop {
@@ -53,7 +75,7 @@ pub(crate) struct Workshop {
     pub shared: wgpu::BindGroup,
     bind_groups: Mutex<BindGroups>,
     /// The kernels compiled so far, by module source and entry points.
-    compiled: Mutex<HashMap<(&'static str, String), Vec<Kernel>>>,
+    compiled: Arc<Mutex<Kernels>>,
 }
 
 fn layout_entry(binding: u32, ty: BufferBindingType, has_dynamic_offset: bool) -> wgpu::BindGroupLayoutEntry {
@@ -68,22 +90,44 @@ fn allocate(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> Buffer {
 
 impl Workshop {
     pub fn new(gpu: Gpu, features: Features) -> Self {
-        let params = allocate(&gpu, "params", Params::min_size().get(), BufferUsages::UNIFORM);
-        let plan = allocate(&gpu, "plan", Plan::min_size().get(), BufferUsages::UNIFORM);
-        let control = allocate(&gpu, "control", CONTROL_BYTES, BufferUsages::STORAGE | BufferUsages::COPY_SRC);
-        // Every write to a buffer lands before the submission, so each substep reads its number from its own offset.
-        let numbers: Vec<u32> = (0..=MOST_SUBSTEPS).flat_map(|substep| [substep; TICK_BYTES as usize / 4]).collect();
-        let ticks = allocate(&gpu, "ticks", size_of_val(&numbers[..]) as u64, BufferUsages::UNIFORM);
-        gpu.queue.write_buffer(&ticks, 0, bytemuck::cast_slice(&numbers));
+        Self::with_ledger(gpu, features, 0)
+    }
 
+    /// One whose control block ends in a ledger of this many words.
+    pub fn with_ledger(gpu: Gpu, features: Features, ledger_words: u32) -> Self {
         let entries = [
             layout_entry(0, BufferBindingType::Uniform, false),
             layout_entry(1, BufferBindingType::Uniform, false),
             layout_entry(2, BufferBindingType::Uniform, true),
             layout_entry(3, BufferBindingType::Storage { read_only: false }, false),
         ];
-        let shared_layout =
+        let layout =
             gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        Self::with_layout(gpu, features, ledger_words, layout)
+    }
+
+    /// Another on the same device, which shares this one's kernels if they serve.
+    pub fn renewed(&self, features: Features, ledger_words: u32) -> Self {
+        // Kernels with fields serve a world that has none, and a brush comes and goes.
+        let features = Features { fields: features.fields || self.features.fields, ..features };
+        let renewed = Self::with_layout(self.gpu.clone(), features, ledger_words, self.shared_layout.clone());
+        if features == self.features { Self { compiled: self.compiled.clone(), ..renewed } } else { renewed }
+    }
+
+    fn with_layout(gpu: Gpu, features: Features, ledger_words: u32, shared_layout: wgpu::BindGroupLayout) -> Self {
+        let params = allocate(&gpu, "params", Params::min_size().get(), BufferUsages::UNIFORM);
+        let plan = allocate(&gpu, "plan", Plan::min_size().get(), BufferUsages::UNIFORM);
+        let control = allocate(
+            &gpu,
+            "control",
+            CONTROL_BYTES + 8 * u64::from(ledger_words),
+            BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+        );
+        // Every write to a buffer lands before the submission, so each substep reads its number from its own offset.
+        let numbers: Vec<u32> = (0..=MOST_SUBSTEPS).flat_map(|substep| [substep; TICK_BYTES as usize / 4]).collect();
+        let ticks = allocate(&gpu, "ticks", size_of_val(&numbers[..]) as u64, BufferUsages::UNIFORM);
+        gpu.queue.write_buffer(&ticks, 0, bytemuck::cast_slice(&numbers));
+
         let tick = wgpu::BufferBinding { buffer: &ticks, offset: 0, size: wgpu::BufferSize::new(16) };
         let resources = [
             params.as_entire_binding(),
@@ -103,7 +147,7 @@ impl Workshop {
             shared_layout,
             shared,
             bind_groups: Mutex::default(),
-            compiled: Mutex::default(),
+            compiled: Arc::default(),
         }
     }
 
@@ -142,6 +186,16 @@ impl Workshop {
         self.gpu.check().map(|()| buffer)
     }
 
+    /// A larger storage buffer that starts with another's contents, as they are after all the work submitted so far.
+    pub fn regrown(&self, label: &str, old: &Buffer, bytes: u64) -> Result<Buffer> {
+        let grown = self.storage(label, bytes.max(old.size()))?;
+        let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        encoder.copy_buffer_to_buffer(old, 0, &grown, 0, old.size());
+        self.gpu.queue.submit([encoder.finish()]);
+        self.forget_bind_groups();
+        self.gpu.check().map(|()| grown)
+    }
+
     pub fn uniform(&self, label: &str, bytes: u64) -> Buffer {
         allocate(&self.gpu, label, bytes.max(16), BufferUsages::UNIFORM)
     }
@@ -163,13 +217,18 @@ impl Workshop {
 
     /// Waits for all queued work, and copies the first `count` items of a buffer to the host.
     pub fn read<T: Pod>(&self, buffer: &Buffer, count: usize) -> Result<Vec<T>> {
+        self.read_from(buffer, 0, count)
+    }
+
+    /// The same, from a place in bytes on.
+    pub fn read_from<T: Pod>(&self, buffer: &Buffer, offset: u64, count: usize) -> Result<Vec<T>> {
         let bytes = (count * size_of::<T>()) as u64;
         if bytes == 0 {
             return Ok(Vec::new());
         }
         let staging = self.staging(bytes);
         let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        encoder.copy_buffer_to_buffer(buffer, 0, &staging, 0, bytes);
+        encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, bytes);
         self.gpu.queue.submit([encoder.finish()]);
         self.gpu.check()?;
         let mapping = self.gpu.start_mapping(&staging);
@@ -228,12 +287,16 @@ impl Workshop {
         // Safety: every loop in Carom's own shaders ends, and all other checks stay on.
         let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
 
-        let Features { periodic, fields, grip, measure, count_tests } = self.features;
+        let Features { periodic, fields, grip, measure, solids, machines, filters, watch, count_tests } = self.features;
         let switches = [
             ("PERIODIC", periodic),
             ("FIELDS", fields),
             ("GRIP", grip),
             ("MEASURE", measure),
+            ("SOLIDS", solids),
+            ("MACHINES", machines),
+            ("FILTERS", filters),
+            ("WATCH", watch),
             ("COUNT_TESTS", count_tests),
         ];
         let declared = |name| parsed.overrides.iter().any(|(_, known)| known.name.as_deref() == Some(name));

@@ -9,14 +9,12 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::speed::{self, Speed};
-use crate::cpu::CpuEngine;
 use crate::engine::Stage;
 use crate::gpu::device::{self, Gpu};
 use crate::gpu::recorder::{Clock, Recorder};
 use crate::gpu::workshop::{Features, Workshop};
-use crate::start::Start;
 use crate::world::World;
-use crate::{BroadPhase, Options, Particle, Result, Scene, Simulation};
+use crate::{Options, Particle, Result, Scene, Simulation, Snapshot};
 
 /// 200 rows deep, like the built-in pile.
 const PILE_TILE: &str =
@@ -104,14 +102,14 @@ impl Tile {
     }
 
     fn start(&self, gpu: Gpu, count: usize) -> Result<Simulation> {
-        let mut start = Start::of(&self.repeat(count)?, false);
+        let mut start = Snapshot::of(&self.repeat(count)?)?;
         if self.world.substeps.is_some() {
-            let mut lister = CpuEngine::new(start.state, start.surfaces.clone(), BroadPhase::Grid.on_cpu());
-            lister.run(&start.frame)?;
-            start.state = lister.view().by_id(|_, _| true);
-            start.state.settle(&start.frame.params);
+            let mut lister = Simulation::restore_on(start, Options::default(), None)?;
+            start = lister.snapshot()?;
+            start.state = lister.read(|reading| reading.view.by_id(|_, _| true))?;
+            start.state.settle(&lister.orders().params);
         }
-        let mut simulation = Simulation::from_start(start, BroadPhase::Auto, Some(gpu))?;
+        let mut simulation = Simulation::restore_on(start, Options::default(), Some(gpu))?;
         // The first plans allow for free fall; after that they follow the speeds.
         (0..4).try_for_each(|_| simulation.step())?;
         Ok(simulation)

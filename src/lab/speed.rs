@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
+use crate::Snapshot;
 use crate::engine::{Profile, Stage};
 use crate::gpu::device::Gpu;
-use crate::start::Start;
 use crate::world::disc::Disc;
 use crate::world::state::Bound;
 use crate::{Options, Result, Scene, Simulation};
@@ -96,8 +96,9 @@ pub(crate) fn measure(
     budget: Duration,
 ) -> Result<Speed> {
     // A sleeping world costs nothing, which says nothing about the solver.
-    let start = Start { may_sleep: false, ..Start::of(scene, false) };
-    let mut simulation = Simulation::from_start(start, options.broad_phase, gpu.cloned())?;
+    let mut start = Snapshot::of(scene)?;
+    start.run.drowsiness = None;
+    let mut simulation = Simulation::restore_on(start, options, gpu.cloned())?;
     Stretch::run(&mut simulation, warm_up, budget / 3)?;
     measure_running(scene.name(), &mut simulation, budget * 2 / 3)
 }

@@ -44,7 +44,7 @@ impl Studio {
 
     fn disc(&self, position: [f64; 2], radius: f64) -> Disc {
         let velocity = [0.0; 2];
-        self.stage.units.disc(&Particle { id: 0, position, velocity, spin: 0.0, radius, mass: 1.0, material: 0 })
+        self.stage.units.disc(&Particle { id: 0, position, velocity, spin: 0.0, radius, mass: 1.0, material: 0 }, 0)
     }
 
     /// Shows discs with their ids.

@@ -1,13 +1,19 @@
-//! What the commands, the window and the tests need of a simulation besides its public methods. None of it waits.
+//! What the commands, the window and the tests need of a simulation besides its public methods.
+
+use std::borrow::Cow;
 
 use super::{Engine, Simulation};
-use crate::Result;
-use crate::engine::{Frame, Profile};
+use crate::engine::{Frame, Profile, Trace};
 use crate::gpu::recorder::Clock;
+use crate::scenery::kinds::Kind;
+use crate::world::World;
 use crate::world::disc::Disc;
 use crate::world::state::Bound;
 use crate::world::tally::{Counter, Tally};
 use crate::world::units::Units;
+use crate::{Particle, Result};
+
+pub(crate) type Slots<'a> = (Cow<'a, [Disc]>, Cow<'a, [Bound]>);
 
 /// Where the particles can be drawn from.
 pub(crate) enum Picture<'a> {
@@ -18,11 +24,48 @@ pub(crate) enum Picture<'a> {
 impl Simulation {
     /// The orders of the latest frame.
     pub(crate) fn orders(&self) -> Frame {
-        self.orders
+        self.orders.clone()
+    }
+
+    /// Rebuilds the lists and runs one substep of a frame, with no births, and keeps what each stage wrote. That leaves
+    /// the run between frames, so it is good for nothing but more of the same.
+    pub(crate) fn trace(&mut self, frame: &Frame, substep: u32) -> Result<Trace> {
+        // With no room for later substeps, neither back end has cause to change the plan, so their lists must match.
+        let mut frame = Frame { turnover: None, ..frame.clone() };
+        (frame.plan.horizon, frame.params.count) = (0.0, self.run.steering.params.count);
+        match &mut self.engine {
+            Engine::Cpu(cpu) => cpu.trace(&frame, substep),
+            Engine::Gpu(gpu) => gpu.trace(&frame, substep),
+        }
+    }
+
+    /// The world as edited so far, with no particles.
+    pub(crate) fn world(&self) -> &World {
+        &self.run.world
+    }
+
+    /// What the low bits of a particle's status index.
+    pub(crate) fn kinds(&self) -> &[Kind] {
+        &self.run.kinds.0
+    }
+
+    /// Every slot's particle and its bound, which has its id. It does not read the lists. No frame may be queued.
+    pub(crate) fn read_slots(&self) -> Result<Slots<'_>> {
+        match &self.engine {
+            Engine::Cpu(cpu) => Ok((cpu.view().discs.into(), cpu.view().bounds.into())),
+            Engine::Gpu(gpu) => gpu.read_slots().map(|(discs, bounds)| (discs.into(), bounds.into())),
+        }
+    }
+
+    pub(crate) fn particle(&self, disc: &Disc, id: u32) -> Particle {
+        Particle {
+            material: self.kinds()[disc.kind()].material.unwrap_or(0),
+            ..self.run.units.particle(id as usize, disc)
+        }
     }
 
     pub(crate) fn latest_tally(&self) -> &Tally {
-        &self.outcomes[self.outcomes.len() - 1].tally
+        &self.run.reports[self.run.reports.len() - 1].outcome.tally
     }
 
     pub(crate) fn latest_count(&self) -> usize {
@@ -31,24 +74,24 @@ impl Simulation {
 
     /// The 90th percentile of speed, in m/s.
     pub(crate) fn typical_speed(&self) -> f64 {
-        self.latest_tally().typical_speed() * self.units.speed()
+        self.latest_tally().typical_speed() * self.run.units.speed()
     }
 
     /// The top of the fastest particle's bin of speed, in m/s.
     pub(crate) fn top_speed(&self) -> f64 {
         let bin = self.latest_tally().speed_counts().iter().rposition(|&count| count > 0);
-        bin.map_or(0.0, |bin| Tally::speed_at(bin + 1) * self.units.speed())
+        bin.map_or(0.0, |bin| Tally::speed_at(bin + 1) * self.run.units.speed())
     }
 
     pub(crate) fn units(&self) -> Units {
-        self.units
+        self.run.units
     }
 
     pub(crate) fn picture(&self) -> Picture<'_> {
         match &self.engine {
             Engine::Cpu(cpu) => Picture::Host { discs: cpu.view().discs, bounds: cpu.view().bounds },
             Engine::Gpu(gpu) => {
-                Picture::Device { discs: gpu.discs(), bounds: gpu.bounds(), count: self.steering.params.count }
+                Picture::Device { discs: gpu.discs(), bounds: gpu.bounds(), count: self.run.steering.params.count }
             }
         }
     }

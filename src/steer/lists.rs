@@ -25,18 +25,28 @@ pub(crate) struct ListPlan {
     pub top_speed: f32,
     pub ordinary_radius: f32,
     pub small_radius: f32,
+    /// The farthest that any point of a machine goes in a substep.
+    pub machine_travel: f32,
+    /// How far machines may go before the lists are stale.
+    pub machine_room: f32,
 }
 
 impl ListPlan {
+    /// Gives machines room for as long as the particles have it, within reason.
+    pub fn allow_for_machines(&mut self, travel: f32, h: f32) {
+        let wanted = (travel * (1.0 + self.horizon / h)).min(2.0 * self.small_radius);
+        (self.machine_travel, self.machine_room) = (travel, 1.01 * wanted.max(travel));
+    }
+
     pub fn domain(&self, params: &Params) -> Domain {
         let ordinary_reach = (self.ordinary_radius + self.skin) * params.per_step;
         let small_reach = (self.small_radius + self.skin) * params.per_step;
         Domain { size: params.size, periodic: params.periodic, count: params.count, ordinary_reach, small_reach }
     }
 
-    /// Settles the broad phase of a whole run. It goes by bare radii, because the skin changes from frame to frame.
+    /// Settles the broad phase of a state as it is loaded. It goes by bare radii, because the skin changes from frame to frame.
     pub fn broad_phase(&self, wanted: BroadPhase, params: &Params, discs: &[Disc]) -> Choice {
-        let greatest_radius = discs.iter().map(|disc| disc.radius).fold(0.0, f32::max);
+        let greatest_radius = discs.iter().map(|disc| disc.radius).fold(self.ordinary_radius, f32::max);
         Choice::new(wanted, &Self { skin: 0.0, ..*self }.domain(params), greatest_radius * params.per_step)
     }
 }
@@ -60,7 +70,13 @@ impl Default for ListPlanner {
 
 impl ListPlanner {
     /// `outcome` is that of two frames ago.
-    pub fn plan(&mut self, survey: &Survey, params: &Params, acceleration: f64, outcome: &Outcome) -> ListPlan {
+    pub fn plan(
+        &mut self,
+        survey: &Survey,
+        params: &Params,
+        [acceleration, machine_speed]: [f64; 2],
+        outcome: &Outcome,
+    ) -> ListPlan {
         // A skin to suit giants would give each grain among them thousands of neighbours.
         let radius = survey.ordinary_radius.min(1.3 * survey.small_radius);
         let (tally, h) = (&outcome.tally, f64::from(params.h));
@@ -72,7 +88,8 @@ impl ListPlanner {
         let wedged = tally.get(Counter::Wedged) > 0 || params.frame <= 2;
         let parting = if wedged { f64::from(params.parting) * radius / h } else { 0.0 };
         self.caution = if outcome.escapes > 0 { (1.5 * self.caution).min(1e4) } else { (0.98 * self.caution).max(1.0) };
-        let top_speed = (self.caution * (1.5 * speed + 3.0 * gain + parting)).max(1e-3 * radius / survey.frame_time);
+        let top_speed = (self.caution * ((1.5 * speed).max(2.0 * machine_speed) + 3.0 * gain + parting))
+            .max(1e-3 * radius / survey.frame_time);
 
         // This skin minimises the cost of longer lists plus that of more rebuilds.
         let skin = (REBUILD_COST * top_speed * h * radius).sqrt().clamp(0.02 * radius, radius);
@@ -87,6 +104,7 @@ impl ListPlanner {
             top_speed,
             ordinary_radius: survey.ordinary_radius as f32,
             small_radius: survey.small_radius as f32,
+            ..ListPlan::default()
         }
     }
 }

@@ -1,62 +1,103 @@
 //! The host's part: turning the outcome of two frames ago into the orders for the next frame.
 
+pub(crate) mod births;
 mod lists;
+pub(crate) mod machines;
 pub(crate) mod sleep;
 mod substeps;
 mod survey;
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 use self::lists::ListPlanner;
 pub(crate) use self::lists::{LONG_LIST, ListPlan, SORT_EVERY};
 use self::substeps::SubstepChooser;
 pub(crate) use self::survey::Survey;
 use crate::cpu::math::snap2;
-use crate::engine::{Frame, Outcome};
+use crate::engine::Outcome;
+use crate::geometry::turn;
+use crate::world::World;
 use crate::world::params::Params;
+use crate::world::tally::Counter;
 
 /// A frame is steered by the outcome of this many frames before, so that a GPU always has a frame queued.
 pub(crate) const LAG: u64 = 2;
 /// How far a wedged pair parts in a frame, over its smaller radius.
 const PARTING_PER_FRAME: f64 = 0.2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Steering {
     pub survey: Survey,
-    /// The latest frame's.
-    pub params: Params,
     /// In the solver's units.
     pub gravity: DVec2,
-    /// The turn of gravity in half a frame, as a unit complex number.
-    half_turn: DVec2,
-    fixed_substeps: Option<u32>,
+    /// The latest frame's.
+    pub substeps: u32,
+    pub still_speed: f32,
+    /// With emitters, about how many particles there are. It changes in steps, as each change of stiffness shakes a pile.
+    population: f64,
     chooser: SubstepChooser,
+    /// The latest frame's. This and the rest follow from the world, or bear only on speed.
+    #[serde(skip)]
+    pub params: Params,
+    /// The turn of gravity in half a frame, as a unit complex number.
+    #[serde(skip)]
+    half_turn: DVec2,
+    #[serde(skip)]
+    fixed_substeps: Option<u32>,
+    #[serde(skip)]
     planner: ListPlanner,
 }
 
 impl Steering {
-    /// `turn` is the angle that gravity turns through in a frame.
-    pub fn new(survey: Survey, params: Params, gravity: DVec2, turn: f64, fixed_substeps: Option<u32>) -> Self {
-        let half_turn = DVec2::new(libm::cos(0.5 * turn), libm::sin(0.5 * turn));
-        let (chooser, planner) = (SubstepChooser::default(), ListPlanner::default());
-        Self { survey, params, gravity, half_turn, fixed_substeps, chooser, planner }
+    /// It steers nothing until it has [adopted](Self::adopt) a world.
+    pub fn new(survey: Survey, gravity: DVec2) -> Self {
+        Self {
+            population: survey.count,
+            survey,
+            gravity,
+            substeps: 0,
+            still_speed: 0.0,
+            chooser: SubstepChooser::default(),
+            params: Params::default(),
+            half_turn: DVec2::X,
+            fixed_substeps: None,
+            planner: ListPlanner::default(),
+        }
     }
 
-    /// The orders for frame `number`. Frame 0 moves nothing, but is planned like the first so that its lists serve.
-    pub fn frame(&mut self, number: u64, outcome: &Outcome) -> Frame {
-        let (survey, last) = (&self.survey, self.params);
+    /// Takes the constants of every frame.
+    pub fn adopt(&mut self, params: Params, world: &World) {
+        (self.params, self.fixed_substeps) = (params, world.substeps);
+        self.half_turn = turn(0.5 * (world.gravity_spin / world.frame_rate));
+    }
+
+    /// What the latest frame would be now, for one that moves nothing. This changes no later frame.
+    pub fn standstill(&self, outcome: &Outcome) -> (Params, ListPlan) {
+        let mut copy = Self { fixed_substeps: Some(self.substeps.max(1)), ..self.clone() };
+        let (params, plan, _) = copy.frame(0, outcome, 0.0);
+        (params, plan)
+    }
+
+    /// The constants and the plan of frame `number`, and whether a particle now reaches farther than in the last.
+    pub fn frame(&mut self, number: u64, outcome: &Outcome, machine_speed: f64) -> (Params, ListPlan, bool) {
+        let alive = outcome.tally.get(Counter::Alive) as f64;
+        if !(0.5 * self.population..=self.population).contains(&alive) {
+            self.population = 1.15 * alive;
+        }
+        let (survey, last) = (&self.survey.with_count(self.population), self.params);
         // A frame takes the direction that gravity has halfway through it.
         if number > 0 {
             self.gravity = self.half_turn.rotate(self.gravity);
         }
         let acceleration = self.gravity.length() + survey.mean_field;
-        let pressing = self.pressing_gravity();
+        let (pressing, drives) = (self.pressing_gravity(), [acceleration, machine_speed]);
         let substeps = self
             .fixed_substeps
-            .unwrap_or_else(|| self.chooser.choose(survey, number, pressing, acceleration, &outcome.tally));
+            .unwrap_or_else(|| self.chooser.choose(survey, number, pressing, drives, &outcome.tally));
         let h = survey.frame_time / f64::from(substeps);
         let shortening =
-            if last.substeps == 0 { 1.0 } else { (f64::from(last.substeps) / f64::from(substeps)).min(1.0) };
+            if self.substeps == 0 { 1.0 } else { (f64::from(self.substeps) / f64::from(substeps)).min(1.0) };
 
         // Springs relax at about the pile's slowest frequency; otherwise a deep pile would wobble for minutes.
         let height = if pressing == DVec2::ZERO {
@@ -83,24 +124,25 @@ impl Steering {
             notable_speed: (0.25 * outcome.tally.typical_speed()) as f32,
             ..last
         };
-        let plan = self.planner.plan(survey, &self.params, acceleration, outcome);
+        let plan = self.planner.plan(survey, &self.params, drives, outcome);
+        (self.substeps, self.still_speed) = (substeps, self.params.still_speed);
         // The walls' reach has room for the rounding of a gravity that turns.
         let reach_grew = self.params.h > last.h || self.params.wall_reach > 1.000_001 * last.wall_reach;
         if number > 0 {
             self.gravity = self.half_turn.rotate(self.gravity);
         }
-        Frame { params: Params { substeps: if number == 0 { 0 } else { substeps }, ..self.params }, plan, reach_grew }
+        (self.params, plan, reach_grew)
     }
 
-    /// The part of gravity that presses particles onto a wall. If gravity turns, its worst: down the longer side.
+    /// The part of gravity that presses particles onto a wall or an obstacle. If gravity turns, its worst: down the longer side.
     fn pressing_gravity(&self) -> DVec2 {
         let (size, walls) = (self.survey.size, self.params.walls);
-        if self.half_turn != DVec2::X && walls != 0 {
+        if self.half_turn != DVec2::X && (walls != 0 || self.survey.has_solids) {
             return self.gravity.length() * if size.x > size.y { DVec2::X } else { DVec2::Y };
         }
         let onto_wall = |axis: usize| {
             let side = 2 * axis + usize::from(self.gravity[axis] > 0.0);
-            if walls & (1 << side) != 0 { self.gravity[axis] } else { 0.0 }
+            if walls & (1 << side) != 0 || self.survey.has_solids { self.gravity[axis] } else { 0.0 }
         };
         DVec2::new(onto_wall(0), onto_wall(1))
     }

@@ -3,6 +3,8 @@
 //! The whole world sleeps or none of it does, so no weight can be lost at the edge of a sleeping region, and nothing
 //! can arrive before it wakes.
 
+use serde::{Deserialize, Serialize};
+
 use super::Survey;
 use crate::world::tally::{Counter, Tally};
 
@@ -21,14 +23,23 @@ pub(super) fn still_speed(survey: &Survey, acceleration: f64) -> f32 {
 
 /// Whether nine in ten particles are still, and the census has found none restless.
 pub(crate) fn is_calm(tally: &Tally, still_speed: f32) -> bool {
-    let events = [Counter::Restless, Counter::Wedged, Counter::Impacts, Counter::Delayed, Counter::Capped];
+    let events = [
+        Counter::Restless,
+        Counter::Wedged,
+        Counter::Impacts,
+        Counter::Delayed,
+        Counter::Capped,
+        Counter::Removed,
+        Counter::Crushed,
+        Counter::Unreported,
+    ];
     // Under a large pile, some grain on the floor is always free to drift across its gap.
     let caged = 1000 * tally.get(Counter::Gliding) <= tally.get(Counter::Alive);
     events.into_iter().all(|counter| tally.get(counter) == 0) && caged && tally.typical_speed() < f64::from(still_speed)
 }
 
 /// Counts calm frames.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Drowsiness {
     frames: u32,
     /// The top speed at the last check.

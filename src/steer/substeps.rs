@@ -2,9 +2,11 @@
 //! IEEE 754 fixes. All quantities are in the solver's units.
 
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
+use super::survey::RANDOM_PACKING;
 use super::{LAG, Survey};
-use crate::world::limits::MOST_SUBSTEPS;
+use crate::world::limits::{MOST_MACHINE_TRAVEL, MOST_SUBSTEPS};
 use crate::world::tally::{Counter, STRAIN_PARTS, Tally};
 
 /// A typical particle moves at most this many radii in a substep, so that few in a gas count as fast.
@@ -18,6 +20,9 @@ const MOST_IMPACTS: f64 = 0.08;
 const LEAST_TRAVEL: f64 = 0.004;
 /// Beyond this many substeps, speed is left to the swept tests.
 const MOST_FOR_SPEED: f64 = 256.0;
+/// A machine moves at most this many radii in a substep, if that takes no more than so many substeps.
+const MACHINE_TRAVEL: f64 = 0.15;
+const MOST_FOR_MACHINES: f64 = 64.0;
 /// Frames over which overlap must stay high before contacts stiffen: longer than half a deep pile's wobble.
 const STRAIN_FRAMES: u32 = 40;
 
@@ -35,7 +40,7 @@ fn for_speed(survey: &Survey, frame: u64, gained: f64, tally: &Tally) -> f64 {
         2.0 * tally.get(Counter::NotableImpacts) as f64 / count
     } else {
         // None have been counted yet. This is Enskog's rate, with Henderson's pressure, for an even gas.
-        let fraction = (0.84 * survey.packed_area / survey.size.element_product()).min(0.9);
+        let fraction = (RANDOM_PACKING * survey.packed_area / survey.size.element_product()).min(0.9);
         let excess_pressure = (1.0 + fraction * fraction / 8.0) / ((1.0 - fraction) * (1.0 - fraction)) - 1.0;
         0.45 * excess_pressure * (typical - radii_per_frame(0.0))
     };
@@ -53,7 +58,7 @@ fn for_speed(survey: &Survey, frame: u64, gained: f64, tally: &Tally) -> f64 {
     (typical / MOST_TRAVEL).max(for_impacts).max(for_fastest).max(for_lists)
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct SubstepChooser {
     pub substeps: u32,
     /// What speeds have lately asked for. It fades slowly, because each change of stiffness shakes a pile.
@@ -66,7 +71,14 @@ pub(crate) struct SubstepChooser {
 
 impl SubstepChooser {
     /// `gravity` is the part that presses particles onto a wall, and `tally` that of two frames ago.
-    pub fn choose(&mut self, survey: &Survey, frame: u64, gravity: DVec2, acceleration: f64, tally: &Tally) -> u32 {
+    pub fn choose(
+        &mut self,
+        survey: &Survey,
+        frame: u64,
+        gravity: DVec2,
+        [acceleration, machine_speed]: [f64; 2],
+        tally: &Tally,
+    ) -> u32 {
         let pile_load = 1.8 * survey.least_radius * survey.total_over_least_mass / survey.width_across(gravity);
         let for_load =
             substeps_to_bear(survey, pile_load, gravity.length()).max(substeps_to_bear(survey, 0.0, survey.mean_field));
@@ -77,7 +89,11 @@ impl SubstepChooser {
         let for_speed = for_speed(survey, frame, gained, tally);
         // An impact can triple a speed.
         let for_limit = (3.0 * tally.speed_exceeded_by(0) + gained) * survey.frame_time / survey.longest_travel;
-        self.demand = for_speed.min(MOST_FOR_SPEED).max(for_limit).max(0.97 * self.demand);
+        let stride = machine_speed * survey.frame_time;
+        let for_machines = (stride / (MACHINE_TRAVEL * survey.small_radius))
+            .min(MOST_FOR_MACHINES)
+            .max(stride / (MOST_MACHINE_TRAVEL * survey.least_radius));
+        self.demand = for_speed.min(MOST_FOR_SPEED).max(for_limit).max(for_machines).max(0.97 * self.demand);
 
         let floor = for_load.max(self.stiffening);
         let (needed, roomy) = (floor.max(self.demand), floor.max(1.1 * self.demand).ceil());
@@ -93,8 +109,11 @@ impl SubstepChooser {
     fn watch_strain(&mut self, survey: &Survey, pile_load: f64, acceleration: f64, tally: &Tally) {
         let settled = tally.get(Counter::Settled).max(1) as f64;
         let strain = tally.get(Counter::Strain) as f64 / f64::from(STRAIN_PARTS) / settled / survey.max_overlap;
-        if 50 * tally.get(Counter::Impacts) > tally.get(Counter::Alive) + 50 {
-            // A pile that is still landing is squeezed by more than its weight, and not for long.
+        if 50 * tally.get(Counter::Impacts) > tally.get(Counter::Alive) + 50
+            && !survey.has_solids
+            && survey.newborn.is_none()
+        {
+            // A pile that is still landing is squeezed by more than its weight, and not for long. A pour never ends.
             self.window.0 = 0;
             return;
         }

@@ -1,15 +1,20 @@
-//! The facts about a world that steering needs, taken once.
+//! The facts about a world that steering needs, taken at the start and after each edit.
 
 use glam::{DVec2, Vec2};
+use serde::{Deserialize, Serialize};
 
 use crate::cpu::field::acceleration;
 use crate::world::World;
 use crate::world::disc::Disc;
 use crate::world::params::{PackedField, Params};
+use crate::world::things::Obstacle;
 use crate::world::units::Units;
 
+/// The share of a pile's area that its particles cover.
+pub(super) const RANDOM_PACKING: f64 = 0.84;
+
 /// In the solver's units.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Survey {
     pub size: DVec2,
     pub frame_time: f64,
@@ -22,9 +27,14 @@ pub(crate) struct Survey {
     pub ordinary_radius: f64,
     /// The heaviest mass over the lightest.
     pub mass_ratio: f64,
+    pub count: f64,
     pub total_over_least_mass: f64,
     /// The area that the particles would cover when packed at random.
     pub packed_area: f64,
+    /// What a particle from an emitter adds to those two.
+    pub newborn: Option<[f64; 2]>,
+    /// Whether obstacles may hold particles up, in a pile of any shape.
+    pub has_solids: bool,
     /// The fields' acceleration of a still particle, averaged over where the particles start.
     pub mean_field: f64,
     /// The fields never accelerate a particle more.
@@ -32,29 +42,57 @@ pub(crate) struct Survey {
 }
 
 impl Survey {
-    pub fn of(world: &World, units: &Units, params: &Params, discs: &[Disc]) -> Self {
+    /// `masses` are the least and the greatest in kg, those yet to be emitted included.
+    pub fn of(world: &World, units: &Units, params: &Params, discs: &[Disc], masses: Option<(f64, f64)>) -> Self {
         let mut radii: Vec<f32> = discs.iter().map(|disc| disc.radius).collect();
         let mut radius_at = |percentile: usize| match radii.len() {
-            0 => 1.0,
-            count => f64::from(*radii.select_nth_unstable_by((count - 1) * percentile / 100, f32::total_cmp).1),
+            0 => None,
+            count => Some(f64::from(*radii.select_nth_unstable_by((count - 1) * percentile / 100, f32::total_cmp).1)),
         };
-        let (least_mass, greatest_mass) = world.range_of(|particle| particle.mass).unwrap_or((1.0, 1.0));
-        let sum = |of: &dyn Fn(&Disc) -> f32| discs.iter().map(|disc| f64::from(of(disc))).sum::<f64>();
+        let births: Vec<Disc> = world.extreme_births().map(|birth| units.disc(&birth, 0)).collect();
+        let with_births = |radius: Option<f64>, pick: fn(f64, f64) -> f64| {
+            births.iter().map(|birth| f64::from(birth.radius)).chain(radius).reduce(pick).unwrap_or(1.0)
+        };
+        let (least_mass, greatest_mass) = masses.unwrap_or((1.0, 1.0));
+        let sum = |discs: &[Disc], of: &dyn Fn(&Disc) -> f32| discs.iter().map(|disc| f64::from(of(disc))).sum::<f64>();
+        let total_mass = |discs| sum(discs, &|disc| disc.mass) * units.mass / least_mass;
+        let packed_area = |discs| sum(discs, &|disc| disc.radius * disc.radius) * std::f64::consts::PI / RANDOM_PACKING;
         let field_at = |disc: &Disc| acceleration(params, &Disc { velocity: Vec2::ZERO, ..*disc }, 0.0).length();
-        let (common, greatest) = (radius_at(98), radius_at(100));
+        let at_emitters = world.emitters.iter().map(|emitter| {
+            let [low, high] = emitter.region.corners();
+            Disc { position: units.lattice_steps(low.midpoint(high) - world.origin), ..Disc::default() }
+        });
+        let samples = if discs.is_empty() { &at_emitters.collect::<Vec<_>>() } else { discs };
+        let (common, greatest) = (with_births(radius_at(98), f64::max), with_births(radius_at(100), f64::max));
         Self {
             size: world.size / units.length,
             frame_time: 1.0 / world.frame_rate / units.time,
             max_overlap: world.max_overlap,
             longest_travel: params.longest_travel.into(),
-            least_radius: radius_at(0),
-            small_radius: radius_at(10),
+            least_radius: with_births(radius_at(0), f64::min),
+            small_radius: with_births(radius_at(10), f64::min),
             ordinary_radius: if greatest <= 1.25 * common { greatest } else { common },
             mass_ratio: greatest_mass / least_mass,
-            total_over_least_mass: sum(&|disc| disc.mass) * units.mass / least_mass,
-            packed_area: sum(&|disc| disc.radius * disc.radius) * std::f64::consts::PI / 0.84,
-            mean_field: sum(&field_at) / discs.len().max(1) as f64,
+            count: discs.len() as f64,
+            total_over_least_mass: total_mass(discs),
+            packed_area: packed_area(discs),
+            newborn: (!births.is_empty())
+                .then(|| [total_mass(&births), packed_area(&births)].map(|sum| sum / births.len() as f64)),
+            has_solids: world.obstacles.iter().any(Obstacle::blocks),
+            mean_field: sum(samples, &field_at) / samples.len().max(1) as f64,
             peak_field: params.fields().iter().map(PackedField::peak).map(f64::from).sum(),
+        }
+    }
+
+    /// The same world once emitters and sinks have left it with `count` particles.
+    pub fn with_count(&self, count: f64) -> Self {
+        let Some([mass, area]) = self.newborn else { return self.clone() };
+        let (kept, born) = ((count / self.count.max(1.0)).min(1.0), (count - self.count).max(0.0));
+        Self {
+            count,
+            total_over_least_mass: kept * self.total_over_least_mass + born * mass,
+            packed_area: kept * self.packed_area + born * area,
+            ..self.clone()
         }
     }
 

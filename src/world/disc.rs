@@ -12,14 +12,14 @@ pub(crate) struct Disc {
     pub velocity: Vec2,
     /// Spin times radius: the speed of the rim, anticlockwise.
     pub rim: f32,
-    /// Zero once the particle has left the world.
+    /// Zero in an empty slot.
     pub radius: f32,
     pub mass: f32,
-    /// From the lowest bit: the material (10 bits), crowding (6), load or debt (15), and whether that is a debt (1).
+    /// From the lowest bit: the [kind](crate::scenery::kinds) (10 bits), crowding (6), load or debt (15), and whether that is a debt (1).
     pub status: u32,
 }
 
-pub(crate) const MATERIAL_MASK: u32 = 0x3ff;
+pub(crate) const KIND_MASK: u32 = 0x3ff;
 pub(crate) const CROWDING_SHIFT: u32 = 10;
 pub(crate) const CROWDING_MASK: u32 = 0x3f;
 pub(crate) const IN_DEBT: u32 = 1 << 31;
@@ -36,8 +36,8 @@ impl Disc {
     }
 
     #[inline]
-    pub fn material(&self) -> usize {
-        (self.status & MATERIAL_MASK) as usize
+    pub fn kind(&self) -> usize {
+        (self.status & KIND_MASK) as usize
     }
 
     /// Zero in a crowd of six or fewer in the last substep, and four more for each doubling.
@@ -67,7 +67,7 @@ impl Disc {
         let (now, before) = ((rounded_up - UNCROWDED).min(CROWDING_MASK), self.crowding());
         // A change of crowding changes stiffness. If one flickering contact could do that, a pile would never rest.
         let crowding = if now < before && now + 2 >= before && crowd > 4.0 { before } else { now };
-        self.status = (self.status & MATERIAL_MASK) | (crowding << CROWDING_SHIFT) | (load.to_bits() & 0x7fff_0000);
+        self.status = (self.status & KIND_MASK) | (crowding << CROWDING_SHIFT) | (load.to_bits() & 0x7fff_0000);
     }
 
     /// Replaces the load by a debt of `parts` of [`DEBT_PARTS`].

@@ -2,6 +2,8 @@
 
 use glam::DVec2;
 
+use super::motion::sweep;
+use super::things::Obstacle;
 use super::units::Units;
 use super::{FieldKind, Particle, World};
 
@@ -18,6 +20,10 @@ pub(crate) const MOST_NAMES: usize = 4096;
 pub(crate) const MOST_EMITTERS: usize = 256;
 pub(crate) const MOST_RULES: usize = 256;
 pub(crate) const MOST_SUBSTEPS: u32 = 1024;
+/// No point of a machine moves more of the smallest radius in a substep.
+pub(crate) const MOST_MACHINE_TRAVEL: f64 = 0.75;
+/// The coarse lattice holds obstacles that reach this many times the world's longer side from its corner.
+const FARTHEST_OBSTACLE: f64 = 4.0;
 /// Fewer lattice steps to a radius would make contacts grainy.
 const LEAST_STEPS_PER_RADIUS: f64 = 1024.0;
 /// Beyond this, products of masses leave the range of f32.
@@ -62,8 +68,7 @@ pub(crate) fn check_pairs(pairs: u64, count: u32) -> crate::Result<()> {
 /// Checks a world whose numbers are finite, and whose sizes, radii and masses are positive.
 pub(crate) fn check(world: &World) -> Result<(), Violation> {
     let least_mass = world.range_of(|p| p.mass).map_or(1.0, |(least, _)| least);
-    let least_radius = LEAST_STEPS_PER_RADIUS * Units::lattice_for(world.size.max_element());
-    let speed_limit = longest_travel(world) * f64::from(world.substeps.unwrap_or(MOST_SUBSTEPS)) * world.frame_rate;
+    let (least_radius, speed_limit) = (least_radius(world), speed_limit(world));
 
     let gained = world.gravity.length() / world.frame_rate;
     if gained > speed_limit {
@@ -83,7 +88,137 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
     };
     // Sizes come first: a radius that is far too small also makes every other particle too heavy.
     check_each(&|particle| placement_fault(world, particle, least_radius))?;
-    check_each(&|particle| motion_fault(particle, least_mass, speed_limit))
+    check_each(&|particle| motion_fault(particle, least_mass, speed_limit))?;
+    check_things(world, least_mass, world.range_of(|particle| particle.radius).map(|(least, _)| least))
+}
+
+/// Checks a world with no particles of its own, in which a run's have these masses and this least radius.
+pub(crate) fn check_edit(
+    world: &World,
+    masses: Option<(f64, f64)>,
+    least_radius: Option<f64>,
+) -> Result<(), Violation> {
+    let (least_mass, greatest_mass) = masses.unwrap_or((1.0, 1.0));
+    if greatest_mass > least_mass * GREATEST_MASS_RATIO {
+        let message =
+            format!("mass {greatest_mass:e} is over {GREATEST_MASS_RATIO:e} times the lightest, {least_mass:e}");
+        return Err(Violation { particle: None, key: "mass", message });
+    }
+    check(world).and_then(|()| check_things(world, least_mass, least_radius))
+}
+
+/// Checks a particle that is to join a run. The run's units are fixed, so it must be of about their scale.
+pub(crate) fn check_addition(world: &World, units: &Units, particle: &Particle) -> Result<(), String> {
+    let Particle { position: [x, y], velocity: [vx, vy], spin, radius, mass, .. } = *particle;
+    if ![x, y, vx, vy, spin, radius, mass].iter().all(|value| value.is_finite()) || radius <= 0.0 || mass <= 0.0 {
+        return Err("numbers must be finite, and its radius and mass positive".into());
+    }
+    if radius < 1e-3 * units.length || mass < 1e-6 * units.mass {
+        return Err(format!(
+            "radius must be at least {:.3e} m in this run, and its mass {:.3e} kg",
+            1e-3 * units.length,
+            1e-6 * units.mass
+        ));
+    }
+    let fault = placement_fault(world, particle, least_radius(world))
+        .or_else(|| motion_fault(particle, units.mass, speed_limit(world)));
+    fault.map_or(Ok(()), |(_, message)| Err(message))
+}
+
+fn least_radius(world: &World) -> f64 {
+    LEAST_STEPS_PER_RADIUS * Units::lattice_for(world.size.max_element())
+}
+
+fn speed_limit(world: &World) -> f64 {
+    longest_travel(world) * f64::from(world.substeps.unwrap_or(MOST_SUBSTEPS)) * world.frame_rate
+}
+
+/// Checks obstacles, emitters and rules, given the smallest radius of any particle.
+fn check_things(world: &World, least_mass: f64, smallest: Option<f64>) -> Result<(), Violation> {
+    let refuse = |key, message| Err(Violation { particle: None, key, message });
+    let edges = world.obstacles.iter().flat_map(|obstacle| &obstacle.shape.parts).map(|part| part.points.len()).sum();
+    let machines = world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some()).count();
+    for (key, what, count, most) in [
+        ("obstacle", "obstacles", world.obstacles.len(), MOST_OBSTACLES),
+        ("obstacle", "edges of obstacles", edges, MOST_EDGES),
+        ("obstacle", "obstacles that move", machines, MOST_MACHINES),
+        ("obstacle", "names of obstacles", world.names.len(), MOST_NAMES),
+        ("emitter", "emitters", world.emitters.len(), MOST_EMITTERS),
+        ("rule", "rules", world.rules.len(), MOST_RULES),
+    ] {
+        if count > most {
+            return refuse(key, format!("there are {count} {what}, and a world holds at most {most}"));
+        }
+    }
+    let limit = speed_limit(world);
+    for (index, birth) in world.extreme_births().enumerate() {
+        let spread = 6.0 * world.emitters[index / 2].velocity_spread;
+        let fastest = Particle { velocity: [DVec2::from(birth.velocity).length() + spread, 0.0], ..birth };
+        if let Some((_, fault)) =
+            placement_fault(world, &birth, least_radius(world)).or_else(|| motion_fault(&fastest, least_mass, limit))
+        {
+            return refuse("emitter", format!("in emitter {}, {fault}", index / 2));
+        }
+    }
+    if let Some(index) = world.rules.iter().position(|rule| rule.kick.abs() > limit) {
+        return refuse("rule", format!("rule {index} kicks past this world's speed limit of {limit:.4e} m/s"));
+    }
+    let radius = smallest.unwrap_or(f64::INFINITY);
+    let mut length = 0.0;
+    for (index, obstacle) in world.obstacles.iter().enumerate().filter(|(_, obstacle)| !obstacle.shape.parts.is_empty())
+    {
+        if let Some(fault) = obstacle_fault(world, obstacle, radius) {
+            let name = obstacle.name.map_or_else(|| index.to_string(), |name| format!("`{}`", world.names[name]));
+            return refuse("obstacle", format!("obstacle {name} {fault}"));
+        }
+        length += obstacle.shape.parts.iter().flat_map(|part| part.edges()).map(|[a, b]| a.distance(b)).sum::<f64>();
+    }
+    // Long edges are cut up, and the pieces count too.
+    let most = MOST_EDGES as f64 * longest_face(world, radius.min(world.size.max_element() / 1024.0));
+    if length > most {
+        refuse(
+            "obstacle",
+            format!("the obstacles' outlines are {length:.3e} m long, and this world takes {most:.3e} m"),
+        )
+    } else {
+        Ok(())
+    }
+}
+
+/// The longest face that f32 places to a ten-thousandth of a radius. Round a periodic axis, faces are also kept short
+/// enough for only one image of each to matter.
+pub(crate) fn longest_face(world: &World, radius: f64) -> f64 {
+    let periods = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| world.size[axis] / 8.0);
+    periods.fold(2048.0 * radius, f64::min)
+}
+
+fn obstacle_fault(world: &World, obstacle: &Obstacle, radius: f64) -> Option<String> {
+    let ([low, high], arm) = (obstacle.shape.corners(), obstacle.arm());
+    let farthest = FARTHEST_OBSTACLE * world.size.max_element();
+    if [low, high, obstacle.pivot].iter().any(|point| (*point - world.origin).abs().max_element() > farthest) {
+        return Some(format!("reaches, or has its pivot, more than {farthest} m from the world's corner"));
+    }
+    let rates = obstacle.motion.as_ref().map(|motion| motion.most_rates()).unwrap_or_default();
+    let reach = if rates.z == 0.0 { (high - obstacle.pivot).max(obstacle.pivot - low) } else { DVec2::splat(arm) };
+    let roundest = obstacle.shape.parts.iter().map(|part| part.radius).fold(0.0, f64::max);
+    for axis in (0..2).filter(|&axis| world.is_periodic(axis)) {
+        let period = world.size[axis];
+        if (obstacle.motion.is_some() || !obstacle.blocks()) && reach[axis] > period {
+            return Some(format!("reaches farther from its pivot than the world's period of {period} m"));
+        } else if 2.0 * roundest > period {
+            return Some(format!("is a circle, or is rounded, wider than the world's period of {period} m"));
+        }
+    }
+    let (speed, per_substep) = (sweep(rates, arm), MOST_MACHINE_TRAVEL * radius * world.frame_rate);
+    let most = per_substep * f64::from(world.substeps.unwrap_or(MOST_SUBSTEPS));
+    if speed > most {
+        let needed = (speed / per_substep).ceil();
+        return Some(format!(
+            "moves at up to {speed:.4} m/s, and particles this small can be kept out of one at {most:.4} m/s; it needs \
+             {needed} substeps, of at most {MOST_SUBSTEPS}, or a higher frame_rate"
+        ));
+    }
+    (obstacle.conveyor.abs() > speed_limit(world)).then(|| "runs past this world's speed limit".into())
 }
 
 /// These bounds are far beyond any use; they keep a field's arithmetic within the range of f32.

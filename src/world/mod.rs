@@ -13,13 +13,13 @@ pub(crate) mod view;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use self::things::{Colour, Emitter, Obstacle, Rule, Traits};
+use self::things::{Colour, Emitter, Obstacle, Role, Rule, Traits};
 
 /// One particle, a solid disc, in SI units.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Particle {
-    /// Counts from 0 in the order of the scene, and never changes.
+    /// Counts from 0 in the order of the scene and then of birth. It never changes, and is never used again.
     pub id: u64,
     /// The centre, in m; y points up.
     pub position: [f64; 2],
@@ -33,6 +33,13 @@ pub struct Particle {
     pub mass: f64,
     /// An index into [`Scene::material_names`](crate::Scene::material_names).
     pub material: usize,
+}
+
+impl Particle {
+    /// A still particle of the `default` material. Its mass is zero, which stands for the one that its density gives.
+    pub fn new(position: [f64; 2], radius: f64) -> Self {
+        Self { id: 0, position, velocity: [0.0; 2], spin: 0.0, radius, mass: 0.0, material: 0 }
+    }
 }
 
 /// A world as a scene describes it, in SI units.
@@ -73,6 +80,14 @@ pub(crate) struct World {
     pub rules: Vec<Rule>,
     /// The names of the counters that rules add to.
     pub counters: Vec<String>,
+}
+
+/// Whether any obstacle of some name is solid, is a sensor or a sink, and is a sensor.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct NameRoles {
+    pub blocks: bool,
+    pub counts: bool,
+    pub senses: bool,
 }
 
 /// Side `s` lies across axis `s / 2`, at the far end if `s` is odd.
@@ -167,6 +182,66 @@ impl World {
         runs.last().map_or_else(Traits::default, |run| run.1)
     }
 
+    /// A copy with no particles, which would add a quarter to a run's memory.
+    pub fn without_particles(&self) -> Self {
+        Self {
+            materials: self.materials.clone(),
+            fields: self.fields.clone(),
+            particles: Vec::new(),
+            traits: Vec::new(),
+            obstacles: self.obstacles.clone(),
+            names: self.names.clone(),
+            emitters: self.emitters.clone(),
+            rules: self.rules.clone(),
+            counters: self.counters.clone(),
+            ..*self
+        }
+    }
+
+    /// What the obstacles of each name do.
+    pub fn name_roles(&self) -> Vec<NameRoles> {
+        let mut roles = vec![NameRoles::default(); self.names.len()];
+        for (name, obstacle) in self.obstacles.iter().filter_map(|obstacle| Some((obstacle.name?, obstacle))) {
+            roles[name].blocks |= obstacle.blocks();
+            roles[name].counts |= !obstacle.blocks();
+            roles[name].senses |= obstacle.role == Role::Sensor;
+        }
+        roles
+    }
+
+    /// The image of a point that is in the world along each periodic axis.
+    pub fn wrap(&self, mut point: DVec2) -> DVec2 {
+        for axis in (0..2).filter(|&axis| self.is_periodic(axis)) {
+            point[axis] = self.origin[axis] + (point[axis] - self.origin[axis]).rem_euclid(self.size[axis]);
+        }
+        point
+    }
+
+    /// The shifts from a point to its images in the periods next to its own. The first is zero.
+    pub fn shifts(&self) -> Vec<DVec2> {
+        let shifts = |axis: usize| {
+            [0.0, self.size[axis], -self.size[axis]].into_iter().take(if self.is_periodic(axis) { 3 } else { 1 })
+        };
+        shifts(1).flat_map(|y| shifts(0).map(move |x| DVec2::new(x, y))).collect()
+    }
+
+    /// The mass of a disc of a material, in kg.
+    pub fn mass_of(&self, material: usize, radius: f64) -> f64 {
+        self.materials[material].density * std::f64::consts::PI * radius * radius
+    }
+
+    /// The smallest and the largest particle that each emitter can make, at its mean velocity.
+    pub fn extreme_births(&self) -> impl Iterator<Item = Particle> {
+        self.emitters.iter().flat_map(move |emitter| {
+            emitter.radius.map(|radius| Particle {
+                velocity: emitter.velocity.into(),
+                mass: emitter.mass.unwrap_or_else(|| self.mass_of(emitter.material, radius)),
+                material: emitter.material,
+                ..Particle::new(self.origin.into(), radius)
+            })
+        })
+    }
+
     pub fn is_periodic(&self, axis: usize) -> bool {
         self.edges[2 * axis] == Edge::Periodic
     }
@@ -181,9 +256,9 @@ impl World {
         across.flat_map(move |x| up.clone().map(move |y| DVec2::new(x, y)))
     }
 
-    /// The least and the greatest of some property of the particles; none if there are no particles.
+    /// The least and the greatest of some property of the particles, those yet to be emitted included.
     pub fn range_of(&self, property: impl Fn(&Particle) -> f64) -> Option<(f64, f64)> {
-        let values = self.particles.iter().map(property);
+        let values = self.particles.iter().copied().chain(self.extreme_births()).map(|particle| property(&particle));
         values.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
     }
 }

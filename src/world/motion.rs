@@ -49,17 +49,14 @@ impl Motion {
         self.stops.map_or(displacement, |[least, greatest]| displacement.clamp(least, greatest))
     }
 
-    /// No point within `arm` of the pivot is ever faster, in m/s.
-    pub fn top_speed(&self, arm: f64) -> f64 {
-        let swing = self.oscillation.map_or(0.0, |wave| TAU * wave.frequency * sweep(wave.amplitude, arm));
+    /// The greatest speed along x and y, and the greatest spin.
+    pub fn most_rates(&self) -> DVec3 {
+        let swing = self.oscillation.map_or(DVec3::ZERO, |wave| TAU * wave.frequency * wave.amplitude.abs());
         let keyed = self.keyframes.iter().flat_map(|keyframes| {
             let easing = if keyframes.smooth { 1.5 } else { 1.0 };
-            keyframes
-                .keys
-                .windows(2)
-                .map(move |ends| easing * sweep(ends[1].1 - ends[0].1, arm) / (ends[1].0 - ends[0].0))
+            keyframes.keys.windows(2).map(move |ends| easing * (ends[1].1 - ends[0].1).abs() / (ends[1].0 - ends[0].0))
         });
-        sweep(self.velocity, arm) + swing + keyed.fold(0.0, f64::max)
+        self.velocity.abs() + swing + keyed.fold(DVec3::ZERO, DVec3::max)
     }
 }
 

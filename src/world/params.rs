@@ -4,18 +4,24 @@ use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
 use glam::{IVec2, UVec2, Vec2, Vec4};
 
+use super::disc::Disc;
 use super::limits::{MOST_FIELDS, longest_travel};
+use super::things::Filter;
 use super::units::Units;
 use super::{Edge, Field, FieldKind, Material, Region, World};
 
 /// The value of [`Params::wall_material`] when walls take the material of whatever touches them.
 pub(crate) const NO_MATERIAL: u32 = u32::MAX;
 
+/// A particle crosses the world at most four times in a substep, so this is enough for both axes.
+const MOST_BOUNCES: u32 = 16;
+
 /// A frame's constants, in [`Units`].
 #[derive(Clone, Copy, Debug, Default, ShaderType)]
 pub(crate) struct Params {
     /// Always zero. The shader compiler cannot know that, which is what fences float operations.
     pub zero: u32,
+    /// The slots, empty ones included.
     pub count: u32,
     /// The frame's number, which seeds the rounding of positions.
     pub frame: u32,
@@ -52,10 +58,23 @@ pub(crate) struct Params {
     pub notable_speed: f32,
     /// A slower particle counts as still, in deciding whether the world may sleep.
     pub still_speed: f32,
+    /// A kind.
     pub wall_material: u32,
     pub field_count: u32,
     /// Nonzero to take the measurements that only users read.
     pub measure: u32,
+    /// Nonzero if some kinds pass through each other.
+    pub filtered: u32,
+    /// How many walls a lone, fast particle may bounce off after its substep's impact.
+    pub bounces: u32,
+    /// The [subjects](crate::scenery::rules::PARTICLES) whose contacts' beginnings and ends are followed.
+    pub watched: u32,
+    /// The layers whose events are recorded, and a 17th bit for those of no layer. Zero if events are off.
+    pub event_layers: u32,
+    /// A contact ends once its gap is wider. Every list reaches that far.
+    pub release_gap: f32,
+    /// The parts of a unit in which the impulses on obstacles are summed.
+    pub impulse_parts: f32,
     #[shader(align(16))]
     pub fields: [PackedField; MOST_FIELDS],
 }
@@ -81,24 +100,32 @@ pub(crate) const EVERYWHERE: u32 = 0;
 pub(crate) const IN_RECT: u32 = 1;
 pub(crate) const IN_CIRCLE: u32 = 2;
 
-/// A material's coefficients. The frictions are square roots, so that a product is the geometric mean.
+/// A kind's coefficients. The frictions are square roots, so that a product is the geometric mean.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Surface {
+    /// Negative for an obstacle that takes the material of whatever touches it.
     pub restitution: f32,
     pub friction: f32,
     pub rolling: f32,
-    pub padding: f32,
+    /// Its layers, and in the high half those that it collides with.
+    pub filter: u32,
 }
 
 impl Surface {
-    pub fn of(material: &Material) -> Self {
+    pub fn of(material: Option<&Material>, filter: Filter) -> Self {
         Self {
-            restitution: material.restitution as f32,
-            friction: material.friction.sqrt() as f32,
-            rolling: material.rolling_friction.sqrt() as f32,
-            padding: 0.0,
+            restitution: material.map_or(-1.0, |material| material.restitution as f32),
+            friction: material.map_or(0.0, |material| material.friction.sqrt() as f32),
+            rolling: material.map_or(0.0, |material| material.rolling_friction.sqrt() as f32),
+            filter: u32::from(filter.layers) | u32::from(filter.collides_with) << 16,
         }
+    }
+
+    /// Whether each has a layer that the other collides with.
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.filter & (other.filter >> 16) != 0 && other.filter & (self.filter >> 16) != 0
     }
 
     /// Whether a contact with this surface can need more memory than its spring.
@@ -119,21 +146,16 @@ impl Surface {
             restitution: self.restitution.min(other.restitution),
             friction: self.friction * other.friction,
             rolling: self.rolling * other.rolling,
-            padding: 0.0,
+            filter: 0,
         }
     }
 }
 
 impl Params {
-    /// The parts that never change while a world runs.
+    /// The parts that the world alone sets.
     pub fn of(world: &World, units: &Units) -> Self {
         let sides = |edge| (0..4).filter(|&side| world.edges[side] == edge).map(|side| 1 << side).sum();
-        let mut fields = [PackedField::default(); MOST_FIELDS];
-        for (packed, field) in fields.iter_mut().zip(&world.fields) {
-            *packed = PackedField::of(field, units);
-        }
-        Self {
-            count: world.particles.len() as u32,
+        let mut params = Self {
             size: units.lattice_steps(world.size).max(IVec2::ONE),
             periodic: UVec2::new(world.is_periodic(0).into(), world.is_periodic(1).into()),
             walls: sides(Edge::Wall),
@@ -141,11 +163,26 @@ impl Params {
             step: (units.lattice / units.length) as f32,
             per_step: (units.length / units.lattice) as f32,
             longest_travel: (longest_travel(world) / units.length) as f32,
-            wall_material: world.wall_material.map_or(NO_MATERIAL, |material| material as u32),
-            field_count: world.fields.len() as u32,
-            fields,
+            wall_material: NO_MATERIAL,
+            // Only the first impact of a substep is watched, and only it is swept against obstacles.
+            bounces: if world.obstacles.is_empty() && world.rules.is_empty() { MOST_BOUNCES } else { 0 },
             ..Self::default()
+        };
+        params.set_fields(&world.fields, units);
+        params
+    }
+
+    pub fn set_fields(&mut self, fields: &[Field], units: &Units) {
+        self.fields.iter_mut().zip(fields).for_each(|(packed, field)| *packed = PackedField::of(field, units));
+        self.field_count = fields.len() as u32;
+    }
+
+    /// Moves a particle that is on the far side of a periodic axis to the near one.
+    pub fn wrap(&self, mut disc: Disc) -> Disc {
+        for axis in (0..2).filter(|&axis| self.periodic[axis] != 0) {
+            disc.position[axis] %= self.size[axis];
         }
+        disc
     }
 
     pub fn fields(&self) -> &[PackedField] {

@@ -3,13 +3,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::IVec2;
 
-use super::World;
 use super::disc::Disc;
 use super::params::Params;
-use super::units::Units;
 use super::view::View;
 
-/// A neighbour of this number or more is the wall on side `neighbour − WALL`. Walls sort after every particle.
+/// A neighbour is a slot, or this plus the number of an obstacle's feature, or else a wall. Lists are in that order.
+pub(crate) const FEATURE: u32 = 0x0800_0000;
+/// The wall on a side is this plus the side.
 pub(crate) const WALL: u32 = 0x0fff_fff0;
 
 /// A circle that holds a particle, and all that it can touch, until the lists are next built.
@@ -41,9 +41,11 @@ pub(crate) struct Memory {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Entry {
-    /// A slot, or a wall.
+    /// A slot, a feature or a wall.
     pub neighbour: u32,
     pub memory: Memory,
+    /// 1 if the contact is watched, and has begun and not ended.
+    pub active: u32,
 }
 
 impl Entry {
@@ -55,11 +57,17 @@ impl Entry {
 }
 
 /// Every particle's neighbours, in order of their ids.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Lists {
     /// Where each slot's entries start, and then where the last one's end.
     pub starts: Vec<u32>,
     pub entries: Vec<Entry>,
+}
+
+impl Default for Lists {
+    fn default() -> Self {
+        Self { starts: vec![0], entries: Vec::new() }
+    }
 }
 
 impl Lists {
@@ -90,18 +98,11 @@ pub(crate) struct State {
 }
 
 impl State {
-    /// A world as loaded, with empty lists.
-    pub fn of(world: &World, units: &Units, params: &Params) -> Self {
-        let on_lattice = |particle| {
-            let mut disc = units.disc(particle);
-            for axis in (0..2).filter(|&axis| params.periodic[axis] != 0) {
-                disc.position[axis] %= params.size[axis];
-            }
-            disc
-        };
-        let discs: Vec<Disc> = world.particles.iter().map(on_lattice).collect();
-        let bounds = discs.iter().zip(0..).map(|(disc, id)| Bound { centre: disc.position, reach: 0.0, id }).collect();
-        Self { bounds, lists: Lists { starts: vec![0; discs.len() + 1], entries: Vec::new() }, discs }
+    /// Adds a particle with an empty list, or with an empty disc, an empty slot.
+    pub fn push(&mut self, disc: Disc, id: u32) {
+        self.discs.push(disc);
+        self.bounds.push(Bound { centre: disc.position, reach: if disc.is_gone() { -1.0 } else { 0.0 }, id });
+        self.lists.starts.push(self.lists.entries.len() as u32);
     }
 
     pub fn view(&self) -> View<'_> {
@@ -118,6 +119,7 @@ impl State {
                     Some(other) => {
                         params.separation(disc.position, other.position).length() - (disc.radius + other.radius)
                     }
+                    None if entry.neighbour < WALL => 0.0,
                     None => wall_gap(params, disc, entry.neighbour - WALL),
                 };
                 entry.memory.spring = if gap < 0.0 { -gap } else { 0.0 };

@@ -1,5 +1,7 @@
 //! A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `shaders/common/tally.wgsl`.
 
+use serde::{Deserialize, Serialize};
+
 /// The counters, which are the first words of a tally.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Counter {
@@ -27,6 +29,12 @@ pub(crate) enum Counter {
     Restless,
     /// Particles that touch no other, and are not quite still.
     Gliding,
+    /// Particles that left the world.
+    Removed,
+    /// Times that a particle with no room was forced through an obstacle.
+    Crushed,
+    /// Bounces off walls for which there are no events.
+    Unreported,
 }
 
 /// Sums of floats. Each has [`SUM_BINS`] words, one for every eight exponents, so adding never rounds.
@@ -54,14 +62,31 @@ pub(crate) const FIRST_SUM: usize = FIRST_SPEED_BIN + SPEED_BINS;
 pub(crate) const SUM_BINS: usize = 32;
 pub(crate) const TALLY_WORDS: usize = FIRST_SUM + (Sum::WallImpulse as usize + 8) * SUM_BINS;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<i64>", into = "Vec<i64>")]
 pub(crate) struct Tally {
     pub words: Box<[i64; TALLY_WORDS]>,
+    /// Laid out by the scene's [`Ledger`](crate::scenery::ledger::Ledger). Words past its end are zero.
+    pub ledger: Vec<i64>,
+}
+
+impl From<Vec<i64>> for Tally {
+    fn from(mut words: Vec<i64>) -> Self {
+        let mut tally = Self { ledger: words.split_off(TALLY_WORDS.min(words.len())), ..Self::default() };
+        tally.words[..words.len()].copy_from_slice(&words);
+        tally
+    }
+}
+
+impl From<Tally> for Vec<i64> {
+    fn from(tally: Tally) -> Self {
+        [&tally.words[..], &tally.ledger].concat()
+    }
 }
 
 impl Default for Tally {
     fn default() -> Self {
-        Self { words: Box::new([0; TALLY_WORDS]) }
+        Self { words: Box::new([0; TALLY_WORDS]), ledger: Vec::new() }
     }
 }
 
@@ -73,6 +98,22 @@ impl Tally {
     #[inline]
     pub fn count(&mut self, counter: Counter, amount: u32) {
         self.words[counter as usize] += i64::from(amount);
+    }
+
+    /// Adds to a word of the ledger.
+    pub fn post(&mut self, word: u32, amount: i64) {
+        if self.ledger.len() <= word as usize {
+            self.ledger.resize(word as usize + 1, 0);
+        }
+        self.ledger[word as usize] = self.ledger[word as usize].wrapping_add(amount);
+    }
+
+    pub fn posted(&self, word: u32) -> i64 {
+        self.ledger.get(word as usize).copied().unwrap_or(0)
+    }
+
+    pub fn merge_ledger(&mut self, words: &[i64]) {
+        (0..).zip(words).filter(|(_, amount)| **amount != 0).for_each(|(word, &amount)| self.post(word, amount));
     }
 
     #[inline]
@@ -115,6 +156,7 @@ impl Tally {
         match word {
             ..FIRST_SPEED_BIN => format!("counter {word}"),
             FIRST_SPEED_BIN..FIRST_SUM => format!("speed bin {}", word - FIRST_SPEED_BIN),
+            TALLY_WORDS.. => format!("ledger word {}", word - TALLY_WORDS),
             _ => format!("sum {}, bin {}", (word - FIRST_SUM) / SUM_BINS, (word - FIRST_SUM) % SUM_BINS),
         }
     }

@@ -7,7 +7,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::motion::Motion;
-use crate::geometry::Shape;
+use crate::geometry::{Part, Shape};
 
 pub(crate) const LAYERS: u32 = 16;
 
@@ -126,6 +126,13 @@ impl Obstacle {
             motion: None,
             conveyor: 0.0,
         }
+    }
+
+    /// How far it reaches from its pivot, in m.
+    pub fn arm(&self) -> f64 {
+        let reach =
+            |part: &Part| part.points.iter().map(|point| point.distance(self.pivot)).fold(0.0, f64::max) + part.radius;
+        self.shape.parts.iter().map(reach).fold(0.0, f64::max)
     }
 
     pub fn blocks(&self) -> bool {

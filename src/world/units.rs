@@ -1,13 +1,15 @@
 //! The units that the solver works in, and the way to and from SI.
 
 use glam::{DVec2, IVec2};
+use serde::{Deserialize, Serialize};
 
 use super::disc::{CROWDING_MASK, CROWDING_SHIFT, Disc};
 use super::{Particle, World};
+use crate::cpu::math::{snap, snap2};
 
 /// Powers of two, so that converting never rounds, chosen so that the smallest radius, the lightest mass and a frame
 /// each lie in [1, 2). The solver's thresholds are in these units, which makes it blind to a scene's scale.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Units {
     pub origin: DVec2,
     /// Metres between lattice points. The world's longer side spans 2³⁰ to 2³¹ of them.
@@ -59,18 +61,19 @@ impl Units {
         (offset / self.lattice).round().as_ivec2()
     }
 
-    pub fn disc(&self, particle: &Particle) -> Disc {
+    pub fn disc(&self, particle: &Particle, kind: u32) -> Disc {
         Disc {
             position: self.lattice_steps(DVec2::from(particle.position) - self.origin),
-            velocity: (DVec2::from(particle.velocity) / self.speed()).as_vec2(),
-            rim: (particle.spin * particle.radius / self.speed()) as f32,
+            velocity: snap2((DVec2::from(particle.velocity) / self.speed()).as_vec2()),
+            rim: snap((particle.spin * particle.radius / self.speed()) as f32),
             radius: (particle.radius / self.length) as f32,
             mass: (particle.mass / self.mass) as f32,
             // Until a substep has counted its contacts, a particle might be in any crowd.
-            status: particle.material as u32 | (CROWDING_MASK << CROWDING_SHIFT),
+            status: kind | (CROWDING_MASK << CROWDING_SHIFT),
         }
     }
 
+    /// Its material is the index of its kind.
     pub fn particle(&self, id: usize, disc: &Disc) -> Particle {
         let radius = f64::from(disc.radius) * self.length;
         Particle {
@@ -80,7 +83,7 @@ impl Units {
             spin: f64::from(disc.rim) * self.speed() / radius,
             radius,
             mass: f64::from(disc.mass) * self.mass,
-            material: disc.material(),
+            material: disc.kind(),
         }
     }
 }

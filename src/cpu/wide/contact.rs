@@ -8,7 +8,7 @@ use crate::cpu::contact::{
 use crate::cpu::math::TINY;
 use crate::cpu::rows::LANES;
 use crate::cpu::sweep::TINY_SQUARE;
-use crate::world::disc::{CROWDING_MASK, CROWDING_SHIFT, Disc, MATERIAL_MASK, UNCROWDED};
+use crate::world::disc::{CROWDING_MASK, CROWDING_SHIFT, Disc, KIND_MASK, UNCROWDED};
 use crate::world::params::Params;
 
 #[derive(Clone, Copy)]
@@ -43,8 +43,8 @@ impl Discs {
 
     #[inline(always)]
     fn surfaces(&self, step: &Substep) -> [Floats; 4] {
-        let materials = (self.status & MATERIAL_MASK as i32).to_array();
-        load::<_, 0>(pick(step.surfaces, |lane| materials[lane] as usize))
+        let kinds = (self.status & KIND_MASK as i32).to_array();
+        load::<_, 0>(pick(step.surfaces, |lane| kinds[lane] as usize))
     }
 }
 
@@ -92,9 +92,13 @@ pub(super) fn meet<const GRIP: bool>(
     let (distance_squared, along) = (apart.dot(apart), apart.dot(closing));
     let outside = distance_squared - arm * arm;
     let mut unusual = listed & other.is_unusual();
-    let near = listed & !outside.smaller(outside + along * 2.0).above(0.0);
+    let mut near = listed & !outside.smaller(outside + along * 2.0).above(0.0);
     if !near.any() {
         return ([zero; 3], unusual);
+    }
+    if params.filtered != 0 {
+        let (mine, theirs) = (me.surfaces(step)[3].bits(), other.surfaces(step)[3].bits());
+        near = near & !((mine & theirs.shift_right::<16>()).is_zero() | (theirs & mine.shift_right::<16>()).is_zero());
     }
 
     let load = (me.status & 0x7fff_0000).max(other.status & 0x7fff_0000).as_bits();

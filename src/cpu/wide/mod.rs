@@ -17,12 +17,12 @@ use super::Substep;
 use super::chunk::GatherChunk;
 use super::field::acceleration;
 use super::gather::{Gatherer, NOBODY, Totals};
-use super::math::set_bits;
+use super::math::{TINY, set_bits};
 use super::motion::MOST_STEPS;
 use super::rows::{LANES, PADDING};
-use crate::world::disc::{CROWDING_MASK, CROWDING_SHIFT, MATERIAL_MASK, UNCROWDED};
+use crate::world::disc::{CROWDING_MASK, CROWDING_SHIFT, KIND_MASK, UNCROWDED};
 use crate::world::params::Surface;
-use crate::world::state::WALL;
+use crate::world::state::{FEATURE, WALL};
 use crate::world::tally::Sum;
 
 #[inline]
@@ -84,14 +84,15 @@ fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: u
     let me = Discs::load(pick(&step.discs[first_slot..first_slot + LANES], |lane| lane));
     let (zero, none, usual) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO), !me.is_unusual());
     let mut sums = Sums { push: zero, impulse: none, twist: zero, shove: none, virial: zero, bulk: zero };
+    let mut near_solids = 0;
 
     for row in chunk.rows.rows_of(first_slot) {
-        // Walls and padding read the last particle, and are masked off.
+        // Features, walls and padding read the last particle, and are masked off.
         let neighbours = &chunk.rows.neighbours[row];
         let others = Discs::load(pick(step.discs, |lane| neighbours[lane] as usize));
         let neighbours = Ints::from_array(*neighbours);
-        let particles = usual & neighbours.below(WALL as i32);
-        let walls = usual & neighbours.below(PADDING as i32) & !particles;
+        let particles = usual & neighbours.below(FEATURE as i32);
+        let fixtures = usual & neighbours.below(PADDING as i32) & !particles;
 
         let [slip, roll] = if GRIP { chunk.rows.grips[row] } else { Default::default() };
         let old = [Floats::from_array(chunk.rows.springs[row]), Floats::from_array(slip), Floats::from_array(roll)];
@@ -101,7 +102,11 @@ fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: u
         if GRIP {
             chunk.rows.grips[row] = [done.select(new[1], old[1]).to_array(), done.select(new[2], old[2]).to_array()];
         }
-        for lane in set_bits((unusual | walls).bits()) {
+        for lane in set_bits((unusual | fixtures).bits()) {
+            if (FEATURE..WALL).contains(&chunk.rows.neighbours[row][lane]) {
+                near_solids |= 1 << lane;
+                continue;
+            }
             let mut totals = Totals::default();
             chunk.meet(step, plain.gatherer(step, first_slot, lane), row, lane, &mut totals);
             if totals.bulk != 0.0 {
@@ -113,11 +118,11 @@ fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: u
     let chose =
         set_bits(plain.started).fold(0, |bits, lane| bits | u32::from(plain.gatherers[lane].has_candidate()) << lane);
     let unusual = (!usual).bits();
-    for lane in set_bits(move_freely(step, chunk, at, &me, &sums, chose | unusual)) {
+    for lane in set_bits(move_freely(step, chunk, at, &me, &sums, chose | unusual | near_solids)) {
         if unusual & (1 << lane) != 0 {
             chunk.gather_one(step, at + lane);
         } else {
-            chunk.conclude(step, plain.gatherer(step, first_slot, lane), at + lane, &sums.lane(lane));
+            chunk.conclude(step, plain.gatherer(step, first_slot, lane), at + lane, sums.lane(lane));
         }
     }
 }
@@ -134,7 +139,7 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
             std::array::from_fn(|lane| acceleration(params, &step.discs[first_slot + lane], params.h));
         Vectors { x: Floats::from_array(pulls.map(|pull| pull.x)), y: Floats::from_array(pulls.map(|pull| pull.y)) }
     };
-    let per_mass = me.mass.larger(1.0).reciprocal();
+    let per_mass = me.mass.larger(TINY * TINY).reciprocal();
     let velocity = (me.velocity + (pull * params.h + sums.impulse * per_mass)).snap();
     let rim = (me.rim + sums.twist * 2.0 * per_mass).snap();
     let crowd = sums.bulk * per_mass;
@@ -143,11 +148,16 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     let before = me.status.shift_right::<{ CROWDING_SHIFT as i32 }>() & CROWDING_MASK as i32;
     let crowding =
         now.max(before.only(!(now + 2).below(before) & crowd.above(4.0))).shift_left::<{ CROWDING_SHIFT as i32 }>();
-    let status = (me.status & MATERIAL_MASK as i32) | crowding | ((sums.push * per_mass).snap().bits() & 0x7fff_0000);
+    let status = (me.status & KIND_MASK as i32) | crowding | ((sums.push * per_mass).snap().bits() & 0x7fff_0000);
 
     let travel = (me.velocity + velocity) * (0.5 * params.h) + (sums.shove * per_mass).snap();
     let limit = params.longest_travel * params.per_h;
     let mut left = velocity.dot(velocity).above(limit * limit);
+    if step.has_solids {
+        // Well within `confine::longest_step`, which the plain twin applies to the rest.
+        let most = me.velocity.rough_length() * params.h + me.radius * 0.25;
+        left = left | travel.dot(travel).above(most * most);
+    }
     let mut position = me.position;
     for (axis, travel) in [travel.x, travel.y].into_iter().enumerate() {
         let steps = (travel * params.per_step + step.dither).larger(-MOST_STEPS).smaller(MOST_STEPS).floor();

@@ -16,7 +16,6 @@ use crate::steer::{ListPlan, Survey};
 use crate::world::World;
 use crate::world::limits::MOST_PARTICLES;
 use crate::world::params::Params;
-use crate::world::state::State;
 use crate::world::units::Units;
 use crate::{Error, Options, Overrides, Particle, Result, Scene, Simulation};
 
@@ -149,8 +148,8 @@ impl Subject {
         let world = (self.world)()?;
         let units = Units::of(&world);
         let params = Params::of(&world, &units);
-        let discs = State::of(&world, &units, &params).discs;
-        let Survey { small_radius, ordinary_radius, .. } = Survey::of(&world, &units, &params, &discs);
+        let discs = world.particles.iter().map(|particle| params.wrap(units.disc(particle, 0))).collect::<Vec<_>>();
+        let Survey { small_radius, ordinary_radius, .. } = Survey::of(&world, &units, &params, &discs, None);
         let [skin, small_radius, ordinary_radius] =
             [MARGIN * small_radius, small_radius, ordinary_radius].map(|x| x as f32);
         let plan = ListPlan { skin, small_radius, ordinary_radius, ..ListPlan::default() };

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
+use crate::Event;
 use crate::cpu::gather::{Candidate, NOBODY, PARTNER};
 use crate::engine::Trace;
 use crate::world::disc::Disc;
@@ -11,7 +12,7 @@ use crate::world::params::Params;
 use crate::world::state::State;
 use crate::world::tally::Tally;
 use crate::world::units::Units;
-use crate::world::view::id_of;
+use crate::world::view::key_of;
 
 /// One substep from a shared state is within tolerance if no position differs by more than this many radii, beyond a
 /// lattice step, and no velocity by more than this fraction of the highest speed.
@@ -48,21 +49,22 @@ fn disc_fields(disc: &Disc, units: &Units) -> Vec<Field> {
     named.map(|(name, value)| (name, None, value)).collect()
 }
 
-fn state_fields(state: &State, id: usize, units: &Units) -> Vec<Field> {
-    let mut fields = disc_fields(&state.discs[id], units);
-    fields.push(("number of neighbours", None, state.lists.of(id).len() as f64));
-    for entry in state.lists.of(id) {
-        let (memory, other) = (entry.memory, Some(entry.neighbour));
-        fields.push(("neighbour", None, entry.neighbour.into()));
+fn state_fields(state: &State, slot: usize, units: &Units) -> Vec<Field> {
+    let mut fields = vec![("id", None, state.bounds[slot].id.into())];
+    fields.extend(disc_fields(&state.discs[slot], units));
+    fields.push(("number of neighbours", None, state.lists.of(slot).len() as f64));
+    for entry in state.lists.of(slot) {
+        let (memory, other) = (entry.memory, key_of(&state.bounds, entry.neighbour));
+        fields.extend([("neighbour", None, other.into()), ("active", Some(other), entry.active.into())]);
         let lengths = [("spring", memory.spring), ("slip", memory.slip), ("roll", memory.roll)];
-        fields.extend(lengths.map(|(name, length)| (name, other, f64::from(length) * units.length)));
+        fields.extend(lengths.map(|(name, length)| (name, Some(other), f64::from(length) * units.length)));
     }
     fields
 }
 
 fn candidate_fields(trace: &Trace, slot: usize) -> Vec<Field> {
     let choice = trace.choices[slot];
-    let partner = id_of(&trace.gathered.bounds, choice & PARTNER);
+    let partner = key_of(&trace.gathered.bounds, choice & PARTNER);
     let mut fields = vec![("partner", None, partner.into()), ("choice flags", None, (choice >> 28).into())];
     if choice != NOBODY {
         let names = ["normal x", "normal y", "held x", "held y", "shift x", "shift y", "held twist", "impact time"];
@@ -72,33 +74,53 @@ fn candidate_fields(trace: &Trace, slot: usize) -> Vec<Field> {
     fields
 }
 
-fn first_of(stage: &'static str, count: usize, fields_of: impl Fn(usize) -> [Vec<Field>; 2]) -> Option<Difference> {
-    (0..count).find_map(|id| {
-        let [cpu, gpu] = fields_of(id);
+/// `fields_of` takes a place among the ids.
+fn first_of(
+    stage: &'static str,
+    ids: impl Iterator<Item = u32>,
+    fields_of: impl Fn(usize) -> [Vec<Field>; 2],
+) -> Option<Difference> {
+    ids.enumerate().find_map(|(rank, id)| {
+        let [cpu, gpu] = fields_of(rank);
         let ((name, other, cpu), (.., gpu)) = cpu.into_iter().zip(gpu).find(|(a, b)| a.2.to_bits() != b.2.to_bits())?;
         let field = other.map_or(name.into(), |other| format!("{name} (with {other})"));
-        Some(Difference { stage, particle: Some(id), field, cpu, gpu })
+        Some(Difference { stage, particle: Some(id as usize), field, cpu, gpu })
     })
 }
 
 pub(crate) fn in_states(stage: &'static str, states: [&State; 2], units: &Units) -> Option<Difference> {
     let states = states.map(|state| state.view().by_id(|_, _| true));
-    first_of(stage, states[0].discs.len(), |id| states.each_ref().map(|state| state_fields(state, id, units)))
+    let [cpu, gpu] = states.each_ref().map(|state| state.discs.len());
+    let ids = states[0].bounds.iter().take(gpu).map(|bound| bound.id);
+    first_of(stage, ids, |rank| states.each_ref().map(|state| state_fields(state, rank, units))).or((cpu != gpu)
+        .then(|| Difference { stage, particle: None, field: "count".into(), cpu: cpu as f64, gpu: gpu as f64 }))
 }
 
 pub(crate) fn in_traces(cpu: &Trace, gpu: &Trace, units: &Units) -> Option<Difference> {
-    let slots = [cpu, gpu].map(|trace| (trace, trace.gathered.view().slots()));
-    let candidates = |id: usize| slots.each_ref().map(|(trace, slots)| candidate_fields(trace, slots[id] as usize));
+    let slots = [cpu, gpu].map(|trace| (trace, trace.listed.view().slots()));
+    let candidates = |rank: usize| slots.each_ref().map(|(trace, slots)| candidate_fields(trace, slots[rank] as usize));
+    let ids = slots[0].1.iter().map(|&slot| cpu.listed.bounds[slot as usize].id);
     in_states("lists", [&cpu.listed, &gpu.listed], units)
         .or_else(|| in_states("gather", [&cpu.gathered, &gpu.gathered], units))
-        .or_else(|| first_of("gather", cpu.choices.len(), candidates))
+        .or_else(|| first_of("gather", ids, candidates))
         .or_else(|| in_states("resolve", [&cpu.resolved, &gpu.resolved], units))
+        .or_else(|| in_states("watch", [&cpu.watched, &gpu.watched], units))
 }
 
 pub(crate) fn in_tallies(cpu: &Tally, gpu: &Tally) -> Option<Difference> {
-    let word = cpu.words.iter().zip(gpu.words.iter()).position(|(a, b)| a != b)?;
-    let (cpu, gpu) = (cpu.words[word] as f64, gpu.words[word] as f64);
+    let [cpu, gpu] = [cpu, gpu].map(|tally| Vec::from(tally.clone()));
+    let pair = |word: usize| [&cpu, &gpu].map(|words| words.get(word).copied().unwrap_or(0));
+    let word = (0..cpu.len().max(gpu.len())).find(|&word| pair(word)[0] != pair(word)[1])?;
+    let [cpu, gpu] = pair(word).map(|value| value as f64);
     Some(Difference { stage: "census", particle: None, field: Tally::name_of(word), cpu, gpu })
+}
+
+/// The figures are the events' times.
+pub(crate) fn in_events([cpu, gpu]: &[Vec<Event>; 2]) -> Option<Difference> {
+    let index = (0..cpu.len().max(gpu.len())).find(|&index| cpu.get(index) != gpu.get(index))?;
+    let field = format!("event {index} ({:?} against {:?})", cpu.get(index), gpu.get(index));
+    let [cpu, gpu] = [cpu, gpu].map(|events| events.get(index).map_or(0.0, |event| event.time));
+    Some(Difference { stage: "watch", particle: None, field, cpu, gpu })
 }
 
 /// The largest error between two states, on the scale of [`TOLERANCE`].

@@ -7,14 +7,9 @@ pub(crate) mod report;
 use serde::Serialize;
 
 use self::difference::{Difference, TOLERANCE};
-use crate::cpu::CpuEngine;
 use crate::engine::Frame;
-use crate::gpu::GpuEngine;
 use crate::gpu::device::Gpu;
-use crate::world::params::Surface;
-use crate::world::state::State;
-use crate::world::units::Units;
-use crate::{BroadPhase, Options, Result, Scene, Simulation};
+use crate::{BroadPhase, EventFilter, Options, Result, Scene, Simulation, Snapshot};
 
 /// A run is stopped this many times, to compare it and to trace a substep stage by stage.
 const STOPS: u64 = 3;
@@ -37,6 +32,11 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("periodic", 90),
         case!("fields", 90),
         case!("sleep", 300),
+        case!("obstacles", 75),
+        case!("machines", 60),
+        case!("turnover", 90),
+        case!("rules", 75),
+        case!("ricochet", 30),
     ])
 }
 
@@ -53,10 +53,16 @@ pub(crate) struct Mismatch {
     pub within_tolerance: bool,
 }
 
+/// Everything is measured. Events stop frames from overlapping on a device, so only scenes with rules have them.
+pub(crate) fn options_for(scene: &Scene) -> Options {
+    let options = Options::default().measure(true);
+    if scene.world().rules.is_empty() { options } else { options.events(EventFilter::default()) }
+}
+
 /// Runs a scene on an adapter and on the CPU. Returns the hash that both end on, or their first difference.
 pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase) -> Result<Result<String, Mismatch>> {
-    let start =
-        |gpu: Option<&Gpu>| Simulation::on(scene, Options::default().measure(true).broad_phase(wanted), gpu.cloned());
+    let options = options_for(scene).broad_phase(wanted);
+    let start = |gpu: Option<&Gpu>| Simulation::on(scene, options.clone(), gpu.cloned());
     let (mut reference, mut device) = (start(None)?, start(Some(gpu))?);
     for stop in 0..=STOPS {
         // Between stops, frames overlap on the device just as they do for users.
@@ -64,8 +70,11 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
             reference.step()?;
             device.step()?;
         }
-        let (shared, hash) = (reference.canonical_state()?, device.hash()?);
-        if reference.hash()? != hash || reference.take_measurements() != device.take_measurements() {
+        let (shared, hash) = (reference.snapshot()?, device.hash()?);
+        if reference.hash()? != hash
+            || reference.take_measurements() != device.take_measurements()
+            || reference.take_events() != device.take_events()
+        {
             break;
         }
         if stop == STOPS {
@@ -74,35 +83,41 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
         if reference.frame() < frames {
             reference.step()?;
             device.step()?;
-            let (frame, number) = (reference.orders(), reference.frame());
-            let substeps = frame.params.substeps.min(1);
-            if let Some(mismatch) = trace(gpu, scene, shared, &frame, number, substeps, device.broad_phase())? {
+            let frame = reference.orders();
+            if let Some(mismatch) = trace(gpu, shared, &options, &frame, frame.params.substeps.min(1))? {
                 return Ok(Err(mismatch));
             }
         }
     }
-    locate(gpu, scene, frames, [start(None)?, start(Some(gpu))?]).map(Err)
+    locate(gpu, scene, &options, frames, [start(None)?, start(Some(gpu))?]).map(Err)
 }
 
 /// Goes through a run that differs one frame at a time, and then through the first wrong frame's substeps.
-fn locate(gpu: &Gpu, scene: &Scene, frames: u64, [mut reference, mut device]: [Simulation; 2]) -> Result<Mismatch> {
+fn locate(
+    gpu: &Gpu,
+    scene: &Scene,
+    options: &Options,
+    frames: u64,
+    [mut reference, mut device]: [Simulation; 2],
+) -> Result<Mismatch> {
     let units = reference.units();
     let mut shared = None;
     loop {
         let (cpu_state, gpu_state) = (reference.canonical_state()?, device.canonical_state()?);
+        let events = [reference.take_events(), device.take_events()];
         let (frame, number) = (reference.orders(), reference.frame());
         let difference = difference::in_states("frame", [&cpu_state, &gpu_state], &units)
-            .or_else(|| difference::in_tallies(reference.latest_tally(), device.latest_tally()));
+            .or_else(|| difference::in_tallies(reference.latest_tally(), device.latest_tally()))
+            .or_else(|| difference::in_events(&events));
         if let Some(difference) = difference {
-            let traced = shared
-                .map(|shared| trace(gpu, scene, shared, &frame, number, frame.params.substeps, device.broad_phase()));
+            let traced = shared.map(|shared| trace(gpu, shared, options, &frame, frame.params.substeps));
             let step_error = difference::step_error([&cpu_state, &gpu_state], &frame.params);
             return Ok(traced.transpose()?.flatten().unwrap_or(mismatch(number, None, difference, step_error)));
         }
         if number >= frames {
             return Err(gpu.error(format!("{} differed from the CPU once, and not when run again", scene.name())));
         }
-        shared = Some(cpu_state);
+        shared = Some(reference.snapshot()?);
         reference.step()?;
         device.step()?;
     }
@@ -113,24 +128,13 @@ fn mismatch(frame: u64, substep: Option<u32>, difference: Difference, step_error
 }
 
 /// Runs the first substeps of a frame from a shared state on both back ends, and compares what every stage writes.
-fn trace(
-    gpu: &Gpu,
-    scene: &Scene,
-    state: State,
-    frame: &Frame,
-    number: u64,
-    substeps: u32,
-    strategy: BroadPhase,
-) -> Result<Option<Mismatch>> {
-    let surfaces: Vec<_> = scene.world().materials.iter().map(Surface::of).collect();
-    let units = Units::of(scene.world());
-    let mut device = GpuEngine::new(gpu.clone(), &state, &surfaces, frame, strategy)?;
-    let mut reference = CpuEngine::new(state, surfaces, strategy.on_cpu());
-    // With no room for later substeps, neither back end has cause to change the plan, so their lists must match.
-    let mut frame = *frame;
-    frame.plan.horizon = 0.0;
+fn trace(gpu: &Gpu, shared: Snapshot, options: &Options, frame: &Frame, substeps: u32) -> Result<Option<Mismatch>> {
+    let number = shared.frame() + 1;
+    let mut device = Simulation::restore_on(shared.clone(), options.clone(), Some(gpu.clone()))?;
+    let mut reference = Simulation::restore_on(shared, options.clone(), None)?;
+    let units = reference.units();
     for substep in 0..substeps {
-        let (cpu, gpu) = (reference.trace(&frame, substep)?, device.trace(&frame, substep)?);
+        let (cpu, gpu) = (reference.trace(frame, substep)?, device.trace(frame, substep)?);
         if let Some(difference) = difference::in_traces(&cpu, &gpu, &units) {
             let step_error = difference::step_error([&cpu.resolved, &gpu.resolved], &frame.params);
             return Ok(Some(mismatch(number, Some(substep), difference, step_error)));

@@ -54,29 +54,36 @@ fn the_probe_passes_right_arithmetic_and_names_wrong() {
 /// A case that no longer reaches its feature would pass while checking nothing.
 #[test]
 fn the_cases_reach_the_solvers_rare_paths() {
-    let counters = [Counter::Settled, Counter::Wedged, Counter::Impacts, Counter::Delayed, Counter::Capped];
-    let (mut counted, mut flags) = ([0; 5], 0);
-    let (mut slipped, mut rolled, mut owed, mut left, mut stiffened) = (false, false, false, false, false);
+    let counters = [
+        Counter::Settled,
+        Counter::Wedged,
+        Counter::Impacts,
+        Counter::Delayed,
+        Counter::Capped,
+        Counter::Removed,
+        Counter::Crushed,
+    ];
+    let (mut counted, mut flags) = ([0; 7], 0);
+    let (mut slipped, mut rolled, mut owed, mut stiffened) = (false, false, false, false);
     let mut slept = false;
     for (scene, frames) in cases().unwrap() {
         let mut simulation = Simulation::on(&scene, Options::default(), None).unwrap();
-        let surfaces: Vec<_> = scene.world().materials.iter().map(Surface::of).collect();
         for _ in 0..frames {
-            let state = simulation.canonical_state().unwrap();
+            let before = simulation.snapshot().unwrap();
+            let state = &before.state;
             slipped |= state.lists.entries.iter().any(|entry| entry.memory.slip != 0.0);
             rolled |= state.lists.entries.iter().any(|entry| entry.memory.roll != 0.0);
             owed |= state.discs.iter().any(|disc| disc.debt() > 0.0);
-            left |= state.discs.iter().any(|disc| disc.is_gone());
             simulation.step().unwrap();
             stiffened |= simulation.orders().params.rescale < 1.0 && !state.lists.entries.is_empty();
             slept |= simulation.substeps() == 0;
-            let mut engine = CpuEngine::new(state, surfaces.clone(), BroadPhase::Grid.on_cpu());
-            let choices = engine.trace(&simulation.orders(), 0).unwrap().choices;
+            let mut again = Simulation::restore_on(before, Options::default(), None).unwrap();
+            let choices = again.trace(&simulation.orders(), 0).unwrap().choices;
             flags |= choices.into_iter().filter(|&choice| choice != NOBODY).fold(0, |all, choice| all | choice);
             counted.iter_mut().zip(counters).for_each(|(sum, counter)| *sum += simulation.latest_tally().get(counter));
         }
     }
     assert!(!counted.contains(&0), "{counters:?} came to {counted:?}");
     assert_eq!(flags & (HUB | LONE | JAMMED | URGENT), HUB | LONE | JAMMED | URGENT);
-    assert_eq!([slipped, rolled, owed, left, stiffened, slept], [true; 6]);
+    assert_eq!([slipped, rolled, owed, stiffened, slept], [true; 5]);
 }

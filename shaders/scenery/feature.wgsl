@@ -1,0 +1,186 @@
+// Where a feature of an obstacle is, as seen from a particle, and when the two meet.
+// Twin of `src/cpu/feature.rs`, which describes each field and step.
+
+const OVERHANG: f32 = 1e-3;
+const CORNER_SLACK: f32 = 1e-4;
+const FAR: f32 = 0x1.fffffep127f;
+
+const IMPULSE_X: u32 = 0u;
+const IMPULSE_Y: u32 = 1u;
+const TWIST: u32 = 2u;
+const BEGUN: u32 = 3u;
+const INSIDE: u32 = 4u;
+const ACCOUNT_WORDS: u32 = 5u;
+const TWIST_COARSENING: f32 = 256.0;
+
+struct Placed {
+    offset: vec2f,
+    first: vec2f,
+    second: vec2f,
+    half_length: f32,
+    radius: f32,
+    form: u32,
+    solid: u32,
+    velocity: vec2f,
+    spin: f32,
+    arm: vec2f,
+    moves: bool,
+}
+
+// A direction, and a gap or a depth along it.
+struct Reach {
+    normal: vec2f,
+    amount: f32,
+}
+
+fn place(position: vec2i, feature: Feature) -> Placed {
+    var placed = Placed();
+    placed.first = feature.first;
+    placed.second = feature.second;
+    placed.half_length = feature.half_length;
+    placed.radius = feature.radius;
+    placed.form = feature.form;
+    placed.solid = feature.solid;
+    if !MACHINES || feature.mover == NONE {
+        placed.offset = way_to(position, feature.middle);
+    } else {
+        let stance = stance_of(feature.mover);
+        placed.arm = -way_to(position, stance.pivot);
+        placed.offset = sub2(turned(stance.turn, coarse_length(feature.middle)), placed.arm);
+        if PERIODIC {
+            let signed_periods = select(periods(), -periods(), placed.offset < vec2f(0.0));
+            let shift = select(vec2f(0.0), signed_periods, abs(placed.offset) > scale(periods(), 0.5));
+            placed.offset = sub2(placed.offset, shift);
+            placed.arm = add2(placed.arm, shift);
+        }
+        placed.first = turned(stance.turn, feature.first);
+        if feature.form == CORNER {
+            placed.second = turned(stance.turn, feature.second);
+        }
+        placed.velocity = snap2(add2(stance.velocity, scale(perp(placed.arm), stance.spin)));
+        placed.spin = stance.spin;
+        placed.moves = true;
+    }
+    return facing(placed);
+}
+
+// A wire turns its front to the particle.
+fn facing(placed: Placed) -> Placed {
+    var seen = placed;
+    if seen.form == WIRE && ahead_of(seen) < 0.0 {
+        seen.first = -seen.first;
+    }
+    return seen;
+}
+
+fn seen_after(placed: Placed, travel: vec2f) -> Placed {
+    var seen = placed;
+    seen.offset = sub2(seen.offset, travel);
+    return facing(seen);
+}
+
+// Whether an obstacle is there, and has layers that a particle meets.
+fn concerns(solid: u32, disc: Disc) -> bool {
+    let kind = kind_of_solid(solid);
+    return kind != GONE && !filters_out(kind, kind_of(disc));
+}
+
+fn blocks(feature: Feature, disc: Disc) -> bool { return feature.form < ZONE && concerns(feature.solid, disc); }
+
+fn solid_surface(solid: u32, disc: Disc) -> Surface {
+    let kind = kind_of_solid(solid);
+    return surface_between(kind_of(disc), select(kind, kind_of(disc), surfaces[kind].restitution < 0.0));
+}
+
+fn solid_rim(placed: Placed, radius: f32) -> f32 {
+    return -add(mul(placed.spin, radius), solid_at(placed.solid).conveyor);
+}
+
+// Records that an obstacle gave an impulse and a twist to a particle that had come `travel` in the substep.
+fn count_solid_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32, travel: vec2f) {
+    if !MEASURE {
+        return;
+    }
+    let solid = solid_at(placed.solid);
+    if solid.name != NONE {
+        let arm = select(-way_to(disc.position, solid.pivot), placed.arm, placed.moves);
+        let turning = mul(add(cross2(add2(arm, travel), impulse), mul(twist, disc.radius)), 1.0 / TWIST_COARSENING);
+        post_parts(solid.name * ACCOUNT_WORDS + IMPULSE_X, -impulse.x, params.impulse_parts);
+        post_parts(solid.name * ACCOUNT_WORDS + IMPULSE_Y, -impulse.y, params.impulse_parts);
+        post_parts(solid.name * ACCOUNT_WORDS + TWIST, -turning, params.impulse_parts);
+    }
+}
+
+fn ahead_of(placed: Placed) -> f32 { return dot2(placed.offset, perp(placed.first)); }
+
+fn spans(placed: Placed, travel: vec2f, radius: f32) -> bool {
+    let overhang = mul(OVERHANG, add(radius, mul(0.01, rough_length(travel))));
+    return abs(dot2(sub2(placed.offset, travel), placed.first)) <= add(placed.half_length, overhang);
+}
+
+fn shows(placed: Placed, normal: vec2f) -> bool {
+    return min(dot2(normal, placed.first), dot2(normal, placed.second)) >= -CORNER_SLACK;
+}
+
+// The amount is the gap.
+fn nearest(placed: Placed, radius: f32) -> Reach {
+    let along = min(max(dot2(placed.offset, placed.first), -placed.half_length), placed.half_length);
+    let way = sub2(placed.offset, scale(placed.first, along));
+    let squared = max(square2(way), TINY_SQUARE);
+    let inverse = inverse_root(squared);
+    let hidden = placed.form != CORNER && ahead_of(placed) <= 0.0;
+    let gap = sub(mul(squared, inverse), add(radius, placed.radius));
+    return Reach(snap2(scale(way, inverse)), select(gap, FAR, hidden));
+}
+
+// The amount is above zero unless the contact's memory still counts.
+fn joined(placed: Placed, radius: f32) -> Reach {
+    if placed.form == CORNER {
+        return nearest(placed, radius);
+    }
+    let level = abs(dot2(placed.offset, placed.first)) <= add(placed.half_length, mul(0.5, radius));
+    let ahead = ahead_of(placed);
+    return Reach(perp(placed.first), select(1.0, 0.0, level && ahead > 0.0 && ahead <= add(radius, placed.radius)));
+}
+
+// The amount is the depth once the particle has gone `travel`, or −1.
+fn overlap_of(placed: Placed, radius: f32, travel: vec2f) -> Reach {
+    let offset = sub2(placed.offset, travel);
+    let touch = add(radius, placed.radius);
+    if placed.form != CORNER {
+        let ahead = dot2(offset, perp(placed.first));
+        let touching = min(ahead, ahead_of(placed)) > 0.0 && ahead < touch && spans(placed, travel, radius);
+        return Reach(perp(placed.first), select(-1.0, sub(touch, ahead), touching));
+    }
+    let squared = square2(offset);
+    if squared >= square(touch) || squared <= TINY_SQUARE {
+        return Reach(vec2f(0.0), -1.0);
+    }
+    let inverse = inverse_root(squared);
+    let normal = scale(offset, inverse);
+    return Reach(normal, select(-1.0, max(sub(touch, mul(squared, inverse)), 0.0), shows(placed, normal)));
+}
+
+fn sweep_feature(placed: Placed, radius: f32, velocity: vec2f, pull: vec2f, span: f32, least: f32, elastic: bool) -> Hit {
+    let touch = add(radius, placed.radius);
+    if placed.form == CORNER {
+        let closing = scale(add2(velocity, scale(pull, mul(0.5, span))), -span);
+        let ploughing = is_ploughing(rough_length(closing), radius);
+        let hit = sweep_pair(placed.offset, closing, touch, mul(least, span), elastic || ploughing);
+        return Hit(select(NEVER, hit.time, shows(placed, hit.normal)), hit.normal);
+    }
+    let normal = perp(placed.first);
+    let ahead = ahead_of(placed);
+    if ahead <= 0.0 {
+        return MISS;
+    }
+    let approach = dot2(velocity, normal);
+    let ploughing = is_ploughing(mul(approach, span), radius);
+    let time = sweep_wall(sub(ahead, touch), approach, dot2(pull, normal), span, least, elastic || ploughing);
+    if time == NEVER {
+        return MISS;
+    }
+    let flown = mul(max(time, 0.0), span);
+    let travel = scale(add2(velocity, scale(pull, mul(0.5, flown))), flown);
+    return Hit(select(NEVER, time, spans(placed, travel, radius)), normal);
+}

@@ -1,0 +1,111 @@
+// How a particle stands to the obstacles on its list during a substep. Features that face one way are merged into a
+// patch, which is one contact. Twin of `src/cpu/patch.rs`, which describes each field and step.
+
+const MOST_PATCHES: u32 = 6u;
+const ALIKE: f32 = 0.995;
+const AKIN: f32 = 0.9;
+
+struct Patch {
+    entry: u32,
+    normal: vec2f,
+    depth: f32,
+    hit: Hit,
+    struck: u32,
+    urgent: bool,
+    memory: Memory,
+}
+
+var<private> patches: array<Patch, MOST_PATCHES>;
+var<private> patch_count: u32;
+
+struct Likeness {
+    index: u32,
+    cosine: f32,
+}
+
+fn likest(normal: vec2f) -> Likeness {
+    var best = Likeness(0u, -2.0);
+    for (var index = 0u; index < patch_count; index++) {
+        let cosine = dot2(patches[index].normal, normal);
+        if cosine > best.cosine {
+            best = Likeness(index, cosine);
+        }
+    }
+    return best;
+}
+
+fn feature_rest_speed(me: Disc, placed: Placed, full_pull: vec2f, span: f32) -> f32 {
+    let pull = select(dot2(full_pull, perp(placed.first)), rough_length(full_pull), placed.form == CORNER);
+    return max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load_of(me)));
+}
+
+fn meet_feature(me: Disc, entry: u32, pull: vec2f, span: f32) {
+    let feature = feature_of(neighbour_at(entry));
+    if !blocks(feature, me) {
+        return;
+    }
+    let placed = place(me.position, feature);
+    var share = 1.0;
+    if span != params.h {
+        share = mul(params.h, reciprocal(span));
+    }
+    let velocity = sub2(me.velocity, scale(placed.velocity, share));
+    let least = feature_rest_speed(me, placed, pull, span);
+    let hit = sweep_feature(placed, me.radius, velocity, pull, span, least, is_elastic(solid_surface(placed.solid, me)));
+    let touch = overlap_of(placed, me.radius, scale(velocity, mul(0.5, span)));
+    if touch.amount < 0.0 && hit.time == NEVER {
+        return;
+    }
+    let normal = select(touch.normal, hit.normal, touch.amount < 0.0);
+
+    var best = likest(normal);
+    if best.cosine < ALIKE && patch_count < MOST_PATCHES {
+        best.index = patch_count;
+        patch_count++;
+        patches[best.index] = Patch(0u, vec2f(0.0), -2.0, MISS, 0u, false, Memory());
+    }
+    var merged = patches[best.index];
+    if touch.amount > merged.depth {
+        merged.entry = entry;
+        merged.normal = normal;
+        merged.depth = touch.amount;
+    }
+    if hit.time < NEVER {
+        merged.urgent |= is_long(scale(hit.normal, mul(dot2(velocity, hit.normal), span)), me.radius);
+        if hit.time < merged.hit.time {
+            merged.hit = hit;
+            merged.struck = neighbour_at(entry);
+        }
+    }
+    patches[best.index] = merged;
+}
+
+// Gives an entry's memory to the patch that carries its contact on, if any does.
+fn recall(me: Disc, entry: u32, memory: Memory) {
+    let feature = feature_of(neighbour_at(entry));
+    if !blocks(feature, me) {
+        return;
+    }
+    let contact = joined(place(me.position, feature), me.radius);
+    let best = likest(contact.normal);
+    let is_free = patches[best.index].memory.spring == 0.0 || patches[best.index].entry == entry;
+    if contact.amount <= 0.0 && best.cosine >= AKIN && is_free {
+        patches[best.index].memory = memory;
+    }
+}
+
+fn patch_meeting(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span: f32) -> Meeting {
+    let touch = Touch(
+        merged.normal,
+        merged.depth,
+        sub2(placed.velocity, me.velocity),
+        add(me.rim, solid_rim(placed, me.radius)),
+        sub(me.rim, mul(placed.spin, me.radius)),
+        1.0,
+        contact_mass(me.mass, crowding_of(me)),
+        me.radius,
+        feature_rest_speed(me, placed, pull, span),
+        solid_surface(placed.solid, me),
+    );
+    return Meeting(merged.hit, merged.depth >= 0.0, touch, true, merged.urgent, merged.urgent, 0.0, me.mass);
+}

@@ -1,0 +1,127 @@
+// Reading the tables of obstacles and rules from the array `scenery`, which starts with the place of each.
+// Twin of `src/gpu/scenery.rs`; `src/scenery/` describes each field.
+
+const AT_SOLIDS: u32 = 0u;
+const AT_COVERS: u32 = 1u;
+const COVER_COUNT: u32 = 2u;
+const AT_BANDS: u32 = 3u;
+const AT_SEGMENTS: u32 = 4u;
+const AT_RULES: u32 = 5u;
+const RULE_COUNT: u32 = 6u;
+const AT_FATES: u32 = 7u;
+const AT_KINDS: u32 = 8u;
+const SOLID_COUNT: u32 = 9u;
+const AT_EMITTED: u32 = 10u;
+const EMITTER_COUNT: u32 = 11u;
+const NEXT_ID: u32 = 12u;
+const COUNTERS_WORD: u32 = 13u;
+const BIRTHS_WORD: u32 = 14u;
+const CHANGES_WORD: u32 = 15u;
+// These change with each frame.
+const AT_STANCES: u32 = 16u;
+const AT_EXPIRY: u32 = 17u;
+const EXPIRY_COUNT: u32 = 18u;
+const AT_ORDERS: u32 = 19u;
+const AT_PROPOSALS: u32 = 20u;
+const PROPOSAL_COUNT: u32 = 21u;
+const AT_PLACE_COVER: u32 = 22u;
+const AT_FEATURES: u32 = 24u;
+
+const NONE: u32 = 0xffffffffu;
+const GONE: u32 = 1024u;
+const COARSE_SHIFT: u32 = 4u;
+const FACE: u32 = 0u;
+const WIRE: u32 = 1u;
+const CORNER: u32 = 2u;
+const ZONE: u32 = 3u;
+const FEATURE_WORDS: u32 = 11u;
+
+struct Feature {
+    middle: vec2i,
+    first: vec2f,
+    second: vec2f,
+    half_length: f32,
+    radius: f32,
+    form: u32,
+    solid: u32,
+    mover: u32,
+}
+
+struct Solid {
+    pivot: vec2i,
+    name: u32,
+    conveyor: f32,
+    is_sink: bool,
+    first_band: u32,
+    bands: u32,
+    per_band: f32,
+}
+
+struct Stance {
+    pivot: vec2i,
+    turn: vec2f,
+    velocity: vec2f,
+    spin: f32,
+}
+
+fn float_at(at: u32) -> f32 { return bitcast<f32>(scenery[at]); }
+fn vector_at(at: u32) -> vec2f { return vec2f(float_at(at), float_at(at + 1u)); }
+fn point_at(at: u32) -> vec2i { return bitcast<vec2i>(vec2u(scenery[at], scenery[at + 1u])); }
+
+fn feature_at(at: u32) -> Feature {
+    let shape = vec2f(float_at(at + 6u), float_at(at + 7u));
+    return Feature(
+        point_at(at), vector_at(at + 2u), vector_at(at + 4u), shape.x, shape.y,
+        scenery[at + 8u], scenery[at + 9u], scenery[at + 10u],
+    );
+}
+
+// `neighbour` is a list's name for a feature.
+fn feature_of(neighbour: u32) -> Feature { return feature_at(AT_FEATURES + FEATURE_WORDS * (neighbour - FEATURE)); }
+
+fn solid_at(index: u32) -> Solid {
+    let at = scenery[AT_SOLIDS] + 8u * index;
+    return Solid(
+        point_at(at), scenery[at + 2u], float_at(at + 3u), scenery[at + 4u] != 0u,
+        scenery[at + 5u], scenery[at + 6u], float_at(at + 7u),
+    );
+}
+
+fn kind_of_solid(index: u32) -> u32 { return scenery[scenery[AT_KINDS] + index]; }
+
+// As this substep begins.
+fn stance_of(mover: u32) -> Stance {
+    let at = scenery[AT_STANCES] + 7u * (tick.substep * (scenery[COVER_COUNT] - 1u) + mover);
+    return Stance(point_at(at), vector_at(at + 2u), vector_at(at + 4u), float_at(at + 6u));
+}
+
+// The shortest way from a lattice point to a coarse one, as a length.
+fn way_to(start: vec2i, to: vec2i) -> vec2f {
+    let below_coarse = vec2i((1i << COARSE_SHIFT) - 1);
+    var coarse = to - (start >> vec2u(COARSE_SHIFT));
+    var fine = start & below_coarse;
+    if PERIODIC {
+        let longer = abs(coarse) > (params.size >> vec2u(COARSE_SHIFT + 1u));
+        let laps = select(vec2i(0), sign(coarse), longer) * vec2i(params.periodic);
+        fine += laps * (params.size & below_coarse);
+        coarse -= laps * (params.size >> vec2u(COARSE_SHIFT));
+    }
+    return scale(sub2(scale(real2(coarse), f32(1u << COARSE_SHIFT)), real2(fine)), params.step);
+}
+
+fn coarse_length(offset: vec2i) -> vec2f { return scale(real2(offset), mul(params.step, f32(1u << COARSE_SHIFT))); }
+
+// The length of each periodic axis, and zero for another.
+fn periods() -> vec2f { return scale(real2(params.size * vec2i(params.periodic)), params.step); }
+
+// The images of a point. The first is the point itself.
+fn image_count() -> u32 { return select(1u, (2u * params.periodic.x + 1u) * (2u * params.periodic.y + 1u), PERIODIC); }
+
+fn image_shift(image: u32) -> vec2f {
+    let columns = 2u * params.periodic.x + 1u;
+    let ways = vec2u(image % columns, image / columns);
+    return select(select(vec2f(0.0), periods(), ways == vec2u(1u)), -periods(), ways == vec2u(2u));
+}
+
+fn turned(turn: vec2f, v: vec2f) -> vec2f { return snap2(add2(scale(v, turn.x), scale(perp(v), turn.y))); }
+fn turned_back(turn: vec2f, v: vec2f) -> vec2f { return turned(vec2f(turn.x, -turn.y), v); }

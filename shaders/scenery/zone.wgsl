@@ -1,0 +1,77 @@
+// When a particle enters a sensor or a sink. Twin of `src/cpu/zone.rs`.
+
+const ALREADY = Hit(0.0, vec2f(0.0));
+
+// When a circle first overlaps a zone, as it goes in a line between two offsets from the particle's start.
+fn enter(zone: Placed, here: vec2f, there: vec2f, radius: f32) -> Hit {
+    let solid = solid_at(zone.solid);
+    let travel = turned_back(zone.first, sub2(there, here));
+    var earliest = MISS;
+    for (var image = 0u; image < image_count(); image++) {
+        let start = turned_back(zone.first, add2(sub2(here, zone.offset), image_shift(image)));
+        let low = sub2(min(start, add2(start, travel)), vec2f(radius));
+        let high = add2(max(start, add2(start, travel)), vec2f(radius));
+        if any(low > zone.second) || any(high < -zone.second) {
+            continue;
+        }
+        let level = band_at(solid, start.y);
+        var winding = 0;
+        for (var band = band_at(solid, low.y); band <= band_at(solid, high.y); band++) {
+            let bounds_at = scenery[AT_BANDS] + solid.first_band + band;
+            for (var index = scenery[bounds_at]; index < scenery[bounds_at + 1u]; index++) {
+                let at = scenery[AT_SEGMENTS] + 6u * index;
+                if band == level && scenery[at + 5u] != 0u {
+                    winding += crossings(vector_at(at), vector_at(at + 2u), start);
+                }
+                let hit = sweep_segment(vector_at(at), vector_at(at + 2u), start, travel, add(radius, float_at(at + 4u)));
+                if hit.time < earliest.time {
+                    earliest = hit;
+                }
+            }
+        }
+        if winding != 0 {
+            return ALREADY;
+        }
+    }
+    return Hit(earliest.time, turned(zone.first, earliest.normal));
+}
+
+fn band_at(solid: Solid, height: f32) -> u32 {
+    let band = add(mul(height, solid.per_band), mul(0.5, real(i32(solid.bands))));
+    return u32(min(max(band, 0.0), real(i32(solid.bands - 1u))));
+}
+
+// What a segment adds to the winding round a point.
+fn crossings(start: vec2f, end: vec2f, point: vec2f) -> i32 {
+    let from_below = start.y <= point.y;
+    let on_left = cross2(sub2(end, start), sub2(point, start)) > 0.0;
+    return select(0, select(-1, 1, on_left), from_below != (end.y <= point.y) && on_left == from_below);
+}
+
+fn sweep_segment(start: vec2f, end: vec2f, point: vec2f, travel: vec2f, touch: f32) -> Hit {
+    let edge = sub2(end, start);
+    let apart = sub2(start, point);
+    let inverse = inverse_root(max(square2(edge), TINY_SQUARE));
+    let direction = scale(edge, inverse);
+    let extent = mul(square2(edge), inverse);
+    let along = -dot2(apart, direction);
+    if square2(add2(apart, scale(direction, min(max(along, 0.0), extent)))) <= square(touch) {
+        return ALREADY;
+    }
+    let normal = select(perp(direction), -perp(direction), dot2(apart, perp(direction)) < 0.0);
+    let gap = sub(dot2(apart, normal), touch);
+    let closing = dot2(travel, normal);
+    if gap > TINY_SQUARE && gap <= closing {
+        let time = min(mul(gap, reciprocal(closing)), 1.0);
+        let place_along = add(along, mul(dot2(travel, direction), time));
+        if place_along >= 0.0 && place_along <= extent {
+            return Hit(time, normal);
+        }
+    }
+    let first = sweep_pair(apart, -travel, touch, 0.0, true);
+    let second = sweep_pair(add2(apart, edge), -travel, touch, 0.0, true);
+    if second.time < first.time {
+        return second;
+    }
+    return first;
+}

@@ -1,0 +1,27 @@
+// The coefficients and layers of each kind, in the array `surfaces`. Twin of `Surface` in `src/world/params.rs`.
+
+struct Surface {
+    restitution: f32,
+    // The frictions are square roots, so that a product is the geometric mean.
+    friction: f32,
+    rolling: f32,
+    // In the high half, those that it collides with.
+    layers: u32,
+}
+
+fn surface_between(kind: u32, other_kind: u32) -> Surface {
+    let a = surfaces[kind];
+    let b = surfaces[other_kind];
+    return Surface(min(a.restitution, b.restitution), mul(a.friction, b.friction), mul(a.rolling, b.rolling), 0u);
+}
+
+fn is_elastic(surface: Surface) -> bool { return surface.restitution >= 1.0 && surface.friction == 0.0; }
+
+// Whether two kinds pass through each other.
+fn filters_out(kind: u32, other_kind: u32) -> bool {
+    if !FILTERS {
+        return false;
+    }
+    let layers = vec2u(surfaces[kind].layers, surfaces[other_kind].layers);
+    return any((layers & (layers.yx >> vec2u(16u))) == vec2u(0u));
+}

@@ -1,0 +1,270 @@
+//! Where a feature of an obstacle is, as seen from a particle, and when the two meet.
+//! Twin of `shaders/scenery/feature.wgsl`.
+
+use glam::{IVec2, Vec2};
+
+use super::math::{inverse_root, larger, rough_length, smaller, snap2};
+use super::sweep::{Hit, TINY_SQUARE, is_ploughing, sweep_pair, sweep_wall};
+use crate::engine::Frame;
+use crate::scenery::kinds::GONE;
+use crate::scenery::ledger::{Account, TWIST_COARSENING};
+use crate::scenery::{COARSE_SHIFT, CORNER, NONE, Scenery, Stance, WIRE, ZONE};
+use crate::world::disc::Disc;
+use crate::world::params::{Params, Surface};
+use crate::world::state::FEATURE;
+use crate::world::tally::Tally;
+
+/// A face reaches this share of a particle's radius past its ends, so that rounding leaves no gap at a seam.
+const OVERHANG: f32 = 1e-3;
+/// A corner reaches this far, in rad, into the directions of its faces, for the same reason.
+const CORNER_SLACK: f32 = 1e-4;
+
+/// The obstacles during one substep.
+#[derive(Clone, Copy)]
+pub(crate) struct Solids<'a> {
+    pub scenery: &'a Scenery,
+    /// Each obstacle's kind.
+    pub kinds: &'a [u32],
+    /// One for each mover.
+    pub stances: &'a [Stance],
+}
+
+/// A [`Feature`](crate::scenery::Feature) in the world's directions, as a substep begins.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Placed {
+    /// From the particle's centre to the feature's middle.
+    pub offset: Vec2,
+    pub first: Vec2,
+    pub second: Vec2,
+    pub half_length: f32,
+    pub radius: f32,
+    pub form: u32,
+    pub solid: u32,
+    /// The obstacle's, at the particle's centre.
+    pub velocity: Vec2,
+    pub spin: f32,
+    /// From a machine's pivot to the particle's centre.
+    pub arm: Vec2,
+    pub moves: bool,
+}
+
+/// The shortest way from a lattice point to a coarse one, as a length.
+#[inline]
+pub(crate) fn way_to(params: &Params, from: IVec2, to: IVec2) -> Vec2 {
+    let below_coarse = (1 << COARSE_SHIFT) - 1;
+    let (mut coarse, mut fine) = (to - (from >> COARSE_SHIFT), from & below_coarse);
+    for axis in (0..2).filter(|&axis| params.periodic[axis] != 0) {
+        if coarse[axis].abs() > params.size[axis] >> (COARSE_SHIFT + 1) {
+            fine[axis] += coarse[axis].signum() * (params.size[axis] & below_coarse);
+            coarse[axis] -= coarse[axis].signum() * (params.size[axis] >> COARSE_SHIFT);
+        }
+    }
+    (coarse.as_vec2() * (1 << COARSE_SHIFT) as f32 - fine.as_vec2()) * params.step
+}
+
+/// The length of an offset on the coarse lattice.
+#[inline]
+pub(crate) fn coarse_length(params: &Params, offset: IVec2) -> Vec2 {
+    offset.as_vec2() * (params.step * (1 << COARSE_SHIFT) as f32)
+}
+
+/// The length of each periodic axis, and zero for another.
+#[inline]
+pub(crate) fn periods(params: &Params) -> Vec2 {
+    (params.size * params.periodic.as_ivec2()).as_vec2() * params.step
+}
+
+#[inline]
+pub(crate) fn turned(turn: Vec2, v: Vec2) -> Vec2 {
+    snap2(v * turn.x + v.perp() * turn.y)
+}
+
+#[inline]
+pub(crate) fn turned_back(turn: Vec2, v: Vec2) -> Vec2 {
+    turned(Vec2::new(turn.x, -turn.y), v)
+}
+
+impl<'a> Solids<'a> {
+    pub fn during(frame: &'a Frame, substep: u32, scenery: &'a Scenery, kinds: &'a [u32]) -> Self {
+        Self { scenery, kinds, stances: frame.stances_at(substep, scenery) }
+    }
+
+    /// `neighbour` is a list's name for a feature.
+    #[inline]
+    pub fn place(&self, params: &Params, position: IVec2, neighbour: u32) -> Placed {
+        let feature = &self.scenery.features[(neighbour - FEATURE) as usize];
+        let mut placed = Placed {
+            first: feature.first,
+            second: feature.second,
+            half_length: feature.half_length,
+            radius: feature.radius,
+            form: feature.form,
+            solid: feature.solid,
+            ..Placed::default()
+        };
+        if feature.mover == NONE {
+            placed.offset = way_to(params, position, feature.middle);
+        } else {
+            let (stance, periods) = (&self.stances[feature.mover as usize], periods(params));
+            placed.arm = -way_to(params, position, stance.pivot);
+            let around = turned(stance.turn, coarse_length(params, feature.middle)) - placed.arm;
+            let shift = Vec2::select(around.abs().cmpgt(periods * 0.5), periods.copysign(around), Vec2::ZERO);
+            (placed.offset, placed.arm) = (around - shift, placed.arm + shift);
+            placed.first = turned(stance.turn, feature.first);
+            if feature.form == CORNER {
+                placed.second = turned(stance.turn, feature.second);
+            }
+            placed.velocity = snap2(stance.velocity + placed.arm.perp() * stance.spin);
+            (placed.spin, placed.moves) = (stance.spin, true);
+        }
+        placed.seen_after(Vec2::ZERO)
+    }
+
+    /// The obstacle that a list's feature belongs to.
+    #[inline]
+    pub fn solid_of(&self, neighbour: u32) -> u32 {
+        self.scenery.features[(neighbour - FEATURE) as usize].solid
+    }
+
+    /// Whether an obstacle is there, and has layers that a particle meets.
+    #[inline]
+    pub fn concerns(&self, solid: u32, disc: &Disc) -> bool {
+        let (kind, surfaces) = (self.kinds[solid as usize], &self.scenery.surfaces);
+        kind != GONE && surfaces[kind as usize].meets(&surfaces[disc.kind()])
+    }
+
+    /// A feature, if it is one that a particle collides with.
+    #[inline]
+    pub fn blocking(&self, params: &Params, disc: &Disc, neighbour: u32) -> Option<Placed> {
+        let feature = &self.scenery.features[(neighbour - FEATURE) as usize];
+        (feature.form < ZONE && self.concerns(feature.solid, disc))
+            .then(|| self.place(params, disc.position, neighbour))
+    }
+
+    /// The coefficients of a contact with an obstacle that is there.
+    #[inline]
+    pub fn surface(&self, solid: u32, disc: &Disc) -> Surface {
+        let surfaces = &self.scenery.surfaces;
+        let (own, other) = (&surfaces[disc.kind()], &surfaces[self.kinds[solid as usize] as usize]);
+        own.against(if other.restitution < 0.0 { own } else { other })
+    }
+
+    /// The speed of an obstacle's surface past a particle's rim, as that of a second rim.
+    #[inline]
+    pub fn rim(&self, placed: &Placed, radius: f32) -> f32 {
+        -(placed.spin * radius + self.scenery.solids[placed.solid as usize].conveyor)
+    }
+
+    /// Records that an obstacle gave an impulse and a twist to a particle that had come `travel` in the substep.
+    pub fn count_impulse(
+        &self,
+        params: &Params,
+        disc: &Disc,
+        placed: &Placed,
+        given: (Vec2, f32, Vec2),
+        tally: &mut Tally,
+    ) {
+        let (solid, (impulse, twist, travel)) = (&self.scenery.solids[placed.solid as usize], given);
+        if params.measure != 0 && solid.name != NONE {
+            let arm = if placed.moves { placed.arm } else { -way_to(params, disc.position, solid.pivot) };
+            let turning = ((arm + travel).perp_dot(impulse) + twist * disc.radius) * (1.0 / TWIST_COARSENING);
+            for (account, value) in
+                [(Account::ImpulseX, impulse.x), (Account::ImpulseY, impulse.y), (Account::Twist, turning)]
+            {
+                let parts = smaller(value.abs() * params.impulse_parts + 0.5, (1u64 << 62) as f32) as i64;
+                tally.post(account.word(solid.name), if value < 0.0 { parts } else { -parts });
+            }
+        }
+    }
+}
+
+impl Placed {
+    /// As seen once the particle has moved, relative to the obstacle. A wire turns its front to the particle.
+    #[inline]
+    pub fn seen_after(mut self, travel: Vec2) -> Self {
+        self.offset -= travel;
+        if self.form == WIRE && self.ahead() < 0.0 {
+            self.first = -self.first;
+        }
+        self
+    }
+
+    /// How far a face's line is ahead of the centre; negative if the centre is behind the face.
+    #[inline]
+    pub fn ahead(&self) -> f32 {
+        self.offset.dot(self.first.perp())
+    }
+
+    /// Whether a particle that has gone `travel` is level with a face.
+    #[inline]
+    pub fn spans(&self, travel: Vec2, radius: f32) -> bool {
+        (self.offset - travel).dot(self.first).abs()
+            <= self.half_length + OVERHANG * (radius + 0.01 * rough_length(travel))
+    }
+
+    /// Whether a corner, and not one of its faces, is what lies along a normal.
+    #[inline]
+    pub fn shows(&self, normal: Vec2) -> bool {
+        smaller(normal.dot(self.first), normal.dot(self.second)) >= -CORNER_SLACK
+    }
+
+    /// The direction of the nearest point, and the gap between that and a particle's rim. Nothing is near from behind.
+    #[inline]
+    pub fn nearest(&self, radius: f32) -> (Vec2, f32) {
+        let along = smaller(larger(self.offset.dot(self.first), -self.half_length), self.half_length);
+        let way = self.offset - self.first * along;
+        let squared = larger(way.length_squared(), TINY_SQUARE);
+        let inverse = inverse_root(squared);
+        let hidden = self.form != CORNER && self.ahead() <= 0.0;
+        (snap2(way * inverse), if hidden { f32::MAX } else { squared * inverse - (radius + self.radius) })
+    }
+
+    /// The normal of a contact whose memory still counts. It outlasts a face's end a little, to be handed on.
+    #[inline]
+    pub fn joined(&self, radius: f32) -> Option<Vec2> {
+        if self.form == CORNER {
+            let (normal, gap) = self.nearest(radius);
+            return (gap <= 0.0).then_some(normal);
+        }
+        let level = self.offset.dot(self.first).abs() <= self.half_length + 0.5 * radius;
+        (level && self.ahead() > 0.0 && self.ahead() <= radius + self.radius).then(|| self.first.perp())
+    }
+
+    /// The normal and the depth, if a particle overlaps the feature once it has gone `travel`.
+    #[inline]
+    pub fn overlap(&self, radius: f32, travel: Vec2) -> Option<(Vec2, f32)> {
+        let (offset, touch) = (self.offset - travel, radius + self.radius);
+        if self.form != CORNER {
+            let ahead = offset.dot(self.first.perp());
+            let touching = smaller(ahead, self.ahead()) > 0.0 && ahead < touch && self.spans(travel, radius);
+            return touching.then(|| (self.first.perp(), touch - ahead));
+        }
+        let squared = offset.length_squared();
+        if squared >= touch * touch || squared <= TINY_SQUARE {
+            return None;
+        }
+        let inverse = inverse_root(squared);
+        self.shows(offset * inverse).then(|| (offset * inverse, larger(touch - squared * inverse, 0.0)))
+    }
+
+    /// When a particle hits the feature within `span`, faster than `least`. Its velocity is relative to the obstacle.
+    #[inline]
+    pub fn sweep(&self, radius: f32, [velocity, pull]: [Vec2; 2], span: f32, least: f32, elastic: bool) -> Option<Hit> {
+        let touch = radius + self.radius;
+        if self.form == CORNER {
+            let closing = (velocity + pull * (0.5 * span)) * -span;
+            let ploughing = is_ploughing(rough_length(closing), radius);
+            return sweep_pair(self.offset, closing, touch, least * span, elastic || ploughing)
+                .filter(|hit| self.shows(hit.normal));
+        }
+        let (normal, ahead) = (self.first.perp(), self.ahead());
+        if ahead <= 0.0 {
+            return None;
+        }
+        let approach = velocity.dot(normal);
+        let ploughing = is_ploughing(approach * span, radius);
+        let time = sweep_wall(ahead - touch, approach, pull.dot(normal), span, least, elastic || ploughing)?;
+        let flown = larger(time, 0.0) * span;
+        self.spans((velocity + pull * (0.5 * flown)) * flown, radius).then_some(Hit { time, normal })
+    }
+}

@@ -1,0 +1,130 @@
+//! How a particle stands to the obstacles on its list during a substep. Twin of `shaders/scenery/patch.wgsl`.
+//!
+//! Features that face one way are merged into a patch, which is one contact. So two flush tiles are no stiffer than
+//! one, and a contact keeps its memory as it slides from one to the next.
+
+use glam::Vec2;
+
+use super::Substep;
+use super::contact::{Touch, contact_mass};
+use super::feature::Placed;
+use super::math::{larger, reciprocal, rough_length};
+use super::meeting::Meeting;
+use super::motion::is_long;
+use super::sweep::Hit;
+use crate::scenery::CORNER;
+use crate::world::disc::Disc;
+use crate::world::state::{Entry, Memory};
+
+/// Past this many directions, a feature joins the patch that it is most like.
+pub(super) const MOST_PATCHES: usize = 6;
+/// The cosine of the angle within which features merge, and of that within which a memory is handed on.
+const ALIKE: f32 = 0.995;
+const AKIN: f32 = 0.9;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Patch {
+    /// The place in the list and the name of its deepest feature.
+    pub place: usize,
+    pub neighbour: u32,
+    normal: Vec2,
+    /// Negative if it is only hit.
+    depth: f32,
+    /// Its earliest hit, and the feature that is hit.
+    hit: Option<Hit>,
+    pub struck: u32,
+    urgent: bool,
+    pub memory: Memory,
+}
+
+/// A particle's patches. It meets every feature, and then recalls every memory.
+#[derive(Debug, Default)]
+pub(super) struct Patches {
+    all: [Patch; MOST_PATCHES],
+    count: usize,
+}
+
+/// A slower approach to a feature is resting contact.
+fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> f32 {
+    let pull = if placed.form == CORNER { rough_length(pull) } else { pull.dot(placed.first.perp()) };
+    larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * me.load())
+}
+
+impl Patches {
+    pub fn all(&self) -> &[Patch] {
+        &self.all[..self.count]
+    }
+
+    /// The patch whose normal is nearest to this one, and the cosine between them.
+    fn likest(&self, normal: Vec2) -> (usize, f32) {
+        let cosines = self.all().iter().map(|patch| patch.normal.dot(normal)).enumerate();
+        cosines.fold((0, -2.0), |best, next| if next.1 > best.1 { next } else { best })
+    }
+
+    #[inline]
+    pub fn meet(&mut self, step: &Substep, me: &Disc, (place, neighbour): (usize, u32), pull: Vec2, span: f32) {
+        let Some(placed) = step.solids.blocking(step.params, me, neighbour) else { return };
+        // A particle in debt has longer to go than a machine has.
+        let share = if span == step.params.h { 1.0 } else { step.params.h * reciprocal(span) };
+        let velocity = me.velocity - placed.velocity * share;
+        let (least, elastic) =
+            (rest_speed(step, me, &placed, pull, span), step.solids.surface(placed.solid, me).is_elastic());
+        let hit = placed.sweep(me.radius, [velocity, pull], span, least, elastic);
+        let touch = placed.overlap(me.radius, velocity * (0.5 * span));
+        let Some((normal, depth)) = touch.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
+
+        let (mut index, cosine) = self.likest(normal);
+        if cosine < ALIKE && self.count < MOST_PATCHES {
+            (index, self.count) = (self.count, self.count + 1);
+            self.all[index].depth = -2.0;
+        }
+        let patch = &mut self.all[index];
+        if depth > patch.depth {
+            (patch.place, patch.neighbour, patch.normal, patch.depth) = (place, neighbour, normal, depth);
+        }
+        if let Some(hit) = hit {
+            patch.urgent |= is_long(hit.normal * (velocity.dot(hit.normal) * span), me.radius);
+            if patch.hit.is_none_or(|earlier| hit.time < earlier.time) {
+                (patch.hit, patch.struck) = (Some(hit), neighbour);
+            }
+        }
+    }
+
+    /// Gives an entry's memory to the patch that carries its contact on, if any does.
+    pub fn recall(&mut self, step: &Substep, me: &Disc, entry: &Entry) {
+        let joined = step.solids.blocking(step.params, me, entry.neighbour).and_then(|placed| placed.joined(me.radius));
+        if let Some((index, cosine)) = joined.map(|normal| self.likest(normal))
+            && cosine >= AKIN
+            && (self.all[index].memory.spring == 0.0 || self.all[index].neighbour == entry.neighbour)
+        {
+            self.all[index].memory = entry.memory;
+        }
+    }
+}
+
+impl Patch {
+    pub fn meeting(&self, step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> Meeting {
+        let rims = me.rim + step.solids.rim(placed, me.radius);
+        let touch = (self.depth >= 0.0).then(|| Touch {
+            normal: self.normal,
+            depth: self.depth,
+            velocity: placed.velocity - me.velocity,
+            rims,
+            rolling: me.rim - placed.spin * me.radius,
+            lever: 1.0,
+            mass: contact_mass(me.mass, me.crowding()),
+            smaller_radius: me.radius,
+            rest_speed: rest_speed(step, me, placed, pull, span),
+            surface: step.solids.surface(placed.solid, me),
+        });
+        Meeting {
+            hit: self.hit,
+            touch,
+            joined: true,
+            fleeting: self.urgent,
+            urgent: self.urgent,
+            arm: 0.0,
+            lighter: me.mass,
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! The layout of the ledger: the totals of a frame whose number depends on the scene.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::rules::Rules;
+use crate::world::World;
+
+/// The words of each obstacle name, which come first.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Account {
+    /// In parts of [`Params::impulse_parts`](crate::world::params::Params::impulse_parts).
+    ImpulseX,
+    ImpulseY,
+    /// In parts [`TWIST_COARSENING`] times as large.
+    Twist,
+    /// Contacts that began.
+    Begun,
+    /// Particles in a sensor at the frame's end.
+    Inside,
+}
+
+pub(crate) const ACCOUNT_WORDS: u32 = 5;
+/// Leaves a torque room for a long lever.
+pub(crate) const TWIST_COARSENING: f32 = 256.0;
+
+/// Where each run of words starts.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Ledger {
+    /// What rules added to each counter.
+    pub counters: u32,
+    /// The particles that each emitter made.
+    pub births: u32,
+    /// If rules change obstacles, two words for each: the change in its kind, and on a GPU the kind to come.
+    pub changes: u32,
+    pub words: u32,
+}
+
+impl Ledger {
+    pub fn of(world: &World, rules: &Rules) -> Self {
+        let counters = ACCOUNT_WORDS * world.names.len() as u32;
+        let births = counters + world.counters.len() as u32;
+        let changes = births + world.emitters.len() as u32;
+        Self {
+            counters,
+            births,
+            changes,
+            words: changes + 2 * u32::from(rules.change_solids) * world.obstacles.len() as u32,
+        }
+    }
+}
+
+impl Account {
+    pub fn word(self, name: u32) -> u32 {
+        name * ACCOUNT_WORDS + self as u32
+    }
+}

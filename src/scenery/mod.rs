@@ -1,0 +1,187 @@
+//! A world's obstacles and rules as the tables that both back ends read, in the solver's units. Nothing here changes
+//! while a simulation runs; an edit makes new tables. Twin of `shaders/scenery/tables.wgsl`.
+
+pub(crate) mod cover;
+pub(crate) mod kinds;
+pub(crate) mod ledger;
+mod outline;
+pub(crate) mod rules;
+mod seams;
+pub(crate) mod zones;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DVec2, IVec2, Vec2};
+
+use self::cover::{Cover, Footprint};
+use self::kinds::Kinds;
+use self::ledger::Ledger;
+use self::outline::Piece;
+use self::rules::Rules;
+use self::zones::Zones;
+use crate::Result;
+use crate::cpu::math::snap2;
+use crate::world::World;
+use crate::world::params::Surface;
+use crate::world::things::{Obstacle, Role};
+use crate::world::units::Units;
+
+/// Obstacles lie on a lattice this many doublings coarser than the particles', so that they can reach past the world.
+pub(crate) const COARSE_SHIFT: u32 = 4;
+/// No name, no mover, no counter.
+pub(crate) const NONE: u32 = u32::MAX;
+
+/// The forms of a [`Feature`]. A face is solid on its left, and a wire on both sides.
+pub(crate) const FACE: u32 = 0;
+pub(crate) const WIRE: u32 = 1;
+pub(crate) const CORNER: u32 = 2;
+/// The box round a sensor or a sink.
+pub(crate) const ZONE: u32 = 3;
+/// A corner that nothing can touch. It is never listed, and is kept so that seams do not renumber features.
+pub(crate) const HIDDEN: u32 = 4;
+
+/// One piece of an obstacle's outline: what a particle's neighbour list names.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Feature {
+    /// On the coarse lattice: from the pivot on a machine, and otherwise from the world's lower left corner.
+    pub middle: IVec2,
+    /// The direction of a face. For a corner, this and `second` are those of the outermost edges that leave it: only
+    /// a particle that is beside neither touches the corner.
+    pub first: Vec2,
+    /// For a zone, half its box.
+    pub second: Vec2,
+    pub half_length: f32,
+    pub radius: f32,
+    pub form: u32,
+    /// The index of its obstacle.
+    pub solid: u32,
+    /// The index of its obstacle among those that move.
+    pub mover: u32,
+}
+
+/// What an obstacle's features share.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Solid {
+    /// On the coarse lattice, if it is fixed.
+    pub pivot: IVec2,
+    pub name: u32,
+    pub conveyor: f32,
+    pub is_sink: u32,
+    /// A zone's bands: where their starts are, how many there are, and how many fit a unit of height.
+    pub first_band: u32,
+    pub bands: u32,
+    pub per_band: f32,
+}
+
+/// A machine's pose as a substep begins, and its motion over that substep.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Stance {
+    /// On the coarse lattice.
+    pub pivot: IVec2,
+    /// A unit complex number.
+    pub turn: Vec2,
+    pub velocity: Vec2,
+    pub spin: f32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Scenery {
+    /// One for each kind.
+    pub surfaces: Vec<Surface>,
+    pub solids: Vec<Solid>,
+    /// Obstacle by obstacle.
+    pub features: Vec<Feature>,
+    /// Where each obstacle's features start.
+    pub first_features: Vec<u32>,
+    /// A grid over the fixed features, and then one over each machine's, in its own frame.
+    pub covers: Vec<Cover>,
+    /// The obstacle of each mover.
+    pub movers: Vec<usize>,
+    /// How far each mover reaches from its pivot, in m.
+    pub arms: Vec<f64>,
+    pub has_conveyor: bool,
+    pub zones: Zones,
+    pub rules: Rules,
+    pub ledger: Ledger,
+}
+
+impl Scenery {
+    /// `radius` is that of an ordinary particle, which sets only the size of cells. Adds the kinds that rules can make.
+    pub fn of(world: &World, units: &Units, kinds: &mut Kinds, radius: f64) -> Result<Self> {
+        let rules = Rules::of(world, units, kinds)?;
+        let mut scenery =
+            Self { surfaces: kinds.surfaces(world), ledger: Ledger::of(world, &rules), rules, ..Self::default() };
+        let mut pieces = outline::pieces(world, units, &mut scenery.first_features);
+        seams::close(world, units, &mut pieces);
+
+        let mut footprints = vec![Vec::new()];
+        let ends = scenery.first_features.iter().skip(1).map(|&end| end as usize).chain([pieces.len()]);
+        for ((index, obstacle), end) in world.obstacles.iter().enumerate().zip(ends) {
+            let mover = obstacle.motion.as_ref().map(|_| scenery.movers.len());
+            if mover.is_some() {
+                scenery.movers.push(index);
+                scenery.arms.push(obstacle.arm());
+                footprints.push(Vec::new());
+            }
+            for piece in &pieces[scenery.features.len()..end] {
+                let feature = Feature::of(piece, obstacle, mover, world, units);
+                if piece.form != HIDDEN {
+                    let footprint = Footprint::of(&feature, scenery.features.len(), units.coarse() / units.length);
+                    footprints[mover.map_or(0, |mover| mover + 1)].push(footprint);
+                }
+                scenery.features.push(feature);
+            }
+            let mut solid = Solid {
+                pivot: units.coarse_point(world.wrap(obstacle.pivot) - world.origin),
+                name: obstacle.name.map_or(NONE, |name| name as u32),
+                conveyor: (obstacle.conveyor / units.speed()) as f32,
+                is_sink: (obstacle.role == Role::Sink).into(),
+                ..Solid::default()
+            };
+            if !obstacle.blocks() {
+                scenery.zones.add(&obstacle.shape, units, &mut solid);
+            }
+            scenery.has_conveyor |= solid.conveyor != 0.0;
+            scenery.solids.push(solid);
+        }
+        if !world.obstacles.is_empty() {
+            scenery.covers = footprints.iter().map(|all| Cover::new(all, 4.0 * radius)).collect();
+        }
+        Ok(scenery)
+    }
+}
+
+impl Feature {
+    fn of(piece: &Piece, obstacle: &Obstacle, mover: Option<usize>, world: &World, units: &Units) -> Self {
+        let middle =
+            if mover.is_some() { piece.middle - obstacle.pivot } else { world.wrap(piece.middle) - world.origin };
+        let second = if piece.form == ZONE { piece.second / units.length } else { piece.second };
+        // Rounding the middle must not open a gap between two faces.
+        let half_length = if piece.half_length > 0.0 { piece.half_length + units.coarse() } else { 0.0 };
+        Self {
+            middle: units.coarse_point(middle),
+            first: snap2(piece.first.as_vec2()),
+            second: snap2(second.as_vec2()),
+            half_length: (half_length / units.length) as f32,
+            radius: (piece.radius / units.length) as f32,
+            form: piece.form,
+            solid: piece.solid as u32,
+            mover: mover.map_or(NONE, |mover| mover as u32),
+        }
+    }
+}
+
+impl Units {
+    /// Metres between points of the coarse lattice.
+    pub fn coarse(&self) -> f64 {
+        self.lattice * f64::from(1 << COARSE_SHIFT)
+    }
+
+    /// The nearest coarse point to an offset in m. What is too far out for the lattice stays far out.
+    pub fn coarse_point(&self, offset: DVec2) -> IVec2 {
+        let farthest = DVec2::splat(f64::from(3 << 29));
+        (offset / self.coarse()).round().clamp(-farthest, farthest).as_ivec2()
+    }
+}

@@ -1,0 +1,89 @@
+//! Rules as tables: what each side of each rule makes of each kind.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::NONE;
+use super::kinds::{Kind, Kinds};
+use crate::Result;
+use crate::world::World;
+use crate::world::things::{RuleSide, Subject};
+use crate::world::units::Units;
+
+/// What is on the far side of a contact. Walls have a bit each, below these.
+pub(crate) const PARTICLES: u32 = 1 << 4;
+pub(crate) const SOLIDS: u32 = 1 << 5;
+pub(crate) const WALLS: u32 = 0xf;
+/// The flags of a fate, whose low bits are the new kind.
+pub(crate) const SELECTED: u32 = 1 << 31;
+pub(crate) const REMOVED: u32 = 1 << 30;
+
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct PackedRule {
+    /// What its second side may be.
+    pub subjects: u32,
+    /// The name that an obstacle there must have, if any.
+    pub name: u32,
+    pub kick: f32,
+    pub counter: u32,
+    pub amount: i32,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Rules {
+    pub all: Vec<PackedRule>,
+    /// By kind, then rule, then side.
+    pub fates: Vec<u32>,
+    /// Whether any rule removes or changes an obstacle.
+    pub change_solids: bool,
+}
+
+impl Rules {
+    /// Adds every kind that the rules can make.
+    pub fn of(world: &World, units: &Units, kinds: &mut Kinds) -> Result<Self> {
+        let mut rules = Self::default();
+        for rule in &world.rules {
+            let second = &rule.sides[1];
+            let (subjects, name) = match second.subject {
+                Subject::Particle => (PARTICLES, None),
+                Subject::Obstacle(name) => (SOLIDS, name),
+                Subject::Wall(sides) => (sides.into(), None),
+            };
+            let (counter, amount) = rule.counter.map_or((NONE, 0), |(counter, amount)| (counter as u32, amount));
+            let (name, kick) = (name.map_or(NONE, |name| name as u32), (rule.kick / units.speed()) as f32);
+            rules.all.push(PackedRule { subjects, name, kick, counter, amount });
+            let changes = second.remove || second.new_material.is_some() || second.new_colour.is_some();
+            rules.change_solids |= subjects == SOLIDS && changes;
+        }
+        // The list grows while it is read, until the rules make nothing new.
+        for index in 0.. {
+            let Some(&kind) = kinds.0.get(index) else { break };
+            for side in world.rules.iter().flat_map(|rule| &rule.sides) {
+                let flags = SELECTED * u32::from(selects(side, &kind)) + REMOVED * u32::from(side.remove);
+                rules.fates.push(kinds.intern(changed(side, kind))? | flags);
+            }
+        }
+        Ok(rules)
+    }
+
+    #[inline]
+    pub fn fate(&self, kind: u32, rule: usize, side: usize) -> u32 {
+        self.fates[(kind as usize * self.all.len() + rule) * 2 + side]
+    }
+
+    /// Everything that any rule's second side may be.
+    pub fn subjects(&self) -> u32 {
+        self.all.iter().fold(0, |subjects, rule| subjects | rule.subjects)
+    }
+}
+
+fn selects(side: &RuleSide, kind: &Kind) -> bool {
+    side.material.is_none_or(|material| kind.material == Some(material))
+        && side.layers.is_none_or(|layers| kind.traits.filter.layers & layers != 0)
+}
+
+fn changed(side: &RuleSide, mut kind: Kind) -> Kind {
+    kind.material = side.new_material.or(kind.material);
+    kind.traits.colour = side.new_colour.or(kind.traits.colour);
+    kind
+}

@@ -1,0 +1,84 @@
+//! Reading contacts: their events, the forces that they carry, and what rules have counted.
+
+use super::Simulation;
+use super::chronicle::party_of;
+use crate::cpu::forces::{Pressing, pressings};
+use crate::world::state::{FEATURE, WALL};
+use crate::world::view::key_of;
+use crate::{Event, Party, Result};
+
+/// Two things that overlap, and the force between them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactForce {
+    /// The lesser of the two, so a particle if either is one.
+    pub a: Party,
+    /// The greater of the two. A particle in a corner of an obstacle has a contact with each side.
+    pub b: Party,
+    /// In the middle of the overlap, in m.
+    pub point: [f64; 2],
+    /// From `a` towards `b`.
+    pub normal: [f64; 2],
+    /// The depth of the overlap, in m.
+    pub depth: f64,
+    /// The support and friction on `a`, in N; `b` takes its opposite. Impacts are not in it.
+    pub force: [f64; 2],
+}
+
+impl Simulation {
+    /// The events of the frames that have finished since the last call, in a fixed order: by time, and then by the two
+    /// parties. It never waits; call [`finish`](Self::finish) first to get them all. There are none without
+    /// [`Options::events`](crate::Options::events).
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.chronicle.as_mut().map(|chronicle| std::mem::take(&mut chronicle.events)).unwrap_or_default()
+    }
+
+    /// The beginning of each contact that has not ended, in order of the two parties. There are none without
+    /// [`Options::events`](crate::Options::events); [`contact_forces`](Self::contact_forces) needs no option.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn contacts(&mut self) -> Result<Vec<Event>> {
+        self.finish()?;
+        Ok(self.chronicle.as_ref().map(|chronicle| chronicle.contacts()).unwrap_or_default())
+    }
+
+    /// The force network: every overlap once, in order of `a`.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn contact_forces(&mut self) -> Result<Vec<ContactForce>> {
+        let (units, frame) = (self.run.units, self.orders.clone());
+        self.read(|reading| {
+            let (discs, bounds) = (reading.view.discs, reading.view.bounds);
+            let contact = |Pressing { slot, neighbour, normal, depth, force }| {
+                let to_point = (normal * (discs[slot].radius - 0.5 * depth)).as_dvec2() * units.length;
+                ContactForce {
+                    a: Party::Particle(bounds[slot].id.into()),
+                    b: match neighbour {
+                        FEATURE..WALL => Party::Obstacle(reading.solids.solid_of(neighbour) as usize),
+                        _ => party_of(key_of(bounds, neighbour)),
+                    },
+                    point: (units.origin + discs[slot].position.as_dvec2() * units.lattice + to_point).into(),
+                    normal: normal.as_dvec2().into(),
+                    depth: f64::from(depth) * units.length,
+                    force: (force.as_dvec2() * (units.mass * units.acceleration())).into(),
+                }
+            };
+            pressings(reading, &frame).into_iter().map(contact).collect()
+        })
+    }
+
+    /// Each counter that the scene's rules name, with its total; then each named sensor and sink, with the number of
+    /// particles that have entered it.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn counters(&mut self) -> Result<Vec<(String, i64)>> {
+        self.finish()?;
+        let (world, books) = (&self.run.world, &self.run.books);
+        let counters = world.counters.iter().cloned().zip(books.counters.iter().copied());
+        let zones = world.name_roles().into_iter().enumerate().filter(|(_, roles)| roles.counts);
+        Ok(counters.chain(zones.map(|(name, _)| (world.names[name].clone(), books.entered[name] as i64))).collect())
+    }
+}

@@ -1,0 +1,248 @@
+//! Changing a simulation between frames. An edit reads the state, changes it on the host, and loads it again.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::Simulation;
+use super::chronicle::party_of;
+use super::snapshot::{Report, Run};
+use crate::scenery::Scenery;
+use crate::scenery::kinds::{GONE, Kind};
+use crate::steer::Survey;
+use crate::world::disc::{Disc, KIND_MASK};
+use crate::world::limits::{self, MOST_FIELDS};
+use crate::world::params::{PackedField, Params};
+use crate::world::state::{Entry, FEATURE, State, WALL};
+use crate::world::tally::Counter;
+use crate::world::view::{PAST_IDS, key_of};
+use crate::world::{Field, World};
+use crate::{Error, Particle, Party, Result, Traits};
+
+impl Simulation {
+    /// Adds particles, and returns their ids; the ids that they come with are ignored. One that overlaps something is
+    /// parted from it gently. Each call reads and rewrites the whole state, so add a frame's particles together.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if a particle is outside the world or past a limit, and then none is added; or as for
+    /// [`step`](Self::step).
+    pub fn add_particles(&mut self, particles: &[Particle], traits: Traits) -> Result<Range<u64>> {
+        self.finish()?;
+        let ids = u64::from(self.run.books.next_id)..u64::from(self.run.books.next_id) + particles.len() as u64;
+        if ids.end > PAST_IDS.into() || traits.lifetime.is_some_and(|lifetime| lifetime.is_nan() || lifetime <= 0.0) {
+            return Err(Error::Input(format!("a lifetime must be positive, and a run has at most {PAST_IDS} ids")));
+        }
+        if !particles.is_empty() {
+            self.edit(|run, state| {
+                for particle in particles {
+                    state.push(run.disc_of(particle, traits)?, run.books.next_id);
+                    run.books.next_id += 1;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(ids)
+    }
+
+    /// Removes the particles with these ids, and returns how many there were. It costs as much as adding some.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn remove_particles(&mut self, ids: &[u64]) -> Result<usize> {
+        let before = self.count()?;
+        if !ids.is_empty() {
+            self.edit(|run, state| {
+                ids.iter()
+                    .filter_map(|&id| slot_of(state, id))
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .for_each(|slot| state.discs[slot].radius = 0.0);
+                *state = state.view().by_id(|_, _| true);
+                run.books.removed += (before - state.discs.len()) as u64;
+                Ok(())
+            })?;
+        }
+        Ok(before - self.latest_count())
+    }
+
+    /// Rewrites the particles that have these particles' ids. Each keeps its traits, and its contacts unless it is moved
+    /// or resized. It costs as much as adding some.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if no particle has an id, or as for [`add_particles`](Self::add_particles).
+    pub fn set_particles(&mut self, particles: &[Particle]) -> Result<()> {
+        self.edit(|run, state| {
+            let mut lifted = HashSet::new();
+            for particle in particles {
+                let slot = slot_of(state, particle.id)
+                    .ok_or_else(|| Error::Input(format!("there is no particle {}", particle.id)))?;
+                let old = state.discs[slot];
+                let new = run.disc_of(particle, run.kinds.0[old.kind()].traits)?;
+                let stays = (new.position, new.radius) == (old.position, old.radius);
+                // A debt is time that the old velocity was owed.
+                let keeps_status = stays && (old.debt() == 0.0 || new.velocity == old.velocity);
+                state.discs[slot] = Disc {
+                    status: if keeps_status { old.status & !KIND_MASK | new.status & KIND_MASK } else { new.status },
+                    ..new
+                };
+                lifted.extend((!stays).then_some(slot as u32));
+            }
+            state.retain_entries(|slot, entry| !lifted.contains(&slot) && !lifted.contains(&entry.neighbour));
+            Ok(())
+        })
+    }
+
+    /// Changes the world: its materials, fields, rules and emitters, and its obstacles. Lists may grow but not shrink,
+    /// and the size, the edges and the frame rate must stay. Gravity is set by [`set_gravity`](Self::set_gravity).
+    pub(crate) fn edit_world(&mut self, change: impl FnOnce(&mut World)) -> Result<()> {
+        self.edit(|run, _| {
+            change(Arc::make_mut(&mut run.world));
+            Ok(())
+        })
+    }
+
+    /// Replaces the fields from the next frame on, cheaply enough for every frame. They do not steer the substeps.
+    pub(crate) fn set_fields(&mut self, fields: &[Field]) -> Result<()> {
+        if fields == self.run.world.fields {
+            return Ok(());
+        }
+        let mut bare = World { fields: fields.into(), ..World::new(self.run.world.size) };
+        (bare.origin, bare.edges, bare.frame_rate) =
+            (self.run.world.origin, self.run.world.edges, self.run.world.frame_rate);
+        if fields.len() > MOST_FIELDS {
+            return Err(Error::Input(format!("a world has at most {MOST_FIELDS} fields")));
+        }
+        limits::check(&bare).map_err(|violation| Error::Input(violation.message))?;
+        Arc::make_mut(&mut self.run.world).fields = bare.fields;
+        let steering = &mut self.run.steering;
+        steering.params.set_fields(fields, &self.run.units);
+        steering.survey.peak_field = steering.params.fields().iter().map(PackedField::peak).map(f64::from).sum();
+        self.wake();
+        if matches!(&self.engine, super::Engine::Gpu(gpu) if !gpu.workshop.features.fields) {
+            let (state, spare) = (self.canonical_state()?, self.spare_slots());
+            self.reload(self.run.clone(), state, spare, Some(self.tables()))?;
+        }
+        Ok(())
+    }
+
+    fn spare_slots(&self) -> usize {
+        if self.run.world.emitters.is_empty() {
+            0
+        } else {
+            self.run.steering.params.count as usize - self.latest_count()
+        }
+    }
+
+    /// Hands a copy of the run and its canonical state to `change`, and goes on from what it makes of them.
+    pub(super) fn edit(&mut self, change: impl FnOnce(&mut Run, &mut State) -> Result<()>) -> Result<()> {
+        let (mut state, mut run) = (self.canonical_state()?, self.run.clone());
+        change(&mut run, &mut state)?;
+        let (world, units) = (run.world.clone(), run.units);
+        let masses = state
+            .discs
+            .iter()
+            .map(|disc| f64::from(disc.mass) * units.mass)
+            .chain(world.extreme_births().map(|birth| birth.mass));
+        let masses = masses.map(|mass| (mass, mass)).reduce(|(low, high), (mass, _)| (low.min(mass), high.max(mass)));
+        run.steering.survey = Survey::of(&world, &units, &Params::of(&world, &units), &state.discs, masses);
+        let same_world = Arc::ptr_eq(&world, &self.run.world);
+        let least_radius = masses.map(|_| run.steering.survey.least_radius * units.length);
+        limits::check_edit(&world, masses, least_radius).map_err(|violation| Error::Input(violation.message))?;
+        if !same_world {
+            run.restyle(&self.run.world)?;
+        }
+        let tables =
+            if same_world && run.kinds.0.len() == self.run.kinds.0.len() { self.tables() } else { run.tables()? };
+        if !same_world {
+            renumber(&mut state, [&self.run.world, &world], [&self.scenery, &tables.scenery]);
+        }
+        let lasting = self.chronicle.is_some().then(|| active_pairs(&state, &tables.scenery));
+
+        let impacts =
+            [Counter::Impacts, Counter::NotableImpacts].map(|counter| (counter, self.latest_tally().get(counter)));
+        let mut outcome = self.reload(run, state, self.spare_slots(), Some(tables))?;
+        // The next frames are steered by the state as edited, and by how lively it was.
+        impacts.into_iter().for_each(|(counter, count)| outcome.tally.words[counter as usize] = count as i64);
+        self.run.reports = [Report { outcome, books: self.run.books.clone(), measured: self.options.measure }].into();
+        self.wake();
+        let time = self.time();
+        if let Some((chronicle, lasting)) = self.chronicle.as_mut().zip(lasting) {
+            chronicle.end_unless(time, |begin| lasting.contains(&(begin.a, begin.b)));
+        }
+        Ok(())
+    }
+}
+
+impl Run {
+    fn disc_of(&mut self, particle: &Particle, traits: Traits) -> Result<Disc> {
+        let (world, material) = (&self.world, particle.material);
+        if material >= world.materials.len() {
+            return Err(Error::Input(format!(
+                "there is no material {material}; the scene has {}",
+                world.materials.len()
+            )));
+        }
+        let mass = if particle.mass == 0.0 { world.mass_of(material, particle.radius) } else { particle.mass };
+        let particle = Particle { mass, ..*particle };
+        limits::check_addition(world, &self.units, &particle)
+            .map_err(|fault| Error::Input(format!("a particle's {fault}")))?;
+        let kind = self.kinds.intern(Kind { material: Some(material), traits })?;
+        Ok(self.steering.params.wrap(self.units.disc(&particle, kind)))
+    }
+
+    /// Gives a new kind to each obstacle whose material, layers or colour an edit has changed.
+    fn restyle(&mut self, before: &World) -> Result<()> {
+        for (index, (old, new)) in before.obstacles.iter().zip(&self.world.obstacles).enumerate() {
+            if Kind::of(old) != Kind::of(new) && self.books.solid_kinds[index] != GONE {
+                Arc::make_mut(&mut self.books.solid_kinds)[index] = self.kinds.intern(Kind::of(new))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl State {
+    fn retain_entries(&mut self, mut keep: impl FnMut(u32, &mut Entry) -> bool) {
+        let old = std::mem::take(&mut self.lists);
+        for slot in 0..self.discs.len() {
+            self.lists.entries.extend(
+                old.of(slot).iter().copied().filter_map(|mut entry| keep(slot as u32, &mut entry).then_some(entry)),
+            );
+            self.lists.starts.push(self.lists.entries.len() as u32);
+        }
+    }
+}
+
+/// The slot of an id in a canonical state.
+fn slot_of(state: &State, id: u64) -> Option<usize> {
+    state.bounds.binary_search_by_key(&id, |bound| bound.id.into()).ok()
+}
+
+/// Gives each listed feature its number in the new tables, and forgets those of obstacles that have changed shape.
+fn renumber(state: &mut State, [old_world, world]: [&World; 2], [old, new]: [&Scenery; 2]) {
+    state.retain_entries(|_, entry| {
+        if !(FEATURE..WALL).contains(&entry.neighbour) {
+            return true;
+        }
+        let solid = old.features[(entry.neighbour - FEATURE) as usize].solid as usize;
+        entry.neighbour = entry.neighbour - old.first_features[solid] + new.first_features[solid];
+        let (before, after) = (&old_world.obstacles[solid], &world.obstacles[solid]);
+        Arc::ptr_eq(&before.shape, &after.shape) && before.role == after.role
+    });
+}
+
+fn active_pairs(state: &State, scenery: &Scenery) -> HashSet<(Party, Party)> {
+    let party = |neighbour: u32| match neighbour {
+        FEATURE..WALL => Party::Obstacle(scenery.features[(neighbour - FEATURE) as usize].solid as usize),
+        _ => party_of(key_of(&state.bounds, neighbour)),
+    };
+    let active_of = |slot: usize| {
+        state
+            .lists
+            .of(slot)
+            .iter()
+            .filter(|entry| entry.active != 0)
+            .map(move |entry| (party(slot as u32), party(entry.neighbour)))
+    };
+    (0..state.discs.len()).flat_map(active_of).collect()
+}

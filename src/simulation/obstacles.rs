@@ -1,0 +1,158 @@
+//! Finding, steering, adding and removing obstacles. They are numbered from 0 in the order of the scene, with each copy
+//! of a repeated one counted, and sinks last. A number is never used again.
+
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3, Vec3Swizzles};
+
+use super::Simulation;
+use crate::scenery::kinds::GONE;
+use crate::steer::machines::Drive;
+use crate::world::limits::{MOST_MACHINE_TRAVEL, MOST_SUBSTEPS};
+use crate::world::motion::{Motion, sweep};
+use crate::world::things::{Colour, Obstacle};
+use crate::{Error, Party, Pose, Result, Shape};
+
+/// An obstacle on its way to a pose is as fast as this many automatic substeps can follow.
+const SUBSTEPS_TO_CHASE: u32 = 64;
+
+/// An obstacle as the latest frame leaves it. What rules have done to it may be up to two frames old.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ObstacleState {
+    pub pose: Pose,
+    pub present: bool,
+    pub material: Option<usize>,
+    pub colour: Option<Colour>,
+}
+
+impl Simulation {
+    /// The numbers of the obstacles, sensors and sinks that have this name, whether or not they have been removed.
+    pub fn obstacles_named(&self, name: &str) -> Vec<usize> {
+        let world = &self.run.world;
+        let has_name = |&index: &usize| world.obstacles[index].name.is_some_and(|known| world.names[known] == name);
+        (0..world.obstacles.len()).filter(has_name).collect()
+    }
+
+    /// A particle's id, a wall's side, an obstacle's name, or for one with no name, `obstacle.` and its number.
+    pub fn label(&self, party: Party) -> String {
+        let name = |index: usize| Some(self.run.world.names[self.run.world.obstacles.get(index)?.name?].clone());
+        match party {
+            Party::Particle(id) => id.to_string(),
+            Party::Obstacle(index) => name(index).unwrap_or_else(|| format!("obstacle.{index}")),
+            Party::Wall(side) => side.name().into(),
+        }
+    }
+
+    /// Where an obstacle is after the latest frame; none if there is no such obstacle, or it has been removed.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step). It waits only if a rule can remove obstacles.
+    pub fn obstacle_pose(&mut self, obstacle: usize) -> Result<Option<Pose>> {
+        if self.scenery.rules.change_solids {
+            self.finish()?;
+        }
+        Ok(self.run.books.solid_kinds.get(obstacle).filter(|&&kind| kind != GONE).map(|_| self.pose_of(obstacle)))
+    }
+
+    pub(super) fn pose_of(&self, obstacle: usize) -> Pose {
+        let world = &self.run.world;
+        let displacement = self.run.machines.displacement(world, obstacle, self.run.frame);
+        Pose { position: world.wrap(world.obstacles[obstacle].pivot + displacement.xy()).into(), angle: displacement.z }
+    }
+
+    pub(crate) fn obstacle_states(&self) -> Vec<ObstacleState> {
+        let state = |(index, &kind): (usize, &u32)| {
+            let kind = self.run.kinds.0.get(kind as usize);
+            let (material, colour) = kind.map_or((None, None), |kind| (kind.material, kind.traits.colour));
+            ObstacleState { pose: self.pose_of(index), present: kind.is_some(), material, colour }
+        };
+        self.run.books.solid_kinds.iter().enumerate().map(state).collect()
+    }
+
+    /// Gives an obstacle a velocity in m/s and a spin in rad/s, until it is told otherwise. That replaces the motion
+    /// that its scene gave it, but its stops still hold.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if there is no such obstacle, or some point of it would pass the speed limit for machines.
+    pub fn drive_obstacle(&mut self, obstacle: usize, velocity: [f64; 2], spin: f64) -> Result<()> {
+        let rates = DVec2::from(velocity).extend(spin);
+        let most = self.machine_stride(MOST_SUBSTEPS) * self.run.world.frame_rate;
+        if !rates.is_finite() || sweep(rates, self.obstacle(obstacle)?.arm()) > most {
+            return Err(Error::Input(format!(
+                "no point of obstacle {obstacle} may be faster than {most:.4e} m/s; more substeps raise that"
+            )));
+        }
+        self.steer(obstacle, Drive::Velocity(rates))
+    }
+
+    /// Sends an obstacle to a pose, where it then stays. It sweeps there, pushing what is in its way, within its stops:
+    /// in one frame if it can, and at up to 48 of the smallest radii a frame.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if there is no such obstacle, or the pose is not finite.
+    pub fn move_obstacle(&mut self, obstacle: usize, pose: Pose) -> Result<()> {
+        let (world, mut target) =
+            (&self.run.world, (DVec2::from(pose.position) - self.obstacle(obstacle)?.pivot).extend(pose.angle));
+        if !target.is_finite() {
+            return Err(Error::Input(format!("obstacle {obstacle} cannot move to {pose:?}")));
+        }
+        let now = self.run.machines.displacement(world, obstacle, self.run.frame);
+        for axis in (0..2).filter(|&axis| world.is_periodic(axis)) {
+            target[axis] -= ((target[axis] - now[axis]) / world.size[axis]).round() * world.size[axis];
+        }
+        self.steer(obstacle, Drive::Target(target, self.machine_stride(SUBSTEPS_TO_CHASE)))
+    }
+
+    /// Adds a fixed, solid obstacle that takes the material of whatever touches it, and returns its number. A particle
+    /// that it covers is free until it comes out. Like adding particles, this rewrites the whole state.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if the shape is past a limit; or as for [`step`](Self::step).
+    pub fn add_obstacle(&mut self, shape: &Shape) -> Result<usize> {
+        self.edit_world(|world| world.obstacles.push(Obstacle::new(shape.clone())))?;
+        Ok(self.run.world.obstacles.len() - 1)
+    }
+
+    /// Removes an obstacle, a sensor or a sink. Like adding particles, this rewrites the whole state.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if there is no such obstacle; or as for [`step`](Self::step).
+    pub fn remove_obstacle(&mut self, obstacle: usize) -> Result<()> {
+        let pivot = self.obstacle(obstacle)?.pivot;
+        self.edit(|run, _| {
+            let removed = &mut Arc::make_mut(&mut run.world).obstacles[obstacle];
+            *removed = Obstacle { name: removed.name, pivot, ..Obstacle::new(Shape::default()) };
+            Arc::make_mut(&mut run.books.solid_kinds)[obstacle] = GONE;
+            run.machines.0.remove(&obstacle);
+            Ok(())
+        })
+    }
+
+    fn obstacle(&self, index: usize) -> Result<&Obstacle> {
+        let obstacles = &self.run.world.obstacles;
+        obstacles
+            .get(index)
+            .ok_or_else(|| Error::Input(format!("there is no obstacle {index}; there are {}", obstacles.len())))
+    }
+
+    /// The farthest that a machine may go in a frame, in m, with the scene's own substeps or else with these.
+    fn machine_stride(&self, substeps: u32) -> f64 {
+        let radius = self.run.steering.survey.least_radius * self.run.units.length;
+        MOST_MACHINE_TRAVEL * radius * f64::from(self.run.world.substeps.unwrap_or(substeps))
+    }
+
+    fn steer(&mut self, obstacle: usize, drive: Drive) -> Result<()> {
+        let displacement: DVec3 = self.run.machines.displacement(&self.run.world, obstacle, self.run.frame);
+        if let Some(steered) = self.run.machines.0.get_mut(&obstacle) {
+            steered.1 = drive;
+            return Ok(());
+        }
+        // It gets a grid of its own, and is no longer flush with anything.
+        self.edit(|run, _| {
+            let motion = &mut Arc::make_mut(&mut run.world).obstacles[obstacle].motion;
+            *motion = Some(Motion { stops: motion.as_ref().and_then(|motion| motion.stops), ..Motion::default() });
+            run.machines.0.insert(obstacle, (displacement, drive));
+            Ok(())
+        })
+    }
+}
