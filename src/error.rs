@@ -20,6 +20,26 @@ pub enum Error {
         /// What the system said.
         source: std::io::Error,
     },
+    /// A checkpoint is cut short or altered, or is no checkpoint at all.
+    #[error("{} is not a sound checkpoint: {reason}", path.display())]
+    #[non_exhaustive]
+    Damaged {
+        /// The file, as the caller named it.
+        path: PathBuf,
+        /// What is wrong with it, for people to read.
+        reason: String,
+    },
+    /// A checkpoint says that a later release wrote it.
+    #[error("{} has format {format}, and this Carom reads up to format {newest}; install a newer one", path.display())]
+    #[non_exhaustive]
+    Newer {
+        /// The file, as the caller named it.
+        path: PathBuf,
+        /// The file's.
+        format: u32,
+        /// The last that this release reads.
+        newest: u32,
+    },
     /// The graphics device is missing, lost or too small.
     #[error("{0}")]
     Device(String),

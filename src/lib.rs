@@ -20,6 +20,7 @@
 #[cfg(feature = "cli")]
 pub mod bench;
 mod broad;
+mod checkpoint;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -53,6 +54,8 @@ pub use geometry::{Facet, Pose, Shape};
 pub use measurement::{Measurement, ObstacleMeasurement, SpeedBin};
 pub use options::{Backend, Options};
 pub use scene::{Keys, Overrides, Scene, Setting};
-pub use simulation::{ContactForce, Simulation, Snapshot};
+pub use simulation::{ContactForce, ParticleBinding, Simulation, Snapshot};
+/// The version of wgpu that [`Simulation::on_device`] takes.
+pub use wgpu;
 pub use world::Particle;
 pub use world::things::Traits;

@@ -33,12 +33,10 @@ pub(crate) struct Unwrapper {
 
 impl Unwrapper {
     /// Starts from `images`, one for each particle in order of id, or with none from zero.
-    pub fn new(
-        simulation: &mut Simulation,
-        periods: [Option<f64>; 2],
-        frame_time: f64,
-        images: &[[i32; 2]],
-    ) -> Result<Self> {
+    pub fn new(simulation: &mut Simulation, images: &[[i32; 2]]) -> Result<Self> {
+        let world = simulation.world();
+        let periods = [0, 1].map(|axis| world.is_periodic(axis).then_some(world.size[axis]));
+        let frame_time = 1.0 / world.frame_rate;
         let mut tracks: Vec<_> = simulation.particles()?.iter().map(Track::new).collect();
         tracks.iter_mut().zip(images).for_each(|(track, &image)| track.image = image);
         Ok(Self { periods, frame_time, tracks, frame: simulation.frame(), travel: 0.0 })

@@ -1,80 +1,126 @@
-//! The states that `carom run` writes.
+//! The states, contacts and checkpoints that `carom run` writes.
 
 use std::num::NonZeroU64;
 use std::path::PathBuf;
 
+use super::terminal;
 use crate::formats::export::{self, FrameFile, Layout, Still};
+use crate::formats::extension;
 use crate::formats::import::Cell;
+use crate::formats::output::OutputFile;
 use crate::unwrap::Unwrapper;
-use crate::{Result, Scene, Simulation};
+use crate::{Error, Result, Scene, Simulation, Snapshot};
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "States")]
+#[command(next_help_heading = "States and checkpoints", group = clap::ArgGroup::new("states").multiple(true))]
 pub(super) struct RecordingArgs {
     /// Write the last state as .csv, .npz, .dump or .data (LAMMPS), .xyz, or .vtp or .pvd (VTK); may be repeated
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", group = "states")]
     out: Vec<PathBuf>,
-    /// Make --out a trajectory of frames 0, K, 2K…
-    #[arg(long, value_name = "K", requires = "out")]
+    /// Write the last state's contacts and their forces as .csv, .npz, .vtp or .pvd; may be repeated
+    #[arg(long, value_name = "FILE", group = "states")]
+    contacts: Vec<PathBuf>,
+    /// Make --out and --contacts trajectories of frames 0, K, 2K…
+    #[arg(long, value_name = "K", requires = "states")]
     every: Option<NonZeroU64>,
     /// Also give positions as if periodic sides did not wrap them
     #[arg(long)]
     unwrap: bool,
+    /// Write a checkpoint at the end, from which any command can go on
+    #[arg(long, value_name = "F.carom")]
+    save: Option<PathBuf>,
+    /// Also replace the checkpoint at every Kth frame
+    #[arg(long, value_name = "K", requires = "save")]
+    save_every: Option<NonZeroU64>,
 }
 
 impl RecordingArgs {
     /// Every path that will be written, but for the frames of a VTK series.
     pub fn paths(&self) -> Vec<PathBuf> {
-        self.out.iter().map(|path| export::main_path(path, self.every.is_some())).collect()
+        let states = self.out.iter().chain(&self.contacts).map(|path| export::main_path(path, self.every.is_some()));
+        states.chain(self.save.clone()).collect()
     }
 }
 
-pub(super) struct Recording {
+pub(super) struct Recording<'a> {
+    args: &'a RecordingArgs,
     files: Vec<Box<dyn FrameFile>>,
-    every: Option<NonZeroU64>,
     unwrapper: Option<Unwrapper>,
-    cell: Cell,
-    materials: Vec<String>,
+    first_frame: u64,
 }
 
-impl Recording {
-    pub fn start(args: &RecordingArgs, scene: &Scene, simulation: &mut Simulation) -> Result<Self> {
+impl<'a> Recording<'a> {
+    pub fn start(args: &'a RecordingArgs, scene: &Scene, simulation: &mut Simulation) -> Result<Self> {
+        if let Some(path) = &args.save {
+            if extension(path) != "carom" {
+                return Err(Error::Input(format!("{}: a checkpoint's name must end in .carom", path.display())));
+            }
+            OutputFile::create(path)?;
+        }
         let layout = Layout { is_trajectory: args.every.is_some(), is_unwrapped: args.unwrap };
-        let world = scene.world();
-        let cell =
-            Cell { origin: world.origin, size: world.size, periodic: [0, 1].map(|axis| world.is_periodic(axis)) };
-        let periods = [0, 1].map(|axis| cell.periodic[axis].then_some(cell.size[axis]));
-        Ok(Self {
-            files: args.out.iter().map(|path| export::create(path, layout)).collect::<Result<_>>()?,
-            every: args.every,
-            unwrapper: args
-                .unwrap
-                .then(|| Unwrapper::new(simulation, periods, 1.0 / world.frame_rate, &[]))
-                .transpose()?,
-            cell,
-            materials: scene.material_names().into_iter().map(String::from).collect(),
-        })
+        let states = args.out.iter().map(|path| export::create(path, layout));
+        let networks = args.contacts.iter().map(|path| export::create_network(path, layout));
+        let files = states.chain(networks).collect::<Result<_>>()?;
+
+        let (images, first_frame) = (scene.resumed().map_or(&[][..], |snapshot| &snapshot.images), scene.first_frame());
+        if args.unwrap && images.is_empty() && first_frame > 0 && scene.count() > 0 {
+            let cause = "the checkpoint was saved without --unwrap";
+            terminal::warn(format_args!("{cause}, so crossings of the sides are counted from frame {first_frame}"));
+        }
+        // Crossings that one checkpoint has counted go on to the next.
+        let unwraps = args.unwrap || (args.save.is_some() && !images.is_empty());
+        let unwrapper = unwraps.then(|| Unwrapper::new(simulation, images)).transpose()?;
+        Ok(Self { args, files, unwrapper, first_frame })
     }
 
-    /// Whether [`record`](Self::record) will write this frame.
-    pub fn wants(&self, frame: u64, is_last: bool) -> bool {
-        self.every.map_or(is_last, |every| frame % every == 0)
+    /// Whether this frame is written even if it is not the last.
+    pub fn is_due(&self, frame: u64) -> bool {
+        is_multiple(frame, self.args.every) || is_multiple(frame, self.args.save_every)
     }
 
     /// Call this at every frame.
     pub fn record(&mut self, simulation: &mut Simulation, is_last: bool) -> Result<()> {
-        let (frame, time) = (simulation.frame(), simulation.time());
-        if self.files.is_empty() || !self.wants(frame, is_last) {
-            return self.unwrapper.as_mut().map_or(Ok(()), |unwrapper| unwrapper.follow(simulation));
+        let (frame, every) = (simulation.frame(), self.args.every);
+        if !self.files.is_empty() && (is_multiple(frame, every) || (is_last && every.is_none())) {
+            self.write(simulation)?;
+        } else if let Some(unwrapper) = &mut self.unwrapper {
+            unwrapper.follow(simulation)?;
         }
-        let particles = &simulation.particles()?;
+        if is_multiple(frame, self.args.save_every) && frame > self.first_frame && !is_last {
+            self.save(simulation)?;
+        }
+        Ok(())
+    }
+
+    fn write(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let (frame, time, particles) = (simulation.frame(), simulation.time(), &simulation.particles()?);
         let images = self.unwrapper.as_mut().map(|unwrapper| unwrapper.images(frame, particles)).transpose()?;
-        let materials = &self.materials.iter().map(String::as_str).collect::<Vec<_>>();
-        let still = Still { frame, time, cell: self.cell, materials, particles, images: images.as_deref() };
+        let images = images.as_deref().filter(|_| self.args.unwrap);
+        let contacts = &if self.args.contacts.is_empty() { Vec::new() } else { simulation.contact_forces()? };
+        let (world, label) = (simulation.world(), &|party| simulation.label(party));
+        let cell =
+            Cell { origin: world.origin, size: world.size, periodic: [0, 1].map(|axis| world.is_periodic(axis)) };
+        let materials = &world.materials.iter().map(|material| material.name.as_str()).collect::<Vec<_>>();
+        let still = Still { frame, time, cell, materials, particles, images, contacts, label };
         self.files.iter_mut().try_for_each(|file| file.write(&still))
     }
 
-    pub fn commit(self) -> Result<()> {
-        self.files.into_iter().try_for_each(FrameFile::commit)
+    fn save(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let Some(path) = &self.args.save else { return Ok(()) };
+        let images = match &mut self.unwrapper {
+            Some(unwrapper) => unwrapper.images(simulation.frame(), &simulation.particles()?)?,
+            None => Vec::new(),
+        };
+        Snapshot { images, ..simulation.snapshot()? }.save(path)
     }
+
+    /// Saves the last checkpoint, and puts every file in place that it can. Returns the first failure.
+    pub fn commit(mut self, simulation: &mut Simulation) -> Result<()> {
+        let saved = self.save(simulation);
+        self.files.into_iter().map(FrameFile::commit).fold(saved, Result::and)
+    }
+}
+
+fn is_multiple(frame: u64, period: Option<NonZeroU64>) -> bool {
+    period.is_some_and(|period| frame % period == 0)
 }

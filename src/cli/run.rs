@@ -15,7 +15,9 @@ use crate::{EventFilter, Options, Result, Simulation};
 
 const EXAMPLES: &str = "Examples:
   carom run gas --frames 600 --log energy.csv
-  carom run heap --frames 300 --count 2000 --every 10 --out trajectory.csv
+  carom run heap --frames 300 --count 2000 --every 10 --out trajectory.dump
+  carom run grains.csv --frames 36000 --save rest.carom --save-every 600
+  carom run rest.carom --frames 60 --set materials.default.friction=0.2 --out end.npz --contacts forces.vtp
   carom run my-scene.toml --frames 60 --set world.seed=2 --json";
 
 #[derive(clap::Args)]
@@ -23,7 +25,7 @@ const EXAMPLES: &str = "Examples:
 pub(super) struct Args {
     #[command(flatten)]
     scene: SceneArgs,
-    /// How many frames to simulate; 0 gives the state as loaded
+    /// How many frames to simulate; 0 gives the state as loaded. Ctrl-C ends a run early, with whole files
     #[arg(long, value_name = "N")]
     frames: u64,
     #[command(flatten)]
@@ -57,20 +59,20 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     check_outputs_differ(args.paths().iter())?;
     let scene = args.scene.load()?;
     let mut simulation = Simulation::new(&scene, args.options())?;
-    // The scene's own copy of the particles would add a quarter to the run's memory.
-    let scene = scene.without_particles();
 
     // Until now a signal ends the process at once, and there is no file to leave behind.
     let interrupt = Interrupt::catch();
     let mut recording = Recording::start(&args.recording, &scene, &mut simulation)?;
+    // The scene's own copy of the particles would add a quarter to the run's memory.
+    let scene = scene.without_particles();
     let mut logs = LogFiles::create(args.log.as_deref(), args.speeds.as_deref(), simulation.world())?;
     let mut events = args.events.as_deref().map(EventFile::create).transpose()?;
 
     let stepping = step_and_record(&args, &mut simulation, &interrupt, &mut recording, &mut logs, &mut events)?;
     let summary = Summary::of(&scene, &mut simulation, stepping)?;
-    recording.commit()?;
-    logs.commit()?;
-    events.map(EventFile::commit).transpose()?;
+    // One file that fails does not cost the others.
+    let committed = [recording.commit(&mut simulation), logs.commit(), events.map_or(Ok(()), EventFile::commit)];
+    committed.into_iter().collect::<Result<()>>()?;
 
     summary.warn_of_fast_particles();
     if interrupt.has_come() {
@@ -104,7 +106,7 @@ fn step_and_record(
             simulation.step()?;
         }
         let is_last = frame == args.frames || interrupt.has_come();
-        if is_last || recording.wants(simulation.frame(), is_last) {
+        if is_last || recording.is_due(simulation.frame()) {
             simulation.finish()?;
         }
         if frame > 0 {

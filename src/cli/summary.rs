@@ -13,7 +13,10 @@ use crate::{Backend, Result, Scene, Simulation};
 #[derive(Serialize)]
 pub(super) struct Summary<'a> {
     scene: &'a str,
+    /// In this run.
     frames: u64,
+    /// Greater than `frames` after a checkpoint.
+    last_frame: u64,
     count: usize,
     hash: String,
     backend: &'static str,
@@ -35,7 +38,8 @@ impl<'a> Summary<'a> {
     pub fn of(scene: &'a Scene, simulation: &mut Simulation, stepping: Duration) -> Result<Self> {
         Ok(Self {
             scene: scene.name(),
-            frames: simulation.frame(),
+            frames: simulation.frame().saturating_sub(scene.first_frame()),
+            last_frame: simulation.frame(),
             count: simulation.count()?,
             hash: simulation.hash()?,
             backend: if simulation.backend() == Backend::Gpu { "gpu" } else { "cpu" },
@@ -74,6 +78,9 @@ impl fmt::Display for Summary<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { scene, frames, hash, backend, adapter, broad_phase, broad_phase_reason, seconds, .. } = self;
         write!(formatter, "{scene}: {} particles after {frames} frames", HumanCount(self.count as u64))?;
+        if self.last_frame > *frames {
+            write!(formatter, ", at frame {}", self.last_frame)?;
+        }
         if *frames > 0 {
             write!(formatter, ", in {seconds:.2} s ({:.2} ms a frame)", 1e3 * seconds / *frames as f64)?;
         }

@@ -17,6 +17,12 @@ pub(crate) fn extension(path: &std::path::Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
+/// Whether a material, an obstacle or a counter may have this name. Such a name is plain text in any output: no
+/// spreadsheet takes it for a formula, and nothing in it needs escaping.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
+}
+
 /// The volume, in m³, of the sphere that LAMMPS takes a disc to be. Its data files give mass as a density over this.
 fn sphere_volume(radius: f64) -> f64 {
     4.0 / 3.0 * std::f64::consts::PI * radius * radius * radius

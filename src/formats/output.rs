@@ -48,7 +48,9 @@ impl OutputFile {
         self.writer.flush().map_err(|source| self.error(source))?;
         if let Some((temporary, target)) = self.pending.take() {
             self.writer.get_ref().sync_all().map_err(|source| self.error(source))?;
-            temporary.persist(target).map_err(|failure| self.error(failure.error))?;
+            temporary.persist(&target).map_err(|failure| self.error(failure.error))?;
+            // This makes the new name outlast a power cut. Not every system can, and the file is in place either way.
+            drop(File::open(target.parent().unwrap_or(&target)).and_then(|folder| folder.sync_all()));
         }
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, OnceLock, mpsc};
+use std::time::Duration;
 
 use crate::{Error, Result};
 
@@ -60,6 +61,8 @@ pub(crate) struct Gpu {
     pub queue: wgpu::Queue,
     /// The first thing that went wrong. wgpu would panic, or carry on and return zeros.
     fault: Arc<OnceLock<String>>,
+    /// Whether it is another program's, whose handlers of errors must stay in place and hear nothing of ours.
+    is_borrowed: bool,
     /// Text to replace in every kernel, for tests that need a wrong one.
     #[cfg(test)]
     pub sabotage: Option<(&'static str, &'static str)>,
@@ -89,14 +92,36 @@ impl Gpu {
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
         device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the device was lost. {why}"))));
-        Ok(Self {
-            info,
-            device,
-            queue,
-            fault,
+        Ok(Self { fault, is_borrowed: false, ..Self::borrow(&device, &queue) })
+    }
+
+    /// Shares a device that another program has opened. All work on it must be [`guarded`](Self::guarded).
+    pub fn borrow(device: &wgpu::Device, queue: &wgpu::Queue) -> Self {
+        Self {
+            info: device.adapter_info(),
+            device: device.clone(),
+            queue: queue.clone(),
+            fault: Arc::default(),
+            is_borrowed: true,
             #[cfg(test)]
             sabotage: None,
-        })
+        }
+    }
+
+    /// On a borrowed device, fails if `work` causes any error. Its loss shows when a buffer will not map.
+    pub fn guarded<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        if !self.is_borrowed {
+            return work();
+        }
+        // Running out of memory makes later calls invalid, so it is the first cause and the first scope to be closed.
+        let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
+        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
+        let result = catch_unwind(AssertUnwindSafe(work));
+        for error in scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())) {
+            drop(self.fault.set(error.to_string()));
+        }
+        // wgpu would panic again if the scopes were dropped in the wrong order.
+        self.check().and(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }
 
     /// Fails if the device has reported any error or has been lost.
@@ -135,7 +160,9 @@ impl Gpu {
     ) -> Result<T> {
         self.wait(submission)?;
         // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
-        mapping.done.recv().map_err(|error| self.error(error))?.map_err(|error| self.error(error))?;
+        let mapped = mapping.done.recv_timeout(Duration::from_secs(10));
+        let mapped = mapped.map_err(|_| self.error("the work was never submitted"))?;
+        mapped.map_err(|_| self.error("the device was lost, or ran out of memory"))?;
         let value = read(&mapping.buffer.get_mapped_range(..).map_err(|error| self.error(error))?);
         mapping.buffer.unmap();
         self.check().map(|()| value)
@@ -147,4 +174,13 @@ impl Gpu {
 pub(crate) struct Mapping {
     pub buffer: wgpu::Buffer,
     done: mpsc::Receiver<std::result::Result<(), wgpu::BufferAsyncError>>,
+}
+
+impl Mapping {
+    /// Asks for a buffer to be mapped once an encoder has been submitted and its work is done.
+    pub fn on_submit(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Self {
+        let (sender, done) = mpsc::channel();
+        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        Self { buffer: buffer.clone(), done }
+    }
 }

@@ -4,6 +4,7 @@ pub(crate) mod control;
 pub(crate) mod device;
 #[cfg(test)]
 mod fence_check;
+mod hosted;
 mod lists;
 pub(crate) mod recorder;
 pub(crate) mod scan;
@@ -56,7 +57,8 @@ struct Pending {
     first_tick: u32,
     /// The sides as each of its substeps, and its census, would find them before any rebuild.
     sides: Vec<Sides>,
-    submission: wgpu::SubmissionIndex,
+    /// None while it is in the encoder of a program that Carom is part of.
+    submission: Option<wgpu::SubmissionIndex>,
     control: Mapping,
 }
 
@@ -112,6 +114,10 @@ impl GpuEngine {
 
     /// Queues a frame, without waiting.
     pub fn submit(&mut self, frame: &Frame) -> Result<()> {
+        self.submit_in(frame, None)
+    }
+
+    fn queue(&mut self, frame: &Frame, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         if self.next_tick > 1 << 31 {
             // Ticks start again long before they could wrap.
             while !self.pending.is_empty() {
@@ -120,18 +126,13 @@ impl GpuEngine {
             }
             self.restart_ticks();
         }
-        self.encode(Job {
-            frame: frame.clone(),
-            first_substep: 0,
-            tally: Tally::default(),
-            records: Vec::new(),
-            escapes: 0,
-        })
+        let (frame, tally) = (frame.clone(), Tally::default());
+        self.encode(Job { frame, first_substep: 0, tally, records: Vec::new(), escapes: 0 }, encoder)
     }
 
     /// Waits for the oldest frame that has not been collected.
     pub fn collect(&mut self) -> Result<Outcome> {
-        self.done.pop_front().map_or_else(|| self.collect_pending(), Ok)
+        self.done.pop_front().map_or_else(|| self.workshop.gpu.clone().guarded(|| self.collect_pending()), Ok)
     }
 
     /// If the frame was held up, this mends the cause and runs the rest of it.
@@ -166,7 +167,7 @@ impl GpuEngine {
             self.mend(&control, &mut jobs)?;
             self.restart_ticks();
             self.profile.stalls += 1;
-            jobs.into_iter().try_for_each(|job| self.encode(job))?;
+            jobs.into_iter().try_for_each(|job| self.encode(job, None))?;
         }
     }
 
@@ -203,12 +204,12 @@ impl GpuEngine {
     fn read_control(
         &mut self,
         mapping: Mapping,
-        submission: wgpu::SubmissionIndex,
+        submission: Option<wgpu::SubmissionIndex>,
         tally: &mut Tally,
     ) -> Result<Control> {
         let gpu = &self.workshop.gpu;
         self.spare_staging.push(mapping.buffer.clone());
-        let control = gpu.read_mapped(mapping, Some(submission), |bytes| Control::parse(bytes, tally))?;
+        let control = gpu.read_mapped(mapping, submission, |bytes| Control::parse(bytes, tally))?;
         control.check_loops(gpu).map(|()| control)
     }
 
@@ -226,7 +227,7 @@ impl GpuEngine {
         self.solver.scenery.set_frame(&self.workshop, frame)
     }
 
-    fn encode(&mut self, job: Job) -> Result<()> {
+    fn encode(&mut self, job: Job, mut encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         let (frame, first_tick) = (&job.frame, self.next_tick);
         let (substeps, domain) = (frame.params.substeps, frame.plan.domain(&frame.params));
         if first_tick == 0 {
@@ -240,6 +241,8 @@ impl GpuEngine {
             GpuTurnover::prepare(&mut self.turnover, &self.workshop, turnover)?;
         }
         let mut recorder = Recorder::new(&self.workshop, self.clock);
+        // The recorder owns its encoder, so it swaps that for the caller's until it is done.
+        encoder.iter_mut().for_each(|encoder| std::mem::swap(*encoder, recorder.encoder()));
         recorder.encoder().clear_buffer(&self.workshop.control, std::mem::offset_of!(Control, records) as u64, None);
         if let Some((kernels, turnover)) = self.turnover.as_ref().zip(frame.turnover.as_ref()) {
             recorder.stage(Stage::Lists as usize);
@@ -280,10 +283,16 @@ impl GpuEngine {
         recorder.encoder().copy_buffer_to_buffer(&self.workshop.control, 0, &staging, 0, control_bytes);
         self.profile.dispatches += recorder.dispatches;
         self.profile.submissions += 1;
-        let (submission, encoding) = recorder.submit_encoded(&mut self.profile.seconds)?;
-        self.profile.encode_seconds += encoding.as_secs_f64();
+        let control = Mapping::on_submit(recorder.encoder(), &staging);
+        let submission = if let Some(encoder) = encoder {
+            std::mem::swap(encoder, recorder.encoder());
+            None
+        } else {
+            let (submission, encoding) = recorder.submit_encoded(&mut self.profile.seconds)?;
+            self.profile.encode_seconds += encoding.as_secs_f64();
+            Some(submission)
+        };
         self.next_tick += substeps + 1;
-        let control = self.workshop.gpu.start_mapping(&staging);
         self.pending.push_back(Pending { job, first_tick, sides, submission, control });
         Ok(())
     }

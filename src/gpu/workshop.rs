@@ -226,13 +226,15 @@ impl Workshop {
         if bytes == 0 {
             return Ok(Vec::new());
         }
-        let staging = self.staging(bytes);
-        let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
-        encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, bytes);
-        self.gpu.queue.submit([encoder.finish()]);
-        self.gpu.check()?;
-        let mapping = self.gpu.start_mapping(&staging);
-        self.gpu.read_mapped(mapping, None, bytemuck::pod_collect_to_vec)
+        self.gpu.guarded(|| {
+            let staging = self.staging(bytes);
+            let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, bytes);
+            self.gpu.queue.submit([encoder.finish()]);
+            self.gpu.check()?;
+            let mapping = self.gpu.start_mapping(&staging);
+            self.gpu.read_mapped(mapping, None, bytemuck::pod_collect_to_vec)
+        })
     }
 
     /// Compiles some entry points of a module, once. They share one layout, which is read from the source.
@@ -337,7 +339,7 @@ impl Workshop {
     }
 }
 
-fn bind<'a>(
+pub(crate) fn bind<'a>(
     gpu: &Gpu,
     layout: &wgpu::BindGroupLayout,
     resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,

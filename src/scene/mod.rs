@@ -15,6 +15,7 @@ mod overrides;
 mod parse;
 mod place;
 pub(crate) mod random;
+mod resume;
 mod rule;
 mod scale;
 mod settings;
@@ -24,6 +25,7 @@ mod traits;
 pub(crate) mod view;
 
 use std::path::Path;
+use std::sync::Arc;
 
 pub use self::keys::{Keys, Setting};
 use self::node::Node;
@@ -31,7 +33,7 @@ pub use self::overrides::Overrides;
 use self::view::Look;
 use crate::formats::{self, import, spelling};
 use crate::world::{World, limits};
-use crate::{Error, Result};
+use crate::{Error, Result, Snapshot};
 
 /// The JSON Schema of a scene file.
 pub(crate) const SCHEMA: &str = include_str!("schema.json");
@@ -52,11 +54,16 @@ pub struct Scene {
     world: World,
     look: Look,
     warnings: Vec<String>,
+    /// Above 0 only for a checkpoint.
+    first_frame: u64,
+    /// What a simulation of a checkpoint starts from. `world` is then only a likeness of it.
+    resumed: Option<Arc<Snapshot>>,
 }
 
 impl Scene {
     /// Loads the built-in scene of this name, or else the file at this path: a TOML scene, particles in any format that
-    /// `[[import]]` reads, in a box that fits them, or an SVG drawing, with grains to pour over it.
+    /// `[[import]]` reads, in a box that fits them, or an SVG drawing, with grains to pour over it. A simulation of a
+    /// `.carom` checkpoint goes on from where that was saved.
     pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
         Self::load_with(name_or_path, &Overrides::default())
     }
@@ -73,7 +80,9 @@ impl Scene {
             return Err(Error::Input(format!("`{label}` is neither a built-in scene nor a file; {hint}")));
         }
         let (name, folder) = (path.file_stem().unwrap_or_default().to_string_lossy(), path.parent().unwrap_or(path));
-        if import::is_particle_file(path) {
+        if formats::extension(path) == "carom" {
+            resume::load(&name, path, overrides)
+        } else if import::is_particle_file(path) {
             Self::from_root(&name, bare::particles(path)?, folder, overrides)
         } else if formats::extension(path) == "svg" {
             Self::from_root(&name, bare::drawing(path)?, folder, overrides)
@@ -120,11 +129,18 @@ impl Scene {
             let subject = violation.particle.map(|id| format!("particle {id}: ")).unwrap_or_default();
             Error::Input(format!("{name}: {subject}{}", violation.message))
         })?;
-        Ok(Self { name: name.into(), world, look: Look::default(), warnings: Vec::new() })
+        Ok(Self {
+            name: name.into(),
+            world,
+            look: Look::default(),
+            warnings: Vec::new(),
+            first_frame: 0,
+            resumed: None,
+        })
     }
 
     pub(crate) fn without_particles(mut self) -> Self {
-        self.world.particles = Vec::new();
+        (self.world.particles, self.resumed) = (Vec::new(), None);
         self
     }
 
@@ -134,6 +150,14 @@ impl Scene {
 
     pub(crate) fn world(&self) -> &World {
         &self.world
+    }
+
+    pub(crate) fn first_frame(&self) -> u64 {
+        self.first_frame
+    }
+
+    pub(crate) fn resumed(&self) -> Option<&Snapshot> {
+        self.resumed.as_deref()
     }
 
     pub(crate) fn look(&self) -> &Look {
@@ -150,7 +174,7 @@ impl Scene {
         settings::check_top_level(&root)?;
         let look = Look::read(&root)?;
         let (world, warnings) = build::world(&root, folder, overrides.count)?;
-        Ok(Self { name: name.into(), world, look, warnings })
+        Ok(Self { name: name.into(), world, look, warnings, first_frame: 0, resumed: None })
     }
 }
 

@@ -61,20 +61,26 @@ pub(super) fn empty_world(root: &Node) -> Result<World> {
     let size = DVec2::from(node.require("size")?.numbers("[width, height]", [Bounds::POSITIVE; 2])?);
     let mut world = World::new(size);
     world.origin = node.optional("origin", |node| origin(node, size))?.unwrap_or(world.origin);
-    world.gravity = node.vector_or("gravity", world.gravity)?;
-    world.gravity_spin = node.angle_or("gravity_spin", world.gravity_spin)?;
     world.edges = node.optional("edges", edges)?.unwrap_or(world.edges);
     world.frame_rate = node.number_or("frame_rate", Bounds::POSITIVE, world.frame_rate)?;
-    world.substeps = node.optional("substeps", substeps)?.flatten();
-    world.max_overlap = node.number_or("max_overlap", Bounds(0.001, 0.1), world.max_overlap)?;
-    world.sleep = node.flag_or("sleep", world.sleep)?;
-    world.seed = node.optional("seed", |node| node.whole(0..=u64::MAX))?.unwrap_or(world.seed);
+    read_running(node, &mut world)?;
     if let Some(materials) = root.get("materials") {
         add_materials(materials, &mut world.materials)?;
     }
     world.wall_material = node.optional("wall_material", |node| material_index(node, &world))?;
     world.fields = field::read_all(root)?;
     Ok(world)
+}
+
+/// The keys of `[world]` that can change in a world that is running. One left out keeps its value.
+pub(super) fn read_running(node: &Node, world: &mut World) -> Result<()> {
+    world.gravity = node.vector_or("gravity", world.gravity)?;
+    world.gravity_spin = node.angle_or("gravity_spin", world.gravity_spin)?;
+    world.substeps = node.optional("substeps", substeps)?.unwrap_or(world.substeps);
+    world.max_overlap = node.number_or("max_overlap", Bounds(0.001, 0.1), world.max_overlap)?;
+    world.sleep = node.flag_or("sleep", world.sleep)?;
+    world.seed = node.optional("seed", |node| node.whole(0..=u64::MAX))?.unwrap_or(world.seed);
+    Ok(())
 }
 
 pub(super) fn material_names(world: &World) -> Vec<&str> {
@@ -133,14 +139,7 @@ fn add_materials(table: &Node, materials: &mut Vec<Material>) -> Result<()> {
     for (name, node) in table.entries()? {
         traits::check_name(node, name)?;
         node.allow_keys(&["restitution", "friction", "rolling_friction", "density", "colour"])?;
-        let material = Material {
-            name: name.clone(),
-            restitution: node.number_or("restitution", Bounds(0.0, 1.0), built_in.restitution)?,
-            friction: node.number_or("friction", Bounds(0.0, 100.0), built_in.friction)?,
-            rolling_friction: node.number_or("rolling_friction", Bounds(0.0, 100.0), built_in.rolling_friction)?,
-            density: node.number_or("density", Bounds::POSITIVE, built_in.density)?,
-            colour: node.optional("colour", traits::colour)?,
-        };
+        let material = material(name, node, &built_in)?;
         if *name == built_in.name {
             materials[0] = material;
         } else if materials.len() < MOST_MATERIALS {
@@ -150,4 +149,16 @@ fn add_materials(table: &Node, materials: &mut Vec<Material>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// What `node` leaves out is as in `base`.
+pub(super) fn material(name: &str, node: &Node, base: &Material) -> Result<Material> {
+    Ok(Material {
+        name: name.into(),
+        restitution: node.number_or("restitution", Bounds(0.0, 1.0), base.restitution)?,
+        friction: node.number_or("friction", Bounds(0.0, 100.0), base.friction)?,
+        rolling_friction: node.number_or("rolling_friction", Bounds(0.0, 100.0), base.rolling_friction)?,
+        density: node.number_or("density", Bounds::POSITIVE, base.density)?,
+        colour: node.optional("colour", traits::colour)?.or(base.colour),
+    })
 }

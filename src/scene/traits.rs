@@ -3,7 +3,7 @@
 use super::node::{Node, Value};
 use crate::Result;
 use crate::formats::bounds::Bounds;
-use crate::formats::spelling;
+use crate::formats::{is_plain_name, spelling};
 use crate::world::SIDE_NAMES;
 use crate::world::limits::MOST_NAMES;
 use crate::world::things::{Colour, Filter, LAYERS, Traits};
@@ -62,9 +62,8 @@ pub(super) fn colour(node: &Node) -> Result<Colour> {
     })
 }
 
-/// Such a name is plain text in any output: no spreadsheet takes it for a formula.
 pub(super) fn check_name(node: &Node, name: &str) -> Result<()> {
-    if !name.starts_with(char::is_alphabetic) || !name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c)) {
+    if !is_plain_name(name) {
         return Err(node.error("needs a name that starts with a letter and has only letters, digits, _ and -"));
     }
     Ok(())

@@ -34,14 +34,14 @@ pub(super) enum Device<'a> {
 
 /// The tables that the host makes of a world.
 #[derive(Clone)]
-pub(super) struct Tables {
+pub(crate) struct Tables {
     pub scenery: Arc<Scenery>,
     pub nursery: Arc<Nursery>,
 }
 
 impl Run {
     /// Makes the tables, and opens an account for whatever the world has gained.
-    pub(super) fn tables(&mut self) -> Result<Tables> {
+    pub(crate) fn tables(&mut self) -> Result<Tables> {
         let (world, books) = (&*self.world, &mut self.books);
         for obstacle in &world.obstacles[books.solid_kinds.len()..] {
             Arc::make_mut(&mut books.solid_kinds).push(self.kinds.intern(Kind::of(obstacle))?);
@@ -103,19 +103,23 @@ impl Simulation {
         let broad_phase = orders.plan.broad_phase(options.broad_phase, &orders.params, &state.discs);
         let (registers, watches) = (run.books.registers(), params.watched != 0 || !scenery.zones.starts.is_empty());
         let features = Features::of(&params, &scenery, watches);
-        let workshop = device.map(|device| match device {
-            Device::New(gpu) => Workshop::with_ledger(*gpu, features, scenery.ledger.words),
-            Device::InUse(old) => old.renewed(features, scenery.ledger.words),
+        let gpu = device.as_ref().map(|device| match device {
+            Device::New(gpu) => Gpu::clone(gpu),
+            Device::InUse(old) => old.gpu.clone(),
         });
-        let adapter = describe(workshop.as_ref().map(|workshop| &workshop.gpu));
+        let adapter = describe(gpu.as_ref());
         let listed = state.discs.iter().filter(|disc| !disc.is_gone()).count() as u64;
         let lagged = run.reports.front().map_or(listed, |report| report.outcome.tally.get(Counter::Alive));
         let most_births = listed.saturating_sub(lagged);
         let strategy = broad_phase.strategy;
-        let engine = match workshop {
-            Some(workshop) => {
-                Engine::Gpu(Box::new(GpuEngine::new(workshop, &state, &scenery, &registers, &orders, strategy)?))
-            }
+        let engine = match gpu.zip(device) {
+            Some((gpu, device)) => gpu.guarded(|| {
+                let workshop = match device {
+                    Device::New(gpu) => Workshop::with_ledger(*gpu, features, scenery.ledger.words),
+                    Device::InUse(old) => old.renewed(features, scenery.ledger.words),
+                };
+                Ok(Engine::Gpu(Box::new(GpuEngine::new(workshop, &state, &scenery, &registers, &orders, strategy)?)))
+            })?,
             None => {
                 Engine::Cpu(Box::new(CpuEngine::new(state, scenery.clone(), registers, watches, strategy.on_cpu())))
             }

@@ -4,6 +4,7 @@ mod books;
 mod chronicle;
 mod contacts;
 mod edit;
+mod embed;
 mod inspect;
 mod load;
 mod obstacles;
@@ -17,6 +18,7 @@ use glam::DVec2;
 
 use self::chronicle::Chronicle;
 pub use self::contacts::ContactForce;
+pub use self::embed::ParticleBinding;
 pub(crate) use self::inspect::Picture;
 pub(crate) use self::snapshot::Run;
 pub use self::snapshot::Snapshot;
@@ -28,7 +30,6 @@ use crate::gpu::GpuEngine;
 use crate::gpu::device::{self, Gpu};
 use crate::scenery::Scenery;
 use crate::steer::births::Nursery;
-use crate::world::limits::MOST_SUBSTEPS;
 use crate::world::state::{Lists, State};
 use crate::world::view::{Reading, View};
 use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene};
@@ -191,7 +192,7 @@ impl Simulation {
     /// [`Error::Input`] if it is not finite, or would take a particle past the speed limit within a frame.
     pub fn set_gravity(&mut self, gravity: [f64; 2]) -> Result<()> {
         let (survey, unit) = (&self.run.steering.survey, self.run.units.acceleration());
-        let most = survey.longest_travel * f64::from(MOST_SUBSTEPS) / (survey.frame_time * survey.frame_time) * unit;
+        let most = survey.most_gravity() * unit;
         let gravity = DVec2::from(gravity);
         if !gravity.is_finite() || gravity.length() > most {
             return Err(Error::Input(format!("gravity {gravity} must be finite and at most {most:.3e} m/s²")));

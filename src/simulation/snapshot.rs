@@ -10,6 +10,7 @@ use super::books::Books;
 use super::load::Device;
 use crate::engine::Outcome;
 use crate::gpu::device::Gpu;
+use crate::scene::view::Look;
 use crate::scenery::kinds::{Kind, Kinds};
 use crate::steer::machines::Machines;
 use crate::steer::sleep::Drowsiness;
@@ -31,6 +32,9 @@ pub struct Snapshot {
     /// Canonical: by id, with no empty slots.
     #[serde(skip)]
     pub(crate) state: State,
+    /// If they were being counted, each particle's net crossings of the periodic sides. A simulation does not keep them.
+    #[serde(skip)]
+    pub(crate) images: Vec<[i32; 2]>,
 }
 
 /// The host's part of a simulation's state.
@@ -38,6 +42,7 @@ pub struct Snapshot {
 pub(crate) struct Run {
     /// The scene's.
     pub name: String,
+    pub look: Look,
     /// With no particles.
     pub world: Arc<World>,
     pub units: Units,
@@ -66,6 +71,9 @@ pub(crate) struct Report {
 impl Snapshot {
     /// A scene as loaded.
     pub(crate) fn of(scene: &Scene) -> Result<Self> {
+        if let Some(snapshot) = scene.resumed() {
+            return Ok(snapshot.clone());
+        }
         let world = scene.world();
         let (units, mut kinds, mut state) = (Units::of(world), Kinds::of(world), State::default());
         let params = Params::of(world, &units);
@@ -87,6 +95,7 @@ impl Snapshot {
         let count = world.particles.len() as u32;
         let run = Run {
             name: scene.name().into(),
+            look: scene.look().clone(),
             world: Arc::new(world.without_particles()),
             units,
             kinds,
@@ -98,12 +107,17 @@ impl Snapshot {
             reports: VecDeque::new(),
             birthdays: VecDeque::new(),
         };
-        Ok(Self { run, contacts: Vec::new(), state })
+        Ok(Self { run, contacts: Vec::new(), state, images: Vec::new() })
     }
 
     /// The number of frames that had been stepped.
     pub fn frame(&self) -> u64 {
         self.run.frame
+    }
+
+    /// Of the next frame, in m/s².
+    pub(crate) fn gravity(&self) -> glam::DVec2 {
+        self.run.steering.gravity * self.run.units.acceleration()
     }
 }
 
@@ -125,7 +139,7 @@ impl Simulation {
     /// As for [`step`](Self::step).
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         let state = self.canonical_state()?;
-        Ok(Snapshot { run: self.run.clone(), contacts: self.contacts()?, state })
+        Ok(Snapshot { run: self.run.clone(), contacts: self.contacts()?, state, images: Vec::new() })
     }
 
     /// Goes on from a snapshot. The options need not be the original's.

@@ -1,5 +1,6 @@
 //! Taking a frame: making its orders from what came back two frames ago, and booking what comes back.
 
+use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use super::snapshot::Report;
@@ -26,6 +27,26 @@ impl Simulation {
     /// [`Error::Device`] if the device is lost or runs out of room; [`Error::Input`] if the particles crowd together
     /// past the limit on pairs, or emitters pass the limit on particles. The simulation cannot go on after either.
     pub fn step(&mut self) -> Result<()> {
+        self.step_in(None)
+    }
+
+    /// Takes up to `frames` steps, and calls `hook` after each. The hook may read and edit the simulation, and ends the run
+    /// early with [`ControlFlow::Break`]. On a GPU, one that reads no state lets frames overlap as [`step`](Self::step) does.
+    ///
+    /// # Errors
+    /// The hook's; or as for [`step`](Self::step).
+    pub fn run(&mut self, frames: u64, mut hook: impl FnMut(&mut Self) -> Result<ControlFlow<()>>) -> Result<()> {
+        for _ in 0..frames {
+            self.step()?;
+            if hook(self)?.is_break() {
+                break;
+            }
+        }
+        self.finish()
+    }
+
+    /// With an encoder, a GPU's work is recorded in it and not submitted.
+    pub(super) fn step_in(&mut self, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         // There is one buffer for events; and who was born in the last frame must be known if they die in this one.
         let waits = self.chronicle.is_some() || self.run.lifetimes().any(|frames| frames < LAG);
         self.collect_until(if waits { 0 } else { LAG as usize - 1 })?;
@@ -34,7 +55,7 @@ impl Simulation {
             self.sleep_on();
             return Ok(());
         }
-        self.order(machine_speed).and_then(|frame| self.submit(frame)).inspect_err(|_| self.broken = true)
+        self.order(machine_speed).and_then(|frame| self.submit(frame, encoder)).inspect_err(|_| self.broken = true)
     }
 
     /// Waits until every queued frame is done.
@@ -149,7 +170,7 @@ impl Simulation {
         Ok(happens.then(|| turnover.into()))
     }
 
-    fn submit(&mut self, frame: Frame) -> Result<()> {
+    fn submit(&mut self, frame: Frame, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         let substeps = frame.params.substeps;
         self.orders = frame;
         match &mut self.engine {
@@ -158,7 +179,7 @@ impl Simulation {
                 self.record(substeps, outcome);
             }
             Engine::Gpu(gpu) => {
-                gpu.submit(&self.orders)?;
+                gpu.submit_in(&self.orders, encoder)?;
                 self.in_flight.push_back(substeps);
             }
         }
@@ -168,6 +189,11 @@ impl Simulation {
     fn collect_until(&mut self, left_in_flight: usize) -> Result<()> {
         if self.broken {
             return Err(Error::Input("this simulation has already failed, and cannot be stepped or read".into()));
+        }
+        if matches!(&self.engine, Engine::Gpu(gpu) if gpu.awaits_submission()) {
+            return Err(Error::Input(
+                "a frame has been recorded; submit its encoder and call `submitted` first".into(),
+            ));
         }
         while self.in_flight.len() > left_in_flight
             && let Engine::Gpu(gpu) = &mut self.engine

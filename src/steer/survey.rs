@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::cpu::field::acceleration;
 use crate::world::World;
 use crate::world::disc::Disc;
+use crate::world::limits::MOST_SUBSTEPS;
 use crate::world::params::{PackedField, Params};
 use crate::world::things::Obstacle;
 use crate::world::units::Units;
@@ -94,6 +95,11 @@ impl Survey {
             packed_area: kept * self.packed_area + born * area,
             ..self.clone()
         }
+    }
+
+    /// Any more would take a particle past the speed limit within a frame.
+    pub fn most_gravity(&self) -> f64 {
+        self.longest_travel * f64::from(MOST_SUBSTEPS) / (self.frame_time * self.frame_time)
     }
 
     /// The world's width at right angles to gravity.

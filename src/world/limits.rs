@@ -70,6 +70,21 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
     let least_mass = world.range_of(|p| p.mass).map_or(1.0, |(least, _)| least);
     let (least_radius, speed_limit) = (least_radius(world), speed_limit(world));
 
+    check_pulls(world)?;
+    let check_each = |fault: &dyn Fn(&Particle) -> Option<(&'static str, String)>| {
+        let violation =
+            |(id, particle)| fault(particle).map(|(key, message)| Violation { particle: Some(id), key, message });
+        world.particles.iter().enumerate().find_map(violation).map_or(Ok(()), Err)
+    };
+    // Sizes come first: a radius that is far too small also makes every other particle too heavy.
+    check_each(&|particle| placement_fault(world, particle, least_radius))?;
+    check_each(&|particle| motion_fault(particle, least_mass, speed_limit))?;
+    check_things(world, least_mass, world.range_of(|particle| particle.radius).map(|(least, _)| least))
+}
+
+/// Checks gravity and the fields.
+fn check_pulls(world: &World) -> Result<(), Violation> {
+    let speed_limit = speed_limit(world);
     let gained = world.gravity.length() / world.frame_rate;
     if gained > speed_limit {
         let most = speed_limit * world.frame_rate;
@@ -81,15 +96,7 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
             return Err(Violation { particle: None, key: "field", message: format!("field {index} {fault}") });
         }
     }
-    let check_each = |fault: &dyn Fn(&Particle) -> Option<(&'static str, String)>| {
-        let violation =
-            |(id, particle)| fault(particle).map(|(key, message)| Violation { particle: Some(id), key, message });
-        world.particles.iter().enumerate().find_map(violation).map_or(Ok(()), Err)
-    };
-    // Sizes come first: a radius that is far too small also makes every other particle too heavy.
-    check_each(&|particle| placement_fault(world, particle, least_radius))?;
-    check_each(&|particle| motion_fault(particle, least_mass, speed_limit))?;
-    check_things(world, least_mass, world.range_of(|particle| particle.radius).map(|(least, _)| least))
+    Ok(())
 }
 
 /// Checks a world with no particles of its own, in which a run's have these masses and this least radius.
@@ -104,7 +111,7 @@ pub(crate) fn check_edit(
             format!("mass {greatest_mass:e} is over {GREATEST_MASS_RATIO:e} times the lightest, {least_mass:e}");
         return Err(Violation { particle: None, key: "mass", message });
     }
-    check(world).and_then(|()| check_things(world, least_mass, least_radius))
+    check_pulls(world).and_then(|()| check_things(world, least_mass, least_radius))
 }
 
 /// Checks a particle that is to join a run. The run's units are fixed, so it must be of about their scale.

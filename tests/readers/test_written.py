@@ -129,3 +129,33 @@ def test_frames_with_no_particles(folder):
     assert len(ase.io.read(folder / "none.xyz")) == 0
     assert read_vtp(folder / "none.vtp").GetFieldData().GetArray("TimeValue").GetValue(0) == 0
     folder.lammps("dimension 2\natom_style sphere\nread_data none.data")
+
+
+def test_the_force_network_of_a_stack(folder):
+    (folder.path / "stack.toml").write_text("""
+        world = { size = [1, 1], gravity = [0, -10] }
+        obstacle = [{ name = "shelf", shape.rect = [0.6, 0, 1, 0.2] }]
+        particle = [
+            { position = [0.3, 0.1], radius = 0.1, mass = 1 },
+            { position = [0.3, 0.25], radius = 0.05, mass = 2 },
+            { position = [0.8, 0.3], radius = 0.1, mass = 4 },
+        ]
+    """)
+    folder.carom("run stack.toml --frames 120 --contacts net.csv --contacts net.vtp")
+    folder.carom("run stack.toml --frames 120 --every 60 --contacts net.npz")
+    table, archive, mesh = folder.table("net.csv"), np.load(folder / "net.npz"), read_vtp(folder / "net.vtp")
+    assert list(zip(table["a"], table["b"], strict=True)) == [(0, "1"), (0, "bottom"), (2, "shelf")]
+    wanted = {"normal_force": [20, 30, 40], "fy": [-20, 30, 40], "ny": [1, -1, -1], "y": [0.2, 0, 0.2]}
+    for name, values in wanted.items():
+        np.testing.assert_allclose(table[name], values, rtol=1e-3, atol=5e-3)
+
+    last, cells = archive["frame"] == 120, mesh.GetCellData()
+    assert_columns(table, **{name: archive[name][last] for name in ["a", "x", "y", "nx", "ny", "depth", "fx", "fy"]})
+    assert_columns(table, fx_fy=vtk_to_numpy(cells.GetArray("force")), nx_ny=vtk_to_numpy(cells.GetArray("normal")))
+    for name in ["normal_force", "tangent_force"]:
+        assert list(archive[name][last]) == list(vtk_to_numpy(cells.GetArray(name))) == pytest.approx(list(table[name]))
+    names = mesh.GetFieldData().GetAbstractArray("names").GetValue
+    assert [str(b) if b >= 0 else archive["names"][-1 - b] for b in archive["b"][last]] == list(table["b"])
+    assert [str(b) if b >= 0 else names(-1 - b) for b in vtk_to_numpy(cells.GetArray("b"))] == list(table["b"])
+    heights = [[mesh.GetPoint(mesh.GetCell(line).GetPointId(end))[1] for end in [0, 1]] for line in range(3)]
+    np.testing.assert_allclose(heights, [[0.1, 0.25], [0.1, 0], [0.3, 0.2]], atol=5e-3)

@@ -1,8 +1,9 @@
-//! Writes particles, as one state or as a trajectory, in the format that a file's extension names.
+//! Writes particles or contacts, as one state or as a trajectory, in the format that a file's extension names.
 //! `docs/formats.md` describes each.
 
 mod archive;
 mod lammps;
+mod network;
 mod number;
 mod numpy;
 mod table;
@@ -12,9 +13,10 @@ mod xyz;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use self::network::create_network;
 use super::import::Cell;
 use super::output::OutputFile;
-use crate::{Error, Particle, Result};
+use crate::{ContactForce, Error, Particle, Party, Result};
 
 /// The particles at one frame.
 pub(crate) struct Still<'a> {
@@ -27,6 +29,9 @@ pub(crate) struct Still<'a> {
     pub particles: &'a [Particle],
     /// For each particle, how often it has crossed the periodic sides along x and y, less its crossings back.
     pub images: Option<&'a [[i32; 2]]>,
+    /// Only a file of contacts reads these two.
+    pub contacts: &'a [ContactForce],
+    pub label: &'a dyn Fn(Party) -> String,
 }
 
 /// What is known of a file before its first frame.

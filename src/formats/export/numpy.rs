@@ -48,7 +48,7 @@ impl FrameFile for ParticleArchive {
 }
 
 /// Adds what describes a frame of `count` rows, and with the first frame the box.
-fn end_frame(archive: &mut Archive, still: &Still, count: usize) -> Result<()> {
+pub(super) fn end_frame(archive: &mut Archive, still: &Still, count: usize) -> Result<()> {
     if !archive.has("frames") {
         archive.append("box_origin", still.cell.origin.to_array())?;
         archive.append("box_size", still.cell.size.to_array())?;

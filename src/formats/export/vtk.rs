@@ -28,7 +28,7 @@ pub(super) fn particles(out: &mut dyn Write, still: &Still) -> Result<()> {
 }
 
 /// Writes up to the piece: the time, and a list of names. As base64 they can be nothing but text.
-fn begin(out: &mut dyn Write, still: &Still, title: &str, names: &[&str]) -> Result<()> {
+pub(super) fn begin(out: &mut dyn Write, still: &Still, title: &str, names: &[&str]) -> Result<()> {
     let order = if cfg!(target_endian = "little") { "LittleEndian" } else { "BigEndian" };
     writeln!(out, "<?xml version=\"1.0\"?>")?;
     writeln!(out, "<VTKFile type=\"PolyData\" version=\"1.0\" byte_order=\"{order}\" header_type=\"UInt64\">")?;
@@ -40,7 +40,7 @@ fn begin(out: &mut dyn Write, still: &Still, title: &str, names: &[&str]) -> Res
 }
 
 /// Writes the points, and `count` cells of a `kind` that each take the next `size` of them.
-fn end(
+pub(super) fn end(
     out: &mut dyn Write,
     points: impl Iterator<Item = [f64; 2]>,
     kind: &str,
@@ -55,15 +55,15 @@ fn end(
     writeln!(out, "</{kind}>\n</Piece>\n</PolyData>\n</VTKFile>")
 }
 
-fn integers(out: &mut dyn Write, name: &str, values: impl Iterator<Item = i64>) -> Result<()> {
+pub(super) fn integers(out: &mut dyn Write, name: &str, values: impl Iterator<Item = i64>) -> Result<()> {
     array(out, "DataArray", &format!("type=\"Int64\" Name=\"{name}\""), values)
 }
 
-fn scalars(out: &mut dyn Write, name: &str, values: impl Iterator<Item = f64>) -> Result<()> {
+pub(super) fn scalars(out: &mut dyn Write, name: &str, values: impl Iterator<Item = f64>) -> Result<()> {
     array(out, "DataArray", &format!("type=\"Float64\" Name=\"{name}\""), values)
 }
 
-fn vectors(out: &mut dyn Write, name: &str, values: impl Iterator<Item = [f64; 2]>) -> Result<()> {
+pub(super) fn vectors(out: &mut dyn Write, name: &str, values: impl Iterator<Item = [f64; 2]>) -> Result<()> {
     let attributes = format!("type=\"Float64\" Name=\"{name}\" NumberOfComponents=\"3\"");
     array(out, "DataArray", &attributes, values.map(|[x, y]| [x, y, 0.0]))
 }

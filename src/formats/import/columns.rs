@@ -96,7 +96,8 @@ impl Columns {
     /// Whether a row only gives the columns' SI units, as Origin and data loggers write below the header.
     pub fn are_units<'a>(&self, cells: impl Iterator<Item = &'a str>) -> bool {
         let units = self.0.iter().map(|(_, column)| KNOWN.iter().find(|known| Some(known.0) == *column));
-        let pairs = units.zip(cells).filter_map(|(known, cell)| Some((known?.1, cell.trim_matches(['(', ')', '[', ']']))));
+        let pairs =
+            units.zip(cells).filter_map(|(known, cell)| Some((known?.1, cell.trim_matches(['(', ')', '[', ']']))));
         let pairs: Vec<_> = pairs.filter(|(unit, _)| !unit.is_empty()).collect();
         !pairs.is_empty() && pairs.iter().all(|(unit, cell)| unit == cell)
     }

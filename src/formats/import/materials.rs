@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::formats::spelling;
+use crate::formats::{is_plain_name, spelling};
 use crate::world::limits::MOST_MATERIALS;
 
 pub(super) struct Materials {
@@ -31,9 +31,7 @@ impl Materials {
             let known: Vec<_> = self.names.iter().map(String::as_str).collect();
             return Err(format!("names an unknown material `{name}`; {}", spelling::hint(name, &known)));
         }
-        // A scene's rule, which also keeps a name from being a formula in a spreadsheet.
-        let is_plain = |c: char| c.is_alphanumeric() || c == '_' || c == '-';
-        if !name.starts_with(char::is_alphabetic) || !name.chars().all(is_plain) {
+        if !is_plain_name(name) {
             return Err(format!(
                 "holds `{name}`; a material starts with a letter, and has letters, digits, `_` and `-`"
             ));

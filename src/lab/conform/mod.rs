@@ -64,9 +64,10 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
     let options = options_for(scene).broad_phase(wanted);
     let start = |gpu: Option<&Gpu>| Simulation::on(scene, options.clone(), gpu.cloned());
     let (mut reference, mut device) = (start(None)?, start(Some(gpu))?);
+    let first = scene.first_frame();
     for stop in 0..=STOPS {
         // Between stops, frames overlap on the device just as they do for users.
-        while reference.frame() < frames * stop / STOPS {
+        while reference.frame() < first + frames * stop / STOPS {
             reference.step()?;
             device.step()?;
         }
@@ -80,7 +81,7 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
         if stop == STOPS {
             return Ok(Ok(hash));
         }
-        if reference.frame() < frames {
+        if reference.frame() < first + frames {
             reference.step()?;
             device.step()?;
             let frame = reference.orders();
@@ -89,7 +90,7 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
             }
         }
     }
-    locate(gpu, scene, &options, frames, [start(None)?, start(Some(gpu))?]).map(Err)
+    locate(gpu, scene, &options, first + frames, [start(None)?, start(Some(gpu))?]).map(Err)
 }
 
 /// Goes through a run that differs one frame at a time, and then through the first wrong frame's substeps.

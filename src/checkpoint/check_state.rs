@@ -1,0 +1,66 @@
+//! Checks the particles and their contacts.
+
+use glam::IVec2;
+
+use super::{Fault, require};
+use crate::world::disc::Disc;
+use crate::world::limits::{MOST_SUBSTEPS, most_pairs};
+use crate::world::params::Params;
+use crate::world::state::{Entry, FEATURE, Memory, State, WALL};
+use crate::world::tally::Counter;
+use crate::{Event, Party, Snapshot};
+
+/// A particle is slowed to the speed limit only as a substep begins, and nothing limits its spin.
+const MOST_SPEED_LIMITS: f64 = 1e3;
+
+/// `features` is the number that the obstacles have.
+pub(super) fn check(snapshot: &Snapshot, features: usize) -> Result<(), Fault> {
+    let Snapshot { run, contacts, images, state: state @ State { discs, bounds, .. } } = snapshot;
+    let counted = run.reports.back().map(|report| report.outcome.tally.get(Counter::Alive));
+    let are_counted = counted == Some(discs.len() as u64) && (images.is_empty() || images.len() == discs.len());
+    require(are_counted, "its particles are not as many as it counted")?;
+    let ids = bounds.iter().map(|bound| bound.id).chain([run.books.next_id]);
+    require(ids.is_sorted_by(|a, b| a < b), "its ids are out of order")?;
+
+    let (params, survey) = (Params::of(&run.world, &run.units), &run.steering.survey);
+    let (last_place, side) = (params.size - params.periodic.as_ivec2(), survey.size.min_element() as f32);
+    let top_speed = (MOST_SPEED_LIMITS * f64::from(MOST_SUBSTEPS) * survey.longest_travel) as f32;
+    let is_particle = |disc: &Disc| {
+        disc.position.clamp(IVec2::ZERO, last_place) == disc.position
+            && [disc.velocity.x, disc.velocity.y, disc.rim].iter().all(|speed| speed.abs() <= top_speed)
+            && (0.99e-3..=0.501 * side).contains(&disc.radius)
+            && (0.99e-6..=1e13).contains(&disc.mass)
+            && disc.load().is_finite()
+            && run.kinds.0.get(disc.kind()).is_some_and(|kind| kind.material.is_some())
+    };
+    if let Some(slot) = discs.iter().position(|disc| !is_particle(disc)) {
+        return Err(format!("particle {} is outside the world, or past a limit", bounds[slot].id));
+    }
+    check_lists(state, features)?;
+
+    let is_party = |party| !matches!(party, Party::Obstacle(index) if index >= run.world.obstacles.len());
+    let is_contact = |&Event { time, a, b, point: [x, y], normal: [nx, ny], speed, impulse, .. }: &Event| {
+        is_party(a) && is_party(b) && [time, x, y, nx, ny, speed, impulse].iter().all(|number| number.is_finite())
+    };
+    require(contacts.iter().all(is_contact), "an event is wrong")
+}
+
+fn check_lists(State { discs, lists, .. }: &State, features: usize) -> Result<(), Fault> {
+    let (starts, count) = (&lists.starts, lists.entries.len());
+    let span_all = starts.len() == discs.len() + 1 && starts[0] == 0 && starts[discs.len()] as usize == count;
+    let are_few = count as u64 <= 2 * most_pairs(discs.len() as u32);
+    require(span_all && starts.is_sorted() && are_few, "its lists of contacts are wrong")?;
+    let is_entry = |slot: usize, &Entry { neighbour, memory: Memory { spring, slip, roll }, active }: &Entry| {
+        let exists = match neighbour {
+            ..FEATURE => (neighbour as usize) < discs.len() && neighbour as usize != slot,
+            FEATURE..WALL => ((neighbour - FEATURE) as usize) < features,
+            _ => neighbour - WALL < 4,
+        };
+        exists && active <= 1 && [spring, slip, roll].iter().all(|length| length.abs() < 1e12)
+    };
+    let is_list = |slot| {
+        let list = lists.of(slot);
+        list.iter().all(|entry| is_entry(slot, entry)) && list.is_sorted_by(|a, b| a.neighbour < b.neighbour)
+    };
+    require((0..discs.len()).all(is_list), "a contact is wrong")
+}

@@ -1,0 +1,46 @@
+//! Checks that a world has the form that reading a scene gives it.
+
+use super::{Fault, require};
+use crate::geometry::{Part, Shape};
+use crate::world::limits::{MOST_FIELDS, MOST_MATERIALS, MOST_NAMES};
+use crate::world::motion::Motion;
+use crate::world::things::{Emitter, Obstacle, Rule, Subject};
+use crate::world::{Edge, World};
+
+pub(super) fn check(world: &World) -> Result<(), Fault> {
+    let counts_fit = (1..=MOST_MATERIALS).contains(&world.materials.len())
+        && world.fields.len() <= MOST_FIELDS
+        && world.counters.len() <= MOST_NAMES
+        && world.substeps != Some(0);
+    require(counts_fit, "its world has too many materials, fields or counters, or no substeps")?;
+    let is_periodic = world.edges.map(|edge| edge == Edge::Periodic);
+    require((0..4).all(|side| is_periodic[side] == is_periodic[side ^ 1]), "a periodic side has no partner")?;
+    require(world.origin.abs().max_element() <= 1e7 * world.size.max_element(), "its world is too far out")?;
+    require(world.obstacles.iter().all(is_obstacle), "an obstacle has no proper shape or motion")?;
+    require(world.emitters.iter().all(is_emitter), "an emitter has no proper region or radius")?;
+    require(world.rules.iter().all(|rule| is_rule(rule, world)), "a rule has no proper subject or counter")
+}
+
+fn is_shape(shape: &Shape) -> bool {
+    shape.parts.iter().all(|Part { points, closed, .. }| points.len() > 2 * usize::from(*closed))
+}
+
+fn is_obstacle(obstacle: &Obstacle) -> bool {
+    // One that has been removed is a solid with no parts.
+    let is_there = obstacle.blocks() || !obstacle.shape.parts.is_empty();
+    is_there && is_shape(&obstacle.shape) && obstacle.motion.as_ref().is_none_or(is_motion)
+}
+
+fn is_motion(motion: &Motion) -> bool {
+    let rise = |keys: &[(f64, _)]| keys.len() > 1 && keys[0].0 == 0.0 && keys.is_sorted_by(|a, b| a.0 < b.0);
+    motion.stops.is_none_or(|[least, greatest]| least.max_element() <= 0.0 && greatest.min_element() >= 0.0)
+        && motion.keyframes.as_ref().is_none_or(|keyframes| rise(&keyframes.keys))
+}
+
+fn is_emitter(Emitter { region, radius: [least, greatest], .. }: &Emitter) -> bool {
+    is_shape(region) && !region.parts.is_empty() && 0.0 < *least && least <= greatest
+}
+
+fn is_rule(rule: &Rule, world: &World) -> bool {
+    rule.sides[0].subject == Subject::Particle && rule.counter.is_none_or(|(index, _)| index < world.counters.len())
+}

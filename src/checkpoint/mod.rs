@@ -1,0 +1,117 @@
+//! Checkpoints: a [`Snapshot`] as a `.carom` file. `docs/checkpoints.md` gives the layout, and the rules for changing it.
+
+mod check_numbers;
+mod check_run;
+mod check_state;
+mod check_world;
+mod envelope;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use bytemuck::Pod;
+use serde::{Deserialize, Serialize};
+
+use crate::formats::output::OutputFile;
+use crate::world::state::{Entry, State};
+use crate::{Error, Result, Snapshot};
+
+/// What is wrong with a file, as the end of a sentence.
+type Fault = String;
+
+#[derive(Serialize, Deserialize)]
+struct Header<'a> {
+    /// The release that wrote the file. Only people read it.
+    writer: String,
+    /// In the order in which they follow.
+    arrays: Vec<Array>,
+    snapshot: Cow<'a, Snapshot>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Array {
+    name: String,
+    /// Words of 32 bits in each item.
+    width: usize,
+    count: usize,
+}
+
+impl Snapshot {
+    /// Writes a checkpoint. The file is replaced in one step, so a failure or a kill leaves an earlier one as it was.
+    ///
+    /// # Errors
+    /// [`Error::File`] if it cannot be written.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let State { discs, bounds, lists } = &self.state;
+        let ids: Vec<u32> = bounds.iter().map(|bound| bound.id).collect();
+        let (arrays, words): (Vec<_>, Vec<_>) = [
+            array("particles", discs),
+            array("ids", &ids),
+            array("contact_starts", &lists.starts),
+            array("contacts", &lists.entries),
+            array("images", &self.images),
+        ]
+        .into_iter()
+        .unzip();
+        let header = Header { writer: env!("CARGO_PKG_VERSION").into(), arrays, snapshot: Cow::Borrowed(self) };
+        let mut file = OutputFile::create(path.as_ref())?;
+        file.put(|out| envelope::write(out, &header, &words))?;
+        file.commit()
+    }
+
+    /// Reads a checkpoint that this release or any earlier one wrote.
+    ///
+    /// # Errors
+    /// [`Error::File`] if it cannot be read, [`Error::Damaged`] if it is not a whole and sound checkpoint, and
+    /// [`Error::Newer`] if only a later release can read it.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let contents = envelope::read(path)?;
+        decode(contents.header(), contents.arrays()).map_err(|reason| damaged(path, reason))
+    }
+}
+
+fn damaged(path: &Path, reason: impl Into<Fault>) -> Error {
+    // The reason may quote the file, which must not get to drive the terminal.
+    Error::Damaged { path: path.into(), reason: reason.into().replace(char::is_control, " ") }
+}
+
+fn array<'a, T: Pod>(name: &str, items: &'a [T]) -> (Array, &'a [u32]) {
+    (Array { name: name.into(), width: size_of::<T>() / 4, count: items.len() }, bytemuck::cast_slice(items))
+}
+
+fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
+    let header: Header = ciborium::from_reader(header).map_err(|error| format!("its header is wrong: {error}"))?;
+    let mut arrays = Vec::new();
+    for array in &header.arrays {
+        let length = array.count.saturating_mul(array.width).saturating_mul(4);
+        arrays.push((array, bytes.split_off(..length).ok_or("its arrays are shorter than its header says")?));
+    }
+    require(bytes.is_empty(), "its arrays are longer than its header says")?;
+
+    let mut snapshot = header.snapshot.into_owned();
+    let (discs, ids) = (items(&arrays, "particles")?, items::<u32>(&arrays, "ids")?);
+    require(discs.len() == ids.len(), "its particles and ids differ in number")?;
+    discs.into_iter().zip(ids).for_each(|(disc, id)| snapshot.state.push(disc, id));
+    snapshot.state.lists.starts = items(&arrays, "contact_starts")?;
+    snapshot.state.lists.entries = items::<Entry>(&arrays, "contacts")?;
+    snapshot.images = items(&arrays, "images")?;
+
+    // Each check relies on those before it.
+    check_numbers::check(&snapshot.run)?;
+    check_world::check(&snapshot.run.world)?;
+    let features = check_run::check(&snapshot.run)?;
+    check_state::check(&snapshot, features)?;
+    Ok(snapshot)
+}
+
+fn items<T: Pod>(arrays: &[(&Array, &[u8])], name: &str) -> Result<Vec<T>, Fault> {
+    let found = arrays.iter().find(|(array, _)| array.name == name && array.width == size_of::<T>() / 4);
+    let mut items = bytemuck::pod_collect_to_vec(found.ok_or_else(|| format!("it has no proper array of {name}"))?.1);
+    bytemuck::cast_slice_mut(&mut items).iter_mut().for_each(|word: &mut u32| *word = u32::from_le(*word));
+    Ok(items)
+}
+
+fn require(holds: bool, fault: &str) -> Result<(), Fault> {
+    if holds { Ok(()) } else { Err(fault.into()) }
+}

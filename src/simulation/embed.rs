@@ -1,0 +1,122 @@
+//! Running inside another wgpu program: on its device, in its submissions, and in reach of its shaders.
+
+use wgpu::util::DeviceExt;
+
+use super::{Engine, Simulation, Snapshot};
+use crate::gpu::device::Gpu;
+use crate::world::limits::MOST_MATERIALS;
+use crate::{Error, Options, Result, Scene};
+
+/// The particles on the device, for a program's own shaders to read. See [`Simulation::bind_particles`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ParticleBinding {
+    /// What [`wgsl`](Self::wgsl) declares.
+    pub bind_group: wgpu::BindGroup,
+    /// How many threads or instances it takes to visit every particle. Some slots may be empty.
+    pub slots: u32,
+}
+
+impl ParticleBinding {
+    /// WGSL to put before a shader that has the binding in this group. It declares:
+    ///
+    /// ```wgsl
+    /// // In SI units. The radius is 0 if the slot is empty or past the last.
+    /// struct CaromParticle { position: vec2f, velocity: vec2f, spin: f32, radius: f32, mass: f32, material: u32, id: u32 }
+    /// fn carom_particle(slot: u32) -> CaromParticle
+    /// // False while the device waits for the host to make room. See `bind_particles`.
+    /// fn carom_is_current() -> bool
+    /// ```
+    pub fn wgsl(group: u32) -> String {
+        include_str!("../../shaders/draw/embed.wgsl").replace("@group(0)", &format!("@group({group})"))
+    }
+
+    /// The layout of the group, for pipelines that read it in these stages. It has three storage buffers.
+    pub fn layout(device: &wgpu::Device, visibility: wgpu::ShaderStages) -> wgpu::BindGroupLayout {
+        let entries = [0, 1, 2, 3].map(|binding| {
+            let storage = wgpu::BufferBindingType::Storage { read_only: true };
+            let ty = if binding == 0 { wgpu::BufferBindingType::Uniform } else { storage };
+            let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset: false, min_binding_size: None };
+            wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None }
+        });
+        device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("carom"), entries: &entries })
+    }
+}
+
+impl Simulation {
+    /// Starts a scene on a device that the caller has opened, whatever [`Options::backend`] says. It needs no feature,
+    /// and WebGPU's default limits for compute shaders.
+    ///
+    /// The device's error handler and its callback for loss stay the caller's. What goes wrong in Carom's own work is
+    /// returned, and does not reach that handler.
+    ///
+    /// # Errors
+    /// [`Error::Device`] if the device is too small for the scene, or is lost.
+    pub fn on_device(scene: &Scene, options: Options, device: &wgpu::Device, queue: &wgpu::Queue) -> Result<Self> {
+        Self::on(scene, options, Some(Gpu::borrow(device, queue)))
+    }
+
+    /// Like [`on_device`](Self::on_device), from a snapshot.
+    ///
+    /// # Errors
+    /// As for [`on_device`](Self::on_device).
+    pub fn restore_on_device(
+        snapshot: &Snapshot,
+        options: Options,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+    ) -> Result<Self> {
+        Self::restore_on(snapshot.clone(), options, Some(Gpu::borrow(device, queue)))
+    }
+
+    /// Like [`step`](Self::step), but records the frame at the end of the caller's encoder. Submit that, and then call
+    /// [`submitted`](Self::submitted). Until then, whatever would step, wait or edit is refused.
+    ///
+    /// A frame is steered by the results of earlier ones, so a submission holds one. To take more for each picture, call
+    /// [`step`](Self::step) first. On the CPU back end this simply steps.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if the last recorded frame has not been reported as submitted; or as for [`step`](Self::step).
+    pub fn record_step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        self.step_in(Some(encoder))
+    }
+
+    /// Reports that the encoder given to [`record_step`](Self::record_step) has been submitted. If it has not, the
+    /// simulation fails when it next waits.
+    pub fn submitted(&mut self, submission: wgpu::SubmissionIndex) {
+        if let Engine::Gpu(gpu) = &mut self.engine {
+            gpu.submitted(submission);
+        }
+    }
+
+    /// Binds the particles as the latest frame leaves them, for passes that come after it. It copies nothing and never
+    /// waits. Buffers change places, so bind again after each step or edit; slots do too, so follow a particle by its id.
+    ///
+    /// Now and then the device stops partway through a frame, until a later call has made room for more contacts. The
+    /// binding then shows a slightly earlier state, in which ids may be in the wrong slots, and `carom_is_current()` is
+    /// false. That does for a picture. For exact work, test it, or call [`finish`](Self::finish) before binding.
+    ///
+    /// # Errors
+    /// [`Error::Input`] on the CPU back end; [`Error::Device`] if the layout is not a [`ParticleBinding::layout`].
+    pub fn bind_particles(&self, layout: &wgpu::BindGroupLayout) -> Result<ParticleBinding> {
+        let Engine::Gpu(engine) = &self.engine else {
+            return Err(Error::Input("the CPU back end has no buffer to bind; use `Simulation::on_device`".into()));
+        };
+        let (units, slots) = (self.run.units, self.run.steering.params.count);
+        let scales = [units.origin.x, units.origin.y, units.lattice, units.length, units.speed(), units.mass];
+        let mut words = Vec::from(scales.map(|scale| (scale as f32).to_bits()));
+        words.extend([slots, engine.next_tick()]);
+        let materials = self.kinds().iter().map(|kind| kind.material.unwrap_or(0) as u32);
+        words.extend(materials.chain(std::iter::repeat(0)).take(MOST_MATERIALS));
+
+        // A caller's mistake here must not end the run, so this has its own record of faults.
+        let gpu = Gpu::borrow(&engine.workshop.gpu.device, &engine.workshop.gpu.queue);
+        gpu.guarded(|| {
+            let (label, contents, usage) = (Some("carom"), bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
+            let scales = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
+            let buffers = [&scales, engine.discs(), engine.bounds(), &engine.workshop.control];
+            let bind_group = crate::gpu::workshop::bind(&gpu, layout, buffers.map(wgpu::Buffer::as_entire_binding));
+            Ok(ParticleBinding { bind_group, slots })
+        })
+    }
+}

@@ -1,0 +1,120 @@
+//! Checkpoints whose checksums hold and whose contents are wrong. Each is refused, or else runs.
+//! This takes the file apart by `docs/checkpoints.md` alone.
+
+use std::sync::LazyLock;
+
+use carom::{Backend, Error, EventFilter, Options, Scene, Simulation};
+use ciborium::Value;
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+
+use crate::common::Folder;
+use crate::fuzz::{config, edited, edits};
+use crate::resuming::halfway;
+
+/// The header and the arrays of a sound file.
+static PARTS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
+    let file = std::fs::read(halfway("--backend cpu --unwrap --events events.csv").path("half.carom")).unwrap();
+    let header_end = 28 + u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize;
+    [file[28..header_end].into(), file[header_end..file.len() - 8].into()]
+});
+
+/// Tells whether the file loaded.
+fn try_out(header: &[u8], arrays: &[u8]) -> bool {
+    let [first, second] = [header, arrays].map(|part| (part.len() as u64).to_le_bytes());
+    let body = [b"\x89CAROM\r\n\x01\0\0\0", &first[..], &second, header, arrays].concat();
+    let folder = Folder::new();
+    folder.write("a.carom", [&body[..], &xxhash_rust::xxh3::xxh3_64(&body).to_le_bytes()].concat());
+    let scene = match Scene::load(folder.path("a.carom")) {
+        Err(Error::Damaged { .. }) => return false,
+        loaded => loaded.unwrap(),
+    };
+    let run = || {
+        let options = Options::default().backend(Backend::Cpu).measure(true).events(EventFilter::default());
+        let mut simulation = Simulation::new(&scene, options)?;
+        (0..2).try_for_each(|_| simulation.step())?;
+        simulation.contact_forces()?;
+        simulation.particles()
+    };
+    match run() {
+        Ok(particles) => assert!(particles.iter().flat_map(|particle| particle.velocity).all(f64::is_finite)),
+        Err(error) => assert!(matches!(error, Error::Input(_)), "{error}"),
+    }
+    true
+}
+
+/// The path of every value in a tree, but for all but the start of a long list.
+fn paths(value: &Value, path: &[usize], all: &mut Vec<Vec<usize>>) {
+    all.push(path.into());
+    let children: Vec<_> = match value {
+        Value::Array(items) => items.iter().take(if items.len() > 100 { 20 } else { 4 }).collect(),
+        Value::Map(entries) => entries.iter().map(|entry| &entry.1).collect(),
+        _ => return,
+    };
+    children.into_iter().enumerate().for_each(|(index, child)| paths(child, &[path, &[index]].concat(), all));
+}
+
+const WHOLES: [i64; 12] = [-1, 0, 1, 2, 5, 1023, 1025, 65_536, 50_000_000, u32::MAX as i64, 1 << 52, i64::MAX];
+const REALS: [f64; 14] =
+    [0.0, -1.0, 1e-300, 1e-30, 1e-9, 1e-3, 0.5, 2.0, 1e3, 1e9, 1e29, 1e99, f64::INFINITY, f64::NAN];
+
+fn spoil(value: &mut Value, choice: Index) {
+    match value {
+        Value::Integer(_) => *value = (*choice.get(&WHOLES)).into(),
+        Value::Float(number) => *number = *choice.get(&REALS),
+        Value::Bool(flag) => *flag = !*flag,
+        Value::Text(text) => *text = (*choice.get(&["", "=1+1", "Open", "Periodic", "Wall", "Sink", "OneWay"])).into(),
+        Value::Array(items) if choice.index(3) == 0 => items.clear(),
+        Value::Array(items) if choice.index(3) == 1 => drop(items.pop()),
+        Value::Array(items) => items.extend(items.last().cloned()),
+        Value::Null if choice.index(2) == 0 => *value = Value::from(choice.index(14) as u8),
+        Value::Null => *value = (*choice.get(&REALS)).into(),
+        _ => *value = Value::Null,
+    }
+}
+
+#[test]
+fn the_parts_make_a_sound_file() {
+    assert!(try_out(&PARTS[0], &PARTS[1]));
+}
+
+proptest! {
+    #![proptest_config(config(400))]
+
+    #[test]
+    fn a_wrong_field(place: Index, choice: Index) {
+        let (mut header, mut all, mut bytes) = (ciborium::from_reader(&PARTS[0][..]).unwrap(), Vec::new(), Vec::new());
+        paths(&header, &[], &mut all);
+        let mut trail = String::new();
+        let value = place.get(&all).iter().fold(&mut header, |value, &index| match value {
+            Value::Array(items) => &mut items[index],
+            Value::Map(entries) => {
+                trail += &format!("{}.", entries[index].0.as_text().unwrap_or_default());
+                &mut entries[index].1
+            }
+            _ => unreachable!(),
+        });
+        spoil(value, choice);
+        // This shows only if the test fails.
+        println!("{trail} = {value:?}");
+        ciborium::into_writer(&header, &mut bytes).unwrap();
+        try_out(&bytes, &PARTS[1]);
+    }
+
+    #[test]
+    fn a_wrong_word(place: Index, word in prop_oneof![
+        any::<u32>(),
+        select(&WHOLES).prop_map(|whole| whole as u32),
+        select(&REALS).prop_map(|real| (real as f32).to_bits()),
+        (0..40_u32).prop_map(|feature| 0x0800_0000 + feature),
+    ]) {
+        let mut arrays = PARTS[1].clone();
+        arrays[4 * place.index(PARTS[1].len() / 4)..][..4].copy_from_slice(&word.to_le_bytes());
+        try_out(&PARTS[0], &arrays);
+    }
+
+    #[test]
+    fn a_garbled_header(edits in edits()) {
+        try_out(&edited(&PARTS[0], &edits), &PARTS[1]);
+    }
+}

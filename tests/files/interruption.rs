@@ -1,0 +1,93 @@
+//! Runs that are stopped: by Ctrl-C, by a kill, or by a full disk.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use carom::Snapshot;
+
+use crate::common::{Folder, assert_mentions, expect_status};
+use crate::resuming::{WORKS, halfway};
+
+/// Starts a run that would never end, and waits for its first checkpoint.
+fn endless(folder: &Folder, options: &str) -> Child {
+    folder.write("works.toml", WORKS);
+    let mut command =
+        folder.command(&format!("run works.toml --frames 9999999999 --backend cpu --save a.carom {options}"));
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    while !folder.path("a.carom").exists() {
+        assert!(child.try_wait().unwrap().is_none(), "the run ended by itself");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    child
+}
+
+/// Checks the checkpoint against a run that nothing stopped, and returns its frame.
+fn check_checkpoint(folder: &Folder, options: &str) -> u64 {
+    let frame = Snapshot::load(folder.path("a.carom")).unwrap().frame();
+    folder.carom(&format!("run works.toml --frames {frame} --backend cpu {options}"));
+    let hash = |scene, frames| folder.json(&format!("run {scene} --frames {frames} --backend cpu"))["hash"].clone();
+    assert_eq!(hash("a.carom", 5), hash("works.toml", frame + 5));
+    frame
+}
+
+#[test]
+fn a_signal_leaves_a_checkpoint_and_whole_files() {
+    for (name, number) in [("INT", 2), ("TERM", 15)] {
+        let folder = Folder::new();
+        let child = endless(&folder, "--save-every 7 --every 3 --out a.npz --out a.dump --log a.csv");
+        // Twice, as `timeout` does.
+        expect_status(Command::new("sh").args(["-c", &format!("kill -{name} {0} {0}", child.id())]), 0);
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(output.status.signal(), Some(number));
+        assert_eq!(folder.list(), ["a.carom", "a.csv", "a.dump", "a.npz", "works.toml"]);
+
+        let frame = check_checkpoint(&folder, "--every 3 --out b.npz --out b.dump --log b.csv");
+        assert_mentions(&String::from_utf8_lossy(&output.stderr), &[&format!("interrupted at frame {frame}")]);
+        for end in ["npz", "dump", "csv"] {
+            let [stopped, unbroken] =
+                ["a", "b"].map(|name| std::fs::read(folder.path(&format!("{name}.{end}"))).unwrap());
+            assert!(stopped == unbroken, "the .{end} files differ");
+        }
+    }
+}
+
+#[test]
+fn a_kill_leaves_the_last_checkpoint() {
+    for delay in 0..5 {
+        let folder = Folder::new();
+        let mut child = endless(&folder, "--save-every 2");
+        std::thread::sleep(Duration::from_millis(3 * delay));
+        child.kill().unwrap();
+        child.wait().unwrap();
+        assert_eq!(check_checkpoint(&folder, "") % 2, 0);
+    }
+}
+
+#[test]
+fn a_full_disk_leaves_every_file_as_it_was() {
+    let folder = halfway("--backend cpu");
+    let before = std::fs::read(folder.path("half.carom")).unwrap();
+    let outputs = ["a.csv", "a.npz", "a.dump", "a.xyz", "a.pvd"].map(|name| format!("--every 1 --out {name}"));
+    for options in
+        outputs.iter().map(|options| &options[..]).chain(["--save half.carom", "--save half.carom --save-every 1"])
+    {
+        // With the signal ignored, a write past the limit on size fails as one to a full disk does.
+        let script =
+            format!("trap '' XFSZ; ulimit -f 4; exec \"$0\" run half.carom --frames 3 --backend cpu {options}");
+        let mut command = Command::new("sh");
+        command.args(["-c", &script, env!("CARGO_BIN_EXE_carom")]).current_dir(folder.path(""));
+        assert_mentions(&expect_status(&mut command, 2).stderr, &["File too large"]);
+        assert_eq!(folder.list(), ["half.carom"]);
+        assert!(std::fs::read(folder.path("half.carom")).unwrap() == before);
+    }
+}
+
+#[test]
+fn a_checkpoint_that_cannot_be_written_is_refused_before_the_run() {
+    for (options, phrase) in
+        [("--save absent/a.carom", "absent/a.carom"), ("--save a.csv", ".carom"), ("--save-every 5", "--save")]
+    {
+        assert_mentions(&Folder::new().refusal(&format!("run cradle --frames 9999999999 {options}")), &[phrase]);
+    }
+}
