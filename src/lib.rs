@@ -55,6 +55,8 @@ pub use measurement::{Measurement, ObstacleMeasurement, SpeedBin};
 pub use options::{Backend, Options};
 pub use scene::{Keys, Overrides, Scene, Setting};
 pub use simulation::{ContactForce, ParticleBinding, Simulation, Snapshot};
+#[cfg(feature = "viewer")]
+pub use viewer::play;
 /// The version of wgpu that [`Simulation::on_device`] takes.
 pub use wgpu;
 pub use world::Particle;

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use glam::{DVec2, UVec2};
 
+use super::interrupt::Interrupt;
 use super::look::{self, LookArgs};
 use super::options::{BackendArgs, SceneArgs};
 use super::summary::Summary;
@@ -15,7 +16,7 @@ use crate::formats::bounds::Bounds;
 use crate::gpu::device::Gpu;
 use crate::render::film::{self, Medium, Reel};
 use crate::render::{Camera, Canvas, Follower, Observer, Painting, Shot};
-use crate::{Error, Result, Simulation};
+use crate::{Error, Result, Scene, Simulation};
 
 const EXAMPLES: &str = "Examples:
   carom render dam-break --frames 90 --out wave.png
@@ -71,13 +72,20 @@ fn area(text: &str) -> Result<[DVec2; 2], String> {
 }
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
-    let (path, size, medium) = (args.out.display(), args.size, Medium::of(&args.out)?);
-    let still = medium == Medium::Still;
-    if !still && args.frames < args.every.get() {
+    let (path, medium) = (args.out.display(), Medium::of(&args.out)?);
+    if medium != Medium::Still && args.frames < args.every.get() {
         return Err(Error::Input(format!("{path}: a film needs --frames of at least {}", args.every)));
     }
     let painting = args.paint.as_deref().map(Painting::read).transpose()?;
     let scene = args.scene.load()?;
+    let interrupt = Interrupt::catch();
+    let filmed = film(&args, &scene, medium, painting, &interrupt);
+    interrupt.pass_on();
+    filmed.map(|()| ExitCode::SUCCESS)
+}
+
+fn film(args: &Args, scene: &Scene, medium: Medium, painting: Option<Painting>, interrupt: &Interrupt) -> Result<()> {
+    let (path, size, still) = (args.out.display(), args.size, medium == Medium::Still);
     let rate = args.fps.unwrap_or(scene.world().frame_rate / args.every.get() as f64);
     let caveat = medium.caveat(size, rate);
     let mut reel = film::open(&args.out, medium, size, rate)?;
@@ -86,21 +94,25 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let (gpu, options) = (Gpu::best()?, args.backend.options());
     let canvas = Canvas::new(&gpu, size)?;
     caveat.iter().for_each(terminal::warn);
-    let start = || Simulation::on(&scene, options.clone(), options.backend.wants(&gpu.info).then(|| gpu.clone()));
-    let rehearse = |painting: Painting| Ok(painting.tints(&last_state(&args, start()?)?, args.paint_area));
+    let start = || Simulation::on(scene, options.clone(), options.backend.wants(&gpu.info).then(|| gpu.clone()));
+    let rehearse = |painting: Painting| Ok(painting.tints(&last_state(args, start()?, interrupt)?, args.paint_area));
     let paint = painting.map(rehearse).transpose()?;
 
     let mut simulation = start()?;
-    let mut observer = Observer::new(&gpu, &mut simulation, scene.world(), args.look.look().over(scene.look()))?;
-    observer.paint = paint;
+    let mut observer = Observer::new(&gpu, &mut simulation, args.look.look().over(scene.look()))?;
+    observer.paint(paint);
     let follower = args.look.follow.map(Follower::new);
     let mut shoot = Shoot { observer, canvas, follower, size, reel: &mut *reel, pictures: 0 };
-    let stepping = shoot.run(&args, &mut simulation, still)?;
+    let stepping = shoot.run(args, &mut simulation, still, interrupt)?;
     let pictures = shoot.pictures;
+    if interrupt.has_come() {
+        terminal::note(format_args!("interrupted at frame {}, with {pictures} pictures made", simulation.frame()));
+        return if pictures == 0 { Ok(()) } else { reel.finish() };
+    }
     if let Some(id) = shoot.follower.filter(|follower| !follower.has_seen()).map(|follower| follower.id) {
         terminal::warn(format_args!("no picture has particle {id}, so the camera did not follow it"));
     }
-    let summary = Summary::of(&scene, &mut simulation, stepping)?;
+    let summary = Summary::of(scene, &mut simulation, stepping)?;
     reel.finish()?;
 
     summary.warn_of_fast_particles();
@@ -113,12 +125,17 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
         let what = if still { "picture".into() } else { format!("film of {pictures} pictures") };
         terminal::print(format_args!("{summary}\n{what}: {path}, {}x{}", size.x, size.y))?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
-fn last_state(args: &Args, mut simulation: Simulation) -> Result<Vec<crate::Particle>> {
+/// Counts the frames to run, with a progress bar.
+fn frames(args: &Args, what: &'static str, interrupt: &Interrupt) -> impl Iterator<Item = u64> {
     let frames = args.skip.saturating_add(args.frames);
-    for _ in terminal::progress_bar(frames, "frames of the run that finds where to paint").wrap_iter(0..frames) {
+    terminal::progress_bar(frames, what).wrap_iter(0..frames).take_while(|_| !interrupt.has_come())
+}
+
+fn last_state(args: &Args, mut simulation: Simulation, interrupt: &Interrupt) -> Result<Vec<crate::Particle>> {
+    for _ in frames(args, "frames of the run that finds where to paint", interrupt) {
         simulation.step()?;
     }
     simulation.particles()
@@ -136,9 +153,15 @@ struct Shoot<'a> {
 
 impl Shoot<'_> {
     /// Returns the time spent stepping.
-    fn run(&mut self, args: &Args, simulation: &mut Simulation, still: bool) -> Result<Duration> {
-        let (frames, mut stepping) = (args.skip.saturating_add(args.frames), Duration::ZERO);
-        for frame in terminal::progress_bar(frames, "frames").wrap_iter(0..frames) {
+    fn run(
+        &mut self,
+        args: &Args,
+        simulation: &mut Simulation,
+        still: bool,
+        interrupt: &Interrupt,
+    ) -> Result<Duration> {
+        let mut stepping = Duration::ZERO;
+        for frame in frames(args, "frames", interrupt) {
             if !still && frame == args.skip && args.slow.get() > 1 {
                 self.film(simulation, 0)?;
             }
@@ -151,7 +174,7 @@ impl Shoot<'_> {
                 self.film(simulation, args.slow.get())?;
             }
         }
-        if still {
+        if still && !interrupt.has_come() {
             self.film(simulation, 1)?;
         }
         Ok(stepping)

@@ -2,16 +2,16 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
 
+use super::look::LookArgs;
 use super::options::{BackendArgs, OverrideArgs};
 use super::summary::Summary;
 use super::{size, terminal};
 use crate::scene::catalogue;
-use crate::viewer::{self, Finished, Outcome, Settings};
+use crate::viewer::{self, Finished, Outcome, Settings, Source};
 use crate::{Result, Scene, Simulation};
 
 /// How long a scene runs when there can be no window.
@@ -19,7 +19,7 @@ const HEADLESS_TIME: Duration = Duration::from_secs(3);
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A built-in scene (see `carom scenes`) or a .toml file
+    /// A built-in scene (see `carom scenes`) or a file: a scene, a checkpoint, particles or an SVG
     #[arg(default_value = catalogue::DEFAULT)]
     scene: PathBuf,
     #[command(flatten)]
@@ -32,21 +32,26 @@ pub(super) struct Args {
     /// The window's size in pixels
     #[arg(long, value_name = "WxH", value_parser = size::parse)]
     size: Option<UVec2>,
-    /// Close the window at frame N
+    /// Close the window after N frames
     #[arg(long, value_name = "N")]
     frames: Option<u64>,
     /// On closing, print a summary as one JSON object
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    look: LookArgs,
 }
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
-    let scene = Arc::new(args.overrides.load(&args.scene)?);
+    let source = Source { path: args.scene.clone(), count: args.overrides.count, set: args.overrides.set.clone() };
+    let scene = source.load()?;
+    scene.warnings().iter().for_each(terminal::warn);
+    let (options, look, follow) = (args.backend.options(), args.look.look(), args.look.follow);
     let settings =
-        Settings { options: args.backend.options(), frames: args.frames, paused: args.paused, size: args.size };
-    let (Finished { mut simulation, stepping }, had_window) = match viewer::show(scene.clone(), settings)? {
+        Settings { source, look, follow, options, frames: args.frames, paused: args.paused, size: args.size };
+    let (Finished { scene, mut simulation, stepping }, had_window) = match viewer::show(scene, settings, None)? {
         Outcome::Closed(finished) => (*finished, true),
-        Outcome::NoWindow(reason) => (run_headless(&args, &scene, &reason)?, false),
+        Outcome::NoWindow(reason, scene) => (run_headless(&args, *scene, &reason)?, false),
     };
     let summary = Summary::of(&scene, &mut simulation, stepping)?;
     summary.warn_of_fast_particles();
@@ -60,8 +65,8 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn run_headless(args: &Args, scene: &Scene, reason: &str) -> Result<Finished> {
-    let mut simulation = Simulation::new(scene, args.backend.options())?;
+fn run_headless(args: &Args, scene: Scene, reason: &str) -> Result<Finished> {
+    let mut simulation = Simulation::new(&scene, args.backend.options())?;
     let (length, unit) = args.frames.map_or((HEADLESS_TIME.as_secs(), "seconds"), |frames| (frames, "frames"));
     terminal::warn(format_args!("{reason}; running {} without a window for {length} {unit}", scene.name()));
 
@@ -69,9 +74,9 @@ fn run_headless(args: &Args, scene: &Scene, reason: &str) -> Result<Finished> {
     let mut done = 0;
     while done < length {
         simulation.step()?;
-        done = if args.frames.is_some() { simulation.frame() } else { began.elapsed().as_secs() };
+        done = if args.frames.is_some() { done + 1 } else { began.elapsed().as_secs() };
         progress.set_position(done);
     }
     simulation.finish()?;
-    Ok(Finished { simulation, stepping: began.elapsed() })
+    Ok(Finished { scene: scene.into(), simulation, stepping: began.elapsed() })
 }

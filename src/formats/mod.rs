@@ -10,6 +10,7 @@ pub(crate) mod export;
 pub(crate) mod import;
 pub(crate) mod log;
 pub(crate) mod output;
+pub(crate) mod picture;
 pub(crate) mod spelling;
 
 /// The extension of a path in lower case, or nothing.

@@ -4,11 +4,13 @@
 //! velocity that gravity and the fields do not explain.
 
 use std::f32::consts::TAU;
+use std::sync::Arc;
 
 use glam::Vec2;
 use rayon::prelude::*;
 
 use super::Crowd;
+use super::palette::Tint;
 use crate::cpu::field::acceleration;
 use crate::world::disc::Disc;
 use crate::world::params::Params;
@@ -20,46 +22,53 @@ const IMPACT_WEIGHT: f32 = 0.06;
 /// In the solver's units.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Blow {
+    id: u32,
+    velocity: Vec2,
     pub colliding: bool,
     /// The forces on its rim over the rim's length.
     pub pressure: f32,
 }
 
+/// In order of id.
 #[derive(Default)]
-pub(super) struct Blows {
-    pub by_slot: Vec<Blow>,
-    /// In order of id: the velocity and the pressure after the last frame.
-    before: Vec<(u32, Vec2, f32)>,
-}
+pub(super) struct Blows(Vec<Blow>);
 
 impl Blows {
-    /// Takes in the particles one frame, of `frame_time`, after the last call, or for the first time.
-    pub fn follow(&mut self, crowd: &Crowd, params: &Params, frame_time: f32) {
-        let blow = |(disc, bound): (&Disc, &crate::broad::Bound)| {
+    /// Those of the particles one frame, of `frame_time`, later.
+    pub fn next(&self, crowd: &Crowd, params: &Params, frame_time: f32) -> Self {
+        let blow = |id: u32, disc: &Disc| {
             let (load, per_rim) = (disc.load() * params.per_h, disc.mass / (TAU * disc.radius));
-            let Ok(index) = self.before.binary_search_by_key(&bound.id, |old| old.0) else {
-                return Blow { colliding: load > 0.0, pressure: load * per_rim };
-            };
-            let (_, velocity, pressure) = self.before[index];
-            // Looking back by half a frame samples the fields halfway. What is left of their pull is allowed for.
-            let pull = acceleration(params, &Disc { velocity: -disc.velocity, ..*disc }, frame_time);
-            let pull = if params.field_count == 0 { pull } else { pull.midpoint(acceleration(params, disc, 0.0)) };
-            let doubt = if params.field_count == 0 { 0.02 } else { 1.0 } * pull.length() * frame_time;
-            let kick = (disc.velocity - velocity - pull * frame_time).length();
-            let struck = kick > doubt + 1e-3 * velocity.length();
-            let (push, weight) =
-                if load > 0.0 { (load, LOAD_WEIGHT) } else { (f32::from(struck) * kick / frame_time, IMPACT_WEIGHT) };
-            Blow { colliding: load > 0.0 || struck, pressure: pressure + (push * per_rim - pressure) * weight }
+            let fresh = Blow { id, velocity: disc.velocity, colliding: load > 0.0, pressure: load * per_rim };
+            let Some(&Blow { velocity, pressure, .. }) = self.of(id) else { return fresh };
+            // A field varies along the way, so its pull is known only roughly.
+            let pull = acceleration(params, disc, 0.0) * frame_time;
+            let doubt = if params.field_count == 0 { 0.02 } else { 1.0 } * pull.length() + 1e-3 * velocity.length();
+            let kick = (disc.velocity - velocity - pull).length();
+            let impacts = if kick > doubt { kick / frame_time } else { 0.0 };
+            let (push, weight) = if load > 0.0 { (load, LOAD_WEIGHT) } else { (impacts, IMPACT_WEIGHT) };
+            Blow { colliding: push > 0.0, pressure: pressure + (push * per_rim - pressure) * weight, ..fresh }
         };
-        self.by_slot = crowd.discs.par_iter().zip(&crowd.bounds).map(blow).collect();
-        let slots = crowd.discs.iter().zip(&crowd.bounds).zip(&self.by_slot).filter(|((disc, _), _)| !disc.is_gone());
-        self.before = slots.map(|((disc, bound), blow)| (bound.id, disc.velocity, blow.pressure)).collect();
-        self.before.par_sort_unstable_by_key(|old| old.0);
+        let present = crowd.discs.par_iter().zip(&crowd.bounds).filter(|(disc, _)| !disc.is_gone());
+        let mut blows: Vec<_> = present.map(|(disc, bound)| blow(bound.id, disc)).collect();
+        blows.par_sort_unstable_by_key(|blow| blow.id);
+        Self(blows)
+    }
+
+    fn of(&self, id: u32) -> Option<&Blow> {
+        let in_place = self.0.get(id as usize).filter(|blow| blow.id == id);
+        in_place.or_else(|| self.0.binary_search_by_key(&id, |blow| blow.id).ok().map(|index| &self.0[index]))
+    }
+
+    /// A tint for each slot.
+    pub fn tints(&self, crowd: &Crowd, tint: impl Fn(Blow) -> Tint + Sync) -> Arc<[Tint]> {
+        let blows = crowd.bounds.par_iter().map(|bound| self.of(bound.id).copied().unwrap_or_default());
+        blows.map(&tint).collect::<Vec<_>>().into()
     }
 
     /// The 90th percentile of the pressures above zero.
     pub fn typical_pressure(&self) -> f32 {
-        let mut pressures: Vec<_> = self.before.iter().map(|old| old.2).filter(|&pressure| pressure > 0.0).collect();
+        let mut pressures: Vec<_> =
+            self.0.iter().map(|blow| blow.pressure).filter(|&pressure| pressure > 0.0).collect();
         let rank = pressures.len() * 9 / 10;
         if pressures.is_empty() { 0.0 } else { *pressures.select_nth_unstable_by(rank, f32::total_cmp).1 }
     }

@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use super::resources::buffer;
-use crate::Result;
 use crate::gpu::device::Gpu;
 use crate::world::disc::Disc;
 use crate::world::state::Bound;
@@ -30,23 +28,6 @@ pub(crate) struct Buffers {
     pub discs: wgpu::Buffer,
     pub bounds: wgpu::Buffer,
     pub count: u32,
-}
-
-impl Buffers {
-    /// Waits for the device.
-    pub fn read(&self, gpu: &Gpu) -> Result<Crowd> {
-        Ok(Crowd { discs: self.read_one(gpu, &self.discs)?, bounds: self.read_one(gpu, &self.bounds)? })
-    }
-
-    fn read_one<T: Pod>(&self, gpu: &Gpu, source: &wgpu::Buffer) -> Result<Vec<T>> {
-        let staging = buffer(&gpu.device, "particles to read", source.size(), BufferUsages::MAP_READ);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(source, 0, &staging, 0, None);
-        gpu.queue.submit([encoder.finish()]);
-        gpu.check()?;
-        let used = self.count as usize * size_of::<T>();
-        gpu.read_mapped(gpu.start_mapping(&staging), None, |bytes| bytemuck::pod_collect_to_vec(&bytes[..used]))
-    }
 }
 
 #[derive(Clone)]
@@ -79,7 +60,7 @@ impl Pool {
     fn lend(&mut self, gpu: &Gpu, count: u32) -> Arc<Buffers> {
         self.0.retain(|buffers| buffers.count == count);
         self.0.iter().find(|buffers| Arc::strong_count(buffers) == 1).cloned().unwrap_or_else(|| {
-            let usage = BufferUsages::VERTEX | BufferUsages::STORAGE | BufferUsages::COPY_SRC;
+            let usage = BufferUsages::VERTEX | BufferUsages::STORAGE;
             let [discs, bounds] = [bytes::<Disc>(count), bytes::<Bound>(count)]
                 .map(|size| buffer(&gpu.device, "particles to draw", size, usage));
             self.0.push_mut(Arc::new(Buffers { discs, bounds, count })).clone()

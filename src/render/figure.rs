@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::palette::mix;
 use crate::geometry::{Pose, Shape};
+use crate::world::motion::Motion;
 use crate::world::things::{Colour, Emitter, Obstacle, Role};
 
 const GROUND: Colour = [15, 18, 27];
@@ -60,7 +61,9 @@ impl Figure {
     pub fn of_obstacle(obstacle: &Obstacle, pose: Pose, present: bool, colour: Option<Colour>) -> Self {
         let belt = if obstacle.conveyor == 0.0 { Sign::None } else { Sign::Belt(obstacle.conveyor) };
         let (usual, finish, sign) = match obstacle.role {
-            Role::Solid if obstacle.motion.is_some() => (MACHINE, Finish::Striped, belt),
+            Role::Solid if obstacle.motion.as_ref().is_some_and(Motion::is_scripted) => {
+                (MACHINE, Finish::Striped, belt)
+            }
             Role::Solid => (if belt == Sign::None { FIXED } else { BELT }, Finish::Plain, belt),
             Role::OneWay => (GATE, Finish::Plain, Sign::Gate),
             Role::Sensor => (SENSOR, Finish::Dotted, Sign::None),

@@ -30,7 +30,7 @@ impl Follower {
         let velocity = match self.last {
             Some((time, _, velocity)) if time == sight.time => velocity,
             Some((time, old, _)) if time < sight.time => stage.shortest(place - old) / (sight.time - time),
-            _ => disc.velocity.as_dvec2() * stage.units.speed(),
+            _ => stage.velocity(disc),
         };
         self.last = Some((sight.time, place, velocity));
     }

@@ -43,23 +43,25 @@ impl Mesh {
                 run += ends[0].distance(ends[1]) as f32;
             }
         }
-        let (mut cutter, mut triangles) = (earcut::Earcut::new(), Vec::<usize>::new());
-        for rings in outlines_with_holes(&figure.shape.parts) {
-            let (mut points, mut starts) = (Vec::new(), Vec::new());
-            for ring in rings {
-                starts.push(points.len());
-                points.extend_from_slice(&ring.points);
-            }
-            cutter.earcut(points.iter().map(DVec2::to_array), &starts[1..], &mut triangles);
-            self.corners.extend(triangles.iter().map(|&corner| Corner { point: own(points[corner]), figure: index }));
-        }
+        let corners = outlines_with_holes(&figure.shape.parts).into_iter().flat_map(|rings| triangles(&rings));
+        self.corners.extend(corners.map(|point| Corner { point: own(point), figure: index }));
     }
 }
 
+/// The corners of triangles that fill an outline, apart from the holes that follow it.
+pub(crate) fn triangles(rings: &[&Part]) -> Vec<DVec2> {
+    let (mut points, mut starts, mut corners) = (Vec::new(), Vec::new(), Vec::<usize>::new());
+    for ring in rings {
+        starts.push(points.len());
+        points.extend_from_slice(&ring.points);
+    }
+    earcut::Earcut::new().earcut(points.iter().map(DVec2::to_array), &starts[1..], &mut corners);
+    corners.into_iter().map(|corner| points[corner]).collect()
+}
+
 /// Each outer outline, followed by the holes that it is the smallest to enclose.
-fn outlines_with_holes(parts: &[Part]) -> Vec<Vec<&Part>> {
-    let area = |part: &Part| part.edges().map(|[a, b]| (a - part.points[0]).perp_dot(b - part.points[0])).sum::<f64>();
-    let closed = parts.iter().filter(|part| part.closed).map(|part| (area(part), part));
+pub(crate) fn outlines_with_holes(parts: &[Part]) -> Vec<Vec<&Part>> {
+    let closed = parts.iter().filter(|part| part.closed).map(|part| (part.signed_area(), part));
     let (mut outers, holes): (Vec<_>, Vec<_>) = closed.partition(|(area, _)| *area >= 0.0);
     outers.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut groups: Vec<_> = outers.iter().map(|&(_, part)| vec![part]).collect();

@@ -11,7 +11,7 @@ pub(crate) mod figure;
 mod figures;
 pub(crate) mod film;
 mod follower;
-mod mesh;
+pub(crate) mod mesh;
 mod observer;
 mod overlays;
 mod painting;
@@ -24,6 +24,7 @@ mod sight;
 mod signs;
 #[cfg(test)]
 mod tests;
+mod tinter;
 mod view;
 
 use std::sync::Arc;

@@ -2,8 +2,6 @@
 
 use std::f64::consts::PI;
 
-use glam::DVec2;
-
 use super::Sight;
 use super::palette::{SPEED_PALETTE, along, mix, opaque};
 use super::pen::{Ink, Pen};
@@ -79,9 +77,9 @@ fn velocities(pen: &mut Pen, sight: &Sight, lag: f64) {
     let mean_radius = radii / count * units.length * scale;
     let seconds = f64::max(4.0 * mean_radius, 1.8 * ARROW_ROOM) / scale / sight.top_speed;
     for (id, disc) in sight.crowd.iter() {
-        let area = PI * (f64::from(disc.radius) * units.length * scale).powi(2);
+        let area = PI * (sight.stage.radius(disc) * scale).powi(2);
         if f64::from(scramble(id)) / f64::from(u32::MAX) * ARROW_ROOM * ARROW_ROOM < 2.0 * area {
-            let velocity: DVec2 = disc.velocity.as_dvec2() * units.speed();
+            let velocity = sight.stage.velocity(disc);
             let offset = velocity.clamp_length_max(2.0 * sight.top_speed) * seconds;
             if offset.length() * scale > 1.0 {
                 pen.arrow(sight.stage.point(disc.position) - velocity * lag, offset, ARROW);

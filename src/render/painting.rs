@@ -1,7 +1,7 @@
 //! Colouring each particle by the part of a picture that it will end on.
 
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::BufReader;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,13 +9,13 @@ use glam::{DVec2, DVec4, UVec2};
 
 use super::camera::flip;
 use super::palette::Tint;
+use crate::formats::picture;
 use crate::{Error, Particle, Result};
 
 /// A particle's colour is the mean of this many samples each way.
 const SAMPLES: u32 = 4;
 /// This share of the particles on each side may be strays, which the picture need not reach.
 const STRAYS: f64 = 0.005;
-const MOST_BYTES: usize = 1 << 29;
 
 pub(crate) struct Painting {
     size: UVec2,
@@ -26,22 +26,9 @@ pub(crate) struct Painting {
 impl Painting {
     pub fn read(path: &Path) -> Result<Self> {
         let file = File::open(path).map_err(|source| Error::File { path: path.into(), source })?;
-        Self::decode(file).map_err(|error| Error::Input(format!("{} cannot be read as a PNG: {error}", path.display())))
-    }
-
-    fn decode(file: File) -> Result<Self, png::DecodingError> {
-        let mut decoder = png::Decoder::new(BufReader::new(file));
-        decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
-        let mut reader = decoder.read_info()?;
-        let length = reader.output_buffer_size().filter(|&length| length <= MOST_BYTES);
-        let mut bytes =
-            vec![0; length.ok_or_else(|| io::Error::other("it has over 134 million pixels; scale it down"))?];
-        let info = reader.next_frame(&mut bytes)?;
-        let pixels = bytes[..info.buffer_size()].chunks(info.color_type.samples()).map(|pixel| match *pixel {
-            [grey, alpha] => [grey, grey, grey, alpha],
-            _ => [pixel[0], pixel[1], pixel[2], pixel[3]],
-        });
-        Ok(Self { size: UVec2::new(info.width, info.height), pixels: pixels.collect() })
+        let decoded = picture::decode(BufReader::new(file));
+        let (size, pixels) = decoded.map_err(|fault| Error::Input(format!("{} {fault}", path.display())))?;
+        Ok(Self { size, pixels })
     }
 
     /// A tint for each id. The picture is stretched over `area`, or else keeps its shape and just covers the particles.

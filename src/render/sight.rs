@@ -7,7 +7,8 @@ use glam::{BVec2, DVec2, IVec2};
 use super::crowd::{Crowd, Discs};
 use super::figure::Figure;
 use super::palette::{Legend, Tint};
-use crate::scene::view::Overlay;
+use crate::scene::view::{Colouring, Overlay};
+use crate::world::disc::Disc;
 use crate::world::units::Units;
 use crate::world::{Edge, World};
 
@@ -37,6 +38,20 @@ impl Stage {
     /// A lattice point, in m.
     pub fn point(&self, steps: IVec2) -> DVec2 {
         self.units.origin + steps.as_dvec2() * self.units.lattice
+    }
+
+    /// In m.
+    pub fn radius(&self, disc: &Disc) -> f64 {
+        f64::from(disc.radius) * self.units.length
+    }
+
+    /// In m/s.
+    pub fn velocity(&self, disc: &Disc) -> DVec2 {
+        disc.velocity.as_dvec2() * self.units.speed()
+    }
+
+    pub fn holds(&self, point: DVec2) -> bool {
+        (point - self.middle()).abs().cmplt(self.size / 2.0).all()
     }
 
     /// The shortest way to the same place as an offset leads, across the periodic seams.
@@ -88,12 +103,15 @@ pub(crate) struct Sight {
     pub discs: Discs,
     /// The particles on the host. Those of a GPU are fetched only when needed, so this may be of an earlier frame.
     pub crowd: Arc<Crowd>,
+    pub colouring: Colouring,
     pub tints: Tints,
     pub legend: Legend,
     /// The top of the speed scale, in m/s.
     pub top_speed: f64,
     /// Every obstacle in order, and then the emitters.
     pub figures: Vec<Figure>,
+    /// How many of those are obstacles.
+    pub obstacles: usize,
     pub overlays: Vec<Overlay>,
     /// For the overlays that need them: each side of each contact, and the corners of the broad phase's boxes.
     pub links: Vec<Link>,

@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use super::node::{Node, Value};
 use crate::Result;
 use crate::formats::bounds::Bounds;
-use crate::world::World;
 
 /// Against the view of the whole world. The upper end is past the window's own limit in any world.
 pub(crate) const ZOOMS: Bounds = Bounds(0.01, 1e6);
@@ -14,7 +13,7 @@ pub(crate) const ZOOMS: Bounds = Bounds(0.01, 1e6);
 /// How to draw a world. The command line and the window's panel start from the scene's, and change it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Look {
-    /// With none, see [`colouring_in`](Self::colouring_in).
+    /// With none, a world that gives any particle a colour shows it, and any other shows speed.
     pub colouring: Option<Colouring>,
     /// The top of the colour scale, in its own unit. With none, it follows the particles.
     pub top: Option<f64>,
@@ -78,16 +77,6 @@ impl Look {
             centre: view.optional("centre", Node::vector)?,
             zoom: view.optional("zoom", |node| node.number(ZOOMS))?,
         })
-    }
-
-    /// Unless one was asked for, a world that gives any particle a colour shows it, and any other shows speed.
-    pub fn colouring_in(&self, world: &World) -> Colouring {
-        let batches = world.traits.iter().map(|run| &run.1).chain(world.emitters.iter().map(|emitter| &emitter.traits));
-        let mut colours = (world.materials.iter().map(|material| material.colour))
-            .chain(batches.map(|traits| traits.colour))
-            .chain(world.rules.iter().map(|rule| rule.sides[0].new_colour));
-        let coloured = colours.any(|colour| colour.is_some());
-        self.colouring.unwrap_or(if coloured { Colouring::Material } else { Colouring::Speed })
     }
 
     /// This look, with whatever it leaves open taken from another.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::{Engine, Simulation};
 use crate::engine::{Frame, Profile, Trace};
+use crate::gpu::device::Gpu;
 use crate::gpu::recorder::Clock;
 use crate::scenery::kinds::Kind;
 use crate::world::World;
@@ -15,10 +16,12 @@ use crate::{Particle, Result};
 
 pub(crate) type Slots<'a> = (Cow<'a, [Disc]>, Cow<'a, [Bound]>);
 
-/// Where the particles can be drawn from.
-pub(crate) enum Picture<'a> {
-    Device { discs: &'a wgpu::Buffer, bounds: &'a wgpu::Buffer, count: u32 },
-    Host { discs: &'a [Disc], bounds: &'a [Bound] },
+/// A GPU's slots, where they are.
+pub(crate) struct OnDevice<'a> {
+    pub gpu: &'a Gpu,
+    pub discs: &'a wgpu::Buffer,
+    pub bounds: &'a wgpu::Buffer,
+    pub count: u32,
 }
 
 impl Simulation {
@@ -87,13 +90,9 @@ impl Simulation {
         self.run.units
     }
 
-    pub(crate) fn picture(&self) -> Picture<'_> {
-        match &self.engine {
-            Engine::Cpu(cpu) => Picture::Host { discs: cpu.view().discs, bounds: cpu.view().bounds },
-            Engine::Gpu(gpu) => {
-                Picture::Device { discs: gpu.discs(), bounds: gpu.bounds(), count: self.run.steering.params.count }
-            }
-        }
+    pub(crate) fn slots_on_device(&self) -> Option<OnDevice<'_>> {
+        let (Engine::Gpu(gpu), count) = (&self.engine, self.run.steering.params.count) else { return None };
+        Some(OnDevice { gpu: &gpu.workshop.gpu, discs: gpu.discs(), bounds: gpu.bounds(), count })
     }
 
     /// The memory that grows with the scene: the device's on a GPU.
@@ -107,8 +106,16 @@ impl Simulation {
     /// Makes a GPU time its stages from now on, as the CPU always does. Returns the clock's name.
     pub(crate) fn time_stages(&mut self) -> Result<&'static str> {
         let Engine::Gpu(gpu) = &mut self.engine else { return Ok(Clock::Wall.name()) };
-        gpu.clock = Clock::best(&gpu.workshop)?;
+        if gpu.clock == Clock::Off {
+            gpu.clock = Clock::best(&gpu.workshop)?;
+        }
         Ok(gpu.clock.name())
+    }
+
+    pub(crate) fn stop_timing_stages(&mut self) {
+        if let Engine::Gpu(gpu) = &mut self.engine {
+            gpu.clock = Clock::Off;
+        }
     }
 
     pub(crate) fn profile(&self) -> Profile {

@@ -19,7 +19,7 @@ use glam::DVec2;
 use self::chronicle::Chronicle;
 pub use self::contacts::ContactForce;
 pub use self::embed::ParticleBinding;
-pub(crate) use self::inspect::Picture;
+pub(crate) use self::inspect::OnDevice;
 pub(crate) use self::snapshot::Run;
 pub use self::snapshot::Snapshot;
 use crate::broad::Choice;

@@ -1,18 +1,19 @@
 //! The window.
 //!
-//! Three threads share the work, so that none waits for a slower one. The event loop (`session`) takes input and lays
-//! out the overlay; the `runner` steps the simulation; the `painter` draws and presents.
+//! Three threads share the work, so that none waits for a slower one. The event loop (`session`) takes input at the
+//! `desk` and lays out the `ui`; the runner (`run`) steps the simulation; the `painter` draws and presents.
 
-mod controls;
+mod desk;
 mod gate;
-mod navigation;
-mod overlay;
+mod outlines;
 mod pace;
 mod painter;
-mod readout;
-mod runner;
+pub mod play;
+mod run;
 mod screen;
 mod session;
+mod source;
+mod ui;
 mod worker;
 
 use std::sync::Arc;
@@ -24,17 +25,25 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::WindowId;
 
+use play::{Game, Key, Sketch};
 use screen::Screen;
 use session::Session;
+pub(crate) use source::Source;
 use worker::News;
 
+use crate::scene::view::Look;
 use crate::{Error, Options, Result, Scene, Simulation};
 
 /// How to run a scene in the window.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Settings {
+    pub source: Source,
+    /// Over the scene's own.
+    pub look: Look,
+    /// The id of the particle that the camera follows.
+    pub follow: Option<u32>,
     pub options: Options,
-    /// The window closes on reaching this frame.
+    /// The window closes after this many frames.
     pub frames: Option<u64>,
     pub paused: bool,
     /// In pixels.
@@ -43,6 +52,7 @@ pub(crate) struct Settings {
 
 /// A simulation whose window has closed.
 pub(crate) struct Finished {
+    pub scene: Arc<Scene>,
     pub simulation: Simulation,
     /// The time spent stepping it.
     pub stepping: Duration,
@@ -52,21 +62,24 @@ pub(crate) struct Finished {
 pub(crate) enum Outcome {
     Closed(Box<Finished>),
     /// There is no display, or nothing to draw with; the text says which.
-    NoWindow(String),
+    NoWindow(String, Box<Scene>),
 }
 
 /// Runs a scene in a window until that is closed. Call it once, from the main thread.
-pub(crate) fn show(scene: Arc<Scene>, settings: Settings) -> Result<Outcome> {
+pub(crate) fn show(scene: Scene, settings: Settings, game: Option<Game>) -> Result<Outcome> {
     // winit panics, naming the library, if a system has X11 but lacks one of the libraries that go with it.
-    let event_loop = match std::panic::catch_unwind(|| EventLoop::with_user_event().build()) {
-        Ok(Ok(event_loop)) => event_loop,
-        Ok(Err(error)) => return Ok(Outcome::NoWindow(format!("there is no display ({})", without_source(&error)))),
-        Err(_) => return Ok(Outcome::NoWindow("a library that the display needs is missing".into())),
-    };
-    let mut app = App { scene, settings, proxy: event_loop.create_proxy(), session: None, outcome: None };
+    let built = std::panic::catch_unwind(|| EventLoop::with_user_event().build());
+    let built = built.map_err(|_| "a library that the display needs is missing".to_owned());
+    let event_loop =
+        match built.and_then(|built| built.map_err(|e| format!("there is no display ({})", without_source(&e)))) {
+            Ok(event_loop) => event_loop,
+            Err(reason) => return Ok(Outcome::NoWindow(reason, scene.into())),
+        };
+    let proxy = event_loop.create_proxy();
+    let mut app = App { waiting: Some((scene, settings, game)), proxy, session: None, outcome: None };
     let ended = event_loop.run_app(&mut app);
     ended.map_err(|error| Error::Device(format!("the display was lost ({})", without_source(&error))))?;
-    app.outcome.unwrap_or_else(|| Ok(Outcome::NoWindow("the display gave no window".into())))
+    app.outcome.unwrap_or_else(|| Err(Error::Device("the display gave no window".into())))
 }
 
 /// winit's message without the place in its own source that it starts with.
@@ -78,8 +91,8 @@ fn without_source(error: &impl ToString) -> String {
 
 /// Passes the event loop's calls on to the session, once there is one.
 struct App {
-    scene: Arc<Scene>,
-    settings: Settings,
+    /// What to run, until there is a window to run it in.
+    waiting: Option<(Scene, Settings, Option<Game>)>,
     proxy: EventLoopProxy<News>,
     session: Option<Session>,
     outcome: Option<Result<Outcome>>,
@@ -94,14 +107,12 @@ impl App {
 
 impl ApplicationHandler<News> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
-        if self.session.is_some() || self.outcome.is_some() {
-            return;
-        }
-        let screen = match Screen::open(event_loop, self.settings.size) {
+        let Some((scene, settings, game)) = self.waiting.take() else { return };
+        let screen = match Screen::open(event_loop, settings.size) {
             Ok(screen) => screen,
-            Err(reason) => return self.end(event_loop, Ok(Outcome::NoWindow(reason))),
+            Err(reason) => return self.end(event_loop, Ok(Outcome::NoWindow(reason, scene.into()))),
         };
-        match Session::start(self.scene.clone(), self.settings.clone(), screen, &self.proxy) {
+        match Session::start(scene, settings, game, screen, &self.proxy) {
             Ok(session) => self.session = Some(session),
             Err(error) => self.end(event_loop, Err(error)),
         }

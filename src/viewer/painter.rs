@@ -1,5 +1,6 @@
 //! Draws and presents pictures on its own thread, so that input is handled while a slow device works.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 
@@ -8,19 +9,20 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use winit::window::Window;
 
 use super::gate::Gate;
-use super::overlay::Layer;
-use super::runner::Discs;
-use super::worker::{News, Reporter};
+use super::ui::Layer;
+use super::worker::{News, Notice, Reporter};
 use crate::Result;
 use crate::gpu::device::Gpu;
-use crate::render::{self, Renderer, Shot};
+use crate::render::{self, Canvas, Renderer, Shot, Sight, film};
 
 /// One picture to draw.
 pub(super) struct Job {
     /// Replaces the surface. Some systems make surfaces only on the event loop's thread.
     pub surface: Option<wgpu::Surface<'static>>,
-    /// With none, the particles have not changed.
-    pub discs: Option<Discs>,
+    /// With none, the world has not changed.
+    pub sight: Option<Arc<Sight>>,
+    /// Where to save a picture of the world alone, with its size and how to take it.
+    pub screenshot: Option<(PathBuf, UVec2, Shot)>,
     /// In pixels, at least one each way.
     pub size: UVec2,
     pub shot: Shot,
@@ -58,8 +60,15 @@ impl Painter {
 
     /// Paints until `jobs` is closed or the device fails.
     pub fn run(mut self, jobs: &Receiver<Job>, reporter: &Reporter) -> Result<()> {
-        for job in jobs {
+        for mut job in jobs {
+            let screenshot = job.screenshot.take();
             let painted = self.paint(job);
+            if let Some((path, size, shot)) = screenshot {
+                reporter.send(News::Notice(match self.save(&path, size, &shot) {
+                    Ok(()) => Notice::Done(format!("Saved a picture as {}", path.display())),
+                    Err(error) => Notice::Error(error.to_string()),
+                }));
+            }
             self.gpu.check()?;
             // Some losses are reported only to a poll, and on the CPU back end nothing else polls.
             self.gpu.device.poll(wgpu::PollType::Poll).map_err(|error| self.gpu.error(error))?;
@@ -69,6 +78,12 @@ impl Painter {
         Ok(())
     }
 
+    fn save(&self, path: &Path, size: UVec2, shot: &Shot) -> Result<()> {
+        let mut canvas = Canvas::new(&self.gpu, size)?;
+        self.particles.sight().into_iter().for_each(|sight| canvas.show(sight.clone()));
+        film::save_png(path, size, &canvas.take(shot)?)
+    }
+
     fn paint(&mut self, mut job: Job) -> Painted {
         if let Some(surface) = job.surface.take() {
             (self.surface, self.configured) = (Some(surface), false);
@@ -76,8 +91,8 @@ impl Painter {
         let acquired = self.acquire(job.size);
 
         // Each change comes only once, so it is taken in even when nothing can be shown.
-        if let Some(discs) = &job.discs {
-            self.particles.show(discs.clone());
+        if let Some(sight) = job.sight.take() {
+            self.particles.show(sight);
         }
         for (id, changes) in job.overlay.textures.set.drain() {
             for change in changes {

@@ -1,6 +1,5 @@
 //! An open window: it takes input, steers the runner, and gives the painter a job whenever something has changed.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
@@ -8,20 +7,17 @@ use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 
-use super::controls::{Action, Controls};
+use super::desk::Desk;
 use super::gate::Gate;
-use super::navigation::Navigation;
-use super::overlay::Overlay;
-use super::pace::Meter;
 use super::painter::{Job, Painted, Painter};
-use super::readout::Readout;
-use super::runner::{Command, Discs, Mailbox, Runner};
+use super::play::Game;
+use super::run::{Command, Mailbox, Runner};
 use super::screen::Screen;
+use super::ui::{self, Interface};
 use super::worker::{News, Worker};
 use super::{Finished, Settings};
-use crate::gpu::device::Gpu;
-use crate::render::Shot;
-use crate::{Backend, Result, Scene};
+use crate::gpu::device::{Gpu, is_software};
+use crate::{Result, Scene};
 
 /// The pause before drawing again on a surface that gave no texture.
 const RETRY_DELAY: Duration = Duration::from_millis(50);
@@ -32,59 +28,49 @@ pub(super) struct Session {
     runner: Worker<Command, Finished>,
     painter: Worker<Job, ()>,
     mailbox: Mailbox,
-    controls: Controls,
-    navigation: Navigation,
-    overlay: Overlay,
-    readout: Readout,
+    desk: Desk,
+    interface: Interface,
     title: String,
-    /// Particles that the painter has not had yet.
-    discs: Option<Discs>,
-    /// Whether the window shows anything out of date.
-    stale: bool,
+    /// Whether the painter has yet to be given the desk's sight.
+    fresh: bool,
+    /// When the window will show something out of date, if it ever will.
+    stale_at: Option<Instant>,
     /// Whether the painter has a job. It gets one at a time, so each shows the newest state.
     painting: bool,
     occluded: bool,
     retry_at: Option<Instant>,
-    clock: Instant,
-    pictures: Meter,
 }
 
 impl Session {
-    pub fn start(scene: Arc<Scene>, settings: Settings, screen: Screen, proxy: &EventLoopProxy<News>) -> Result<Self> {
+    pub fn start(
+        scene: Scene,
+        settings: Settings,
+        game: Option<Game>,
+        screen: Screen,
+        proxy: &EventLoopProxy<News>,
+    ) -> Result<Self> {
         let (gpu, gate, mailbox) = (Gpu::open(&screen.adapter)?, Gate::default(), Mailbox::default());
-        let longest_side = gpu.device.limits().max_texture_dimension_2d;
-        let device = settings.options.backend.wants(&gpu.info).then(|| gpu.clone());
-        let runner = Runner::new(scene.clone(), settings, device, gpu.clone())?;
-        let simulation = runner.simulation();
+        let (follow, is_game) = (settings.follow, game.is_some());
+        let mut runner = Runner::new(scene, settings, &gpu, game)?;
+        let desk = Desk::new(runner.post()?, follow, is_game, is_software(&gpu.info));
         let painter = Painter::new(gpu.clone(), gate.clone(), screen.window.clone(), screen.config.clone());
-        let backend = if simulation.backend() == Backend::Gpu { "GPU" } else { "CPU" };
-        let readout = Readout {
-            scene: scene.name().to_owned(),
-            engine: format!("{backend} back end on {}", simulation.adapter()),
-            status: runner.status(),
-            picture_rate: None,
-        };
         screen.window.set_visible(true);
 
         let outbox = mailbox.clone();
         Ok(Self {
             runner: Worker::spawn(proxy, move |commands, reporter| runner.run(commands, reporter, &outbox, &gate)),
             painter: Worker::spawn(proxy, move |jobs, reporter| painter.run(jobs, reporter)),
-            controls: Controls::default(),
-            navigation: Navigation::new(scene.clone()),
-            overlay: Overlay::new(&screen.window, longest_side),
+            interface: Interface::new(&screen.window, gpu.device.limits().max_texture_dimension_2d),
             title: String::new(),
-            discs: None,
-            stale: true,
+            fresh: true,
+            stale_at: Some(Instant::now()),
             painting: false,
             occluded: false,
             retry_at: None,
-            clock: Instant::now(),
-            pictures: Meter::default(),
             screen,
             gpu,
             mailbox,
-            readout,
+            desk,
         })
     }
 
@@ -97,58 +83,59 @@ impl Session {
 
     pub fn on_window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
         match *event {
-            WindowEvent::RedrawRequested => return self.redraw(),
-            WindowEvent::Resized(_) | WindowEvent::ScaleFactorChanged { .. } => self.stale = true,
-            WindowEvent::Occluded(occluded) => (self.occluded, self.stale) = (occluded, true),
-            _ => {}
+            WindowEvent::RedrawRequested => self.redraw()?,
+            WindowEvent::Occluded(occluded) => self.occluded = occluded,
+            _ => {
+                self.desk.pixels_per_point = self.screen.window.scale_factor();
+                let taken = self.interface.on_event(&self.screen.window, event);
+                self.desk.on_event(event, taken);
+            }
         }
-        let Some(action) = self.controls.interpret(event) else { return Ok(()) };
-        match action {
-            Action::Simulation(command) => self.runner.send(command),
-            Action::Pan(shift) => self.navigation.pan(shift),
-            Action::Zoom(factor, pixel) => self.navigation.zoom(factor, pixel.unwrap_or(self.navigation.middle())),
-            Action::Fit => self.navigation.fit(),
-            Action::ToggleOverlay => self.overlay.visible = !self.overlay.visible,
-            Action::Quit => event_loop.exit(),
+        if *event != WindowEvent::RedrawRequested {
+            self.stale_at = Some(Instant::now());
         }
-        // The runner answers a command with a snapshot, which is the time to draw.
-        self.stale |= !matches!(action, Action::Simulation(_));
+        self.desk.take_commands().into_iter().for_each(|command| self.runner.send(command));
+        if self.desk.quitting {
+            event_loop.exit();
+        }
         Ok(())
     }
 
     pub fn on_news(&mut self, event_loop: &ActiveEventLoop, news: News) {
         match news {
             News::Simulated => {
-                let Some((status, discs)) = self.mailbox.take() else { return };
-                if status.paused != self.readout.status.paused {
-                    self.pictures = Meter::default();
-                }
-                (self.readout.status, self.discs, self.stale) = (status, Some(discs), true);
+                let Some(post) = self.mailbox.take() else { return };
+                self.desk.receive(post);
+                self.desk.take_commands().into_iter().for_each(|command| self.runner.send(command));
+                self.fresh = true;
             }
+            News::Notice(notice) => self.desk.notify(notice),
             News::Painted(Painted::Shown) => {
                 self.painting = false;
-                self.pictures.tick(self.clock.elapsed().as_secs_f64());
+                return self.desk.count_picture();
             }
             News::Painted(failure) => {
-                (self.painting, self.stale, self.retry_at) = (false, true, Some(Instant::now() + RETRY_DELAY));
+                (self.painting, self.retry_at) = (false, Some(Instant::now() + RETRY_DELAY));
                 self.screen.surface_lost |= failure == Painted::SurfaceLost;
             }
             News::Ended => event_loop.exit(),
         }
+        self.stale_at = Some(Instant::now());
     }
 
     /// Brings the title up to date, asks for a redraw if one is due, and says how long the event loop may sleep.
     pub fn before_sleep(&mut self) -> ControlFlow {
-        let title = self.readout.title(self.navigation.zoom_factor());
+        let (title, now) = (ui::title(&self.desk), Instant::now());
         if title != self.title {
             self.screen.window.set_title(&title);
             self.title = title;
         }
-        self.retry_at.take_if(|retry_at| *retry_at <= Instant::now());
-        if self.stale && self.drawable_size().is_some() {
+        self.retry_at.take_if(|retry_at| *retry_at <= now);
+        if self.stale_at.is_some_and(|stale_at| stale_at <= now) && self.drawable_size().is_some() {
             self.screen.window.request_redraw();
         }
-        self.retry_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)
+        let wake_at = self.retry_at.or(self.stale_at.filter(|&stale_at| stale_at > now));
+        wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)
     }
 
     /// The size to draw at, if a picture can be drawn now.
@@ -162,15 +149,16 @@ impl Session {
     }
 
     fn redraw(&mut self) -> Result<()> {
-        self.stale = true;
+        let now = Instant::now();
+        self.stale_at = Some(now);
         let Some(size) = self.drawable_size() else { return Ok(()) };
         let surface = self.screen.take_surface()?;
-        self.readout.picture_rate = self.pictures.rate();
-        let (overlay, corner, free) = self.overlay.lay_out(&self.screen.window, &self.readout);
-        // A bar that has changed its height is in the right place only on the next layout.
-        self.stale = self.navigation.set_area(corner, free);
-        let shot = Shot::new(self.navigation.camera());
-        self.painter.send(Job { surface, discs: self.discs.take(), size, shot, overlay });
+        self.desk.set_clock(now);
+        let (overlay, lasts) = self.interface.lay_out(&self.screen.window, &mut self.desk);
+        let (shot, screenshot) = (self.desk.shot(), self.desk.take_screenshot());
+        self.stale_at = if shot.lag > 0.0 { Some(now) } else { now.checked_add(lasts) };
+        let sight = std::mem::take(&mut self.fresh).then(|| self.desk.sight.clone());
+        self.painter.send(Job { surface, sight, screenshot, size, shot, overlay });
         self.painting = true;
         Ok(())
     }

@@ -12,12 +12,21 @@ use crate::gpu::device::Gpu;
 /// What wakes the event loop, apart from the user.
 #[derive(Debug)]
 pub(super) enum News {
-    /// The runner has posted a snapshot.
+    /// The runner has posted a sight.
     Simulated,
+    Notice(Notice),
     /// The painter is free again.
     Painted(Painted),
     /// A worker has finished or failed. Stopping it tells which.
     Ended,
+}
+
+/// Something to tell the user.
+#[derive(Clone, Debug)]
+pub(super) enum Notice {
+    Done(String),
+    /// It stays until it is dismissed, or until something else is done.
+    Error(String),
 }
 
 /// A worker's line to the event loop. It reports the worker's end, even by a panic.

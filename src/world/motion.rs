@@ -45,6 +45,11 @@ impl Motion {
         self.stop(self.velocity * time + self.oscillation.map_or(DVec3::ZERO, swing) + keyed)
     }
 
+    /// Whether it moves by itself, and is not just free to be steered.
+    pub fn is_scripted(&self) -> bool {
+        self.velocity != DVec3::ZERO || self.oscillation.is_some() || self.keyframes.is_some()
+    }
+
     pub fn stop(&self, displacement: DVec3) -> DVec3 {
         self.stops.map_or(displacement, |[least, greatest]| displacement.clamp(least, greatest))
     }

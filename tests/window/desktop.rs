@@ -12,6 +12,9 @@ use crate::screenshot::{self, Circle};
 /// Only a failing test waits this long, so it allows for a very busy machine.
 const PATIENCE: Duration = Duration::from_secs(120);
 
+/// The variable that sets the display's scale.
+pub const SCALE: &str = "WINIT_X11_SCALE_FACTOR";
+
 /// Looks until what it sees is good, and returns that.
 #[track_caller]
 pub fn eventually<T: Debug>(what: &str, mut look: impl FnMut() -> T, good: impl Fn(&T) -> bool) -> T {
@@ -59,7 +62,10 @@ impl Desktop {
 
     /// Makes a command use this desktop and no other.
     pub fn host<'a>(&self, command: &'a mut Command) -> &'a mut Command {
-        crate::without_display(command).env("DISPLAY", &self.display).env("WINIT_X11_SCALE_FACTOR", "1")
+        if command.get_envs().all(|(name, _)| name != SCALE) {
+            command.env(SCALE, "1");
+        }
+        crate::without_display(command).env("DISPLAY", &self.display)
     }
 
     /// Runs xdotool, whose arguments are separated by spaces, and returns what it prints.
@@ -102,8 +108,25 @@ impl Viewer {
     /// Waits until the circles on the screen, smallest first, are `good`.
     #[track_caller]
     pub fn circles(&self, what: &str, good: impl Fn(&[Circle]) -> bool) -> Vec<Circle> {
-        let look = || screenshot::circles(&std::fs::read(self.desktop.folder.path().join("Xvfb_screen0")).unwrap());
-        eventually(what, look, |circles| good(circles))
+        eventually(what, || screenshot::circles(&self.screen()), |circles| good(circles))
+    }
+
+    /// Waits until the number of pixels of just this colour is `good`.
+    #[track_caller]
+    pub fn pixels(&self, what: &str, [red, green, blue]: [u8; 3], good: impl Fn(usize) -> bool) {
+        let count = || screenshot::pixels(&self.screen()).1.filter(|pixel| pixel[..3] == [blue, green, red]).count();
+        eventually(what, count, |&count| good(count));
+    }
+
+    fn screen(&self) -> Vec<u8> {
+        std::fs::read(self.desktop.folder.path().join("Xvfb_screen0")).unwrap()
+    }
+
+    /// Pauses, and returns the frame.
+    pub fn pause(&self) -> u64 {
+        self.press("space");
+        let title = self.title_with("paused at frame");
+        title.split("frame ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
     }
 
     /// Waits for a clean exit, and returns the JSON that was printed.

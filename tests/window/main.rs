@@ -3,6 +3,8 @@
 #![cfg(all(feature = "viewer", target_os = "linux"))]
 
 mod desktop;
+mod hands;
+mod panel;
 mod screenshot;
 
 use std::process::{Command, Output};
@@ -77,8 +79,7 @@ fn circles_move_pause_step_and_reset(backend: &str) {
         assert!((last.y - start[0].centre.y).abs() < 1.0);
     }
 
-    viewer.press("space");
-    let frame: u64 = viewer.title_with("paused").rsplit(' ').next().unwrap().parse().unwrap();
+    let frame = viewer.pause();
     viewer.press("n");
     viewer.title_with(&format!("paused at frame {}", frame + 1));
 

@@ -20,12 +20,16 @@ impl Circle {
     }
 }
 
-/// The round patches of strong colour in an XWD image of 32-bit pixels, smallest first.
-pub fn circles(xwd: &[u8]) -> Vec<Circle> {
+/// The width of an XWD image of 32-bit pixels, and those pixels: blue, green, red and a spare byte.
+pub fn pixels(xwd: &[u8]) -> (usize, impl Iterator<Item = &[u8]>) {
     let field = |index: usize| u32::from_be_bytes(xwd[4 * index..][..4].try_into().unwrap()) as usize;
     let (header_bytes, height, row_bytes, colour_count) = (field(0), field(5), field(12), field(19));
-    let width = row_bytes / 4;
-    let pixels = xwd[header_bytes + 12 * colour_count..][..row_bytes * height].chunks(4);
+    (row_bytes / 4, xwd[header_bytes + 12 * colour_count..][..row_bytes * height].chunks(4))
+}
+
+/// The round patches of strong colour in an XWD image, smallest first.
+pub fn circles(xwd: &[u8]) -> Vec<Circle> {
+    let (width, pixels) = pixels(xwd);
     // The ground, the world's frame and the text are all nearly grey.
     let is_coloured = |pixel: &[u8]| pixel[..3].iter().max().unwrap() - pixel[..3].iter().min().unwrap() > 60;
     let mut unvisited: Vec<bool> = pixels.map(is_coloured).collect();

@@ -9,7 +9,7 @@ use glam::UVec2;
 use tempfile::NamedTempFile;
 
 use super::Reel;
-use crate::formats::output::OutputFile;
+use crate::formats::output::{OutputFile, TEMPORARY_PREFIX};
 use crate::world::things::Colour;
 use crate::{Error, Result};
 
@@ -48,7 +48,8 @@ impl Mp4 {
             return Err(lacking("built with libx264, and this one is not"));
         }
         let start = || {
-            let (film, complaints) = (NamedTempFile::with_prefix(".carom-")?, tempfile::tempfile()?);
+            let (film, complaints) =
+                (NamedTempFile::with_prefix_in(TEMPORARY_PREFIX, file.folder())?, tempfile::tempfile()?);
             let colour = if is_even(size) { "yuv420p" } else { "yuv444p" };
             let arguments = format!(
                 "-loglevel error -f rawvideo -pixel_format rgb24 -video_size {}x{} -framerate {rate} -i pipe:0 \

@@ -11,7 +11,6 @@ use crate::geometry::outlines::{self, FillRule};
 use crate::geometry::{Part, Shape, nearest_on};
 use crate::scene::node::Node;
 
-const MOST_PIXELS: u64 = 1 << 26;
 /// In pixels. Two straight runs at least this long meet at a real corner; shorter ones are steps of a slope.
 const SHORTEST_SIDE: f64 = 3.0;
 /// In pixels: how far an outline may move to lose points. Any less, and the noise of the steps would stay.
@@ -48,23 +47,12 @@ pub(super) fn read(table: &Node, file: &Node, shapes: &mut Shapes) -> Result<Sha
 
 /// A fault ends a sentence about the file.
 fn decode(bytes: &[u8], shade: &str) -> Result<Grid, String> {
-    let damaged = |error| format!("is not a sound PNG picture: {error}");
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
-    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
-    if u64::from(width) * u64::from(height) > MOST_PIXELS {
-        return Err(format!("has {width} by {height} pixels, and the limit is {MOST_PIXELS} in all"));
-    }
-    let mut reader = decoder.read_info().map_err(damaged)?;
-    let mut pixels = vec![0; reader.output_buffer_size().unwrap_or(0)];
-    let frame = reader.next_frame(&mut pixels).map_err(damaged)?;
-    let is_solid = |pixel: &[u8]| {
-        let (colour, alpha) = pixel.split_at(pixel.len() - 1);
-        let is_dark = || colour.iter().map(|&channel| usize::from(channel)).sum::<usize>() < 128 * colour.len();
-        alpha[0] >= 128 && (shade == "opaque" || is_dark() == (shade == "dark"))
+    let (size, pixels) = crate::formats::picture::decode(Cursor::new(bytes))?;
+    let is_solid = |[colour @ .., alpha]: [u8; 4]| {
+        let is_dark = || colour.map(usize::from).iter().sum::<usize>() < 128 * colour.len();
+        alpha >= 128 && (shade == "opaque" || is_dark() == (shade == "dark"))
     };
-    let solid = pixels[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(is_solid).collect();
-    Ok(Grid { size: IVec2::new(frame.width as i32, frame.height as i32), solid })
+    Ok(Grid { size: size.as_ivec2(), solid: pixels.into_iter().map(is_solid).collect() })
 }
 
 /// Cuts each step of a staircase off, along the slope that the staircase stands for.

@@ -2,10 +2,14 @@
 
 #![cfg(feature = "cli")]
 
+mod films;
+mod looks;
+
 use std::fs;
 use std::io::Cursor;
 use std::process::{Command, Output};
 
+use glam::{DVec2, UVec2};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -51,6 +55,10 @@ impl Folder {
         (info.width, info.height, bytes)
     }
 
+    fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        fs::write(self.0.path().join(name), contents).unwrap();
+    }
+
     #[track_caller]
     fn expect_refusal(&self, output: Output, status: i32, cause: &str) {
         let message = String::from_utf8_lossy(&output.stderr);
@@ -58,6 +66,17 @@ impl Folder {
         assert!(message.contains(cause), "{message}");
         assert_eq!(fs::read_dir(&self.0).unwrap().count(), 1, "a file was left behind");
     }
+}
+
+/// The middle of the pixels that are `wanted`, and how many there are.
+fn patch((width, _, bytes): &(u32, u32, Vec<u8>), wanted: impl Fn(&[u8]) -> bool) -> (DVec2, usize) {
+    let found = bytes.chunks(3).zip(0..).filter(|(pixel, _)| wanted(pixel));
+    let places: Vec<_> = found.map(|(_, index)| UVec2::new(index % width, index / width).as_dvec2() + 0.5).collect();
+    (places.iter().sum::<DVec2>() / places.len() as f64, places.len())
+}
+
+fn is_bright(pixel: &[u8]) -> bool {
+    pixel[0] > 150
 }
 
 #[test]
@@ -68,13 +87,10 @@ fn a_picture_of_an_awkward_size_shows_the_last_frame_upright() {
     assert_eq!((width, height), (1080, 607));
     assert_eq!((&report["width"], &report["height"], &report["frames"]), (&1080.into(), &607.into(), &30.into()));
 
-    let bright = bytes.chunks(3).zip(0..).filter(|(pixel, _)| pixel[0] > 150);
-    let disc: Vec<_> =
-        bright.map(|(_, index)| glam::UVec2::new(index % width, index / width).as_dvec2() + 0.5).collect();
-    let centre = disc.iter().sum::<glam::DVec2>() / disc.len() as f64;
+    let (centre, area) = patch(&(width, height, bytes), is_bright);
     let scale = (1080.0 - 0.05 * 607.0) / 8.0;
     assert!(centre.distance((540.0, 303.5 - scale).into()) < 0.5, "{centre}");
-    assert!(((disc.len() as f64 / std::f64::consts::PI).sqrt() - 0.5 * scale).abs() < 1.0);
+    assert!(((area as f64 / std::f64::consts::PI).sqrt() - 0.5 * scale).abs() < 1.0);
 }
 
 #[test]
@@ -103,6 +119,14 @@ fn bad_requests_are_refused_before_any_frame_is_run() {
         ("--out a.jpg", ".png"),
         ("--out picture", ".png"),
         ("--out missing/a.png", "missing/a.png"),
+        ("--out missing/%d.png", "missing/1.png"),
+        ("--out missing/a.mp4", "missing/a.mp4"),
+        ("--out a.gif --every 2000000000000", "--frames of at least"),
+        ("--out a.gif --fps 0", "--fps"),
+        ("--out a.png --overlay forces,arrows", "arrows"),
+        ("--out a.png --centre 1", "2 numbers"),
+        ("--out a.gif --paint absent.png", "absent.png"),
+        ("--out a.gif --paint scene.toml", "not a sound PNG"),
     ] {
         folder.expect_refusal(folder.carom(&format!("{endless} {arguments}")).output().unwrap(), 2, cause);
     }

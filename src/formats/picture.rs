@@ -1,0 +1,27 @@
+//! Reads PNG pictures.
+
+use std::io::{BufRead, Seek};
+
+use glam::UVec2;
+
+const MOST_PIXELS: u64 = 1 << 26;
+
+/// The size, and the red, green, blue and alpha of each pixel, row by row from the top. A fault ends a sentence about
+/// the file.
+pub(crate) fn decode(file: impl BufRead + Seek) -> Result<(UVec2, Vec<[u8; 4]>), String> {
+    let damaged = |error| format!("is not a sound PNG picture: {error}");
+    let mut decoder = png::Decoder::new(file);
+    decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
+    let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
+    if u64::from(width) * u64::from(height) > MOST_PIXELS {
+        return Err(format!("has {width} by {height} pixels, and the limit is {MOST_PIXELS} in all"));
+    }
+    let mut reader = decoder.read_info().map_err(damaged)?;
+    let mut bytes = vec![0; reader.output_buffer_size().unwrap_or(0)];
+    let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
+    let pixels = bytes[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(|pixel| match *pixel {
+        [grey, alpha] => [grey, grey, grey, alpha],
+        _ => [pixel[0], pixel[1], pixel[2], pixel[3]],
+    });
+    Ok((UVec2::new(frame.width, frame.height), pixels.collect()))
+}

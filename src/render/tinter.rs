@@ -1,0 +1,160 @@
+//! Works out the colour of each particle, and the legend.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use glam::DVec2;
+
+use super::blows::Blows;
+use super::palette::{self, COLLIDING, FREE, Legend, MATERIAL_PALETTE, SPEED_PALETTE, Tint, opaque};
+use super::scale::Scale;
+use super::{Crowd, Tints};
+use crate::Simulation;
+use crate::scene::view::{Colouring, Look};
+use crate::scenery::kinds::Kind;
+use crate::world::World;
+use crate::world::things::Colour;
+
+/// Particles born after the start run through their colours once in this many seconds of the emitters' flow, or in
+/// this many particles if that is more.
+const BAND_TIME: f64 = 4.0;
+const LEAST_BAND: f64 = 200.0;
+
+pub(super) struct Tinter {
+    /// A colour for each id, in place of any colouring.
+    pub paint: Option<Arc<[Tint]>>,
+    /// For a look that names none.
+    usual: Colouring,
+    pub speeds: Scale,
+    /// While the colouring needs them.
+    blows: Option<(Blows, Scale)>,
+    /// The colour of each id's starting place.
+    starts: Arc<[Tint]>,
+}
+
+impl Tinter {
+    pub fn new(simulation: &Simulation, crowd: &Crowd) -> Self {
+        let world = simulation.world();
+        let falling_speed = (2.0 * world.gravity.abs().dot(world.size)).sqrt();
+        let floor = f64::max(0.1 * falling_speed, 1e-3 * simulation.units().length * world.frame_rate);
+        let emitted = world.emitters.iter().map(|it| Kind { material: Some(it.material), traits: it.traits });
+        let mut kinds = kinds_in(crowd, simulation).chain(emitted);
+        let mut changes =
+            world.rules.iter().flat_map(|rule| &rule.sides).filter(|side| side.subject == Default::default());
+        let coloured = kinds.any(|kind| given_colour(&kind, world).is_some())
+            || changes
+                .any(|side| side.new_colour.or(side.new_material.and_then(|it| world.materials[it].colour)).is_some());
+        let usual = if coloured { Colouring::Material } else { Colouring::Speed };
+        Self {
+            paint: None,
+            usual,
+            speeds: Scale::new(floor, simulation.typical_speed()),
+            blows: None,
+            starts: starts(crowd),
+        }
+    }
+
+    pub fn colouring(&self, look: &Look) -> Colouring {
+        look.colouring.unwrap_or(self.usual)
+    }
+
+    /// Whether it must see every frame's particles.
+    pub fn needs_crowd(&self, look: &Look) -> bool {
+        self.paint.is_none() && matches!(self.colouring(look), Colouring::Pressure | Colouring::Colliding)
+    }
+
+    pub fn follow(&mut self, simulation: &Simulation, crowd: Option<&Crowd>) {
+        self.speeds.follow(simulation.typical_speed(), 1.0 / simulation.world().frame_rate);
+        let before = self.blows.take();
+        self.blows = crowd.map(|crowd| next_blows(before, simulation, crowd));
+    }
+
+    pub fn forget(&mut self) {
+        self.blows = None;
+    }
+
+    pub fn tints(&mut self, look: &Look, simulation: &Simulation, crowd: &Crowd) -> (Tints, Legend) {
+        if let Some(tints) = self.paint.clone() {
+            return (Tints::ById { tints, band: None }, Legend::Swatches(Vec::new()));
+        }
+        let world = simulation.world();
+        match self.colouring(look) {
+            Colouring::Speed => (
+                Tints::Speed,
+                Legend::Ramp { palette: SPEED_PALETTE, top: look.top.unwrap_or(self.speeds.top), unit: "m/s" },
+            ),
+            Colouring::Material => {
+                let material = |kind: &Kind| kind.material.unwrap_or_default();
+                let colour = |kind: &Kind| {
+                    given_colour(kind, world).unwrap_or(MATERIAL_PALETTE[material(kind) % MATERIAL_PALETTE.len()])
+                };
+                let swatches = kinds_in(crowd, simulation)
+                    .map(|kind| (world.materials[material(&kind)].name.clone(), colour(&kind)));
+                let legend = Legend::Swatches(swatches.collect::<BTreeSet<_>>().into_iter().collect());
+                (Tints::ByKind(simulation.kinds().iter().map(colour).map(opaque).collect()), legend)
+            }
+            Colouring::Start => {
+                let rate: f64 = world.emitters.iter().map(|emitter| emitter.rate).sum();
+                (
+                    Tints::ById { tints: self.starts.clone(), band: Some(LEAST_BAND.max(BAND_TIME * rate)) },
+                    Legend::Places,
+                )
+            }
+            Colouring::Pressure => {
+                let (blows, scale) = self.blows.get_or_insert_with(|| next_blows(None, simulation, crowd));
+                let (palette, top) = (palette::pressure_palette(), look.top.unwrap_or(scale.top));
+                let per_top = pressure_unit(simulation) / top;
+                let tints =
+                    blows.tints(crowd, |blow| opaque(palette::along(&palette, f64::from(blow.pressure) * per_top)));
+                (Tints::BySlot(tints), Legend::Ramp { palette, top, unit: "N/m" })
+            }
+            Colouring::Colliding => {
+                let (blows, _) = self.blows.get_or_insert_with(|| next_blows(None, simulation, crowd));
+                let tints = blows.tints(crowd, |blow| opaque(if blow.colliding { COLLIDING } else { FREE }));
+                (Tints::BySlot(tints), Legend::Swatches(vec![("colliding".into(), COLLIDING), ("free".into(), FREE)]))
+            }
+        }
+    }
+}
+
+/// The kinds that some particle has.
+fn kinds_in(crowd: &Crowd, simulation: &Simulation) -> impl Iterator<Item = Kind> {
+    let mut used = vec![false; simulation.kinds().len()];
+    crowd.iter().for_each(|(_, disc)| used.get_mut(disc.kind()).into_iter().for_each(|used| *used = true));
+    simulation.kinds().iter().zip(used).filter(|(_, used)| *used).map(|(kind, _)| *kind)
+}
+
+fn given_colour(kind: &Kind, world: &World) -> Option<Colour> {
+    kind.traits.colour.or(world.materials[kind.material?].colour)
+}
+
+fn next_blows(before: Option<(Blows, Scale)>, simulation: &Simulation, crowd: &Crowd) -> (Blows, Scale) {
+    let (frame_time, unit, (blows, scale)) =
+        (1.0 / simulation.world().frame_rate, pressure_unit(simulation), before.unzip());
+    let blows = blows.unwrap_or_default().next(
+        crowd,
+        &simulation.orders().params,
+        (frame_time / simulation.units().time) as f32,
+    );
+    let typical = f64::from(blows.typical_pressure()) * unit;
+    let mut scale = scale.unwrap_or(Scale::new(1e-9 * unit, typical));
+    scale.follow(typical, frame_time);
+    (blows, scale)
+}
+
+/// N/m in the solver's unit of pressure.
+fn pressure_unit(simulation: &Simulation) -> f64 {
+    let units = simulation.units();
+    units.mass / (units.time * units.time)
+}
+
+/// A colour for each id, from its place in the box round all the particles.
+fn starts(crowd: &Crowd) -> Arc<[Tint]> {
+    let places = crowd.iter().map(|(id, disc)| (id as usize, disc.position.as_dvec2()));
+    let (count, low, high) = places.clone().fold((0, DVec2::MAX, DVec2::MIN), |(count, low, high), (id, place)| {
+        (count.max(id + 1), low.min(place), high.max(place))
+    });
+    let mut tints = vec![Tint::default(); count];
+    places.for_each(|(id, place)| tints[id] = opaque(palette::by_place((place - low) / (high - low).max(DVec2::ONE))));
+    tints.into()
+}

@@ -1,0 +1,50 @@
+//! Passes the keys and the pointer on to a game.
+
+use glam::DVec2;
+use winit::event::{MouseButton, WindowEvent};
+use winit::keyboard::{NamedKey, PhysicalKey};
+
+use super::keys;
+use crate::render::Camera;
+use crate::viewer::play::Key;
+use crate::viewer::run::Command;
+
+/// The keys that are down, by their place on the keyboard, since Shift can change what one means before it comes up.
+#[derive(Default)]
+pub(super) struct Gamepad(Vec<(PhysicalKey, Key)>);
+
+impl Gamepad {
+    /// Returns whether the window should close.
+    pub fn on_event(&mut self, event: &WindowEvent, camera: &Camera, commands: &mut Vec<Command>) -> bool {
+        match *event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => return true,
+            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. }
+                if event.logical_key == NamedKey::Escape =>
+            {
+                return true;
+            }
+            WindowEvent::KeyboardInput { ref event, .. } if !event.state.is_pressed() => {
+                let released = self.0.extract_if(.., |(place, _)| *place == event.physical_key);
+                commands.extend(released.map(|(_, key)| Command::Key(key, false)));
+            }
+            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } if !event.repeat => {
+                let key = keys::for_game(&event.logical_key);
+                self.0.extend(key.map(|key| (event.physical_key, key)));
+                commands.extend(key.map(|key| Command::Key(key, true)));
+            }
+            WindowEvent::MouseInput { state, button: button @ (MouseButton::Left | MouseButton::Right), .. } => {
+                let key = if button == MouseButton::Left { Key::MouseLeft } else { Key::MouseRight };
+                commands.push(Command::Key(key, state.is_pressed()));
+            }
+            WindowEvent::CursorMoved { position, .. } => {
+                commands.push(Command::Point(camera.point_at(DVec2::new(position.x, position.y))));
+            }
+            WindowEvent::Focused(false) => {
+                let keys = self.0.drain(..).map(|(_, key)| key).chain([Key::MouseLeft, Key::MouseRight]);
+                commands.extend(keys.map(|key| Command::Key(key, false)));
+            }
+            _ => {}
+        }
+        false
+    }
+}

@@ -1,0 +1,279 @@
+//! The user's side of the window: what is shown and selected, and what input does. It never waits for the simulation.
+
+mod gamepad;
+mod keys;
+mod navigation;
+mod pick;
+mod pointer;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::{DVec2, UVec2};
+use winit::event::WindowEvent;
+use winit::keyboard::ModifiersState;
+
+use self::gamepad::Gamepad;
+pub(super) use self::keys::{Action, HELP};
+use self::navigation::Navigation;
+pub(super) use self::pick::Target;
+pub(super) use self::pointer::{Gesture, Tool};
+use super::Source;
+use super::outlines::Outlines;
+use super::pace::Meter;
+use super::run::{Command, Dials, Nudge, Post, Status, fresh_path};
+use super::worker::Notice;
+use crate::Backend;
+use crate::render::{Camera, Follower, Shot, Sight};
+use crate::scene::view::{Colouring, Overlay};
+
+pub(super) const TIME_SCALES: [f64; 2] = [1.0 / 64.0, 8.0];
+/// In points.
+pub(super) const BRUSH_RADII: [f64; 2] = [6.0, 240.0];
+const ARROW_STEP: f64 = 8.0;
+const GRAVITY_TURN: f64 = 15f64.to_radians();
+const ARROW_TURN: f64 = 5f64.to_radians();
+const ARROW_GROWTH: f64 = 0.05;
+
+pub(super) struct Desk {
+    pub status: Status,
+    pub sight: Arc<Sight>,
+    /// As the user has set them, which the runner may not have heard yet. Changes are sent by themselves.
+    pub dials: Dials,
+    /// The dials as last sent, and how many changes have been.
+    sent: (Dials, u64),
+    commands: Vec<Command>,
+    pub navigation: Navigation,
+    pub follower: Option<Follower>,
+    pub tool: Tool,
+    /// In points.
+    pub brush_radius: f64,
+    pub pixels_per_point: f64,
+    /// In pixels, while it is over the world or dragging.
+    pub cursor: Option<DVec2>,
+    pub gesture: Option<Gesture>,
+    /// An obstacle.
+    pub selected: Option<usize>,
+    modifiers: ModifiersState,
+    outlines: Outlines,
+    gamepad: Option<Gamepad>,
+    pub error: Option<String>,
+    pub message: Option<(String, Instant)>,
+    pub shows_bars: bool,
+    pub shows_panel: bool,
+    pub shows_help: bool,
+    pub quitting: bool,
+    wants_screenshot: bool,
+    /// Whether drawing takes its time from the simulation's own processor.
+    software: bool,
+    /// How long before the sight the picture is, in simulated seconds.
+    lag: f64,
+    clock: Instant,
+    pub pictures: Meter,
+}
+
+impl Desk {
+    pub fn new((status, sight): Post, follow: Option<u32>, is_game: bool, software: bool) -> Self {
+        let mut follower = follow.map(Follower::new);
+        follower.iter_mut().for_each(|follower| follower.see(&sight));
+        Self {
+            navigation: Navigation::new(sight.stage, &status.dials.look, (DVec2::ZERO, DVec2::ONE)),
+            dials: status.dials.clone(),
+            sent: (status.dials.clone(), 0),
+            commands: Vec::new(),
+            tool: Tool::Grab,
+            brush_radius: 48.0,
+            pixels_per_point: 1.0,
+            cursor: None,
+            gesture: None,
+            selected: None,
+            modifiers: ModifiersState::default(),
+            outlines: Outlines::default(),
+            gamepad: is_game.then(Gamepad::default),
+            error: None,
+            message: None,
+            shows_bars: !is_game,
+            shows_panel: true,
+            shows_help: false,
+            quitting: false,
+            wants_screenshot: false,
+            lag: 0.0,
+            clock: Instant::now(),
+            pictures: Meter::default(),
+            status,
+            sight,
+            follower,
+            software,
+        }
+    }
+
+    pub fn is_game(&self) -> bool {
+        self.gamepad.is_some()
+    }
+
+    pub fn receive(&mut self, (status, sight): Post) {
+        if !Arc::ptr_eq(&status.scene, &self.status.scene) {
+            (self.selected, self.follower, self.gesture, self.error) = (None, None, None, None);
+            let (old, new) = (&self.status.scene, &status.scene);
+            if sight.stage != self.sight.stage || old.name() != new.name() || old.look() != new.look() {
+                self.navigation = Navigation::new(sight.stage, new.look(), self.navigation.area);
+            }
+        }
+        if status.turns == self.sent.1 {
+            (self.dials, self.sent.0) = (status.dials.clone(), status.dials.clone());
+        }
+        if status.dials.paused != self.status.dials.paused {
+            self.pictures = Meter::default();
+        }
+        self.selected.take_if(|&mut index| index >= sight.obstacles || !sight.figures[index].present);
+        self.follower.iter_mut().for_each(|follower| follower.see(&sight));
+        (self.status, self.sight) = (status, sight);
+    }
+
+    pub fn notify(&mut self, notice: Notice) {
+        match notice {
+            Notice::Done(text) => (self.message, self.error) = (Some((text, Instant::now())), None),
+            Notice::Error(text) => (self.message, self.error) = (None, Some(text)),
+        }
+    }
+
+    pub fn count_picture(&mut self) {
+        self.pictures.tick(self.clock.elapsed().as_secs_f64());
+    }
+
+    /// Everything that the runner has yet to hear.
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        self.send_dials();
+        std::mem::take(&mut self.commands)
+    }
+
+    pub fn send(&mut self, command: Command) {
+        self.send_dials();
+        self.commands.push(command);
+    }
+
+    fn send_dials(&mut self) {
+        self.dials.tracking = self.follower.is_some();
+        if self.dials != self.sent.0 {
+            let before = std::mem::replace(&mut self.sent.0, self.dials.clone());
+            self.commands.push(Command::Turn(Box::new([before, self.dials.clone()])));
+            self.sent.1 += 1;
+        }
+    }
+
+    /// Sets the moment that the next picture shows. It runs through the last frame while the next is being made.
+    pub fn set_clock(&mut self, now: Instant) {
+        let (dials, frame_time) = (&self.status.dials, self.sight.stage.frame_time);
+        let rate = self.status.frame_rate.unwrap_or(dials.time_scale / frame_time);
+        let left = 1.0 - now.saturating_duration_since(self.status.ended).as_secs_f64() * rate;
+        let smooth = !dials.paused && self.status.frame > 0 && (!self.software || dials.time_scale < 1.0);
+        self.lag = if smooth { frame_time * left.max(0.0) } else { 0.0 };
+        if let Some(place) = self.follower.and_then(|follower| follower.place(self.lag)) {
+            self.navigation.centre_on(place);
+        }
+    }
+
+    pub fn shot(&mut self) -> Shot {
+        Shot { camera: self.navigation.camera(), lag: self.lag, halos: self.halos() }
+    }
+
+    /// The picture to save, if one is wanted: the part of the window that shows the world.
+    pub fn take_screenshot(&mut self) -> Option<(PathBuf, UVec2, Shot)> {
+        let (camera, (corner, size)) = (self.navigation.camera(), self.navigation.area);
+        let shot = Shot::new(Camera { top_left: camera.point_at(corner), ..camera });
+        let path = || fresh_path(self.status.scene.name(), self.status.frame, ".png");
+        std::mem::take(&mut self.wants_screenshot).then(|| (path(), size.round().as_uvec2().max(UVec2::ONE), shot))
+    }
+
+    /// If it is `taken`, the event is a panel's.
+    pub fn on_event(&mut self, event: &WindowEvent, taken: bool) {
+        if let Some(gamepad) = &mut self.gamepad {
+            self.quitting |= gamepad.on_event(event, &self.navigation.camera(), &mut self.commands);
+            return;
+        }
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.quitting = true,
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::DroppedFile(path) => self.send(Command::Open(Source::new(path))),
+            // A synthetic press is a key that was already down when the window gained focus.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() && !taken => {
+                keys::action(event, self.modifiers).into_iter().for_each(|action| self.act(action));
+            }
+            _ => self.on_pointer_event(event, taken),
+        }
+    }
+
+    pub fn act(&mut self, action: Action) {
+        let look = &mut self.dials.look;
+        match action {
+            Action::Send(command) => self.send(command),
+            Action::TogglePause => self.dials.paused ^= true,
+            Action::Step => {
+                self.dials.paused = true;
+                self.send(Command::Step);
+            }
+            Action::Hurry(factor) => {
+                self.dials.time_scale = (self.dials.time_scale * factor).clamp(TIME_SCALES[0], TIME_SCALES[1])
+            }
+            Action::Take(tool) => self.tool = tool,
+            Action::SwellBrush(factor) => {
+                self.brush_radius = (self.brush_radius * factor).clamp(BRUSH_RADII[0], BRUSH_RADII[1])
+            }
+            Action::Arrow(direction, shifted) => self.arrow(direction, shifted),
+            Action::Remove => {
+                self.selected.take().into_iter().for_each(|index| self.send(Command::RemoveObstacle(index)))
+            }
+            Action::Zoom(factor) => self.navigation.zoom(factor, self.navigation.middle()),
+            Action::Fit => {
+                self.follower = None;
+                self.navigation.fit();
+            }
+            Action::Follow => {
+                let id = self.hovered().and_then(Target::particle).filter(|_| self.follower.is_none());
+                self.follower = id.map(Follower::new);
+            }
+            Action::NextColouring => {
+                let next = self.sight.colouring as usize + 1;
+                (look.colouring, look.top) = (Some(Colouring::ALL[next % Colouring::ALL.len()]), None);
+            }
+            Action::NextOverlay => {
+                let next = look.overlays.last().map_or(0, |&overlay| overlay as usize + 1);
+                look.overlays = Overlay::ALL.get(next).into_iter().copied().collect();
+            }
+            Action::SwitchBackend => {
+                self.dials.backend = if self.dials.backend == Backend::Gpu { Backend::Cpu } else { Backend::Gpu };
+            }
+            Action::ToggleChecking => self.dials.checking ^= true,
+            Action::Screenshot => self.wants_screenshot = true,
+            Action::TogglePanel => self.shows_panel ^= true,
+            Action::ToggleBars => self.shows_bars ^= true,
+            Action::ToggleHelp => self.shows_help ^= true,
+            Action::Escape => {
+                self.quitting = !(std::mem::take(&mut self.shows_help)
+                    || self.error.take().is_some()
+                    || self.selected.take().is_some()
+                    || self.follower.take().is_some());
+            }
+            Action::Quit => self.quitting = true,
+        }
+    }
+
+    fn arrow(&mut self, direction: DVec2, shifted: bool) {
+        let Some(index) = self.selected else {
+            let turn = crate::geometry::turn(direction.x * GRAVITY_TURN);
+            return self.dials.gravity = turn.rotate(self.dials.gravity);
+        };
+        let nudge = if shifted {
+            Nudge { turn: -direction.x * ARROW_TURN, growth: direction.y * ARROW_GROWTH, ..Nudge::default() }
+        } else {
+            Nudge { shift: direction * self.metres(ARROW_STEP), ..Nudge::default() }
+        };
+        self.send(Command::Carry(index, nudge, self.gesture.is_some()));
+    }
+
+    /// A length on the screen, in points, as one in the world.
+    pub fn metres(&self, points: f64) -> f64 {
+        points * self.pixels_per_point / self.navigation.camera().scale
+    }
+}

@@ -1,0 +1,114 @@
+//! The brushes that act on particles.
+
+use std::f64::consts::TAU;
+
+use glam::DVec2;
+
+use super::{Grip, Run};
+use crate::cpu::math::scramble;
+use crate::render::Sight;
+use crate::viewer::outlines::{Outline, clearance};
+use crate::world::{Field, FieldKind, Region};
+use crate::{Particle, Result};
+
+/// Besides outdoing gravity, a brush takes a particle across its radius in about this many frames.
+const FRAMES_ACROSS: f64 = 10.0;
+/// The share of its area that a pouring brush tries to fill in a frame, and the most particles that it tries.
+const POUR_SHARE: f64 = 0.06;
+const MOST_POURED: f64 = 400.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::viewer) enum Brush {
+    Push,
+    Pull,
+    Pour,
+    Erase,
+}
+
+/// The fields of a brush that pushes or pulls.
+pub(super) fn fields(run: &Run, kind: Brush, centre: DVec2, radius: f64) -> Vec<Field> {
+    let crossing = FRAMES_ACROSS / run.simulation.world().frame_rate;
+    let peak = 5.0 * DVec2::from(run.simulation.gravity()).length() + 2.0 * radius / (crossing * crossing);
+    // An attractor peaks at 0.385 · strength / softening².
+    let (softening, region) = (0.7 * radius, Some(Region::Circle { centre, radius }));
+    let strength = peak * softening * softening / 0.385;
+    let attractor = |strength| Field { kind: FieldKind::Attractor { centre, strength, softening }, region };
+    // Without drag, what is pulled in would fly out on the other side.
+    let drag = Field { kind: FieldKind::Wind { velocity: DVec2::ZERO, rate: 0.5 / crossing }, region };
+    if kind == Brush::Pull { vec![attractor(strength), drag] } else { vec![attractor(-strength)] }
+}
+
+/// Removes the particles, and the walls that the user drew, along a brush's trail.
+pub(super) fn erase(run: &mut Run, sight: &Sight, outlines: &[Outline], trail: &[Grip]) -> Result<()> {
+    let dab =
+        |grip: &Grip| if let Grip::Brush(Brush::Erase, centre, radius) = *grip { Some((centre, radius)) } else { None };
+    let dabs: Vec<_> = trail.iter().filter_map(dab).collect();
+    let is_under = |point: DVec2| {
+        let strokes = dabs.iter().zip(dabs.iter().skip(1).chain(dabs.last()));
+        strokes.into_iter().any(|(&(from, radius), &(to, _))| {
+            let (offset, (way, length)) = (sight.stage.shortest(point - from), (to - from).normalize_and_length());
+            offset.distance(way * offset.dot(way).clamp(0.0, length)) < radius
+        })
+    };
+    let under = sight.crowd.iter().filter(|(_, disc)| is_under(sight.stage.point(disc.position)));
+    let ids: Vec<u64> = under.map(|(id, _)| id.into()).collect();
+    if !ids.is_empty() {
+        run.edit(move |simulation| simulation.remove_particles(&ids).map(drop))?;
+    }
+    let first_drawn = run.scene.world().obstacles.len();
+    for wall in outlines.iter().filter(|outline| outline.index >= first_drawn) {
+        if dabs.iter().any(|&(centre, radius)| wall.distance(centre, radius) < radius) {
+            let index = wall.index;
+            run.edit(move |simulation| simulation.remove_obstacle(index))?;
+        }
+    }
+    Ok(())
+}
+
+/// Adds particles at rest, wherever there is room in a circle. They are like those that the scene has.
+pub(super) fn pour(run: &mut Run, sight: &Sight, outlines: &[Outline], centre: DVec2, radius: f64) -> Result<()> {
+    let (stage, (kin, traits)) = (&sight.stage, kin(run, sight));
+    let circles = sight.crowd.iter().map(|(_, disc)| (stage.point(disc.position), stage.radius(disc)));
+    let reach = radius + kin.iter().map(|particle| particle.radius).fold(0.0, f64::max);
+    let mut taken: Vec<_> =
+        circles.filter(|&(place, size)| stage.shortest(place - centre).length() < reach + size).collect();
+    let solids: Vec<_> =
+        outlines.iter().filter(|o| !o.figure.zone && o.distance(centre, reach) < reach).copied().collect();
+
+    let mut seed = scramble(run.simulation.frame() as u32) ^ taken.len() as u32;
+    let mut random = || {
+        seed = scramble(seed.wrapping_add(1));
+        f64::from(seed) / f64::from(u32::MAX)
+    };
+    let mut born = Vec::new();
+    for like in
+        kin.iter().cycle().take((POUR_SHARE * (radius / kin[0].radius).powi(2)).clamp(1.0, MOST_POURED) as usize)
+    {
+        let place = centre + DVec2::from_angle(TAU * random()) * radius * random().sqrt();
+        let clear = |&(other, size): &(DVec2, f64)| stage.shortest(place - other).length() > like.radius + size;
+        if stage.holds(place) && clearance(stage, &solids, place, reach) >= like.radius && taken.iter().all(clear) {
+            taken.push((place, like.radius));
+            born.push(Particle { position: place.into(), velocity: [0.0; 2], spin: 0.0, ..*like });
+        }
+    }
+    if born.is_empty() { Ok(()) } else { run.edit(move |simulation| simulation.add_particles(&born, traits).map(drop)) }
+}
+
+/// Some particles of the commonest sizes that have one kind, or else one that suits the world; and their traits.
+fn kin(run: &Run, sight: &Sight) -> (Vec<Particle>, crate::Traits) {
+    let (simulation, world) = (&run.simulation, run.simulation.world());
+    let stride = (sight.crowd.discs.len() / 64).max(1);
+    let mut sample: Vec<_> = sight.crowd.iter().skip(simulation.frame() as usize % stride).step_by(stride).collect();
+    sample.sort_by(|a, b| a.1.radius.total_cmp(&b.1.radius));
+    if let Some(&(_, median)) = sample.get(sample.len().saturating_sub(1) / 2) {
+        sample.retain(|(_, disc)| disc.kind() == median.kind() && disc.radius < 1.5 * median.radius);
+        sample.sort_by_key(|(id, _)| scramble(*id ^ simulation.frame() as u32));
+        let kin = sample.into_iter().map(|(id, disc)| simulation.particle(disc, id)).collect();
+        return (kin, simulation.kinds()[median.kind()].traits);
+    }
+    let first = run.scene.world().particles.first().map(|p| (p.radius, p.material, Default::default()));
+    let emitted = world.emitters.first().map(|emitter| (emitter.radius[1], emitter.material, emitter.traits));
+    let (radius, material, traits) =
+        emitted.or(first).unwrap_or((world.size.max_element() / 200.0, 0, Default::default()));
+    (vec![Particle { material, ..Particle::new([0.0; 2], radius) }], traits)
+}

@@ -1,0 +1,121 @@
+//! What the user is holding, turned into edits frame by frame. A thing is given a velocity and the solver moves it,
+//! so it cannot pass through a wall.
+
+use glam::DVec2;
+
+use super::Run;
+use super::brush::{self, Brush};
+use super::carry::{Carried, Nudge};
+use crate::Result;
+use crate::render::Sight;
+use crate::viewer::outlines::{Outline, Outlines, free_run};
+
+/// The share of the way to the pointer that a held particle goes in a frame.
+const EAGERNESS: f64 = 0.4;
+/// It never crosses the world in fewer frames than this.
+const LEAST_FRAMES_ACROSS: f64 = 16.0;
+
+/// In m.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::viewer) enum Grip {
+    /// Its id, and where its centre is wanted.
+    Particle(u32, DVec2),
+    /// Its centre and radius.
+    Brush(Brush, DVec2, f64),
+}
+
+#[derive(Default)]
+pub(super) struct Hand {
+    /// The grip, after the earlier ones that no frame has seen yet.
+    trail: Vec<Grip>,
+    held: bool,
+    carried: Option<Carried>,
+    outlines: Outlines,
+}
+
+impl Hand {
+    pub fn hold(&mut self, grip: Grip) {
+        self.trail.push(grip);
+        self.held = true;
+    }
+
+    pub fn carry(&mut self, index: usize, nudge: Nudge, held: bool) {
+        self.carried.take_if(|carried| carried.index != index);
+        self.carried.get_or_insert(Carried::new(index)).send(nudge, held);
+    }
+
+    /// What was held still acts for one frame, so that a quick click is not lost.
+    pub fn let_go(&mut self) {
+        self.held = false;
+        self.carried.iter_mut().for_each(|carried| carried.held = false);
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.trail.is_empty() || self.carried.is_some()
+    }
+
+    /// Whether it has work that needs no frame.
+    pub fn has_grip(&self) -> bool {
+        !self.trail.is_empty()
+    }
+
+    /// `sight` shows the simulation as it is. If no frame is `coming`, only what needs no time is done.
+    pub fn act(&mut self, run: &mut Run, sight: &Sight, coming: bool) -> Result<()> {
+        let trail = std::mem::take(&mut self.trail);
+        self.trail.extend(trail.last().filter(|_| self.held));
+        let mut fields = run.fields.clone();
+        match trail.last() {
+            Some(&Grip::Particle(id, goal)) if coming => steer(run, sight, id, goal)?,
+            Some(&Grip::Particle(id, goal)) => slide(run, sight, &self.outlines.of(sight), id, goal)?,
+            Some(Grip::Brush(Brush::Erase, ..)) => brush::erase(run, sight, &self.outlines.of(sight), &trail)?,
+            Some(&Grip::Brush(Brush::Pour, centre, radius)) => {
+                brush::pour(run, sight, &self.outlines.of(sight), centre, radius)?;
+            }
+            Some(&Grip::Brush(kind, centre, radius)) => fields.extend(brush::fields(run, kind, centre, radius)),
+            _ => {}
+        }
+        if !coming {
+            return Ok(());
+        }
+        if fields != run.simulation.world().fields && !(run.is_replaying() && trail.is_empty()) {
+            run.edit(move |simulation| simulation.set_fields(&fields))?;
+        }
+        if let Some(mut carried) = self.carried.take()
+            && carried.advance(run, sight, &self.outlines.of(sight))?
+        {
+            self.carried = Some(carried);
+        }
+        Ok(())
+    }
+}
+
+/// The velocity that this leaves is what a particle is thrown with.
+fn steer(run: &mut Run, sight: &Sight, id: u32, goal: DVec2) -> Result<()> {
+    let Some((_, disc)) = sight.crowd.iter().find(|&(other, _)| other == id) else { return Ok(()) };
+    let (stage, place) = (&sight.stage, sight.stage.point(disc.position));
+    let farthest = stage.size.min_element() / LEAST_FRAMES_ACROSS;
+    let travel = (EAGERNESS * stage.shortest(goal - place)).clamp_length_max(farthest);
+    let fall = 0.5 * DVec2::from(run.simulation.gravity()) * stage.frame_time;
+    let mut particle = run.simulation.particle(disc, id);
+    (particle.velocity, particle.spin) = ((travel / stage.frame_time - fall).into(), 0.0);
+    run.edit(move |simulation| simulation.set_particles(&[particle]))
+}
+
+/// While time stands still, a particle goes straight towards the pointer as far as the walls allow, if there is room.
+fn slide(run: &mut Run, sight: &Sight, outlines: &[Outline], id: u32, goal: DVec2) -> Result<()> {
+    let Some((_, disc)) = sight.crowd.iter().find(|&(other, _)| other == id) else { return Ok(()) };
+    let (stage, mut particle) = (&sight.stage, run.simulation.particle(disc, id));
+    let (from, radius) = (DVec2::from(particle.position), particle.radius);
+    let (way, length) = stage.shortest(goal - from).normalize_and_length();
+    let solids: Vec<_> = outlines.iter().filter(|outline| !outline.figure.zone).copied().collect();
+    let to = from + way * free_run(stage, &solids, from, way, 0.97 * radius, length, 0.02 * radius);
+    let to = stage.image_near(to, stage.middle());
+    let mut others = sight.crowd.iter().filter(|&(other, _)| other != id);
+    let taken =
+        others.any(|(_, disc)| stage.shortest(stage.point(disc.position) - to).length() < radius + stage.radius(disc));
+    if taken || !stage.holds(to) || to.distance(from) < 1e-3 * radius {
+        return Ok(());
+    }
+    particle.position = to.into();
+    run.edit(move |simulation| simulation.set_particles(&[particle]))
+}

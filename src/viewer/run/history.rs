@@ -1,0 +1,87 @@
+//! The last few seconds: a snapshot for each, and what the user did since. Running that again gives the same bits.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use crate::{Result, Simulation, Snapshot};
+
+/// Snapshots are a simulated second apart, but at least and at most this many frames.
+const SPACING: [f64; 2] = [10.0, 600.0];
+const MOST_CHAPTERS: usize = 30;
+/// Fewer are kept of a large scene, though never fewer than four.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// A change to a simulation, whose effect depends only on that simulation's state.
+pub(super) type Edit = Arc<dyn Fn(&mut Simulation) -> Result<()> + Send + Sync>;
+
+struct Chapter {
+    frame: u64,
+    snapshot: Snapshot,
+    /// Each with the frame that it followed.
+    edits: Vec<(u64, Edit)>,
+}
+
+pub(super) struct History {
+    chapters: VecDeque<Chapter>,
+    /// The chapter that the simulation is in, and how many of its edits have been made.
+    now: usize,
+    made: usize,
+    /// The farthest frame reached.
+    end: u64,
+}
+
+impl History {
+    pub fn new(simulation: &mut Simulation) -> Result<Self> {
+        Ok(Self { chapters: [Chapter::new(simulation)?].into(), now: 0, made: 0, end: simulation.frame() })
+    }
+
+    /// Call this after every frame.
+    pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let (frame, spacing) = (simulation.frame(), simulation.world().frame_rate.clamp(SPACING[0], SPACING[1]));
+        self.end = self.end.max(frame);
+        if frame < self.chapters[self.now].frame + spacing as u64 {
+            return Ok(());
+        }
+        (self.now, self.made) = (self.now + 1, 0);
+        if self.now == self.chapters.len() {
+            self.chapters.push_back(Chapter::new(simulation)?);
+            let most = ((MOST_BYTES / simulation.bytes().max(1)) as usize).clamp(4, MOST_CHAPTERS);
+            self.chapters.drain(..self.chapters.len().saturating_sub(most));
+            self.now = self.chapters.len() - 1;
+        }
+        Ok(())
+    }
+
+    /// Notes an edit that has been made. Whatever once came after this moment is forgotten.
+    pub fn record(&mut self, frame: u64, edit: Edit) {
+        self.chapters.truncate(self.now + 1);
+        let edits = &mut self.chapters[self.now].edits;
+        edits.truncate(self.made);
+        edits.push((frame, edit));
+        (self.made, self.end) = (edits.len(), frame);
+    }
+
+    /// The edits that a replay must make before it goes on from a frame.
+    pub fn due(&mut self, frame: u64) -> Vec<Edit> {
+        let waiting = self.chapters[self.now].edits[self.made..].iter();
+        let due: Vec<_> = waiting.take_while(|edit| edit.0 <= frame).map(|edit| edit.1.clone()).collect();
+        self.made += due.len();
+        due
+    }
+
+    pub fn is_replaying(&self, frame: u64) -> bool {
+        frame < self.end || self.made < self.chapters[self.now].edits.len()
+    }
+
+    /// The latest snapshot up to a frame, or else the earliest. The simulation must go back to it.
+    pub fn rewind(&mut self, frame: u64) -> &Snapshot {
+        (self.now, self.made) = (self.chapters.partition_point(|chapter| chapter.frame <= frame).saturating_sub(1), 0);
+        &self.chapters[self.now].snapshot
+    }
+}
+
+impl Chapter {
+    fn new(simulation: &mut Simulation) -> Result<Self> {
+        Ok(Self { frame: simulation.frame(), snapshot: simulation.snapshot()?, edits: Vec::new() })
+    }
+}

@@ -1,0 +1,148 @@
+//! The simulation's side of the window. It lives on the runner's thread.
+
+mod brush;
+mod carry;
+mod hand;
+mod history;
+mod orders;
+mod runner;
+mod saving;
+mod scene_file;
+#[cfg(test)]
+mod tests;
+mod twin;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+pub(super) use self::brush::Brush;
+pub(super) use self::carry::Nudge;
+pub(super) use self::hand::Grip;
+use self::history::{Edit, History};
+pub(super) use self::orders::{Command, Dials, Mailbox, Post, Product, Sample, Status};
+pub(super) use self::runner::Runner;
+pub(super) use self::saving::fresh_path;
+use self::twin::Twin;
+pub(super) use self::twin::Verdict;
+use crate::gpu::device::Gpu;
+use crate::render::Observer;
+use crate::scene::view::Look;
+use crate::world::Field;
+use crate::{Backend, Measurement, Options, Result, Scene, Simulation};
+
+/// The log keeps this many of the latest frames: an hour at 60 a second.
+const MOST_LOGGED: usize = 216_000;
+
+/// One run of a scene, with its past.
+struct Run {
+    scene: Arc<Scene>,
+    gpu: Gpu,
+    options: Options,
+    simulation: Simulation,
+    observer: Observer,
+    /// The scene's own, without the brushes'.
+    fields: Vec<Field>,
+    /// None in a game, whose edits cannot be replayed.
+    history: Option<History>,
+    twin: Option<Twin>,
+    log: VecDeque<Measurement>,
+    stepping: Duration,
+}
+
+impl Run {
+    fn new(scene: Arc<Scene>, gpu: &Gpu, options: Options, look: Look, rewinds: bool) -> Result<Self> {
+        let mut simulation = Simulation::on(&scene, options.clone(), device(gpu, &options))?;
+        let mut run = Self {
+            observer: Observer::new(gpu, &mut simulation, look)?,
+            fields: simulation.world().fields.clone(),
+            history: rewinds.then(|| History::new(&mut simulation)).transpose()?,
+            gpu: gpu.clone(),
+            twin: None,
+            log: VecDeque::new(),
+            stepping: Duration::ZERO,
+            scene,
+            options,
+            simulation,
+        };
+        run.take_measurements();
+        Ok(run)
+    }
+
+    fn step(&mut self) -> Result<()> {
+        for edit in self.history.iter_mut().flat_map(|history| history.due(self.simulation.frame())).collect::<Vec<_>>()
+        {
+            self.apply(&edit)?;
+        }
+        let began = Instant::now();
+        self.simulation.step()?;
+        self.simulation.finish()?;
+        self.stepping += began.elapsed();
+        self.observer.follow(&mut self.simulation)?;
+        self.take_measurements();
+        self.twin.iter_mut().try_for_each(|twin| twin.follow(&mut self.simulation))?;
+        self.history.iter_mut().try_for_each(|history| history.follow(&mut self.simulation))
+    }
+
+    /// Changes the simulation in a way that a replay repeats. It ends a replay that is under way.
+    fn edit(&mut self, edit: impl Fn(&mut Simulation) -> Result<()> + Send + Sync + 'static) -> Result<()> {
+        let edit: Edit = Arc::new(edit);
+        self.apply(&edit)?;
+        self.history.iter_mut().for_each(|history| history.record(self.simulation.frame(), edit.clone()));
+        Ok(())
+    }
+
+    fn apply(&mut self, edit: &Edit) -> Result<()> {
+        edit(&mut self.simulation)?;
+        self.twin.iter_mut().try_for_each(|twin| edit(&mut twin.simulation))
+    }
+
+    fn is_replaying(&self) -> bool {
+        self.history.as_ref().is_some_and(|history| history.is_replaying(self.simulation.frame()))
+    }
+
+    /// Goes back by at least this many simulated seconds, or as far as it can.
+    fn rewind(&mut self, seconds: f64) -> Result<()> {
+        let Some(history) = &mut self.history else { return Ok(()) };
+        let frames = (seconds * self.simulation.world().frame_rate) as u64;
+        let snapshot = history.rewind(self.simulation.frame().saturating_sub(frames)).clone();
+        let simulation = Simulation::restore_on(snapshot, self.options.clone(), device(&self.gpu, &self.options))?;
+        self.observer.forget();
+        self.replace(simulation)
+    }
+
+    /// Carries on from the same state with other options.
+    fn switch(&mut self, options: Options) -> Result<()> {
+        let snapshot = self.simulation.snapshot()?;
+        let simulation = Simulation::restore_on(snapshot, options.clone(), device(&self.gpu, &options))?;
+        self.options = options;
+        self.replace(simulation)
+    }
+
+    fn replace(&mut self, simulation: Simulation) -> Result<()> {
+        self.simulation = simulation;
+        // The log already has this frame, as it was measured when it ran.
+        self.simulation.take_measurements();
+        self.log.truncate(self.log.partition_point(|row| row.frame <= self.simulation.frame()));
+        self.check(self.twin.is_some())
+    }
+
+    /// Starts or stops running the other back end beside this one.
+    fn check(&mut self, checking: bool) -> Result<()> {
+        self.twin = None;
+        let other = (self.simulation.backend() != Backend::Gpu).then(|| self.gpu.clone());
+        self.twin = checking.then(|| Twin::new(&mut self.simulation, &self.options, other)).transpose()?;
+        Ok(())
+    }
+
+    fn take_measurements(&mut self) {
+        let rows = self.simulation.take_measurements().into_iter();
+        self.log.extend(rows.map(|row| Measurement { speeds: Vec::new(), ..row }));
+        self.log.drain(..self.log.len().saturating_sub(MOST_LOGGED));
+    }
+}
+
+/// The device to simulate on, or none for the CPU.
+fn device(gpu: &Gpu, options: &Options) -> Option<Gpu> {
+    options.backend.wants(&gpu.info).then(|| gpu.clone())
+}

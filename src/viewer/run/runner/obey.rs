@@ -1,0 +1,142 @@
+//! Carrying out commands.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::DVec2;
+
+use super::{Runner, WATCH_INTERVAL};
+use crate::viewer::run::hand::Hand;
+use crate::viewer::run::{Command, Dials, Run, saving};
+use crate::viewer::source::Source;
+use crate::viewer::worker::Notice;
+use crate::{Particle, Result, Scene, Shape};
+
+/// A held key must not leave a slow machine stepping long after it is let go.
+const MOST_STEPS_OWED: u32 = 3;
+/// In simulated seconds.
+const REWIND: f64 = 2.0;
+
+impl Runner {
+    /// Returns whether the window has anything new to show.
+    pub(super) fn obey_all(&mut self, mut batch: Vec<Command>) -> Result<bool> {
+        self.turns += batch.iter().filter(|command| matches!(command, Command::Turn(_))).count() as u64;
+        // A slider sends values faster than some can be applied, and only the last matters.
+        batch.dedup_by(|later, earlier| match (later, earlier) {
+            (Command::Turn(later), Command::Turn(earlier)) => {
+                std::mem::swap(&mut earlier[1], &mut later[1]);
+                true
+            }
+            _ => false,
+        });
+        let mut changed = false;
+        for command in batch {
+            use Command::{Carry, Hold, Key, LetGo, Point};
+            if !matches!(command, Hold(_) | Carry(..) | LetGo | Key(..) | Point(_)) {
+                (changed, self.sight) = (true, None);
+            }
+            self.obey(command).or_else(|error| self.complain(error))?;
+        }
+        Ok(changed)
+    }
+
+    fn obey(&mut self, command: Command) -> Result<()> {
+        match command {
+            Command::Turn(dials) => self.turn(&dials[0], &dials[1])?,
+            Command::Step => self.steps_owed = MOST_STEPS_OWED.min(self.steps_owed + 1),
+            Command::Reset => self.start(self.run.scene.clone(), false)?,
+            Command::Rewind => {
+                (self.hand, self.steps_owed) = (Hand::default(), 0);
+                self.run.rewind(REWIND)?;
+            }
+            Command::Open(source) => self.open(source)?,
+            Command::Count(count) => self.open(Source { count: Some(count), ..self.settings.source.clone() })?,
+            Command::Heat(factor) => self.run.edit(move |simulation| {
+                let heat =
+                    |p: Particle| Particle { velocity: p.velocity.map(|v| v * factor), spin: p.spin * factor, ..p };
+                let heated: Vec<_> = simulation.particles()?.into_iter().map(heat).collect();
+                simulation.set_particles(&heated)
+            })?,
+            Command::Hold(grip) => self.hand.hold(grip),
+            Command::Carry(index, nudge, held) => self.hand.carry(index, nudge, held),
+            Command::LetGo => self.hand.let_go(),
+            Command::AddWall(points, thickness) => {
+                let wall = Shape::chain(&points.iter().map(DVec2::to_array).collect::<Vec<_>>(), thickness)?;
+                self.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop))?;
+            }
+            Command::RemoveObstacle(index) => self.run.edit(move |simulation| simulation.remove_obstacle(index))?,
+            Command::Save(product) => self.notices.push(Notice::Done(saving::save(&mut self.run, product)?)),
+            Command::Key(key, down) => self.game.iter_mut().for_each(|game| game.input.set(key, down)),
+            Command::Point(point) => self.game.iter_mut().for_each(|game| game.input.point_at(point.into())),
+        }
+        Ok(())
+    }
+
+    /// Sets only the dials that the user moved, for the others may have changed since they were shown.
+    fn turn(&mut self, from: &Dials, to: &Dials) -> Result<()> {
+        (self.timing, self.tracking) = (to.timing, to.tracking);
+        if !to.timing {
+            self.run.simulation.stop_timing_stages();
+        }
+        if (from.paused, from.time_scale) != (to.paused, to.time_scale) {
+            (self.settings.paused, self.time_scale, self.steps_owed) = (to.paused, to.time_scale, 0);
+            self.restart_clock();
+        }
+        if from.look != to.look {
+            self.run.observer.look = to.look.clone();
+        }
+        if from.gravity != to.gravity {
+            let gravity = to.gravity.into();
+            self.run.edit(move |simulation| simulation.set_gravity(gravity))?;
+        }
+        if from.materials != to.materials && from.materials.len() == self.run.simulation.world().materials.len() {
+            let materials = to.materials.clone();
+            self.run.edit(move |simulation| simulation.edit_world(|world| world.materials.clone_from(&materials)))?;
+        }
+        if (from.backend, from.broad_phase) != (to.backend, to.broad_phase) {
+            self.run.switch(self.run.options.clone().backend(to.backend).broad_phase(to.broad_phase))?;
+            self.stage_times = [0.0; 4];
+        }
+        if from.checking != to.checking {
+            self.run.check(to.checking)?;
+        }
+        Ok(())
+    }
+
+    /// A file is loaded once it has looked the same twice, so that half a save is not taken for a mistake.
+    pub(super) fn reload_if_saved(&mut self) -> Result<bool> {
+        let ([read, seen], looked) = &mut self.watch;
+        if looked.elapsed() < WATCH_INTERVAL {
+            return Ok(false);
+        }
+        let stamp = self.settings.source.stamp();
+        let saved = stamp.is_some() && stamp != *read && stamp == *seen;
+        (*seen, *looked) = (stamp, Instant::now());
+        if saved {
+            *read = stamp;
+            self.open(self.settings.source.clone()).or_else(|error| self.complain(error))?;
+        }
+        Ok(saved)
+    }
+
+    /// If it fails, the old scene keeps running.
+    fn open(&mut self, source: Source) -> Result<()> {
+        let (stamp, scene) = (source.stamp(), Arc::new(source.load()?));
+        let restyled = source.path != self.settings.source.path || scene.look() != self.run.scene.look();
+        self.start(scene.clone(), restyled)?;
+        (self.settings.source, self.watch.0) = (source, [stamp; 2]);
+        let lines = [format!("Opened {}", scene.name())].into_iter();
+        let warnings = scene.warnings().iter().map(|warning| format!("warning: {warning}"));
+        self.notices.push(Notice::Done(lines.chain(warnings).collect::<Vec<_>>().join("\n")));
+        Ok(())
+    }
+
+    fn start(&mut self, scene: Arc<Scene>, restyled: bool) -> Result<()> {
+        let (old, checking) = (&self.run, self.run.twin.is_some());
+        let look = if restyled { scene.look() } else { &old.observer.look }.clone();
+        self.run = Run::new(scene, &old.gpu, old.options.clone(), look, old.history.is_some())?;
+        (self.hand, self.sight, self.steps_owed, self.stage_times) = (Hand::default(), None, 0, [0.0; 4]);
+        self.restart_clock();
+        self.run.check(checking)
+    }
+}

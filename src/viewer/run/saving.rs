@@ -1,0 +1,98 @@
+//! Saving from the window. Files go to the working folder, under names that replace nothing.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use super::scene_file::{self, Batch};
+use super::{Product, Run};
+use crate::formats::export::{self, Layout, Still};
+use crate::formats::import::Cell;
+use crate::formats::log::LogFiles;
+use crate::formats::output::OutputFile;
+use crate::viewer::outlines::Outlines;
+use crate::{Particle, Result, Traits};
+
+/// More particles than this go in a table beside the scene.
+const MOST_LISTED: usize = 50;
+
+/// `gas-120.png` for frame 120 of `gas`, or else `gas-120-2.png`, and so on.
+pub(in crate::viewer) fn fresh_path(name: &str, frame: u64, ending: &str) -> PathBuf {
+    let named =
+        |copy: u32| format!("{name}-{frame}{}{ending}", if copy == 1 { String::new() } else { format!("-{copy}") });
+    let path = (1..).map(named).map(PathBuf::from).find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    std::path::absolute(&path).unwrap_or(path)
+}
+
+/// Returns what to tell the user.
+pub(super) fn save(run: &mut Run, product: Product) -> Result<String> {
+    let (name, frame) = (run.scene.name(), run.simulation.frame());
+    match product {
+        Product::Log => {
+            let path = fresh_path(name, frame, "-log.csv");
+            let mut files = LogFiles::create(Some(&path), None, run.scene.world())?;
+            run.log.iter().try_for_each(|row| files.write(row))?;
+            files.commit()?;
+            let first = run.log.front().map_or(frame, |row| row.frame);
+            Ok(format!("Saved the log of frames {first} to {frame} as {}", path.display()))
+        }
+        Product::Scene => {
+            let path = fresh_path(name, frame, ".toml");
+            let note = match save_scene(run, &path)? {
+                0 => String::new(),
+                buried => format!(", without the {buried} particles that are inside drawn walls"),
+            };
+            Ok(format!("Saved the scene as {}{note}", path.display()))
+        }
+        Product::Checkpoint => {
+            let path = fresh_path(name, frame, ".carom");
+            let mut snapshot = run.simulation.snapshot()?;
+            snapshot.run.look = run.observer.look.clone();
+            snapshot.save(&path)?;
+            Ok(format!("Saved a checkpoint as {}", path.display()))
+        }
+    }
+}
+
+/// Returns how many particles were left out, because a scene may not start with them where they are.
+pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
+    let (sight, mut outlines) = (run.observer.sight(&mut run.simulation, true)?, Outlines::default());
+    let (simulation, mut walls) = (&run.simulation, outlines.of(&sight));
+    walls.retain(|wall| wall.index >= run.scene.world().obstacles.len());
+    let mut discs: Vec<_> = sight.crowd.iter().collect();
+    discs.retain(|(_, disc)| walls.iter().all(|wall| wall.distance(sight.stage.point(disc.position), 1.0) > 0.0));
+    discs.sort_by_key(|&(id, _)| id);
+    let mut groups: Vec<(Traits, Vec<Particle>)> = Vec::new();
+    for &(id, disc) in &discs {
+        let traits = simulation.kinds()[disc.kind()].traits;
+        let index = groups.iter().position(|group| group.0 == traits).unwrap_or(groups.len());
+        groups.extend((index == groups.len()).then(|| (traits, Vec::new())));
+        groups[index].1.push(simulation.particle(disc, id));
+    }
+
+    let (world, mut file) = (simulation.world(), OutputFile::create(path)?);
+    let cell = Cell { origin: world.origin, size: world.size, periodic: sight.stage.periodic().into() };
+    let materials: Vec<_> = world.materials.iter().map(|material| material.name.as_str()).collect();
+    let batch = |(traits, particles): (Traits, Vec<Particle>)| {
+        if particles.len() <= MOST_LISTED {
+            return Ok((traits, Batch::Listed(particles)));
+        }
+        let path = fresh_path(&path.with_extension("").to_string_lossy(), particles[0].id, ".csv");
+        let mut table = export::create(&path, Layout { is_trajectory: false, is_unwrapped: false })?;
+        table.write(&Still {
+            frame: 0,
+            time: 0.0,
+            cell,
+            materials: &materials,
+            particles: &particles,
+            images: None,
+            contacts: &[],
+            label: &|party| simulation.label(party),
+        })?;
+        table.commit()?;
+        Ok((traits, Batch::Table(path.file_name().unwrap_or_default().to_string_lossy().into())))
+    };
+    let batches: Vec<_> = groups.into_iter().map(batch).collect::<Result<_>>()?;
+    file.put(|out| out.write_all(scene_file::text(simulation, &run.fields, &run.observer.look, &batches).as_bytes()))?;
+    file.commit()?;
+    Ok(sight.crowd.iter().count() - discs.len())
+}

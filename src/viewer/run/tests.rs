@@ -1,0 +1,194 @@
+//! The simulation's side of the window, with no window.
+
+use std::sync::LazyLock;
+
+use glam::DVec2;
+
+use super::hand::Hand;
+use super::*;
+use crate::render::figure::Finish;
+use crate::viewer::outlines::{Outline, Outlines};
+use crate::{Error, Particle, Scene};
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::best().unwrap());
+
+/// Grains between a piston and a thin wall at x = 3 m.
+const CYLINDER: &str = "world = { size = [4, 1.2] }
+materials.default = { restitution = 0.2, friction = 0.3 }
+obstacle = [{ shape = { rect = [0.2, -0.3, 0.4, 1.5] } }, { shape = { chain = [[3, -1], [3, 2]] } }]
+fill = [{ region = { rect = [0.5, 0, 2.9, 1.2] }, count = 150, radius = [0.03, 0.05] }]";
+
+struct Bench {
+    run: Run,
+    hand: Hand,
+}
+
+impl Bench {
+    fn new(scene: &str) -> Self {
+        Self::on(Scene::from_toml(scene).unwrap(), &GPU, Backend::Cpu)
+    }
+
+    fn on(scene: Scene, gpu: &Gpu, backend: Backend) -> Self {
+        let (look, options) = (scene.look().clone(), Options::default().backend(backend).measure(true));
+        Self { run: Run::new(scene.into(), gpu, options, look, true).unwrap(), hand: Hand::default() }
+    }
+
+    fn frames(&mut self, frames: u64) -> Vec<Particle> {
+        for _ in 0..frames {
+            let sight = self.run.observer.sight(&mut self.run.simulation, true).unwrap();
+            self.hand.act(&mut self.run, &sight, true).unwrap();
+            self.run.step().unwrap();
+        }
+        self.run.simulation.particles().unwrap()
+    }
+
+    fn brush(&mut self, brush: Brush, centre: [f64; 2], radius: f64, frames: u64) -> Vec<Particle> {
+        self.hand.hold(Grip::Brush(brush, centre.into(), radius));
+        let particles = self.frames(frames);
+        self.hand = Hand::default();
+        particles
+    }
+}
+
+#[test]
+fn no_drag_turn_or_growth_forces_a_particle_through_a_wall() {
+    let nudge = |x, turn, growth| Nudge { shift: DVec2::X * x, turn, growth };
+    for nudges in [[nudge(5.0, 0.0, 0.0), nudge(1.0, 0.0, 0.0)], [nudge(1.8, 0.0, 0.0), nudge(0.0, 0.3, 2.0)]] {
+        let mut bench = Bench::new(CYLINDER);
+        for nudge in nudges {
+            bench.hand.carry(0, nudge, true);
+            bench.frames(70);
+        }
+        let (particles, piston) =
+            (bench.frames(0), bench.run.simulation.obstacle_pose(0).unwrap().unwrap().position[0]);
+        assert!((1.7..2.3).contains(&piston), "the piston stopped at {piston}");
+        assert_eq!(particles.iter().filter(|it| (piston..3.0).contains(&it.position[0])).count(), 150);
+        let deepest = bench.run.log.iter().map(|row| row.max_overlap).fold(0.0, f64::max);
+        assert!(deepest < 0.4, "grains were pressed {deepest} of a diameter together");
+    }
+}
+
+#[test]
+fn a_particle_that_is_let_go_keeps_the_speed_of_the_hand() {
+    let mut bench =
+        Bench::new("world = { size = [8, 6], gravity = [0, 0] }\nparticle = [{ position = [1, 1], radius = 0.1 }]");
+    for frame in 1..=20 {
+        bench.hand.hold(Grip::Particle(0, 1.0 + DVec2::new(3.0, 1.5) * f64::from(frame) / 60.0));
+        bench.frames(1);
+    }
+    bench.hand.let_go();
+    let velocity = DVec2::from(bench.frames(10)[0].velocity);
+    assert!(velocity.distance([3.0, 1.5].into()) < 0.01, "{velocity}");
+}
+
+#[test]
+fn brushes_push_pull_pour_without_overlap_and_erase() {
+    let scene = "world = { size = [4, 4], gravity = [0, 0] }\nfill = [{ count = 300, radius = 0.04 }]";
+    let within = |particles: Vec<Particle>, radius| {
+        particles.iter().filter(|it| DVec2::from(it.position).distance(DVec2::splat(2.0)) < radius).count()
+    };
+    let after = |brush, frames, radius| within(Bench::new(scene).brush(brush, [2.0; 2], 1.0, frames), radius);
+    let before = after(Brush::Push, 0, 1.0);
+    assert!(before > 40 && after(Brush::Push, 20, 1.0) < 5 && after(Brush::Pull, 90, 0.5) >= before);
+    assert_eq!((after(Brush::Erase, 1, 1.0), after(Brush::Erase, 1, 9.0)), (0, 300 - before));
+
+    let mut bench = Bench::new(scene);
+    assert!(within(bench.brush(Brush::Pour, [2.0; 2], 1.0, 5), 1.0) > before + 40);
+    assert_eq!(bench.run.simulation.pairs().unwrap(), Vec::<[u64; 2]>::new());
+}
+
+#[test]
+fn a_rewound_run_replays_what_the_user_did_until_the_user_does_something_else() {
+    let mut bench = Bench::new(CYLINDER);
+    bench.brush(Brush::Pour, [1.5, 0.8], 0.3, 50);
+    bench.hand.carry(0, Nudge { shift: DVec2::X, turn: 0.1, growth: 0.1 }, false);
+    bench.frames(20);
+    bench.run.edit(|simulation| simulation.set_gravity([3.0, -5.0])).unwrap();
+    bench.brush(Brush::Push, [2.5, 0.2], 0.5, 55);
+    bench.frames(5);
+    let (hash, log) = (bench.run.simulation.hash().unwrap(), bench.run.log.clone());
+
+    for (seconds, frame) in [(1.0, 60), (9.0, 0)] {
+        bench.run.rewind(seconds).unwrap();
+        assert!(bench.run.is_replaying() && bench.run.simulation.frame() == frame);
+        bench.frames(130 - frame);
+        assert_eq!(bench.run.simulation.hash().unwrap(), hash);
+        assert!(!bench.run.is_replaying() && bench.run.log == log);
+    }
+    bench.run.rewind(1.0).unwrap();
+    bench.brush(Brush::Erase, [2.5, 0.1], 0.3, 1);
+    assert!(!bench.run.is_replaying());
+    bench.frames(20);
+    assert_eq!(bench.run.simulation.gravity(), [0.0, -9.81]);
+}
+
+#[test]
+fn checking_follows_edits_and_catches_a_wrong_kernel() {
+    let mut wrong = GPU.clone();
+    wrong.sabotage = Some(("mul(0.999, crowd)", "mul(9.999, crowd)"));
+    for (gpu, agrees) in [(&*GPU, true), (&wrong, false)] {
+        let mut bench = Bench::on(Scene::from_toml(&CYLINDER.replace("150", "40")).unwrap(), gpu, Backend::Cpu);
+        bench.frames(40);
+        bench.run.check(true).unwrap();
+        bench.brush(Brush::Erase, [1.0, 0.0], 0.5, 2);
+        assert_eq!(bench.run.twin.unwrap().verdict, if agrees { Verdict::Agree } else { Verdict::Differ(41) });
+    }
+}
+
+#[test]
+fn a_lost_device_is_an_error() {
+    let gpu = Gpu::best().unwrap();
+    let mut run = Bench::on(Scene::from_toml("world.size = [1, 1]").unwrap(), &gpu, Backend::Gpu).run;
+    gpu.device.destroy();
+    assert!(matches!(run.step(), Err(Error::Device(_))));
+    assert!(matches!(run.observer.sight(&mut run.simulation, true), Err(Error::Input(_) | Error::Device(_))));
+}
+
+#[test]
+fn a_saved_scene_starts_where_the_run_was_and_its_machines_carry_on() {
+    let mut bench = Bench::new(include_str!("everything.toml"));
+    bench.frames(50);
+    let wall = crate::Shape::capsule([0.5, 0.1], [2.0, 0.1], 0.08).unwrap();
+    bench.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop)).unwrap();
+    let (folder, before) = (tempfile::tempdir().unwrap(), bench.frames(0));
+    let path = folder.path().join("a \"b\".toml");
+    let buried = saving::save_scene(&mut bench.run, &path).unwrap();
+    let mut copy = Bench::on(Scene::load(&path).unwrap(), &GPU, Backend::Cpu);
+
+    let after = copy.frames(0);
+    assert!(buried > 0 && after.len() == before.len() - buried);
+    let same = |a: &Particle, b: &Particle| {
+        let near = |a: [f64; 2], b: [f64; 2]| DVec2::from(a).distance(b.into()) < 1e-5;
+        near(a.position, b.position)
+            && near(a.velocity, b.velocity)
+            && near([a.radius, a.mass], [b.radius, b.mass])
+            && a.material == b.material
+    };
+    assert!(after.iter().all(|new| before.iter().any(|old| same(old, new))));
+    assert_eq!(copy.run.observer.look, bench.run.observer.look);
+    let [old, new] = [&bench, &copy].map(|bench| bench.run.simulation.world());
+    assert_eq!(
+        (&old.materials, &old.fields, &old.rules, old.edges),
+        (&new.materials, &new.fields, &new.rules, new.edges)
+    );
+    assert_eq!((new.emitters[0].count, new.emitters[0].traits), (Some(75), old.emitters[0].traits));
+
+    // Sinks are numbered last, so the drawn wall and the sink have changed places.
+    let [old, mut new] = [bench, copy].map(obstacles_later);
+    new.swap(old.len() - 1, old.len() - 2);
+    for (index, (old, new)) in old.iter().zip(&new).enumerate() {
+        assert!(
+            (old.0, old.1) == (new.0, new.1) && old.2.iter().zip(&new.2).all(|(a, b)| (a - b).abs() < 2e-3),
+            "obstacle {index}"
+        );
+    }
+}
+
+/// The look of each obstacle after some more frames, and its distance from points all over the world.
+fn obstacles_later(mut bench: Bench) -> Vec<(Finish, [u8; 3], Vec<f64>)> {
+    bench.frames(45);
+    let sight = bench.run.observer.sight(&mut bench.run.simulation, true).unwrap();
+    let points = (0..1600).map(|index| DVec2::new(f64::from(index % 50), f64::from(index / 50)) * 0.1201);
+    let distances = |outline: &Outline| points.clone().map(|point| outline.distance(point, 0.5).max(0.0)).collect();
+    Outlines::default().of(&sight).iter().map(|it| (it.figure.finish, it.figure.colour, distances(it))).collect()
+}

@@ -1,0 +1,104 @@
+//! The bars above and below the world: the figures, and the controls of time with the tools.
+
+use egui::{Button, Color32, Panel, Sense, Stroke, Ui, vec2};
+use glam::DVec2;
+
+use super::words::{self, significant};
+use super::{BAR, BRIGHT, DIM};
+use crate::viewer::desk::{Action, BRUSH_RADII, Desk, Tool};
+use crate::viewer::run::Command;
+
+/// Sizes in points.
+const ROW_HEIGHT: f32 = 16.0;
+const GAP: f32 = 16.0;
+
+pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
+    bar(ui, Panel::top("figures"), |ui| figures(ui, desk));
+    bar(ui, Panel::bottom("controls"), |ui| controls(ui, desk));
+}
+
+fn bar(ui: &mut Ui, panel: Panel, contents: impl FnOnce(&mut Ui)) {
+    let frame = egui::Frame::new().fill(BAR).inner_margin(egui::Margin::symmetric(12, 6));
+    panel.frame(frame).resizable(false).show_separator_line(false).show(ui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        ui.horizontal_wrapped(contents)
+    });
+}
+
+fn figures(ui: &mut Ui, desk: &Desk) {
+    let status = &desk.status;
+    let [rate, speed] = match (desk.dials.paused, desk.pictures.rate(), status.frame_rate) {
+        (true, ..) => ["paused".into(), format!("frame {}", status.frame)],
+        (false, Some(pictures), Some(frames)) => {
+            let ratio = frames * desk.sight.stage.frame_time;
+            [format!("{} fps", significant(pictures, 2)), format!("{}× real time", significant(ratio, 2))]
+        }
+        _ => ["… fps".into(), "…× real time".into()],
+    };
+    ui.spacing_mut().item_spacing.x = GAP;
+    ui.colored_label(BRIGHT, status.scene.name());
+    slot(ui, 96.0, BRIGHT, words::count(status.count));
+    slot(ui, 48.0, BRIGHT, rate);
+    slot(ui, 96.0, BRIGHT, speed);
+    slot(ui, 64.0, BRIGHT, format!("t = {} s", significant(desk.sight.time, 3)));
+    gravity_dial(ui, desk.dials.gravity);
+    slot(ui, 76.0, DIM, format!("{} substeps", status.substeps));
+    ui.colored_label(DIM, &status.adapter);
+    for (name, value) in &status.counters {
+        ui.colored_label(BRIGHT, format!("{name}: {value}"));
+    }
+    if status.replaying {
+        ui.colored_label(BRIGHT, "replay");
+    }
+    if let Some((text, colour)) = status.verdict.map(words::agreement) {
+        ui.spacing_mut().item_spacing.x = 4.0;
+        let light = ui.allocate_exact_size(vec2(10.0, ROW_HEIGHT), Sense::hover()).0;
+        ui.painter().circle_filled(light.center(), 4.5, colour);
+        ui.colored_label(colour, text);
+    }
+}
+
+/// Text with at least `width` points of room, so that a changing number does not shake what follows it.
+fn slot(ui: &mut Ui, width: f32, colour: Color32, text: String) {
+    let galley = ui.painter().layout_no_wrap(text, egui::TextStyle::Body.resolve(ui.style()), colour);
+    let (rect, _) = ui.allocate_exact_size(vec2(galley.size().x.max(width), galley.size().y), Sense::hover());
+    ui.painter().galley(rect.min, galley, colour);
+}
+
+/// An arrow along gravity, if there is any.
+fn gravity_dial(ui: &mut Ui, gravity: DVec2) {
+    let Some(direction) = gravity.try_normalize() else { return };
+    let (rect, response) = ui.allocate_exact_size(vec2(ROW_HEIGHT, ROW_HEIGHT), Sense::hover());
+    let half = vec2(direction.x as f32, -direction.y as f32) * ROW_HEIGHT / 2.0;
+    ui.painter().arrow(rect.center() - half, 2.0 * half, Stroke::new(1.5, BRIGHT));
+    response.on_hover_text("Gravity");
+}
+
+fn controls(ui: &mut Ui, desk: &mut Desk) {
+    let button = |ui: &mut Ui, desk: &mut Desk, (text, hint): (&str, &str), on, action| {
+        if ui.add(Button::new(text).selected(on).min_size(vec2(48.0, 20.0))).on_hover_text(hint).clicked() {
+            desk.act(action);
+        }
+    };
+    button(ui, desk, ("Panel", "Show or hide the panel (P)"), desk.shows_panel, Action::TogglePanel);
+    button(ui, desk, ("Keys ?", "List the keys (?)"), desk.shows_help, Action::ToggleHelp);
+    ui.add_space(GAP);
+    button(ui, desk, ("Restart", "Start the scene again (R)"), false, Action::Send(Command::Reset));
+    button(
+        ui,
+        desk,
+        ("Rewind", "Go back a few seconds, and replay them (Backspace)"),
+        false,
+        Action::Send(Command::Rewind),
+    );
+    button(ui, desk, ("Pause", "Pause or resume (Space)"), desk.dials.paused, Action::TogglePause);
+    button(ui, desk, ("Step", "Run one frame (N)"), false, Action::Step);
+    ui.add_space(GAP);
+    for (key, (tool, name, does)) in (1..).zip(Tool::ALL) {
+        button(ui, desk, (name, &format!("{does} ({key})")), desk.tool == tool, Action::Take(tool));
+    }
+    if matches!(desk.tool, Tool::Brush(_)) {
+        let slider = egui::Slider::new(&mut desk.brush_radius, BRUSH_RADII[0]..=BRUSH_RADII[1]);
+        ui.add(slider.logarithmic(true).show_value(false)).on_hover_text("The size of the brush ([ and ])");
+    }
+}

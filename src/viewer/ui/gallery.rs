@@ -1,0 +1,97 @@
+//! The built-in scenes, each with a picture. A thread of its own runs a small copy of each, when they are first shown.
+
+use std::sync::mpsc::{Receiver, channel};
+use std::thread::JoinHandle;
+use std::time::Duration;
+
+use egui::{Button, ColorImage, TextureHandle, Ui, vec2};
+use glam::{DVec2, UVec2};
+
+use crate::gpu::device::Gpu;
+use crate::render::{Camera, Canvas, Observer, Shot};
+use crate::scene::catalogue::SCENES;
+use crate::viewer::Source;
+use crate::viewer::desk::Desk;
+use crate::viewer::run::Command;
+use crate::{Options, Overrides, Result, Scene, Simulation};
+
+const COLUMNS: usize = 3;
+/// In points, and in pixels.
+const SHOWN: egui::Vec2 = vec2(84.0, 52.0);
+const DRAWN: UVec2 = UVec2::new(168, 104);
+/// The copy has this many particles if the scene can be resized, and runs for this many frames.
+const COUNT: usize = 600;
+const FRAMES: u32 = 60;
+
+#[derive(Default)]
+pub(super) struct Gallery {
+    studio: Option<(Receiver<Option<ColorImage>>, JoinHandle<()>)>,
+    /// In the order of the scenes; none where it could not be made.
+    pictures: Vec<Option<TextureHandle>>,
+}
+
+impl Gallery {
+    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+        let coming = self.studio.get_or_insert_with(take_pictures).0.try_iter();
+        self.pictures
+            .extend(coming.map(|image| image.map(|image| ui.ctx().load_texture("scene", image, Default::default()))));
+        if self.pictures.len() < SCENES.len() {
+            ui.ctx().request_repaint_after(Duration::from_millis(300));
+        }
+        ui.spacing_mut().button_padding = vec2(1.0, 1.0);
+        egui::Grid::new("gallery").spacing(vec2(5.0, 3.0)).show(ui, |ui| {
+            for (index, scene) in SCENES.iter().enumerate() {
+                let button = match self.pictures.get(index).and_then(Option::as_ref) {
+                    Some(picture) => Button::image((picture.id(), SHOWN)),
+                    None => Button::new("").min_size(SHOWN + vec2(2.0, 2.0)),
+                };
+                ui.vertical(|ui| {
+                    ui.spacing_mut().item_spacing.y = 1.0;
+                    let button = ui.add(button.selected(scene.name == desk.status.scene.name()));
+                    if button.on_hover_ui(|ui| drop(ui.label(scene.description().unwrap_or_default()))).clicked() {
+                        desk.send(Command::Open(Source::new(scene.name)));
+                    }
+                    ui.label(scene.name);
+                });
+                if index % COLUMNS == COLUMNS - 1 {
+                    ui.end_row();
+                }
+            }
+        });
+    }
+}
+
+impl Drop for Gallery {
+    /// A driver may crash if the process ends while it draws.
+    fn drop(&mut self) {
+        if let Some((receiver, thread)) = self.studio.take() {
+            drop(receiver);
+            let _ = thread.join();
+        }
+    }
+}
+
+/// They are drawn on a device of their own, which nothing else waits for.
+fn take_pictures() -> (Receiver<Option<ColorImage>>, JoinHandle<()>) {
+    let (sender, receiver) = channel();
+    let thread = std::thread::spawn(move || {
+        let mut studio = Gpu::best().and_then(|gpu| Ok((Canvas::new(&gpu, DRAWN)?, gpu))).ok();
+        let mut take = |name| studio.as_mut().and_then(|(canvas, gpu)| picture(name, canvas, gpu).ok());
+        let _ = SCENES.iter().try_for_each(|scene| sender.send(take(scene.name)));
+    });
+    (receiver, thread)
+}
+
+fn picture(name: &str, canvas: &mut Canvas, gpu: &Gpu) -> Result<ColorImage> {
+    let scene = Scene::load_with(name, &Overrides::default().count(COUNT)).or_else(|_| Scene::load(name))?;
+    let mut simulation = Simulation::on(&scene, Options::default(), None)?;
+    let mut observer = Observer::new(gpu, &mut simulation, scene.look().clone())?;
+    for _ in 0..FRAMES {
+        simulation.step()?;
+        observer.follow(&mut simulation)?;
+    }
+    let sight = observer.sight(&mut simulation, false)?;
+    let shot = Shot::new(Camera::fit(&sight.stage, DVec2::ZERO, DRAWN.as_dvec2()));
+    canvas.show(sight);
+    Ok(ColorImage::from_rgb(DRAWN.as_usizevec2().into(), canvas.take(&shot)?.as_flattened()))
+}

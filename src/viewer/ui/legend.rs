@@ -1,0 +1,49 @@
+//! The key to the colours.
+
+use egui::{Mesh, Sense, Ui, vec2};
+use glam::DVec2;
+
+use super::words::significant;
+use super::{BRIGHT, colour};
+use crate::render::palette::{Legend, by_place};
+use crate::scene::view::Colouring;
+use crate::world::things::Colour;
+
+const MOST_SWATCHES: usize = 8;
+
+pub(super) fn show(ui: &mut Ui, colouring: Colouring, legend: &Legend) {
+    match legend {
+        Legend::Ramp { palette, top, unit } => {
+            ui.colored_label(BRIGHT, format!("{}  0", colouring.name()));
+            shade(ui, vec2(110.0, 9.0), &palette.map(|stop| [stop; 2]));
+            ui.colored_label(BRIGHT, format!("{} {unit}", significant(*top, 2)));
+        }
+        Legend::Swatches(swatches) => {
+            for (name, swatch) in swatches.iter().take(MOST_SWATCHES) {
+                let dot = ui.allocate_exact_size(vec2(9.0, 9.0), Sense::hover()).0;
+                ui.painter().circle_filled(dot.center(), 4.5, colour(*swatch));
+                ui.colored_label(BRIGHT, name);
+            }
+            if swatches.len() > MOST_SWATCHES {
+                ui.label(format!("and {} more", swatches.len() - MOST_SWATCHES));
+            }
+        }
+        Legend::Places => {
+            ui.colored_label(BRIGHT, "starting place");
+            let columns = [0.0, 0.25, 0.5, 0.75, 1.0].map(|x| [1.0, 0.0].map(|y| by_place(DVec2::new(x, y))));
+            shade(ui, vec2(40.0, 24.0), &columns);
+        }
+    }
+}
+
+/// A box shaded through some columns, each a colour at the top and one at the bottom.
+fn shade(ui: &mut Ui, size: egui::Vec2, columns: &[[Colour; 2]]) {
+    let (rect, mut mesh) = (ui.allocate_exact_size(size, Sense::hover()).0, Mesh::default());
+    for (index, &[top, bottom]) in columns.iter().enumerate() {
+        let x = rect.left() + rect.width() * index as f32 / (columns.len() - 1) as f32;
+        mesh.colored_vertex(egui::pos2(x, rect.top()), colour(top));
+        mesh.colored_vertex(egui::pos2(x, rect.bottom()), colour(bottom));
+    }
+    (2..mesh.vertices.len() as u32).for_each(|last| mesh.add_triangle(last - 2, last - 1, last));
+    ui.painter().add(mesh);
+}

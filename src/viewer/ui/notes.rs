@@ -1,0 +1,84 @@
+//! What floats over the world: the legend, messages, errors and the list of keys.
+
+use std::time::Duration;
+
+use egui::{Align2, Area, Frame, Id, Rect, RichText, Ui, vec2};
+
+use super::{ALARM, BAR, BRIGHT, legend};
+use crate::render::palette::Legend;
+use crate::viewer::desk::{Desk, HELP};
+
+/// How long a message stays, for each of its lines.
+const MESSAGE_TIME: Duration = Duration::from_secs(5);
+/// In points.
+const INSET: f32 = 8.0;
+
+pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
+    let corner = |name, align: Align2| card(name, align, align.pos_in_rect(&free.shrink(INSET))).constrain_to(free);
+    if desk.shows_bars && !matches!(&desk.sight.legend, Legend::Swatches(swatches) if swatches.is_empty()) {
+        fill(ui, corner("legend", Align2::RIGHT_TOP).interactable(false), |ui| {
+            ui.horizontal(|ui| legend::show(ui, desk.sight.colouring, &desk.sight.legend));
+        });
+    }
+    if !desk.status.sketch.texts().is_empty() {
+        fill(ui, corner("sketch", Align2::LEFT_TOP).interactable(false), |ui| {
+            desk.status
+                .sketch
+                .texts()
+                .iter()
+                .for_each(|text| drop(ui.label(RichText::new(text).size(18.0).color(BRIGHT))));
+        });
+    }
+    let wrapped = |ui: &mut Ui, text: RichText| {
+        ui.set_max_width(free.width() - 4.0 * INSET);
+        ui.add(egui::Label::new(text.color(BRIGHT)).wrap());
+    };
+    let left = |(text, since): &(String, std::time::Instant)| {
+        (MESSAGE_TIME * text.lines().count() as u32).checked_sub(since.elapsed())
+    };
+    if let Some((message, left)) = desk.message.as_ref().and_then(|message| Some((&message.0, left(message)?))) {
+        fill(ui, corner("message", Align2::LEFT_BOTTOM).interactable(false), |ui| wrapped(ui, RichText::new(message)));
+        ui.ctx().request_repaint_after(left);
+    }
+    if let Some(error) = desk.error.clone() {
+        fill(ui, corner("error", Align2::LEFT_BOTTOM), |ui| {
+            ui.horizontal(|ui| {
+                ui.colored_label(ALARM, "That did not work, so the scene goes on as it was.");
+                desk.error.take_if(|_| ui.button("Close").clicked());
+            });
+            wrapped(ui, RichText::new(error).monospace());
+        });
+    }
+    if ui.input(|input| !input.raw.hovered_files.is_empty()) {
+        fill(ui, corner("drop", Align2::CENTER_CENTER).interactable(false), |ui| {
+            ui.label(
+                RichText::new("Drop a scene, a checkpoint, a table of particles or an SVG").size(18.0).color(BRIGHT),
+            );
+        });
+    }
+    if desk.shows_help {
+        fill(ui, card("help", Align2::CENTER_CENTER, free.center()), |ui| {
+            let rows = |ui: &mut Ui| {
+                for (keys, does) in HELP {
+                    ui.colored_label(BRIGHT, keys);
+                    ui.label(does);
+                    ui.end_row();
+                }
+            };
+            egui::Grid::new("keys").spacing(vec2(20.0, 3.0)).min_row_height(14.0).show(ui, rows);
+        });
+    }
+}
+
+pub(super) fn card(name: &str, align: Align2, at: egui::Pos2) -> Area {
+    Area::new(Id::unique(name)).pivot(align).fixed_pos(at).fade_in(false)
+}
+
+pub(super) fn fill(ui: &Ui, card: Area, contents: impl FnOnce(&mut Ui)) {
+    let frame =
+        Frame::new().fill(BAR.gamma_multiply(0.93)).corner_radius(5).inner_margin(egui::Margin::symmetric(9, 5));
+    card.show(ui.ctx(), |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        frame.show(ui, contents)
+    });
+}

@@ -1,0 +1,69 @@
+//! What goes with the pointer: its shape, the brush, a wall being drawn, and the facts of what it is over.
+
+use egui::{Align2, Color32, CursorIcon, Pos2, Rect, Stroke, Ui, vec2};
+use glam::DVec2;
+
+use super::notes::{card, fill};
+use super::words::significant;
+use super::{BRIGHT, colour};
+use crate::viewer::desk::{Desk, Gesture, Target, Tool};
+
+pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
+    let (camera, scale, painter) = (desk.navigation.camera(), desk.pixels_per_point, ui.painter_at(free));
+    let from_pixel = |pixel: DVec2| Pos2::from((pixel / scale).as_vec2().to_array());
+    let place = |point: DVec2| from_pixel(camera.pixel_of(point));
+    for &(ends, ink) in &desk.status.sketch.lines {
+        painter.line_segment(ends.map(|end| place(end.into())), Stroke::new(2.0, colour(ink)));
+    }
+    if let Some(Gesture::Wall(points)) = &desk.gesture {
+        painter.line(points.iter().copied().map(place).collect(), Stroke::new(4.0, BRIGHT));
+    }
+    let hovered = desk.hovered();
+    let followed = desk.follower.map(|follower| follower.id).filter(|_| desk.shows_bars);
+    if let Some((id, disc)) = hovered.and_then(Target::particle).or(followed).and_then(|id| Some((id, desk.disc(id)?)))
+    {
+        let (stage, centre) = (desk.sight.stage, place(desk.drawn_at(&disc)));
+        let radius = (stage.radius(&disc) / desk.metres(1.0)) as f32 + 3.0;
+        painter.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
+        let facts = [
+            format!("speed {} m/s", significant(stage.velocity(&disc).length(), 3)),
+            format!("mass {} kg", significant(f64::from(disc.mass) * stage.units.mass, 3)),
+            format!("contacts {}", desk.contacts(&disc)),
+            if followed == Some(id) { "L stops following" } else { "L follows it" }.into(),
+        ];
+        if desk.gesture.is_none() && desk.shows_bars {
+            let beside =
+                if radius < 80.0 { centre + vec2(radius, radius) } else { desk.cursor.map_or(centre, from_pixel) };
+            label(ui, free, beside, &format!("particle {id}"), &facts);
+        }
+    }
+    let Some(pointer) = desk.cursor.map(from_pixel) else { return };
+    if let Some(Target::Obstacle(index)) = hovered.filter(|_| desk.shows_bars) {
+        let world = desk.status.scene.world();
+        let name = world.obstacles.get(index).and_then(|obstacle| obstacle.name).map(|name| world.names[name].clone());
+        let hint = match (&desk.gesture, desk.dials.paused) {
+            (None, _) => Some("Drag it; Shift turns it and Ctrl scales it"),
+            (Some(_), paused) => paused.then_some("It will follow once time runs"),
+        };
+        hint.iter().for_each(|&hint| label(ui, free, pointer, name.as_deref().unwrap_or("obstacle"), &[hint.into()]));
+    }
+    if matches!(desk.tool, Tool::Brush(_)) || matches!(desk.gesture, Some(Gesture::Brush(_))) {
+        let ink = Color32::from_white_alpha(if desk.gesture.is_some() { 220 } else { 110 });
+        painter.circle_stroke(pointer, desk.brush_radius as f32, Stroke::new(1.5, ink));
+    }
+    ui.ctx().set_cursor_icon(match (desk.tool, &desk.gesture) {
+        (_, Some(Gesture::Pan)) => CursorIcon::Move,
+        (Tool::Grab, Some(_)) => CursorIcon::Grabbing,
+        (Tool::Grab, None) if hovered.is_some() => CursorIcon::Grab,
+        (Tool::Grab, None) => CursorIcon::Default,
+        _ => CursorIcon::Crosshair,
+    });
+}
+
+fn label(ui: &Ui, free: Rect, beside: Pos2, heading: &str, lines: &[String]) {
+    fill(ui, card("hover", Align2::LEFT_TOP, beside + vec2(14.0, 14.0)).constrain_to(free).interactable(false), |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        ui.colored_label(BRIGHT, heading);
+        lines.iter().for_each(|line| drop(ui.label(line)));
+    });
+}

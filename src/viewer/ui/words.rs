@@ -1,0 +1,64 @@
+//! The window's state in words.
+
+use indicatif::HumanCount;
+
+use crate::Backend;
+use crate::viewer::desk::Desk;
+use crate::viewer::run::Verdict;
+
+/// While running, it changes once a simulated second, since each change costs the window manager a redraw.
+pub(in crate::viewer) fn title(desk: &Desk) -> String {
+    let status = &desk.status;
+    let mut parts = vec!["Carom".into(), status.scene.name().into()];
+    if desk.is_game() {
+        return parts.join(" - ");
+    }
+    parts.extend(desk.error.as_ref().map(|_| "error".into()));
+    parts.extend([backend(status.dials.backend).into(), count(status.count)]);
+    parts.extend(status.verdict.map(|verdict| agreement(verdict).0));
+    parts.push(match (desk.dials.paused, status.dials.paused) {
+        (true, true) => format!("paused at frame {}", status.frame),
+        (true, false) => "pausing".into(),
+        (false, _) => format!("running, {} s", desk.sight.time.floor()),
+    });
+    parts.extend(desk.navigation.zoom_factor().map(|zoom| format!("zoom {:.0}%", 100.0 * zoom)));
+    parts.join(" - ")
+}
+
+pub(super) fn backend(backend: Backend) -> &'static str {
+    if backend == Backend::Gpu { "GPU" } else { "CPU" }
+}
+
+pub(super) fn count(count: usize) -> String {
+    format!("{} particle{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
+}
+
+/// The words, and the colour of the light.
+pub(super) fn agreement(verdict: Verdict) -> (String, egui::Color32) {
+    match verdict {
+        Verdict::Waiting => ("checking".into(), super::DIM),
+        Verdict::Agree => ("CPU and GPU agree".into(), egui::Color32::from_rgb(80, 220, 120)),
+        Verdict::Differ(frame) => (format!("CPU and GPU differ from frame {frame}"), super::ALARM),
+    }
+}
+
+/// A number with at least this many significant digits, and an exponent only if it is very large or small.
+pub(super) fn significant(value: f64, digits: usize) -> String {
+    let scientific = format!("{value:.*e}", digits - 1);
+    let exponent = scientific.split_once('e').and_then(|(_, exponent)| exponent.parse::<isize>().ok());
+    match exponent {
+        Some(exponent @ -4..6) => format!("{value:.*}", (digits - 1).saturating_add_signed(-exponent)),
+        _ => scientific,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::significant;
+
+    #[test]
+    fn numbers_keep_their_leading_digits_at_any_size() {
+        let shown = [0.0, 0.0123, 0.999, 9.96, 59.7, 144.2, 3.21e-7, 4.56e9].map(|value| significant(value, 2));
+        assert_eq!(shown, ["0.0", "0.012", "1.0", "10", "60", "144", "3.2e-7", "4.6e9"]);
+    }
+}
