@@ -20,7 +20,8 @@ use crate::{Error, Result, Scene};
 const FRAMES_OF_A_SCENE: u64 = 60;
 
 #[derive(clap::Args)]
-#[command(after_help = "WGPU_ADAPTER_NAME and WGPU_BACKEND narrow down the adapters.")]
+#[command(after_help = "Examples:\n  carom conform\n  carom conform my-scene.toml --frames 60\n\n\
+                        WGPU_ADAPTER_NAME and WGPU_BACKEND narrow down the adapters.")]
 pub(super) struct Args {
     /// A scene to compare; with none, small scenes that use every feature
     scene: Option<PathBuf>,

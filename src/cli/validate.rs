@@ -14,6 +14,7 @@ use crate::lab::validate::{EXPERIMENTS, Laboratory, report};
 use crate::{Result, Scene, Simulation};
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  carom validate --report laws.html")]
 pub(super) struct Args {
     /// The experiments to run; with none, all of them
     #[arg(value_parser = PossibleValuesParser::new(EXPERIMENTS.iter().map(|experiment| experiment.name)))]

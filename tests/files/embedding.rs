@@ -8,7 +8,6 @@ use carom::wgpu::{self, BufferUsages};
 use carom::{Backend, Error, Options, ParticleBinding, Scene, Simulation};
 
 use crate::common::{assert_mentions, assert_near};
-use crate::resuming::WORKS;
 
 const COPY: &str = "
     @group(0) @binding(0) var<storage, read_write> seen: array<array<f32, 10>>;
@@ -105,6 +104,12 @@ impl Host {
     }
 }
 
+/// Particles come and go, so slots are empty and out of order; and their colour makes their kind differ from their material.
+const STREAM: &str = "world = { size = [2, 0.5], edges.bottom = 'open' }
+    materials.steel.density = 8
+    particle = [{ position = [0.2, 0.4], radius = 0.05, spin = 3 }]
+    emitter = [{ region.rect = [0.5, 0.3, 2, 0.4], rate = 200, radius = 0.03, material = 'steel', colour = 'red' }]";
+
 /// So many land at once that the lists must grow, which holds a frame up.
 const LANDING: &str = "world = { size = [3, 2], origin = [-5, 7] }
     fill = [{ count = 1500, radius = 0.02, velocity = [0, -6] }]";
@@ -113,7 +118,7 @@ const LANDING: &str = "world = { size = [3, 2], origin = [-5, 7] }
 fn a_host_records_frames_and_reads_them_in_its_own_shader() {
     let host = Host::new(wgpu::Limits::default());
     let (pipeline, mut held_up) = (host.pipeline(), 0);
-    for (scene, frames) in [(WORKS, 40), (LANDING, 12)] {
+    for (scene, frames) in [(STREAM, 30), (LANDING, 12)] {
         let mut simulation = host.start(scene).unwrap();
         let mut reference =
             Simulation::new(&Scene::from_toml(scene).unwrap(), Options::default().backend(Backend::Cpu)).unwrap();
