@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::world::SIDE_NAMES;
+use crate::world::things::layer_bits;
 
 /// A side of the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -82,10 +83,7 @@ impl EventFilter {
     /// Keeps only contacts in which a particle or a solid has one of these layers, from 0 to 15.
     #[must_use]
     pub fn layers(self, layers: impl IntoIterator<Item = u32>) -> Self {
-        Self {
-            layers: Some(layers.into_iter().fold(0, |bits, layer| bits | 1_u16.checked_shl(layer).unwrap_or(0))),
-            ..self
-        }
+        Self { layers: Some(layer_bits(layers)), ..self }
     }
 
     /// Keeps only contacts that begin at this speed or more, in m/s.

@@ -217,6 +217,13 @@ fn particles_and_drawings_load_with_no_scene() {
 }
 
 #[test]
+fn a_crowd_on_one_point_is_refused_as_it_loads() {
+    let folder = Folder::new();
+    folder.write("heap.csv", format!("x,y,radius\n5,5,0.1\n{}", "1,2,0.1\n".repeat(100_000)));
+    assert_mentions(&refusal(Scene::load(folder.path("heap.csv"))), &["row 3", "100000 of them overlap at [1, 2]"]);
+}
+
+#[test]
 fn a_scene_too_large_or_too_deep_is_refused() {
     let folder = Folder::new();
     std::fs::File::create(folder.path("vast.toml")).unwrap().set_len(1 << 32).unwrap();

@@ -9,12 +9,11 @@ use super::fill::Fill;
 use super::node::{Node, Value};
 use super::random::Random;
 use super::shape::Shapes;
-use super::solids::Solids;
-use super::{emitter, obstacle, rule, scale, settings, traits};
+use super::{emitter, obstacle, placement, rule, scale, settings, traits};
 use crate::formats::bounds::Bounds;
 use crate::formats::import;
 use crate::world::limits::{self, MOST_PARTICLES, Violation};
-use crate::world::things::{Role, Traits};
+use crate::world::things::Traits;
 use crate::world::{Particle, World};
 use crate::{Error, Result};
 
@@ -159,7 +158,9 @@ impl<'a> Builder<'a> {
         }
         // Fills rely on what is already there being within the limits.
         self.check()?;
-        self.check_outside_solids()?;
+        placement::check_crowding(&self.world, total).map_err(|violation| self.trace(violation))?;
+        placement::check_outside_solids(&self.world, &self.obstacle_makers)
+            .map_err(|violation| self.trace(violation))?;
         let random = Random::new(self.world.seed);
         for (index, fill) in self.fills.iter().enumerate() {
             self.makers.push((self.world.particles.len(), Maker::Section(fill.node)));
@@ -171,23 +172,6 @@ impl<'a> Builder<'a> {
 
     fn check(&self) -> Result<()> {
         limits::check(&self.world).map_err(|violation| self.trace(violation))
-    }
-
-    fn check_outside_solids(&self) -> Result<()> {
-        if self.world.particles.is_empty() {
-            return Ok(());
-        }
-        let solids = Solids::new(&self.world, |obstacle| obstacle.role == Role::Solid);
-        for (id, particle) in self.world.particles.iter().enumerate() {
-            let position = DVec2::from(particle.position);
-            if let Some((index, _)) = solids.overlap(position, 0.0, self.world.traits_of(id).filter, particle.radius) {
-                let path = &self.obstacle_makers[index].path;
-                let name = self.world.obstacles[index].name.map_or(path, |name| &self.world.names[name]);
-                let message = format!("position {position} is inside the obstacle `{name}`, which it collides with");
-                return Err(self.trace(Violation { particle: Some(id), key: "position", message }));
-            }
-        }
-        Ok(())
     }
 
     /// The error that points at what broke a limit.

@@ -14,6 +14,7 @@ mod obstacle;
 mod overrides;
 mod parse;
 mod place;
+mod placement;
 pub(crate) mod random;
 mod resume;
 mod rule;

@@ -8,6 +8,7 @@ mod embed;
 mod inspect;
 mod load;
 mod obstacles;
+mod query;
 mod snapshot;
 mod step;
 
@@ -20,6 +21,7 @@ use self::chronicle::Chronicle;
 pub use self::contacts::ContactForce;
 pub use self::embed::ParticleBinding;
 pub(crate) use self::inspect::OnDevice;
+pub use self::query::{QueryFilter, RayHit};
 pub(crate) use self::snapshot::Run;
 pub use self::snapshot::Snapshot;
 use crate::broad::Choice;

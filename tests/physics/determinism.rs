@@ -56,8 +56,9 @@ fn a_crowd_of_any_size_loses_no_pair() {
 
 #[test]
 fn a_crowd_past_the_limit_is_refused() {
-    let crowd =
-        Scene::from_toml(&weightless("size = [10, 10],", "", &discs(vec![[5.0, 5.0, 0.05, 0.0, 0.0]; 7000]))).unwrap();
+    // In a row, they get past the quick check that loading makes.
+    let row = (0..7000).map(|index| [5.0 + 1.4e-5 * f64::from(index), 5.0, 0.05, 0.0, 0.0]);
+    let crowd = Scene::from_toml(&weightless("size = [10, 10],", "", &discs(row))).unwrap();
     for backend in [Backend::Cpu, Backend::Gpu] {
         let refusal = Simulation::new(&crowd, Options::default().backend(backend)).unwrap_err();
         assert!(matches!(&refusal, carom::Error::Input(message) if message.contains("too crowded")), "{refusal}");

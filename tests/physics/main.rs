@@ -7,6 +7,7 @@ mod fast;
 mod fields;
 mod impacts;
 mod piles;
+mod queries;
 mod sleep;
 
 use carom::{Backend, Measurement, Options, Particle, Scene, Simulation};
