@@ -8,6 +8,7 @@ pub(crate) mod events;
 #[cfg(feature = "cli")]
 pub(crate) mod export;
 pub(crate) mod import;
+#[cfg(feature = "cli")]
 pub(crate) mod log;
 pub(crate) mod output;
 pub(crate) mod picture;

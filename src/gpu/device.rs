@@ -53,6 +53,13 @@ pub(crate) fn no_adapter() -> Error {
     )
 }
 
+fn explain(error: &wgpu::Error) -> String {
+    match error {
+        wgpu::Error::OutOfMemory { .. } => "it ran out of memory; use fewer particles, or the CPU back end".into(),
+        _ => error.to_string(),
+    }
+}
+
 /// An open device. Clones share it.
 #[derive(Clone, Debug)]
 pub(crate) struct Gpu {
@@ -90,7 +97,7 @@ impl Gpu {
 
         let fault = Arc::new(OnceLock::new());
         let (on_error, on_loss) = (fault.clone(), fault.clone());
-        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(error.to_string()))));
+        device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(explain(&error)))));
         device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the device was lost. {why}"))));
         Ok(Self { fault, is_borrowed: false, ..Self::borrow(&device, &queue) })
     }
@@ -118,7 +125,7 @@ impl Gpu {
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = catch_unwind(AssertUnwindSafe(work));
         for error in scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())) {
-            drop(self.fault.set(error.to_string()));
+            drop(self.fault.set(explain(&error)));
         }
         // wgpu would panic again if the scopes were dropped in the wrong order.
         self.check().and(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))

@@ -1,4 +1,4 @@
-//! Runs that are stopped: by Ctrl-C, by a kill, or by a full disk.
+//! Long runs, and how they stop: by Ctrl-C, by a kill, or by a full disk.
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, Stdio};
@@ -10,8 +10,8 @@ use crate::common::{Folder, assert_mentions, expect_status};
 use crate::resuming::{WORKS, halfway};
 
 /// Starts a run that would never end, and waits for its first checkpoint.
-fn endless(folder: &Folder, options: &str) -> Child {
-    folder.write("works.toml", WORKS);
+fn endless(folder: &Folder, scene: &str, options: &str) -> Child {
+    folder.write("works.toml", scene);
     let mut command =
         folder.command(&format!("run works.toml --frames 9999999999 --backend cpu --save a.carom {options}"));
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
@@ -35,7 +35,7 @@ fn check_checkpoint(folder: &Folder, options: &str) -> u64 {
 fn a_signal_leaves_a_checkpoint_and_whole_files() {
     for (name, number) in [("INT", 2), ("TERM", 15)] {
         let folder = Folder::new();
-        let child = endless(&folder, "--save-every 7 --every 3 --out a.npz --out a.dump --log a.csv");
+        let child = endless(&folder, WORKS, "--save-every 7 --every 3 --out a.npz --out a.dump --log a.csv");
         // Twice, as `timeout` does.
         expect_status(Command::new("sh").args(["-c", &format!("kill -{name} {0} {0}", child.id())]), 0);
         let output = child.wait_with_output().unwrap();
@@ -56,7 +56,7 @@ fn a_signal_leaves_a_checkpoint_and_whole_files() {
 fn a_kill_leaves_the_last_checkpoint() {
     for delay in 0..5 {
         let folder = Folder::new();
-        let mut child = endless(&folder, "--save-every 2");
+        let mut child = endless(&folder, WORKS, "--save-every 2");
         std::thread::sleep(Duration::from_millis(3 * delay));
         child.kill().unwrap();
         child.wait().unwrap();
@@ -90,4 +90,27 @@ fn a_checkpoint_that_cannot_be_written_is_refused_before_the_run() {
     {
         assert_mentions(&Folder::new().refusal(&format!("run cradle --frames 9999999999 {options}")), &[phrase]);
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn memory_stays_flat() {
+    let scene = "world = { size = [1, 1], edges = 'periodic', gravity = [0, 0], substeps = 1 }
+         materials.default.restitution = 1
+         emitter = [{ region.rect = [0, 0, 1, 1], rate = 6, radius = 0.05, velocity_spread = 0.5, lifetime = 1 }]";
+    let folder = Folder::new();
+    let outputs = "--every 2 --unwrap --out a.npz --contacts b.npz --log /dev/null --events a.csv";
+    let mut child = endless(&folder, scene, &format!("--save-every 2000 {outputs}"));
+    let [early, late] = [4000, 40_000].map(|frame| {
+        while Snapshot::load(folder.path("a.carom")).unwrap().frame() < frame && child.try_wait().unwrap().is_none() {
+            std::thread::sleep(Duration::from_millis(20));
+        }
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap();
+        let kibibytes = status.split_once("RssAnon:").unwrap().1.split_whitespace().next().unwrap();
+        kibibytes.parse::<u64>().unwrap()
+    });
+    child.kill().unwrap();
+    child.wait().unwrap();
+    // That is 15 bytes a frame.
+    assert!(late < early + 512, "it grew from {early} KiB to {late} KiB");
 }

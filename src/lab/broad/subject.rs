@@ -147,7 +147,7 @@ impl Subject {
     pub fn freeze(&self, shuffle: bool) -> Result<(Frozen, Choice)> {
         let world = (self.world)()?;
         let units = Units::of(&world);
-        let params = Params::of(&world, &units);
+        let params = Params { count: world.particles.len() as u32, ..Params::of(&world, &units) };
         let discs = world.particles.iter().map(|particle| params.wrap(units.disc(particle, 0))).collect::<Vec<_>>();
         let Survey { small_radius, ordinary_radius, .. } = Survey::of(&world, &units, &params, &discs, None);
         let [skin, small_radius, ordinary_radius] =
