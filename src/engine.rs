@@ -48,7 +48,7 @@ pub(crate) struct Turnover {
     pub orders: Vec<Order>,
     /// Particles that overlap no obstacle and not each other, emitter by emitter. The first that are free are born.
     pub proposals: Vec<Disc>,
-    /// The same as circles, and a grid over those.
+    /// The room that each needs, as a circle, and a grid over those.
     pub places: Vec<Feature>,
     pub cover: Cover,
 }

@@ -45,7 +45,7 @@ pub struct Measurement {
     pub removed: u64,
     /// The particles that emitters owe, for want of room.
     pub backlog: u64,
-    /// How often in the frame a particle with no room left was forced through an obstacle.
+    /// How often in the frame a particle with no room left was pressed to its centre by an obstacle, which it may then pass through.
     pub crushed: u64,
     /// One for each name that obstacles, sensors and sinks have, in the order of the scene.
     pub obstacles: Vec<ObstacleMeasurement>,

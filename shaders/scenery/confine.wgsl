@@ -1,4 +1,4 @@
-// The last guard against leaks: whatever pushes a particle, its centre does not cross a face.
+// The last guard against leaks: whatever pushes a particle, its centre does not enter an obstacle.
 // Twin of `src/cpu/confine.rs`, which describes each step.
 
 const CLEARANCE: f32 = 0.0625;
@@ -32,22 +32,22 @@ fn confine(me: Disc, features: vec2u, wanted: vec2f) -> vec2f {
         var crushed = false;
         for (var entry = features.x; entry < features.y; entry++) {
             let feature = feature_of(neighbour_at(entry));
-            if feature.form == CORNER || !blocks(feature, me) {
+            if (feature.form == CORNER && feature.radius == 0.0) || !blocks(feature, me) {
                 continue;
             }
             let placed = place(me.position, feature);
             let carried = scale(placed.velocity, params.h);
-            let ahead = too_near(placed, sub2(travel, carried), me.radius);
-            if ahead == FAR {
+            let near = too_near(placed, sub2(travel, carried), me.radius);
+            if near.before <= 0.0 {
                 continue;
             }
             stopped = true;
             if lap < SLIDES {
-                travel = sub2(travel, scale(perp(placed.first), sub(clearance, ahead)));
-            } else if lap == SLIDES && ahead <= mul(0.5, clearance) {
-                travel = sub2(carried, scale(perp(placed.first), max(sub(clearance, ahead_of(placed)), 0.0)));
+                travel = sub2(travel, scale(near.normal, sub(clearance, near.after)));
+            } else if lap == SLIDES && near.after <= mul(0.5, clearance) {
+                travel = sub2(carried, scale(near.normal, max(sub(clearance, near.before), 0.0)));
             } else {
-                crushed |= lap > SLIDES && ahead <= 0.0;
+                crushed |= lap > SLIDES && near.after <= mul(0.5, clearance);
             }
         }
         count(CRUSHED_THROUGH, u32(crushed));
@@ -63,16 +63,33 @@ fn confine(me: Disc, features: vec2u, wanted: vec2f) -> vec2f {
     return travel;
 }
 
-// How far ahead a face would be after `travel`, if that takes the centre through it or within its clearance; or FAR.
-fn too_near(placed: Placed, travel: vec2f, radius: f32) -> f32 {
-    let before = ahead_of(placed);
-    let after = dot2(sub2(placed.offset, travel), perp(placed.first));
-    if before <= 0.0 || after >= mul(0.99, mul(CLEARANCE, radius)) {
-        return FAR;
+// How far ahead a surface is before and after a travel. `before` is zero or less if it is not too near.
+struct Nearness {
+    normal: vec2f,
+    before: f32,
+    after: f32,
+}
+
+fn too_near(placed: Placed, travel: vec2f, radius: f32) -> Nearness {
+    let offset = sub2(placed.offset, travel);
+    let least = mul(0.99, mul(CLEARANCE, radius));
+    if placed.form == CORNER {
+        if square2(offset) >= square(add(placed.radius, least)) {
+            return Nearness();
+        }
+        let inverse = inverse_root(max(square2(offset), TINY_SQUARE));
+        let after = sub(mul(square2(offset), inverse), placed.radius);
+        return Nearness(scale(offset, inverse), nearest(placed, 0.0).amount, after);
+    }
+    let skin = select(0.0, placed.radius, ahead_of(placed) > placed.radius);
+    let before = sub(ahead_of(placed), skin);
+    let after = sub(dot2(offset, perp(placed.first)), skin);
+    if before <= 0.0 || after >= least {
+        return Nearness();
     }
     var share = 1.0;
     if after < 0.0 {
         share = mul(before, reciprocal(sub(before, after)));
     }
-    return select(FAR, after, spans(placed, scale(travel, share), radius));
+    return Nearness(perp(placed.first), select(0.0, before, spans(placed, scale(travel, share), radius)), after);
 }

@@ -22,6 +22,7 @@ struct Placed {
     form: u32,
     solid: u32,
     velocity: vec2f,
+    drift: vec2f,
     spin: f32,
     arm: vec2f,
     moves: bool,
@@ -46,7 +47,8 @@ fn place(position: vec2i, feature: Feature) -> Placed {
     } else {
         let stance = stance_of(feature.mover);
         placed.arm = -way_to(position, stance.pivot);
-        placed.offset = sub2(turned(stance.turn, coarse_length(feature.middle)), placed.arm);
+        let middle = turned(stance.turn, coarse_length(feature.middle));
+        placed.offset = sub2(middle, placed.arm);
         if PERIODIC {
             let signed_periods = select(periods(), -periods(), placed.offset < vec2f(0.0));
             let shift = select(vec2f(0.0), signed_periods, abs(placed.offset) > scale(periods(), 0.5));
@@ -57,7 +59,8 @@ fn place(position: vec2i, feature: Feature) -> Placed {
         if feature.form == CORNER {
             placed.second = turned(stance.turn, feature.second);
         }
-        placed.velocity = snap2(add2(stance.velocity, scale(perp(placed.arm), stance.spin)));
+        placed.velocity = snap2(add2(stance.velocity, scale(perp(select(placed.arm, middle, feature.form == CORNER)), stance.spin)));
+        placed.drift = stance.velocity;
         placed.spin = stance.spin;
         placed.moves = true;
     }
@@ -92,9 +95,7 @@ fn solid_surface(solid: u32, disc: Disc) -> Surface {
     return surface_between(kind_of(disc), select(kind, kind_of(disc), surfaces[kind].restitution < 0.0));
 }
 
-fn solid_rim(placed: Placed, radius: f32) -> f32 {
-    return -add(mul(placed.spin, radius), solid_at(placed.solid).conveyor);
-}
+fn solid_rim(placed: Placed, lever: f32) -> f32 { return sub(mul(placed.spin, lever), solid_at(placed.solid).conveyor); }
 
 // Records that an obstacle gave an impulse and a twist to a particle that had come `travel` in the substep.
 fn count_solid_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32, travel: vec2f) {

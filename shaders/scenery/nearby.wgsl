@@ -1,6 +1,6 @@
 // Finding the features near a point. The kernel declares `found(item)`. Twin of `src/cpu/nearby.rs`.
 
-const FIXED = Stance(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0);
+const FIXED = Stance(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0, 0.0);
 const COVER_WORDS: u32 = 9u;
 
 struct Cover {

@@ -4,6 +4,7 @@
 const MOST_PATCHES: u32 = 6u;
 const ALIKE: f32 = 0.995;
 const AKIN: f32 = 0.9;
+const FLUSH: f32 = 1e-3;
 
 struct Patch {
     entry: u32,
@@ -39,7 +40,31 @@ fn feature_rest_speed(me: Disc, placed: Placed, full_pull: vec2f, span: f32) -> 
     return max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load_of(me)));
 }
 
-fn meet_feature(me: Disc, entry: u32, pull: vec2f, span: f32) {
+// Whether a corner is no higher than a wall or a face that the particle is on when it meets it.
+fn is_sunk(me: Disc, features: vec2u, corner: Placed, normal: vec2f, travel: vec2f) -> bool {
+    let point = sub2(corner.offset, scale(normal, corner.radius));
+    let flush = mul(FLUSH, me.radius);
+    for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
+        let side = firstTrailingBit(sides);
+        if dot2(point, wall_normal(side)) >= sub(add(wall_gap(me, side), me.radius), flush) {
+            return true;
+        }
+    }
+    for (var entry = features.x; entry < features.y; entry++) {
+        let feature = feature_of(neighbour_at(entry));
+        if feature.form != CORNER && blocks(feature, me) {
+            let face = place(me.position, feature);
+            let ahead = ahead_of(face);
+            let is_behind = dot2(point, perp(face.first)) >= sub(sub(ahead, face.radius), flush);
+            if ahead > 0.0 && is_behind && spans(face, travel, me.radius) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+fn meet_feature(me: Disc, entry: u32, features: vec2u, pull: vec2f, span: f32) {
     let feature = feature_of(neighbour_at(entry));
     if !blocks(feature, me) {
         return;
@@ -57,6 +82,10 @@ fn meet_feature(me: Disc, entry: u32, pull: vec2f, span: f32) {
         return;
     }
     let normal = select(touch.normal, hit.normal, touch.amount < 0.0);
+    let travel = scale(velocity, mul(select(max(hit.time, 0.0), 0.5, hit.time == NEVER), span));
+    if placed.form == CORNER && is_sunk(me, features, placed, select(hit.normal, normal, hit.time == NEVER), travel) {
+        return;
+    }
 
     var best = likest(normal);
     if best.cosine < ALIKE && patch_count < MOST_PATCHES {
@@ -99,7 +128,7 @@ fn patch_meeting(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span: f32
         merged.normal,
         merged.depth,
         sub2(placed.velocity, me.velocity),
-        add(me.rim, solid_rim(placed, me.radius)),
+        add(me.rim, solid_rim(placed, select(-me.radius, placed.radius, placed.form == CORNER))),
         sub(me.rim, mul(placed.spin, me.radius)),
         1.0,
         contact_mass(me.mass, crowding_of(me)),

@@ -62,6 +62,7 @@ struct Stance {
     turn: vec2f,
     velocity: vec2f,
     spin: f32,
+    arm: f32,
 }
 
 fn float_at(at: u32) -> f32 { return bitcast<f32>(scenery[at]); }
@@ -91,8 +92,8 @@ fn kind_of_solid(index: u32) -> u32 { return scenery[scenery[AT_KINDS] + index];
 
 // As this substep begins.
 fn stance_of(mover: u32) -> Stance {
-    let at = scenery[AT_STANCES] + 7u * (tick.substep * (scenery[COVER_COUNT] - 1u) + mover);
-    return Stance(point_at(at), vector_at(at + 2u), vector_at(at + 4u), float_at(at + 6u));
+    let at = scenery[AT_STANCES] + 8u * (tick.substep * (scenery[COVER_COUNT] - 1u) + mover);
+    return Stance(point_at(at), vector_at(at + 2u), vector_at(at + 4u), float_at(at + 6u), float_at(at + 7u));
 }
 
 // The shortest way from a lattice point to a coarse one, as a length.

@@ -18,7 +18,8 @@ fn proposal_at(index: u32) -> Disc {
 
 fn found(index: u32) {
     let newborn = proposal_at(index);
-    let overlaps = square2(separation(me.position, newborn.position)) <= square(add(me.radius, newborn.radius));
+    let room = feature_at(cover_at(scenery[AT_PLACE_COVER]).features + FEATURE_WORDS * index).radius;
+    let overlaps = square2(separation(me.position, newborn.position)) <= square(add(me.radius, room));
     if overlaps && !filters_out(kind_of(me), kind_of(newborn)) {
         atomicStore(&free[index], 0u);
     }

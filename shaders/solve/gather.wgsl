@@ -57,7 +57,7 @@ fn take(sums: ptr<function, Gatherer>, meeting: Meeting, neighbour: u32, memory:
 // Obstacles come last, since their features are merged first.
 fn take_solids(sums: ptr<function, Gatherer>, me: Disc, features: vec2u, pull: vec2f, span: f32) {
     for (var entry = features.x; entry < features.y; entry++) {
-        meet_feature(me, entry, pull, span);
+        meet_feature(me, entry, features, pull, span);
     }
     for (var entry = features.x; entry < features.y; entry++) {
         let memory = memory_at(entry);

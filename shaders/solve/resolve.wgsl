@@ -44,17 +44,19 @@ fn resolve(thread: Thread) {
 fn strike_fixture(slot: u32, me: ptr<function, Flight>, partner: u32) -> bool {
     var fixture = Flight();
     var placed = Placed();
+    var travel = vec2f(0.0);
     var surface = wall_surface(me.disc);
     let is_solid = SOLIDS && partner < WALL;
     if is_solid {
         placed = place(me.disc.position, feature_of(partner));
-        fixture.disc.velocity = placed.velocity;
-        fixture.disc.rim = solid_rim(placed, me.disc.radius);
+        travel = scale(sub2(me.first_velocity, placed.drift), mul(me.swept, me.span));
+        fixture.disc.velocity = add2(placed.drift, scale(perp(add2(placed.arm, travel)), placed.spin));
+        fixture.disc.rim = solid_rim(placed, -me.disc.radius);
         surface = solid_surface(placed.solid, me.disc);
     }
     let change = strike(slot, me, &fixture, surface);
     if is_solid {
-        count_solid_impulse(me.disc, placed, change.impulse, change.twist, scale(me.first_velocity, mul(me.swept, me.span)));
+        count_solid_impulse(me.disc, placed, change.impulse, change.twist, travel);
     } else {
         count_wall_impulse(partner - WALL, change.impulse);
     }

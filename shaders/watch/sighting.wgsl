@@ -122,7 +122,7 @@ fn sight_feature(neighbour: u32, was_active: bool, sighting: ptr<function, Sight
         return true;
     }
     let first = nearest(placed, me.radius);
-    if first.amount <= 0.0 {
+    if first.amount <= 0.0 && dot2(sub2(placed.velocity, me.velocity), first.normal) <= mul(2.0, params.rest_speed) {
         note_touch(sighting, first.normal, placed.velocity);
     }
     let last = nearest(seen_after(placed, travel), me.radius);

@@ -15,6 +15,7 @@ struct Bond {
 // What the rules have made of the particle so far.
 var<private> fate: Disc;
 var<private> removed: bool;
+var<private> kicked: vec2f;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn watch(thread: Thread) {
@@ -122,6 +123,7 @@ fn begin(bond: Bond, leads: bool) {
             post(name * ACCOUNT_WORDS + BEGUN, 1);
         }
     }
+    let may_kick = dot2(kicked, bond.chief.normal) < 0.9;
     var their_fate = their_kind;
     for (var rule = 0u; rule < scenery[RULE_COUNT]; rule++) {
         let at = scenery[AT_RULES] + 5u * rule;
@@ -139,7 +141,8 @@ fn begin(bond: Bond, leads: bool) {
             let theirs = fate_of(their_fate, rule, 1u);
             their_fate = select(theirs & KIND_MASK, GONE, (theirs & TAKEN_AWAY) != 0u);
         }
-        if (first || second) && float_at(at + 2u) != 0.0 {
+        if (first || second) && float_at(at + 2u) != 0.0 && may_kick {
+            kicked = bond.chief.normal;
             fate.velocity = snap2(sub2(fate.velocity, scale(bond.chief.normal, float_at(at + 2u))));
         }
         if (first || second) && leads && scenery[at + 3u] != NONE {

@@ -67,7 +67,7 @@ impl<'a> Summary<'a> {
         }
         if self.crushed > 0 {
             terminal::warn(format_args!(
-                "a particle with no room left was forced through an obstacle ({} times in all)",
+                "a particle with no room left was crushed by an obstacle, and may have passed through it ({} times in all)",
                 self.crushed
             ));
         }

@@ -113,9 +113,10 @@ impl GatherChunk<'_> {
             return;
         }
         let mut patches = Patches::default();
-        (first..end).for_each(|row| {
-            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), gatherer.pull, gatherer.span)
-        });
+        for row in first..end {
+            let features = lane_of(&self.rows.neighbours[first..end], at);
+            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), (gatherer.pull, gatherer.span), features);
+        }
         for row in first..end {
             if self.rows.springs[row][lane] != 0.0 {
                 patches.recall(step, me, &self.rows.entry(row, lane));

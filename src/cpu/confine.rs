@@ -1,4 +1,4 @@
-//! The last guard against leaks: whatever pushes a particle, its centre does not cross a face.
+//! The last guard against leaks: whatever pushes a particle, its centre does not enter an obstacle.
 //! Twin of `shaders/scenery/confine.wgsl`.
 
 use glam::Vec2;
@@ -7,7 +7,7 @@ use super::Substep;
 use super::feature::Placed;
 use super::math::{inverse_root, larger, reciprocal, rough_length, smaller};
 use super::motion::span_of;
-use super::sweep::wall_normal;
+use super::sweep::{TINY_SQUARE, wall_normal};
 use crate::scenery::CORNER;
 use crate::world::disc::Disc;
 use crate::world::params::Params;
@@ -39,18 +39,19 @@ pub(super) fn confine(
     if travel.length_squared() > most * most {
         travel *= most * inverse_root(travel.length_squared());
     }
+    let clearance = CLEARANCE * me.radius;
     for round in 0..=SLIDES + 1 {
         let (mut stopped, mut crushed) = (false, false);
         for placed in features.clone().filter_map(|neighbour| step.solids.blocking(params, me, neighbour)) {
             let carried = placed.velocity * params.h;
-            let Some(ahead) = too_near(&placed, travel - carried, me.radius) else { continue };
+            let Some((normal, before, after)) = too_near(&placed, travel - carried, me.radius) else { continue };
             stopped = true;
             if round < SLIDES {
-                travel -= placed.first.perp() * (CLEARANCE * me.radius - ahead);
-            } else if round == SLIDES && ahead <= 0.5 * CLEARANCE * me.radius {
-                travel = carried - placed.first.perp() * larger(CLEARANCE * me.radius - placed.ahead(), 0.0);
+                travel -= normal * (clearance - after);
+            } else if round == SLIDES && after <= 0.5 * clearance {
+                travel = carried - normal * larger(clearance - before, 0.0);
             } else {
-                crushed |= round > SLIDES && ahead <= 0.0;
+                crushed |= round > SLIDES && after <= 0.5 * clearance;
             }
         }
         tally.count(Counter::Crushed, crushed.into());
@@ -66,13 +67,25 @@ pub(super) fn confine(
     travel
 }
 
-/// How far ahead a face would be after `travel`, if that takes the centre through it or within its clearance.
+/// If `travel` takes the centre through a feature's surface or within its clearance: the normal, and how far ahead the
+/// surface is before and after. A centre that is already inside is held only by a face's core.
 #[inline]
-fn too_near(placed: &Placed, travel: Vec2, radius: f32) -> Option<f32> {
-    let (before, after) = (placed.ahead(), (placed.offset - travel).dot(placed.first.perp()));
-    if placed.form == CORNER || before <= 0.0 || after >= 0.99 * CLEARANCE * radius {
+fn too_near(placed: &Placed, travel: Vec2, radius: f32) -> Option<(Vec2, f32, f32)> {
+    let (offset, least) = (placed.offset - travel, 0.99 * (CLEARANCE * radius));
+    if placed.form == CORNER {
+        let reach = placed.radius + least;
+        if offset.length_squared() >= reach * reach {
+            return None;
+        }
+        let (inverse, before) = (inverse_root(larger(offset.length_squared(), TINY_SQUARE)), placed.nearest(0.0).1);
+        return (before > 0.0 && placed.radius > 0.0)
+            .then(|| (offset * inverse, before, offset.length_squared() * inverse - placed.radius));
+    }
+    let skin = if placed.ahead() > placed.radius { placed.radius } else { 0.0 };
+    let (before, after) = (placed.ahead() - skin, offset.dot(placed.first.perp()) - skin);
+    if before <= 0.0 || after >= least {
         return None;
     }
     let share = if after < 0.0 { before * reciprocal(before - after) } else { 1.0 };
-    placed.spans(travel * share, radius).then_some(after)
+    placed.spans(travel * share, radius).then(|| (placed.first.perp(), before, after))
 }

@@ -40,8 +40,10 @@ pub(crate) struct Placed {
     pub radius: f32,
     pub form: u32,
     pub solid: u32,
-    /// The obstacle's, at the particle's centre.
+    /// A corner's own, and otherwise the obstacle's at the particle's centre.
     pub velocity: Vec2,
+    /// The pivot's velocity.
+    pub drift: Vec2,
     pub spin: f32,
     /// From a machine's pivot to the particle's centre.
     pub arm: Vec2,
@@ -107,15 +109,17 @@ impl<'a> Solids<'a> {
         } else {
             let (stance, periods) = (&self.stances[feature.mover as usize], periods(params));
             placed.arm = -way_to(params, position, stance.pivot);
-            let around = turned(stance.turn, coarse_length(params, feature.middle)) - placed.arm;
+            let middle = turned(stance.turn, coarse_length(params, feature.middle));
+            let around = middle - placed.arm;
             let shift = Vec2::select(around.abs().cmpgt(periods * 0.5), periods.copysign(around), Vec2::ZERO);
             (placed.offset, placed.arm) = (around - shift, placed.arm + shift);
             placed.first = turned(stance.turn, feature.first);
+            let mut lever = placed.arm;
             if feature.form == CORNER {
-                placed.second = turned(stance.turn, feature.second);
+                (placed.second, lever) = (turned(stance.turn, feature.second), middle);
             }
-            placed.velocity = snap2(stance.velocity + placed.arm.perp() * stance.spin);
-            (placed.spin, placed.moves) = (stance.spin, true);
+            placed.velocity = snap2(stance.velocity + lever.perp() * stance.spin);
+            (placed.drift, placed.spin, placed.moves) = (stance.velocity, stance.spin, true);
         }
         placed.seen_after(Vec2::ZERO)
     }
@@ -149,10 +153,23 @@ impl<'a> Solids<'a> {
         own.against(if other.restitution < 0.0 { own } else { other })
     }
 
-    /// The speed of an obstacle's surface past a particle's rim, as that of a second rim.
+    /// The speed of an obstacle's surface past a particle's rim, as that of a second rim. `lever` is how far the
+    /// contact is from the point whose velocity stands for the obstacle's: negative if that is the particle's centre.
     #[inline]
-    pub fn rim(&self, placed: &Placed, radius: f32) -> f32 {
-        -(placed.spin * radius + self.scenery.solids[placed.solid as usize].conveyor)
+    pub fn rim(&self, placed: &Placed, lever: f32) -> f32 {
+        placed.spin * lever - self.scenery.solids[placed.solid as usize].conveyor
+    }
+
+    /// Whether a feature is so far that it can do nothing to a particle in this substep. It only saves time.
+    #[inline]
+    pub fn is_far(&self, params: &Params, disc: &Disc, neighbour: u32) -> bool {
+        let placed = self.place(params, disc.position, neighbour);
+        let along = (placed.offset.dot(placed.first).abs() - placed.half_length).max(0.0);
+        let squared =
+            if placed.form == CORNER { placed.offset.length_squared() } else { along * along + placed.ahead().powi(2) };
+        let stride = (rough_length(disc.velocity) + rough_length(placed.velocity)) * params.h;
+        placed.form == ZONE
+            || squared > (1.01 * (disc.radius + placed.radius + stride) + params.wall_reach * params.step).powi(2)
     }
 
     /// Records that an obstacle gave an impulse and a twist to a particle that had come `travel` in the substep.

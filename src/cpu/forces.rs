@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::Substep;
 use super::contact::support;
-use super::gather::Gatherer;
+use super::gather::{Gatherer, features_among};
 use super::meeting::{Meeting, meet_particle, meet_wall};
 use super::patch::Patches;
 use crate::engine::{FRAME_END, Frame};
@@ -46,7 +46,13 @@ pub(crate) fn pressings(Reading { view, solids, .. }: Reading, frame: &Frame) ->
                 ..FEATURE => {
                     press(neighbour, meet_particle(step, slot, neighbour as usize, me.velocity * span), memory)
                 }
-                FEATURE..WALL => patches.meet(step, me, (0, neighbour), pull, span),
+                FEATURE..WALL => patches.meet(
+                    step,
+                    me,
+                    (0, neighbour),
+                    (pull, span),
+                    features_among(list.iter().map(|entry| entry.neighbour)),
+                ),
                 _ => press(neighbour, meet_wall(step, me, neighbour - WALL, pull, span), memory),
             }
         }

@@ -7,6 +7,7 @@ use super::chunk::CHUNK;
 use super::feature::Solids;
 use super::math::{larger, set_bits};
 use super::motion::{reach_of, span_of};
+use super::nearby::Stripes;
 use super::rows::{LANES, RowChunk, Rows, lane_of};
 use super::{Storage, held, widely};
 use crate::Result;
@@ -104,15 +105,15 @@ impl ListBuilder {
         if solids.scenery.covers.is_empty() {
             return;
         }
+        let stripes = Stripes::new(params, plan, solids);
         self.features.resize(bounds.len().div_ceil(CHUNK), Vec::new());
         self.features.par_iter_mut().zip(bounds.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (pairs, bounds))| {
             pairs.clear();
             for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach >= 0.0) {
                 // Beyond its bound, a particle can be pushed half a radius, and a memory lasts a little past an end.
                 let reach = (1.002 * bound.reach + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
-                solids.near(params, bound.centre, reach, plan.machine_room, |feature| {
-                    pairs.push([slot as u32, FEATURE + feature])
-                });
+                stripes
+                    .near(params, solids, bound.centre, reach, |feature| pairs.push([slot as u32, FEATURE + feature]));
             }
         });
     }

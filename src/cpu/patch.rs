@@ -8,19 +8,22 @@ use glam::Vec2;
 use super::Substep;
 use super::contact::{Touch, contact_mass};
 use super::feature::Placed;
+use super::math::set_bits;
 use super::math::{larger, reciprocal, rough_length};
 use super::meeting::Meeting;
 use super::motion::is_long;
-use super::sweep::Hit;
+use super::sweep::{Hit, wall_normal};
 use crate::scenery::CORNER;
 use crate::world::disc::Disc;
-use crate::world::state::{Entry, Memory};
+use crate::world::state::{Entry, Memory, wall_gap};
 
 /// Past this many directions, a feature joins the patch that it is most like.
 pub(super) const MOST_PATCHES: usize = 6;
 /// The cosine of the angle within which features merge, and of that within which a memory is handed on.
 const ALIKE: f32 = 0.995;
 const AKIN: f32 = 0.9;
+/// A corner that stands out from a face by less than this share of the particle's radius is flush with it.
+const FLUSH: f32 = 1e-3;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Patch {
@@ -50,6 +53,30 @@ fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32)
     larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * me.load())
 }
 
+/// Whether a corner, which a particle meets along `normal` once it has gone `travel`, is no higher than a wall or a face
+/// that the particle is then on. A resting particle sinks a little, and would trip on such a corner at every seam.
+fn is_sunk(
+    step: &Substep,
+    me: &Disc,
+    mut features: impl Iterator<Item = u32>,
+    corner: &Placed,
+    [normal, travel]: [Vec2; 2],
+) -> bool {
+    let (params, point, flush) = (step.params, corner.offset - normal * corner.radius, FLUSH * me.radius);
+    let under_wall =
+        |side: usize| point.dot(wall_normal(side as u32)) >= wall_gap(params, me, side as u32) + me.radius - flush;
+    set_bits(params.walls).any(under_wall)
+        || features.any(|neighbour| {
+            step.solids.blocking(params, me, neighbour).is_some_and(|face| {
+                let (ahead, is_face) = (face.ahead(), face.form != CORNER);
+                is_face
+                    && ahead > 0.0
+                    && point.dot(face.first.perp()) >= ahead - face.radius - flush
+                    && face.spans(travel, me.radius)
+            })
+        })
+}
+
 impl Patches {
     pub fn all(&self) -> &[Patch] {
         &self.all[..self.count]
@@ -62,7 +89,14 @@ impl Patches {
     }
 
     #[inline]
-    pub fn meet(&mut self, step: &Substep, me: &Disc, (place, neighbour): (usize, u32), pull: Vec2, span: f32) {
+    pub fn meet(
+        &mut self,
+        step: &Substep,
+        me: &Disc,
+        (place, neighbour): (usize, u32),
+        (pull, span): (Vec2, f32),
+        features: impl Iterator<Item = u32>,
+    ) {
         let Some(placed) = step.solids.blocking(step.params, me, neighbour) else { return };
         // A particle in debt has longer to go than a machine has.
         let share = if span == step.params.h { 1.0 } else { step.params.h * reciprocal(span) };
@@ -72,6 +106,11 @@ impl Patches {
         let hit = placed.sweep(me.radius, [velocity, pull], span, least, elastic);
         let touch = placed.overlap(me.radius, velocity * (0.5 * span));
         let Some((normal, depth)) = touch.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
+        let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * span);
+        if placed.form == CORNER && is_sunk(step, me, features, &placed, [hit.map_or(normal, |hit| hit.normal), travel])
+        {
+            return;
+        }
 
         let (mut index, cosine) = self.likest(normal);
         if cosine < ALIKE && self.count < MOST_PATCHES {
@@ -104,7 +143,7 @@ impl Patches {
 
 impl Patch {
     pub fn meeting(&self, step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> Meeting {
-        let rims = me.rim + step.solids.rim(placed, me.radius);
+        let rims = me.rim + step.solids.rim(placed, if placed.form == CORNER { placed.radius } else { -me.radius });
         let touch = (self.depth >= 0.0).then(|| Touch {
             normal: self.normal,
             depth: self.depth,

@@ -85,8 +85,11 @@ impl Resolver<'_> {
     fn resolve_with_solid(&mut self, slot: u32, feature: u32) {
         let (Substep { params, solids, .. }, mut me) = (self.step, self.flight(slot));
         let placed = solids.place(params, me.disc.position, feature);
-        let disc = Disc { velocity: placed.velocity, rim: solids.rim(&placed, me.disc.radius), ..Disc::default() };
-        let (surface, travel) = (solids.surface(placed.solid, &me.disc), me.first_velocity * (me.swept * me.span));
+        // Its velocity where the particle is by then. Anywhere else, a spinning obstacle would do work that it should not.
+        let travel = (me.first_velocity - placed.drift) * (me.swept * me.span);
+        let velocity = placed.drift + (placed.arm + travel).perp() * placed.spin;
+        let disc = Disc { velocity, rim: solids.rim(&placed, -me.disc.radius), ..Disc::default() };
+        let surface = solids.surface(placed.solid, &me.disc);
         let change = self.strike(slot, &mut me, &mut Flight { disc, ..Flight::default() }, &surface);
         if let Some(change) = &change {
             solids.count_impulse(

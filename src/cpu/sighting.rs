@@ -149,7 +149,8 @@ impl<'a> Observer<'a> {
             return Some(());
         }
         let (normal, gap) = placed.nearest(self.me.radius);
-        if gap <= 0.0 {
+        // One that is already leaving struck some other obstacle, as on a seam.
+        if gap <= 0.0 && (placed.velocity - self.me.velocity).dot(normal) <= 2.0 * params.rest_speed {
             self.touch(sighting, normal, placed.velocity);
         }
         (sighting.last_normal, sighting.gap) = placed.seen_after(travel).nearest(self.me.radius);

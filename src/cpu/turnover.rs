@@ -28,7 +28,7 @@ impl CpuEngine {
                 } else if !turnover.proposals.is_empty() {
                     search.run(disc.position, 1.01 * disc.radius, &mut |index| {
                         let newborn = &turnover.proposals[index as usize];
-                        let touch = disc.radius + newborn.radius;
+                        let touch = disc.radius + turnover.places[index as usize].radius;
                         let overlaps =
                             params.separation(disc.position, newborn.position).length_squared() <= touch * touch;
                         taken.extend(

@@ -74,6 +74,8 @@ struct Watcher<'a> {
     /// What the rules have made of it so far.
     fate: Disc,
     removed: bool,
+    /// The normal of the last contact that kicked it.
+    kicked: Vec2,
 }
 
 pub(super) fn watch_chunk(step: &Substep, gathered: &Gathered, mut rows: RowChunk, sheet: &mut Worksheet) {
@@ -86,7 +88,7 @@ pub(super) fn watch_chunk(step: &Substep, gathered: &Gathered, mut rows: RowChun
         }
         for slot in (first..step.discs.len().min(first + LANES)).filter(|&slot| !step.discs[slot].is_gone()) {
             let (observer, fate) = (Observer::new(step, gathered, slot), gathered.discs[slot]);
-            Watcher { observer, sheet, fate, removed: false }.watch(&mut rows, group.clone());
+            Watcher { observer, sheet, fate, removed: false, kicked: Vec2::ZERO }.watch(&mut rows, group.clone());
         }
     }
 }
@@ -161,6 +163,8 @@ impl Watcher<'_> {
         if name != NONE && scenery.solids[solid].bands != 0 {
             self.sheet.tally.post(Account::Begun.word(name), 1);
         }
+        // Two tiles that are met at once are one bumper.
+        let may_kick = self.kicked.dot(bond.chief.normal) < 0.9;
         let (rules, mut their_fate) = (&scenery.rules, their_kind);
         for (index, rule) in rules.all.iter().enumerate() {
             let selects = |kind: u32, side| rules.fate(kind, index, side) & SELECTED != 0;
@@ -176,7 +180,8 @@ impl Watcher<'_> {
                 let fate = rules.fate(their_fate, index, 1);
                 their_fate = if fate & REMOVED != 0 { GONE } else { fate & KIND_MASK };
             }
-            if (first || second) && rule.kick != 0.0 {
+            if (first || second) && rule.kick != 0.0 && may_kick {
+                self.kicked = bond.chief.normal;
                 self.fate.velocity = snap2(self.fate.velocity - bond.chief.normal * rule.kick);
             }
             if (first || second) && leads && rule.counter != NONE {

@@ -10,6 +10,7 @@ use super::storage::{Sides, Storage};
 use super::workshop::{Kernel, Workshop};
 use crate::Result;
 use crate::broad::{BroadPhase, Domain};
+use crate::cpu::nearby::STRIPES;
 
 pub(crate) struct GpuListBuilder {
     strategy: BroadPhase,
@@ -20,7 +21,10 @@ pub(crate) struct GpuListBuilder {
     scatter: [Kernel; 4],
     link: Kernel,
     /// None in a world with no obstacles.
-    features: Option<[Kernel; 1]>,
+    features: Option<[Kernel; 2]>,
+    stripes: Buffer,
+    /// The words of all the columns' sets of movers.
+    stripe_words: u32,
     /// Each slot's old slot and its id.
     origins: Buffer,
     pairs: Buffer,
@@ -30,7 +34,14 @@ pub(crate) struct GpuListBuilder {
 }
 
 impl GpuListBuilder {
-    pub fn new(workshop: &Workshop, domain: &Domain, pair_capacity: u32, strategy: BroadPhase) -> Result<Self> {
+    pub fn new(
+        workshop: &Workshop,
+        domain: &Domain,
+        pair_capacity: u32,
+        strategy: BroadPhase,
+        movers: usize,
+    ) -> Result<Self> {
+        let stripe_words = (STRIPES * movers.div_ceil(32)) as u32;
         let cells = GpuCells::new(workshop, domain)?;
         let [link] = workshop.kernels(LINK, ["link"])?;
         let [pairs, ids] = Self::pair_buffers(workshop, pair_capacity)?;
@@ -43,10 +54,12 @@ impl GpuListBuilder {
             scatter: workshop
                 .kernels(SCATTER, ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
             link,
+            stripes: workshop.storage("machines", 8 * u64::from(stripe_words))?,
+            stripe_words,
             features: workshop
                 .features
                 .solids
-                .then(|| workshop.kernels(FEATURES, ["pair_with_features"]))
+                .then(|| workshop.kernels(FEATURES, ["mark_stripes", "pair_with_features"]))
                 .transpose()?,
             origins: workshop.storage("origins", 8 * u64::from(domain.count))?,
             pairs,
@@ -90,8 +103,10 @@ impl GpuListBuilder {
 
         self.search.build(recorder, domain, bounds);
         self.search.query(recorder, domain, bounds, &self.pairs);
-        if let Some([features]) = &self.features {
-            recorder.run(features, &[&discs[new.discs], bounds, &self.pairs, scenery], *count);
+        if let Some([mark_stripes, pair_with_features]) = &self.features {
+            let buffers = [&discs[new.discs], bounds, &self.pairs, scenery, &self.stripes];
+            recorder.run(mark_stripes, &buffers, self.stripe_words);
+            recorder.run(pair_with_features, &buffers, *count);
         }
 
         let [pair_with_walls, count_neighbours, scatter_neighbours, commit] = &self.scatter;

@@ -93,7 +93,8 @@ impl GpuEngine {
         // A first guess: the buffers grow to what the scene needs.
         let pairs = (params.count + 1024).max(state.lists.entries.len() as u32);
         let storage = Storage::new(&workshop, state, 2 * u64::from(pairs))?;
-        let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy)?;
+        let builder =
+            GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy, scenery.movers.len())?;
         let solver = Solver::new(&workshop, params, scenery, registers, pairs)?;
         Ok(Self {
             workshop,

@@ -86,16 +86,6 @@ impl Cover {
     pub fn of(&self, cell: i32) -> &[u32] {
         &self.items[self.starts[cell as usize] as usize..self.starts[cell as usize + 1] as usize]
     }
-
-    /// The items of the cell that a point is in.
-    pub fn at(&self, point: DVec2) -> &[u32] {
-        let (place, extent) = (self.cells.locate(point), self.cells.extent);
-        if place.cmpge(IVec2::ZERO).all() && place.cmplt(extent).all() {
-            self.of(place.y * extent.x + place.x)
-        } else {
-            &[]
-        }
-    }
 }
 
 /// Sorts items by their keys, each under `keys`. Returns where each key's start and the last one's end, and the items.

@@ -6,7 +6,6 @@ pub(crate) mod kinds;
 pub(crate) mod ledger;
 mod outline;
 pub(crate) mod rules;
-mod seams;
 pub(crate) mod zones;
 
 use bytemuck::{Pod, Zeroable};
@@ -36,8 +35,6 @@ pub(crate) const WIRE: u32 = 1;
 pub(crate) const CORNER: u32 = 2;
 /// The box round a sensor or a sink.
 pub(crate) const ZONE: u32 = 3;
-/// A corner that nothing can touch. It is never listed, and is kept so that seams do not renumber features.
-pub(crate) const HIDDEN: u32 = 4;
 
 /// One piece of an obstacle's outline: what a particle's neighbour list names.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -45,7 +42,7 @@ pub(crate) const HIDDEN: u32 = 4;
 pub(crate) struct Feature {
     /// On the coarse lattice: from the pivot on a machine, and otherwise from the world's lower left corner.
     pub middle: IVec2,
-    /// The direction of a face. For a corner, this and `second` are those of the outermost edges that leave it: only
+    /// The direction of a face. For a corner, this and `second` are those of the edges that leave it: only
     /// a particle that is beside neither touches the corner.
     pub first: Vec2,
     /// For a zone, half its box.
@@ -84,6 +81,8 @@ pub(crate) struct Stance {
     pub turn: Vec2,
     pub velocity: Vec2,
     pub spin: f32,
+    /// How far it reaches from its pivot.
+    pub arm: f32,
 }
 
 #[derive(Debug, Default)]
@@ -113,8 +112,7 @@ impl Scenery {
         let rules = Rules::of(world, units, kinds)?;
         let mut scenery =
             Self { surfaces: kinds.surfaces(world), ledger: Ledger::of(world, &rules), rules, ..Self::default() };
-        let mut pieces = outline::pieces(world, units, &mut scenery.first_features);
-        seams::close(world, units, &mut pieces);
+        let pieces = outline::pieces(world, units, &mut scenery.first_features);
 
         let mut footprints = vec![Vec::new()];
         let ends = scenery.first_features.iter().skip(1).map(|&end| end as usize).chain([pieces.len()]);
@@ -127,10 +125,8 @@ impl Scenery {
             }
             for piece in &pieces[scenery.features.len()..end] {
                 let feature = Feature::of(piece, obstacle, mover, world, units);
-                if piece.form != HIDDEN {
-                    let footprint = Footprint::of(&feature, scenery.features.len(), units.coarse() / units.length);
-                    footprints[mover.map_or(0, |mover| mover + 1)].push(footprint);
-                }
+                let footprint = Footprint::of(&feature, scenery.features.len(), units.coarse() / units.length);
+                footprints[mover.map_or(0, |mover| mover + 1)].push(footprint);
                 scenery.features.push(feature);
             }
             let mut solid = Solid {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::{CORNER, FACE, HIDDEN, WIRE, ZONE};
+use super::{CORNER, FACE, WIRE, ZONE};
 use crate::geometry::Part;
 use crate::world::World;
 use crate::world::limits::longest_face;
@@ -46,15 +46,10 @@ fn cut(obstacle: &Obstacle, solid: usize, part: &Part, longest: f64, pieces: &mu
         let back =
             towards(index.checked_sub(1).map(|before| &points[before]).or(points.last().filter(|_| part.closed)));
         let onward = towards(points.get(index + 1).or(points.first().filter(|_| part.closed)));
-        // A one-sided outline shows only the corners at which it turns left.
-        let shows = !one_sided || onward.perp_dot(back) > 0.0 || onward.dot(back) > 0.999_999;
-        pieces.push(Piece {
-            middle: point,
-            first: back,
-            second: onward,
-            form: if shows { CORNER } else { HIDDEN },
-            ..common
-        });
+        // A one-sided outline has only the corners at which it turns left.
+        if !one_sided || onward.perp_dot(back) > 0.0 || onward.dot(back) > 0.999_999 {
+            pieces.push(Piece { middle: point, first: back, second: onward, form: CORNER, ..common });
+        }
     }
     for [start, end] in part.edges().filter(|[start, end]| start != end) {
         let length = start.distance(end);

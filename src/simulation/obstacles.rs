@@ -147,7 +147,7 @@ impl Simulation {
             steered.1 = drive;
             return Ok(());
         }
-        // It gets a grid of its own, and is no longer flush with anything.
+        // It needs a grid of its own.
         self.edit(|run, _| {
             let motion = &mut Arc::make_mut(&mut run.world).obstacles[obstacle].motion;
             *motion = Some(Motion { stops: motion.as_ref().and_then(|motion| motion.stops), ..Motion::default() });

@@ -11,7 +11,7 @@ use crate::scene::random::Random;
 use crate::scenery::cover::{Cover, Footprint};
 use crate::scenery::kinds::{Kind, Kinds};
 use crate::scenery::{CORNER, Feature, NONE};
-use crate::world::things::{Emitter, Obstacle};
+use crate::world::things::{Emitter, Filter, Obstacle};
 use crate::world::units::Units;
 use crate::world::{Particle, World};
 use crate::{Error, Result};
@@ -85,26 +85,36 @@ impl Nursery {
         let Outlook { world, units, frame, emitted, .. } = *outlook;
         let greatest = world.emitters.iter().map(|emitter| emitter.radius[1]).fold(0.0, f64::max);
         let (mut taken, mut most_births) = (Taken { cell: 2.0 * ROOM * greatest, circles: HashMap::new() }, 0);
-        for (index, (source, emitter)) in self.sources.iter().zip(&world.emitters).enumerate() {
-            // The back end counts in 32 bits, so it is never told of a backlog that could wrap.
-            let owed = emitter.due(frame, world.frame_rate).saturating_sub(emitted[index]).min(1 << 30);
-            let first = turnover.proposals.len();
-            // The seed's first branches are the fills'.
+        let count = self.sources.len();
+        // The back end counts in 32 bits, so it is never told of a backlog that could wrap.
+        let owed = |index: usize| {
+            world.emitters[index].due(frame, world.frame_rate).saturating_sub(emitted[index]).min(1 << 30)
+        };
+        let mut batches = vec![Vec::new(); count];
+        // Emitters whose regions overlap take turns to go first.
+        for index in (0..count).map(|turn| (turn + frame as usize) % count) {
+            // The seed's own branches are the fills'.
             let random = Random::new(!world.seed).branch(index as u64).branch(frame);
-            source.propose(outlook, emitter, owed, random, &mut taken, |particle| {
-                turnover.proposals.push(units.disc(&particle, source.kind))
-            });
-            turnover.orders.push(Order { end: turnover.proposals.len() as u32, due: (emitted[index] + owed) as u32 });
-            most_births += owed.min((turnover.proposals.len() - first) as u64);
+            batches[index] =
+                self.sources[index].propose(outlook, &world.emitters[index], owed(index), random, &mut taken);
         }
         let coarse = units.coarse() / units.length;
-        turnover.places.extend(turnover.proposals.iter().map(|disc| Feature {
-            middle: units.coarse_point(disc.position.as_dvec2() * units.lattice),
-            radius: disc.radius + coarse as f32,
-            form: CORNER,
-            mover: NONE,
-            ..Feature::default()
-        }));
+        for (index, batch) in batches.iter().enumerate() {
+            for disc in batch.iter().map(|particle| units.disc(particle, self.sources[index].kind)) {
+                turnover.places.push(Feature {
+                    middle: units.coarse_point(disc.position.as_dvec2() * units.lattice),
+                    radius: (world.emitters[index].radius[1] / units.length + coarse) as f32,
+                    form: CORNER,
+                    mover: NONE,
+                    ..Feature::default()
+                });
+                turnover.proposals.push(disc);
+            }
+            turnover
+                .orders
+                .push(Order { end: turnover.proposals.len() as u32, due: (emitted[index] + owed(index)) as u32 });
+            most_births += owed(index).min(batch.len() as u64);
+        }
         let footprints: Vec<_> =
             turnover.places.iter().enumerate().map(|(index, place)| Footprint::of(place, index, coarse)).collect();
         turnover.cover = Cover::new(&footprints, 2.0 * greatest / units.length);
@@ -115,7 +125,7 @@ impl Nursery {
 impl Source {
     fn of(world: &World, emitter: &Emitter, kind: u32, obstacles_change: bool) -> Option<Self> {
         let ([low, high], radius) = (emitter.region.corners(), emitter.radius[1]);
-        let inset = ROOM * emitter.radius[0];
+        let inset = ROOM * radius;
         let (low, high) = (low.max(world.origin + inset), high.min(world.origin + world.size - inset));
         let (region, cell) = (Indexed::new(&emitter.region), (high - low) / f64::from(CELLS_ACROSS));
         let corners = (0..CELLS_ACROSS.pow(2))
@@ -152,26 +162,27 @@ impl Source {
         owed: u64,
         random: Random,
         taken: &mut Taken,
-        mut keep: impl FnMut(Particle),
-    ) {
+    ) -> Vec<Particle> {
         let (world, [least, greatest]) = (outlook.world, emitter.radius);
         // Centres may lie on the region's rim, so even a thin one holds a row.
-        let area = (self.cell * f64::from(CELLS_ACROSS) + 2.0 * least).element_product()
+        let area = (self.cell * f64::from(CELLS_ACROSS) + 2.0 * greatest).element_product()
             * self.share
             * self.cells.len() as f64
             / f64::from(CELLS_ACROSS.pow(2));
         let births = (owed as f64).min(CATCH_UP * emitter.rate / world.frame_rate + 4.0);
-        let room = FULLEST * area / (std::f64::consts::PI * least * least);
+        let room = FULLEST * area / (std::f64::consts::PI * greatest * greatest);
+        let room = if emitter.traits.filter.meets(emitter.traits.filter) { room } else { MOST_PLACES };
         let wanted = (PLACES_PER_BIRTH * births).min(room.max(1.0)).min(MOST_PLACES).ceil();
         let mut changing = Vec::new();
         for (index, shape, arm) in self.changing.iter().filter(|_| owed > 0) {
             changing.extend((outlook.pose)(*index).map(|pose| (world.obstacles[*index].pivot, pose, shape, *arm)));
         }
-        let (images, mut kept) = (world.shifts(), 0.0);
+        let (images, mut kept) = (world.shifts(), Vec::new());
         for draw in (0..(4.0 * wanted / self.share.max(0.05)) as u64).map(|attempt| random.branch(attempt)) {
             let cell = self.cells[(draw.uniform(0) * self.cells.len() as f64) as usize];
             let (centre, radius) = (cell + self.cell * draw.in_square(1), least + (greatest - least) * draw.uniform(1));
-            let reach = ROOM * radius;
+            // Every place has room for the largest. Otherwise small particles would be born more often.
+            let reach = ROOM * greatest;
             let is_clear = |point: DVec2| {
                 self.fixed.signed_distance(point, 2.0 * reach) > reach
                     && changing.iter().all(|&(pivot, pose, shape, arm)| {
@@ -184,37 +195,39 @@ impl Source {
             if in_world
                 && self.region.signed_distance(centre, radius) <= 0.0
                 && images.iter().all(|&shift| is_clear(centre + shift))
-                && taken.claim(centre, reach)
+                && taken.claim(centre, reach, emitter.traits.filter)
             {
-                keep(Particle {
+                kept.push(Particle {
                     velocity: (emitter.velocity + emitter.velocity_spread * draw.normal_pair(2)).into(),
                     mass: emitter.mass.unwrap_or_else(|| world.mass_of(emitter.material, radius)),
                     ..Particle::new(centre.into(), radius)
                 });
-                kept += 1.0;
-                if kept >= wanted {
+                if kept.len() as f64 >= wanted {
                     break;
                 }
             }
         }
+        kept
     }
 }
 
 /// The places proposed so far in a frame, by cell.
 struct Taken {
     cell: f64,
-    circles: HashMap<I64Vec2, Vec<(DVec2, f64)>>,
+    circles: HashMap<I64Vec2, Vec<(DVec2, f64, Filter)>>,
 }
 
 impl Taken {
-    /// Adds a circle unless it overlaps one.
-    fn claim(&mut self, centre: DVec2, radius: f64) -> bool {
+    /// Adds a circle unless it overlaps one that it collides with.
+    fn claim(&mut self, centre: DVec2, radius: f64, filter: Filter) -> bool {
         let home = (centre / self.cell).floor().as_i64vec2();
         let mut near =
             (0..9).filter_map(|index| self.circles.get(&(home + I64Vec2::new(index % 3 - 1, index / 3 - 1)))).flatten();
-        let is_free = near.all(|&(other, reach)| centre.distance(other) >= radius + reach);
-        if is_free {
-            self.circles.entry(home).or_default().push((centre, radius));
+        let is_free =
+            near.all(|&(other, reach, theirs)| centre.distance(other) >= radius + reach || !filter.meets(theirs));
+        // What collides with nothing is in nobody's way.
+        if is_free && filter.collides_with != 0 {
+            self.circles.entry(home).or_default().push((centre, radius, filter));
         }
         is_free
     }

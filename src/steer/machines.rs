@@ -78,7 +78,9 @@ impl Course<'_> {
             };
             // Uneven samples, so that no swing can come back to its start at all of them.
             let idle = [0.137, 0.41, 0.73, 1.0].into_iter().all(|share| self.at(mover, share) == start);
-            if idle { 0.0 } else { sweep(rates, arm) }
+            let keys = self.world.obstacles[obstacle].motion.as_ref().and_then(|motion| motion.keyframes.as_ref());
+            let times = [self.frame, self.frame + 1].map(|frame| frame as f64 / self.world.frame_rate);
+            if idle && !keys.is_some_and(|keys| keys.has_key_between(times)) { 0.0 } else { sweep(rates, arm) }
         };
         self.scenery.movers.iter().enumerate().map(speed).fold(0.0, f64::max)
     }
@@ -100,6 +102,7 @@ impl Course<'_> {
                     turn: snap2(turn(here.z).as_vec2()),
                     velocity: snap2((stride.xy() * (per_h / units.speed())).as_vec2()),
                     spin: snap((stride.z * per_h * units.time) as f32),
+                    arm: (self.scenery.arms[mover] / units.length) as f32,
                 };
                 here = next;
             }

@@ -71,6 +71,12 @@ pub(crate) fn sweep(displacement: DVec3, arm: f64) -> f64 {
 }
 
 impl Keyframes {
+    pub fn has_key_between(&self, [start, end]: [f64; 2]) -> bool {
+        let period = self.keys[self.keys.len() - 1].0;
+        let lap = if self.repeat { (start / period).floor() * period } else { 0.0 };
+        self.keys.get(self.keys.partition_point(|key| lap + key.0 <= start)).is_some_and(|key| lap + key.0 < end)
+    }
+
     fn at(&self, time: f64) -> DVec3 {
         let (period, last) = self.keys[self.keys.len() - 1];
         let laps = if self.repeat { (time / period).floor() } else { 0.0 };

@@ -31,7 +31,7 @@ pub(crate) enum Counter {
     Gliding,
     /// Particles that left the world.
     Removed,
-    /// Times that a particle with no room was forced through an obstacle.
+    /// Times that a particle with no room was pressed to its centre by an obstacle.
     Crushed,
     /// Bounces off walls for which there are no events.
     Unreported,

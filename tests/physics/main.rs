@@ -3,12 +3,18 @@
 mod conservation;
 mod determinism;
 mod edges;
+mod edits;
+mod events;
 mod fast;
 mod fields;
 mod impacts;
+mod machines;
+mod obstacles;
 mod piles;
 mod queries;
+mod rules;
 mod sleep;
+mod turnover;
 
 use carom::{Backend, Measurement, Options, Particle, Scene, Simulation};
 

@@ -103,8 +103,11 @@ fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: u
             chunk.rows.grips[row] = [done.select(new[1], old[1]).to_array(), done.select(new[2], old[2]).to_array()];
         }
         for lane in set_bits((unusual | fixtures).bits()) {
-            if (FEATURE..WALL).contains(&chunk.rows.neighbours[row][lane]) {
-                near_solids |= 1 << lane;
+            let neighbour = chunk.rows.neighbours[row][lane];
+            if (FEATURE..WALL).contains(&neighbour) {
+                let known = near_solids & (1 << lane) != 0 || chunk.rows.springs[row][lane] != 0.0;
+                let is_near = known || !step.solids.is_far(step.params, &step.discs[first_slot + lane], neighbour);
+                near_solids |= u32::from(is_near) << lane;
                 continue;
             }
             let mut totals = Totals::default();
