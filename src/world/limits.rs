@@ -16,6 +16,9 @@ pub(crate) const MOST_OBSTACLES: usize = 200_000;
 pub(crate) const MOST_EDGES: usize = 1_000_000;
 /// Obstacles that move.
 pub(crate) const MOST_MACHINES: usize = 1024;
+pub(crate) const MOST_BODIES: usize = 8192;
+/// Of one body.
+pub(crate) const MOST_BODY_EDGES: usize = 1024;
 pub(crate) const MOST_NAMES: usize = 4096;
 pub(crate) const MOST_EMITTERS: usize = 256;
 pub(crate) const MOST_RULES: usize = 256;

@@ -109,6 +109,45 @@ pub(crate) struct Obstacle {
     pub motion: Option<Motion>,
     /// The speed of its surface, clockwise: the top of a belt moves to the right.
     pub conveyor: f64,
+    /// With one, it is a rigid body, which forces move. Its motion is then the default, and its pivot is its hinge, or
+    /// else the centroid of its shape.
+    #[serde(default)]
+    pub body: Option<Body>,
+}
+
+/// What a rigid body has besides what any obstacle has. Its mass is spread evenly over its shape.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Body {
+    /// In kg.
+    pub mass: f64,
+    /// At the start, in m/s and rad/s.
+    pub velocity: DVec2,
+    pub spin: f64,
+    pub lock_rotation: bool,
+    pub hinge: Option<Hinge>,
+    pub sprite: Option<Sprite>,
+}
+
+/// A pin through a body's pivot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Hinge {
+    /// The least and the greatest turn from the start, in rad. Zero lies between them.
+    pub stops: Option<[f64; 2]>,
+    /// The spin that its motor holds, in rad/s; with none, it swings freely.
+    pub motor: Option<f64>,
+    /// The most that the motor gives, in N·m. With none, whatever it takes.
+    pub torque: Option<f64>,
+}
+
+/// A picture that a body is drawn as. It has no bearing on the physics.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Sprite {
+    /// The bytes of a PNG file.
+    pub png: Arc<[u8]>,
+    /// The lower left and upper right corners of the box that it fills, before any motion.
+    pub corners: [DVec2; 2],
+    /// Whether its right side points where the body is going, instead of turning with the body.
+    pub follows_heading: bool,
 }
 
 impl Obstacle {
@@ -125,6 +164,7 @@ impl Obstacle {
             pivot: low.midpoint(high),
             motion: None,
             conveyor: 0.0,
+            body: None,
         }
     }
 
@@ -163,11 +203,11 @@ pub(crate) struct Emitter {
     pub traits: Traits,
 }
 
-/// What happens when a contact begins between a particle that the first side selects and anything that the second does.
+/// What happens when a contact begins between a particle or a body that the first side selects and anything that the second does.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Rule {
     pub sides: [RuleSide; 2],
-    /// The speed that each particle gains, straight away from the other side, in m/s.
+    /// The speed that each particle or body gains, straight away from the other side, in m/s.
     pub kick: f64,
     /// An index into [`World::counters`](super::World::counters), and the amount to add.
     pub counter: Option<(usize, i32)>,
@@ -189,11 +229,10 @@ pub(crate) struct RuleSide {
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Subject {
-    /// The only subject that a rule's first side may have.
     #[default]
     Particle,
-    /// Sensors included. With an index into [`World::names`](super::World::names), only those of that name.
+    /// Sensors and bodies included; on a rule's first side, bodies alone. With an index into [`World::names`](super::World::names), only those of that name.
     Obstacle(Option<usize>),
-    /// A bit for each side of the world.
+    /// A bit for each side of the world. A rule's first side is never one.
     Wall(u8),
 }

@@ -80,7 +80,7 @@ fn storage_grows_and_shrinks_without_a_trace() {
 fn crowding_favours_no_size_and_no_emitter_and_spares_ghosts() {
     let rest = "emitter = [{ region.rect = [1, 1, 2, 1.3], rate = 500, radius = [0.01, 0.1], velocity = [0, 9] },
                            { region.rect = [1, 1, 2, 1.3], rate = 10, radius = 0.1, velocity = [0, 9], mass = 7 },
-                           { region.rect = [1, 1, 1.1, 1.1], rate = 300, radius = 0.1, collides_with = [], mass = 9 }]";
+                           { region.rect = [1, 1, 1.1, 1.1], rate = 300, radius = 0.1, collides_with = [], mass = 9, velocity = [0, 9] }]";
     let run = on_cpu(&weightless("size = [3, 50],", "", rest), 300);
     let of_mass = |mass: f64| run.particles.iter().filter(|particle| particle.mass == mass).count();
     assert!(of_mass(7.0) >= 48 && of_mass(9.0) == 1500, "{} and {}", of_mass(7.0), of_mass(9.0));
