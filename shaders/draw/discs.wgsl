@@ -57,7 +57,7 @@ fn place(
     let corner = centre + select(vec2(-reach), vec2(reach), far_side) * f32(size > 0.0);
     let colour = linear_from_srgb(colour_of(velocity, status, slot, id)) * view.brightness;
     let heading = select(vec2(0.0), normalize(velocity), length(velocity) > 0.005 * view.top_speed);
-    let motion = vec3(heading, clamp(rim / size * view.spin_time, -5.5, 5.5));
+    let motion = vec3(heading, clamp(rim / size * view.spin_time, -5.0, 5.0));
     return Footprint(device_from_pixel(clamp(corner, view.box_low, view.box_high)), centre, radius, colour, motion);
 }
 
@@ -112,21 +112,20 @@ fn cover(disc: Footprint) -> @location(0) vec4f {
     let area = mix(as_point, outline(depth, disc.radius), smoothstep(POINT_RADIUS, OUTLINE_RADIUS, disc.radius));
     var colour = disc.colour * rim_shade(depth, disc.radius);
     if view.spin_time > 0.0 {
-        let ink = select(vec3(1.0), GROUND, dot(disc.colour, vec3(0.21, 0.72, 0.07)) > 0.22);
-        colour = mix(colour, ink, motion_mark(offset * vec2(1.0, -1.0), disc) * smoothstep(2.0, 4.0, disc.radius));
+        colour = mix(colour, vec3(1.0), motion_mark(offset * vec2(1.0, -1.0), disc) * smoothstep(2.0, 4.0, disc.radius));
     }
     return vec4(colour, 1.0) * area;
 }
 
-// A needle along the heading, and an arc that sets out from it and tapers the way that the disc spins.
+// A needle along the heading, and an arc that sets out from behind it and tapers the way that the disc spins.
 fn motion_mark(offset: vec2f, disc: Footprint) -> f32 {
     let half_width = max(0.07 * disc.radius, 0.5);
     let needle = half_width - from_segment(offset, vec2(0.0), disc.motion.xy * 0.85 * disc.radius).x;
-    let start = select(vec2(0.0, 1.0), disc.motion.xy, any(disc.motion.xy != vec2(0.0)));
+    let start = select(vec2(0.0, 1.0), -disc.motion.xy, any(disc.motion.xy != vec2(0.0)));
     let angle = atan2(start.x * offset.y - start.y * offset.x, dot(start, offset)) * sign(disc.motion.z);
     let swept = select(angle, angle + 2.0 * PI, angle <= 0.0);
     let left = saturate(1.0 - swept / max(abs(disc.motion.z), 1e-6));
-    let arc = saturate((0.14 * disc.radius + 0.8) * left - abs(length(offset) - 0.6 * disc.radius));
+    let arc = saturate((0.14 * disc.radius + 0.8) * left - abs(length(offset) - 0.66 * disc.radius));
     return max(saturate(needle + 0.5), arc);
 }
 

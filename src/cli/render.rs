@@ -76,6 +76,10 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     if medium != Medium::Still && args.frames < args.every.get() {
         return Err(Error::Input(format!("{path}: a film needs --frames of at least {}", args.every)));
     }
+    if medium == Medium::Still && (args.every.get() > 1 || args.slow.get() > 1 || args.fps.is_some()) {
+        let films = "for a film, name a .mp4, a .gif, or numbered pictures as in f%04d.png";
+        return Err(Error::Input(format!("{path} is one picture, so --every, --slow and --fps do not apply; {films}")));
+    }
     let painting = args.paint.as_deref().map(Painting::read).transpose()?;
     let scene = args.scene.load()?;
     let interrupt = Interrupt::catch();

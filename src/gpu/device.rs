@@ -131,6 +131,11 @@ impl Gpu {
         self.check().and(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
     }
 
+    /// Whether the two are clones. wgpu's own comparison can take devices of two instances for one.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.fault, &other.fault)
+    }
+
     /// Fails if the device has reported any error or has been lost.
     pub fn check(&self) -> Result<()> {
         self.fault.get().map_or(Ok(()), |fault| Err(self.error(fault)))

@@ -6,7 +6,7 @@
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::Vec2;
+use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 
 use super::Crowd;
@@ -23,6 +23,7 @@ const IMPACT_WEIGHT: f32 = 0.06;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Blow {
     id: u32,
+    position: IVec2,
     velocity: Vec2,
     pub colliding: bool,
     /// The forces on its rim over the rim's length.
@@ -38,11 +39,18 @@ impl Blows {
     pub fn next(&self, crowd: &Crowd, params: &Params, frame_time: f32) -> Self {
         let blow = |id: u32, disc: &Disc| {
             let (load, per_rim) = (disc.load() * params.per_h, disc.mass / (TAU * disc.radius));
-            let fresh = Blow { id, velocity: disc.velocity, colliding: load > 0.0, pressure: load * per_rim };
-            let Some(&Blow { velocity, pressure, .. }) = self.of(id) else { return fresh };
-            // A field varies along the way, so its pull is known only roughly.
-            let pull = acceleration(params, disc, 0.0) * frame_time;
-            let doubt = if params.field_count == 0 { 0.02 } else { 1.0 } * pull.length() + 1e-3 * velocity.length();
+            let fresh = Blow {
+                id,
+                position: disc.position,
+                velocity: disc.velocity,
+                colliding: load > 0.0,
+                pressure: load * per_rim,
+            };
+            let Some(&Blow { position, velocity, pressure, .. }) = self.of(id) else { return fresh };
+            // A field's pull is known only as well as it has stayed the same along the way.
+            let pull = acceleration(params, &Disc { position, velocity, ..*disc }, frame_time) * frame_time;
+            let change = pull.distance(acceleration(params, &Disc { velocity, ..*disc }, 0.0) * frame_time);
+            let doubt = 2.0 * change + 0.02 * pull.length() + 1e-3 * velocity.length();
             let kick = (disc.velocity - velocity - pull).length();
             let impacts = if kick > doubt { kick / frame_time } else { 0.0 };
             let (push, weight) = if load > 0.0 { (load, LOAD_WEIGHT) } else { (impacts, IMPACT_WEIGHT) };

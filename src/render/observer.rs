@@ -59,7 +59,7 @@ impl Observer {
         simulation.finish()?;
         let discs = match simulation.slots_on_device() {
             Some(OnDevice { gpu, discs, bounds, count })
-                if gpu.device == self.gpu.device && !(wants_crowd || lined || self.tinter.needs_crowd(&self.look)) =>
+                if gpu.is(&self.gpu) && !(wants_crowd || lined || self.tinter.needs_crowd(&self.look)) =>
             {
                 Discs::Device(self.pool.copy(gpu, discs, bounds, count))
             }

@@ -43,7 +43,7 @@ pub(super) fn draw(pen: &mut Pen, figure: &Figure, pose: Pose, stage: &Stage, ti
             Sign::Belt(speed) => {
                 // On a belt too thin to hold them, they run just outside.
                 let thickness = if part.closed { (high - low).min_element() } else { 2.0 * part.radius };
-                let inset = if thickness > 3.5 * HEAD * pixel { 1.2 } else { -1.3 } * HEAD * pixel;
+                let inset = if thickness > 4.5 * HEAD * pixel { 1.0 } else { -1.3 } * HEAD * pixel;
                 walk(&rim(part), spacing, -speed * time, |point, outward| {
                     let way = -outward.perp() * speed.signum();
                     pen.head(place(point - outward * inset + way * 0.5 * HEAD * pixel), turn.rotate(way), HEAD, BELT);

@@ -269,3 +269,21 @@ fn between_frames_a_particle_is_drawn_on_its_way_though_its_slot_has_changed() {
         assert!(centre.distance(expected.into()) < 0.1, "drawn at {centre}, not {expected:?}");
     }
 }
+
+#[test]
+fn a_simulation_looks_the_same_on_the_cpu_on_the_device_that_draws_and_on_another() {
+    let scene =
+        crate::Scene::from_toml("world.size = [1, 1]\nfill = [{ count = 20, radius = 0.06 }]\nview.colour = 'start'")
+            .unwrap();
+    let mut canvas = Studio::walled().canvas;
+    let pictures = [None, Some(GPU.clone()), Some(Gpu::best().unwrap())].map(|device| {
+        let mut simulation = crate::Simulation::on(&scene, Default::default(), device).unwrap();
+        let mut observer = Observer::new(&GPU, &mut simulation, scene.look().clone()).unwrap();
+        let sight = observer.sight(&mut simulation, false).unwrap();
+        let shot = Shot::new(Camera::fit(&sight.stage, DVec2::ZERO, DVec2::splat(SIDE as f64)));
+        canvas.show(sight);
+        canvas.take(&shot).unwrap().into_flattened()
+    });
+    assert!(pictures[0].iter().filter(|&&level| level > 150).count() > 300, "the picture is blank");
+    assert!(pictures.iter().all(|picture| picture.iter().zip(&pictures[0]).all(|(a, b)| a.abs_diff(*b) <= 1)));
+}

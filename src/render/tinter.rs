@@ -48,7 +48,7 @@ impl Tinter {
         Self {
             paint: None,
             usual,
-            speeds: Scale::new(floor, simulation.typical_speed()),
+            speeds: Scale::new(floor, brisk_speed(simulation)),
             blows: None,
             starts: starts(crowd),
         }
@@ -64,7 +64,7 @@ impl Tinter {
     }
 
     pub fn follow(&mut self, simulation: &Simulation, crowd: Option<&Crowd>) {
-        self.speeds.follow(simulation.typical_speed(), 1.0 / simulation.world().frame_rate);
+        self.speeds.follow(brisk_speed(simulation), 1.0 / simulation.world().frame_rate);
         let before = self.blows.take();
         self.blows = crowd.map(|crowd| next_blows(before, simulation, crowd));
     }
@@ -115,6 +115,13 @@ impl Tinter {
             }
         }
     }
+}
+
+/// The 90th percentile of speed in m/s, or more if a thin stream is much faster than the rest. In a gas, the 99th
+/// percentile is 1.41 times the 90th.
+fn brisk_speed(simulation: &Simulation) -> f64 {
+    let stream = simulation.latest_tally().speed_exceeded_by(simulation.latest_count() as u64 / 100);
+    simulation.typical_speed().max(0.7 * stream * simulation.units().speed())
 }
 
 /// The kinds that some particle has.

@@ -54,8 +54,6 @@ impl View {
             Tints::BySlot(_) => (2, 0.0),
             Tints::ById { band, .. } => (3, band.unwrap_or(0.0)),
         };
-        // Particles step back behind the lines that are drawn over them.
-        let lined = sight.overlays.iter().any(|&overlay| overlay != Overlay::Spin);
         let spin_time = if sight.overlays.contains(&Overlay::Spin) { SPIN_FRAMES * stage.frame_time } else { 0.0 };
         Self {
             palette: SPEED_PALETTE.map(|[r, g, b]| Vec4::new(r.into(), g.into(), b.into(), 255.0) / 255.0),
@@ -77,7 +75,8 @@ impl View {
             tint_by,
             tint_count: sight.tints.colours().map_or(0, |colours| colours.len() as u32),
             band: band as f32,
-            brightness: if lined { 0.3 } else { 1.0 },
+            // Particles step back behind what is drawn over them.
+            brightness: if sight.overlays.is_empty() { 1.0 } else { 0.33 },
             lag_share: 0.0,
             lag_steps: (shot.lag * units.speed() / units.lattice) as f32,
             spin_time: (spin_time / units.time) as f32,

@@ -60,7 +60,7 @@ fn each_overlay_draws_where_its_subject_is() {
     let (arrows, _) = patch(&overlaid("velocity"), is_white);
     assert!(arrows.x > 200.0 && arrows.y > 165.0, "{arrows}");
     let (marks, _) = patch(&overlaid("spin"), is_white);
-    assert!(marks.x > 260.0 && (marks.y - 155.0).abs() < 8.0, "{marks}");
+    assert!(marks.x > 240.0 && (marks.y - 155.0).abs() < 8.0, "{marks}");
     let cells = ["grid", "bvh", "sweep"].map(|strategy| overlaid(&format!("cells --broad-phase {strategy}")).2);
     assert!(cells[0] != cells[1] && cells[1] != cells[2] && cells[0] != cells[2]);
 }

@@ -122,6 +122,7 @@ fn bad_requests_are_refused_before_any_frame_is_run() {
         ("--out missing/%d.png", "missing/1.png"),
         ("--out missing/a.mp4", "missing/a.mp4"),
         ("--out a.gif --every 2000000000000", "--frames of at least"),
+        ("--out a.png --every 2", "f%04d.png"),
         ("--out a.gif --fps 0", "--fps"),
         ("--out a.png --overlay forces,arrows", "arrows"),
         ("--out a.png --centre 1", "2 numbers"),

@@ -101,10 +101,9 @@ fn a_dragged_particle_follows_the_pointer_as_far_as_a_wall_and_losing_focus_lets
 fn an_obstacle_is_dragged_scaled_lit_while_it_touches_and_saved() {
     let yard = Yard::bare("1", "cpu");
     let viewer = &yard.viewer;
-    viewer.press("space");
     yard.mouse("@ mousedown 1 @ @ mouseup 1", &[[2.0, 1.5], [3.0, 2.0], [4.0, 3.0]]);
-    yard.expect_at("a drag", 0.5, [4.0, 3.0]);
-    viewer.press("Up Up Left");
+    yard.expect_at("a drag while paused", 0.5, [4.0, 3.0]);
+    viewer.press("space Up Up Left");
     let (step, moved) = (8.0 / FITTED, [4.0 - 8.0 / FITTED, 3.0 + 16.0 / FITTED]);
     yard.expect_at("the arrow keys", 0.5, moved);
     viewer.pixels("no light", TOUCHING, |count| count == 0);
@@ -112,14 +111,16 @@ fn an_obstacle_is_dragged_scaled_lit_while_it_touches_and_saved() {
     yard.mouse("keydown ctrl @ mousedown 1 @ mouseup 1 keyup ctrl", &[rim(3.0 * step), rim(6.0 * step)]);
     yard.expect_at("twice the size", 1.0, moved);
 
-    yard.mouse("@ mousedown 1 @ mouseup 1", &[moved, [5.5, moved[1]]]);
-    viewer.pixels("a light while it crosses the wall", TOUCHING, |count| count > 100);
-    yard.expect_at("the second drag", 1.0, [5.5, moved[1]]);
+    yard.mouse("@ mousedown 1 @ mouseup 1", &[moved, [5.02, moved[1]]]);
+    viewer.pixels("a light while it touches the wall", TOUCHING, |count| count > 100);
+    viewer.press("Escape");
+    yard.mouse("@", &[[7.0, 1.0]]);
+    yard.expect_at("the second drag", 1.0, [5.02, moved[1]]);
     viewer.press("ctrl+s");
     let mut saved =
         carom::Simulation::new(&carom::Scene::load(yard.saved(".toml")).unwrap(), Default::default()).unwrap();
     let place = DVec2::from(saved.obstacle_pose(0).unwrap().unwrap().position);
-    assert!(place.distance([5.5, moved[1]].into()) < 0.03, "{place}");
+    assert!(place.distance([5.02, moved[1]].into()) < 0.03, "{place}");
 }
 
 #[test]

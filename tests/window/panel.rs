@@ -8,7 +8,6 @@ use crate::{carom, finish};
 const GAS: &str = "world = { size = [4, 3], gravity = [0, -1] }
 materials.default.restitution = 0.9
 fill = [{ count = 150, radius = 0.06, velocity_spread = 2 }]
-obstacle = [{ shape = { rect = [1.5, 1.4, 2.5, 1.6] }, spin = 1 }]
 ";
 const ALARM: [u8; 3] = [255, 110, 110];
 

@@ -1,6 +1,8 @@
 //! Moving, turning and scaling an obstacle by hand. An obstacle is infinitely strong, so the hand has to yield for it:
 //! it slows as the particles ahead run out of room, and stops when they are squeezed.
 
+use std::sync::Arc;
+
 use glam::DVec2;
 
 use super::Run;
@@ -8,6 +10,7 @@ use crate::Result;
 use crate::geometry::Pose;
 use crate::render::Sight;
 use crate::viewer::outlines::{Outline, free_run};
+use crate::world::World;
 
 /// How deep the obstacle may press into a particle, and the depth at which that particle counts as trapped, in radii.
 const DEEPEST: f64 = 0.25;
@@ -45,6 +48,7 @@ impl Nudge {
 pub(super) struct Carried {
     pub index: usize,
     pub held: bool,
+    pub moving: bool,
     /// From where the obstacle was when it was first seen; the growth is what is left to do.
     goal: Nudge,
     start: Option<Pose>,
@@ -52,17 +56,20 @@ pub(super) struct Carried {
 
 impl Carried {
     pub fn new(index: usize) -> Self {
-        Self { index, held: false, goal: Nudge::default(), start: None }
+        Self { index, held: false, moving: false, goal: Nudge::default(), start: None }
     }
 
     pub fn send(&mut self, Nudge { shift, turn, growth }: Nudge, held: bool) {
         let goal = self.goal;
+        self.moving = true;
         (self.goal, self.held) =
             (Nudge { shift: goal.shift + shift, turn: goal.turn + turn, growth: goal.growth + growth }, held);
     }
 
-    /// Orders the next frame's move. Returns whether there may be more to do.
-    pub fn advance(&mut self, run: &mut Run, sight: &Sight, outlines: &[Outline]) -> Result<bool> {
+    /// Orders the move of the frame that is `coming`, or else makes a move that touches no particle at once. Returns
+    /// whether there may be more to do.
+    pub fn advance(&mut self, run: &mut Run, sight: &Sight, outlines: &[Outline], coming: bool) -> Result<bool> {
+        self.moving = false;
         let Some(me) = outlines.iter().find(|outline| outline.index == self.index) else { return Ok(false) };
         let (stage, pose, index) = (&sight.stage, me.figure.pose, self.index);
         let start = *self.start.get_or_insert(pose);
@@ -76,11 +83,27 @@ impl Carried {
             return Ok(self.held);
         }
         let wanted = wanted.times((stage.size.min_element() / LEAST_FRAMES_ACROSS / left).min(1.0));
-        let step = wanted.times(if me.figure.zone { 1.0 } else { safe_share(run, sight, me, outlines, wanted) });
+        let step =
+            wanted.times(if me.figure.zone { 1.0 } else { safe_share(run, sight, me, outlines, wanted, coming) });
         self.goal.growth -= step.growth;
 
+        self.moving = step.farthest(me.reach()) > close;
         let (pivot, scale) = (me.figure.pivot, step.growth.exp());
-        let shape = (scale != 1.0).then(|| std::sync::Arc::new(me.figure.shape.scaled(scale, pivot.into())));
+        if !coming {
+            // The shape itself is changed, and its pose keeps its angle.
+            self.goal.turn -= step.turn;
+            let turn = scale * crate::geometry::turn(step.turn);
+            let shape =
+                Arc::new(me.figure.shape.mapped(scale, |point| pivot + step.shift + turn.rotate(point - pivot)));
+            let place = move |world: &mut World, shape| {
+                let obstacle = &mut world.obstacles[index];
+                (obstacle.shape, obstacle.pivot) = (shape, pivot + step.shift);
+            };
+            return run
+                .edit(move |simulation| simulation.edit_world(|world| place(world, shape.clone())))
+                .map(|()| true);
+        }
+        let shape = (scale != 1.0).then(|| Arc::new(me.figure.shape.scaled(scale, pivot.into())));
         let next = Pose { position: (me.centre() + step.shift).into(), angle: pose.angle + step.turn };
         run.edit(move |simulation| {
             if let Some(shape) = &shape {
@@ -88,12 +111,12 @@ impl Carried {
             }
             simulation.move_obstacle(index, next)
         })?;
-        Ok(self.held || step.farthest(me.reach()) > close)
+        Ok(self.held || self.moving)
     }
 }
 
 /// The share of a step that forces no particle into a wall or another obstacle.
-fn safe_share(run: &Run, sight: &Sight, me: &Outline, outlines: &[Outline], step: Nudge) -> f64 {
+fn safe_share(run: &Run, sight: &Sight, me: &Outline, outlines: &[Outline], step: Nudge, may_push: bool) -> f64 {
     let (stage, travel) = (&sight.stage, step.farthest(me.reach()));
     let (filter, kinds) = (run.simulation.world().obstacles[me.index].filter, run.simulation.kinds());
     let is_in_the_way = |other: &&Outline| {
@@ -111,6 +134,9 @@ fn safe_share(run: &Run, sight: &Sight, me: &Outline, outlines: &[Outline], step
         }
         let (normal, arm) = (me.normal(place, near), stage.shortest(place - me.centre()));
         let (push, swell) = (step.at(arm).dot(normal), step.growth * (arm.dot(normal) - radius - gap));
+        if !may_push && push > 0.0 {
+            share = share.min(gap.max(0.0) / push);
+        }
         if swell > 0.0 {
             share = share.min((gap + DEEPEST_GROWTH * radius).max(0.0) / swell);
         }

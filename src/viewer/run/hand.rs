@@ -29,6 +29,8 @@ pub(super) struct Hand {
     /// The grip, after the earlier ones that no frame has seen yet.
     trail: Vec<Grip>,
     held: bool,
+    /// Whether the grip has changed since it last acted.
+    moved: bool,
     carried: Option<Carried>,
     outlines: Outlines,
 }
@@ -36,7 +38,7 @@ pub(super) struct Hand {
 impl Hand {
     pub fn hold(&mut self, grip: Grip) {
         self.trail.push(grip);
-        self.held = true;
+        (self.held, self.moved) = (true, true);
     }
 
     pub fn carry(&mut self, index: usize, nudge: Nudge, held: bool) {
@@ -44,9 +46,10 @@ impl Hand {
         self.carried.get_or_insert(Carried::new(index)).send(nudge, held);
     }
 
-    /// What was held still acts for one frame, so that a quick click is not lost.
+    /// A grip that has yet to act still does so once, so that a quick click is not lost.
     pub fn let_go(&mut self) {
         self.held = false;
+        self.trail.retain(|_| self.moved);
         self.carried.iter_mut().for_each(|carried| carried.held = false);
     }
 
@@ -56,13 +59,19 @@ impl Hand {
 
     /// Whether it has work that needs no frame.
     pub fn has_grip(&self) -> bool {
-        !self.trail.is_empty()
+        !self.trail.is_empty() || self.is_sliding()
+    }
+
+    /// Whether an obstacle is on its way, and was not held up last time.
+    pub fn is_sliding(&self) -> bool {
+        self.carried.as_ref().is_some_and(|carried| carried.moving)
     }
 
     /// `sight` shows the simulation as it is. If no frame is `coming`, only what needs no time is done.
     pub fn act(&mut self, run: &mut Run, sight: &Sight, coming: bool) -> Result<()> {
         let trail = std::mem::take(&mut self.trail);
         self.trail.extend(trail.last().filter(|_| self.held));
+        self.moved = false;
         let mut fields = run.fields.clone();
         match trail.last() {
             Some(&Grip::Particle(id, goal)) if coming => steer(run, sight, id, goal)?,
@@ -74,14 +83,11 @@ impl Hand {
             Some(&Grip::Brush(kind, centre, radius)) => fields.extend(brush::fields(run, kind, centre, radius)),
             _ => {}
         }
-        if !coming {
-            return Ok(());
-        }
-        if fields != run.simulation.world().fields && !(run.is_replaying() && trail.is_empty()) {
+        if coming && fields != run.simulation.world().fields && !(run.is_replaying() && trail.is_empty()) {
             run.edit(move |simulation| simulation.set_fields(&fields))?;
         }
         if let Some(mut carried) = self.carried.take()
-            && carried.advance(run, sight, &self.outlines.of(sight))?
+            && carried.advance(run, sight, &self.outlines.of(sight), coming)?
         {
             self.carried = Some(carried);
         }

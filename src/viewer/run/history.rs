@@ -7,6 +7,8 @@ use crate::{Result, Simulation, Snapshot};
 
 /// Snapshots are a simulated second apart, but at least and at most this many frames.
 const SPACING: [f64; 2] = [10.0, 600.0];
+/// A snapshot holds up a frame while it copies the state, so with more particles than this they are rarer in proportion.
+const PARTICLES_A_SECOND: f64 = 100_000.0;
 const MOST_CHAPTERS: usize = 30;
 /// Fewer are kept of a large scene, though never fewer than four.
 const MOST_BYTES: u64 = 1 << 30;
@@ -37,9 +39,11 @@ impl History {
 
     /// Call this after every frame.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (frame, spacing) = (simulation.frame(), simulation.world().frame_rate.clamp(SPACING[0], SPACING[1]));
-        self.end = self.end.max(frame);
-        if frame < self.chapters[self.now].frame + spacing as u64 {
+        let rarity = (simulation.latest_count() as f64 / PARTICLES_A_SECOND).max(1.0);
+        let spacing = (simulation.world().frame_rate.clamp(SPACING[0], SPACING[1]) * rarity) as u64;
+        let next = self.chapters.get(self.now + 1).map_or(self.chapters[self.now].frame + spacing, |next| next.frame);
+        self.end = self.end.max(simulation.frame());
+        if simulation.frame() < next {
             return Ok(());
         }
         (self.now, self.made) = (self.now + 1, 0);

@@ -45,6 +45,11 @@ pub(super) fn save(run: &mut Run, product: Product) -> Result<String> {
         }
         Product::Checkpoint => {
             let path = fresh_path(name, frame, ".carom");
+            // A brush that was let go while paused has left its field.
+            let fields = run.fields.clone();
+            if fields != run.simulation.world().fields {
+                run.edit(move |simulation| simulation.set_fields(&fields))?;
+            }
             let mut snapshot = run.simulation.snapshot()?;
             snapshot.run.look = run.observer.look.clone();
             snapshot.save(&path)?;

@@ -127,7 +127,11 @@ fn checking_follows_edits_and_catches_a_wrong_kernel() {
     let mut wrong = GPU.clone();
     wrong.sabotage = Some(("mul(0.999, crowd)", "mul(9.999, crowd)"));
     for (gpu, agrees) in [(&*GPU, true), (&wrong, false)] {
-        let mut bench = Bench::on(Scene::from_toml(&CYLINDER.replace("150", "40")).unwrap(), gpu, Backend::Cpu);
+        let mut bench = Bench::on(
+            Scene::from_toml("world.size = [2, 0.3]\nfill = [{ count = 40, radius = 0.04 }]").unwrap(),
+            gpu,
+            Backend::Cpu,
+        );
         bench.frames(40);
         bench.run.check(true).unwrap();
         bench.brush(Brush::Erase, [1.0, 0.0], 0.5, 2);
@@ -191,4 +195,26 @@ fn obstacles_later(mut bench: Bench) -> Vec<(Finish, [u8; 3], Vec<f64>)> {
     let points = (0..1600).map(|index| DVec2::new(f64::from(index % 50), f64::from(index / 50)) * 0.1201);
     let distances = |outline: &Outline| points.clone().map(|point| outline.distance(point, 0.5).max(0.0)).collect();
     Outlines::default().of(&sight).iter().map(|it| (it.figure.finish, it.figure.colour, distances(it))).collect()
+}
+
+#[test]
+fn while_paused_an_obstacle_turns_and_goes_as_far_as_the_first_particle_and_pushes_it_later() {
+    let mut bench = Bench::new(
+        "world = { size = [8, 6], gravity = [0, 0] }
+         particle = [{ position = [5, 3], radius = 0.2 }]
+         obstacle = [{ shape = { rect = [0.5, 2.9, 2.5, 3.1] } }]",
+    );
+    for nudge in [
+        Nudge { turn: std::f64::consts::FRAC_PI_2, ..Nudge::default() },
+        Nudge { shift: DVec2::X * 4.0, ..Nudge::default() },
+    ] {
+        bench.hand.carry(0, nudge, false);
+        while bench.hand.is_sliding() {
+            let sight = bench.run.observer.sight(&mut bench.run.simulation, true).unwrap();
+            bench.hand.act(&mut bench.run, &sight, false).unwrap();
+        }
+    }
+    let [low, high] = bench.run.simulation.world().obstacles[0].shape.corners();
+    assert!(low.distance([4.6, 2.0].into()) < 0.01 && high.distance([4.8, 4.0].into()) < 0.01, "{low} to {high}");
+    assert!(bench.frames(30)[0].position[0] > 5.79);
 }

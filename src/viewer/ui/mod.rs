@@ -93,6 +93,7 @@ impl Interface {
         let (free, scale) = (ui.available_rect_before_wrap(), f64::from(ui.pixels_per_point()));
         if std::mem::replace(&mut self.free, free) != free {
             // A bar that has changed its height is in the right place only on the next layout.
+            ui.ctx().request_discard("the bars have moved");
             ui.ctx().request_repaint();
         }
         let pixels = |points: egui::Vec2| DVec2::new(points.x.into(), points.y.into()) * scale;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use egui::{Align2, Area, Frame, Id, Rect, RichText, Ui, vec2};
 
-use super::{ALARM, BAR, BRIGHT, legend};
+use super::{ALARM, BAR, BRIGHT, CONTROL, legend};
 use crate::render::palette::Legend;
 use crate::viewer::desk::{Desk, HELP};
 
@@ -76,8 +76,12 @@ pub(super) fn card(name: &str, align: Align2, at: egui::Pos2) -> Area {
 
 pub(super) fn fill(ui: &Ui, card: Area, contents: impl FnOnce(&mut Ui)) {
     let frame =
-        Frame::new().fill(BAR.gamma_multiply(0.93)).corner_radius(5).inner_margin(egui::Margin::symmetric(9, 5));
+        Frame::new().fill(BAR).stroke((1.0, CONTROL)).corner_radius(5).inner_margin(egui::Margin::symmetric(9, 5));
     card.show(ui.ctx(), |ui| {
+        // A new card is only measured at first, and a slow adapter should not have to draw that.
+        if ui.is_sizing_pass() {
+            ui.ctx().request_discard("a new card");
+        }
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         frame.show(ui, contents)
     });

@@ -43,7 +43,7 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
         let name = world.obstacles.get(index).and_then(|obstacle| obstacle.name).map(|name| world.names[name].clone());
         let hint = match (&desk.gesture, desk.dials.paused) {
             (None, _) => Some("Drag it; Shift turns it and Ctrl scales it"),
-            (Some(_), paused) => paused.then_some("It will follow once time runs"),
+            (Some(_), paused) => paused.then_some("While paused, it stops at particles"),
         };
         hint.iter().for_each(|&hint| label(ui, free, pointer, name.as_deref().unwrap_or("obstacle"), &[hint.into()]));
     }

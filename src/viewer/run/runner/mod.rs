@@ -1,11 +1,15 @@
 //! Runs the simulation in step with the wall clock, on its own thread, and posts sights of it.
 
+mod obey;
+mod post;
+
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use super::hand::Hand;
-use super::{Command, Dials, Mailbox, Post, Run, Sample, Status};
+use super::{Command, Mailbox, Run};
 use crate::gpu::device::Gpu;
 use crate::render::Sight;
 use crate::viewer::gate::Gate;
@@ -16,16 +20,10 @@ use crate::viewer::worker::{News, Notice, Reporter};
 use crate::viewer::{Finished, Settings};
 use crate::{Error, Result, Scene};
 
-mod obey;
-
 /// How often the scene's file is looked at.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
-/// A GPU's particles are fetched, for the pointer's sake, in at most one part in this many of the time.
-const FETCH_RARITY: u32 = 20;
-/// The plots show this many of the latest frames.
-const PLOTTED: usize = 600;
-/// The weight of a frame in the running mean of the stages' times.
-const TIMING_WEIGHT: f64 = 0.1;
+/// A stage's time is its mean over this many frames, without the slowest, which may have compiled it.
+const TIMED: usize = 21;
 
 pub(in crate::viewer) struct Runner {
     settings: Settings,
@@ -48,7 +46,8 @@ pub(in crate::viewer) struct Runner {
     pace: Pace,
     meter: Meter,
     ended: Instant,
-    stage_times: [f64; 4],
+    /// Seconds in each stage, for the latest frames.
+    stage_times: VecDeque<[f64; 4]>,
 }
 
 impl Runner {
@@ -71,7 +70,7 @@ impl Runner {
             clock: now,
             meter: Meter::default(),
             ended: now,
-            stage_times: [0.0; 4],
+            stage_times: VecDeque::new(),
             settings,
             run,
             game,
@@ -88,12 +87,13 @@ impl Runner {
     ) -> Result<Finished> {
         let first = self.run.simulation.frame();
         while self.settings.frames.is_none_or(|frames| self.run.simulation.frame().saturating_sub(first) < frames) {
-            let mut batch =
-                match commands.recv_timeout(Duration::from_secs_f64(self.wait().min(WATCH_INTERVAL.as_secs_f64()))) {
-                    Ok(command) => vec![command],
-                    Err(RecvTimeoutError::Timeout) => Vec::new(),
-                    Err(RecvTimeoutError::Disconnected) => break,
-                };
+            let wait = if self.settings.paused && self.hand.is_sliding() { 0.0 } else { self.wait() };
+            let mut batch = match commands.recv_timeout(Duration::from_secs_f64(wait.min(WATCH_INTERVAL.as_secs_f64())))
+            {
+                Ok(command) => vec![command],
+                Err(RecvTimeoutError::Timeout) => Vec::new(),
+                Err(RecvTimeoutError::Disconnected) => break,
+            };
             batch.extend(commands.try_iter());
             // The CPU back end stays off the device, so the window can change its size in the middle of a frame.
             let on_device = self.run.twin.is_some() || self.run.simulation.backend() == crate::Backend::Gpu;
@@ -107,66 +107,6 @@ impl Runner {
         }
         let Run { scene, simulation, stepping, .. } = self.run;
         Ok(Finished { scene, simulation, stepping })
-    }
-
-    pub fn post(&mut self) -> Result<Post> {
-        let began = Instant::now();
-        let fetch = self.settings.paused || self.tracking || self.hand.is_busy() || began >= self.next_fetch;
-        let sight = self.sight(fetch)?;
-        if fetch {
-            self.next_fetch = began + FETCH_RARITY * began.elapsed();
-        }
-        let counters = self.run.simulation.counters()?;
-        let (run, simulation) = (&self.run, &self.run.simulation);
-        let sample = |row: &crate::Measurement| Sample {
-            time: row.time,
-            kinetic: row.kinetic_energy,
-            potential: row.potential_energy,
-            pressure: row.pressure,
-        };
-        let status = Status {
-            scene: run.scene.clone(),
-            dials: self.dials(),
-            turns: self.turns,
-            frame: simulation.frame(),
-            ended: self.ended,
-            frame_rate: self.meter.rate(),
-            count: simulation.latest_count(),
-            substeps: simulation.substeps(),
-            adapter: simulation.adapter().into(),
-            broad_phase: simulation.broad_phase(),
-            stage_times: self.stage_times,
-            verdict: run.twin.as_ref().map(|twin| twin.verdict),
-            replaying: run.is_replaying(),
-            samples: run.log.range(run.log.len().saturating_sub(PLOTTED)..).map(sample).collect(),
-            counters,
-            sketch: self.game.as_ref().map(|game| game.sketch.clone()).unwrap_or_default(),
-        };
-        Ok((status, sight))
-    }
-
-    fn dials(&self) -> Dials {
-        let simulation = &self.run.simulation;
-        Dials {
-            paused: self.settings.paused,
-            time_scale: self.time_scale,
-            gravity: simulation.gravity().into(),
-            materials: simulation.world().materials.clone(),
-            backend: simulation.backend(),
-            broad_phase: self.run.options.broad_phase,
-            checking: self.run.twin.is_some(),
-            timing: self.timing,
-            tracking: self.tracking,
-            look: self.run.observer.look.clone(),
-        }
-    }
-
-    fn sight(&mut self, fetch: bool) -> Result<Arc<Sight>> {
-        let (sight, fetched) = match self.sight.take().filter(|&(_, fetched)| fetched || !fetch) {
-            Some(known) => known,
-            None => (self.run.observer.sight(&mut self.run.simulation, fetch)?, fetch),
-        };
-        Ok(self.sight.insert((sight, fetched)).0.clone())
     }
 
     fn now(&self) -> f64 {
@@ -221,10 +161,9 @@ impl Runner {
             }
             stepped => stepped?,
         }
-        for (stage, after) in self.run.simulation.profile().seconds.into_iter().enumerate() {
-            let mean = &mut self.stage_times[stage];
-            *mean += ((after - before[stage]).max(0.0) - *mean) * if *mean == 0.0 { 1.0 } else { TIMING_WEIGHT };
-        }
+        let after = self.run.simulation.profile().seconds;
+        self.stage_times.truncate(TIMED - 1);
+        self.stage_times.push_front(std::array::from_fn(|stage| (after[stage] - before[stage]).max(0.0)));
         (self.steps_owed, self.ended) = (self.steps_owed.saturating_sub(1), Instant::now());
         self.meter.tick(self.now());
         Ok(())

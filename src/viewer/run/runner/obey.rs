@@ -95,7 +95,7 @@ impl Runner {
         }
         if (from.backend, from.broad_phase) != (to.backend, to.broad_phase) {
             self.run.switch(self.run.options.clone().backend(to.backend).broad_phase(to.broad_phase))?;
-            self.stage_times = [0.0; 4];
+            self.stage_times.clear();
         }
         if from.checking != to.checking {
             self.run.check(to.checking)?;
@@ -135,7 +135,8 @@ impl Runner {
         let (old, checking) = (&self.run, self.run.twin.is_some());
         let look = if restyled { scene.look() } else { &old.observer.look }.clone();
         self.run = Run::new(scene, &old.gpu, old.options.clone(), look, old.history.is_some())?;
-        (self.hand, self.sight, self.steps_owed, self.stage_times) = (Hand::default(), None, 0, [0.0; 4]);
+        (self.hand, self.sight, self.steps_owed) = (Hand::default(), None, 0);
+        self.stage_times.clear();
         self.restart_clock();
         self.run.check(checking)
     }
