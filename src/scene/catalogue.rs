@@ -14,8 +14,25 @@ macro_rules! built_in {
     };
 }
 
-pub(crate) const SCENES: &[BuiltIn] =
-    built_in!["dam-break", "gas", "pile", "cradle", "cooling", "mixing", "heap", "galaxy", "brownian"];
+pub(crate) const SCENES: &[BuiltIn] = built_in![
+    "dam-break",
+    "gas",
+    "pile",
+    "cradle",
+    "cooling",
+    "mixing",
+    "heap",
+    "galaxy",
+    "brownian",
+    "hopper",
+    "hourglass",
+    "galton",
+    "drum",
+    "piston",
+    "brazil-nut",
+    "logo",
+    "tiles"
+];
 
 /// The scene that the window opens with when none is named.
 pub(crate) const DEFAULT: &str = "dam-break";

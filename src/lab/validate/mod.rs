@@ -1,5 +1,6 @@
 //! Experiments that hold the simulator to known physics. Each runs a scene at default settings.
 
+mod flows;
 mod gas;
 mod grains;
 pub(crate) mod report;
@@ -27,6 +28,8 @@ pub(crate) const EXPERIMENTS: &[Experiment] = &[
     grains::PILE,
     grains::SLOPE,
     grains::OBLIQUE_IMPACT,
+    flows::BEVERLOO,
+    flows::GALTON,
 ];
 
 pub(crate) struct Results {
