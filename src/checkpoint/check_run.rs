@@ -53,7 +53,7 @@ fn check_books(run: &Run) -> Result<(), Fault> {
         let is_kind = |&kind: &u32| kind == GONE || (kind as usize) < run.kinds.0.len();
         let fit = kept == [world.emitters.len(), world.obstacles.len(), world.counters.len(), world.names.len()];
         require(fit && books.solid_kinds.iter().all(is_kind), "its totals do not fit its world")?;
-        require(books.next_id <= run.books.next_id.min(PAST_IDS), "its ids are past the limit")?;
+        require([books.initial, books.next_id, run.books.next_id, PAST_IDS].is_sorted(), "its ids are wrong")?;
     }
     for report in &run.reports {
         let tally = &report.outcome.tally;
