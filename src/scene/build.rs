@@ -177,9 +177,9 @@ impl<'a> Builder<'a> {
     /// The error that points at what broke a limit.
     fn trace(&self, violation: Violation) -> Error {
         let Violation { particle: index, key, ref message } = violation;
-        if ["field", "obstacle", "emitter", "rule"].contains(&key) {
+        if ["field", "obstacle", "body", "emitter", "rule"].contains(&key) {
             let section = index.and_then(|index| match key {
-                "obstacle" => self.obstacle_makers.get(index).copied(),
+                "obstacle" | "body" => self.obstacle_makers.get(index).copied(),
                 _ => self.root.sections(key).ok()?.get(index),
             });
             return match section {

@@ -1,6 +1,7 @@
 //! Scenes: from TOML text to a checked [`World`]. `docs/scenes.md` describes the format.
 
 mod bare;
+mod body;
 mod build;
 pub(crate) mod catalogue;
 mod emitter;

@@ -1,10 +1,10 @@
-//! `[[obstacle]]` and `[[sink]]` sections.
+//! `[[obstacle]]` and `[[sink]]` sections, and the copies that `repeat` makes of them and of bodies.
 
 use glam::DVec2;
 
 use super::node::{Node, Value};
 use super::shape::{self, Shapes};
-use super::{motion, settings, traits};
+use super::{body, motion, settings, traits};
 use crate::formats::bounds::Bounds;
 use crate::world::World;
 use crate::world::limits::MOST_OBSTACLES;
@@ -14,12 +14,16 @@ use crate::{Error, Result};
 const SHARED_KEYS: [&str; 6] = ["name", "layers", "collides_with", "colour", "pivot", "repeat"];
 const OBSTACLE_KEYS: [&str; 5] = ["shape", "material", "sensor", "one_way", "conveyor"];
 
-/// Adds the obstacles and then the sinks to the world. Returns the section that made each.
+/// Adds the obstacles, then the sinks and then the bodies to the world. Returns the section that made each.
 pub(super) fn read_all<'a>(root: &'a Node, world: &mut World, shapes: &mut Shapes) -> Result<Vec<&'a Node>> {
     let (mut makers, mut edges) = (Vec::new(), 0);
-    for (key, sink) in [("obstacle", false), ("sink", true)] {
+    for key in ["obstacle", "sink", "body"] {
         for section in root.sections(key)? {
-            let obstacle = read(section, sink, world, shapes).map_err(|error| named(section, error))?;
+            let obstacle = match key {
+                "body" => body::read(section, world, shapes),
+                _ => read(section, key == "sink", world, shapes),
+            };
+            let obstacle = obstacle.map_err(|error| named(section, error))?;
             let lattice = section.optional("repeat", Lattice::read)?.unwrap_or(Lattice::SINGLE);
             let (copies, culprit) = (lattice.columns * lattice.rows, section.get("repeat").unwrap_or(section));
             let total = makers.len() + copies;
@@ -29,11 +33,7 @@ pub(super) fn read_all<'a>(root: &'a Node, world: &mut World, shapes: &mut Shape
             }
             edges += copies * obstacle.shape.edges().count();
             shape::check_edges(culprit, edges)?;
-            world.obstacles.extend(lattice.offsets().map(|offset| Obstacle {
-                shape: obstacle.shape.translated(offset.into()).into(),
-                pivot: obstacle.pivot + offset,
-                ..obstacle.clone()
-            }));
+            world.obstacles.extend(lattice.offsets().map(|offset| obstacle.translated(offset)));
             makers.resize(total, section);
         }
     }

@@ -19,7 +19,8 @@ pub(super) fn check_outside_solids(world: &World, makers: &[&Node]) -> Result<()
         let position = DVec2::from(particle.position);
         if let Some((index, _)) = solids.overlap(position, 0.0, world.traits_of(id).filter, particle.radius) {
             let name = world.obstacles[index].name.map_or(&makers[index].path, |name| &world.names[name]);
-            let message = format!("position {position} is inside the obstacle `{name}`, which it collides with");
+            let kind = if world.obstacles[index].body.is_some() { "body" } else { "obstacle" };
+            let message = format!("position {position} is inside the {kind} `{name}`, which it collides with");
             return Err(Violation { particle: Some(id), key: "position", message });
         }
     }

@@ -1,5 +1,7 @@
 //! `[[rule]]` sections.
 
+use std::collections::BTreeSet;
+
 use super::node::{Node, Value};
 use super::{settings, traits};
 use crate::Result;
@@ -8,6 +10,7 @@ use crate::world::limits::MOST_RULES;
 use crate::world::things::{Rule, RuleSide, Subject};
 use crate::world::{Edge, SIDE_NAMES, World};
 
+const SUBJECTS: [&str; 3] = ["obstacle", "body", "wall"];
 const CHANGES: [&str; 3] = ["remove", "set_material", "set_colour"];
 /// The most that one contact may add to a counter.
 const GREATEST_AMOUNT: f64 = 1e6;
@@ -24,10 +27,15 @@ pub(super) fn read_all(root: &Node, world: &mut World) -> Result<()> {
 fn read(section: &Node, world: &mut World) -> Result<Rule> {
     section.allow_keys(&["a", "b", "kick", "counter", "add"])?;
     if let Some(subject) = section.get("a").and_then(|a| a.get("obstacle").or(a.get("wall"))) {
-        return Err(subject.error("belongs in `b`: `a` is always a particle"));
+        return Err(subject.error("belongs in `b`: `a` is always a particle or a body"));
+    }
+    if let Some(any @ Node { value: Value::Flag(true), .. }) = section.get("b").and_then(|b| b.get("body")) {
+        return Err(any.error(
+            "must be a name in `b`; put `body = true` in `a`, or use `obstacle = true`, which includes bodies",
+        ));
     }
     let side = |key, subjects| section.optional(key, |node| side(node, subjects, world)).map(Option::unwrap_or_default);
-    let sides = [side("a", &[])?, side("b", &["obstacle", "wall"])?];
+    let sides = [side("a", &["body"])?, side("b", &SUBJECTS)?];
     let counter = section.optional("counter", |node| traits::intern(node, &mut world.counters))?;
     let amount = |node: &Node| match node.number(Bounds(-GREATEST_AMOUNT, GREATEST_AMOUNT))? {
         _ if counter.is_none() => Err(node.error("needs a `counter` to add to")),
@@ -47,13 +55,17 @@ fn read(section: &Node, world: &mut World) -> Result<Rule> {
 
 fn side(node: &Node, subjects: &[&str], world: &World) -> Result<RuleSide> {
     node.allow_keys(&[subjects, &["material", "layers"], &CHANGES].concat())?;
-    let subject = match (node.get("obstacle"), node.get("wall")) {
-        (Some(_), Some(_)) => return Err(node.error("cannot be both an `obstacle` and a `wall`")),
-        (Some(obstacle), _) => {
+    let subject = match SUBJECTS.map(|key| node.get(key)) {
+        [Some(_), _, Some(_)] => return Err(node.error("cannot be both an `obstacle` and a `wall`")),
+        [Some(_), Some(_), _] | [_, Some(_), Some(_)] => {
+            return Err(node.error("cannot be both a `body` and an `obstacle` or a `wall`"));
+        }
+        [_, Some(body), _] => Subject::Obstacle(body_name(body, world)?),
+        [Some(obstacle), ..] => {
             let names: Vec<_> = world.names.iter().map(String::as_str).collect();
             Subject::Obstacle(one_or_any(obstacle, "obstacle", &names)?)
         }
-        (_, Some(wall)) => {
+        [.., Some(wall)] => {
             if let Some(key) = [&CHANGES[..], &["layers"]].concat().iter().find_map(|key| node.get(key)) {
                 return Err(key.error("does not apply to a wall"));
             }
@@ -74,6 +86,14 @@ fn side(node: &Node, subjects: &[&str], world: &World) -> Result<RuleSide> {
         new_material: material("set_material")?,
         new_colour: node.optional("set_colour", traits::colour)?,
     })
+}
+
+/// The index among the world's names of one that a body has, or none for `true`.
+fn body_name(node: &Node, world: &World) -> Result<Option<usize>> {
+    let bodies = world.obstacles.iter().filter(|obstacle| obstacle.body.is_some());
+    let indices = Vec::from_iter(bodies.filter_map(|body| body.name).collect::<BTreeSet<_>>());
+    let names: Vec<_> = indices.iter().map(|&index| world.names[index].as_str()).collect();
+    Ok(one_or_any(node, "body", &names)?.map(|choice| indices[choice]))
 }
 
 /// The index of a name, or none for `true`.

@@ -6,6 +6,7 @@ use super::fill::Fill;
 use crate::geometry::Shape;
 use crate::world::limits::MOST_PARTICLES;
 use crate::world::motion::Motion;
+use crate::world::things::Body;
 use crate::world::{FieldKind, Region, World};
 use crate::{Error, Result};
 
@@ -67,6 +68,7 @@ pub(super) fn stretch(world: &mut World, fills: &mut [Fill], factor: f64) {
         obstacle.pivot *= factor;
         obstacle.conveyor *= factor / slowing;
         obstacle.motion.iter_mut().for_each(|motion| stretch_motion(motion, factor, slowing));
+        obstacle.body.iter_mut().for_each(|body| stretch_body(body, factor, slowing));
     }
     for emitter in &mut world.emitters {
         emitter.region = stretched(&emitter.region);
@@ -83,6 +85,17 @@ pub(super) fn stretch(world: &mut World, fills: &mut [Fill], factor: f64) {
         traits.lifetime = traits.lifetime.map(|lifetime| lifetime * slowing);
     }
     fills.iter_mut().for_each(|fill| fill.region = fill.region.as_ref().map(stretched));
+}
+
+/// Multiplies distances by `factor` and times by `slowing`. The density stays.
+fn stretch_body(body: &mut Body, factor: f64, slowing: f64) {
+    let (area, speed) = (factor * factor, factor / slowing);
+    (body.mass, body.velocity, body.spin) = (body.mass * area, body.velocity * speed, body.spin / slowing);
+    if let Some(hinge) = &mut body.hinge {
+        hinge.motor = hinge.motor.map(|spin| spin / slowing);
+        hinge.torque = hinge.torque.map(|torque| torque * area * speed * speed);
+    }
+    body.sprite.iter_mut().for_each(|sprite| sprite.corners = sprite.corners.map(|corner| corner * factor));
 }
 
 /// Multiplies distances by `factor` and times by `slowing`.

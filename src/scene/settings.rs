@@ -11,7 +11,7 @@ use crate::world::{Edge, Material, SIDE_NAMES, World};
 
 /// The newest version of the scene format.
 const FORMAT: u64 = 1;
-const TOP_LEVEL_KEYS: [&str; 13] = [
+const TOP_LEVEL_KEYS: [&str; 14] = [
     "format",
     "description",
     "world",
@@ -22,6 +22,7 @@ const TOP_LEVEL_KEYS: [&str; 13] = [
     "fill",
     "field",
     "obstacle",
+    "body",
     "emitter",
     "sink",
     "rule",

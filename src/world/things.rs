@@ -150,6 +150,11 @@ pub(crate) struct Sprite {
     pub follows_heading: bool,
 }
 
+impl Sprite {
+    /// In pixels. Every device has textures this large.
+    pub const MOST_SIDE: u32 = 2048;
+}
+
 impl Obstacle {
     /// A fixed solid with no name, whose pivot is the middle of its box.
     pub fn new(shape: Shape) -> Self {
@@ -166,6 +171,16 @@ impl Obstacle {
             conveyor: 0.0,
             body: None,
         }
+    }
+
+    /// A copy that starts this far away.
+    pub fn translated(&self, offset: DVec2) -> Self {
+        let mut copy =
+            Self { shape: self.shape.translated(offset.into()).into(), pivot: self.pivot + offset, ..self.clone() };
+        if let Some(Body { sprite: Some(sprite), .. }) = &mut copy.body {
+            sprite.corners = sprite.corners.map(|corner| corner + offset);
+        }
+        copy
     }
 
     /// How far it reaches from its pivot, in m.

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use glam::DVec2;
 
-use self::transform::Fit;
+pub(super) use self::transform::Fit;
 use super::node::{Node, Value};
 use crate::formats::bounds::Bounds;
 use crate::geometry::{Part, Shape, circle_points};
@@ -120,7 +120,7 @@ impl Shapes<'_> {
     }
 
     /// The bytes of the file that `node` names.
-    fn load(&self, node: &Node) -> Result<Vec<u8>> {
+    pub fn load(&self, node: &Node) -> Result<Vec<u8>> {
         let bytes = super::file::read(&self.folder.join(node.text()?));
         bytes.map_err(|error| node.error(format!("cannot be read: {error}")))
     }

@@ -1,5 +1,6 @@
 //! What a scene's keys become. `tests/scenes.rs` covers the messages for mistakes.
 
+mod bodies;
 mod drawings;
 #[cfg(feature = "cli")]
 mod schema;
