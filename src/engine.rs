@@ -6,8 +6,10 @@ use std::time::Instant;
 use bytemuck::{Pod, Zeroable};
 use serde::{Deserialize, Serialize};
 
+use crate::cpu::feature::Solids;
 use crate::cpu::gather::Candidate;
 use crate::cpu::watch::Record;
+use crate::scenery::bodies::{BodyState, Grip, Tug};
 use crate::scenery::cover::Cover;
 use crate::scenery::{Feature, Scenery, Stance};
 use crate::steer::ListPlan;
@@ -25,6 +27,8 @@ pub(crate) struct Frame {
     pub reach_grew: bool,
     /// Every machine's stance at each substep, and then as the frame ends.
     pub stances: Arc<[Stance]>,
+    /// One for each body, or none at all.
+    pub tugs: Arc<[Tug]>,
     pub turnover: Option<Arc<Turnover>>,
 }
 
@@ -69,6 +73,15 @@ pub(crate) struct Registers {
     /// How many particles each emitter has made, wrapping.
     pub emitted: Vec<u32>,
     pub solid_kinds: Vec<u32>,
+    pub bodies: Vec<BodyState>,
+    /// The host reads these only when it reads the lists.
+    pub grips: Vec<Grip>,
+}
+
+impl Registers {
+    pub fn solids<'a>(&'a self, frame: &'a Frame, substep: u32, scenery: &'a Scenery) -> Solids<'a> {
+        Solids::during(frame, substep, scenery, &self.solid_kinds, &self.bodies)
+    }
 }
 
 /// What a back end reports of a frame. Only the tally is the same on every back end, so only it may steer the physics.

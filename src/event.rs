@@ -33,7 +33,7 @@ impl Side {
 pub enum Party {
     /// By its id.
     Particle(u64),
-    /// An obstacle, a sensor or a sink, by its number. [`Simulation::label`](crate::Simulation::label) names it.
+    /// An obstacle, a sensor, a sink or a rigid body, by its number. [`Simulation::label`](crate::Simulation::label) names it.
     Obstacle(usize),
     /// One of the world's own walls.
     Wall(Side),

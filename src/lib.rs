@@ -54,7 +54,7 @@ pub use geometry::{Facet, Pose, Shape};
 pub use measurement::{Measurement, ObstacleMeasurement, SpeedBin};
 pub use options::{Backend, Options};
 pub use scene::{Keys, Overrides, Scene, Setting};
-pub use simulation::{ContactForce, ParticleBinding, QueryFilter, RayHit, Simulation, Snapshot};
+pub use simulation::{ContactForce, ParticleBinding, QueryFilter, RayHit, RigidBody, Simulation, Snapshot};
 #[cfg(feature = "viewer")]
 pub use viewer::play;
 /// The version of wgpu that [`Simulation::on_device`] takes.

@@ -15,6 +15,13 @@ struct Bound {
     id: u32,
 }
 
+// What a contact carries from one substep to the next.
+struct Memory {
+    spring: f32,
+    slip: f32,
+    roll: f32,
+}
+
 const KIND_MASK: u32 = 0x3ffu;
 const IN_DEBT: u32 = 0x80000000u;
 const DEBT_PARTS: f32 = 8192.0;

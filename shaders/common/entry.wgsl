@@ -1,12 +1,6 @@
 // One item of a neighbour list, in the array `entries`: the neighbour, then what the contact remembers. A scene with
 // no friction stores only the spring. `src/world/state.rs` describes each field.
 
-struct Memory {
-    spring: f32,
-    slip: f32,
-    roll: f32,
-}
-
 // In the word of the neighbour: the contact is watched, and has begun and not ended.
 const ACTIVE: u32 = 0x80000000u;
 

@@ -40,6 +40,7 @@ struct Params {
     event_layers: u32,
     release_gap: f32,
     impulse_parts: f32,
+    machine_travel: f32,
     fields: array<Field, 16>,
 }
 
@@ -52,6 +53,7 @@ override GRIP: bool;
 override MEASURE: bool;
 override SOLIDS: bool;
 override MACHINES: bool;
+override BODIES: bool;
 override FILTERS: bool;
 override WATCH: bool;
 

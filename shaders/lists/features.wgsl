@@ -1,43 +1,53 @@
-// Pairs each bound with the features of obstacles that it can reach. Twin of `find_features` in `src/cpu/lists.rs`.
+// Pairs each bound with the features of obstacles that it can reach, once the movers have been tethered and their
+// stripes marked. Twin of `find_features` in `src/cpu/lists.rs`.
 
 @group(1) @binding(0) var<storage, read> discs: array<Disc>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(2) var<storage, read_write> pairs: array<vec2u>;
-@group(1) @binding(3) var<storage, read> scenery: array<u32>;
-// A bit for each mover that comes near each column, and then each row. See `Stripes` in `src/cpu/nearby.rs`.
-@group(1) @binding(4) var<storage, read_write> stripes: array<u32>;
-
-const STRIPES: u32 = 128u;
+@group(1) @binding(3) var<storage, read_write> scenery: array<u32>;
 
 var<private> seeker: u32;
 
 fn found(item: u32) { emit(seeker, FEATURE + item); }
 
-fn mover_count() -> u32 { return scenery[COVER_COUNT] - 1u; }
-fn stripe_width() -> vec2i { return params.size / i32(STRIPES) + 1; }
-// A particle that reaches farther searches every mover.
-fn usual_reach() -> f32 { return mul(3.0, mul(plan.ordinary_reach, params.step)); }
+fn found_body(index: u32, reach: f32) -> bool {
+    let body = body_at(index);
+    return square2(separation(bounds[seeker].centre, body.position)) <= square(mul(1.001, add(reach, body.arm)));
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn tether_bodies(thread: Thread) {
+    let index = thread_index(thread);
+    if index < scenery[BODY_COUNT] {
+        let body = body_at(index);
+        let room = max(plan.skin, mul(top_speed(body), mul(1.25, add(params.h, plan.horizon))));
+        let at = tether_place(index);
+        scenery[at] = bitcast<u32>(body.position.x);
+        scenery[at + 1u] = bitcast<u32>(body.position.y);
+        scenery[at + 2u] = bitcast<u32>(body.angle);
+        scenery[at + 3u] = bitcast<u32>(room);
+    }
+}
 
 // A thread makes one word of one column's set and of one row's.
 @compute @workgroup_size(GROUP_SIZE)
 fn mark_stripes(thread: Thread) {
-    let words = (mover_count() + 31u) / 32u;
     let index = thread_index(thread);
-    if index >= STRIPES * words {
+    let axis_words = u32(STRIPES) * set_words();
+    if index >= axis_words {
         return;
     }
-    let width = vec2u(stripe_width());
-    let middle = vec2i(min(width * (index / words) + width / 2u, vec2u(params.size)));
-    let half_width = scale(real2(stripe_width()), mul(0.501, params.step));
-    let first = 32u * (index % words);
+    let first = 32u * (index % set_words());
     var bits = vec2u(0u);
     for (var mover = first; mover < min(first + 32u, mover_count()); mover++) {
         let stance = stance_of(mover);
-        let most = add2(half_width, vec2f(mul(1.001, add(add(stance.arm, plan.machine_room), usual_reach()))));
-        bits |= select(vec2u(0u), vec2u(1u << (mover - first)), abs(way_to(middle, stance.pivot)) <= most);
+        let pivot = scale(real2(stance.pivot), f32(1u << COARSE_SHIFT));
+        let span = stripe_span(pivot, mul(1.001, add(stance.arm, room_of(mover))));
+        let is_near = ((vec2i(i32(index / set_words())) - span.xy) & vec2i(STRIPES - 1)) <= span.zw;
+        bits |= select(vec2u(0u), vec2u(1u << (mover - first)), is_near);
     }
-    stripes[index] = bits.x;
-    stripes[STRIPES * words + index] = bits.y;
+    scenery[scenery[AT_STRIPES] + index] = bits.x;
+    scenery[scenery[AT_STRIPES] + axis_words + index] = bits.y;
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -48,18 +58,5 @@ fn pair_with_features(thread: Thread) {
     }
     let bound = bounds[seeker];
     let reach = add(mul(add(mul(1.002, bound.reach), params.wall_reach), params.step), mul(0.75, discs[seeker].radius));
-    search(cover_at(scenery[AT_COVERS]), FIXED, bound.centre, reach);
-    let words = (mover_count() + 31u) / 32u;
-    let sets = (vec2u(bound.centre) / vec2u(stripe_width()) + vec2u(0u, STRIPES)) * words;
-    for (var word = 0u; MACHINES && word < words; word++) {
-        var movers = select(stripes[sets.x + word] & stripes[sets.y + word], 0xffffffffu, reach > usual_reach());
-        for (; movers != 0u; movers &= movers - 1u) {
-            let mover = 32u * word + firstTrailingBit(movers);
-            if mover < mover_count() {
-                let cover = cover_at(scenery[AT_COVERS] + COVER_WORDS * (mover + 1u));
-                search(cover, stance_of(mover), bound.centre, add(reach, plan.machine_room));
-            }
-        }
-    }
-    check_loops();
+    search_around(bound.centre, reach);
 }

@@ -3,7 +3,6 @@
 
 const OVERHANG: f32 = 1e-3;
 const CORNER_SLACK: f32 = 1e-4;
-const FAR: f32 = 0x1.fffffep127f;
 
 const IMPULSE_X: u32 = 0u;
 const IMPULSE_Y: u32 = 1u;
@@ -26,6 +25,8 @@ struct Placed {
     spin: f32,
     arm: vec2f,
     moves: bool,
+    is_body: bool,
+    body: u32,
 }
 
 // A direction, and a gap or a depth along it.
@@ -63,6 +64,8 @@ fn place(position: vec2i, feature: Feature) -> Placed {
         placed.drift = stance.velocity;
         placed.spin = stance.spin;
         placed.moves = true;
+        placed.is_body = BODIES && feature.mover >= scenery[MACHINE_COUNT];
+        placed.body = feature.mover - scenery[MACHINE_COUNT];
     }
     return facing(placed);
 }
@@ -103,7 +106,7 @@ fn count_solid_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32, t
         return;
     }
     let solid = solid_at(placed.solid);
-    if solid.name != NONE {
+    if solid.name != NONE && solid.body == NONE {
         let arm = select(-way_to(disc.position, solid.pivot), placed.arm, placed.moves);
         let turning = mul(add(cross2(add2(arm, travel), impulse), mul(twist, disc.radius)), 1.0 / TWIST_COARSENING);
         post_parts(solid.name * ACCOUNT_WORDS + IMPULSE_X, -impulse.x, params.impulse_parts);
@@ -123,15 +126,18 @@ fn shows(placed: Placed, normal: vec2f) -> bool {
     return min(dot2(normal, placed.first), dot2(normal, placed.second)) >= -CORNER_SLACK;
 }
 
-// The amount is the gap.
-fn nearest(placed: Placed, radius: f32) -> Reach {
+fn distance_of(placed: Placed) -> Reach {
     let along = min(max(dot2(placed.offset, placed.first), -placed.half_length), placed.half_length);
     let way = sub2(placed.offset, scale(placed.first, along));
     let squared = max(square2(way), TINY_SQUARE);
     let inverse = inverse_root(squared);
-    let hidden = placed.form != CORNER && ahead_of(placed) <= 0.0;
-    let gap = sub(mul(squared, inverse), add(radius, placed.radius));
-    return Reach(snap2(scale(way, inverse)), select(gap, FAR, hidden));
+    return Reach(snap2(scale(way, inverse)), sub(mul(squared, inverse), placed.radius));
+}
+
+// The amount is the gap.
+fn nearest(placed: Placed, radius: f32) -> Reach {
+    let way = distance_of(placed);
+    return Reach(way.normal, select(sub(way.amount, radius), FAR, placed.form != CORNER && ahead_of(placed) <= 0.0));
 }
 
 // The amount is above zero unless the contact's memory still counts.

@@ -37,7 +37,11 @@ fn likest(normal: vec2f) -> Likeness {
 
 fn feature_rest_speed(me: Disc, placed: Placed, full_pull: vec2f, span: f32) -> f32 {
     let pull = select(dot2(full_pull, perp(placed.first)), rough_length(full_pull), placed.form == CORNER);
-    return max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load_of(me)));
+    var load = load_of(me);
+    if placed.is_body {
+        load = max(load, load_of(as_disc(body_at(placed.body))));
+    }
+    return max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load));
 }
 
 // Whether a corner is no higher than a wall or a face that the particle is on when it meets it.
@@ -76,7 +80,9 @@ fn meet_feature(me: Disc, entry: u32, features: vec2u, pull: vec2f, span: f32) {
     }
     let velocity = sub2(me.velocity, scale(placed.velocity, share));
     let least = feature_rest_speed(me, placed, pull, span);
-    let hit = sweep_feature(placed, me.radius, velocity, pull, span, least, is_elastic(solid_surface(placed.solid, me)));
+    let falls = placed.is_body && body_at(placed.body).per_mass > 0.0;
+    let elastic = is_elastic(solid_surface(placed.solid, me));
+    let hit = sweep_feature(placed, me.radius, velocity, select(pull, vec2f(0.0), falls), span, least, elastic);
     let touch = overlap_of(placed, me.radius, scale(velocity, mul(0.5, span)));
     if touch.amount < 0.0 && hit.time == NEVER {
         return;
@@ -123,7 +129,21 @@ fn recall(me: Disc, entry: u32, memory: Memory) {
     }
 }
 
+fn patch_arm(merged: Patch, me: Disc, placed: Placed) -> vec2f { return add2(placed.arm, scale(merged.normal, me.radius)); }
+
 fn patch_meeting(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span: f32) -> Meeting {
+    var lighter = me.mass;
+    var crowding = crowding_of(me);
+    var surface = solid_surface(placed.solid, me);
+    if placed.is_body {
+        let body = body_at(placed.body);
+        let yielding = most_yield(body, patch_arm(merged, me, placed));
+        if mul(yielding, me.mass) > 1.0 {
+            lighter = reciprocal(yielding);
+        }
+        crowding = max(crowding, crowding_of(as_disc(body)));
+        surface.rolling = 0.0;
+    }
     let touch = Touch(
         merged.normal,
         merged.depth,
@@ -131,10 +151,10 @@ fn patch_meeting(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span: f32
         add(me.rim, solid_rim(placed, select(-me.radius, placed.radius, placed.form == CORNER))),
         sub(me.rim, mul(placed.spin, me.radius)),
         1.0,
-        contact_mass(me.mass, crowding_of(me)),
+        contact_mass(lighter, crowding),
         me.radius,
         feature_rest_speed(me, placed, pull, span),
-        solid_surface(placed.solid, me),
+        surface,
     );
-    return Meeting(merged.hit, merged.depth >= 0.0, touch, true, merged.urgent, merged.urgent, 0.0, me.mass);
+    return Meeting(merged.hit, merged.depth >= 0.0, touch, true, merged.urgent, merged.urgent, 0.0, lighter);
 }

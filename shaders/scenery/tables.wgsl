@@ -17,17 +17,31 @@ const NEXT_ID: u32 = 12u;
 const COUNTERS_WORD: u32 = 13u;
 const BIRTHS_WORD: u32 = 14u;
 const CHANGES_WORD: u32 = 15u;
+const MACHINE_COUNT: u32 = 16u;
+const AT_STRIPES: u32 = 17u;
+const BODY_COUNT: u32 = 18u;
+const BODIES_WORD: u32 = 19u;
+const AT_BUILDS: u32 = 20u;
+const AT_PARTS: u32 = 21u;
+const AT_VERTICES: u32 = 22u;
+const AT_STATES: u32 = 23u;
+const AT_TETHERS: u32 = 24u;
+const AT_GRIPS: u32 = 25u;
+const AT_NEW_GRIPS: u32 = 26u;
 // These change with each frame.
-const AT_STANCES: u32 = 16u;
-const AT_EXPIRY: u32 = 17u;
-const EXPIRY_COUNT: u32 = 18u;
-const AT_ORDERS: u32 = 19u;
-const AT_PROPOSALS: u32 = 20u;
-const PROPOSAL_COUNT: u32 = 21u;
-const AT_PLACE_COVER: u32 = 22u;
-const AT_FEATURES: u32 = 24u;
+const AT_STANCES: u32 = 27u;
+const AT_TUGS: u32 = 28u;
+const TUG_COUNT: u32 = 29u;
+const AT_EXPIRY: u32 = 30u;
+const EXPIRY_COUNT: u32 = 31u;
+const AT_ORDERS: u32 = 32u;
+const AT_PROPOSALS: u32 = 33u;
+const PROPOSAL_COUNT: u32 = 34u;
+const AT_PLACE_COVER: u32 = 35u;
+const AT_FEATURES: u32 = 36u;
 
 const NONE: u32 = 0xffffffffu;
+const FAR: f32 = 0x1.fffffep127f;
 const GONE: u32 = 1024u;
 const COARSE_SHIFT: u32 = 4u;
 const FACE: u32 = 0u;
@@ -55,6 +69,7 @@ struct Solid {
     first_band: u32,
     bands: u32,
     per_band: f32,
+    body: u32,
 }
 
 struct Stance {
@@ -81,20 +96,14 @@ fn feature_at(at: u32) -> Feature {
 fn feature_of(neighbour: u32) -> Feature { return feature_at(AT_FEATURES + FEATURE_WORDS * (neighbour - FEATURE)); }
 
 fn solid_at(index: u32) -> Solid {
-    let at = scenery[AT_SOLIDS] + 8u * index;
+    let at = scenery[AT_SOLIDS] + 9u * index;
     return Solid(
         point_at(at), scenery[at + 2u], float_at(at + 3u), scenery[at + 4u] != 0u,
-        scenery[at + 5u], scenery[at + 6u], float_at(at + 7u),
+        scenery[at + 5u], scenery[at + 6u], float_at(at + 7u), scenery[at + 8u],
     );
 }
 
 fn kind_of_solid(index: u32) -> u32 { return scenery[scenery[AT_KINDS] + index]; }
-
-// As this substep begins.
-fn stance_of(mover: u32) -> Stance {
-    let at = scenery[AT_STANCES] + 8u * (tick.substep * (scenery[COVER_COUNT] - 1u) + mover);
-    return Stance(point_at(at), vector_at(at + 2u), vector_at(at + 4u), float_at(at + 6u), float_at(at + 7u));
-}
 
 // The shortest way from a lattice point to a coarse one, as a length.
 fn way_to(start: vec2i, to: vec2i) -> vec2f {

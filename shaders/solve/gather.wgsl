@@ -69,7 +69,13 @@ fn take_solids(sums: ptr<function, Gatherer>, me: Disc, features: vec2u, pull: v
     for (var index = 0u; index < patch_count; index++) {
         let merged = patches[index];
         let placed = place(me.position, feature_of(neighbour_at(merged.entry)));
-        let given = take(sums, patch_meeting(merged, me, placed, pull, span), merged.struck, merged.memory);
+        let meeting = patch_meeting(merged, me, placed, pull, span);
+        let given = take(sums, meeting, merged.struck, merged.memory);
+        if placed.is_body && meeting.touching && !meeting.fleeting {
+            let arm = patch_arm(merged, me, placed);
+            push_body(body_at(placed.body), arm, -given.impulse, -given.shove);
+            bear_on(body_at(placed.body), arm, given.push, meeting.lighter);
+        }
         count_solid_impulse(me, placed, given.impulse, given.twist, vec2f(0.0));
         remember(merged.entry, Memory(), given.memory);
     }
@@ -144,6 +150,9 @@ fn gather(thread: Thread) {
         }
         store(slot, advance(moved, travel));
     } else {
+        if BODIES && choice >= FEATURE && choice < WALL && solid_at(feature_of(choice).solid).body != NONE {
+            expect_hit(body_at(solid_at(feature_of(choice).solid).body));
+        }
         let lone = is_long(stride, me.radius) && is_lone(me, stride, first, end, choice);
         choice |= select(0u, HUB, sums.hits > 1u) | select(0u, LONE, lone) | select(0u, JAMMED, sums.jammed);
         choice |= select(0u, URGENT, sums.urgent);

@@ -25,7 +25,6 @@ fn advance(start: Disc, travel: vec2f) -> Disc {
         disc.position = select(stopped, clamp(wrapped, vec2i(0), params.size - 1), params.periodic != vec2u(0u));
         let crossed = u32(below.x) | (u32(above.x) << 1u) | (u32(below.y) << 2u) | (u32(above.y) << 3u);
         if (crossed & params.open) != 0u {
-            count(REMOVED, 1u);
             return Disc(disc.position, vec2f(0.0), 0.0, 0.0, 0.0, 0u);
         }
     }
@@ -43,19 +42,4 @@ fn cap_speed(velocity: vec2f) -> vec2f {
     }
     count(CAPPED, 1u);
     return snap2(scale(velocity, mul(mul(0.999, limit), inverse_root(speed_squared))));
-}
-
-// Writes a particle's final state.
-fn store(slot: u32, disc: Disc) {
-    next[slot] = disc;
-    check_escape(slot, disc);
-}
-
-// If a particle could next touch something that is not on its list, later substeps wait.
-fn check_escape(slot: u32, disc: Disc) {
-    let bound = bounds[slot];
-    let strayed = rough_length(real2(shortest_offset(bound.centre, disc.position)));
-    if !is_gone(disc) && add(strayed, reach_of(disc, span_of(disc))) > bound.reach {
-        atomicMin(&control.valid_until, now() + 1u);
-    }
 }

@@ -54,7 +54,20 @@ fn strike_fixture(slot: u32, me: ptr<function, Flight>, partner: u32) -> bool {
         fixture.disc.rim = solid_rim(placed, -me.disc.radius);
         surface = solid_surface(placed.solid, me.disc);
     }
+    let candidate = candidate_at(slot);
+    let arm = add2(add2(placed.arm, travel), scale(candidate.normal, me.disc.radius));
+    if placed.is_body {
+        let body = body_at(placed.body);
+        fixture.per_mass = mul(add(body.per_mass, mul(square(cross2(arm, candidate.normal)), body.per_inertia)), hits_of(body));
+        if body.per_mass > 0.0 {
+            fixture.disc.velocity = add2(fixture.disc.velocity, scale(me.pull, mul(candidate.time, me.span)));
+        }
+    }
     let change = strike(slot, me, &fixture, surface);
+    if placed.is_body && change.struck {
+        let moved = scale(add2(change.impulse, candidate.held), mul(sub(candidate.time, 0.5), params.h));
+        push_body(body_at(placed.body), arm, -change.impulse, moved);
+    }
     if is_solid {
         count_solid_impulse(me.disc, placed, change.impulse, change.twist, travel);
     } else {

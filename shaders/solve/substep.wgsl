@@ -28,7 +28,6 @@ const JAMMED: u32 = 0x20000000u;
 const URGENT: u32 = 0x10000000u;
 // In `held_twist`, says that the candidate struck. `held` is then the speed and the normal impulse.
 const STRUCK: f32 = 0x1.fffffep127f;
-const NO_MATERIAL: u32 = 0xffffffffu;
 // A thread that walks a longer list checks that the driver let it finish.
 const LIST_TO_CHECK: u32 = 256u;
 
@@ -53,15 +52,18 @@ fn note_candidate(slot: u32, candidate: Candidate) {
     notes[at + 7u] = second.w;
 }
 
-fn wall_surface(disc: Disc) -> Surface {
-    let own = kind_of(disc);
-    return surface_between(own, select(params.wall_material, own, params.wall_material == NO_MATERIAL));
+// Writes a particle's final state.
+fn store(slot: u32, disc: Disc) {
+    next[slot] = disc;
+    count(REMOVED, u32(is_gone(disc)));
+    check_escape(slot, disc);
 }
 
-// Records that a wall gave a particle an impulse.
-fn count_wall_impulse(side: u32, impulse: vec2f) {
-    if MEASURE {
-        add_to_sum(WALL_IMPULSE + 2u * side, -impulse.x);
-        add_to_sum(WALL_IMPULSE + 2u * side + 1u, -impulse.y);
+// If a particle could next touch something that is not on its list, later substeps wait.
+fn check_escape(slot: u32, disc: Disc) {
+    let bound = bounds[slot];
+    let strayed = rough_length(real2(shortest_offset(bound.centre, disc.position)));
+    if !is_gone(disc) && add(strayed, reach_of(disc, span_of(disc))) > bound.reach {
+        atomicMin(&control.valid_until, now() + 1u);
     }
 }

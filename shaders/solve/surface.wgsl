@@ -25,3 +25,18 @@ fn filters_out(kind: u32, other_kind: u32) -> bool {
     let layers = vec2u(surfaces[kind].layers, surfaces[other_kind].layers);
     return any((layers & (layers.yx >> vec2u(16u))) == vec2u(0u));
 }
+
+const NO_MATERIAL: u32 = 0xffffffffu;
+
+fn wall_surface(disc: Disc) -> Surface {
+    let own = kind_of(disc);
+    return surface_between(own, select(params.wall_material, own, params.wall_material == NO_MATERIAL));
+}
+
+// Records that a wall gave a particle an impulse.
+fn count_wall_impulse(side: u32, impulse: vec2f) {
+    if MEASURE {
+        add_to_sum(WALL_IMPULSE + 2u * side, -impulse.x);
+        add_to_sum(WALL_IMPULSE + 2u * side + 1u, -impulse.y);
+    }
+}

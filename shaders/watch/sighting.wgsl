@@ -1,10 +1,6 @@
 // What became of one entry of a particle's list in the substep just taken.
 // Twin of `src/cpu/sighting.rs`, which describes each field and step.
 
-const PARTICLES: u32 = 0x10u;
-const OBSTACLES: u32 = 0x20u;
-const WALLS: u32 = 0xfu;
-
 struct Sighting {
     // False if the entry is not watched, or can be passed over.
     seen: bool,

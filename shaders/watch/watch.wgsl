@@ -1,9 +1,6 @@
 // A substep's third pass, which runs only for events, rules, sensors and sinks. It finds the contacts that begin and
 // end, and applies the rules. Twin of `src/cpu/watch.rs`, which describes each field and step.
 
-const SELECTED: u32 = 0x80000000u;
-const TAKEN_AWAY: u32 = 0x40000000u;
-
 struct Bond {
     party: u32,
     was_active: bool,
@@ -97,12 +94,6 @@ fn settle(bond: Bond) -> bool {
     return lasts;
 }
 
-fn fate_of(kind: u32, rule: u32, side: u32) -> u32 {
-    return scenery[scenery[AT_FATES] + (kind * scenery[RULE_COUNT] + rule) * 2u + side];
-}
-
-fn selects(kind: u32, rule: u32, side: u32) -> bool { return fate_of(kind, rule, side) >= SELECTED; }
-
 // Applies the rules to a new contact. Of two particles, the one that `leads` adds to the counters.
 fn begin(bond: Bond, leads: bool) {
     let my_kind = kind_of(observer.me);
@@ -115,7 +106,7 @@ fn begin(bond: Bond, leads: bool) {
         subject = 1u << (bond.party - WALL);
     } else {
         let solid = solid_at(bond.party - FEATURE);
-        subject = OBSTACLES;
+        subject = OBSTACLES | select(0u, RIGID, solid.body != NONE);
         name = solid.name;
         their_kind = kind_of_solid(bond.party - FEATURE);
         removed |= solid.is_sink;
@@ -125,33 +116,30 @@ fn begin(bond: Bond, leads: bool) {
     }
     let may_kick = dot2(kicked, bond.chief.normal) < 0.9;
     var their_fate = their_kind;
-    for (var rule = 0u; rule < scenery[RULE_COUNT]; rule++) {
-        let at = scenery[AT_RULES] + 5u * rule;
-        if (scenery[at] & subject) == 0u || (scenery[at + 1u] != NONE && scenery[at + 1u] != name) {
+    for (var index = 0u; index < scenery[RULE_COUNT]; index++) {
+        let rule = rule_at(index);
+        if rule.of_bodies || (rule.subjects & subject) == 0u || (rule.name != NONE && rule.name != name) {
             continue;
         }
-        let first = selects(my_kind, rule, 0u) && ((subject & WALLS) != 0u || selects(their_kind, rule, 1u));
-        let second = subject == PARTICLES && selects(my_kind, rule, 1u) && selects(their_kind, rule, 0u);
+        let first = selects(my_kind, index, 0u) && ((subject & WALLS) != 0u || selects(their_kind, index, 1u));
+        let second = subject == PARTICLES && selects(my_kind, index, 1u) && selects(their_kind, index, 0u);
         for (var side = u32(!first); side <= u32(second); side++) {
-            let mine = fate_of(kind_of(fate), rule, side);
+            let mine = fate_of(kind_of(fate), index, side);
             fate.status = (fate.status & ~KIND_MASK) | (mine & KIND_MASK);
             removed |= (mine & TAKEN_AWAY) != 0u;
         }
-        if first && subject == OBSTACLES && their_fate != GONE {
-            let theirs = fate_of(their_fate, rule, 1u);
-            their_fate = select(theirs & KIND_MASK, GONE, (theirs & TAKEN_AWAY) != 0u);
+        if first && (subject & OBSTACLES) != 0u {
+            their_fate = solid_fate(their_fate, index, 1u);
         }
-        if (first || second) && float_at(at + 2u) != 0.0 && may_kick {
+        if (first || second) && rule.kick != 0.0 && may_kick {
             kicked = bond.chief.normal;
-            fate.velocity = snap2(sub2(fate.velocity, scale(bond.chief.normal, float_at(at + 2u))));
+            fate.velocity = snap2(sub2(fate.velocity, scale(bond.chief.normal, rule.kick)));
         }
-        if (first || second) && leads && scenery[at + 3u] != NONE {
-            post(scenery[COUNTERS_WORD] + scenery[at + 3u], bitcast<i32>(scenery[at + 4u]));
+        if (first || second) && leads && rule.counter != NONE {
+            post(scenery[COUNTERS_WORD] + rule.counter, rule.amount);
         }
     }
-    if their_fate != their_kind {
-        atomicMax(&control.tally[ledger_place(scenery[CHANGES_WORD] + 2u * (bond.party - FEATURE) + 1u)], their_fate + 1u);
-    }
+    change_solid(bond.party - FEATURE, their_kind, their_fate);
 }
 
 fn land(slot: u32, moved: Disc) {

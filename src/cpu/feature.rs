@@ -6,6 +6,7 @@ use glam::{IVec2, Vec2};
 use super::math::{inverse_root, larger, rough_length, smaller, snap2};
 use super::sweep::{Hit, TINY_SQUARE, is_ploughing, sweep_pair, sweep_wall};
 use crate::engine::Frame;
+use crate::scenery::bodies::BodyState;
 use crate::scenery::kinds::GONE;
 use crate::scenery::ledger::{Account, TWIST_COARSENING};
 use crate::scenery::{COARSE_SHIFT, CORNER, NONE, Scenery, Stance, WIRE, ZONE};
@@ -25,8 +26,9 @@ pub(crate) struct Solids<'a> {
     pub scenery: &'a Scenery,
     /// Each obstacle's kind.
     pub kinds: &'a [u32],
-    /// One for each mover.
+    /// One for each machine.
     pub stances: &'a [Stance],
+    pub bodies: &'a [BodyState],
 }
 
 /// A [`Feature`](crate::scenery::Feature) in the world's directions, as a substep begins.
@@ -48,6 +50,7 @@ pub(crate) struct Placed {
     /// From a machine's pivot to the particle's centre.
     pub arm: Vec2,
     pub moves: bool,
+    pub body: Option<u32>,
 }
 
 /// The shortest way from a lattice point to a coarse one, as a length.
@@ -87,8 +90,34 @@ pub(crate) fn turned_back(turn: Vec2, v: Vec2) -> Vec2 {
 }
 
 impl<'a> Solids<'a> {
-    pub fn during(frame: &'a Frame, substep: u32, scenery: &'a Scenery, kinds: &'a [u32]) -> Self {
-        Self { scenery, kinds, stances: frame.stances_at(substep, scenery) }
+    pub fn during(
+        frame: &'a Frame,
+        substep: u32,
+        scenery: &'a Scenery,
+        kinds: &'a [u32],
+        bodies: &'a [BodyState],
+    ) -> Self {
+        Self { scenery, kinds, stances: frame.stances_at(substep, scenery), bodies }
+    }
+
+    /// The machines, and then the bodies.
+    pub fn movers(&self) -> usize {
+        self.stances.len() + self.bodies.len()
+    }
+
+    #[inline]
+    pub fn stance(&self, mover: usize) -> Stance {
+        let Some(body) = mover.checked_sub(self.stances.len()) else { return self.stances[mover] };
+        let (BodyState { position, turn, velocity, spin, .. }, arm) =
+            (self.bodies[body], self.scenery.bodies.builds[body].arm);
+        Stance { pivot: position >> COARSE_SHIFT, turn, velocity, spin, arm }
+    }
+
+    /// The body that a list's feature belongs to, if it belongs to one.
+    #[inline]
+    pub fn body_of(&self, neighbour: u32) -> Option<u32> {
+        let mover = self.scenery.features[(neighbour - FEATURE) as usize].mover;
+        mover.checked_sub(self.stances.len() as u32).filter(|_| mover != NONE)
     }
 
     /// `neighbour` is a list's name for a feature.
@@ -107,7 +136,7 @@ impl<'a> Solids<'a> {
         if feature.mover == NONE {
             placed.offset = way_to(params, position, feature.middle);
         } else {
-            let (stance, periods) = (&self.stances[feature.mover as usize], periods(params));
+            let (stance, periods) = (self.stance(feature.mover as usize), periods(params));
             placed.arm = -way_to(params, position, stance.pivot);
             let middle = turned(stance.turn, coarse_length(params, feature.middle));
             let around = middle - placed.arm;
@@ -120,6 +149,7 @@ impl<'a> Solids<'a> {
             }
             placed.velocity = snap2(stance.velocity + lever.perp() * stance.spin);
             (placed.drift, placed.spin, placed.moves) = (stance.velocity, stance.spin, true);
+            placed.body = feature.mover.checked_sub(self.stances.len() as u32);
         }
         placed.seen_after(Vec2::ZERO)
     }
@@ -182,7 +212,7 @@ impl<'a> Solids<'a> {
         tally: &mut Tally,
     ) {
         let (solid, (impulse, twist, travel)) = (&self.scenery.solids[placed.solid as usize], given);
-        if params.measure != 0 && solid.name != NONE {
+        if params.measure != 0 && solid.name != NONE && solid.body == NONE {
             let arm = if placed.moves { placed.arm } else { -way_to(params, disc.position, solid.pivot) };
             let turning = ((arm + travel).perp_dot(impulse) + twist * disc.radius) * (1.0 / TWIST_COARSENING);
             for (account, value) in
@@ -225,15 +255,21 @@ impl Placed {
         smaller(normal.dot(self.first), normal.dot(self.second)) >= -CORNER_SLACK
     }
 
-    /// The direction of the nearest point, and the gap between that and a particle's rim. Nothing is near from behind.
+    /// The direction of the nearest point, and how far off it is.
     #[inline]
-    pub fn nearest(&self, radius: f32) -> (Vec2, f32) {
+    pub fn distance(&self) -> (Vec2, f32) {
         let along = smaller(larger(self.offset.dot(self.first), -self.half_length), self.half_length);
         let way = self.offset - self.first * along;
         let squared = larger(way.length_squared(), TINY_SQUARE);
         let inverse = inverse_root(squared);
-        let hidden = self.form != CORNER && self.ahead() <= 0.0;
-        (snap2(way * inverse), if hidden { f32::MAX } else { squared * inverse - (radius + self.radius) })
+        (snap2(way * inverse), squared * inverse - self.radius)
+    }
+
+    /// The same from a particle's rim. Nothing is near from behind.
+    #[inline]
+    pub fn nearest(&self, radius: f32) -> (Vec2, f32) {
+        let (normal, distance) = self.distance();
+        (normal, if self.form != CORNER && self.ahead() <= 0.0 { f32::MAX } else { distance - radius })
     }
 
     /// The normal of a contact whose memory still counts. It outlasts a face's end a little, to be handed on.

@@ -111,7 +111,9 @@ impl Flight {
         if step.has_solids && !flown {
             self.travel = confine(step, &step.discs[slot], features(), self.travel, tally);
         }
-        advance(params, &mut self.disc, self.travel, step.dither, tally);
+        if advance(params, &mut self.disc, self.travel, step.dither) {
+            tally.count(Counter::Removed, 1);
+        }
         self.disc
     }
 

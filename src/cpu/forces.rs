@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 use super::Substep;
+use super::body::Sums;
 use super::contact::support;
 use super::gather::{Gatherer, features_among};
 use super::meeting::{Meeting, meet_particle, meet_wall};
@@ -22,7 +23,8 @@ pub(crate) struct Pressing {
 
 /// Every contact once, in order of the lower id. `frame` is the one that led to the state.
 pub(crate) fn pressings(Reading { view, solids, .. }: Reading, frame: &Frame) -> Vec<Pressing> {
-    let step = &Substep::new(frame, FRAME_END, solids.scenery, solids.kinds, view.discs, view.bounds);
+    let sums: Vec<Sums> = solids.bodies.iter().map(|_| Sums::default()).collect();
+    let step = &Substep::new(frame, FRAME_END, solids, &sums, view.discs, view.bounds);
     let (mut all, mut list) = (Vec::new(), Vec::<Entry>::new());
     for slot in view.slots().into_iter().map(|slot| slot as usize) {
         list.clear();

@@ -15,7 +15,7 @@ use super::sweep::{Hit, is_ploughing};
 use super::{Substep, count_wall_impulse};
 use crate::world::disc::Disc;
 use crate::world::state::{Entry, FEATURE, Memory, WALL};
-use crate::world::tally::{Sum, Tally};
+use crate::world::tally::{Counter, Sum, Tally};
 
 /// A choice is the slot, feature or wall of a particle's earliest candidate, and four flags.
 pub(crate) const PARTNER: u32 = 0x0fff_ffff;
@@ -129,6 +129,13 @@ impl Gatherer {
         let meeting = patch.meeting(step, me, &placed, self.pull, self.span);
         let given =
             self.take(step, &meeting, &Entry { neighbour: patch.struck, memory: patch.memory, active: 0 }, totals);
+        if let Some(body) =
+            placed.body.map(|body| step.body(body)).filter(|_| meeting.touch.is_some() && !meeting.fleeting)
+        {
+            let arm = patch.arm(me, &placed);
+            body.push(arm, -given.impulse, -given.shove);
+            body.bear(arm, given.push, meeting.lighter);
+        }
         step.solids.count_impulse(step.params, me, &placed, (given.impulse, given.twist, Vec2::ZERO), tally);
         given.memory
     }
@@ -191,7 +198,9 @@ impl Gatherer {
             if step.has_solids {
                 travel = confine(step, me, features_among(neighbours), travel, tally);
             }
-            advance(params, &mut moved, travel, step.dither, tally);
+            if advance(params, &mut moved, travel, step.dither) {
+                tally.count(Counter::Removed, 1);
+            }
             return (moved, NOBODY, Candidate::default());
         }
 
@@ -201,6 +210,9 @@ impl Gatherer {
                 LEADER | JAMMED | (HUB * u32::from(self.hits > 0)),
                 Candidate { shift, time, ..Candidate::default() },
             );
+        }
+        if (FEATURE..WALL).contains(&self.partner) {
+            step.solids.body_of(self.partner).inspect(|&body| step.body(body).expect_hit());
         }
         let stride = me.velocity * span;
         let lone =

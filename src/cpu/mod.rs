@@ -1,5 +1,6 @@
 //! The CPU back end and reference. Each stage is the twin of the shader of the same name, and gives the same bits.
 
+pub(crate) mod body;
 pub(crate) mod census;
 mod chunk;
 mod confine;
@@ -18,6 +19,7 @@ mod patch;
 mod resolve;
 mod rows;
 mod sighting;
+pub(crate) mod stripes;
 mod substep;
 mod sweep;
 mod turnover;
@@ -31,10 +33,10 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use self::body::{Pass, Sums};
 use self::census::census;
 pub(crate) use self::chunk::CHUNK;
 use self::chunk::{Choosers, GatherChunk, Worksheet};
-use self::feature::Solids;
 use self::gather::{Candidate, NOBODY};
 use self::lists::ListBuilder;
 use self::motion::has_escaped;
@@ -46,6 +48,8 @@ use crate::Result;
 use crate::broad::CpuSearch;
 use crate::engine::{Frame, Outcome, Profile, Registers, Stage, Trace};
 use crate::scenery::Scenery;
+use crate::scenery::bodies::Grip;
+use crate::scenery::kinds::GONE;
 use crate::steer::SORT_EVERY;
 use crate::world::disc::Disc;
 use crate::world::params::Surface;
@@ -77,7 +81,10 @@ pub(crate) struct Storage {
 pub(crate) struct CpuEngine {
     storage: Storage,
     scenery: Arc<Scenery>,
-    registers: Registers,
+    pub registers: Registers,
+    /// For each body; and where a substep writes their grips.
+    sums: Vec<Sums>,
+    next_grips: Vec<Grip>,
     /// Whether a substep has a third pass.
     watches: bool,
     /// Where a substep writes its particles.
@@ -107,13 +114,17 @@ impl CpuEngine {
         let rows = Rows::new(&state.lists, scenery.surfaces.iter().any(Surface::grips), watches);
         Self {
             storage: Storage { discs: state.discs, bounds: state.bounds, rows },
+            sums: registers.bodies.iter().map(|_| Sums::default()).collect(),
+            next_grips: vec![Grip::default(); registers.grips.len()],
+            worksheets: (0..chunks.max(body::tasks_for(registers.bodies.len())))
+                .map(|_| Worksheet::default())
+                .collect(),
             scenery,
             registers,
             watches,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
             choosers: (0..chunks).map(|_| Choosers::default()).collect(),
-            worksheets: (0..chunks).map(|_| Worksheet::default()).collect(),
             builder: ListBuilder::new(search),
             skin: None,
             machine_room: 0.0,
@@ -138,7 +149,7 @@ impl CpuEngine {
             self.gather(frame, index);
             self.resolve(frame, index);
             self.watch(frame, index);
-            self.end_substep(frame);
+            self.end_substep(frame, index);
         }
         self.refresh_lists(frame, frame.params.substeps)?;
         let records = self.worksheets.iter_mut().flat_map(|sheet| sheet.records.drain(..)).collect();
@@ -155,7 +166,7 @@ impl CpuEngine {
         self.resolve(frame, index);
         let resolved = self.copy_with(&self.next);
         self.watch(frame, index);
-        self.end_substep(frame);
+        self.end_substep(frame, index);
         let mut candidates = vec![Candidate::default(); self.choices.len()];
         for &(slot, candidate) in self.choosers.iter().flat_map(|choosers| &choosers.candidates) {
             candidates[slot as usize] = candidate;
@@ -196,7 +207,7 @@ impl CpuEngine {
         if self.skin.is_none() || self.machine_room < frame.plan.machine_travel {
             let clock = Instant::now();
             let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY);
-            let solids = Solids::during(frame, index, &self.scenery, &self.registers.solid_kinds);
+            let solids = self.registers.solids(frame, index, &self.scenery);
             let pairs = self.builder.rebuild(frame, &solids, sort, &mut self.storage, &mut self.next)?;
             (self.skin, self.machine_room) = (Some(frame.plan.skin), frame.plan.machine_room);
             self.profile.rebuilds += 1;
@@ -209,19 +220,22 @@ impl CpuEngine {
     fn gather(&mut self, frame: &Frame, index: u32) {
         let clock = Instant::now();
         let Storage { discs, bounds, rows } = &mut self.storage;
-        let step = Substep::new(frame, index, &self.scenery, &self.registers.solid_kinds, discs, bounds);
+        let step =
+            Substep::new(frame, index, self.registers.solids(frame, index, &self.scenery), &self.sums, discs, bounds);
         let (next, choices) = (self.next.par_chunks_mut(CHUNK), self.choices.par_chunks_mut(CHUNK));
         let outputs = (rows.split(CHUNK), next, choices, &mut self.choosers, &mut self.worksheets);
         outputs.into_par_iter().for_each(|(rows, next, choices, choosers, sheet)| {
             GatherChunk { rows, next, choices, choosers, sheet }.gather(&step, self.wide);
         });
         self.profile.stop(Stage::Gather, clock);
+        self.meet_bodies(frame, index, Pass::Touch);
     }
 
     fn resolve(&mut self, frame: &Frame, index: u32) {
         let clock = Instant::now();
         let Storage { discs, bounds, rows } = &self.storage;
-        let step = Substep::new(frame, index, &self.scenery, &self.registers.solid_kinds, discs, bounds);
+        let step =
+            Substep::new(frame, index, self.registers.solids(frame, index, &self.scenery), &self.sums, discs, bounds);
         let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers };
         // Waking another thread costs as much as a few dozen impacts.
         let few = self.choosers.iter().map(|choosers| choosers.candidates.len()).sum::<usize>() < 128;
@@ -240,6 +254,7 @@ impl CpuEngine {
             }
         }
         self.profile.stop(Stage::Resolve, clock);
+        self.meet_bodies(frame, index, Pass::Strike);
     }
 
     fn watch(&mut self, frame: &Frame, index: u32) {
@@ -248,26 +263,36 @@ impl CpuEngine {
         }
         let clock = Instant::now();
         let Storage { discs, bounds, rows } = &mut self.storage;
-        let step = Substep::new(frame, index, &self.scenery, &self.registers.solid_kinds, discs, bounds);
+        let step =
+            Substep::new(frame, index, self.registers.solids(frame, index, &self.scenery), &self.sums, discs, bounds);
         let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers };
         let tasks = (rows.split(CHUNK), &mut self.worksheets).into_par_iter();
         tasks.for_each(|(rows, sheet)| watch_chunk(&step, &gathered, rows, sheet));
-
-        let mut changes = Vec::new();
         for sheet in &mut self.worksheets {
             sheet.landed.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
-            changes.append(&mut sheet.changes);
-        }
-        // Where several particles change one obstacle at once, the highest kind wins.
-        changes.sort_unstable();
-        for (solid, kind) in changes {
-            let old = std::mem::replace(&mut self.registers.solid_kinds[solid as usize], kind);
-            self.worksheets[0].tally.post(self.scenery.ledger.changes + 2 * solid, i64::from(kind) - i64::from(old));
         }
         self.profile.stop(Stage::Resolve, clock);
+        self.meet_bodies(frame, index, Pass::Watch);
     }
 
-    fn end_substep(&mut self, frame: &Frame) {
+    /// Where rules change one obstacle in several ways at once, the highest kind wins.
+    fn change_solids(&mut self) {
+        let mut changes: Vec<_> = self.worksheets.iter_mut().flat_map(|sheet| sheet.changes.drain(..)).collect();
+        changes.sort_unstable();
+        for (solid, kind) in changes {
+            let old = self.registers.solid_kinds[solid as usize];
+            if old != GONE {
+                self.registers.solid_kinds[solid as usize] = kind;
+                self.worksheets[0]
+                    .tally
+                    .post(self.scenery.ledger.changes + 2 * solid, i64::from(kind) - i64::from(old));
+            }
+        }
+    }
+
+    fn end_substep(&mut self, frame: &Frame, index: u32) {
+        self.move_bodies(frame, index);
+        self.change_solids();
         for sheet in &mut self.worksheets {
             if std::mem::take(&mut sheet.escaped) {
                 self.skin = None;
@@ -281,7 +306,7 @@ impl CpuEngine {
     fn census(&mut self, frame: &Frame) -> Tally {
         let (clock, params) = (Instant::now(), &frame.params);
         let Storage { discs, rows, .. } = &self.storage;
-        let solids = Solids::during(frame, params.substeps, &self.scenery, &self.registers.solid_kinds);
+        let solids = self.registers.solids(frame, params.substeps, &self.scenery);
         self.worksheets.par_iter_mut().zip(discs.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (sheet, own))| {
             for (first, group) in (chunk * CHUNK..).step_by(LANES).zip(own.chunks(LANES)) {
                 if params.measure != 0 || rows.remember_anything(first..first + 1) {
@@ -302,6 +327,7 @@ impl CpuEngine {
             sheet.tally.words.fill(0);
             sheet.tally.ledger.clear();
         }
+        self.count_bodies(params, &mut total);
         self.profile.stop(Stage::Census, clock);
         total
     }

@@ -31,8 +31,9 @@ pub(crate) fn dither(params: &Params, substep: u32) -> f32 {
 }
 
 /// Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.
+/// Returns whether it was removed.
 #[inline]
-pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f32, tally: &mut Tally) {
+pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f32) -> bool {
     let mut left = false;
     for axis in 0..2 {
         let steps = smaller(larger(travel[axis] * params.per_step + dither, -MOST_STEPS), MOST_STEPS);
@@ -51,8 +52,8 @@ pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f3
     disc.rim = snap(disc.rim);
     if left {
         *disc = Disc { position: disc.position, ..Disc::default() };
-        tally.count(Counter::Removed, 1);
     }
+    left
 }
 
 /// Slows a particle that would pass the speed limit, and counts it.

@@ -50,7 +50,8 @@ pub(super) struct Patches {
 /// A slower approach to a feature is resting contact.
 fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> f32 {
     let pull = if placed.form == CORNER { rough_length(pull) } else { pull.dot(placed.first.perp()) };
-    larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * me.load())
+    let load = larger(me.load(), placed.body.map_or(0.0, |body| step.body(body).state.as_disc().load()));
+    larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * load)
 }
 
 /// Whether a corner, which a particle meets along `normal` once it has gone `travel`, is no higher than a wall or a face
@@ -103,7 +104,9 @@ impl Patches {
         let velocity = me.velocity - placed.velocity * share;
         let (least, elastic) =
             (rest_speed(step, me, &placed, pull, span), step.solids.surface(placed.solid, me).is_elastic());
-        let hit = placed.sweep(me.radius, [velocity, pull], span, least, elastic);
+        // A body that is free falls with the particle.
+        let falls = placed.body.is_some_and(|body| step.body(body).build.per_mass > 0.0);
+        let hit = placed.sweep(me.radius, [velocity, if falls { Vec2::ZERO } else { pull }], span, least, elastic);
         let touch = placed.overlap(me.radius, velocity * (0.5 * span));
         let Some((normal, depth)) = touch.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
         let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * span);
@@ -142,8 +145,20 @@ impl Patches {
 }
 
 impl Patch {
+    /// From the obstacle's pivot to the contact.
+    pub fn arm(&self, me: &Disc, placed: &Placed) -> Vec2 {
+        placed.arm + self.normal * me.radius
+    }
+
     pub fn meeting(&self, step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> Meeting {
         let rims = me.rim + step.solids.rim(placed, if placed.form == CORNER { placed.radius } else { -me.radius });
+        let (mut lighter, mut crowding, mut surface) = (me.mass, me.crowding(), step.solids.surface(placed.solid, me));
+        if let Some(body) = placed.body.map(|body| step.body(body)) {
+            (lighter, crowding) =
+                (body.lighter(self.arm(me, placed), me.mass), crowding.max(body.state.as_disc().crowding()));
+            // A body takes impulses at points, and so could not take the torque of rolling resistance.
+            surface.rolling = 0.0;
+        }
         let touch = (self.depth >= 0.0).then(|| Touch {
             normal: self.normal,
             depth: self.depth,
@@ -151,19 +166,11 @@ impl Patch {
             rims,
             rolling: me.rim - placed.spin * me.radius,
             lever: 1.0,
-            mass: contact_mass(me.mass, me.crowding()),
+            mass: contact_mass(lighter, crowding),
             smaller_radius: me.radius,
             rest_speed: rest_speed(step, me, placed, pull, span),
-            surface: step.solids.surface(placed.solid, me),
+            surface,
         });
-        Meeting {
-            hit: self.hit,
-            touch,
-            joined: true,
-            fleeting: self.urgent,
-            urgent: self.urgent,
-            arm: 0.0,
-            lighter: me.mass,
-        }
+        Meeting { hit: self.hit, touch, joined: true, fleeting: self.urgent, urgent: self.urgent, arm: 0.0, lighter }
     }
 }

@@ -6,6 +6,7 @@
 
 use glam::Vec2;
 
+use super::body::Mass;
 use super::chunk::{Choosers, Worksheet};
 use super::contact::blow;
 use super::flight::Flight;
@@ -80,7 +81,7 @@ impl Resolver<'_> {
         }
     }
 
-    /// An obstacle is a wall that may be moving.
+    /// An obstacle is a wall that may be moving, and a body one that gives way.
     #[inline(never)]
     fn resolve_with_solid(&mut self, slot: u32, feature: u32) {
         let (Substep { params, solids, .. }, mut me) = (self.step, self.flight(slot));
@@ -90,8 +91,21 @@ impl Resolver<'_> {
         let velocity = placed.drift + (placed.arm + travel).perp() * placed.spin;
         let disc = Disc { velocity, rim: solids.rim(&placed, -me.disc.radius), ..Disc::default() };
         let surface = solids.surface(placed.solid, &me.disc);
-        let change = self.strike(slot, &mut me, &mut Flight { disc, ..Flight::default() }, &surface);
+        let (mut other, body) = (Flight { disc, ..Flight::default() }, placed.body.map(|body| self.step.body(body)));
+        let candidate = Choosers::candidate(self.gathered.choosers, slot);
+        let arm = placed.arm + travel + candidate.normal * me.disc.radius;
+        if let Some(body @ Mass { build, .. }) = body {
+            let lever = arm.perp_dot(candidate.normal);
+            other.per_mass = (build.per_mass + lever * lever * build.per_inertia) * body.hits();
+            if build.per_mass > 0.0 {
+                other.disc.velocity += me.pull * (candidate.time * me.span);
+            }
+        }
+        let change = self.strike(slot, &mut me, &mut other, &surface);
         if let Some(change) = &change {
+            // A body moves as if its impulses came halfway through the substep; the shove makes up the difference.
+            let shove = (change.impulse + candidate.held) * ((candidate.time - 0.5) * params.h);
+            body.inspect(|body| body.push(arm, -change.impulse, shove));
             solids.count_impulse(
                 params,
                 &me.disc,

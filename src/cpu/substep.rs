@@ -2,10 +2,10 @@
 
 use glam::Vec2;
 
+use super::body::Sums;
 use super::feature::Solids;
 use super::motion::dither;
 use crate::engine::Frame;
-use crate::scenery::Scenery;
 use crate::world::disc::Disc;
 use crate::world::params::{NO_MATERIAL, Params, Surface};
 use crate::world::state::Bound;
@@ -16,6 +16,8 @@ pub(crate) struct Substep<'a> {
     pub params: &'a Params,
     pub surfaces: &'a [Surface],
     pub solids: Solids<'a>,
+    /// One for each body.
+    pub sums: &'a [Sums],
     pub has_solids: bool,
     /// As they were when the substep began.
     pub discs: &'a [Disc],
@@ -29,16 +31,17 @@ impl<'a> Substep<'a> {
     pub fn new(
         frame: &'a Frame,
         index: u32,
-        scenery: &'a Scenery,
-        kinds: &'a [u32],
+        solids: Solids<'a>,
+        sums: &'a [Sums],
         discs: &'a [Disc],
         bounds: &'a [Bound],
     ) -> Self {
-        let params = &frame.params;
+        let (params, scenery) = (&frame.params, solids.scenery);
         Self {
             params,
             surfaces: &scenery.surfaces,
-            solids: Solids::during(frame, index, scenery, kinds),
+            solids,
+            sums,
             has_solids: !scenery.solids.is_empty(),
             discs,
             bounds,

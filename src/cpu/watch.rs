@@ -12,9 +12,8 @@ use super::resolve::Gathered;
 use super::rows::{LANES, PADDING, RowChunk};
 use super::sighting::{Observer, Sighting};
 use crate::scenery::NONE;
-use crate::scenery::kinds::GONE;
 use crate::scenery::ledger::Account;
-use crate::scenery::rules::{PARTICLES, REMOVED, SELECTED, SOLIDS, WALLS};
+use crate::scenery::rules::{BODIES, PARTICLES, REMOVED, SELECTED, SOLIDS, WALLS};
 use crate::world::disc::{Disc, KIND_MASK};
 use crate::world::params::Params;
 use crate::world::state::{FEATURE, WALL};
@@ -35,6 +34,7 @@ pub(crate) const EXPIRED: u32 = 8;
 pub(crate) struct Record {
     pub flags: u32,
     pub substep: u32,
+    /// Of a particle; for a body, as `other`.
     pub id: u32,
     /// The [key](key_of) of a particle or a wall, or that which a feature of the obstacle's number would have.
     pub other: u32,
@@ -156,10 +156,14 @@ impl Watcher<'_> {
         let (scenery, solid) = (step.solids.scenery, bond.party.wrapping_sub(FEATURE) as usize);
         let (subject, name, their_kind) = match bond.party {
             ..FEATURE => (PARTICLES, NONE, step.discs[bond.party as usize].kind() as u32),
-            FEATURE..WALL => (SOLIDS, scenery.solids[solid].name, step.solids.kinds[solid]),
+            FEATURE..WALL => (
+                SOLIDS | (BODIES * u32::from(scenery.solids[solid].body != NONE)),
+                scenery.solids[solid].name,
+                step.solids.kinds[solid],
+            ),
             _ => (1 << (bond.party - WALL), NONE, 0),
         };
-        self.removed |= subject == SOLIDS && scenery.solids[solid].is_sink != 0;
+        self.removed |= subject & SOLIDS != 0 && scenery.solids[solid].is_sink != 0;
         if name != NONE && scenery.solids[solid].bands != 0 {
             self.sheet.tally.post(Account::Begun.word(name), 1);
         }
@@ -168,7 +172,8 @@ impl Watcher<'_> {
         let (rules, mut their_fate) = (&scenery.rules, their_kind);
         for (index, rule) in rules.all.iter().enumerate() {
             let selects = |kind: u32, side| rules.fate(kind, index, side) & SELECTED != 0;
-            let applies = rule.subjects & subject != 0 && (rule.name == NONE || rule.name == name);
+            let applies =
+                rule.of_bodies == 0 && rule.subjects & subject != 0 && (rule.name == NONE || rule.name == name);
             let first = applies && selects(me.kind() as u32, 0) && (subject & WALLS != 0 || selects(their_kind, 1));
             let second = applies && subject == PARTICLES && selects(me.kind() as u32, 1) && selects(their_kind, 0);
             for side in (0..2).filter(|&side| [first, second][side]) {
@@ -176,9 +181,8 @@ impl Watcher<'_> {
                 self.fate.status = (self.fate.status & !KIND_MASK) | (fate & KIND_MASK);
                 self.removed |= fate & REMOVED != 0;
             }
-            if first && subject == SOLIDS && their_fate != GONE {
-                let fate = rules.fate(their_fate, index, 1);
-                their_fate = if fate & REMOVED != 0 { GONE } else { fate & KIND_MASK };
+            if first && subject & SOLIDS != 0 {
+                their_fate = rules.solid_fate(their_fate, index, 1);
             }
             if (first || second) && rule.kick != 0.0 && may_kick {
                 self.kicked = bond.chief.normal;

@@ -4,13 +4,13 @@ use wgpu::Buffer;
 
 use super::recorder::Recorder;
 use super::scan::Scan;
+use super::scenery::GpuScenery;
 use super::search::{GpuCells, GpuSearch};
 use super::shaders::{BOUND, FEATURES, LINK, SCATTER};
 use super::storage::{Sides, Storage};
 use super::workshop::{Kernel, Workshop};
 use crate::Result;
 use crate::broad::{BroadPhase, Domain};
-use crate::cpu::nearby::STRIPES;
 
 pub(crate) struct GpuListBuilder {
     strategy: BroadPhase,
@@ -21,10 +21,7 @@ pub(crate) struct GpuListBuilder {
     scatter: [Kernel; 4],
     link: Kernel,
     /// None in a world with no obstacles.
-    features: Option<[Kernel; 2]>,
-    stripes: Buffer,
-    /// The words of all the columns' sets of movers.
-    stripe_words: u32,
+    features: Option<[Kernel; 3]>,
     /// Each slot's old slot and its id.
     origins: Buffer,
     pairs: Buffer,
@@ -34,14 +31,7 @@ pub(crate) struct GpuListBuilder {
 }
 
 impl GpuListBuilder {
-    pub fn new(
-        workshop: &Workshop,
-        domain: &Domain,
-        pair_capacity: u32,
-        strategy: BroadPhase,
-        movers: usize,
-    ) -> Result<Self> {
-        let stripe_words = (STRIPES * movers.div_ceil(32)) as u32;
+    pub fn new(workshop: &Workshop, domain: &Domain, pair_capacity: u32, strategy: BroadPhase) -> Result<Self> {
         let cells = GpuCells::new(workshop, domain)?;
         let [link] = workshop.kernels(LINK, ["link"])?;
         let [pairs, ids] = Self::pair_buffers(workshop, pair_capacity)?;
@@ -54,12 +44,10 @@ impl GpuListBuilder {
             scatter: workshop
                 .kernels(SCATTER, ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
             link,
-            stripes: workshop.storage("machines", 8 * u64::from(stripe_words))?,
-            stripe_words,
             features: workshop
                 .features
                 .solids
-                .then(|| workshop.kernels(FEATURES, ["mark_stripes", "pair_with_features"]))
+                .then(|| workshop.kernels(FEATURES, ["tether_bodies", "mark_stripes", "pair_with_features"]))
                 .transpose()?,
             origins: workshop.storage("origins", 8 * u64::from(domain.count))?,
             pairs,
@@ -84,7 +72,7 @@ impl GpuListBuilder {
         &self,
         recorder: &mut Recorder,
         domain: &Domain,
-        (storage, scenery): (&Storage, &Buffer),
+        (storage, scenery): (&Storage, &GpuScenery),
         old: Sides,
         sort: bool,
     ) -> Sides {
@@ -103,9 +91,10 @@ impl GpuListBuilder {
 
         self.search.build(recorder, domain, bounds);
         self.search.query(recorder, domain, bounds, &self.pairs);
-        if let Some([mark_stripes, pair_with_features]) = &self.features {
-            let buffers = [&discs[new.discs], bounds, &self.pairs, scenery, &self.stripes];
-            recorder.run(mark_stripes, &buffers, self.stripe_words);
+        if let Some([tether_bodies, mark_stripes, pair_with_features]) = &self.features {
+            let buffers = [&discs[new.discs], bounds, &self.pairs, &scenery.buffer];
+            recorder.run(tether_bodies, &buffers, scenery.bodies);
+            recorder.run(mark_stripes, &buffers, scenery.stripe_words);
             recorder.run(pair_with_features, &buffers, *count);
         }
 

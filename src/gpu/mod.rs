@@ -93,8 +93,7 @@ impl GpuEngine {
         // A first guess: the buffers grow to what the scene needs.
         let pairs = (params.count + 1024).max(state.lists.entries.len() as u32);
         let storage = Storage::new(&workshop, state, 2 * u64::from(pairs))?;
-        let builder =
-            GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy, scenery.movers.len())?;
+        let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy)?;
         let solver = Solver::new(&workshop, params, scenery, registers, pairs)?;
         Ok(Self {
             workshop,
@@ -260,7 +259,7 @@ impl GpuEngine {
                 self.sides = self.builder.rebuild(
                     &mut recorder,
                     &domain,
-                    (&self.storage, &self.solver.scenery.buffer),
+                    (&self.storage, &self.solver.scenery),
                     self.sides,
                     sort,
                 );
@@ -272,7 +271,7 @@ impl GpuEngine {
             } else {
                 self.solver.run(&mut recorder, Stage::Gather, &self.storage, self.sides);
                 self.solver.run(&mut recorder, Stage::Resolve, &self.storage, self.sides);
-                self.solver.watch(&mut recorder, &self.storage, self.sides);
+                self.solver.end_substep(&mut recorder, &self.storage, self.sides);
                 self.sides.discs = 1 - self.sides.discs;
                 self.schedule.take_substep(frame);
                 self.profile.substeps += 1;
@@ -302,7 +301,7 @@ impl GpuEngine {
     pub fn trace(&mut self, frame: &Frame, substep: u32) -> Result<Trace> {
         let movers = frame.stances.len() / (frame.params.substeps as usize + 1);
         let stances = frame.stances[substep as usize * movers..].into();
-        let mut listing = Frame { reach_grew: true, stances, turnover: None, ..*frame };
+        let mut listing = Frame { reach_grew: true, stances, turnover: None, ..frame.clone() };
         listing.params.substeps = 0;
         self.submit(&listing)?;
         self.collect()?;
@@ -315,7 +314,7 @@ impl GpuEngine {
             recorder.substep(substep);
             match stage {
                 Some(stage) => self.solver.run(&mut recorder, stage, &self.storage, self.sides),
-                None => self.solver.watch(&mut recorder, &self.storage, self.sides),
+                None => self.solver.end_substep(&mut recorder, &self.storage, self.sides),
             }
             recorder.submit(&mut [])?;
             self.storage.read(&self.workshop, written)

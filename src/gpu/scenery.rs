@@ -7,18 +7,25 @@ use wgpu::Buffer;
 
 use super::workshop::Workshop;
 use crate::Result;
+use crate::cpu::stripes::STRIPES;
 use crate::engine::{Frame, Registers};
 use crate::scenery::Scenery;
+use crate::scenery::bodies::{Grip, Tether};
 use crate::scenery::cover::Cover;
 
 /// The words of the header that last, and of all of it. The features follow at once.
-const LASTING_HEADER: usize = 16;
-const HEADER: usize = 24;
+const LASTING_HEADER: usize = 27;
+const HEADER: usize = 36;
 
 pub(crate) struct GpuScenery {
     pub buffer: Buffer,
     /// The words that last.
     lasting: u32,
+    /// Where the grips are, and how many.
+    pub grips: (u32, usize),
+    pub bodies: u32,
+    /// The words of all the columns' sets of movers.
+    pub stripe_words: u32,
 }
 
 /// Words that will lie from some place in the buffer on.
@@ -47,6 +54,8 @@ impl GpuScenery {
         let mut packer = Packer { first: 0, words: vec![0; HEADER] };
         let features = packer.add(&scenery.features);
         let covers: Vec<u32> = scenery.covers.iter().flat_map(|cover| packer.add_cover(cover, features)).collect();
+        let (bodies, grips) = (&scenery.bodies, packer.add(&registers.grips));
+        let stripe_words = STRIPES * scenery.covers.len().saturating_sub(1).div_ceil(32);
         let header: [u32; LASTING_HEADER] = [
             packer.add(&scenery.solids),
             packer.add(&covers),
@@ -64,17 +73,34 @@ impl GpuScenery {
             scenery.ledger.counters,
             scenery.ledger.births,
             scenery.ledger.changes,
+            scenery.movers.len() as u32,
+            packer.add(&vec![0_u32; 2 * stripe_words]),
+            bodies.builds.len() as u32,
+            scenery.ledger.bodies,
+            packer.add(&bodies.builds),
+            packer.add(&bodies.parts),
+            packer.add(&bodies.vertices),
+            packer.add(&registers.bodies),
+            packer.add(&vec![Tether::default(); bodies.builds.len()]),
+            grips,
+            packer.add(&vec![Grip::default(); registers.grips.len()]),
         ];
         packer.words[..LASTING_HEADER].copy_from_slice(&header);
         let buffer = workshop.storage("obstacles", size_of_val(&packer.words[..]) as u64)?;
         workshop.write(&buffer, &packer.words);
-        Ok(Self { buffer, lasting: packer.words.len() as u32 })
+        let (lasting, grips) = (packer.words.len() as u32, (grips, registers.grips.len()));
+        Ok(Self { buffer, lasting, grips, bodies: bodies.builds.len() as u32, stripe_words: stripe_words as u32 })
+    }
+
+    /// No frame may be queued.
+    pub fn read_grips(&self, workshop: &Workshop) -> Result<Vec<Grip>> {
+        workshop.read_from(&self.buffer, 4 * u64::from(self.grips.0), self.grips.1)
     }
 
     /// Sets what the next submission's kernels read.
     pub fn set_frame(&mut self, workshop: &Workshop, frame: &Frame) -> Result<()> {
         let (mut packer, mut header) = (Packer { first: self.lasting, words: Vec::new() }, Vec::new());
-        header.push(packer.add(&frame.stances));
+        header.extend([packer.add(&frame.stances), packer.add(&frame.tugs), frame.tugs.len() as u32]);
         if let Some(turnover) = &frame.turnover {
             let places = packer.add(&turnover.places);
             let cover = packer.add_cover(&turnover.cover, places);
@@ -82,7 +108,7 @@ impl GpuScenery {
             header.extend([packer.add(&turnover.orders), packer.add(&turnover.proposals)]);
             header.extend([turnover.proposals.len() as u32, packer.add(&cover)]);
         }
-        if packer.words.is_empty() {
+        if packer.words.is_empty() && self.bodies == 0 {
             return Ok(());
         }
         let (lasting, bytes) = (4 * u64::from(self.lasting), size_of_val(&packer.words[..]) as u64);

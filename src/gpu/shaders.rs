@@ -41,6 +41,7 @@ macro_rules! pass {
             "solve/surface",
             "scenery/feature",
             "scenery/tables",
+            "body/state",
             "common/entry"
         )
     };
@@ -50,11 +51,35 @@ pub(crate) const GATHER: Module =
     pass!("solve/gather", "solve/meeting", "solve/contact", "scenery/patch", "scenery/confine");
 pub(crate) const RESOLVE: Module = pass!("solve/resolve", "solve/flight", "solve/contact", "scenery/confine");
 pub(crate) const CENSUS: Module = pass!("solve/census", "scenery/zone");
-pub(crate) const WATCH: Module = pass!("watch/watch", "watch/sighting", "watch/record", "scenery/zone");
+pub(crate) const WATCH: Module = pass!("watch/watch", "watch/sighting", "watch/rule", "watch/record", "scenery/zone");
 pub(crate) const AFTERMATH: Module = module!("watch/aftermath", "scenery/tables");
 pub(crate) const TURNOVER: Module =
     module!("scenery/turnover", "scenery/nearby", "scenery/tables", "solve/surface", "watch/record");
-pub(crate) const FEATURES: Module = module!("lists/features", "scenery/nearby", "scenery/tables", "broad/pairs");
+pub(crate) const FEATURES: Module =
+    module!("lists/features", "scenery/stripes", "scenery/nearby", "scenery/tables", "body/state", "broad/pairs");
+
+/// A stage that searches for the contacts of bodies.
+macro_rules! body_pass {
+    ($($part:literal),*) => {
+        module!(
+            $($part,)*
+            "body/hull",
+            "body/grip",
+            "body/state",
+            "solve/sweep",
+            "solve/surface",
+            "scenery/feature",
+            "scenery/stripes",
+            "scenery/nearby",
+            "scenery/tables"
+        )
+    };
+}
+
+pub(crate) const BODY_SEARCH: Module = body_pass!("body/search", "body/contact", "solve/contact");
+pub(crate) const BODY_WATCH: Module = body_pass!("body/watch", "watch/rule", "watch/record", "scenery/zone");
+pub(crate) const BODY_MOVE: Module =
+    module!("body/move", "body/grip", "body/state", "solve/motion", "solve/field", "solve/surface", "scenery/tables");
 pub(crate) const BOUND: Module = module!("lists/bound");
 pub(crate) const SCATTER: Module = module!("lists/scatter", "broad/pairs");
 pub(crate) const LINK: Module = module!("lists/link", "common/entry");
@@ -122,6 +147,9 @@ pub(crate) const ALL: &[Module] = &[
     AFTERMATH,
     TURNOVER,
     FEATURES,
+    BODY_SEARCH,
+    BODY_WATCH,
+    BODY_MOVE,
     BOUND,
     SCATTER,
     LINK,

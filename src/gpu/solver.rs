@@ -4,7 +4,7 @@ use wgpu::Buffer;
 
 use super::recorder::Recorder;
 use super::scenery::GpuScenery;
-use super::shaders::{AFTERMATH, CENSUS, GATHER, RESOLVE, WATCH};
+use super::shaders::{AFTERMATH, BODY_MOVE, BODY_SEARCH, BODY_WATCH, CENSUS, GATHER, RESOLVE, WATCH};
 use super::storage::{Sides, Storage};
 use super::workshop::{Kernel, Workshop};
 use crate::Result;
@@ -24,6 +24,9 @@ pub(crate) struct Solver {
     census: Kernel,
     /// The third pass, and the two kernels of its aftermath.
     watch: Option<(Kernel, [Kernel; 2])>,
+    /// Those that touch, strike, move and count bodies; and the one that watches them.
+    bodies: Option<[[Kernel; 2]; 2]>,
+    watch_bodies: Option<[Kernel; 1]>,
     /// The obstacles, if rules can change them.
     changing_solids: u32,
     pub surfaces: Buffer,
@@ -53,11 +56,22 @@ impl Solver {
             let [watch] = workshop.kernels(WATCH, ["watch"])?;
             Ok((watch, workshop.kernels(AFTERMATH, ["change_solids", "check_records"])?))
         };
+        let bodies = || -> Result<_> {
+            Ok([
+                workshop.kernels(BODY_SEARCH, ["touch_bodies", "strike_bodies"])?,
+                workshop.kernels(BODY_MOVE, ["move_bodies", "count_bodies"])?,
+            ])
+        };
+        let features = workshop.features;
         let mut solver = Self {
             gather,
             resolve,
             census,
-            watch: workshop.features.watch.then(watch).transpose()?,
+            watch: features.watch.then(watch).transpose()?,
+            bodies: features.bodies.then(bodies).transpose()?,
+            watch_bodies: (features.bodies && features.watch)
+                .then(|| workshop.kernels(BODY_WATCH, ["watch_bodies"]))
+                .transpose()?,
             changing_solids: if scenery.rules.change_solids { scenery.solids.len() as u32 } else { 0 },
             surfaces,
             scenery: GpuScenery::new(workshop, scenery, registers)?,
@@ -69,11 +83,11 @@ impl Solver {
         Ok(solver)
     }
 
-    /// Leaves room past the most records for all that a substep with this many pairs, and a turnover, can add.
+    /// Leaves room past the most records for all that a substep with this many pairs, its bodies and a turnover can add.
     pub fn make_room_for_records(&mut self, workshop: &Workshop, pairs: u32) -> Result<()> {
         if let Some(most) = &mut self.most_records {
             *most = pairs / 2 + 4096;
-            let records = u64::from(*most) + u64::from(pairs) + u64::from(self.count);
+            let records = u64::from(*most) + u64::from(pairs) + u64::from(self.count) + 2 * self.scenery.grips.1 as u64;
             self.notes = workshop
                 .storage("events", NOTE_BYTES * u64::from(self.count) + size_of::<Record>() as u64 * records)?;
         }
@@ -102,14 +116,36 @@ impl Solver {
         };
         recorder.stage(stage as usize);
         recorder.run(kernel, &self.buffers(storage, sides), storage.count);
+        if let Some([[touch, strike], [_, count]]) = &self.bodies {
+            self.run_on_bodies(
+                recorder,
+                if stage == Stage::Gather {
+                    touch
+                } else if stage == Stage::Resolve {
+                    strike
+                } else {
+                    count
+                },
+            );
+        }
     }
 
-    /// Runs the third pass, if there is one. Its time counts as the second's.
-    pub fn watch(&self, recorder: &mut Recorder, storage: &Storage, sides: Sides) {
-        let Some((watch, [change_solids, check_records])) = &self.watch else { return };
-        recorder.run(watch, &self.buffers(storage, sides), storage.count);
-        recorder.run(change_solids, &[&self.scenery.buffer], self.changing_solids);
-        recorder.run_groups(check_records, &[&self.scenery.buffer], self.most_records.is_some().into());
+    fn run_on_bodies(&self, recorder: &mut Recorder, kernel: &Kernel) {
+        recorder.run(kernel, &[&self.surfaces, &self.scenery.buffer, &self.notes], self.scenery.bodies);
+    }
+
+    /// Runs the third pass and moves the bodies, if there are any. The time counts as the second pass's.
+    pub fn end_substep(&self, recorder: &mut Recorder, storage: &Storage, sides: Sides) {
+        if let Some((watch, _)) = &self.watch {
+            recorder.run(watch, &self.buffers(storage, sides), storage.count);
+        }
+        let for_bodies =
+            self.watch_bodies.iter().flatten().chain(self.bodies.iter().map(|[_, [move_bodies, _]]| move_bodies));
+        for_bodies.for_each(|kernel| self.run_on_bodies(recorder, kernel));
+        if let Some((_, [change_solids, check_records])) = &self.watch {
+            recorder.run(change_solids, &[&self.scenery.buffer], self.changing_solids);
+            recorder.run_groups(check_records, &[&self.scenery.buffer], self.most_records.is_some().into());
+        }
     }
 
     pub fn read_choices(&self, workshop: &Workshop) -> Result<(Vec<u32>, Vec<Candidate>)> {

@@ -31,6 +31,7 @@ pub(crate) struct Features {
     pub measure: bool,
     pub solids: bool,
     pub machines: bool,
+    pub bodies: bool,
     pub filters: bool,
     pub watch: bool,
     pub count_tests: bool,
@@ -44,7 +45,8 @@ impl Features {
             grip: scenery.surfaces.iter().any(Surface::grips),
             measure: params.measure != 0,
             solids: !scenery.solids.is_empty(),
-            machines: !scenery.movers.is_empty(),
+            machines: scenery.covers.len() > 1,
+            bodies: !scenery.bodies.builds.is_empty(),
             filters: params.filtered != 0,
             watch,
             count_tests: false,
@@ -289,7 +291,8 @@ impl Workshop {
         // Safety: every loop in Carom's own shaders ends, and all other checks stay on.
         let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
 
-        let Features { periodic, fields, grip, measure, solids, machines, filters, watch, count_tests } = self.features;
+        let Features { periodic, fields, grip, measure, solids, machines, bodies, filters, watch, count_tests } =
+            self.features;
         let switches = [
             ("PERIODIC", periodic),
             ("FIELDS", fields),
@@ -297,6 +300,7 @@ impl Workshop {
             ("MEASURE", measure),
             ("SOLIDS", solids),
             ("MACHINES", machines),
+            ("BODIES", bodies),
             ("FILTERS", filters),
             ("WATCH", watch),
             ("COUNT_TESTS", count_tests),

@@ -2,7 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::bodies::BodyState;
 use super::rules::Rules;
+use crate::cpu::body::SUM_WORDS;
 use crate::world::World;
 
 /// The words of each obstacle name, which come first.
@@ -33,6 +35,8 @@ pub(crate) struct Ledger {
     pub births: u32,
     /// If rules change obstacles, two words for each: the change in its kind, and on a GPU the kind to come.
     pub changes: u32,
+    /// The state of each body, and then on a GPU the sums of each.
+    pub bodies: u32,
     pub words: u32,
 }
 
@@ -41,11 +45,14 @@ impl Ledger {
         let counters = ACCOUNT_WORDS * world.names.len() as u32;
         let births = counters + world.counters.len() as u32;
         let changes = births + world.emitters.len() as u32;
+        let bodies = changes + 2 * u32::from(rules.change_solids) * world.obstacles.len() as u32;
+        let count = world.obstacles.iter().filter(|obstacle| obstacle.body.is_some()).count();
         Self {
             counters,
             births,
             changes,
-            words: changes + 2 * u32::from(rules.change_solids) * world.obstacles.len() as u32,
+            bodies,
+            words: bodies + (count * (size_of::<BodyState>() / 8 + SUM_WORDS)) as u32,
         }
     }
 }

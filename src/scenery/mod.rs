@@ -1,6 +1,7 @@
 //! A world's obstacles and rules as the tables that both back ends read, in the solver's units. Nothing here changes
 //! while a simulation runs; an edit makes new tables. Twin of `shaders/scenery/tables.wgsl`.
 
+pub(crate) mod bodies;
 pub(crate) mod cover;
 pub(crate) mod kinds;
 pub(crate) mod ledger;
@@ -11,6 +12,7 @@ pub(crate) mod zones;
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, IVec2, Vec2};
 
+use self::bodies::Bodies;
 use self::cover::{Cover, Footprint};
 use self::kinds::Kinds;
 use self::ledger::Ledger;
@@ -21,6 +23,7 @@ use crate::Result;
 use crate::cpu::math::snap2;
 use crate::world::World;
 use crate::world::params::Surface;
+use crate::world::state::FEATURE;
 use crate::world::things::{Obstacle, Role};
 use crate::world::units::Units;
 
@@ -52,7 +55,7 @@ pub(crate) struct Feature {
     pub form: u32,
     /// The index of its obstacle.
     pub solid: u32,
-    /// The index of its obstacle among those that move.
+    /// The index of its obstacle among those that move: the machines, and then the bodies.
     pub mover: u32,
 }
 
@@ -69,6 +72,8 @@ pub(crate) struct Solid {
     pub first_band: u32,
     pub bands: u32,
     pub per_band: f32,
+    /// Its index among the bodies.
+    pub body: u32,
 }
 
 /// A machine's pose as a substep begins, and its motion over that substep.
@@ -94,12 +99,13 @@ pub(crate) struct Scenery {
     pub features: Vec<Feature>,
     /// Where each obstacle's features start.
     pub first_features: Vec<u32>,
-    /// A grid over the fixed features, and then one over each machine's, in its own frame.
+    /// A grid over the fixed features, and then one over each mover's, in its own frame.
     pub covers: Vec<Cover>,
-    /// The obstacle of each mover.
+    /// The obstacle of each machine.
     pub movers: Vec<usize>,
-    /// How far each mover reaches from its pivot, in m.
+    /// How far each machine reaches from its pivot, in m.
     pub arms: Vec<f64>,
+    pub bodies: Bodies,
     pub has_conveyor: bool,
     pub zones: Zones,
     pub rules: Rules,
@@ -114,14 +120,18 @@ impl Scenery {
             Self { surfaces: kinds.surfaces(world), ledger: Ledger::of(world, &rules), rules, ..Self::default() };
         let pieces = outline::pieces(world, units, &mut scenery.first_features);
 
-        let mut footprints = vec![Vec::new()];
+        let moving = || world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some());
+        let machines = moving().filter(|obstacle| obstacle.body.is_none()).count();
+        let mut footprints = vec![Vec::new(); 1 + moving().count()];
         let ends = scenery.first_features.iter().skip(1).map(|&end| end as usize).chain([pieces.len()]);
         for ((index, obstacle), end) in world.obstacles.iter().enumerate().zip(ends) {
-            let mover = obstacle.motion.as_ref().map(|_| scenery.movers.len());
-            if mover.is_some() {
+            let body = obstacle.body.as_ref().map(|_| scenery.bodies.builds.len());
+            let mover = body.map(|body| machines + body).or(obstacle.motion.as_ref().map(|_| scenery.movers.len()));
+            if let Some(body) = &obstacle.body {
+                scenery.bodies.add(index, obstacle, body, FEATURE + scenery.features.len() as u32, units);
+            } else if mover.is_some() {
                 scenery.movers.push(index);
                 scenery.arms.push(obstacle.arm());
-                footprints.push(Vec::new());
             }
             for piece in &pieces[scenery.features.len()..end] {
                 let feature = Feature::of(piece, obstacle, mover, world, units);
@@ -134,6 +144,7 @@ impl Scenery {
                 name: obstacle.name.map_or(NONE, |name| name as u32),
                 conveyor: (obstacle.conveyor / units.speed()) as f32,
                 is_sink: (obstacle.role == Role::Sink).into(),
+                body: body.map_or(NONE, |body| body as u32),
                 ..Solid::default()
             };
             if !obstacle.blocks() {

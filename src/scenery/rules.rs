@@ -3,15 +3,18 @@
 use bytemuck::{Pod, Zeroable};
 
 use super::NONE;
-use super::kinds::{Kind, Kinds};
+use super::kinds::{GONE, Kind, Kinds};
 use crate::Result;
 use crate::world::World;
-use crate::world::things::{RuleSide, Subject};
+use crate::world::disc::KIND_MASK;
+use crate::world::things::{Rule, RuleSide, Subject};
 use crate::world::units::Units;
 
 /// What is on the far side of a contact. Walls have a bit each, below these.
 pub(crate) const PARTICLES: u32 = 1 << 4;
 pub(crate) const SOLIDS: u32 = 1 << 5;
+/// Those solids that are rigid bodies.
+pub(crate) const BODIES: u32 = 1 << 6;
 pub(crate) const WALLS: u32 = 0xf;
 /// The flags of a fate, whose low bits are the new kind.
 pub(crate) const SELECTED: u32 = 1 << 31;
@@ -27,6 +30,9 @@ pub(crate) struct PackedRule {
     pub kick: f32,
     pub counter: u32,
     pub amount: i32,
+    /// Nonzero if its first side is a body, and not a particle; and the name which that must have, if any.
+    pub of_bodies: u32,
+    pub first_name: u32,
 }
 
 #[derive(Debug, Default)]
@@ -34,31 +40,36 @@ pub(crate) struct Rules {
     pub all: Vec<PackedRule>,
     /// By kind, then rule, then side.
     pub fates: Vec<u32>,
-    /// Whether any rule removes or changes an obstacle.
+    /// Whether any obstacle can be removed or changed in a substep.
     pub change_solids: bool,
 }
 
 impl Rules {
     /// Adds every kind that the rules can make.
     pub fn of(world: &World, units: &Units, kinds: &mut Kinds) -> Result<Self> {
-        let mut rules = Self::default();
+        let mut rules =
+            Self { change_solids: world.obstacles.iter().any(|obstacle| obstacle.body.is_some()), ..Self::default() };
         for rule in &world.rules {
-            let second = &rule.sides[1];
+            let [first, second] = sides_of(rule);
             let (subjects, name) = match second.subject {
                 Subject::Particle => (PARTICLES, None),
-                Subject::Obstacle(name) => (SOLIDS, name),
+                Subject::Obstacle(name) => (if first.subject == rule.sides[0].subject { SOLIDS } else { BODIES }, name),
                 Subject::Wall(sides) => (sides.into(), None),
             };
             let (counter, amount) = rule.counter.map_or((NONE, 0), |(counter, amount)| (counter as u32, amount));
             let (name, kick) = (name.map_or(NONE, |name| name as u32), (rule.kick / units.speed()) as f32);
-            rules.all.push(PackedRule { subjects, name, kick, counter, amount });
+            let (of_bodies, first_name) = match first.subject {
+                Subject::Obstacle(name) => (1, name.map_or(NONE, |name| name as u32)),
+                _ => (0, NONE),
+            };
+            rules.all.push(PackedRule { subjects, name, kick, counter, amount, of_bodies, first_name });
             let changes = second.remove || second.new_material.is_some() || second.new_colour.is_some();
             rules.change_solids |= subjects == SOLIDS && changes;
         }
         // The list grows while it is read, until the rules make nothing new.
         for index in 0.. {
             let Some(&kind) = kinds.0.get(index) else { break };
-            for side in world.rules.iter().flat_map(|rule| &rule.sides) {
+            for side in world.rules.iter().flat_map(sides_of) {
                 let flags = SELECTED * u32::from(selects(side, &kind)) + REMOVED * u32::from(side.remove);
                 rules.fates.push(kinds.intern(changed(side, kind))? | flags);
             }
@@ -71,9 +82,29 @@ impl Rules {
         self.fates[(kind as usize * self.all.len() + rule) * 2 + side]
     }
 
+    /// The kind that a side of a rule leaves an obstacle with.
+    pub fn solid_fate(&self, kind: u32, rule: usize, side: usize) -> u32 {
+        if kind == GONE || self.fate(kind, rule, side) & REMOVED != 0 {
+            GONE
+        } else {
+            self.fate(kind, rule, side) & KIND_MASK
+        }
+    }
+
     /// Everything that any rule's second side may be.
     pub fn subjects(&self) -> u32 {
-        self.all.iter().fold(0, |subjects, rule| subjects | rule.subjects)
+        self.all
+            .iter()
+            .fold(0, |subjects, rule| subjects | if rule.subjects == BODIES { SOLIDS } else { rule.subjects })
+    }
+}
+
+/// A particle is the one that watches its contact with a body, so it goes first.
+fn sides_of(Rule { sides: [first, second], .. }: &Rule) -> [&RuleSide; 2] {
+    if first.subject != Subject::Particle && second.subject == Subject::Particle {
+        [second, first]
+    } else {
+        [first, second]
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::engine::Registers;
+use crate::scenery::bodies::{BodyState, Grip};
 use crate::scenery::ledger::{Account, Ledger};
 use crate::world::tally::{Counter, Tally};
 
@@ -18,6 +19,8 @@ pub(crate) struct Books {
     pub emitted: Vec<u64>,
     /// Each obstacle's kind, or [`GONE`](crate::scenery::kinds::GONE).
     pub solid_kinds: Arc<Vec<u32>>,
+    #[serde(default)]
+    pub bodies: Arc<Vec<BodyState>>,
     pub counters: Vec<i64>,
     /// By each obstacle name, the particles that have entered its sensors and sinks.
     pub entered: Vec<u64>,
@@ -30,6 +33,11 @@ pub(crate) struct Books {
 impl Books {
     /// Adds a frame.
     pub fn post(&mut self, tally: &Tally, ledger: &Ledger) {
+        // A sleeping frame has no states.
+        let words = ledger.bodies as usize..ledger.bodies as usize + size_of_val(&self.bodies[..]) / 8;
+        if let Some(states) = tally.ledger.get(words).filter(|states| !states.is_empty()) {
+            self.bodies = bytemuck::pod_collect_to_vec(states).into();
+        }
         self.removed += tally.get(Counter::Removed);
         self.delayed += tally.get(Counter::Delayed);
         self.capped += tally.get(Counter::Capped);
@@ -44,15 +52,21 @@ impl Books {
             self.next_id += tally.posted(word) as u32;
         }
         for (solid, word) in
-            (ledger.changes..ledger.words).step_by(2).enumerate().filter(|&(_, word)| tally.posted(word) != 0)
+            (ledger.changes..ledger.bodies).step_by(2).enumerate().filter(|&(_, word)| tally.posted(word) != 0)
         {
             let kind = &mut Arc::make_mut(&mut self.solid_kinds)[solid];
             *kind = kind.wrapping_add(tally.posted(word) as u32);
         }
     }
 
-    pub fn registers(&self) -> Registers {
+    pub fn registers(&self, grips: Vec<Grip>) -> Registers {
         let emitted = self.emitted.iter().map(|&total| total as u32).collect();
-        Registers { next_id: self.next_id, emitted, solid_kinds: self.solid_kinds.to_vec() }
+        Registers {
+            next_id: self.next_id,
+            emitted,
+            solid_kinds: self.solid_kinds.to_vec(),
+            bodies: self.bodies.to_vec(),
+            grips,
+        }
     }
 }

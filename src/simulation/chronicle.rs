@@ -59,18 +59,19 @@ impl Chronicle {
 
         for (_, flag, share, record) in steps {
             let place = |point: Vec2| (units.origin + point.as_dvec2() * units.length).into();
-            let (time, a) = (time(f64::from(record.substep) + f64::from(share)), Party::Particle(record.id.into()));
+            let (time, a) = (time(f64::from(record.substep) + f64::from(share)), party_of(record.id));
             if flag == EXPIRED || flag == LEFT {
                 self.end_all(a, time, Some(place(record.point)));
                 continue;
             }
+            let b = party_of(record.other);
             let event = Event {
                 time,
                 kind: EventKind::Begin,
-                a,
-                b: party_of(record.other),
+                a: a.min(b),
+                b: a.max(b),
                 point: place(record.point),
-                normal: record.normal.as_dvec2().into(),
+                normal: (if a < b { record.normal } else { Vec2::ZERO - record.normal }).as_dvec2().into(),
                 speed: f64::from(record.speed) * units.speed(),
                 impulse: f64::from(record.impulse) * units.speed() * units.mass,
             };

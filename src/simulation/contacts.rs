@@ -43,7 +43,7 @@ impl Simulation {
         Ok(self.chronicle.as_ref().map(|chronicle| chronicle.contacts()).unwrap_or_default())
     }
 
-    /// The force network: every overlap once, in order of `a`.
+    /// The force network: every overlap of a particle once, in order of `a`.
     ///
     /// # Errors
     /// As for [`step`](Self::step).

@@ -8,6 +8,7 @@ use super::Simulation;
 use super::chronicle::party_of;
 use super::snapshot::{Report, Run};
 use crate::scenery::Scenery;
+use crate::scenery::bodies::Grip;
 use crate::scenery::kinds::{GONE, Kind};
 use crate::steer::Survey;
 use crate::world::disc::{Disc, KIND_MASK};
@@ -154,9 +155,18 @@ impl Simulation {
         let tables =
             if same_world && run.kinds.0.len() == self.run.kinds.0.len() { self.tables() } else { run.tables()? };
         if !same_world {
-            renumber(&mut state, [&self.run.world, &world], [&self.scenery, &tables.scenery]);
+            let sceneries = [&*self.scenery, &*tables.scenery];
+            let renamed = |name| {
+                if (FEATURE..WALL).contains(&name) {
+                    renumber(name, [&self.run.world, &world], sceneries)
+                } else {
+                    Some(name)
+                }
+            };
+            state.retain_entries(|_, entry| renamed(entry.neighbour).map(|name| entry.neighbour = name).is_some());
+            run.regrip(sceneries, renamed);
         }
-        let lasting = self.chronicle.is_some().then(|| active_pairs(&state, &tables.scenery));
+        let lasting = self.chronicle.is_some().then(|| active_pairs(&state, &tables.scenery, &run.grips));
 
         let impacts =
             [Counter::Impacts, Counter::NotableImpacts].map(|counter| (counter, self.latest_tally().get(counter)));
@@ -218,31 +228,30 @@ fn slot_of(state: &State, id: u64) -> Option<usize> {
     state.bounds.binary_search_by_key(&id, |bound| bound.id.into()).ok()
 }
 
-/// Gives each listed feature its number in the new tables, and forgets those of obstacles that have changed shape.
-fn renumber(state: &mut State, [old_world, world]: [&World; 2], [old, new]: [&Scenery; 2]) {
-    state.retain_entries(|_, entry| {
-        if !(FEATURE..WALL).contains(&entry.neighbour) {
-            return true;
-        }
-        let solid = old.features[(entry.neighbour - FEATURE) as usize].solid as usize;
-        entry.neighbour = entry.neighbour - old.first_features[solid] + new.first_features[solid];
-        let (before, after) = (&old_world.obstacles[solid], &world.obstacles[solid]);
-        Arc::ptr_eq(&before.shape, &after.shape) && before.role == after.role
-    });
+/// A feature's name in new tables; none if its obstacle has changed shape.
+fn renumber(feature: u32, [old_world, world]: [&World; 2], [old, new]: [&Scenery; 2]) -> Option<u32> {
+    let solid = old.features[(feature - FEATURE) as usize].solid as usize;
+    let (before, after) = (&old_world.obstacles[solid], &world.obstacles[solid]);
+    let is_same = Arc::ptr_eq(&before.shape, &after.shape) && before.role == after.role;
+    is_same.then(|| feature - old.first_features[solid] + new.first_features[solid])
 }
 
-fn active_pairs(state: &State, scenery: &Scenery) -> HashSet<(Party, Party)> {
+fn active_pairs(state: &State, scenery: &Scenery, grips: &[Grip]) -> HashSet<(Party, Party)> {
     let party = |neighbour: u32| match neighbour {
         FEATURE..WALL => Party::Obstacle(scenery.features[(neighbour - FEATURE) as usize].solid as usize),
         _ => party_of(key_of(&state.bounds, neighbour)),
     };
-    let active_of = |slot: usize| {
-        state
-            .lists
-            .of(slot)
-            .iter()
-            .filter(|entry| entry.active != 0)
-            .map(move |entry| (party(slot as u32), party(entry.neighbour)))
-    };
-    (0..state.discs.len()).flat_map(active_of).collect()
+    let mut pairs = HashSet::new();
+    for slot in 0..state.discs.len() {
+        let active = state.lists.of(slot).iter().filter(|entry| entry.active != 0);
+        pairs.extend(active.map(|entry| (party(slot as u32), party(entry.neighbour))));
+    }
+    for build in &scenery.bodies.builds {
+        let (body, held) =
+            (Party::Obstacle(build.solid as usize), &grips[build.first_grip as usize..][..build.grips as usize]);
+        pairs.extend(
+            held.iter().filter(|grip| grip.key != 0).map(|grip| (body.min(party(grip.key)), body.max(party(grip.key)))),
+        );
+    }
+    pairs
 }

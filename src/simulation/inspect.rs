@@ -6,6 +6,7 @@ use super::{Engine, Simulation};
 use crate::engine::{Frame, Profile, Trace};
 use crate::gpu::device::Gpu;
 use crate::gpu::recorder::Clock;
+use crate::scenery::bodies::Grip;
 use crate::scenery::kinds::Kind;
 use crate::world::World;
 use crate::world::disc::Disc;
@@ -45,6 +46,11 @@ impl Simulation {
     /// The world as edited so far, with no particles.
     pub(crate) fn world(&self) -> &World {
         &self.run.world
+    }
+
+    /// The contacts of bodies, as the state was last read.
+    pub(crate) fn grips(&self) -> &[Grip] {
+        &self.run.grips
     }
 
     /// What the low bits of a particle's status index.

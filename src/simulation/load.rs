@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::chronicle::Chronicle;
 use super::snapshot::{Report, Run};
 use super::{Engine, Simulation, describe};
@@ -11,6 +13,7 @@ use crate::engine::{Frame, Outcome};
 use crate::gpu::GpuEngine;
 use crate::gpu::device::Gpu;
 use crate::gpu::workshop::{Features, Workshop};
+use crate::scenery::bodies::{BodyState, Grip};
 use crate::scenery::kinds::Kind;
 use crate::scenery::rules::{PARTICLES, SOLIDS, WALLS};
 use crate::scenery::{Scenery, ZONE};
@@ -45,12 +48,17 @@ impl Run {
         let (world, books) = (&*self.world, &mut self.books);
         for obstacle in &world.obstacles[books.solid_kinds.len()..] {
             Arc::make_mut(&mut books.solid_kinds).push(self.kinds.intern(Kind::of(obstacle))?);
+            if let Some(body) = &obstacle.body {
+                let velocity = if body.hinge.is_some() { DVec2::ZERO } else { body.velocity };
+                let rates = (velocity, if body.lock_rotation { 0.0 } else { body.spin });
+                Arc::make_mut(&mut books.bodies).push(BodyState::new(world, &self.units, (obstacle.pivot, 0.0), rates));
+            }
         }
         books.emitted.resize(world.emitters.len(), 0);
         books.counters.resize(world.counters.len(), 0);
         books.entered.resize(world.names.len(), 0);
         world.wall_material.map(|material| self.kinds.intern(Kind::plain(material))).transpose()?;
-        let obstacles_go = world.rules.iter().any(|rule| rule.sides[1].remove);
+        let obstacles_go = world.rules.iter().any(|rule| rule.sides.iter().any(|side| side.remove));
         let nursery = Nursery::of(world, &mut self.kinds, obstacles_go)?.into();
         let scenery = Scenery::of(world, &self.units, &mut self.kinds, self.steering.survey.ordinary_radius)?.into();
         Ok(Tables { scenery, nursery })
@@ -99,9 +107,12 @@ impl Simulation {
             entry.active &= u32::from(params.watched & subject != 0);
         }
 
+        let mut grips = run.grips.to_vec();
+        grips.resize(scenery.bodies.grips as usize, Grip::default());
         let orders = standstill(&mut run, &scenery, &state);
         let broad_phase = orders.plan.broad_phase(options.broad_phase, &orders.params, &state.discs);
-        let (registers, watches) = (run.books.registers(), params.watched != 0 || !scenery.zones.starts.is_empty());
+        let (registers, watches) =
+            (run.books.registers(grips), params.watched != 0 || !scenery.zones.starts.is_empty());
         let features = Features::of(&params, &scenery, watches);
         let gpu = device.as_ref().map(|device| match device {
             Device::New(gpu) => Gpu::clone(gpu),
@@ -201,17 +212,24 @@ impl Simulation {
 /// The orders of a frame that moves nothing. It is planned like the next, so that its lists serve that one.
 fn standstill(run: &mut Run, scenery: &Scenery, state: &State) -> Frame {
     let course = Course { world: &run.world, scenery, machines: &run.machines, frame: run.frame };
-    let machine_speed = course.top_speed() / run.units.speed();
+    let speeds = run.speeds(scenery, &run.books);
     let (params, plan) = match run.reports.back() {
         Some(report) => run.steering.standstill(&report.outcome),
         None => {
             let mut tally = Tally::default();
             tally.count(Counter::Alive, state.discs.len() as u32);
             state.discs.iter().for_each(|disc| tally.count_speed(disc.velocity.length_squared()));
-            let (params, plan, _) = run.steering.frame(0, &Outcome { tally, ..Outcome::default() }, machine_speed);
+            let (params, plan, _) = run.steering.frame(0, &Outcome { tally, ..Outcome::default() }, speeds);
             (params, plan)
         }
     };
     let stances = course.stances(&run.units, 0).0;
-    Frame { params: Params { substeps: 0, ..params }, plan, reach_grew: true, stances, turnover: None }
+    Frame {
+        params: Params { substeps: 0, ..params },
+        plan,
+        reach_grew: true,
+        stances,
+        tugs: Arc::default(),
+        turnover: None,
+    }
 }

@@ -1,5 +1,6 @@
 //! The facade over both back ends.
 
+mod bodies;
 mod books;
 mod chronicle;
 mod contacts;
@@ -17,6 +18,7 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
+pub use self::bodies::RigidBody;
 use self::chronicle::Chronicle;
 pub use self::contacts::ContactForce;
 pub use self::embed::ParticleBinding;
@@ -91,7 +93,12 @@ impl Simulation {
     /// Waits, and hands the state to `read`.
     pub(crate) fn read<T>(&mut self, read: impl FnOnce(Reading) -> T) -> Result<T> {
         self.finish()?;
-        let solids = Solids::during(&self.orders, FRAME_END, &self.scenery, &self.run.books.solid_kinds);
+        self.run.grips = match &self.engine {
+            Engine::Cpu(cpu) => cpu.registers.grips[..].into(),
+            Engine::Gpu(gpu) => gpu.solver.scenery.read_grips(&gpu.workshop)?.into(),
+        };
+        let books = &self.run.books;
+        let solids = Solids::during(&self.orders, FRAME_END, &self.scenery, &books.solid_kinds, &books.bodies);
         let params = &self.run.steering.params;
         Ok(match &self.engine {
             Engine::Cpu(cpu) => read(Reading { view: cpu.view(), params, solids }),
@@ -118,14 +125,16 @@ impl Simulation {
         self.read(|reading| reading.touching())
     }
 
-    /// A hash of every particle and contact. It is the same on every back end, broad phase and thread count.
+    /// A hash of every particle, body and contact. It is the same on every back end, broad phase and thread count.
     ///
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn hash(&mut self) -> Result<String> {
         self.finish()?;
         let next_id = self.run.books.next_id;
-        self.read(|reading| reading.hash(next_id))
+        let mut hasher = self.read(|reading| reading.hasher(next_id))?;
+        hasher.update(bytemuck::cast_slice(&self.run.grips));
+        Ok(format!("{:016x}", hasher.digest()))
     }
 
     pub(crate) fn canonical_state(&mut self) -> Result<State> {

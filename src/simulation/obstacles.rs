@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Simulation;
+use super::books::Books;
 use crate::scenery::kinds::GONE;
 use crate::steer::machines::Drive;
 use crate::world::limits::{MOST_MACHINE_TRAVEL, MOST_SUBSTEPS};
@@ -16,7 +17,7 @@ use crate::{Error, Party, Pose, Result, Shape};
 /// An obstacle on its way to a pose is as fast as this many automatic substeps can follow.
 const SUBSTEPS_TO_CHASE: u32 = 64;
 
-/// An obstacle as the latest frame leaves it. What rules have done to it may be up to two frames old.
+/// An obstacle as the latest frame leaves it. A body's pose, and what rules have done, may be up to two frames old.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ObstacleState {
     pub pose: Pose,
@@ -46,7 +47,7 @@ impl Simulation {
     /// Where an obstacle is after the latest frame; none if there is no such obstacle, or it has been removed.
     ///
     /// # Errors
-    /// As for [`step`](Self::step). It waits only if a rule can remove obstacles.
+    /// As for [`step`](Self::step). It waits only if there are bodies, or a rule can change obstacles.
     pub fn obstacle_pose(&mut self, obstacle: usize) -> Result<Option<Pose>> {
         if self.scenery.rules.change_solids {
             self.finish()?;
@@ -55,6 +56,14 @@ impl Simulation {
     }
 
     pub(super) fn pose_of(&self, obstacle: usize) -> Pose {
+        self.pose_in(obstacle, &self.run.books)
+    }
+
+    /// A body's pose is as some books have it.
+    pub(super) fn pose_in(&self, obstacle: usize, books: &Books) -> Pose {
+        if let Some(body) = self.scenery.bodies.index_of(obstacle) {
+            return self.run.body_pose(&books.bodies[body]);
+        }
         let world = &self.run.world;
         let displacement = self.run.machines.displacement(world, obstacle, self.run.frame);
         Pose { position: world.wrap(world.obstacles[obstacle].pivot + displacement.xy()).into(), angle: displacement.z }
@@ -70,7 +79,8 @@ impl Simulation {
     }
 
     /// Gives an obstacle a velocity in m/s and a spin in rad/s, until it is told otherwise. That replaces the motion
-    /// that its scene gave it, but its stops still hold.
+    /// that its scene gave it, but its stops still hold. A body is held to it with a limited force,
+    /// until it is [released](Self::release_body).
     ///
     /// # Errors
     /// [`Error::Input`] if there is no such obstacle, or some point of it would pass the speed limit for machines.
@@ -86,7 +96,8 @@ impl Simulation {
     }
 
     /// Sends an obstacle to a pose, where it then stays. It sweeps there, pushing what is in its way, within its stops:
-    /// in one frame if it can, and at up to 48 of the smallest radii a frame.
+    /// in one frame if it can, and at up to 48 of the smallest radii a frame. A body is pulled there with a limited force,
+    /// and still collides, until it is [released](Self::release_body).
     ///
     /// # Errors
     /// [`Error::Input`] if there is no such obstacle, or the pose is not finite.
@@ -121,7 +132,11 @@ impl Simulation {
         let pivot = self.obstacle(obstacle)?.pivot;
         self.edit(|run, _| {
             let removed = &mut Arc::make_mut(&mut run.world).obstacles[obstacle];
-            *removed = Obstacle { name: removed.name, pivot, ..Obstacle::new(Shape::default()) };
+            // A body keeps its place among the bodies.
+            let (body, motion) = (removed.body.take(), removed.motion.take());
+            let motion = motion.filter(|_| body.is_some());
+            *removed = Obstacle { name: removed.name, pivot, body, motion, ..Obstacle::new(Shape::default()) };
+            run.pulls.remove(&obstacle);
             Arc::make_mut(&mut run.books.solid_kinds)[obstacle] = GONE;
             run.machines.0.remove(&obstacle);
             Ok(())
@@ -142,6 +157,10 @@ impl Simulation {
     }
 
     fn steer(&mut self, obstacle: usize, drive: Drive) -> Result<()> {
+        if self.scenery.bodies.index_of(obstacle).is_some() {
+            self.run.pulls.insert(obstacle, drive);
+            return Ok(());
+        }
         let displacement: DVec3 = self.run.machines.displacement(&self.run.world, obstacle, self.run.frame);
         if let Some(steered) = self.run.machines.0.get_mut(&obstacle) {
             steered.1 = drive;

@@ -1,6 +1,6 @@
 //! A whole run at the end of a frame, apart from any back end.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -11,8 +11,9 @@ use super::load::Device;
 use crate::engine::Outcome;
 use crate::gpu::device::Gpu;
 use crate::scene::view::Look;
+use crate::scenery::bodies::Grip;
 use crate::scenery::kinds::{Kind, Kinds};
-use crate::steer::machines::Machines;
+use crate::steer::machines::{Drive, Machines};
 use crate::steer::sleep::Drowsiness;
 use crate::steer::{Steering, Survey};
 use crate::world::World;
@@ -52,6 +53,14 @@ pub(crate) struct Run {
     /// None if the world may not sleep.
     pub drowsiness: Option<Drowsiness>,
     pub machines: Machines,
+    /// The bodies that the library holds, and the motors that it has set, by obstacle.
+    #[serde(default)]
+    pub pulls: BTreeMap<usize, Drive>,
+    #[serde(default)]
+    pub motors: BTreeMap<usize, Option<f64>>,
+    /// The contacts of bodies, as the state was last read.
+    #[serde(default)]
+    pub grips: Arc<[Grip]>,
     pub books: Books,
     /// The last [`LAG`](crate::steer::LAG) frames that have come back, oldest first. None before frame 0 has.
     pub reports: VecDeque<Report>,
@@ -103,6 +112,9 @@ impl Snapshot {
             steering,
             drowsiness: world.sleep.then(Drowsiness::default),
             machines: Machines::default(),
+            pulls: BTreeMap::new(),
+            motors: BTreeMap::new(),
+            grips: Arc::default(),
             books: Books { next_id: count, initial: count, ..Books::default() },
             reports: VecDeque::new(),
             birthdays: VecDeque::new(),

@@ -5,13 +5,14 @@ use std::sync::Arc;
 
 use super::snapshot::Report;
 use super::{Engine, Simulation};
+use crate::cpu::body::motion::top_speed;
 use crate::engine::{Frame, Outcome, Turnover};
 use crate::scenery::kinds::GONE;
 use crate::scenery::ledger::{ACCOUNT_WORDS, Account};
-use crate::steer::LAG;
 use crate::steer::births::Outlook;
 use crate::steer::machines::Course;
 use crate::steer::sleep::{Drowsiness, is_calm};
+use crate::steer::{LAG, Speeds};
 use crate::world::limits::MOST_PARTICLES;
 use crate::world::tally::{Counter, Tally};
 use crate::world::view::PAST_IDS;
@@ -50,12 +51,12 @@ impl Simulation {
         // There is one buffer for events; and who was born in the last frame must be known if they die in this one.
         let waits = self.chronicle.is_some() || self.run.lifetimes().any(|frames| frames < LAG);
         self.collect_until(if waits { 0 } else { LAG as usize - 1 })?;
-        let machine_speed = self.course().top_speed() / self.run.units.speed();
-        if self.is_asleep(machine_speed)? {
+        let speeds = self.run.speeds(&self.scenery, &self.lagged().books);
+        if self.is_asleep(speeds)? {
             self.sleep_on();
             return Ok(());
         }
-        self.order(machine_speed).and_then(|frame| self.submit(frame, encoder)).inspect_err(|_| self.broken = true)
+        self.order(speeds).and_then(|frame| self.submit(frame, encoder)).inspect_err(|_| self.broken = true)
     }
 
     /// Waits until every queued frame is done.
@@ -76,7 +77,7 @@ impl Simulation {
         &self.run.reports[(self.run.reports.len() - 1).saturating_sub(too_new)]
     }
 
-    fn is_asleep(&mut self, machine_speed: f64) -> Result<bool> {
+    fn is_asleep(&mut self, speeds: Speeds) -> Result<bool> {
         let (world, Report { outcome, books, .. }) = (&self.run.world, self.lagged());
         let owes = world
             .emitters
@@ -85,7 +86,8 @@ impl Simulation {
             .any(|(emitter, &made)| emitter.due(self.run.frame + 1, world.frame_rate) > made);
         let driven = world.gravity_spin != 0.0 || self.scenery.has_conveyor || self.run.lifetimes().next().is_some();
         let (mut drowsiness, still_speed) = (self.run.drowsiness.clone(), self.run.steering.still_speed);
-        if owes || driven || machine_speed > 0.0 {
+        let is_astir = |speeds: Speeds| speeds.machine > 0.0 || speeds.body > f64::from(still_speed);
+        if owes || driven || is_astir(speeds) || !self.run.pulls.is_empty() {
             self.wake();
             return Ok(false);
         }
@@ -96,7 +98,7 @@ impl Simulation {
         }
         // The frame in flight may have started something.
         self.finish()?;
-        Ok(is_calm(self.latest_tally(), still_speed))
+        Ok(is_calm(self.latest_tally(), still_speed) && !is_astir(self.run.speeds(&self.scenery, &self.run.books)))
     }
 
     pub(super) fn wake(&mut self) {
@@ -119,14 +121,15 @@ impl Simulation {
     }
 
     /// Makes the orders of the next frame, and counts it as taken.
-    fn order(&mut self, machine_speed: f64) -> Result<Frame> {
+    fn order(&mut self, speeds: Speeds) -> Result<Frame> {
         let turnover = self.turnover()?;
         let outcome = self.lagged().outcome.clone();
-        let (params, mut plan, reach_grew) = self.run.steering.frame(self.run.frame + 1, &outcome, machine_speed);
+        let (mut params, mut plan, reach_grew) = self.run.steering.frame(self.run.frame + 1, &outcome, speeds);
         let (stances, machine_travel) = self.course().stances(&self.run.units, params.substeps);
+        params.machine_travel = machine_travel;
         plan.allow_for_machines(machine_travel, params.h);
         (self.run.machines, self.run.frame) = (self.course().end(), self.run.frame + 1);
-        Ok(Frame { params, plan, reach_grew, stances, turnover })
+        Ok(Frame { params, plan, reach_grew, stances, tugs: self.run.tugs(&self.scenery), turnover })
     }
 
     /// The births and deaths with which the next frame begins. It also makes the storage fit them.
@@ -142,7 +145,15 @@ impl Simulation {
             let below = |frames: Option<u64>| frames.and_then(first_kept).map_or(0, |(_, id)| id);
             turnover.expired_below = run.kinds.0.iter().map(|kind| below(run.frames_of(&kind.traits))).collect();
         }
-        let pose = |index: usize| (books.solid_kinds[index] != GONE).then(|| self.pose_of(index));
+        let pose = |index: usize| {
+            // A body is known as it was a frame ago.
+            let doubt = self.scenery.bodies.index_of(index).map_or(0.0, |body| {
+                let (speed, time) =
+                    (top_speed(&self.scenery.bodies.builds[body], &books.bodies[body]), run.steering.survey.frame_time);
+                2.0 * (f64::from(speed) + run.steering.gravity.length() * time) * time * run.units.length
+            });
+            (books.solid_kinds[index] != GONE).then(|| (self.pose_in(index, books), doubt))
+        };
         let outlook = Outlook { world: &run.world, units: &run.units, frame, emitted: &books.emitted, pose: &pose };
         let births = if run.world.emitters.is_empty() { 0 } else { self.nursery.propose(&outlook, &mut turnover) };
 

@@ -56,8 +56,8 @@ pub(crate) struct Outlook<'a> {
     pub frame: u64,
     /// What each emitter had made two frames ago.
     pub emitted: &'a [u64],
-    /// An obstacle's pose; none if it is gone.
-    pub pose: &'a dyn Fn(usize) -> Option<Pose>,
+    /// An obstacle's pose, and how far it may have moved from that, in m; none if it is gone.
+    pub pose: &'a dyn Fn(usize) -> Option<(Pose, f64)>,
 }
 
 impl Emitter {
@@ -185,7 +185,8 @@ impl Source {
             let reach = ROOM * greatest;
             let is_clear = |point: DVec2| {
                 self.fixed.signed_distance(point, 2.0 * reach) > reach
-                    && changing.iter().all(|&(pivot, pose, shape, arm)| {
+                    && changing.iter().all(|&(pivot, (pose, doubt), shape, arm)| {
+                        let reach = reach + doubt;
                         point.distance(pose.position.into()) > arm + reach
                             || shape.signed_distance(pose.unplace(pivot, point), 2.0 * reach) > reach
                     })

@@ -1,6 +1,6 @@
 //! Choosing how much room neighbour lists leave, and for how long. This sets the speed of a run, never its result.
 
-use super::Survey;
+use super::{Speeds, Survey};
 use crate::broad::{BroadPhase, Choice, Domain};
 use crate::engine::Outcome;
 use crate::world::disc::Disc;
@@ -74,7 +74,7 @@ impl ListPlanner {
         &mut self,
         survey: &Survey,
         params: &Params,
-        [acceleration, machine_speed]: [f64; 2],
+        (acceleration, speeds): (f64, Speeds),
         outcome: &Outcome,
     ) -> ListPlan {
         // A skin to suit giants would give each grain among them thousands of neighbours.
@@ -88,7 +88,8 @@ impl ListPlanner {
         let wedged = tally.get(Counter::Wedged) > 0 || params.frame <= 2;
         let parting = if wedged { f64::from(params.parting) * radius / h } else { 0.0 };
         self.caution = if outcome.escapes > 0 { (1.5 * self.caution).min(1e4) } else { (0.98 * self.caution).max(1.0) };
-        let top_speed = (self.caution * ((1.5 * speed).max(2.0 * machine_speed) + 3.0 * gain + parting))
+        let top_speed = (self.caution
+            * ((1.5 * speed).max(2.0 * speeds.machine.max(speeds.body)) + 3.0 * gain + parting))
             .max(1e-3 * radius / survey.frame_time);
 
         // This skin minimises the cost of longer lists plus that of more rebuilds.

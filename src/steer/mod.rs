@@ -26,6 +26,16 @@ pub(crate) const LAG: u64 = 2;
 /// How far a wedged pair parts in a frame, over its smaller radius.
 const PARTING_PER_FRAME: f64 = 0.2;
 
+/// How fast things other than particles are in a frame, in the solver's units.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Speeds {
+    /// Of the fastest point of any machine, and of any body.
+    pub machine: f64,
+    pub body: f64,
+    /// The greatest of each body's speed over its girth.
+    pub pace: f64,
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Steering {
     pub survey: Survey,
@@ -75,12 +85,12 @@ impl Steering {
     /// What the latest frame would be now, for one that moves nothing. This changes no later frame.
     pub fn standstill(&self, outcome: &Outcome) -> (Params, ListPlan) {
         let mut copy = Self { fixed_substeps: Some(self.substeps.max(1)), ..self.clone() };
-        let (params, plan, _) = copy.frame(0, outcome, 0.0);
+        let (params, plan, _) = copy.frame(0, outcome, Speeds::default());
         (params, plan)
     }
 
     /// The constants and the plan of frame `number`, and whether a particle now reaches farther than in the last.
-    pub fn frame(&mut self, number: u64, outcome: &Outcome, machine_speed: f64) -> (Params, ListPlan, bool) {
+    pub fn frame(&mut self, number: u64, outcome: &Outcome, speeds: Speeds) -> (Params, ListPlan, bool) {
         let alive = outcome.tally.get(Counter::Alive) as f64;
         if !(0.5 * self.population..=self.population).contains(&alive) {
             self.population = 1.15 * alive;
@@ -91,7 +101,7 @@ impl Steering {
             self.gravity = self.half_turn.rotate(self.gravity);
         }
         let acceleration = self.gravity.length() + survey.mean_field;
-        let (pressing, drives) = (self.pressing_gravity(), [acceleration, machine_speed]);
+        let (pressing, drives) = (self.pressing_gravity(), (acceleration, speeds));
         let substeps = self
             .fixed_substeps
             .unwrap_or_else(|| self.chooser.choose(survey, number, pressing, drives, &outcome.tally));

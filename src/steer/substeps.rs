@@ -5,7 +5,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::survey::RANDOM_PACKING;
-use super::{LAG, Survey};
+use super::{LAG, Speeds, Survey};
 use crate::world::limits::{MOST_MACHINE_TRAVEL, MOST_SUBSTEPS};
 use crate::world::tally::{Counter, STRAIN_PARTS, Tally};
 
@@ -23,6 +23,13 @@ const MOST_FOR_SPEED: f64 = 256.0;
 /// A machine moves at most this many radii in a substep, if that takes no more than so many substeps.
 const MACHINE_TRAVEL: f64 = 0.15;
 const MOST_FOR_MACHINES: f64 = 64.0;
+/// A body moves at most this many radii of a small particle in a substep, and this much of its own girth.
+const BODY_TRAVEL: f64 = 0.5;
+const BODY_PACE: f64 = 0.1;
+/// A box sinks twice this times `g·h²` for each weight that it bears.
+const BODY_SOFTNESS: f64 = 8.0;
+/// Friction is a softer spring than support. With fewer substeps, a box on a slope would give visibly before it held.
+const LEAST_FOR_BODIES: f64 = 16.0;
 /// Frames over which overlap must stay high before contacts stiffen: longer than half a deep pile's wobble.
 const STRAIN_FRAMES: u32 = 40;
 
@@ -76,7 +83,7 @@ impl SubstepChooser {
         survey: &Survey,
         frame: u64,
         gravity: DVec2,
-        [acceleration, machine_speed]: [f64; 2],
+        (acceleration, speeds): (f64, Speeds),
         tally: &Tally,
     ) -> u32 {
         let pile_load = 1.8 * survey.least_radius * survey.total_over_least_mass / survey.width_across(gravity);
@@ -89,13 +96,20 @@ impl SubstepChooser {
         let for_speed = for_speed(survey, frame, gained, tally);
         // An impact can triple a speed.
         let for_limit = (3.0 * tally.speed_exceeded_by(0) + gained) * survey.frame_time / survey.longest_travel;
-        let stride = machine_speed * survey.frame_time;
+        let stride = speeds.machine * survey.frame_time;
         let for_machines = (stride / (MACHINE_TRAVEL * survey.small_radius))
             .min(MOST_FOR_MACHINES)
             .max(stride / (MOST_MACHINE_TRAVEL * survey.least_radius));
-        self.demand = for_speed.min(MOST_FOR_SPEED).max(for_limit).max(for_machines).max(0.97 * self.demand);
+        let among_particles =
+            if tally.get(Counter::Alive) > 0 { speeds.body / (BODY_TRAVEL * survey.small_radius) } else { 0.0 };
+        let for_bodies = (among_particles.max(speeds.pace / BODY_PACE) * survey.frame_time).min(MOST_SUBSTEPS.into());
+        self.demand =
+            for_speed.min(MOST_FOR_SPEED).max(for_limit).max(for_machines).max(for_bodies).max(0.97 * self.demand);
 
-        let floor = for_load.max(self.stiffening);
+        let for_stacks =
+            survey.frame_time * (BODY_SOFTNESS * survey.body_load * acceleration / survey.max_overlap).sqrt();
+        let for_stacks = if for_stacks > 0.0 { for_stacks.max(LEAST_FOR_BODIES) } else { 0.0 };
+        let floor = for_load.max(self.stiffening).max(for_stacks);
         let (needed, roomy) = (floor.max(self.demand), floor.max(1.1 * self.demand).ceil());
         let now = f64::from(self.substeps);
         if now < needed || roomy <= 0.9 * now || (roomy < now && roomy == floor.ceil()) {

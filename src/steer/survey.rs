@@ -36,6 +36,9 @@ pub(crate) struct Survey {
     pub newborn: Option<[f64; 2]>,
     /// Whether obstacles may hold particles up, in a pile of any shape.
     pub has_solids: bool,
+    /// The weight that a rigid body may bear, in those of the lightest, over the least girth.
+    #[serde(default)]
+    pub body_load: f64,
     /// The fields' acceleration of a still particle, averaged over where the particles start.
     pub mean_field: f64,
     /// The fields never accelerate a particle more.
@@ -65,18 +68,36 @@ impl Survey {
         });
         let samples = if discs.is_empty() { &at_emitters.collect::<Vec<_>>() } else { discs };
         let (common, greatest) = (with_births(radius_at(98), f64::max), with_births(radius_at(100), f64::max));
+        let bodies: Vec<_> = world
+            .bodies()
+            .map(|(it, body)| (body.mass, it.girth() / units.length, it.arm() / units.length, body.hinge.is_none()))
+            .collect();
+        let free = || bodies.iter().filter(|body| body.3);
+        let (least_body, least_girth) =
+            bodies.iter().fold((f64::MAX, f64::MAX), |(mass, girth), body| (body.0.min(mass), body.1.min(girth)));
+        let (free_mass, heaviest) = free().fold((0.0, 0.0), |(sum, most), body| (sum + body.0, body.0.max(most)));
+        // No stack is higher than the world.
+        let stack =
+            free_mass.min(heaviest * world.size.max_element() / (2.0 * least_girth * units.length)) / least_body;
+        // A body rests on a row of particles about as long as it is.
+        let least_radius = with_births(radius_at(0), f64::min);
+        let on_one = free()
+            .map(|body| body.0 * (least_radius / body.2).min(1.0))
+            .filter(|_| masses.is_some())
+            .fold(greatest_mass, f64::max);
         Self {
+            body_load: if free_mass == 0.0 { 0.0 } else { stack.max(1.0) / least_girth },
             size: world.size / units.length,
             frame_time: 1.0 / world.frame_rate / units.time,
             max_overlap: world.max_overlap,
             longest_travel: params.longest_travel.into(),
-            least_radius: with_births(radius_at(0), f64::min),
+            least_radius,
             small_radius: with_births(radius_at(10), f64::min),
             ordinary_radius: if greatest <= 1.25 * common { greatest } else { common },
-            mass_ratio: greatest_mass / least_mass,
+            mass_ratio: on_one / least_mass,
             count: discs.len() as f64,
-            total_over_least_mass: total_mass(discs),
-            packed_area: packed_area(discs),
+            total_over_least_mass: total_mass(discs) + masses.map_or(0.0, |_| free_mass / least_mass),
+            packed_area: packed_area(discs) + free().map(|body| 4.0 * body.1 * body.2).sum::<f64>(),
             newborn: (!births.is_empty())
                 .then(|| [total_mass(&births), packed_area(&births)].map(|sum| sum / births.len() as f64)),
             has_solids: world.obstacles.iter().any(Obstacle::blocks),

@@ -1,9 +1,9 @@
 //! The limits of the solver, and the check that a world is within them. `docs/limits.md` lists them for users.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
 use super::motion::sweep;
-use super::things::Obstacle;
+use super::things::{Body, Obstacle};
 use super::units::Units;
 use super::{FieldKind, Particle, World};
 
@@ -147,12 +147,14 @@ fn speed_limit(world: &World) -> f64 {
 fn check_things(world: &World, least_mass: f64, smallest: Option<f64>) -> Result<(), Violation> {
     let refuse = |key, message| Err(Violation { particle: None, key, message });
     let edges = world.obstacles.iter().flat_map(|obstacle| &obstacle.shape.parts).map(|part| part.points.len()).sum();
-    let machines = world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some()).count();
+    let machines =
+        world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some() && obstacle.body.is_none()).count();
     for (key, what, count, most) in [
         ("obstacle", "obstacles", world.obstacles.len(), MOST_OBSTACLES),
         ("obstacle", "edges of obstacles", edges, MOST_EDGES),
         ("obstacle", "obstacles that move", machines, MOST_MACHINES),
         ("obstacle", "names of obstacles", world.names.len(), MOST_NAMES),
+        ("body", "bodies", world.bodies().count(), MOST_BODIES),
         ("emitter", "emitters", world.emitters.len(), MOST_EMITTERS),
         ("rule", "rules", world.rules.len(), MOST_RULES),
     ] {
@@ -174,12 +176,15 @@ fn check_things(world: &World, least_mass: f64, smallest: Option<f64>) -> Result
         return refuse("rule", format!("rule {index} kicks past this world's speed limit of {limit:.4e} m/s"));
     }
     let radius = smallest.unwrap_or(f64::INFINITY);
-    let mut length = 0.0;
+    let (mut length, least_mass) =
+        (0.0, world.bodies().map(|(_, body)| body.mass).chain(smallest.map(|_| least_mass)).fold(f64::MAX, f64::min));
     for (index, obstacle) in world.obstacles.iter().enumerate().filter(|(_, obstacle)| !obstacle.shape.parts.is_empty())
     {
-        if let Some(fault) = obstacle_fault(world, obstacle, radius) {
+        let as_body = || obstacle.body.as_ref().and_then(|body| build_fault(world, obstacle, body, least_mass));
+        if let Some(fault) = obstacle_fault(world, obstacle, radius).or_else(as_body) {
+            let key = if obstacle.body.is_some() { "body" } else { "obstacle" };
             let name = obstacle.name.map_or_else(|| index.to_string(), |name| format!("`{}`", world.names[name]));
-            return refuse("obstacle", format!("obstacle {name} {fault}"));
+            return refuse(key, format!("{key} {name} {fault}"));
         }
         length += obstacle.shape.parts.iter().flat_map(|part| part.edges()).map(|[a, b]| a.distance(b)).sum::<f64>();
     }
@@ -300,4 +305,34 @@ fn motion_fault(particle: &Particle, least_mass: f64, speed_limit: f64) -> Optio
     } else {
         None
     }
+}
+
+fn build_fault(world: &World, obstacle: &Obstacle, body: &Body, least_mass: f64) -> Option<String> {
+    let (edges, least) = (obstacle.shape.edges().count(), least_radius(world));
+    let period = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| world.size[axis]).fold(f64::MAX, f64::min);
+    if edges > MOST_BODY_EDGES {
+        Some(format!("has {edges} edges, and a body has at most {MOST_BODY_EDGES}"))
+    } else if obstacle.girth() < least.max(1e-3 * obstacle.arm()) {
+        Some(format!(
+            "is too thin: it must be {:.3e} m thick in this world, and a five-hundredth of its reach",
+            2.0 * least
+        ))
+    } else if 5.0 * obstacle.arm() > period {
+        Some(format!("needs a period of at least {:.4} m, five times its reach from its pivot", 5.0 * obstacle.arm()))
+    } else if body.mass > least_mass * GREATEST_MASS_RATIO {
+        Some(format!("is over {GREATEST_MASS_RATIO:e} times as heavy as the lightest thing, {least_mass:e} kg"))
+    } else {
+        let motor = body.hinge.and_then(|hinge| hinge.motor).unwrap_or(0.0);
+        body_fault(world, obstacle, obstacle.pivot, body.velocity.extend(body.spin.abs().max(motor.abs())))
+    }
+}
+
+/// What is wrong with a body that has its pivot here, and this velocity and spin.
+pub(crate) fn body_fault(world: &World, obstacle: &Obstacle, pivot: DVec2, rates: DVec3) -> Option<String> {
+    let (pivot, limit) = (world.wrap(pivot), speed_limit(world));
+    if !(pivot.cmpge(world.origin).all() && pivot.cmple(world.origin + world.size).all()) {
+        return Some(format!("has its centre or its hinge at {pivot}, outside the world"));
+    }
+    (!rates.is_finite() || sweep(rates, obstacle.arm()) > limit)
+        .then(|| format!("is past this world's speed limit of {limit:.4e} m/s"))
 }

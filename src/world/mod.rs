@@ -13,7 +13,7 @@ pub(crate) mod view;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use self::things::{Colour, Emitter, Obstacle, Role, Rule, Traits};
+use self::things::{Body, Colour, Emitter, Obstacle, Role, Rule, Traits};
 
 /// One particle, a solid disc, in SI units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,7 +82,7 @@ pub(crate) struct World {
     pub counters: Vec<String>,
 }
 
-/// Whether any obstacle of some name is solid, is a sensor or a sink, and is a sensor.
+/// Whether any obstacle of some name is a solid but no body, is a sensor or a sink, and is a sensor.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct NameRoles {
     pub blocks: bool,
@@ -198,11 +198,19 @@ impl World {
         }
     }
 
+    /// The rigid bodies that the library has not removed.
+    pub fn bodies(&self) -> impl Iterator<Item = (&Obstacle, &Body)> + Clone {
+        self.obstacles
+            .iter()
+            .filter(|obstacle| !obstacle.shape.parts.is_empty())
+            .filter_map(|obstacle| Some((obstacle, obstacle.body.as_ref()?)))
+    }
+
     /// What the obstacles of each name do.
     pub fn name_roles(&self) -> Vec<NameRoles> {
         let mut roles = vec![NameRoles::default(); self.names.len()];
         for (name, obstacle) in self.obstacles.iter().filter_map(|obstacle| Some((obstacle.name?, obstacle))) {
-            roles[name].blocks |= obstacle.blocks();
+            roles[name].blocks |= obstacle.blocks() && obstacle.body.is_none();
             roles[name].counts |= !obstacle.blocks();
             roles[name].senses |= obstacle.role == Role::Sensor;
         }

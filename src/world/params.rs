@@ -75,6 +75,8 @@ pub(crate) struct Params {
     pub release_gap: f32,
     /// The parts of a unit in which the impulses on obstacles are summed.
     pub impulse_parts: f32,
+    /// The farthest that any point of a machine goes in a substep.
+    pub machine_travel: f32,
     #[shader(align(16))]
     pub fields: [PackedField; MOST_FIELDS],
 }

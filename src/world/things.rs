@@ -1,5 +1,6 @@
 //! What a world holds besides particles: obstacles, emitters and rules, as a scene describes them, in SI units.
 
+use std::f64::consts::PI;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -188,6 +189,17 @@ impl Obstacle {
         let reach =
             |part: &Part| part.points.iter().map(|point| point.distance(self.pivot)).fold(0.0, f64::max) + part.radius;
         self.shape.parts.iter().map(reach).fold(0.0, f64::max)
+    }
+
+    /// Twice its area over its perimeter, in m: the radius of a circle, and half the side of a square.
+    pub fn girth(&self) -> f64 {
+        let (mut area, mut perimeter) = (0.0, 0.0);
+        for part in &self.shape.parts {
+            let length = part.edges().map(|[a, b]| a.distance(b)).sum::<f64>() * if part.closed { 1.0 } else { 2.0 };
+            area += if part.closed { part.signed_area() } else { 0.0 } + part.radius * (length + PI * part.radius);
+            perimeter += length + 2.0 * PI * part.radius;
+        }
+        if perimeter > 0.0 { 2.0 * area / perimeter } else { 0.0 }
     }
 
     pub fn blocks(&self) -> bool {

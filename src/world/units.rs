@@ -34,9 +34,15 @@ impl Units {
         Self {
             origin: world.origin,
             lattice: Self::lattice_for(longer_side),
-            length: power_of_two_below(least(|p| p.radius).unwrap_or(longer_side / 1024.0)),
+            length: power_of_two_below(
+                least(|p| p.radius)
+                    .or_else(|| world.bodies().map(|(it, _)| it.girth()).reduce(f64::min))
+                    .unwrap_or(longer_side / 1024.0),
+            ),
             time: power_of_two_below(1.0 / world.frame_rate),
-            mass: power_of_two_below(least(|p| p.mass).unwrap_or(1.0)),
+            mass: power_of_two_below(
+                least(|p| p.mass).or_else(|| world.bodies().map(|(_, it)| it.mass).reduce(f64::min)).unwrap_or(1.0),
+            ),
         }
     }
 

@@ -86,7 +86,7 @@ impl Reading<'_> {
     }
 
     /// A hash of the particles and their contacts' memories. An id under `next_id` that is gone counts as zeros.
-    pub fn hash(self, next_id: u32) -> String {
+    pub fn hasher(self, next_id: u32) -> Xxh3 {
         let (mut hasher, mut hashed, View { discs, bounds, .. }) = (Xxh3::new(), 0, self.view);
         let skip = |hasher: &mut Xxh3, ids: u32| (0..ids).for_each(|_| hasher.update(&[0; size_of::<Disc>() + 4]));
         self.view.visit(
@@ -106,7 +106,8 @@ impl Reading<'_> {
         );
         skip(&mut hasher, next_id - hashed);
         hasher.update(bytemuck::cast_slice(self.solids.kinds));
-        format!("{:016x}", hasher.digest())
+        hasher.update(bytemuck::cast_slice(self.solids.bodies));
+        hasher
     }
 
     /// The ids of every pair of particles that touch, lower id first, sorted. The lists must be fresh.

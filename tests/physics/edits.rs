@@ -4,12 +4,13 @@ use carom::{BroadPhase, EventFilter, Shape, Traits};
 
 use super::*;
 
-const CASES: [&str; 7] = [
+const CASES: [&str; 8] = [
     include_str!("../../src/lab/conform/cases/obstacles.toml"),
     include_str!("../../src/lab/conform/cases/machines.toml"),
     include_str!("../../src/lab/conform/cases/turnover.toml"),
     include_str!("../../src/lab/conform/cases/rules.toml"),
     include_str!("../../src/lab/conform/cases/ricochet.toml"),
+    include_str!("../../src/lab/conform/cases/bodies.toml"),
     include_str!("../../src/lab/conform/cases/fields.toml"),
     include_str!("../../src/lab/conform/cases/sleep.toml"),
 ];

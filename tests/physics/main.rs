@@ -1,5 +1,7 @@
 //! The physics, through the public API. Small scenes run on both back ends, which must agree to the last bit.
 
+mod bodies;
+mod body_play;
 mod conservation;
 mod determinism;
 mod edges;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use crate::Event;
 use crate::cpu::gather::{Candidate, NOBODY, PARTNER};
 use crate::engine::Trace;
+use crate::scenery::bodies::Grip;
 use crate::world::disc::Disc;
 use crate::world::params::Params;
 use crate::world::state::State;
@@ -113,6 +114,13 @@ pub(crate) fn in_tallies(cpu: &Tally, gpu: &Tally) -> Option<Difference> {
     let word = (0..cpu.len().max(gpu.len())).find(|&word| pair(word)[0] != pair(word)[1])?;
     let [cpu, gpu] = pair(word).map(|value| value as f64);
     Some(Difference { stage: "census", particle: None, field: Tally::name_of(word), cpu, gpu })
+}
+
+/// The figures are the contacts' depths.
+pub(crate) fn in_grips([cpu, gpu]: [&[Grip]; 2]) -> Option<Difference> {
+    let (cpu, gpu) = cpu.iter().zip(gpu).find(|(cpu, gpu)| bytemuck::bytes_of(*cpu) != bytemuck::bytes_of(*gpu))?;
+    let field = format!("contact of a body ({cpu:?} against {gpu:?})");
+    Some(Difference { stage: "bodies", particle: None, field, cpu: cpu.depth.into(), gpu: gpu.depth.into() })
 }
 
 /// The figures are the events' times.

@@ -37,6 +37,7 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("turnover", 90),
         case!("rules", 75),
         case!("ricochet", 30),
+        case!("bodies", 100),
     ])
 }
 
@@ -109,7 +110,8 @@ fn locate(
         let (frame, number) = (reference.orders(), reference.frame());
         let difference = difference::in_states("frame", [&cpu_state, &gpu_state], &units)
             .or_else(|| difference::in_tallies(reference.latest_tally(), device.latest_tally()))
-            .or_else(|| difference::in_events(&events));
+            .or_else(|| difference::in_events(&events))
+            .or_else(|| difference::in_grips([reference.grips(), device.grips()]));
         if let Some(difference) = difference {
             let traced = shared.map(|shared| trace(gpu, shared, options, &frame, frame.params.substeps));
             let step_error = difference::step_error([&cpu_state, &gpu_state], &frame.params);

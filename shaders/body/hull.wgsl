@@ -1,0 +1,162 @@
+// Two convex shapes: the axis that separates them most, and their manifold along it.
+// Twin of `src/cpu/body/hull.rs`, which describes each field and step.
+
+const SAME_AXIS: f32 = 0.99999;
+
+struct Hull {
+    // Its first vertex's place in `scenery`.
+    at: u32,
+    vertices: u32,
+    offset: vec2f,
+    turn: vec2f,
+    stretch: f32,
+    radius: f32,
+}
+
+struct Manifold {
+    is_near: bool,
+    normal: vec2f,
+    separation: f32,
+    points: u32,
+    first: vec2f,
+    second: vec2f,
+    gaps: vec2f,
+}
+
+const PART_WORDS: u32 = 7u;
+
+// The places of a body's parts: the first, and the one after the last.
+fn parts_of(body: Body) -> vec2u {
+    let first = scenery[build_place(body.index) + 11u];
+    return scenery[AT_PARTS] + PART_WORDS * vec2u(first, first + scenery[build_place(body.index) + 12u]);
+}
+
+fn hull_of(part: u32, offset: vec2f, turn: vec2f) -> Hull {
+    return Hull(scenery[AT_VERTICES] + 4u * scenery[part], scenery[part + 1u], offset, turn, 1.0, float_at(part + 2u));
+}
+
+fn own_normal(hull: Hull, index: u32) -> vec2f { return vector_at(hull.at + 4u * index + 2u); }
+
+fn vertex_of(hull: Hull, index: u32) -> vec2f {
+    return add2(hull.offset, turned(hull.turn, scale(vector_at(hull.at + 4u * index), hull.stretch)));
+}
+
+struct Extreme {
+    index: u32,
+    reach: f32,
+}
+
+fn extreme(hull: Hull, axis: vec2f) -> Extreme {
+    let own_axis = turned_back(hull.turn, axis);
+    var best = Extreme(0u, -FAR);
+    for (var index = 0u; index < hull.vertices; index++) {
+        let height = dot2(vector_at(hull.at + 4u * index), own_axis);
+        if height > best.reach {
+            best = Extreme(index, height);
+        }
+    }
+    return Extreme(best.index, add(dot2(hull.offset, axis), add(mul(best.reach, hull.stretch), hull.radius)));
+}
+
+fn facing_edge(hull: Hull, axis: vec2f, normal: vec2f) -> vec4f {
+    let index = extreme(hull, axis).index;
+    let own_axis = turned_back(hull.turn, axis);
+    let before = (index + hull.vertices - 1u) % hull.vertices;
+    let onward = dot2(own_normal(hull, index), own_axis) >= dot2(own_normal(hull, before), own_axis);
+    let start = vertex_of(hull, index);
+    let end = vertex_of(hull, select(before, (index + 1u) % hull.vertices, onward));
+    return vec4f(dot2(start, perp(normal)), dot2(start, normal), dot2(end, perp(normal)), dot2(end, normal));
+}
+
+fn height_at(edge: vec4f, across: f32, flush: f32) -> f32 {
+    let width = abs(sub(edge.z, edge.x));
+    if width <= flush {
+        return edge.y;
+    }
+    return add(edge.y, mul(sub(edge.w, edge.y), min(mul(abs(sub(across, edge.x)), reciprocal(width)), 1.0)));
+}
+
+// Zero if there is none.
+fn between_vertices(a: Hull, b: Hull) -> vec2f {
+    var best = vec2f(0.0);
+    var least = FAR;
+    for (var pair = 0u; pair < a.vertices * b.vertices; pair++) {
+        let way = sub2(vertex_of(b, pair % b.vertices), vertex_of(a, pair / b.vertices));
+        if square2(way) < least {
+            best = way;
+            least = square2(way);
+        }
+    }
+    if least > TINY_SQUARE {
+        return snap2(scale(best, inverse_root(least)));
+    }
+    return vec2f(0.0, select(0.0, 1.0, a.vertices + b.vertices == 2u));
+}
+
+fn manifold_of(a: Hull, b: Hull, key: u32, margin: f32, flush: f32) -> Manifold {
+    var best = Manifold();
+    best.separation = -FAR;
+    var score = -FAR;
+    var favoured = false;
+    let first = select(0u, a.vertices, a.vertices > 1u);
+    let second = first + select(0u, b.vertices, b.vertices > 1u);
+    for (var index = 0u; index < second + u32(add(a.radius, b.radius) > 0.0); index++) {
+        var axis: vec2f;
+        if index < first {
+            axis = turned(a.turn, own_normal(a, index));
+        } else if index < second {
+            axis = -turned(b.turn, own_normal(b, index - first));
+        } else {
+            axis = between_vertices(a, b);
+            if all(axis == vec2f(0.0)) {
+                continue;
+            }
+        }
+        let apart = sub(-extreme(b, -axis).reach, extreme(a, axis).reach);
+        if apart > margin {
+            return Manifold();
+        }
+        best.separation = max(best.separation, apart);
+        var is_favoured = false;
+        for (var old = 0u; index < second && old < old_count; old++) {
+            let at = old_grips + GRIP_WORDS * old;
+            let deepest = -add(mul(2.0, float_at(at + 4u)), flush);
+            is_favoured |= dot2(vector_at(at + 2u), axis) >= SAME_AXIS && apart >= deepest;
+        }
+        if (is_favoured && !favoured) || (is_favoured == favoured && apart > score) {
+            best.normal = axis;
+            score = apart;
+            favoured = is_favoured;
+        }
+    }
+
+    var is_under = false;
+    var is_known = false;
+    for (var index = 0u; !favoured && index < old_count; index++) {
+        let old = grip_at(old_grips, index);
+        let apart = sub(-extreme(b, -old.normal).reach, extreme(a, old.normal).reach);
+        is_under |= any(old.springs != vec2f(0.0)) && apart >= -add(mul(2.0, old.depth), flush);
+        is_known |= old.key == key;
+    }
+    if is_under && !is_known {
+        return Manifold();
+    }
+    best.normal = snap2(best.normal);
+    let normal = best.normal;
+    let near = facing_edge(a, normal, normal);
+    let far = facing_edge(b, -normal, normal);
+    let low = max(min(near.x, near.z), min(far.x, far.z));
+    let high = min(max(near.x, near.z), max(far.x, far.z));
+    best.is_near = true;
+    best.points = u32(low <= add(high, flush)) + u32(low < sub(high, flush));
+    for (var index = 0u; index < best.points; index++) {
+        let across = select(low, high, index == 1u);
+        let surface = add(height_at(near, across, flush), a.radius);
+        let gap = sub(sub(height_at(far, across, flush), b.radius), surface);
+        let point = snap2(add2(scale(perp(normal), across), scale(normal, add(surface, mul(0.5, gap)))));
+        best.gaps = select(vec2f(gap, 0.0), vec2f(best.gaps.x, gap), index == 1u);
+        best.first = select(point, best.first, index == 1u);
+        best.second = select(best.second, point, index == 1u);
+    }
+    return best;
+}

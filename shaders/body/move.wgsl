@@ -1,0 +1,154 @@
+// Moving a body by all that has acted on it, and counting it as a frame ends.
+// Twin of `src/cpu/body/motion.rs`, which describes each step.
+
+const TAU: f32 = 0x1.921fb6p2f;
+const STEPS_PER_RADIAN: f32 = 0x1.45f306p29f;
+const LEEWAY: f32 = 0.4;
+
+fn series(x: f32, divisors: vec4f) -> f32 {
+    var sum = 1.0;
+    for (var term = 0u; term < 4u; term++) {
+        sum = sub(1.0, mul(mul(square(x), divisors[term]), sum));
+    }
+    return sum;
+}
+
+fn turn_of(angle: i32) -> vec2f {
+    let quarters = (bitcast<u32>(angle) + (1u << 29u)) >> 30u;
+    let x = mul(real(bitcast<i32>(bitcast<u32>(angle) - (quarters << 30u))), RADIANS_PER_STEP);
+    let cosine = series(x, vec4f(1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 0.5));
+    let turn = vec2f(cosine, mul(x, series(x, vec4f(1.0 / 72.0, 1.0 / 42.0, 0.05, 1.0 / 6.0))));
+    let within_half = select(turn, perp(turn), (quarters & 1u) == 1u);
+    return snap2(select(within_half, -within_half, quarters >= 2u));
+}
+
+// The turn from one angle to another, the short way round.
+fn turn_between(start: i32, end: i32) -> f32 {
+    return mul(real(bitcast<i32>(bitcast<u32>(end) - bitcast<u32>(start))), RADIANS_PER_STEP);
+}
+
+fn take_half(word: u32, half_index: u32) -> u32 {
+    return atomicExchange(&control.tally[ledger_place(sum_word(me, word)) + half_index], 0u);
+}
+
+// Reads a sum, and clears it.
+fn take_sum(word: u32) -> f32 {
+    var halves = vec2u(take_half(word, 0u), take_half(word, 1u));
+    let negative = halves.y >= 0x80000000u;
+    halves = select(halves, vec2u(0u - halves.x, ~halves.y + u32(halves.x == 0u)), negative);
+    let fraction = add(mul(real(i32(halves.x >> 16u)), 0x1p-16f), mul(real(i32(halves.x & 0xffffu)), 0x1p-32f));
+    let size = add(real(i32(halves.y)), fraction);
+    return select(size, -size, negative);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
+fn move_bodies(thread: Thread) {
+    if !take_body(thread) {
+        return;
+    }
+    for (var word = GRIP_WORDS * max(old_count, grips_in(new_grips)); word > 0u; word--) {
+        scenery[old_grips + word - 1u] = scenery[new_grips + word - 1u];
+    }
+    if my_disc.status != GONE {
+        advance_body();
+    }
+}
+
+fn advance_body() {
+    let h = params.h;
+    let build = build_place(me.index);
+    let per_arm = reciprocal(me.arm);
+    var disc = as_disc(me);
+    let kick = vec3f(take_sum(KICK), take_sum(KICK + 1u), mul(take_sum(KICK + 2u), per_arm));
+    let moved = vec3f(take_sum(SHOVE), take_sum(SHOVE + 1u), mul(take_sum(SHOVE + 2u), per_arm));
+    let gain = scale(acceleration(disc, h), h);
+    disc.velocity = add2(disc.velocity, select(vec2f(0.0), add2(gain, kick.xy), me.per_mass > 0.0));
+    let weight = mul(cross2(turned(me.turn, vector_at(build + 7u)), gain), mul(float_at(build + 5u), me.per_inertia));
+    var spin = add(me.spin, add(weight, kick.z));
+    if scenery[TUG_COUNT] != 0u {
+        let tug = scenery[AT_TUGS] + 9u * me.index;
+        let homing = float_at(tug + 3u);
+        let change = sub2(add2(vector_at(tug + 4u), scale(separation(me.position, point_at(tug)), homing)), disc.velocity);
+        let most = scale(vector_at(tug + 7u), h);
+        var share = select(0.0, 1.0, most.x > 0.0);
+        if square2(change) > add(square(most.x), 1e-20) {
+            share = mul(most.x, inverse_root(square2(change)));
+        }
+        disc.velocity = add2(disc.velocity, scale(change, share));
+        let wanted = add(float_at(tug + 6u), mul(turn_between(me.angle, bitcast<i32>(scenery[tug + 2u])), homing));
+        spin = add(spin, min(max(sub(wanted, spin), -most.y), most.y));
+    }
+    disc.velocity = cap_speed(disc.velocity);
+    let most_spin = mul(mul(params.longest_travel, params.per_h), per_arm);
+    spin = min(max(spin, -most_spin), most_spin);
+    disc.status = with_support(disc, take_sum(CROWD), snap(take_sum(LOAD)));
+    take_half(HITS, 0u);
+
+    var travel = add2(scale(add2(me.velocity, disc.velocity), mul(0.5, h)), moved.xy);
+    var turn = add(mul(add(me.spin, spin), mul(0.5, h)), moved.z);
+    let clearance = take_half(CLEARANCE_WORD, 0u);
+    let looked = mul(top_speed(me), h);
+    let clear = add(min(looked, bitcast<f32>(~select(clearance, ~bitcast<u32>(FAR), clearance == 0u))), mul(LEEWAY, me.girth));
+    let excess = max(mul(add(rough_length(travel), mul(abs(turn), me.arm)), reciprocal(clear)), abs(turn));
+    if excess > 1.0 {
+        travel = scale(travel, reciprocal(excess));
+        turn = mul(turn, reciprocal(excess));
+        count(DELAYED, 1u);
+    }
+
+    let state = state_place(me.index);
+    let laps = bitcast<i32>(scenery[state + 6u]);
+    let stops = sub2(vector_at(build + 9u), vec2f(add(mul(real(laps), TAU), mul(real(me.angle), RADIANS_PER_STEP))));
+    if turn < stops.x {
+        turn = stops.x;
+        spin = max(spin, 0.0);
+    } else if turn > stops.y {
+        turn = stops.y;
+        spin = min(spin, 0.0);
+    }
+    let steps = i32(floor(add(mul(min(max(turn, -1.5), 1.5), STEPS_PER_RADIAN), min(dither(), 0.999))));
+    let angle = bitcast<i32>(bitcast<u32>(me.angle) + bitcast<u32>(steps));
+    // It is given a radius, so that `advance` can take it away.
+    disc.radius = 1.0;
+    disc = advance(disc, travel);
+    scenery[state] = bitcast<u32>(disc.position.x);
+    scenery[state + 1u] = bitcast<u32>(disc.position.y);
+    put_vector(state + 2u, disc.velocity);
+    scenery[state + 4u] = bitcast<u32>(snap(spin));
+    scenery[state + 5u] = bitcast<u32>(angle);
+    scenery[state + 6u] = bitcast<u32>(laps + select(0, sign(steps), (angle < me.angle) != (steps < 0)));
+    scenery[state + 7u] = disc.status;
+    put_vector(state + 8u, turn_of(angle));
+
+    let tether = tether_place(me.index);
+    let strayed = rough_length(separation(point_at(tether), disc.position));
+    let swung = mul(abs(turn_between(bitcast<i32>(scenery[tether + 2u]), angle)), me.arm);
+    if is_gone(disc) {
+        post(scenery[CHANGES_WORD] + 2u * me.solid, i32(GONE - my_disc.status));
+        scenery[scenery[AT_KINDS] + me.solid] = GONE;
+    } else if add(add(strayed, swung), mul(top_speed(body_at(me.index)), h)) > float_at(tether + 3u) {
+        atomicMin(&control.valid_until, now() + 1u);
+    }
+}
+
+// The host reads each body's state from the ledger.
+@compute @workgroup_size(GROUP_SIZE)
+fn count_bodies(thread: Thread) {
+    if !take_body(thread) {
+        return;
+    }
+    for (var word = 0u; word < STATE_WORDS; word++) {
+        let at = ledger_place(scenery[BODIES_WORD]) + STATE_WORDS * me.index + word;
+        atomicStore(&control.tally[at], scenery[state_place(me.index) + word]);
+    }
+    if MEASURE && my_disc.status != GONE {
+        let build = build_place(me.index);
+        let mass = float_at(build + 5u);
+        let lever = turned(me.turn, vector_at(build + 7u));
+        let momentum = scale(add2(me.velocity, scale(perp(lever), me.spin)), mass);
+        add_to_sum(ROTATION, mul(0.5, add(mul(mass, square2(me.velocity)), mul(float_at(build + 6u), square(me.spin)))));
+        add_to_sum(POTENTIAL, mul(mass, sub(potential(my_disc), dot2(params.gravity, lever))));
+        add_to_sum(MOMENTUM_X, momentum.x);
+        add_to_sum(MOMENTUM_Y, momentum.y);
+    }
+}

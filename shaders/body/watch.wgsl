@@ -1,0 +1,139 @@
+// The beginnings and ends of a body's contacts, and the rules for them.
+// Twin of `src/cpu/body/watch.rs`, which describes each step.
+
+@compute @workgroup_size(GROUP_SIZE)
+fn watch_bodies(thread: Thread) {
+    if !take_body(thread) {
+        return;
+    }
+    if my_disc.status != GONE {
+        search_around(me.position, my_reach());
+    }
+    let new_count = grips_in(new_grips);
+    for (var turn = 0u; turn < new_count + old_count; turn++) {
+        let ends = turn >= new_count;
+        let index = turn - select(0u, new_count, ends);
+        let these = select(vec2u(new_grips, new_count), vec2u(old_grips, old_count), ends);
+        let others = select(vec2u(old_grips, old_count), vec2u(new_grips, new_count), ends);
+        let party = party_of(key_at(these.x, index));
+        if has_party(these.x, index, party) || has_party(others.x, others.y, party) {
+            continue;
+        }
+        var chief = grip_at(these.x, index);
+        for (var later = index + 1u; later < these.y && party_of(key_at(these.x, later)) == party; later++) {
+            if grip_at(these.x, later).blow.z > chief.blow.z {
+                chief = grip_at(these.x, later);
+            }
+        }
+        if !ends {
+            begin(party, chief.normal);
+        }
+        if ((((layers_of(FEATURE + me.solid) | layers_of(party)) & 0xffffu) | 0x10000u) & params.event_layers) != 0u {
+            let point = snap2(add2(scale(real2(me.position), params.step), chief.point));
+            let id = (FEATURE + me.solid) | PAST_IDS;
+            record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, chief.normal, chief.blow);
+        }
+    }
+}
+
+fn found_body(index: u32, room: f32) -> bool { return false; }
+
+fn found(item: u32) {
+    let feature = feature_of(FEATURE + item);
+    if feature.form != ZONE || !concerns(feature.solid, my_disc) {
+        return;
+    }
+    let zone = place(me.position, feature);
+    var slack = 0.0;
+    for (var index = 0u; index < old_count; index++) {
+        slack = select(slack, params.release_gap, key_at(old_grips, index) == FEATURE + item);
+    }
+    var inside = enter(zone, vec2f(0.0), scale(sub2(me.velocity, zone.velocity), params.h), 0.0).time < NEVER;
+    let parts = parts_of(me);
+    for (var part = parts.x; part < parts.y && !solid_at(zone.solid).is_sink; part += PART_WORDS) {
+        let hull = hull_of(part, vec2f(0.0), me.turn);
+        for (var index = 0u; index < hull.vertices && !inside; index++) {
+            let end = vertex_of(hull, (index + 1u) % hull.vertices);
+            inside = enter(zone, vertex_of(hull, index), end, add(hull.radius, slack)).time < NEVER;
+        }
+    }
+    if inside {
+        var held = BodyGrip();
+        held.key = FEATURE + item;
+        keep(held);
+    }
+}
+
+fn party_of(key: u32) -> u32 {
+    if key >= WALL {
+        return key;
+    }
+    return FEATURE + feature_of(key).solid;
+}
+
+fn has_party(grips: u32, used: u32, party: u32) -> bool {
+    for (var index = 0u; index < used; index++) {
+        if party_of(key_at(grips, index)) == party {
+            return true;
+        }
+    }
+    return false;
+}
+
+fn layers_of(party: u32) -> u32 {
+    if party >= WALL || solid_at(party - FEATURE).bands != 0u || kind_of_solid(party - FEATURE) == GONE {
+        return 0u;
+    }
+    return surfaces[kind_of_solid(party - FEATURE)].layers;
+}
+
+fn kick_body(body: Body, normal: vec2f, speed: f32) {
+    if body.per_mass > 0.0 {
+        push_body(body, vec2f(0.0), scale(normal, mul(speed, reciprocal(body.per_mass))), vec2f(0.0));
+    }
+}
+
+fn begin(party: u32, normal: vec2f) {
+    let is_wall = party >= WALL;
+    var theirs = Solid();
+    var names = vec2u(solid_at(me.solid).name, NONE);
+    var before = vec2u(my_disc.status, 0u);
+    theirs.body = NONE;
+    if !is_wall {
+        theirs = solid_at(party - FEATURE);
+        names.y = theirs.name;
+        before.y = kind_of_solid(party - FEATURE);
+    }
+    var after = vec2u(select(before.x, GONE, theirs.is_sink), before.y);
+    if names.y != NONE && theirs.bands != 0u {
+        post(names.y * ACCOUNT_WORDS + BEGUN, 1);
+    }
+    for (var index = 0u; index < scenery[RULE_COUNT]; index++) {
+        let rule = rule_at(index);
+        if !rule.of_bodies || (rule.subjects & select(OBSTACLES, 1u << (party & 3u), is_wall)) == 0u {
+            continue;
+        }
+        var fired = false;
+        for (var first = 0u; first <= u32(theirs.body != NONE); first++) {
+            let sides = select(vec2u(0u, 1u), vec2u(1u, 0u), first == 1u);
+            let wanted = select(vec2u(rule.first_name, rule.name), vec2u(rule.name, rule.first_name), first == 1u);
+            let are_named = all((wanted == vec2u(NONE)) | (wanted == names));
+            if are_named && selects(before.x, index, sides.x) && (is_wall || selects(before.y, index, sides.y)) {
+                fired = true;
+                after.x = solid_fate(after.x, index, sides.x);
+                after.y = select(solid_fate(after.y, index, sides.y), after.y, is_wall);
+            }
+        }
+        if fired && rule.counter != NONE {
+            post(scenery[COUNTERS_WORD] + rule.counter, rule.amount);
+        }
+        if fired {
+            kick_body(me, normal, -rule.kick);
+        }
+        if fired && theirs.body != NONE {
+            kick_body(body_at(theirs.body), normal, rule.kick);
+        }
+    }
+    change_solid(me.solid, before.x, after.x);
+    change_solid(party - FEATURE, before.y, after.y);
+}

@@ -1,0 +1,132 @@
+//! Moving a body by all that has acted on it. Twin of `shaders/body/move.wgsl`.
+
+use std::f32::consts::TAU;
+use std::sync::atomic::Ordering::Relaxed;
+
+use glam::Vec2;
+
+use super::{CLEARANCE, CROWD, HITS, KICK, LOAD, SHOVE, Sums};
+use crate::cpu::feature::turned;
+use crate::cpu::field::acceleration;
+use crate::cpu::math::{inverse_root, larger, reciprocal, rough_length, smaller, snap, snap2};
+use crate::cpu::motion::{advance, cap_speed};
+use crate::scenery::bodies::{BodyState, Build, Tether, Tug};
+use crate::steer::ListPlan;
+use crate::world::params::Params;
+use crate::world::tally::{Counter, Tally};
+
+const RADIANS_PER_STEP: f32 = TAU / 4_294_967_296.0;
+const STEPS_PER_RADIAN: f32 = 4_294_967_296.0 / TAU;
+/// The share of its girth by which a body may go past what has been looked for, or into what it is about to hit.
+const LEEWAY: f32 = 0.4;
+
+/// An angle as a unit complex number, by Taylor's series about the nearest quarter turn.
+pub(crate) fn turn_of(angle: i32) -> Vec2 {
+    let quarters = (angle as u32).wrapping_add(1 << 29) >> 30;
+    let x = angle.wrapping_sub((quarters << 30) as i32) as f32 * RADIANS_PER_STEP;
+    let series = |divisors: [f32; 4]| divisors.into_iter().fold(1.0, |sum, per| 1.0 - x * x * per * sum);
+    let turn = Vec2::new(
+        series([1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 0.5]),
+        x * series([1.0 / 72.0, 1.0 / 42.0, 0.05, 1.0 / 6.0]),
+    );
+    snap2([turn, turn.perp(), -turn, -turn.perp()][quarters as usize])
+}
+
+/// No point of a body is faster.
+#[inline]
+pub(crate) fn top_speed(build: &Build, state: &BodyState) -> f32 {
+    rough_length(state.velocity) + state.spin.abs() * build.arm
+}
+
+/// A body gets the particles' skin, or room to coast until the next rebuild if that is more.
+pub(crate) fn tether(params: &Params, plan: &ListPlan, build: &Build, state: &BodyState) -> Tether {
+    let room = larger(plan.skin, top_speed(build, state) * (1.25 * (params.h + plan.horizon)));
+    Tether { position: state.position, angle: state.angle, room }
+}
+
+/// Whether a body could, in its next substep, touch something that does not list it.
+pub(super) fn has_strayed(params: &Params, build: &Build, state: &BodyState, tether: &Tether) -> bool {
+    let turned = (state.angle.wrapping_sub(tether.angle) as f32 * RADIANS_PER_STEP).abs() * build.arm;
+    rough_length(params.separation(tether.position, state.position)) + turned + top_speed(build, state) * params.h
+        > tether.room
+}
+
+/// Takes a body's sums and ends its substep. Returns whether it has left the world.
+pub(super) fn advance_body(
+    params: &Params,
+    build: &Build,
+    state: &mut BodyState,
+    (sums, tug): (&Sums, Option<&Tug>),
+    dither: f32,
+    tally: &mut Tally,
+) -> bool {
+    let (h, per_arm, mut disc) = (params.h, reciprocal(build.arm), state.as_disc());
+    let [kick, shove] =
+        [KICK, SHOVE].map(|word| (Vec2::new(sums.take(word), sums.take(word + 1)), sums.take(word + 2) * per_arm));
+    let gain = acceleration(params, &disc, h) * h;
+    disc.velocity += if build.per_mass > 0.0 { gain + kick.0 } else { Vec2::ZERO };
+    let mut spin =
+        state.spin + (turned(state.turn, build.lever).perp_dot(gain) * (build.mass * build.per_inertia) + kick.1);
+    if let Some(tug) = tug {
+        let change = tug.velocity + params.separation(state.position, tug.position) * tug.homing - disc.velocity;
+        let most = tug.most_acceleration * h;
+        disc.velocity += if change.length_squared() > most * most + 1e-20 {
+            change * (most * inverse_root(change.length_squared()))
+        } else {
+            change * f32::from(most > 0.0)
+        };
+        let change = tug.spin + tug.angle.wrapping_sub(state.angle) as f32 * RADIANS_PER_STEP * tug.homing - spin;
+        spin += smaller(larger(change, -tug.most_spin_up * h), tug.most_spin_up * h);
+    }
+    cap_speed(params, &mut disc, tally);
+    let most_spin = params.longest_travel * params.per_h * per_arm;
+    spin = smaller(larger(spin, -most_spin), most_spin);
+    disc.set_support(sums.take(CROWD), snap(sums.take(LOAD)));
+    sums.0[HITS].store(0, Relaxed);
+
+    let mut travel = (state.velocity + disc.velocity) * (0.5 * h) + shove.0;
+    let mut turn = (state.spin + spin) * (0.5 * h) + shove.1;
+    // A body that would go farther than is known to be clear loses the rest of the substep.
+    let clearance = sums.0[CLEARANCE].swap(0, Relaxed) as u32;
+    let looked = top_speed(build, state) * h;
+    let clear =
+        if clearance == 0 { looked } else { smaller(looked, f32::from_bits(!clearance)) } + LEEWAY * build.girth;
+    let share = larger((rough_length(travel) + turn.abs() * build.arm) * reciprocal(clear), turn.abs());
+    if share > 1.0 {
+        (travel, turn) = (travel * reciprocal(share), turn * reciprocal(share));
+        tally.count(Counter::Delayed, 1);
+    }
+
+    let angle = state.laps as f32 * TAU + state.angle as f32 * RADIANS_PER_STEP;
+    if turn < build.stops.x - angle {
+        (turn, spin) = (build.stops.x - angle, larger(spin, 0.0));
+    } else if turn > build.stops.y - angle {
+        (turn, spin) = (build.stops.y - angle, smaller(spin, 0.0));
+    }
+    let steps = (smaller(larger(turn, -1.5), 1.5) * STEPS_PER_RADIAN + smaller(dither, 0.999)).floor() as i32;
+    let (angle, lapped) = state.angle.overflowing_add(steps);
+    let left = advance(params, &mut disc, travel, dither);
+    *state = BodyState {
+        position: disc.position,
+        velocity: disc.velocity,
+        spin: snap(spin),
+        angle,
+        laps: state.laps.wrapping_add(i32::from(lapped) * steps.signum()),
+        status: disc.status,
+        turn: turn_of(angle),
+    };
+    left
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_turn_is_within_two_units_in_the_last_place() {
+        for angle in (i32::MIN..i32::MAX).step_by(99_991) {
+            let wanted = crate::geometry::turn(f64::from(angle) * crate::scenery::bodies::RADIANS_PER_STEP);
+            assert!(turn_of(angle).as_dvec2().distance(wanted) < 2.4e-7, "{angle}");
+        }
+    }
+}

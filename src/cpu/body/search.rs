@@ -1,0 +1,214 @@
+//! Finding what a body may touch in a substep: stripes and circles first, and then each pair of convex parts.
+//! Twin of `shaders/body/search.wgsl`.
+
+use glam::Vec2;
+
+use super::hull::{Hull, manifold};
+use super::motion::top_speed;
+use super::{Mass, Pass};
+use crate::cpu::Substep;
+use crate::cpu::chunk::Worksheet;
+use crate::cpu::feature::{Placed, turned};
+use crate::cpu::math::{rough_length, set_bits};
+use crate::cpu::stripes::{Nearby, Stripes};
+use crate::cpu::sweep::wall_normal;
+use crate::scenery::bodies::{Convex, Grip};
+use crate::scenery::kinds::GONE;
+use crate::scenery::{CORNER, FACE, NONE, ZONE};
+use crate::world::disc::Disc;
+use crate::world::params::Surface;
+use crate::world::state::{FEATURE, WALL, wall_gap};
+
+/// Lengths under this share of a body's girth count for nothing.
+const FLUSH: f32 = 2e-3;
+
+/// One body's way through a pass.
+pub(super) struct Seeker<'a> {
+    pub step: &'a Substep<'a>,
+    pub index: u32,
+    pub me: Mass<'a>,
+    /// It has the body's kind, and no radius.
+    pub disc: Disc,
+    pub pass: Pass,
+    /// Its grips as the substep began, and as it will leave them.
+    pub old: &'a [Grip],
+    pub new: &'a mut [Grip],
+    pub sheet: &'a mut Worksheet,
+    /// The farthest that any point of it goes in the substep.
+    travel: f32,
+    pub flush: f32,
+}
+
+/// What a body meets. All zero, it is a wall.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Other<'a> {
+    pub key: u32,
+    pub surface: Surface,
+    /// Its velocity, its spin and the way from its pivot to the body's.
+    pub placed: Placed,
+    pub conveyor: f32,
+    pub body: Option<Mass<'a>>,
+    /// The farthest that any point of it goes in the substep.
+    pub travel: f32,
+}
+
+impl<'a> Seeker<'a> {
+    pub fn new(
+        step: &'a Substep,
+        index: u32,
+        pass: Pass,
+        old: &'a [Grip],
+        new: &'a mut [Grip],
+        sheet: &'a mut Worksheet,
+    ) -> Self {
+        let me = step.body(index);
+        let disc = Disc { status: step.solids.kinds[me.build.solid as usize], ..me.state.as_disc() };
+        let (travel, flush) = (top_speed(me.build, me.state) * step.params.h, FLUSH * me.build.girth);
+        let old = &old[..old.iter().take_while(|grip| grip.key != 0).count()];
+        Self { step, index, me, disc, pass, old, new, sheet, travel, flush }
+    }
+
+    pub fn run(mut self, stripes: &Stripes) {
+        let (step, params) = (self.step, self.step.params);
+        if self.pass == Pass::Touch {
+            self.new.iter_mut().take_while(|grip| grip.key != 0).for_each(|grip| *grip = Grip::default());
+        }
+        if self.pass == Pass::Strike && self.me.hits() == 0.0 {
+            return;
+        }
+        if self.disc.status != GONE {
+            let reach = self.me.build.arm + self.travel + self.release_gap();
+            stripes.around(params, &step.solids, self.disc.position, reach, |found| match found {
+                Nearby::Feature(feature) => self.meet_feature(FEATURE + feature),
+                Nearby::Body(body) => self.meet_body(body),
+            });
+            for side in set_bits(params.walls).map(|side| side as u32) {
+                if self.pass != Pass::Watch && wall_gap(params, &self.disc, side) <= reach {
+                    self.meet_wall(side);
+                }
+            }
+        }
+        if self.pass == Pass::Watch {
+            self.watch();
+        }
+    }
+
+    /// A contact ends once its gap is wider.
+    pub fn release_gap(&self) -> f32 {
+        self.step.params.release_gap
+    }
+
+    pub fn parts_of(&self, body: &Mass) -> &'a [Convex] {
+        &self.step.solids.scenery.bodies.parts[body.build.first_part as usize..][..body.build.parts as usize]
+    }
+
+    pub fn hull_of(&self, part: &Convex, offset: Vec2, turn: Vec2) -> Hull<'a> {
+        let vertices =
+            &self.step.solids.scenery.bodies.vertices[part.first_vertex as usize..][..part.vertices as usize];
+        Hull { vertices, offset, turn, stretch: 1.0, radius: part.radius }
+    }
+
+    fn segment(&self, offset: Vec2, direction: Vec2, half_length: f32, radius: f32) -> Hull<'a> {
+        let vertices = &self.step.solids.scenery.bodies.vertices[..if half_length > 0.0 { 2 } else { 1 }];
+        Hull { vertices, offset, turn: direction, stretch: half_length, radius }
+    }
+
+    fn meet_wall(&mut self, side: u32) {
+        let (normal, gap) = (wall_normal(side), wall_gap(self.step.params, &self.disc, side));
+        // It is thick, so that it pushes a body back however far in that is.
+        let depth = 2.0 * self.me.build.arm;
+        let hull = self.segment(normal * (gap + depth), normal.perp(), 2.0 * depth, depth);
+        let other = Other { key: WALL + side, surface: self.step.wall_surface(&self.disc), ..Other::default() };
+        self.meet_hull(&hull, &other, |centre| gap - centre.dot(normal));
+    }
+
+    fn meet_feature(&mut self, key: u32) {
+        let (params, solids) = (self.step.params, &self.step.solids);
+        let placed = solids.place(params, self.disc.position, key);
+        // The ends of faces stand for every corner but a circle.
+        let is_end = placed.form == CORNER && (placed.first != Vec2::ZERO || placed.second != Vec2::ZERO);
+        if is_end || (placed.form == ZONE) != (self.pass == Pass::Watch) || !solids.concerns(placed.solid, &self.disc) {
+            return;
+        }
+        if placed.form == ZONE {
+            return self.meet_zone(key, &placed);
+        }
+        let direction = if placed.form == CORNER { Vec2::X } else { placed.first };
+        let hull = self.segment(placed.offset, direction, placed.half_length, placed.radius);
+        let other = Other {
+            key,
+            surface: solids.surface(placed.solid, &self.disc),
+            placed,
+            conveyor: solids.scenery.solids[placed.solid as usize].conveyor,
+            body: None,
+            // Only what the lists are sure to allow for.
+            travel: if placed.moves { params.machine_travel } else { 0.0 },
+        };
+        self.meet_hull(&hull, &other, |centre| {
+            let seen = placed.seen_after(centre);
+            if placed.form == FACE && seen.ahead() <= 0.0 { f32::MAX } else { seen.distance().1 }
+        });
+    }
+
+    /// Of two bodies, the smaller owns their contacts: few large ones can touch it.
+    fn meet_body(&mut self, index: u32) {
+        let (params, solids, them) = (self.step.params, &self.step.solids, self.step.body(index));
+        if self.pass == Pass::Watch || (them.build.arm, index) <= (self.me.build.arm, self.index) {
+            return;
+        }
+        let (offset, travel) =
+            (params.separation(self.disc.position, them.state.position), top_speed(them.build, them.state) * params.h);
+        let reach = self.me.build.arm + them.build.arm + (self.travel + travel + self.release_gap());
+        if offset.length_squared() > reach * reach || !solids.concerns(them.build.solid, &self.disc) {
+            return;
+        }
+        let placed = Placed {
+            arm: -offset,
+            drift: them.state.velocity,
+            spin: them.state.spin,
+            solid: them.build.solid,
+            ..Placed::default()
+        };
+        let surface = solids.surface(them.build.solid, &self.disc);
+        for part in self.parts_of(&them) {
+            let (hull, middle) =
+                (self.hull_of(part, offset, them.state.turn), offset + turned(them.state.turn, part.centre));
+            let other = Other { key: part.key, surface, placed, conveyor: 0.0, body: Some(them), travel };
+            self.meet_hull(&hull, &other, |centre| 0.92 * rough_length(middle - centre) - part.reach);
+        }
+    }
+
+    /// `distance` gives at most how far the hull is from a point.
+    fn meet_hull(&mut self, hull: &Hull, other: &Other, distance: impl Fn(Vec2) -> f32) {
+        let (turn, margin) = (self.me.state.turn, self.travel + other.travel + self.release_gap());
+        for (index, part) in (0..).zip(self.parts_of(&self.me)) {
+            if distance(turned(turn, part.centre)) <= part.reach + margin
+                && let Some(manifold) =
+                    manifold(&self.hull_of(part, Vec2::ZERO, turn), hull, (self.old, other.key), margin, self.flush)
+            {
+                self.meet(index, &manifold, other);
+            }
+        }
+    }
+
+    /// Keeps a grip for the next substep. If there are too many, those with the highest keys are forgotten.
+    pub fn keep(&mut self, grip: Grip) {
+        let at =
+            self.new.iter().take_while(|kept| kept.key != 0 && (kept.key, kept.part) < (grip.key, grip.part)).count();
+        if at < self.new.len() && (self.new[at].key, self.new[at].part) != (grip.key, grip.part) {
+            self.new[at..].rotate_right(1);
+        }
+        if let Some(kept) = self.new.get_mut(at) {
+            *kept = grip;
+        }
+    }
+
+    /// The wall that a key names, or else [`FEATURE`] plus the number of its obstacle.
+    pub fn party_of(&self, key: u32) -> u32 {
+        match key {
+            0 => NONE,
+            WALL.. => key,
+            _ => FEATURE + self.step.solids.solid_of(key),
+        }
+    }
+}

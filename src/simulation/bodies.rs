@@ -1,0 +1,237 @@
+//! Reading and steering rigid bodies. A body is an obstacle that forces move, and has an obstacle's number.
+
+use std::sync::Arc;
+
+use glam::{DVec2, Vec3Swizzles};
+
+use super::Simulation;
+use super::books::Books;
+use super::snapshot::Run;
+use crate::cpu::body::motion::top_speed;
+use crate::scenery::Scenery;
+use crate::scenery::bodies::{BodyState, Build, Grip, Tug};
+use crate::scenery::kinds::GONE;
+use crate::steer::Speeds;
+use crate::steer::machines::{Course, Drive};
+use crate::world::limits;
+use crate::world::state::FEATURE;
+use crate::world::things::Body;
+use crate::{Error, Pose, Result};
+
+/// A body that is being pulled closes on its target at this rate for each frame.
+const HOMING: f64 = 0.4;
+/// It is pulled with at most this many times its weight, plus what takes it this many girths in a frame. Much more would
+/// force it into whatever is in its way.
+const MOST_WEIGHTS: f64 = 8.0;
+const MOST_GIRTHS: f64 = 0.25;
+
+/// A rigid body as a frame leaves it, in SI units.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RigidBody {
+    /// Its number among the obstacles.
+    pub obstacle: usize,
+    /// The centre of mass, in m.
+    pub position: [f64; 2],
+    /// The turn since the start, in rad, anticlockwise. Whole turns count.
+    pub angle: f64,
+    /// Of the centre of mass, in m/s.
+    pub velocity: [f64; 2],
+    /// In rad/s, anticlockwise.
+    pub spin: f64,
+    /// In kg.
+    pub mass: f64,
+    /// The moment of inertia about the centre of mass, in kg·m².
+    pub inertia: f64,
+}
+
+impl Run {
+    /// Each body that is present.
+    pub(crate) fn bodies<'a>(&'a self, scenery: &'a Scenery, books: &'a Books) -> impl Iterator<Item = RigidBody> + 'a {
+        let all = scenery.bodies.builds.iter().zip(&scenery.bodies.masses).zip(books.bodies.iter());
+        all.filter(|((build, _), _)| books.solid_kinds[build.solid as usize] != GONE).map(
+            |((build, &(inertia, lever)), state)| {
+                let (units, obstacle) = (&self.units, build.solid as usize);
+                let (lever, spin) =
+                    (crate::geometry::turn(state.radians()).rotate(lever), f64::from(state.spin) / units.time);
+                let mass = self.world.obstacles[obstacle].body.as_ref().map_or(0.0, |body| body.mass);
+                RigidBody {
+                    obstacle,
+                    position: (DVec2::from(self.body_pose(state).position) + lever).into(),
+                    angle: state.radians(),
+                    velocity: (state.velocity.as_dvec2() * units.speed() + lever.perp() * spin).into(),
+                    spin,
+                    mass,
+                    inertia: inertia - mass * lever.length_squared(),
+                }
+            },
+        )
+    }
+
+    pub(super) fn body_pose(&self, state: &BodyState) -> Pose {
+        Pose::new((self.units.origin + state.position.as_dvec2() * self.units.lattice).into(), state.radians())
+    }
+
+    /// The speeds of the machines in the next frame, and of the bodies as some books have them.
+    pub(super) fn speeds(&self, scenery: &Scenery, books: &Books) -> Speeds {
+        let machine = Course { world: &self.world, scenery, machines: &self.machines, frame: self.frame }.top_speed()
+            / self.units.speed();
+        let present = scenery
+            .bodies
+            .builds
+            .iter()
+            .zip(books.bodies.iter())
+            .filter(|(build, _)| books.solid_kinds[build.solid as usize] != GONE);
+        present.fold(Speeds { machine, ..Speeds::default() }, |most, (build, state)| {
+            let motor = self.world.obstacles[build.solid as usize]
+                .body
+                .as_ref()
+                .and_then(|body| self.motor_of(build.solid as usize, body));
+            // A motor that is not against its stop can reach its speed at once.
+            let is_free =
+                |&spin: &f64| (state.radians() - f64::from(build.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
+            let driven = motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(build.arm));
+            let own = f64::from(top_speed(build, state)).max(driven);
+            Speeds { body: own.max(most.body), pace: (own / f64::from(build.girth)).max(most.pace), ..most }
+        })
+    }
+
+    fn motor_of(&self, obstacle: usize, body: &Body) -> Option<f64> {
+        self.motors.get(&obstacle).copied().unwrap_or(body.hinge?.motor)
+    }
+
+    /// What motors and the library ask of each body in the next frame. Empty if nothing is asked.
+    pub(super) fn tugs(&self, scenery: &Scenery) -> Arc<[Tug]> {
+        let (world, units, frame_time) = (&*self.world, &self.units, self.steering.survey.frame_time);
+        let tug = |build: &Build| {
+            let obstacle = &world.obstacles[build.solid as usize];
+            let body = obstacle.body.as_ref()?;
+            let Some(drive) = self.pulls.get(&(build.solid as usize)) else {
+                let torque = body.hinge?.torque.map(|torque| torque / (units.mass * units.speed() * units.speed()));
+                let most = if build.per_inertia > 0.0 {
+                    torque.map_or(1e12, |torque| (torque * f64::from(build.per_inertia)).min(1e12))
+                } else {
+                    0.0
+                };
+                let spin = self.motor_of(build.solid as usize, body)? * units.time;
+                return Some(Tug { spin: spin as f32, most_spin_up: most as f32, ..Tug::default() });
+            };
+            let most = MOST_WEIGHTS * self.steering.gravity.length()
+                + MOST_GIRTHS * f64::from(build.girth) / (frame_time * frame_time);
+            let (target, rates, homing) = match *drive {
+                Drive::Velocity(rates) => (Default::default(), rates, 0.0),
+                Drive::Target(target, _) => (target, Default::default(), HOMING / frame_time),
+            };
+            let place = world.wrap(obstacle.pivot + target.xy()).clamp(world.origin, world.origin + world.size);
+            let wanted = BodyState::new(world, units, (place, target.z), (rates.xy(), rates.z));
+            Some(Tug {
+                position: wanted.position,
+                angle: wanted.angle,
+                homing: homing as f32,
+                velocity: wanted.velocity,
+                spin: wanted.spin,
+                most_acceleration: if build.per_mass > 0.0 { most as f32 } else { 0.0 },
+                most_spin_up: if build.per_inertia > 0.0 { (3.0 * most) as f32 / build.arm } else { 0.0 },
+            })
+        };
+        let tugs: Vec<_> = scenery.bodies.builds.iter().map(tug).collect();
+        if tugs.iter().any(Option::is_some) {
+            tugs.into_iter().map(Option::unwrap_or_default).collect()
+        } else {
+            Arc::default()
+        }
+    }
+
+    /// Keeps the grips that an edit of the world leaves standing. `renumber` gives a feature's new name, if it has one.
+    pub(super) fn regrip(&mut self, [old, new]: [&Scenery; 2], renumber: impl Fn(u32) -> Option<u32>) {
+        let mut grips = vec![Grip::default(); new.bodies.grips as usize];
+        for (before, after) in old.bodies.builds.iter().zip(&new.bodies.builds) {
+            let is_same = before.parts > 0 && renumber(FEATURE + old.first_features[before.solid as usize]).is_some();
+            let held = self.grips[before.first_grip as usize..][..before.grips as usize]
+                .iter()
+                .filter(|grip| is_same && grip.key != 0);
+            let kept = held.filter_map(|grip| Some(Grip { key: renumber(grip.key)?, ..*grip }));
+            grips[after.first_grip as usize..].iter_mut().zip(kept).for_each(|(place, grip)| *place = grip);
+        }
+        self.grips = grips.into();
+    }
+}
+
+impl Simulation {
+    /// The rigid bodies that are in the world, in the order of the scene.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn bodies(&mut self) -> Result<Vec<RigidBody>> {
+        self.finish()?;
+        Ok(self.run.bodies(&self.scenery, &self.run.books).collect())
+    }
+
+    /// Sets the position, angle, velocity and spin of some bodies. One on a hinge takes only the angle and the spin. Like
+    /// adding particles, this rewrites the whole state.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if one is not a body, or would be outside the world, its stops or the speed limit; or as for
+    /// [`step`](Self::step).
+    pub fn set_bodies(&mut self, bodies: &[RigidBody]) -> Result<()> {
+        let indices = bodies.iter().map(|body| self.body_index(body.obstacle)).collect::<Result<Vec<_>>>()?;
+        let scenery = self.scenery.clone();
+        self.edit(|run, _| {
+            for (index, wanted) in indices.into_iter().zip(bodies) {
+                let (build, obstacle) = (&scenery.bodies.builds[index], &run.world.obstacles[wanted.obstacle]);
+                let (position, velocity) = if build.per_mass > 0.0 {
+                    (wanted.position.into(), wanted.velocity.into())
+                } else {
+                    (obstacle.pivot, DVec2::ZERO)
+                };
+                let spin = if build.per_inertia > 0.0 { wanted.spin } else { 0.0 };
+                let within_stops =
+                    (build.stops.x..=build.stops.y).contains(&(wanted.angle as f32)) && wanted.angle.abs() < 1e9;
+                let fault = limits::body_fault(&run.world, obstacle, position, velocity.extend(spin));
+                if let Some(fault) = fault.or((!within_stops).then(|| "would be past its stops".into())) {
+                    return Err(Error::Input(format!("body {} {fault}", wanted.obstacle)));
+                }
+                let (old, new) = (
+                    run.books.bodies[index],
+                    BodyState::new(&run.world, &run.units, (position, wanted.angle), (velocity, spin)),
+                );
+                let stays = (new.position, new.angle) == (old.position, old.angle);
+                Arc::make_mut(&mut run.books.bodies)[index] =
+                    BodyState { status: if stays { old.status } else { new.status }, ..new };
+            }
+            Ok(())
+        })
+    }
+
+    /// Sets the spin that a hinged body's motor holds, in rad/s, or with none lets it swing. It is cheap enough for every
+    /// frame.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if the obstacle is not a body on a hinge, or its rim would pass the speed limit.
+    pub fn set_motor(&mut self, obstacle: usize, spin: Option<f64>) -> Result<()> {
+        self.body_index(obstacle)?;
+        let (world, hinged) = (&self.run.world, &self.run.world.obstacles[obstacle]);
+        let fault = limits::body_fault(world, hinged, hinged.pivot, DVec2::ZERO.extend(spin.unwrap_or(0.0)));
+        if let Some(fault) =
+            fault.or(hinged.body.as_ref().is_none_or(|body| body.hinge.is_none()).then(|| "has no hinge".into()))
+        {
+            return Err(Error::Input(format!("body {obstacle} {fault}")));
+        }
+        if self.run.motors.insert(obstacle, spin) != Some(spin) {
+            self.wake();
+        }
+        Ok(())
+    }
+
+    /// Lets go of a body that [`move_obstacle`](Self::move_obstacle) or [`drive_obstacle`](Self::drive_obstacle) holds. It
+    /// keeps its velocity.
+    pub fn release_body(&mut self, obstacle: usize) {
+        if self.run.pulls.remove(&obstacle).is_some() {
+            self.wake();
+        }
+    }
+
+    fn body_index(&self, obstacle: usize) -> Result<usize> {
+        self.scenery.bodies.index_of(obstacle).ok_or_else(|| Error::Input(format!("obstacle {obstacle} is not a body")))
+    }
+}
