@@ -4,7 +4,7 @@ use super::{Fault, require};
 use crate::geometry::{Part, Shape};
 use crate::world::limits::{MOST_FIELDS, MOST_MATERIALS, MOST_NAMES};
 use crate::world::motion::Motion;
-use crate::world::things::{Emitter, Obstacle, Rule, Subject};
+use crate::world::things::{Emitter, Hinge, Obstacle, Rule, Subject};
 use crate::world::{Edge, World};
 
 pub(super) fn check(world: &World) -> Result<(), Fault> {
@@ -28,7 +28,15 @@ fn is_shape(shape: &Shape) -> bool {
 fn is_obstacle(obstacle: &Obstacle) -> bool {
     // One that has been removed is a solid with no parts.
     let is_there = obstacle.blocks() || !obstacle.shape.parts.is_empty();
-    is_there && is_shape(&obstacle.shape) && obstacle.motion.as_ref().is_none_or(is_motion)
+    let can_move = obstacle.motion.is_some() && !obstacle.shape.parts.is_empty();
+    is_there
+        && is_shape(&obstacle.shape)
+        && obstacle.motion.as_ref().is_none_or(is_motion)
+        && obstacle.body.as_ref().is_none_or(|body| can_move && body.hinge.is_none_or(is_hinge))
+}
+
+fn is_hinge(Hinge { stops, torque, .. }: Hinge) -> bool {
+    stops.is_none_or(|[least, greatest]| least <= 0.0 && greatest >= 0.0) && torque.is_none_or(|most| most >= 0.0)
 }
 
 fn is_motion(motion: &Motion) -> bool {
@@ -42,5 +50,6 @@ fn is_emitter(Emitter { region, radius: [least, greatest], .. }: &Emitter) -> bo
 }
 
 fn is_rule(rule: &Rule, world: &World) -> bool {
-    rule.sides[0].subject == Subject::Particle && rule.counter.is_none_or(|(index, _)| index < world.counters.len())
+    !matches!(rule.sides[0].subject, Subject::Wall(_))
+        && rule.counter.is_none_or(|(index, _)| index < world.counters.len())
 }
