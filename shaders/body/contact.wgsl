@@ -52,10 +52,20 @@ fn meet(part: u32, manifold: Manifold, other: Other) {
         atomicMax(&control.tally[ledger_place(sum_word(other.body, CLEARANCE_WORD))], bits);
     }
     var old = BodyGrip();
+    var inherited = vec2f(0.0);
     for (var index = 0u; index < old_count; index++) {
-        if key_at(old_grips, index) == other.key && grip_at(old_grips, index).part == part {
-            old = grip_at(old_grips, index);
+        let other_grip = grip_at(old_grips, index);
+        if other_grip.key == other.key && other_grip.part == part {
+            old = other_grip;
         }
+        let spring = max(other_grip.springs.x, other_grip.springs.y);
+        if inherited.x == 0.0 && other_grip.part == part && dot2(other_grip.normal, normal) >= SAME_AXIS && spring > 0.0 {
+            inherited = vec2f(spring, other_grip.slips.x);
+        }
+    }
+    if all(old.springs == vec2f(0.0)) {
+        old.springs = inherited.xx;
+        old.slips = inherited.yy;
     }
     if time < NEVER {
         expect_hit(me);

@@ -93,7 +93,7 @@ fn between_vertices(a: Hull, b: Hull) -> vec2f {
     return vec2f(0.0, select(0.0, 1.0, a.vertices + b.vertices == 2u));
 }
 
-fn manifold_of(a: Hull, b: Hull, key: u32, margin: f32, flush: f32) -> Manifold {
+fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32) -> Manifold {
     var best = Manifold();
     best.separation = -FAR;
     var score = -FAR;
@@ -117,7 +117,7 @@ fn manifold_of(a: Hull, b: Hull, key: u32, margin: f32, flush: f32) -> Manifold 
             return Manifold();
         }
         best.separation = max(best.separation, apart);
-        var is_favoured = false;
+        var is_favoured = index < second && apart >= -flush && dot2(drift, axis) >= mul(-0.1, flush);
         for (var old = 0u; index < second && old < old_count; old++) {
             let at = old_grips + GRIP_WORDS * old;
             let deepest = -add(mul(2.0, float_at(at + 4u)), flush);

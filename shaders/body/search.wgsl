@@ -1,4 +1,4 @@
-// Finding what a body may touch in a substep: stripes and circles first, and then each pair of convex parts.
+// Finding what a body may touch in a substep: boxes and circles first, and then each pair of convex parts.
 // Twin of `src/cpu/body/search.rs`, which describes each field and step.
 
 const FLUSH: f32 = 2e-3;
@@ -114,10 +114,12 @@ fn distance_to(other: Other, centre: vec2f) -> f32 {
 
 fn meet_hull(hull: Hull, other: Other) {
     let margin = margin_for(other.travel);
+    let drift = scale(closing_at(other, vec2f(0.0)), params.h);
     let parts = parts_of(me);
     for (var part = parts.x; part < parts.y; part += PART_WORDS) {
         if distance_to(other, turned(me.turn, vector_at(part + 3u))) <= add(float_at(part + 5u), margin) {
-            let manifold = manifold_of(hull_of(part, vec2f(0.0), me.turn), hull, other.key, margin, mul(FLUSH, me.girth));
+            let own = hull_of(part, vec2f(0.0), me.turn);
+            let manifold = manifold_of(own, hull, other.key, drift, margin, mul(FLUSH, me.girth));
             if manifold.is_near {
                 meet((part - parts.x) / PART_WORDS, manifold, other);
             }

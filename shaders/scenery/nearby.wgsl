@@ -1,13 +1,14 @@
 // Finding the features near a point. The kernel declares `found(item)`. Twin of `src/cpu/nearby.rs`.
 
 const FIXED = Stance(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0, 0.0);
-const COVER_WORDS: u32 = 9u;
+const COVER_WORDS: u32 = 10u;
 
 struct Cover {
     low: vec2f,
     extent: vec2i,
     per_cell: f32,
     slack: f32,
+    padding: f32,
     // Places in `scenery`.
     starts: u32,
     items: u32,
@@ -15,18 +16,20 @@ struct Cover {
 }
 
 fn cover_at(at: u32) -> Cover {
-    let places = vec3u(scenery[at + 6u], scenery[at + 7u], scenery[at + 8u]);
-    return Cover(vector_at(at), point_at(at + 2u), float_at(at + 4u), float_at(at + 5u), places.x, places.y, places.z);
+    let places = vec3u(scenery[at + 7u], scenery[at + 8u], scenery[at + 9u]);
+    let sizes = vec3f(float_at(at + 4u), vector_at(at + 5u));
+    return Cover(vector_at(at), point_at(at + 2u), sizes.x, sizes.y, sizes.z, places.x, places.y, places.z);
 }
 
 // Visits each feature of a grid that is within reach of a lattice point, once.
 fn search(cover: Cover, stance: Stance, position: vec2i, least_reach: f32) {
     let from_pivot = -way_to(position, stance.pivot);
     let reach = add(least_reach, cover.slack);
+    let span = vec2f(max(sub(reach, cover.padding), 0.0));
     for (var image = 0u; image < image_count(); image++) {
         let point = image_of(stance, from_pivot, image);
-        let least = in_cells(cover, sub2(point, vec2f(reach)));
-        let greatest = in_cells(cover, add2(point, vec2f(reach)));
+        let least = in_cells(cover, sub2(point, span));
+        let greatest = in_cells(cover, add2(point, span));
         if any(greatest < vec2f(0.0)) || any(least >= real2(cover.extent)) {
             continue;
         }
@@ -44,7 +47,7 @@ fn search(cover: Cover, stance: Stance, position: vec2i, least_reach: f32) {
                     let item = scenery[cover.items + at];
                     let feature = feature_at(cover.features + FEATURE_WORDS * item);
                     let near = within_reach(feature, point, reach);
-                    // A feature that crosses several cells is taken in the one that holds its nearest point.
+                    // A feature that crosses several cells is taken in the one nearest to its nearest point.
                     let home = vec2i(min(max(in_cells(cover, near.xy), real2(low)), real2(low + size - 1)));
                     var taken = near.z != 0.0 && (whole || all(home == vec2i(column, row)));
                     for (var earlier = 0u; taken && earlier < image; earlier++) {

@@ -1,5 +1,5 @@
 // Which machines and bodies come near each column and each row of the world. The kernel declares
-// `found_body(index, reach)`, which says whether to search that body's features. Twin of `src/cpu/stripes.rs`.
+// `found_body(index, reach)`, which says whether to search that body's features. `src/cpu/movers.rs` finds the same.
 
 const STRIPES: i32 = 128;
 

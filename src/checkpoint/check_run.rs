@@ -1,11 +1,15 @@
 //! Checks that the host's part of a run agrees with its world, and that both are within the limits.
 
 use super::{Fault, require};
+use crate::cpu::body::motion::turn_of;
+use crate::scenery::Scenery;
+use crate::scenery::bodies::{BodyState, Grip};
 use crate::scenery::kinds::{GONE, Kind};
 use crate::simulation::Run;
 use crate::steer::{LAG, Survey};
 use crate::world::limits::{self, MOST_MATERIALS, MOST_PARTICLES};
 use crate::world::params::Params;
+use crate::world::state::{FEATURE, WALL};
 use crate::world::tally::{Counter, FIRST_SUM};
 use crate::world::units::Units;
 use crate::world::view::PAST_IDS;
@@ -27,7 +31,39 @@ pub(super) fn check(run: &Run) -> Result<usize, Fault> {
     let outline: f64 = world.obstacles.iter().flat_map(|it| it.shape.edges()).map(|([a, b], _)| a.distance(b)).sum();
     let most = 4.0 * limits::MOST_EDGES as f64 * limits::longest_face(world, run.units.length);
     require(outline <= most, "its obstacles are too long")?;
-    Ok(run.clone().tables().map_err(|error| error.to_string())?.scenery.features.len())
+    let scenery = run.clone().tables().map_err(|error| error.to_string())?.scenery;
+    check_bodies(run, &scenery)?;
+    Ok(scenery.features.len())
+}
+
+fn check_bodies(run: &Run, scenery: &Scenery) -> Result<(), Fault> {
+    let (bodies, params) = (&scenery.bodies, Params::of(&run.world, &run.units));
+    let most_speed = params.longest_travel * 2.0 * limits::MOST_SUBSTEPS as f32;
+    let is_sound = |state: &BodyState| {
+        let is_inside = state.position.min_element() >= 0 && state.position.cmple(params.size).all();
+        is_inside && state.turn == turn_of(state.angle) && state.velocity.length().max(state.spin.abs()) <= most_speed
+    };
+    for books in run.reports.iter().map(|report| &report.books).chain([&run.books]) {
+        require(
+            books.bodies.len() == bodies.builds.len() && books.bodies.iter().all(is_sound),
+            "its bodies are wrong",
+        )?;
+    }
+    let is_grip = |grip: &Grip| {
+        let is_feature = (grip.key.wrapping_sub(FEATURE) as usize) < scenery.features.len();
+        let is_small = bytemuck::cast::<Grip, [f32; 14]>(*grip)[2..].iter().all(|value| value.abs() < 1e30);
+        *grip == Grip::default() || (is_small && (is_feature || (WALL..WALL + 4).contains(&grip.key)))
+    };
+    require(
+        run.grips.len() == bodies.grips as usize && run.grips.iter().all(is_grip),
+        "its bodies' contacts are wrong",
+    )?;
+    let is_body = |index: &usize| bodies.index_of(*index).is_some();
+    let is_packed = bodies.builds.iter().all(|build| {
+        run.grips[build.first_grip as usize..][..build.grips as usize].is_sorted_by_key(|grip| grip.key == 0)
+    });
+    let are_held = run.pulls.keys().chain(run.motors.keys()).all(is_body) && !run.machines.0.keys().any(is_body);
+    require(is_packed && are_held, "it steers a body wrongly")
 }
 
 fn check_scales(Run { world, units, steering, .. }: &Run) -> Result<(), Fault> {

@@ -7,8 +7,8 @@ use super::chunk::CHUNK;
 use super::feature::Solids;
 use super::math::{larger, set_bits};
 use super::motion::{reach_of, span_of};
+use super::movers::Movers;
 use super::rows::{LANES, RowChunk, Rows, lane_of};
-use super::stripes::Stripes;
 use super::{Storage, held, widely};
 use crate::Result;
 use crate::broad::{self, CpuSearch, Found, PAIR_SLACK, cells::Cells};
@@ -23,7 +23,7 @@ use crate::world::view::{PAST_IDS, key_of};
 /// The builder's scratch space, kept to save allocating it.
 pub(crate) struct ListBuilder {
     pub search: Box<dyn CpuSearch>,
-    pub(super) stripes: Stripes,
+    pub(super) movers: Movers,
     found: Vec<Found>,
     /// For each chunk, its slots paired with the features that they can reach.
     features: Vec<Vec<[u32; 2]>>,
@@ -39,7 +39,7 @@ impl ListBuilder {
     pub fn new(search: Box<dyn CpuSearch>) -> Self {
         Self {
             search,
-            stripes: Stripes::default(),
+            movers: Movers::default(),
             found: Vec::new(),
             features: Vec::new(),
             sources: Vec::new(),
@@ -107,15 +107,15 @@ impl ListBuilder {
         if solids.scenery.covers.is_empty() {
             return;
         }
-        self.stripes.mark(params, plan, solids);
-        let stripes = &self.stripes;
+        self.movers.mark(params, plan, solids);
+        let movers = &self.movers;
         self.features.resize(bounds.len().div_ceil(CHUNK), Vec::new());
         self.features.par_iter_mut().zip(bounds.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (pairs, bounds))| {
             pairs.clear();
             for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach >= 0.0) {
                 // Beyond its bound, a particle can be pushed half a radius, and a memory lasts a little past an end.
                 let reach = (1.002 * bound.reach + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
-                stripes.features_around(params, solids, bound.centre, reach, |feature| {
+                movers.features_around(params, solids, bound.centre, reach, |feature| {
                     pairs.push([slot as u32, FEATURE + feature])
                 });
             }

@@ -50,11 +50,16 @@ impl Search<'_> {
     fn around(&self, point: Vec2, reach: f32, visit: &mut impl FnMut(u32)) {
         let cells = &self.cover.cells;
         let in_cells = |point: Vec2| (point - cells.low) * cells.per_cell;
-        let (low, high, last) = (in_cells(point - reach), in_cells(point + reach), (cells.extent - 1).as_vec2());
+        let span = larger(reach - cells.padding, 0.0);
+        let (low, high, last) = (in_cells(point - span), in_cells(point + span), (cells.extent - 1).as_vec2());
         if high.cmplt(Vec2::ZERO).any() || low.cmpge(cells.extent.as_vec2()).any() {
             return;
         }
         let (low, high) = (low.max(Vec2::ZERO).as_ivec2(), high.min(last).as_ivec2());
+        if low == high {
+            let items = self.cover.of(low.y * cells.extent.x + low.x).iter();
+            return items.filter(|&&item| self.nearest(item, point, reach).is_some()).for_each(|&item| visit(item));
+        }
         let every = self.cover.of(cells.extent.element_product());
         if (high - low + 1).element_product() as usize >= every.len() {
             return every
@@ -65,7 +70,7 @@ impl Search<'_> {
         for row in low.y..=high.y {
             for column in low.x..=high.x {
                 for &item in self.cover.of(row * cells.extent.x + column) {
-                    // A feature that crosses several cells is taken in the one that holds its nearest point.
+                    // A feature that crosses several cells is taken in the one nearest to its nearest point.
                     let cell_of = |nearest| in_cells(nearest).max(low.as_vec2()).min(high.as_vec2()).as_ivec2();
                     if self.nearest(item, point, reach).map(cell_of) == Some(IVec2::new(column, row)) {
                         visit(item);

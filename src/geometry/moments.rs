@@ -1,7 +1,5 @@
 //! A shape's area, centroid and second moment.
 
-#![cfg_attr(not(test), allow(dead_code))]
-
 use std::f64::consts::TAU;
 
 use glam::DVec2;

@@ -7,12 +7,13 @@ use wgpu::Buffer;
 
 use super::workshop::Workshop;
 use crate::Result;
-use crate::cpu::stripes::STRIPES;
 use crate::engine::{Frame, Registers};
 use crate::scenery::Scenery;
 use crate::scenery::bodies::{Grip, Tether};
 use crate::scenery::cover::Cover;
 
+/// The columns of the world, and its rows, that have a set of the movers near them.
+const STRIPES: usize = 128;
 /// The words of the header that last, and of all of it. The features follow at once.
 const LASTING_HEADER: usize = 27;
 const HEADER: usize = 36;

@@ -128,7 +128,11 @@ impl Scene {
     /// Wraps a world built in code, whose numbers must be finite and whose sizes, radii and masses positive.
     pub(crate) fn from_world(name: &str, world: World) -> Result<Self> {
         limits::check(&world).map_err(|violation| {
-            let subject = violation.particle.map(|id| format!("particle {id}: ")).unwrap_or_default();
+            let subject = violation
+                .particle
+                .filter(|_| !["obstacle", "body", "emitter", "rule"].contains(&violation.key))
+                .map(|id| format!("particle {id}: "))
+                .unwrap_or_default();
             Error::Input(format!("{name}: {subject}{}", violation.message))
         })?;
         Ok(Self {

@@ -42,6 +42,8 @@ pub(crate) struct Cells {
     pub per_cell: f32,
     /// More than f32 can misplace a point on the grid.
     pub slack: f32,
+    /// Each feature is also listed this far beyond itself, so that most searches read just one cell.
+    pub padding: f32,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -53,7 +55,10 @@ pub(crate) struct Cover {
 }
 
 impl Cover {
-    pub fn new(footprints: &[Footprint], least_cell: f64) -> Self {
+    /// `reach` is that of most searches.
+    pub fn new(footprints: &[Footprint], reach: f64) -> Self {
+        let padded = footprints.iter().map(|print| Footprint { padding: print.padding + reach, ..*print });
+        let footprints: Vec<_> = padded.collect();
         if footprints.is_empty() {
             return Self { starts: vec![0, 0], ..Self::default() };
         }
@@ -63,17 +68,17 @@ impl Cover {
         let (low, size) = ((low - 2.0 * slack).as_vec2(), high - low + 4.0 * slack);
         let most_cells = (CELLS_PER_FEATURE * footprints.len() as f64).clamp(1024.0, MOST_LISTINGS);
         let total = |of: fn(&Footprint) -> f64| footprints.iter().map(of).sum::<f64>() / MOST_LISTINGS;
-        let cell = least_cell
+        let cell = (0.5 * reach)
             .max((size.element_product() / most_cells).sqrt())
             .max(size.max_element() / most_cells)
             .max(total(|print| 4.0 * print.half_box().element_sum()))
             .max(total(|print| 4.0 * print.padding.max_element() * print.half_box().element_sum()).sqrt());
         let extent = (size / cell).as_ivec2() + 1;
-        let cells = Cells { low, extent, per_cell: (1.0 / cell) as f32, slack: slack as f32 };
+        let cells = Cells { low, extent, per_cell: (1.0 / cell) as f32, slack: slack as f32, padding: reach as f32 };
 
         let every = extent.element_product() as u32;
         let mut listings = Vec::new();
-        for print in footprints {
+        for print in &footprints {
             cells.cross(print, |cell| listings.push((cell, print.index)));
             listings.push((every, print.index));
         }
@@ -89,12 +94,16 @@ impl Cover {
 }
 
 /// Sorts items by their keys, each under `keys`. Returns where each key's start and the last one's end, and the items.
-pub(super) fn group(keys: usize, mut listings: Vec<(u32, u32)>) -> (Vec<u32>, Vec<u32>) {
-    listings.sort_unstable();
-    let mut starts = vec![0; keys + 1];
-    listings.iter().for_each(|&(key, _)| starts[key as usize + 1] += 1);
+pub(crate) fn group(keys: usize, listings: Vec<(u32, u32)>) -> (Vec<u32>, Vec<u32>) {
+    let (mut starts, mut items) = (vec![0; keys + 1], vec![0; listings.len()]);
+    listings.iter().for_each(|&(key, _)| starts[key as usize] += 1);
     (0..keys).for_each(|key| starts[key + 1] += starts[key]);
-    (starts, listings.into_iter().map(|(_, item)| item).collect())
+    // Each start marks its key's end, and filling walks it back.
+    for (key, item) in listings.into_iter().rev() {
+        starts[key as usize] -= 1;
+        items[starts[key as usize] as usize] = item;
+    }
+    (starts, items)
 }
 
 impl Cells {

@@ -154,7 +154,9 @@ impl Scenery {
             scenery.solids.push(solid);
         }
         if !world.obstacles.is_empty() {
-            scenery.covers = footprints.iter().map(|all| Cover::new(all, 4.0 * radius)).collect();
+            // A particle's list reaches under three radii, and a mover's room adds about one.
+            let cover = |(index, all): (usize, &Vec<_>)| Cover::new(all, radius * if index == 0 { 3.0 } else { 4.0 });
+            scenery.covers = footprints.iter().enumerate().map(cover).collect();
         }
         Ok(scenery)
     }

@@ -117,7 +117,7 @@ impl Nursery {
         }
         let footprints: Vec<_> =
             turnover.places.iter().enumerate().map(|(index, place)| Footprint::of(place, index, coarse)).collect();
-        turnover.cover = Cover::new(&footprints, 2.0 * greatest / units.length);
+        turnover.cover = Cover::new(&footprints, 1.02 * greatest / units.length);
         most_births
     }
 }

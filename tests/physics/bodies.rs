@@ -73,7 +73,8 @@ fn a_box_holds_on_a_slope_or_slides_as_coulomb_says() {
     let [early, late] = [120, 3600].map(|frames| bodies_after(&scene(0.5), frames).0[0].position[0]);
     near(early, 2.5, 0.01);
     near(late, early, 1e-4);
-    near(bodies_after(&scene(0.2), 120).0[0].velocity[0], 2.0 * G * (sin - 0.2 * cos), 0.01);
+    let [early, late] = [60, 120].map(|frames| bodies_after(&scene(0.2), frames).0[0].velocity[0]);
+    near(late - early, G * (sin - 0.2 * cos), 1e-3);
 }
 
 #[test]

@@ -58,7 +58,7 @@ fn seams_are_not_felt() {
         let (sin, cos) = turn.sin_cos();
         let scene = |floor: String| {
             let ball = discs([[1.0 + 0.2 * cos - 0.1 * sin, 1.0 + 0.2 * sin + 0.1 * cos, 0.1, 4.0 * cos, 4.0 * sin]]);
-            let world = format!("world = {{ size = [14, 6], gravity = {:?} }}", [G * sin, -G * cos]);
+            let world = format!("world = {{ size = [14, 6], substeps = 8, gravity = {:?} }}", [G * sin, -G * cos]);
             format!("{world}\nmaterials.default = {{ restitution = 0, friction = {friction} }}\n{ball}{floor}")
         };
         let tiled = on_cpu(&scene((0..40).map(|index| tile(turn, 0.3 * f64::from(index), length)).collect()), 150);

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::hull::Manifold;
+use super::hull::{Manifold, SAME_AXIS};
 use super::search::{Other, Seeker};
 use super::{Mass, Pass};
 use crate::cpu::contact::{Touch, contact_mass, support};
@@ -18,7 +18,7 @@ const MOST_LIKENESS: f32 = 0.999;
 
 impl Seeker<'_> {
     /// The other's velocity less the body's, at a point.
-    fn closing_at(&self, other: &Other, point: Vec2) -> Vec2 {
+    pub fn closing_at(&self, other: &Other, point: Vec2) -> Vec2 {
         let theirs = other.placed.drift + (point + other.placed.arm).perp() * other.placed.spin;
         theirs - (self.me.state.velocity + point.perp() * self.me.state.spin)
     }
@@ -60,12 +60,23 @@ impl Seeker<'_> {
             [self.me, them].iter().for_each(|body| body.hem_in(gap));
         }
         let old = self.old.iter().find(|old| (old.key, old.part) == (other.key, part));
+        // A contact that slides on to the next tile takes its springs along.
+        let beside = self
+            .old
+            .iter()
+            .find(|old| old.part == part && old.normal.dot(normal) >= SAME_AXIS && old.springs.max_element() > 0.0);
+        let inherited = beside.map(|old| Grip {
+            springs: Vec2::splat(old.springs.max_element()),
+            slips: Vec2::splat(old.slips.x),
+            ..*old
+        });
+        let past = old.filter(|old| old.springs != Vec2::ZERO).copied().or(inherited);
         if time < f32::MAX {
             self.me.expect_hit();
             other.body.iter().for_each(Mass::expect_hit);
         } else {
             for index in 0..manifold.count {
-                let memory = old.filter(|_| manifold.gaps[index] <= 0.0).map(|old| Memory {
+                let memory = past.filter(|_| manifold.gaps[index] <= 0.0).map(|old| Memory {
                     spring: old.springs[index],
                     slip: old.slips[index],
                     roll: 0.0,

@@ -8,7 +8,7 @@ use crate::cpu::sweep::TINY_SQUARE;
 use crate::scenery::bodies::{Grip, Vertex};
 
 /// The cosine within which an axis is that of a contact that the body already has.
-const SAME_AXIS: f32 = 0.999_99;
+pub(super) const SAME_AXIS: f32 = 0.999_99;
 
 /// A part of a body, a face or a circle, from the pivot of the body that is searching.
 #[derive(Clone, Copy)]
@@ -82,8 +82,16 @@ fn between_vertices(a: &Hull, b: &Hull) -> Option<Vec2> {
 ///
 /// A body sinks a little into what it rests on, and would catch on the side of the next tile. So the axis of one of its
 /// `grips` wins over any other, if the second hull stands no higher along it than that contact does. And if it has no
-/// such axis, a hull that the body has not yet touched, under its `key`, is passed over.
-pub(super) fn manifold(a: &Hull, b: &Hull, (grips, key): (&[Grip], u32), margin: f32, flush: f32) -> Option<Manifold> {
+/// such axis, a hull that the body has not yet touched, under its `key`, is passed over. An axis also
+/// wins if the two barely overlap along it, and the second's `drift` over the substep does not close it.
+pub(super) fn manifold(
+    a: &Hull,
+    b: &Hull,
+    (grips, key): (&[Grip], u32),
+    drift: Vec2,
+    margin: f32,
+    flush: f32,
+) -> Option<Manifold> {
     let (mut best, mut score, mut favoured) =
         (Manifold { separation: f32::MIN, ..Manifold::default() }, f32::MIN, false);
     let faces = |hull: &Hull| if hull.vertices.len() > 1 { hull.vertices.len() } else { 0 };
@@ -103,7 +111,8 @@ pub(super) fn manifold(a: &Hull, b: &Hull, (grips, key): (&[Grip], u32), margin:
         }
         best.separation = larger(best.separation, separation);
         let rests = |grip: &Grip| grip.normal.dot(axis) >= SAME_AXIS && separation >= -(2.0 * grip.depth + flush);
-        let is_favoured = index < second && grips.iter().any(rests);
+        let grazes = separation >= -flush && drift.dot(axis) >= -0.1 * flush;
+        let is_favoured = index < second && (grazes || grips.iter().any(rests));
         if (is_favoured && !favoured) || (is_favoured == favoured && separation > score) {
             (best.normal, score, favoured) = (axis, separation, is_favoured);
         }

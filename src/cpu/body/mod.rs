@@ -166,7 +166,7 @@ impl CpuEngine {
                 for (body, build) in builds.iter().enumerate().skip(task * BODIES_IN_A_TASK).take(BODIES_IN_A_TASK) {
                     let new = grips.split_off_mut(..build.grips as usize).unwrap_or_default();
                     let old = &self.registers.grips[build.first_grip as usize..][..new.len()];
-                    Seeker::new(&step, body as u32, pass, old, new, sheet).run(&self.builder.stripes);
+                    Seeker::new(&step, body as u32, pass, old, new, sheet).run(&self.builder.movers);
                 }
             },
         );
@@ -190,7 +190,7 @@ impl CpuEngine {
                     self.scenery.ledger.changes + 2 * build.solid,
                     i64::from(GONE - std::mem::replace(kind, GONE)),
                 );
-            } else if motion::has_strayed(params, build, state, &self.builder.stripes.tethers[body]) {
+            } else if motion::has_strayed(params, build, state, &self.builder.movers.tethers[body]) {
                 self.skin = None;
             }
         }

@@ -1,4 +1,4 @@
-//! Finding what a body may touch in a substep: stripes and circles first, and then each pair of convex parts.
+//! Finding what a body may touch in a substep: boxes and circles first, and then each pair of convex parts.
 //! Twin of `shaders/body/search.wgsl`.
 
 use glam::Vec2;
@@ -10,7 +10,7 @@ use crate::cpu::Substep;
 use crate::cpu::chunk::Worksheet;
 use crate::cpu::feature::{Placed, turned};
 use crate::cpu::math::{rough_length, set_bits};
-use crate::cpu::stripes::{Nearby, Stripes};
+use crate::cpu::movers::{Movers, Nearby};
 use crate::cpu::sweep::wall_normal;
 use crate::scenery::bodies::{Convex, Grip};
 use crate::scenery::kinds::GONE;
@@ -68,7 +68,7 @@ impl<'a> Seeker<'a> {
         Self { step, index, me, disc, pass, old, new, sheet, travel, flush }
     }
 
-    pub fn run(mut self, stripes: &Stripes) {
+    pub fn run(mut self, movers: &Movers) {
         let (step, params) = (self.step, self.step.params);
         if self.pass == Pass::Touch {
             self.new.iter_mut().take_while(|grip| grip.key != 0).for_each(|grip| *grip = Grip::default());
@@ -78,7 +78,7 @@ impl<'a> Seeker<'a> {
         }
         if self.disc.status != GONE {
             let reach = self.me.build.arm + self.travel + self.release_gap();
-            stripes.around(params, &step.solids, self.disc.position, reach, |found| match found {
+            movers.around(params, &step.solids, self.disc.position, reach, |found| match found {
                 Nearby::Feature(feature) => self.meet_feature(FEATURE + feature),
                 Nearby::Body(body) => self.meet_body(body),
             });
@@ -181,10 +181,17 @@ impl<'a> Seeker<'a> {
     /// `distance` gives at most how far the hull is from a point.
     fn meet_hull(&mut self, hull: &Hull, other: &Other, distance: impl Fn(Vec2) -> f32) {
         let (turn, margin) = (self.me.state.turn, self.travel + other.travel + self.release_gap());
+        let drift = self.closing_at(other, Vec2::ZERO) * self.step.params.h;
         for (index, part) in (0..).zip(self.parts_of(&self.me)) {
             if distance(turned(turn, part.centre)) <= part.reach + margin
-                && let Some(manifold) =
-                    manifold(&self.hull_of(part, Vec2::ZERO, turn), hull, (self.old, other.key), margin, self.flush)
+                && let Some(manifold) = manifold(
+                    &self.hull_of(part, Vec2::ZERO, turn),
+                    hull,
+                    (self.old, other.key),
+                    drift,
+                    margin,
+                    self.flush,
+                )
             {
                 self.meet(index, &manifold, other);
             }

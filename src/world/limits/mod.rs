@@ -1,9 +1,11 @@
 //! The limits of the solver, and the check that a world is within them. `docs/limits.md` lists them for users.
 
-use glam::{DVec2, DVec3};
+mod things;
 
-use super::motion::sweep;
-use super::things::{Body, Obstacle};
+use glam::DVec2;
+
+use self::things::check_things;
+pub(crate) use self::things::{body_fault, longest_face};
 use super::units::Units;
 use super::{FieldKind, Particle, World};
 
@@ -143,99 +145,6 @@ fn speed_limit(world: &World) -> f64 {
     longest_travel(world) * f64::from(world.substeps.unwrap_or(MOST_SUBSTEPS)) * world.frame_rate
 }
 
-/// Checks obstacles, emitters and rules, given the smallest radius of any particle.
-fn check_things(world: &World, least_mass: f64, smallest: Option<f64>) -> Result<(), Violation> {
-    let refuse = |key, message| Err(Violation { particle: None, key, message });
-    let edges = world.obstacles.iter().flat_map(|obstacle| &obstacle.shape.parts).map(|part| part.points.len()).sum();
-    let machines =
-        world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some() && obstacle.body.is_none()).count();
-    for (key, what, count, most) in [
-        ("obstacle", "obstacles", world.obstacles.len(), MOST_OBSTACLES),
-        ("obstacle", "edges of obstacles", edges, MOST_EDGES),
-        ("obstacle", "obstacles that move", machines, MOST_MACHINES),
-        ("obstacle", "names of obstacles", world.names.len(), MOST_NAMES),
-        ("body", "bodies", world.bodies().count(), MOST_BODIES),
-        ("emitter", "emitters", world.emitters.len(), MOST_EMITTERS),
-        ("rule", "rules", world.rules.len(), MOST_RULES),
-    ] {
-        if count > most {
-            return refuse(key, format!("there are {count} {what}, and a world holds at most {most}"));
-        }
-    }
-    let limit = speed_limit(world);
-    for (index, birth) in world.extreme_births().enumerate() {
-        let spread = 6.0 * world.emitters[index / 2].velocity_spread;
-        let fastest = Particle { velocity: [DVec2::from(birth.velocity).length() + spread, 0.0], ..birth };
-        if let Some((_, fault)) =
-            placement_fault(world, &birth, least_radius(world)).or_else(|| motion_fault(&fastest, least_mass, limit))
-        {
-            return refuse("emitter", format!("in emitter {}, {fault}", index / 2));
-        }
-    }
-    if let Some(index) = world.rules.iter().position(|rule| rule.kick.abs() > limit) {
-        return refuse("rule", format!("rule {index} kicks past this world's speed limit of {limit:.4e} m/s"));
-    }
-    let radius = smallest.unwrap_or(f64::INFINITY);
-    let (mut length, least_mass) =
-        (0.0, world.bodies().map(|(_, body)| body.mass).chain(smallest.map(|_| least_mass)).fold(f64::MAX, f64::min));
-    for (index, obstacle) in world.obstacles.iter().enumerate().filter(|(_, obstacle)| !obstacle.shape.parts.is_empty())
-    {
-        let as_body = || obstacle.body.as_ref().and_then(|body| build_fault(world, obstacle, body, least_mass));
-        if let Some(fault) = obstacle_fault(world, obstacle, radius).or_else(as_body) {
-            let key = if obstacle.body.is_some() { "body" } else { "obstacle" };
-            let name = obstacle.name.map_or_else(|| index.to_string(), |name| format!("`{}`", world.names[name]));
-            return refuse(key, format!("{key} {name} {fault}"));
-        }
-        length += obstacle.shape.parts.iter().flat_map(|part| part.edges()).map(|[a, b]| a.distance(b)).sum::<f64>();
-    }
-    // Long edges are cut up, and the pieces count too.
-    let most = MOST_EDGES as f64 * longest_face(world, radius.min(world.size.max_element() / 1024.0));
-    if length > most {
-        refuse(
-            "obstacle",
-            format!("the obstacles' outlines are {length:.3e} m long, and this world takes {most:.3e} m"),
-        )
-    } else {
-        Ok(())
-    }
-}
-
-/// The longest face that f32 places to a ten-thousandth of a radius. Round a periodic axis, faces are also kept short
-/// enough for only one image of each to matter.
-pub(crate) fn longest_face(world: &World, radius: f64) -> f64 {
-    let periods = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| world.size[axis] / 8.0);
-    periods.fold(2048.0 * radius, f64::min)
-}
-
-fn obstacle_fault(world: &World, obstacle: &Obstacle, radius: f64) -> Option<String> {
-    let ([low, high], arm) = (obstacle.shape.corners(), obstacle.arm());
-    let farthest = FARTHEST_OBSTACLE * world.size.max_element();
-    if [low, high, obstacle.pivot].iter().any(|point| (*point - world.origin).abs().max_element() > farthest) {
-        return Some(format!("reaches, or has its pivot, more than {farthest} m from the world's corner"));
-    }
-    let rates = obstacle.motion.as_ref().map(|motion| motion.most_rates()).unwrap_or_default();
-    let reach = if rates.z == 0.0 { (high - obstacle.pivot).max(obstacle.pivot - low) } else { DVec2::splat(arm) };
-    let roundest = obstacle.shape.parts.iter().map(|part| part.radius).fold(0.0, f64::max);
-    for axis in (0..2).filter(|&axis| world.is_periodic(axis)) {
-        let period = world.size[axis];
-        if (obstacle.motion.is_some() || !obstacle.blocks()) && reach[axis] > period {
-            return Some(format!("reaches farther from its pivot than the world's period of {period} m"));
-        } else if 2.0 * roundest > period {
-            return Some(format!("is a circle, or is rounded, wider than the world's period of {period} m"));
-        }
-    }
-    let (speed, per_substep) = (sweep(rates, arm), MOST_MACHINE_TRAVEL * radius * world.frame_rate);
-    let most = per_substep * f64::from(world.substeps.unwrap_or(MOST_SUBSTEPS));
-    if speed > most {
-        let needed = (speed / per_substep).ceil();
-        return Some(format!(
-            "moves at up to {speed:.4} m/s, and particles this small can be kept out of one at {most:.4} m/s; it needs \
-             {needed} substeps, of at most {MOST_SUBSTEPS}, or a higher frame_rate"
-        ));
-    }
-    (obstacle.conveyor.abs() > speed_limit(world)).then(|| "runs past this world's speed limit".into())
-}
-
 /// These bounds are far beyond any use; they keep a field's arithmetic within the range of f32.
 fn field_fault(world: &World, kind: FieldKind, speed_limit: f64) -> Option<String> {
     let (side, most_peak) = (world.size.max_element(), 1e5 * speed_limit * world.frame_rate);
@@ -305,34 +214,4 @@ fn motion_fault(particle: &Particle, least_mass: f64, speed_limit: f64) -> Optio
     } else {
         None
     }
-}
-
-fn build_fault(world: &World, obstacle: &Obstacle, body: &Body, least_mass: f64) -> Option<String> {
-    let (edges, least) = (obstacle.shape.edges().count(), least_radius(world));
-    let period = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| world.size[axis]).fold(f64::MAX, f64::min);
-    if edges > MOST_BODY_EDGES {
-        Some(format!("has {edges} edges, and a body has at most {MOST_BODY_EDGES}"))
-    } else if obstacle.girth() < least.max(1e-3 * obstacle.arm()) {
-        Some(format!(
-            "is too thin: it must be {:.3e} m thick in this world, and a five-hundredth of its reach",
-            2.0 * least
-        ))
-    } else if 5.0 * obstacle.arm() > period {
-        Some(format!("needs a period of at least {:.4} m, five times its reach from its pivot", 5.0 * obstacle.arm()))
-    } else if body.mass > least_mass * GREATEST_MASS_RATIO {
-        Some(format!("is over {GREATEST_MASS_RATIO:e} times as heavy as the lightest thing, {least_mass:e} kg"))
-    } else {
-        let motor = body.hinge.and_then(|hinge| hinge.motor).unwrap_or(0.0);
-        body_fault(world, obstacle, obstacle.pivot, body.velocity.extend(body.spin.abs().max(motor.abs())))
-    }
-}
-
-/// What is wrong with a body that has its pivot here, and this velocity and spin.
-pub(crate) fn body_fault(world: &World, obstacle: &Obstacle, pivot: DVec2, rates: DVec3) -> Option<String> {
-    let (pivot, limit) = (world.wrap(pivot), speed_limit(world));
-    if !(pivot.cmpge(world.origin).all() && pivot.cmple(world.origin + world.size).all()) {
-        return Some(format!("has its centre or its hinge at {pivot}, outside the world"));
-    }
-    (!rates.is_finite() || sweep(rates, obstacle.arm()) > limit)
-        .then(|| format!("is past this world's speed limit of {limit:.4e} m/s"))
 }
