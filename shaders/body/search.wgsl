@@ -8,6 +8,7 @@ var<private> striking: bool;
 
 struct Other {
     key: u32,
+    hull: Hull,
     surface: Surface,
     placed: Placed,
     conveyor: f32,
@@ -37,65 +38,92 @@ fn strike_bodies(thread: Thread) {
     }
 }
 
+// Each is a wall's or a feature's name and NONE, or the place of a part and the index of its body.
+const BATCH: u32 = 32u;
+var<private> batch: array<vec2u, BATCH>;
+// How many the search has come to, and how many earlier batches have had.
+var<private> seen_count: u32;
+var<private> met_count: u32;
+
+// The search only notes what it finds, a batch at a time, so that the compiler sees one call of all that follows.
 fn seek() {
-    if my_disc.status == GONE {
-        return;
-    }
-    for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
-        if wall_gap(my_disc, firstTrailingBit(sides)) <= my_reach() {
-            meet_side(firstTrailingBit(sides));
+    for (; my_disc.status != GONE && met_count <= seen_count; met_count += BATCH) {
+        seen_count = 0u;
+        for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
+            if wall_gap(my_disc, firstTrailingBit(sides)) <= my_reach() {
+                note(WALL + firstTrailingBit(sides), NONE);
+            }
+        }
+        search_around(me.position, my_reach());
+        for (var index = met_count; index < min(seen_count, met_count + BATCH); index++) {
+            meet_other(other_of(batch[index - met_count]));
         }
     }
-    search_around(me.position, my_reach());
+    check_loops();
+}
+
+fn note(name: u32, body: u32) {
+    if seen_count - met_count < BATCH {
+        batch[seen_count - met_count] = vec2u(name, body);
+    }
+    seen_count++;
+}
+
+fn found(item: u32) {
+    let feature = feature_of(FEATURE + item);
+    let is_end = feature.form == CORNER && any(vec4f(feature.first, feature.second) != vec4f(0.0));
+    if !is_end && blocks(feature, my_disc) {
+        note(FEATURE + item, NONE);
+    }
+}
+
+// Of two bodies, the smaller owns their contacts. Neither searches the other's features.
+fn found_body(index: u32, room: f32) -> bool {
+    let them = body_at(index);
+    let is_owned = them.arm > me.arm || (them.arm == me.arm && index > me.index);
+    let reach = add(add(me.arm, them.arm), margin_for(mul(top_speed(them), params.h)));
+    if is_owned && square2(separation(me.position, them.position)) <= square(reach) && concerns(them.solid, my_disc) {
+        let parts = parts_of(them);
+        for (var part = parts.x; part < parts.y; part += PART_WORDS) {
+            note(part, index);
+        }
+    }
+    return false;
 }
 
 fn segment(offset: vec2f, direction: vec2f, half_length: f32, radius: f32) -> Hull {
     return Hull(scenery[AT_VERTICES], 1u + u32(half_length > 0.0), offset, direction, half_length, radius);
 }
 
-fn meet_side(side: u32) {
-    let normal = wall_normal(side);
-    let depth = mul(2.0, me.arm);
-    let hull = segment(scale(normal, add(wall_gap(my_disc, side), depth)), perp(normal), mul(2.0, depth), depth);
-    meet_hull(hull, Other(WALL + side, wall_surface(my_disc), Placed(), 0.0, false, me, 0.0, vec3f(0.0)));
-}
-
-fn found(item: u32) {
-    let placed = place(me.position, feature_of(FEATURE + item));
-    let is_end = placed.form == CORNER && any(vec4f(placed.first, placed.second) != vec4f(0.0));
-    if is_end || placed.form == ZONE || !concerns(placed.solid, my_disc) {
-        return;
+fn other_of(noted: vec2u) -> Other {
+    var other = Other(noted.x, Hull(), wall_surface(my_disc), Placed(), 0.0, noted.y != NONE, me, 0.0, vec3f(0.0));
+    if other.is_body {
+        let them = body_at(noted.y);
+        let offset = separation(me.position, them.position);
+        other.key = scenery[noted.x + 6u];
+        other.hull = hull_of(noted.x, offset, them.turn);
+        other.surface = solid_surface(them.solid, my_disc);
+        other.placed.arm = -offset;
+        other.placed.drift = them.velocity;
+        other.placed.spin = them.spin;
+        other.body = them;
+        other.travel = mul(top_speed(them), params.h);
+        other.circle = vec3f(add2(offset, turned(them.turn, vector_at(noted.x + 3u))), float_at(noted.x + 5u));
+    } else if other.key >= WALL {
+        let normal = wall_normal(other.key - WALL);
+        let depth = mul(2.0, me.arm);
+        let middle = scale(normal, add(wall_gap(my_disc, other.key - WALL), depth));
+        other.hull = segment(middle, perp(normal), mul(2.0, depth), depth);
+    } else {
+        let placed = place(me.position, feature_of(other.key));
+        let direction = select(placed.first, vec2f(1.0, 0.0), placed.form == CORNER);
+        other.hull = segment(placed.offset, direction, placed.half_length, placed.radius);
+        other.surface = solid_surface(placed.solid, my_disc);
+        other.placed = placed;
+        other.conveyor = solid_at(placed.solid).conveyor;
+        other.travel = select(0.0, params.machine_travel, placed.moves);
     }
-    let direction = select(placed.first, vec2f(1.0, 0.0), placed.form == CORNER);
-    let surface = solid_surface(placed.solid, my_disc);
-    let travel = select(0.0, params.machine_travel, placed.moves);
-    let other = Other(FEATURE + item, surface, placed, solid_at(placed.solid).conveyor, false, me, travel, vec3f(0.0));
-    meet_hull(segment(placed.offset, direction, placed.half_length, placed.radius), other);
-}
-
-// Of two bodies, the smaller owns their contacts. Neither searches the other's features.
-fn found_body(index: u32, room: f32) -> bool {
-    let them = body_at(index);
-    if them.arm < me.arm || (them.arm == me.arm && index <= me.index) {
-        return false;
-    }
-    let offset = separation(me.position, them.position);
-    let travel = mul(top_speed(them), params.h);
-    if square2(offset) > square(add(add(me.arm, them.arm), margin_for(travel))) || !concerns(them.solid, my_disc) {
-        return false;
-    }
-    var placed = Placed();
-    placed.arm = -offset;
-    placed.drift = them.velocity;
-    placed.spin = them.spin;
-    let surface = solid_surface(them.solid, my_disc);
-    let parts = parts_of(them);
-    for (var part = parts.x; part < parts.y; part += PART_WORDS) {
-        let circle = vec3f(add2(offset, turned(them.turn, vector_at(part + 3u))), float_at(part + 5u));
-        let other = Other(scenery[part + 6u], surface, placed, 0.0, true, them, travel, circle);
-        meet_hull(hull_of(part, offset, them.turn), other);
-    }
-    return false;
+    return other;
 }
 
 fn margin_for(travel: f32) -> f32 { return add(add(mul(top_speed(me), params.h), travel), params.release_gap); }
@@ -112,14 +140,14 @@ fn distance_to(other: Other, centre: vec2f) -> f32 {
     return select(distance_of(seen).amount, FAR, seen.form == FACE && ahead_of(seen) <= 0.0);
 }
 
-fn meet_hull(hull: Hull, other: Other) {
+fn meet_other(other: Other) {
     let margin = margin_for(other.travel);
     let drift = scale(closing_at(other, vec2f(0.0)), params.h);
     let parts = parts_of(me);
     for (var part = parts.x; part < parts.y; part += PART_WORDS) {
         if distance_to(other, turned(me.turn, vector_at(part + 3u))) <= add(float_at(part + 5u), margin) {
             let own = hull_of(part, vec2f(0.0), me.turn);
-            let manifold = manifold_of(own, hull, other.key, drift, margin, mul(FLUSH, me.girth));
+            let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(FLUSH, me.girth));
             if manifold.is_near {
                 meet((part - parts.x) / PART_WORDS, manifold, other);
             }

@@ -1,5 +1,7 @@
 //! The simulation's shader modules, each a stage joined to the parts that it shares.
 
+use super::workshop::Features;
+
 /// Joins files of `shaders/`. The stage comes first, so that line numbers in its errors hold.
 macro_rules! module {
     ($stage:literal $(, $part:literal)*) => {
@@ -27,6 +29,36 @@ impl Module {
     pub fn whole_source(&self) -> String {
         [self.source, COMMON.source].concat()
     }
+
+    /// The same without the bodies of the functions that a scene never calls. A driver would drop those too, but only
+    /// after spending as long on them as on all the rest.
+    pub fn source_for(&self, features: &Features) -> String {
+        let for_solids =
+            [module!("scenery/feature"), module!("scenery/patch"), module!("scenery/confine"), module!("scenery/zone")];
+        let unused = for_solids
+            .into_iter()
+            .filter(|_| !features.solids)
+            .chain((!features.machines).then_some(module!("body/state")));
+        unused.fold(self.whole_source(), |source, part| source.replace(part.source, &hollowed(part.source)))
+    }
+}
+
+/// Makes each function return zero at once. A function starts and ends at the margin, or is all on one line.
+fn hollowed(source: &str) -> String {
+    let mut inside = false;
+    let hollow = |line: &str| match line.split_once(" {").filter(|_| line.starts_with("fn ")) {
+        Some((head, rest)) => {
+            inside = rest.is_empty();
+            head.split_once("-> ")
+                .map_or(format!("{head} {{}}\n"), |(_, result)| format!("{head} {{ return {result}(); }}\n"))
+        }
+        None if inside => {
+            inside = line != "}";
+            "\n".into()
+        }
+        None => format!("{line}\n"),
+    };
+    source.lines().map(hollow).collect()
 }
 
 /// A stage that binds the buffers of a substep, joined to all that such stages share.

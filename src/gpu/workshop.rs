@@ -245,7 +245,7 @@ impl Workshop {
         let kernels = match compiled.entry((module.source, entry_points.join(" "))) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                new.insert(self.build(module.name, &module.whole_source(), entry_points, true)?.into())
+                new.insert(self.build(module.name, &module.source_for(&self.features), entry_points, true)?.into())
             }
         };
         Ok(std::array::from_fn(|index| kernels[index].clone()))
