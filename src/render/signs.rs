@@ -41,12 +41,20 @@ pub(super) fn draw(pen: &mut Pen, figure: &Figure, pose: Pose, stage: &Stage, ti
     for part in &figure.shape.parts {
         match figure.sign {
             Sign::Belt(speed) => {
-                // On a belt too thin to hold them, they run just outside.
+                // A belt too thin for two rows has one along its middle, for the run of its top.
                 let thickness = if part.closed { (high - low).min_element() } else { 2.0 * part.radius };
-                let inset = if thickness > 4.5 * HEAD * pixel { 1.0 } else { -1.3 } * HEAD * pixel;
+                let roomy = thickness > 4.5 * HEAD * pixel;
+                let inset = if roomy { HEAD * pixel } else { 0.5 * thickness };
                 walk(&rim(part), spacing, -speed * time, |point, outward| {
                     let way = -outward.perp() * speed.signum();
-                    pen.head(place(point - outward * inset + way * 0.5 * HEAD * pixel), turn.rotate(way), HEAD, BELT);
+                    if roomy || turn.rotate(outward).dot(DVec2::new(0.1, 1.0)) > 0.05 {
+                        pen.head(
+                            place(point - outward * inset + way * 0.5 * HEAD * pixel),
+                            turn.rotate(way),
+                            HEAD,
+                            BELT,
+                        );
+                    }
                 });
             }
             Sign::Gate => walk(&part.edges().map(Piece::Straight).collect::<Vec<_>>(), spacing, 0.0, |point, right| {

@@ -45,7 +45,7 @@ fn a_film_has_the_size_the_frames_the_length_and_the_pictures_asked_for() {
         let errors = still.iter().zip(&film[film.len() - still.len()..]).map(|(a, b)| f64::from(a.abs_diff(*b)));
         let error = errors.sum::<f64>() / still.len() as f64;
         assert!(
-            error < if name.ends_with("gif") { 0.1 } else { 2.0 },
+            error < if name.ends_with("gif") { 0.3 } else { 2.0 },
             "{name} ends {error} levels from the last frame"
         );
     }

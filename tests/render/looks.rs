@@ -56,11 +56,12 @@ fn each_overlay_draws_where_its_subject_is() {
     assert!((chain.x - 60.0).abs() < 1.0 && chain.y > 255.0, "the chain, heaviest at its foot, is about {chain}");
     let (normals, _) = patch(&overlaid("normals"), |pixel| pixel[1] > 200);
     assert!((normals.x - 60.0).abs() < 1.0 && normals.y > 200.0, "{normals}");
-    // The three that are falling have their centres 152 pixels down.
+    // Three are falling, with their centres 152 pixels down.
     let (arrows, _) = patch(&overlaid("velocity"), is_white);
     assert!(arrows.x > 200.0 && arrows.y > 165.0, "{arrows}");
-    let (marks, _) = patch(&overlaid("spin"), is_white);
-    assert!(marks.x > 240.0 && (marks.y - 155.0).abs() < 8.0, "{marks}");
+    // The lone one's needle points down, and its arc runs anticlockwise from the top.
+    let spin = overlaid("spin");
+    assert_eq!([[7.0, 2.75], [6.87, 3.18], [7.13, 3.18]].map(|place| is_white(&at(&spin, place))), [true, true, false]);
     let cells = ["grid", "bvh", "sweep"].map(|strategy| overlaid(&format!("cells --broad-phase {strategy}")).2);
     assert!(cells[0] != cells[1] && cells[1] != cells[2] && cells[0] != cells[2]);
 }

@@ -14,6 +14,8 @@ use crate::{Error, Result};
 /// Pictures a second. Browsers slow down a GIF that asks for more.
 pub(super) const TOP_RATE: f64 = 50.0;
 const UNCHANGED: u8 = u8::MAX;
+/// A pixel that is within this many levels of what is shown counts as unchanged.
+const TOLERANCE: u8 = 4;
 /// The commonest colours are kept exactly, or a particle would leave a trail in the ground. The rest are learnt.
 const EXACT: usize = 31;
 const LEARNT: usize = UNCHANGED as usize - EXACT;
@@ -26,7 +28,8 @@ pub(super) struct Gif {
     size: [u16; 2],
     rate: f64,
     pictures: u32,
-    before: Vec<Colour>,
+    /// Each pixel as it was when it was last written.
+    shown: Vec<Colour>,
 }
 
 impl Gif {
@@ -35,21 +38,27 @@ impl Gif {
         let encoder = gif::Encoder::new(OutputFile::create(path)?, size[0], size[1], &[]);
         let mut encoder = encoder.map_err(|error| failure(path, error))?;
         encoder.set_repeat(gif::Repeat::Infinite).map_err(|error| failure(path, error))?;
-        Ok(Self { path: path.into(), encoder, size, rate: rate.min(TOP_RATE), pictures: 0, before: Vec::new() })
+        Ok(Self { path: path.into(), encoder, size, rate: rate.min(TOP_RATE), pictures: 0, shown: Vec::new() })
     }
 }
 
 impl Reel for Gif {
     fn add(&mut self, pixels: &[Colour]) -> Result<()> {
-        let changes =
-            || pixels.iter().enumerate().map(|(at, pixel)| (self.before.get(at) != Some(pixel)).then_some(pixel));
-        let (palette, index_of) = quantise(&changes().flatten().copied().collect::<Vec<_>>());
-        let indices: Vec<u8> = changes().map(|change| change.map_or(UNCHANGED, |pixel| index_of[pixel])).collect();
+        let is_near =
+            |old: &Colour, new: &Colour| old.iter().zip(new).all(|(old, new)| old.abs_diff(*new) <= TOLERANCE);
+        let change = |(at, &pixel): (usize, &Colour)| {
+            (!self.shown.get(at).is_some_and(|old| is_near(old, &pixel))).then_some(pixel)
+        };
+        let changes: Vec<_> = pixels.iter().enumerate().map(change).collect();
+        let (palette, index_of) = quantise(&changes.iter().flatten().copied().collect::<Vec<_>>());
+        let indices: Vec<u8> =
+            changes.iter().map(|change| change.map_or(UNCHANGED, |pixel| index_of[&pixel])).collect();
         let mut frame = gif::Frame::from_palette_pixels(self.size[0], self.size[1], indices, palette, Some(UNCHANGED));
         // Delays are whole hundredths of a second, and rounding the running time keeps them from drifting.
         let [begins, ends] = [0, 1].map(|more| (f64::from(self.pictures + more) * 100.0 / self.rate).round());
         (frame.delay, frame.dispose) = ((ends - begins) as u16, gif::DisposalMethod::Keep);
-        (self.pictures, self.before) = (self.pictures + 1, pixels.into());
+        self.shown = changes.iter().enumerate().map(|(at, change)| change.unwrap_or_else(|| self.shown[at])).collect();
+        self.pictures += 1;
         self.encoder.write_frame(&frame).map_err(|error| failure(&self.path, error))
     }
 
