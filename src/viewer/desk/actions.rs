@@ -41,7 +41,10 @@ impl Desk {
                 self.navigation.fit();
             }
             Action::Follow => {
-                let id = self.hovered().and_then(Target::particle).filter(|_| self.follower.is_none());
+                let id = self
+                    .hovered()
+                    .and_then(Target::particle)
+                    .filter(|&id| self.follower.is_none_or(|old| old.id != id));
                 self.follower = id.map(Follower::new);
             }
             Action::NextColouring => {

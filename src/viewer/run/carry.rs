@@ -15,6 +15,8 @@ use crate::world::World;
 /// How deep the obstacle may press into a particle, and the depth at which that particle counts as trapped, in radii.
 const DEEPEST: f64 = 0.25;
 const TRAPPED: f64 = 0.12;
+/// A move that eases the squeeze as a whole may still press this much farther into any one particle.
+const LEAST_GIVE: f64 = 0.03;
 /// A particle is pushed at most this share of its way to the next wall in a frame, since others may lie between.
 const ROOM_SHARE: f64 = 1.0 / 8.0;
 /// No point of an obstacle crosses the world in fewer frames than this.
@@ -123,7 +125,8 @@ fn safe_share(run: &Run, sight: &Sight, me: &Outline, outlines: &[Outline], step
         other.index != me.index && !other.figure.zone && me.is_near(other, 2.0 * travel / ROOM_SHARE)
     };
     let others: Vec<_> = outlines.iter().filter(is_in_the_way).copied().collect();
-    let mut share = 1.0_f64;
+    // Whether the step presses on a squeezed particle, and how much it adds to the squeeze as a whole.
+    let (mut share, mut blocked, mut strain) = (1.0_f64, false, 0.0);
     for (_, disc) in sight.crowd.iter().filter(|(_, disc)| kinds[disc.kind()].traits.filter.meets(filter)) {
         let (place, radius) = (stage.point(disc.position), stage.radius(disc));
         let near = radius + travel * share;
@@ -140,12 +143,15 @@ fn safe_share(run: &Run, sight: &Sight, me: &Outline, outlines: &[Outline], step
         if swell > 0.0 {
             share = share.min((gap + DEEPEST_GROWTH * radius).max(0.0) / swell);
         }
-        let give = (gap + DEEPEST * radius).max(0.0);
+        strain += push * (-gap).max(0.0);
+        blocked |= push > 0.0 && gap < -(DEEPEST - LEAST_GIVE) * radius;
+        let give = (gap + DEEPEST * radius).max(LEAST_GIVE * radius);
         if push * share > give {
             let needed = (push * share - give) / ROOM_SHARE;
             let run = || free_run(stage, &others, place, normal, (1.0 - DEEPEST) * radius, needed, 0.5 * radius);
             share = share.min((give + if gap < -TRAPPED * radius { 0.0 } else { ROOM_SHARE * run() }) / push);
         }
     }
-    share
+    // An obstacle that is wedged on all sides can still be pulled out.
+    if blocked && strain > 0.0 { 0.0 } else { share }
 }

@@ -19,10 +19,13 @@ pub(super) fn show(ui: &mut Ui, colouring: Colouring, legend: &Legend) {
             ui.colored_label(BRIGHT, format!("{} {unit}", significant(*top, 2)));
         }
         Legend::Swatches(swatches) => {
-            for (name, swatch) in swatches.iter().take(MOST_SWATCHES) {
+            let shown = &swatches[..swatches.len().min(MOST_SWATCHES)];
+            for (index, (name, swatch)) in shown.iter().enumerate() {
                 let dot = ui.allocate_exact_size(vec2(9.0, 9.0), Sense::hover()).0;
                 ui.painter().circle_filled(dot.center(), 4.5, colour(*swatch));
-                ui.colored_label(BRIGHT, name);
+                if shown.get(index + 1).is_none_or(|next| next.0 != *name) {
+                    ui.colored_label(BRIGHT, name);
+                }
             }
             if swatches.len() > MOST_SWATCHES {
                 ui.label(format!("and {} more", swatches.len() - MOST_SWATCHES));

@@ -20,8 +20,8 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
     }
     let hovered = desk.hovered();
     let followed = desk.follower.map(|follower| follower.id).filter(|_| desk.shows_bars);
-    if let Some((id, disc)) = hovered.and_then(Target::particle).or(followed).and_then(|id| Some((id, desk.disc(id)?)))
-    {
+    for id in followed.into_iter().chain(hovered.and_then(Target::particle).filter(|&id| Some(id) != followed)) {
+        let Some(disc) = desk.disc(id) else { continue };
         let (stage, centre) = (desk.sight.stage, place(desk.drawn_at(&disc)));
         let radius = (stage.radius(&disc) / desk.metres(1.0)) as f32 + 3.0;
         painter.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
@@ -29,12 +29,19 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
             format!("speed {} m/s", significant(stage.velocity(&disc).length(), 3)),
             format!("mass {} kg", significant(f64::from(disc.mass) * stage.units.mass, 3)),
             format!("contacts {}", desk.contacts(&disc)),
-            if followed == Some(id) { "L stops following" } else { "L follows it" }.into(),
+            if followed == Some(id) { "Escape stops following" } else { "L follows it" }.into(),
         ];
         if desk.gesture.is_none() && desk.shows_bars {
             let beside =
                 if radius < 80.0 { centre + vec2(radius, radius) } else { desk.cursor.map_or(centre, from_pixel) };
-            label(ui, free, beside, &format!("particle {id}"), &facts);
+            label(
+                ui,
+                if followed == Some(id) { "followed" } else { "hovered" },
+                free,
+                beside,
+                &format!("particle {id}"),
+                &facts,
+            );
         }
     }
     let Some(pointer) = desk.cursor.map(from_pixel) else { return };
@@ -45,7 +52,9 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
             (None, _) => Some("Drag it; Shift turns it and Ctrl scales it"),
             (Some(_), paused) => paused.then_some("While paused, it stops at particles"),
         };
-        hint.iter().for_each(|&hint| label(ui, free, pointer, name.as_deref().unwrap_or("obstacle"), &[hint.into()]));
+        hint.iter().for_each(|&hint| {
+            label(ui, "obstacle", free, pointer, name.as_deref().unwrap_or("obstacle"), &[hint.into()])
+        });
     }
     if matches!(desk.tool, Tool::Brush(_)) || matches!(desk.gesture, Some(Gesture::Brush(_))) {
         let ink = Color32::from_white_alpha(if desk.gesture.is_some() { 220 } else { 110 });
@@ -60,8 +69,8 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
     });
 }
 
-fn label(ui: &Ui, free: Rect, beside: Pos2, heading: &str, lines: &[String]) {
-    fill(ui, card("hover", Align2::LEFT_TOP, beside + vec2(14.0, 14.0)).constrain_to(free).interactable(false), |ui| {
+fn label(ui: &Ui, name: &str, free: Rect, beside: Pos2, heading: &str, lines: &[String]) {
+    fill(ui, card(name, Align2::LEFT_TOP, beside + vec2(14.0, 14.0)).constrain_to(free).interactable(false), |ui| {
         ui.spacing_mut().item_spacing.y = 1.0;
         ui.colored_label(BRIGHT, heading);
         lines.iter().for_each(|line| drop(ui.label(line)));
