@@ -11,7 +11,7 @@ use crate::world::Edge;
 /// How far outside the target the world's box is kept, in pixels: enough to hide its frame.
 const OFF_SCREEN: f64 = 12.0;
 /// The spin overlay shows the turn of this many frames.
-const SPIN_FRAMES: f64 = 6.0;
+const SPIN_FRAMES: f64 = 15.0;
 
 #[derive(ShaderType)]
 pub(super) struct View {

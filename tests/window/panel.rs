@@ -66,3 +66,40 @@ fn a_saved_picture_and_log_are_those_of_the_commands() {
     assert!(picture == fs::read(yard.saved("expected.png")).unwrap(), "the picture is not that of `render`");
     assert_eq!(String::from_utf8(log).unwrap(), fs::read_to_string(yard.saved("expected.csv")).unwrap());
 }
+
+#[test]
+fn the_panel_takes_a_count_heats_the_gas_and_sets_gravity() {
+    let yard = Yard::open(
+        &GAS.replace("-1]", "0]").replace("0.9", "1"),
+        "1",
+        &["--size", "800x600", "--backend", "cpu", "--paused"],
+    );
+    let (viewer, hovered) = (&yard.viewer, [58, 65, 88]);
+    let point_at = |place: &str| {
+        viewer.desktop.xdotool("mousemove 700 300");
+        viewer.pixels("no control under the pointer", hovered, |count| count < 100);
+        viewer.desktop.xdotool(&format!("mousemove {place}"));
+        viewer.pixels("a control under the pointer", hovered, |count| count > 200);
+    };
+    point_at("226 101");
+    viewer.desktop.xdotool("click 1");
+    viewer.pixels("the number to be edited", hovered, |count| count < 100);
+    viewer.press("6 0 Return");
+    viewer.title_with("60 particles");
+    point_at("147 251");
+    viewer.desktop.xdotool("click 1");
+    // Only a layout takes in the click, and the one that shows the pointer gone comes after it.
+    point_at("100 251");
+    viewer.press("n");
+    viewer.title_with("paused at frame 1");
+    viewer.desktop.xdotool("mousemove 140 151 click 1");
+    point_at("147 251");
+    viewer.press("n");
+    viewer.title_with("paused at frame 2");
+    viewer.press("shift+s");
+    let log = fs::read_to_string(yard.saved("-log.csv")).unwrap();
+    let column = |index| log.lines().skip(1).map(move |row| row.split(',').nth(index).unwrap().parse::<f64>().unwrap());
+    let [kinetic, potential] = [4, 5].map(|index| column(index).collect::<Vec<_>>());
+    assert!((kinetic[1] / kinetic[0] - 1.25).abs() < 1e-4, "{kinetic:?}");
+    assert!(potential[1] == 0.0 && potential[2] > 0.0, "{potential:?}");
+}

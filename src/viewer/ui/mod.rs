@@ -48,7 +48,11 @@ impl Interface {
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(style);
-        context.options_mut(|options| options.zoom_with_keyboard = false);
+        context.options_mut(|options| {
+            options.zoom_with_keyboard = false;
+            // A slow picture between a press and its release must not spoil the click.
+            options.input_options.max_click_duration = 10.0;
+        });
         let (scale, side) = (window.scale_factor() as f32, longest_texture_side as usize);
         let state = egui_winit::State::new(context, egui::ViewportId::ROOT, window, Some(scale), None, Some(side));
         Self { state, panel: Panel::default(), free: Rect::NOTHING, pointer: egui::Pos2::ZERO }
@@ -72,8 +76,15 @@ impl Interface {
 
     /// Returns the layer, and how long it will do if nothing happens.
     pub fn lay_out(&mut self, window: &Window, desk: &mut Desk) -> (Layer, Duration) {
-        let (input, context) = (self.state.take_egui_input(window), self.state.egui_ctx().clone());
-        let output = context.run_ui(input, |ui| self.show(ui, desk));
+        let (mut input, context) = (self.state.take_egui_input(window), self.state.egui_ctx().clone());
+        let mut output = egui::FullOutput::default();
+        // A slider misses a button that goes down and up between two layouts, as it does when drawing is slow.
+        while let Some(release) = quick_release(&input.events) {
+            let later = input.events.split_off(release);
+            output.append(context.run_ui(input.clone(), |ui| self.show(ui, desk)));
+            input.events = later;
+        }
+        output.append(context.run_ui(input, |ui| self.show(ui, desk)));
         self.state.handle_platform_output(window, output.platform_output);
         let lasts = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);
@@ -102,6 +113,13 @@ impl Interface {
         sights::show(ui, desk, free);
         notes::show(ui, desk, free);
     }
+}
+
+/// The index of the first release that follows a press.
+fn quick_release(events: &[egui::Event]) -> Option<usize> {
+    let is = |down: bool| move |event: &egui::Event| matches!(*event, egui::Event::PointerButton { pressed, .. } if pressed == down);
+    let press = events.iter().position(is(true))?;
+    Some(press + events[press..].iter().position(is(false))?)
 }
 
 fn style(style: &mut egui::Style) {
