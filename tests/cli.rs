@@ -194,6 +194,24 @@ fn a_printed_scene_runs_like_the_built_in_one() {
 }
 
 #[test]
+fn the_last_state_of_the_bodies_is_a_table() {
+    let folder = Folder::new();
+    let bodies = "[{ name = 'raft', shape.rect = [1, 1, 3, 2], velocity = [1, 0] }, { shape.circle = [5, 5, 1], mass = 3, spin = 2 }]";
+    folder.write("two.toml", format!("world = {{ size = [8, 8], gravity = [0, 0] }}\nbody = {bodies}"));
+    folder.json("run two.toml --frames 30 --backend cpu --bodies bodies.csv");
+    let table = std::fs::read_to_string(folder.path("bodies.csv")).unwrap();
+    let [header, raft, wheel] = table.lines().collect::<Vec<_>>()[..] else { panic!("{table}") };
+    assert_eq!(header, "name,x,y,angle,vx,vy,spin,mass");
+    for (row, name, expected) in [
+        (raft, "raft,", [2.5, 1.5, 0.0, 1.0, 0.0, 0.0, 2.0]),
+        (wheel, "obstacle.1,", [5.0, 5.0, 1.0, 0.0, 0.0, 2.0, 3.0]),
+    ] {
+        let numbers = row.strip_prefix(name).unwrap().split(',').map(|cell| cell.parse::<f64>().unwrap());
+        assert!(numbers.zip(expected).all(|(found, expected)| (found - expected).abs() < 1e-4), "{row}");
+    }
+}
+
+#[test]
 fn adapters_names_the_one_that_a_run_takes() {
     let folder = drifting();
     let best = folder.json("adapters")["adapters"][0]["name"].as_str().expect("there is no adapter").to_owned();

@@ -236,8 +236,12 @@ fn a_scene_too_large_or_too_deep_is_refused() {
 
 #[test]
 fn the_examples_in_the_reference_load() {
-    let pages =
-        [include_str!("../docs/scenes.md"), include_str!("../docs/shapes.md"), include_str!("../docs/obstacles.md")];
+    let pages = [
+        include_str!("../docs/scenes.md"),
+        include_str!("../docs/shapes.md"),
+        include_str!("../docs/obstacles.md"),
+        include_str!("../docs/bodies.md"),
+    ];
     let examples: Vec<_> = pages.iter().flat_map(|page| page.split("```toml").skip(1)).collect();
     assert!(!examples.is_empty());
     for example in examples {

@@ -17,7 +17,11 @@ struct Figure {
 const STRIPED = 1u;
 const HATCHED = 2u;
 const DOTTED = 3u;
+const RIMMED = 4u;
+// The share of a body's light that its rim has.
+const RIM_SHADE = 0.22;
 // In pixels.
+const RIM_WIDTH = 1.2;
 const HALO_WIDTH = 1.5;
 const HALO_DASH = 10.0;
 // The least radius of a chain, and of a closed outline's edge, which must reach the first pixel outside the triangles.
@@ -76,12 +80,30 @@ fn capsule(edge: Edge, colour: u32, grown: f32) -> Piece {
 
 @vertex
 fn place_edge(edge: Edge) -> Piece {
-    return capsule(edge, figures[edge.figure].colour, 0.0);
+    let figure = figures[edge.figure];
+    if figure.finish != RIMMED {
+        return capsule(edge, figure.colour, 0.0);
+    }
+    // A sharp edge is the rim itself. A round one lies within the rim that `place_halo` has drawn.
+    if edge.sizes.x * length(figure.axis) < 2.0 * RIM_WIDTH {
+        return shaded(capsule(edge, figure.colour, 0.15), select(1.0, RIM_SHADE, edge.sizes.z > 0.0));
+    }
+    return capsule(edge, figure.colour, -RIM_WIDTH);
 }
 
 @vertex
 fn place_halo(edge: Edge) -> Piece {
-    return capsule(edge, figures[edge.figure].halo, HALO_WIDTH);
+    let figure = figures[edge.figure];
+    if figure.finish == RIMMED && figure.halo == 0u {
+        return shaded(capsule(edge, figure.colour, 0.0), RIM_SHADE);
+    }
+    return capsule(edge, figure.halo, HALO_WIDTH + select(0.0, 0.5 * RIM_WIDTH, figure.finish == RIMMED));
+}
+
+fn shaded(piece: Piece, share: f32) -> Piece {
+    var darker = piece;
+    darker.colour *= share;
+    return darker;
 }
 
 // The pattern belongs to the shape, so it shows how the shape moves.

@@ -66,6 +66,7 @@ fn whole_bounds(field: &str, world: &World) -> Bounds {
     match field {
         "material" | "new_material" | "wall_material" => index_into(world.materials.len()),
         "name" | "Obstacle" => index_into(world.names.len()),
+        "picture" => index_into(world.pictures.len()),
         "Wall" => Bounds(0.0, 15.0),
         "substeps" => Bounds(0.0, MOST_SUBSTEPS.into()),
         "window" => Bounds(0.0, 1e6),

@@ -1,10 +1,11 @@
 //! Checks that a world has the form that reading a scene gives it.
 
 use super::{Fault, require};
+use crate::formats::picture;
 use crate::geometry::{Part, Shape};
-use crate::world::limits::{MOST_FIELDS, MOST_MATERIALS, MOST_NAMES};
+use crate::world::limits::{MOST_BODY_EDGES, MOST_FIELDS, MOST_MATERIALS, MOST_NAMES};
 use crate::world::motion::Motion;
-use crate::world::things::{Emitter, Hinge, Obstacle, Rule, Subject};
+use crate::world::things::{Emitter, Hinge, Obstacle, Role, Rule, Subject};
 use crate::world::{Edge, World};
 
 pub(super) fn check(world: &World) -> Result<(), Fault> {
@@ -17,6 +18,13 @@ pub(super) fn check(world: &World) -> Result<(), Fault> {
     require((0..4).all(|side| is_periodic[side] == is_periodic[side ^ 1]), "a periodic side has no partner")?;
     require(world.origin.abs().max_element() <= 1e7 * world.size.max_element(), "its world is too far out")?;
     require(world.obstacles.iter().all(is_obstacle), "an obstacle has no proper shape or motion")?;
+    let mut bodies = world.obstacles.iter().filter(|obstacle| obstacle.body.is_some());
+    require(bodies.all(is_body), "a body is not a plain solid with some area")?;
+    world
+        .pictures
+        .iter()
+        .try_for_each(|png| picture::check_sprite(png))
+        .map_err(|fault| format!("a sprite {fault}"))?;
     require(world.emitters.iter().all(is_emitter), "an emitter has no proper region or radius")?;
     require(world.rules.iter().all(|rule| is_rule(rule, world)), "a rule has no proper subject or counter")
 }
@@ -28,11 +36,16 @@ fn is_shape(shape: &Shape) -> bool {
 fn is_obstacle(obstacle: &Obstacle) -> bool {
     // One that has been removed is a solid with no parts.
     let is_there = obstacle.blocks() || !obstacle.shape.parts.is_empty();
-    let can_move = obstacle.motion.is_some() && !obstacle.shape.parts.is_empty();
+    let can_move = obstacle.motion.is_some();
     is_there
         && is_shape(&obstacle.shape)
         && obstacle.motion.as_ref().is_none_or(is_motion)
         && obstacle.body.as_ref().is_none_or(|body| can_move && body.hinge.is_none_or(is_hinge))
+}
+
+fn is_body(Obstacle { role, material, shape, .. }: &Obstacle) -> bool {
+    let has_area = || shape.edges().count() <= MOST_BODY_EDGES && shape.moments().area > 0.0;
+    *role == Role::Solid && (shape.parts.is_empty() || (material.is_some() && has_area()))
 }
 
 fn is_hinge(Hinge { stops, torque, .. }: Hinge) -> bool {

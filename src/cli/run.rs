@@ -9,6 +9,7 @@ use super::options::{BackendArgs, SceneArgs, check_outputs_differ};
 use super::recording::{Recording, RecordingArgs};
 use super::summary::Summary;
 use super::terminal;
+use crate::formats::bodies::BodyFile;
 use crate::formats::events::EventFile;
 use crate::formats::log::LogFiles;
 use crate::{EventFilter, Options, Result, Simulation};
@@ -48,6 +49,9 @@ pub(super) struct Args {
     /// Keep only the contacts that begin with this impulse or more
     #[arg(long, value_name = "N·S", value_parser = not_negative, requires = "events")]
     event_impulse: Option<f64>,
+    /// Write the last state of the rigid bodies
+    #[arg(long, value_name = "F.csv")]
+    bodies: Option<PathBuf>,
     /// Print the summary as one JSON object
     #[arg(long)]
     json: bool,
@@ -67,11 +71,17 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let scene = scene.without_particles();
     let mut logs = LogFiles::create(args.log.as_deref(), args.speeds.as_deref(), simulation.world())?;
     let mut events = args.events.as_deref().map(EventFile::create).transpose()?;
+    let bodies = args.bodies.as_deref().map(BodyFile::create).transpose()?;
 
     let stepping = step_and_record(&args, &mut simulation, &interrupt, &mut recording, &mut logs, &mut events)?;
     let summary = Summary::of(&scene, &mut simulation, stepping)?;
     // One file that fails does not cost the others.
-    let committed = [recording.commit(&mut simulation), logs.commit(), events.map_or(Ok(()), EventFile::commit)];
+    let committed = [
+        recording.commit(&mut simulation),
+        logs.commit(),
+        events.map_or(Ok(()), EventFile::commit),
+        bodies.map_or(Ok(()), |file| file.commit(&mut simulation)),
+    ];
     committed.into_iter().collect::<Result<()>>()?;
 
     summary.warn_of_fast_particles();
@@ -139,7 +149,12 @@ impl Args {
     }
 
     fn paths(&self) -> Vec<PathBuf> {
-        [&self.log, &self.speeds, &self.events].into_iter().flatten().cloned().chain(self.recording.paths()).collect()
+        [&self.log, &self.speeds, &self.events, &self.bodies]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .chain(self.recording.paths())
+            .collect()
     }
 
     /// If so, a summary in words would spoil the table.

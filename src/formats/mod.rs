@@ -1,5 +1,7 @@
 //! Files that Carom reads and writes, one format per file, and what their readers share.
 
+#[cfg(feature = "cli")]
+pub(crate) mod bodies;
 pub(crate) mod bounds;
 #[cfg(feature = "cli")]
 pub(crate) mod csv_file;

@@ -1,10 +1,21 @@
 //! Reads PNG pictures.
 
-use std::io::{BufRead, Seek};
+use std::io::{BufRead, Cursor, Seek};
 
 use glam::UVec2;
 
 const MOST_PIXELS: u64 = 1 << 26;
+/// In pixels. Every device has textures this large.
+const LONGEST_SPRITE: u32 = 2048;
+
+/// Checks that a body can wear a picture. A fault ends a sentence about the file.
+pub(crate) fn check_sprite(png: &[u8]) -> Result<(), String> {
+    let (UVec2 { x: width, y: height }, _) = decode(Cursor::new(png))?;
+    if width.max(height) > LONGEST_SPRITE {
+        return Err(format!("has {width} by {height} pixels, and a sprite has at most {LONGEST_SPRITE} along a side"));
+    }
+    Ok(())
+}
 
 /// The size, and the red, green, blue and alpha of each pixel, row by row from the top. A fault ends a sentence about
 /// the file.

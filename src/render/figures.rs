@@ -89,20 +89,22 @@ impl Figures {
             Placed {
                 centre: shot.camera.pixel_of(centre).as_vec2(),
                 axis: (DVec2::from_angle(pose.angle) * shot.camera.scale).as_vec2(),
-                colour: shown(Some(colour)),
+                colour: shown(figure.outfit.is_none().then_some(colour)),
                 halo: shown(halo),
                 finish: figure.finish as u32,
                 pitch,
             }
         };
-        let mut placed: Vec<_> = posed.zip(&self.shapes).map(place).collect();
+        let posed: Vec<_> = posed.collect();
+        let mut placed: Vec<_> = posed.iter().copied().zip(&self.shapes).map(place).collect();
         for &(index, colour) in &shot.halos {
-            if let Some(figure) = placed.get_mut(index).filter(|figure| figure.colour != Tint::default()) {
+            if let Some(figure) = placed.get_mut(index).filter(|_| posed[index].0.present) {
                 figure.halo = opaque(colour);
             }
         }
         self.placed.set(gpu, &placed);
 
+        let has_rims = posed.iter().any(|(figure, _)| figure.is_body());
         let wraps = stage.periodic() & overhang.cmpgt(DVec2::ZERO);
         let images = (0..9).filter(|image| (wraps.x || image % 3 == 1) && (wraps.y || image / 3 == 1));
         let ([halos, fills, edges], figures) = (&self.steps, [self.placed.buffer.as_entire_binding()]);
@@ -111,7 +113,7 @@ impl Figures {
             pass.set_vertex_buffer(0, self.sides.buffer.slice(..));
             images.clone().for_each(|image| pass.draw(4 * image..4 * image + 4, sides.clone()));
         };
-        for ([corners, sides], outlined) in self.layers.iter().zip([true, !shot.halos.is_empty()]) {
+        for ([corners, sides], outlined) in self.layers.iter().zip([true, has_rims || !shot.halos.is_empty()]) {
             if outlined {
                 draw_sides(pass, halos, sides);
             }

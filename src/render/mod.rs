@@ -22,6 +22,7 @@ pub(crate) mod resources;
 mod scale;
 mod sight;
 mod signs;
+mod sprites;
 #[cfg(test)]
 mod tests;
 mod tinter;
@@ -46,6 +47,7 @@ use self::pipelines::{Maker, Step};
 use self::resources::{List, begin_pass, bind, buffer, most_bound_bytes, texture};
 use self::sight::{Link, Tints};
 pub(crate) use self::sight::{Sight, Stage};
+use self::sprites::Sprites;
 use self::view::View;
 use crate::geometry::Pose;
 use crate::gpu::device::Gpu;
@@ -85,6 +87,7 @@ pub(crate) struct Renderer {
     discs: Step,
     compose: Step,
     figures: Option<Figures>,
+    sprites: Option<Sprites>,
     strokes: Option<(Step, List)>,
     index: Option<wgpu::ComputePipeline>,
     /// The size of the last target, with the textures that discs are summed in and that figures are drawn in.
@@ -107,6 +110,7 @@ impl Renderer {
             compose: maker.compose(format),
             maker,
             figures: None,
+            sprites: None,
             strokes: None,
             index: None,
             layers: None,
@@ -164,7 +168,12 @@ impl Renderer {
         let posed =
             || sight.figures.iter().enumerate().map(|(index, figure)| (figure, pose_at(sight, before, index, share)));
         if let Some(figures) = self.figures.as_mut().filter(|_| !sight.figures.is_empty()) {
-            figures.draw(gpu, &mut begin_pass(encoder, scenery, clear), posed(), &sight.stage, shot);
+            let mut pass = begin_pass(encoder, scenery, clear);
+            figures.draw(gpu, &mut pass, posed(), &sight.stage, shot);
+            if sight.figures.iter().any(|figure| figure.outfit.is_some()) {
+                let sprites = self.sprites.get_or_insert_with(|| Sprites::new(gpu, &self.maker));
+                sprites.draw(gpu, &mut pass, posed(), &sight.stage, &shot.camera);
+            }
         }
 
         let mut pass = begin_pass(encoder, sums, clear);

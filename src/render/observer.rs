@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::crowd::{Crowd, Discs, Pool};
-use super::figure::Figure;
+use super::figure::{Figure, Outfit};
 use super::palette::{Legend, Tint};
 use super::tinter::Tinter;
 use super::{Link, Sight, Stage, Tints, cells};
@@ -14,10 +14,18 @@ use crate::geometry::Shape;
 use crate::gpu::device::Gpu;
 use crate::scene::view::{Look, Overlay};
 use crate::simulation::OnDevice;
+use crate::world::things::{Colour, Obstacle};
 use crate::{Party, Result, Simulation};
+
+/// A body that goes less than this share of its length in a frame has no heading.
+const LEAST_TRAVEL: f64 = 1e-3;
 
 pub(crate) struct Observer {
     pub look: Look,
+    /// Obstacles to draw in other colours than their own.
+    pub lights: Vec<(usize, Colour)>,
+    /// The way that each body was last going, in rad, if its sprite shows that.
+    headings: HashMap<usize, f64>,
     /// The device that draws.
     gpu: Gpu,
     tinter: Tinter,
@@ -31,7 +39,16 @@ impl Observer {
     pub fn new(gpu: &Gpu, simulation: &mut Simulation, look: Look) -> Result<Self> {
         let crowd = Arc::new(fetch(simulation)?);
         let tinter = Tinter::new(simulation, &crowd);
-        Ok(Self { look, gpu: gpu.clone(), tinter, regions: Vec::new(), pool: Pool::default(), crowd })
+        Ok(Self {
+            look,
+            lights: Vec::new(),
+            headings: HashMap::new(),
+            gpu: gpu.clone(),
+            tinter,
+            regions: Vec::new(),
+            pool: Pool::default(),
+            crowd,
+        })
     }
 
     /// Gives each id a colour, in place of the look's colouring.
@@ -45,6 +62,22 @@ impl Observer {
         simulation.finish()?;
         let crowd = self.tinter.needs_crowd(&self.look).then(|| fetch(simulation)).transpose()?;
         self.tinter.follow(simulation, crowd.as_ref());
+        self.follow_headings(simulation)
+    }
+
+    fn follow_headings(&mut self, simulation: &mut Simulation) -> Result<()> {
+        let shows_heading =
+            |it: &Obstacle| it.body.as_ref().and_then(|body| body.sprite).is_some_and(|it| it.follows_heading);
+        if simulation.world().pictures.is_empty() {
+            return Ok(());
+        }
+        let (bodies, world) = (simulation.bodies()?, simulation.world());
+        for body in bodies {
+            let (obstacle, velocity) = (&world.obstacles[body.obstacle], DVec2::from(body.velocity));
+            if shows_heading(obstacle) && velocity.length() > LEAST_TRAVEL * 2.0 * obstacle.arm() * world.frame_rate {
+                self.headings.insert(body.obstacle, velocity.to_angle());
+            }
+        }
         Ok(())
     }
 
@@ -57,6 +90,7 @@ impl Observer {
     pub fn sight(&mut self, simulation: &mut Simulation, wants_crowd: bool) -> Result<Arc<Sight>> {
         let lined = self.look.overlays.iter().any(|&overlay| overlay != Overlay::Spin);
         simulation.finish()?;
+        self.follow_headings(simulation)?;
         let discs = match simulation.slots_on_device() {
             Some(OnDevice { gpu, discs, bounds, count })
                 if gpu.is(&self.gpu) && !(wants_crowd || lined || self.tinter.needs_crowd(&self.look)) =>
@@ -99,12 +133,23 @@ impl Observer {
         if !self.regions.iter().map(|region| &**region).eq(world.emitters.iter().map(|emitter| &emitter.region)) {
             self.regions = world.emitters.iter().map(|emitter| emitter.region.clone().into()).collect();
         }
-        let obstacles = world.obstacles.iter().zip(simulation.obstacle_states()).map(|(obstacle, state)| {
-            let colour = state.colour.or(state.material.and_then(|material| world.materials[material].colour));
-            Figure::of_obstacle(obstacle, state.pose, state.present, colour)
-        });
+        let obstacles =
+            world.obstacles.iter().zip(simulation.obstacle_states()).enumerate().map(|(index, (obstacle, state))| {
+                let colour = state.colour.or(state.material.and_then(|material| world.materials[material].colour));
+                let outfit = obstacle.body.as_ref().and_then(|body| body.sprite).map(|sprite| Outfit {
+                    png: world.pictures[sprite.picture].clone(),
+                    heading: sprite.follows_heading.then(|| self.headings.get(&index).copied().unwrap_or(0.0)),
+                    sprite,
+                });
+                Figure { outfit, ..Figure::of_obstacle(obstacle, state.pose, state.present, colour) }
+            });
         let emitters = world.emitters.iter().zip(&self.regions);
-        obstacles.chain(emitters.map(|(emitter, region)| Figure::of_emitter(emitter, region.clone()))).collect()
+        let mut figures: Vec<_> = obstacles.collect();
+        for &(index, colour) in &self.lights {
+            figures.get_mut(index).into_iter().for_each(|figure| (figure.colour, figure.lit) = (colour, true));
+        }
+        figures.extend(emitters.map(|(emitter, region)| Figure::of_emitter(emitter, region.clone())));
+        figures
     }
 }
 

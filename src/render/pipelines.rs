@@ -9,6 +9,7 @@ use wgpu::{BlendState, PrimitiveTopology, TextureFormat, vertex_attr_array};
 use super::mesh::{Corner, Side};
 use super::pen::Stroke;
 use super::resources::bind;
+use super::sprites::Quad;
 use crate::world::disc::Disc;
 use crate::world::state::Bound;
 
@@ -90,6 +91,12 @@ impl Maker {
             self.step(module, ["place_fill", "fill"], &corners, over(SCENERY_FORMAT)),
             self.step(module, ["place_edge", "edge"], &sides, over(SCENERY_FORMAT)),
         ]
+    }
+
+    pub fn sprites(&self) -> Step {
+        let quad = vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2];
+        let buffers = [layout::<Quad>(Instance, &quad)];
+        self.step(&module!(self.device, "sprites"), ["place", "wear"], &buffers, over(SCENERY_FORMAT))
     }
 
     pub fn compose(&self, format: TextureFormat) -> Step {

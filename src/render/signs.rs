@@ -1,4 +1,4 @@
-//! The arrows on figures: the run of a belt, the way through a gate or out of an emitter, and the normals of edges.
+//! The marks on figures: the run of a belt, the way through a gate or out of an emitter, hinges, spokes and normals.
 
 use std::f64::consts::{PI, TAU};
 
@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::Stage;
 use super::figure::{Figure, Sign};
-use super::palette::opaque;
+use super::palette::{Tint, opaque};
 use super::pen::{Ink, Pen};
 use crate::geometry::{Part, Pose};
 
@@ -17,6 +17,8 @@ const NORMAL_LENGTH: f64 = 14.0;
 /// Along one outline, however close the view.
 const MOST_STOPS: f64 = 8192.0;
 const BELT: Ink = (1.6, [255, 208, 92, 255]);
+const DARK: Tint = [28, 30, 40, 255];
+const PIN: Tint = [225, 230, 240, 255];
 const NORMAL: Ink = (1.2, [130, 230, 255, 255]);
 
 /// Draws a figure's sign as it is at `time`, and its normals if they are wanted.
@@ -37,6 +39,12 @@ pub(super) fn draw(pen: &mut Pen, figure: &Figure, pose: Pose, stage: &Stage, ti
         for across in (0..count as u32).map(|stop| (f64::from(stop) + 0.5) / count - 0.5) {
             pen.head(place(figure.pivot + way.perp() * across * width + way * 0.5 * HEAD * pixel), way, HEAD, ink);
         }
+    }
+    let centre = place(figure.pivot);
+    if figure.sign == Sign::Pin {
+        [(9.0, DARK), (4.0, PIN)].into_iter().for_each(|ink| pen.line(centre, centre, ink));
+    } else if figure.sign == Sign::Spoke {
+        pen.line(centre, centre + turn * 0.45 * (high.x - low.x), (1.4, DARK));
     }
     for part in &figure.shape.parts {
         match figure.sign {
@@ -61,7 +69,7 @@ pub(super) fn draw(pen: &mut Pen, figure: &Figure, pose: Pose, stage: &Stage, ti
                 let way = turn.rotate(right) * 8.0 * pixel;
                 pen.arrow(place(point) - way, 2.2 * way, ink);
             }),
-            Sign::None | Sign::Spout(_) => {}
+            Sign::None | Sign::Spout(_) | Sign::Pin | Sign::Spoke => {}
         }
         if normals && (high - low).max_element() > 0.6 * spacing {
             walk(&rim(part), spacing, 0.0, |point, outward| {

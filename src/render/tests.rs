@@ -287,3 +287,35 @@ fn a_simulation_looks_the_same_on_the_cpu_on_the_device_that_draws_and_on_anothe
     assert!(pictures[0].iter().filter(|&&level| level > 150).count() > 300, "the picture is blank");
     assert!(pictures.iter().all(|picture| picture.iter().zip(&pictures[0]).all(|(a, b)| a.abs_diff(*b) <= 1)));
 }
+
+#[test]
+fn a_sprite_turns_with_its_body_or_with_its_heading_and_wraps() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("flag.png");
+    let mut encoder = png::Encoder::new(std::fs::File::create(&path).unwrap(), 3, 1);
+    encoder.set_color(png::ColorType::Rgba);
+    let [red, clear, blue] = [[255, 0, 0, 255], [0, 255, 0, 0], [0, 0, 255, 255]];
+    encoder.write_header().unwrap().write_image_data([red, clear, blue].as_flattened()).unwrap();
+
+    // In a second it comes to the middle of the bottom edge, and turns left by a right angle.
+    for (heading, expected) in [(false, [[255, 0, 0], [0, 0, 255]]), (true, [[0, 0, 255], [255, 0, 0]])] {
+        let scene = format!(
+            "world = {{ size = [50, 50], gravity = [0, 0], edges = 'periodic' }}
+             [[body]]
+             shape.rect = [19, 8, 31, 12]
+             velocity = [0, -10]
+             spin = '90 deg'
+             sprite = {{ png = '{}', heading = {heading} }}",
+            path.display()
+        );
+        let mut simulation =
+            crate::Simulation::on(&crate::Scene::from_toml(&scene).unwrap(), Default::default(), None).unwrap();
+        let (mut observer, mut studio) =
+            (Observer::new(&GPU, &mut simulation, Default::default()).unwrap(), Studio::walled());
+        (0..60).for_each(|_| simulation.step().unwrap());
+        studio.canvas.show(observer.sight(&mut simulation, false).unwrap());
+        let pixels = studio.canvas.take(&studio.shot).unwrap();
+        assert_eq!([4, 45].map(|row| pixels[row * SIDE + 25]), expected);
+        assert!(pixels.chunks(SIDE).all(|row| row[25][1] < 30), "a transparent pixel's colour shows");
+    }
+}

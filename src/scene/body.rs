@@ -1,11 +1,9 @@
 //! `[[body]]` sections.
 
-use std::io::Cursor;
-
 use glam::DVec2;
 
 use super::node::{Node, Value};
-use super::shape::{Fit, Shapes};
+use super::shape::{self, Shapes};
 use super::{settings, traits};
 use crate::Result;
 use crate::formats::bounds::Bounds;
@@ -33,7 +31,7 @@ pub(super) fn read(section: &Node, world: &mut World, shapes: &mut Shapes) -> Re
         spin: section.angle_or("spin", 0.0)?,
         lock_rotation: section.flag_or("lock_rotation", false)?,
         hinge: section.optional("hinge", hinge)?,
-        sprite: section.optional("sprite", |node| sprite(node, shape.corners(), shapes))?,
+        sprite: section.optional("sprite", |node| sprite(node, shape.corners(), world, shapes))?,
     };
     check_freedoms(section, &body)?;
     Ok(Obstacle {
@@ -81,27 +79,23 @@ fn stops(node: &Node) -> Result<[f64; 2]> {
     Ok(stops)
 }
 
-/// With no `fit`, the picture is stretched over the body's `corners`.
-fn sprite(node: &Node, corners: [DVec2; 2], shapes: &Shapes) -> Result<Sprite> {
+/// With no `fit`, the picture fills the body's own box, which has these `corners`.
+fn sprite(node: &Node, corners: [DVec2; 2], world: &mut World, shapes: &Shapes) -> Result<Sprite> {
     let file = match node.value {
         Value::Text(_) => node,
-        Value::Table(_) => node.allow_keys(&["png", "fit", "heading"]).and_then(|()| node.require("png"))?,
-        _ => return Err(node.expected("the name of a PNG file, or { png, fit, heading }")),
+        Value::Table(_) => node.allow_keys(&["png", "fit", "rotate", "heading"]).and_then(|()| node.require("png"))?,
+        _ => return Err(node.expected("the name of a PNG file, or { png, fit, rotate, heading }")),
     };
     let (name, png) = (file.text()?, shapes.load(file)?);
-    let (size, _) =
-        picture::decode(Cursor::new(&png)).map_err(|fault| file.error(format!("is {name}, which {fault}")))?;
-    if size.max_element() > Sprite::MOST_SIDE {
-        let most = Sprite::MOST_SIDE;
-        return Err(
-            file.error(format!("is {name}, which has {} by {} pixels; a side has at most {most}", size.x, size.y))
-        );
+    let picture = world.pictures.iter().position(|known| **known == png).unwrap_or(world.pictures.len());
+    if picture == world.pictures.len() {
+        picture::check_sprite(&png).map_err(|fault| file.error(format!("is {name}, which {fault}")))?;
+        world.pictures.push(png.into());
     }
-    let page = [DVec2::ZERO, size.as_dvec2()];
-    let fit = node.optional("fit", |fit| Fit::read(fit, page))?;
     Ok(Sprite {
-        png: png.into(),
-        corners: fit.map_or(corners, |fit| page.map(|corner| fit.place(corner))),
+        picture,
+        corners: node.optional("fit", shape::corners)?.unwrap_or(corners),
+        angle: node.angle_or("rotate", 0.0)?,
         follows_heading: node.flag_or("heading", false)?,
     })
 }

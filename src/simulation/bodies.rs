@@ -231,6 +231,11 @@ impl Simulation {
         }
     }
 
+    /// The numbers of the bodies that have yet to be released.
+    pub(crate) fn held_bodies(&self) -> Vec<usize> {
+        self.run.pulls.keys().copied().collect()
+    }
+
     fn body_index(&self, obstacle: usize) -> Result<usize> {
         self.scenery.bodies.index_of(obstacle).ok_or_else(|| Error::Input(format!("obstacle {obstacle} is not a body")))
     }

@@ -81,4 +81,13 @@ impl Simulation {
         let zones = world.name_roles().into_iter().enumerate().filter(|(_, roles)| roles.counts);
         Ok(counters.chain(zones.map(|(name, _)| (world.names[name].clone(), books.entered[name] as i64))).collect())
     }
+
+    /// The total of the one of the [`counters`](Self::counters) that has this name.
+    ///
+    /// # Errors
+    /// [`Error::Input`](crate::Error::Input) if none has; or as for [`step`](Self::step).
+    pub fn counter(&mut self, name: &str) -> Result<i64> {
+        let found = self.counters()?.into_iter().find_map(|(known, total)| (known == name).then_some(total));
+        found.ok_or_else(|| crate::Error::Input(format!("no counter, sensor or sink is named `{name}`")))
+    }
 }

@@ -10,6 +10,7 @@ mod inspect;
 mod load;
 mod obstacles;
 mod query;
+mod shapes;
 mod snapshot;
 mod step;
 
@@ -83,6 +84,16 @@ impl Simulation {
     pub fn new(scene: &Scene, options: Options) -> Result<Self> {
         let gpu = options.backend.open()?;
         Self::on(scene, options, gpu)
+    }
+
+    /// Starts again with a scene, which may be another, on the same device and with the same options.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), and the simulation then stays as it was.
+    pub fn restart(&mut self, scene: &Scene) -> Result<()> {
+        let gpu = if let Engine::Gpu(engine) = &self.engine { Some(engine.workshop.gpu.clone()) } else { None };
+        *self = Self::on(scene, self.options.clone(), gpu)?;
+        Ok(())
     }
 
     /// Starts a scene on a device, or with none on the CPU.

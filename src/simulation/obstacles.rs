@@ -34,6 +34,17 @@ impl Simulation {
         (0..world.obstacles.len()).filter(has_name).collect()
     }
 
+    /// The number of the first obstacle, sensor, sink or body that has this name.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if none has.
+    pub fn obstacle_named(&self, name: &str) -> Result<usize> {
+        self.obstacles_named(name)
+            .first()
+            .copied()
+            .ok_or_else(|| Error::Input(format!("no obstacle is named `{name}`")))
+    }
+
     /// A particle's id, a wall's side, an obstacle's name, or for one with no name, `obstacle.` and its number.
     pub fn label(&self, party: Party) -> String {
         let name = |index: usize| Some(self.run.world.names[self.run.world.obstacles.get(index)?.name?].clone());
@@ -143,7 +154,7 @@ impl Simulation {
         })
     }
 
-    fn obstacle(&self, index: usize) -> Result<&Obstacle> {
+    pub(super) fn obstacle(&self, index: usize) -> Result<&Obstacle> {
         let obstacles = &self.run.world.obstacles;
         obstacles
             .get(index)

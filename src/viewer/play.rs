@@ -18,6 +18,8 @@
 //! A test needs no window. It scripts an [`Input`], and for each frame calls the same function, then
 //! [`Simulation::step`] and [`Input::end_frame`].
 
+use glam::DVec2;
+
 use super::{Outcome, Settings};
 use crate::{Error, Options, Result, Scene, Simulation};
 
@@ -73,6 +75,11 @@ impl Input {
         self.held.contains(&key) || self.was_pressed(key)
     }
 
+    /// -1 while only the first key is held, 1 while only the second is, and otherwise 0.
+    pub fn axis(&self, less: Key, more: Key) -> f64 {
+        f64::from(self.is_held(more)) - f64::from(self.is_held(less))
+    }
+
     /// Whether a key has gone down since the last frame.
     pub fn was_pressed(&self, key: Key) -> bool {
         self.pressed.contains(&key)
@@ -104,10 +111,12 @@ impl Input {
     }
 }
 
-/// Text and lines to show over one frame.
+/// Text, lines and colours to show over one frame.
 #[derive(Clone, Debug, Default)]
 pub struct Sketch {
     texts: Vec<String>,
+    pub(super) banner: Option<String>,
+    pub(super) lights: Vec<(usize, [u8; 3])>,
     pub(super) lines: Vec<([[f64; 2]; 2], [u8; 3])>,
 }
 
@@ -120,6 +129,30 @@ impl Sketch {
     /// Draws a line between two points of the world, in m, in an sRGB colour.
     pub fn line(&mut self, from: [f64; 2], to: [f64; 2], colour: [u8; 3]) {
         self.lines.push(([from, to], colour));
+    }
+
+    /// Draws a [line](Self::line) with an arrowhead at its end.
+    pub fn arrow(&mut self, from: [f64; 2], to: [f64; 2], colour: [u8; 3]) {
+        self.line(from, to, colour);
+        let back = 0.25 * (DVec2::from(from) - DVec2::from(to));
+        for side in [-0.6, 0.6] {
+            self.line(to, (DVec2::from(to) + back + side * back.perp()).into(), colour);
+        }
+    }
+
+    /// Draws an obstacle, a sensor or a body in this sRGB colour, in place of its own. A sprite keeps its colours.
+    pub fn light(&mut self, obstacle: usize, colour: [u8; 3]) {
+        self.lights.push((obstacle, colour));
+    }
+
+    /// Shows large text in the middle of the window.
+    pub fn banner(&mut self, text: impl Into<String>) {
+        self.banner = Some(text.into());
+    }
+
+    /// The obstacles that have been [lit](Self::light) so far, each with its colour.
+    pub fn lights(&self) -> &[(usize, [u8; 3])] {
+        &self.lights
     }
 
     /// The lines of text so far.

@@ -80,6 +80,9 @@ pub(crate) struct World {
     pub rules: Vec<Rule>,
     /// The names of the counters that rules add to.
     pub counters: Vec<String>,
+    /// The distinct PNG files that bodies wear.
+    #[serde(default)]
+    pub pictures: Vec<std::sync::Arc<[u8]>>,
 }
 
 /// Whether any obstacle of some name is a solid but no body, is a sensor or a sink, and is a sensor.
@@ -174,6 +177,7 @@ impl World {
             emitters: Vec::new(),
             rules: Vec::new(),
             counters: Vec::new(),
+            pictures: Vec::new(),
         }
     }
 
@@ -194,6 +198,7 @@ impl World {
             emitters: self.emitters.clone(),
             rules: self.rules.clone(),
             counters: self.counters.clone(),
+            pictures: self.pictures.clone(),
             ..*self
         }
     }

@@ -141,19 +141,16 @@ pub(crate) struct Hinge {
 }
 
 /// A picture that a body is drawn as. It has no bearing on the physics.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sprite {
-    /// The bytes of a PNG file.
-    pub png: Arc<[u8]>,
+    /// An index into [`World::pictures`](super::World::pictures).
+    pub picture: usize,
     /// The lower left and upper right corners of the box that it fills, before any motion.
     pub corners: [DVec2; 2],
+    /// How far that box is turned about its middle, in rad.
+    pub angle: f64,
     /// Whether its right side points where the body is going, instead of turning with the body.
     pub follows_heading: bool,
-}
-
-impl Sprite {
-    /// In pixels. Every device has textures this large.
-    pub const MOST_SIDE: u32 = 2048;
 }
 
 impl Obstacle {

@@ -11,7 +11,7 @@ use std::path::Path;
 
 use glam::DVec2;
 
-pub(super) use self::transform::Fit;
+use self::transform::Fit;
 use super::node::{Node, Value};
 use crate::formats::bounds::Bounds;
 use crate::geometry::{Part, Shape, circle_points};

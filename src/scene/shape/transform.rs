@@ -13,7 +13,7 @@ use crate::scene::node::{Node, Value};
 pub(super) const KEYS: [&str; 5] = ["about", "scale", "round", "rotate", "translate"];
 
 /// Puts a picture in the middle of a box, as large as it can be without changing its proportions.
-pub(in crate::scene) struct Fit {
+pub(super) struct Fit {
     pub scale: f64,
     pub offset: DVec2,
 }

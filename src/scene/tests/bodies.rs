@@ -27,7 +27,7 @@ pub(super) fn every_key() -> (String, TempDir) {
          material = 'oak'
          velocity = [1, 2]
          lock_rotation = true
-         sprite = {{ png = '{0}', fit = [1, 1, 3, 3], heading = true }}
+         sprite = {{ png = '{0}', fit = [1, 1.5, 3, 2.5], rotate = 1, heading = true }}
          repeat = {{ count = [2, 1], step = [3, 0] }}
          [[body]]
          name = 'door'
@@ -58,9 +58,11 @@ fn every_key_reaches_the_world_and_fills_go_round() {
     assert_eq!((ell.material, door.material, ell_body.velocity), (Some(1), Some(0), DVec2::new(1.0, 2.0)));
     let hinge = Hinge { stops: Some([-FRAC_PI_2, 0.5]), motor: Some(PI), torque: Some(5.0) };
     assert_eq!((door.pivot, door_body.hinge, door_body.mass), (DVec2::new(5.0, 8.0), Some(hinge), 7.0));
-    let sprite = |body: &Body| body.sprite.as_ref().map(|it| (it.corners.map(Into::into), it.follows_heading));
-    assert_eq!(sprite(copy_body), Some(([[4.0, 1.5], [6.0, 2.5]], true)));
-    assert_eq!(sprite(door_body), Some(([[4.0, 6.0], [6.0, 8.0]], false)));
+    let sprite =
+        |body: &Body| body.sprite.as_ref().map(|it| (it.corners.map(Into::into), it.angle, it.follows_heading));
+    assert_eq!(sprite(copy_body), Some(([[4.0, 1.5], [6.0, 2.5]], 1.0, true)));
+    assert_eq!(sprite(door_body), Some(([[4.0, 6.0], [6.0, 8.0]], 0.0, false)));
+    assert_eq!(world.pictures.len(), 1);
 
     let subjects: Vec<_> = world.rules.iter().flat_map(|rule| &rule.sides).map(|side| side.subject).collect();
     assert_eq!(subjects[..3], [None, door.name, ell.name].map(Subject::Obstacle));

@@ -12,7 +12,7 @@ use crate::viewer::run::{Command, Product};
 pub(in crate::viewer) const HELP: [(&str, &str); 22] = [
     ("1 to 6", "Grab, push, pull, pour, erase, draw walls"),
     ("[  ]", "Make the brush smaller or larger"),
-    ("Drag", "Throw a particle, move an obstacle, or pan"),
+    ("Drag", "Throw a particle or a body, move an obstacle, or pan"),
     ("Shift-drag, Ctrl-drag", "Turn or scale an obstacle"),
     ("Arrows", "Move the selected obstacle, or else turn gravity"),
     ("Shift and arrows", "Turn or scale the selected obstacle"),

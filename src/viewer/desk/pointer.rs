@@ -5,6 +5,7 @@ use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 
 use super::keys::ZOOM_STEP;
 use super::{Desk, Target};
+use crate::render::figure::Sign;
 use crate::viewer::run::{Brush, Command, Grip, Nudge};
 
 /// On a touchpad, which scrolls by pixels.
@@ -25,7 +26,7 @@ pub(in crate::viewer) enum Tool {
 impl Tool {
     /// With their names and what they do, in the order of their keys.
     pub const ALL: [(Self, &str, &str); 6] = [
-        (Self::Grab, "Grab", "Throw a particle, or drag an obstacle"),
+        (Self::Grab, "Grab", "Throw a particle or a body, or drag an obstacle"),
         (Self::Brush(Brush::Push), "Push", "Blow particles away"),
         (Self::Brush(Brush::Pull), "Pull", "Gather particles, and carry them"),
         (Self::Brush(Brush::Pour), "Pour", "Add particles"),
@@ -127,11 +128,15 @@ impl Desk {
             }
             &mut Some(Gesture::Particle { id, offset }) => self.send(Command::Hold(Grip::Particle(id, point + offset))),
             &mut Some(Gesture::Brush(brush)) => self.send(Command::Hold(Grip::Brush(brush, point, radius))),
-            Some(Gesture::Obstacle { index, pivot }) if from != to => {
+            Some(Gesture::Obstacle { index, pivot }) if from != to || self.sight.figures[*index].is_body() => {
                 let (index, arms, mut nudge) = (*index, [last - *pivot, point - *pivot], Nudge::default());
                 // Close to the pivot, a twitch would be a great turn.
                 let steady = arms.iter().all(|arm| arm.length() > 0.5 * step);
-                match (self.modifiers.shift_key(), self.modifiers.control_key() || self.modifiers.super_key()) {
+                let is_hinged = self.sight.figures[index].sign == Sign::Pin;
+                match (
+                    self.modifiers.shift_key() || is_hinged,
+                    self.modifiers.control_key() || self.modifiers.super_key(),
+                ) {
                     (false, false) => (nudge.shift, *pivot) = (point - last, *pivot + point - last),
                     (turning, scaling) => {
                         nudge.turn = if turning && steady { arms[0].angle_to(arms[1]) } else { 0.0 };

@@ -6,6 +6,7 @@ use glam::DVec2;
 use super::Run;
 use super::brush::{self, Brush};
 use super::carry::{Carried, Nudge};
+use super::tug::{self, Tugged};
 use crate::Result;
 use crate::render::Sight;
 use crate::viewer::outlines::{Outline, Outlines, free_run};
@@ -32,6 +33,7 @@ pub(super) struct Hand {
     /// Whether the grip has changed since it last acted.
     moved: bool,
     carried: Option<Carried>,
+    tugged: Option<Tugged>,
     outlines: Outlines,
 }
 
@@ -46,11 +48,17 @@ impl Hand {
         self.carried.get_or_insert(Carried::new(index)).send(nudge, held);
     }
 
+    pub fn tug(&mut self, index: usize, nudge: Nudge, held: bool) {
+        self.tugged.take_if(|tugged| tugged.index != index);
+        self.tugged.get_or_insert(Tugged::new(index)).send(nudge, held);
+    }
+
     /// A grip that has yet to act still does so once, so that a quick click is not lost.
     pub fn let_go(&mut self) {
         self.held = false;
         self.trail.retain(|_| self.moved);
         self.carried.iter_mut().for_each(|carried| carried.held = false);
+        self.tugged.iter_mut().for_each(Tugged::let_go);
     }
 
     pub fn is_busy(&self) -> bool {
@@ -90,6 +98,11 @@ impl Hand {
             && carried.advance(run, sight, &self.outlines.of(sight), coming)?
         {
             self.carried = Some(carried);
+        }
+        if coming && (self.tugged.is_some() || !run.is_replaying()) {
+            let pulls = self.tugged.as_mut().map_or(Ok(false), |tugged| tugged.advance(run, sight))?;
+            self.tugged.take_if(|_| !pulls);
+            tug::release_others(run, self.tugged.as_ref().map(|tugged| tugged.index))?;
         }
         Ok(())
     }

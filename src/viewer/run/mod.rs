@@ -10,6 +10,7 @@ mod saving;
 mod scene_file;
 #[cfg(test)]
 mod tests;
+mod tug;
 mod twin;
 
 use std::collections::VecDeque;

@@ -2,8 +2,9 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::scene_file::{self, Batch};
+use super::scene_file::{self, Batch, Contents};
 use super::{Product, Run};
 use crate::formats::export::{self, Layout, Still};
 use crate::formats::import::Cell;
@@ -61,6 +62,7 @@ pub(super) fn save(run: &mut Run, product: Product) -> Result<String> {
 /// Returns how many particles were left out, because a scene may not start with them where they are.
 pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
     let (sight, mut outlines) = (run.observer.sight(&mut run.simulation, true)?, Outlines::default());
+    let bodies = run.simulation.bodies()?;
     let (simulation, mut walls) = (&run.simulation, outlines.of(&sight));
     walls.retain(|wall| wall.index >= run.scene.world().obstacles.len());
     let mut discs: Vec<_> = sight.crowd.iter().collect();
@@ -96,8 +98,16 @@ pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
         table.commit()?;
         Ok((traits, Batch::Table(path.file_name().unwrap_or_default().to_string_lossy().into())))
     };
-    let batches: Vec<_> = groups.into_iter().map(batch).collect::<Result<_>>()?;
-    file.put(|out| out.write_all(scene_file::text(simulation, &run.fields, &run.observer.look, &batches).as_bytes()))?;
+    let picture = |(index, png): (u64, &Arc<[u8]>)| {
+        let path = fresh_path(&path.with_extension("").to_string_lossy(), index, "-sprite.png");
+        let mut file = OutputFile::create(&path)?;
+        file.put(|out| out.write_all(png))?;
+        file.commit().map(|()| path.file_name().unwrap_or_default().to_string_lossy().into())
+    };
+    let batches = groups.into_iter().map(batch).collect::<Result<_>>()?;
+    let contents =
+        Contents { batches, bodies, pictures: (0..).zip(&world.pictures).map(picture).collect::<Result<_>>()? };
+    file.put(|out| out.write_all(scene_file::text(simulation, &run.fields, &run.observer.look, &contents).as_bytes()))?;
     file.commit()?;
     Ok(sight.crowd.iter().count() - discs.len())
 }

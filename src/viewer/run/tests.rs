@@ -7,6 +7,7 @@ use glam::DVec2;
 use super::hand::Hand;
 use super::*;
 use crate::render::figure::Finish;
+use crate::render::{Camera, Canvas, Shot};
 use crate::viewer::outlines::{Outline, Outlines};
 use crate::{Error, Particle, Scene};
 
@@ -79,6 +80,64 @@ fn a_particle_that_is_let_go_keeps_the_speed_of_the_hand() {
     bench.hand.let_go();
     let velocity = DVec2::from(bench.frames(10)[0].velocity);
     assert!(velocity.distance([3.0, 1.5].into()) < 0.01, "{velocity}");
+}
+
+#[test]
+fn a_dragged_body_stops_at_a_wall_and_is_thrown_when_it_is_let_go() {
+    let mut bench = Bench::new(
+        "world = { size = [12, 6], gravity = [0, 0] }
+         obstacle = [{ shape.chain = [[0, 3], [12, 3]] }]
+         body = [{ shape.rect = [0.5, 0.5, 1.5, 1.5] }]",
+    );
+    bench.hand.tug(1, Nudge { shift: DVec2::Y * 4.0, ..Nudge::default() }, true);
+    bench.frames(60);
+    let held = bench.run.simulation.bodies().unwrap()[0];
+    assert!(DVec2::from(held.position).distance([1.0, 2.5].into()) < 0.03, "{held:?}");
+
+    bench.hand.tug(1, Nudge { shift: DVec2::Y * -4.0, ..Nudge::default() }, true);
+    for _ in 0..90 {
+        bench.hand.tug(1, Nudge { shift: DVec2::X * 3.0 / 60.0, ..Nudge::default() }, true);
+        bench.frames(1);
+    }
+    bench.hand.let_go();
+    bench.frames(20);
+    let thrown = bench.run.simulation.bodies().unwrap()[0];
+    assert!(DVec2::from(thrown.velocity).distance([3.0, 0.0].into()) < 0.8, "{thrown:?}");
+}
+
+#[test]
+fn a_saved_scene_keeps_its_bodies_their_motion_and_their_sprites() {
+    let mut bench = Bench::new(&format!(
+        "world = {{ size = [8, 8], gravity = [0, -1] }}
+         rule = [{{ a = {{ body = 'kite', remove = true }}, b.body = 'door' }}]
+         [[body]]
+         name = 'kite'
+         parts = [{{ rect = [1, 6, 2, 6.5], round = 0.1 }}, {{ circle = [1, 6, 0.3] }}]
+         velocity = [1, 0]
+         spin = 1
+         sprite = '{}/examples/shooter/enemy.png'
+         [[body]]
+         name = 'door'
+         shape.rect = [5, 2, 7, 2.2]
+         hinge = {{ at = [5, 2], stops = [-1, 1.2], motor = 1, torque = 50 }}",
+        env!("CARGO_MANIFEST_DIR")
+    ));
+    bench.frames(40);
+    let folder = tempfile::tempdir().unwrap();
+    saving::save_scene(&mut bench.run, &folder.path().join("saved.toml")).unwrap();
+    let copy = Bench::on(Scene::load(folder.path().join("saved.toml")).unwrap(), &GPU, Backend::Cpu);
+    assert_eq!(copy.run.simulation.world().rules, bench.run.simulation.world().rules);
+
+    let mut canvas = Canvas::new(&GPU, [200; 2].into()).unwrap();
+    let [old, new] = [bench, copy].map(|mut bench| {
+        bench.frames(60);
+        let sight = bench.run.observer.sight(&mut bench.run.simulation, true).unwrap();
+        let shot = Shot::new(Camera::fit(&sight.stage, DVec2::ZERO, DVec2::splat(200.0)));
+        canvas.show(sight);
+        canvas.take(&shot).unwrap()
+    });
+    assert!(old.iter().filter(|&&pixel| pixel == [0xf0, 0x7a, 0xb8]).count() > 30, "there is no sprite");
+    assert!(old.as_flattened().iter().zip(new.as_flattened()).all(|(old, new)| old.abs_diff(*new) < 60));
 }
 
 #[test]

@@ -29,6 +29,11 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
                 .for_each(|text| drop(ui.label(RichText::new(text).size(18.0).color(BRIGHT))));
         });
     }
+    if let Some(banner) = &desk.status.sketch.banner {
+        fill(ui, corner("banner", Align2::CENTER_CENTER).interactable(false), |ui| {
+            ui.label(RichText::new(banner).size(30.0).color(BRIGHT));
+        });
+    }
     let wrapped = |ui: &mut Ui, text: RichText| {
         ui.set_max_width(free.width() - 4.0 * INSET);
         ui.add(egui::Label::new(text.color(BRIGHT)).wrap());

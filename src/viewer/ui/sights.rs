@@ -6,6 +6,7 @@ use glam::DVec2;
 use super::notes::{card, fill};
 use super::words::significant;
 use super::{BRIGHT, colour};
+use crate::render::figure::Figure;
 use crate::viewer::desk::{Desk, Gesture, Target, Tool};
 
 pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
@@ -48,12 +49,16 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
     if let Some(Target::Obstacle(index)) = hovered.filter(|_| desk.shows_bars) {
         let world = desk.status.scene.world();
         let name = world.obstacles.get(index).and_then(|obstacle| obstacle.name).map(|name| world.names[name].clone());
+        let is_body = desk.sight.figures.get(index).is_some_and(Figure::is_body);
         let hint = match (&desk.gesture, desk.dials.paused) {
+            (None, _) if is_body => Some("Drag or throw it; Shift turns it"),
+            (Some(_), true) if is_body => Some("It follows once time runs"),
             (None, _) => Some("Drag it; Shift turns it and Ctrl scales it"),
             (Some(_), paused) => paused.then_some("While paused, it stops at particles"),
         };
         hint.iter().for_each(|&hint| {
-            label(ui, "obstacle", free, pointer, name.as_deref().unwrap_or("obstacle"), &[hint.into()])
+            let kind = if is_body { "body" } else { "obstacle" };
+            label(ui, "obstacle", free, pointer, name.as_deref().unwrap_or(kind), &[hint.into()]);
         });
     }
     if matches!(desk.tool, Tool::Brush(_)) || matches!(desk.gesture, Some(Gesture::Brush(_))) {

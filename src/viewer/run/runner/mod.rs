@@ -140,6 +140,7 @@ impl Runner {
         self.sight = None;
         if let Some(game) = &mut self.game {
             game.play(&mut self.run.simulation)?;
+            self.run.observer.lights.clone_from(&game.sketch.lights);
         } else if let Err(error) = self.hand.act(&mut self.run, &sight, due) {
             self.hand = Hand::default();
             self.complain(error)?;

@@ -58,7 +58,10 @@ impl Runner {
                 simulation.set_particles(&heated)
             })?,
             Command::Hold(grip) => self.hand.hold(grip),
-            Command::Carry(index, nudge, held) => self.hand.carry(index, nudge, held),
+            Command::Carry(index, nudge, held) => match self.run.simulation.world().obstacles.get(index) {
+                Some(obstacle) if obstacle.body.is_some() => self.hand.tug(index, nudge, held),
+                _ => self.hand.carry(index, nudge, held),
+            },
             Command::LetGo => self.hand.let_go(),
             Command::AddWall(points, thickness) => {
                 let wall = Shape::chain(&points.iter().map(DVec2::to_array).collect::<Vec<_>>(), thickness)?;

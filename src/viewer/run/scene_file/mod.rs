@@ -3,11 +3,12 @@
 use glam::DVec2;
 use toml::Value;
 
+use self::body::body_keys;
 use self::obstacle::{obstacle_keys, shape};
 use crate::scene::view::Look;
 use crate::world::things::{Colour, Filter, Obstacle, Role, RuleSide, Subject, Traits};
 use crate::world::{Field, FieldKind, Region, SIDE_NAMES, World};
-use crate::{Particle, Simulation};
+use crate::{Particle, RigidBody, Simulation};
 
 /// Keys in order. One with no value is left out.
 type Keys = Vec<(&'static str, Option<Value>)>;
@@ -16,7 +17,8 @@ macro_rules! keys {
     ($($key:literal: $value:expr),* $(,)?) => { vec![$(($key, Value::try_from($value).ok())),*] };
 }
 
-// After the macro, which it uses.
+// After the macro, which they use.
+mod body;
 mod obstacle;
 
 /// Particles that share their traits: a few to list, or the name of a table of them.
@@ -25,7 +27,14 @@ pub(super) enum Batch {
     Table(String),
 }
 
-pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, batches: &[(Traits, Batch)]) -> String {
+/// What moves, and the names of the files that the world's pictures are in.
+pub(super) struct Contents {
+    pub batches: Vec<(Traits, Batch)>,
+    pub bodies: Vec<RigidBody>,
+    pub pictures: Vec<String>,
+}
+
+pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, contents: &Contents) -> String {
     let (world, time, mut text) = (simulation.world(), simulation.time(), "format = 1\n".to_owned());
     let mut section = |heading: &str, keys: Keys| {
         let lines = keys.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}\n", value?)));
@@ -58,7 +67,7 @@ pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, batch
             },
         );
     }
-    for (traits, batch) in batches {
+    for (traits, batch) in &contents.batches {
         match batch {
             Batch::Table(file) => section("[[import]]", [keys! { "file": file }, traits_keys(traits)].concat()),
             Batch::Listed(particles) => particles.iter().for_each(|it| {
@@ -72,14 +81,24 @@ pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, batch
     }
     fields.iter().for_each(|field| section("[[field]]", field_keys(field)));
 
-    let mut named = vec![false; world.names.len()];
+    // Whether any obstacle or body of each name is left, and whether any body is.
+    let (mut named, mut bodies) = (vec![[false; 2]; world.names.len()], contents.bodies.iter());
     for (obstacle, state) in world.obstacles.iter().zip(simulation.obstacle_states()).filter(|(_, state)| state.present)
     {
         let shape = obstacle.shape.mapped(1.0, |point| state.pose.place(obstacle.pivot, point));
         let (pivot, material, colour) = (state.pose.position.into(), state.material, state.colour);
         let now = Obstacle { shape: shape.into(), pivot, material, colour, ..obstacle.clone() };
-        obstacle.name.iter().for_each(|&name| named[name] = true);
-        section(if now.role == Role::Sink { "[[sink]]" } else { "[[obstacle]]" }, obstacle_keys(&now, world, time));
+        obstacle.name.iter().for_each(|&name| named[name] = [true, named[name][1] || now.body.is_some()]);
+        let keys = obstacle_keys(&now, world, time);
+        match now.body.as_ref().and_then(|body| Some((body, bodies.next()?))) {
+            Some((body, moving)) => {
+                section(
+                    "[[body]]",
+                    [keys, body_keys(body, moving, obstacle.pivot, state.pose, &contents.pictures)].concat(),
+                );
+            }
+            None => section(if now.role == Role::Sink { "[[sink]]" } else { "[[obstacle]]" }, keys),
+        }
     }
     for it in &world.emitters {
         let (start, stop) = ((it.start - time).max(0.0), it.stop.map(|stop| (stop - time).max(0.0)));
@@ -91,15 +110,12 @@ pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, batch
         };
         section("[[emitter]]", [keys, traits_keys(&it.traits)].concat());
     }
-    for rule in world
-        .rules
-        .iter()
-        .filter(|rule| !matches!(rule.sides[1].subject, Subject::Obstacle(Some(name)) if !named[name]))
-    {
+    let is_lost = |side: &RuleSide, needs_body: bool| matches!(side.subject, Subject::Obstacle(Some(name)) if !named[name][usize::from(needs_body)]);
+    for rule in world.rules.iter().filter(|rule| !is_lost(&rule.sides[0], true) && !is_lost(&rule.sides[1], false)) {
         section(
             "[[rule]]",
             keys! {
-                "a": side(&rule.sides[0], world), "b": side(&rule.sides[1], world), "kick": rule.kick,
+                "a": side(&rule.sides[0], "body", world), "b": side(&rule.sides[1], "obstacle", world), "kick": rule.kick,
                 "counter": rule.counter.map(|(index, _)| &world.counters[index]), "add": rule.counter.map(|(_, amount)| amount),
             },
         );
@@ -154,12 +170,13 @@ fn field_keys(field: &Field) -> Keys {
     [kind, keys! { "region": region }].concat()
 }
 
-fn side(side: &RuleSide, world: &World) -> Value {
+/// `solid` is the key that selects an obstacle or a body.
+fn side(side: &RuleSide, solid: &'static str, world: &World) -> Value {
     let material = |index: usize| &world.materials[index].name;
     let subject = match side.subject {
         Subject::Particle => Vec::new(),
-        Subject::Obstacle(Some(name)) => keys! { "obstacle": &world.names[name] },
-        Subject::Obstacle(None) => keys! { "obstacle": true },
+        Subject::Obstacle(Some(name)) => vec![(solid, Some(world.names[name].as_str().into()))],
+        Subject::Obstacle(None) => vec![(solid, Some(true.into()))],
         Subject::Wall(sides) if sides.is_power_of_two() => keys! { "wall": SIDE_NAMES[sides.ilog2() as usize] },
         Subject::Wall(_) => keys! { "wall": true },
     };

@@ -16,7 +16,8 @@ pub(super) fn obstacle_keys(it: &Obstacle, world: &World, time: f64) -> Keys {
     let usual = Filter { layers: if it.blocks() { 1 } else { u16::MAX }, ..Filter::default() };
     let keys = keys! {
         "name": it.name.map(|name| &world.names[name]), "shape": (it.role != Role::Sink).then(|| shape(&it.shape)),
-        "region": (it.role == Role::Sink).then(|| shape(&it.shape)), "pivot": it.pivot, "colour": it.colour.map(hex),
+        "region": (it.role == Role::Sink).then(|| shape(&it.shape)), "pivot": it.body.is_none().then_some(it.pivot),
+        "colour": it.colour.map(hex),
         "material": it.material.map(|index| &world.materials[index].name), "conveyor": unless_zero(it.conveyor),
         "sensor": (it.role == Role::Sensor).then_some(true), "one_way": (it.role == Role::OneWay).then_some(true),
     };

@@ -1,0 +1,41 @@
+//! The shapes and colours of obstacles.
+
+use super::Simulation;
+use crate::world::things::{Obstacle, Role};
+use crate::{Error, Result, Shape};
+
+impl Simulation {
+    /// An obstacle's shape where the latest frame leaves it. One that a rule has removed keeps its shape.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if there is no such obstacle; or as for [`step`](Self::step).
+    pub fn obstacle_shape(&mut self, obstacle: usize) -> Result<Shape> {
+        self.finish()?;
+        let (Obstacle { shape, pivot, motion, .. }, pose) = (self.obstacle(obstacle)?, self.pose_of(obstacle));
+        Ok(if motion.is_some() { shape.mapped(1.0, |point| pose.place(*pivot, point)) } else { Shape::clone(shape) })
+    }
+
+    /// The sRGB colour that the scene gives an obstacle or its material, if it gives one.
+    pub fn obstacle_colour(&self, obstacle: usize) -> Option<[u8; 3]> {
+        let obstacle = self.obstacle(obstacle).ok()?;
+        obstacle.colour.or_else(|| self.run.world.materials[obstacle.material?].colour)
+    }
+
+    /// Gives a fixed obstacle, sensor or sink another shape at once, and puts its pivot in the middle of that shape's box.
+    /// A particle that it covers is free until it comes out. Like adding particles, this rewrites the whole state.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if there is no such obstacle, it moves or is a gate, or the shape is empty or past a limit; or as
+    /// for [`step`](Self::step).
+    pub fn set_obstacle_shape(&mut self, obstacle: usize, shape: &Shape) -> Result<()> {
+        let old = self.obstacle(obstacle)?;
+        let is_finite = shape.edges().all(|([a, b], radius)| a.is_finite() && b.is_finite() && radius.is_finite());
+        if old.motion.is_some() || old.role == Role::OneWay {
+            return Err(Error::Input(format!("obstacle {obstacle} moves or is a gate, so it keeps its shape")));
+        } else if shape.parts.is_empty() || !is_finite {
+            return Err(Error::Input(format!("obstacle {obstacle} cannot take a shape that is empty or not finite")));
+        }
+        let Obstacle { shape, pivot, .. } = Obstacle::new(shape.clone());
+        self.edit_world(|world| (world.obstacles[obstacle].shape, world.obstacles[obstacle].pivot) = (shape, pivot))
+    }
+}
