@@ -84,9 +84,10 @@ fn place_edge(edge: Edge) -> Piece {
     if figure.finish != RIMMED {
         return capsule(edge, figure.colour, 0.0);
     }
-    // A sharp edge is the rim itself. A round one lies within the rim that `place_halo` has drawn.
-    if edge.sizes.x * length(figure.axis) < 2.0 * RIM_WIDTH {
-        return shaded(capsule(edge, figure.colour, 0.15), select(1.0, RIM_SHADE, edge.sizes.z > 0.0));
+    // A sharp edge is the rim itself, and a thin line has none. The rest lie within the rim that `place_halo` has drawn.
+    let closed = edge.sizes.z > 0.0;
+    if edge.sizes.x * length(figure.axis) < select(2.0, 0.8, closed) * RIM_WIDTH {
+        return shaded(capsule(edge, figure.colour, 0.15), select(1.0, RIM_SHADE, closed));
     }
     return capsule(edge, figure.colour, -RIM_WIDTH);
 }
