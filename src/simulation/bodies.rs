@@ -82,7 +82,7 @@ impl Run {
             .iter()
             .zip(books.bodies.iter())
             .filter(|(build, _)| books.solid_kinds[build.solid as usize] != GONE);
-        present.fold(Speeds { machine, ..Speeds::default() }, |most, (build, state)| {
+        present.fold(Speeds { machine, pulled: !self.pulls.is_empty(), ..Speeds::default() }, |most, (build, state)| {
             let motor = self.world.obstacles[build.solid as usize]
                 .body
                 .as_ref()

@@ -34,6 +34,8 @@ pub(crate) struct Speeds {
     pub body: f64,
     /// The greatest of each body's speed over its girth.
     pub pace: f64,
+    /// Whether a body is being pulled, which can press it on a wall as gravity does.
+    pub pulled: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

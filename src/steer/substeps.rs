@@ -108,7 +108,7 @@ impl SubstepChooser {
 
         let for_stacks =
             survey.frame_time * (BODY_SOFTNESS * survey.body_load * acceleration / survey.max_overlap).sqrt();
-        let for_stacks = if for_stacks > 0.0 { for_stacks.max(LEAST_FOR_BODIES) } else { 0.0 };
+        let for_stacks = if for_stacks > 0.0 || speeds.pulled { for_stacks.max(LEAST_FOR_BODIES) } else { 0.0 };
         let floor = for_load.max(self.stiffening).max(for_stacks);
         let (needed, roomy) = (floor.max(self.demand), floor.max(1.1 * self.demand).ceil());
         let now = f64::from(self.substeps);
