@@ -43,7 +43,8 @@ impl Simulation {
         Ok(self.chronicle.as_ref().map(|chronicle| chronicle.contacts()).unwrap_or_default())
     }
 
-    /// The force network: every overlap of a particle once, in order of `a`.
+    /// The force network: every contact of a particle once, in order of `a`. One that is just parting is left out, and so
+    /// are those of bodies with anything but particles.
     ///
     /// # Errors
     /// As for [`step`](Self::step).
