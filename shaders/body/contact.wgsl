@@ -1,10 +1,13 @@
 // The contact law at the points of a manifold. Twin of `src/cpu/body/contact.rs`, which describes each step.
 
-const MOST_LIKENESS: f32 = 0.999;
-
 fn closing_at(other: Other, point: vec2f) -> vec2f {
     let theirs = add2(other.placed.drift, scale(perp(add2(point, other.placed.arm)), other.placed.spin));
     return sub2(theirs, add2(me.velocity, scale(perp(point), me.spin)));
+}
+
+fn pull_along(other: Other, normal: vec2f) -> f32 {
+    let falls = select(vec2f(0.0), vec2f(1.0), vec2(me.per_mass > 0.0, other.is_body && other.body.per_mass > 0.0));
+    return mul(dot2(params.gravity, normal), sub(falls.x, falls.y));
 }
 
 fn point_of(manifold: Manifold, index: u32) -> vec2f { return select(manifold.first, manifold.second, index == 1u); }
@@ -14,8 +17,7 @@ fn put(pair: vec2f, index: u32, value: f32) -> vec2f { return select(vec2f(value
 fn meet(part: u32, manifold: Manifold, other: Other) {
     let normal = manifold.normal;
     let girth = min(me.girth, other.body.girth);
-    let falls = sub(select(0.0, 1.0, me.per_mass > 0.0), select(0.0, 1.0, other.is_body && other.body.per_mass > 0.0));
-    let pull = mul(dot2(params.gravity, normal), falls);
+    let pull = pull_along(other, normal);
     let load = max(load_of(as_disc(me)), load_of(as_disc(other.body)));
     let rest_speed = max(max(params.rest_speed, mul(mul(2.0, pull), params.h)), mul(3.0, load));
     var held = BodyGrip();
@@ -36,18 +38,11 @@ fn meet(part: u32, manifold: Manifold, other: Other) {
             held.blow.y = snap(max(approach, 0.0));
         }
     }
-    if striking {
-        if time < NEVER {
-            held.blow.x = snap(max(time, 0.0));
-            strike_manifold(manifold, other, held, pull);
-        }
-        return;
-    }
-
     let spins = add(mul(abs(me.spin), me.arm), select(0.0, mul(abs(other.body.spin), other.body.arm), other.is_body));
-    let room = max(manifold.separation, 0.0);
-    if mul(sub(spins, dot2(closing_at(other, vec2f(0.0)), normal)), params.h) > room {
-        let bits = ~bitcast<u32>(snap(mul(room, select(1.0, 0.5, other.is_body))));
+    let closing = mul(sub(spins, dot2(closing_at(other, vec2f(0.0)), normal)), params.h);
+    if time < NEVER || (manifold.points == 0u && closing > max(manifold.separation, 0.0)) {
+        let room = max(add(manifold.separation, mul(LEEWAY, girth)), mul(1e-4, girth));
+        let bits = ~bitcast<u32>(mul(room, select(1.0, 0.5, other.is_body)));
         atomicMax(&control.tally[ledger_place(sum_word(me, CLEARANCE_WORD))], bits);
         atomicMax(&control.tally[ledger_place(sum_word(other.body, CLEARANCE_WORD))], bits);
     }
@@ -68,10 +63,11 @@ fn meet(part: u32, manifold: Manifold, other: Other) {
         old.slips = inherited.yy;
     }
     if time < NEVER {
-        expect_hit(me);
-        if other.is_body {
-            expect_hit(other.body);
-        }
+        held.hits = manifold.points;
+        held.blow.x = snap(max(time, 0.0));
+        held.point = manifold.first;
+        held.second = manifold.second;
+        held.gaps = snap2(manifold.gaps);
     }
     for (var index = 0u; time == NEVER && index < manifold.points; index++) {
         let gap = pick(manifold.gaps, index);
@@ -83,7 +79,7 @@ fn meet(part: u32, manifold: Manifold, other: Other) {
         held.springs = put(held.springs, index, memory.spring);
         held.slips = put(held.slips, index, memory.slip);
     }
-    if any(held.springs != vec2f(0.0)) || least_gap <= select(0.0, params.release_gap, old.key != 0u) {
+    if held.hits > 0u || any(held.springs != vec2f(0.0)) || least_gap <= select(0.0, params.release_gap, old.key != 0u) {
         keep(held);
     }
 }
@@ -120,62 +116,4 @@ fn exchange(other: Other, point: vec2f, impulse: vec2f, moved: vec2f) {
     } else {
         count_solid_impulse(my_disc, other.placed, impulse, 0.0, point);
     }
-}
-
-// Each of `a` and `b` is a point and a direction.
-fn response_of(body: Body, arm: vec2f, a: vec4f, b: vec4f) -> f32 {
-    let turning = mul(mul(cross2(add2(a.xy, arm), a.zw), cross2(add2(b.xy, arm), b.zw)), body.per_inertia);
-    return mul(add(mul(dot2(a.zw, b.zw), body.per_mass), turning), hits_of(body));
-}
-
-fn response(other: Other, a: vec4f, b: vec4f) -> f32 {
-    let theirs = response_of(other.body, other.placed.arm, a, b);
-    return add(response_of(me, vec2f(0.0), a, b), select(0.0, theirs, other.is_body));
-}
-
-fn strike_manifold(manifold: Manifold, other: Other, held: BodyGrip, pull: f32) {
-    let normal = manifold.normal;
-    let flown = mul(held.blow.x, params.h);
-    var speeds = vec2f(0.0);
-    var gaps = vec2f(FAR);
-    for (var index = 0u; index < manifold.points; index++) {
-        let speed = sub(mul(pull, flown), dot2(closing_at(other, point_of(manifold, index)), normal));
-        speeds = put(speeds, index, speed);
-        gaps = put(gaps, index, sub(pick(manifold.gaps, index), mul(sub(speed, mul(0.5, mul(pull, flown))), flown)));
-    }
-    let met = gaps <= vec2f(add(max(min(gaps.x, gaps.y), 0.0), mul(FLUSH, me.girth)));
-    let lead = u32(met.y && (!met.x || speeds.y > speeds.x));
-    let leading = vec4f(point_of(manifold, lead), normal);
-    let following = vec4f(point_of(manifold, 1u - lead), normal);
-    let own = response(other, leading, leading);
-    speeds = select(speeds, speeds.yx, lead == 1u);
-    if speeds.x <= TINY || own <= TINY_SQUARE {
-        return;
-    }
-    let mass = reciprocal(own);
-    let common_part = mul(response(other, vec4f(manifold.first, normal), vec4f(manifold.second, normal)), mass);
-    let trailing = mul(response(other, following, following), mass);
-    var second = 0.0;
-    if all(met) && square(common_part) < mul(MOST_LIKENESS, trailing) {
-        second = max(mul(sub(speeds.y, mul(common_part, speeds.x)), reciprocal(sub(trailing, square(common_part)))), 0.0);
-    }
-    var first = sub(speeds.x, mul(common_part, second));
-    if first < 0.0 {
-        first = 0.0;
-        second = mul(speeds.y, reciprocal(trailing));
-    }
-    let push = mul(add(first, second), mul(add(1.0, other.surface.restitution), mass));
-    let point = add2(leading.xy, scale(sub2(following.xy, leading.xy), mul(second, reciprocal(add(first, second)))));
-
-    let along = vec4f(point, perp(normal));
-    let sliding = add(dot2(closing_at(other, point), along.zw), other.conveyor);
-    let slip = add(sliding, mul(response(other, along, vec4f(point, normal)), push));
-    let sticking = mul(slip, reciprocal(max(response(other, along, along), TINY_SQUARE)));
-    let limit = mul(other.surface.friction, push);
-    let impulse = sub2(scale(along.zw, min(max(sticking, -limit), limit)), scale(normal, push));
-    exchange(other, point, impulse, scale(impulse, mul(sub(0.5, held.blow.x), params.h)));
-    var struck = held;
-    struck.point = snap2(point);
-    struck.blow = vec3f(held.blow.x, speeds.x, snap(push));
-    keep(struck);
 }

@@ -4,7 +4,7 @@
 @group(1) @binding(1) var<storage, read_write> scenery: array<u32>;
 @group(1) @binding(2) var<storage, read_write> notes: array<u32>;
 
-const GRIP_WORDS: u32 = 14u;
+const GRIP_WORDS: u32 = 19u;
 
 struct BodyGrip {
     key: u32,
@@ -16,6 +16,9 @@ struct BodyGrip {
     point: vec2f,
     // Its time, speed and impulse.
     blow: vec3f,
+    hits: u32,
+    second: vec2f,
+    gaps: vec2f,
 }
 
 // The body that this thread serves; and the same with its kind, as a particle of no radius.
@@ -59,7 +62,8 @@ fn grip_at(grips: u32, index: u32) -> BodyGrip {
     let at = grips + GRIP_WORDS * index;
     return BodyGrip(
         scenery[at], scenery[at + 1u], vector_at(at + 2u), float_at(at + 4u), vector_at(at + 5u), vector_at(at + 7u),
-        vector_at(at + 9u), vec3f(float_at(at + 11u), vector_at(at + 12u)),
+        vector_at(at + 9u), vec3f(float_at(at + 11u), vector_at(at + 12u)), scenery[at + 14u], vector_at(at + 15u),
+        vector_at(at + 17u),
     );
 }
 
@@ -72,11 +76,9 @@ fn put_vector(at: u32, value: vec2f) {
 fn keep(kept: BodyGrip) {
     let used = grips_in(new_grips);
     var index = 0u;
-    var is_there = false;
     for (; index < used; index++) {
         let names = vec2u(key_at(new_grips, index), scenery[new_grips + GRIP_WORDS * index + 1u]);
         if names.x > kept.key || (names.x == kept.key && names.y >= kept.part) {
-            is_there = all(names == vec2u(kept.key, kept.part));
             break;
         }
     }
@@ -84,7 +86,7 @@ fn keep(kept: BodyGrip) {
         return;
     }
     let at = new_grips + GRIP_WORDS * index;
-    for (var word = new_grips + GRIP_WORDS * min(used, grip_room - 1u); !is_there && word > at; word--) {
+    for (var word = new_grips + GRIP_WORDS * min(used, grip_room - 1u); word > at; word--) {
         scenery[word - 1u + GRIP_WORDS] = scenery[word - 1u];
     }
     scenery[at] = kept.key;
@@ -96,6 +98,9 @@ fn keep(kept: BodyGrip) {
     put_vector(at + 9u, kept.point);
     scenery[at + 11u] = bitcast<u32>(kept.blow.x);
     put_vector(at + 12u, kept.blow.yz);
+    scenery[at + 14u] = kept.hits;
+    put_vector(at + 15u, kept.second);
+    put_vector(at + 17u, kept.gaps);
 }
 
 // How far from its pivot a body may touch something fixed in this substep.

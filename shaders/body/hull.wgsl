@@ -11,6 +11,7 @@ struct Hull {
     turn: vec2f,
     stretch: f32,
     radius: f32,
+    back: vec2f,
 }
 
 struct Manifold {
@@ -32,7 +33,7 @@ fn parts_of(body: Body) -> vec2u {
 }
 
 fn hull_of(part: u32, offset: vec2f, turn: vec2f) -> Hull {
-    return Hull(scenery[AT_VERTICES] + 4u * scenery[part], scenery[part + 1u], offset, turn, 1.0, float_at(part + 2u));
+    return Hull(scenery[AT_VERTICES] + 4u * scenery[part], scenery[part + 1u], offset, turn, 1.0, float_at(part + 2u), vec2f(0.0));
 }
 
 fn own_normal(hull: Hull, index: u32) -> vec2f { return vector_at(hull.at + 4u * index + 2u); }
@@ -117,6 +118,9 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
             return Manifold();
         }
         best.separation = max(best.separation, apart);
+        if dot2(axis, b.back) < -0.05 {
+            continue;
+        }
         var is_favoured = index < second && apart >= -flush && dot2(drift, axis) >= mul(-0.1, flush);
         for (var old = 0u; index < second && old < old_count; old++) {
             let at = old_grips + GRIP_WORDS * old;

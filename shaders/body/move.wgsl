@@ -3,7 +3,8 @@
 
 const TAU: f32 = 0x1.921fb6p2f;
 const STEPS_PER_RADIAN: f32 = 0x1.45f306p29f;
-const LEEWAY: f32 = 0.4;
+const AT_STOP: f32 = 1e-4;
+const IRRESISTIBLE: f32 = 1e12;
 
 fn series(x: f32, divisors: vec4f) -> f32 {
     var sum = 1.0;
@@ -65,8 +66,10 @@ fn advance_body() {
     disc.velocity = add2(disc.velocity, select(vec2f(0.0), add2(gain, kick.xy), me.per_mass > 0.0));
     let weight = mul(cross2(turned(me.turn, vector_at(build + 7u)), gain), mul(float_at(build + 5u), me.per_inertia));
     var spin = add(me.spin, add(weight, kick.z));
+    var is_forced = false;
     if scenery[TUG_COUNT] != 0u {
         let tug = scenery[AT_TUGS] + 9u * me.index;
+        is_forced = float_at(tug + 8u) >= IRRESISTIBLE;
         let homing = float_at(tug + 3u);
         let change = sub2(add2(vector_at(tug + 4u), scale(separation(me.position, point_at(tug)), homing)), disc.velocity);
         let most = scale(vector_at(tug + 7u), h);
@@ -85,17 +88,7 @@ fn advance_body() {
     take_half(HITS, 0u);
 
     var travel = add2(scale(add2(me.velocity, disc.velocity), mul(0.5, h)), moved.xy);
-    var turn = add(mul(add(me.spin, spin), mul(0.5, h)), moved.z);
-    let clearance = take_half(CLEARANCE_WORD, 0u);
-    let looked = mul(top_speed(me), h);
-    let clear = add(min(looked, bitcast<f32>(~select(clearance, ~bitcast<u32>(FAR), clearance == 0u))), mul(LEEWAY, me.girth));
-    let excess = max(mul(add(rough_length(travel), mul(abs(turn), me.arm)), reciprocal(clear)), abs(turn));
-    if excess > 1.0 {
-        travel = scale(travel, reciprocal(excess));
-        turn = mul(turn, reciprocal(excess));
-        count(DELAYED, 1u);
-    }
-
+    var turn = add(mul(add(me.spin, spin), mul(0.5, h)), select(moved.z, 0.0, is_forced));
     let state = state_place(me.index);
     let laps = bitcast<i32>(scenery[state + 6u]);
     let stops = sub2(vector_at(build + 9u), vec2f(add(mul(real(laps), TAU), mul(real(me.angle), RADIANS_PER_STEP))));
@@ -105,6 +98,17 @@ fn advance_body() {
     } else if turn > stops.y {
         turn = stops.y;
         spin = min(spin, 0.0);
+    }
+    let held = NO_LESS * u32(is_forced || turn < add(stops.x, AT_STOP)) + NO_MORE * u32(is_forced || turn > sub(stops.y, AT_STOP));
+
+    let clearance = take_half(CLEARANCE_WORD, 0u);
+    let looked = add(mul(top_speed(me), h), mul(LEEWAY, me.girth));
+    let clear = min(looked, bitcast<f32>(~select(clearance, ~bitcast<u32>(FAR), clearance == 0u)));
+    let excess = max(mul(add(rough_length(travel), mul(abs(turn), me.arm)), reciprocal(clear)), abs(turn));
+    if excess > 1.0 {
+        travel = scale(travel, reciprocal(excess));
+        turn = mul(turn, reciprocal(excess));
+        count(DELAYED, 1u);
     }
     let steps = i32(floor(add(mul(min(max(turn, -1.5), 1.5), STEPS_PER_RADIAN), min(dither(), 0.999))));
     let angle = bitcast<i32>(bitcast<u32>(me.angle) + bitcast<u32>(steps));
@@ -117,7 +121,7 @@ fn advance_body() {
     scenery[state + 4u] = bitcast<u32>(snap(spin));
     scenery[state + 5u] = bitcast<u32>(angle);
     scenery[state + 6u] = bitcast<u32>(laps + select(0, sign(steps), (angle < me.angle) != (steps < 0)));
-    scenery[state + 7u] = disc.status;
+    scenery[state + 7u] = (disc.status & ~(NO_LESS | NO_MORE)) | held;
     put_vector(state + 8u, turn_of(angle));
 
     let tether = tether_place(me.index);
@@ -140,6 +144,10 @@ fn count_bodies(thread: Thread) {
     for (var word = 0u; word < STATE_WORDS; word++) {
         let at = ledger_place(scenery[BODIES_WORD]) + STATE_WORDS * me.index + word;
         atomicStore(&control.tally[at], scenery[state_place(me.index) + word]);
+    }
+    for (var index = 0u; index < old_count; index++) {
+        let held = grip_at(old_grips, index);
+        count(WEDGED, u32(min(held.springs.x, held.springs.y) < 0.0 && held.depth > mul(0.02, me.girth)));
     }
     if MEASURE && my_disc.status != GONE {
         let build = build_place(me.index);

@@ -3,9 +3,6 @@
 
 const FLUSH: f32 = 2e-3;
 
-// Whether this is the pass that applies impacts.
-var<private> striking: bool;
-
 struct Other {
     key: u32,
     hull: Hull,
@@ -27,20 +24,13 @@ fn touch_bodies(thread: Thread) {
             scenery[new_grips + word - 1u] = 0u;
         }
         seek();
+        count_blows();
     }
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn strike_bodies(thread: Thread) {
-    striking = true;
-    if take_body(thread) && hits_of(me) != 0.0 {
-        seek();
-    }
-}
-
-// Each is a wall's or a feature's name and NONE, or the place of a part and the index of its body.
+// Each is a key.
 const BATCH: u32 = 32u;
-var<private> batch: array<vec2u, BATCH>;
+var<private> batch: array<u32, BATCH>;
 // How many the search has come to, and how many earlier batches have had.
 var<private> seen_count: u32;
 var<private> met_count: u32;
@@ -51,7 +41,7 @@ fn seek() {
         seen_count = 0u;
         for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
             if wall_gap(my_disc, firstTrailingBit(sides)) <= my_reach() {
-                note(WALL + firstTrailingBit(sides), NONE);
+                note(WALL + firstTrailingBit(sides));
             }
         }
         search_around(me.position, my_reach());
@@ -62,9 +52,9 @@ fn seek() {
     check_loops();
 }
 
-fn note(name: u32, body: u32) {
+fn note(key: u32) {
     if seen_count - met_count < BATCH {
-        batch[seen_count - met_count] = vec2u(name, body);
+        batch[seen_count - met_count] = key;
     }
     seen_count++;
 }
@@ -73,7 +63,7 @@ fn found(item: u32) {
     let feature = feature_of(FEATURE + item);
     let is_end = feature.form == CORNER && any(vec4f(feature.first, feature.second) != vec4f(0.0));
     if !is_end && blocks(feature, my_disc) {
-        note(FEATURE + item, NONE);
+        note(FEATURE + item);
     }
 }
 
@@ -85,30 +75,31 @@ fn found_body(index: u32, room: f32) -> bool {
     if is_owned && square2(separation(me.position, them.position)) <= square(reach) && concerns(them.solid, my_disc) {
         let parts = parts_of(them);
         for (var part = parts.x; part < parts.y; part += PART_WORDS) {
-            note(part, index);
+            note(scenery[part + 6u]);
         }
     }
     return false;
 }
 
 fn segment(offset: vec2f, direction: vec2f, half_length: f32, radius: f32) -> Hull {
-    return Hull(scenery[AT_VERTICES], 1u + u32(half_length > 0.0), offset, direction, half_length, radius);
+    return Hull(scenery[AT_VERTICES], 1u + u32(half_length > 0.0), offset, direction, half_length, radius, vec2f(0.0));
 }
 
-fn other_of(noted: vec2u) -> Other {
-    var other = Other(noted.x, Hull(), wall_surface(my_disc), Placed(), 0.0, noted.y != NONE, me, 0.0, vec3f(0.0));
-    if other.is_body {
-        let them = body_at(noted.y);
+fn other_of(key: u32) -> Other {
+    let is_body = key < WALL && solid_at(feature_of(key).solid).body != NONE;
+    var other = Other(key, Hull(), wall_surface(my_disc), Placed(), 0.0, is_body, me, 0.0, vec3f(0.0));
+    if is_body {
+        let them = body_at(solid_at(feature_of(key).solid).body);
         let offset = separation(me.position, them.position);
-        other.key = scenery[noted.x + 6u];
-        other.hull = hull_of(noted.x, offset, them.turn);
+        let part = parts_of(them).x + PART_WORDS * (key - scenery[parts_of(them).x + 6u]);
+        other.hull = hull_of(part, offset, them.turn);
         other.surface = solid_surface(them.solid, my_disc);
         other.placed.arm = -offset;
         other.placed.drift = them.velocity;
         other.placed.spin = them.spin;
         other.body = them;
         other.travel = mul(top_speed(them), params.h);
-        other.circle = vec3f(add2(offset, turned(them.turn, vector_at(noted.x + 3u))), float_at(noted.x + 5u));
+        other.circle = vec3f(add2(offset, turned(them.turn, vector_at(part + 3u))), float_at(part + 5u));
     } else if other.key >= WALL {
         let normal = wall_normal(other.key - WALL);
         let depth = mul(2.0, me.arm);
@@ -118,6 +109,7 @@ fn other_of(noted: vec2u) -> Other {
         let placed = place(me.position, feature_of(other.key));
         let direction = select(placed.first, vec2f(1.0, 0.0), placed.form == CORNER);
         other.hull = segment(placed.offset, direction, placed.half_length, placed.radius);
+        other.hull.back = select(vec2f(0.0), perp(placed.first), placed.form == FACE);
         other.surface = solid_surface(placed.solid, my_disc);
         other.placed = placed;
         other.conveyor = solid_at(placed.solid).conveyor;
@@ -137,7 +129,11 @@ fn distance_to(other: Other, centre: vec2f) -> f32 {
         return sub(wall_gap(my_disc, other.key - WALL), dot2(centre, wall_normal(other.key - WALL)));
     }
     let seen = seen_after(other.placed, centre);
-    return select(distance_of(seen).amount, FAR, seen.form == FACE && ahead_of(seen) <= 0.0);
+    var is_hidden = seen.form == FACE && ahead_of(seen) <= 0.0;
+    for (var index = 0u; is_hidden && index < old_count; index++) {
+        is_hidden = key_at(old_grips, index) != other.key;
+    }
+    return select(distance_of(seen).amount, FAR, is_hidden);
 }
 
 fn meet_other(other: Other) {

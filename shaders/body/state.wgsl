@@ -2,6 +2,7 @@
 // `src/scenery/bodies.rs` and `src/cpu/body/mod.rs` describe each field.
 
 const RADIANS_PER_STEP: f32 = 0x1.921fb6p-30f;
+const LEEWAY: f32 = 0.4;
 const BODY_PARTS: f32 = 0x1p32f;
 const STATE_WORDS: u32 = 10u;
 const KICK: u32 = 0u;
@@ -56,6 +57,14 @@ fn stance_of(mover: u32) -> Stance {
 fn as_disc(body: Body) -> Disc { return Disc(body.position, body.velocity, 0.0, 0.0, 0.0, body.status); }
 fn top_speed(body: Body) -> f32 { return add(rough_length(body.velocity), mul(abs(body.spin), body.arm)); }
 fn most_yield(body: Body, arm: vec2f) -> f32 { return add(body.per_mass, mul(square2(arm), body.per_inertia)); }
+
+// In its status: a stop or a motor takes any torque that would lessen its angle, or add to it.
+const NO_LESS: u32 = 1u;
+const NO_MORE: u32 = 2u;
+
+fn per_inertia_of(body: Body, torque: f32) -> f32 {
+    return select(body.per_inertia, 0.0, (body.status & select(NO_MORE, NO_LESS, torque < 0.0)) != 0u);
+}
 
 fn sum_word(body: Body, word: u32) -> u32 {
     return scenery[BODIES_WORD] + STATE_WORDS / 2u * scenery[BODY_COUNT] + SUM_WORDS * body.index + word;

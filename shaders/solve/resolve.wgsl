@@ -58,7 +58,8 @@ fn strike_fixture(slot: u32, me: ptr<function, Flight>, partner: u32) -> bool {
     let arm = add2(add2(placed.arm, travel), scale(candidate.normal, me.disc.radius));
     if placed.is_body {
         let body = body_at(placed.body);
-        fixture.per_mass = mul(add(body.per_mass, mul(square(cross2(arm, candidate.normal)), body.per_inertia)), hits_of(body));
+        let lever = cross2(arm, candidate.normal);
+        fixture.per_mass = mul(add(body.per_mass, mul(square(lever), per_inertia_of(body, lever))), hits_of(body));
         if body.per_mass > 0.0 {
             fixture.disc.velocity = add2(fixture.disc.velocity, scale(me.pull, mul(candidate.time, me.span)));
         }

@@ -51,8 +51,8 @@ fn check_bodies(run: &Run, scenery: &Scenery) -> Result<(), Fault> {
     }
     let is_grip = |grip: &Grip| {
         let is_feature = (grip.key.wrapping_sub(FEATURE) as usize) < scenery.features.len();
-        let is_small = bytemuck::cast::<Grip, [f32; 14]>(*grip)[2..].iter().all(|value| value.abs() < 1e30);
-        *grip == Grip::default() || (is_small && (is_feature || (WALL..WALL + 4).contains(&grip.key)))
+        let is_small = bytemuck::cast::<Grip, [f32; 19]>(*grip)[2..].iter().all(|value| value.abs() < 1e30);
+        *grip == Grip::default() || (is_small && grip.hits <= 2 && (is_feature || (WALL..WALL + 4).contains(&grip.key)))
     };
     require(
         run.grips.len() == bodies.grips as usize && run.grips.iter().all(is_grip),

@@ -96,7 +96,7 @@ impl Resolver<'_> {
         let arm = placed.arm + travel + candidate.normal * me.disc.radius;
         if let Some(body @ Mass { build, .. }) = body {
             let lever = arm.perp_dot(candidate.normal);
-            other.per_mass = (build.per_mass + lever * lever * build.per_inertia) * body.hits();
+            other.per_mass = (build.per_mass + lever * lever * body.per_inertia(lever)) * body.hits();
             if build.per_mass > 0.0 {
                 other.disc.velocity += me.pull * (candidate.time * me.span);
             }

@@ -108,7 +108,7 @@ macro_rules! body_pass {
     };
 }
 
-pub(crate) const BODY_SEARCH: Module = body_pass!("body/search", "body/contact", "solve/contact");
+pub(crate) const BODY_SEARCH: Module = body_pass!("body/search", "body/contact", "body/strike", "solve/contact");
 pub(crate) const BODY_WATCH: Module = body_pass!("body/watch", "watch/rule", "watch/record", "scenery/zone");
 pub(crate) const BODY_MOVE: Module =
     module!("body/move", "body/grip", "body/state", "solve/motion", "solve/field", "solve/surface", "scenery/tables");

@@ -79,7 +79,7 @@ pub(crate) struct BodyState {
     /// In steps of [`RADIANS_PER_STEP`], past `laps` whole turns.
     pub angle: i32,
     pub laps: i32,
-    /// Crowding and load, as in a [`Disc`].
+    /// Crowding and load, as in a [`Disc`]; and in place of a kind, the ways that it cannot be turned.
     pub status: u32,
     /// The angle as a unit complex number.
     pub turn: Vec2,
@@ -112,6 +112,10 @@ pub(crate) struct Grip {
     pub time: f32,
     pub speed: f32,
     pub impulse: f32,
+    /// If it is a hit in this substep, how many points it has; then the second of those, and their gaps.
+    pub hits: u32,
+    pub second: Vec2,
+    pub gaps: Vec2,
 }
 
 /// What a motor or the library asks of a body in a frame: a velocity, and a spin, each within an acceleration.

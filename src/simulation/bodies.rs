@@ -7,7 +7,7 @@ use glam::{DVec2, Vec3Swizzles};
 use super::Simulation;
 use super::books::Books;
 use super::snapshot::Run;
-use crate::cpu::body::motion::top_speed;
+use crate::cpu::body::motion::{IRRESISTIBLE, top_speed};
 use crate::scenery::Scenery;
 use crate::scenery::bodies::{BodyState, Build, Grip, Tug};
 use crate::scenery::kinds::GONE;
@@ -109,7 +109,9 @@ impl Run {
             let Some(drive) = self.pulls.get(&(build.solid as usize)) else {
                 let torque = body.hinge?.torque.map(|torque| torque / (units.mass * units.speed() * units.speed()));
                 let most = if build.per_inertia > 0.0 {
-                    torque.map_or(1e12, |torque| (torque * f64::from(build.per_inertia)).min(1e12))
+                    torque.map_or(IRRESISTIBLE.into(), |torque| {
+                        (torque * f64::from(build.per_inertia)).min(IRRESISTIBLE.into())
+                    })
                 } else {
                     0.0
                 };

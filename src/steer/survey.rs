@@ -79,6 +79,8 @@ impl Survey {
         // No stack is higher than the world.
         let stack =
             free_mass.min(heaviest * world.size.max_element() / (2.0 * least_girth * units.length)) / least_body;
+        // A tall one must also be stiff enough not to tip.
+        let stack = stack * (stack * stack / 64.0).clamp(1.0, 4.0);
         // A body rests on a row of particles about as long as it is.
         let least_radius = with_births(radius_at(0), f64::min);
         let on_one = free()

@@ -188,3 +188,37 @@ fn a_light_body_rises_through_shaken_grains_and_a_dense_one_does_not() {
     });
     assert!(light > 0.85 && dense < 0.5, "{light} and {dense}");
 }
+
+#[test]
+fn hits_on_one_surface_are_one_impact() {
+    let tiles = "obstacle = [{ shape.rect = [0, 0, 1, 1], repeat = { count = [4, 1], step = [1, 0] } }]\n";
+    let arch = "polygon = [[1.2, 2], [1.3, 2], [1.3, 2.3], [1.7, 2.3], [1.7, 2], [1.8, 2], [1.8, 2.4], [1.2, 2.4]]";
+    for part in ["rect = [0.85, 2, 1.35, 2.3]", "circle = [1.01, 2.2, 0.2]", arch] {
+        let rest = tiles.to_string() + &body("it", &[part], "velocity = [0, -4]");
+        let [it] = bodies_after(&weightless("size = [4, 4],", "restitution = 1,", &rest), 25).0[..] else { panic!() };
+        [it.velocity[0], it.velocity[1] - 4.0, it.spin].into_iter().for_each(|error| near(error, 0.0, 2e-3));
+    }
+}
+
+#[test]
+fn a_heavy_body_drives_no_light_one_through_the_ground() {
+    let rest = "obstacle = [{ shape.rect = [0, 1, 4, 1.5] }]\n".to_string()
+        + &body("plank", &["rect = [1, 1.5, 2, 1.52]"], "")
+        + &body("box", &["rect = [1.2, 2.5, 1.8, 3.1]"], "");
+    let (bodies, _) = bodies_after(&rough("size = [4, 4]", 0.3, &rest), 900);
+    near(bodies[0].position[1], 1.51, 0.002);
+    near(bodies[1].position[1], 1.82, 0.003);
+}
+
+#[test]
+fn a_stop_or_a_motor_makes_a_light_flipper_rigid() {
+    for hinge in ["stops = [0, 1]", "motor = 0"] {
+        let flipper =
+            body("flipper", &["rect = [1, 1, 2, 1.1]"], &format!("mass = 0.01\nhinge = {{ at = [1, 1.05], {hinge} }}"));
+        let rest = discs([[1.8, 1.5, 0.05, 0.0, -2.0]])
+            + &flipper
+            + &body("ball", &["circle = [1.5, 2, 0.05]"], "mass = 1\nvelocity = [0, -2]");
+        let (bodies, run) = bodies_after(&weightless("size = [4, 4],", "restitution = 0.8,", &rest), 40);
+        [run.particles[0].velocity[1], bodies[1].velocity[1]].into_iter().for_each(|speed| near(speed, 1.6, 1e-3));
+    }
+}

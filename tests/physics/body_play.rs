@@ -9,8 +9,8 @@ use super::*;
 #[test]
 fn a_body_has_one_begin_and_one_end_with_each_thing_that_it_meets() {
     let rest = "obstacle = [{ name = 'eye', sensor = true, shape.rect = [2, 0, 2.1, 4] }, { shape.rect = [3, 0, 3.1, 4], layers = [1], collides_with = [1] }]\n".to_string()
-        + &body("bell", &["rect = [1, 1, 1.5, 1.2]", "rect = [1, 1.8, 1.5, 2]"], "velocity = [2, 0]\nmass = 1\nlock_rotation = true")
-        + &body("door", &["rect = [4, 0.5, 4.2, 2.5]"], "mass = 1\nlock_rotation = true");
+        + &body("bell", &["rect = [1, 1, 1.5, 1.2]", "rect = [1, 1.8, 1.5, 2]"], "velocity = [2, 0]\nmass = 1")
+        + &body("door", &["rect = [4, 0.5, 4.2, 2.5]"], "mass = 1");
     let scene = Scene::from_toml(&weightless("size = [6, 4],", "restitution = 1,", &rest)).unwrap();
     let mut simulation =
         Simulation::new(&scene, Options::default().backend(Backend::Cpu).events(EventFilter::default())).unwrap();

@@ -19,6 +19,8 @@ pub(super) struct Hull<'a> {
     /// Scales the vertices.
     pub stretch: f32,
     pub radius: f32,
+    /// For a face, the direction into its obstacle. It never pushes a body that way.
+    pub back: Vec2,
 }
 
 /// One or two points at which two hulls face each other.
@@ -110,6 +112,9 @@ pub(super) fn manifold(
             return None;
         }
         best.separation = larger(best.separation, separation);
+        if axis.dot(b.back) < -0.05 {
+            continue;
+        }
         let rests = |grip: &Grip| grip.normal.dot(axis) >= SAME_AXIS && separation >= -(2.0 * grip.depth + flush);
         let grazes = separation >= -flush && drift.dot(axis) >= -0.1 * flush;
         let is_favoured = index < second && (grazes || grips.iter().any(rests));

@@ -8,6 +8,7 @@ mod contact;
 mod hull;
 pub(crate) mod motion;
 mod search;
+mod strike;
 mod watch;
 
 use std::sync::atomic::AtomicI64;
@@ -17,6 +18,7 @@ use std::time::Instant;
 use glam::Vec2;
 use rayon::prelude::*;
 
+use self::motion::{NO_LESS, NO_MORE};
 use self::search::Seeker;
 use super::chunk::Worksheet;
 use super::feature::turned;
@@ -27,7 +29,7 @@ use crate::engine::{Frame, Stage};
 use crate::scenery::bodies::{BodyState, Build, Grip};
 use crate::scenery::kinds::GONE;
 use crate::world::params::Params;
-use crate::world::tally::{Sum, Tally};
+use crate::world::tally::{Counter, Sum, Tally};
 
 /// Bodies in a task.
 const BODIES_IN_A_TASK: usize = 64;
@@ -40,7 +42,7 @@ const SHOVE: usize = 3;
 const LOAD: usize = 6;
 const CROWD: usize = 7;
 const HITS: usize = 8;
-/// The complement of the bits of the least gap that it is about to close.
+/// The complement of the bits of the farthest that it may go.
 const CLEARANCE: usize = 9;
 pub(crate) const SUM_WORDS: usize = 10;
 
@@ -93,6 +95,12 @@ impl Mass<'_> {
         self.build.per_mass + arm.length_squared() * self.build.per_inertia
     }
 
+    /// Its inverse inertia against a torque of this sign: none if a stop or a motor takes the torque.
+    #[inline]
+    pub fn per_inertia(&self, torque: f32) -> f32 {
+        if self.state.status & if torque < 0.0 { NO_LESS } else { NO_MORE } != 0 { 0.0 } else { self.build.per_inertia }
+    }
+
     /// The lighter of that mass and another.
     #[inline]
     pub fn lighter(&self, arm: Vec2, mass: f32) -> f32 {
@@ -127,13 +135,13 @@ impl Mass<'_> {
         self.sums.add(CROWD, lighter * self.most_yield(arm));
     }
 
-    /// Notes that it has only this far to go before it would overlap something.
+    /// Notes that it has only this far to go before it would be too deep in something.
     fn hem_in(&self, gap: f32) {
         self.sums.0[CLEARANCE].fetch_max((!gap.to_bits()).into(), Relaxed);
     }
 }
 
-/// The passes over bodies that search for their contacts.
+/// The passes over the contacts of bodies.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
     /// Beside the particles' gather pass: support, and the count of impacts.
@@ -203,6 +211,9 @@ impl CpuEngine {
         let words: Vec<i64> = bytemuck::pod_collect_to_vec(&self.registers.bodies);
         (self.scenery.ledger.bodies..).zip(words).for_each(|(word, bits)| tally.post(word, bits));
         for (build, state) in self.scenery.bodies.builds.iter().zip(&self.registers.bodies) {
+            let grips = self.registers.grips[build.first_grip as usize..][..build.grips as usize].iter();
+            let is_wedged = |grip: &Grip| grip.springs.min_element() < 0.0 && grip.depth > 0.02 * build.girth;
+            tally.count(Counter::Wedged, grips.filter(|grip| is_wedged(grip)).count() as u32);
             if params.measure != 0 && self.registers.solid_kinds[build.solid as usize] != GONE {
                 let lever = turned(state.turn, build.lever);
                 let momentum = (state.velocity + lever.perp() * state.spin) * build.mass;

@@ -18,7 +18,14 @@ use crate::world::tally::{Counter, Tally};
 const RADIANS_PER_STEP: f32 = TAU / 4_294_967_296.0;
 const STEPS_PER_RADIAN: f32 = 4_294_967_296.0 / TAU;
 /// The share of its girth by which a body may go past what has been looked for, or into what it is about to hit.
-const LEEWAY: f32 = 0.4;
+pub(super) const LEEWAY: f32 = 0.4;
+/// In its status: a stop or a motor takes any torque that would lessen its angle, or add to it.
+pub(super) const NO_LESS: u32 = 1;
+pub(super) const NO_MORE: u32 = 2;
+/// Within this angle, in rad, a body is on its stop.
+const AT_STOP: f32 = 1e-4;
+/// The spin-up of a motor whose torque has no limit.
+pub(crate) const IRRESISTIBLE: f32 = 1e12;
 
 /// An angle as a unit complex number, by Taylor's series about the nearest quarter turn.
 pub(crate) fn turn_of(angle: i32) -> Vec2 {
@@ -85,23 +92,25 @@ pub(super) fn advance_body(
     sums.0[HITS].store(0, Relaxed);
 
     let mut travel = (state.velocity + disc.velocity) * (0.5 * h) + shove.0;
-    let mut turn = (state.spin + spin) * (0.5 * h) + shove.1;
+    let is_forced = tug.is_some_and(|tug| tug.most_spin_up >= IRRESISTIBLE);
+    let mut turn = (state.spin + spin) * (0.5 * h) + if is_forced { 0.0 } else { shove.1 };
+    let stops = build.stops - (state.laps as f32 * TAU + state.angle as f32 * RADIANS_PER_STEP);
+    if turn < stops.x {
+        (turn, spin) = (stops.x, larger(spin, 0.0));
+    } else if turn > stops.y {
+        (turn, spin) = (stops.y, smaller(spin, 0.0));
+    }
+    let held = NO_LESS * u32::from(is_forced || turn < stops.x + AT_STOP)
+        + NO_MORE * u32::from(is_forced || turn > stops.y - AT_STOP);
+
     // A body that would go farther than is known to be clear loses the rest of the substep.
     let clearance = sums.0[CLEARANCE].swap(0, Relaxed) as u32;
-    let looked = top_speed(build, state) * h;
-    let clear =
-        if clearance == 0 { looked } else { smaller(looked, f32::from_bits(!clearance)) } + LEEWAY * build.girth;
-    let share = larger((rough_length(travel) + turn.abs() * build.arm) * reciprocal(clear), turn.abs());
-    if share > 1.0 {
-        (travel, turn) = (travel * reciprocal(share), turn * reciprocal(share));
+    let looked = top_speed(build, state) * h + LEEWAY * build.girth;
+    let clear = if clearance == 0 { looked } else { smaller(looked, f32::from_bits(!clearance)) };
+    let excess = larger((rough_length(travel) + turn.abs() * build.arm) * reciprocal(clear), turn.abs());
+    if excess > 1.0 {
+        (travel, turn) = (travel * reciprocal(excess), turn * reciprocal(excess));
         tally.count(Counter::Delayed, 1);
-    }
-
-    let angle = state.laps as f32 * TAU + state.angle as f32 * RADIANS_PER_STEP;
-    if turn < build.stops.x - angle {
-        (turn, spin) = (build.stops.x - angle, larger(spin, 0.0));
-    } else if turn > build.stops.y - angle {
-        (turn, spin) = (build.stops.y - angle, smaller(spin, 0.0));
     }
     let steps = (smaller(larger(turn, -1.5), 1.5) * STEPS_PER_RADIAN + smaller(dither, 0.999)).floor() as i32;
     let (angle, lapped) = state.angle.overflowing_add(steps);
@@ -112,7 +121,7 @@ pub(super) fn advance_body(
         spin: snap(spin),
         angle,
         laps: state.laps.wrapping_add(i32::from(lapped) * steps.signum()),
-        status: disc.status,
+        status: disc.status & !(NO_LESS | NO_MORE) | held,
         turn: turn_of(angle),
     };
     left

@@ -73,8 +73,8 @@ impl<'a> Seeker<'a> {
         if self.pass == Pass::Touch {
             self.new.iter_mut().take_while(|grip| grip.key != 0).for_each(|grip| *grip = Grip::default());
         }
-        if self.pass == Pass::Strike && self.me.hits() == 0.0 {
-            return;
+        if self.pass == Pass::Strike {
+            return self.take_blows(true);
         }
         if self.disc.status != GONE {
             let reach = self.me.build.arm + self.travel + self.release_gap();
@@ -90,6 +90,8 @@ impl<'a> Seeker<'a> {
         }
         if self.pass == Pass::Watch {
             self.watch();
+        } else {
+            self.take_blows(false);
         }
     }
 
@@ -105,12 +107,31 @@ impl<'a> Seeker<'a> {
     pub fn hull_of(&self, part: &Convex, offset: Vec2, turn: Vec2) -> Hull<'a> {
         let vertices =
             &self.step.solids.scenery.bodies.vertices[part.first_vertex as usize..][..part.vertices as usize];
-        Hull { vertices, offset, turn, stretch: 1.0, radius: part.radius }
+        Hull { vertices, offset, turn, stretch: 1.0, radius: part.radius, back: Vec2::ZERO }
     }
 
     fn segment(&self, offset: Vec2, direction: Vec2, half_length: f32, radius: f32) -> Hull<'a> {
         let vertices = &self.step.solids.scenery.bodies.vertices[..if half_length > 0.0 { 2 } else { 1 }];
-        Hull { vertices, offset, turn: direction, stretch: half_length, radius }
+        Hull { vertices, offset, turn: direction, stretch: half_length, radius, back: Vec2::ZERO }
+    }
+
+    /// What a key names.
+    pub fn other_of(&self, key: u32) -> Other<'a> {
+        let (params, solids) = (self.step.params, &self.step.solids);
+        if key >= WALL {
+            return Other { key, surface: self.step.wall_surface(&self.disc), ..Other::default() };
+        }
+        let surface = solids.surface(solids.solid_of(key), &self.disc);
+        let Some(body @ Mass { build, state, .. }) = solids.body_of(key).map(|body| self.step.body(body)) else {
+            let placed = solids.place(params, self.disc.position, key);
+            let conveyor = solids.scenery.solids[placed.solid as usize].conveyor;
+            // Only what the lists are sure to allow for.
+            let travel = if placed.moves { params.machine_travel } else { 0.0 };
+            return Other { key, surface, placed, conveyor, body: None, travel };
+        };
+        let arm = -params.separation(self.disc.position, state.position);
+        let placed = Placed { arm, drift: state.velocity, spin: state.spin, ..Placed::default() };
+        Other { key, surface, placed, conveyor: 0.0, body: Some(body), travel: top_speed(build, state) * params.h }
     }
 
     fn meet_wall(&mut self, side: u32) {
@@ -118,7 +139,7 @@ impl<'a> Seeker<'a> {
         // It is thick, so that it pushes a body back however far in that is.
         let depth = 2.0 * self.me.build.arm;
         let hull = self.segment(normal * (gap + depth), normal.perp(), 2.0 * depth, depth);
-        let other = Other { key: WALL + side, surface: self.step.wall_surface(&self.disc), ..Other::default() };
+        let other = self.other_of(WALL + side);
         self.meet_hull(&hull, &other, |centre| gap - centre.dot(normal));
     }
 
@@ -134,19 +155,14 @@ impl<'a> Seeker<'a> {
             return self.meet_zone(key, &placed);
         }
         let direction = if placed.form == CORNER { Vec2::X } else { placed.first };
-        let hull = self.segment(placed.offset, direction, placed.half_length, placed.radius);
-        let other = Other {
-            key,
-            surface: solids.surface(placed.solid, &self.disc),
-            placed,
-            conveyor: solids.scenery.solids[placed.solid as usize].conveyor,
-            body: None,
-            // Only what the lists are sure to allow for.
-            travel: if placed.moves { params.machine_travel } else { 0.0 },
-        };
+        let back = if placed.form == FACE { placed.first.perp() } else { Vec2::ZERO };
+        let hull = Hull { back, ..self.segment(placed.offset, direction, placed.half_length, placed.radius) };
+        // A face that holds a body goes on doing so, however deep that is driven.
+        let is_held = self.old.iter().any(|old| old.key == key);
+        let other = self.other_of(key);
         self.meet_hull(&hull, &other, |centre| {
             let seen = placed.seen_after(centre);
-            if placed.form == FACE && seen.ahead() <= 0.0 { f32::MAX } else { seen.distance().1 }
+            if placed.form == FACE && seen.ahead() <= 0.0 && !is_held { f32::MAX } else { seen.distance().1 }
         });
     }
 
@@ -162,18 +178,10 @@ impl<'a> Seeker<'a> {
         if offset.length_squared() > reach * reach || !solids.concerns(them.build.solid, &self.disc) {
             return;
         }
-        let placed = Placed {
-            arm: -offset,
-            drift: them.state.velocity,
-            spin: them.state.spin,
-            solid: them.build.solid,
-            ..Placed::default()
-        };
-        let surface = solids.surface(them.build.solid, &self.disc);
         for part in self.parts_of(&them) {
             let (hull, middle) =
                 (self.hull_of(part, offset, them.state.turn), offset + turned(them.state.turn, part.centre));
-            let other = Other { key: part.key, surface, placed, conveyor: 0.0, body: Some(them), travel };
+            let other = self.other_of(part.key);
             self.meet_hull(&hull, &other, |centre| 0.92 * rough_length(middle - centre) - part.reach);
         }
     }
@@ -202,11 +210,9 @@ impl<'a> Seeker<'a> {
     pub fn keep(&mut self, grip: Grip) {
         let at =
             self.new.iter().take_while(|kept| kept.key != 0 && (kept.key, kept.part) < (grip.key, grip.part)).count();
-        if at < self.new.len() && (self.new[at].key, self.new[at].part) != (grip.key, grip.part) {
+        if at < self.new.len() {
             self.new[at..].rotate_right(1);
-        }
-        if let Some(kept) = self.new.get_mut(at) {
-            *kept = grip;
+            self.new[at] = grip;
         }
     }
 
