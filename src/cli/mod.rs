@@ -78,6 +78,7 @@ Exit status: 0 done, 1 a check failed, 2 bad input, 3 the device is missing, los
 enum Command {
     /// Open a scene in a window (the default)
     #[cfg(feature = "viewer")]
+    #[command(after_help = view::EXAMPLES)]
     View(view::Args),
     /// Draw a scene as a picture or a film
     Render(render::Args),

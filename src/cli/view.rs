@@ -17,6 +17,11 @@ use crate::{Result, Scene, Simulation};
 /// How long a scene runs when there can be no window.
 const HEADLESS_TIME: Duration = Duration::from_secs(3);
 
+pub(super) const EXAMPLES: &str = "Examples:
+  carom view hopper
+  carom view dam-break --count 5000 --backend cpu
+  carom view my-scene.toml --paused";
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// A built-in scene (see `carom scenes`) or a file: a scene, a checkpoint, particles or an SVG

@@ -23,6 +23,9 @@ const LEADING_COLUMNS: [&str; 12] = [
     "max_overlap",
 ];
 
+/// A world with nothing but particles has only the first two.
+const COUNT_COLUMNS: [&str; 6] = ["delayed", "capped", "crushed", "emitted", "removed", "backlog"];
+
 /// The files that take each frame's measurement. Either may be absent.
 pub(crate) struct LogFiles {
     /// A row per frame.
@@ -32,6 +35,8 @@ pub(crate) struct LogFiles {
     /// Which columns each obstacle name has, and how many counters there are, as the log began.
     roles: Vec<NameRoles>,
     counters: usize,
+    /// How many of [`COUNT_COLUMNS`] it has.
+    counts: usize,
 }
 
 #[derive(Serialize)]
@@ -51,7 +56,9 @@ impl LogFiles {
     pub fn create(log: Option<&Path>, speeds: Option<&Path>, world: &World) -> Result<Self> {
         let mut columns = Vec::from(LEADING_COLUMNS.map(String::from));
         columns.extend(SIDE_NAMES.iter().flat_map(|side| [format!("{side}_fx"), format!("{side}_fy")]));
-        columns.extend(["delayed", "capped", "crushed", "emitted", "removed", "backlog"].map(String::from));
+        let is_bare = world.obstacles.is_empty() && world.emitters.is_empty() && world.rules.is_empty();
+        let counts = if is_bare { 2 } else { COUNT_COLUMNS.len() };
+        columns.extend(COUNT_COLUMNS[..counts].iter().copied().map(String::from));
         let roles = world.name_roles();
         for (name, roles) in world.names.iter().zip(&roles) {
             columns.extend(
@@ -61,6 +68,7 @@ impl LogFiles {
         columns.extend(world.counters.iter().map(|name| format!("{name}_total")));
         Ok(Self {
             roles,
+            counts,
             counters: world.counters.len(),
             log: log.map(|path| CsvFile::create(path, &columns)).transpose()?,
             speeds: speeds.map(|path| CsvFile::create(path, &["frame", "low", "high", "count"])).transpose()?,
@@ -76,7 +84,13 @@ impl LogFiles {
                 chosen(roles, [fx, fy, torque, Cell::Count(of.entered), Cell::Count(of.inside)])
             });
             let counts = [m.delayed, m.capped, m.crushed, m.emitted, m.removed, m.backlog];
-            file.write((totals, contacts, counts, named.collect::<Vec<_>>(), &m.counters[..self.counters]))?;
+            file.write((
+                totals,
+                contacts,
+                &counts[..self.counts],
+                named.collect::<Vec<_>>(),
+                &m.counters[..self.counters],
+            ))?;
         }
         if let Some(file) = &mut self.speeds {
             m.speeds.iter().try_for_each(|bin| file.write((m.frame, bin.low, bin.high, bin.count)))?;

@@ -17,7 +17,9 @@ pub(super) fn share_count(count: usize, listed: usize, fills: &mut [Fill]) -> Re
     if count > MOST_PARTICLES {
         return refuse(format!("a scene holds at most {MOST_PARTICLES} particles"));
     } else if before == 0 && count != listed {
-        return refuse(format!("this scene has no [[fill]] to rescale; it lists its {listed} particles one by one"));
+        let why =
+            if listed == 0 { "it starts empty".into() } else { format!("it lists its {listed} particles one by one") };
+        return refuse(format!("this scene has no [[fill]] to rescale; {why}"));
     } else if count < listed {
         return refuse(format!("this scene has {listed} particles outside its fills, so that is the least count"));
     }

@@ -116,6 +116,10 @@ impl Panel {
     /// The scene is loaded again only once the number is settled.
     fn count(&mut self, ui: &mut Ui, desk: &mut Desk) {
         let loaded = desk.status.scene.count();
+        // A scene that starts empty has nothing to rescale.
+        if loaded == 0 {
+            return;
+        }
         let mut count = self.count.unwrap_or(loaded);
         let slider = Slider::new(&mut count, 1..=MOST_SLID).logarithmic(true).clamping(SliderClamping::Never);
         let response = row(ui, "Particles", slider).on_hover_text("Starts the scene again, resized to suit");
