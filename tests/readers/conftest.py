@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-CAROM = os.environ.get("CAROM", Path(__file__).parents[2] / "target/release/carom")
+CAROM = os.environ.get("CAROM", Path(__file__).parents[2] / "target/debug/carom")
 
 # Grains spin, cross the periodic sides many times, and leave by the bottom, so that ids get gaps.
 SCENE = """
