@@ -1,7 +1,7 @@
 // Tries each kind of arithmetic that the simulation relies on, for `carom conform`. Twin of `src/lab/conform/probe.rs`.
 
 @group(1) @binding(0) var<storage, read> operands: array<vec4f>;
-@group(1) @binding(1) var<storage, read_write> results: array<array<f32, 10>>;
+@group(1) @binding(1) var<storage, read_write> results: array<array<f32, 17>>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn probe(thread: Thread) {
@@ -24,5 +24,14 @@ fn probe(thread: Thread) {
         reciprocal(abs(a)),
         snap(mul(a, 0x1p-40f)),
         snap(mul(-abs(a), 0.0)),
+        // A compiler drops these operations with 1 and 0, which leaves two fences side by side.
+        sub(mul(mul(a, b), 1.0), c),
+        sub(add(mul(a, b), 0.0), c),
+        sub(c, mul(1.0, sub(mul(b, a), 0.0))),
+        sub(mul(add(a, c), 1.0), c),
+        // It would like to fuse or merge these constants.
+        add(mul(a, 0.999), 1.5),
+        mul(mul(a, 3.0), 0.4143),
+        sub(add(a, 1.5), 1.5),
     );
 }

@@ -7,7 +7,8 @@ use crate::{BroadPhase, EventFilter, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if there is one, and otherwise the CPU, which is faster than a software adapter.
+    /// A hardware GPU if there is one, and otherwise the CPU, which is faster than a software adapter. A GPU
+    /// that cannot start the scene also gives way to the CPU: see [`Simulation::fallback`](crate::Simulation::fallback).
     #[default]
     Auto,
     /// A GPU, or a software adapter if there is nothing else. It never falls back to the CPU back end.
@@ -18,8 +19,13 @@ pub enum Backend {
 
 impl Backend {
     /// Whether this choice would simulate on an adapter.
-    pub(crate) fn wants(self, adapter: &wgpu::AdapterInfo) -> bool {
+    fn wants(self, adapter: &wgpu::AdapterInfo) -> bool {
         self == Self::Gpu || (self == Self::Auto && !is_software(adapter))
+    }
+
+    /// The device that draws, if this choice would also simulate on it.
+    pub(crate) fn share(self, gpu: &Gpu) -> Option<Gpu> {
+        self.wants(&gpu.info).then(|| gpu.clone())
     }
 
     /// The device to simulate on, or none for the CPU.

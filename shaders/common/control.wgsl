@@ -21,6 +21,8 @@ struct Plan {
     longest_allowed: u32,
     machine_room: f32,
     most_records: u32,
+    // The frame's own random number. See `stamp.wgsl`.
+    stamp: u32,
 }
 
 struct Control {
@@ -42,6 +44,8 @@ struct Control {
     // The vacant slots found for a frame's births, and the records of its events.
     vacant: atomic<u32>,
     records: atomic<u32>,
+    // The sum of the frame's stamps, one from each pass that ran.
+    stamps: atomic<u32>,
     // 64-bit words, low half first: the shards, and then the ledger.
     tally: array<atomic<u32>>,
 }

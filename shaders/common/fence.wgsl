@@ -1,8 +1,9 @@
 // The only float operations that round. WGSL lets a driver fuse and reorder them, which would change the bits. Passing
-// each result through an XOR with a zero that the compiler cannot see pins it as it stands.
+// each result through an OR with a zero that the compiler cannot see pins it as it stands. XOR would not do: once a
+// compiler has dropped an operation with 0 or 1, two fences meet, and two XORs cancel.
 // A test walks every simulation shader and fails on a rounding operation anywhere but straight inside `fence`.
 
-fn fence(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) ^ params.zero); }
+fn fence(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | params.zero); }
 
 fn add(a: f32, b: f32) -> f32 { return fence(a + b); }
 fn sub(a: f32, b: f32) -> f32 { return fence(a - b); }

@@ -36,7 +36,8 @@ fn wall_surface(disc: Disc) -> Surface {
 // Records that a wall gave a particle an impulse.
 fn count_wall_impulse(side: u32, impulse: vec2f) {
     if MEASURE {
-        add_to_sum(WALL_IMPULSE + 2u * side, -impulse.x);
-        add_to_sum(WALL_IMPULSE + 2u * side + 1u, -impulse.y);
+        // FXC rejects a shift of the bits of a negated float, unless a fence comes between.
+        add_to_sum(WALL_IMPULSE + 2u * side, fence(-impulse.x));
+        add_to_sum(WALL_IMPULSE + 2u * side + 1u, fence(-impulse.y));
     }
 }

@@ -104,13 +104,17 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds)).ok_or("expected seconds, from 0 to a million")
 }
 
-fn print_headline(most: usize, json: bool) -> Result<ExitCode> {
+/// Measures the headline table with at most this many particles, and a progress bar.
+pub(super) fn measure_headline(most: usize) -> Result<headline::Headline> {
     let progress = terminal::progress_bar(5, "steps");
-    let table = headline::run(most, |step| {
+    headline::run(most, |step| {
         progress.set_message(step);
         progress.inc(1);
-    })?;
-    drop(progress);
+    })
+}
+
+fn print_headline(most: usize, json: bool) -> Result<ExitCode> {
+    let table = measure_headline(most)?;
     terminal::print(if json { serde_json::json!(table).to_string() } else { table.to_string() })?;
     Ok(ExitCode::SUCCESS)
 }

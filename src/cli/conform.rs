@@ -1,17 +1,19 @@
 //! `carom conform`.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Instant;
 
 use serde_json::json;
 
-use super::options::{BroadPhaseArgs, OverrideArgs};
+use super::bench::measure_headline;
+use super::options::{BroadPhaseArgs, OverrideArgs, check_outputs_differ};
 use super::{DEVICE_FAILED, terminal, verdict};
 use crate::formats::output::OutputFile;
 use crate::gpu::device::{self, Gpu};
 use crate::lab::conform::difference::TOLERANCE;
+use crate::lab::conform::page::{self, System};
 use crate::lab::conform::report::{self, AdapterReport, Check, Verdict};
 use crate::lab::conform::{self, probe};
 use crate::{Error, Result, Scene};
@@ -20,8 +22,10 @@ use crate::{Error, Result, Scene};
 const FRAMES_OF_A_SCENE: u64 = 60;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  carom conform\n  carom conform my-scene.toml --frames 60\n\n\
-                        WGPU_ADAPTER_NAME and WGPU_BACKEND narrow down the adapters.")]
+#[command(
+    after_help = "Examples:\n  carom conform\n  carom conform --report my-gpu.html\n  carom conform my-scene.toml --frames 60\n\n\
+                        WGPU_ADAPTER_NAME and WGPU_BACKEND narrow down the adapters."
+)]
 pub(super) struct Args {
     /// A scene to compare; with none, small scenes that use every feature
     scene: Option<PathBuf>,
@@ -38,6 +42,12 @@ pub(super) struct Args {
     /// Write the findings as JUnit XML
     #[arg(long, value_name = "F.xml")]
     junit: Option<PathBuf>,
+    /// Write one page to send us: this system, each verdict, and the headline speeds, which take up to five minutes
+    #[arg(long, value_name = "F.html")]
+    report: Option<PathBuf>,
+    /// Time at most N particles for that page [default: 10,000,000, or what memory allows]
+    #[arg(long, value_name = "N", requires = "report")]
+    headline_count: Option<usize>,
 }
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
@@ -47,6 +57,8 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
         None => return Err(Error::Input("--count and --set need a SCENE to change".into())),
     };
     cases.iter_mut().for_each(|(_, frames)| *frames = args.frames.map_or(*frames, u64::from));
+    check_outputs_differ(args.junit.iter().chain(&args.report))?;
+    let page = args.report.as_deref().map(OutputFile::create).transpose()?;
     let junit = args.junit.as_deref().map(OutputFile::create).transpose()?;
     let say = |line: String| {
         if !args.json {
@@ -58,24 +70,29 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
 
     let mut reports = Vec::new();
     for adapter in device::adapters(&device::instance()) {
-        reports.push(check_adapter(
-            device::describe(&adapter.get_info()),
-            Gpu::open(&adapter),
-            &cases,
-            args.search,
-            say,
-        )?);
+        let (info, mebibytes) = (adapter.get_info(), adapter.limits().max_storage_buffer_binding_size >> 20);
+        let hardware = format!("PCI {:04x}:{:04x}, buffers of up to {mebibytes} MiB", info.vendor, info.device);
+        say(device::describe(&info))?;
+        let checks = check_adapter(Gpu::open(&adapter), &cases, args.search, say)?;
+        reports.push(AdapterReport {
+            adapter: device::describe(&info),
+            driver: device::driver(&info),
+            hardware,
+            checks,
+        });
     }
     if reports.is_empty() {
-        reports.push(check_adapter("no adapter".into(), Err(device::no_adapter()), &cases, args.search, say)?);
+        say("no adapter".into())?;
+        let checks = check_adapter(Err(device::no_adapter()), &cases, args.search, say)?;
+        reports.push(AdapterReport { adapter: "no adapter".into(), checks, ..AdapterReport::default() });
     }
 
     let verdicts = || reports.iter().flat_map(|report| &report.checks).map(|check| &check.verdict);
     let failed = verdicts().filter(|verdict| !verdict.passed()).count();
     say(format!("{} passed, {failed} failed", verdicts().count() - failed))?;
-    if let Some(mut file) = junit {
-        writeln!(file, "{}", report::junit(&reports)).map_err(|source| file.error(source))?;
-        file.commit()?;
+    junit.map(|file| write(file, &report::junit(&reports))).transpose()?;
+    if let Some((file, path)) = page.zip(args.report.as_deref()) {
+        write_report(file, path, &reports, args.headline_count)?;
     }
     if args.json {
         terminal::print(json!({ "passed": failed == 0, "tolerance": TOLERANCE, "adapters": reports }))?;
@@ -83,14 +100,33 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     Ok(if verdicts().any(Verdict::is_error) { ExitCode::from(DEVICE_FAILED) } else { verdict(failed == 0) })
 }
 
+fn write(mut file: OutputFile, text: &str) -> Result<()> {
+    writeln!(file, "{text}").map_err(|source| file.error(source))?;
+    file.commit()
+}
+
+fn write_report(file: OutputFile, path: &Path, reports: &[AdapterReport], count: Option<usize>) -> Result<()> {
+    let system = System::read();
+    // The verdicts are saved first: a driver that is worth a report may not survive the timing. A pipe takes one page.
+    let file = if path.exists() && !path.is_file() {
+        file
+    } else {
+        write(file, &page::html(&system, reports, Err("the timing was cut short")))?;
+        OutputFile::create(path)?
+    };
+    terminal::note("Timing the best adapter, for up to five minutes");
+    let speeds = measure_headline(count.unwrap_or(system.headline_count())).map_err(|error| error.to_string());
+    write(file, &page::html(&system, reports, speeds.as_ref().map_err(String::as_str)))?;
+    terminal::note(format_args!("report: {}", path.display()));
+    Ok(())
+}
+
 fn check_adapter(
-    adapter: String,
     gpu: Result<Gpu>,
     cases: &[(Scene, u64)],
     search: BroadPhaseArgs,
     say: impl Fn(String) -> Result<()>,
-) -> Result<AdapterReport> {
-    say(adapter.clone())?;
+) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
     let mut check = |name: &str, run: &dyn Fn() -> Result<Verdict>| {
         let start = Instant::now();
@@ -117,5 +153,5 @@ fn check_adapter(
             }
         }
     }
-    Ok(AdapterReport { adapter, checks })
+    Ok(checks)
 }

@@ -5,6 +5,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use signal_hook::consts::{SIGINT, SIGTERM};
 
+/// How Windows reports a process that Ctrl-C ended.
+#[cfg(windows)]
+const STATUS_CONTROL_C_EXIT: i32 = 0xc000_013a_u32.cast_signed();
+
 /// While one exists, Ctrl-C and SIGTERM only leave a mark. A second signal does no more than the first, since
 /// `timeout` and others send theirs twice.
 pub(super) struct Interrupt(Arc<AtomicUsize>);
@@ -25,6 +29,10 @@ impl Interrupt {
     /// Lets any signal that came end the process. Only that, and no exit status, stops a shell's loop of runs.
     pub fn pass_on(self) {
         if self.has_come() {
+            // There, the C runtime's default handler exits with 3, which is our status for a failed device.
+            #[cfg(windows)]
+            std::process::exit(STATUS_CONTROL_C_EXIT);
+            #[cfg(not(windows))]
             drop(signal_hook::low_level::emulate_default_handler(self.0.load(Ordering::Relaxed) as i32));
         }
     }

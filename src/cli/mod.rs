@@ -123,6 +123,7 @@ impl Command {
 
 /// Runs the `carom` command on the process's arguments.
 pub fn main() -> ExitCode {
+    terminal::show_compiling();
     match Cli::read().execute() {
         Ok(status) => status,
         // The reader has all that it wants, as with `carom pairs pile | head`.

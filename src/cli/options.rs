@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use super::terminal;
-use crate::{Backend, BroadPhase, Error, Options, Overrides, Result, Scene};
+use crate::{Backend, BroadPhase, Error, Options, Overrides, Result, Scene, Simulation};
 
 /// A required SCENE, with `--count` and `--set`.
 #[derive(clap::Args, Debug)]
@@ -47,9 +47,9 @@ impl OverrideArgs {
 /// `--backend` and `--broad-phase`.
 #[derive(clap::Args, Clone, Copy, Debug)]
 pub(crate) struct BackendArgs {
-    /// Where to simulate; the result is the same
-    #[arg(long, value_enum, default_value_t = BackendChoice::Auto)]
-    pub backend: BackendChoice,
+    /// Where to simulate; the result is the same [default: auto]
+    #[arg(long, value_enum)]
+    pub backend: Option<BackendChoice>,
     #[command(flatten)]
     search: BroadPhaseArgs,
 }
@@ -57,9 +57,9 @@ pub(crate) struct BackendArgs {
 impl BackendArgs {
     pub fn options(self) -> Options {
         Options::default().broad_phase(self.search.broad_phase).backend(match self.backend {
-            BackendChoice::Auto => Backend::Auto,
-            BackendChoice::Gpu => Backend::Gpu,
-            BackendChoice::Cpu => Backend::Cpu,
+            Some(BackendChoice::Auto) | None => Backend::Auto,
+            Some(BackendChoice::Gpu) => Backend::Gpu,
+            Some(BackendChoice::Cpu) => Backend::Cpu,
         })
     }
 }
@@ -87,6 +87,15 @@ pub(crate) enum BackendChoice {
     Gpu,
     /// The CPU reference
     Cpu,
+}
+
+/// Starts a scene, and warns if a GPU failed and left it to the CPU.
+pub(crate) fn start(scene: &Scene, options: Options) -> Result<Simulation> {
+    Simulation::new(scene, options).inspect(warn_of_fallback)
+}
+
+pub(crate) fn warn_of_fallback(simulation: &Simulation) {
+    simulation.fallback().into_iter().for_each(terminal::warn);
 }
 
 /// One output would silently replace another.

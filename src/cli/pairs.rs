@@ -2,9 +2,9 @@
 
 use std::process::ExitCode;
 
-use super::options::{BackendArgs, SceneArgs};
+use super::options::{self, BackendArgs, SceneArgs};
 use super::terminal;
-use crate::{Result, Simulation};
+use crate::Result;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  carom pairs grains.csv > pairs.csv\n  carom pairs rest.carom --json")]
@@ -19,7 +19,7 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
-    let pairs = Simulation::new(&args.scene.load()?, args.backend.options())?.pairs()?;
+    let pairs = options::start(&args.scene.load()?, args.backend.options())?.pairs()?;
     if args.json {
         terminal::print(serde_json::json!({ "pairs": pairs }))?;
     } else {

@@ -9,14 +9,14 @@ use glam::{DVec2, UVec2};
 
 use super::interrupt::Interrupt;
 use super::look::{self, LookArgs};
-use super::options::{BackendArgs, SceneArgs};
+use super::options::{BackendArgs, SceneArgs, warn_of_fallback};
 use super::summary::Summary;
 use super::{size, terminal};
 use crate::formats::bounds::Bounds;
-use crate::gpu::device::Gpu;
+use crate::gpu::device::{self, Gpu};
 use crate::render::film::{self, Medium, Reel};
 use crate::render::{Camera, Canvas, Follower, Observer, Painting, Shot};
-use crate::{Error, Result, Scene, Simulation};
+use crate::{Error, Result, Scene, Simulation, Snapshot};
 
 const EXAMPLES: &str = "Examples:
   carom render dam-break --frames 90 --out wave.png
@@ -83,9 +83,9 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let painting = args.paint.as_deref().map(Painting::read).transpose()?;
     let scene = args.scene.load()?;
     let interrupt = Interrupt::catch();
-    let filmed = film(&args, &scene, medium, painting, &interrupt);
+    film(&args, &scene, medium, painting, &interrupt)?;
     interrupt.pass_on();
-    filmed.map(|()| ExitCode::SUCCESS)
+    Ok(ExitCode::SUCCESS)
 }
 
 fn film(args: &Args, scene: &Scene, medium: Medium, painting: Option<Painting>, interrupt: &Interrupt) -> Result<()> {
@@ -95,14 +95,15 @@ fn film(args: &Args, scene: &Scene, medium: Medium, painting: Option<Painting>, 
     let mut reel = film::open(&args.out, medium, size, rate)?;
 
     // Drawing needs an adapter whichever back end simulates.
-    let (gpu, options) = (Gpu::best()?, args.backend.options());
+    let gpu = Gpu::first_to_open(&device::adapters(&device::instance()), terminal::warn)?.0;
+    let options = args.backend.options();
     let canvas = Canvas::new(&gpu, size)?;
     caveat.iter().for_each(terminal::warn);
-    let start = || Simulation::on(scene, options.clone(), options.backend.wants(&gpu.info).then(|| gpu.clone()));
+    let start = || Simulation::start(|| Snapshot::of(scene), options.clone(), Ok(options.backend.share(&gpu)));
     let rehearse = |painting: Painting| Ok(painting.tints(&last_state(args, start()?, interrupt)?, args.paint_area));
     let paint = painting.map(rehearse).transpose()?;
 
-    let mut simulation = start()?;
+    let mut simulation = start().inspect(warn_of_fallback)?;
     let mut observer = Observer::new(&gpu, &mut simulation, args.look.look().over(scene.look()))?;
     observer.paint(paint);
     let follower = args.look.follow.map(Follower::new);

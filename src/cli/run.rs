@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use super::interrupt::Interrupt;
-use super::options::{BackendArgs, SceneArgs, check_outputs_differ};
+use super::options::{self, BackendArgs, SceneArgs, check_outputs_differ};
 use super::recording::{Recording, RecordingArgs};
 use super::summary::Summary;
 use super::terminal;
@@ -62,7 +62,7 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
     check_outputs_differ(args.paths().iter())?;
     let scene = args.scene.load()?;
-    let mut simulation = Simulation::new(&scene, args.options())?;
+    let mut simulation = options::start(&scene, args.options())?;
 
     // Until now a signal ends the process at once, and there is no file to leave behind.
     let interrupt = Interrupt::catch();

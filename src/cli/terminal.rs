@@ -2,10 +2,15 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::sync::{LazyLock, Mutex, PoisonError};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::gpu::compile::{self, Progress};
 use crate::{Error, Result};
+
+/// Kernels may compile while another bar is on show.
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Lets `write` write to a buffered stdout.
 pub(crate) fn with_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
@@ -31,5 +36,15 @@ pub(crate) fn warn(message: impl Display) {
 pub(crate) fn progress_bar(length: u64, what: &'static str) -> ProgressBar {
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} {prefix}, {eta} left {msg}")
         .expect("the template is valid");
-    ProgressBar::new(length).with_style(style).with_prefix(what).with_finish(ProgressFinish::AndClear)
+    BARS.add(ProgressBar::new(length).with_style(style).with_prefix(what).with_finish(ProgressFinish::AndClear))
+}
+
+/// From now on, shows a bar whenever kernels are being compiled.
+pub(crate) fn show_compiling() {
+    let bar = Mutex::new(None);
+    compile::watch(move |Progress { done, total }| {
+        let mut bar = bar.lock().unwrap_or_else(PoisonError::into_inner);
+        bar.get_or_insert_with(|| progress_bar(total as u64, "kernels compiled")).set_position(done as u64);
+        bar.take_if(|_| done == total);
+    });
 }

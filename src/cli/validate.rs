@@ -7,11 +7,11 @@ use std::process::ExitCode;
 use clap::builder::PossibleValuesParser;
 use serde_json::json;
 
-use super::options::BackendArgs;
+use super::options::{BackendArgs, warn_of_fallback};
 use super::{terminal, verdict};
 use crate::formats::output::OutputFile;
 use crate::lab::validate::{EXPERIMENTS, Laboratory, report};
-use crate::{Result, Scene, Simulation};
+use crate::{Result, Scene, Simulation, Snapshot};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  carom validate --report laws.html")]
@@ -32,7 +32,10 @@ pub(super) struct Args {
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let page = args.report.as_deref().map(OutputFile::create).transpose()?;
     let options = args.backend.options().measure(true);
-    let gpu = options.backend.open()?;
+    let (trial, gpu) = (Scene::from_toml("world.size = [1, 1]")?, options.backend.open());
+    // One empty world settles the back end for every experiment.
+    let trial = Simulation::start(|| Snapshot::of(&trial), options.clone(), gpu).inspect(warn_of_fallback)?;
+    let gpu = trial.slots_on_device().map(|slots| slots.gpu.clone());
     let start = |scene: &Scene| Simulation::on(scene, options.clone(), gpu.clone());
     let adapter = crate::simulation::describe(gpu.as_ref());
 

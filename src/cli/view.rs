@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 
 use super::look::LookArgs;
-use super::options::{BackendArgs, OverrideArgs};
+use super::options::{self, BackendArgs, OverrideArgs};
 use super::summary::Summary;
 use super::{size, terminal};
 use crate::scene::catalogue;
 use crate::viewer::{self, Finished, Outcome, Settings, Source};
-use crate::{Result, Scene, Simulation};
+use crate::{Result, Scene};
 
 /// How long a scene runs when there can be no window.
 const HEADLESS_TIME: Duration = Duration::from_secs(3);
@@ -24,9 +24,9 @@ pub(super) const EXAMPLES: &str = "Examples:
 
 #[derive(clap::Args)]
 pub(super) struct Args {
-    /// A built-in scene (see `carom scenes`) or a file: a scene, a checkpoint, particles or an SVG
-    #[arg(default_value = catalogue::DEFAULT)]
-    scene: PathBuf,
+    /// A built-in scene (see `carom scenes`) or a file: a scene, a checkpoint, particles or an SVG [default: dam-break,
+    /// as large as this machine runs in real time]
+    scene: Option<PathBuf>,
     #[command(flatten)]
     overrides: OverrideArgs,
     #[command(flatten)]
@@ -48,12 +48,26 @@ pub(super) struct Args {
 }
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
-    let source = Source { path: args.scene.clone(), count: args.overrides.count, set: args.overrides.set.clone() };
+    let fits_machine = args.scene.is_none()
+        && args.overrides.count.is_none()
+        && args.backend.backend.is_none()
+        && args.frames.is_none();
+    let path = args.scene.clone().unwrap_or(catalogue::DEFAULT.into());
+    let source = Source { path, count: args.overrides.count, set: args.overrides.set.clone() };
     let scene = source.load()?;
     scene.warnings().iter().for_each(terminal::warn);
     let (options, look, follow) = (args.backend.options(), args.look.look(), args.look.follow);
-    let settings =
-        Settings { source, look, follow, options, frames: args.frames, paused: args.paused, size: args.size };
+    let settings = Settings {
+        source,
+        look,
+        follow,
+        options,
+        frames: args.frames,
+        paused: args.paused,
+        size: args.size,
+        fits_machine,
+        warn: Some(|text| terminal::warn(text)),
+    };
     let (Finished { scene, mut simulation, stepping }, had_window) = match viewer::show(scene, settings, None)? {
         Outcome::Closed(finished) => (*finished, true),
         Outcome::NoWindow(reason, scene) => (run_headless(&args, *scene, &reason)?, false),
@@ -71,7 +85,7 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
 }
 
 fn run_headless(args: &Args, scene: Scene, reason: &str) -> Result<Finished> {
-    let mut simulation = Simulation::new(&scene, args.backend.options())?;
+    let mut simulation = options::start(&scene, args.backend.options())?;
     let (length, unit) = args.frames.map_or((HEADLESS_TIME.as_secs(), "seconds"), |frames| (frames, "frames"));
     terminal::warn(format_args!("{reason}; running {} without a window for {length} {unit}", scene.name()));
 

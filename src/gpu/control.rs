@@ -29,6 +29,7 @@ pub(crate) struct Control {
     pub listed_longest: u32,
     pub vacant: u32,
     pub records: u32,
+    pub stamps: u32,
 }
 
 impl Control {
@@ -66,6 +67,7 @@ pub(crate) struct Plan {
     pub longest_allowed: u32,
     pub machine_room: f32,
     pub most_records: u32,
+    pub stamp: u32,
 }
 
 impl Plan {

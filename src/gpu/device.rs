@@ -1,9 +1,9 @@
 //! Finding adapters, opening a device, and noticing when it fails.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock, mpsc};
-use std::time::Duration;
+use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use super::pipeline_cache::PipelineCache;
 use crate::{Error, Result};
 
 /// An instance over every API that wgpu was built with. `WGPU_BACKEND` and wgpu's other variables apply.
@@ -65,11 +65,15 @@ fn explain(error: &wgpu::Error) -> String {
 pub(crate) struct Gpu {
     pub info: wgpu::AdapterInfo,
     pub device: wgpu::Device,
+    /// Submit through [`submit`](Self::submit).
     pub queue: wgpu::Queue,
+    pub cache: Option<Arc<PipelineCache>>,
+    /// Submissions share this lock, and configuring a surface takes it alone.
+    queue_lock: Arc<RwLock<()>>,
     /// The first thing that went wrong. wgpu would panic, or carry on and return zeros.
     fault: Arc<OnceLock<String>>,
     /// Whether it is another program's, whose handlers of errors must stay in place and hear nothing of ours.
-    is_borrowed: bool,
+    pub is_borrowed: bool,
     /// Text to replace in every kernel, for tests that need a wrong one.
     #[cfg(test)]
     pub sabotage: Option<(&'static str, &'static str)>,
@@ -81,6 +85,18 @@ impl Gpu {
         Self::open(adapters(&instance()).first().ok_or_else(no_adapter)?)
     }
 
+    /// Opens the first of some adapters that will, for drawing. `warn` hears of each that is passed over.
+    pub fn first_to_open(adapters: &[wgpu::Adapter], mut warn: impl FnMut(String)) -> Result<(Self, &wgpu::Adapter)> {
+        let (last, others) = adapters.split_last().ok_or_else(no_adapter)?;
+        for adapter in others {
+            match Self::open(adapter) {
+                Ok(gpu) => return Ok((gpu, adapter)),
+                Err(error) => warn(format!("{error}; trying the next adapter")),
+            }
+        }
+        Ok((Self::open(last)?, last))
+    }
+
     /// Opens a device with WebGPU's default limits, apart from the adapter's own buffer and texture sizes.
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
         let (info, offered) = (adapter.get_info(), adapter.limits());
@@ -90,7 +106,7 @@ impl Gpu {
             max_texture_dimension_2d: offered.max_texture_dimension_2d,
             ..wgpu::Limits::default().or_worse_values_from(&offered)
         };
-        let required_features = adapter.features() & wgpu::Features::TIMESTAMP_QUERY;
+        let required_features = adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE);
         let request = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
         let (device, queue) = pollster::block_on(adapter.request_device(&request))
             .map_err(|error| Error::Device(format!("{} would not open: {error}", describe(&info))))?;
@@ -99,7 +115,8 @@ impl Gpu {
         let (on_error, on_loss) = (fault.clone(), fault.clone());
         device.on_uncaptured_error(Arc::new(move |error| drop(on_error.set(explain(&error)))));
         device.set_device_lost_callback(move |_, why| drop(on_loss.set(format!("the device was lost. {why}"))));
-        Ok(Self { fault, is_borrowed: false, ..Self::borrow(&device, &queue) })
+        let cache = PipelineCache::open(&device).map(Arc::new);
+        Ok(Self { fault, cache, is_borrowed: false, ..Self::borrow(&device, &queue) })
     }
 
     /// Shares a device that another program has opened. All work on it must be [`guarded`](Self::guarded).
@@ -108,6 +125,8 @@ impl Gpu {
             info: device.adapter_info(),
             device: device.clone(),
             queue: queue.clone(),
+            cache: None,
+            queue_lock: Arc::default(),
             fault: Arc::default(),
             is_borrowed: true,
             #[cfg(test)]
@@ -120,15 +139,55 @@ impl Gpu {
         if !self.is_borrowed {
             return work();
         }
+        self.in_error_scopes(work, |cause| self.fail(cause))
+    }
+
+    /// Fails if `work` causes any error on this thread, and leaves the device fit for other work.
+    pub fn catching<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.in_error_scopes(work, |cause| self.error(cause))
+    }
+
+    fn in_error_scopes<T>(&self, work: impl FnOnce() -> Result<T>, report: impl FnOnce(String) -> Error) -> Result<T> {
         // Running out of memory makes later calls invalid, so it is the first cause and the first scope to be closed.
         let filters = [wgpu::ErrorFilter::Validation, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::OutOfMemory];
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = catch_unwind(AssertUnwindSafe(work));
-        for error in scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())) {
-            drop(self.fault.set(explain(&error)));
-        }
         // wgpu would panic again if the scopes were dropped in the wrong order.
-        self.check().and(result.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        if let Some(error) = errors.first() {
+            return Err(report(explain(error)));
+        }
+        self.check()?;
+        result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    }
+
+    /// Runs `work`. Some of wgpu's calls panic on a lost device, and this reports the loss in place of that panic.
+    pub fn unless_lost<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+            self.check()?;
+            std::panic::resume_unwind(panic)
+        })
+    }
+
+    /// A buffer of zeros that can be copied to.
+    pub fn buffer(&self, label: &str, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+        let (label, usage) = (Some(label), usage | wgpu::BufferUsages::COPY_DST);
+        self.device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false })
+    }
+
+    pub fn encoder(&self) -> wgpu::CommandEncoder {
+        self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
+    }
+
+    pub fn submit(&self, commands: impl IntoIterator<Item = wgpu::CommandBuffer>) -> wgpu::SubmissionIndex {
+        let _shared = self.queue_lock.read().unwrap_or_else(PoisonError::into_inner);
+        self.queue.submit(commands)
+    }
+
+    /// Configures a surface. wgpu waits for the queue to empty first, and fails if another thread submits meanwhile.
+    pub fn configure(&self, surface: &wgpu::Surface, config: &wgpu::SurfaceConfiguration) {
+        let _alone = self.queue_lock.write().unwrap_or_else(PoisonError::into_inner);
+        surface.configure(&self.device, config);
     }
 
     /// Whether the two are clones. wgpu's own comparison can take devices of two instances for one.
@@ -146,53 +205,21 @@ impl Gpu {
         Error::Device(format!("{}: {cause}", describe(&self.info)))
     }
 
+    /// Marks the device as failed, for everything that shares it, and returns the first cause.
+    pub fn fail(&self, cause: impl Into<String>) -> Error {
+        self.error(self.fault.get_or_init(|| cause.into()))
+    }
+
     /// Waits for a submission, or for all of them, and runs the callbacks of finished mappings.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
+    }
+
+    pub fn poll(&self, how: wgpu::PollType) -> Result<()> {
         self.check()?;
-        // wgpu panics if the driver reports a lost device while it waits.
-        let poll = AssertUnwindSafe(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
-        let polled = catch_unwind(poll);
+        // wgpu panics if the driver reports a lost device while it polls.
+        let polled = catch_unwind(AssertUnwindSafe(|| self.device.poll(how)));
         self.check()?;
-        polled.map_err(|_| self.error("the device was lost"))?.map(drop).map_err(|error| self.error(error))
-    }
-
-    /// Asks for a buffer to be mapped once the work submitted so far is done with it.
-    pub fn start_mapping(&self, buffer: &wgpu::Buffer) -> Mapping {
-        let (sender, done) = mpsc::channel();
-        buffer.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        Mapping { buffer: buffer.clone(), done }
-    }
-
-    /// Waits for a submission, or for all, hands the mapped bytes to `read`, and unmaps them.
-    pub fn read_mapped<T>(
-        &self,
-        mapping: Mapping,
-        submission: Option<wgpu::SubmissionIndex>,
-        read: impl FnOnce(&[u8]) -> T,
-    ) -> Result<T> {
-        self.wait(submission)?;
-        // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
-        let mapped = mapping.done.recv_timeout(Duration::from_secs(10));
-        let mapped = mapped.map_err(|_| self.error("the work was never submitted"))?;
-        mapped.map_err(|_| self.error("the device was lost, or ran out of memory"))?;
-        let value = read(&mapping.buffer.get_mapped_range(..).map_err(|error| self.error(error))?);
-        mapping.buffer.unmap();
-        self.check().map(|()| value)
-    }
-}
-
-/// A buffer on its way to the host.
-#[derive(Debug)]
-pub(crate) struct Mapping {
-    pub buffer: wgpu::Buffer,
-    done: mpsc::Receiver<std::result::Result<(), wgpu::BufferAsyncError>>,
-}
-
-impl Mapping {
-    /// Asks for a buffer to be mapped once an encoder has been submitted and its work is done.
-    pub fn on_submit(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Self {
-        let (sender, done) = mpsc::channel();
-        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        Self { buffer: buffer.clone(), done }
+        polled.map_err(|_| self.fail("the device was lost"))?.map(drop).map_err(|error| self.error(error))
     }
 }

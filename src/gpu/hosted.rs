@@ -12,12 +12,12 @@ impl GpuEngine {
     }
 
     pub fn awaits_submission(&self) -> bool {
-        self.pending.back().is_some_and(|pending| pending.submission.is_none())
+        self.pending.back().is_some_and(|pending| pending.reply.submission.is_none())
     }
 
     pub fn submitted(&mut self, submission: wgpu::SubmissionIndex) {
         if let Some(pending) = self.pending.back_mut() {
-            pending.submission.get_or_insert(submission);
+            pending.reply.submission.get_or_insert(submission);
         }
     }
 

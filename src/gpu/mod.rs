@@ -1,11 +1,14 @@
-//! The GPU back end. A frame is one submission, and all that comes back from it is the control block.
+//! The GPU back end. A frame is one submission unless it is long, and all that comes back from it is the control block.
 
+pub(crate) mod compile;
 pub(crate) mod control;
 pub(crate) mod device;
-#[cfg(test)]
-mod fence_check;
 mod hosted;
 mod lists;
+mod pipeline_cache;
+#[cfg(test)]
+mod portability;
+pub(crate) mod readback;
 pub(crate) mod recorder;
 pub(crate) mod scan;
 mod scenery;
@@ -16,20 +19,21 @@ pub(crate) mod solver;
 mod storage;
 #[cfg(test)]
 mod tests;
-mod turnover;
+pub(crate) mod turnover;
 pub(crate) mod workshop;
 
 use std::collections::VecDeque;
 
 use self::control::{Control, Plan};
-use self::device::Mapping;
 use self::lists::GpuListBuilder;
+use self::readback::{Mapping, new_stamp};
 use self::recorder::{Clock, Recorder};
 use self::schedule::Schedule;
+use self::shaders::STAMP;
 use self::solver::Solver;
 use self::storage::{Sides, Storage};
 use self::turnover::GpuTurnover;
-use self::workshop::Workshop;
+use self::workshop::{Kernel, Workshop};
 use crate::cpu::watch::Record;
 use crate::engine::{Frame, Outcome, Profile, Registers, Stage, Trace};
 use crate::scenery::Scenery;
@@ -57,9 +61,16 @@ struct Pending {
     first_tick: u32,
     /// The sides as each of its substeps, and its census, would find them before any rebuild.
     sides: Vec<Sides>,
-    /// None while it is in the encoder of a program that Carom is part of.
+    reply: Reply,
+}
+
+/// The copy of the control block that a frame sends back.
+struct Reply {
+    /// None while the frame is in the encoder of a program that Carom is part of.
     submission: Option<wgpu::SubmissionIndex>,
     control: Mapping,
+    /// What the stamps add up to if every pass runs.
+    stamps: u32,
 }
 
 pub(crate) struct GpuEngine {
@@ -67,6 +78,7 @@ pub(crate) struct GpuEngine {
     storage: Storage,
     builder: GpuListBuilder,
     pub solver: Solver,
+    stamp: Kernel,
     /// Made when a frame first has births or deaths.
     turnover: Option<GpuTurnover>,
     /// As they will be once every pending frame has run.
@@ -95,11 +107,14 @@ impl GpuEngine {
         let storage = Storage::new(&workshop, state, 2 * u64::from(pairs))?;
         let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy)?;
         let solver = Solver::new(&workshop, params, scenery, registers, pairs)?;
+        let [stamp] = workshop.kernels(STAMP, ["stamp"])?;
+        workshop.compile_kernels()?;
         Ok(Self {
             workshop,
             storage,
             builder,
             solver,
+            stamp,
             turnover: None,
             sides: Sides::default(),
             schedule: Schedule::default(),
@@ -139,7 +154,7 @@ impl GpuEngine {
     fn collect_pending(&mut self) -> Result<Outcome> {
         loop {
             let mut oldest = self.pending.pop_front().ok_or_else(|| self.workshop.gpu.error("the run has failed"))?;
-            let control = self.read_control(oldest.control, oldest.submission, &mut oldest.job.tally)?;
+            let control = self.read_control(oldest.reply, &mut oldest.job.tally)?;
             let Pending { mut job, first_tick, sides, .. } = oldest;
             job.records.append(&mut self.solver.read_records(&self.workshop, control.records)?);
             let stopped_at = control.valid_until - first_tick;
@@ -161,7 +176,7 @@ impl GpuEngine {
             job.escapes += u32::from(control.failed == 0);
             let mut jobs = vec![job];
             while let Some(later) = self.pending.pop_front() {
-                self.read_control(later.control, later.submission, &mut Tally::default())?;
+                self.read_control(later.reply, &mut Tally::default())?;
                 jobs.push(later.job);
             }
             self.mend(&control, &mut jobs)?;
@@ -201,21 +216,20 @@ impl GpuEngine {
         self.builder.grow(&self.workshop, capacity as u32)
     }
 
-    fn read_control(
-        &mut self,
-        mapping: Mapping,
-        submission: Option<wgpu::SubmissionIndex>,
-        tally: &mut Tally,
-    ) -> Result<Control> {
+    fn read_control(&mut self, reply: Reply, tally: &mut Tally) -> Result<Control> {
         let gpu = &self.workshop.gpu;
-        self.spare_staging.push(mapping.buffer.clone());
-        let control = gpu.read_mapped(mapping, submission, |bytes| Control::parse(bytes, tally))?;
+        self.spare_staging.push(reply.control.buffer.clone());
+        let control = gpu.read_mapped(reply.control, reply.submission, |bytes| Control::parse(bytes, tally))?;
+        if control.stamps != reply.stamps {
+            return Err(gpu.dropped_work());
+        }
         control.check_loops(gpu).map(|()| control)
     }
 
-    fn set_frame(&mut self, frame: &Frame, first_tick: u32) -> Result<()> {
+    fn set_frame(&mut self, frame: &Frame, first_tick: u32, stamp: u32) -> Result<()> {
         let plan = Plan {
             first_tick,
+            stamp,
             skin: frame.plan.skin,
             horizon: frame.plan.horizon,
             longest_allowed: if frame.plan.horizon > 0.0 { 4 * LONG_LIST } else { u32::MAX },
@@ -236,13 +250,14 @@ impl GpuEngine {
         if frame.reach_grew || frame.turnover.is_some() {
             self.schedule = Schedule::default();
         }
-        self.set_frame(frame, first_tick)?;
+        let stamp = new_stamp();
+        self.set_frame(frame, first_tick, stamp)?;
         if let Some(turnover) = &frame.turnover {
             GpuTurnover::prepare(&mut self.turnover, &self.workshop, turnover)?;
         }
         let mut recorder = Recorder::new(&self.workshop, self.clock);
-        // The recorder owns its encoder, so it swaps that for the caller's until it is done.
-        encoder.iter_mut().for_each(|encoder| std::mem::swap(*encoder, recorder.encoder()));
+        recorder.end_passes_with(&self.stamp);
+        encoder.iter_mut().for_each(|encoder| recorder.swap_encoder(encoder));
         recorder.encoder().clear_buffer(&self.workshop.control, std::mem::offset_of!(Control, records) as u64, None);
         if let Some((kernels, turnover)) = self.turnover.as_ref().zip(frame.turnover.as_ref()) {
             recorder.stage(Stage::Lists as usize);
@@ -282,10 +297,11 @@ impl GpuEngine {
         let staging = self.spare_staging.pop().unwrap_or_else(|| self.workshop.staging(control_bytes));
         recorder.encoder().copy_buffer_to_buffer(&self.workshop.control, 0, &staging, 0, control_bytes);
         self.profile.dispatches += recorder.dispatches;
-        self.profile.submissions += 1;
+        self.profile.submissions += recorder.submissions + 1;
+        let stamps = stamp.wrapping_mul(recorder.passes);
         let control = Mapping::on_submit(recorder.encoder(), &staging);
         let submission = if let Some(encoder) = encoder {
-            std::mem::swap(encoder, recorder.encoder());
+            recorder.swap_encoder(encoder);
             None
         } else {
             let (submission, encoding) = recorder.submit_encoded(&mut self.profile.seconds)?;
@@ -293,7 +309,7 @@ impl GpuEngine {
             Some(submission)
         };
         self.next_tick += substeps + 1;
-        self.pending.push_back(Pending { job, first_tick, sides, submission, control });
+        self.pending.push_back(Pending { job, first_tick, sides, reply: Reply { submission, control, stamps } });
         Ok(())
     }
 
@@ -307,7 +323,7 @@ impl GpuEngine {
         self.collect()?;
         let listed = self.read_state()?;
 
-        self.set_frame(frame, self.next_tick)?;
+        self.set_frame(frame, self.next_tick, 0)?;
         let written = Sides { discs: 1 - self.sides.discs, ..self.sides };
         let run = |stage| {
             let mut recorder = Recorder::new(&self.workshop, Clock::Off);

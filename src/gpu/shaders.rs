@@ -168,6 +168,7 @@ pub(crate) const BRUTE: Module = module!("broad/brute", "broad/pairs");
 /// What a strategy from outside the crate is joined to.
 pub(crate) const GUEST: Module = module!("broad/guest", "broad/locate", "broad/pairs");
 pub(crate) const PROBE: Module = module!("probe");
+pub(crate) const STAMP: Module = module!("stamp");
 
 /// Every module whose results must match the CPU's bits. A test checks that no file is missing from it.
 #[cfg(test)]
@@ -204,4 +205,5 @@ pub(crate) const ALL: &[Module] = &[
     BRUTE,
     GUEST,
     PROBE,
+    STAMP,
 ];

@@ -17,6 +17,9 @@ use crate::world::params::{Params, Surface};
 
 /// A slot's choice and its candidate.
 const NOTE_BYTES: u64 = 4 + size_of::<Candidate>() as u64;
+/// Estimates of a body kernel's work, in visits. A body has one thread and a long task, so even one body takes a while.
+const BODY_PASS_WORK: u64 = 1 << 17;
+const BODY_WORK: u64 = 1 << 8;
 
 pub(crate) struct Solver {
     pub gather: Kernel,
@@ -115,6 +118,7 @@ impl Solver {
             _ => &self.census,
         };
         recorder.stage(stage as usize);
+        recorder.expect_visits(storage.entry_capacity());
         recorder.run(kernel, &self.buffers(storage, sides), storage.count);
         if let Some([[touch, strike], [_, count]]) = &self.bodies {
             self.run_on_bodies(
@@ -131,12 +135,14 @@ impl Solver {
     }
 
     fn run_on_bodies(&self, recorder: &mut Recorder, kernel: &Kernel) {
+        recorder.expect_visits(BODY_PASS_WORK + BODY_WORK * u64::from(self.scenery.bodies));
         recorder.run(kernel, &[&self.surfaces, &self.scenery.buffer, &self.notes], self.scenery.bodies);
     }
 
     /// Runs the third pass and moves the bodies, if there are any. The time counts as the second pass's.
     pub fn end_substep(&self, recorder: &mut Recorder, storage: &Storage, sides: Sides) {
         if let Some((watch, _)) = &self.watch {
+            recorder.expect_visits(storage.entry_capacity());
             recorder.run(watch, &self.buffers(storage, sides), storage.count);
         }
         let for_bodies =

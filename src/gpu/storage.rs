@@ -60,6 +60,10 @@ impl Storage {
         if workshop.features.grip { 4 } else { 2 }
     }
 
+    pub fn entry_capacity(&self) -> u64 {
+        self.entries[0].size() / (4 * self.entry_words as u64)
+    }
+
     /// Makes room for more entries, and keeps those of the current side.
     pub fn grow(&mut self, workshop: &Workshop, sides: Sides, entry_capacity: u64) -> Result<()> {
         let bytes = 4 * self.entry_words as u64 * entry_capacity;

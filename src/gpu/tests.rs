@@ -1,6 +1,9 @@
 //! The paths by which the GPU back end recovers, or fails by name.
 
+use super::compile;
 use super::device::Gpu;
+use super::recorder::{Clock, MAX_PASSES, Recorder};
+use super::workshop::{Features, Workshop};
 use crate::{Error, Options, Scene, Simulation};
 
 fn run(scene: &str, gpu: Option<Gpu>, frames: u32, prepare: impl Fn(&mut super::GpuEngine)) -> Simulation {
@@ -51,6 +54,53 @@ fn a_steady_gas_never_stalls_and_takes_one_submission_a_frame() {
 #[test]
 fn dispatches_fold_into_two_axes() {
     matching_the_cpu(GAS, 10, |engine| engine.workshop.most_groups = 7);
+}
+
+#[test]
+fn a_long_frame_is_split_and_its_result_stays() {
+    let whole = run(GAS, Some(Gpu::best().unwrap()), 10, |_| ()).profile().submissions;
+    let split = matching_the_cpu(GAS, 10, |engine| engine.workshop.max_work = 20_000).profile();
+    assert!(split.submissions > 3 * whole && split.submissions >= split.dispatches / 8, "{split:?}");
+}
+
+#[test]
+fn timed_stages_stay_within_the_passes_that_metal_allows() {
+    let gpu = Gpu::best().unwrap();
+    let workshop = Workshop::new(gpu, Features::default());
+    let [kernel] = workshop.compile("idle", "@compute @workgroup_size(1) fn idle() {}", ["idle"]).unwrap();
+    let clock = Clock::best(&workshop).unwrap();
+    let mut recorder = Recorder::new(&workshop, clock);
+    for pass in 0..5000 {
+        recorder.stage(pass % 2);
+        recorder.run_groups(&kernel, &[], 1);
+    }
+    assert!(recorder.passes == 5000 && recorder.submissions as usize >= 5000 / MAX_PASSES);
+    let mut seconds = [0.0; 2];
+    recorder.submit(&mut seconds).unwrap();
+    assert!(seconds.iter().all(|&stage| stage > 0.0));
+}
+
+#[test]
+fn compiling_reports_each_kernel_once() {
+    let (sender, reports) = std::sync::mpsc::channel();
+    // Other tests compile too, and none has a batch of this size.
+    compile::watch(move |progress| {
+        if progress.total == 41 {
+            sender.send(progress.done).ok();
+        }
+    });
+    let names: [_; 41] = std::array::from_fn(|index| format!("idle_{index}"));
+    let source = names.each_ref().map(|name| format!("@compute @workgroup_size(1) fn {name}() {{}}\n")).concat();
+    let workshop = Workshop::new(Gpu::best().unwrap(), Features::default());
+    workshop.compile("idle", &source, names.each_ref().map(|name| &name[..])).unwrap();
+    assert_eq!(reports.try_iter().collect::<Vec<_>>(), (0..=41).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_buffer_past_the_binding_limit_is_refused_with_what_would_fit() {
+    let workshop = Workshop::new(Gpu::best().unwrap(), Features::default());
+    let refusal = workshop.storage("lists", 2 * workshop.most_bytes()).unwrap_err().to_string();
+    assert!(refusal.contains("about 50% of the particles would fit"), "{refusal}");
 }
 
 #[test]

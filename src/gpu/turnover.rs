@@ -18,14 +18,18 @@ pub(crate) struct GpuTurnover {
 }
 
 impl GpuTurnover {
+    /// Asking for these early lets them compile with the rest, and not in the middle of a run.
+    pub fn kernels(workshop: &Workshop) -> Result<[Kernel; 3]> {
+        workshop.kernels(TURNOVER, ["make_way", "bear", "count_births"])
+    }
+
     /// Makes sure that there is one with room for a frame's proposals.
     pub fn prepare(held: &mut Option<Self>, workshop: &Workshop, turnover: &Turnover) -> Result<()> {
         let proposals = turnover.proposals.len() as u32;
         if held.as_ref().is_none_or(|held| held.free.size() < 4 * u64::from(proposals)) {
             let room = (2 * proposals).max(1024);
-            let kernels = workshop.kernels(TURNOVER, ["make_way", "bear", "count_births"])?;
             *held = Some(Self {
-                kernels,
+                kernels: Self::kernels(workshop)?,
                 scan: Scan::new(workshop, room)?,
                 free: workshop.storage("births", 4 * u64::from(room))?,
             });

@@ -9,8 +9,12 @@ use encase::{ShaderType, internal::WriteInto};
 use wgpu::naga::{self, AddressSpace, StorageAccess};
 use wgpu::{Buffer, BufferBindingType, BufferUsages};
 
+pub(crate) use super::compile::Kernel;
+use super::compile::{self, Recipe};
 use super::control::{CONTROL_BYTES, Control, Plan};
 use super::device::Gpu;
+use super::readback::STAMP_BYTES;
+use super::recorder::MAX_WORK;
 use super::shaders::Module;
 use crate::Result;
 use crate::scenery::Scenery;
@@ -52,13 +56,24 @@ impl Features {
             count_tests: false,
         }
     }
-}
 
-/// A compiled entry point. Its own buffers are in group 1, in the order of their bindings.
-#[derive(Clone, Debug)]
-pub(crate) struct Kernel {
-    pub pipeline: wgpu::ComputePipeline,
-    layout: wgpu::BindGroupLayout,
+    /// The values of those `override` constants that a module declares.
+    pub fn constants(self, module: &naga::Module) -> Vec<(&'static str, f64)> {
+        let switches = [
+            ("PERIODIC", self.periodic),
+            ("FIELDS", self.fields),
+            ("GRIP", self.grip),
+            ("MEASURE", self.measure),
+            ("SOLIDS", self.solids),
+            ("MACHINES", self.machines),
+            ("BODIES", self.bodies),
+            ("FILTERS", self.filters),
+            ("WATCH", self.watch),
+            ("COUNT_TESTS", self.count_tests),
+        ];
+        let declared = |name| module.overrides.iter().any(|(_, known)| known.name.as_deref() == Some(name));
+        switches.into_iter().filter(|&(name, _)| declared(name)).map(|(name, on)| (name, f64::from(on))).collect()
+    }
 }
 
 type Kernels = HashMap<(&'static str, String), Vec<Kernel>>;
@@ -69,6 +84,8 @@ pub(crate) struct Workshop {
     pub features: Features,
     /// The most workgroups along one axis of a dispatch.
     pub most_groups: u32,
+    /// The most work in one submission. Tests lower it from [`MAX_WORK`].
+    pub max_work: u64,
     pub control: Buffer,
     params: Buffer,
     plan: Buffer,
@@ -83,11 +100,6 @@ pub(crate) struct Workshop {
 fn layout_entry(binding: u32, ty: BufferBindingType, has_dynamic_offset: bool) -> wgpu::BindGroupLayoutEntry {
     let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
     wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
-}
-
-fn allocate(gpu: &Gpu, label: &str, size: u64, usage: BufferUsages) -> Buffer {
-    let usage = usage | BufferUsages::COPY_DST;
-    gpu.device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
 
 impl Workshop {
@@ -117,17 +129,16 @@ impl Workshop {
     }
 
     fn with_layout(gpu: Gpu, features: Features, ledger_words: u32, shared_layout: wgpu::BindGroupLayout) -> Self {
-        let params = allocate(&gpu, "params", Params::min_size().get(), BufferUsages::UNIFORM);
-        let plan = allocate(&gpu, "plan", Plan::min_size().get(), BufferUsages::UNIFORM);
-        let control = allocate(
-            &gpu,
+        let params = gpu.buffer("params", Params::min_size().get(), BufferUsages::UNIFORM);
+        let plan = gpu.buffer("plan", Plan::min_size().get(), BufferUsages::UNIFORM);
+        let control = gpu.buffer(
             "control",
             CONTROL_BYTES + 8 * u64::from(ledger_words),
             BufferUsages::STORAGE | BufferUsages::COPY_SRC,
         );
         // Every write to a buffer lands before the submission, so each substep reads its number from its own offset.
         let numbers: Vec<u32> = (0..=MOST_SUBSTEPS).flat_map(|substep| [substep; TICK_BYTES as usize / 4]).collect();
-        let ticks = allocate(&gpu, "ticks", size_of_val(&numbers[..]) as u64, BufferUsages::UNIFORM);
+        let ticks = gpu.buffer("ticks", size_of_val(&numbers[..]) as u64, BufferUsages::UNIFORM);
         gpu.queue.write_buffer(&ticks, 0, bytemuck::cast_slice(&numbers));
 
         let tick = wgpu::BufferBinding { buffer: &ticks, offset: 0, size: wgpu::BufferSize::new(16) };
@@ -143,6 +154,7 @@ impl Workshop {
             gpu,
             features,
             most_groups,
+            max_work: MAX_WORK,
             control,
             params,
             plan,
@@ -184,27 +196,27 @@ impl Workshop {
         }
         // An empty binding is an error, and a binding must hold one item of any array.
         let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::VERTEX;
-        let buffer = allocate(&self.gpu, label, bytes.max(64), usage);
+        let buffer = self.gpu.buffer(label, bytes.max(64), usage);
         self.gpu.check().map(|()| buffer)
     }
 
     /// A larger storage buffer that starts with another's contents, as they are after all the work submitted so far.
     pub fn regrown(&self, label: &str, old: &Buffer, bytes: u64) -> Result<Buffer> {
         let grown = self.storage(label, bytes.max(old.size()))?;
-        let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+        let mut encoder = self.gpu.encoder();
         encoder.copy_buffer_to_buffer(old, 0, &grown, 0, old.size());
-        self.gpu.queue.submit([encoder.finish()]);
+        self.gpu.submit([encoder.finish()]);
         self.forget_bind_groups();
         self.gpu.check().map(|()| grown)
     }
 
     pub fn uniform(&self, label: &str, bytes: u64) -> Buffer {
-        allocate(&self.gpu, label, bytes.max(16), BufferUsages::UNIFORM)
+        self.gpu.buffer(label, bytes.max(16), BufferUsages::UNIFORM)
     }
 
     /// A buffer that the host can map.
     pub fn staging(&self, bytes: u64) -> Buffer {
-        allocate(&self.gpu, "staging", bytes, BufferUsages::MAP_READ)
+        self.gpu.buffer("staging", bytes, BufferUsages::MAP_READ)
     }
 
     pub fn write<T: Pod>(&self, buffer: &Buffer, items: &[T]) {
@@ -229,17 +241,14 @@ impl Workshop {
             return Ok(Vec::new());
         }
         self.gpu.guarded(|| {
-            let staging = self.staging(bytes);
-            let mut encoder = self.gpu.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default());
+            let staging = self.staging(bytes + STAMP_BYTES);
+            let mut encoder = self.gpu.encoder();
             encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, bytes);
-            self.gpu.queue.submit([encoder.finish()]);
-            self.gpu.check()?;
-            let mapping = self.gpu.start_mapping(&staging);
-            self.gpu.read_mapped(mapping, None, bytemuck::pod_collect_to_vec)
+            self.gpu.read_back(encoder, &staging, bytemuck::pod_collect_to_vec)
         })
     }
 
-    /// Compiles some entry points of a module, once. They share one layout, which is read from the source.
+    /// Some entry points of a module, to be compiled once. They share one layout, which is read from the source.
     pub fn kernels<const N: usize>(&self, module: Module, entry_points: [&str; N]) -> Result<[Kernel; N]> {
         let mut compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let kernels = match compiled.entry((module.source, entry_points.join(" "))) {
@@ -253,7 +262,14 @@ impl Workshop {
 
     /// Compiles source that is not Carom's own.
     pub fn compile<const N: usize>(&self, name: &str, source: &str, entry_points: [&str; N]) -> Result<[Kernel; N]> {
-        self.build(name, source, entry_points, false)
+        let kernels = self.build(name, source, entry_points, false)?;
+        compile::batch(&self.gpu, kernels.to_vec()).map(|()| kernels)
+    }
+
+    /// Compiles, side by side, every kernel that has been asked for and is not yet ready.
+    pub fn compile_kernels(&self) -> Result<()> {
+        let compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        compile::batch(&self.gpu, compiled.values().flatten().cloned().collect())
     }
 
     fn build<const N: usize>(
@@ -291,37 +307,15 @@ impl Workshop {
         // Safety: every loop in Carom's own shaders ends, and all other checks stay on.
         let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
 
-        let Features { periodic, fields, grip, measure, solids, machines, bodies, filters, watch, count_tests } =
-            self.features;
-        let switches = [
-            ("PERIODIC", periodic),
-            ("FIELDS", fields),
-            ("GRIP", grip),
-            ("MEASURE", measure),
-            ("SOLIDS", solids),
-            ("MACHINES", machines),
-            ("BODIES", bodies),
-            ("FILTERS", filters),
-            ("WATCH", watch),
-            ("COUNT_TESTS", count_tests),
-        ];
-        let declared = |name| parsed.overrides.iter().any(|(_, known)| known.name.as_deref() == Some(name));
-        let constants: Vec<_> =
-            switches.into_iter().filter(|&(name, _)| declared(name)).map(|(name, on)| (name, f64::from(on))).collect();
         let kernels = entry_points.map(|entry_point| {
-            let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
-                layout: Some(&pipeline_layout),
-                module: &module,
-                entry_point: Some(entry_point),
-                // Each kernel writes its workgroup memory before it reads it.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants: &constants,
-                    zero_initialize_workgroup_memory: false,
-                },
-                cache: None,
-            });
-            Kernel { pipeline, layout: layout.clone() }
+            let recipe = Recipe {
+                module: module.clone(),
+                layout: pipeline_layout.clone(),
+                entry_point: entry_point.into(),
+                constants: self.features.constants(&parsed),
+                source_bytes: source.len(),
+            };
+            Kernel::new(recipe, layout.clone())
         });
         self.gpu.check().map(|()| kernels)
     }

@@ -205,9 +205,13 @@ fn copy_bandwidth(gpu: Gpu) -> Result<f64> {
     Ok(2.0 * bytes as f64 * f64::from(COPIES) / best)
 }
 
+/// A measured figure, as the tables show it.
+pub(crate) fn number(value: f64) -> String {
+    if value >= 1e4 { format!("{value:.2e}") } else { format!("{value:.3}") }
+}
+
 impl std::fmt::Display for Headline {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let number = |value: f64| if value >= 1e4 { format!("{value:.2e}") } else { format!("{value:.3}") };
         let mut table = comfy_table::Table::new();
         table.load_preset(comfy_table::presets::NOTHING);
         table.set_header(["measure", "particles", "measured", "unit", "target for an H100-class card"]);

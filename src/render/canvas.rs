@@ -7,6 +7,7 @@ use glam::UVec2;
 use super::{Renderer, Shot, Sight, resources};
 use crate::Result;
 use crate::gpu::device::Gpu;
+use crate::gpu::readback::STAMP_BYTES;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const PIXEL_BYTES: u32 = 4;
@@ -29,7 +30,7 @@ impl Canvas {
             return Err(gpu.error(format!("cannot draw {width}x{height}; its limit is {longest} pixels a side")));
         }
         let padded_row_bytes = (width * PIXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let bytes = u64::from(padded_row_bytes) * u64::from(height);
+        let bytes = u64::from(padded_row_bytes) * u64::from(height) + STAMP_BYTES;
         if bytes > limits.max_buffer_size {
             let most = limits.max_buffer_size / u64::from(PIXEL_BYTES);
             return Err(gpu.error(format!("cannot read back {width}x{height}; its limit is {most} pixels in all")));
@@ -51,22 +52,15 @@ impl Canvas {
     /// Draws a picture and returns sRGB pixels, row by row from the top.
     pub fn take(&mut self, shot: &Shot) -> Result<Vec<[u8; 3]>> {
         let gpu = self.renderer.gpu.clone();
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.encoder();
         self.renderer.draw(&mut encoder, &self.texture, shot);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.padded_row_bytes), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());
-        gpu.queue.submit([encoder.finish()]);
-
-        // A failure to map shows when the range is asked for.
-        self.readback.map_async(wgpu::MapMode::Read, .., drop);
-        gpu.wait(None)?;
-        let bytes = self.readback.get_mapped_range(..).map_err(|error| gpu.error(error))?;
-        let rows = bytes.chunks(self.padded_row_bytes as usize);
-        let padless = rows.flat_map(|row| row.as_chunks().0.iter().take(self.texture.width() as usize));
-        let pixels = padless.map(|&[red, green, blue, _]| [red, green, blue]).collect();
-        drop(bytes);
-        self.readback.unmap();
-        Ok(pixels)
+        gpu.read_back(encoder, &self.readback, |bytes| {
+            let rows = bytes.chunks(self.padded_row_bytes as usize);
+            let padless = rows.flat_map(|row| row.as_chunks().0.iter().take(self.texture.width() as usize));
+            padless.map(|&[red, green, blue, _]| [red, green, blue]).collect()
+        })
     }
 }

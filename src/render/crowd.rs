@@ -50,10 +50,10 @@ impl Pool {
 
     pub fn copy(&mut self, gpu: &Gpu, discs: &wgpu::Buffer, bounds: &wgpu::Buffer, count: u32) -> Arc<Buffers> {
         let buffers = self.lend(gpu, count);
-        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        let mut encoder = gpu.encoder();
         encoder.copy_buffer_to_buffer(discs, 0, &buffers.discs, 0, bytes::<Disc>(count));
         encoder.copy_buffer_to_buffer(bounds, 0, &buffers.bounds, 0, bytes::<Bound>(count));
-        gpu.queue.submit([encoder.finish()]);
+        gpu.submit([encoder.finish()]);
         buffers
     }
 

@@ -89,8 +89,8 @@ impl Tinter {
                     given_colour(kind, world).unwrap_or(MATERIAL_PALETTE[material(kind) % MATERIAL_PALETTE.len()])
                 };
                 let swatches = kinds_in(crowd, simulation)
-                    .map(|kind| (world.materials[material(&kind)].name.clone(), colour(&kind)));
-                let legend = Legend::Swatches(swatches.collect::<BTreeSet<_>>().into_iter().collect());
+                    .map(|kind| (world.materials[material(&kind)].name.as_str(), colour(&kind)));
+                let legend = Legend::Swatches(named_swatches(swatches.collect()));
                 (Tints::ByKind(simulation.kinds().iter().map(colour).map(opaque).collect()), legend)
             }
             Colouring::Start => {
@@ -122,6 +122,13 @@ impl Tinter {
 fn brisk_speed(simulation: &Simulation) -> f64 {
     let stream = simulation.latest_tally().speed_exceeded_by(simulation.latest_count() as u64 / 100);
     simulation.typical_speed().max(0.7 * stream * simulation.units().speed())
+}
+
+/// The legend of materials. Particles that name none come last, as "other"; if all are so, there is nothing to explain.
+fn named_swatches(swatches: BTreeSet<(&str, Colour)>) -> Vec<(String, Colour)> {
+    let (unnamed, named): (Vec<_>, Vec<_>) = swatches.into_iter().partition(|&(name, _)| name == "default");
+    let others = unnamed.into_iter().filter(|_| !named.is_empty()).map(|(_, colour)| ("other", colour));
+    named.iter().copied().chain(others).map(|(name, colour)| (name.into(), colour)).collect()
 }
 
 /// The kinds that some particle has.
@@ -164,4 +171,17 @@ fn starts(crowd: &Crowd) -> Arc<[Tint]> {
     let mut tints = vec![Tint::default(); count];
     places.for_each(|(id, place)| tints[id] = opaque(palette::by_place((place - low) / (high - low).max(DVec2::ONE))));
     tints.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::named_swatches;
+
+    #[test]
+    fn the_legend_never_says_default() {
+        let (red, blue) = ([255, 0, 0], [0, 0, 255]);
+        assert_eq!(named_swatches([("default", red), ("default", blue)].into()), []);
+        let mixed = named_swatches([("default", red), ("steel", blue)].into());
+        assert_eq!(mixed, [("steel".into(), blue), ("other".into(), red)]);
+    }
 }

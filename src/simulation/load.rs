@@ -12,6 +12,7 @@ use crate::cpu::CpuEngine;
 use crate::engine::{Frame, Outcome};
 use crate::gpu::GpuEngine;
 use crate::gpu::device::Gpu;
+use crate::gpu::turnover::GpuTurnover;
 use crate::gpu::workshop::{Features, Workshop};
 use crate::scenery::bodies::{BodyState, Grip};
 use crate::scenery::kinds::Kind;
@@ -129,6 +130,9 @@ impl Simulation {
                     Device::New(gpu) => Workshop::with_ledger(*gpu, features, scenery.ledger.words),
                     Device::InUse(old) => old.renewed(features, scenery.ledger.words),
                 };
+                if !run.world.emitters.is_empty() || run.lifetimes().next().is_some() {
+                    GpuTurnover::kernels(&workshop)?;
+                }
                 Ok(Engine::Gpu(Box::new(GpuEngine::new(workshop, &state, &scenery, &registers, &orders, strategy)?)))
             })?,
             None => {
@@ -138,6 +142,7 @@ impl Simulation {
         Ok(Self {
             engine,
             adapter,
+            fallback: None,
             broad_phase,
             options,
             run,
@@ -200,6 +205,7 @@ impl Simulation {
         }
         loaded.orders.params.substeps = self.orders.params.substeps;
         (loaded.measurements, loaded.chronicle) = (std::mem::take(&mut self.measurements), self.chronicle.take());
+        loaded.fallback = self.fallback.take();
         *self = loaded;
         Ok(census)
     }

@@ -50,6 +50,8 @@ enum Engine {
 pub struct Simulation {
     engine: Engine,
     adapter: String,
+    /// Why it is on the CPU, if a GPU was tried and failed.
+    fallback: Option<String>,
     broad_phase: Choice,
     options: Options,
     run: Run,
@@ -80,10 +82,11 @@ impl Simulation {
     /// Starts a scene at frame 0.
     ///
     /// # Errors
-    /// [`Error::Device`] if a GPU is demanded and there is none, or if the one chosen is too small.
+    /// [`Error::Device`] if a GPU is demanded and there is none, or it fails or is too small. With [`Backend::Auto`]
+    /// the CPU runs the scene instead, and [`fallback`](Self::fallback) says why.
     pub fn new(scene: &Scene, options: Options) -> Result<Self> {
-        let gpu = options.backend.open()?;
-        Self::on(scene, options, gpu)
+        let gpu = options.backend.open();
+        Self::start(|| Snapshot::of(scene), options, gpu)
     }
 
     /// Starts again with a scene, which may be another, on the same device and with the same options.
@@ -92,8 +95,32 @@ impl Simulation {
     /// As for [`new`](Self::new), and the simulation then stays as it was.
     pub fn restart(&mut self, scene: &Scene) -> Result<()> {
         let gpu = if let Engine::Gpu(engine) = &self.engine { Some(engine.workshop.gpu.clone()) } else { None };
-        *self = Self::on(scene, self.options.clone(), gpu)?;
+        let fallback = self.fallback.clone();
+        *self = match gpu {
+            // A program that lent its device needs the particles there.
+            Some(gpu) if gpu.is_borrowed => Self::on(scene, self.options.clone(), Some(gpu))?,
+            gpu => Self::start(|| Snapshot::of(scene), self.options.clone(), Ok(gpu))?,
+        };
+        self.fallback = self.fallback.take().or(fallback);
         Ok(())
+    }
+
+    /// Starts on the device that was opened for `options`, or with none on the CPU. [`Backend::Auto`] also takes the
+    /// CPU if the device did not open or cannot run the scene. The snapshot is made again then, to save keeping a copy.
+    pub(crate) fn start(
+        snapshot: impl Fn() -> Result<Snapshot>,
+        options: Options,
+        gpu: Result<Option<Gpu>>,
+    ) -> Result<Self> {
+        let on = |gpu| Self::restore_on(snapshot()?, options.clone(), gpu);
+        let started = gpu.and_then(|gpu| gpu.map_or_else(|| on(None), |gpu| gpu.catching(|| on(Some(gpu.clone())))));
+        match started {
+            Err(Error::Device(cause)) if options.backend == Backend::Auto => {
+                let cause = cause.split_whitespace().collect::<Vec<_>>().join(" ");
+                Ok(Self { fallback: Some(format!("running on the CPU, because the GPU failed: {cause}")), ..on(None)? })
+            }
+            started => started,
+        }
     }
 
     /// Starts a scene on a device, or with none on the CPU.
@@ -247,6 +274,12 @@ impl Simulation {
     /// What it runs on, for people to read. A software adapter is named as such.
     pub fn adapter(&self) -> &str {
         &self.adapter
+    }
+
+    /// A warning for people to read, if [`Backend::Auto`] found a GPU that would not open, compile the kernels or hold
+    /// the scene, and took the CPU instead.
+    pub fn fallback(&self) -> Option<&str> {
+        self.fallback.as_deref()
     }
 }
 

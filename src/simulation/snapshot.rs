@@ -159,8 +159,8 @@ impl Simulation {
     /// # Errors
     /// As for [`new`](Self::new).
     pub fn restore(snapshot: &Snapshot, options: Options) -> Result<Self> {
-        let gpu = options.backend.open()?;
-        Self::restore_on(snapshot.clone(), options, gpu)
+        let gpu = options.backend.open();
+        Self::start(|| Ok(snapshot.clone()), options, gpu)
     }
 
     /// Goes on from a snapshot on a device, or with none on the CPU.

@@ -4,11 +4,12 @@
 //! `desk` and lays out the `ui`; the runner (`run`) steps the simulation; the `painter` draws and presents.
 
 mod desk;
-mod gate;
+mod fit;
 mod outlines;
 mod pace;
 mod painter;
 pub mod play;
+mod recovery;
 mod run;
 mod screen;
 mod session;
@@ -17,22 +18,29 @@ mod ui;
 mod worker;
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use glam::UVec2;
 use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
-use winit::window::WindowId;
+use winit::window::{Window, WindowId};
 
 use play::{Game, Key, Sketch};
+use recovery::Losses;
+use run::{Origin, Start};
 use screen::Screen;
 use session::Session;
 pub(crate) use source::Source;
-use worker::News;
+use worker::{News, Notice};
 
+use crate::gpu::compile;
 use crate::scene::view::Look;
 use crate::{Error, Options, Result, Scene, Simulation};
+
+/// After a reset a driver takes a moment to offer its device again. It is asked this often, this far apart.
+const REOPEN: (u32, Duration) = (10, Duration::from_millis(500));
 
 /// How to run a scene in the window.
 #[derive(Clone, Debug, Default)]
@@ -48,6 +56,10 @@ pub(crate) struct Settings {
     pub paused: bool,
     /// In pixels.
     pub size: Option<UVec2>,
+    /// Whether to lower the scene's count to what this machine runs in real time.
+    pub fits_machine: bool,
+    /// Also hears each warning that the window shows.
+    pub warn: Option<fn(&str)>,
 }
 
 /// A simulation whose window has closed.
@@ -76,7 +88,11 @@ pub(crate) fn show(scene: Scene, settings: Settings, game: Option<Game>) -> Resu
             Err(reason) => return Ok(Outcome::NoWindow(reason, scene.into())),
         };
     let proxy = event_loop.create_proxy();
-    let mut app = App { waiting: Some((scene, settings, game)), proxy, session: None, outcome: None };
+    let watcher = proxy.clone();
+    compile::watch(move |progress| drop(watcher.send_event(News::Compiling(progress))));
+    let asked_size = settings.size.map(|size| PhysicalSize::new(size.x, size.y));
+    let waiting = Some((scene, settings, game));
+    let mut app = App { waiting, proxy, asked_size, session: None, losses: Losses::default(), outcome: None };
     let ended = event_loop.run_app(&mut app);
     ended.map_err(|error| Error::Device(format!("the display was lost ({})", without_source(&error))))?;
     app.outcome.unwrap_or_else(|| Err(Error::Device("the display gave no window".into())))
@@ -94,7 +110,10 @@ struct App {
     /// What to run, until there is a window to run it in.
     waiting: Option<(Scene, Settings, Option<Game>)>,
     proxy: EventLoopProxy<News>,
+    /// `--size`, until the window is given another.
+    asked_size: Option<PhysicalSize<u32>>,
     session: Option<Session>,
+    losses: Losses,
     outcome: Option<Result<Outcome>>,
 }
 
@@ -103,30 +122,84 @@ impl App {
         self.outcome.get_or_insert(outcome);
         event_loop.exit();
     }
+
+    /// Starts a new session, on a new device, from what is left of one whose device has failed with `cause`.
+    fn recover(&mut self, event_loop: &ActiveEventLoop, session: Session, cause: Error) -> Result<Session> {
+        let window = session.screen.window.clone();
+        // Everything on the old device must be dropped first: Direct3D hands out the same lost device until then.
+        let ((runner, _), outlook) = session.stop();
+        let Some(mut start) = runner.and_then(run::Runner::salvage) else { return Err(cause) };
+        let options = &mut start.settings.options;
+        let Some(backend) = self.losses.count(Instant::now(), options.backend) else { return Err(cause) };
+        let place = if std::mem::replace(&mut options.backend, backend) == backend { "" } else { ", on the CPU" };
+        let Some(screen) = reopen(event_loop, &window) else { return Err(cause) };
+        let warning =
+            format!("{}; going on from frame {}{place}", cause.to_string().trim_end_matches(['.', ' ']), start.frame());
+        let mut session = Session::start(start, outlook, screen, &self.proxy);
+        session.notify(Notice::Warning(warning));
+        Ok(session)
+    }
+
+    /// Keeps `--size` in pixels. On Wayland a window learns its display's scale only after it has opened, and winit
+    /// would multiply its size by that.
+    fn keep_size(&mut self, event: &mut WindowEvent) {
+        match (event, self.asked_size) {
+            (WindowEvent::ScaleFactorChanged { inner_size_writer, .. }, Some(size)) => {
+                // A window that the desktop has sized, such as a maximised one, is left as it is.
+                let _ = inner_size_writer.request_inner_size(size);
+            }
+            // A scaled size is rounded to whole points.
+            (WindowEvent::Resized(new), Some(size))
+                if new.width.abs_diff(size.width) > 4 || new.height.abs_diff(size.height) > 4 =>
+            {
+                self.asked_size = None;
+            }
+            _ => {}
+        }
+    }
+}
+
+fn reopen(event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Option<Screen> {
+    (0..REOPEN.0).find_map(|attempt| {
+        std::thread::sleep(REOPEN.1 * attempt.min(1));
+        Screen::open(event_loop, window.clone(), drop).ok()
+    })
 }
 
 impl ApplicationHandler<News> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some((scene, settings, game)) = self.waiting.take() else { return };
-        let screen = match Screen::open(event_loop, settings.size) {
+        let mut warnings = Vec::new();
+        let opened = screen::open_window(event_loop, settings.size).and_then(|window| {
+            Screen::open(event_loop, window, |warning| warnings.push(warning)).map_err(|error| error.to_string())
+        });
+        let screen = match opened {
             Ok(screen) => screen,
             Err(reason) => return self.end(event_loop, Ok(Outcome::NoWindow(reason, scene.into()))),
         };
-        match Session::start(scene, settings, game, screen, &self.proxy) {
-            Ok(session) => self.session = Some(session),
-            Err(error) => self.end(event_loop, Err(error)),
-        }
+        let start = Start { settings, game, origin: Origin::Scene(scene.into()) };
+        let session = self.session.insert(Session::start(start, None, screen, &self.proxy));
+        warnings.into_iter().for_each(|warning| session.notify(Notice::Warning(warning)));
     }
 
-    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, mut event: WindowEvent) {
+        self.keep_size(&mut event);
         if let Some(Err(error)) = self.session.as_mut().map(|session| session.on_window_event(event_loop, &event)) {
             self.end(event_loop, Err(error));
         }
     }
 
     fn user_event(&mut self, event_loop: &ActiveEventLoop, news: News) {
-        if let Some(session) = &mut self.session {
-            session.on_news(event_loop, news);
+        let Some(session) = &mut self.session else { return };
+        let News::Ended(thread) = news else { return session.on_news(news) };
+        // The other worker of a session that has been replaced also reports its end.
+        if !session.has_worker(thread) || event_loop.exiting() {
+            return;
+        }
+        let Err(cause) = session.screen.gpu.check() else { return event_loop.exit() };
+        match self.session.take().map(|session| self.recover(event_loop, session, cause)).transpose() {
+            Ok(session) => self.session = session,
+            Err(error) => self.end(event_loop, Err(error)),
         }
     }
 
@@ -139,8 +212,10 @@ impl ApplicationHandler<News> for App {
     fn exiting(&mut self, _: &ActiveEventLoop) {
         // The surface has to go while the display is still open.
         if let Some(session) = self.session.take() {
-            let outcome = session.stop().map(|finished| Outcome::Closed(Box::new(finished)));
-            self.outcome.get_or_insert(outcome);
+            session.screen.window.set_visible(false);
+            let ((runner, ended), _) = session.stop();
+            let closed = runner.map(|runner| Outcome::Closed(runner.finish().into()));
+            self.outcome = self.outcome.take().or(ended.map(|()| closed).transpose());
         }
     }
 }

@@ -6,9 +6,7 @@ use std::sync::mpsc::Receiver;
 
 use glam::UVec2;
 use wgpu::CurrentSurfaceTexture as Acquired;
-use winit::window::Window;
 
-use super::gate::Gate;
 use super::ui::Layer;
 use super::worker::{News, Notice, Reporter};
 use crate::Result;
@@ -25,7 +23,8 @@ pub(super) struct Job {
     pub screenshot: Option<(PathBuf, UVec2, Shot)>,
     /// In pixels, at least one each way.
     pub size: UVec2,
-    pub shot: Shot,
+    /// None while the scene is loading.
+    pub shot: Option<Shot>,
     pub overlay: Layer,
 }
 
@@ -41,8 +40,6 @@ pub(super) enum Painted {
 
 pub(super) struct Painter {
     gpu: Gpu,
-    gate: Gate,
-    window: Arc<Window>,
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
     /// Whether the surface is known to match `config`.
@@ -52,27 +49,25 @@ pub(super) struct Painter {
 }
 
 impl Painter {
-    pub fn new(gpu: Gpu, gate: Gate, window: Arc<Window>, config: wgpu::SurfaceConfiguration) -> Self {
+    pub fn new(gpu: Gpu, config: wgpu::SurfaceConfiguration) -> Self {
         let particles = Renderer::new(&gpu, config.format);
         let overlay = egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default());
-        Self { gpu, gate, window, surface: None, config, configured: false, particles, overlay }
+        Self { gpu, surface: None, config, configured: false, particles, overlay }
     }
 
     /// Paints until `jobs` is closed or the device fails.
-    pub fn run(mut self, jobs: &Receiver<Job>, reporter: &Reporter) -> Result<()> {
+    pub fn run(mut self, jobs: &Receiver<Job>, reporter: &Reporter, before_present: impl Fn()) -> Result<()> {
         for mut job in jobs {
             let screenshot = job.screenshot.take();
-            let painted = self.paint(job);
+            let painted = self.paint(job, &before_present);
             if let Some((path, size, shot)) = screenshot {
                 reporter.send(News::Notice(match self.save(&path, size, &shot) {
                     Ok(()) => Notice::Done(format!("Saved a picture as {}", path.display())),
                     Err(error) => Notice::Error(error.to_string()),
                 }));
             }
-            self.gpu.check()?;
             // Some losses are reported only to a poll, and on the CPU back end nothing else polls.
-            self.gpu.device.poll(wgpu::PollType::Poll).map_err(|error| self.gpu.error(error))?;
-            self.gpu.check()?;
+            self.gpu.poll(wgpu::PollType::Poll)?;
             reporter.send(News::Painted(painted));
         }
         Ok(())
@@ -84,7 +79,7 @@ impl Painter {
         film::save_png(path, size, &canvas.take(shot)?)
     }
 
-    fn paint(&mut self, mut job: Job) -> Painted {
+    fn paint(&mut self, mut job: Job, before_present: impl Fn()) -> Painted {
         if let Some(surface) = job.surface.take() {
             (self.surface, self.configured) = (Some(surface), false);
         }
@@ -100,12 +95,12 @@ impl Painter {
             }
         }
         let commands = acquired.as_ref().map(|frame| self.encode(&frame.texture, &job));
-        self.gpu.queue.submit(commands.unwrap_or_default());
+        self.gpu.submit(commands.unwrap_or_default());
         job.overlay.textures.free.drain().for_each(|id| self.overlay.free_texture(&id));
 
         match acquired {
             Ok(frame) => {
-                self.window.pre_present_notify();
+                before_present();
                 self.gpu.queue.present(frame);
                 Painted::Shown
             }
@@ -117,8 +112,7 @@ impl Painter {
         let surface = self.surface.as_ref().ok_or(Painted::SurfaceLost)?;
         if !self.configured || size != UVec2::new(self.config.width, self.config.height) {
             (self.config.width, self.config.height) = size.into();
-            let _inside = self.gate.enter();
-            surface.configure(&self.gpu.device, &self.config);
+            self.gpu.configure(surface, &self.config);
             self.configured = true;
         }
         // Asking a surface that failed to configure for a texture would panic.
@@ -144,7 +138,7 @@ impl Painter {
     fn encode(&mut self, target: &wgpu::Texture, job: &Job) -> Vec<wgpu::CommandBuffer> {
         let (Gpu { device, queue, .. }, Layer { shapes, pixels_per_point, .. }) = (&self.gpu, &job.overlay);
         let mut encoder = device.create_command_encoder(&Default::default());
-        self.particles.draw(&mut encoder, target, &job.shot);
+        job.shot.iter().for_each(|shot| self.particles.draw(&mut encoder, target, shot));
 
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: job.size.into(), pixels_per_point: *pixels_per_point };

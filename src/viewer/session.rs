@@ -1,5 +1,6 @@
 //! An open window: it takes input, steers the runner, and gives the painter a job whenever something has changed.
 
+use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
@@ -7,28 +8,36 @@ use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 
-use super::desk::Desk;
-use super::gate::Gate;
+use super::Settings;
+use super::desk::{Desk, Outlook};
 use super::painter::{Job, Painted, Painter};
-use super::play::Game;
-use super::run::{Command, Mailbox, Runner};
+use super::run::{Command, Mailbox, Runner, Start};
 use super::screen::Screen;
-use super::ui::{self, Interface};
-use super::worker::{News, Worker};
-use super::{Finished, Settings};
-use crate::gpu::device::{Gpu, is_software};
-use crate::{Result, Scene};
+use super::ui::{self, Interface, Loading};
+use super::worker::{News, Notice, Worker};
+use crate::Result;
+use crate::gpu::compile::Progress;
+use crate::gpu::device::is_software;
 
 /// The pause before drawing again on a surface that gave no texture.
 const RETRY_DELAY: Duration = Duration::from_millis(50);
 
+/// The runner, if it ever started, and the error that ended it, if any.
+type Ending = (Option<Runner>, Result<()>);
+
 pub(super) struct Session {
-    screen: Screen,
-    gpu: Gpu,
-    runner: Worker<Command, Finished>,
-    painter: Worker<Job, ()>,
+    pub screen: Screen,
+    runner: Worker<Command, Ending>,
+    painter: Worker<Job, Result<()>>,
     mailbox: Mailbox,
-    desk: Desk,
+    /// None until the runner's first post.
+    desk: Option<Desk>,
+    /// What the desk will start with.
+    settings: Settings,
+    is_game: bool,
+    outlook: Option<Outlook>,
+    early_notices: Vec<Notice>,
+    compiling: Option<Progress>,
     interface: Interface,
     title: String,
     /// Whether the painter has yet to be given the desk's sight.
@@ -42,90 +51,119 @@ pub(super) struct Session {
 }
 
 impl Session {
-    pub fn start(
-        scene: Scene,
-        settings: Settings,
-        game: Option<Game>,
-        screen: Screen,
-        proxy: &EventLoopProxy<News>,
-    ) -> Result<Self> {
-        let (gpu, gate, mailbox) = (Gpu::open(&screen.adapter)?, Gate::default(), Mailbox::default());
-        let (follow, is_game) = (settings.follow, game.is_some());
-        let mut runner = Runner::new(scene, settings, &gpu, game)?;
-        let desk = Desk::new(runner.post()?, follow, is_game, is_software(&gpu.info));
-        let painter = Painter::new(gpu.clone(), gate.clone(), screen.window.clone(), screen.config.clone());
+    /// `outlook` is that of an earlier session in the same window.
+    pub fn start(start: Start, outlook: Option<Outlook>, screen: Screen, proxy: &EventLoopProxy<News>) -> Self {
+        let (settings, is_game, mailbox) = (start.settings.clone(), start.game.is_some(), Mailbox::default());
+        let (gpu, outbox) = (screen.gpu.clone(), mailbox.clone());
+        let runner = Worker::spawn(proxy, move |commands, reporter| {
+            let mut runner = None;
+            let ended = gpu.unless_lost(|| runner.insert(Runner::new(start, &gpu)?).run(commands, reporter, &outbox));
+            (runner, ended)
+        });
+        let (gpu, config, before_present) = (screen.gpu.clone(), screen.config.clone(), screen.before_present());
+        let painter = Worker::spawn(proxy, move |jobs, reporter| {
+            gpu.unless_lost(|| Painter::new(gpu.clone(), config).run(jobs, reporter, before_present))
+        });
         screen.window.set_visible(true);
-
-        let outbox = mailbox.clone();
-        Ok(Self {
-            runner: Worker::spawn(proxy, move |commands, reporter| runner.run(commands, reporter, &outbox, &gate)),
-            painter: Worker::spawn(proxy, move |jobs, reporter| painter.run(jobs, reporter)),
-            interface: Interface::new(&screen.window, gpu.device.limits().max_texture_dimension_2d),
+        Self {
+            interface: Interface::new(&screen.window, screen.gpu.device.limits().max_texture_dimension_2d),
+            desk: None,
+            early_notices: Vec::new(),
+            compiling: None,
             title: String::new(),
-            fresh: true,
+            fresh: false,
             stale_at: Some(Instant::now()),
             painting: false,
             occluded: false,
             retry_at: None,
             screen,
-            gpu,
+            runner,
+            painter,
             mailbox,
-            desk,
-        })
+            settings,
+            is_game,
+            outlook,
+        }
+    }
+
+    pub fn has_worker(&self, thread: ThreadId) -> bool {
+        self.runner.is(thread) || self.painter.is(thread)
     }
 
     /// Waits for both workers. A failure of either is the result.
-    pub fn stop(self) -> Result<Finished> {
-        self.screen.window.set_visible(false);
-        let finished = self.runner.stop(&self.gpu);
-        self.painter.stop(&self.gpu).and(finished)
+    pub fn stop(self) -> (Ending, Option<Outlook>) {
+        let (runner, ended) = self.runner.stop();
+        ((runner, self.painter.stop().and(ended)), self.desk.map(Desk::into_outlook))
+    }
+
+    pub fn notify(&mut self, notice: Notice) {
+        if let (Notice::Warning(text), Some(warn)) = (&notice, self.settings.warn) {
+            warn(text);
+        }
+        match &mut self.desk {
+            Some(desk) => desk.notify(notice),
+            None => self.early_notices.push(notice),
+        }
     }
 
     pub fn on_window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
-        match *event {
-            WindowEvent::RedrawRequested => self.redraw()?,
-            WindowEvent::Occluded(occluded) => self.occluded = occluded,
-            _ => {
-                self.desk.pixels_per_point = self.screen.window.scale_factor();
-                let taken = self.interface.on_event(&self.screen.window, event);
-                self.desk.on_event(event, taken);
+        match (event, &mut self.desk) {
+            (WindowEvent::RedrawRequested, _) => self.redraw()?,
+            (&WindowEvent::Occluded(occluded), _) => self.occluded = occluded,
+            (_, Some(desk)) => {
+                desk.pixels_per_point = self.screen.window.scale_factor();
+                desk.on_event(event, self.interface.on_event(&self.screen.window, event));
             }
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, None) => event_loop.exit(),
+            (_, None) => drop(self.interface.on_event(&self.screen.window, event)),
         }
         if *event != WindowEvent::RedrawRequested {
             self.stale_at = Some(Instant::now());
         }
-        self.desk.take_commands().into_iter().for_each(|command| self.runner.send(command));
-        if self.desk.quitting {
+        self.send_commands();
+        if self.desk.as_ref().is_some_and(|desk| desk.quitting) {
             event_loop.exit();
         }
         Ok(())
     }
 
-    pub fn on_news(&mut self, event_loop: &ActiveEventLoop, news: News) {
+    fn send_commands(&mut self) {
+        self.desk.iter_mut().flat_map(Desk::take_commands).for_each(|command| self.runner.send(command));
+    }
+
+    pub fn on_news(&mut self, news: News) {
         match news {
             News::Simulated => {
                 let Some(post) = self.mailbox.take() else { return };
-                self.desk.receive(post);
-                self.desk.take_commands().into_iter().for_each(|command| self.runner.send(command));
+                if let Some(desk) = &mut self.desk {
+                    desk.receive(post);
+                } else {
+                    let software = is_software(&self.screen.gpu.info);
+                    let desk = self.desk.insert(Desk::new(post, self.settings.follow, self.is_game, software));
+                    self.outlook.take().into_iter().for_each(|outlook| desk.adopt(outlook));
+                    self.early_notices.drain(..).for_each(|notice| desk.notify(notice));
+                }
+                self.send_commands();
                 self.fresh = true;
             }
-            News::Notice(notice) => self.desk.notify(notice),
+            News::Notice(notice) => self.notify(notice),
+            News::Compiling(progress) => self.compiling = Some(progress).filter(|it| it.done < it.total),
             News::Painted(Painted::Shown) => {
                 self.painting = false;
-                return self.desk.count_picture();
+                return self.desk.iter_mut().for_each(Desk::count_picture);
             }
             News::Painted(failure) => {
                 (self.painting, self.retry_at) = (false, Some(Instant::now() + RETRY_DELAY));
                 self.screen.surface_lost |= failure == Painted::SurfaceLost;
             }
-            News::Ended => event_loop.exit(),
+            News::Ended(_) => {}
         }
         self.stale_at = Some(Instant::now());
     }
 
     /// Brings the title up to date, asks for a redraw if one is due, and says how long the event loop may sleep.
     pub fn before_sleep(&mut self) -> ControlFlow {
-        let (title, now) = (ui::title(&self.desk), Instant::now());
+        let (title, now) = (self.desk.as_ref().map_or("Carom".into(), ui::title), Instant::now());
         if title != self.title {
             self.screen.window.set_title(&title);
             self.title = title;
@@ -144,7 +182,7 @@ impl Session {
             return None;
         }
         let PhysicalSize { width, height } = self.screen.window.inner_size();
-        let largest = UVec2::splat(self.gpu.device.limits().max_texture_dimension_2d);
+        let largest = UVec2::splat(self.screen.gpu.device.limits().max_texture_dimension_2d);
         (width > 0 && height > 0).then(|| UVec2::new(width, height).min(largest))
     }
 
@@ -153,11 +191,19 @@ impl Session {
         self.stale_at = Some(now);
         let Some(size) = self.drawable_size() else { return Ok(()) };
         let surface = self.screen.take_surface()?;
-        self.desk.set_clock(now);
-        let (overlay, lasts) = self.interface.lay_out(&self.screen.window, &mut self.desk);
-        let (shot, screenshot) = (self.desk.shot(), self.desk.take_screenshot());
-        self.stale_at = if shot.lag > 0.0 { Some(now) } else { now.checked_add(lasts) };
-        let sight = std::mem::take(&mut self.fresh).then(|| self.desk.sight.clone());
+        let loading = match (self.compiling, &self.desk) {
+            (Some(progress), _) => Some(Loading::Kernels(progress)),
+            (None, None) if self.settings.fits_machine && self.outlook.is_none() => Some(Loading::Measuring),
+            (None, None) => Some(Loading::Scene),
+            (None, Some(_)) => None,
+        };
+        self.desk.iter_mut().for_each(|desk| desk.set_clock(now));
+        let (overlay, lasts) = self.interface.lay_out(&self.screen.window, self.desk.as_mut(), loading);
+        let shot = self.desk.as_mut().map(Desk::shot);
+        let screenshot = self.desk.as_mut().and_then(Desk::take_screenshot);
+        self.stale_at =
+            if shot.as_ref().is_some_and(|shot| shot.lag > 0.0) { Some(now) } else { now.checked_add(lasts) };
+        let sight = self.desk.as_ref().filter(|_| std::mem::take(&mut self.fresh)).map(|desk| desk.sight.clone());
         self.painter.send(Job { surface, sight, screenshot, size, shot, overlay });
         self.painting = true;
         Ok(())

@@ -1,13 +1,13 @@
 //! The threads that work for the window, and the news that they send it.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::thread::JoinHandle;
+use std::thread::{JoinHandle, ThreadId};
 
 use winit::event_loop::EventLoopProxy;
 
+use super::fit::Offer;
 use super::painter::Painted;
-use crate::Result;
-use crate::gpu::device::Gpu;
+use crate::gpu::compile::Progress;
 
 /// What wakes the event loop, apart from the user.
 #[derive(Debug)]
@@ -17,8 +17,9 @@ pub(super) enum News {
     Notice(Notice),
     /// The painter is free again.
     Painted(Painted),
+    Compiling(Progress),
     /// A worker has finished or failed. Stopping it tells which.
-    Ended,
+    Ended(ThreadId),
 }
 
 /// Something to tell the user.
@@ -27,6 +28,9 @@ pub(super) enum Notice {
     Done(String),
     /// It stays until it is dismissed, or until something else is done.
     Error(String),
+    /// The run goes on, in a way that was not asked for. It stays until it is dismissed.
+    Warning(String),
+    Offer(Offer),
 }
 
 /// A worker's line to the event loop. It reports the worker's end, even by a panic.
@@ -41,20 +45,20 @@ impl Reporter {
 
 impl Drop for Reporter {
     fn drop(&mut self) {
-        self.send(News::Ended);
+        self.send(News::Ended(std::thread::current().id()));
     }
 }
 
 /// A thread that takes orders until they stop coming, and then gives an answer.
 pub(super) struct Worker<Order, Answer> {
     orders: Sender<Order>,
-    thread: JoinHandle<Result<Answer>>,
+    thread: JoinHandle<Answer>,
 }
 
 impl<Order: Send + 'static, Answer: Send + 'static> Worker<Order, Answer> {
     pub fn spawn(
         proxy: &EventLoopProxy<News>,
-        work: impl FnOnce(&Receiver<Order>, &Reporter) -> Result<Answer> + Send + 'static,
+        work: impl FnOnce(&Receiver<Order>, &Reporter) -> Answer + Send + 'static,
     ) -> Self {
         let ((orders, inbox), reporter) = (channel(), Reporter(proxy.clone()));
         Self { orders, thread: std::thread::spawn(move || work(&inbox, &reporter)) }
@@ -65,13 +69,13 @@ impl<Order: Send + 'static, Answer: Send + 'static> Worker<Order, Answer> {
         let _ = self.orders.send(order);
     }
 
+    pub fn is(&self, thread: ThreadId) -> bool {
+        self.thread.thread().id() == thread
+    }
+
     /// Waits for the work in hand.
-    pub fn stop(self, gpu: &Gpu) -> Result<Answer> {
+    pub fn stop(self) -> Answer {
         drop(self.orders);
-        self.thread.join().unwrap_or_else(|panic| {
-            // Some of wgpu's calls panic on a lost device. The loss is then the thing to report.
-            gpu.check()?;
-            std::panic::resume_unwind(panic)
-        })
+        self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }

@@ -30,7 +30,7 @@ pub fn eventually<T: Debug>(what: &str, mut look: impl FnMut() -> T, good: impl 
 }
 
 /// A child that does not outlive its test.
-struct Process(Child);
+pub struct Process(pub Child);
 
 impl Drop for Process {
     fn drop(&mut self) {

@@ -3,9 +3,13 @@
 #![cfg(all(feature = "viewer", target_os = "linux"))]
 
 mod desktop;
+mod faults;
+#[path = "../common/faulty.rs"]
+mod faulty;
 mod hands;
 mod panel;
 mod screenshot;
+mod wayland;
 
 use std::process::{Command, Output};
 

@@ -5,14 +5,16 @@ use wgpu::Buffer;
 use super::{GpuSearch, constant};
 use crate::Result;
 use crate::broad::Domain;
-use crate::gpu::recorder::Recorder;
+use crate::gpu::recorder::{MAX_WORK, Recorder};
 use crate::gpu::shaders::BRUTE;
 use crate::gpu::workshop::{GROUP_SIZE, Kernel, Workshop};
 
 /// Bounds in workgroup memory.
 const TILE: u32 = 4 * GROUP_SIZE;
-/// Workgroups in a dispatch: a billion tests at most, so that no system takes the device for hung.
-const GROUPS_IN_A_BATCH: u32 = 1 << 14;
+/// A workgroup's work, in visits. A test from workgroup memory costs about an eighth of one.
+const GROUP_WORK: u64 = (GROUP_SIZE * TILE / 8) as u64;
+/// Workgroups in a dispatch: as many as one submission may hold.
+const GROUPS_IN_A_BATCH: u32 = (MAX_WORK / GROUP_WORK) as u32;
 
 pub(super) struct GpuBrute {
     query: [Kernel; 1],
@@ -40,6 +42,7 @@ impl GpuSearch for GpuBrute {
 
     fn query(&self, recorder: &mut Recorder, _: &Domain, bounds: &Buffer, pairs: &Buffer) {
         for (batch, groups) in &self.batches {
+            recorder.expect_visits(u64::from(*groups) * GROUP_WORK);
             recorder.run_groups(&self.query[0], &[pairs, bounds, batch], *groups);
         }
     }

@@ -48,6 +48,9 @@ impl BroadPhase {
     }
 }
 
+/// About how many candidates a search tests for each bound.
+const CANDIDATES: u64 = 16;
+
 /// A search with a thread for each bound, then a workgroup for each that was put off. See `shaders/broad/wide.wgsl`.
 struct Query {
     kernels: [Kernel; 2],
@@ -62,6 +65,7 @@ impl Query {
 
     fn run(&self, recorder: &mut Recorder, domain: &Domain, pairs: &Buffer, structure: &[&Buffer]) {
         let ([query, query_wide], buffers) = (&self.kernels, [&[pairs, &self.wide], structure].concat());
+        recorder.expect_visits(CANDIDATES * u64::from(domain.count));
         recorder.run(query, &buffers, domain.count);
         // The workgroups share out however many wide bounds there are.
         recorder.run_groups(query_wide, &buffers, domain.count.div_ceil(256));

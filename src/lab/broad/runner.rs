@@ -148,6 +148,7 @@ impl GpuRunner {
     pub fn new(workshop: Rc<Workshop>, clock: Clock, search: Box<dyn GpuSearch>, frozen: &Frozen) -> Result<Self> {
         let bounds = workshop.storage("bounds", size_of_val(&frozen.bounds[..]) as u64)?;
         workshop.write(&bounds, &frozen.bounds);
+        workshop.compile_kernels()?;
         // A first guess, which grows if it is short.
         let pairs = workshop.storage("pairs", bounds.size().saturating_mul(2).min(workshop.most_bytes()))?;
         Ok(Self { workshop, clock, search, domain: frozen.domain, bounds, pairs, found: 0 })

@@ -1,6 +1,7 @@
 //! Running an adapter beside the CPU reference, and naming the first thing that differs.
 
 pub(crate) mod difference;
+pub(crate) mod page;
 pub(crate) mod probe;
 pub(crate) mod report;
 

@@ -9,7 +9,7 @@ use crate::gpu::recorder::{Clock, Recorder};
 use crate::gpu::shaders::PROBE;
 use crate::gpu::workshop::{Features, Workshop};
 
-const OPERATIONS: [&str; 10] = [
+const OPERATIONS: [&str; 17] = [
     "a + b",
     "a · b",
     "a · b − c, not fused",
@@ -20,8 +20,17 @@ const OPERATIONS: [&str; 10] = [
     "reciprocal",
     "snapping to zero",
     "the sign of zero",
+    "(a · b) · 1 − c, not fused",
+    "(a · b + 0) − c, not fused",
+    "c − 1 · (b · a − 0), not fused",
+    "(a + c) · 1 − c, not reordered",
+    "a · constant + constant, not fused",
+    "(a · constant) · constant, not merged",
+    "(a + constant) − constant, not cancelled",
 ];
 const SAMPLES: u32 = 1 << 16;
+
+type Results = [f32; OPERATIONS.len()];
 
 /// An operation that the adapter does differently.
 #[derive(Clone, Debug, Serialize)]
@@ -33,11 +42,29 @@ pub(crate) struct ProbeFault {
     pub example: String,
 }
 
-fn expected([a, b, c, d]: [f32; 4]) -> [f32; 10] {
+fn expected([a, b, c, d]: [f32; 4]) -> Results {
     let whole = (d.to_bits() as i32).wrapping_mul(40503);
     let floored = (a / 256.0).floor() as i32;
     let (root, inverse) = (inverse_root(a.abs()), reciprocal(a.abs()));
-    [a + b, a * b, a * b - c, (a + c) - c, whole as f32, floored as f32, root, inverse, snap(a * TINY), 0.0]
+    [
+        a + b,
+        a * b,
+        a * b - c,
+        (a + c) - c,
+        whole as f32,
+        floored as f32,
+        root,
+        inverse,
+        snap(a * TINY),
+        0.0,
+        a * b - c,
+        a * b - c,
+        c - b * a,
+        (a + c) - c,
+        a * 0.999 + 1.5,
+        a * 3.0 * 0.4143,
+        (a + 1.5) - 1.5,
+    ]
 }
 
 /// Either sign, from 2⁻³² to 2³². Every other sample is built to cancel, or to fall on a tie in rounding.
@@ -58,12 +85,12 @@ pub(crate) fn run(gpu: &Gpu) -> Result<Vec<ProbeFault>> {
     let [kernel] = workshop.kernels(PROBE, ["probe"])?;
     let samples: Vec<_> = (0..SAMPLES).map(operands).collect();
     let inputs = workshop.storage("operands", size_of_val(&samples[..]) as u64)?;
-    let outputs = workshop.storage("results", u64::from(SAMPLES) * size_of::<[f32; 10]>() as u64)?;
+    let outputs = workshop.storage("results", u64::from(SAMPLES) * size_of::<Results>() as u64)?;
     workshop.write(&inputs, &samples);
     let mut recorder = Recorder::new(&workshop, Clock::Off);
     recorder.run(&kernel, &[&inputs, &outputs], SAMPLES);
     recorder.submit(&mut [])?;
-    let results: Vec<[f32; 10]> = workshop.read(&outputs, samples.len())?;
+    let results: Vec<Results> = workshop.read(&outputs, samples.len())?;
 
     let check = |(index, operation)| {
         let outcomes = samples.iter().zip(&results).map(|(sample, got)| (sample, expected(*sample)[index], got[index]));

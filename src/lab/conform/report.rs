@@ -9,9 +9,13 @@ use super::Mismatch;
 use super::difference::TOLERANCE;
 use super::probe::ProbeFault;
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub(crate) struct AdapterReport {
     pub adapter: String,
+    pub driver: String,
+    /// The PCI vendor and device, and the largest buffer. Empty with no adapter.
+    #[serde(skip)]
+    pub hardware: String,
     pub checks: Vec<Check>,
 }
 

@@ -47,8 +47,15 @@ fn a_lost_pair_and_a_wrong_total_are_caught() {
 #[test]
 fn the_probe_passes_right_arithmetic_and_names_wrong() {
     assert!(probe::run(&Gpu::best().unwrap()).unwrap().is_empty());
-    let faults = probe::run(&sabotaged("sub(add(a, c), c)", "a")).unwrap();
-    assert_eq!(faults.iter().map(|fault| fault.operation).collect::<Vec<_>>(), ["(a + c) − c, not reordered"]);
+    for (right, wrong, operation) in [
+        ("sub(add(a, c), c)", "a", "(a + c) − c, not reordered"),
+        ("sub(mul(add(a, c), 1.0), c)", "a", "(a + c) · 1 − c, not reordered"),
+        ("mul(mul(a, 3.0), 0.4143)", "mul(a, 3.0 * 0.4143)", "(a · constant) · constant, not merged"),
+        ("sub(add(a, 1.5), 1.5)", "a", "(a + constant) − constant, not cancelled"),
+    ] {
+        let faults = probe::run(&sabotaged(right, wrong)).unwrap();
+        assert_eq!(faults.iter().map(|fault| fault.operation).collect::<Vec<_>>(), [operation]);
+    }
 }
 
 /// A case that no longer reaches its feature would pass while checking nothing.

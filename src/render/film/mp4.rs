@@ -21,6 +21,20 @@ pub(super) fn is_even(size: UVec2) -> bool {
     size % 2 == UVec2::ZERO
 }
 
+/// The command, out of reach of the terminal's Ctrl-C. That is for Carom alone, which then ends the film in good order.
+fn ffmpeg() -> Command {
+    let mut command = Command::new("ffmpeg");
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        // Windows sends Ctrl-C and Ctrl-Break to every process on a console. This gives it a hidden one of its own.
+        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
+    }
+    command
+}
+
 pub(super) struct Mp4 {
     ffmpeg: Encoder,
     file: OutputFile,
@@ -42,7 +56,7 @@ impl Mp4 {
     pub fn new(path: &Path, size: UVec2, rate: f64) -> Result<Self> {
         let file = OutputFile::create(path)?;
         let lacking = |why: &str| Error::Input(format!("an MP4 needs ffmpeg, {why}; {HOW_TO_GET_IT}"));
-        let encoders = Command::new("ffmpeg").args(["-hide_banner", "-encoders"]).output();
+        let encoders = ffmpeg().args(["-hide_banner", "-encoders"]).output();
         let encoders = encoders.map_err(|error| lacking(&format!("which would not start: {error}")))?;
         if !String::from_utf8_lossy(&encoders.stdout).contains("libx264") {
             return Err(lacking("built with libx264, and this one is not"));
@@ -57,11 +71,8 @@ impl Mp4 {
                  -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -movflags +faststart -f mp4 -y",
                 size.x, size.y
             );
-            let mut ffmpeg = Command::new("ffmpeg");
+            let mut ffmpeg = ffmpeg();
             ffmpeg.args(arguments.split(' ')).arg(film.path()).stdin(Stdio::piped()).stdout(Stdio::null());
-            // Ctrl-C is for Carom alone, which then ends the film in good order.
-            #[cfg(unix)]
-            std::os::unix::process::CommandExt::process_group(&mut ffmpeg, 0);
             io::Result::Ok((Encoder(ffmpeg.stderr(complaints.try_clone()?).spawn()?), film, complaints))
         };
         let (ffmpeg, film, complaints) = start().map_err(|error| file.error(error))?;

@@ -21,6 +21,7 @@ use self::navigation::Navigation;
 pub(super) use self::pick::Target;
 pub(super) use self::pointer::{Gesture, Tool};
 use super::Source;
+use super::fit::Offer;
 use super::outlines::Outlines;
 use super::pace::Meter;
 use super::run::{Command, Dials, Post, Status, fresh_path};
@@ -54,6 +55,8 @@ pub(super) struct Desk {
     outlines: Outlines,
     gamepad: Option<Gamepad>,
     pub error: Option<String>,
+    pub warning: Option<String>,
+    pub offer: Option<Offer>,
     pub message: Option<(String, Instant)>,
     pub shows_bars: bool,
     pub shows_panel: bool,
@@ -66,6 +69,16 @@ pub(super) struct Desk {
     lag: f64,
     clock: Instant,
     pub pictures: Meter,
+}
+
+/// How the user has set the view up, which outlives a lost device.
+pub(super) struct Outlook {
+    navigation: Navigation,
+    follower: Option<Follower>,
+    tool: Tool,
+    brush_radius: f64,
+    shows_bars: bool,
+    shows_panel: bool,
 }
 
 impl Desk {
@@ -87,6 +100,8 @@ impl Desk {
             outlines: Outlines::default(),
             gamepad: is_game.then(Gamepad::default),
             error: None,
+            warning: None,
+            offer: None,
             message: None,
             shows_bars: !is_game,
             shows_panel: true,
@@ -103,6 +118,17 @@ impl Desk {
         }
     }
 
+    pub fn into_outlook(self) -> Outlook {
+        let Self { navigation, follower, tool, brush_radius, shows_bars, shows_panel, .. } = self;
+        Outlook { navigation, follower, tool, brush_radius, shows_bars, shows_panel }
+    }
+
+    pub fn adopt(&mut self, outlook: Outlook) {
+        (self.navigation, self.follower, self.tool) = (outlook.navigation, outlook.follower, outlook.tool);
+        (self.brush_radius, self.shows_bars, self.shows_panel) =
+            (outlook.brush_radius, outlook.shows_bars, outlook.shows_panel);
+    }
+
     pub fn is_game(&self) -> bool {
         self.gamepad.is_some()
     }
@@ -111,6 +137,7 @@ impl Desk {
         if !Arc::ptr_eq(&status.scene, &self.status.scene) {
             (self.selected, self.follower, self.gesture, self.error) = (None, None, None, None);
             let (old, new) = (&self.status.scene, &status.scene);
+            self.offer = None;
             if sight.stage != self.sight.stage || old.name() != new.name() || old.look() != new.look() {
                 self.navigation = Navigation::new(sight.stage, new.look(), self.navigation.area);
             }
@@ -130,6 +157,8 @@ impl Desk {
         match notice {
             Notice::Done(text) => (self.message, self.error) = (Some((text, Instant::now())), None),
             Notice::Error(text) => (self.message, self.error) = (None, Some(text)),
+            Notice::Warning(text) => self.warning = Some(text),
+            Notice::Offer(offer) => self.offer = Some(offer),
         }
     }
 

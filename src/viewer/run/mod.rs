@@ -22,7 +22,7 @@ pub(super) use self::carry::Nudge;
 pub(super) use self::hand::Grip;
 use self::history::{Edit, History};
 pub(super) use self::orders::{Command, Dials, Mailbox, Post, Product, Sample, Status};
-pub(super) use self::runner::Runner;
+pub(super) use self::runner::{Origin, Runner, Start};
 pub(super) use self::saving::fresh_path;
 use self::twin::Twin;
 pub(super) use self::twin::Verdict;
@@ -30,7 +30,7 @@ use crate::gpu::device::Gpu;
 use crate::render::Observer;
 use crate::scene::view::Look;
 use crate::world::Field;
-use crate::{Backend, Measurement, Options, Result, Scene, Simulation};
+use crate::{Backend, Measurement, Options, Result, Scene, Simulation, Snapshot};
 
 /// The log keeps this many of the latest frames: an hour at 60 a second.
 const MOST_LOGGED: usize = 216_000;
@@ -51,9 +51,19 @@ struct Run {
     stepping: Duration,
 }
 
+/// What outlives a run's device.
+pub(super) struct Past {
+    snapshot: Snapshot,
+    fields: Vec<Field>,
+    history: Option<History>,
+    log: VecDeque<Measurement>,
+    stepping: Duration,
+}
+
 impl Run {
     fn new(scene: Arc<Scene>, gpu: &Gpu, options: Options, look: Look, rewinds: bool) -> Result<Self> {
-        let mut simulation = Simulation::on(&scene, options.clone(), device(gpu, &options))?;
+        let mut simulation =
+            Simulation::start(|| Snapshot::of(&scene), options.clone(), Ok(options.backend.share(gpu)))?;
         let mut run = Self {
             observer: Observer::new(gpu, &mut simulation, look)?,
             fields: simulation.world().fields.clone(),
@@ -67,6 +77,25 @@ impl Run {
             simulation,
         };
         run.take_measurements();
+        Ok(run)
+    }
+
+    /// The state as it is on the CPU, and the last snapshot of one on the GPU. Edits made since then are replayed.
+    fn salvage(self) -> Option<Past> {
+        let Self { mut simulation, fields, mut history, log, stepping, .. } = self;
+        let current = (simulation.backend() == Backend::Cpu).then(|| simulation.snapshot().ok()).flatten();
+        let snapshot = current.or_else(|| Some(history.as_mut()?.rewind(simulation.frame()).clone()))?;
+        Some(Past { snapshot, fields, history, log, stepping })
+    }
+
+    fn resume(scene: Arc<Scene>, gpu: &Gpu, options: Options, look: Look, past: Past) -> Result<Self> {
+        let Past { snapshot, fields, history, log, stepping } = past;
+        let mut simulation =
+            Simulation::start(|| Ok(snapshot.clone()), options.clone(), Ok(options.backend.share(gpu)))?;
+        let observer = Observer::new(gpu, &mut simulation, look)?;
+        let mut run =
+            Self { gpu: gpu.clone(), twin: None, scene, options, simulation, observer, fields, history, log, stepping };
+        run.trim_log();
         Ok(run)
     }
 
@@ -107,7 +136,7 @@ impl Run {
         let Some(history) = &mut self.history else { return Ok(()) };
         let frames = (seconds * self.simulation.world().frame_rate) as u64;
         let snapshot = history.rewind(self.simulation.frame().saturating_sub(frames)).clone();
-        let simulation = Simulation::restore_on(snapshot, self.options.clone(), device(&self.gpu, &self.options))?;
+        let simulation = Simulation::restore_on(snapshot, self.options.clone(), self.device())?;
         self.observer.forget();
         self.replace(simulation)
     }
@@ -115,17 +144,27 @@ impl Run {
     /// Carries on from the same state with other options.
     fn switch(&mut self, options: Options) -> Result<()> {
         let snapshot = self.simulation.snapshot()?;
-        let simulation = Simulation::restore_on(snapshot, options.clone(), device(&self.gpu, &options))?;
+        let simulation = Simulation::restore_on(snapshot, options.clone(), options.backend.share(&self.gpu))?;
         self.options = options;
         self.replace(simulation)
     }
 
     fn replace(&mut self, simulation: Simulation) -> Result<()> {
         self.simulation = simulation;
+        self.trim_log();
+        self.check(self.twin.is_some())
+    }
+
+    /// Ends the log at the frame of a simulation that has just been restored.
+    fn trim_log(&mut self) {
         // The log already has this frame, as it was measured when it ran.
         self.simulation.take_measurements();
         self.log.truncate(self.log.partition_point(|row| row.frame <= self.simulation.frame()));
-        self.check(self.twin.is_some())
+    }
+
+    /// The device that is simulating, or none for the CPU.
+    fn device(&self) -> Option<Gpu> {
+        (self.simulation.backend() == Backend::Gpu).then(|| self.gpu.clone())
     }
 
     /// Starts or stops running the other back end beside this one.
@@ -141,9 +180,4 @@ impl Run {
         self.log.extend(rows.map(|row| Measurement { speeds: Vec::new(), ..row }));
         self.log.drain(..self.log.len().saturating_sub(MOST_LOGGED));
     }
-}
-
-/// The device to simulate on, or none for the CPU.
-fn device(gpu: &Gpu, options: &Options) -> Option<Gpu> {
-    options.backend.wants(&gpu.info).then(|| gpu.clone())
 }

@@ -16,6 +16,7 @@ use glam::DVec2;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+pub(super) use self::notes::Loading;
 use self::panel::Panel;
 pub(super) use self::words::title;
 use super::desk::Desk;
@@ -75,16 +76,28 @@ impl Interface {
     }
 
     /// Returns the layer, and how long it will do if nothing happens.
-    pub fn lay_out(&mut self, window: &Window, desk: &mut Desk) -> (Layer, Duration) {
+    pub fn lay_out(
+        &mut self,
+        window: &Window,
+        mut desk: Option<&mut Desk>,
+        loading: Option<Loading>,
+    ) -> (Layer, Duration) {
         let (mut input, context) = (self.state.take_egui_input(window), self.state.egui_ctx().clone());
         let mut output = egui::FullOutput::default();
+        let mut show = |ui: &mut Ui| {
+            match &mut desk {
+                Some(desk) => self.show(ui, desk),
+                None => drop(ui.painter().rect_filled(ui.max_rect(), 0, BAR)),
+            }
+            loading.into_iter().for_each(|loading| notes::show_loading(ui, loading));
+        };
         // A slider misses a button that goes down and up between two layouts, as it does when drawing is slow.
         while let Some(release) = quick_release(&input.events) {
             let later = input.events.split_off(release);
-            output.append(context.run_ui(input.clone(), |ui| self.show(ui, desk)));
+            output.append(context.run_ui(input.clone(), &mut show));
             input.events = later;
         }
-        output.append(context.run_ui(input, |ui| self.show(ui, desk)));
+        output.append(context.run_ui(input, &mut show));
         self.state.handle_platform_output(window, output.platform_output);
         let lasts = output.viewport_output.values().map(|viewport| viewport.repaint_delay).min();
         let shapes = context.tessellate(output.shapes, output.pixels_per_point);

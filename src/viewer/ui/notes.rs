@@ -4,14 +4,37 @@ use std::time::Duration;
 
 use egui::{Align2, Area, Frame, Id, Rect, RichText, Ui, vec2};
 
-use super::{ALARM, BAR, BRIGHT, CONTROL, legend};
+use super::{ALARM, BAR, BRIGHT, CONTROL, legend, words};
+use crate::gpu::compile::Progress;
 use crate::render::palette::Legend;
 use crate::viewer::desk::{Desk, HELP};
+use crate::viewer::fit::{MILLION, Offer};
+use crate::viewer::run::Command;
 
 /// How long a message stays, for each of its lines.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
 /// In points.
 const INSET: f32 = 8.0;
+
+/// What the user is waiting for.
+#[derive(Clone, Copy)]
+pub(in crate::viewer) enum Loading {
+    Scene,
+    Measuring,
+    Kernels(Progress),
+}
+
+pub(super) fn show_loading(ui: &Ui, loading: Loading) {
+    let centre = ui.ctx().content_rect().center();
+    fill(ui, card("loading", Align2::CENTER_CENTER, centre).interactable(false), |ui| match loading {
+        Loading::Scene => drop(ui.colored_label(BRIGHT, "Loading")),
+        Loading::Measuring => drop(ui.colored_label(BRIGHT, "Measuring this machine's speed")),
+        Loading::Kernels(Progress { done, total }) => {
+            ui.colored_label(BRIGHT, format!("Compiling kernels for this GPU: {done} of {total}"));
+            ui.add(egui::ProgressBar::new(done as f32 / total as f32).desired_width(260.0).desired_height(6.0));
+        }
+    });
+}
 
 pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
     let corner = |name, align: Align2| card(name, align, align.pos_in_rect(&free.shrink(INSET))).constrain_to(free);
@@ -54,6 +77,18 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
             wrapped(ui, RichText::new(error).monospace());
         });
     }
+    if let Some(warning) = desk.warning.clone() {
+        fill(ui, corner("warning", Align2::RIGHT_BOTTOM), |ui| {
+            ui.horizontal(|ui| {
+                ui.colored_label(ALARM, "Warning");
+                desk.warning.take_if(|_| ui.button("Close").clicked());
+            });
+            wrapped(ui, RichText::new(warning));
+        });
+    }
+    if let Some(offer) = desk.offer.filter(|_| desk.shows_bars) {
+        fill(ui, corner("offer", Align2::LEFT_TOP), |ui| show_offer(ui, desk, offer));
+    }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         fill(ui, corner("drop", Align2::CENTER_CENTER).interactable(false), |ui| {
             ui.label(
@@ -73,6 +108,23 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
             egui::Grid::new("keys").spacing(vec2(20.0, 3.0)).min_row_height(14.0).show(ui, rows);
         });
     }
+}
+
+fn show_offer(ui: &mut Ui, desk: &mut Desk, offer: Offer) {
+    let (note, count) = match offer {
+        Offer::Full(count) => {
+            (format!("This machine runs about {} in real time.", words::count(desk.status.scene.count())), count)
+        }
+        Offer::Million => ("This GPU has time to spare.".into(), MILLION),
+    };
+    ui.colored_label(BRIGHT, note);
+    ui.horizontal(|ui| {
+        let accepted = ui.button(format!("Run {}", words::count(count))).clicked();
+        if accepted {
+            desk.send(Command::Count(count));
+        }
+        desk.offer.take_if(|_| accepted | ui.button("Close").clicked());
+    });
 }
 
 pub(super) fn card(name: &str, align: Align2, at: egui::Pos2) -> Area {

@@ -2,23 +2,23 @@
 
 mod obey;
 mod post;
+mod start;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
+pub(in crate::viewer) use self::start::{Origin, Start};
 use super::hand::Hand;
 use super::{Command, Mailbox, Run};
-use crate::gpu::device::Gpu;
 use crate::render::Sight;
-use crate::viewer::gate::Gate;
+use crate::viewer::Settings;
 use crate::viewer::pace::{Meter, Pace};
 use crate::viewer::play::Game;
 use crate::viewer::source::Stamp;
 use crate::viewer::worker::{News, Notice, Reporter};
-use crate::viewer::{Finished, Settings};
-use crate::{Error, Result, Scene};
+use crate::{Error, Result};
 
 /// How often the scene's file is looked at.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
@@ -30,6 +30,8 @@ pub(in crate::viewer) struct Runner {
     run: Run,
     game: Option<Game>,
     hand: Hand,
+    /// The frame that `--frames` counts from.
+    first_frame: u64,
     /// The dials that the simulation does not hold itself.
     time_scale: f64,
     timing: bool,
@@ -51,62 +53,27 @@ pub(in crate::viewer) struct Runner {
 }
 
 impl Runner {
-    pub fn new(scene: Scene, mut settings: Settings, gpu: &Gpu, game: Option<Game>) -> Result<Self> {
-        settings.options.measure |= game.is_none();
-        let (look, now) = (settings.look.clone().over(scene.look()), Instant::now());
-        let run = Run::new(scene.into(), gpu, settings.options.clone(), look, game.is_none())?;
-        Ok(Self {
-            pace: Pace::new(run.simulation.world().frame_rate, 0.0),
-            watch: ([settings.source.stamp(); 2], now),
-            hand: Hand::default(),
-            time_scale: 1.0,
-            timing: false,
-            tracking: settings.follow.is_some(),
-            turns: 0,
-            steps_owed: 0,
-            sight: None,
-            next_fetch: now,
-            notices: Vec::new(),
-            clock: now,
-            meter: Meter::default(),
-            ended: now,
-            stage_times: VecDeque::new(),
-            settings,
-            run,
-            game,
-        })
-    }
-
     /// Runs until the last frame, or until `commands` is closed. Commands take effect between frames.
-    pub fn run(
-        mut self,
-        commands: &Receiver<Command>,
-        reporter: &Reporter,
-        mailbox: &Mailbox,
-        gate: &Gate,
-    ) -> Result<Finished> {
-        let first = self.run.simulation.frame();
-        while self.settings.frames.is_none_or(|frames| self.run.simulation.frame().saturating_sub(first) < frames) {
+    pub fn run(&mut self, commands: &Receiver<Command>, reporter: &Reporter, mailbox: &Mailbox) -> Result<()> {
+        let (first, mut changed) = (self.first_frame, true);
+        loop {
+            if changed && mailbox.post(self.post()?) {
+                reporter.send(News::Simulated);
+            }
+            self.notices.drain(..).for_each(|notice| reporter.send(News::Notice(notice)));
+            if self.settings.frames.is_some_and(|frames| self.run.simulation.frame().saturating_sub(first) >= frames) {
+                return Ok(());
+            }
             let wait = if self.settings.paused && self.hand.is_sliding() { 0.0 } else { self.wait() };
             let mut batch = match commands.recv_timeout(Duration::from_secs_f64(wait.min(WATCH_INTERVAL.as_secs_f64())))
             {
                 Ok(command) => vec![command],
                 Err(RecvTimeoutError::Timeout) => Vec::new(),
-                Err(RecvTimeoutError::Disconnected) => break,
+                Err(RecvTimeoutError::Disconnected) => return Ok(()),
             };
             batch.extend(commands.try_iter());
-            // The CPU back end stays off the device, so the window can change its size in the middle of a frame.
-            let on_device = self.run.twin.is_some() || self.run.simulation.backend() == crate::Backend::Gpu;
-            let _inside =
-                (on_device || batch.iter().any(|command| matches!(command, Command::Turn(_)))).then(|| gate.enter());
-            let changed = self.obey_all(batch)? | self.reload_if_saved()? | self.advance()?;
-            if changed && mailbox.post(self.post()?) {
-                reporter.send(News::Simulated);
-            }
-            self.notices.drain(..).for_each(|notice| reporter.send(News::Notice(notice)));
+            changed = self.obey_all(batch)? | self.reload_if_saved()? | self.advance()?;
         }
-        let Run { scene, simulation, stepping, .. } = self.run;
-        Ok(Finished { scene, simulation, stepping })
     }
 
     fn now(&self) -> f64 {

@@ -139,6 +139,7 @@ impl Runner {
         let look = if restyled { scene.look() } else { &old.observer.look }.clone();
         self.run = Run::new(scene, &old.gpu, old.options.clone(), look, old.history.is_some())?;
         (self.hand, self.sight, self.steps_owed) = (Hand::default(), None, 0);
+        self.notices.extend(self.run.simulation.fallback().map(|text| Notice::Warning(text.into())));
         self.stage_times.clear();
         self.restart_clock();
         self.run.check(checking)

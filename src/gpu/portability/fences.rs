@@ -1,16 +1,15 @@
 //! Proves from naga's IR that no simulation shader has a float operation that a driver could fuse or reorder.
 //! Software drivers match the CPU even with no fences, so running on them could never show that one is missing.
 
-use wgpu::naga::valid::{Capabilities, FunctionInfo, ValidationFlags, Validator};
-use wgpu::naga::{self, BinaryOperator, Expression, Function, Handle, MathFunction, ScalarKind, Statement};
+use naga::valid::FunctionInfo;
+use naga::{BinaryOperator, Expression, Function, Handle, MathFunction, ScalarKind, Statement};
 
-use super::shaders::{ALL, GATHER};
+use super::parse;
+use crate::gpu::shaders::{ALL, GATHER};
 
 /// Names each rounding float operation whose result goes anywhere but straight into `fence`.
 fn unfenced(source: &str) -> Vec<String> {
-    let module =
-        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module).unwrap();
+    let (module, info) = parse(source);
     let helpers = module.functions.iter().map(|(handle, function)| (function, &info[handle]));
     let entries = module.entry_points.iter().enumerate().map(|(at, entry)| (&entry.function, info.get_entry_point(at)));
 
@@ -18,7 +17,7 @@ fn unfenced(source: &str) -> Vec<String> {
     for (function, info) in helpers.chain(entries) {
         let name = function.name.as_deref().unwrap_or_default();
         if name == "fence" && !hides_behind_zero(&module, function) {
-            faults.push("fence does not XOR with params.zero".into());
+            faults.push("fence does not OR with params.zero".into());
         }
         for (handle, _) in function.expressions.iter() {
             let fenced = info[handle].ref_count == 1 && is_fenced(&module, function, handle);
@@ -63,7 +62,7 @@ fn is_fenced(module: &naga::Module, function: &Function, handle: Handle<Expressi
     })
 }
 
-/// Whether a function returns the bits of a value XORed with the first field of `params`.
+/// Whether a function returns the bits of a value ORed with the first field of `params`.
 fn hides_behind_zero(module: &naga::Module, function: &Function) -> bool {
     let at = |handle: Handle<Expression>| &function.expressions[handle];
     let returned = function.body.iter().find_map(|statement| match statement {
@@ -71,7 +70,7 @@ fn hides_behind_zero(module: &naga::Module, function: &Function) -> bool {
         _ => None,
     });
     if let Some(&Expression::As { expr, convert: None, .. }) = returned.map(at)
-        && let Expression::Binary { op: BinaryOperator::ExclusiveOr, right, .. } = *at(expr)
+        && let Expression::Binary { op: BinaryOperator::InclusiveOr, right, .. } = *at(expr)
         && let Expression::Load { pointer } = *at(right)
         && let Expression::AccessIndex { base, index: 0 } = *at(pointer)
         && let Expression::GlobalVariable(global) = *at(base)
@@ -95,7 +94,8 @@ fn a_removed_fence_is_caught() {
         ("fence(f32(a))", "f32(a)", "real: f32(a)"),
         ("fence(a + b)", "fence(a * b + b)", "add: a * b"),
         ("fence(a - b)", "fence(a / b)", "sub: a / b"),
-        (" ^ params.zero", " ^ 0u", "fence does not XOR with params.zero"),
+        (" | params.zero", " | 0u", "fence does not OR with params.zero"),
+        (" | params.zero", " ^ params.zero", "fence does not OR with params.zero"),
         ("add(me.radius, other.radius);", "me.radius + other.radius;", "meet_particle: me.radius + other.radius"),
         ("inverse_root(square2(way))", "inverseSqrt(square2(way))", "way_apart: inverseSqrt"),
         ("dot2(me.velocity, normal)", "dot(me.velocity, normal)", "meet_wall: dot"),

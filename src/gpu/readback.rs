@@ -1,0 +1,76 @@
+//! Bringing buffers to the host, with proof that the device filled them.
+//!
+//! A device can drop work and report success: Metal aborts command buffers in that way. So whatever is read carries a
+//! stamp, a random number that only the device can have put there.
+
+use std::hash::{BuildHasher, RandomState};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use super::device::Gpu;
+use crate::{Error, Result};
+
+/// The room that [`Gpu::read_back`] needs at the end of a staging buffer.
+pub(crate) const STAMP_BYTES: u64 = 4;
+
+/// Random, so that memory left from earlier work does not match. Odd, so that its multiples all differ.
+pub(crate) fn new_stamp() -> u32 {
+    RandomState::new().hash_one(()) as u32 | 1
+}
+
+/// A buffer on its way to the host.
+#[derive(Debug)]
+pub(crate) struct Mapping {
+    pub buffer: wgpu::Buffer,
+    done: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+}
+
+impl Mapping {
+    /// Asks for a buffer to be mapped once an encoder has been submitted and its work is done.
+    pub fn on_submit(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Self {
+        let (sender, done) = mpsc::channel();
+        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        Self { buffer: buffer.clone(), done }
+    }
+}
+
+impl Gpu {
+    /// Submits an encoder that fills all but the last [`STAMP_BYTES`] of `staging`, and hands those bytes to `read`.
+    pub fn read_back<T>(
+        &self,
+        mut encoder: wgpu::CommandEncoder,
+        staging: &wgpu::Buffer,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        let (stamp, source) =
+            (new_stamp().to_ne_bytes(), self.buffer("stamp", STAMP_BYTES, wgpu::BufferUsages::COPY_SRC));
+        self.queue.write_buffer(&source, 0, &stamp);
+        encoder.copy_buffer_to_buffer(&source, 0, staging, staging.size() - STAMP_BYTES, STAMP_BYTES);
+        let mapping = Mapping::on_submit(&encoder, staging);
+        let submission = self.submit([encoder.finish()]);
+        let value = self.read_mapped(mapping, Some(submission), |bytes| bytes.strip_suffix(&stamp).map(read))?;
+        value.ok_or_else(|| self.dropped_work())
+    }
+
+    /// Waits for a submission, or for all, hands the mapped bytes to `read`, and unmaps them.
+    pub fn read_mapped<T>(
+        &self,
+        mapping: Mapping,
+        submission: Option<wgpu::SubmissionIndex>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
+        self.wait(submission)?;
+        // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
+        let mapped = mapping.done.recv_timeout(Duration::from_secs(10));
+        let mapped = mapped.map_err(|_| self.error("the work was never submitted"))?;
+        mapped.map_err(|_| self.error("the device was lost, or ran out of memory"))?;
+        let value = read(&mapping.buffer.get_mapped_range(..).map_err(|error| self.error(error))?);
+        mapping.buffer.unmap();
+        self.check().map(|()| value)
+    }
+
+    /// Fails the device for a missing stamp.
+    pub fn dropped_work(&self) -> Error {
+        self.fail("the device did not run the work that it was given, and reported no error")
+    }
+}

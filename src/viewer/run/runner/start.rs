@@ -1,0 +1,96 @@
+//! Starting the runner: on a scene, or on what an earlier one left when its device was lost.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::Runner;
+use crate::gpu::device::Gpu;
+use crate::viewer::fit::{self, Offer};
+use crate::viewer::pace::{Meter, Pace};
+use crate::viewer::play::Game;
+use crate::viewer::run::hand::Hand;
+use crate::viewer::run::{Past, Run};
+use crate::viewer::worker::Notice;
+use crate::viewer::{Finished, Settings};
+use crate::{Result, Scene};
+
+/// All that a runner starts from. None of it is on a device.
+pub(in crate::viewer) struct Start {
+    pub settings: Settings,
+    pub game: Option<Game>,
+    pub origin: Origin,
+}
+
+pub(in crate::viewer) enum Origin {
+    Scene(Box<Scene>),
+    Salvage { scene: Arc<Scene>, past: Box<Past>, first_frame: u64, time_scale: f64 },
+}
+
+impl Start {
+    /// The frame that the run will go on from.
+    pub fn frame(&self) -> u64 {
+        match &self.origin {
+            Origin::Scene(_) => 0,
+            Origin::Salvage { past, .. } => past.snapshot.frame(),
+        }
+    }
+}
+
+impl Runner {
+    pub fn new(Start { mut settings, game, origin }: Start, gpu: &Gpu) -> Result<Self> {
+        settings.options.measure |= game.is_none();
+        let (options, mut offer) = (settings.options.clone(), None::<Offer>);
+        let (run, first_frame, time_scale) = match origin {
+            Origin::Scene(scene) => {
+                let mut scene = *scene;
+                if settings.fits_machine {
+                    (scene, offer) = fit::to_machine(scene, &mut settings.source, &options, gpu)?;
+                }
+                let look = settings.look.clone().over(scene.look());
+                let run = Run::new(scene.into(), gpu, options, look, game.is_none())?;
+                let first_frame = run.simulation.frame();
+                (run, first_frame, 1.0)
+            }
+            Origin::Salvage { scene, past, first_frame, time_scale } => {
+                (Run::resume(scene, gpu, options, settings.look.clone(), *past)?, first_frame, time_scale)
+            }
+        };
+        let now = Instant::now();
+        let warning = run.simulation.fallback().map(|text| Notice::Warning(text.into()));
+        Ok(Self {
+            pace: Pace::new(run.simulation.world().frame_rate * time_scale, 0.0),
+            watch: ([settings.source.stamp(); 2], now),
+            hand: Hand::default(),
+            timing: false,
+            tracking: settings.follow.is_some(),
+            turns: 0,
+            steps_owed: 0,
+            sight: None,
+            next_fetch: now,
+            notices: warning.into_iter().chain(offer.map(Notice::Offer)).collect(),
+            clock: now,
+            meter: Meter::default(),
+            ended: now,
+            stage_times: VecDeque::new(),
+            first_frame,
+            time_scale,
+            settings,
+            run,
+            game,
+        })
+    }
+
+    /// What another runner needs to go on without this one's device. None for a game on the GPU, which has no snapshots.
+    pub fn salvage(self) -> Option<Start> {
+        let Self { mut settings, run, game, first_frame, time_scale, .. } = self;
+        (settings.options, settings.look) = (run.options.clone(), run.observer.look.clone());
+        let (scene, past) = (run.scene.clone(), run.salvage()?.into());
+        Some(Start { settings, game, origin: Origin::Salvage { scene, past, first_frame, time_scale } })
+    }
+
+    pub fn finish(self) -> Finished {
+        let Run { scene, simulation, stepping, .. } = self.run;
+        Finished { scene, simulation, stepping }
+    }
+}
