@@ -54,12 +54,16 @@ fn frames_dropped_in_mid_run_are_not_taken_for_good_ones() {
     for fault in ["skip", "drop", "lose"] {
         let (folder, gpu) = (Folder::new(), FaultyGpu::new());
         let mut command = folder.command("run gas --count 300 --frames 100000000 --save a.carom --save-every 5");
-        let child = gpu.host(&mut command).stderr(std::process::Stdio::piped()).spawn().unwrap();
+        let mut child = gpu.host(&mut command).stderr(std::process::Stdio::piped()).spawn().unwrap();
         let began = std::time::Instant::now();
         while !folder.path("a.carom").exists() && began.elapsed().as_secs() < 120 {
             std::thread::sleep(std::time::Duration::from_millis(20));
         }
         gpu.begin(fault);
+        while child.try_wait().unwrap().is_none() && began.elapsed().as_secs() < 150 {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        child.kill().unwrap();
         let output = child.wait_with_output().unwrap();
         assert_eq!(output.status.code(), Some(3), "{fault}: {output:?}");
         // What was saved before the fault is sound.
@@ -67,6 +71,28 @@ fn frames_dropped_in_mid_run_are_not_taken_for_good_ones() {
         let again = folder.json(&format!("run gas --count 300 --frames {} --backend cpu", saved["last_frame"]));
         assert_eq!(saved["hash"], again["hash"], "{fault}");
     }
+}
+
+#[test]
+fn a_picture_is_still_drawn_when_the_kernels_do_not_compile() {
+    let (folder, command) = (Folder::new(), "render gas --count 300 --frames 5 --size 64x64 --out");
+    let printed = expect_status(faulty("compile").host(&mut folder.command(&format!("{command} a.png"))), 0);
+    assert_mentions(&printed.stderr, &["running on the CPU"]);
+    expect_status(faulty("none").host(&mut folder.command(&format!("{command} b.png --backend cpu"))), 0);
+    assert_eq!(std::fs::read(folder.path("a.png")).unwrap(), std::fs::read(folder.path("b.png")).unwrap());
+}
+
+#[test]
+fn compiled_kernels_are_kept_and_a_damaged_cache_is_replaced() {
+    let (folder, gpu) = (Folder::new(), FaultyGpu::new());
+    let run = || {
+        expect_status(gpu.host(&mut folder.command(RUN)).env("CAROM_CACHE", folder.path("")), 0);
+        let [name] = &folder.list()[..] else { panic!("{:?}", folder.list()) };
+        (name.clone(), std::fs::read(folder.path(name)).unwrap())
+    };
+    let (name, first) = run();
+    folder.write(&name, &first[..first.len() - 1]);
+    assert_eq!(run().1.len(), first.len());
 }
 
 #[test]

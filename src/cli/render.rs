@@ -95,15 +95,24 @@ fn film(args: &Args, scene: &Scene, medium: Medium, painting: Option<Painting>, 
     let mut reel = film::open(&args.out, medium, size, rate)?;
 
     // Drawing needs an adapter whichever back end simulates.
-    let gpu = Gpu::first_to_open(&device::adapters(&device::instance()), terminal::warn)?.0;
-    let options = args.backend.options();
-    let canvas = Canvas::new(&gpu, size)?;
+    let open = || {
+        let gpu = Gpu::first_to_open(&device::adapters(&device::instance()), terminal::warn)?.0;
+        Canvas::new(&gpu, size).map(|canvas| (gpu, canvas))
+    };
+    let ((mut gpu, mut canvas), options) = (open()?, args.backend.options());
     caveat.iter().for_each(terminal::warn);
-    let start = || Simulation::start(|| Snapshot::of(scene), options.clone(), Ok(options.backend.share(&gpu)));
-    let rehearse = |painting: Painting| Ok(painting.tints(&last_state(args, start()?, interrupt)?, args.paint_area));
-    let paint = painting.map(rehearse).transpose()?;
-
-    let mut simulation = start().inspect(warn_of_fallback)?;
+    let mut simulation = Simulation::start(|| Snapshot::of(scene), options.clone(), Ok(options.backend.share(&gpu)))?;
+    warn_of_fallback(&simulation);
+    // A device that failed to start the scene may have been lost by that.
+    if gpu.check().is_err() {
+        drop((gpu, canvas));
+        (gpu, canvas) = open()?;
+    }
+    let mut paint = None;
+    if let Some(painting) = painting {
+        paint = Some(painting.tints(&last_state(args, &mut simulation, interrupt)?, args.paint_area));
+        simulation.restart(scene)?;
+    }
     let mut observer = Observer::new(&gpu, &mut simulation, args.look.look().over(scene.look()))?;
     observer.paint(paint);
     let follower = args.look.follow.map(Follower::new);
@@ -139,7 +148,7 @@ fn frames(args: &Args, what: &'static str, interrupt: &Interrupt) -> impl Iterat
     terminal::progress_bar(frames, what).wrap_iter(0..frames).take_while(|_| !interrupt.has_come())
 }
 
-fn last_state(args: &Args, mut simulation: Simulation, interrupt: &Interrupt) -> Result<Vec<crate::Particle>> {
+fn last_state(args: &Args, simulation: &mut Simulation, interrupt: &Interrupt) -> Result<Vec<crate::Particle>> {
     for _ in frames(args, "frames of the run that finds where to paint", interrupt) {
         simulation.step()?;
     }

@@ -69,7 +69,7 @@ impl Kernel {
     }
 }
 
-/// Compiles kernels on every core. A kernel that the driver rejects is an error, and leaves the device fit to draw.
+/// Compiles kernels on every core. A kernel that the driver rejects is an error, and on Vulkan also loses the device.
 pub(super) fn batch(gpu: &Gpu, mut kernels: Vec<Kernel>) -> Result<()> {
     kernels.retain(|kernel| kernel.pipeline.get().is_none());
     if kernels.is_empty() {

@@ -108,6 +108,7 @@ impl GpuEngine {
         let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy)?;
         let solver = Solver::new(&workshop, params, scenery, registers, pairs)?;
         let [stamp] = workshop.kernels(STAMP, ["stamp"])?;
+        workshop.gpu.submit_and_confirm(workshop.gpu.encoder())?;
         workshop.compile_kernels()?;
         Ok(Self {
             workshop,

@@ -52,6 +52,11 @@ impl Gpu {
         value.ok_or_else(|| self.dropped_work())
     }
 
+    /// Submits an encoder and the writes queued so far, and waits for proof that they ran.
+    pub fn submit_and_confirm(&self, encoder: wgpu::CommandEncoder) -> Result<()> {
+        self.read_back(encoder, &self.buffer("stamp", STAMP_BYTES, wgpu::BufferUsages::MAP_READ), |_| ())
+    }
+
     /// Waits for a submission, or for all, hands the mapped bytes to `read`, and unmaps them.
     pub fn read_mapped<T>(
         &self,

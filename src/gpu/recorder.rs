@@ -47,7 +47,7 @@ pub(crate) const MAX_WORK: u64 = 1 << 26;
 const DISPATCH_WORK: u64 = 1 << 12;
 /// The most compute passes in one submission. wgpu makes up to three command buffers of each, and on Metal the device
 /// is lost once 4,096 of those are waiting.
-pub(crate) const MAX_PASSES: usize = 256;
+const MAX_PASSES: usize = 256;
 
 /// Records dispatches, and submits them whenever one submission has as much as it safely can.
 pub(crate) struct Recorder<'a> {

@@ -2,7 +2,7 @@
 
 use super::compile;
 use super::device::Gpu;
-use super::recorder::{Clock, MAX_PASSES, Recorder};
+use super::recorder::{Clock, Recorder};
 use super::workshop::{Features, Workshop};
 use crate::{Error, Options, Scene, Simulation};
 
@@ -74,7 +74,10 @@ fn timed_stages_stay_within_the_passes_that_metal_allows() {
         recorder.stage(pass % 2);
         recorder.run_groups(&kernel, &[], 1);
     }
-    assert!(recorder.passes == 5000 && recorder.submissions as usize >= 5000 / MAX_PASSES);
+    assert!(
+        recorder.passes == 5000 && recorder.submissions >= 3 * 5000 / 1024,
+        "a submission may have 1,024 command buffers"
+    );
     let mut seconds = [0.0; 2];
     recorder.submit(&mut seconds).unwrap();
     assert!(seconds.iter().all(|&stage| stage > 0.0));

@@ -205,9 +205,8 @@ impl Workshop {
         let grown = self.storage(label, bytes.max(old.size()))?;
         let mut encoder = self.gpu.encoder();
         encoder.copy_buffer_to_buffer(old, 0, &grown, 0, old.size());
-        self.gpu.submit([encoder.finish()]);
         self.forget_bind_groups();
-        self.gpu.check().map(|()| grown)
+        self.gpu.submit_and_confirm(encoder).map(|()| grown)
     }
 
     pub fn uniform(&self, label: &str, bytes: u64) -> Buffer {

@@ -53,14 +53,17 @@ pub(super) fn to_machine(
         }
     };
     if count >= full.count() {
-        // So few particles leave a large GPU partly idle, and it does better than the estimate.
-        let is_fast = on_gpu.is_some() && count >= MILLION / 4;
-        return Ok((full, is_fast.then_some(Offer::Million)));
+        return Ok((full, on_gpu.and(million_if_fast(count))));
     }
     count = round_down(count);
     let scene = at(count)?;
     source.count = Some(count);
     Ok((scene, Some(Offer::Full(full.count()))))
+}
+
+/// A trial leaves a large GPU partly idle, so it does better than its estimate.
+fn million_if_fast(estimate: usize) -> Option<Offer> {
+    (estimate >= MILLION / 4).then_some(Offer::Million)
 }
 
 /// The median over a few frames, which leaves out those that grew buffers or met another program.
@@ -97,6 +100,9 @@ mod tests {
             assert!((seconds(estimate(tried, seconds(tried), 0.005)) / 0.005 - 1.0).abs() < 1e-3);
         }
         assert_eq!(estimate(2000, 60.0, 0.005), MIN_COUNT);
+        let offers =
+            [0.5e-3, 2e-3].map(|seconds| million_if_fast(estimate(100_000, seconds, 1.0 / (60.0 * PEAK_COST))));
+        assert_eq!(offers, [Some(Offer::Million), None]);
         assert_eq!([7, 249, 3456, 99_999].map(round_down), [7, 240, 3400, 99_000]);
     }
 }

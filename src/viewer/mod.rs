@@ -129,8 +129,8 @@ impl App {
         // Everything on the old device must be dropped first: Direct3D hands out the same lost device until then.
         let ((runner, _), outlook) = session.stop();
         let Some(mut start) = runner.and_then(run::Runner::salvage) else { return Err(cause) };
-        let options = &mut start.settings.options;
-        let Some(backend) = self.losses.count(Instant::now(), options.backend) else { return Err(cause) };
+        let (frame, options) = (start.frame(), &mut start.settings.options);
+        let Some(backend) = self.losses.count(Instant::now(), frame, options.backend) else { return Err(cause) };
         let place = if std::mem::replace(&mut options.backend, backend) == backend { "" } else { ", on the CPU" };
         let Some(screen) = reopen(event_loop, &window) else { return Err(cause) };
         let warning =
@@ -205,7 +205,10 @@ impl ApplicationHandler<News> for App {
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
         if let Some(session) = self.session.as_mut().filter(|_| !event_loop.exiting()) {
-            event_loop.set_control_flow(session.before_sleep());
+            match session.before_sleep() {
+                Ok(flow) => event_loop.set_control_flow(flow),
+                Err(error) => self.end(event_loop, Err(error)),
+            }
         }
     }
 

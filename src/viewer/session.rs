@@ -46,6 +46,8 @@ pub(super) struct Session {
     stale_at: Option<Instant>,
     /// Whether the painter has a job. It gets one at a time, so each shows the newest state.
     painting: bool,
+    /// Whether any picture has been presented.
+    shown: bool,
     occluded: bool,
     retry_at: Option<Instant>,
 }
@@ -74,6 +76,7 @@ impl Session {
             fresh: false,
             stale_at: Some(Instant::now()),
             painting: false,
+            shown: false,
             occluded: false,
             retry_at: None,
             screen,
@@ -149,7 +152,7 @@ impl Session {
             News::Notice(notice) => self.notify(notice),
             News::Compiling(progress) => self.compiling = Some(progress).filter(|it| it.done < it.total),
             News::Painted(Painted::Shown) => {
-                self.painting = false;
+                (self.painting, self.shown) = (false, true);
                 return self.desk.iter_mut().for_each(Desk::count_picture);
             }
             News::Painted(failure) => {
@@ -162,7 +165,7 @@ impl Session {
     }
 
     /// Brings the title up to date, asks for a redraw if one is due, and says how long the event loop may sleep.
-    pub fn before_sleep(&mut self) -> ControlFlow {
+    pub fn before_sleep(&mut self) -> Result<ControlFlow> {
         let (title, now) = (self.desk.as_ref().map_or("Carom".into(), ui::title), Instant::now());
         if title != self.title {
             self.screen.window.set_title(&title);
@@ -170,10 +173,11 @@ impl Session {
         }
         self.retry_at.take_if(|retry_at| *retry_at <= now);
         if self.stale_at.is_some_and(|stale_at| stale_at <= now) && self.drawable_size().is_some() {
-            self.screen.window.request_redraw();
+            // Wayland holds redraws back until the last picture is shown, and that of a lost device never will be.
+            if self.shown { self.screen.window.request_redraw() } else { self.redraw()? }
         }
         let wake_at = self.retry_at.or(self.stale_at.filter(|&stale_at| stale_at > now));
-        wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil)
+        Ok(wake_at.map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
     }
 
     /// The size to draw at, if a picture can be drawn now.

@@ -97,7 +97,9 @@ impl Runner {
             self.run.edit(move |simulation| simulation.edit_world(|world| world.materials.clone_from(&materials)))?;
         }
         if (from.backend, from.broad_phase) != (to.backend, to.broad_phase) {
-            self.run.switch(self.run.options.clone().backend(to.backend).broad_phase(to.broad_phase))?;
+            let keeps_auto = from.backend == to.backend && self.run.simulation.fallback().is_none();
+            let backend = if keeps_auto { self.run.options.backend } else { to.backend };
+            self.run.switch(self.run.options.clone().backend(backend).broad_phase(to.broad_phase))?;
             self.stage_times.clear();
         }
         if from.checking != to.checking {

@@ -13,7 +13,7 @@ use crate::viewer::run::hand::Hand;
 use crate::viewer::run::{Past, Run};
 use crate::viewer::worker::Notice;
 use crate::viewer::{Finished, Settings};
-use crate::{Result, Scene};
+use crate::{Backend, Result, Scene};
 
 /// All that a runner starts from. None of it is on a device.
 pub(in crate::viewer) struct Start {
@@ -85,6 +85,10 @@ impl Runner {
     pub fn salvage(self) -> Option<Start> {
         let Self { mut settings, run, game, first_frame, time_scale, .. } = self;
         (settings.options, settings.look) = (run.options.clone(), run.observer.look.clone());
+        // On Vulkan, a kernel that will not compile loses the device, and would do so again.
+        if run.simulation.fallback().is_some() {
+            settings.options.backend = Backend::Cpu;
+        }
         let (scene, past) = (run.scene.clone(), run.salvage()?.into());
         Some(Start { settings, game, origin: Origin::Salvage { scene, past, first_frame, time_scale } })
     }
