@@ -17,47 +17,41 @@
 // The commands and the window use parts of the core that the library alone does not. The full build finds dead code.
 #![cfg_attr(not(feature = "viewer"), allow(dead_code, unused_imports))]
 
+mod backend;
 #[cfg(feature = "cli")]
 pub mod bench;
-mod broad;
 mod checkpoint;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
-mod cpu;
-mod engine;
-mod error;
-mod event;
+mod common;
 mod formats;
 mod geometry;
-mod gpu;
 #[cfg(feature = "cli")]
 mod lab;
-mod measurement;
-mod options;
+mod layout;
+mod math;
+mod planner;
 #[cfg(feature = "cli")]
 mod render;
 mod scene;
-mod scenery;
 mod simulation;
-mod steer;
-#[cfg(feature = "cli")]
-mod unwrap;
 #[cfg(feature = "viewer")]
 mod viewer;
 mod world;
 
-pub use broad::BroadPhase;
-pub use error::{Error, Result};
-pub use event::{Event, EventFilter, EventKind, Party, Side};
+pub use backend::broad::BroadPhase;
+pub use checkpoint::Snapshot;
+pub use common::error::{Error, Result};
 pub use geometry::{Facet, Pose, Shape};
-pub use measurement::{Measurement, ObstacleMeasurement, SpeedBin};
-pub use options::{Backend, Options};
 pub use scene::{Keys, Overrides, Scene, Setting};
-pub use simulation::{ContactForce, ParticleBinding, QueryFilter, RayHit, RigidBody, Simulation, Snapshot};
+pub use simulation::options::{Backend, Options};
+pub use simulation::{ParticleBinding, QueryFilter, RayHit, RigidBody, Simulation};
 #[cfg(feature = "viewer")]
 pub use viewer::play;
 /// The version of wgpu that [`Simulation::on_device`] takes.
 pub use wgpu;
 pub use world::Particle;
+pub use world::event::{ContactForce, Event, EventFilter, EventKind, Party, Side};
+pub use world::measurement::{Measurement, ObstacleMeasurement, SpeedBin};
 pub use world::things::Traits;

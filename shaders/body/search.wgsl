@@ -1,7 +1,7 @@
 // Finding what a body may touch in a substep: boxes and circles first, and then each pair of convex parts.
 // Twin of `src/cpu/body/search.rs`, which describes each field and step.
 
-const FLUSH: f32 = 2e-3;
+const BODY_FLUSH: f32 = 2e-3;
 
 struct Other {
     key: u32,
@@ -143,7 +143,7 @@ fn meet_other(other: Other) {
     for (var part = parts.x; part < parts.y; part += PART_WORDS) {
         if distance_to(other, turned(me.turn, vector_at(part + 3u))) <= add(float_at(part + 5u), margin) {
             let own = hull_of(part, vec2f(0.0), me.turn);
-            let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(FLUSH, me.girth));
+            let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(BODY_FLUSH, me.girth));
             if manifold.is_near {
                 meet((part - parts.x) / PART_WORDS, manifold, other);
             }

@@ -35,7 +35,7 @@ fn mover_of(key: u32) -> u32 {
 }
 
 fn is_behind(hit: BodyGrip, other: BodyGrip) -> bool {
-    let surface = sub(add(dot2(other.point, other.normal), mul(0.5, other.gaps.x)), mul(FLUSH, me.girth));
+    let surface = sub(add(dot2(other.point, other.normal), mul(0.5, other.gaps.x)), mul(BODY_FLUSH, me.girth));
     var behind = other.hits > 0u && mover_of(hit.key) == mover_of(other.key);
     for (var end = 0u; end < hit.hits; end++) {
         let point = add2(select(hit.point, hit.second, end == 1u), scale(hit.normal, mul(0.5, pick(hit.gaps, end))));
@@ -82,7 +82,7 @@ fn ends_of(index: u32, other: Other, pull: f32) -> Ends {
             let gap = sub(pick(hit.gaps, end), mul(speed, flown));
             least = min(least, gap);
             let across = dot2(point, perp(leader.normal));
-            let has_met = lap == 2u && gap <= add(max(least, 0.0), mul(FLUSH, me.girth));
+            let has_met = lap == 2u && gap <= add(max(least, 0.0), mul(BODY_FLUSH, me.girth));
             if has_met && across < places.x {
                 ends.first = point;
                 places.x = across;

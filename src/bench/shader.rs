@@ -3,11 +3,11 @@
 use wgpu::Buffer;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 
-use crate::broad::Domain;
-use crate::gpu::recorder::Recorder;
-use crate::gpu::search::GpuSearch;
-use crate::gpu::shaders::GUEST;
-use crate::gpu::workshop::{Kernel, Workshop};
+use crate::backend::broad::Domain;
+use crate::backend::gpu::recorder::Recorder;
+use crate::backend::gpu::search::GpuSearch;
+use crate::backend::gpu::shaders::GUEST;
+use crate::backend::gpu::workshop::{Kernel, Workshop};
 use crate::{Error, Result};
 
 /// Scratch words besides those for each circle.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::broad::{Bound, CpuSearch, Domain, Found, half_width};
+use crate::backend::broad::{Bound, CpuSearch, Domain, Found, half_width};
 
 /// A broad phase for the CPU: it proposes the pairs of circles that might overlap.
 pub trait Strategy: Send + Sync {

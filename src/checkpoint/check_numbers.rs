@@ -3,11 +3,10 @@
 use ciborium::Value;
 
 use super::Fault;
-use crate::formats::bounds::Bounds;
-use crate::formats::is_plain_name;
-use crate::simulation::Run;
+use crate::common::bounds::Bounds;
+use crate::planner::run::Run;
 use crate::world::World;
-use crate::world::limits::MOST_SUBSTEPS;
+use crate::world::limits::{MOST_SUBSTEPS, is_plain_name};
 
 /// Far past anything that a scene's own bounds can lead to, and yet its cube is finite.
 const GREATEST: f64 = 1e100;

@@ -1,18 +1,18 @@
 //! Checks that the host's part of a run agrees with its world, and that both are within the limits.
 
 use super::{Fault, require};
-use crate::cpu::body::motion::turn_of;
-use crate::scenery::Scenery;
-use crate::scenery::bodies::{BodyState, Grip};
-use crate::scenery::kinds::{GONE, Kind};
-use crate::simulation::Run;
-use crate::steer::{LAG, Survey};
-use crate::world::limits::{self, MOST_MATERIALS, MOST_PARTICLES};
-use crate::world::params::Params;
-use crate::world::state::{FEATURE, WALL};
-use crate::world::tally::{Counter, FIRST_SUM};
+use crate::layout::bodies::{BodyState, Grip};
+use crate::layout::colliders::GONE;
+use crate::layout::lists::{FEATURE, PAST_IDS, WALL};
+use crate::layout::params::{MOST_MATERIALS, Params};
+use crate::layout::stats::{Counter, FIRST_SUM};
+use crate::math::angle::turn_of;
+use crate::planner::run::Run;
+use crate::planner::{LAG, Survey};
+use crate::world::limits::{self, MOST_PARTICLES};
+use crate::world::tables::Scenery;
+use crate::world::tables::kinds::Kind;
 use crate::world::units::Units;
-use crate::world::view::PAST_IDS;
 
 /// Returns the number of features that its obstacles have.
 pub(super) fn check(run: &Run) -> Result<usize, Fault> {

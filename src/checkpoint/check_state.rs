@@ -3,11 +3,12 @@
 use glam::IVec2;
 
 use super::{Fault, require};
-use crate::world::disc::Disc;
+use crate::layout::lists::{Entry, FEATURE, Memory, WALL};
+use crate::layout::params::Params;
+use crate::layout::particle::Disc;
+use crate::layout::stats::Counter;
 use crate::world::limits::{MOST_SUBSTEPS, most_pairs};
-use crate::world::params::Params;
-use crate::world::state::{Entry, FEATURE, Memory, State, WALL};
-use crate::world::tally::Counter;
+use crate::world::state::State;
 use crate::{Event, Party, Snapshot};
 
 /// A particle is slowed to the speed limit only as a substep begins, and nothing limits its spin.

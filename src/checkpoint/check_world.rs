@@ -1,12 +1,12 @@
 //! Checks that a world has the form that reading a scene gives it.
 
 use super::{Fault, require};
-use crate::formats::picture;
 use crate::geometry::{Part, Shape};
-use crate::world::limits::{MOST_BODY_EDGES, MOST_FIELDS, MOST_MATERIALS, MOST_NAMES};
+use crate::layout::params::{MOST_FIELDS, MOST_MATERIALS};
+use crate::world::limits::{MOST_BODY_EDGES, MOST_NAMES};
 use crate::world::motion::Motion;
 use crate::world::things::{Emitter, Hinge, Obstacle, Role, Rule, Subject};
-use crate::world::{Edge, World};
+use crate::world::{Edge, World, picture};
 
 pub(super) fn check(world: &World) -> Result<(), Fault> {
     let counts_fit = (1..=MOST_MATERIALS).contains(&world.materials.len())

@@ -12,9 +12,11 @@ use std::path::Path;
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
-use crate::formats::output::OutputFile;
-use crate::world::state::{Entry, State};
-use crate::{Error, Result, Snapshot};
+use crate::common::output::OutputFile;
+use crate::layout::lists::Entry;
+use crate::planner::run::Run;
+use crate::world::state::State;
+use crate::{Error, Event, Result};
 
 /// What is wrong with a file, as the end of a sentence.
 type Fault = String;
@@ -114,4 +116,31 @@ fn items<T: Pod>(arrays: &[(&Array, &[u8])], name: &str) -> Result<Vec<T>, Fault
 
 fn require(holds: bool, fault: &str) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(fault.into()) }
+}
+
+/// A simulation at the end of a frame. One that is [restored](Simulation::restore) from it goes on with the same bits as
+/// the original, on any back end.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Snapshot {
+    pub(crate) run: Run,
+    /// The contacts whose beginning has been reported, and whose end has not.
+    pub(crate) contacts: Vec<Event>,
+    /// Canonical: by id, with no empty slots.
+    #[serde(skip)]
+    pub(crate) state: State,
+    /// If they were being counted, each particle's net crossings of the periodic sides. A simulation does not keep them.
+    #[serde(skip)]
+    pub(crate) images: Vec<[i32; 2]>,
+}
+
+impl Snapshot {
+    /// The number of frames that had been stepped.
+    pub fn frame(&self) -> u64 {
+        self.run.frame
+    }
+
+    /// Of the next frame, in m/s².
+    pub(crate) fn gravity(&self) -> glam::DVec2 {
+        self.run.steering.gravity * self.run.units.acceleration()
+    }
 }

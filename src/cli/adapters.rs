@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::terminal;
 use crate::Result;
-use crate::gpu::device;
+use crate::backend::gpu::device;
 
 #[derive(clap::Args)]
 #[command(after_help = "WGPU_ADAPTER_NAME keeps the adapters whose name contains it. WGPU_BACKEND picks an API.")]

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use super::options::{BackendChoice, OverrideArgs, broad_phases, check_outputs_differ};
 use super::{terminal, verdict};
+use crate::backend::gpu::device;
+use crate::common::output::OutputFile;
 use crate::formats::csv_file::CsvFile;
-use crate::formats::output::OutputFile;
-use crate::gpu::device;
 use crate::lab::broad::layouts::LAYOUTS;
 use crate::lab::broad::report::{Baseline, CSV_COLUMNS, Case};
 use crate::lab::broad::runner::{Entrant, Rig};

@@ -3,8 +3,9 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::DVec2;
 
-use crate::formats::bounds::Bounds;
-use crate::scene::view::{Colouring, Look, Overlay, ZOOMS};
+use crate::common::bounds::Bounds;
+use crate::scene::view::ZOOMS;
+use crate::world::look::{Colouring, Look, Overlay};
 
 #[derive(clap::Args, Clone, Debug)]
 #[command(next_help_heading = "Look (each replaces the scene's own [view])")]

@@ -2,8 +2,10 @@
 
 mod adapters;
 mod bench;
+mod body_file;
 mod completions;
 mod conform;
+mod event_file;
 mod interrupt;
 mod look;
 mod options;

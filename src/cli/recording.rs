@@ -4,11 +4,11 @@ use std::num::NonZeroU64;
 use std::path::PathBuf;
 
 use super::terminal;
+use crate::common::output::OutputFile;
 use crate::formats::export::{self, FrameFile, Layout, Still};
 use crate::formats::extension;
 use crate::formats::import::Cell;
-use crate::formats::output::OutputFile;
-use crate::unwrap::Unwrapper;
+use crate::simulation::unwrap::Unwrapper;
 use crate::{Error, Result, Scene, Simulation, Snapshot};
 
 #[derive(clap::Args)]

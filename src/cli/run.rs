@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use super::body_file::BodyFile;
+use super::event_file::EventFile;
 use super::interrupt::Interrupt;
 use super::options::{self, BackendArgs, SceneArgs, check_outputs_differ};
 use super::recording::{Recording, RecordingArgs};
 use super::summary::Summary;
 use super::terminal;
-use crate::formats::bodies::BodyFile;
-use crate::formats::events::EventFile;
 use crate::formats::log::LogFiles;
 use crate::{EventFilter, Options, Result, Simulation};
 

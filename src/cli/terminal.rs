@@ -6,7 +6,7 @@ use std::sync::{LazyLock, Mutex, PoisonError};
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
-use crate::gpu::compile::{self, Progress};
+use crate::backend::gpu::compile::{self, Progress};
 use crate::{Error, Result};
 
 /// Kernels may compile while another bar is on show.

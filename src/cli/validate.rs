@@ -9,7 +9,7 @@ use serde_json::json;
 
 use super::options::{BackendArgs, warn_of_fallback};
 use super::{terminal, verdict};
-use crate::formats::output::OutputFile;
+use crate::common::output::OutputFile;
 use crate::lab::validate::{EXPERIMENTS, Laboratory, report};
 use crate::{Result, Scene, Simulation, Snapshot};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use serde::Serialize;
 
-use super::output::OutputFile;
+use crate::common::output::OutputFile;
 use crate::{Error, Result};
 
 pub(crate) struct CsvFile {

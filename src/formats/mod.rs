@@ -1,30 +1,17 @@
 //! Files that Carom reads and writes, one format per file, and what their readers share.
 
 #[cfg(feature = "cli")]
-pub(crate) mod bodies;
-pub(crate) mod bounds;
-#[cfg(feature = "cli")]
 pub(crate) mod csv_file;
-#[cfg(feature = "cli")]
-pub(crate) mod events;
 #[cfg(feature = "cli")]
 pub(crate) mod export;
 pub(crate) mod import;
 #[cfg(feature = "cli")]
 pub(crate) mod log;
-pub(crate) mod output;
-pub(crate) mod picture;
 pub(crate) mod spelling;
 
 /// The extension of a path in lower case, or nothing.
 pub(crate) fn extension(path: &std::path::Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
-/// Whether a material, an obstacle or a counter may have this name. Such a name is plain text in any output: no
-/// spreadsheet takes it for a formula, and nothing in it needs escaping.
-pub(crate) fn is_plain_name(name: &str) -> bool {
-    name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
 }
 
 /// The volume, in m³, of the sphere that LAMMPS takes a disc to be. Its data files give mass as a density over this.

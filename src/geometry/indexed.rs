@@ -52,8 +52,8 @@ impl Indexed {
 /// 1 if the edge passes upwards on the point's right, −1 if downwards, and otherwise 0.
 pub(super) fn crossing([a, b]: [DVec2; 2], point: DVec2) -> i32 {
     match (a.y <= point.y, b.y <= point.y) {
-        (true, false) => i32::from(super::side([a, b], point) > 0.0),
-        (false, true) => -i32::from(super::side([a, b], point) < 0.0),
+        (true, false) => i32::from(crate::geometry::side([a, b], point) > 0.0),
+        (false, true) => -i32::from(crate::geometry::side([a, b], point) < 0.0),
         _ => 0,
     }
 }

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 use glam::DVec2;
 
 use super::{Indexed, Part, Shape, simple, turn};
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::{Error, Result};
 
 pub(super) fn refuse<T>(message: impl Into<String>) -> Result<T> {

@@ -10,7 +10,7 @@ use super::make::{checked, refuse};
 use super::tree::BoxTree;
 use super::{Indexed, Part, Shape, segments_meet};
 use crate::Result;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 
 /// In rad. Under a notch sharper than this, the mitre would cut deep into the solid, so it is clipped.
 const SHARPEST_MITRE: f64 = 0.5;

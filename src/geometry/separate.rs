@@ -118,7 +118,7 @@ impl Zone {
     fn depth(&self, point: DVec2) -> f64 {
         let distance =
             self.core.edges().map(|edge| point.distance(nearest_on(edge, point))).fold(f64::INFINITY, f64::min);
-        let winding: i32 = self.core.edges().map(|edge| super::indexed::crossing(edge, point)).sum();
+        let winding: i32 = self.core.edges().map(|edge| crate::geometry::indexed::crossing(edge, point)).sum();
         self.core.radius + if winding != 0 { distance } else { -distance }
     }
 }

@@ -9,10 +9,10 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::speed::{self, Speed};
-use crate::engine::Stage;
-use crate::gpu::device::{self, Gpu};
-use crate::gpu::recorder::{Clock, Recorder};
-use crate::gpu::workshop::{Features, Workshop};
+use crate::backend::gpu::device::{self, Gpu};
+use crate::backend::gpu::recorder::{Clock, Recorder};
+use crate::backend::gpu::workshop::{Features, Workshop};
+use crate::backend::report::Stage;
 use crate::world::World;
 use crate::{Options, Particle, Result, Scene, Simulation, Snapshot};
 

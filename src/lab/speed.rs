@@ -4,12 +4,10 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use crate::Snapshot;
-use crate::engine::{Profile, Stage};
-use crate::gpu::device::Gpu;
-use crate::world::disc::Disc;
-use crate::world::state::Bound;
-use crate::{Options, Result, Scene, Simulation};
+use crate::backend::gpu::device::Gpu;
+use crate::backend::report::{Profile, Stage};
+use crate::layout::particle::{Bound, Disc};
+use crate::{Options, Result, Scene, Simulation, Snapshot};
 
 /// The figures of one scene on one back end. Each is measured or counted over the same frames.
 #[derive(Clone, Debug, Serialize)]

@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use super::Crowd;
 use super::palette::Tint;
-use crate::cpu::field::acceleration;
-use crate::world::disc::Disc;
-use crate::world::params::Params;
+use crate::layout::params::Params;
+use crate::layout::particle::Disc;
+use crate::world::field::acceleration;
 
 /// The share of a frame's pressure that enters the running mean. Impacts are rare, so a gas needs the longer memory.
 const LOAD_WEIGHT: f32 = 0.4;

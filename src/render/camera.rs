@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::Stage;
-use crate::scene::view::Look;
+use crate::world::look::Look;
 
 /// The gap left around a fitted world, as a fraction of the shorter side of the area that it is fitted to.
 const MARGIN: f64 = 0.025;

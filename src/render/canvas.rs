@@ -6,8 +6,8 @@ use glam::UVec2;
 
 use super::{Renderer, Shot, Sight, resources};
 use crate::Result;
-use crate::gpu::device::Gpu;
-use crate::gpu::readback::STAMP_BYTES;
+use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::readback::STAMP_BYTES;
 
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const PIXEL_BYTES: u32 = 4;

@@ -6,14 +6,14 @@ use glam::{DVec2, IVec2};
 
 use super::{Crowd, Stage};
 use crate::BroadPhase;
-use crate::broad::table::Table;
-use crate::broad::{Domain, half_width};
+use crate::backend::broad::table::Table;
+use crate::backend::broad::{Domain, half_width};
 
 /// The cells of a grid that hold something, the nodes of a tree, or else the box round each bound.
 pub(super) fn boxes(strategy: BroadPhase, domain: &Domain, crowd: &Crowd, stage: &Stage) -> Vec<[DVec2; 2]> {
     let bounds = crowd.bounds.iter().filter(|bound| bound.reach >= 0.0);
     let cells = |table: Table| {
-        let cell_of = |bound: &crate::broad::Bound| {
+        let cell_of = |bound: &crate::backend::broad::Bound| {
             let level = (table.level_of(bound.reach) as usize).min(table.grids.len() - 1);
             (level, table.grids[level].locate(bound.centre).to_array())
         };

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use wgpu::BufferUsages;
 
 use super::resources::buffer;
-use crate::gpu::device::Gpu;
-use crate::world::disc::Disc;
-use crate::world::state::Bound;
+use crate::backend::gpu::device::Gpu;
+use crate::layout::particle::{Bound, Disc};
 
 /// Particles on the host, slot by slot. Some slots are empty.
 #[derive(Debug, Default)]

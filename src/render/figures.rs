@@ -11,8 +11,8 @@ use super::palette::{Tint, opaque};
 use super::pipelines::{Maker, Step};
 use super::resources::List;
 use super::{Shot, Stage};
+use crate::backend::gpu::device::Gpu;
 use crate::geometry::Pose;
-use crate::gpu::device::Gpu;
 
 /// About how far apart the lines and dots of a pattern are, in pixels.
 const PATTERN_PITCH: f64 = 13.0;

@@ -49,9 +49,9 @@ use self::sight::{Link, Tints};
 pub(crate) use self::sight::{Sight, Stage};
 use self::sprites::Sprites;
 use self::view::View;
+use crate::backend::gpu::device::Gpu;
 use crate::geometry::Pose;
-use crate::gpu::device::Gpu;
-use crate::scene::view::Overlay;
+use crate::world::look::Overlay;
 use crate::world::things::Colour;
 
 /// Threads in a workgroup of `shaders/draw/index.wgsl`, and the most workgroups in a dispatch.

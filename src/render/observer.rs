@@ -10,10 +10,10 @@ use super::figure::{Figure, Outfit};
 use super::palette::{Legend, Tint};
 use super::tinter::Tinter;
 use super::{Link, Sight, Stage, Tints, cells};
+use crate::backend::gpu::device::Gpu;
 use crate::geometry::Shape;
-use crate::gpu::device::Gpu;
-use crate::scene::view::{Look, Overlay};
 use crate::simulation::OnDevice;
+use crate::world::look::{Look, Overlay};
 use crate::world::things::{Colour, Obstacle};
 use crate::{Party, Result, Simulation};
 

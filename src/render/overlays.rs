@@ -5,8 +5,8 @@ use std::f64::consts::PI;
 use super::Sight;
 use super::palette::{SPEED_PALETTE, along, mix, opaque};
 use super::pen::{Ink, Pen};
-use crate::cpu::math::scramble;
-use crate::scene::view::Overlay;
+use crate::math::scramble;
+use crate::world::look::Overlay;
 
 /// Each arrow of velocity has about a square of this side to itself, in pixels.
 const ARROW_ROOM: f64 = 14.0;

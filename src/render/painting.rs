@@ -9,7 +9,7 @@ use glam::{DVec2, DVec4, UVec2};
 
 use super::camera::flip;
 use super::palette::Tint;
-use crate::formats::picture;
+use crate::world::picture;
 use crate::{Error, Particle, Result};
 
 /// A particle's colour is the mean of this many samples each way.

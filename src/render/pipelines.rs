@@ -10,8 +10,7 @@ use super::mesh::{Corner, Side};
 use super::pen::Stroke;
 use super::resources::bind;
 use super::sprites::Quad;
-use crate::world::disc::Disc;
-use crate::world::state::Bound;
+use crate::layout::particle::{Bound, Disc};
 
 /// Eight bits would round away the share of a pixel that a very small disc covers.
 pub(super) const SUMS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;

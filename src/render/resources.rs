@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use glam::UVec2;
 use wgpu::{BufferUsages, TextureUsages};
 
-use crate::gpu::device::Gpu;
+use crate::backend::gpu::device::Gpu;
 
 /// Begins a render pass with one colour target.
 pub(crate) fn begin_pass<'a>(

@@ -7,8 +7,8 @@ use glam::{BVec2, DVec2, IVec2};
 use super::crowd::{Crowd, Discs};
 use super::figure::Figure;
 use super::palette::{Legend, Tint};
-use crate::scene::view::{Colouring, Overlay};
-use crate::world::disc::Disc;
+use crate::layout::particle::Disc;
+use crate::world::look::{Colouring, Overlay};
 use crate::world::units::Units;
 use crate::world::{Edge, World};
 

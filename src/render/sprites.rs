@@ -13,9 +13,9 @@ use super::figure::Figure;
 use super::pipelines::{Maker, Step};
 use super::resources::List;
 use super::{Camera, Stage};
-use crate::formats::picture;
+use crate::backend::gpu::device::Gpu;
 use crate::geometry::Pose;
-use crate::gpu::device::Gpu;
+use crate::world::picture;
 
 /// In pixels: the top left corner, and the sides that run right and down from it. Read by `shaders/draw/sprites.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]

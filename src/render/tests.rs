@@ -8,8 +8,7 @@ use glam::{DVec2, UVec2};
 use super::figure::Figure;
 use super::palette::{Legend, MATERIAL_PALETTE, SPEED_PALETTE, opaque};
 use super::*;
-use crate::world::disc::Disc;
-use crate::world::state::Bound;
+use crate::layout::particle::{Bound, Disc};
 use crate::world::things::Obstacle;
 use crate::world::units::Units;
 use crate::world::{Edge, World};
@@ -56,7 +55,7 @@ impl Studio {
             time,
             discs: Discs::Host(crowd.clone()),
             crowd,
-            colouring: crate::scene::view::Colouring::Speed,
+            colouring: crate::world::look::Colouring::Speed,
             tints: self.tints.clone(),
             legend: Legend::Places,
             top_speed: 1.0,

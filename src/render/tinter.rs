@@ -10,9 +10,9 @@ use super::palette::{self, COLLIDING, FREE, Legend, MATERIAL_PALETTE, SPEED_PALE
 use super::scale::Scale;
 use super::{Crowd, Tints};
 use crate::Simulation;
-use crate::scene::view::{Colouring, Look};
-use crate::scenery::kinds::Kind;
 use crate::world::World;
+use crate::world::look::{Colouring, Look};
+use crate::world::tables::kinds::Kind;
 use crate::world::things::Colour;
 
 /// Particles born after the start run through their colours once in this many seconds of the emitters' flow, or in

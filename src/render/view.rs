@@ -5,8 +5,8 @@ use glam::{DVec2, IVec2, UVec2, UVec4, Vec2, Vec4};
 
 use super::palette::SPEED_PALETTE;
 use super::{Shot, Sight, Tints};
-use crate::scene::view::Overlay;
 use crate::world::Edge;
+use crate::world::look::Overlay;
 
 /// How far outside the target the world's box is kept, in pixels: enough to hide its frame.
 const OFF_SCREEN: f64 = 12.0;

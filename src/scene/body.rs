@@ -6,11 +6,10 @@ use super::node::{Node, Value};
 use super::shape::{self, Shapes};
 use super::{settings, traits};
 use crate::Result;
-use crate::formats::bounds::Bounds;
-use crate::formats::picture;
-use crate::world::World;
+use crate::common::bounds::Bounds;
 use crate::world::motion::Motion;
 use crate::world::things::{Body, Filter, Hinge, Obstacle, Sprite};
+use crate::world::{World, picture};
 
 const OBSTACLE_KEYS: [&str; 8] = ["name", "parts", "shape", "material", "layers", "collides_with", "colour", "repeat"];
 const OWN_KEYS: [&str; 6] = ["mass", "velocity", "spin", "lock_rotation", "hinge", "sprite"];

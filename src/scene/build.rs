@@ -7,11 +7,11 @@ use glam::DVec2;
 
 use super::fill::Fill;
 use super::node::{Node, Value};
-use super::random::Random;
 use super::shape::Shapes;
 use super::{emitter, obstacle, placement, rule, scale, settings, traits};
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::formats::import;
+use crate::math::random::Random;
 use crate::world::limits::{self, MOST_PARTICLES, Violation};
 use crate::world::things::Traits;
 use crate::world::{Particle, World};

@@ -6,7 +6,7 @@ use super::node::Node;
 use super::shape::Shapes;
 use super::{fill, settings, traits};
 use crate::Result;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::world::World;
 use crate::world::limits::MOST_EMITTERS;
 use crate::world::things::Emitter;

@@ -5,8 +5,8 @@ use glam::DVec2;
 use super::node::Node;
 use super::shape;
 use crate::Result;
-use crate::formats::bounds::Bounds;
-use crate::world::limits::MOST_FIELDS;
+use crate::common::bounds::Bounds;
+use crate::layout::params::MOST_FIELDS;
 use crate::world::{Field, FieldKind, Region};
 
 const KEYS: [&str; 5] = ["region", "attractor", "vortex", "wind", "drag"];

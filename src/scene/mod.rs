@@ -16,7 +16,6 @@ mod overrides;
 mod parse;
 mod place;
 mod placement;
-pub(crate) mod random;
 mod resume;
 mod rule;
 mod scale;
@@ -32,8 +31,8 @@ use std::sync::Arc;
 pub use self::keys::{Keys, Setting};
 use self::node::Node;
 pub use self::overrides::Overrides;
-use self::view::Look;
 use crate::formats::{self, import, spelling};
+use crate::world::look::Look;
 use crate::world::{World, limits};
 use crate::{Error, Result, Snapshot};
 
@@ -63,16 +62,8 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Loads the built-in scene of this name, or else the file at this path: a TOML scene, particles in any format that
-    /// `[[import]]` reads, in a box that fits them, or an SVG drawing, with grains to pour over it. A simulation of a
-    /// `.carom` checkpoint goes on from where that was saved.
-    pub fn load(name_or_path: impl AsRef<Path>) -> Result<Self> {
-        Self::load_with(name_or_path, &Overrides::default())
-    }
-
-    /// Like [`load`](Self::load), with some keys or the particle count changed.
-    pub fn load_with(name_or_path: impl AsRef<Path>, overrides: &Overrides) -> Result<Self> {
-        let path = name_or_path.as_ref();
+    /// What [`load_with`](Self::load_with) does. `edit` changes the world of a checkpoint.
+    pub(crate) fn read(path: &Path, overrides: &Overrides, edit: resume::EditWorld) -> Result<Self> {
         let label = path.to_string_lossy();
         if let Some(built_in) = catalogue::find(&label) {
             return Self::parse(built_in.name, built_in.name, built_in.text, Path::new(""), overrides);
@@ -83,7 +74,7 @@ impl Scene {
         }
         let (name, folder) = (path.file_stem().unwrap_or_default().to_string_lossy(), path.parent().unwrap_or(path));
         if formats::extension(path) == "carom" {
-            resume::load(&name, path, overrides)
+            resume::load(&name, path, overrides, edit)
         } else if import::is_particle_file(path) {
             Self::from_root(&name, bare::particles(path)?, folder, overrides)
         } else if formats::extension(path) == "svg" {

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::node::Node;
 use crate::Result;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::world::motion::{Keyframes, Motion, Oscillation};
 
 pub(super) const KEYS: [&str; 7] = ["velocity", "spin", "oscillate", "keyframes", "loop", "smooth", "stops"];

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use glam::DVec2;
 
 use super::place::Place;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::formats::import::Import;
 use crate::formats::spelling;
 use crate::geometry::Shape;

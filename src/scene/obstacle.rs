@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::node::{Node, Value};
 use super::shape::{self, Shapes};
 use super::{body, motion, settings, traits};
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::world::World;
 use crate::world::limits::MOST_OBSTACLES;
 use crate::world::things::{Filter, Obstacle, Role};

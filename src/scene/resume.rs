@@ -4,16 +4,18 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::node::Node;
-use super::view::Look;
 use super::{Overrides, Scene, settings};
-use crate::steer::sleep::Drowsiness;
 use crate::world::World;
-use crate::{Backend, Error, EventFilter, Options, Particle, Result, Simulation, Snapshot};
+use crate::world::look::Look;
+use crate::{Error, Particle, Result, Snapshot};
 
 const WORLD_KEYS: [&str; 7] = ["gravity", "gravity_spin", "wall_material", "substeps", "max_overlap", "sleep", "seed"];
 const MATERIAL_KEYS: [&str; 4] = ["restitution", "friction", "rolling_friction", "colour"];
 
-pub(super) fn load(name: &str, path: &Path, overrides: &Overrides) -> Result<Scene> {
+/// Puts a changed world in a snapshot.
+pub(crate) type EditWorld = fn(Snapshot, World) -> Result<Snapshot>;
+
+pub(super) fn load(name: &str, path: &Path, overrides: &Overrides, edit: EditWorld) -> Result<Scene> {
     if overrides.count.is_some() {
         return Err(Error::Input(format!("{}: --count rescales fills, and a checkpoint has none", path.display())));
     }
@@ -22,7 +24,8 @@ pub(super) fn load(name: &str, path: &Path, overrides: &Overrides) -> Result<Sce
     allow(&changes, &["world", "materials", "view"])?;
     let mut snapshot = Snapshot::load(path)?;
     if changes.get("world").or(changes.get("materials")).is_some() {
-        snapshot = changed(snapshot, &changes)?;
+        let world = changed_world(&snapshot, &changes)?;
+        snapshot = edit(snapshot, world)?;
     }
     (snapshot.run.name, snapshot.run.look) = (name.into(), Look::read(&changes)?.over(&snapshot.run.look));
     let (world, look, first_frame) = (world_of(&snapshot), snapshot.run.look.clone(), snapshot.frame());
@@ -38,7 +41,7 @@ fn allow(node: &Node, keys: &[&str]) -> Result<()> {
     )))
 }
 
-fn changed(snapshot: Snapshot, changes: &Node) -> Result<Snapshot> {
+fn changed_world(snapshot: &Snapshot, changes: &Node) -> Result<World> {
     let mut world = World { gravity: snapshot.gravity(), ..snapshot.run.world.without_particles() };
     if let Some(node) = changes.get("world") {
         allow(node, &WORLD_KEYS)?;
@@ -56,16 +59,7 @@ fn changed(snapshot: Snapshot, changes: &Node) -> Result<Snapshot> {
         world.materials[index] = settings::material(name, node, &world.materials[index])?;
     }
 
-    // Without events, a simulation forgets which contacts have begun.
-    let options = Options::default().backend(Backend::Cpu);
-    let options = if snapshot.contacts.is_empty() { options } else { options.events(EventFilter::default()) };
-    let (images, gravity, sleep) = (snapshot.images.clone(), world.gravity, world.sleep);
-    let mut simulation = Simulation::restore_on(snapshot, options, None)?;
-    simulation.set_gravity(gravity.into())?;
-    simulation.edit_world(|edited| *edited = world)?;
-    let mut snapshot = simulation.snapshot()?;
-    (snapshot.images, snapshot.run.drowsiness) = (images, sleep.then(Drowsiness::default));
-    Ok(snapshot)
+    Ok(world)
 }
 
 /// The world as it stands, with its particles, for whatever looks at a scene without running it.

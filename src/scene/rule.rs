@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::node::{Node, Value};
 use super::{settings, traits};
 use crate::Result;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::world::limits::MOST_RULES;
 use crate::world::things::{Rule, RuleSide, Subject};
 use crate::world::{Edge, SIDE_NAMES, World};

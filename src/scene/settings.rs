@@ -5,8 +5,9 @@ use glam::DVec2;
 use super::node::{Node, Value};
 use super::{field, traits};
 use crate::Result;
-use crate::formats::bounds::Bounds;
-use crate::world::limits::{MOST_MATERIALS, MOST_SUBSTEPS};
+use crate::common::bounds::Bounds;
+use crate::layout::params::MOST_MATERIALS;
+use crate::world::limits::MOST_SUBSTEPS;
 use crate::world::{Edge, Material, SIDE_NAMES, World};
 
 /// The newest version of the scene format.

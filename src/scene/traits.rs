@@ -2,10 +2,10 @@
 
 use super::node::{Node, Value};
 use crate::Result;
-use crate::formats::bounds::Bounds;
-use crate::formats::{is_plain_name, spelling};
+use crate::common::bounds::Bounds;
+use crate::formats::spelling;
 use crate::world::SIDE_NAMES;
-use crate::world::limits::MOST_NAMES;
+use crate::world::limits::{MOST_NAMES, is_plain_name};
 use crate::world::things::{Colour, Filter, LAYERS, Traits};
 
 /// The keys of every section that makes particles.

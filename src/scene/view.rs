@@ -1,69 +1,12 @@
 //! `[view]`: how a scene asks to be drawn. `docs/viewer.md` describes the keys.
 
-use glam::DVec2;
-use serde::{Deserialize, Serialize};
-
 use super::node::{Node, Value};
 use crate::Result;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
+use crate::world::look::{Colouring, Look, Overlay};
 
 /// Against the view of the whole world. The upper end is past the window's own limit in any world.
 pub(crate) const ZOOMS: Bounds = Bounds(0.01, 1e6);
-
-/// How to draw a world. The command line and the window's panel start from the scene's, and change it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Look {
-    /// With none, a world that gives any particle a colour shows it, and any other shows speed.
-    pub colouring: Option<Colouring>,
-    /// The top of the colour scale, in its own unit. With none, it follows the particles.
-    pub top: Option<f64>,
-    pub overlays: Vec<Overlay>,
-    /// The point in the middle of the picture, in m. With none, the middle of the world.
-    pub centre: Option<DVec2>,
-    /// With none, the whole world is in view.
-    pub zoom: Option<f64>,
-}
-
-/// What a particle's colour shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Colouring {
-    Speed,
-    /// Or the colour that the scene or a rule gave it.
-    Material,
-    Pressure,
-    /// Where it started.
-    Start,
-    Colliding,
-}
-
-/// Something drawn over the particles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Overlay {
-    /// Heading and spin.
-    Spin,
-    Velocity,
-    /// Of contacts and of edges.
-    Normals,
-    Forces,
-    /// The broad phase's cells or boxes.
-    Cells,
-}
-
-impl Colouring {
-    pub const ALL: [Self; 5] = [Self::Speed, Self::Material, Self::Pressure, Self::Start, Self::Colliding];
-
-    pub fn name(self) -> &'static str {
-        ["speed", "material", "pressure", "start", "colliding"][self as usize]
-    }
-}
-
-impl Overlay {
-    pub const ALL: [Self; 5] = [Self::Spin, Self::Velocity, Self::Normals, Self::Forces, Self::Cells];
-
-    pub fn name(self) -> &'static str {
-        ["spin", "velocity", "normals", "forces", "cells"][self as usize]
-    }
-}
 
 impl Look {
     pub(super) fn read(root: &Node) -> Result<Self> {
@@ -77,22 +20,6 @@ impl Look {
             centre: view.optional("centre", Node::vector)?,
             zoom: view.optional("zoom", |node| node.number(ZOOMS))?,
         })
-    }
-
-    /// This look, with whatever it leaves open taken from another.
-    pub fn over(self, under: &Self) -> Self {
-        let recoloured = self.colouring.is_some() && self.colouring != under.colouring;
-        Self {
-            colouring: self.colouring.or(under.colouring),
-            top: self.top.or(under.top.filter(|_| !recoloured)),
-            overlays: if self.overlays.is_empty() { under.overlays.clone() } else { self.overlays },
-            centre: self.centre.or(under.centre),
-            zoom: self.zoom.or(under.zoom),
-        }
-    }
-
-    pub fn shows(&self, overlay: Overlay) -> bool {
-        self.overlays.contains(&overlay)
     }
 }
 

@@ -5,16 +5,15 @@ use std::sync::Arc;
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Simulation;
-use super::books::Books;
-use super::snapshot::Run;
-use crate::cpu::body::motion::{IRRESISTIBLE, top_speed};
-use crate::scenery::Scenery;
-use crate::scenery::bodies::{BodyState, Build, Grip, Tug};
-use crate::scenery::kinds::GONE;
-use crate::steer::Speeds;
-use crate::steer::machines::{Course, Drive};
+use crate::layout::bodies::{BodyState, Build, Grip, IRRESISTIBLE, Tug, top_speed};
+use crate::layout::colliders::GONE;
+use crate::layout::lists::FEATURE;
+use crate::planner::Speeds;
+use crate::planner::machines::{Course, Drive};
+use crate::planner::run::Run;
+use crate::planner::totals::Books;
 use crate::world::limits;
-use crate::world::state::FEATURE;
+use crate::world::tables::Scenery;
 use crate::world::things::Body;
 use crate::{Error, Pose, Result};
 

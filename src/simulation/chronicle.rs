@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use glam::Vec2;
 
-use crate::cpu::watch::{BEGAN, ENDED, EXPIRED, LEFT, Record};
-use crate::world::state::{FEATURE, WALL};
+use crate::layout::events::{BEGAN, ENDED, EXPIRED, LEFT, Record};
+use crate::layout::lists::{FEATURE, PAST_IDS, WALL};
 use crate::world::units::Units;
-use crate::world::view::PAST_IDS;
 use crate::{Event, EventFilter, EventKind, Party, Side};
 
 #[derive(Debug, Default)]

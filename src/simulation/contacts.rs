@@ -2,28 +2,11 @@
 
 use super::Simulation;
 use super::chronicle::party_of;
-use crate::cpu::forces::{Pressing, pressings};
-use crate::world::state::{FEATURE, WALL};
+use crate::backend::cpu::forces::{Pressing, pressings};
+use crate::layout::lists::{FEATURE, WALL};
+use crate::world::event::ContactForce;
 use crate::world::view::key_of;
 use crate::{Event, Party, Result};
-
-/// Two things that overlap, and the force between them.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct ContactForce {
-    /// The lesser of the two, so a particle if either is one.
-    pub a: Party,
-    /// The greater of the two. A particle in a corner of an obstacle has a contact with each side.
-    pub b: Party,
-    /// In the middle of the overlap, in m.
-    pub point: [f64; 2],
-    /// From `a` towards `b`.
-    pub normal: [f64; 2],
-    /// The depth of the overlap, in m.
-    pub depth: f64,
-    /// The support and friction on `a`, in N; `b` takes its opposite. Impacts are not in it.
-    pub force: [f64; 2],
-}
 
 impl Simulation {
     /// The events of the frames that have finished since the last call, in a fixed order: by time, and then by the two

@@ -6,18 +6,19 @@ use std::sync::Arc;
 
 use super::Simulation;
 use super::chronicle::party_of;
-use super::snapshot::{Report, Run};
-use crate::scenery::Scenery;
-use crate::scenery::bodies::Grip;
-use crate::scenery::kinds::{GONE, Kind};
-use crate::steer::Survey;
-use crate::world::disc::{Disc, KIND_MASK};
-use crate::world::limits::{self, MOST_FIELDS};
-use crate::world::params::{PackedField, Params};
-use crate::world::state::{Entry, FEATURE, State, WALL};
-use crate::world::tally::Counter;
-use crate::world::view::{PAST_IDS, key_of};
-use crate::world::{Field, World};
+use crate::layout::bodies::Grip;
+use crate::layout::colliders::GONE;
+use crate::layout::lists::{Entry, FEATURE, PAST_IDS, WALL};
+use crate::layout::params::{MOST_FIELDS, PackedField, Params};
+use crate::layout::particle::{Disc, KIND_MASK};
+use crate::layout::stats::Counter;
+use crate::planner::Survey;
+use crate::planner::run::{Report, Run};
+use crate::world::state::State;
+use crate::world::tables::Scenery;
+use crate::world::tables::kinds::Kind;
+use crate::world::view::key_of;
+use crate::world::{Field, World, limits};
 use crate::{Error, Particle, Party, Result, Traits};
 
 impl Simulation {
@@ -119,7 +120,7 @@ impl Simulation {
         steering.params.set_fields(fields, &self.run.units);
         steering.survey.peak_field = steering.params.fields().iter().map(PackedField::peak).map(f64::from).sum();
         self.wake();
-        if matches!(&self.engine, super::Engine::Gpu(gpu) if !gpu.workshop.features.fields) {
+        if matches!(&self.engine, crate::simulation::Engine::Gpu(gpu) if !gpu.workshop.features.fields) {
             let (state, spare) = (self.canonical_state()?, self.spare_slots());
             self.reload(self.run.clone(), state, spare, Some(self.tables()))?;
         }

@@ -2,9 +2,10 @@
 
 use wgpu::util::DeviceExt;
 
-use super::{Engine, Simulation, Snapshot};
-use crate::gpu::device::Gpu;
-use crate::world::limits::MOST_MATERIALS;
+use super::{Engine, Simulation};
+use crate::backend::gpu::device::Gpu;
+use crate::checkpoint::Snapshot;
+use crate::layout::params::MOST_MATERIALS;
 use crate::{Error, Options, Result, Scene};
 
 /// The particles on the device, for a program's own shaders to read. See [`Simulation::bind_particles`].
@@ -115,7 +116,8 @@ impl Simulation {
             let (label, contents, usage) = (Some("carom"), bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
             let scales = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
             let buffers = [&scales, engine.discs(), engine.bounds(), &engine.workshop.control];
-            let bind_group = crate::gpu::workshop::bind(&gpu, layout, buffers.map(wgpu::Buffer::as_entire_binding));
+            let bind_group =
+                crate::backend::gpu::workshop::bind(&gpu, layout, buffers.map(wgpu::Buffer::as_entire_binding));
             Ok(ParticleBinding { bind_group, slots })
         })
     }

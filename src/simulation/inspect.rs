@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 
 use super::{Engine, Simulation};
-use crate::engine::{Frame, Profile, Trace};
-use crate::gpu::device::Gpu;
-use crate::gpu::recorder::Clock;
-use crate::scenery::bodies::Grip;
-use crate::scenery::kinds::Kind;
+use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::recorder::Clock;
+use crate::backend::report::{Profile, Trace};
+use crate::layout::bodies::Grip;
+use crate::layout::particle::{Bound, Disc};
+use crate::layout::stats::{Counter, Tally};
+use crate::planner::frame::Frame;
 use crate::world::World;
-use crate::world::disc::Disc;
-use crate::world::state::Bound;
-use crate::world::tally::{Counter, Tally};
+use crate::world::tables::kinds::Kind;
 use crate::world::units::Units;
 use crate::{Particle, Result};
 
@@ -134,11 +134,11 @@ impl Simulation {
 
 #[cfg(test)]
 impl Simulation {
-    pub(crate) fn cpu_engine(&mut self) -> Option<&mut crate::cpu::CpuEngine> {
+    pub(crate) fn cpu_engine(&mut self) -> Option<&mut crate::backend::cpu::CpuEngine> {
         if let Engine::Cpu(cpu) = &mut self.engine { Some(cpu) } else { None }
     }
 
-    pub(crate) fn gpu_engine(&mut self) -> Option<&mut crate::gpu::GpuEngine> {
+    pub(crate) fn gpu_engine(&mut self) -> Option<&mut crate::backend::gpu::GpuEngine> {
         if let Engine::Gpu(gpu) = &mut self.engine { Some(gpu) } else { None }
     }
 }

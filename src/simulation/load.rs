@@ -3,28 +3,27 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use glam::DVec2;
-
 use super::chronicle::Chronicle;
-use super::snapshot::{Report, Run};
 use super::{Engine, Simulation, describe};
-use crate::cpu::CpuEngine;
-use crate::engine::{Frame, Outcome};
-use crate::gpu::GpuEngine;
-use crate::gpu::device::Gpu;
-use crate::gpu::turnover::GpuTurnover;
-use crate::gpu::workshop::{Features, Workshop};
-use crate::scenery::bodies::{BodyState, Grip};
-use crate::scenery::kinds::Kind;
-use crate::scenery::rules::{PARTICLES, SOLIDS, WALLS};
-use crate::scenery::{Scenery, ZONE};
-use crate::steer::births::Nursery;
-use crate::steer::machines::Course;
-use crate::world::disc::Disc;
+use crate::backend::cpu::CpuEngine;
+use crate::backend::gpu::GpuEngine;
+use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::turnover::GpuTurnover;
+use crate::backend::gpu::workshop::{Features, Workshop};
+use crate::layout::bodies::Grip;
+use crate::layout::colliders::ZONE;
+use crate::layout::events::{PARTICLES, SOLIDS, WALLS};
+use crate::layout::lists::{FEATURE, WALL};
+use crate::layout::params::{NO_MATERIAL, Params};
+use crate::layout::particle::Disc;
+use crate::layout::stats::{Counter, FIRST_SUM, Tally};
+use crate::planner::frame::{Frame, Outcome};
+use crate::planner::machines::Course;
+use crate::planner::run::{Report, Run, Tables};
 use crate::world::limits::MOST_PARTICLES;
-use crate::world::params::{NO_MATERIAL, Params};
-use crate::world::state::{FEATURE, State, WALL};
-use crate::world::tally::{Counter, FIRST_SUM, Tally};
+use crate::world::state::State;
+use crate::world::tables::Scenery;
+use crate::world::tables::kinds::Kind;
 use crate::{Error, Event, Options, Result};
 
 /// A contact ends at a gap of this share of the smallest radius, which is the least skin that a list has.
@@ -36,35 +35,7 @@ pub(super) enum Device<'a> {
     InUse(&'a Workshop),
 }
 
-/// The tables that the host makes of a world.
-#[derive(Clone)]
-pub(crate) struct Tables {
-    pub scenery: Arc<Scenery>,
-    pub nursery: Arc<Nursery>,
-}
-
 impl Run {
-    /// Makes the tables, and opens an account for whatever the world has gained.
-    pub(crate) fn tables(&mut self) -> Result<Tables> {
-        let (world, books) = (&*self.world, &mut self.books);
-        for obstacle in &world.obstacles[books.solid_kinds.len()..] {
-            Arc::make_mut(&mut books.solid_kinds).push(self.kinds.intern(Kind::of(obstacle))?);
-            if let Some(body) = &obstacle.body {
-                let velocity = if body.hinge.is_some() { DVec2::ZERO } else { body.velocity };
-                let rates = (velocity, if body.lock_rotation { 0.0 } else { body.spin });
-                Arc::make_mut(&mut books.bodies).push(BodyState::new(world, &self.units, (obstacle.pivot, 0.0), rates));
-            }
-        }
-        books.emitted.resize(world.emitters.len(), 0);
-        books.counters.resize(world.counters.len(), 0);
-        books.entered.resize(world.names.len(), 0);
-        world.wall_material.map(|material| self.kinds.intern(Kind::plain(material))).transpose()?;
-        let obstacles_go = world.rules.iter().any(|rule| rule.sides.iter().any(|side| side.remove));
-        let nursery = Nursery::of(world, &mut self.kinds, obstacles_go)?.into();
-        let scenery = Scenery::of(world, &self.units, &mut self.kinds, self.steering.survey.ordinary_radius)?.into();
-        Ok(Tables { scenery, nursery })
-    }
-
     /// The constants of every frame.
     fn params(&self, scenery: &Scenery, options: &Options, slots: usize) -> Params {
         let (surfaces, survey) = (&scenery.surfaces, &self.steering.survey);

@@ -1,18 +1,22 @@
 //! The facade over both back ends.
 
 mod bodies;
-mod books;
 mod chronicle;
 mod contacts;
 mod edit;
 mod embed;
 mod inspect;
 mod load;
+mod measure;
 mod obstacles;
+mod open;
+pub(crate) mod options;
 mod query;
 mod shapes;
 mod snapshot;
 mod step;
+#[cfg(feature = "cli")]
+pub(crate) mod unwrap;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -21,22 +25,22 @@ use glam::DVec2;
 
 pub use self::bodies::RigidBody;
 use self::chronicle::Chronicle;
-pub use self::contacts::ContactForce;
 pub use self::embed::ParticleBinding;
 pub(crate) use self::inspect::OnDevice;
 pub use self::query::{QueryFilter, RayHit};
-pub(crate) use self::snapshot::Run;
-pub use self::snapshot::Snapshot;
-use crate::broad::Choice;
-use crate::cpu::CpuEngine;
-use crate::cpu::feature::Solids;
-use crate::engine::{FRAME_END, Frame};
-use crate::gpu::GpuEngine;
-use crate::gpu::device::{self, Gpu};
-use crate::scenery::Scenery;
-use crate::steer::births::Nursery;
+use crate::backend::broad::Choice;
+use crate::backend::cpu::CpuEngine;
+use crate::backend::cpu::feature::Solids;
+use crate::backend::gpu::GpuEngine;
+use crate::backend::gpu::device::{self, Gpu};
+use crate::backend::reading::Reading;
+use crate::checkpoint::Snapshot;
+use crate::planner::births::Nursery;
+use crate::planner::frame::{FRAME_END, Frame};
+use crate::planner::run::Run;
 use crate::world::state::{Lists, State};
-use crate::world::view::{Reading, View};
+use crate::world::tables::Scenery;
+use crate::world::view::View;
 use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene};
 
 enum Engine {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Simulation;
-use super::books::Books;
-use crate::scenery::kinds::GONE;
-use crate::steer::machines::Drive;
+use crate::layout::colliders::GONE;
+use crate::planner::machines::Drive;
+use crate::planner::totals::Books;
 use crate::world::limits::{MOST_MACHINE_TRAVEL, MOST_SUBSTEPS};
 use crate::world::motion::{Motion, sweep};
 use crate::world::things::{Colour, Obstacle};

@@ -3,19 +3,18 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::snapshot::Report;
 use super::{Engine, Simulation};
-use crate::cpu::body::motion::top_speed;
-use crate::engine::{Frame, Outcome, Turnover};
-use crate::scenery::kinds::GONE;
-use crate::scenery::ledger::{ACCOUNT_WORDS, Account};
-use crate::steer::births::Outlook;
-use crate::steer::machines::Course;
-use crate::steer::sleep::{Drowsiness, is_calm};
-use crate::steer::{LAG, Speeds};
+use crate::layout::bodies::top_speed;
+use crate::layout::colliders::{ACCOUNT_WORDS, Account, GONE};
+use crate::layout::lists::PAST_IDS;
+use crate::layout::stats::{Counter, Tally};
+use crate::planner::births::Outlook;
+use crate::planner::frame::{Frame, Outcome, Turnover};
+use crate::planner::machines::Course;
+use crate::planner::run::Report;
+use crate::planner::sleep::{Drowsiness, is_calm};
+use crate::planner::{LAG, Speeds};
 use crate::world::limits::MOST_PARTICLES;
-use crate::world::tally::{Counter, Tally};
-use crate::world::view::PAST_IDS;
 use crate::{Error, Measurement, Result};
 
 /// Storage is given this many spare slots when it grows, and does not shrink below a few times as many.

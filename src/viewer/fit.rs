@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::Source;
-use crate::gpu::device::{Gpu, is_software};
+use crate::backend::gpu::device::{Gpu, is_software};
 use crate::{Backend, Options, Result, Scene, Simulation};
 
 /// The count that a fast GPU is offered.

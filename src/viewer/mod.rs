@@ -21,22 +21,21 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use glam::UVec2;
-use winit::application::ApplicationHandler;
-use winit::dpi::PhysicalSize;
-use winit::event::WindowEvent;
-use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
-use winit::window::{Window, WindowId};
-
 use play::{Game, Key, Sketch};
 use recovery::Losses;
 use run::{Origin, Start};
 use screen::Screen;
 use session::Session;
 pub(crate) use source::Source;
+use winit::application::ApplicationHandler;
+use winit::dpi::PhysicalSize;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
+use winit::window::{Window, WindowId};
 use worker::{News, Notice};
 
-use crate::gpu::compile;
-use crate::scene::view::Look;
+use crate::backend::gpu::compile;
+use crate::world::look::Look;
 use crate::{Error, Options, Result, Scene, Simulation};
 
 /// After a reset a driver takes a moment to offer its device again. It is asked this often, this far apart.

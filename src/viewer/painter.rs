@@ -10,7 +10,7 @@ use wgpu::CurrentSurfaceTexture as Acquired;
 use super::ui::Layer;
 use super::worker::{News, Notice, Reporter};
 use crate::Result;
-use crate::gpu::device::Gpu;
+use crate::backend::gpu::device::Gpu;
 use crate::render::{self, Canvas, Renderer, Shot, Sight, film};
 
 /// One picture to draw.

@@ -172,7 +172,7 @@ pub fn play(
     before_frame: impl FnMut(&mut Simulation, &Input, &mut Sketch) -> Result<()> + Send + 'static,
 ) -> Result<()> {
     let game = Game { before_frame: Box::new(before_frame), input: Input::default(), sketch: Sketch::default() };
-    match super::show(scene, Settings { options, ..Settings::default() }, Some(game))? {
+    match crate::viewer::show(scene, Settings { options, ..Settings::default() }, Some(game))? {
         Outcome::Closed(_) => Ok(()),
         Outcome::NoWindow(reason, _) => Err(Error::Device(reason)),
     }

@@ -7,7 +7,7 @@ use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event_loop::ActiveEventLoop;
 use winit::window::Window;
 
-use crate::gpu::device::{self, Gpu};
+use crate::backend::gpu::device::{self, Gpu};
 use crate::{Error, Result};
 
 const DEFAULT_SIZE: LogicalSize<f64> = LogicalSize::new(1280.0, 800.0);

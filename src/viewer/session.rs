@@ -16,8 +16,8 @@ use super::screen::Screen;
 use super::ui::{self, Interface, Loading};
 use super::worker::{News, Notice, Worker};
 use crate::Result;
-use crate::gpu::compile::Progress;
-use crate::gpu::device::is_software;
+use crate::backend::gpu::compile::Progress;
+use crate::backend::gpu::device::is_software;
 
 /// The pause before drawing again on a surface that gave no texture.
 const RETRY_DELAY: Duration = Duration::from_millis(50);

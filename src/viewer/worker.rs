@@ -7,7 +7,7 @@ use winit::event_loop::EventLoopProxy;
 
 use super::fit::Offer;
 use super::painter::Painted;
-use crate::gpu::compile::Progress;
+use crate::backend::gpu::compile::Progress;
 
 /// What wakes the event loop, apart from the user.
 #[derive(Debug)]

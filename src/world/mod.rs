@@ -1,11 +1,15 @@
 //! Plain descriptions of a world and its state. Nothing here knows of wgpu or of files.
 
-pub(crate) mod disc;
+pub(crate) mod event;
+pub(crate) mod field;
 pub(crate) mod limits;
+pub(crate) mod look;
+pub(crate) mod measurement;
 pub(crate) mod motion;
-pub(crate) mod params;
+mod params;
+pub(crate) mod picture;
 pub(crate) mod state;
-pub(crate) mod tally;
+pub(crate) mod tables;
 pub(crate) mod things;
 pub(crate) mod units;
 pub(crate) mod view;

@@ -1,118 +1,17 @@
-//! Everything that a frame needs besides the particles. Twin of `shaders/common/params.wgsl`.
+//! Converting a world's settings, materials and fields to the solver's units.
 
-use bytemuck::{Pod, Zeroable};
-use encase::ShaderType;
-use glam::{IVec2, UVec2, Vec2, Vec4};
+use glam::{IVec2, UVec2, Vec4};
 
-use super::disc::Disc;
-use super::limits::{MOST_FIELDS, longest_travel};
+use super::limits::longest_travel;
 use super::things::Filter;
 use super::units::Units;
 use super::{Edge, Field, FieldKind, Material, Region, World};
-
-/// The value of [`Params::wall_material`] when walls take the material of whatever touches them.
-pub(crate) const NO_MATERIAL: u32 = u32::MAX;
+use crate::layout::params::{
+    ATTRACTOR, EVERYWHERE, IN_CIRCLE, IN_RECT, NO_MATERIAL, PackedField, Params, Surface, VORTEX, WIND,
+};
 
 /// A particle crosses the world at most four times in a substep, so this is enough for both axes.
-const MOST_BOUNCES: u32 = 16;
-
-/// A frame's constants, in [`Units`].
-#[derive(Clone, Copy, Debug, Default, ShaderType)]
-pub(crate) struct Params {
-    /// Always zero. The shader compiler cannot know that, which is what fences float operations.
-    pub zero: u32,
-    /// The slots, empty ones included.
-    pub count: u32,
-    /// The frame's number, which seeds the rounding of positions.
-    pub frame: u32,
-    pub substeps: u32,
-    /// The world's extent in lattice steps.
-    pub size: IVec2,
-    /// Nonzero on a periodic axis.
-    pub periodic: UVec2,
-    /// A bit for each side that is a wall.
-    pub walls: u32,
-    /// A bit for each side that is open.
-    pub open: u32,
-    /// The length of a lattice step.
-    pub step: f32,
-    pub per_step: f32,
-    /// The length of a substep.
-    pub h: f32,
-    pub per_h: f32,
-    pub gravity: Vec2,
-    /// How much farther than its bound a particle may find a wall, in lattice steps. Only walls are swept along a
-    /// parabola, so only they allow for acceleration.
-    pub wall_reach: f32,
-    /// A slower approach is resting contact, not an impact.
-    pub rest_speed: f32,
-    /// The fraction by which a contact's spring relaxes in a substep.
-    pub relax: f32,
-    /// Scales stored springs in the frame's first substep, so that forces survive a shortening of `h`.
-    pub rescale: f32,
-    /// How far a wedged pair parts in a substep, over its smaller radius.
-    pub parting: f32,
-    /// No particle moves farther in a substep.
-    pub longest_travel: f32,
-    /// Slower impacts do not count towards the choice of `h`.
-    pub notable_speed: f32,
-    /// A slower particle counts as still, in deciding whether the world may sleep.
-    pub still_speed: f32,
-    /// A kind.
-    pub wall_material: u32,
-    pub field_count: u32,
-    /// Nonzero to take the measurements that only users read.
-    pub measure: u32,
-    /// Nonzero if some kinds pass through each other.
-    pub filtered: u32,
-    /// How many walls a lone, fast particle may bounce off after its substep's impact.
-    pub bounces: u32,
-    /// The [subjects](crate::scenery::rules::PARTICLES) whose contacts' beginnings and ends are followed.
-    pub watched: u32,
-    /// The layers whose events are recorded, and a 17th bit for those of no layer. Zero if events are off.
-    pub event_layers: u32,
-    /// A contact ends once its gap is wider. Every list reaches that far.
-    pub release_gap: f32,
-    /// The parts of a unit in which the impulses on obstacles are summed.
-    pub impulse_parts: f32,
-    /// The farthest that any point of a machine goes in a substep.
-    pub machine_travel: f32,
-    #[shader(align(16))]
-    pub fields: [PackedField; MOST_FIELDS],
-}
-
-/// A field in [`Units`]; positions are from the world's lower left corner.
-#[derive(Clone, Copy, Debug, Default, ShaderType)]
-pub(crate) struct PackedField {
-    /// A rectangle's two corners, or a circle's centre and squared radius.
-    pub region: Vec4,
-    /// An attractor's or a vortex's centre, or a wind's velocity.
-    pub vector: Vec2,
-    /// For a wind, its rate.
-    pub strength: f32,
-    pub softening_squared: f32,
-    pub kind: u32,
-    pub region_kind: u32,
-}
-
-pub(crate) const ATTRACTOR: u32 = 0;
-pub(crate) const VORTEX: u32 = 1;
-pub(crate) const WIND: u32 = 2;
-pub(crate) const EVERYWHERE: u32 = 0;
-pub(crate) const IN_RECT: u32 = 1;
-pub(crate) const IN_CIRCLE: u32 = 2;
-
-/// A kind's coefficients. The frictions are square roots, so that a product is the geometric mean.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Surface {
-    /// Negative for an obstacle that takes the material of whatever touches it.
-    pub restitution: f32,
-    pub friction: f32,
-    pub rolling: f32,
-    /// Its layers, and in the high half those that it collides with.
-    pub filter: u32,
-}
+pub(crate) const MOST_BOUNCES: u32 = 16;
 
 impl Surface {
     pub fn of(material: Option<&Material>, filter: Filter) -> Self {
@@ -121,34 +20,6 @@ impl Surface {
             friction: material.map_or(0.0, |material| material.friction.sqrt() as f32),
             rolling: material.map_or(0.0, |material| material.rolling_friction.sqrt() as f32),
             filter: u32::from(filter.layers) | u32::from(filter.collides_with) << 16,
-        }
-    }
-
-    /// Whether each has a layer that the other collides with.
-    #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
-        self.filter & (other.filter >> 16) != 0 && other.filter & (self.filter >> 16) != 0
-    }
-
-    /// Whether a contact with this surface can need more memory than its spring.
-    pub fn grips(&self) -> bool {
-        self.friction > 0.0 || self.rolling > 0.0
-    }
-
-    /// Whether an impact on this contact keeps all its energy.
-    #[inline]
-    pub fn is_elastic(&self) -> bool {
-        self.restitution >= 1.0 && self.friction == 0.0
-    }
-
-    /// The coefficients of a contact between two surfaces.
-    #[inline]
-    pub fn against(&self, other: &Self) -> Self {
-        Self {
-            restitution: self.restitution.min(other.restitution),
-            friction: self.friction * other.friction,
-            rolling: self.rolling * other.rolling,
-            filter: 0,
         }
     }
 }
@@ -178,43 +49,10 @@ impl Params {
         self.fields.iter_mut().zip(fields).for_each(|(packed, field)| *packed = PackedField::of(field, units));
         self.field_count = fields.len() as u32;
     }
-
-    /// Moves a particle that is on the far side of a periodic axis to the near one.
-    pub fn wrap(&self, mut disc: Disc) -> Disc {
-        for axis in (0..2).filter(|&axis| self.periodic[axis] != 0) {
-            disc.position[axis] %= self.size[axis];
-        }
-        disc
-    }
-
-    pub fn fields(&self) -> &[PackedField] {
-        &self.fields[..self.field_count as usize]
-    }
-
-    /// The shortest way from one lattice point to another, in lattice steps.
-    #[inline]
-    pub fn offset(&self, from: IVec2, to: IVec2) -> IVec2 {
-        shortest_offset(from, to, self.size, self.periodic)
-    }
-
-    /// The shortest way from one lattice point to another, as a length.
-    #[inline]
-    pub fn separation(&self, from: IVec2, to: IVec2) -> Vec2 {
-        self.offset(from, to).as_vec2() * self.step
-    }
-}
-
-/// `to − from`, or the way round a periodic axis if that is shorter. Swapping the two points negates it exactly.
-#[inline]
-pub(crate) fn shortest_offset(from: IVec2, to: IVec2, size: IVec2, periodic: UVec2) -> IVec2 {
-    let wrap = |offset: i32, size: i32, periodic: u32| {
-        if periodic != 0 && offset.abs() > size >> 1 { offset - size * offset.signum() } else { offset }
-    };
-    IVec2::new(wrap(to.x - from.x, size.x, periodic.x), wrap(to.y - from.y, size.y, periodic.y))
 }
 
 impl PackedField {
-    fn of(field: &Field, units: &Units) -> Self {
+    pub(crate) fn of(field: &Field, units: &Units) -> Self {
         let place = |point: glam::DVec2| ((point - units.origin) / units.length).as_vec2();
         let squared = |length: f64| (length * length / (units.length * units.length)) as f32;
         let speed_squared = units.speed() * units.speed();
@@ -233,15 +71,5 @@ impl PackedField {
             Some(Region::Circle { centre, radius }) => (IN_CIRCLE, (place(centre), squared(radius), 0.0).into()),
         };
         Self { region, vector, strength: strength as f32, softening_squared: squared(softening), kind, region_kind }
-    }
-
-    /// The most that this field can add to a particle's speed in a unit of time.
-    pub fn peak(&self) -> f32 {
-        match self.kind {
-            // d / (d² + s²)^1.5 peaks at 0.385 / s², and d / (d² + s²) at 0.5 / s.
-            ATTRACTOR => 0.39 * self.strength.abs() / self.softening_squared,
-            VORTEX => 0.51 * self.strength.abs() / self.softening_squared.sqrt(),
-            _ => self.strength * self.vector.length(),
-        }
     }
 }

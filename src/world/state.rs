@@ -1,60 +1,9 @@
 //! The whole state of a run: particles, their neighbour lists and what each contact remembers.
 
-use bytemuck::{Pod, Zeroable};
-use glam::IVec2;
-
-use super::disc::Disc;
-use super::params::Params;
 use super::view::View;
-
-/// A neighbour is a slot, or this plus the number of an obstacle's feature, or else a wall. Lists are in that order.
-pub(crate) const FEATURE: u32 = 0x0800_0000;
-/// The wall on a side is this plus the side.
-pub(crate) const WALL: u32 = 0x0fff_fff0;
-
-/// A circle that holds a particle, and all that it can touch, until the lists are next built.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Bound {
-    /// The centre, on the lattice.
-    pub centre: IVec2,
-    /// The radius, in lattice steps. A negative one marks a particle that is gone, and pairs with nothing.
-    pub reach: f32,
-    /// The particle's id.
-    pub id: u32,
-}
-
-/// What a contact carries from one substep to the next. All three are lengths, and zero for a pair that is apart.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Memory {
-    /// Above zero, the contact is settled, and this is how far its spring has relaxed. Otherwise it is new or wedged,
-    /// and this is minus the part of the overlap that the pair's own motion has made.
-    pub spring: f32,
-    /// The stretch of the spring that holds static friction.
-    pub slip: f32,
-    /// The stretch of the spring that resists rolling.
-    pub roll: f32,
-}
-
-/// One item of a neighbour list.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Entry {
-    /// A slot, a feature or a wall.
-    pub neighbour: u32,
-    pub memory: Memory,
-    /// 1 if the contact is watched, and has begun and not ended.
-    pub active: u32,
-}
-
-impl Entry {
-    /// Every contact that has a memory has a spring.
-    #[inline]
-    pub fn remembers(&self) -> bool {
-        self.memory.spring != 0.0
-    }
-}
+use crate::layout::lists::{Entry, WALL};
+use crate::layout::params::Params;
+use crate::layout::particle::{Bound, Disc};
 
 /// Every particle's neighbours, in order of their ids.
 #[derive(Clone, Debug, PartialEq)]

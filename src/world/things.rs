@@ -95,7 +95,7 @@ pub(crate) enum Role {
 /// An obstacle, a sensor or a sink. Each copy of a repeated one is its own.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Obstacle {
-    /// An index into [`World::names`](super::World::names). Several may share one.
+    /// An index into [`World::names`](crate::world::World::names). Several may share one.
     pub name: Option<usize>,
     /// In the world's coordinates, before any motion.
     pub shape: Arc<Shape>,
@@ -143,7 +143,7 @@ pub(crate) struct Hinge {
 /// A picture that a body is drawn as. It has no bearing on the physics.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Sprite {
-    /// An index into [`World::pictures`](super::World::pictures).
+    /// An index into [`World::pictures`](crate::world::World::pictures).
     pub picture: usize,
     /// The lower left and upper right corners of the box that it fills, before any motion.
     pub corners: [DVec2; 2],
@@ -233,7 +233,7 @@ pub(crate) struct Rule {
     pub sides: [RuleSide; 2],
     /// The speed that each particle or body gains, straight away from the other side, in m/s.
     pub kick: f64,
-    /// An index into [`World::counters`](super::World::counters), and the amount to add.
+    /// An index into [`World::counters`](crate::world::World::counters), and the amount to add.
     pub counter: Option<(usize, i32)>,
 }
 
@@ -255,7 +255,7 @@ pub(crate) struct RuleSide {
 pub(crate) enum Subject {
     #[default]
     Particle,
-    /// Sensors and bodies included; on a rule's first side, bodies alone. With an index into [`World::names`](super::World::names), only those of that name.
+    /// Sensors and bodies included; on a rule's first side, bodies alone. With an index into [`World::names`](crate::world::World::names), only those of that name.
     Obstacle(Option<usize>),
     /// A bit for each side of the world. A rule's first side is never one.
     Wall(u8),

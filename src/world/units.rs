@@ -3,9 +3,9 @@
 use glam::{DVec2, IVec2};
 use serde::{Deserialize, Serialize};
 
-use super::disc::{CROWDING_MASK, CROWDING_SHIFT, Disc};
 use super::{Particle, World};
-use crate::cpu::math::{snap, snap2};
+use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc};
+use crate::math::{snap, snap2};
 
 /// Powers of two, so that converting never rounds, chosen so that the smallest radius, the lightest mass and a frame
 /// each lie in [1, 2). The solver's thresholds are in these units, which makes it blind to a scene's scale.

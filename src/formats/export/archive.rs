@@ -9,7 +9,7 @@ use npyz::{AutoSerialize, DType, WriteOptions, WriterBuilder};
 use zip::write::SimpleFileOptions;
 
 use crate::Result;
-use crate::formats::output::OutputFile;
+use crate::common::output::OutputFile;
 
 /// An array's header holds its length, and an archive holds one array after another. So each array waits in a file of
 /// its own, which has no name and cannot be left behind.

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use self::network::create_network;
 use super::import::Cell;
-use super::output::OutputFile;
+use crate::common::output::OutputFile;
 use crate::{ContactForce, Error, Particle, Party, Result};
 
 /// The particles at one frame.
@@ -52,7 +52,7 @@ pub(crate) trait FrameFile {
 /// Starts a file of particles. A path with no extension is CSV, for the sake of `/dev/stdout`.
 pub(crate) fn create(path: &Path, layout: Layout) -> Result<Box<dyn FrameFile>> {
     let text = |write| Ok(Box::new(TextFile { file: OutputFile::create(path)?, write }) as Box<dyn FrameFile>);
-    match super::extension(path).as_str() {
+    match crate::formats::extension(path).as_str() {
         "" | "csv" => Ok(Box::new(table::ParticleTable::create(path, layout)?)),
         "npz" => Ok(Box::new(numpy::ParticleArchive::create(path, layout)?)),
         "vtp" | "pvd" => Ok(Box::new(vtk_files::VtkFiles::create(path, layout, vtk::particles)?)),
@@ -68,11 +68,11 @@ pub(crate) fn create(path: &Path, layout: Layout) -> Result<Box<dyn FrameFile>> 
 
 /// The file that [`create`] makes for a path: for a series of `.vtp` files, their index.
 pub(crate) fn main_path(path: &Path, is_trajectory: bool) -> PathBuf {
-    if is_trajectory && super::extension(path) == "vtp" { path.with_extension("pvd") } else { path.into() }
+    if is_trajectory && crate::formats::extension(path) == "vtp" { path.with_extension("pvd") } else { path.into() }
 }
 
 fn unknown(path: &Path, known: &str) -> Error {
-    Error::Input(format!("{}: cannot write a .{} file; use {known}", path.display(), super::extension(path)))
+    Error::Input(format!("{}: cannot write a .{} file; use {known}", path.display(), crate::formats::extension(path)))
 }
 
 /// A format whose frames simply follow each other.

@@ -7,8 +7,8 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use super::{FrameFile, Layout, Still, main_path};
+use crate::common::output::{OutputFile, TEMPORARY_PREFIX};
 use crate::formats::extension;
-use crate::formats::output::{OutputFile, TEMPORARY_PREFIX};
 use crate::{Error, Result};
 
 type WriteFrame = fn(&mut dyn Write, &Still) -> io::Result<()>;

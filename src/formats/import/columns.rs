@@ -1,7 +1,7 @@
 //! What the title of a column, or the name of an array, means.
 
 use super::Row;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::formats::spelling;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,7 +90,7 @@ impl Columns {
     /// The warning about the columns that are not read, apart from an untitled index.
     pub fn warning(&self) -> Option<String> {
         let unread = self.0.iter().filter(|(title, column)| column.is_none() && !title.is_empty());
-        super::ignored(&unread.map(|(title, _)| title.as_str()).collect::<Vec<_>>())
+        crate::formats::import::ignored(&unread.map(|(title, _)| title.as_str()).collect::<Vec<_>>())
     }
 
     /// Whether a row only gives the columns' SI units, as Origin and data loggers write below the header.

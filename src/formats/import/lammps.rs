@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 use std::str::FromStr;
 
 use super::{Fault, Row};
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 
 /// Far longer than any line that LAMMPS writes.
 const LONGEST_LINE: u64 = 1 << 16;

@@ -8,7 +8,7 @@ use super::columns::Column;
 use super::lammps::{self, Atom, Lines, number, whole};
 use super::materials::Materials;
 use super::{Cell, Fault, Import, Row, check_count};
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::formats::sphere_volume;
 
 pub(super) fn begins(text: &str) -> bool {

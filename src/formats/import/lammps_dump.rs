@@ -165,6 +165,7 @@ fn read_atoms(
     lammps::sort(&mut atoms)?;
     let unread =
         titles.iter().zip(&meanings).filter(|(title, meaning)| meaning.is_none() && !REDUNDANT.contains(title));
-    let warnings = Vec::from_iter(super::ignored(&unread.map(|(&title, _)| title).collect::<Vec<_>>()));
+    let warnings =
+        Vec::from_iter(crate::formats::import::ignored(&unread.map(|(&title, _)| title).collect::<Vec<_>>()));
     Ok(Import { rows: atoms.into_iter().map(|atom| atom.row).collect(), cell: Some(cell), warnings, materials: vec![] })
 }

@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::formats::{is_plain_name, spelling};
-use crate::world::limits::MOST_MATERIALS;
+use crate::formats::spelling;
+use crate::layout::params::MOST_MATERIALS;
+use crate::world::limits::is_plain_name;
 
 pub(super) struct Materials {
     names: Vec<String>,

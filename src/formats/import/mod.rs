@@ -16,7 +16,7 @@ use std::path::Path;
 use glam::DVec2;
 
 use self::materials::Materials;
-use super::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::world::limits::MOST_PARTICLES;
 use crate::{Error, Result};
 
@@ -75,7 +75,7 @@ impl<T: Into<String> + AsRef<str>> From<T> for Fault {
 pub(crate) fn is_particle_file(path: &Path) -> bool {
     const EXTENSIONS: [&str; 13] =
         ["csv", "tsv", "txt", "dat", "npy", "npz", "dump", "lammpstrj", "data", "lmp", "xyz", "extxyz", "vtp"];
-    let (name, extension) = (path.file_name().unwrap_or_default().to_string_lossy(), super::extension(path));
+    let (name, extension) = (path.file_name().unwrap_or_default().to_string_lossy(), crate::formats::extension(path));
     // LAMMPS's own examples put the kind first: `data.pour`.
     let is_prefixed = name.starts_with("data.") || name.starts_with("dump.");
     EXTENSIONS.contains(&extension.as_str()) || (is_prefixed && !["toml", "carom"].contains(&extension.as_str()))
@@ -104,7 +104,7 @@ pub(crate) fn read(path: &Path, materials: &[&str]) -> Result<Import> {
 fn read_unnamed(path: &Path, materials: &mut Materials) -> Result<Import, Fault> {
     let mut file = BufReader::with_capacity(1 << 16, File::open(path).map_err(Fault::System)?);
     let start = String::from_utf8_lossy(file.fill_buf().map_err(Fault::System)?).into_owned();
-    match super::extension(path).as_str() {
+    match crate::formats::extension(path).as_str() {
         "npy" => numpy::read_npy(read_whole(file)?, materials),
         "npz" => numpy::read_npz(file, materials),
         "xlsx" | "xls" | "ods" => Err("is a spreadsheet; save the sheet as CSV".into()),

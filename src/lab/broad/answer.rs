@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rayon::prelude::*;
 
 use super::runner::{Entrant, Frozen, Rig};
-use crate::broad::BroadPhase;
+use crate::backend::broad::BroadPhase;
 use crate::{Error, Result};
 
 /// Pairs as single numbers, sorted.

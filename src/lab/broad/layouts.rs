@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use glam::DVec2;
 
-use crate::scene::random::Random;
+use crate::math::random::Random;
 use crate::world::World;
 use crate::{Backend, Options, Particle, Result, Scene, Simulation};
 

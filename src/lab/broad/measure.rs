@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::answer::Answer;
 use super::runner::{Entrant, Frozen, Rig, Runner};
 use crate::Result;
-use crate::gpu::device::is_software;
+use crate::backend::gpu::device::is_software;
 
 const LEAST_RUNS: usize = 3;
 const MOST_RUNS: usize = 51;

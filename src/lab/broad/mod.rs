@@ -17,7 +17,7 @@ use self::measure::Course;
 use self::report::{Case, Device, Findings, Frame};
 use self::runner::{Entrant, Rig};
 use self::subject::Subject;
-use crate::gpu::device::{self, Gpu};
+use crate::backend::gpu::device::{self, Gpu};
 use crate::{Backend, Result};
 
 /// Seconds for a case, unless the user says otherwise.

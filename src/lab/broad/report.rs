@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::measure::{Figures, Outcome};
 use super::runner::Rig;
+use crate::backend::gpu::device;
 use crate::formats::csv_file::CsvFile;
-use crate::gpu::device;
 use crate::lab::speed::Speed;
 use crate::{Error, Result, simulation};
 

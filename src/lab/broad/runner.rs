@@ -7,15 +7,16 @@ use std::time::Instant;
 use wgpu::Buffer;
 
 use crate::Result;
-use crate::broad::{self, Bound, BroadPhase, CpuSearch, Domain, Found};
-use crate::gpu::control::{CONTROL_BYTES, Control, Plan};
-use crate::gpu::device::Gpu;
-use crate::gpu::recorder::{Clock, Recorder};
-use crate::gpu::search::GpuSearch;
-use crate::gpu::workshop::{Features, Workshop};
+use crate::backend::broad::{self, Bound, BroadPhase, CpuSearch, Domain, Found};
+use crate::backend::gpu::control::CONTROL_BYTES;
+use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::recorder::{Clock, Recorder};
+use crate::backend::gpu::search::GpuSearch;
+use crate::backend::gpu::workshop::{Features, Workshop};
+use crate::layout::control::{Control, Plan};
+use crate::layout::params::Params;
+use crate::layout::stats::{Counter, Tally};
 use crate::world::limits::check_pairs;
-use crate::world::params::Params;
-use crate::world::tally::{Counter, Tally};
 
 /// Bounds that hold still, so that every strategy searches the same ones.
 #[derive(Clone, Debug)]

@@ -7,15 +7,15 @@ use glam::DVec2;
 
 use super::layouts::{LAYOUTS, LEAST_COUNT};
 use super::runner::Frozen;
-use crate::broad::cells::Cells;
-use crate::broad::{Bound, BroadPhase, Choice, Domain};
-use crate::cpu::math::scramble;
+use crate::backend::broad::cells::Cells;
+use crate::backend::broad::{Bound, BroadPhase, Choice, Domain};
 use crate::formats::{import, spelling};
+use crate::layout::params::Params;
+use crate::math::scramble;
+use crate::planner::{ListPlan, Survey};
 use crate::scene::catalogue;
-use crate::steer::{ListPlan, Survey};
 use crate::world::World;
 use crate::world::limits::MOST_PARTICLES;
-use crate::world::params::Params;
 use crate::world::units::Units;
 use crate::{Error, Options, Overrides, Particle, Result, Scene, Simulation};
 

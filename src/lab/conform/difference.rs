@@ -5,13 +5,13 @@ use std::fmt;
 use serde::Serialize;
 
 use crate::Event;
-use crate::cpu::gather::{Candidate, NOBODY, PARTNER};
-use crate::engine::Trace;
-use crate::scenery::bodies::Grip;
-use crate::world::disc::Disc;
-use crate::world::params::Params;
+use crate::backend::report::Trace;
+use crate::layout::bodies::Grip;
+use crate::layout::impacts::{Candidate, NOBODY, PARTNER};
+use crate::layout::params::Params;
+use crate::layout::particle::Disc;
+use crate::layout::stats::Tally;
 use crate::world::state::State;
-use crate::world::tally::Tally;
 use crate::world::units::Units;
 use crate::world::view::key_of;
 

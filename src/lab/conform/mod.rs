@@ -8,8 +8,8 @@ pub(crate) mod report;
 use serde::Serialize;
 
 use self::difference::{Difference, TOLERANCE};
-use crate::engine::Frame;
-use crate::gpu::device::Gpu;
+use crate::backend::gpu::device::Gpu;
+use crate::planner::frame::Frame;
 use crate::{BroadPhase, EventFilter, Options, Result, Scene, Simulation, Snapshot};
 
 /// A run is stopped this many times, to compare it and to trace a substep stage by stage.

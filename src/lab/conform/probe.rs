@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use crate::Result;
-use crate::cpu::math::{TINY, inverse_root, reciprocal, scramble, snap};
-use crate::gpu::device::Gpu;
-use crate::gpu::recorder::{Clock, Recorder};
-use crate::gpu::shaders::PROBE;
-use crate::gpu::workshop::{Features, Workshop};
+use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::recorder::{Clock, Recorder};
+use crate::backend::gpu::shaders::PROBE;
+use crate::backend::gpu::workshop::{Features, Workshop};
+use crate::math::{TINY, inverse_root, reciprocal, scramble, snap};
 
 const OPERATIONS: [&str; 17] = [
     "a + b",

@@ -1,6 +1,6 @@
 use super::*;
-use crate::cpu::gather::{HUB, JAMMED, LONE, NOBODY, URGENT};
-use crate::world::tally::Counter;
+use crate::layout::impacts::{HUB, JAMMED, LONE, NOBODY, URGENT};
+use crate::layout::stats::Counter;
 
 fn sabotaged(right: &'static str, wrong: &'static str) -> Gpu {
     let mut gpu = Gpu::best().unwrap();

@@ -7,7 +7,7 @@ use color_quant::NeuQuant;
 use glam::UVec2;
 
 use super::Reel;
-use crate::formats::output::OutputFile;
+use crate::common::output::OutputFile;
 use crate::world::things::Colour;
 use crate::{Error, Result};
 

@@ -9,7 +9,7 @@ use std::path::Path;
 use glam::UVec2;
 
 pub(crate) use self::png::save as save_png;
-use crate::formats::output::OutputFile;
+use crate::common::output::OutputFile;
 use crate::world::things::Colour;
 use crate::{Error, Result};
 

@@ -9,7 +9,7 @@ use glam::UVec2;
 use tempfile::NamedTempFile;
 
 use super::Reel;
-use crate::formats::output::{OutputFile, TEMPORARY_PREFIX};
+use crate::common::output::{OutputFile, TEMPORARY_PREFIX};
 use crate::world::things::Colour;
 use crate::{Error, Result};
 

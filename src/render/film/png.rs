@@ -6,7 +6,7 @@ use glam::UVec2;
 
 use super::Reel;
 use crate::Result;
-use crate::formats::output::OutputFile;
+use crate::common::output::OutputFile;
 use crate::world::things::Colour;
 
 pub(crate) fn save(path: &Path, size: UVec2, pixels: &[Colour]) -> Result<()> {

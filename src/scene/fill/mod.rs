@@ -13,11 +13,11 @@ use glam::DVec2;
 
 use self::space::Space;
 use super::node::{Node, Value};
-use super::random::Random;
 use super::{build, settings, traits};
 use crate::Result;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::geometry::Shape;
+use crate::math::random::Random;
 use crate::world::limits::{self, MOST_PARTICLES};
 use crate::world::things::Traits;
 use crate::world::{FieldKind, Particle, World};

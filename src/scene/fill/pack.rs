@@ -10,7 +10,7 @@ use glam::DVec2;
 use super::occupancy::Occupancy;
 use super::space::Space;
 use super::{Circle, Radii};
-use crate::scene::random::Random;
+use crate::math::random::Random;
 
 /// About the area fraction that a coarse sweep of bubbles reaches.
 const BUBBLE_FRACTION: f64 = 0.69;

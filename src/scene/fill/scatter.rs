@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::occupancy::Occupancy;
 use super::space::Space;
 use super::{Circle, Radii};
-use crate::scene::random::Random;
+use crate::math::random::Random;
 
 /// Random addition jams at an area fraction of 0.547, and is slow well before that.
 const DENSEST: f64 = 0.4;

@@ -13,7 +13,7 @@ use glam::DVec2;
 
 use self::transform::Fit;
 use super::node::{Node, Value};
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::geometry::{Part, Shape, circle_points};
 use crate::world::limits::MOST_EDGES;
 use crate::{Error, Result};
@@ -121,7 +121,7 @@ impl Shapes<'_> {
 
     /// The bytes of the file that `node` names.
     pub fn load(&self, node: &Node) -> Result<Vec<u8>> {
-        let bytes = super::file::read(&self.folder.join(node.text()?));
+        let bytes = crate::scene::file::read(&self.folder.join(node.text()?));
         bytes.map_err(|error| node.error(format!("cannot be read: {error}")))
     }
 }

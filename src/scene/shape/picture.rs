@@ -36,10 +36,11 @@ pub(super) fn read(table: &Node, file: &Node, shapes: &mut Shapes) -> Result<Sha
         Part::new(if smooth { simplified(without_steps(&corners)) } else { corners }, true, 0.0)
     };
     let mut parts: Vec<_> = grid.outlines().ok_or_else(|| too_detailed(file))?.into_iter().map(outline).collect();
-    super::check_edges(file, parts.iter().map(|part| part.points.len()).sum())?;
+    crate::scene::shape::check_edges(file, parts.iter().map(|part| part.points.len()).sum())?;
     if smooth {
         // Outlines a pixel apart may now cross.
-        parts = outlines::filled(&parts, FillRule::Positive).map_err(|error| super::within(file, error))?;
+        parts =
+            outlines::filled(&parts, FillRule::Positive).map_err(|error| crate::scene::shape::within(file, error))?;
     }
     let fit = Fit::read(table.require("fit")?, [DVec2::ZERO, grid.size.as_dvec2()])?;
     Ok(Shape { parts }.mapped(1.0, |point| fit.place(point)))
@@ -47,7 +48,7 @@ pub(super) fn read(table: &Node, file: &Node, shapes: &mut Shapes) -> Result<Sha
 
 /// A fault ends a sentence about the file.
 fn decode(bytes: &[u8], shade: &str) -> Result<Grid, String> {
-    let (size, pixels) = crate::formats::picture::decode(Cursor::new(bytes))?;
+    let (size, pixels) = crate::world::picture::decode(Cursor::new(bytes))?;
     let is_solid = |[colour @ .., alpha]: [u8; 4]| {
         let is_dark = || colour.map(usize::from).iter().sum::<usize>() < 128 * colour.len();
         alpha >= 128 && (shade == "opaque" || is_dark() == (shade == "dark"))

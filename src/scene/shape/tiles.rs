@@ -5,7 +5,7 @@ use glam::{DVec2, IVec2};
 use super::grid::Grid;
 use super::{Fit, too_detailed};
 use crate::Result;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::geometry::{Part, Shape};
 use crate::scene::node::{Node, Value};
 

@@ -4,7 +4,7 @@ use glam::DVec2;
 
 use super::{check_size, corners, within};
 use crate::Result;
-use crate::formats::bounds::Bounds;
+use crate::common::bounds::Bounds;
 use crate::geometry::Shape;
 use crate::geometry::tree::Corners;
 use crate::scene::node::{Node, Value};

@@ -84,7 +84,7 @@ fn absent_keys_take_the_defaults() {
 #[test]
 fn every_key_reaches_the_world() {
     let scene = Scene::from_toml(EVERY_KEY).unwrap();
-    assert_eq!(scene.look().colouring, Some(super::view::Colouring::Material));
+    assert_eq!(scene.look().colouring, Some(crate::world::look::Colouring::Material));
     let default = World::new(DVec2::ONE).materials.remove(0);
     let steel = Material {
         name: "steel".into(),

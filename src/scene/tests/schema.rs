@@ -81,7 +81,7 @@ fn each_table_has_the_keys_that_the_reader_allows() {
     let schema: Json = serde_json::from_str(SCHEMA).unwrap();
     let mut unvisited: Vec<_> = schema["definitions"].as_object().unwrap().values().collect();
     unvisited.retain(|definition| definition.get("properties").is_some());
-    let (bodies, _folder) = super::bodies::every_key();
+    let (bodies, _folder) = crate::scene::tests::bodies::every_key();
     for text in [EVERY_KEY, EVERY_THING, &bodies, "world.size = [1, 1]\nimport = [{ file = 'absent' }]"] {
         for (path, table) in tables(&schema, text).unwrap() {
             unvisited.retain(|&definition| definition != table);

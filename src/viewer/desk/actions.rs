@@ -5,8 +5,8 @@ use glam::DVec2;
 use super::{Action, BRUSH_RADII, Desk, TIME_SCALES, Target};
 use crate::Backend;
 use crate::render::Follower;
-use crate::scene::view::{Colouring, Overlay};
 use crate::viewer::run::{Command, Nudge};
+use crate::world::look::{Colouring, Overlay};
 
 /// In points.
 const ARROW_STEP: f64 = 8.0;

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::render::{Camera, Stage};
-use crate::scene::view::Look;
+use crate::world::look::Look;
 
 /// How far out the view goes, against the fitted one.
 const LEAST_ZOOM: f64 = 0.25;

@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::{Desk, Gesture, Tool};
+use crate::layout::particle::Disc;
 use crate::viewer::outlines::clearance;
-use crate::world::disc::Disc;
 use crate::world::things::Colour;
 
 /// Something this near the pointer, in points, counts as under it.

@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use glam::DVec2;
 
 use super::{Grip, Run};
-use crate::cpu::math::scramble;
+use crate::math::scramble;
 use crate::render::Sight;
 use crate::viewer::outlines::{Outline, clearance};
 use crate::world::{Field, FieldKind, Region};

@@ -26,10 +26,10 @@ pub(super) use self::runner::{Origin, Runner, Start};
 pub(super) use self::saving::fresh_path;
 use self::twin::Twin;
 pub(super) use self::twin::Verdict;
-use crate::gpu::device::Gpu;
+use crate::backend::gpu::device::Gpu;
 use crate::render::Observer;
-use crate::scene::view::Look;
 use crate::world::Field;
+use crate::world::look::Look;
 use crate::{Backend, Measurement, Options, Result, Scene, Simulation, Snapshot};
 
 /// The log keeps this many of the latest frames: an hour at 60 a second.

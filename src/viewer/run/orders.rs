@@ -7,10 +7,10 @@ use glam::DVec2;
 
 use super::{Grip, Nudge, Verdict};
 use crate::render::Sight;
-use crate::scene::view::Look;
 use crate::viewer::source::Source;
 use crate::viewer::{Key, Sketch};
 use crate::world::Material;
+use crate::world::look::Look;
 use crate::{Backend, BroadPhase, Scene};
 
 /// What the user asks of the simulation.

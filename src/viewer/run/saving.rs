@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use super::scene_file::{self, Batch, Contents};
 use super::{Product, Run};
+use crate::common::output::OutputFile;
 use crate::formats::export::{self, Layout, Still};
 use crate::formats::import::Cell;
 use crate::formats::log::LogFiles;
-use crate::formats::output::OutputFile;
 use crate::viewer::outlines::Outlines;
 use crate::{Particle, Result, Traits};
 

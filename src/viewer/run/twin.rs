@@ -1,6 +1,6 @@
 //! Checking: the other back end runs beside the one on show, and their states are compared.
 
-use crate::gpu::device::Gpu;
+use crate::backend::gpu::device::Gpu;
 use crate::{Options, Result, Simulation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use std::time::Duration;
 use egui::{Button, ColorImage, TextureHandle, Ui, vec2};
 use glam::{DVec2, UVec2};
 
-use crate::gpu::device::Gpu;
+use crate::backend::gpu::device::Gpu;
 use crate::render::{Camera, Canvas, Observer, Shot};
 use crate::scene::catalogue::SCENES;
 use crate::viewer::Source;

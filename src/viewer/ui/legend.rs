@@ -6,7 +6,7 @@ use glam::DVec2;
 use super::words::significant;
 use super::{BRIGHT, colour};
 use crate::render::palette::{Legend, by_place};
-use crate::scene::view::Colouring;
+use crate::world::look::Colouring;
 use crate::world::things::Colour;
 
 const MOST_SWATCHES: usize = 8;

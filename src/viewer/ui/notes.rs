@@ -5,7 +5,7 @@ use std::time::Duration;
 use egui::{Align2, Area, Frame, Id, Rect, RichText, Ui, vec2};
 
 use super::{ALARM, BAR, BRIGHT, CONTROL, legend, words};
-use crate::gpu::compile::Progress;
+use crate::backend::gpu::compile::Progress;
 use crate::render::palette::Legend;
 use crate::viewer::desk::{Desk, HELP};
 use crate::viewer::fit::{MILLION, Offer};

@@ -8,10 +8,10 @@ use glam::DVec2;
 use super::gallery::Gallery;
 use super::plots::Plots;
 use super::{BAR, BRIGHT, words};
-use crate::engine::Stage;
-use crate::scene::view::{Colouring, Overlay};
+use crate::backend::report::Stage;
 use crate::viewer::desk::{Action, Desk, TIME_SCALES};
 use crate::viewer::run::{Command, Product};
+use crate::world::look::{Colouring, Overlay};
 use crate::{Backend, BroadPhase};
 
 /// In points.

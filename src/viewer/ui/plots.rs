@@ -132,8 +132,8 @@ mod tests {
     use glam::DVec2;
 
     use super::*;
+    use crate::layout::particle::Bound;
     use crate::world::World;
-    use crate::world::state::Bound;
     use crate::world::units::Units;
 
     #[test]
@@ -147,7 +147,7 @@ mod tests {
                 -temperature * ((f64::from(index) + 0.5) / f64::from(count)).ln(),
             );
             let velocity = (DVec2::X * f64::sqrt(2.0 * energy / mass) / stage.units.speed()).as_vec2();
-            crate::world::disc::Disc { velocity, mass: mass as f32, radius: 1.0, ..Default::default() }
+            crate::layout::particle::Disc { velocity, mass: mass as f32, radius: 1.0, ..Default::default() }
         };
         let crowd = Crowd { discs: (0..count).map(disc).collect(), bounds: vec![Bound::default(); count as usize] };
         let speeds = Speeds::of(&crowd, &stage);

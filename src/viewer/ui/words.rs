@@ -36,9 +36,9 @@ pub(super) fn count(count: usize) -> String {
 /// The words, and the colour of the light.
 pub(super) fn agreement(verdict: Verdict) -> (String, egui::Color32) {
     match verdict {
-        Verdict::Waiting => ("checking".into(), super::DIM),
+        Verdict::Waiting => ("checking".into(), crate::viewer::ui::DIM),
         Verdict::Agree => ("CPU and GPU agree".into(), egui::Color32::from_rgb(80, 220, 120)),
-        Verdict::Differ(frame) => (format!("CPU and GPU differ from frame {frame}"), super::ALARM),
+        Verdict::Differ(frame) => (format!("CPU and GPU differ from frame {frame}"), crate::viewer::ui::ALARM),
     }
 }
 

@@ -10,8 +10,6 @@ use super::units::Units;
 use super::{FieldKind, Particle, World};
 
 pub(crate) const MOST_PARTICLES: usize = 60_000_000;
-pub(crate) const MOST_MATERIALS: usize = 1024;
-pub(crate) const MOST_FIELDS: usize = 16;
 /// Sensors, sinks and each copy of a repeated obstacle count.
 pub(crate) const MOST_OBSTACLES: usize = 200_000;
 /// Over all obstacles; a circle is one.
@@ -214,4 +212,10 @@ fn motion_fault(particle: &Particle, least_mass: f64, speed_limit: f64) -> Optio
     } else {
         None
     }
+}
+
+/// Whether a material, an obstacle or a counter may have this name. Such a name is plain text in any output: no
+/// spreadsheet takes it for a formula, and nothing in it needs escaping.
+pub(crate) fn is_plain_name(name: &str) -> bool {
+    name.starts_with(char::is_alphabetic) && name.chars().all(|c| c.is_alphanumeric() || "_-".contains(c))
 }

@@ -3,14 +3,15 @@
 use proptest::prelude::*;
 
 use super::for_all;
-use crate::broad::cells::Cells;
-use crate::broad::radix::RadixSort;
-use crate::cpu::math::scramble;
-use crate::gpu::device::Gpu;
-use crate::gpu::recorder::{Clock, Recorder};
-use crate::gpu::scan::Scan;
-use crate::gpu::search::radix::GpuRadixSort;
-use crate::gpu::workshop::{Features, GROUP_SIZE, Workshop};
+use crate::backend::broad::cells::Cells;
+use crate::backend::broad::radix::RadixSort;
+use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::recorder::{Clock, Recorder};
+use crate::backend::gpu::scan::Scan;
+use crate::backend::gpu::search::radix::GpuRadixSort;
+use crate::backend::gpu::workshop::{Features, Workshop};
+use crate::layout::control::GROUP_SIZE;
+use crate::math::scramble;
 
 fn awkward_length() -> impl Strategy<Value = u32> {
     let blocks = prop::sample::select(vec![1, 16, 128, 1024, 2048, 4096, 16_384, 18_432, 128 * 2048]);
@@ -62,7 +63,7 @@ fn a_dispatch_of_more_than_65535_workgroups_runs_each_thread_once() {
         @compute @workgroup_size(GROUP_SIZE) fn mark(thread: Thread) {{
             if thread_index(thread) < {length}u {{ atomicAdd(&values[thread_index(thread)], 1u); }}
         }}{}",
-        crate::gpu::shaders::Module { name: "", source: "" }.whole_source()
+        crate::backend::gpu::shaders::Module { name: "", source: "" }.whole_source()
     );
     let [mark] = workshop.compile("mark", &source, ["mark"]).unwrap();
     let values = workshop.storage("values", 4 * u64::from(length)).unwrap();

@@ -6,13 +6,13 @@ use glam::{DVec2, IVec2, UVec2, ivec2, uvec2};
 use proptest::prelude::*;
 
 use super::{for_all, oracle};
-use crate::broad::{Bound, BroadPhase, Domain};
-use crate::gpu::control::Control;
-use crate::gpu::device::Gpu;
-use crate::gpu::recorder::Clock;
-use crate::gpu::workshop::{Features, Workshop};
+use crate::backend::broad::{Bound, BroadPhase, Domain};
+use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::recorder::Clock;
+use crate::backend::gpu::workshop::{Features, Workshop};
 use crate::lab::broad::runner::{Entrant, Frozen, GpuRunner, Rig, Runner};
-use crate::scene::random::Random;
+use crate::layout::control::Control;
+use crate::math::random::Random;
 
 const WORLD: IVec2 = IVec2::splat(i32::MAX);
 const EDGES: [UVec2; 4] = [uvec2(0, 0), uvec2(1, 0), uvec2(0, 1), uvec2(1, 1)];

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::Runner;
-use crate::gpu::device::Gpu;
+use crate::backend::gpu::device::Gpu;
 use crate::viewer::fit::{self, Offer};
 use crate::viewer::pace::{Meter, Pace};
 use crate::viewer::play::Game;

@@ -5,7 +5,7 @@ use toml::Value;
 
 use self::body::body_keys;
 use self::obstacle::{obstacle_keys, shape};
-use crate::scene::view::Look;
+use crate::world::look::Look;
 use crate::world::things::{Colour, Filter, Obstacle, Role, RuleSide, Subject, Traits};
 use crate::world::{Field, FieldKind, Region, SIDE_NAMES, World};
 use crate::{Particle, RigidBody, Simulation};

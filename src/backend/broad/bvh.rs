@@ -1,0 +1,176 @@
+//! `bvh`: a binary radix tree over the bounds in Morton order. Twin of `shaders/broad/{boxes,bvh_build,bvh}.wgsl`.
+//!
+//! Every node covers a range of the sorted bounds, and is built alone: its range comes from the keys, and its box from
+//! a pyramid of the boxes of fixed ranges. Node `n` is the largest that starts at place `n`, or else one that ends
+//! there. So a search needs no stack, and starts at its own leaf instead of the root.
+
+use std::ops::Range;
+
+use glam::{IVec2, UVec2};
+use rayon::prelude::*;
+
+use super::packed::{LANES, Packed};
+use super::radix::{Keyed, RadixSort};
+use super::{Bound, CpuSearch, Domain, Found, half_width};
+use crate::backend::tasks::{CHUNK, held};
+
+/// Boxes under one box of the pyramid.
+const FAN: usize = 8;
+/// Boxes are this many bits coarser than the lattice, so that any of them, shifted by a period, fits an `i32`.
+const BOX_SHIFT: u32 = 3;
+/// A node of this many bounds or fewer is tested as a run.
+const LONGEST_RUN: usize = 2 * LANES;
+
+#[derive(Clone, Copy, Debug)]
+struct Aabb {
+    low: IVec2,
+    high: IVec2,
+}
+
+impl Aabb {
+    const EMPTY: Self = Self { low: IVec2::splat(1 << 30), high: IVec2::splat(-1 << 30) };
+
+    /// The margin covers the bits that the centres, the reaches and the period lose.
+    #[inline]
+    fn of(bound: &Bound) -> Self {
+        let (centre, half) = (bound.centre >> BOX_SHIFT, (half_width(bound.reach) >> BOX_SHIFT) as i32 + 2);
+        Self { low: centre - half, high: centre + half }
+    }
+
+    #[inline]
+    fn join(self, other: &Self) -> Self {
+        Self { low: self.low.min(other.low), high: self.high.max(other.high) }
+    }
+
+    /// `period` is zero along an axis that is not periodic.
+    #[inline(always)]
+    fn touches(&self, other: &Self, period: IVec2) -> bool {
+        // Along each axis, they touch if one is shifted by anything from `least` to `most`.
+        let (least, most) = (other.low - self.high, other.high - self.low);
+        let shifted = |shift: IVec2| least.cmple(shift) & shift.cmple(most);
+        let direct = shifted(IVec2::ZERO);
+        if period == IVec2::ZERO { direct.all() } else { (direct | shifted(period) | shifted(-period)).all() }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Node {
+    aabb: Aabb,
+    /// The last place of its left child, which is also that child's number.
+    split: u32,
+    /// Its last place.
+    last: u32,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct BvhSearch {
+    sort: RadixSort,
+    sorted: Packed,
+    /// The box of each bound, then of each [`FAN`] of those, and so on.
+    pyramid: Vec<Vec<Aabb>>,
+    nodes: Vec<Node>,
+}
+
+impl CpuSearch for BvhSearch {
+    fn build(&mut self, _: &Domain, bounds: &[Bound]) {
+        self.sort.sort_bounds(bounds, 4, |bound| morton(bound.centre.as_uvec2() >> 15));
+        let (items, count) = (&self.sort.items, self.sort.items.len());
+        self.sorted.gather(bounds, count, |at| items[at][1]);
+
+        let places = || (0..count).into_par_iter().with_min_len(CHUNK);
+        self.pyramid.resize_with(count.max(1).ilog(FAN) as usize + 1, Vec::new);
+        places().map(|at| Aabb::of(&self.sorted.get(at))).collect_into_vec(&mut self.pyramid[0]);
+        for tier in 1..self.pyramid.len() {
+            let (below, above) = self.pyramid.split_at_mut(tier);
+            let groups = below[tier - 1].par_chunks_exact(FAN).with_min_len(CHUNK);
+            groups.map(|boxes| boxes.iter().fold(Aabb::EMPTY, Aabb::join)).collect_into_vec(&mut above[0]);
+        }
+
+        let node = |number| {
+            let (range, split) = extent_of(items, number);
+            Node { last: range.end as u32 - 1, split: split as u32, aabb: box_of(&self.pyramid, range) }
+        };
+        places().map(node).collect_into_vec(&mut self.nodes);
+    }
+
+    fn boxes(&self) -> Vec<[IVec2; 2]> {
+        let on_lattice = |corner: IVec2| corner.saturating_mul(IVec2::splat(1 << BOX_SHIFT));
+        self.nodes.iter().map(|node| [node.aabb.low, node.aabb.high].map(on_lattice)).collect()
+    }
+
+    fn query(&self, domain: &Domain, _: &[Bound], share: Range<usize>, found: &mut Found) {
+        let period = (domain.size >> BOX_SHIFT) * domain.periodic.min(UVec2::ONE).as_ivec2();
+        self.sorted.each(share, found, |own, me, found| {
+            let mine = self.pyramid[0][own];
+            // Every place before `at` has been dealt with, and the node holds those from `at` to its last.
+            let (mut at, mut number) = (own + 1, own + 1);
+            while let Some(node) = self.nodes.get(number) {
+                let mut end = node.last as usize + 1;
+                if mine.touches(&node.aabb, period) {
+                    if end - at > LONGEST_RUN {
+                        if node.split as usize > at {
+                            number = node.split as usize;
+                            continue;
+                        }
+                        end = at + 1;
+                    }
+                    self.sorted.meet(domain, &me, at..end, |_| true, found);
+                }
+                (at, number) = (end, end);
+            }
+        });
+    }
+
+    fn bytes(&self) -> usize {
+        self.sort.bytes() + self.sorted.bytes() + self.pyramid.iter().map(held).sum::<usize>() + held(&self.nodes)
+    }
+}
+
+/// Interleaves two numbers of 16 bits.
+#[inline]
+fn morton(place: UVec2) -> u32 {
+    let mut bits = place;
+    for (shift, mask) in [(8u32, 0x00ff_00ffu32), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)] {
+        bits = (bits | (bits << shift)) & mask;
+    }
+    bits.x | (bits.y << 1)
+}
+
+/// The places that a node covers, and the last of its left child.
+#[inline]
+fn extent_of(items: &[Keyed], number: usize) -> (Range<usize>, usize) {
+    // The bits that its key shares with that of another place, plus one; zero out of range. Places break ties.
+    let code = |at: usize| items.get(at).map(|&[key, _]| (u64::from(key) << 32) | at as u64);
+    let own = code(number).unwrap_or_default();
+    let shared = |offset| code(number.wrapping_add_signed(offset)).map_or(0, |code| (code ^ own).leading_zeros() + 1);
+    let way = if shared(1) > shared(-1) { 1 } else { -1 };
+    // How far its way the keys share more than `bits`, if that is under `limit`, a power of two.
+    let farthest = |bits: u32, limit: isize| {
+        (0..limit.ilog2()).rev().fold(0, |far, bit| far + (isize::from(shared((far + (1 << bit)) * way) > bits) << bit))
+    };
+
+    let (outside, mut limit) = (shared(-way), 2);
+    while shared(limit * way) > outside {
+        limit *= 2;
+    }
+    let length = farthest(outside, limit);
+    let (end, split) = (length * way, farthest(shared(length * way), limit) * way + way.min(0));
+    let place = |offset: isize| number.wrapping_add_signed(offset);
+    (place(end.min(0))..place(end.max(0)) + 1, place(split))
+}
+
+/// The box of some places: their ragged ends on each tier of the pyramid, and the rest from the tier above.
+#[inline]
+fn box_of(pyramid: &[Vec<Aabb>], mut places: Range<usize>) -> Aabb {
+    let mut aabb = Aabb::EMPTY;
+    for tier in pyramid {
+        let whole = places.start.div_ceil(FAN)..places.end / FAN;
+        if whole.is_empty() {
+            return tier[places].iter().fold(aabb, Aabb::join);
+        }
+        aabb = tier[places.start..whole.start * FAN].iter().fold(aabb, Aabb::join);
+        aabb = tier[whole.end * FAN..places.end].iter().fold(aabb, Aabb::join);
+        places = whole;
+    }
+    aabb
+}

@@ -1,0 +1,47 @@
+//! `grid`: a counting sort into a uniform grid. Twin of `shaders/broad/grid.wgsl`.
+
+use std::ops::Range;
+
+use super::cells::Cells;
+use super::packed::Packed;
+use super::stencil::{Buckets, Stretch, Visit};
+use super::{Bound, CpuSearch, Domain, Found};
+use crate::layout::control::Grid;
+
+#[derive(Debug, Default)]
+pub(super) struct GridSearch {
+    grid: Grid,
+    cells: Cells,
+    sorted: Packed,
+}
+
+impl CpuSearch for GridSearch {
+    fn build(&mut self, domain: &Domain, bounds: &[Bound]) {
+        self.grid = domain.grid();
+        self.cells.sort(&self.grid, bounds.len(), |index| (bounds[index].reach >= 0.0).then_some(bounds[index].centre));
+        self.sorted.gather(bounds, self.cells.order.len(), |at| self.cells.order[at]);
+    }
+
+    fn query(&self, domain: &Domain, _: &[Bound], share: Range<usize>, found: &mut Found) {
+        self.sorted.each(share, found, |at, me, found| {
+            self.search_flat(&Visit { domain, me, grid: &self.grid, level: 0 }, at, found);
+        });
+    }
+
+    fn bytes(&self) -> usize {
+        self.cells.bytes() + self.sorted.bytes()
+    }
+}
+
+impl Buckets for GridSearch {
+    fn bucket_count(&self) -> u32 {
+        self.grid.cell_count()
+    }
+
+    #[inline(always)]
+    fn meet(&self, visit: &Visit, stretch: Stretch, wanted: impl Fn(Bound) -> bool, found: &mut Found) {
+        let row = stretch.row * self.grid.extent.x;
+        let run = self.cells.run(row + stretch.columns.start..row + stretch.columns.end);
+        self.sorted.meet(visit.domain, &visit.me, stretch.after.map_or(run.start, |at| at + 1)..run.end, wanted, found);
+    }
+}

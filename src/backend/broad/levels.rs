@@ -1,0 +1,79 @@
+//! `levels`: a hashed grid for each doubling of size. Twin of `shaders/broad/levels.wgsl`.
+//!
+//! A bound meets its own level as in a plain grid. Of two levels, the one that has less work to do searches the other:
+//! a few giants look down at the grains that they cover, and a few grains look up at a crowd of giants.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::stencil::{Buckets, Visit};
+use super::table::{Hashed, MOST_LEVELS, Table};
+use super::{Bound, CpuSearch, Domain, Found};
+use crate::backend::tasks::CHUNK;
+
+#[derive(Debug, Default)]
+pub(super) struct LevelsSearch {
+    hashed: Hashed,
+    /// For each level, a bit for every other level that it searches.
+    targets: [u32; MOST_LEVELS],
+}
+
+impl CpuSearch for LevelsSearch {
+    fn build(&mut self, domain: &Domain, bounds: &[Bound]) {
+        let table = Table::layered(domain);
+        let count_chunk = |bounds: &[Bound]| {
+            let mut counts = [0; MOST_LEVELS];
+            for bound in bounds.iter().filter(|bound| bound.reach >= 0.0) {
+                counts[table.level_of(bound.reach) as usize] += 1;
+            }
+            counts
+        };
+        let add = |a: [u32; MOST_LEVELS], b: [u32; MOST_LEVELS]| from_fn(|level| a[level] + b[level]);
+        let counts = bounds.par_chunks(8 * CHUNK).map(count_chunk).reduce(|| [0; MOST_LEVELS], add);
+
+        self.targets = [0; MOST_LEVELS];
+        let occupied = |levels: Range<usize>| levels.filter(|&level| counts[level] > 0);
+        for upper in occupied(0..MOST_LEVELS) {
+            for lower in occupied(0..upper) {
+                let down = looks_down(counts[upper], counts[lower], (upper - lower) as u32);
+                let (searcher, target) = if down { (upper, lower) } else { (lower, upper) };
+                self.targets[searcher] |= 1 << target;
+            }
+        }
+        self.hashed.build(table, bounds);
+    }
+
+    fn query(&self, domain: &Domain, _: &[Bound], share: Range<usize>, found: &mut Found) {
+        let (hashed, table) = (&self.hashed, &self.hashed.table);
+        // The reaches of a level, as a test that needs no branch.
+        let on = |level: u32| {
+            let above = if level == 0 { -1.0 } else { table.reach_on(level - 1) };
+            let most = if level as usize + 1 == table.grids.len() { f32::INFINITY } else { table.reach_on(level) };
+            move |other: Bound| (other.reach > above) & (other.reach <= most)
+        };
+        hashed.sorted.each(share, found, |at, me, found| {
+            let visit = |level: u32| Visit { domain, me, grid: &table.grids[level as usize], level };
+            let own = table.level_of(me.reach);
+            hashed.search_ahead(&visit(own), at, on(own), found);
+            let mut targets = self.targets[own as usize];
+            while targets != 0 {
+                let level = targets.trailing_zeros();
+                hashed.search_around(visit(level), table.reach_on(level), on(level), found);
+                targets &= targets - 1;
+            }
+        });
+    }
+
+    fn bytes(&self) -> usize {
+        self.hashed.bytes()
+    }
+}
+
+/// Whether the upper of two levels has less to do than the lower. A window `w` cells wide costs about `w·(w + 4)`;
+/// looking up, it is two or three wide.
+fn looks_down(upper_count: u32, lower_count: u32, apart: u32) -> bool {
+    let width = (1 << apart.min(15)) + 1;
+    upper_count <= 24 * lower_count / (width * (width + 4))
+}

@@ -1,0 +1,135 @@
+//! Broad phases: given circles on the lattice, find every pair that overlaps, once.
+//!
+//! This folder holds the interface and the CPU's strategies. Their twins are in `shaders/broad/`, and
+//! `docs/broad-phases.md` describes them.
+
+mod brute;
+mod bvh;
+pub(crate) mod cells;
+mod choice;
+mod grid;
+mod hash;
+mod levels;
+mod linked;
+mod packed;
+pub(crate) mod radix;
+mod stencil;
+mod sweep;
+pub(crate) mod table;
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use glam::{IVec2, UVec2};
+use rayon::prelude::*;
+
+pub use self::choice::BroadPhase;
+pub(crate) use self::choice::Choice;
+use super::tasks::CHUNK;
+use crate::layout::control::Grid;
+use crate::layout::lists::PAIR_SLACK;
+use crate::layout::params::shortest_offset;
+pub(crate) use crate::layout::particle::Bound;
+use crate::world::limits::most_pairs;
+
+/// Half the side of a square around a bound. Along each axis, the centres of two bounds that overlap are no farther
+/// apart than the sum of theirs, which fits a `u32`.
+#[inline]
+pub(crate) fn half_width(reach: f32) -> u32 {
+    ((reach * (PAIR_SLACK * PAIR_SLACK)) as i32).saturating_add(1) as u32
+}
+
+/// Where the bounds lie, in lattice steps.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Domain {
+    pub size: IVec2,
+    /// Nonzero on a periodic axis.
+    pub periodic: UVec2,
+    /// How many bounds there are, those that are gone included.
+    pub count: u32,
+    /// All but a few bounds reach no farther.
+    pub ordinary_reach: f32,
+    /// All but a few reach at least as far. Neither reach changes what is found.
+    pub small_reach: f32,
+}
+
+impl Domain {
+    /// The one test that decides what a pair is.
+    #[inline]
+    pub fn overlap(&self, a: &Bound, b: &Bound) -> bool {
+        let reach = (a.reach + b.reach) * PAIR_SLACK;
+        shortest_offset(a.centre, b.centre, self.size, self.periodic).as_vec2().length_squared() <= reach * reach
+    }
+
+    /// The most cells that a grid may have: memory follows the count, not the world's area.
+    pub fn most_cells(&self) -> u32 {
+        2 * self.count + 64
+    }
+
+    /// A grid whose cells hold an ordinary bound, and are few enough to store.
+    pub fn grid(&self) -> Grid {
+        let (size, most) = (self.size.as_dvec2(), f64::from(self.most_cells()));
+        Grid::new(self, self.ordinary_reach, (size.x * size.y / most).sqrt().max(size.max_element() / most))
+    }
+}
+
+/// The pairs that one task has found.
+#[derive(Debug, Default)]
+pub(crate) struct Found {
+    /// Indices of bounds, in either order.
+    pub pairs: Vec<[u32; 2]>,
+    /// How many candidates were tested.
+    pub tested: u64,
+    /// Found, but not yet in `pairs`. Empty between queries.
+    hits: Vec<packed::Hits>,
+    /// How many of `pairs` have been taken from `room`.
+    reported: usize,
+    /// How many more pairs all tasks together may find.
+    room: Arc<AtomicU64>,
+}
+
+impl Found {
+    /// Whether so many pairs have been found that the run will be refused. A search should then stop.
+    #[inline]
+    pub fn is_full(&mut self) -> bool {
+        self.pairs.len() >= self.reported + (1 << 14) && self.report()
+    }
+
+    fn report(&mut self) -> bool {
+        let new = (self.pairs.len() - self.reported) as u64;
+        self.reported = self.pairs.len();
+        let before = self.room.update(Ordering::Relaxed, Ordering::Relaxed, |room| room.saturating_sub(new));
+        before <= new
+    }
+}
+
+/// A broad phase on the CPU.
+pub(crate) trait CpuSearch: Send + Sync {
+    fn build(&mut self, domain: &Domain, bounds: &[Bound]);
+
+    /// Finds one share of the pairs. The shares of ranges that tile `0..bounds.len()` hold every pair once.
+    fn query(&self, domain: &Domain, bounds: &[Bound], share: Range<usize>, found: &mut Found);
+
+    /// The low and high corners of the boxes that it has built, if it is made of boxes, for the viewer to draw.
+    fn boxes(&self) -> Vec<[IVec2; 2]> {
+        Vec::new()
+    }
+
+    /// The memory that the structure holds.
+    fn bytes(&self) -> usize;
+}
+
+/// Runs a built search on every thread, and stops early once past the limit on pairs.
+pub(crate) fn query_all(search: &dyn CpuSearch, domain: &Domain, bounds: &[Bound], found: &mut Vec<Found>) {
+    let room = Arc::new(AtomicU64::new(most_pairs(domain.count) + 1));
+    found.resize_with(bounds.len().div_ceil(CHUNK), Found::default);
+    found.par_iter_mut().enumerate().for_each(|(chunk, found)| {
+        found.pairs.clear();
+        (found.tested, found.reported, found.room) = (0, 0, room.clone());
+        if room.load(Ordering::Relaxed) > 0 {
+            search.query(domain, bounds, chunk * CHUNK..bounds.len().min((chunk + 1) * CHUNK), found);
+            found.report();
+        }
+    });
+}

@@ -1,0 +1,141 @@
+//! Two convex shapes: the axis that separates them most, and their manifold along it. Twin of `shaders/body/hull.wgsl`.
+
+use glam::Vec2;
+
+use crate::layout::bodies::{Grip, SAME_AXIS, Vertex};
+use crate::math::angle::{turned, turned_back};
+use crate::math::{TINY_SQUARE, inverse_root, larger, reciprocal, smaller, snap2};
+
+/// A part of a body, a face or a circle, from the pivot of the body that is searching.
+#[derive(Clone, Copy)]
+pub(super) struct Hull<'a> {
+    pub vertices: &'a [Vertex],
+    pub offset: Vec2,
+    pub turn: Vec2,
+    /// Scales the vertices.
+    pub stretch: f32,
+    pub radius: f32,
+    /// For a face, the direction into its obstacle. It never pushes a body that way.
+    pub back: Vec2,
+}
+
+/// One or two points at which two hulls face each other.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Manifold {
+    /// From the first towards the second.
+    pub normal: Vec2,
+    /// The greatest along any axis; negative if they overlap.
+    pub separation: f32,
+    pub count: usize,
+    pub points: [Vec2; 2],
+    pub gaps: [f32; 2],
+}
+
+impl Hull<'_> {
+    #[inline]
+    pub fn vertex(&self, index: usize) -> Vec2 {
+        self.offset + turned(self.turn, self.vertices[index].point * self.stretch)
+    }
+
+    /// The vertex that lies farthest along an axis, and how far the hull reaches that way.
+    #[inline]
+    fn extreme(&self, axis: Vec2) -> (usize, f32) {
+        let local = turned_back(self.turn, axis);
+        let heights = self.vertices.iter().map(|vertex| vertex.point.dot(local)).enumerate();
+        let (index, height) = heights.fold((0, f32::MIN), |best, next| if next.1 > best.1 { next } else { best });
+        (index, self.offset.dot(axis) + (height * self.stretch + self.radius))
+    }
+
+    /// The edge that best faces along an axis, from its farthest vertex: each end across the axis and along it.
+    fn facing_edge(&self, axis: Vec2, normal: Vec2) -> [Vec2; 2] {
+        let (index, count, local) = (self.extreme(axis).0, self.vertices.len(), turned_back(self.turn, axis));
+        let before = (index + count - 1) % count;
+        let onward = self.vertices[index].normal.dot(local) >= self.vertices[before].normal.dot(local);
+        [index, if onward { (index + 1) % count } else { before }]
+            .map(|end| Vec2::new(self.vertex(end).dot(normal.perp()), self.vertex(end).dot(normal)))
+    }
+}
+
+/// The height of an edge at a place across the axis.
+fn height_at([from, to]: [Vec2; 2], across: f32, flush: f32) -> f32 {
+    let width = to.x - from.x;
+    if width.abs() <= flush {
+        return from.y;
+    }
+    from.y + (to.y - from.y) * smaller((across - from.x).abs() * reciprocal(width.abs()), 1.0)
+}
+
+/// The direction between the nearest two vertices, which is what separates round corners.
+fn between_vertices(a: &Hull, b: &Hull) -> Option<Vec2> {
+    let ways =
+        (0..a.vertices.len()).flat_map(|from| (0..b.vertices.len()).map(move |to| b.vertex(to) - a.vertex(from)));
+    let way = ways.reduce(|best, way| if way.length_squared() < best.length_squared() { way } else { best })?;
+    let is_lone = a.vertices.len() + b.vertices.len() == 2;
+    (way.length_squared() > TINY_SQUARE)
+        .then(|| snap2(way * inverse_root(way.length_squared())))
+        .or(is_lone.then_some(Vec2::Y))
+}
+
+/// None if the hulls are more than `margin` apart. Lengths under `flush` count for nothing.
+///
+/// A body sinks a little into what it rests on, and would catch on the side of the next tile. So the axis of one of its
+/// `grips` wins over any other, if the second hull stands no higher along it than that contact does. And if it has no
+/// such axis, a hull that the body has not yet touched, under its `key`, is passed over. An axis also
+/// wins if the two barely overlap along it, and the second's `drift` over the substep does not close it.
+pub(super) fn manifold(
+    a: &Hull,
+    b: &Hull,
+    (grips, key): (&[Grip], u32),
+    drift: Vec2,
+    margin: f32,
+    flush: f32,
+) -> Option<Manifold> {
+    let (mut best, mut score, mut favoured) =
+        (Manifold { separation: f32::MIN, ..Manifold::default() }, f32::MIN, false);
+    let faces = |hull: &Hull| if hull.vertices.len() > 1 { hull.vertices.len() } else { 0 };
+    let (first, second) = (faces(a), faces(a) + faces(b));
+    for index in 0..second + usize::from(a.radius + b.radius > 0.0) {
+        let axis = if index < first {
+            turned(a.turn, a.vertices[index].normal)
+        } else if index < second {
+            -turned(b.turn, b.vertices[index - first].normal)
+        } else {
+            let Some(axis) = between_vertices(a, b) else { continue };
+            axis
+        };
+        let separation = -b.extreme(-axis).1 - a.extreme(axis).1;
+        if separation > margin {
+            return None;
+        }
+        best.separation = larger(best.separation, separation);
+        if axis.dot(b.back) < -0.05 {
+            continue;
+        }
+        let rests = |grip: &Grip| grip.normal.dot(axis) >= SAME_AXIS && separation >= -(2.0 * grip.depth + flush);
+        let grazes = separation >= -flush && drift.dot(axis) >= -0.1 * flush;
+        let is_favoured = index < second && (grazes || grips.iter().any(rests));
+        if (is_favoured && !favoured) || (is_favoured == favoured && separation > score) {
+            (best.normal, score, favoured) = (axis, separation, is_favoured);
+        }
+    }
+
+    let is_under = |grip: &Grip| -b.extreme(-grip.normal).1 - a.extreme(grip.normal).1 >= -(2.0 * grip.depth + flush);
+    if !favoured
+        && grips.iter().all(|grip| grip.key != key)
+        && grips.iter().any(|grip| grip.springs != Vec2::ZERO && is_under(grip))
+    {
+        return None;
+    }
+    best.normal = snap2(best.normal);
+    let normal = best.normal;
+    let (near, far) = (a.facing_edge(normal, normal), b.facing_edge(-normal, normal));
+    let low = larger(smaller(near[0].x, near[1].x), smaller(far[0].x, far[1].x));
+    let high = smaller(larger(near[0].x, near[1].x), larger(far[0].x, far[1].x));
+    best.count = usize::from(low <= high + flush) + usize::from(low < high - flush);
+    for (index, across) in [low, high].into_iter().enumerate().take(best.count) {
+        let surface = height_at(near, across, flush) + a.radius;
+        best.gaps[index] = height_at(far, across, flush) - b.radius - surface;
+        best.points[index] = snap2(normal.perp() * across + normal * (surface + 0.5 * best.gaps[index]));
+    }
+    Some(best)
+}

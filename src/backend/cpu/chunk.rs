@@ -1,0 +1,153 @@
+//! Sharing a pass out among threads. Chunks are fixed and every total is an integer, so their number changes nothing.
+
+use glam::Vec2;
+
+use super::Substep;
+use super::gather::{Gatherer, Totals, Verdict};
+use super::motion::has_escaped;
+use super::patch::Patches;
+use super::rows::{PADDING, RowChunk, lane_of};
+use crate::backend::tasks::CHUNK;
+use crate::layout::events::Record;
+use crate::layout::impacts::{Candidate, NOBODY};
+use crate::layout::lists::{FEATURE, Memory, WALL};
+use crate::layout::particle::Disc;
+use crate::layout::stats::Tally;
+use crate::math::LANES;
+
+/// What one chunk's tasks leave behind.
+#[derive(Default)]
+pub(crate) struct Worksheet {
+    pub tally: Tally,
+    /// The slot and final state of each particle of the clusters that the chunk owns.
+    pub landed: Vec<(u32, Disc)>,
+    pub escaped: bool,
+    /// If contacts are watched: each slot whose candidate struck, with the speed of approach and the normal impulse.
+    pub strikes: Vec<(u32, Vec2)>,
+    /// Each obstacle that a rule changes, with its new kind.
+    pub changes: Vec<(u32, u32)>,
+    pub records: Vec<Record>,
+}
+
+/// The candidates of one chunk. Few particles have one, so they are packed.
+pub(crate) struct Choosers {
+    /// Each with its slot.
+    pub candidates: Vec<(u32, Candidate)>,
+    /// Where each slot's is, if it has one.
+    places: [u16; CHUNK],
+}
+
+impl Default for Choosers {
+    fn default() -> Self {
+        Self { candidates: Vec::new(), places: [0; CHUNK] }
+    }
+}
+
+impl Choosers {
+    /// The candidate of a slot that has one.
+    #[inline]
+    pub fn candidate(chunks: &[Self], slot: u32) -> &Candidate {
+        let chunk = &chunks[slot as usize / CHUNK];
+        &chunk.candidates[usize::from(chunk.places[slot as usize % CHUNK])].1
+    }
+
+    pub fn candidate_mut(chunks: &mut [Self], slot: u32) -> &mut Candidate {
+        let chunk = &mut chunks[slot as usize / CHUNK];
+        &mut chunk.candidates[usize::from(chunk.places[slot as usize % CHUNK])].1
+    }
+}
+
+/// All that one task of the gather pass writes. Places count from the chunk's first slot.
+pub(crate) struct GatherChunk<'a> {
+    pub rows: RowChunk<'a>,
+    pub next: &'a mut [Disc],
+    pub choices: &'a mut [u32],
+    pub choosers: &'a mut Choosers,
+    pub sheet: &'a mut Worksheet,
+}
+
+impl GatherChunk<'_> {
+    /// With `wide`, it uses the processor's vector instructions.
+    pub fn gather(&mut self, step: &Substep, wide: bool) {
+        self.choosers.candidates.clear();
+        let done = match wide {
+            #[cfg(target_arch = "x86_64")]
+            true => crate::backend::cpu::wide::gather(step, self),
+            _ => 0,
+        };
+        (done..self.next.len()).for_each(|at| self.gather_one(step, at));
+    }
+
+    /// The plain twin's pass over one particle.
+    pub fn gather_one(&mut self, step: &Substep, at: usize) {
+        let (slot, mut totals) = (self.rows.first_slot + at, Totals::default());
+        if step.discs[slot].is_gone() {
+            return self.record(step, at, (Disc::default(), NOBODY, Candidate::default()));
+        }
+        let mut gatherer = Gatherer::new(step, slot);
+        for row in self.rows.rows_of(slot) {
+            match self.rows.neighbours[row][at % LANES] {
+                PADDING => break,
+                FEATURE..WALL => {}
+                _ => self.meet(step, &mut gatherer, row, at % LANES, &mut totals),
+            }
+        }
+        self.conclude(step, &mut gatherer, at, totals);
+    }
+
+    #[inline]
+    pub fn meet(&mut self, step: &Substep, gatherer: &mut Gatherer, row: usize, lane: usize, totals: &mut Totals) {
+        let memory = gatherer.meet(step, &self.rows.entry(row, lane), totals, &mut self.sheet.tally);
+        self.rows.remember(row, lane, memory);
+    }
+
+    /// Obstacles come last, since their features are merged first.
+    #[inline(never)]
+    fn meet_solids(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, totals: &mut Totals) {
+        let (slot, lane) = (self.rows.first_slot + at, at % LANES);
+        let (me, rows) = (&step.discs[slot], self.rows.rows_of(slot));
+        let first =
+            rows.start + lane_of(&self.rows.neighbours[rows.clone()], at).take_while(|&other| other < FEATURE).count();
+        let end = first + lane_of(&self.rows.neighbours[first..rows.end], at).take_while(|&other| other < WALL).count();
+        if first == end {
+            return;
+        }
+        let mut patches = Patches::default();
+        for row in first..end {
+            let features = lane_of(&self.rows.neighbours[first..end], at);
+            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), (gatherer.pull, gatherer.span), features);
+        }
+        for row in first..end {
+            if self.rows.springs[row][lane] != 0.0 {
+                patches.recall(step, me, &self.rows.entry(row, lane));
+                self.rows.remember(row, lane, Memory::default());
+            }
+        }
+        for patch in patches.all() {
+            let memory = gatherer.meet_patch(step, patch, totals, &mut self.sheet.tally);
+            self.rows.remember(patch.place, lane, memory);
+        }
+    }
+
+    #[inline]
+    pub fn conclude(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, mut totals: Totals) {
+        if step.has_solids {
+            self.meet_solids(step, gatherer, at, &mut totals);
+        }
+        let neighbours = lane_of(&self.rows.neighbours[self.rows.rows_of(self.rows.first_slot + at)], at);
+        let verdict = gatherer.conclude(step, &totals, neighbours, &mut self.sheet.tally);
+        self.record(step, at, verdict);
+    }
+
+    #[inline]
+    fn record(&mut self, step: &Substep, at: usize, (disc, choice, candidate): Verdict) {
+        let slot = self.rows.first_slot + at;
+        (self.next[at], self.choices[at]) = (disc, choice);
+        if choice == NOBODY {
+            self.sheet.escaped |= has_escaped(step.params, &disc, &step.bounds[slot]);
+        } else {
+            self.choosers.places[at] = self.choosers.candidates.len() as u16;
+            self.choosers.candidates.push((slot as u32, candidate));
+        }
+    }
+}

@@ -1,0 +1,304 @@
+//! Building neighbour lists: order the storage, bound each particle, find pairs, and carry each contact's memory over.
+//! Twin of `shaders/lists/`.
+
+use rayon::prelude::*;
+
+use super::feature::Solids;
+use super::motion::{reach_of, span_of};
+use super::movers::Movers;
+use super::rows::{RowChunk, Rows, lane_of};
+use super::{Storage, widely};
+use crate::Result;
+use crate::backend::broad::cells::Cells;
+use crate::backend::broad::{self, CpuSearch, Found};
+use crate::backend::tasks::{CHUNK, held};
+use crate::layout::lists::{Entry, FEATURE, PAIR_SLACK, PAST_IDS, WALL};
+use crate::layout::params::Params;
+use crate::layout::particle::{Bound, Disc};
+use crate::math::{LANES, larger, set_bits};
+use crate::planner::ListPlan;
+use crate::planner::frame::Frame;
+use crate::world::limits::{check_pairs, most_pairs};
+use crate::world::state::Lists;
+use crate::world::view::key_of;
+
+/// The builder's scratch space, kept to save allocating it.
+pub(crate) struct ListBuilder {
+    pub search: Box<dyn CpuSearch>,
+    pub(super) movers: Movers,
+    found: Vec<Found>,
+    /// For each chunk, its slots paired with the features that they can reach.
+    features: Vec<Vec<[u32; 2]>>,
+    /// The old slot of each new one, if the storage has just been sorted.
+    sources: Vec<u32>,
+    /// For each chunk of old slots, the entries that remember something, with keys for neighbours. A gas has few.
+    memories: Vec<Lists>,
+    /// Each slot's number of neighbours, and then the row of its next one.
+    cursors: Vec<u32>,
+}
+
+impl ListBuilder {
+    pub fn new(search: Box<dyn CpuSearch>) -> Self {
+        Self {
+            search,
+            movers: Movers::default(),
+            found: Vec::new(),
+            features: Vec::new(),
+            sources: Vec::new(),
+            memories: Vec::new(),
+            cursors: Vec::new(),
+        }
+    }
+
+    /// Rebuilds the lists, and with `sort` puts the storage in cell order. `spare` is as long as the particles. Returns
+    /// the number of pairs.
+    pub fn rebuild(
+        &mut self,
+        Frame { params, plan, .. }: &Frame,
+        solids: &Solids,
+        sort: bool,
+        storage: &mut Storage,
+        spare: &mut Vec<Disc>,
+    ) -> Result<u64> {
+        let domain = plan.domain(params);
+        self.save_memories(storage);
+        let Storage { discs, bounds, rows } = storage;
+        self.sources.clear();
+        if sort {
+            let mut cells = Cells::default();
+            // Empty slots go last, which compacts the storage.
+            let grid = domain.grid();
+            let key =
+                |disc: &Disc| if disc.is_gone() { grid.cell_count() } else { grid.index(grid.locate(disc.position)) };
+            cells.sort_by_key(grid.cell_count() + 1, discs.len(), |slot| Some(key(&discs[slot])));
+            self.sources = cells.order;
+            let sources = || self.sources.par_iter().with_min_len(CHUNK).map(|&source| source as usize);
+            sources().map(|source| discs[source]).collect_into_vec(spare);
+            std::mem::swap(discs, spare);
+            let ids: Vec<u32> = sources().map(|source| bounds[source].id).collect();
+            bounds.par_iter_mut().zip(ids).with_min_len(CHUNK).for_each(|(bound, id)| bound.id = id);
+        }
+        let mut pairs = 0;
+        // If the pairs are too many, room for just one substep may still fit.
+        for plan in [*plan, ListPlan { horizon: 0.0, ..*plan }] {
+            bounds.par_chunks_mut(CHUNK).zip(discs.par_chunks(CHUNK)).for_each(|(bounds, discs)| {
+                bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, &plan, disc, old.id));
+            });
+            self.search.build(&domain, bounds);
+            broad::query_all(&*self.search, &domain, bounds, &mut self.found);
+            self.find_features(params, &plan, solids, discs, bounds);
+            let batches = self.found.iter().map(|found| &found.pairs).chain(&self.features);
+            pairs = batches.map(|pairs| pairs.len() as u64).sum();
+            if pairs <= most_pairs(params.count) || plan.horizon == 0.0 {
+                break;
+            }
+        }
+        check_pairs(pairs, params.count)?;
+
+        self.scatter(params, bounds, rows);
+        rows.split(CHUNK).into_par_iter().for_each(|chunk| {
+            widely(
+                #[inline(always)]
+                || self.link(bounds, chunk),
+            )
+        });
+        Ok(pairs)
+    }
+
+    fn find_features(&mut self, params: &Params, plan: &ListPlan, solids: &Solids, discs: &[Disc], bounds: &[Bound]) {
+        if solids.scenery.covers.is_empty() {
+            return;
+        }
+        self.movers.mark(params, plan, solids);
+        let movers = &self.movers;
+        self.features.resize(bounds.len().div_ceil(CHUNK), Vec::new());
+        self.features.par_iter_mut().zip(bounds.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (pairs, bounds))| {
+            pairs.clear();
+            for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach >= 0.0) {
+                // Beyond its bound, a particle can be pushed half a radius, and a memory lasts a little past an end.
+                let reach = (1.002 * bound.reach + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
+                movers.features_around(params, solids, bound.centre, reach, |feature| {
+                    pairs.push([slot as u32, FEATURE + feature])
+                });
+            }
+        });
+    }
+
+    pub fn bytes(&self) -> usize {
+        let memories: usize = self.memories.iter().map(|lists| held(&lists.starts) + held(&lists.entries)).sum();
+        let pairs: usize =
+            self.found.iter().map(|found| held(&found.pairs)).chain(self.features.iter().map(held)).sum();
+        memories + pairs + held(&self.sources) + held(&self.cursors) + self.search.bytes()
+    }
+
+    fn save_memories(&mut self, Storage { bounds, rows, .. }: &Storage) {
+        self.memories.resize_with(bounds.len().div_ceil(CHUNK), Lists::default);
+        self.memories.par_iter_mut().enumerate().for_each(|(chunk, saved)| {
+            let slots = chunk * CHUNK..bounds.len().min((chunk + 1) * CHUNK);
+            saved.starts.clear();
+            saved.entries.clear();
+            if !rows.remember_anything(slots.clone()) {
+                return;
+            }
+            saved.starts.push(0);
+            for slot in slots {
+                let kept = rows.entries_of(slot).filter(|entry| entry.remembers() || entry.active != 0);
+                saved.entries.extend(kept.map(|entry| Entry { neighbour: key_of(bounds, entry.neighbour), ..entry }));
+                saved.starts.push(saved.entries.len() as u32);
+            }
+        });
+    }
+
+    /// Turns pairs into lists, in no order yet: count, scan, fill. Each thread owns a stretch of slots, and picks its
+    /// own out of the batches of pairs that touch that stretch.
+    fn scatter(&mut self, params: &Params, bounds: &[Bound], rows: &mut Rows) {
+        let stretch = bounds.len().div_ceil(rayon::current_num_threads()).next_multiple_of(CHUNK).max(4 * CHUNK);
+        let span_of = |found: &Found| {
+            let slots = found.pairs.as_flattened().iter().map(|&slot| slot as i32);
+            slots.fold((i32::MAX, 0), |(low, high), slot| (low.min(slot), high.max(slot)))
+        };
+        let spans: Vec<_> = self.found.par_iter().map(span_of).collect();
+        let batches_from = |first: usize| {
+            let near =
+                move |(_, (low, high)): &(_, &(i32, i32))| (*low as usize) < first + stretch && *high as usize >= first;
+            let features = self.features.iter().skip(first / CHUNK).take(stretch / CHUNK);
+            self.found.iter().zip(&spans).filter(near).map(|(found, _)| &found.pairs).chain(features)
+        };
+
+        self.cursors.resize(bounds.len(), 0);
+        let stretches = (self.cursors.par_chunks_mut(stretch), rows.starts[1..].par_chunks_mut(stretch / LANES));
+        stretches.into_par_iter().enumerate().for_each(|(index, (counts, heights))| {
+            let first = index * stretch;
+            counts
+                .iter_mut()
+                .zip(&bounds[first..])
+                .for_each(|(count, bound)| *count = walls_near(params, bound).count() as u32);
+            for pairs in batches_from(first) {
+                for &slot in pairs.as_flattened() {
+                    if let Some(count) = counts.get_mut((slot as usize).wrapping_sub(first)) {
+                        *count += 1;
+                    }
+                }
+            }
+            for (height, counts) in heights.iter_mut().zip(counts.chunks(LANES)) {
+                *height = counts.iter().copied().fold(0, u32::max);
+            }
+        });
+        rows.allocate();
+
+        (rows.split(stretch), self.cursors.par_chunks_mut(stretch)).into_par_iter().for_each(|(mut chunk, cursors)| {
+            chunk.clear();
+            let first = chunk.first_slot;
+            for ((slot, cursor), bound) in (first..).zip(cursors.iter_mut()).zip(&bounds[first..]) {
+                let mut row = chunk.rows_of(slot).start;
+                for side in walls_near(params, bound) {
+                    chunk.neighbours[row][slot % LANES] = WALL + side;
+                    row += 1;
+                }
+                *cursor = row as u32;
+            }
+            let mut list = |slot: u32, neighbour: u32| {
+                if let Some(row) = cursors.get_mut((slot as usize).wrapping_sub(first)) {
+                    chunk.neighbours[*row as usize][slot as usize % LANES] = neighbour;
+                    *row += 1;
+                }
+            };
+            for pairs in batches_from(first) {
+                for &[a, b] in pairs {
+                    list(a, b);
+                    list(b, a);
+                }
+            }
+        });
+    }
+
+    /// Sorts each list by id, and gives each contact that was listed before its memory.
+    #[inline(always)]
+    fn link(&self, bounds: &[Bound], mut chunk: RowChunk) {
+        let mut ids = Vec::new();
+        for first in chunk.groups() {
+            let rows = chunk.rows_of(first);
+            sort_by_id(bounds, &mut chunk.neighbours[rows.clone()], &mut ids);
+            for (lane, slot) in (first..bounds.len().min(first + LANES)).enumerate() {
+                let source = self.sources.get(slot).map_or(slot, |&source| source as usize);
+                let saved = &self.memories[source / CHUNK];
+                if saved.entries.is_empty() {
+                    continue;
+                }
+                let mut at = 0;
+                for old in saved.of(source % CHUNK) {
+                    at += ids[at..].iter().take_while(|ids| ids[lane] < old.neighbour as i32).count();
+                    if ids.get(at).is_some_and(|ids| ids[lane] == old.neighbour as i32) {
+                        chunk.restore(rows.start + at, lane, old);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A group with more rows than this is sorted a lane at a time.
+const MOST_NETWORK_ROWS: usize = 24;
+
+/// Sorts each lane of a group's rows by id, and leaves the sorted ids in `ids`.
+#[inline(always)]
+fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; LANES]>) {
+    if rows.len() > MOST_NETWORK_ROWS {
+        for lane in 0..LANES {
+            let mut list: Vec<u32> = lane_of(rows, lane).collect();
+            list.sort_unstable_by_key(|&neighbour| key_of(bounds, neighbour));
+            rows.iter_mut().zip(list).for_each(|(row, neighbour)| row[lane] = neighbour);
+        }
+    }
+    // Padding is too common for a branch to guess: every lane reads some bound, and all but particles ignore it.
+    let last = bounds.len().saturating_sub(1);
+    let id = |neighbour: u32| {
+        std::hint::select_unpredictable(
+            neighbour < FEATURE,
+            bounds[last.min(neighbour as usize)].id,
+            neighbour | PAST_IDS,
+        )
+    };
+    ids.resize(rows.len(), [0; LANES]);
+    for (slot, &neighbour) in ids.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
+        *slot = id(neighbour) as i32;
+    }
+    if rows.len() <= MOST_NETWORK_ROWS {
+        // An insertion sort that always goes all the way down, so that the compiler can do every lane at once.
+        for end in 1..rows.len() {
+            let (mut new_ids, mut new_row) = (ids[end], rows[end]);
+            for (ids, row) in ids[..end].iter_mut().zip(&mut rows[..end]) {
+                // Copies, so that the compiler knows that the rows do not overlap.
+                let (mut kept_ids, mut kept_row) = (*ids, *row);
+                for lane in 0..LANES {
+                    let (ids, row) = (&mut kept_ids, &mut kept_row);
+                    let swap = -i32::from(new_ids[lane] < ids[lane]);
+                    let (id_change, change) =
+                        ((new_ids[lane] ^ ids[lane]) & swap, (new_row[lane] ^ row[lane]) & swap as u32);
+                    (ids[lane], new_ids[lane]) = (ids[lane] ^ id_change, new_ids[lane] ^ id_change);
+                    (row[lane], new_row[lane]) = (row[lane] ^ change, new_row[lane] ^ change);
+                }
+                (*ids, *row) = (kept_ids, kept_row);
+            }
+            (ids[end], rows[end]) = (new_ids, new_row);
+        }
+    }
+}
+
+/// A particle gets the common skin, or room to coast until the next rebuild if that is more.
+#[inline]
+fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
+    let coasting = reach_of(params, disc, 1.25 * (span_of(params, disc) + plan.horizon));
+    let reach = larger((disc.radius + plan.skin) * params.per_step, coasting);
+    Bound { centre: disc.position, reach: if disc.is_gone() { -1.0 } else { reach }, id }
+}
+
+/// The sides whose walls a bound reaches.
+#[inline]
+fn walls_near(params: &Params, bound: &Bound) -> impl Iterator<Item = u32> {
+    let (near, far) = (bound.centre.as_vec2(), (params.size - bound.centre).as_vec2());
+    let reaches =
+        |distance: f32| u32::from(bound.reach >= 0.0 && distance <= bound.reach * PAIR_SLACK + params.wall_reach);
+    let sides = reaches(near.x) | reaches(far.x) << 1 | reaches(near.y) << 2 | reaches(far.y) << 3;
+    set_bits(params.walls & sides).map(|side| side as u32)
+}

@@ -1,0 +1,77 @@
+//! Moving a particle over the lattice, within its bound and the speed limit. Twin of `shaders/solve/motion.wgsl`.
+
+use glam::Vec2;
+
+use crate::layout::params::Params;
+use crate::layout::particle::{Bound, Disc};
+use crate::layout::solver::MOST_STEPS;
+use crate::layout::stats::{Counter, Tally};
+use crate::math::{inverse_root, larger, rough_length, smaller, snap, snap2};
+
+/// How long a particle's next substep lasts: `h`, and any time that it is owed.
+#[inline]
+pub(crate) fn span_of(params: &Params, disc: &Disc) -> f32 {
+    params.h * (1.0 + disc.debt())
+}
+
+/// Whether a particle that goes this far unswept could pass into or through something.
+#[inline]
+pub(crate) fn is_long(travel: Vec2, radius: f32) -> bool {
+    rough_length(travel) > 0.25 * radius
+}
+
+/// A fraction in [0, 1) that fills that range evenly over the substeps. Adding it before rounding down lets a particle
+/// slower than a lattice step per substep keep its speed; sharing it lets bodies that move together stay together.
+pub(crate) fn dither(params: &Params, substep: u32) -> f32 {
+    let turn = params.frame.wrapping_mul(params.substeps).wrapping_add(substep).wrapping_mul(0x9e37_79b9);
+    (turn >> 8) as f32 * (1.0 / 16_777_216.0)
+}
+
+/// Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.
+/// Returns whether it was removed.
+#[inline]
+pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f32) -> bool {
+    let mut left = false;
+    for axis in 0..2 {
+        let steps = smaller(larger(travel[axis] * params.per_step + dither, -MOST_STEPS), MOST_STEPS);
+        let steps = steps as i32 - i32::from((steps as i32 as f32) > steps);
+        let (at, size) = (disc.position[axis], params.size[axis]);
+        disc.position[axis] = if steps >= -at && steps < size - at {
+            at + steps
+        } else if params.periodic[axis] != 0 {
+            (if steps < 0 { at + steps + size } else { at - size + steps }).clamp(0, size - 1)
+        } else {
+            left |= params.open & (1 << (2 * axis + usize::from(steps >= 0))) != 0;
+            if steps < 0 { 0 } else { size }
+        };
+    }
+    disc.velocity = snap2(disc.velocity);
+    disc.rim = snap(disc.rim);
+    if left {
+        *disc = Disc { position: disc.position, ..Disc::default() };
+    }
+    left
+}
+
+/// Slows a particle that would pass the speed limit, and counts it.
+#[inline]
+pub(crate) fn cap_speed(params: &Params, disc: &mut Disc, tally: &mut Tally) {
+    let (limit, speed_squared) = (params.longest_travel * params.per_h, disc.velocity.length_squared());
+    if speed_squared > limit * limit {
+        disc.velocity = snap2(disc.velocity * (0.999 * limit * inverse_root(speed_squared)));
+        tally.count(Counter::Capped, 1);
+    }
+}
+
+/// How far from its centre a particle can touch anything, in lattice steps, if it coasts for `time`.
+#[inline]
+pub(crate) fn reach_of(params: &Params, disc: &Disc, time: f32) -> f32 {
+    (disc.radius + rough_length(disc.velocity) * time) * params.per_step
+}
+
+/// Whether a particle could, in its next substep, touch something that is not on its list.
+#[inline]
+pub(crate) fn has_escaped(params: &Params, disc: &Disc, bound: &Bound) -> bool {
+    let strayed = rough_length(params.offset(bound.centre, disc.position).as_vec2());
+    !disc.is_gone() && strayed + reach_of(params, disc, span_of(params, disc)) > bound.reach
+}

@@ -1,0 +1,140 @@
+//! Finding the machines and bodies near a point. `shaders/scenery/stripes.wgsl` finds the same with sets of bits,
+//! which a GPU can make without a scan.
+
+use glam::{DVec2, IVec2};
+
+use super::body::motion::tether;
+use super::feature::Solids;
+use super::nearby::{FIXED, Search};
+use crate::layout::bodies::Tether;
+use crate::layout::colliders::COARSE_SHIFT;
+use crate::layout::params::Params;
+use crate::planner::ListPlan;
+use crate::world::tables::cover::group;
+
+/// The most blocks along each axis of the world.
+const MOST_ACROSS: usize = 128;
+
+/// Which machines and bodies come near each block of the world until the lists are next built.
+#[derive(Debug, Default)]
+pub(super) struct Movers {
+    /// Blocks along each axis: a power of two.
+    across: i32,
+    per_step: DVec2,
+    /// Each mover is also listed this far beyond its reach, so that most searches read just one block.
+    padding: f32,
+    starts: Vec<u32>,
+    listed: Vec<u32>,
+    /// One for each body.
+    pub tethers: Vec<Tether>,
+    machine_room: f32,
+}
+
+pub(super) enum Nearby {
+    Feature(u32),
+    Body(u32),
+}
+
+impl Movers {
+    pub fn mark(&mut self, params: &Params, plan: &ListPlan, solids: &Solids) {
+        let builds = &solids.scenery.bodies.builds;
+        self.tethers.clear();
+        self.tethers.extend(builds.iter().zip(solids.bodies).map(|(build, state)| tether(params, plan, build, state)));
+        self.across = (4 * solids.movers().isqrt()).next_power_of_two().min(MOST_ACROSS) as i32;
+        self.per_step = f64::from(self.across) / params.size.as_dvec2();
+        (self.machine_room, self.padding) = (plan.machine_room, 2.0 * (plan.ordinary_radius + plan.skin));
+        let mut listings = Vec::new();
+        for mover in 0..solids.movers() {
+            let stance = solids.stance(mover);
+            let room =
+                mover.checked_sub(solids.stances.len()).map_or(self.machine_room, |body| self.tethers[body].room);
+            let (pivot, reach) =
+                (stance.pivot.as_dvec2() * f64::from(1 << COARSE_SHIFT), 1.001 * (stance.arm + room + self.padding));
+            listings.extend(self.blocks(params, pivot, reach).map(|block| (block as u32, mover as u32)));
+        }
+        (self.starts, self.listed) = group((self.across * self.across) as usize, listings);
+    }
+
+    /// The blocks that come within a reach of a place on the lattice.
+    fn blocks(&self, params: &Params, place: DVec2, reach: f32) -> impl Iterator<Item = usize> {
+        let (count, reach) = (self.across, f64::from(reach * params.per_step) + 64.0);
+        let [columns, rows] = [0, 1].map(|axis| {
+            let [low, high] =
+                [-reach, reach].map(|end| ((place[axis] + end) * self.per_step[axis]).clamp(-1e4, 1e4).floor() as i32);
+            if params.periodic[axis] != 0 {
+                low..=high.min(low + count - 1)
+            } else {
+                low.clamp(0, count - 1)..=high.clamp(0, count - 1)
+            }
+        });
+        rows.flat_map(move |row| {
+            columns.clone().map(move |column| ((row & (count - 1)) * count + (column & (count - 1))) as usize)
+        })
+    }
+
+    #[inline]
+    fn of(&self, block: usize) -> &[u32] {
+        &self.listed[self.starts[block] as usize..self.starts[block + 1] as usize]
+    }
+
+    /// Visits each feature of an obstacle that is within `reach` of a lattice point once, and each body that may be. A
+    /// machine's features may be farther by the room that it has.
+    #[inline]
+    pub fn around(&self, params: &Params, solids: &Solids, point: IVec2, reach: f32, mut visit: impl FnMut(Nearby)) {
+        let (covers, features) = (&solids.scenery.covers, &solids.scenery.features[..]);
+        if !covers[0].items.is_empty() {
+            Search { params, cover: &covers[0], features, stance: &FIXED }
+                .run(point, reach, &mut |item| visit(Nearby::Feature(item)));
+        }
+        if self.listed.is_empty() {
+            return;
+        }
+        let mut merged: Vec<u32>;
+        let near = if reach <= self.padding {
+            let block = (point.as_dvec2() * self.per_step).as_ivec2().min(IVec2::splat(self.across - 1));
+            self.of((block.y * self.across + block.x) as usize)
+        } else {
+            merged = self
+                .blocks(params, point.as_dvec2(), reach - self.padding)
+                .flat_map(|block| self.of(block))
+                .copied()
+                .collect();
+            merged.sort_unstable();
+            merged.dedup();
+            &merged
+        };
+        for &mover in near {
+            match solids.stances.get(mover as usize) {
+                Some(stance) => Search { params, cover: &covers[mover as usize + 1], features, stance }.run(
+                    point,
+                    reach + self.machine_room,
+                    &mut |item| visit(Nearby::Feature(item)),
+                ),
+                None => visit(Nearby::Body(mover - solids.stances.len() as u32)),
+            }
+        }
+    }
+
+    /// The same, with the features of bodies in place of bodies.
+    #[inline]
+    pub fn features_around(
+        &self,
+        params: &Params,
+        solids: &Solids,
+        point: IVec2,
+        reach: f32,
+        mut visit: impl FnMut(u32),
+    ) {
+        self.around(params, solids, point, reach, |found| match found {
+            Nearby::Feature(item) => visit(item),
+            Nearby::Body(body) => {
+                let (mover, reach) = (solids.stances.len() + body as usize, reach + self.tethers[body as usize].room);
+                let most = 1.001 * (reach + solids.scenery.bodies.builds[body as usize].arm);
+                if params.separation(point, solids.bodies[body as usize].position).length_squared() <= most * most {
+                    let (cover, features) = (&solids.scenery.covers[mover + 1], &solids.scenery.features[..]);
+                    Search { params, cover, features, stance: &solids.stance(mover) }.run(point, reach, &mut visit);
+                }
+            }
+        });
+    }
+}

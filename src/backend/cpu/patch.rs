@@ -1,0 +1,169 @@
+//! How a particle stands to the obstacles on its list during a substep. Twin of `shaders/scenery/patch.wgsl`.
+//!
+//! Features that face one way are merged into a patch, which is one contact. So two flush tiles are no stiffer than
+//! one, and a contact keeps its memory as it slides from one to the next.
+
+use glam::Vec2;
+
+use super::Substep;
+use super::contact::{Touch, contact_mass};
+use super::feature::Placed;
+use super::meeting::Meeting;
+use super::motion::is_long;
+use super::sweep::{Hit, wall_normal};
+use crate::layout::colliders::CORNER;
+use crate::layout::lists::{Entry, Memory};
+use crate::layout::particle::Disc;
+use crate::layout::solver::{AKIN, ALIKE, FLUSH, MOST_PATCHES};
+use crate::math::{larger, reciprocal, rough_length, set_bits};
+use crate::world::state::wall_gap;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Patch {
+    /// The place in the list and the name of its deepest feature.
+    pub place: usize,
+    pub neighbour: u32,
+    normal: Vec2,
+    /// Negative if it is only hit.
+    depth: f32,
+    /// Its earliest hit, and the feature that is hit.
+    hit: Option<Hit>,
+    pub struck: u32,
+    urgent: bool,
+    pub memory: Memory,
+}
+
+/// A particle's patches. It meets every feature, and then recalls every memory.
+#[derive(Debug, Default)]
+pub(super) struct Patches {
+    all: [Patch; MOST_PATCHES],
+    count: usize,
+}
+
+/// A slower approach to a feature is resting contact.
+fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> f32 {
+    let pull = if placed.form == CORNER { rough_length(pull) } else { pull.dot(placed.first.perp()) };
+    let load = larger(me.load(), placed.body.map_or(0.0, |body| step.body(body).state.as_disc().load()));
+    larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * load)
+}
+
+/// Whether a corner, which a particle meets along `normal` once it has gone `travel`, is no higher than a wall or a face
+/// that the particle is then on. A resting particle sinks a little, and would trip on such a corner at every seam.
+fn is_sunk(
+    step: &Substep,
+    me: &Disc,
+    mut features: impl Iterator<Item = u32>,
+    corner: &Placed,
+    [normal, travel]: [Vec2; 2],
+) -> bool {
+    let (params, point, flush) = (step.params, corner.offset - normal * corner.radius, FLUSH * me.radius);
+    let under_wall =
+        |side: usize| point.dot(wall_normal(side as u32)) >= wall_gap(params, me, side as u32) + me.radius - flush;
+    set_bits(params.walls).any(under_wall)
+        || features.any(|neighbour| {
+            step.solids.blocking(params, me, neighbour).is_some_and(|face| {
+                let (ahead, is_face) = (face.ahead(), face.form != CORNER);
+                is_face
+                    && ahead > 0.0
+                    && point.dot(face.first.perp()) >= ahead - face.radius - flush
+                    && face.spans(travel, me.radius)
+            })
+        })
+}
+
+impl Patches {
+    pub fn all(&self) -> &[Patch] {
+        &self.all[..self.count]
+    }
+
+    /// The patch whose normal is nearest to this one, and the cosine between them.
+    fn likest(&self, normal: Vec2) -> (usize, f32) {
+        let cosines = self.all().iter().map(|patch| patch.normal.dot(normal)).enumerate();
+        cosines.fold((0, -2.0), |best, next| if next.1 > best.1 { next } else { best })
+    }
+
+    #[inline]
+    pub fn meet(
+        &mut self,
+        step: &Substep,
+        me: &Disc,
+        (place, neighbour): (usize, u32),
+        (pull, span): (Vec2, f32),
+        features: impl Iterator<Item = u32>,
+    ) {
+        let Some(placed) = step.solids.blocking(step.params, me, neighbour) else { return };
+        // A particle in debt has longer to go than a machine has.
+        let share = if span == step.params.h { 1.0 } else { step.params.h * reciprocal(span) };
+        let velocity = me.velocity - placed.velocity * share;
+        let (least, elastic) =
+            (rest_speed(step, me, &placed, pull, span), step.solids.surface(placed.solid, me).is_elastic());
+        // A body that is free falls with the particle.
+        let falls = placed.body.is_some_and(|body| step.body(body).build.per_mass > 0.0);
+        let hit = placed.sweep(me.radius, [velocity, if falls { Vec2::ZERO } else { pull }], span, least, elastic);
+        let touch = placed.overlap(me.radius, velocity * (0.5 * span));
+        let Some((normal, depth)) = touch.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
+        let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * span);
+        if placed.form == CORNER && is_sunk(step, me, features, &placed, [hit.map_or(normal, |hit| hit.normal), travel])
+        {
+            return;
+        }
+
+        let (mut index, cosine) = self.likest(normal);
+        if cosine < ALIKE && self.count < MOST_PATCHES {
+            (index, self.count) = (self.count, self.count + 1);
+            self.all[index].depth = -2.0;
+        }
+        let patch = &mut self.all[index];
+        if depth > patch.depth {
+            (patch.place, patch.neighbour, patch.normal, patch.depth) = (place, neighbour, normal, depth);
+        }
+        if let Some(hit) = hit {
+            patch.urgent |= is_long(hit.normal * (velocity.dot(hit.normal) * span), me.radius);
+            if patch.hit.is_none_or(|earlier| hit.time < earlier.time) {
+                (patch.hit, patch.struck) = (Some(hit), neighbour);
+            }
+        }
+    }
+
+    /// Gives an entry's memory to the patch that carries its contact on, if any does.
+    pub fn recall(&mut self, step: &Substep, me: &Disc, entry: &Entry) {
+        let joined = step.solids.blocking(step.params, me, entry.neighbour).and_then(|placed| placed.joined(me.radius));
+        if let Some((index, cosine)) = joined.map(|normal| self.likest(normal))
+            && cosine >= AKIN
+            && (self.all[index].memory.spring == 0.0 || self.all[index].neighbour == entry.neighbour)
+        {
+            self.all[index].memory = entry.memory;
+        }
+    }
+}
+
+impl Patch {
+    /// From the obstacle's pivot to the contact.
+    pub fn arm(&self, me: &Disc, placed: &Placed) -> Vec2 {
+        placed.arm + self.normal * me.radius
+    }
+
+    pub fn meeting(&self, step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> Meeting {
+        let rims = me.rim + step.solids.rim(placed, if placed.form == CORNER { placed.radius } else { -me.radius });
+        let (mut lighter, mut crowding, mut surface) = (me.mass, me.crowding(), step.solids.surface(placed.solid, me));
+        if let Some(body) = placed.body.map(|body| step.body(body)) {
+            (lighter, crowding) =
+                (body.lighter(self.arm(me, placed), me.mass), crowding.max(body.state.as_disc().crowding()));
+            // A body takes impulses at points, and so could not take the torque of rolling resistance.
+            surface.rolling = 0.0;
+        }
+        let touch = (self.depth >= 0.0).then(|| Touch {
+            normal: self.normal,
+            depth: self.depth,
+            velocity: placed.velocity - me.velocity,
+            rims,
+            rolling: me.rim - placed.spin * me.radius,
+            lever: 1.0,
+            mass: contact_mass(lighter, crowding),
+            smaller_radius: me.radius,
+            rest_speed: rest_speed(step, me, placed, pull, span),
+            surface,
+        });
+        Meeting { hit: self.hit, touch, joined: true, fleeting: self.urgent, urgent: self.urgent, arm: 0.0, lighter }
+    }
+}

@@ -1,0 +1,197 @@
+//! The CPU's neighbour lists. Each group of eight slots shares a run of rows, and each slot has one lane of them, so
+//! that vector code reads the next neighbour of eight particles in one load.
+
+use std::ops::Range;
+
+use crate::backend::tasks::held;
+use crate::layout::lists::{Entry, Memory};
+use crate::math::LANES;
+use crate::world::state::{ListSource, Lists};
+
+/// Fills a lane below the end of its list. It sorts after every particle and wall.
+pub(crate) const PADDING: u32 = i32::MAX as u32;
+
+#[derive(Debug, Default)]
+pub(crate) struct Rows {
+    /// Where each group's rows start, and then where the last one's end.
+    pub starts: Vec<u32>,
+    pub neighbours: Vec<[u32; LANES]>,
+    springs: Vec<[f32; LANES]>,
+    /// Slip and roll. A scene with no friction has none.
+    grips: Vec<[[f32; LANES]; 2]>,
+    has_grip: bool,
+    /// See [`Entry::active`]. A run that watches no contact has none.
+    active: Vec<[bool; LANES]>,
+    watches: bool,
+}
+
+/// The rows of a stretch of slots, which starts on a group.
+pub(crate) struct RowChunk<'a> {
+    pub first_slot: usize,
+    starts: &'a [u32],
+    pub neighbours: &'a mut [[u32; LANES]],
+    pub springs: &'a mut [[f32; LANES]],
+    pub grips: &'a mut [[[f32; LANES]; 2]],
+    pub active: &'a mut [[bool; LANES]],
+}
+
+#[inline]
+fn memory_at(springs: &[[f32; LANES]], grips: &[[[f32; LANES]; 2]], row: usize, lane: usize) -> Memory {
+    let [slip, roll] = grips.get(row).map_or([0.0; 2], |[slips, rolls]| [slips[lane], rolls[lane]]);
+    Memory { spring: springs[row][lane], slip, roll }
+}
+
+impl Rows {
+    pub fn new(lists: &Lists, has_grip: bool, watches: bool) -> Self {
+        let (mut rows, count) = (Self { has_grip, watches, ..Self::default() }, lists.starts.len() - 1);
+        let longest = |first: usize| (first..count.min(first + LANES)).map(|slot| lists.of(slot).len() as u32).max();
+        rows.starts = std::iter::once(0).chain((0..count).step_by(LANES).filter_map(longest)).collect();
+        rows.allocate();
+        for mut chunk in rows.split(count.next_multiple_of(LANES).max(LANES)) {
+            chunk.clear();
+            for slot in 0..count {
+                for (row, entry) in chunk.rows_of(slot).zip(lists.of(slot)) {
+                    chunk.neighbours[row][slot % LANES] = entry.neighbour;
+                    chunk.restore(row, slot % LANES, entry);
+                }
+            }
+        }
+        rows
+    }
+
+    /// Takes `starts` to hold a zero and then each group's number of rows, and makes room. The rows need clearing.
+    pub fn allocate(&mut self) {
+        fn fit<T: Clone + Default>(plane: &mut Vec<T>, rows: usize) {
+            if plane.capacity() < rows {
+                // Growing in place would copy the old rows, and double the room.
+                *plane = Vec::new();
+                plane.reserve_exact(rows * 33 / 32);
+            }
+            plane.resize(rows, T::default());
+        }
+        let mut total = 0;
+        for start in &mut self.starts {
+            total += *start;
+            *start = total;
+        }
+        fit(&mut self.neighbours, total as usize);
+        fit(&mut self.springs, total as usize);
+        fit(&mut self.grips, if self.has_grip { total as usize } else { 0 });
+        fit(&mut self.active, if self.watches { total as usize } else { 0 });
+    }
+
+    /// Cuts the rows into stretches of `slots`, a multiple of [`LANES`].
+    pub fn split(&mut self, slots: usize) -> Vec<RowChunk<'_>> {
+        let (mut neighbours, mut springs, mut grips, mut active) =
+            (&mut self.neighbours[..], &mut self.springs[..], &mut self.grips[..], &mut self.active[..]);
+        let groups = self.starts.len() - 1;
+        let chunk_at = |first: usize| {
+            let starts = &self.starts[first..=groups.min(first + slots / LANES)];
+            let rows = (starts[starts.len() - 1] - starts[0]) as usize;
+            RowChunk {
+                first_slot: first * LANES,
+                starts,
+                neighbours: neighbours.split_off_mut(..rows).unwrap_or_default(),
+                springs: springs.split_off_mut(..rows).unwrap_or_default(),
+                grips: grips.split_off_mut(..rows).unwrap_or_default(),
+                active: active.split_off_mut(..rows).unwrap_or_default(),
+            }
+        };
+        (0..groups).step_by(slots / LANES).map(chunk_at).collect()
+    }
+
+    #[inline]
+    fn rows_of(&self, slots: Range<usize>) -> Range<usize> {
+        self.starts[slots.start / LANES] as usize..self.starts[slots.end.div_ceil(LANES)] as usize
+    }
+
+    #[inline]
+    pub fn neighbours_of(&self, slot: usize) -> impl Iterator<Item = u32> + Clone {
+        lane_of(&self.neighbours[self.rows_of(slot..slot + 1)], slot)
+    }
+
+    #[inline]
+    pub fn entries_of(&self, slot: usize) -> impl Iterator<Item = Entry> {
+        let entry = move |(neighbour, row)| Entry {
+            neighbour,
+            memory: memory_at(&self.springs, &self.grips, row, slot % LANES),
+            active: self.active.get(row).is_some_and(|active: &[bool; LANES]| active[slot % LANES]).into(),
+        };
+        self.neighbours_of(slot).zip(self.starts[slot / LANES] as usize..).map(entry)
+    }
+
+    /// Whether any contact in the groups of these slots has a memory or is active.
+    #[inline]
+    pub fn remember_anything(&self, slots: Range<usize>) -> bool {
+        let rows = self.rows_of(slots);
+        self.springs[rows.clone()].as_flattened().iter().fold(0, |bits, spring| bits | spring.to_bits()) != 0
+            || self.active.get(rows).is_some_and(|active| active.as_flattened().contains(&true))
+    }
+
+    pub fn longest(&self) -> u32 {
+        self.starts.windows(2).map(|ends| ends[1] - ends[0]).max().unwrap_or(0)
+    }
+
+    pub fn bytes(&self) -> usize {
+        held(&self.starts) + held(&self.neighbours) + held(&self.springs) + held(&self.grips) + held(&self.active)
+    }
+}
+
+impl ListSource for Rows {
+    fn append(&self, slot: usize, list: &mut Vec<Entry>) {
+        list.extend(self.entries_of(slot));
+    }
+}
+
+/// A slot's neighbours among the rows of its group.
+#[inline]
+pub(crate) fn lane_of(rows: &[[u32; LANES]], slot: usize) -> impl Iterator<Item = u32> + Clone {
+    rows.iter().map(move |row| row[slot % LANES]).take_while(|&neighbour| neighbour != PADDING)
+}
+
+impl RowChunk<'_> {
+    /// The first slot of each group.
+    pub fn groups(&self) -> impl Iterator<Item = usize> + use<> {
+        (self.first_slot..).step_by(LANES).take(self.starts.len() - 1)
+    }
+
+    /// The rows of a slot's group, counted from the chunk's first.
+    #[inline]
+    pub fn rows_of(&self, slot: usize) -> Range<usize> {
+        let group = (slot - self.first_slot) / LANES;
+        (self.starts[group] - self.starts[0]) as usize..(self.starts[group + 1] - self.starts[0]) as usize
+    }
+
+    pub fn clear(&mut self) {
+        self.neighbours.fill([PADDING; LANES]);
+        self.springs.fill(Default::default());
+        self.grips.fill(Default::default());
+        self.active.fill(Default::default());
+    }
+
+    #[inline]
+    pub fn entry(&self, row: usize, lane: usize) -> Entry {
+        Entry {
+            neighbour: self.neighbours[row][lane],
+            memory: memory_at(self.springs, self.grips, row, lane),
+            active: 0,
+        }
+    }
+
+    /// Gives a contact all that it had in earlier lists.
+    #[inline]
+    pub fn restore(&mut self, row: usize, lane: usize, entry: &Entry) {
+        self.remember(row, lane, entry.memory);
+        if let Some(active) = self.active.get_mut(row) {
+            active[lane] = entry.active != 0;
+        }
+    }
+
+    #[inline]
+    pub fn remember(&mut self, row: usize, lane: usize, memory: Memory) {
+        self.springs[row][lane] = memory.spring;
+        if let Some([slips, rolls]) = self.grips.get_mut(row) {
+            (slips[lane], rolls[lane]) = (memory.slip, memory.roll);
+        }
+    }
+}

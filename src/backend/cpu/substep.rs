@@ -1,0 +1,72 @@
+//! What the passes of a substep share. Twin of `shaders/solve/substep.wgsl`.
+
+use glam::Vec2;
+
+use super::body::Sums;
+use super::feature::Solids;
+use super::motion::dither;
+use crate::layout::params::{NO_MATERIAL, Params, Surface};
+use crate::layout::particle::{Bound, Disc};
+use crate::layout::stats::{Sum, Tally};
+use crate::planner::frame::Frame;
+
+/// What every particle reads during one substep.
+pub(crate) struct Substep<'a> {
+    pub params: &'a Params,
+    pub surfaces: &'a [Surface],
+    pub solids: Solids<'a>,
+    /// One for each body.
+    pub sums: &'a [Sums],
+    pub has_solids: bool,
+    /// As they were when the substep began.
+    pub discs: &'a [Disc],
+    pub bounds: &'a [Bound],
+    pub index: u32,
+    pub dither: f32,
+    pub rescale: f32,
+}
+
+impl<'a> Substep<'a> {
+    pub fn new(
+        frame: &'a Frame,
+        index: u32,
+        solids: Solids<'a>,
+        sums: &'a [Sums],
+        discs: &'a [Disc],
+        bounds: &'a [Bound],
+    ) -> Self {
+        let (params, scenery) = (&frame.params, solids.scenery);
+        Self {
+            params,
+            surfaces: &scenery.surfaces,
+            solids,
+            sums,
+            has_solids: !scenery.solids.is_empty(),
+            discs,
+            bounds,
+            index,
+            dither: dither(params, index),
+            rescale: if index == 0 { params.rescale } else { 1.0 },
+        }
+    }
+
+    pub fn wall_surface(&self, disc: &Disc) -> Surface {
+        let own = &self.surfaces[disc.kind()];
+        let wall = self.params.wall_material;
+        own.against(if wall == NO_MATERIAL { own } else { &self.surfaces[wall as usize] })
+    }
+
+    /// Whether two particles pass through each other.
+    #[inline]
+    pub fn filters_out(&self, me: &Disc, other: &Disc) -> bool {
+        self.params.filtered != 0 && !self.surfaces[me.kind()].meets(&self.surfaces[other.kind()])
+    }
+}
+
+/// Records that a wall gave a particle an impulse.
+pub(super) fn count_wall_impulse(params: &Params, tally: &mut Tally, side: u32, impulse: Vec2) {
+    if params.measure != 0 {
+        tally.add(Sum::WallImpulse as usize + 2 * side as usize, -impulse.x);
+        tally.add(Sum::WallImpulse as usize + 2 * side as usize + 1, -impulse.y);
+    }
+}

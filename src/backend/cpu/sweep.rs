@@ -1,0 +1,76 @@
+//! When, within a substep, a particle will hit a neighbour or a wall. Twin of `shaders/solve/sweep.wgsl`.
+
+use glam::Vec2;
+
+use crate::layout::solver::PLOUGHING;
+use crate::math::{TINY, TINY_SQUARE, inverse_root, larger, reciprocal};
+
+/// A possible impact.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Hit {
+    /// As a fraction of the substep. A pair that already overlaps met at a negative time, and so ranks first.
+    pub time: f32,
+    /// From the particle towards what it hits.
+    pub normal: Vec2,
+}
+
+/// Sweeps a neighbour from `apart` to `apart + closing`; they touch at the distance `touch`. It is a hit only if they
+/// meet faster than `least` per substep. An overlap over two substeps old is left to the support, unless the pair is
+/// `elastic` or [ploughing](is_ploughing).
+#[inline]
+pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, elastic: bool) -> Option<Hit> {
+    let (distance_squared, along) = (apart.length_squared(), apart.dot(closing));
+    if along >= 0.0 || along * along <= least * least * distance_squared + TINY_SQUARE {
+        return None;
+    }
+    let outside = distance_squared - touch * touch;
+    if outside <= 0.0 {
+        let inverse = inverse_root(distance_squared);
+        let time = (distance_squared * inverse - touch) * reciprocal(-along * inverse);
+        return (elastic || time >= -2.0 || is_ploughing(-along * inverse, touch))
+            .then_some(Hit { time, normal: apart * inverse });
+    }
+    // The discriminant, in the form that does not cancel for a bullet many radii away.
+    let across = apart.perp_dot(closing);
+    let discriminant = closing.length_squared() * (touch * touch) - across * across;
+    if discriminant <= least * least * (touch * touch) + TINY_SQUARE {
+        return None;
+    }
+    let time = outside * reciprocal(discriminant * inverse_root(discriminant) - along);
+    if time > 1.0 {
+        return None;
+    }
+    let contact = apart + closing * time;
+    Some(Hit { time, normal: contact * inverse_root(larger(contact.length_squared(), TINY_SQUARE)) })
+}
+
+/// Whether a pair that closes this far in a substep is too fast for a spring to keep its centres from crossing.
+#[inline]
+pub(crate) fn is_ploughing(closing: f32, touch: f32) -> bool {
+    closing > PLOUGHING * touch
+}
+
+/// The fraction of `span` after which a particle meets a wall `gap` away, faster than `least`, on its parabola.
+/// `approach` and `pull` are its speed and acceleration towards the wall.
+pub(crate) fn sweep_wall(gap: f32, approach: f32, pull: f32, span: f32, least: f32, elastic: bool) -> Option<f32> {
+    if gap <= 0.0 {
+        if approach <= larger(least, TINY) {
+            return None;
+        }
+        let time = gap * reciprocal(approach * span);
+        return (elastic || time >= -2.0).then_some(time);
+    }
+    let arrival_squared = approach * approach + 2.0 * pull * gap;
+    if arrival_squared <= least * least + TINY_SQUARE {
+        return None;
+    }
+    let covered = 0.5 * (approach + arrival_squared * inverse_root(arrival_squared)) * span;
+    (gap <= covered).then(|| gap * reciprocal(covered))
+}
+
+/// The direction from a particle towards the wall on a side.
+#[inline]
+pub(crate) fn wall_normal(side: u32) -> Vec2 {
+    let sign = if side & 1 == 0 { -1.0 } else { 1.0 };
+    if side < 2 { Vec2::new(sign, 0.0) } else { Vec2::new(0.0, sign) }
+}

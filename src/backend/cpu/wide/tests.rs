@@ -1,0 +1,18 @@
+use crate::backend::cpu::CpuEngine;
+use crate::lab::conform;
+use crate::{Options, Simulation};
+
+#[test]
+fn the_lanes_give_the_plain_twins_bits_in_every_conformance_case() {
+    assert!(is_x86_feature_detected!("avx2"), "with no AVX2 this would compare the plain twin with itself");
+    for (scene, frames) in conform::cases().unwrap() {
+        let [mut plain, mut wide] = [false, true].map(|wide| {
+            let mut simulation = Simulation::on(&scene, Options::default().measure(true), None).unwrap();
+            simulation.cpu_engine().into_iter().for_each(|engine: &mut CpuEngine| engine.wide = wide);
+            (0..frames).for_each(|_| simulation.step().unwrap());
+            simulation
+        });
+        assert_eq!(plain.hash().unwrap(), wide.hash().unwrap(), "in {}", scene.name());
+        assert!(plain.take_measurements() == wide.take_measurements(), "in {}", scene.name());
+    }
+}

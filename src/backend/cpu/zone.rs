@@ -1,0 +1,69 @@
+//! When a particle enters a sensor or a sink. Twin of `shaders/scenery/zone.wgsl`.
+
+use glam::Vec2;
+
+use super::feature::{Placed, Solids};
+use super::nearby::images;
+use super::sweep::{Hit, sweep_pair};
+use crate::layout::colliders::Segment;
+use crate::layout::params::Params;
+use crate::math::angle::{turned, turned_back};
+use crate::math::{TINY_SQUARE, inverse_root, larger, reciprocal, smaller};
+
+impl Solids<'_> {
+    /// When a circle first overlaps a zone, as it goes in a line between two offsets from the particle's start. If it
+    /// already does, the time is zero and there is no normal.
+    pub(crate) fn enter(&self, params: &Params, zone: &Placed, [from, to]: [Vec2; 2], radius: f32) -> Option<Hit> {
+        let (solid, zones) = (&self.scenery.solids[zone.solid as usize], &self.scenery.zones);
+        let travel = turned_back(zone.first, to - from);
+        let mut earliest: Option<Hit> = None;
+        for shift in images(params) {
+            let start = turned_back(zone.first, from - zone.offset + shift);
+            let (low, high) = (start.min(start + travel) - radius, start.max(start + travel) + radius);
+            if low.cmpgt(zone.second).any() || high.cmplt(-zone.second).any() {
+                continue;
+            }
+            let (level, mut winding) = (solid.band_at(start.y), 0);
+            for band in solid.band_at(low.y)..=solid.band_at(high.y) {
+                let at = (solid.first_band + band) as usize;
+                for segment in &zones.segments[zones.starts[at] as usize..zones.starts[at + 1] as usize] {
+                    winding += if band == level { crossings(segment, start) } else { 0 };
+                    let hit = sweep_segment(segment, start, travel, radius);
+                    earliest = hit.filter(|hit| earliest.is_none_or(|first| hit.time < first.time)).or(earliest);
+                }
+            }
+            if winding != 0 {
+                return Some(Hit::default());
+            }
+        }
+        earliest.map(|hit| Hit { normal: turned(zone.first, hit.normal), ..hit })
+    }
+}
+
+/// What a segment adds to the winding round a point.
+fn crossings(segment: &Segment, point: Vec2) -> i32 {
+    let (from_below, to_below) = (segment.start.y <= point.y, segment.end.y <= point.y);
+    let on_left = (segment.end - segment.start).perp_dot(point - segment.start) > 0.0;
+    let crosses = segment.closed != 0 && from_below != to_below && on_left == from_below;
+    i32::from(crosses) * if on_left { 1 } else { -1 }
+}
+
+fn sweep_segment(segment: &Segment, point: Vec2, travel: Vec2, radius: f32) -> Option<Hit> {
+    let (edge, apart, touch) = (segment.end - segment.start, segment.start - point, radius + segment.radius);
+    let inverse = inverse_root(larger(edge.length_squared(), TINY_SQUARE));
+    let (direction, length) = (edge * inverse, edge.length_squared() * inverse);
+    let along = -apart.dot(direction);
+    if (apart + direction * smaller(larger(along, 0.0), length)).length_squared() <= touch * touch {
+        return Some(Hit::default());
+    }
+    let normal = if apart.dot(direction.perp()) < 0.0 { -direction.perp() } else { direction.perp() };
+    let (gap, closing) = (apart.dot(normal) - touch, travel.dot(normal));
+    if gap > TINY_SQUARE && gap <= closing {
+        let time = smaller(gap * reciprocal(closing), 1.0);
+        if (0.0..=length).contains(&(along + travel.dot(direction) * time)) {
+            return Some(Hit { time, normal });
+        }
+    }
+    let [first, second] = [apart, apart + edge].map(|end| sweep_pair(end, -travel, touch, 0.0, true));
+    second.filter(|second| first.is_none_or(|first| second.time < first.time)).or(first)
+}

@@ -1,0 +1,49 @@
+//! The control block and the plan, as the host sees them. Twin of `shaders/common/control.wgsl`.
+
+use super::device::Gpu;
+use crate::Result;
+use crate::backend::broad::Domain;
+use crate::layout::control::{Control, Plan, SHARDS};
+use crate::layout::stats::{TALLY_WORDS, Tally};
+use crate::world::limits::most_pairs;
+
+/// With no ledger.
+pub(crate) const CONTROL_BYTES: u64 = (size_of::<Control>() + 8 * SHARDS * TALLY_WORDS) as u64;
+
+impl Control {
+    /// Reads a copy of the control block, and adds its shards to a tally.
+    pub fn parse(bytes: &[u8], tally: &mut Tally) -> Self {
+        let (bytes, ledger) = bytes.split_at(CONTROL_BYTES as usize);
+        let (head, shards) = bytes.split_at(size_of::<Self>());
+        tally.merge_ledger(&bytemuck::pod_collect_to_vec(ledger));
+        shards.chunks(8 * TALLY_WORDS).for_each(|shard| tally.merge(&bytemuck::pod_collect_to_vec(shard)));
+        bytemuck::pod_read_unaligned(head)
+    }
+
+    /// Fails if the driver ended a loop early, which would have dropped pairs.
+    pub fn check_loops(&self, gpu: &Gpu) -> Result<()> {
+        if self.cut_short == 0 {
+            return Ok(());
+        }
+        Err(gpu.error(
+            "the driver cut a long loop short, because some particle has tens of thousands of neighbours or candidates; \
+             use the CPU back end or a hardware GPU",
+        ))
+    }
+}
+
+impl Plan {
+    /// All that a broad phase needs.
+    pub fn for_search(domain: &Domain, pair_capacity: u32) -> Self {
+        let grid = domain.grid();
+        Self {
+            cell: grid.cell,
+            extent: grid.extent,
+            ordinary_reach: domain.ordinary_reach,
+            pair_capacity,
+            most_pairs: most_pairs(domain.count) as u32,
+            longest_allowed: u32::MAX,
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Translates every kernel to HLSL for Windows and MSL for macOS, as wgpu does there.
+//!
+//! With `CAROM_TRANSLATIONS` set to a folder, the results are kept in it, for the platforms' own compilers to try.
+
+use naga::back::{hlsl, msl};
+
+use super::{EVERY_FEATURE, Specialised, kernels_of};
+use crate::backend::gpu::shaders::ALL;
+use crate::backend::gpu::workshop::Features;
+
+fn to_hlsl(kernel: &Specialised) -> Result<String, hlsl::Error> {
+    // wgpu passes `num_workgroups` in a constant buffer of its own.
+    let special_constants_binding = Some(hlsl::BindTarget { space: 2, ..Default::default() });
+    let options = hlsl::Options {
+        // The oldest that wgpu asks for, with FXC.
+        shader_model: hlsl::ShaderModel::V5_1,
+        special_constants_binding,
+        zero_initialize_workgroup_memory: false,
+        force_loop_bounding: false,
+        ..Default::default()
+    };
+    let mut text = String::new();
+    let written =
+        hlsl::Writer::new(&mut text, &options, &Default::default()).write(&kernel.module, &kernel.info, None)?;
+    assert!(matches!(written.entry_point_names[..], [Ok(_)]), "{}: {:?}", kernel.label, written.entry_point_names);
+    Ok(text)
+}
+
+fn to_msl(kernel: &Specialised) -> Result<String, msl::Error> {
+    let options = msl::Options { lang_version: (2, 0), force_loop_bounding: false, ..Default::default() };
+    let (text, written) = msl::write_string(&kernel.module, &kernel.info, &options, &Default::default())?;
+    assert!(matches!(written.entry_point_names[..], [Ok(_)]), "{}: {:?}", kernel.label, written.entry_point_names);
+    Ok(text)
+}
+
+#[test]
+fn every_kernel_translates_to_hlsl_and_msl() {
+    for (set, features) in [("full", EVERY_FEATURE), ("plain", Features::default())] {
+        for kernel in ALL.iter().flat_map(|module| kernels_of(module, features, |source| source)) {
+            let hlsl = to_hlsl(&kernel).unwrap_or_else(|error| panic!("{}: {error}", kernel.label));
+            let msl = to_msl(&kernel).unwrap_or_else(|error| panic!("{}: {error}", kernel.label));
+            assert!(hlsl.contains("[numthreads(") && msl.contains("kernel void"), "{}", kernel.label);
+            if let Some(folder) = std::env::var_os("CAROM_TRANSLATIONS") {
+                let name = format!("{set}-{}", kernel.label.replace("::", "-").replace('/', "-"));
+                for (extension, text) in [("hlsl", hlsl), ("metal", msl)] {
+                    std::fs::write(std::path::Path::new(&folder).join(format!("{name}.{extension}")), text).unwrap();
+                }
+            }
+        }
+    }
+}

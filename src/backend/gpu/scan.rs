@@ -1,0 +1,47 @@
+//! Inclusive prefix sums on the device. See `shaders/broad/scan.wgsl`.
+
+use wgpu::Buffer;
+
+use super::recorder::Recorder;
+use super::shaders::SCAN;
+use super::workshop::{Kernel, Workshop};
+use crate::Result;
+use crate::layout::control::GROUP_SIZE;
+
+/// Values that one workgroup scans.
+const BLOCK: u32 = 16 * GROUP_SIZE;
+
+/// A scan of one length in each submission; clone it with [`Scan::another`] for more.
+#[derive(Clone, Debug)]
+pub(crate) struct Scan {
+    kernels: [Kernel; 3],
+    length: Buffer,
+    blocks: Buffer,
+}
+
+impl Scan {
+    pub fn new(workshop: &Workshop, longest: u32) -> Result<Self> {
+        Self::with(workshop.kernels(SCAN, ["sum_blocks", "scan_blocks", "scan_values"])?, workshop, longest)
+    }
+
+    /// A second scan, without compiling the kernels again.
+    pub fn another(&self, workshop: &Workshop, longest: u32) -> Result<Self> {
+        Self::with(self.kernels.clone(), workshop, longest)
+    }
+
+    fn with(kernels: [Kernel; 3], workshop: &Workshop, longest: u32) -> Result<Self> {
+        let blocks = workshop.storage("block sums", 4 * u64::from(longest.div_ceil(BLOCK)))?;
+        Ok(Self { kernels, length: workshop.uniform("scan length", 4), blocks })
+    }
+
+    pub fn run(&self, recorder: &mut Recorder, values: &Buffer, length: u32) {
+        recorder.workshop.write(&self.length, &[length]);
+        let [sum_blocks, scan_blocks, scan_values] = &self.kernels;
+        let (buffers, blocks) = ([&self.length, values, &self.blocks], length.div_ceil(BLOCK));
+        if blocks > 1 {
+            recorder.run_groups(sum_blocks, &buffers, blocks);
+            recorder.run_groups(scan_blocks, &buffers, 1);
+        }
+        recorder.run_groups(scan_values, &buffers, blocks);
+    }
+}

@@ -1,0 +1,39 @@
+//! Deciding ahead of time at which substeps the lists are rebuilt. WebGPU has no conditional dispatch.
+
+use crate::planner::frame::Frame;
+
+/// What is left of the present lists' room. The default has none, and so asks for a rebuild.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Schedule {
+    /// The skin that the fastest ordinary particle has yet to use.
+    skin: f32,
+    /// The time that particles with more room than the skin were given.
+    time: f32,
+    /// How much farther machines may go.
+    machine_room: f32,
+}
+
+impl Schedule {
+    /// Whether the lists cannot be trusted for another substep of this frame.
+    pub fn is_due(&self, frame: &Frame) -> bool {
+        self.skin < frame.plan.top_speed * frame.params.h
+            || self.time < frame.params.h
+            || self.machine_room < frame.plan.machine_travel
+    }
+
+    pub fn fresh(frame: &Frame) -> Self {
+        let (plan, h) = (&frame.plan, frame.params.h);
+        // Fresh lists always hold for one substep. The thousandth keeps rounding from taking that away.
+        Self {
+            skin: plan.skin.max(1.001 * plan.top_speed * h),
+            time: 1.001 * h + plan.horizon,
+            machine_room: plan.machine_room,
+        }
+    }
+
+    pub fn take_substep(&mut self, frame: &Frame) {
+        self.skin -= frame.plan.top_speed * frame.params.h;
+        self.time -= frame.params.h;
+        self.machine_room -= frame.plan.machine_travel;
+    }
+}

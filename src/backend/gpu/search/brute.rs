@@ -1,0 +1,54 @@
+//! `brute`. See `shaders/broad/brute.wgsl`.
+
+use wgpu::Buffer;
+
+use super::{GpuSearch, constant};
+use crate::Result;
+use crate::backend::broad::Domain;
+use crate::backend::gpu::recorder::{MAX_WORK, Recorder};
+use crate::backend::gpu::shaders::BRUTE;
+use crate::backend::gpu::workshop::{Kernel, Workshop};
+use crate::layout::control::GROUP_SIZE;
+
+/// Bounds in workgroup memory.
+const TILE: u32 = 4 * GROUP_SIZE;
+/// A workgroup's work, in visits. A test from workgroup memory costs about an eighth of one.
+const GROUP_WORK: u64 = (GROUP_SIZE * TILE / 8) as u64;
+/// Workgroups in a dispatch: as many as one submission may hold.
+const GROUPS_IN_A_BATCH: u32 = (MAX_WORK / GROUP_WORK) as u32;
+
+pub(super) struct GpuBrute {
+    query: [Kernel; 1],
+    /// The uniform and the workgroups of each dispatch.
+    batches: Vec<(Buffer, u32)>,
+}
+
+impl GpuBrute {
+    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+        let all_tiles = domain.count.div_ceil(TILE);
+        let per_batch = (GROUPS_IN_A_BATCH.min(workshop.most_groups) / domain.count.div_ceil(GROUP_SIZE).max(1)).max(1);
+        let batch = |first: u32| {
+            let tiles = per_batch.min(all_tiles - first);
+            // A bound meets only those after it.
+            let rows = ((first + tiles) * TILE).min(domain.count).div_ceil(GROUP_SIZE);
+            (constant(workshop, "batch", [first, tiles, rows, 0]), tiles * rows)
+        };
+        let batches = (0..all_tiles).step_by(per_batch as usize).map(batch).collect();
+        Ok(Self { query: workshop.kernels(BRUTE, ["query"])?, batches })
+    }
+}
+
+impl GpuSearch for GpuBrute {
+    fn build(&self, _: &mut Recorder, _: &Domain, _: &Buffer) {}
+
+    fn query(&self, recorder: &mut Recorder, _: &Domain, bounds: &Buffer, pairs: &Buffer) {
+        for (batch, groups) in &self.batches {
+            recorder.expect_visits(u64::from(*groups) * GROUP_WORK);
+            recorder.run_groups(&self.query[0], &[pairs, bounds, batch], *groups);
+        }
+    }
+
+    fn bytes(&self) -> u64 {
+        0
+    }
+}

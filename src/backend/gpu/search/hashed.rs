@@ -1,0 +1,116 @@
+//! `hash` and `levels`, which share a hash table. See `shaders/broad/table.wgsl`.
+
+use encase::ShaderType;
+use glam::UVec4;
+use wgpu::Buffer;
+
+use super::{GpuCells, GpuSearch, Query};
+use crate::Result;
+use crate::backend::broad::Domain;
+use crate::backend::broad::table::{MOST_LEVELS, Table};
+use crate::backend::gpu::recorder::Recorder;
+use crate::backend::gpu::shaders::{HASH, LEVELS, LEVELS_BUILD, Module, TABLE_BUILD};
+use crate::backend::gpu::workshop::{Kernel, Workshop};
+
+#[derive(ShaderType)]
+struct PackedTable {
+    grids: [UVec4; MOST_LEVELS],
+    base_reach: f32,
+    last_level: u32,
+    bucket_count: u32,
+    hash_shift: u32,
+}
+
+impl PackedTable {
+    fn of(table: &Table) -> Self {
+        let grid_on = |level| {
+            table
+                .grids
+                .get(level)
+                .map_or(UVec4::ONE, |grid: &crate::layout::control::Grid| (grid.cell, grid.extent).into())
+        };
+        Self {
+            grids: std::array::from_fn(grid_on),
+            base_reach: table.base_reach,
+            last_level: table.grids.len() as u32 - 1,
+            bucket_count: table.bucket_count,
+            hash_shift: table.bucket_count.leading_zeros() + 1,
+        }
+    }
+}
+
+pub(super) struct GpuHash {
+    table: Buffer,
+    cells: GpuCells,
+    query: Query,
+}
+
+impl GpuHash {
+    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+        Self::searched_by(workshop, domain, HASH)
+    }
+
+    fn searched_by(workshop: &Workshop, domain: &Domain, module: Module) -> Result<Self> {
+        Ok(Self {
+            table: workshop.storage("hash table", PackedTable::min_size().get())?,
+            cells: GpuCells::with_buckets(workshop, domain, TABLE_BUILD, Table::flat(domain).bucket_count)?,
+            query: Query::new(workshop, domain, module)?,
+        })
+    }
+
+    fn sort(&self, recorder: &mut Recorder, domain: &Domain, table: &Table, bounds: &Buffer) {
+        recorder.workshop.write_uniform(&self.table, &PackedTable::of(table));
+        let buffers = [bounds, &self.cells.starts, &self.cells.sorted, &self.table];
+        self.cells.sort_into(recorder, domain, table.bucket_count, &buffers);
+    }
+}
+
+impl GpuSearch for GpuHash {
+    fn build(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer) {
+        self.sort(recorder, domain, &Table::flat(domain), bounds);
+    }
+
+    fn query(&self, recorder: &mut Recorder, domain: &Domain, _: &Buffer, pairs: &Buffer) {
+        self.query.run(recorder, domain, pairs, &[&self.cells.starts, &self.cells.sorted, &self.table]);
+    }
+
+    fn bytes(&self) -> u64 {
+        self.cells.bytes() + self.query.bytes()
+    }
+}
+
+pub(super) struct GpuLevels {
+    hash: GpuHash,
+    kernels: [Kernel; 2],
+    counts: Buffer,
+    targets: Buffer,
+}
+
+impl GpuLevels {
+    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+        Ok(Self {
+            hash: GpuHash::searched_by(workshop, domain, LEVELS)?,
+            kernels: workshop.kernels(LEVELS_BUILD, ["count_levels", "plan_levels"])?,
+            counts: workshop.storage("level counts", 4 * MOST_LEVELS as u64)?,
+            targets: workshop.storage("level targets", 4 * MOST_LEVELS as u64)?,
+        })
+    }
+}
+
+impl GpuSearch for GpuLevels {
+    fn build(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer) {
+        self.hash.sort(recorder, domain, &Table::layered(domain), bounds);
+        let ([count, plan], buffers) = (&self.kernels, [bounds, &self.hash.table, &self.counts, &self.targets]);
+        recorder.run(count, &buffers, domain.count);
+        recorder.run_groups(plan, &buffers, 1);
+    }
+
+    fn query(&self, recorder: &mut Recorder, domain: &Domain, _: &Buffer, pairs: &Buffer) {
+        let GpuHash { table, cells, query } = &self.hash;
+        query.run(recorder, domain, pairs, &[&cells.starts, &cells.sorted, table, &self.targets]);
+    }
+
+    fn bytes(&self) -> u64 {
+        self.hash.bytes()
+    }
+}

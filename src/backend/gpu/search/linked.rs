@@ -1,0 +1,44 @@
+//! `linked`. See `shaders/broad/linked.wgsl`.
+
+use wgpu::Buffer;
+
+use super::{GpuSearch, Query, per_bound};
+use crate::Result;
+use crate::backend::broad::Domain;
+use crate::backend::gpu::recorder::Recorder;
+use crate::backend::gpu::shaders::{LINKED, LINKED_BUILD};
+use crate::backend::gpu::workshop::{Kernel, Workshop};
+
+pub(super) struct GpuLinked {
+    kernels: [Kernel; 2],
+    heads: Buffer,
+    next: Buffer,
+    query: Query,
+}
+
+impl GpuLinked {
+    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+        Ok(Self {
+            kernels: workshop.kernels(LINKED_BUILD, ["clear_heads", "push_bounds"])?,
+            heads: workshop.storage("grid cells", 4 * u64::from(domain.most_cells()))?,
+            next: per_bound::<u32>(workshop, domain, "links")?,
+            query: Query::new(workshop, domain, LINKED)?,
+        })
+    }
+}
+
+impl GpuSearch for GpuLinked {
+    fn build(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer) {
+        let ([clear, push], buffers) = (&self.kernels, [bounds, &self.heads, &self.next]);
+        recorder.run(clear, &buffers, domain.grid().cell_count());
+        recorder.run(push, &buffers, domain.count);
+    }
+
+    fn query(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer, pairs: &Buffer) {
+        self.query.run(recorder, domain, pairs, &[bounds, &self.heads, &self.next]);
+    }
+
+    fn bytes(&self) -> u64 {
+        self.heads.size() + self.next.size() + self.query.bytes()
+    }
+}

@@ -1,0 +1,89 @@
+//! The broad phases on the device: their buffers and dispatches. The kernels are in `shaders/broad/`.
+
+mod brute;
+mod bvh;
+mod cells;
+mod hashed;
+mod linked;
+pub(crate) mod radix;
+mod sweep;
+
+use wgpu::Buffer;
+
+pub(crate) use self::cells::GpuCells;
+use super::recorder::Recorder;
+use super::shaders::Module;
+use super::workshop::{Kernel, Workshop};
+use crate::Result;
+use crate::backend::broad::{BroadPhase, Domain};
+
+/// A broad phase on the device, for a fixed number of bounds. Its kernels report pairs with `emit`, from
+/// `shaders/broad/pairs.wgsl`, and change nothing but their own buffers when `may_rebuild` is false.
+pub(crate) trait GpuSearch: Send {
+    fn build(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer);
+
+    fn query(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer, pairs: &Buffer);
+
+    /// The memory that the structure holds.
+    fn bytes(&self) -> u64;
+}
+
+impl BroadPhase {
+    /// The grid sorts in the buffers of `spare` if there is one. With no scene to pick from, `Auto` is the grid.
+    pub(crate) fn on_gpu(
+        self,
+        workshop: &Workshop,
+        domain: &Domain,
+        spare: Option<&GpuCells>,
+    ) -> Result<Box<dyn GpuSearch>> {
+        Ok(match self {
+            Self::Auto | Self::Grid => Box::new(cells::GpuGrid::new(workshop, domain, spare)?),
+            Self::Linked => Box::new(linked::GpuLinked::new(workshop, domain)?),
+            Self::Hash => Box::new(hashed::GpuHash::new(workshop, domain)?),
+            Self::Levels => Box::new(hashed::GpuLevels::new(workshop, domain)?),
+            Self::Sweep => Box::new(sweep::GpuSweep::new(workshop, domain)?),
+            Self::Bvh => Box::new(bvh::GpuBvh::new(workshop, domain)?),
+            Self::Brute => Box::new(brute::GpuBrute::new(workshop, domain)?),
+        })
+    }
+}
+
+/// About how many candidates a search tests for each bound.
+const CANDIDATES: u64 = 16;
+
+/// A search with a thread for each bound, then a workgroup for each that was put off. See `shaders/broad/wide.wgsl`.
+struct Query {
+    kernels: [Kernel; 2],
+    wide: Buffer,
+}
+
+impl Query {
+    fn new(workshop: &Workshop, domain: &Domain, module: Module) -> Result<Self> {
+        let kernels = workshop.kernels(module, ["query", "query_wide"])?;
+        Ok(Self { kernels, wide: per_bound::<u32>(workshop, domain, "wide bounds")? })
+    }
+
+    fn run(&self, recorder: &mut Recorder, domain: &Domain, pairs: &Buffer, structure: &[&Buffer]) {
+        let ([query, query_wide], buffers) = (&self.kernels, [&[pairs, &self.wide], structure].concat());
+        recorder.expect_visits(CANDIDATES * u64::from(domain.count));
+        recorder.run(query, &buffers, domain.count);
+        // The workgroups share out however many wide bounds there are.
+        recorder.run_groups(query_wide, &buffers, domain.count.div_ceil(256));
+    }
+
+    fn bytes(&self) -> u64 {
+        self.wide.size()
+    }
+}
+
+/// A buffer with a `T` for each bound.
+fn per_bound<T>(workshop: &Workshop, domain: &Domain, label: &str) -> Result<Buffer> {
+    workshop.storage(label, size_of::<T>() as u64 * u64::from(domain.count))
+}
+
+/// A uniform that never changes. Dispatches of one submission that need different values each need their own.
+fn constant(workshop: &Workshop, label: &str, words: [u32; 4]) -> Buffer {
+    let buffer = workshop.uniform(label, size_of_val(&words) as u64);
+    workshop.write(&buffer, &words);
+    buffer
+}

@@ -1,0 +1,92 @@
+//! A stable radix sort of keys with values, and bounds put in order by it. See `shaders/broad/radix.wgsl`.
+
+use wgpu::Buffer;
+
+use super::{constant, per_bound};
+use crate::Result;
+use crate::backend::broad::{Bound, Domain};
+use crate::backend::gpu::recorder::Recorder;
+use crate::backend::gpu::scan::Scan;
+use crate::backend::gpu::shaders::{RADIX, REORDER};
+use crate::backend::gpu::workshop::{Kernel, Workshop};
+use crate::layout::control::GROUP_SIZE;
+
+/// Items that one workgroup sorts.
+const TILE: u32 = 16 * GROUP_SIZE;
+const DIGITS: u32 = 256;
+
+pub(crate) struct GpuRadixSort {
+    kernels: [Kernel; 2],
+    /// The uniform of each pass.
+    passes: Vec<Buffer>,
+    /// Each pass moves the items from one to the other.
+    sides: [Buffer; 2],
+    counts: Buffer,
+    scan: Scan,
+    tiles: u32,
+}
+
+impl GpuRadixSort {
+    /// A sort of `length` items by the low `key_bytes` bytes of their keys.
+    pub fn new(workshop: &Workshop, length: u32, key_bytes: u32) -> Result<Self> {
+        let (tiles, side) = (length.div_ceil(TILE), || workshop.storage("sort keys", 8 * u64::from(length)));
+        Ok(Self {
+            kernels: workshop.kernels(RADIX, ["count_digits", "scatter_digits"])?,
+            passes: (0..key_bytes).map(|byte| constant(workshop, "sort pass", [length, 8 * byte, 0, 0])).collect(),
+            sides: [side()?, side()?],
+            counts: workshop.storage("digit counts", 4 * u64::from(DIGITS * tiles + 1))?,
+            scan: Scan::new(workshop, DIGITS * tiles)?,
+            tiles,
+        })
+    }
+
+    /// Where the items go before a sort.
+    pub fn input(&self) -> &Buffer {
+        &self.sides[0]
+    }
+
+    /// Where they are after it.
+    pub fn output(&self) -> &Buffer {
+        &self.sides[self.passes.len() % 2]
+    }
+
+    /// Free for other uses between sorts.
+    pub fn spare(&self) -> &Buffer {
+        &self.sides[1 - self.passes.len() % 2]
+    }
+
+    pub fn run(&self, recorder: &mut Recorder) {
+        let [count, scatter] = &self.kernels;
+        for (number, pass) in self.passes.iter().enumerate() {
+            let buffers = [pass, &self.sides[number % 2], &self.sides[1 - number % 2], &self.counts];
+            recorder.run_groups(count, &buffers, self.tiles);
+            self.scan.run(recorder, &self.counts, DIGITS * self.tiles);
+            recorder.run_groups(scatter, &buffers, self.tiles);
+        }
+    }
+}
+
+/// Bounds in the order of their keys.
+pub(super) struct Ordered {
+    pub sort: GpuRadixSort,
+    reorder: Kernel,
+    pub sorted: Buffer,
+}
+
+impl Ordered {
+    pub fn new(workshop: &Workshop, domain: &Domain, key_bytes: u32) -> Result<Self> {
+        let ([reorder], sort) =
+            (workshop.kernels(REORDER, ["reorder"])?, GpuRadixSort::new(workshop, domain.count, key_bytes)?);
+        Ok(Self { sort, reorder, sorted: per_bound::<Bound>(workshop, domain, "sorted bounds")? })
+    }
+
+    /// The sort's input must hold each bound's key and index.
+    pub fn run(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer) {
+        self.sort.run(recorder);
+        recorder.run(&self.reorder, &[bounds, self.sort.output(), &self.sorted], domain.count);
+    }
+
+    pub fn bytes(&self) -> u64 {
+        2 * self.sort.input().size() + self.sort.counts.size() + self.sorted.size()
+    }
+}

@@ -1,0 +1,46 @@
+//! `sweep`. See `shaders/broad/sweep.wgsl`.
+
+use wgpu::Buffer;
+
+use super::radix::Ordered;
+use super::{GpuSearch, Query};
+use crate::Result;
+use crate::backend::broad::Domain;
+use crate::backend::gpu::recorder::Recorder;
+use crate::backend::gpu::shaders::{SWEEP, SWEEP_BUILD};
+use crate::backend::gpu::workshop::{Kernel, Workshop};
+
+pub(super) struct GpuSweep {
+    kernels: [Kernel; 2],
+    axis: Buffer,
+    ordered: Ordered,
+    query: Query,
+}
+
+impl GpuSweep {
+    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+        Ok(Self {
+            kernels: workshop.kernels(SWEEP_BUILD, ["choose_axis", "make_keys"])?,
+            axis: workshop.storage("sweep axis", 4)?,
+            ordered: Ordered::new(workshop, domain, 3)?,
+            query: Query::new(workshop, domain, SWEEP)?,
+        })
+    }
+}
+
+impl GpuSearch for GpuSweep {
+    fn build(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer) {
+        let ([choose_axis, make_keys], buffers) = (&self.kernels, [bounds, self.ordered.sort.input(), &self.axis]);
+        recorder.run_groups(choose_axis, &buffers, 1);
+        recorder.run(make_keys, &buffers, domain.count);
+        self.ordered.run(recorder, domain, bounds);
+    }
+
+    fn query(&self, recorder: &mut Recorder, domain: &Domain, _: &Buffer, pairs: &Buffer) {
+        self.query.run(recorder, domain, pairs, &[self.ordered.sort.output(), &self.ordered.sorted, &self.axis]);
+    }
+
+    fn bytes(&self) -> u64 {
+        self.ordered.bytes() + self.query.bytes()
+    }
+}

@@ -1,0 +1,100 @@
+//! The state's buffers on the device, and moving a state in and out of them.
+
+use wgpu::Buffer;
+
+use super::workshop::Workshop;
+use crate::Result;
+use crate::layout::lists::Entry;
+use crate::layout::particle::{Bound, Disc};
+use crate::world::state::{Lists, State};
+
+/// On the device, [`Entry::active`] is this bit of the neighbour.
+const ACTIVE_BIT: u32 = 31;
+
+/// Which buffer of each pair is the current one. Every stage reads one and writes the other.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Sides {
+    /// Changes with every substep and every rebuild.
+    pub discs: usize,
+    /// Changes with every rebuild.
+    pub lists: usize,
+}
+
+pub(crate) struct Storage {
+    pub count: u32,
+    pub discs: [Buffer; 2],
+    pub bounds: [Buffer; 2],
+    pub starts: [Buffer; 2],
+    pub entries: [Buffer; 2],
+    /// An entry is two words in a scene with no friction, and otherwise four.
+    pub entry_words: usize,
+}
+
+impl Storage {
+    /// Puts a state on side 0, with room for `entry_capacity` entries.
+    pub fn new(workshop: &Workshop, state: &State, entry_capacity: u64) -> Result<Self> {
+        let (count, entry_words) = (state.discs.len() as u64, Self::entry_words(workshop));
+        let pair =
+            |label, bytes| Ok::<_, crate::Error>([workshop.storage(label, bytes)?, workshop.storage(label, bytes)?]);
+        let storage = Self {
+            count: count as u32,
+            discs: pair("particles", count * size_of::<Disc>() as u64)?,
+            bounds: pair("bounds", count * size_of::<Bound>() as u64)?,
+            starts: pair("list starts", 4 * (count + 1))?,
+            entries: pair("neighbour lists", 4 * entry_words as u64 * entry_capacity)?,
+            entry_words,
+        };
+        let narrow = |entry: &Entry| {
+            let [neighbour, spring, slip, roll, active] = bytemuck::cast::<Entry, [u32; 5]>(*entry);
+            [neighbour | active << ACTIVE_BIT, spring, slip, roll].into_iter().take(entry_words)
+        };
+        let words: Vec<u32> = state.lists.entries.iter().flat_map(narrow).collect();
+        // Both sides, because a picture may be drawn from either while a frame is held up.
+        storage.discs.iter().for_each(|discs| workshop.write(discs, &state.discs));
+        workshop.write(&storage.bounds[0], &state.bounds);
+        workshop.write(&storage.starts[0], &state.lists.starts);
+        workshop.write(&storage.entries[0], &words);
+        Ok(storage)
+    }
+
+    pub fn entry_words(workshop: &Workshop) -> usize {
+        if workshop.features.grip { 4 } else { 2 }
+    }
+
+    pub fn entry_capacity(&self) -> u64 {
+        self.entries[0].size() / (4 * self.entry_words as u64)
+    }
+
+    /// Makes room for more entries, and keeps those of the current side.
+    pub fn grow(&mut self, workshop: &Workshop, sides: Sides, entry_capacity: u64) -> Result<()> {
+        let bytes = 4 * self.entry_words as u64 * entry_capacity;
+        self.entries[1 - sides.lists] = workshop.storage("neighbour lists", bytes)?;
+        self.entries[sides.lists] = workshop.regrown("neighbour lists", &self.entries[sides.lists], bytes)?;
+        Ok(())
+    }
+
+    pub fn read(&self, workshop: &Workshop, sides: Sides) -> Result<State> {
+        let count = self.count as usize;
+        let starts: Vec<u32> = workshop.read(&self.starts[sides.lists], count + 1)?;
+        let words: Vec<u32> = workshop.read(&self.entries[sides.lists], starts[count] as usize * self.entry_words)?;
+        let widen = |words: &[u32]| -> Entry {
+            let word = |index: usize| words.get(index).copied().unwrap_or(0);
+            bytemuck::cast([word(0) & !(1 << ACTIVE_BIT), word(1), word(2), word(3), word(0) >> ACTIVE_BIT])
+        };
+        let (discs, bounds) = self.read_slots(workshop, sides)?;
+        Ok(State {
+            discs,
+            bounds,
+            lists: Lists { starts, entries: words.chunks(self.entry_words).map(widen).collect() },
+        })
+    }
+
+    pub fn read_slots(&self, workshop: &Workshop, sides: Sides) -> Result<(Vec<Disc>, Vec<Bound>)> {
+        let count = self.count as usize;
+        Ok((workshop.read(&self.discs[sides.discs], count)?, workshop.read(&self.bounds[sides.lists], count)?))
+    }
+
+    pub fn bytes(&self) -> u64 {
+        [&self.discs, &self.bounds, &self.starts, &self.entries].into_iter().flatten().map(Buffer::size).sum()
+    }
+}

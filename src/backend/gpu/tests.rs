@@ -1,0 +1,128 @@
+//! The paths by which the GPU back end recovers, or fails by name.
+
+use super::compile;
+use super::device::Gpu;
+use super::recorder::{Clock, Recorder};
+use super::workshop::{Features, Workshop};
+use crate::{Error, Options, Scene, Simulation};
+
+fn run(
+    scene: &str,
+    gpu: Option<Gpu>,
+    frames: u32,
+    prepare: impl Fn(&mut crate::backend::gpu::GpuEngine),
+) -> Simulation {
+    let mut simulation = Simulation::on(&Scene::from_toml(scene).unwrap(), Options::default(), gpu).unwrap();
+    simulation.gpu_engine().into_iter().for_each(prepare);
+    (0..frames).for_each(|_| simulation.step().unwrap());
+    simulation.finish().unwrap();
+    simulation
+}
+
+/// Runs a scene on the GPU, checks that it ends as on the CPU, and returns it.
+fn matching_the_cpu(scene: &str, frames: u32, prepare: impl Fn(&mut crate::backend::gpu::GpuEngine)) -> Simulation {
+    let mut simulation = run(scene, Some(Gpu::best().unwrap()), frames, prepare);
+    assert_eq!(simulation.hash().unwrap(), run(scene, None, frames, |_| ()).hash().unwrap());
+    simulation
+}
+
+const GAS: &str = "world = { size = [9, 9], gravity = [0, 0] }\nmaterials.default.restitution = 1
+                   fill = [{ count = 3000, radius = 0.05, velocity_spread = 0.5 }]";
+
+#[test]
+fn a_buffer_that_fills_in_mid_run_grows_and_nothing_is_lost() {
+    let scene = "world = { size = [30, 30], gravity = [0, 0] }\nfield = [{ drag = 3 }, { attractor = { centre = [15, 15], strength = 20000, softening = 10 } }]
+                 fill = [{ count = 1500, radius = 0.1 }]";
+    let first_bytes = run(scene, Some(Gpu::best().unwrap()), 0, |_| ()).bytes();
+    assert!(matching_the_cpu(scene, 70, |_| ()).bytes() > first_bytes);
+}
+
+#[test]
+fn an_escape_is_mended_and_nothing_is_lost() {
+    // Nothing warns that the still grains are about to move at the bullet's speed.
+    let scene = "world = { size = [40, 4], gravity = [0, 0] }\nparticle = [{ position = [1, 2], radius = 0.1, velocity = [100, 0] }]
+                 fill = [{ count = 2500, radius = 0.03, region = { rect = [20, 0, 24, 4] } }]";
+    let settled = run(scene, Some(Gpu::best().unwrap()), 8, |_| ()).profile().stalls;
+    assert!(matching_the_cpu(scene, 20, |_| ()).profile().stalls > settled);
+}
+
+#[test]
+fn a_steady_gas_never_stalls_and_takes_one_submission_a_frame() {
+    let mut simulation = matching_the_cpu(GAS, 10, |_| ());
+    let before = simulation.profile();
+    (0..120).for_each(|_| simulation.step().unwrap());
+    simulation.finish().unwrap();
+    let after = simulation.profile();
+    assert_eq!((after.stalls - before.stalls, after.submissions - before.submissions), (0, 120));
+}
+
+#[test]
+fn dispatches_fold_into_two_axes() {
+    matching_the_cpu(GAS, 10, |engine| engine.workshop.most_groups = 7);
+}
+
+#[test]
+fn a_long_frame_is_split_and_its_result_stays() {
+    let whole = run(GAS, Some(Gpu::best().unwrap()), 10, |_| ()).profile().submissions;
+    let split = matching_the_cpu(GAS, 10, |engine| engine.workshop.max_work = 20_000).profile();
+    assert!(split.submissions > 3 * whole && split.submissions >= split.dispatches / 8, "{split:?}");
+}
+
+#[test]
+fn timed_stages_stay_within_the_passes_that_metal_allows() {
+    let gpu = Gpu::best().unwrap();
+    let workshop = Workshop::new(gpu, Features::default());
+    let [kernel] = workshop.compile("idle", "@compute @workgroup_size(1) fn idle() {}", ["idle"]).unwrap();
+    let clock = Clock::best(&workshop).unwrap();
+    let mut recorder = Recorder::new(&workshop, clock);
+    for pass in 0..5000 {
+        recorder.stage(pass % 2);
+        recorder.run_groups(&kernel, &[], 1);
+    }
+    assert!(
+        recorder.passes == 5000 && recorder.submissions >= 3 * 5000 / 1024,
+        "a submission may have 1,024 command buffers"
+    );
+    let mut seconds = [0.0; 2];
+    recorder.submit(&mut seconds).unwrap();
+    assert!(seconds.iter().all(|&stage| stage > 0.0));
+}
+
+#[test]
+fn compiling_reports_each_kernel_once() {
+    let (sender, reports) = std::sync::mpsc::channel();
+    // Other tests compile too, and none has a batch of this size.
+    compile::watch(move |progress| {
+        if progress.total == 41 {
+            sender.send(progress.done).ok();
+        }
+    });
+    let names: [_; 41] = std::array::from_fn(|index| format!("idle_{index}"));
+    let source = names.each_ref().map(|name| format!("@compute @workgroup_size(1) fn {name}() {{}}\n")).concat();
+    let workshop = Workshop::new(Gpu::best().unwrap(), Features::default());
+    workshop.compile("idle", &source, names.each_ref().map(|name| &name[..])).unwrap();
+    assert_eq!(reports.try_iter().collect::<Vec<_>>(), (0..=41).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_buffer_past_the_binding_limit_is_refused_with_what_would_fit() {
+    let workshop = Workshop::new(Gpu::best().unwrap(), Features::default());
+    let refusal = workshop.storage("lists", 2 * workshop.most_bytes()).unwrap_err().to_string();
+    assert!(refusal.contains("about 50% of the particles would fit"), "{refusal}");
+}
+
+#[test]
+fn ticks_restart_before_they_wrap() {
+    let mut simulation = matching_the_cpu(GAS, 10, |engine| engine.next_tick = (1 << 31) - 9);
+    assert!(simulation.gpu_engine().unwrap().next_tick < 100);
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_never_a_result() {
+    let gpu = Gpu::best().unwrap();
+    let mut simulation = run(GAS, Some(gpu.clone()), 2, |_| ());
+    gpu.device.destroy();
+    let failure = simulation.step().and_then(|()| simulation.hash()).unwrap_err();
+    assert!(matches!(failure, Error::Device(_)), "{failure}");
+    assert!(simulation.particles().is_err() && simulation.step().is_err());
+}

@@ -1,0 +1,91 @@
+//! What is read from a state with the help of the narrow phase: its canonical form, its hash and its touching pairs.
+
+use xxhash_rust::xxh3::Xxh3;
+
+use super::cpu::feature::Solids;
+use crate::layout::lists::{Entry, FEATURE, Memory, WALL};
+use crate::layout::params::Params;
+use crate::layout::particle::Disc;
+use crate::world::state::{State, wall_gap};
+use crate::world::view::{View, key_of};
+
+/// A state together with what it takes to tell which of its entries touch.
+#[derive(Clone, Copy)]
+pub(crate) struct Reading<'a> {
+    pub view: View<'a>,
+    pub params: &'a Params,
+    pub solids: Solids<'a>,
+}
+
+impl Reading<'_> {
+    /// The state by id, with only the contacts that bear on the future.
+    pub fn canonical(self) -> State {
+        self.view.by_id(|disc, entry| {
+            if !self.matters(disc, entry) {
+                entry.memory = Memory::default();
+            }
+            entry.remembers() || entry.active != 0
+        })
+    }
+
+    /// A hash of the particles and their contacts' memories. An id under `next_id` that is gone counts as zeros.
+    pub fn hasher(self, next_id: u32) -> Xxh3 {
+        let (mut hasher, mut hashed, View { discs, bounds, .. }) = (Xxh3::new(), 0, self.view);
+        let skip = |hasher: &mut Xxh3, ids: u32| (0..ids).for_each(|_| hasher.update(&[0; size_of::<Disc>() + 4]));
+        self.view.visit(
+            &self.view.slots(),
+            |disc, entry| self.matters(disc, entry),
+            |slot, list| {
+                skip(&mut hasher, bounds[slot].id - hashed);
+                hashed = bounds[slot].id + 1;
+                hasher.update(bytemuck::bytes_of(&discs[slot]));
+                hasher.update(&(list.len() as u32).to_le_bytes());
+                for entry in list {
+                    let name = bounds.get(entry.neighbour as usize).map_or(entry.neighbour, |bound| bound.id);
+                    hasher.update(&name.to_le_bytes());
+                    hasher.update(bytemuck::bytes_of(&entry.memory));
+                }
+            },
+        );
+        skip(&mut hasher, next_id - hashed);
+        hasher.update(bytemuck::cast_slice(self.solids.kinds));
+        hasher.update(bytemuck::cast_slice(self.solids.bodies));
+        hasher
+    }
+
+    /// The ids of every pair of particles that touch, lower id first, sorted. The lists must be fresh.
+    pub fn touching(self) -> Vec<[u64; 2]> {
+        let (mut pairs, bounds) = (Vec::new(), self.view.bounds);
+        self.view.visit(
+            &self.view.slots(),
+            |disc, entry| entry.neighbour < FEATURE && self.overlaps(disc, entry.neighbour),
+            |slot, list| {
+                let (id, others) = (bounds[slot].id, list.iter().map(|entry| key_of(bounds, entry.neighbour)));
+                pairs.extend(others.filter(|&other| id < other).map(|other| [id.into(), other.into()]));
+            },
+        );
+        pairs
+    }
+
+    /// The solver forgets a contact that is apart when a substep begins.
+    fn matters(self, disc: &Disc, entry: &Entry) -> bool {
+        entry.remembers() && self.overlaps(disc, entry.neighbour)
+    }
+
+    /// Whether a particle overlaps a neighbour that it collides with, by the same arithmetic as the solver's.
+    fn overlaps(self, disc: &Disc, neighbour: u32) -> bool {
+        let Self { params, solids, view } = self;
+        match neighbour {
+            ..FEATURE => {
+                let (other, surfaces) = (&view.discs[neighbour as usize], &solids.scenery.surfaces);
+                let touch = disc.radius + other.radius;
+                params.separation(disc.position, other.position).length_squared() <= touch * touch
+                    && surfaces[disc.kind()].meets(&surfaces[other.kind()])
+            }
+            FEATURE..WALL => {
+                solids.blocking(params, disc, neighbour).is_some_and(|placed| placed.joined(disc.radius).is_some())
+            }
+            _ => wall_gap(params, disc, neighbour - WALL) <= 0.0,
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What a back end tells of its own work, for `conform` and `bench`.
+
+use std::time::Instant;
+
+use crate::layout::impacts::Candidate;
+use crate::world::state::State;
+
+/// What each stage of one substep wrote.
+pub(crate) struct Trace {
+    pub listed: State,
+    pub gathered: State,
+    pub choices: Vec<u32>,
+    pub candidates: Vec<Candidate>,
+    pub resolved: State,
+    pub watched: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Lists,
+    Gather,
+    Resolve,
+    Census,
+}
+
+impl Stage {
+    pub const NAMES: [&str; 4] = ["lists", "gather", "resolve", "census"];
+}
+
+/// Running totals of a back end's work.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Profile {
+    /// Time in each [`Stage`]. The GPU fills it only when asked, because timing splits its passes.
+    pub seconds: [f64; 4],
+    pub substeps: u64,
+    pub rebuilds: u64,
+    /// The entries of the present lists.
+    pub entries: u64,
+    /// The size of each on a GPU.
+    pub entry_bytes: u32,
+    pub dispatches: u64,
+    pub submissions: u64,
+    /// Times that the device ran dry while the host mended a full buffer or an escape.
+    pub stalls: u64,
+    /// Host time spent encoding commands.
+    pub encode_seconds: f64,
+}
+
+impl Profile {
+    pub fn stop(&mut self, stage: Stage, clock: Instant) {
+        self.seconds[stage as usize] += clock.elapsed().as_secs_f64();
+    }
+}

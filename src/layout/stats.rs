@@ -1,0 +1,211 @@
+//! A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `shaders/common/tally.wgsl`.
+
+use serde::{Deserialize, Serialize};
+
+/// The counters, which are the first words of a tally.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Counter {
+    Alive,
+    /// Overlapping pairs whose contact is settled, counted from both sides, and walls.
+    Settled,
+    /// The overlap of those contacts, in [`STRAIN_PARTS`].
+    Strain,
+    /// Contacts that are still parting from a deep overlap.
+    Wedged,
+    Impacts,
+    /// Impacts fast enough to bear on the choice of substeps.
+    NotableImpacts,
+    /// Times that a fast particle lost time for good.
+    Delayed,
+    /// Times that a particle was slowed to the speed limit.
+    Capped,
+    /// Overlapping pairs of particles, counted from both sides.
+    Overlaps,
+    /// The greatest overlap, as the bits of an f32. Tallies merge it by maximum.
+    DeepestOverlap,
+    /// Candidates that a GPU broad phase tested. Only benchmarks count them.
+    Tested,
+    /// Particles that keep the world from sleeping.
+    Restless,
+    /// Particles that touch no other, and are not quite still.
+    Gliding,
+    /// Particles that left the world.
+    Removed,
+    /// Times that a particle with no room was pressed to its centre by an obstacle.
+    Crushed,
+    /// Bounces off walls for which there are no events.
+    Unreported,
+}
+
+/// Sums of floats. Each has [`SUM_BINS`] words, one for every eight exponents, so adding never rounds.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Sum {
+    Translation,
+    Rotation,
+    Potential,
+    MomentumX,
+    MomentumY,
+    Overlap,
+    /// Normal impulse times the distance between the centres at contact, over all pairs.
+    Virial,
+    /// The impulse on the left wall along x; then along y, and so on for each side.
+    WallImpulse,
+}
+
+pub(crate) const STRAIN_PARTS: f32 = 16384.0;
+pub(crate) const FIRST_SPEED_BIN: usize = 16;
+/// Eight to a doubling of speed, from 2⁻³² to 2³².
+pub(crate) const SPEED_BINS: usize = 512;
+/// The top eleven bits of the first bin's squared speed, 2⁻⁶⁴.
+const SLOWEST_BIN_BITS: u32 = 63 << 2;
+pub(crate) const FIRST_SUM: usize = FIRST_SPEED_BIN + SPEED_BINS;
+pub(crate) const SUM_BINS: usize = 32;
+pub(crate) const TALLY_WORDS: usize = FIRST_SUM + (Sum::WallImpulse as usize + 8) * SUM_BINS;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(from = "Vec<i64>", into = "Vec<i64>")]
+pub(crate) struct Tally {
+    pub words: Box<[i64; TALLY_WORDS]>,
+    /// Laid out by the scene's [`Ledger`](crate::world::tables::ledger::Ledger). Words past its end are zero.
+    pub ledger: Vec<i64>,
+}
+
+impl From<Vec<i64>> for Tally {
+    fn from(mut words: Vec<i64>) -> Self {
+        let mut tally = Self { ledger: words.split_off(TALLY_WORDS.min(words.len())), ..Self::default() };
+        tally.words[..words.len()].copy_from_slice(&words);
+        tally
+    }
+}
+
+impl From<Tally> for Vec<i64> {
+    fn from(tally: Tally) -> Self {
+        [&tally.words[..], &tally.ledger].concat()
+    }
+}
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self { words: Box::new([0; TALLY_WORDS]), ledger: Vec::new() }
+    }
+}
+
+impl Tally {
+    pub fn get(&self, counter: Counter) -> u64 {
+        self.words[counter as usize] as u64
+    }
+
+    #[inline]
+    pub fn count(&mut self, counter: Counter, amount: u32) {
+        self.words[counter as usize] += i64::from(amount);
+    }
+
+    /// Adds to a word of the ledger.
+    pub fn post(&mut self, word: u32, amount: i64) {
+        if self.ledger.len() <= word as usize {
+            self.ledger.resize(word as usize + 1, 0);
+        }
+        self.ledger[word as usize] = self.ledger[word as usize].wrapping_add(amount);
+    }
+
+    pub fn posted(&self, word: u32) -> i64 {
+        self.ledger.get(word as usize).copied().unwrap_or(0)
+    }
+
+    pub fn merge_ledger(&mut self, words: &[i64]) {
+        (0..).zip(words).filter(|(_, amount)| **amount != 0).for_each(|(word, &amount)| self.post(word, amount));
+    }
+
+    #[inline]
+    pub fn note_overlap(&mut self, overlap: f32) {
+        let deepest = &mut self.words[Counter::DeepestOverlap as usize];
+        *deepest = (*deepest).max(overlap.to_bits().into());
+    }
+
+    #[inline]
+    pub fn count_speed(&mut self, speed_squared: f32) {
+        let bin = (speed_squared.to_bits() >> 21).saturating_sub(SLOWEST_BIN_BITS) as usize;
+        self.words[FIRST_SPEED_BIN + bin.min(SPEED_BINS - 1)] += 1;
+    }
+
+    /// Adds to a sum, given as an index so that the walls' can be counted from [`Sum::WallImpulse`].
+    #[inline]
+    pub fn add(&mut self, sum: usize, value: f32) {
+        let (bits, exponent) = (value.to_bits(), (value.to_bits() >> 23) & 0xff);
+        if exponent != 0 {
+            let amount = i64::from(((bits & 0x7f_ffff) | 0x80_0000) << (exponent & 7));
+            self.words[FIRST_SUM + sum * SUM_BINS + (exponent >> 3) as usize] +=
+                if value < 0.0 { -amount } else { amount };
+        }
+    }
+
+    pub fn sum(&self, sum: usize) -> f64 {
+        let bins = self.words[FIRST_SUM + sum * SUM_BINS..][..SUM_BINS].iter().enumerate();
+        bins.fold(0.0, |total, (bin, &word)| total + libm::ldexp(word as f64, 8 * bin as i32 - 150))
+    }
+
+    pub fn merge(&mut self, words: &[i64]) {
+        let at = Counter::DeepestOverlap as usize;
+        let deepest = self.words[at].max(words[at]);
+        self.words.iter_mut().zip(words).for_each(|(total, word)| *total += word);
+        self.words[at] = deepest;
+    }
+
+    /// What a word holds, for a report of where two tallies differ.
+    pub fn name_of(word: usize) -> String {
+        match word {
+            ..FIRST_SPEED_BIN => format!("counter {word}"),
+            FIRST_SPEED_BIN..FIRST_SUM => format!("speed bin {}", word - FIRST_SPEED_BIN),
+            TALLY_WORDS.. => format!("ledger word {}", word - TALLY_WORDS),
+            _ => format!("sum {}, bin {}", (word - FIRST_SUM) / SUM_BINS, (word - FIRST_SUM) % SUM_BINS),
+        }
+    }
+
+    pub fn speed_counts(&self) -> &[i64] {
+        &self.words[FIRST_SPEED_BIN..FIRST_SUM]
+    }
+
+    /// The speed at which a bin starts.
+    pub fn speed_at(bin: usize) -> f64 {
+        if bin == 0 { 0.0 } else { f64::from(f32::from_bits((bin as u32 + SLOWEST_BIN_BITS) << 21)).sqrt() }
+    }
+
+    /// A speed that at most `faster` particles exceed, no more than 12% above the least such speed.
+    pub fn speed_exceeded_by(&self, faster: u64) -> f64 {
+        let mut seen = 0;
+        let bin = self.speed_counts().iter().rposition(|&count| {
+            seen += count as u64;
+            seen > faster
+        });
+        bin.filter(|&bin| bin > 0).map_or(0.0, |bin| Self::speed_at(bin + 1))
+    }
+
+    /// The 90th percentile, which a few bullets cannot move.
+    pub fn typical_speed(&self) -> f64 {
+        self.speed_exceeded_by(self.get(Counter::Alive) / 10)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sums_lose_nothing_to_large_terms() {
+        let mut tally = Tally::default();
+        for value in [1e30, 0.375, -1e30, -3.0, 1e-3] {
+            tally.add(Sum::Virial as usize, value);
+        }
+        assert_eq!(tally.sum(Sum::Virial as usize), 0.375 - 3.0 + f64::from(1e-3_f32));
+    }
+
+    #[test]
+    fn a_bullet_does_not_move_the_typical_speed() {
+        let mut tally = Tally::default();
+        (0..99).for_each(|_| tally.count_speed(9.0));
+        tally.count_speed(1e12);
+        tally.count(Counter::Alive, 100);
+        assert!((3.0..3.36).contains(&tally.typical_speed()));
+        assert!((1e6..1.12e6).contains(&tally.speed_exceeded_by(0)));
+    }
+}

@@ -1,0 +1,97 @@
+//! Choosing how much room neighbour lists leave, and for how long. This sets the speed of a run, never its result.
+
+use super::frame::Outcome;
+use super::{Speeds, Survey};
+use crate::layout::params::Params;
+use crate::layout::stats::Counter;
+
+/// Storage is put in cell order at every so many rebuilds; particles stray less than a cell in each.
+pub(crate) const SORT_EVERY: u64 = 8;
+/// A list longer than this is some fast particle's, and holds up the thread that walks it.
+pub(crate) const LONG_LIST: u32 = 2048;
+/// The cost of a rebuild over the cost that one more radius of skin adds to a substep.
+const REBUILD_COST: f64 = 4.0;
+
+/// In the solver's units.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ListPlan {
+    /// The room that every particle gets.
+    pub skin: f32,
+    /// How long the lists should last after their first substep. A fast particle gets room for that long.
+    pub horizon: f32,
+    /// No particle with only the skin is expected to be faster.
+    pub top_speed: f32,
+    pub ordinary_radius: f32,
+    pub small_radius: f32,
+    /// The farthest that any point of a machine goes in a substep.
+    pub machine_travel: f32,
+    /// How far machines may go before the lists are stale.
+    pub machine_room: f32,
+}
+
+impl ListPlan {
+    /// Gives machines room for as long as the particles have it, within reason.
+    pub fn allow_for_machines(&mut self, travel: f32, h: f32) {
+        let wanted = (travel * (1.0 + self.horizon / h)).min(2.0 * self.small_radius);
+        (self.machine_travel, self.machine_room) = (travel, 1.01 * wanted.max(travel));
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ListPlanner {
+    /// The last estimate of the top speed, if it came from a frame that ran.
+    last_speed: Option<f64>,
+    /// Scales the top speed. It rises with each escape and then fades.
+    caution: f64,
+    /// The horizon that has kept the longest list short.
+    most_horizon: f64,
+    horizon: f64,
+}
+
+impl Default for ListPlanner {
+    fn default() -> Self {
+        Self { last_speed: None, caution: 1.0, most_horizon: f64::INFINITY, horizon: 0.0 }
+    }
+}
+
+impl ListPlanner {
+    /// `outcome` is that of two frames ago.
+    pub fn plan(
+        &mut self,
+        survey: &Survey,
+        params: &Params,
+        (acceleration, speeds): (f64, Speeds),
+        outcome: &Outcome,
+    ) -> ListPlan {
+        // A skin to suit giants would give each grain among them thousands of neighbours.
+        let radius = survey.ordinary_radius.min(1.3 * survey.small_radius);
+        let (tally, h) = (&outcome.tally, f64::from(params.h));
+        // In a gas, one particle in 2,000 is faster than this, and the fastest of millions is not 1.5 times as fast.
+        let speed = tally.speed_exceeded_by(tally.get(Counter::Alive).div_ceil(2000).saturating_sub(1));
+        let free_fall = acceleration * survey.frame_time;
+        let gain = self.last_speed.map_or(free_fall, |last| (speed - last).clamp(0.0, free_fall));
+        self.last_speed = (params.frame > 2).then_some(speed);
+        let wedged = tally.get(Counter::Wedged) > 0 || params.frame <= 2;
+        let parting = if wedged { f64::from(params.parting) * radius / h } else { 0.0 };
+        self.caution = if outcome.escapes > 0 { (1.5 * self.caution).min(1e4) } else { (0.98 * self.caution).max(1.0) };
+        let top_speed = (self.caution
+            * ((1.5 * speed).max(2.0 * speeds.machine.max(speeds.body)) + 3.0 * gain + parting))
+            .max(1e-3 * radius / survey.frame_time);
+
+        // This skin minimises the cost of longer lists plus that of more rebuilds.
+        let skin = (REBUILD_COST * top_speed * h * radius).sqrt().clamp(0.02 * radius, radius);
+        self.most_horizon =
+            if outcome.longest_list > LONG_LIST { 0.5 * self.horizon } else { 1.05 * self.most_horizon.max(0.1 * h) };
+        let fastest = tally.speed_exceeded_by(0).max(top_speed);
+        self.horizon = (skin / top_speed - h).min(200.0 * radius / fastest).min(self.most_horizon).max(0.0);
+        let (horizon, top_speed) = (self.horizon as f32, top_speed as f32);
+        ListPlan {
+            skin: skin as f32,
+            horizon,
+            top_speed,
+            ordinary_radius: survey.ordinary_radius as f32,
+            small_radius: survey.small_radius as f32,
+            ..ListPlan::default()
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The poses of machines. The host works them out in f64 for every substep, so both back ends read the same table.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
+
+use crate::geometry::turn;
+use crate::layout::colliders::Stance;
+use crate::math::{snap, snap2};
+use crate::world::World;
+use crate::world::motion::sweep;
+use crate::world::tables::Scenery;
+use crate::world::units::Units;
+
+/// What the library has told an obstacle to do. Vectors are as in [`Motion`](crate::world::motion::Motion).
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Drive {
+    Velocity(DVec3),
+    /// A displacement to go to, and the most that any of its points may move in a frame, in m.
+    Target(DVec3, f64),
+}
+
+/// The obstacles that the library steers, each with its displacement as the latest frame ended. The rest follow
+/// their scene.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Machines(pub BTreeMap<usize, (DVec3, Drive)>);
+
+/// The machines over the frame after `frame`.
+pub(crate) struct Course<'a> {
+    pub world: &'a World,
+    pub scenery: &'a Scenery,
+    pub machines: &'a Machines,
+    pub frame: u64,
+}
+
+impl Machines {
+    /// An obstacle's displacement as the latest frame, of this number, ended.
+    pub fn displacement(&self, world: &World, obstacle: usize, frame: u64) -> DVec3 {
+        let scripted = || {
+            world.obstacles[obstacle]
+                .motion
+                .as_ref()
+                .map_or(DVec3::ZERO, |motion| motion.at(frame as f64 / world.frame_rate))
+        };
+        self.0.get(&obstacle).map_or_else(scripted, |steered| steered.0)
+    }
+}
+
+impl Course<'_> {
+    /// A mover's displacement after a share of the frame.
+    fn at(&self, mover: usize, share: f64) -> DVec3 {
+        let obstacle = self.scenery.movers[mover];
+        let Some(motion) = &self.world.obstacles[obstacle].motion else { return DVec3::ZERO };
+        let Some(&(start, drive)) = self.machines.0.get(&obstacle) else {
+            return motion.at((self.frame as f64 + share) / self.world.frame_rate);
+        };
+        match drive {
+            Drive::Velocity(velocity) => motion.stop(start + velocity * (share / self.world.frame_rate)),
+            Drive::Target(target, most) => {
+                let target = motion.stop(target);
+                let share = share * (most / sweep(target - start, self.scenery.arms[mover])).min(1.0);
+                if share == 1.0 { target } else { start + (target - start) * share }
+            }
+        }
+    }
+
+    /// No point of any machine is faster in this frame, in m/s.
+    pub fn top_speed(&self) -> f64 {
+        let speed = |(mover, &obstacle): (usize, &usize)| {
+            let (start, arm) = (self.at(mover, 0.0), self.scenery.arms[mover]);
+            let rates = match self.machines.0.get(&obstacle) {
+                Some((_, Drive::Velocity(velocity))) => *velocity,
+                Some(_) => (self.at(mover, 1.0) - start) * self.world.frame_rate,
+                None => {
+                    self.world.obstacles[obstacle].motion.as_ref().map_or(DVec3::ZERO, |motion| motion.most_rates())
+                }
+            };
+            // Uneven samples, so that no swing can come back to its start at all of them.
+            let idle = [0.137, 0.41, 0.73, 1.0].into_iter().all(|share| self.at(mover, share) == start);
+            let keys = self.world.obstacles[obstacle].motion.as_ref().and_then(|motion| motion.keyframes.as_ref());
+            let times = [self.frame, self.frame + 1].map(|frame| frame as f64 / self.world.frame_rate);
+            if idle && !keys.is_some_and(|keys| keys.has_key_between(times)) { 0.0 } else { sweep(rates, arm) }
+        };
+        self.scenery.movers.iter().enumerate().map(speed).fold(0.0, f64::max)
+    }
+
+    /// A row for each substep and one for the frame's end, and the farthest that any point goes in a substep.
+    pub fn stances(&self, units: &Units, substeps: u32) -> (Arc<[Stance]>, f32) {
+        let (movers, steps) = (self.scenery.movers.len(), substeps as usize);
+        let (mut stances, mut farthest) = (vec![Stance::default(); movers * (steps + 1)], 0.0);
+        let per_h = self.world.frame_rate * f64::from(substeps);
+        for (mover, &obstacle) in self.scenery.movers.iter().enumerate() {
+            let (pivot, mut here, mut stride) =
+                (self.world.obstacles[obstacle].pivot, self.at(mover, 0.0), DVec3::ZERO);
+            for row in 0..=steps {
+                let next = if row < steps { self.at(mover, (row + 1) as f64 / steps as f64) } else { here };
+                stride = if row < steps { next - here } else { stride };
+                farthest = sweep(stride, self.scenery.arms[mover]).max(farthest);
+                stances[row * movers + mover] = Stance {
+                    pivot: units.coarse_point(self.world.wrap(pivot + here.xy()) - self.world.origin),
+                    turn: snap2(turn(here.z).as_vec2()),
+                    velocity: snap2((stride.xy() * (per_h / units.speed())).as_vec2()),
+                    spin: snap((stride.z * per_h * units.time) as f32),
+                    arm: (self.scenery.arms[mover] / units.length) as f32,
+                };
+                here = next;
+            }
+        }
+        (stances.into(), (farthest / units.length) as f32)
+    }
+
+    /// The steered machines as the frame leaves them.
+    pub fn end(&self) -> Machines {
+        let mut machines = self.machines.clone();
+        for (mover, obstacle) in self.scenery.movers.iter().enumerate() {
+            machines.0.entry(*obstacle).and_modify(|steered| steered.0 = self.at(mover, 1.0));
+        }
+        machines
+    }
+}

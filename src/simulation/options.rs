@@ -1,0 +1,78 @@
+//! How to run a scene. No option changes a result.
+
+use crate::backend::gpu::device::{self, Gpu, is_software};
+use crate::{BroadPhase, EventFilter, Result};
+
+/// Where a simulation runs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Backend {
+    /// A hardware GPU if there is one, and otherwise the CPU, which is faster than a software adapter. A GPU
+    /// that cannot start the scene also gives way to the CPU: see [`Simulation::fallback`](crate::Simulation::fallback).
+    #[default]
+    Auto,
+    /// A GPU, or a software adapter if there is nothing else. It never falls back to the CPU back end.
+    Gpu,
+    /// The CPU reference, on rayon's thread pool.
+    Cpu,
+}
+
+impl Backend {
+    /// Whether this choice would simulate on an adapter.
+    fn wants(self, adapter: &wgpu::AdapterInfo) -> bool {
+        self == Self::Gpu || (self == Self::Auto && !is_software(adapter))
+    }
+
+    /// The device that draws, if this choice would also simulate on it.
+    pub(crate) fn share(self, gpu: &Gpu) -> Option<Gpu> {
+        self.wants(&gpu.info).then(|| gpu.clone())
+    }
+
+    /// The device to simulate on, or none for the CPU.
+    pub(crate) fn open(self) -> Result<Option<Gpu>> {
+        match self {
+            Self::Cpu => Ok(None),
+            Self::Gpu => Gpu::best().map(Some),
+            Self::Auto => {
+                let adapters = device::adapters(&device::instance());
+                adapters.iter().find(|adapter| self.wants(&adapter.get_info())).map(Gpu::open).transpose()
+            }
+        }
+    }
+}
+
+/// The options of a [`Simulation`](crate::Simulation). Start from the default and chain the setters.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) backend: Backend,
+    pub(crate) broad_phase: BroadPhase,
+    pub(crate) measure: bool,
+    pub(crate) events: Option<EventFilter>,
+}
+
+impl Options {
+    /// Sets where the simulation runs.
+    #[must_use]
+    pub fn backend(self, backend: Backend) -> Self {
+        Self { backend, ..self }
+    }
+
+    /// Sets how near particles are found. The default picks from the scene.
+    #[must_use]
+    pub fn broad_phase(self, broad_phase: BroadPhase) -> Self {
+        Self { broad_phase, ..self }
+    }
+
+    /// Keeps a [`Measurement`](crate::Measurement) of every frame until it is taken. Off by default, as it costs time.
+    #[must_use]
+    pub fn measure(self, measure: bool) -> Self {
+        Self { measure, ..self }
+    }
+
+    /// Keeps the [`Event`](crate::Event)s that pass a filter until they are taken. Off by default: it costs a third pass
+    /// in every substep, and a GPU then has only one frame queued.
+    #[must_use]
+    pub fn events(self, filter: EventFilter) -> Self {
+        Self { events: Some(filter), ..self }
+    }
+}

@@ -1,0 +1,118 @@
+//! Contacts that begin and end, as users see them.
+
+use serde::{Deserialize, Serialize};
+
+use super::SIDE_NAMES;
+use super::things::layer_bits;
+
+/// A side of the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub enum Side {
+    /// The side of least x.
+    Left,
+    /// The side of greatest x.
+    Right,
+    /// The side of least y.
+    Bottom,
+    /// The side of greatest y.
+    Top,
+}
+
+impl Side {
+    pub(crate) const ALL: [Self; 4] = [Self::Left, Self::Right, Self::Bottom, Self::Top];
+
+    /// As a scene names it: `left`, `right`, `bottom` or `top`.
+    pub fn name(self) -> &'static str {
+        SIDE_NAMES[self as usize]
+    }
+}
+
+/// Something that can be in a contact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Party {
+    /// By its id.
+    Particle(u64),
+    /// An obstacle, a sensor, a sink or a rigid body, by its number. [`Simulation::label`](crate::Simulation::label) names it.
+    Obstacle(usize),
+    /// One of the world's own walls.
+    Wall(Side),
+}
+
+/// Whether a contact begins or ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum EventKind {
+    /// The two have hit or come to overlap.
+    Begin,
+    /// They have parted by a hundredth of the smallest diameter, or one of them has been removed.
+    End,
+}
+
+/// The beginning or the end of a contact.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Event {
+    /// In s. An impact's is exact; any other is to the substep.
+    pub time: f64,
+    /// Whether the contact begins or ends.
+    pub kind: EventKind,
+    /// The lesser of the two, so a particle if either is one.
+    pub a: Party,
+    /// The greater of the two.
+    pub b: Party,
+    /// On the rim of `a`, in m.
+    pub point: [f64; 2],
+    /// From `a` towards `b`. Zero where there is none, as for a particle that starts inside a sensor.
+    pub normal: [f64; 2],
+    /// The speed of approach along the normal, in m/s; zero at an end.
+    pub speed: f64,
+    /// The normal impulse of an impact, in N·s; zero for a touch too gentle to be one, for a sensor, and at an end.
+    pub impulse: f64,
+}
+
+/// Which events to keep. The default keeps all. A contact whose beginning is left out has no end either.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct EventFilter {
+    pub(crate) layers: Option<u16>,
+    pub(crate) least_speed: f64,
+    pub(crate) least_impulse: f64,
+}
+
+impl EventFilter {
+    /// Keeps only contacts in which a particle or a solid has one of these layers, from 0 to 15.
+    #[must_use]
+    pub fn layers(self, layers: impl IntoIterator<Item = u32>) -> Self {
+        Self { layers: Some(layer_bits(layers)), ..self }
+    }
+
+    /// Keeps only contacts that begin at this speed or more, in m/s.
+    #[must_use]
+    pub fn least_speed(self, least_speed: f64) -> Self {
+        Self { least_speed, ..self }
+    }
+
+    /// Keeps only contacts that begin with this impulse or more, in N·s.
+    #[must_use]
+    pub fn least_impulse(self, least_impulse: f64) -> Self {
+        Self { least_impulse, ..self }
+    }
+}
+
+/// Two things that overlap, and the force between them.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ContactForce {
+    /// The lesser of the two, so a particle if either is one.
+    pub a: Party,
+    /// The greater of the two. A particle in a corner of an obstacle has a contact with each side.
+    pub b: Party,
+    /// In the middle of the overlap, in m.
+    pub point: [f64; 2],
+    /// From `a` towards `b`.
+    pub normal: [f64; 2],
+    /// The depth of the overlap, in m.
+    pub depth: f64,
+    /// The support and friction on `a`, in N; `b` takes its opposite. Impacts are not in it.
+    pub force: [f64; 2],
+}
