@@ -2,7 +2,8 @@
 
 use ciborium::Value;
 
-use super::Fault;
+use super::stored::Stored;
+use super::{Fault, schema};
 use crate::common::bounds::Bounds;
 use crate::planner::run::Run;
 use crate::world::World;
@@ -14,7 +15,7 @@ const GREATEST: f64 = 1e100;
 const GREATEST_WHOLE: f64 = (1_u64 << 53) as f64;
 
 pub(super) fn check(run: &Run) -> Result<(), Fault> {
-    let tree = Value::serialized(run).map_err(|error| error.to_string())?;
+    let tree = Value::serialized(&schema::Run::store(run)).map_err(|error| error.to_string())?;
     // The run's own name is a file's, and may be anything.
     let mut fields = tree.as_map().into_iter().flatten().filter(|(key, _)| key.as_text() != Some("name"));
     fields.try_for_each(|(key, value)| walk(value, key.as_text().unwrap_or_default(), &run.world))

@@ -5,6 +5,8 @@ mod check_run;
 mod check_state;
 mod check_world;
 mod envelope;
+mod schema;
+mod stored;
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -120,16 +122,14 @@ fn require(holds: bool, fault: &str) -> Result<(), Fault> {
 
 /// A simulation at the end of a frame. One that is [restored](Simulation::restore) from it goes on with the same bits as
 /// the original, on any back end.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Snapshot {
     pub(crate) run: Run,
     /// The contacts whose beginning has been reported, and whose end has not.
     pub(crate) contacts: Vec<Event>,
     /// Canonical: by id, with no empty slots.
-    #[serde(skip)]
     pub(crate) state: State,
     /// If they were being counted, each particle's net crossings of the periodic sides. A simulation does not keep them.
-    #[serde(skip)]
     pub(crate) images: Vec<[i32; 2]>,
 }
 

@@ -2,8 +2,6 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::particle::Disc;
 use crate::math::rough_length;
@@ -56,7 +54,7 @@ pub(crate) struct Vertex {
     pub normal: Vec2,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct BodyState {
     /// Of the pivot, on the lattice.
@@ -82,7 +80,7 @@ pub(crate) struct Tether {
 }
 
 /// One contact of a body that owns it, from one substep to the next. A body's are in order of key, then of part.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Grip {
     /// A feature or a wall, as a list names it; zero past the body's last.

@@ -3,7 +3,6 @@
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
 use glam::UVec2;
-use rayon::prelude::*;
 
 /// Threads in a workgroup, as in the shaders.
 pub(crate) const GROUP_SIZE: u32 = 128;

@@ -1,7 +1,5 @@
 //! A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `shaders/common/tally.wgsl`.
 
-use serde::{Deserialize, Serialize};
-
 /// The counters, which are the first words of a tally.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Counter {
@@ -62,8 +60,7 @@ pub(crate) const FIRST_SUM: usize = FIRST_SPEED_BIN + SPEED_BINS;
 pub(crate) const SUM_BINS: usize = 32;
 pub(crate) const TALLY_WORDS: usize = FIRST_SUM + (Sum::WallImpulse as usize + 8) * SUM_BINS;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Vec<i64>", into = "Vec<i64>")]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Tally {
     pub words: Box<[i64; TALLY_WORDS]>,
     /// Laid out by the scene's [`Ledger`](crate::world::tables::ledger::Ledger). Words past its end are zero.

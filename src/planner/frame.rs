@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::ListPlan;
 use crate::layout::bodies::{BodyState, Grip, Tug};
 use crate::layout::colliders::{Feature, Stance};
@@ -66,15 +64,12 @@ pub(crate) struct Registers {
 }
 
 /// What a back end reports of a frame. Only the tally is the same on every back end, so only it may steer the physics.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Outcome {
     pub tally: Tally,
-    #[serde(skip)]
     pub longest_list: u32,
     /// How often the frame was held up because a particle left its bound before the planned rebuild.
-    #[serde(skip)]
     pub escapes: u32,
     /// In no order.
-    #[serde(skip)]
     pub records: Vec<Record>,
 }

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
 
 use crate::geometry::turn;
 use crate::layout::colliders::Stance;
@@ -15,7 +14,7 @@ use crate::world::tables::Scenery;
 use crate::world::units::Units;
 
 /// What the library has told an obstacle to do. Vectors are as in [`Motion`](crate::world::motion::Motion).
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Drive {
     Velocity(DVec3),
     /// A displacement to go to, and the most that any of its points may move in a frame, in m.
@@ -24,7 +23,7 @@ pub(crate) enum Drive {
 
 /// The obstacles that the library steers, each with its displacement as the latest frame ended. The rest follow
 /// their scene.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Machines(pub BTreeMap<usize, (DVec3, Drive)>);
 
 /// The machines over the frame after `frame`.

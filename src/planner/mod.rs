@@ -6,12 +6,11 @@ mod lists;
 pub(crate) mod machines;
 pub(crate) mod run;
 pub(crate) mod sleep;
-mod substeps;
-mod survey;
+pub(crate) mod substeps;
+pub(crate) mod survey;
 pub(crate) mod totals;
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use self::frame::Outcome;
 use self::lists::ListPlanner;
@@ -41,7 +40,7 @@ pub(crate) struct Speeds {
     pub pulled: bool,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Steering {
     pub survey: Survey,
     /// In the solver's units.
@@ -50,18 +49,14 @@ pub(crate) struct Steering {
     pub substeps: u32,
     pub still_speed: f32,
     /// With emitters, about how many particles there are. It changes in steps, as each change of stiffness shakes a pile.
-    population: f64,
-    chooser: SubstepChooser,
+    pub population: f64,
+    pub chooser: SubstepChooser,
     /// The latest frame's. This and the rest follow from the world, or bear only on speed.
-    #[serde(skip)]
     pub params: Params,
     /// The turn of gravity in half a frame, as a unit complex number.
-    #[serde(skip)]
-    half_turn: DVec2,
-    #[serde(skip)]
-    fixed_substeps: Option<u32>,
-    #[serde(skip)]
-    planner: ListPlanner,
+    pub half_turn: DVec2,
+    pub fixed_substeps: Option<u32>,
+    pub planner: ListPlanner,
 }
 
 impl Steering {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use super::Steering;
 use super::births::Nursery;
@@ -22,7 +21,7 @@ use crate::world::things::Traits;
 use crate::world::units::Units;
 
 /// The host's part of a simulation's state.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Run {
     /// The scene's.
     pub name: String,
@@ -37,12 +36,9 @@ pub(crate) struct Run {
     pub drowsiness: Option<Drowsiness>,
     pub machines: Machines,
     /// The bodies that the library holds, and the motors that it has set, by obstacle.
-    #[serde(default)]
     pub pulls: BTreeMap<usize, Drive>,
-    #[serde(default)]
     pub motors: BTreeMap<usize, Option<f64>>,
     /// The contacts of bodies, as the state was last read.
-    #[serde(default)]
     pub grips: Arc<[Grip]>,
     pub books: Books,
     /// The last [`LAG`](crate::planner::LAG) frames that have come back, oldest first. None before frame 0 has.
@@ -52,7 +48,7 @@ pub(crate) struct Run {
 }
 
 /// A finished frame, and the totals as it left them.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Report {
     pub outcome: Outcome,
     pub books: Books,

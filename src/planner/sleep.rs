@@ -3,8 +3,6 @@
 //! The whole world sleeps or none of it does, so no weight can be lost at the edge of a sleeping region, and nothing
 //! can arrive before it wakes.
 
-use serde::{Deserialize, Serialize};
-
 use super::Survey;
 use crate::layout::stats::{Counter, Tally};
 
@@ -39,11 +37,11 @@ pub(crate) fn is_calm(tally: &Tally, still_speed: f32) -> bool {
 }
 
 /// Counts calm frames.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Drowsiness {
-    frames: u32,
+    pub frames: u32,
     /// The top speed at the last check.
-    top_speed: f64,
+    pub top_speed: f64,
 }
 
 impl Drowsiness {

@@ -2,7 +2,6 @@
 //! IEEE 754 fixes. All quantities are in the solver's units.
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use super::survey::RANDOM_PACKING;
 use super::{LAG, Speeds, Survey};
@@ -65,15 +64,15 @@ fn for_speed(survey: &Survey, frame: u64, gained: f64, tally: &Tally) -> f64 {
     (typical / MOST_TRAVEL).max(for_impacts).max(for_fastest).max(for_lists)
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct SubstepChooser {
     pub substeps: u32,
     /// What speeds have lately asked for. It fades slowly, because each change of stiffness shakes a pile.
-    demand: f64,
+    pub demand: f64,
     /// What measured overlap has asked for.
-    stiffening: f64,
+    pub stiffening: f64,
     /// The frames, least strain and greatest strain of the window being watched.
-    window: (u32, f64, f64),
+    pub window: (u32, f64, f64),
 }
 
 impl SubstepChooser {

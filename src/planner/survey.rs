@@ -1,7 +1,6 @@
 //! The facts about a world that steering needs, taken at the start and after each edit.
 
 use glam::{DVec2, Vec2};
-use serde::{Deserialize, Serialize};
 
 use crate::layout::params::{PackedField, Params};
 use crate::layout::particle::Disc;
@@ -15,7 +14,7 @@ use crate::world::units::Units;
 pub(super) const RANDOM_PACKING: f64 = 0.84;
 
 /// In the solver's units.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Survey {
     pub size: DVec2,
     pub frame_time: f64,
@@ -37,7 +36,6 @@ pub(crate) struct Survey {
     /// Whether obstacles may hold particles up, in a pile of any shape.
     pub has_solids: bool,
     /// The weight that a rigid body may bear, in those of the lightest, over the least girth.
-    #[serde(default)]
     pub body_load: f64,
     /// The fields' acceleration of a still particle, averaged over where the particles start.
     pub mean_field: f64,

@@ -2,15 +2,13 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::frame::Registers;
 use crate::layout::bodies::{BodyState, Grip};
 use crate::layout::colliders::Account;
 use crate::layout::stats::{Counter, Tally};
 use crate::world::tables::ledger::Ledger;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Books {
     pub next_id: u32,
     /// The particles that the scene started with.
@@ -20,7 +18,6 @@ pub(crate) struct Books {
     pub emitted: Vec<u64>,
     /// Each obstacle's kind, or [`GONE`](crate::layout::colliders::GONE).
     pub solid_kinds: Arc<Vec<u32>>,
-    #[serde(default)]
     pub bodies: Arc<Vec<BodyState>>,
     pub counters: Vec<i64>,
     /// By each obstacle name, the particles that have entered its sensors and sinks.

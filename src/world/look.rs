@@ -1,10 +1,9 @@
 //! How a scene asks to be drawn.
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 /// How to draw a world. The command line and the window's panel start from the scene's, and change it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Look {
     /// With none, a world that gives any particle a colour shows it, and any other shows speed.
     pub colouring: Option<Colouring>,
@@ -18,7 +17,7 @@ pub(crate) struct Look {
 }
 
 /// What a particle's colour shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Colouring {
     Speed,
     /// Or the colour that the scene or a rule gave it.
@@ -30,7 +29,7 @@ pub(crate) enum Colouring {
 }
 
 /// Something drawn over the particles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Overlay {
     /// Heading and spin.
     Spin,

@@ -15,7 +15,6 @@ pub(crate) mod units;
 pub(crate) mod view;
 
 use glam::DVec2;
-use serde::{Deserialize, Serialize};
 
 use self::things::{Body, Colour, Emitter, Obstacle, Role, Rule, Traits};
 
@@ -47,7 +46,7 @@ impl Particle {
 }
 
 /// A world as a scene describes it, in SI units.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct World {
     /// The lower left corner.
     pub origin: DVec2,
@@ -72,7 +71,6 @@ pub(crate) struct World {
     /// Seeds fills and emitters.
     pub seed: u64,
     /// Each one's id is its index.
-    #[serde(skip)]
     pub particles: Vec<Particle>,
     /// The first id of each run of particles, rising, and what that run shares. Those before the first have the default.
     pub traits: Vec<(usize, Traits)>,
@@ -85,7 +83,6 @@ pub(crate) struct World {
     /// The names of the counters that rules add to.
     pub counters: Vec<String>,
     /// The distinct PNG files that bodies wear.
-    #[serde(default)]
     pub pictures: Vec<std::sync::Arc<[u8]>>,
 }
 
@@ -101,7 +98,7 @@ pub(crate) struct NameRoles {
 pub(crate) const SIDE_NAMES: [&str; 4] = ["left", "right", "bottom", "top"];
 
 /// What a side of the world does to a particle that reaches it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Edge {
     Wall,
     /// Joined to the opposite side, which is periodic too.
@@ -110,7 +107,7 @@ pub(crate) enum Edge {
     Open,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Material {
     pub name: String,
     /// Of two materials, the lower wins.
@@ -126,14 +123,14 @@ pub(crate) struct Material {
 }
 
 /// An acceleration of every particle whose centre is in a region, whatever its mass.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Field {
     pub kind: FieldKind,
     /// With none, the whole world.
     pub region: Option<Region>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum FieldKind {
     /// Pulls with `strength · d / (d² + softening²)^1.5` at distance `d`. The strength is in m³/s²; below 0 it repels.
     Attractor { centre: DVec2, strength: f64, softening: f64 },
@@ -143,7 +140,7 @@ pub(crate) enum FieldKind {
     Wind { velocity: DVec2, rate: f64 },
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Region {
     Rect { low: DVec2, high: DVec2 },
     Circle { centre: DVec2, radius: f64 },

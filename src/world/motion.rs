@@ -3,10 +3,9 @@
 use std::f64::consts::TAU;
 
 use glam::{DVec3, Vec3Swizzles};
-use serde::{Deserialize, Serialize};
 
 /// Each vector is x and y in m, and then an angle in rad. The parts add up, and then the stops limit their sum.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Motion {
     /// Per second.
     pub velocity: DVec3,
@@ -17,7 +16,7 @@ pub(crate) struct Motion {
 }
 
 /// `amplitude · (sin(2π · frequency · t + phase) − sin(phase))`, so that it starts where the scene put it.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Oscillation {
     pub amplitude: DVec3,
     /// In Hz.
@@ -25,7 +24,7 @@ pub(crate) struct Oscillation {
     pub phase: f64,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Keyframes {
     /// Times in s, rising from 0, and the displacement at each. There are at least two, and the first is all zero.
     pub keys: Vec<(f64, DVec3)>,

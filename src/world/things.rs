@@ -80,7 +80,7 @@ impl Traits {
 }
 
 /// What an obstacle does to a particle that reaches it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Role {
     #[default]
     Solid,
@@ -93,7 +93,7 @@ pub(crate) enum Role {
 }
 
 /// An obstacle, a sensor or a sink. Each copy of a repeated one is its own.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Obstacle {
     /// An index into [`World::names`](crate::world::World::names). Several may share one.
     pub name: Option<usize>,
@@ -112,12 +112,11 @@ pub(crate) struct Obstacle {
     pub conveyor: f64,
     /// With one, it is a rigid body, which forces move. Its motion is then the default, and its pivot is its hinge, or
     /// else the centroid of its shape.
-    #[serde(default)]
     pub body: Option<Body>,
 }
 
 /// What a rigid body has besides what any obstacle has. Its mass is spread evenly over its shape.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Body {
     /// In kg.
     pub mass: f64,
@@ -130,7 +129,7 @@ pub(crate) struct Body {
 }
 
 /// A pin through a body's pivot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Hinge {
     /// The least and the greatest turn from the start, in rad. Zero lies between them.
     pub stops: Option<[f64; 2]>,
@@ -141,7 +140,7 @@ pub(crate) struct Hinge {
 }
 
 /// A picture that a body is drawn as. It has no bearing on the physics.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Sprite {
     /// An index into [`World::pictures`](crate::world::World::pictures).
     pub picture: usize,
@@ -205,7 +204,7 @@ impl Obstacle {
 }
 
 /// A source of particles.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Emitter {
     /// Centres are born inside it.
     pub region: Shape,
@@ -228,7 +227,7 @@ pub(crate) struct Emitter {
 }
 
 /// What happens when a contact begins between a particle or a body that the first side selects and anything that the second does.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Rule {
     pub sides: [RuleSide; 2],
     /// The speed that each particle or body gains, straight away from the other side, in m/s.
@@ -238,7 +237,7 @@ pub(crate) struct Rule {
 }
 
 /// Which things are on one side of a rule, and what becomes of them.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct RuleSide {
     pub subject: Subject,
     /// With none, any. A wall, or an obstacle that names no material, has none.
@@ -251,7 +250,7 @@ pub(crate) struct RuleSide {
     pub new_colour: Option<Colour>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Subject {
     #[default]
     Particle,

@@ -1,7 +1,6 @@
 //! The units that the solver works in, and the way to and from SI.
 
 use glam::{DVec2, IVec2};
-use serde::{Deserialize, Serialize};
 
 use super::{Particle, World};
 use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc};
@@ -9,7 +8,7 @@ use crate::math::{snap, snap2};
 
 /// Powers of two, so that converting never rounds, chosen so that the smallest radius, the lightest mass and a frame
 /// each lie in [1, 2). The solver's thresholds are in these units, which makes it blind to a scene's scale.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Units {
     pub origin: DVec2,
     /// Metres between lattice points. The world's longer side spans 2³⁰ to 2³¹ of them.

@@ -1,13 +1,11 @@
 //! Kinds: the distinct combinations of material and traits in a world. A particle stores only the index of its own.
 
-use serde::{Deserialize, Serialize};
-
 use crate::layout::params::{MOST_MATERIALS, Surface};
 use crate::world::World;
 use crate::world::things::{Obstacle, Traits};
 use crate::{Error, Result};
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Kind {
     /// Only an obstacle can have none.
     pub material: Option<usize>,
@@ -28,7 +26,7 @@ impl Kind {
 }
 
 /// Kinds are only ever added. The first are the scene's materials, with the default traits.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Kinds(pub Vec<Kind>);
 
 impl Kinds {

@@ -1,0 +1,214 @@
+//! What a checkpoint holds. The quoted keys, the types and the order of words are the file's format, and may change only
+//! as `docs/checkpoints.md` says. The live types that they convert to are free to change.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::mem::offset_of;
+
+use glam::{DVec2, DVec3, IVec2, Vec2};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::stored::{Stored, convert, stored_enums, stored_structs};
+use crate::layout::lists::{Entry, Memory};
+use crate::layout::particle::Disc;
+use crate::layout::{bodies, stats};
+use crate::planner::{self, frame, machines, run, sleep, substeps, survey, totals};
+use crate::world::tables::kinds;
+use crate::world::{self, look, motion, things, units};
+use crate::{Event, geometry};
+
+stored_structs! {
+    Snapshot = crate::Snapshot {
+        "run" => run: Run, "contacts" => contacts: Vec<Event>,
+    } unstored { state: Default::default(), images: Default::default() };
+    Run = run::Run {
+        "name" => name: String, "look" => look: Look, "world" => world: Box<World>, "units" => units: Units,
+        "kinds" => kinds: Kinds, "frame" => frame: u64, "steering" => steering: Steering,
+        "drowsiness" => drowsiness: Option<Drowsiness>, "machines" => machines: Machines,
+        #[serde(default)] "pulls" => pulls: BTreeMap<usize, Drive>,
+        #[serde(default)] "motors" => motors: BTreeMap<usize, Option<f64>>,
+        #[serde(default)] "grips" => grips: Box<[Grip]>, "books" => books: Books,
+        "reports" => reports: VecDeque<Report>, "birthdays" => birthdays: VecDeque<(u64, u32)>,
+    };
+    Report = run::Report { "outcome" => outcome: Outcome, "books" => books: Books, "measured" => measured: bool, };
+    Outcome = frame::Outcome {
+        "tally" => tally: Tally,
+    } unstored { longest_list: Default::default(), escapes: Default::default(), records: Default::default() };
+    Books = totals::Books {
+        "next_id" => next_id: u32, "initial" => initial: u32, "removed" => removed: u64,
+        "emitted" => emitted: Vec<u64>, "solid_kinds" => solid_kinds: Box<Vec<u32>>,
+        #[serde(default)] "bodies" => bodies: Box<Vec<BodyState>>, "counters" => counters: Vec<i64>,
+        "entered" => entered: Vec<u64>, "delayed" => delayed: u64, "capped" => capped: u64, "crushed" => crushed: u64,
+        "unreported" => unreported: u64,
+    };
+    Steering = planner::Steering {
+        "survey" => survey: Survey, "gravity" => gravity: DVec2, "substeps" => substeps: u32,
+        "still_speed" => still_speed: f32, "population" => population: f64, "chooser" => chooser: SubstepChooser,
+    } unstored {
+        params: Default::default(), half_turn: DVec2::X, fixed_substeps: Default::default(),
+        planner: Default::default()
+    };
+    Survey = survey::Survey {
+        "size" => size: DVec2, "frame_time" => frame_time: f64, "max_overlap" => max_overlap: f64,
+        "longest_travel" => longest_travel: f64, "least_radius" => least_radius: f64,
+        "small_radius" => small_radius: f64, "ordinary_radius" => ordinary_radius: f64,
+        "mass_ratio" => mass_ratio: f64, "count" => count: f64, "total_over_least_mass" => total_over_least_mass: f64,
+        "packed_area" => packed_area: f64, "newborn" => newborn: Option<[f64; 2]>, "has_solids" => has_solids: bool,
+        #[serde(default)] "body_load" => body_load: f64, "mean_field" => mean_field: f64,
+        "peak_field" => peak_field: f64,
+    };
+    SubstepChooser = substeps::SubstepChooser {
+        "substeps" => substeps: u32, "demand" => demand: f64, "stiffening" => stiffening: f64,
+        "window" => window: (u32, f64, f64),
+    };
+    Drowsiness = sleep::Drowsiness { "frames" => frames: u32, "top_speed" => top_speed: f64, };
+    BodyState = bodies::BodyState {
+        "position" => position: IVec2, "velocity" => velocity: Vec2, "spin" => spin: f32, "angle" => angle: i32,
+        "laps" => laps: i32, "status" => status: u32, "turn" => turn: Vec2,
+    };
+    Grip = bodies::Grip {
+        "key" => key: u32, "part" => part: u32, "normal" => normal: Vec2, "depth" => depth: f32,
+        "springs" => springs: Vec2, "slips" => slips: Vec2, "point" => point: Vec2, "time" => time: f32,
+        "speed" => speed: f32, "impulse" => impulse: f32, "hits" => hits: u32, "second" => second: Vec2,
+        "gaps" => gaps: Vec2,
+    };
+    Units = units::Units {
+        "origin" => origin: DVec2, "lattice" => lattice: f64, "length" => length: f64, "time" => time: f64,
+        "mass" => mass: f64,
+    };
+    Kind = kinds::Kind { "material" => material: Option<usize>, "traits" => traits: Traits, };
+    Look = look::Look {
+        "colouring" => colouring: Option<Colouring>, "top" => top: Option<f64>, "overlays" => overlays: Vec<Overlay>,
+        "centre" => centre: Option<DVec2>, "zoom" => zoom: Option<f64>,
+    };
+    World = world::World {
+        "origin" => origin: DVec2, "size" => size: DVec2, "gravity" => gravity: DVec2,
+        "gravity_spin" => gravity_spin: f64, "edges" => edges: [Edge; 4],
+        "wall_material" => wall_material: Option<usize>, "frame_rate" => frame_rate: f64,
+        "substeps" => substeps: Option<u32>, "max_overlap" => max_overlap: f64, "sleep" => sleep: bool,
+        "materials" => materials: Vec<Material>, "fields" => fields: Vec<Field>, "seed" => seed: u64,
+        "traits" => traits: Vec<(usize, Traits)>, "obstacles" => obstacles: Vec<Obstacle>,
+        "names" => names: Vec<String>, "emitters" => emitters: Vec<Emitter>, "rules" => rules: Vec<Rule>,
+        "counters" => counters: Vec<String>, #[serde(default)] "pictures" => pictures: Vec<std::sync::Arc<[u8]>>,
+    } unstored { particles: Default::default() };
+    Material = world::Material {
+        "name" => name: String, "restitution" => restitution: f64, "friction" => friction: f64,
+        "rolling_friction" => rolling_friction: f64, "density" => density: f64, "colour" => colour: Option<[u8; 3]>,
+    };
+    Field = world::Field { "kind" => kind: FieldKind, "region" => region: Option<Region>, };
+    Traits = things::Traits {
+        "filter" => filter: Filter, "colour" => colour: Option<[u8; 3]>, "lifetime" => lifetime: Option<f64>,
+    };
+    Filter = things::Filter { "layers" => layers: u16, "collides_with" => collides_with: u16, };
+    Obstacle = things::Obstacle {
+        "name" => name: Option<usize>, "shape" => shape: Box<Shape>, "role" => role: Role,
+        "material" => material: Option<usize>, "filter" => filter: Filter, "colour" => colour: Option<[u8; 3]>,
+        "pivot" => pivot: DVec2, "motion" => motion: Option<Motion>, "conveyor" => conveyor: f64,
+        #[serde(default)] "body" => body: Option<Body>,
+    };
+    Shape = geometry::Shape { "parts" => parts: Vec<Part>, };
+    Part = geometry::Part { "points" => points: Vec<DVec2>, "closed" => closed: bool, "radius" => radius: f64, };
+    Motion = motion::Motion {
+        "velocity" => velocity: DVec3, "oscillation" => oscillation: Option<Oscillation>,
+        "keyframes" => keyframes: Option<Keyframes>, "stops" => stops: Option<[DVec3; 2]>,
+    };
+    Oscillation = motion::Oscillation {
+        "amplitude" => amplitude: DVec3, "frequency" => frequency: f64, "phase" => phase: f64,
+    };
+    Keyframes = motion::Keyframes {
+        "keys" => keys: Vec<(f64, DVec3)>, "repeat" => repeat: bool, "smooth" => smooth: bool,
+    };
+    Body = things::Body {
+        "mass" => mass: f64, "velocity" => velocity: DVec2, "spin" => spin: f64,
+        "lock_rotation" => lock_rotation: bool, "hinge" => hinge: Option<Hinge>, "sprite" => sprite: Option<Sprite>,
+    };
+    Hinge = things::Hinge {
+        "stops" => stops: Option<[f64; 2]>, "motor" => motor: Option<f64>, "torque" => torque: Option<f64>,
+    };
+    Sprite = things::Sprite {
+        "picture" => picture: usize, "corners" => corners: [DVec2; 2], "angle" => angle: f64,
+        "follows_heading" => follows_heading: bool,
+    };
+    Emitter = things::Emitter {
+        "region" => region: Shape, "rate" => rate: f64, "start" => start: f64, "stop" => stop: Option<f64>,
+        "count" => count: Option<u64>, "radius" => radius: [f64; 2], "material" => material: usize,
+        "mass" => mass: Option<f64>, "velocity" => velocity: DVec2, "velocity_spread" => velocity_spread: f64,
+        "traits" => traits: Traits,
+    };
+    Rule = things::Rule {
+        "sides" => sides: [RuleSide; 2], "kick" => kick: f64, "counter" => counter: Option<(usize, i32)>,
+    };
+    RuleSide = things::RuleSide {
+        "subject" => subject: Subject, "material" => material: Option<usize>, "layers" => layers: Option<u16>,
+        "remove" => remove: bool, "new_material" => new_material: Option<usize>,
+        "new_colour" => new_colour: Option<[u8; 3]>,
+    };
+}
+
+stored_enums! {
+    Drive = machines::Drive {
+        "Velocity" => Velocity(velocity: DVec3), "Target" => Target(pose: DVec3, time: f64),
+    };
+    Colouring = look::Colouring {
+        "Speed" => Speed, "Material" => Material, "Pressure" => Pressure, "Start" => Start, "Colliding" => Colliding,
+    };
+    Overlay = look::Overlay {
+        "Spin" => Spin, "Velocity" => Velocity, "Normals" => Normals, "Forces" => Forces, "Cells" => Cells,
+    };
+    Edge = world::Edge {
+        "Wall" => Wall, "Periodic" => Periodic, "Open" => Open,
+    };
+    FieldKind = world::FieldKind {
+
+        "Attractor" => Attractor { "centre" => centre: DVec2, "strength" => strength: f64, "softening" => softening: f64 },
+        "Vortex" => Vortex { "centre" => centre: DVec2, "strength" => strength: f64, "softening" => softening: f64 },
+        "Wind" => Wind { "velocity" => velocity: DVec2, "rate" => rate: f64 },
+    };
+    Region = world::Region {
+        "Rect" => Rect { "low" => low: DVec2, "high" => high: DVec2 },
+        "Circle" => Circle { "centre" => centre: DVec2, "radius" => radius: f64 },
+    };
+    Role = things::Role {
+        "Solid" => Solid, "OneWay" => OneWay, "Sensor" => Sensor, "Sink" => Sink,
+    };
+    Subject = things::Subject {
+        "Particle" => Particle, "Obstacle" => Obstacle(name: Option<usize>), "Wall" => Wall(sides: u8),
+    };
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Kinds(Vec<Kind>);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Machines(BTreeMap<usize, (DVec3, Drive)>);
+
+/// Its fixed words, and then those that depend on the scene.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tally(Vec<i64>);
+
+convert! {
+    [] Kinds => kinds::Kinds, |it| Self(Stored::store(&it.0)), |it| kinds::Kinds(it.0.load());
+    [] Machines => machines::Machines, |it| Self(Stored::store(&it.0)), |it| machines::Machines(it.0.load());
+    [] Tally => stats::Tally, |it| Self(it.clone().into()), |it| it.0.into();
+}
+
+// Particles, contacts and statistics are stored word for word. If one of these fails, convert them in `save` and `load`.
+const _: () = {
+    assert!(size_of::<Disc>() == 32 && offset_of!(Disc, velocity) == 8 && offset_of!(Disc, rim) == 16);
+    assert!(offset_of!(Disc, radius) == 20 && offset_of!(Disc, mass) == 24 && offset_of!(Disc, status) == 28);
+    assert!(size_of::<Entry>() == 20 && offset_of!(Entry, memory) == 4 && offset_of!(Entry, active) == 16);
+    assert!(offset_of!(Memory, slip) == 4 && offset_of!(Memory, roll) == 8);
+    assert!(stats::FIRST_SPEED_BIN == 16 && stats::FIRST_SUM == 528 && stats::TALLY_WORDS == 1008);
+};
+
+/// Writes the header's part of a snapshot, which has no particles. Use [`save`](crate::Snapshot::save) to keep a run.
+impl Serialize for crate::Snapshot {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Snapshot::store(self).serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for crate::Snapshot {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Snapshot::deserialize(deserializer).map(Stored::load)
+    }
+}
