@@ -20,10 +20,10 @@ fn probe(thread: Thread) {
         sub(add(a, c), c),
         real(whole),
         real(i32(floor(mul(a, 0x1p-8f)))),
-        inverse_root(abs(a)),
+        inverse_sqrt(abs(a)),
         reciprocal(abs(a)),
-        snap(mul(a, 0x1p-40f)),
-        snap(mul(-abs(a), 0.0)),
+        flush_tiny(mul(a, 0x1p-40f)),
+        flush_tiny(mul(-abs(a), 0.0)),
         // A compiler drops these operations with 1 and 0, which leaves two fences side by side.
         sub(mul(mul(a, b), 1.0), c),
         sub(add(mul(a, b), 0.0), c),

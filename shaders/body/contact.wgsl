@@ -6,7 +6,7 @@ fn closing_at(other: Other, point: vec2f) -> vec2f {
 }
 
 fn pull_along(other: Other, normal: vec2f) -> f32 {
-    let falls = select(vec2f(0.0), vec2f(1.0), vec2(me.per_mass > 0.0, other.is_body && other.body.per_mass > 0.0));
+    let falls = select(vec2f(0.0), vec2f(1.0), vec2(me.inv_mass > 0.0, other.is_body && other.body.inv_mass > 0.0));
     return mul(dot2(params.gravity, normal), sub(falls.x, falls.y));
 }
 
@@ -16,46 +16,46 @@ fn put(pair: vec2f, index: u32, value: f32) -> vec2f { return select(vec2f(value
 
 fn meet(part: u32, manifold: Manifold, other: Other) {
     let normal = manifold.normal;
-    let girth = min(me.girth, other.body.girth);
+    let half_thickness = min(me.half_thickness, other.body.half_thickness);
     let pull = pull_along(other, normal);
     let load = max(load_of(as_disc(me)), load_of(as_disc(other.body)));
     let rest_speed = max(max(params.rest_speed, mul(mul(2.0, pull), params.h)), mul(3.0, load));
-    var held = BodyGrip();
+    var held = BodyContact();
     held.key = other.key;
     held.part = part;
     held.normal = normal;
-    held.depth = snap(max(-manifold.separation, 0.0));
+    held.depth = flush_tiny(max(-manifold.separation, 0.0));
     var time = NEVER;
-    var least_gap = FAR;
+    var min_gap = FAR;
     for (var index = 0u; index < manifold.points; index++) {
         let gap = pick(manifold.gaps, index);
         let approach = -dot2(closing_at(other, point_of(manifold, index)), normal);
-        let lively = is_elastic(other.surface) || is_ploughing(mul(approach, params.h), girth);
+        let lively = is_elastic(other.surface) || is_ploughing(mul(approach, params.h), half_thickness);
         time = min(time, sweep_wall(gap, approach, pull, params.h, rest_speed, lively));
-        if gap < least_gap {
-            least_gap = gap;
+        if gap < min_gap {
+            min_gap = gap;
             held.point = point_of(manifold, index);
-            held.blow.y = snap(max(approach, 0.0));
+            held.impact.y = flush_tiny(max(approach, 0.0));
         }
     }
     let spins = add(mul(abs(me.spin), me.arm), select(0.0, mul(abs(other.body.spin), other.body.arm), other.is_body));
     let closing = mul(sub(spins, dot2(closing_at(other, vec2f(0.0)), normal)), params.h);
     if time < NEVER || (manifold.points == 0u && closing > max(manifold.separation, 0.0)) {
-        let room = max(add(manifold.separation, mul(LEEWAY, girth)), mul(1e-4, girth));
+        let room = max(add(manifold.separation, mul(LEEWAY, half_thickness)), mul(1e-4, half_thickness));
         let bits = ~bitcast<u32>(mul(room, select(1.0, 0.5, other.is_body)));
-        atomicMax(&control.tally[ledger_place(sum_word(me, CLEARANCE_WORD))], bits);
-        atomicMax(&control.tally[ledger_place(sum_word(other.body, CLEARANCE_WORD))], bits);
+        atomicMax(&control.stats[accumulator_word(sum_word(me, CLEARANCE_WORD))], bits);
+        atomicMax(&control.stats[accumulator_word(sum_word(other.body, CLEARANCE_WORD))], bits);
     }
-    var old = BodyGrip();
+    var old = BodyContact();
     var inherited = vec2f(0.0);
     for (var index = 0u; index < old_count; index++) {
-        let other_grip = grip_at(old_grips, index);
-        if other_grip.key == other.key && other_grip.part == part {
-            old = other_grip;
+        let other_body_contact = body_contact_at(old_body_contacts, index);
+        if other_body_contact.key == other.key && other_body_contact.part == part {
+            old = other_body_contact;
         }
-        let spring = max(other_grip.springs.x, other_grip.springs.y);
-        if inherited.x == 0.0 && other_grip.part == part && dot2(other_grip.normal, normal) >= SAME_AXIS && spring > 0.0 {
-            inherited = vec2f(spring, other_grip.slips.x);
+        let spring = max(other_body_contact.springs.x, other_body_contact.springs.y);
+        if inherited.x == 0.0 && other_body_contact.part == part && dot2(other_body_contact.normal, normal) >= SAME_AXIS && spring > 0.0 {
+            inherited = vec2f(spring, other_body_contact.slips.x);
         }
     }
     if all(old.springs == vec2f(0.0)) {
@@ -64,47 +64,47 @@ fn meet(part: u32, manifold: Manifold, other: Other) {
     }
     if time < NEVER {
         held.hits = manifold.points;
-        held.blow.x = snap(max(time, 0.0));
+        held.impact.x = flush_tiny(max(time, 0.0));
         held.point = manifold.first;
         held.second = manifold.second;
-        held.gaps = snap2(manifold.gaps);
+        held.gaps = flush_tiny2(manifold.gaps);
     }
     for (var index = 0u; time == NEVER && index < manifold.points; index++) {
         let gap = pick(manifold.gaps, index);
-        var memory = Memory();
+        var history = ContactHistory();
         if gap <= 0.0 {
-            memory = Memory(pick(old.springs, index), pick(old.slips, index), 0.0);
+            history = ContactHistory(pick(old.springs, index), pick(old.slips, index), 0.0);
         }
-        memory = rest_on(other, point_of(manifold, index), normal, vec3f(gap, girth, rest_speed), memory);
-        held.springs = put(held.springs, index, memory.spring);
-        held.slips = put(held.slips, index, memory.slip);
+        history = rest_on(other, point_of(manifold, index), normal, vec3f(gap, half_thickness, rest_speed), history);
+        held.springs = put(held.springs, index, history.spring);
+        held.slips = put(held.slips, index, history.slip);
     }
-    if held.hits > 0u || any(held.springs != vec2f(0.0)) || least_gap <= select(0.0, params.release_gap, old.key != 0u) {
+    if held.hits > 0u || any(held.springs != vec2f(0.0)) || min_gap <= select(0.0, params.release_gap, old.key != 0u) {
         keep(held);
     }
 }
 
 // `sizes` are the gap, the girth and the speed of rest.
-fn rest_on(other: Other, point: vec2f, normal: vec2f, sizes: vec3f, memory: Memory) -> Memory {
+fn rest_on(other: Other, point: vec2f, normal: vec2f, sizes: vec3f, history: ContactHistory) -> ContactHistory {
     let velocity = closing_at(other, point);
     let their_arm = add2(point, other.placed.arm);
     let depth = sub(mul(-dot2(velocity, normal), mul(0.5, params.h)), sizes.x);
-    let yielding = max(most_yield(me, point), select(0.0, most_yield(other.body, their_arm), other.is_body));
+    let yielding = max(max_yield(me, point), select(0.0, max_yield(other.body, their_arm), other.is_body));
     if depth <= 0.0 || yielding <= TINY_SQUARE {
-        return Memory();
+        return ContactHistory();
     }
     let lighter = reciprocal(yielding);
     let mass = contact_mass(lighter, max(crowding_of(as_disc(me)), crowding_of(as_disc(other.body))));
     var surface = other.surface;
     surface.rolling = 0.0;
-    let touch = Touch(normal, depth, velocity, -other.conveyor, 0.0, 0.0, mass, sizes.y, sizes.z, surface);
-    let given = support(touch, memory, select(1.0, params.rescale, tick.substep == 0u));
-    exchange(other, point, given.impulse, given.shove);
+    let touch = Contact(normal, depth, velocity, -other.conveyor, 0.0, 0.0, mass, sizes.y, sizes.z, surface);
+    let given = resting_contact(touch, history, select(1.0, params.rescale, tick.substep == 0u));
+    exchange(other, point, given.impulse, given.correction);
     bear_on(me, point, given.push, lighter);
     if other.is_body {
         bear_on(other.body, their_arm, given.push, lighter);
     }
-    return given.memory;
+    return given.history;
 }
 
 fn exchange(other: Other, point: vec2f, impulse: vec2f, moved: vec2f) {
@@ -114,6 +114,6 @@ fn exchange(other: Other, point: vec2f, impulse: vec2f, moved: vec2f) {
     } else if other.key >= WALL {
         count_wall_impulse(other.key - WALL, impulse);
     } else {
-        count_solid_impulse(my_disc, other.placed, impulse, 0.0, point);
+        count_collider_impulse(my_disc, other.placed, impulse, 0.0, point);
     }
 }

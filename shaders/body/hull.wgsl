@@ -4,7 +4,7 @@
 const SAME_AXIS: f32 = 0.99999;
 
 struct Hull {
-    // Its first vertex's place in `scenery`.
+    // Its first vertex's place in `arena`.
     at: u32,
     vertices: u32,
     offset: vec2f,
@@ -28,18 +28,18 @@ const PART_WORDS: u32 = 7u;
 
 // The places of a body's parts: the first, and the one after the last.
 fn parts_of(body: Body) -> vec2u {
-    let first = scenery[build_place(body.index) + 11u];
-    return scenery[AT_PARTS] + PART_WORDS * vec2u(first, first + scenery[build_place(body.index) + 12u]);
+    let first = arena[build_place(body.index) + 11u];
+    return arena[AT_PARTS] + PART_WORDS * vec2u(first, first + arena[build_place(body.index) + 12u]);
 }
 
 fn hull_of(part: u32, offset: vec2f, turn: vec2f) -> Hull {
-    return Hull(scenery[AT_VERTICES] + 4u * scenery[part], scenery[part + 1u], offset, turn, 1.0, float_at(part + 2u), vec2f(0.0));
+    return Hull(arena[AT_VERTICES] + 4u * arena[part], arena[part + 1u], offset, turn, 1.0, float_at(part + 2u), vec2f(0.0));
 }
 
 fn own_normal(hull: Hull, index: u32) -> vec2f { return vector_at(hull.at + 4u * index + 2u); }
 
 fn vertex_of(hull: Hull, index: u32) -> vec2f {
-    return add2(hull.offset, turned(hull.turn, scale(vector_at(hull.at + 4u * index), hull.stretch)));
+    return add2(hull.offset, rotate(hull.turn, scale(vector_at(hull.at + 4u * index), hull.stretch)));
 }
 
 struct Extreme {
@@ -48,7 +48,7 @@ struct Extreme {
 }
 
 fn extreme(hull: Hull, axis: vec2f) -> Extreme {
-    let own_axis = turned_back(hull.turn, axis);
+    let own_axis = rotate_back(hull.turn, axis);
     var best = Extreme(0u, -FAR);
     for (var index = 0u; index < hull.vertices; index++) {
         let height = dot2(vector_at(hull.at + 4u * index), own_axis);
@@ -61,7 +61,7 @@ fn extreme(hull: Hull, axis: vec2f) -> Extreme {
 
 fn facing_edge(hull: Hull, axis: vec2f, normal: vec2f) -> vec4f {
     let index = extreme(hull, axis).index;
-    let own_axis = turned_back(hull.turn, axis);
+    let own_axis = rotate_back(hull.turn, axis);
     let before = (index + hull.vertices - 1u) % hull.vertices;
     let onward = dot2(own_normal(hull, index), own_axis) >= dot2(own_normal(hull, before), own_axis);
     let start = vertex_of(hull, index);
@@ -89,7 +89,7 @@ fn between_vertices(a: Hull, b: Hull) -> vec2f {
         }
     }
     if least > TINY_SQUARE {
-        return snap2(scale(best, inverse_root(least)));
+        return flush_tiny2(scale(best, inverse_sqrt(least)));
     }
     return vec2f(0.0, select(0.0, 1.0, a.vertices + b.vertices == 2u));
 }
@@ -104,9 +104,9 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
     for (var index = 0u; index < second + u32(add(a.radius, b.radius) > 0.0); index++) {
         var axis: vec2f;
         if index < first {
-            axis = turned(a.turn, own_normal(a, index));
+            axis = rotate(a.turn, own_normal(a, index));
         } else if index < second {
-            axis = -turned(b.turn, own_normal(b, index - first));
+            axis = -rotate(b.turn, own_normal(b, index - first));
         } else {
             axis = between_vertices(a, b);
             if all(axis == vec2f(0.0)) {
@@ -123,7 +123,7 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
         }
         var is_favoured = index < second && apart >= -flush && dot2(drift, axis) >= mul(-0.1, flush);
         for (var old = 0u; index < second && old < old_count; old++) {
-            let at = old_grips + GRIP_WORDS * old;
+            let at = old_body_contacts + BODY_CONTACT_WORDS * old;
             let deepest = -add(mul(2.0, float_at(at + 4u)), flush);
             is_favoured |= dot2(vector_at(at + 2u), axis) >= SAME_AXIS && apart >= deepest;
         }
@@ -137,7 +137,7 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
     var is_under = false;
     var is_known = false;
     for (var index = 0u; !favoured && index < old_count; index++) {
-        let old = grip_at(old_grips, index);
+        let old = body_contact_at(old_body_contacts, index);
         let apart = sub(-extreme(b, -old.normal).reach, extreme(a, old.normal).reach);
         is_under |= any(old.springs != vec2f(0.0)) && apart >= -add(mul(2.0, old.depth), flush);
         is_known |= old.key == key;
@@ -145,7 +145,7 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
     if is_under && !is_known {
         return Manifold();
     }
-    best.normal = snap2(best.normal);
+    best.normal = flush_tiny2(best.normal);
     let normal = best.normal;
     let near = facing_edge(a, normal, normal);
     let far = facing_edge(b, -normal, normal);
@@ -157,7 +157,7 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
         let across = select(low, high, index == 1u);
         let surface = add(height_at(near, across, flush), a.radius);
         let gap = sub(sub(height_at(far, across, flush), b.radius), surface);
-        let point = snap2(add2(scale(perp(normal), across), scale(normal, add(surface, mul(0.5, gap)))));
+        let point = flush_tiny2(add2(scale(perp(normal), across), scale(normal, add(surface, mul(0.5, gap)))));
         best.gaps = select(vec2f(gap, 0.0), vec2f(best.gaps.x, gap), index == 1u);
         best.first = select(point, best.first, index == 1u);
         best.second = select(best.second, point, index == 1u);

@@ -14,13 +14,13 @@ fn series(x: f32, divisors: vec4f) -> f32 {
     return sum;
 }
 
-fn turn_of(angle: i32) -> vec2f {
+fn rotation_of(angle: i32) -> vec2f {
     let quarters = (bitcast<u32>(angle) + (1u << 29u)) >> 30u;
     let x = mul(real(bitcast<i32>(bitcast<u32>(angle) - (quarters << 30u))), RADIANS_PER_STEP);
     let cosine = series(x, vec4f(1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 0.5));
     let turn = vec2f(cosine, mul(x, series(x, vec4f(1.0 / 72.0, 1.0 / 42.0, 0.05, 1.0 / 6.0))));
     let within_half = select(turn, perp(turn), (quarters & 1u) == 1u);
-    return snap2(select(within_half, -within_half, quarters >= 2u));
+    return flush_tiny2(select(within_half, -within_half, quarters >= 2u));
 }
 
 // The turn from one angle to another, the short way round.
@@ -29,7 +29,7 @@ fn turn_between(start: i32, end: i32) -> f32 {
 }
 
 fn take_half(word: u32, half_index: u32) -> u32 {
-    return atomicExchange(&control.tally[ledger_place(sum_word(me, word)) + half_index], 0u);
+    return atomicExchange(&control.stats[accumulator_word(sum_word(me, word)) + half_index], 0u);
 }
 
 // Reads a sum, and clears it.
@@ -47,8 +47,8 @@ fn move_bodies(thread: Thread) {
     if !take_body(thread) {
         return;
     }
-    for (var word = GRIP_WORDS * max(old_count, grips_in(new_grips)); word > 0u; word--) {
-        scenery[old_grips + word - 1u] = scenery[new_grips + word - 1u];
+    for (var word = BODY_CONTACT_WORDS * max(old_count, body_contacts_in(new_body_contacts)); word > 0u; word--) {
+        arena[old_body_contacts + word - 1u] = arena[new_body_contacts + word - 1u];
     }
     if my_disc.status != GONE {
         advance_body();
@@ -58,39 +58,39 @@ fn move_bodies(thread: Thread) {
 fn advance_body() {
     let h = params.h;
     let build = build_place(me.index);
-    let per_arm = reciprocal(me.arm);
+    let inv_arm = reciprocal(me.arm);
     var disc = as_disc(me);
-    let kick = vec3f(take_sum(KICK), take_sum(KICK + 1u), mul(take_sum(KICK + 2u), per_arm));
-    let moved = vec3f(take_sum(SHOVE), take_sum(SHOVE + 1u), mul(take_sum(SHOVE + 2u), per_arm));
+    let kick = vec3f(take_sum(KICK), take_sum(KICK + 1u), mul(take_sum(KICK + 2u), inv_arm));
+    let moved = vec3f(take_sum(CORRECTION), take_sum(CORRECTION + 1u), mul(take_sum(CORRECTION + 2u), inv_arm));
     let gain = scale(acceleration(disc, h), h);
-    disc.velocity = add2(disc.velocity, select(vec2f(0.0), add2(gain, kick.xy), me.per_mass > 0.0));
-    let weight = mul(cross2(turned(me.turn, vector_at(build + 7u)), gain), mul(float_at(build + 5u), me.per_inertia));
+    disc.velocity = add2(disc.velocity, select(vec2f(0.0), add2(gain, kick.xy), me.inv_mass > 0.0));
+    let weight = mul(cross2(rotate(me.turn, vector_at(build + 7u)), gain), mul(float_at(build + 5u), me.inv_inertia));
     var spin = add(me.spin, add(weight, kick.z));
     var is_forced = false;
-    if scenery[TUG_COUNT] != 0u {
-        let tug = scenery[AT_TUGS] + 9u * me.index;
-        is_forced = float_at(tug + 8u) >= IRRESISTIBLE;
-        let homing = float_at(tug + 3u);
-        let change = sub2(add2(vector_at(tug + 4u), scale(separation(me.position, point_at(tug)), homing)), disc.velocity);
-        let most = scale(vector_at(tug + 7u), h);
+    if arena[DRAG_TARGET_COUNT] != 0u {
+        let drag_target = arena[AT_DRAG_TARGETS] + 9u * me.index;
+        is_forced = float_at(drag_target + 8u) >= IRRESISTIBLE;
+        let homing = float_at(drag_target + 3u);
+        let change = sub2(add2(vector_at(drag_target + 4u), scale(separation(me.position, point_at(drag_target)), homing)), disc.velocity);
+        let most = scale(vector_at(drag_target + 7u), h);
         var share = select(0.0, 1.0, most.x > 0.0);
         if square2(change) > add(square(most.x), 1e-20) {
-            share = mul(most.x, inverse_root(square2(change)));
+            share = mul(most.x, inverse_sqrt(square2(change)));
         }
         disc.velocity = add2(disc.velocity, scale(change, share));
-        let wanted = add(float_at(tug + 6u), mul(turn_between(me.angle, bitcast<i32>(scenery[tug + 2u])), homing));
+        let wanted = add(float_at(drag_target + 6u), mul(turn_between(me.angle, bitcast<i32>(arena[drag_target + 2u])), homing));
         spin = add(spin, min(max(sub(wanted, spin), -most.y), most.y));
     }
     disc.velocity = cap_speed(disc.velocity);
-    let most_spin = mul(mul(params.longest_travel, params.per_h), per_arm);
-    spin = min(max(spin, -most_spin), most_spin);
-    disc.status = with_support(disc, take_sum(CROWD), snap(take_sum(LOAD)));
+    let max_spin = mul(mul(params.longest_travel, params.inv_h), inv_arm);
+    spin = min(max(spin, -max_spin), max_spin);
+    disc.status = with_load(disc, take_sum(CROWD), flush_tiny(take_sum(LOAD)));
     take_half(HITS, 0u);
 
     var travel = add2(scale(add2(me.velocity, disc.velocity), mul(0.5, h)), moved.xy);
     var turn = add(mul(add(me.spin, spin), mul(0.5, h)), select(moved.z, 0.0, is_forced));
     let state = state_place(me.index);
-    let laps = bitcast<i32>(scenery[state + 6u]);
+    let laps = bitcast<i32>(arena[state + 6u]);
     let stops = sub2(vector_at(build + 9u), vec2f(add(mul(real(laps), TAU), mul(real(me.angle), RADIANS_PER_STEP))));
     if turn < stops.x {
         turn = stops.x;
@@ -102,7 +102,7 @@ fn advance_body() {
     let held = NO_LESS * u32(is_forced || turn < add(stops.x, AT_STOP)) + NO_MORE * u32(is_forced || turn > sub(stops.y, AT_STOP));
 
     let clearance = take_half(CLEARANCE_WORD, 0u);
-    let looked = add(mul(top_speed(me), h), mul(LEEWAY, me.girth));
+    let looked = add(mul(top_speed(me), h), mul(LEEWAY, me.half_thickness));
     let clear = min(looked, bitcast<f32>(~select(clearance, ~bitcast<u32>(FAR), clearance == 0u)));
     let excess = max(mul(add(rough_length(travel), mul(abs(turn), me.arm)), reciprocal(clear)), abs(turn));
     if excess > 1.0 {
@@ -115,44 +115,44 @@ fn advance_body() {
     // It is given a radius, so that `advance` can take it away.
     disc.radius = 1.0;
     disc = advance(disc, travel);
-    scenery[state] = bitcast<u32>(disc.position.x);
-    scenery[state + 1u] = bitcast<u32>(disc.position.y);
+    arena[state] = bitcast<u32>(disc.position.x);
+    arena[state + 1u] = bitcast<u32>(disc.position.y);
     put_vector(state + 2u, disc.velocity);
-    scenery[state + 4u] = bitcast<u32>(snap(spin));
-    scenery[state + 5u] = bitcast<u32>(angle);
-    scenery[state + 6u] = bitcast<u32>(laps + select(0, sign(steps), (angle < me.angle) != (steps < 0)));
-    scenery[state + 7u] = (disc.status & ~(NO_LESS | NO_MORE)) | held;
-    put_vector(state + 8u, turn_of(angle));
+    arena[state + 4u] = bitcast<u32>(flush_tiny(spin));
+    arena[state + 5u] = bitcast<u32>(angle);
+    arena[state + 6u] = bitcast<u32>(laps + select(0, sign(steps), (angle < me.angle) != (steps < 0)));
+    arena[state + 7u] = (disc.status & ~(NO_LESS | NO_MORE)) | held;
+    put_vector(state + 8u, rotation_of(angle));
 
-    let tether = tether_place(me.index);
-    let strayed = rough_length(separation(point_at(tether), disc.position));
-    let swung = mul(abs(turn_between(bitcast<i32>(scenery[tether + 2u]), angle)), me.arm);
+    let body_bound = body_bound_place(me.index);
+    let strayed = rough_length(separation(point_at(body_bound), disc.position));
+    let swung = mul(abs(turn_between(bitcast<i32>(arena[body_bound + 2u]), angle)), me.arm);
     if is_gone(disc) {
-        post(scenery[CHANGES_WORD] + 2u * me.solid, i32(GONE - my_disc.status));
-        scenery[scenery[AT_KINDS] + me.solid] = GONE;
-    } else if add(add(strayed, swung), mul(top_speed(body_at(me.index)), h)) > float_at(tether + 3u) {
+        accumulate(arena[CHANGES_WORD] + 2u * me.collider, i32(GONE - my_disc.status));
+        arena[arena[AT_KINDS] + me.collider] = GONE;
+    } else if add(add(strayed, swung), mul(top_speed(body_at(me.index)), h)) > float_at(body_bound + 3u) {
         atomicMin(&control.valid_until, now() + 1u);
     }
 }
 
 // The host reads each body's state from the ledger.
 @compute @workgroup_size(GROUP_SIZE)
-fn count_bodies(thread: Thread) {
+fn reduce_bodies(thread: Thread) {
     if !take_body(thread) {
         return;
     }
     for (var word = 0u; word < STATE_WORDS; word++) {
-        let at = ledger_place(scenery[BODIES_WORD]) + STATE_WORDS * me.index + word;
-        atomicStore(&control.tally[at], scenery[state_place(me.index) + word]);
+        let at = accumulator_word(arena[BODIES_WORD]) + STATE_WORDS * me.index + word;
+        atomicStore(&control.stats[at], arena[state_place(me.index) + word]);
     }
     for (var index = 0u; index < old_count; index++) {
-        let held = grip_at(old_grips, index);
-        count(WEDGED, u32(min(held.springs.x, held.springs.y) < 0.0 && held.depth > mul(0.02, me.girth)));
+        let held = body_contact_at(old_body_contacts, index);
+        count(WEDGED, u32(min(held.springs.x, held.springs.y) < 0.0 && held.depth > mul(0.02, me.half_thickness)));
     }
     if MEASURE && my_disc.status != GONE {
         let build = build_place(me.index);
         let mass = float_at(build + 5u);
-        let lever = turned(me.turn, vector_at(build + 7u));
+        let lever = rotate(me.turn, vector_at(build + 7u));
         let momentum = scale(add2(me.velocity, scale(perp(lever), me.spin)), mass);
         add_to_sum(ROTATION, mul(0.5, add(mul(mass, square2(me.velocity)), mul(float_at(build + 6u), square(me.spin)))));
         add_to_sum(POTENTIAL, mul(mass, sub(potential(my_disc), dot2(params.gravity, lever))));

@@ -18,13 +18,13 @@ struct Other {
 }
 
 @compute @workgroup_size(GROUP_SIZE)
-fn touch_bodies(thread: Thread) {
+fn collide_bodies(thread: Thread) {
     if take_body(thread) {
-        for (var word = GRIP_WORDS * grips_in(new_grips); word > 0u; word--) {
-            scenery[new_grips + word - 1u] = 0u;
+        for (var word = BODY_CONTACT_WORDS * body_contacts_in(new_body_contacts); word > 0u; word--) {
+            arena[new_body_contacts + word - 1u] = 0u;
         }
         seek();
-        count_blows();
+        count_impacts();
     }
 }
 
@@ -60,10 +60,10 @@ fn note(key: u32) {
 }
 
 fn found(item: u32) {
-    let feature = feature_of(FEATURE + item);
-    let is_end = feature.form == CORNER && any(vec4f(feature.first, feature.second) != vec4f(0.0));
-    if !is_end && blocks(feature, my_disc) {
-        note(FEATURE + item);
+    let primitive = primitive_of(PRIMITIVE + item);
+    let is_end = primitive.form == VERTEX && any(vec4f(primitive.first, primitive.second) != vec4f(0.0));
+    if !is_end && blocks(primitive, my_disc) {
+        note(PRIMITIVE + item);
     }
 }
 
@@ -72,47 +72,47 @@ fn found_body(index: u32, room: f32) -> bool {
     let them = body_at(index);
     let is_owned = them.arm > me.arm || (them.arm == me.arm && index > me.index);
     let reach = add(add(me.arm, them.arm), margin_for(mul(top_speed(them), params.h)));
-    if is_owned && square2(separation(me.position, them.position)) <= square(reach) && concerns(them.solid, my_disc) {
+    if is_owned && square2(separation(me.position, them.position)) <= square(reach) && concerns(them.collider, my_disc) {
         let parts = parts_of(them);
         for (var part = parts.x; part < parts.y; part += PART_WORDS) {
-            note(scenery[part + 6u]);
+            note(arena[part + 6u]);
         }
     }
     return false;
 }
 
 fn segment(offset: vec2f, direction: vec2f, half_length: f32, radius: f32) -> Hull {
-    return Hull(scenery[AT_VERTICES], 1u + u32(half_length > 0.0), offset, direction, half_length, radius, vec2f(0.0));
+    return Hull(arena[AT_VERTICES], 1u + u32(half_length > 0.0), offset, direction, half_length, radius, vec2f(0.0));
 }
 
 fn other_of(key: u32) -> Other {
-    let is_body = key < WALL && solid_at(feature_of(key).solid).body != NONE;
+    let is_body = key < WALL && collider_at(primitive_of(key).collider).body != NONE;
     var other = Other(key, Hull(), wall_surface(my_disc), Placed(), 0.0, is_body, me, 0.0, vec3f(0.0));
     if is_body {
-        let them = body_at(solid_at(feature_of(key).solid).body);
+        let them = body_at(collider_at(primitive_of(key).collider).body);
         let offset = separation(me.position, them.position);
-        let part = parts_of(them).x + PART_WORDS * (key - scenery[parts_of(them).x + 6u]);
+        let part = parts_of(them).x + PART_WORDS * (key - arena[parts_of(them).x + 6u]);
         other.hull = hull_of(part, offset, them.turn);
-        other.surface = solid_surface(them.solid, my_disc);
+        other.surface = collider_surface(them.collider, my_disc);
         other.placed.arm = -offset;
         other.placed.drift = them.velocity;
         other.placed.spin = them.spin;
         other.body = them;
         other.travel = mul(top_speed(them), params.h);
-        other.circle = vec3f(add2(offset, turned(them.turn, vector_at(part + 3u))), float_at(part + 5u));
+        other.circle = vec3f(add2(offset, rotate(them.turn, vector_at(part + 3u))), float_at(part + 5u));
     } else if other.key >= WALL {
         let normal = wall_normal(other.key - WALL);
         let depth = mul(2.0, me.arm);
         let middle = scale(normal, add(wall_gap(my_disc, other.key - WALL), depth));
         other.hull = segment(middle, perp(normal), mul(2.0, depth), depth);
     } else {
-        let placed = place(me.position, feature_of(other.key));
-        let direction = select(placed.first, vec2f(1.0, 0.0), placed.form == CORNER);
+        let placed = place(me.position, primitive_of(other.key));
+        let direction = select(placed.first, vec2f(1.0, 0.0), placed.form == VERTEX);
         other.hull = segment(placed.offset, direction, placed.half_length, placed.radius);
-        other.hull.back = select(vec2f(0.0), perp(placed.first), placed.form == FACE);
-        other.surface = solid_surface(placed.solid, my_disc);
+        other.hull.back = select(vec2f(0.0), perp(placed.first), placed.form == EDGE);
+        other.surface = collider_surface(placed.collider, my_disc);
         other.placed = placed;
-        other.conveyor = solid_at(placed.solid).conveyor;
+        other.conveyor = collider_at(placed.collider).conveyor;
         other.travel = select(0.0, params.machine_travel, placed.moves);
     }
     return other;
@@ -129,9 +129,9 @@ fn distance_to(other: Other, centre: vec2f) -> f32 {
         return sub(wall_gap(my_disc, other.key - WALL), dot2(centre, wall_normal(other.key - WALL)));
     }
     let seen = seen_after(other.placed, centre);
-    var is_hidden = seen.form == FACE && ahead_of(seen) <= 0.0;
+    var is_hidden = seen.form == EDGE && ahead_of(seen) <= 0.0;
     for (var index = 0u; is_hidden && index < old_count; index++) {
-        is_hidden = key_at(old_grips, index) != other.key;
+        is_hidden = key_at(old_body_contacts, index) != other.key;
     }
     return select(distance_of(seen).amount, FAR, is_hidden);
 }
@@ -141,9 +141,9 @@ fn meet_other(other: Other) {
     let drift = scale(closing_at(other, vec2f(0.0)), params.h);
     let parts = parts_of(me);
     for (var part = parts.x; part < parts.y; part += PART_WORDS) {
-        if distance_to(other, turned(me.turn, vector_at(part + 3u))) <= add(float_at(part + 5u), margin) {
+        if distance_to(other, rotate(me.turn, vector_at(part + 3u))) <= add(float_at(part + 5u), margin) {
             let own = hull_of(part, vec2f(0.0), me.turn);
-            let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(BODY_FLUSH, me.girth));
+            let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(BODY_FLUSH, me.half_thickness));
             if manifold.is_near {
                 meet((part - parts.x) / PART_WORDS, manifold, other);
             }

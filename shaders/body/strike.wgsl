@@ -1,24 +1,24 @@
 // A body's impacts. The hits on one surface make a single blow.
 // Twin of `src/cpu/body/strike.rs`, which describes each step.
 
-const MOST_LIKENESS: f32 = 0.999;
+const MAX_LIKENESS: f32 = 0.999;
 
 @compute @workgroup_size(GROUP_SIZE)
-fn strike_bodies(thread: Thread) {
+fn resolve_body_impacts(thread: Thread) {
     if !take_body(thread) || hits_of(me) == 0.0 {
         return;
     }
-    for (var index = 0u; index < grips_in(new_grips); index++) {
+    for (var index = 0u; index < body_contacts_in(new_body_contacts); index++) {
         if leads(index) {
-            strike(index, other_of(key_at(new_grips, index)));
+            apply_impact(index, other_of(key_at(new_body_contacts, index)));
         }
     }
 }
 
-fn count_blows() {
-    for (var index = 0u; index < grips_in(new_grips); index++) {
+fn count_impacts() {
+    for (var index = 0u; index < body_contacts_in(new_body_contacts); index++) {
         if leads(index) {
-            let other = other_of(key_at(new_grips, index));
+            let other = other_of(key_at(new_body_contacts, index));
             expect_hit(me);
             if other.is_body {
                 expect_hit(other.body);
@@ -31,11 +31,11 @@ fn mover_of(key: u32) -> u32 {
     if key >= WALL {
         return NONE;
     }
-    return feature_of(key).mover;
+    return primitive_of(key).mover;
 }
 
-fn is_behind(hit: BodyGrip, other: BodyGrip) -> bool {
-    let surface = sub(add(dot2(other.point, other.normal), mul(0.5, other.gaps.x)), mul(BODY_FLUSH, me.girth));
+fn is_behind(hit: BodyContact, other: BodyContact) -> bool {
+    let surface = sub(add(dot2(other.point, other.normal), mul(0.5, other.gaps.x)), mul(BODY_FLUSH, me.half_thickness));
     var behind = other.hits > 0u && mover_of(hit.key) == mover_of(other.key);
     for (var end = 0u; end < hit.hits; end++) {
         let point = add2(select(hit.point, hit.second, end == 1u), scale(hit.normal, mul(0.5, pick(hit.gaps, end))));
@@ -45,11 +45,11 @@ fn is_behind(hit: BodyGrip, other: BodyGrip) -> bool {
 }
 
 fn leads(index: u32) -> bool {
-    let hit = grip_at(new_grips, index);
+    let hit = body_contact_at(new_body_contacts, index);
     var is_leader = hit.hits > 0u;
-    for (var at = 0u; is_leader && at < grips_in(new_grips); at++) {
-        let other = grip_at(new_grips, at);
-        let is_earlier = other.blow.x < hit.blow.x || (other.blow.x == hit.blow.x && at < index);
+    for (var at = 0u; is_leader && at < body_contacts_in(new_body_contacts); at++) {
+        let other = body_contact_at(new_body_contacts, at);
+        let is_earlier = other.impact.x < hit.impact.x || (other.impact.x == hit.impact.x && at < index);
         is_leader = at == index || !is_behind(hit, other) || (!is_earlier && is_behind(other, hit));
     }
     return is_leader;
@@ -63,18 +63,18 @@ struct Ends {
 
 // It goes through the blow's hits three times: for the time, for the least gap then, and for the outermost points.
 fn ends_of(index: u32, other: Other, pull: f32) -> Ends {
-    let leader = grip_at(new_grips, index);
-    var ends = Ends(leader.point, leader.point, leader.blow.x);
+    let leader = body_contact_at(new_body_contacts, index);
+    var ends = Ends(leader.point, leader.point, leader.impact.x);
     var least = FAR;
     var places = vec2f(FAR, -FAR);
-    let used = grips_in(new_grips);
+    let used = body_contacts_in(new_body_contacts);
     for (var visit = 0u; visit < 3u * used; visit++) {
-        let hit = grip_at(new_grips, visit % used);
+        let hit = body_contact_at(new_body_contacts, visit % used);
         let lap = visit / used;
         if hit.hits == 0u || dot2(hit.normal, leader.normal) < SAME_AXIS || !(visit % used == index || is_behind(hit, leader)) {
             continue;
         }
-        ends.time = min(ends.time, hit.blow.x);
+        ends.time = min(ends.time, hit.impact.x);
         let flown = mul(ends.time, params.h);
         for (var end = 0u; lap > 0u && end < hit.hits; end++) {
             let point = select(hit.point, hit.second, end == 1u);
@@ -82,7 +82,7 @@ fn ends_of(index: u32, other: Other, pull: f32) -> Ends {
             let gap = sub(pick(hit.gaps, end), mul(speed, flown));
             least = min(least, gap);
             let across = dot2(point, perp(leader.normal));
-            let has_met = lap == 2u && gap <= add(max(least, 0.0), mul(BODY_FLUSH, me.girth));
+            let has_met = lap == 2u && gap <= add(max(least, 0.0), mul(BODY_FLUSH, me.half_thickness));
             if has_met && across < places.x {
                 ends.first = point;
                 places.x = across;
@@ -111,8 +111,8 @@ fn response(other: Other, a: vec4f, b: vec4f) -> f32 {
     return add(response_of(my_yield, vec2f(0.0), a, b), select(0.0, theirs, other.is_body));
 }
 
-fn strike(index: u32, other: Other) {
-    let normal = grip_at(new_grips, index).normal;
+fn apply_impact(index: u32, other: Other) {
+    let normal = body_contact_at(new_body_contacts, index).normal;
     let pull = pull_along(other, normal);
     let ends = ends_of(index, other, pull);
     let gained = mul(pull, mul(ends.time, params.h));
@@ -122,9 +122,9 @@ fn strike(index: u32, other: Other) {
     let leading = vec4f(select(ends.first, ends.second, swaps), normal);
     let following = vec4f(select(ends.second, ends.first, swaps), normal);
     speeds = select(speeds, speeds.yx, swaps);
-    my_yield = vec3f(me.per_mass, per_inertia_of(me, cross2(leading.xy, -normal)), hits_of(me));
+    my_yield = vec3f(me.inv_mass, inv_inertia_of(me, cross2(leading.xy, -normal)), hits_of(me));
     let their_torque = cross2(add2(leading.xy, other.placed.arm), normal);
-    their_yield = vec3f(other.body.per_mass, per_inertia_of(other.body, their_torque), hits_of(other.body));
+    their_yield = vec3f(other.body.inv_mass, inv_inertia_of(other.body, their_torque), hits_of(other.body));
     let own = response(other, leading, leading);
     if speeds.x <= TINY || own <= TINY_SQUARE {
         return;
@@ -133,7 +133,7 @@ fn strike(index: u32, other: Other) {
     let common_part = mul(response(other, leading, following), mass);
     let trailing = mul(response(other, following, following), mass);
     var second = 0.0;
-    if square(common_part) < mul(MOST_LIKENESS, trailing) {
+    if square(common_part) < mul(MAX_LIKENESS, trailing) {
         second = max(mul(sub(speeds.y, mul(common_part, speeds.x)), reciprocal(sub(trailing, square(common_part)))), 0.0);
     }
     var first = sub(speeds.x, mul(common_part, second));
@@ -150,6 +150,6 @@ fn strike(index: u32, other: Other) {
     let sticking = mul(slip, reciprocal(max(response(other, along, along), TINY_SQUARE)));
     let limit = mul(other.surface.friction, push);
     let impulse = sub2(scale(along.zw, min(max(sticking, -limit), limit)), scale(normal, push));
-    exchange(other, snap2(point), impulse, scale(impulse, mul(sub(0.5, ends.time), params.h)));
-    put_vector(new_grips + GRIP_WORDS * index + 12u, vec2f(speeds.x, snap(push)));
+    exchange(other, flush_tiny2(point), impulse, scale(impulse, mul(sub(0.5, ends.time), params.h)));
+    put_vector(new_body_contacts + BODY_CONTACT_WORDS * index + 12u, vec2f(speeds.x, flush_tiny(push)));
 }

@@ -2,36 +2,36 @@
 // Twin of `src/cpu/body/watch.rs`, which describes each step.
 
 @compute @workgroup_size(GROUP_SIZE)
-fn watch_bodies(thread: Thread) {
+fn detect_body_events(thread: Thread) {
     if !take_body(thread) {
         return;
     }
     if my_disc.status != GONE {
         search_around(me.position, my_reach());
     }
-    let new_count = grips_in(new_grips);
+    let new_count = body_contacts_in(new_body_contacts);
     for (var turn = 0u; turn < new_count + old_count; turn++) {
         let ends = turn >= new_count;
         let index = turn - select(0u, new_count, ends);
-        let these = select(vec2u(new_grips, new_count), vec2u(old_grips, old_count), ends);
-        let others = select(vec2u(old_grips, old_count), vec2u(new_grips, new_count), ends);
+        let these = select(vec2u(new_body_contacts, new_count), vec2u(old_body_contacts, old_count), ends);
+        let others = select(vec2u(old_body_contacts, old_count), vec2u(new_body_contacts, new_count), ends);
         let party = party_of(key_at(these.x, index));
         if has_party(these.x, index, party) || has_party(others.x, others.y, party) {
             continue;
         }
-        var chief = grip_at(these.x, index);
+        var chief = body_contact_at(these.x, index);
         for (var later = index + 1u; later < these.y && party_of(key_at(these.x, later)) == party; later++) {
-            if grip_at(these.x, later).blow.z > chief.blow.z {
-                chief = grip_at(these.x, later);
+            if body_contact_at(these.x, later).impact.z > chief.impact.z {
+                chief = body_contact_at(these.x, later);
             }
         }
         if !ends {
             begin(party, chief.normal);
         }
-        if ((((layers_of(FEATURE + me.solid) | layers_of(party)) & 0xffffu) | 0x10000u) & params.event_layers) != 0u {
-            let point = snap2(add2(scale(real2(me.position), params.step), chief.point));
-            let id = (FEATURE + me.solid) | PAST_IDS;
-            record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, chief.normal, chief.blow);
+        if ((((layers_of(PRIMITIVE + me.collider) | layers_of(party)) & 0xffffu) | 0x10000u) & params.event_layers) != 0u {
+            let point = flush_tiny2(add2(scale(real2(me.position), params.step), chief.point));
+            let id = (PRIMITIVE + me.collider) | PAST_IDS;
+            record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, chief.normal, chief.impact);
         }
     }
 }
@@ -39,18 +39,18 @@ fn watch_bodies(thread: Thread) {
 fn found_body(index: u32, room: f32) -> bool { return false; }
 
 fn found(item: u32) {
-    let feature = feature_of(FEATURE + item);
-    if feature.form != ZONE || !concerns(feature.solid, my_disc) {
+    let primitive = primitive_of(PRIMITIVE + item);
+    if primitive.form != SENSOR_BOX || !concerns(primitive.collider, my_disc) {
         return;
     }
-    let zone = place(me.position, feature);
+    let zone = place(me.position, primitive);
     var slack = 0.0;
     for (var index = 0u; index < old_count; index++) {
-        slack = select(slack, params.release_gap, key_at(old_grips, index) == FEATURE + item);
+        slack = select(slack, params.release_gap, key_at(old_body_contacts, index) == PRIMITIVE + item);
     }
     var inside = enter(zone, vec2f(0.0), scale(sub2(me.velocity, zone.velocity), params.h), 0.0).time < NEVER;
     let parts = parts_of(me);
-    for (var part = parts.x; part < parts.y && !solid_at(zone.solid).is_sink; part += PART_WORDS) {
+    for (var part = parts.x; part < parts.y && !collider_at(zone.collider).is_sink; part += PART_WORDS) {
         let hull = hull_of(part, vec2f(0.0), me.turn);
         for (var index = 0u; index < hull.vertices && !inside; index++) {
             let end = vertex_of(hull, (index + 1u) % hull.vertices);
@@ -58,8 +58,8 @@ fn found(item: u32) {
         }
     }
     if inside {
-        var held = BodyGrip();
-        held.key = FEATURE + item;
+        var held = BodyContact();
+        held.key = PRIMITIVE + item;
         keep(held);
     }
 }
@@ -68,12 +68,12 @@ fn party_of(key: u32) -> u32 {
     if key >= WALL {
         return key;
     }
-    return FEATURE + feature_of(key).solid;
+    return PRIMITIVE + primitive_of(key).collider;
 }
 
-fn has_party(grips: u32, used: u32, party: u32) -> bool {
+fn has_party(body_contacts: u32, used: u32, party: u32) -> bool {
     for (var index = 0u; index < used; index++) {
-        if party_of(key_at(grips, index)) == party {
+        if party_of(key_at(body_contacts, index)) == party {
             return true;
         }
     }
@@ -81,36 +81,36 @@ fn has_party(grips: u32, used: u32, party: u32) -> bool {
 }
 
 fn layers_of(party: u32) -> u32 {
-    if party >= WALL || solid_at(party - FEATURE).bands != 0u || kind_of_solid(party - FEATURE) == GONE {
+    if party >= WALL || collider_at(party - PRIMITIVE).bands != 0u || kind_of_collider(party - PRIMITIVE) == GONE {
         return 0u;
     }
-    return surfaces[kind_of_solid(party - FEATURE)].layers;
+    return surfaces[kind_of_collider(party - PRIMITIVE)].layers;
 }
 
 fn kick_body(body: Body, normal: vec2f, speed: f32) {
-    if body.per_mass > 0.0 {
-        push_body(body, vec2f(0.0), scale(normal, mul(speed, reciprocal(body.per_mass))), vec2f(0.0));
+    if body.inv_mass > 0.0 {
+        push_body(body, vec2f(0.0), scale(normal, mul(speed, reciprocal(body.inv_mass))), vec2f(0.0));
     }
 }
 
 fn begin(party: u32, normal: vec2f) {
     let is_wall = party >= WALL;
-    var theirs = Solid();
-    var names = vec2u(solid_at(me.solid).name, NONE);
+    var theirs = Collider();
+    var names = vec2u(collider_at(me.collider).name, NONE);
     var before = vec2u(my_disc.status, 0u);
     theirs.body = NONE;
     if !is_wall {
-        theirs = solid_at(party - FEATURE);
+        theirs = collider_at(party - PRIMITIVE);
         names.y = theirs.name;
-        before.y = kind_of_solid(party - FEATURE);
+        before.y = kind_of_collider(party - PRIMITIVE);
     }
     var after = vec2u(select(before.x, GONE, theirs.is_sink), before.y);
     if names.y != NONE && theirs.bands != 0u {
-        post(names.y * ACCOUNT_WORDS + BEGUN, 1);
+        accumulate(names.y * COLLIDER_STAT_WORDS + BEGUN, 1);
     }
-    for (var index = 0u; index < scenery[RULE_COUNT]; index++) {
+    for (var index = 0u; index < arena[RULE_COUNT]; index++) {
         let rule = rule_at(index);
-        if !rule.of_bodies || (rule.subjects & select(OBSTACLES, 1u << (party & 3u), is_wall)) == 0u {
+        if !rule.of_bodies || (rule.subjects & select(SUBJECT_COLLIDERS, 1u << (party & 3u), is_wall)) == 0u {
             continue;
         }
         var fired = false;
@@ -120,12 +120,12 @@ fn begin(party: u32, normal: vec2f) {
             let are_named = all((wanted == vec2u(NONE)) | (wanted == names));
             if are_named && selects(before.x, index, sides.x) && (is_wall || selects(before.y, index, sides.y)) {
                 fired = true;
-                after.x = solid_fate(after.x, index, sides.x);
-                after.y = select(solid_fate(after.y, index, sides.y), after.y, is_wall);
+                after.x = collider_fate(after.x, index, sides.x);
+                after.y = select(collider_fate(after.y, index, sides.y), after.y, is_wall);
             }
         }
         if fired && rule.counter != NONE {
-            post(scenery[COUNTERS_WORD] + rule.counter, rule.amount);
+            accumulate(arena[COUNTERS_WORD] + rule.counter, rule.amount);
         }
         if fired {
             kick_body(me, normal, -rule.kick);
@@ -134,6 +134,6 @@ fn begin(party: u32, normal: vec2f) {
             kick_body(body_at(theirs.body), normal, rule.kick);
         }
     }
-    change_solid(me.solid, before.x, after.x);
-    change_solid(party - FEATURE, before.y, after.y);
+    change_collider(me.collider, before.x, after.x);
+    change_collider(party - PRIMITIVE, before.y, after.y);
 }

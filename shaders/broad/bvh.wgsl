@@ -8,15 +8,15 @@
 // A node of this many bounds or fewer is tested as a run.
 const LONGEST_RUN: u32 = 4u;
 // A thread visits up to this many nodes by itself.
-const MOST_NODES_ALONE: u32 = 512u;
+const MAX_NODES_ALONE: u32 = 512u;
 
-// Meets the bounds from `first` to `end`, visiting at most `most_nodes`. Returns the first place that it has not done.
-fn descend(me: Bound, first: u32, end: u32, most_nodes: u32) -> u32 {
+// Meets the bounds from `first` to `end`, visiting at most `max_nodes`. Returns the first place that it has not done.
+fn descend(me: Bound, first: u32, end: u32, max_nodes: u32) -> u32 {
     let mine = box_around(me);
     // The node holds the places from `at` to its last.
     var at = first;
     var number = first;
-    for (var visited = 0u; at < end && visited < most_nodes && !is_full; visited++) {
+    for (var visited = 0u; at < end && visited < max_nodes && !is_full; visited++) {
         let node = nodes[number];
         let is_hit = touches(mine, node.aabb);
         let is_run = node.last - at < LONGEST_RUN;
@@ -44,7 +44,7 @@ fn query(thread: Thread) {
     if own >= params.count || !may_rebuild() || sorted[own].reach < 0.0 {
         return;
     }
-    let stop = descend(sorted[own], own + 1u, params.count, MOST_NODES_ALONE);
+    let stop = descend(sorted[own], own + 1u, params.count, MAX_NODES_ALONE);
     if stop < params.count {
         stops[own] = stop;
         defer(own);

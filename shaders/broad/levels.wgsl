@@ -1,7 +1,7 @@
 // `levels`: a hashed grid for each doubling of size. Twin of `src/broad/levels.rs`.
 
 // For each level, a bit for every other level that it searches.
-@group(1) @binding(5) var<storage, read> targets: array<u32, MOST_LEVELS>;
+@group(1) @binding(5) var<storage, read> targets: array<u32, MAX_LEVELS>;
 
 fn is_wanted(visit: Visit, other: Bound) -> bool { return level_of(other.reach) == visit.level; }
 
@@ -29,7 +29,7 @@ fn search_levels(me: Bound, lane: u32, lanes: u32) -> bool {
         let level = firstTrailingBit(left);
         let visit = Visit(me, grid_on(level), level);
         let window = window_for(visit, reach_on(level));
-        if has_more_cells(window, MOST_CELLS_ALONE) == (lanes > 1u) {
+        if has_more_cells(window, MAX_CELLS_ALONE) == (lanes > 1u) {
             search_window(visit, window, lane, lanes);
         } else {
             left_some = true;

@@ -4,8 +4,8 @@
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read> table: Table;
 // Zero between rebuilds. They are estimates, but zero only for a level that is empty.
-@group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>, MOST_LEVELS>;
-@group(1) @binding(3) var<storage, read_write> targets: array<u32, MOST_LEVELS>;
+@group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>, MAX_LEVELS>;
+@group(1) @binding(3) var<storage, read_write> targets: array<u32, MAX_LEVELS>;
 
 // Once a level has this many, one bound in this many counts for all of them, so that few wait on its address.
 const SAMPLE: u32 = 256u;
@@ -19,7 +19,7 @@ fn count_levels(thread: Thread) {
     let level = level_of(bounds[index].reach);
     if atomicLoad(&counts[level]) < SAMPLE {
         atomicAdd(&counts[level], 1u);
-    } else if scramble(index) % SAMPLE == 0u {
+    } else if hash_u32(index) % SAMPLE == 0u {
         atomicAdd(&counts[level], SAMPLE);
     }
 }
@@ -29,7 +29,7 @@ fn looks_down(upper: u32, lower: u32) -> bool {
     return atomicLoad(&counts[upper]) <= 24u * atomicLoad(&counts[lower]) / (width * (width + 4u));
 }
 
-@compute @workgroup_size(MOST_LEVELS)
+@compute @workgroup_size(MAX_LEVELS)
 fn plan_levels(@builtin(local_invocation_index) level: u32) {
     var searched = 0u;
     for (var other = 0u; other <= table.last_level; other++) {

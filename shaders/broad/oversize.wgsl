@@ -19,7 +19,7 @@ fn query(thread: Thread) {
         search_ahead(visit, at);
     } else {
         let window = window_for(visit, visit.me.reach);
-        if has_more_cells(window, MOST_CELLS_ALONE) {
+        if has_more_cells(window, MAX_CELLS_ALONE) {
             defer(at);
         } else {
             search_window(visit, window, 0u, 1u);

@@ -16,7 +16,7 @@ fn emit(a: u32, b: u32) {
         if index < plan.pair_capacity {
             pairs[index] = vec2u(a, b);
         }
-        is_full = index > plan.most_pairs;
+        is_full = index > plan.max_pairs;
     }
 }
 

@@ -29,7 +29,7 @@ struct Window {
 
 const NOBODY: u32 = 0xffffffffu;
 // A thread searches up to this many cells by itself.
-const MOST_CELLS_ALONE: u32 = 256u;
+const MAX_CELLS_ALONE: u32 = 256u;
 
 // For a bound that fits a cell: searches the rest of its own cell, the next cell, and the three above.
 fn search_ahead(visit: Visit, at: u32) {

@@ -15,7 +15,7 @@ var<workgroup> excess: atomic<i32>;
 fn choose_axis(thread: Thread) {
     atomicStore(&excess, 0);
     for (var draw = thread.lane; draw < SAMPLES; draw += GROUP_SIZE) {
-        let bound = bounds[scramble(draw + 1u) % max(params.count, 1u)];
+        let bound = bounds[hash_u32(draw + 1u) % max(params.count, 1u)];
         samples[draw] = vec4u(vec2u(bound.centre), half_width(max(bound.reach, 0.0)), u32(bound.reach >= 0.0));
     }
     workgroupBarrier();

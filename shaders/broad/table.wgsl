@@ -2,11 +2,11 @@
 // uniform it crashes lavapipe 22, which tries to inline it.
 // Twin of `src/broad/table.rs`, which describes each part.
 
-const MOST_LEVELS: u32 = 32u;
+const MAX_LEVELS: u32 = 32u;
 
 struct Table {
     // Each level's cell and extent.
-    grids: array<vec4u, MOST_LEVELS>,
+    grids: array<vec4u, MAX_LEVELS>,
     base_reach: f32,
     last_level: u32,
     bucket_count: u32,

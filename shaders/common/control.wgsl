@@ -16,11 +16,11 @@ struct Plan {
     horizon: f32,
     ordinary_reach: f32,
     pair_capacity: u32,
-    most_pairs: u32,
+    max_pairs: u32,
     // A longer list stops the rebuild, so that the host can give fast particles less room.
     longest_allowed: u32,
     machine_room: f32,
-    most_records: u32,
+    max_records: u32,
     // The frame's own random number. See `stamp.wgsl`.
     stamp: u32,
 }
@@ -47,7 +47,7 @@ struct Control {
     // The sum of the frame's stamps, one from each pass that ran.
     stamps: atomic<u32>,
     // 64-bit words, low half first: the shards, and then the ledger.
-    tally: array<atomic<u32>>,
+    stats: array<atomic<u32>>,
 }
 
 struct Tick {

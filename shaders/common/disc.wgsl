@@ -16,19 +16,19 @@ struct Bound {
 }
 
 // What a contact carries from one substep to the next.
-struct Memory {
+struct ContactHistory {
     spring: f32,
     slip: f32,
     roll: f32,
 }
 
 const KIND_MASK: u32 = 0x3ffu;
-const IN_DEBT: u32 = 0x80000000u;
-const DEBT_PARTS: f32 = 8192.0;
-const MOST_DEBT: u32 = 0x7fffu;
+const IN_CATCH_UP: u32 = 0x80000000u;
+const CATCH_UP_PARTS: f32 = 8192.0;
+const MAX_CATCH_UP: u32 = 0x7fffu;
 const UNCROWDED: u32 = 0x40c00000u >> 21u;
-// A neighbour is a slot, or FEATURE plus the number of a feature, or WALL plus a side.
-const FEATURE: u32 = 0x08000000u;
+// A neighbour is a slot, or PRIMITIVE plus the number of a feature, or WALL plus a side.
+const PRIMITIVE: u32 = 0x08000000u;
 const WALL: u32 = 0x0ffffff0u;
 // Every id is less, so a feature or a wall with these bits set sorts after every particle.
 const PAST_IDS: u32 = 0x70000000u;
@@ -40,10 +40,10 @@ fn kind_of(disc: Disc) -> u32 { return disc.status & KIND_MASK; }
 fn crowding_of(disc: Disc) -> u32 { return (disc.status >> 10u) & 0x3fu; }
 
 fn load_of(disc: Disc) -> f32 {
-    return bitcast<f32>(select(disc.status & 0x7fff0000u, 0u, disc.status >= IN_DEBT));
+    return bitcast<f32>(select(disc.status & 0x7fff0000u, 0u, disc.status >= IN_CATCH_UP));
 }
 
-fn with_support(disc: Disc, crowd: f32, load: f32) -> u32 {
+fn with_load(disc: Disc, crowd: f32, load: f32) -> u32 {
     let rounded_up = (bitcast<u32>(max(mul(0.999, crowd), 6.0)) + 0x1fffffu) >> 21u;
     let fresh = min(rounded_up - UNCROWDED, 0x3fu);
     let before = crowding_of(disc);
@@ -51,19 +51,19 @@ fn with_support(disc: Disc, crowd: f32, load: f32) -> u32 {
     return kind_of(disc) | (crowding << 10u) | (bitcast<u32>(load) & 0x7fff0000u);
 }
 
-fn with_debt(status: u32, parts: u32) -> u32 { return (status & 0xffffu) | (parts << 16u) | IN_DEBT; }
+fn with_catch_up(status: u32, parts: u32) -> u32 { return (status & 0xffffu) | (parts << 16u) | IN_CATCH_UP; }
 
 // How long a particle's next substep lasts: `h`, and any time that it is owed.
 fn span_of(disc: Disc) -> f32 {
-    if disc.status < IN_DEBT {
+    if disc.status < IN_CATCH_UP {
         return params.h;
     }
-    return mul(params.h, add(1.0, mul(real(i32((disc.status >> 16u) & MOST_DEBT)), 1.0 / DEBT_PARTS)));
+    return mul(params.h, add(1.0, mul(real(i32((disc.status >> 16u) & MAX_CATCH_UP)), 1.0 / CATCH_UP_PARTS)));
 }
 
 // How far from its centre a particle can touch anything, in lattice steps, if it coasts for `time`.
 fn reach_of(disc: Disc, time: f32) -> f32 {
-    return mul(add(disc.radius, mul(rough_length(disc.velocity), time)), params.per_step);
+    return mul(add(disc.radius, mul(rough_length(disc.velocity), time)), params.inv_step);
 }
 
 // The distance from a particle's rim to a wall, negative when they overlap.

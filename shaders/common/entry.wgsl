@@ -4,16 +4,16 @@
 // In the word of the neighbour: the contact is watched, and has begun and not ended.
 const ACTIVE: u32 = 0x80000000u;
 
-fn entry_word(entry: u32) -> u32 { return entry * select(2u, 4u, GRIP); }
+fn entry_word(entry: u32) -> u32 { return entry * select(2u, 4u, FRICTION); }
 
 fn neighbour_at(entry: u32) -> u32 { return entries[entry_word(entry)] & select(0xffffffffu, ~ACTIVE, WATCH); }
 
-fn memory_at(entry: u32) -> Memory {
+fn history_at(entry: u32) -> ContactHistory {
     let at = entry_word(entry);
-    var memory = Memory(bitcast<f32>(entries[at + 1u]), 0.0, 0.0);
-    if GRIP {
-        memory.slip = bitcast<f32>(entries[at + 2u]);
-        memory.roll = bitcast<f32>(entries[at + 3u]);
+    var history = ContactHistory(bitcast<f32>(entries[at + 1u]), 0.0, 0.0);
+    if FRICTION {
+        history.slip = bitcast<f32>(entries[at + 2u]);
+        history.roll = bitcast<f32>(entries[at + 3u]);
     }
-    return memory;
+    return history;
 }

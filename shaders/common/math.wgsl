@@ -15,7 +15,7 @@ fn square(x: f32) -> f32 { return mul(x, x); }
 fn square2(v: vec2f) -> f32 { return dot2(v, v); }
 fn perp(v: vec2f) -> vec2f { return vec2f(-v.y, v.x); }
 
-fn inverse_root(x: f32) -> f32 {
+fn inverse_sqrt(x: f32) -> f32 {
     let half_x = mul(0.5, x);
     var y = bitcast<f32>(0x5f375a86u - (bitcast<u32>(x) >> 1u));
     y = mul(y, sub(1.5, mul(mul(half_x, y), y)));
@@ -37,10 +37,10 @@ fn rough_length(v: vec2f) -> f32 {
 }
 
 // This clears the bits as an integer: a driver that ignores the sign of zero could keep a −0 through a float select.
-fn snap(x: f32) -> f32 { return bitcast<f32>(select(bitcast<u32>(x), params.zero, abs(x) < TINY)); }
-fn snap2(v: vec2f) -> vec2f { return vec2f(snap(v.x), snap(v.y)); }
+fn flush_tiny(x: f32) -> f32 { return bitcast<f32>(select(bitcast<u32>(x), params.zero, abs(x) < TINY)); }
+fn flush_tiny2(v: vec2f) -> vec2f { return vec2f(flush_tiny(v.x), flush_tiny(v.y)); }
 
-fn scramble(seed: u32) -> u32 {
+fn hash_u32(seed: u32) -> u32 {
     var x = (seed ^ (seed >> 16u)) * 0x9e3779b1u;
     x = (x ^ (x >> 15u)) * 0x85ebca77u;
     return x ^ (x >> 16u);

@@ -1,6 +1,6 @@
 // A frame's constants. `src/world/params.rs` describes each field.
 
-struct Field {
+struct PackedField {
     region: vec4f,
     vector: vec2f,
     strength: f32,
@@ -19,9 +19,9 @@ struct Params {
     walls: u32,
     open: u32,
     step: f32,
-    per_step: f32,
+    inv_step: f32,
     h: f32,
-    per_h: f32,
+    inv_h: f32,
     gravity: vec2f,
     wall_reach: f32,
     rest_speed: f32,
@@ -41,7 +41,7 @@ struct Params {
     release_gap: f32,
     impulse_parts: f32,
     machine_travel: f32,
-    fields: array<Field, 16>,
+    fields: array<PackedField, 16>,
 }
 
 @group(0) @binding(0) var<uniform> params: Params;
@@ -49,9 +49,9 @@ struct Params {
 // What the scene uses. The code for the rest is compiled out.
 override PERIODIC: bool;
 override FIELDS: bool;
-override GRIP: bool;
+override FRICTION: bool;
 override MEASURE: bool;
-override SOLIDS: bool;
+override COLLIDERS: bool;
 override MACHINES: bool;
 override BODIES: bool;
 override FILTERS: bool;

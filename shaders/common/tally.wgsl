@@ -30,20 +30,20 @@ const FIRST_SPEED_BIN: u32 = 16u;
 const SPEED_BINS: u32 = 512u;
 const FIRST_SUM: u32 = FIRST_SPEED_BIN + SPEED_BINS;
 const SUM_BINS: u32 = 32u;
-const TALLY_WORDS: u32 = FIRST_SUM + (WALL_IMPULSE + 8u) * SUM_BINS;
+const STATS_WORDS: u32 = FIRST_SUM + (WALL_IMPULSE + 8u) * SUM_BINS;
 // Workgroups take turns among this many copies, so that they do not all wait on one address.
 const SHARDS: u32 = 8u;
 
 var<private> shard_start: u32;
 
-fn choose_shard(thread: Thread) { shard_start = (group_index(thread) % SHARDS) * TALLY_WORDS; }
+fn choose_shard(thread: Thread) { shard_start = (group_index(thread) % SHARDS) * STATS_WORDS; }
 
 fn add_to_word(word: u32, low: u32, high: u32) { add_at(2u * (shard_start + word), low, high); }
 
 fn add_at(at: u32, low: u32, high: u32) {
-    let carried = high + u32(atomicAdd(&control.tally[at], low) > ~low);
+    let carried = high + u32(atomicAdd(&control.stats[at], low) > ~low);
     if carried != 0u {
-        atomicAdd(&control.tally[at + 1u], carried);
+        atomicAdd(&control.stats[at + 1u], carried);
     }
 }
 
@@ -65,21 +65,21 @@ fn add_to_sum(sum: u32, value: f32) {
 }
 
 // Where the low half of a word of the ledger is.
-fn ledger_place(word: u32) -> u32 { return 2u * (SHARDS * TALLY_WORDS + word); }
+fn accumulator_word(word: u32) -> u32 { return 2u * (SHARDS * STATS_WORDS + word); }
 
-fn post(word: u32, amount: i32) {
+fn accumulate(word: u32, amount: i32) {
     if amount != 0 {
-        add_at(ledger_place(word), bitcast<u32>(amount), select(0u, 0xffffffffu, amount < 0));
+        add_at(accumulator_word(word), bitcast<u32>(amount), select(0u, 0xffffffffu, amount < 0));
     }
 }
 
 // Adds the nearest whole number of parts to a word of the ledger.
-fn post_parts(word: u32, value: f32, parts: f32) {
+fn accumulate_fixed(word: u32, value: f32, parts: f32) {
     let amount = min(add(mul(abs(value), parts), 0.5), 0x1p62f);
     let high = floor(mul(amount, 0x1p-32f));
     let halves = vec2u(u32(sub(amount, mul(high, 0x1p32f))), u32(high));
     if any(halves != vec2u(0u)) {
         let signed_halves = select(halves, vec2u(0u - halves.x, ~halves.y + u32(halves.x == 0u)), value < 0.0);
-        add_at(ledger_place(word), signed_halves.x, signed_halves.y);
+        add_at(accumulator_word(word), signed_halves.x, signed_halves.y);
     }
 }

@@ -33,7 +33,7 @@ fn bound(slot: u32, source: u32) {
     }
     let disc = old_discs[source];
     let coasting = reach_of(disc, mul(1.25, add(span_of(disc), plan.horizon)));
-    let reach = max(mul(add(disc.radius, plan.skin), params.per_step), coasting);
+    let reach = max(mul(add(disc.radius, plan.skin), params.inv_step), coasting);
     let id = old_bounds[source].id;
     discs[slot] = disc;
     bounds[slot] = Bound(disc.position, select(reach, -1.0, is_gone(disc)), id);

@@ -1,14 +1,14 @@
 // Pairs each bound with the features of obstacles that it can reach, once the movers have been tethered and their
-// stripes marked. Twin of `find_features` in `src/cpu/lists.rs`.
+// stripes marked. Twin of `find_primitives` in `src/cpu/lists.rs`.
 
 @group(1) @binding(0) var<storage, read> discs: array<Disc>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(2) var<storage, read_write> pairs: array<vec2u>;
-@group(1) @binding(3) var<storage, read_write> scenery: array<u32>;
+@group(1) @binding(3) var<storage, read_write> arena: array<u32>;
 
 var<private> seeker: u32;
 
-fn found(item: u32) { emit(seeker, FEATURE + item); }
+fn found(item: u32) { emit(seeker, PRIMITIVE + item); }
 
 fn found_body(index: u32, reach: f32) -> bool {
     let body = body_at(index);
@@ -16,16 +16,16 @@ fn found_body(index: u32, reach: f32) -> bool {
 }
 
 @compute @workgroup_size(GROUP_SIZE)
-fn tether_bodies(thread: Thread) {
+fn bound_bodies(thread: Thread) {
     let index = thread_index(thread);
-    if index < scenery[BODY_COUNT] {
+    if index < arena[BODY_COUNT] {
         let body = body_at(index);
         let room = max(plan.skin, mul(top_speed(body), mul(1.25, add(params.h, plan.horizon))));
-        let at = tether_place(index);
-        scenery[at] = bitcast<u32>(body.position.x);
-        scenery[at + 1u] = bitcast<u32>(body.position.y);
-        scenery[at + 2u] = bitcast<u32>(body.angle);
-        scenery[at + 3u] = bitcast<u32>(room);
+        let at = body_bound_place(index);
+        arena[at] = bitcast<u32>(body.position.x);
+        arena[at + 1u] = bitcast<u32>(body.position.y);
+        arena[at + 2u] = bitcast<u32>(body.angle);
+        arena[at + 3u] = bitcast<u32>(room);
     }
 }
 
@@ -40,18 +40,18 @@ fn mark_stripes(thread: Thread) {
     let first = 32u * (index % set_words());
     var bits = vec2u(0u);
     for (var mover = first; mover < min(first + 32u, mover_count()); mover++) {
-        let stance = stance_of(mover);
-        let pivot = scale(real2(stance.pivot), f32(1u << COARSE_SHIFT));
-        let span = stripe_span(pivot, mul(1.001, add(stance.arm, room_of(mover))));
+        let pose = pose_of(mover);
+        let pivot = scale(real2(pose.pivot), f32(1u << COARSE_SHIFT));
+        let span = stripe_span(pivot, mul(1.001, add(pose.arm, room_of(mover))));
         let is_near = ((vec2i(i32(index / set_words())) - span.xy) & vec2i(STRIPES - 1)) <= span.zw;
         bits |= select(vec2u(0u), vec2u(1u << (mover - first)), is_near);
     }
-    scenery[scenery[AT_STRIPES] + index] = bits.x;
-    scenery[scenery[AT_STRIPES] + axis_words + index] = bits.y;
+    arena[arena[AT_STRIPES] + index] = bits.x;
+    arena[arena[AT_STRIPES] + axis_words + index] = bits.y;
 }
 
 @compute @workgroup_size(GROUP_SIZE)
-fn pair_with_features(thread: Thread) {
+fn pair_with_primitives(thread: Thread) {
     seeker = thread_index(thread);
     if seeker >= params.count || !may_rebuild() || bounds[seeker].reach < 0.0 {
         return;

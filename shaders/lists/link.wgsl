@@ -19,7 +19,7 @@ fn link(thread: Thread) {
     }
     let pair = pairs[index];
     var origin = vec2u(pair.y, pair.y | PAST_IDS);
-    if pair.y < FEATURE {
+    if pair.y < PRIMITIVE {
         origin = origins[pair.y];
         list(pair.y, origin.x, pair.x, origins[pair.x]);
     }
@@ -35,21 +35,21 @@ fn list(slot: u32, old_slot: u32, neighbour: u32, origin: vec2u) {
     for (var other = place; other < end; other++) {
         place += u32(ids[other] < origin.y);
     }
-    var memory = Memory();
+    var history = ContactHistory();
     var flag = 0u;
     let old_end = old_starts[old_slot + 1u];
     for (var old = old_starts[old_slot]; old < old_end; old++) {
         if neighbour_at(old) == origin.x {
-            memory = memory_at(old);
+            history = history_at(old);
             flag = entries[entry_word(old)] & ACTIVE;
             break;
         }
     }
     let at = entry_word(place);
     new_entries[at] = neighbour | select(0u, flag, WATCH);
-    new_entries[at + 1u] = bitcast<u32>(memory.spring);
-    if GRIP {
-        new_entries[at + 2u] = bitcast<u32>(memory.slip);
-        new_entries[at + 3u] = bitcast<u32>(memory.roll);
+    new_entries[at + 1u] = bitcast<u32>(history.spring);
+    if FRICTION {
+        new_entries[at + 2u] = bitcast<u32>(history.slip);
+        new_entries[at + 3u] = bitcast<u32>(history.roll);
     }
 }

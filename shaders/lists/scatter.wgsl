@@ -31,7 +31,7 @@ fn count_neighbours(thread: Thread) {
     }
     let pair = pairs[index];
     var longest = atomicAdd(&starts[pair.x], 1u);
-    if pair.y < FEATURE {
+    if pair.y < PRIMITIVE {
         longest = max(longest, atomicAdd(&starts[pair.y], 1u));
     }
     // The host cares only for long lists, and short ones would all wait on this address.
@@ -49,7 +49,7 @@ fn scatter_neighbours(thread: Thread) {
     }
     let pair = pairs[index];
     var id = pair.y | PAST_IDS;
-    if pair.y < FEATURE {
+    if pair.y < PRIMITIVE {
         id = bounds[pair.y].id;
         ids[atomicSub(&starts[pair.y], 1u) - 1u] = bounds[pair.x].id;
     }

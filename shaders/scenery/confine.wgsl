@@ -5,37 +5,37 @@ const CLEARANCE: f32 = 0.0625;
 const SLIDES: u32 = 2u;
 
 // The entries of a slot's list that are features: the first, and the one after the last.
-fn features_of(slot: u32) -> vec2u {
+fn primitives_of(slot: u32) -> vec2u {
     let start = starts[slot];
     var end = starts[slot + 1u];
     while end > start && neighbour_at(end - 1u) >= WALL {
         end--;
     }
     var first = end;
-    while first > start && neighbour_at(first - 1u) >= FEATURE {
+    while first > start && neighbour_at(first - 1u) >= PRIMITIVE {
         first--;
     }
     return vec2u(first, end);
 }
 
 // The part of a travel that the obstacles allow a particle, given as the substep began.
-fn confine(me: Disc, features: vec2u, wanted: vec2f) -> vec2f {
+fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
     var travel = wanted;
     let stride = mul(rough_length(me.velocity), span_of(me));
     let most = add(mul(1.001, stride), add(mul(0.5, me.radius), mul(params.wall_reach, params.step)));
     if square2(travel) > square(most) {
-        travel = scale(travel, mul(most, inverse_root(square2(travel))));
+        travel = scale(travel, mul(most, inverse_sqrt(square2(travel))));
     }
     let clearance = mul(CLEARANCE, me.radius);
     for (var lap = 0u; lap <= SLIDES + 1u; lap++) {
         var stopped = false;
         var crushed = false;
-        for (var entry = features.x; entry < features.y; entry++) {
-            let feature = feature_of(neighbour_at(entry));
-            if (feature.form == CORNER && feature.radius == 0.0) || !blocks(feature, me) {
+        for (var entry = primitives.x; entry < primitives.y; entry++) {
+            let primitive = primitive_of(neighbour_at(entry));
+            if (primitive.form == VERTEX && primitive.radius == 0.0) || !blocks(primitive, me) {
                 continue;
             }
-            let placed = place(me.position, feature);
+            let placed = place(me.position, primitive);
             let carried = scale(placed.velocity, params.h);
             let near = too_near(placed, sub2(travel, carried), me.radius);
             if near.before <= 0.0 {
@@ -73,11 +73,11 @@ struct Nearness {
 fn too_near(placed: Placed, travel: vec2f, radius: f32) -> Nearness {
     let offset = sub2(placed.offset, travel);
     let least = mul(0.99, mul(CLEARANCE, radius));
-    if placed.form == CORNER {
+    if placed.form == VERTEX {
         if square2(offset) >= square(add(placed.radius, least)) {
             return Nearness();
         }
-        let inverse = inverse_root(max(square2(offset), TINY_SQUARE));
+        let inverse = inverse_sqrt(max(square2(offset), TINY_SQUARE));
         let after = sub(mul(square2(offset), inverse), placed.radius);
         return Nearness(scale(offset, inverse), nearest(placed, 0.0).amount, after);
     }

@@ -2,14 +2,14 @@
 // Twin of `src/cpu/feature.rs`, which describes each field and step.
 
 const OVERHANG: f32 = 1e-3;
-const CORNER_SLACK: f32 = 1e-4;
+const VERTEX_SLACK: f32 = 1e-4;
 
 const IMPULSE_X: u32 = 0u;
 const IMPULSE_Y: u32 = 1u;
 const TWIST: u32 = 2u;
 const BEGUN: u32 = 3u;
 const INSIDE: u32 = 4u;
-const ACCOUNT_WORDS: u32 = 5u;
+const COLLIDER_STAT_WORDS: u32 = 5u;
 const TWIST_COARSENING: f32 = 256.0;
 
 struct Placed {
@@ -19,7 +19,7 @@ struct Placed {
     half_length: f32,
     radius: f32,
     form: u32,
-    solid: u32,
+    collider: u32,
     velocity: vec2f,
     drift: vec2f,
     spin: f32,
@@ -35,20 +35,20 @@ struct Reach {
     amount: f32,
 }
 
-fn place(position: vec2i, feature: Feature) -> Placed {
+fn place(position: vec2i, primitive: Primitive) -> Placed {
     var placed = Placed();
-    placed.first = feature.first;
-    placed.second = feature.second;
-    placed.half_length = feature.half_length;
-    placed.radius = feature.radius;
-    placed.form = feature.form;
-    placed.solid = feature.solid;
-    if !MACHINES || feature.mover == NONE {
-        placed.offset = way_to(position, feature.middle);
+    placed.first = primitive.first;
+    placed.second = primitive.second;
+    placed.half_length = primitive.half_length;
+    placed.radius = primitive.radius;
+    placed.form = primitive.form;
+    placed.collider = primitive.collider;
+    if !MACHINES || primitive.mover == NONE {
+        placed.offset = way_to(position, primitive.middle);
     } else {
-        let stance = stance_of(feature.mover);
-        placed.arm = -way_to(position, stance.pivot);
-        let middle = turned(stance.turn, coarse_length(feature.middle));
+        let pose = pose_of(primitive.mover);
+        placed.arm = -way_to(position, pose.pivot);
+        let middle = rotate(pose.turn, coarse_length(primitive.middle));
         placed.offset = sub2(middle, placed.arm);
         if PERIODIC {
             let signed_periods = select(periods(), -periods(), placed.offset < vec2f(0.0));
@@ -56,16 +56,16 @@ fn place(position: vec2i, feature: Feature) -> Placed {
             placed.offset = sub2(placed.offset, shift);
             placed.arm = add2(placed.arm, shift);
         }
-        placed.first = turned(stance.turn, feature.first);
-        if feature.form == CORNER {
-            placed.second = turned(stance.turn, feature.second);
+        placed.first = rotate(pose.turn, primitive.first);
+        if primitive.form == VERTEX {
+            placed.second = rotate(pose.turn, primitive.second);
         }
-        placed.velocity = snap2(add2(stance.velocity, scale(perp(select(placed.arm, middle, feature.form == CORNER)), stance.spin)));
-        placed.drift = stance.velocity;
-        placed.spin = stance.spin;
+        placed.velocity = flush_tiny2(add2(pose.velocity, scale(perp(select(placed.arm, middle, primitive.form == VERTEX)), pose.spin)));
+        placed.drift = pose.velocity;
+        placed.spin = pose.spin;
         placed.moves = true;
-        placed.is_body = BODIES && feature.mover >= scenery[MACHINE_COUNT];
-        placed.body = feature.mover - scenery[MACHINE_COUNT];
+        placed.is_body = BODIES && primitive.mover >= arena[MACHINE_COUNT];
+        placed.body = primitive.mover - arena[MACHINE_COUNT];
     }
     return facing(placed);
 }
@@ -73,7 +73,7 @@ fn place(position: vec2i, feature: Feature) -> Placed {
 // A wire turns its front to the particle.
 fn facing(placed: Placed) -> Placed {
     var seen = placed;
-    if seen.form == WIRE && ahead_of(seen) < 0.0 {
+    if seen.form == TWO_SIDED_EDGE && ahead_of(seen) < 0.0 {
         seen.first = -seen.first;
     }
     return seen;
@@ -86,32 +86,32 @@ fn seen_after(placed: Placed, travel: vec2f) -> Placed {
 }
 
 // Whether an obstacle is there, and has layers that a particle meets.
-fn concerns(solid: u32, disc: Disc) -> bool {
-    let kind = kind_of_solid(solid);
+fn concerns(collider: u32, disc: Disc) -> bool {
+    let kind = kind_of_collider(collider);
     return kind != GONE && !filters_out(kind, kind_of(disc));
 }
 
-fn blocks(feature: Feature, disc: Disc) -> bool { return feature.form < ZONE && concerns(feature.solid, disc); }
+fn blocks(primitive: Primitive, disc: Disc) -> bool { return primitive.form < SENSOR_BOX && concerns(primitive.collider, disc); }
 
-fn solid_surface(solid: u32, disc: Disc) -> Surface {
-    let kind = kind_of_solid(solid);
+fn collider_surface(collider: u32, disc: Disc) -> Surface {
+    let kind = kind_of_collider(collider);
     return surface_between(kind_of(disc), select(kind, kind_of(disc), surfaces[kind].restitution < 0.0));
 }
 
-fn solid_rim(placed: Placed, lever: f32) -> f32 { return sub(mul(placed.spin, lever), solid_at(placed.solid).conveyor); }
+fn collider_rim(placed: Placed, lever: f32) -> f32 { return sub(mul(placed.spin, lever), collider_at(placed.collider).conveyor); }
 
 // Records that an obstacle gave an impulse and a twist to a particle that had come `travel` in the substep.
-fn count_solid_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32, travel: vec2f) {
+fn count_collider_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32, travel: vec2f) {
     if !MEASURE {
         return;
     }
-    let solid = solid_at(placed.solid);
-    if solid.name != NONE && solid.body == NONE {
-        let arm = select(-way_to(disc.position, solid.pivot), placed.arm, placed.moves);
+    let collider = collider_at(placed.collider);
+    if collider.name != NONE && collider.body == NONE {
+        let arm = select(-way_to(disc.position, collider.pivot), placed.arm, placed.moves);
         let turning = mul(add(cross2(add2(arm, travel), impulse), mul(twist, disc.radius)), 1.0 / TWIST_COARSENING);
-        post_parts(solid.name * ACCOUNT_WORDS + IMPULSE_X, -impulse.x, params.impulse_parts);
-        post_parts(solid.name * ACCOUNT_WORDS + IMPULSE_Y, -impulse.y, params.impulse_parts);
-        post_parts(solid.name * ACCOUNT_WORDS + TWIST, -turning, params.impulse_parts);
+        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + IMPULSE_X, -impulse.x, params.impulse_parts);
+        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + IMPULSE_Y, -impulse.y, params.impulse_parts);
+        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + TWIST, -turning, params.impulse_parts);
     }
 }
 
@@ -123,26 +123,26 @@ fn spans(placed: Placed, travel: vec2f, radius: f32) -> bool {
 }
 
 fn shows(placed: Placed, normal: vec2f) -> bool {
-    return min(dot2(normal, placed.first), dot2(normal, placed.second)) >= -CORNER_SLACK;
+    return min(dot2(normal, placed.first), dot2(normal, placed.second)) >= -VERTEX_SLACK;
 }
 
 fn distance_of(placed: Placed) -> Reach {
     let along = min(max(dot2(placed.offset, placed.first), -placed.half_length), placed.half_length);
     let way = sub2(placed.offset, scale(placed.first, along));
     let squared = max(square2(way), TINY_SQUARE);
-    let inverse = inverse_root(squared);
-    return Reach(snap2(scale(way, inverse)), sub(mul(squared, inverse), placed.radius));
+    let inverse = inverse_sqrt(squared);
+    return Reach(flush_tiny2(scale(way, inverse)), sub(mul(squared, inverse), placed.radius));
 }
 
 // The amount is the gap.
 fn nearest(placed: Placed, radius: f32) -> Reach {
     let way = distance_of(placed);
-    return Reach(way.normal, select(sub(way.amount, radius), FAR, placed.form != CORNER && ahead_of(placed) <= 0.0));
+    return Reach(way.normal, select(sub(way.amount, radius), FAR, placed.form != VERTEX && ahead_of(placed) <= 0.0));
 }
 
 // The amount is above zero unless the contact's memory still counts.
 fn joined(placed: Placed, radius: f32) -> Reach {
-    if placed.form == CORNER {
+    if placed.form == VERTEX {
         return nearest(placed, radius);
     }
     let level = abs(dot2(placed.offset, placed.first)) <= add(placed.half_length, mul(0.5, radius));
@@ -154,7 +154,7 @@ fn joined(placed: Placed, radius: f32) -> Reach {
 fn overlap_of(placed: Placed, radius: f32, travel: vec2f) -> Reach {
     let offset = sub2(placed.offset, travel);
     let touch = add(radius, placed.radius);
-    if placed.form != CORNER {
+    if placed.form != VERTEX {
         let ahead = dot2(offset, perp(placed.first));
         let touching = min(ahead, ahead_of(placed)) > 0.0 && ahead < touch && spans(placed, travel, radius);
         return Reach(perp(placed.first), select(-1.0, sub(touch, ahead), touching));
@@ -163,14 +163,14 @@ fn overlap_of(placed: Placed, radius: f32, travel: vec2f) -> Reach {
     if squared >= square(touch) || squared <= TINY_SQUARE {
         return Reach(vec2f(0.0), -1.0);
     }
-    let inverse = inverse_root(squared);
+    let inverse = inverse_sqrt(squared);
     let normal = scale(offset, inverse);
     return Reach(normal, select(-1.0, max(sub(touch, mul(squared, inverse)), 0.0), shows(placed, normal)));
 }
 
-fn sweep_feature(placed: Placed, radius: f32, velocity: vec2f, pull: vec2f, span: f32, least: f32, elastic: bool) -> Hit {
+fn sweep_primitive(placed: Placed, radius: f32, velocity: vec2f, pull: vec2f, span: f32, least: f32, elastic: bool) -> Hit {
     let touch = add(radius, placed.radius);
-    if placed.form == CORNER {
+    if placed.form == VERTEX {
         let closing = scale(add2(velocity, scale(pull, mul(0.5, span))), -span);
         let ploughing = is_ploughing(rough_length(closing), radius);
         let hit = sweep_pair(placed.offset, closing, touch, mul(least, span), elastic || ploughing);

@@ -1,57 +1,57 @@
 // Finding the features near a point. The kernel declares `found(item)`. Twin of `src/cpu/nearby.rs`.
 
-const FIXED = Stance(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0, 0.0);
-const COVER_WORDS: u32 = 10u;
+const FIXED = KinematicPose(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0, 0.0);
+const GRID_WORDS: u32 = 10u;
 
-struct Cover {
+struct ColliderGrid {
     low: vec2f,
     extent: vec2i,
-    per_cell: f32,
+    inv_cell: f32,
     slack: f32,
     padding: f32,
-    // Places in `scenery`.
+    // Places in `arena`.
     starts: u32,
     items: u32,
-    features: u32,
+    primitives: u32,
 }
 
-fn cover_at(at: u32) -> Cover {
-    let places = vec3u(scenery[at + 7u], scenery[at + 8u], scenery[at + 9u]);
+fn grid_at(at: u32) -> ColliderGrid {
+    let places = vec3u(arena[at + 7u], arena[at + 8u], arena[at + 9u]);
     let sizes = vec3f(float_at(at + 4u), vector_at(at + 5u));
-    return Cover(vector_at(at), point_at(at + 2u), sizes.x, sizes.y, sizes.z, places.x, places.y, places.z);
+    return ColliderGrid(vector_at(at), point_at(at + 2u), sizes.x, sizes.y, sizes.z, places.x, places.y, places.z);
 }
 
 // Visits each feature of a grid that is within reach of a lattice point, once.
-fn search(cover: Cover, stance: Stance, position: vec2i, least_reach: f32) {
-    let from_pivot = -way_to(position, stance.pivot);
-    let reach = add(least_reach, cover.slack);
-    let span = vec2f(max(sub(reach, cover.padding), 0.0));
+fn search(grid: ColliderGrid, pose: KinematicPose, position: vec2i, min_reach: f32) {
+    let from_pivot = -way_to(position, pose.pivot);
+    let reach = add(min_reach, grid.slack);
+    let span = vec2f(max(sub(reach, grid.padding), 0.0));
     for (var image = 0u; image < image_count(); image++) {
-        let point = image_of(stance, from_pivot, image);
-        let least = in_cells(cover, sub2(point, span));
-        let greatest = in_cells(cover, add2(point, span));
-        if any(greatest < vec2f(0.0)) || any(least >= real2(cover.extent)) {
+        let point = image_of(pose, from_pivot, image);
+        let least = in_cells(grid, sub2(point, span));
+        let greatest = in_cells(grid, add2(point, span));
+        if any(greatest < vec2f(0.0)) || any(least >= real2(grid.extent)) {
             continue;
         }
         let low = vec2i(max(least, vec2f(0.0)));
-        let size = vec2i(min(greatest, real2(cover.extent - 1))) - low + 1;
-        let every = cover.starts + u32(cover.extent.x * cover.extent.y);
+        let size = vec2i(min(greatest, real2(grid.extent - 1))) - low + 1;
+        let every = grid.starts + u32(grid.extent.x * grid.extent.y);
         // With more cells than features, it is quicker to read the list of them all.
-        let whole = u32(size.x * size.y) >= scenery[every + 1u] - scenery[every];
+        let whole = u32(size.x * size.y) >= arena[every + 1u] - arena[every];
         let cells = select(size, vec2i(1), whole);
         for (var row = low.y; row < low.y + cells.y; row++) {
             for (var column = low.x; column < low.x + cells.x; column++) {
-                let cell = select(cover.starts + u32(row * cover.extent.x + column), every, whole);
-                let end = scenery[cell + 1u];
-                for (var at = scenery[cell]; at < end; at++) {
-                    let item = scenery[cover.items + at];
-                    let feature = feature_at(cover.features + FEATURE_WORDS * item);
-                    let near = within_reach(feature, point, reach);
+                let cell = select(grid.starts + u32(row * grid.extent.x + column), every, whole);
+                let end = arena[cell + 1u];
+                for (var at = arena[cell]; at < end; at++) {
+                    let item = arena[grid.items + at];
+                    let primitive = primitive_at(grid.primitives + PRIMITIVE_WORDS * item);
+                    let near = within_reach(primitive, point, reach);
                     // A feature that crosses several cells is taken in the one nearest to its nearest point.
-                    let home = vec2i(min(max(in_cells(cover, near.xy), real2(low)), real2(low + size - 1)));
+                    let home = vec2i(min(max(in_cells(grid, near.xy), real2(low)), real2(low + size - 1)));
                     var taken = near.z != 0.0 && (whole || all(home == vec2i(column, row)));
                     for (var earlier = 0u; taken && earlier < image; earlier++) {
-                        taken = within_reach(feature, image_of(stance, from_pivot, earlier), reach).z == 0.0;
+                        taken = within_reach(primitive, image_of(pose, from_pivot, earlier), reach).z == 0.0;
                     }
                     if taken {
                         found(item);
@@ -62,24 +62,24 @@ fn search(cover: Cover, stance: Stance, position: vec2i, least_reach: f32) {
     }
 }
 
-fn image_of(stance: Stance, from_pivot: vec2f, image: u32) -> vec2f {
+fn image_of(pose: KinematicPose, from_pivot: vec2f, image: u32) -> vec2f {
     if !PERIODIC {
-        return turned_back(stance.turn, from_pivot);
+        return rotate_back(pose.turn, from_pivot);
     }
-    return turned_back(stance.turn, add2(from_pivot, image_shift(image)));
+    return rotate_back(pose.turn, add2(from_pivot, image_shift(image)));
 }
 
-fn in_cells(cover: Cover, point: vec2f) -> vec2f { return scale(sub2(point, cover.low), cover.per_cell); }
+fn in_cells(grid: ColliderGrid, point: vec2f) -> vec2f { return scale(sub2(point, grid.low), grid.inv_cell); }
 
 // A point of the feature, and then 1 if that is within reach.
-fn within_reach(feature: Feature, point: vec2f, reach: f32) -> vec3f {
-    let middle = coarse_length(feature.middle);
+fn within_reach(primitive: Primitive, point: vec2f, reach: f32) -> vec3f {
+    let middle = coarse_length(primitive.middle);
     let offset = sub2(point, middle);
-    var core = min(max(offset, -feature.second), feature.second);
-    if feature.form != ZONE {
-        core = scale(feature.first, min(max(dot2(offset, feature.first), -feature.half_length), feature.half_length));
+    var core = min(max(offset, -primitive.second), primitive.second);
+    if primitive.form != SENSOR_BOX {
+        core = scale(primitive.first, min(max(dot2(offset, primitive.first), -primitive.half_length), primitive.half_length));
     }
     let way = sub2(offset, core);
-    let near = add2(middle, add2(core, min(max(way, vec2f(-feature.radius)), vec2f(feature.radius))));
-    return vec3f(near, select(0.0, 1.0, square2(way) <= square(add(reach, feature.radius))));
+    let near = add2(middle, add2(core, min(max(way, vec2f(-primitive.radius)), vec2f(primitive.radius))));
+    return vec3f(near, select(0.0, 1.0, square2(way) <= square(add(reach, primitive.radius))));
 }

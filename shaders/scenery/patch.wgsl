@@ -1,7 +1,7 @@
 // How a particle stands to the obstacles on its list during a substep. Features that face one way are merged into a
 // patch, which is one contact. Twin of `src/cpu/patch.rs`, which describes each field and step.
 
-const MOST_PATCHES: u32 = 6u;
+const MAX_PATCHES: u32 = 6u;
 const ALIKE: f32 = 0.995;
 const AKIN: f32 = 0.9;
 const FLUSH: f32 = 1e-3;
@@ -13,10 +13,10 @@ struct Patch {
     hit: Hit,
     struck: u32,
     urgent: bool,
-    memory: Memory,
+    history: ContactHistory,
 }
 
-var<private> patches: array<Patch, MOST_PATCHES>;
+var<private> patches: array<Patch, MAX_PATCHES>;
 var<private> patch_count: u32;
 
 struct Likeness {
@@ -35,8 +35,8 @@ fn likest(normal: vec2f) -> Likeness {
     return best;
 }
 
-fn feature_rest_speed(me: Disc, placed: Placed, full_pull: vec2f, span: f32) -> f32 {
-    let pull = select(dot2(full_pull, perp(placed.first)), rough_length(full_pull), placed.form == CORNER);
+fn primitive_rest_speed(me: Disc, placed: Placed, full_pull: vec2f, span: f32) -> f32 {
+    let pull = select(dot2(full_pull, perp(placed.first)), rough_length(full_pull), placed.form == VERTEX);
     var load = load_of(me);
     if placed.is_body {
         load = max(load, load_of(as_disc(body_at(placed.body))));
@@ -45,7 +45,7 @@ fn feature_rest_speed(me: Disc, placed: Placed, full_pull: vec2f, span: f32) -> 
 }
 
 // Whether a corner is no higher than a wall or a face that the particle is on when it meets it.
-fn is_sunk(me: Disc, features: vec2u, corner: Placed, normal: vec2f, travel: vec2f) -> bool {
+fn is_sunk(me: Disc, primitives: vec2u, corner: Placed, normal: vec2f, travel: vec2f) -> bool {
     let point = sub2(corner.offset, scale(normal, corner.radius));
     let flush = mul(FLUSH, me.radius);
     for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
@@ -54,10 +54,10 @@ fn is_sunk(me: Disc, features: vec2u, corner: Placed, normal: vec2f, travel: vec
             return true;
         }
     }
-    for (var entry = features.x; entry < features.y; entry++) {
-        let feature = feature_of(neighbour_at(entry));
-        if feature.form != CORNER && blocks(feature, me) {
-            let face = place(me.position, feature);
+    for (var entry = primitives.x; entry < primitives.y; entry++) {
+        let primitive = primitive_of(neighbour_at(entry));
+        if primitive.form != VERTEX && blocks(primitive, me) {
+            let face = place(me.position, primitive);
             let ahead = ahead_of(face);
             let is_behind = dot2(point, perp(face.first)) >= sub(sub(ahead, face.radius), flush);
             if ahead > 0.0 && is_behind && spans(face, travel, me.radius) {
@@ -68,36 +68,36 @@ fn is_sunk(me: Disc, features: vec2u, corner: Placed, normal: vec2f, travel: vec
     return false;
 }
 
-fn meet_feature(me: Disc, entry: u32, features: vec2u, pull: vec2f, span: f32) {
-    let feature = feature_of(neighbour_at(entry));
-    if !blocks(feature, me) {
+fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, pull: vec2f, span: f32) {
+    let primitive = primitive_of(neighbour_at(entry));
+    if !blocks(primitive, me) {
         return;
     }
-    let placed = place(me.position, feature);
+    let placed = place(me.position, primitive);
     var share = 1.0;
     if span != params.h {
         share = mul(params.h, reciprocal(span));
     }
     let velocity = sub2(me.velocity, scale(placed.velocity, share));
-    let least = feature_rest_speed(me, placed, pull, span);
-    let falls = placed.is_body && body_at(placed.body).per_mass > 0.0;
-    let elastic = is_elastic(solid_surface(placed.solid, me));
-    let hit = sweep_feature(placed, me.radius, velocity, select(pull, vec2f(0.0), falls), span, least, elastic);
+    let least = primitive_rest_speed(me, placed, pull, span);
+    let falls = placed.is_body && body_at(placed.body).inv_mass > 0.0;
+    let elastic = is_elastic(collider_surface(placed.collider, me));
+    let hit = sweep_primitive(placed, me.radius, velocity, select(pull, vec2f(0.0), falls), span, least, elastic);
     let touch = overlap_of(placed, me.radius, scale(velocity, mul(0.5, span)));
     if touch.amount < 0.0 && hit.time == NEVER {
         return;
     }
     let normal = select(touch.normal, hit.normal, touch.amount < 0.0);
     let travel = scale(velocity, mul(select(max(hit.time, 0.0), 0.5, hit.time == NEVER), span));
-    if placed.form == CORNER && is_sunk(me, features, placed, select(hit.normal, normal, hit.time == NEVER), travel) {
+    if placed.form == VERTEX && is_sunk(me, primitives, placed, select(hit.normal, normal, hit.time == NEVER), travel) {
         return;
     }
 
     var best = likest(normal);
-    if best.cosine < ALIKE && patch_count < MOST_PATCHES {
+    if best.cosine < ALIKE && patch_count < MAX_PATCHES {
         best.index = patch_count;
         patch_count++;
-        patches[best.index] = Patch(0u, vec2f(0.0), -2.0, MISS, 0u, false, Memory());
+        patches[best.index] = Patch(0u, vec2f(0.0), -2.0, MISS, 0u, false, ContactHistory());
     }
     var merged = patches[best.index];
     if touch.amount > merged.depth {
@@ -116,45 +116,45 @@ fn meet_feature(me: Disc, entry: u32, features: vec2u, pull: vec2f, span: f32) {
 }
 
 // Gives an entry's memory to the patch that carries its contact on, if any does.
-fn recall(me: Disc, entry: u32, memory: Memory) {
-    let feature = feature_of(neighbour_at(entry));
-    if !blocks(feature, me) {
+fn recall(me: Disc, entry: u32, history: ContactHistory) {
+    let primitive = primitive_of(neighbour_at(entry));
+    if !blocks(primitive, me) {
         return;
     }
-    let contact = joined(place(me.position, feature), me.radius);
+    let contact = joined(place(me.position, primitive), me.radius);
     let best = likest(contact.normal);
-    let is_free = patches[best.index].memory.spring == 0.0 || patches[best.index].entry == entry;
+    let is_free = patches[best.index].history.spring == 0.0 || patches[best.index].entry == entry;
     if contact.amount <= 0.0 && best.cosine >= AKIN && is_free {
-        patches[best.index].memory = memory;
+        patches[best.index].history = history;
     }
 }
 
 fn patch_arm(merged: Patch, me: Disc, placed: Placed) -> vec2f { return add2(placed.arm, scale(merged.normal, me.radius)); }
 
-fn patch_meeting(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span: f32) -> Meeting {
+fn patch_interaction(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span: f32) -> Interaction {
     var lighter = me.mass;
     var crowding = crowding_of(me);
-    var surface = solid_surface(placed.solid, me);
+    var surface = collider_surface(placed.collider, me);
     if placed.is_body {
         let body = body_at(placed.body);
-        let yielding = most_yield(body, patch_arm(merged, me, placed));
+        let yielding = max_yield(body, patch_arm(merged, me, placed));
         if mul(yielding, me.mass) > 1.0 {
             lighter = reciprocal(yielding);
         }
         crowding = max(crowding, crowding_of(as_disc(body)));
         surface.rolling = 0.0;
     }
-    let touch = Touch(
+    let touch = Contact(
         merged.normal,
         merged.depth,
         sub2(placed.velocity, me.velocity),
-        add(me.rim, solid_rim(placed, select(-me.radius, placed.radius, placed.form == CORNER))),
+        add(me.rim, collider_rim(placed, select(-me.radius, placed.radius, placed.form == VERTEX))),
         sub(me.rim, mul(placed.spin, me.radius)),
         1.0,
         contact_mass(lighter, crowding),
         me.radius,
-        feature_rest_speed(me, placed, pull, span),
+        primitive_rest_speed(me, placed, pull, span),
         surface,
     );
-    return Meeting(merged.hit, merged.depth >= 0.0, touch, true, merged.urgent, merged.urgent, 0.0, lighter);
+    return Interaction(merged.hit, merged.depth >= 0.0, touch, true, merged.urgent, merged.urgent, 0.0, lighter);
 }

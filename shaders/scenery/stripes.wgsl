@@ -3,22 +3,22 @@
 
 const STRIPES: i32 = 128;
 
-fn mover_count() -> u32 { return scenery[COVER_COUNT] - 1u; }
+fn mover_count() -> u32 { return arena[GRID_COUNT] - 1u; }
 fn set_words() -> u32 { return (mover_count() + 31u) / 32u; }
 
 // How much farther a mover may go before the lists are stale.
 fn room_of(mover: u32) -> f32 {
-    if BODIES && mover >= scenery[MACHINE_COUNT] {
-        return float_at(tether_place(mover - scenery[MACHINE_COUNT]) + 3u);
+    if BODIES && mover >= arena[MACHINE_COUNT] {
+        return float_at(body_bound_place(mover - arena[MACHINE_COUNT]) + 3u);
     }
     return plan.machine_room;
 }
 
 // The first column and row that come within a reach of a place in lattice steps, and then how many more do.
 fn stripe_span(spot: vec2f, reach: f32) -> vec4i {
-    let per_step = scale(vec2f(reciprocal(real(params.size.x)), reciprocal(real(params.size.y))), f32(STRIPES));
-    let middle = vec2f(mul(spot.x, per_step.x), mul(spot.y, per_step.y));
-    let half_span = add2(scale(per_step, add(mul(reach, params.per_step), 64.0)), vec2f(0.001));
+    let inv_step = scale(vec2f(reciprocal(real(params.size.x)), reciprocal(real(params.size.y))), f32(STRIPES));
+    let middle = vec2f(mul(spot.x, inv_step.x), mul(spot.y, inv_step.y));
+    let half_span = add2(scale(inv_step, add(mul(reach, params.inv_step), 64.0)), vec2f(0.001));
     var low = vec2i(floor(min(max(sub2(middle, half_span), vec2f(-1e4)), vec2f(1e4))));
     var high = vec2i(floor(min(max(add2(middle, half_span), vec2f(-1e4)), vec2f(1e4))));
     let wraps = params.periodic != vec2u(0u);
@@ -31,7 +31,7 @@ fn stripe_span(spot: vec2f, reach: f32) -> vec4i {
 fn union_of(axis: u32, first: i32, more: i32, word: u32) -> u32 {
     var bits = 0u;
     for (var stripe = first; stripe <= first + more; stripe++) {
-        bits |= scenery[scenery[AT_STRIPES] + (axis * u32(STRIPES) + u32(stripe & (STRIPES - 1))) * set_words() + word];
+        bits |= arena[arena[AT_STRIPES] + (axis * u32(STRIPES) + u32(stripe & (STRIPES - 1))) * set_words() + word];
     }
     return bits;
 }
@@ -39,20 +39,20 @@ fn union_of(axis: u32, first: i32, more: i32, word: u32) -> u32 {
 // Searches the fixed features, and then each mover that is near. One call serves all, which keeps the kernel small.
 fn search_around(position: vec2i, reach: f32) {
     let span = stripe_span(real2(position), reach);
-    var cover = 0u;
+    var grid = 0u;
     var word = 0u;
     var movers = 0u;
     loop {
-        var stance = FIXED;
+        var pose = FIXED;
         var room = reach;
         var wanted = true;
-        if MACHINES && cover != 0u {
-            stance = stance_of(cover - 1u);
-            room = add(reach, room_of(cover - 1u));
-            wanted = !BODIES || cover <= scenery[MACHINE_COUNT] || found_body(cover - 1u - scenery[MACHINE_COUNT], room);
+        if MACHINES && grid != 0u {
+            pose = pose_of(grid - 1u);
+            room = add(reach, room_of(grid - 1u));
+            wanted = !BODIES || grid <= arena[MACHINE_COUNT] || found_body(grid - 1u - arena[MACHINE_COUNT], room);
         }
         if wanted {
-            search(cover_at(scenery[AT_COVERS] + COVER_WORDS * cover), stance, position, room);
+            search(grid_at(arena[AT_GRIDS] + GRID_WORDS * grid), pose, position, room);
         }
         for (; MACHINES && movers == 0u && word < set_words(); word++) {
             movers = union_of(0u, span.x, span.z, word);
@@ -63,7 +63,7 @@ fn search_around(position: vec2i, reach: f32) {
         if movers == 0u {
             break;
         }
-        cover = 32u * (word - 1u) + firstTrailingBit(movers) + 1u;
+        grid = 32u * (word - 1u) + firstTrailingBit(movers) + 1u;
         movers &= movers - 1u;
     }
     check_loops();

@@ -1,21 +1,21 @@
-// Reading the tables of obstacles and rules from the array `scenery`, which starts with the place of each.
+// Reading the tables of obstacles and rules from the array `arena`, which starts with the place of each.
 // Twin of `src/gpu/scenery.rs`; `src/scenery/` describes each field.
 
-const AT_SOLIDS: u32 = 0u;
-const AT_COVERS: u32 = 1u;
-const COVER_COUNT: u32 = 2u;
+const AT_COLLIDERS: u32 = 0u;
+const AT_GRIDS: u32 = 1u;
+const GRID_COUNT: u32 = 2u;
 const AT_BANDS: u32 = 3u;
 const AT_SEGMENTS: u32 = 4u;
 const AT_RULES: u32 = 5u;
 const RULE_COUNT: u32 = 6u;
 const AT_FATES: u32 = 7u;
 const AT_KINDS: u32 = 8u;
-const SOLID_COUNT: u32 = 9u;
+const COLLIDER_COUNT: u32 = 9u;
 const AT_EMITTED: u32 = 10u;
 const EMITTER_COUNT: u32 = 11u;
 const NEXT_ID: u32 = 12u;
 const COUNTERS_WORD: u32 = 13u;
-const BIRTHS_WORD: u32 = 14u;
+const SPAWNS_WORD: u32 = 14u;
 const CHANGES_WORD: u32 = 15u;
 const MACHINE_COUNT: u32 = 16u;
 const AT_STRIPES: u32 = 17u;
@@ -25,54 +25,54 @@ const AT_BUILDS: u32 = 20u;
 const AT_PARTS: u32 = 21u;
 const AT_VERTICES: u32 = 22u;
 const AT_STATES: u32 = 23u;
-const AT_TETHERS: u32 = 24u;
-const AT_GRIPS: u32 = 25u;
-const AT_NEW_GRIPS: u32 = 26u;
+const AT_BODY_BOUNDS: u32 = 24u;
+const AT_BODY_CONTACTS: u32 = 25u;
+const AT_NEW_BODY_CONTACTS: u32 = 26u;
 // These change with each frame.
-const AT_STANCES: u32 = 27u;
-const AT_TUGS: u32 = 28u;
-const TUG_COUNT: u32 = 29u;
+const AT_POSES: u32 = 27u;
+const AT_DRAG_TARGETS: u32 = 28u;
+const DRAG_TARGET_COUNT: u32 = 29u;
 const AT_EXPIRY: u32 = 30u;
 const EXPIRY_COUNT: u32 = 31u;
 const AT_ORDERS: u32 = 32u;
 const AT_PROPOSALS: u32 = 33u;
 const PROPOSAL_COUNT: u32 = 34u;
-const AT_PLACE_COVER: u32 = 35u;
-const AT_FEATURES: u32 = 36u;
+const AT_PLACE_GRID: u32 = 35u;
+const AT_PRIMITIVES: u32 = 36u;
 
 const NONE: u32 = 0xffffffffu;
 const FAR: f32 = 0x1.fffffep127f;
 const GONE: u32 = 1024u;
 const COARSE_SHIFT: u32 = 4u;
-const FACE: u32 = 0u;
-const WIRE: u32 = 1u;
-const CORNER: u32 = 2u;
-const ZONE: u32 = 3u;
-const FEATURE_WORDS: u32 = 11u;
+const EDGE: u32 = 0u;
+const TWO_SIDED_EDGE: u32 = 1u;
+const VERTEX: u32 = 2u;
+const SENSOR_BOX: u32 = 3u;
+const PRIMITIVE_WORDS: u32 = 11u;
 
-struct Feature {
+struct Primitive {
     middle: vec2i,
     first: vec2f,
     second: vec2f,
     half_length: f32,
     radius: f32,
     form: u32,
-    solid: u32,
+    collider: u32,
     mover: u32,
 }
 
-struct Solid {
+struct Collider {
     pivot: vec2i,
     name: u32,
     conveyor: f32,
     is_sink: bool,
     first_band: u32,
     bands: u32,
-    per_band: f32,
+    inv_band: f32,
     body: u32,
 }
 
-struct Stance {
+struct KinematicPose {
     pivot: vec2i,
     turn: vec2f,
     velocity: vec2f,
@@ -80,30 +80,30 @@ struct Stance {
     arm: f32,
 }
 
-fn float_at(at: u32) -> f32 { return bitcast<f32>(scenery[at]); }
+fn float_at(at: u32) -> f32 { return bitcast<f32>(arena[at]); }
 fn vector_at(at: u32) -> vec2f { return vec2f(float_at(at), float_at(at + 1u)); }
-fn point_at(at: u32) -> vec2i { return bitcast<vec2i>(vec2u(scenery[at], scenery[at + 1u])); }
+fn point_at(at: u32) -> vec2i { return bitcast<vec2i>(vec2u(arena[at], arena[at + 1u])); }
 
-fn feature_at(at: u32) -> Feature {
+fn primitive_at(at: u32) -> Primitive {
     let shape = vec2f(float_at(at + 6u), float_at(at + 7u));
-    return Feature(
+    return Primitive(
         point_at(at), vector_at(at + 2u), vector_at(at + 4u), shape.x, shape.y,
-        scenery[at + 8u], scenery[at + 9u], scenery[at + 10u],
+        arena[at + 8u], arena[at + 9u], arena[at + 10u],
     );
 }
 
 // `neighbour` is a list's name for a feature.
-fn feature_of(neighbour: u32) -> Feature { return feature_at(AT_FEATURES + FEATURE_WORDS * (neighbour - FEATURE)); }
+fn primitive_of(neighbour: u32) -> Primitive { return primitive_at(AT_PRIMITIVES + PRIMITIVE_WORDS * (neighbour - PRIMITIVE)); }
 
-fn solid_at(index: u32) -> Solid {
-    let at = scenery[AT_SOLIDS] + 9u * index;
-    return Solid(
-        point_at(at), scenery[at + 2u], float_at(at + 3u), scenery[at + 4u] != 0u,
-        scenery[at + 5u], scenery[at + 6u], float_at(at + 7u), scenery[at + 8u],
+fn collider_at(index: u32) -> Collider {
+    let at = arena[AT_COLLIDERS] + 9u * index;
+    return Collider(
+        point_at(at), arena[at + 2u], float_at(at + 3u), arena[at + 4u] != 0u,
+        arena[at + 5u], arena[at + 6u], float_at(at + 7u), arena[at + 8u],
     );
 }
 
-fn kind_of_solid(index: u32) -> u32 { return scenery[scenery[AT_KINDS] + index]; }
+fn kind_of_collider(index: u32) -> u32 { return arena[arena[AT_KINDS] + index]; }
 
 // The shortest way from a lattice point to a coarse one, as a length.
 fn way_to(start: vec2i, to: vec2i) -> vec2f {
@@ -133,5 +133,5 @@ fn image_shift(image: u32) -> vec2f {
     return select(select(vec2f(0.0), periods(), ways == vec2u(1u)), -periods(), ways == vec2u(2u));
 }
 
-fn turned(turn: vec2f, v: vec2f) -> vec2f { return snap2(add2(scale(v, turn.x), scale(perp(v), turn.y))); }
-fn turned_back(turn: vec2f, v: vec2f) -> vec2f { return turned(vec2f(turn.x, -turn.y), v); }
+fn rotate(turn: vec2f, v: vec2f) -> vec2f { return flush_tiny2(add2(scale(v, turn.x), scale(perp(v), turn.y))); }
+fn rotate_back(turn: vec2f, v: vec2f) -> vec2f { return rotate(vec2f(turn.x, -turn.y), v); }

@@ -4,23 +4,23 @@ const ALREADY = Hit(0.0, vec2f(0.0));
 
 // When a circle first overlaps a zone, as it goes in a line between two offsets from the particle's start.
 fn enter(zone: Placed, here: vec2f, there: vec2f, radius: f32) -> Hit {
-    let solid = solid_at(zone.solid);
-    let travel = turned_back(zone.first, sub2(there, here));
+    let collider = collider_at(zone.collider);
+    let travel = rotate_back(zone.first, sub2(there, here));
     var earliest = MISS;
     for (var image = 0u; image < image_count(); image++) {
-        let start = turned_back(zone.first, add2(sub2(here, zone.offset), image_shift(image)));
+        let start = rotate_back(zone.first, add2(sub2(here, zone.offset), image_shift(image)));
         let low = sub2(min(start, add2(start, travel)), vec2f(radius));
         let high = add2(max(start, add2(start, travel)), vec2f(radius));
         if any(low > zone.second) || any(high < -zone.second) {
             continue;
         }
-        let level = band_at(solid, start.y);
+        let level = band_at(collider, start.y);
         var winding = 0;
-        for (var band = band_at(solid, low.y); band <= band_at(solid, high.y); band++) {
-            let bounds_at = scenery[AT_BANDS] + solid.first_band + band;
-            for (var index = scenery[bounds_at]; index < scenery[bounds_at + 1u]; index++) {
-                let at = scenery[AT_SEGMENTS] + 6u * index;
-                if band == level && scenery[at + 5u] != 0u {
+        for (var band = band_at(collider, low.y); band <= band_at(collider, high.y); band++) {
+            let bounds_at = arena[AT_BANDS] + collider.first_band + band;
+            for (var index = arena[bounds_at]; index < arena[bounds_at + 1u]; index++) {
+                let at = arena[AT_SEGMENTS] + 6u * index;
+                if band == level && arena[at + 5u] != 0u {
                     winding += crossings(vector_at(at), vector_at(at + 2u), start);
                 }
                 let hit = sweep_segment(vector_at(at), vector_at(at + 2u), start, travel, add(radius, float_at(at + 4u)));
@@ -33,12 +33,12 @@ fn enter(zone: Placed, here: vec2f, there: vec2f, radius: f32) -> Hit {
             return ALREADY;
         }
     }
-    return Hit(earliest.time, turned(zone.first, earliest.normal));
+    return Hit(earliest.time, rotate(zone.first, earliest.normal));
 }
 
-fn band_at(solid: Solid, height: f32) -> u32 {
-    let band = add(mul(height, solid.per_band), mul(0.5, real(i32(solid.bands))));
-    return u32(min(max(band, 0.0), real(i32(solid.bands - 1u))));
+fn band_at(collider: Collider, height: f32) -> u32 {
+    let band = add(mul(height, collider.inv_band), mul(0.5, real(i32(collider.bands))));
+    return u32(min(max(band, 0.0), real(i32(collider.bands - 1u))));
 }
 
 // What a segment adds to the winding round a point.
@@ -51,7 +51,7 @@ fn crossings(start: vec2f, end: vec2f, point: vec2f) -> i32 {
 fn sweep_segment(start: vec2f, end: vec2f, point: vec2f, travel: vec2f, touch: f32) -> Hit {
     let edge = sub2(end, start);
     let apart = sub2(start, point);
-    let inverse = inverse_root(max(square2(edge), TINY_SQUARE));
+    let inverse = inverse_sqrt(max(square2(edge), TINY_SQUARE));
     let direction = scale(edge, inverse);
     let extent = mul(square2(edge), inverse);
     let along = -dot2(apart, direction);

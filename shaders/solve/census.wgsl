@@ -3,14 +3,14 @@
 const WEDGED_OVERLAP: f32 = 0.005;
 const CREEP: f32 = 20.0;
 const STRAIN_PARTS: f32 = 16384.0;
-const MOST_STRAIN: u32 = 1u << 23u;
+const MAX_STRAIN: u32 = 1u << 23u;
 const SLOWEST_BIN_BITS: u32 = 63u << 2u;
 
 // The counters and the histogram, gathered here first because every particle adds to the same few.
 var<workgroup> counts: array<atomic<u32>, FIRST_SUM>;
 
 @compute @workgroup_size(GROUP_SIZE)
-fn census(thread: Thread) {
+fn reduce(thread: Thread) {
     choose_shard(thread);
     for (var word = thread.lane; word < FIRST_SUM; word += GROUP_SIZE) {
         atomicStore(&counts[word], 0u);
@@ -23,7 +23,7 @@ fn census(thread: Thread) {
     workgroupBarrier();
     for (var word = thread.lane; word < FIRST_SUM; word += GROUP_SIZE) {
         if word == DEEPEST_OVERLAP {
-            atomicMax(&control.tally[2u * (shard_start + word)], atomicLoad(&counts[word]));
+            atomicMax(&control.stats[2u * (shard_start + word)], atomicLoad(&counts[word]));
         } else {
             count(word, atomicLoad(&counts[word]));
         }
@@ -45,14 +45,14 @@ fn count_particle(slot: u32) {
     var spin_matters = false;
     let end = starts[slot + 1u];
     for (var entry = starts[slot]; entry < end; entry++) {
-        let memory = memory_at(entry);
-        let spring = memory.spring;
+        let history = history_at(entry);
+        let spring = history.spring;
         if !MEASURE && spring == 0.0 {
             continue;
         }
         let neighbour = neighbour_at(entry);
-        if SOLIDS && MEASURE && neighbour >= FEATURE && neighbour < WALL {
-            count_if_inside(me, feature_of(neighbour));
+        if COLLIDERS && MEASURE && neighbour >= PRIMITIVE && neighbour < WALL {
+            count_if_inside(me, primitive_of(neighbour));
         }
         let overlap = overlap_with(me, neighbour);
         if overlap <= 0.0 {
@@ -60,16 +60,16 @@ fn count_particle(slot: u32) {
         }
         if spring != 0.0 {
             supported = true;
-            on_grains |= neighbour < FEATURE;
-            spin_matters |= memory.slip != 0.0 || memory.roll != 0.0;
+            on_grains |= neighbour < PRIMITIVE;
+            spin_matters |= history.slip != 0.0 || history.roll != 0.0;
         }
         if spring > 0.0 {
             settled++;
-            strain = min(strain + u32(mul(min(overlap, 1.0), STRAIN_PARTS)), MOST_STRAIN);
+            strain = min(strain + u32(mul(min(overlap, 1.0), STRAIN_PARTS)), MAX_STRAIN);
         } else if spring < 0.0 && overlap > WEDGED_OVERLAP {
             atomicAdd(&counts[WEDGED], 1u);
         }
-        if MEASURE && neighbour < FEATURE {
+        if MEASURE && neighbour < PRIMITIVE {
             atomicAdd(&counts[OVERLAPS], 1u);
             atomicMax(&counts[DEEPEST_OVERLAP], bitcast<u32>(overlap));
             overlaps = add(overlaps, overlap);
@@ -96,17 +96,17 @@ fn count_particle(slot: u32) {
         add_to_sum(MOMENTUM_Y, mul(me.mass, me.velocity.y));
         add_to_sum(OVERLAP, overlaps);
     }
-    if SOLIDS || end - starts[slot] > LIST_TO_CHECK {
+    if COLLIDERS || end - starts[slot] > LIST_TO_CHECK {
         check_loops();
     }
 }
 
 // Counts a particle that overlaps a named sensor.
-fn count_if_inside(me: Disc, feature: Feature) {
-    let solid = solid_at(feature.solid);
-    if feature.form == ZONE && solid.name != NONE && !solid.is_sink && concerns(feature.solid, me) {
-        let is_inside = enter(place(me.position, feature), vec2f(0.0), vec2f(0.0), me.radius).time < NEVER;
-        post(solid.name * ACCOUNT_WORDS + INSIDE, i32(is_inside));
+fn count_if_inside(me: Disc, primitive: Primitive) {
+    let collider = collider_at(primitive.collider);
+    if primitive.form == SENSOR_BOX && collider.name != NONE && !collider.is_sink && concerns(primitive.collider, me) {
+        let is_inside = enter(place(me.position, primitive), vec2f(0.0), vec2f(0.0), me.radius).time < NEVER;
+        accumulate(collider.name * COLLIDER_STAT_WORDS + INSIDE, i32(is_inside));
     }
 }
 
@@ -115,10 +115,10 @@ fn overlap_with(me: Disc, neighbour: u32) -> f32 {
     if neighbour >= WALL {
         return mul(-wall_gap(me, neighbour - WALL), reciprocal(mul(2.0, me.radius)));
     }
-    if SOLIDS && neighbour >= FEATURE {
-        let feature = feature_of(neighbour);
-        let placed = place(me.position, feature);
-        if !blocks(feature, me) || joined(placed, me.radius).amount > 0.0 {
+    if COLLIDERS && neighbour >= PRIMITIVE {
+        let primitive = primitive_of(neighbour);
+        let placed = place(me.position, primitive);
+        if !blocks(primitive, me) || joined(placed, me.radius).amount > 0.0 {
             return 0.0;
         }
         return mul(-nearest(placed, me.radius).amount, reciprocal(mul(2.0, me.radius)));
@@ -129,6 +129,6 @@ fn overlap_with(me: Disc, neighbour: u32) -> f32 {
     if distance_squared >= square(touch) || is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
         return 0.0;
     }
-    let between = mul(distance_squared, inverse_root(max(distance_squared, TINY_SQUARE)));
+    let between = mul(distance_squared, inverse_sqrt(max(distance_squared, TINY_SQUARE)));
     return mul(sub(touch, between), reciprocal(mul(2.0, min(me.radius, other.radius))));
 }

@@ -4,14 +4,14 @@
 const STIFFNESS: f32 = 0.42;
 const DAMPING: f32 = 0.29;
 const RELAXING: f32 = 0.4;
-const PER_RELAXING: f32 = 2.5;
+const INV_RELAXING: f32 = 2.5;
 const SLIP_GAIN: f32 = 0.04;
 const ROLL_GAIN: f32 = 0.02;
 const ROLL_DAMPING: f32 = 6.0;
 const PARTING_GAIN: f32 = 0.5;
 const CRUSHED: f32 = 0.01;
 
-struct Touch {
+struct Contact {
     normal: vec2f,
     depth: f32,
     velocity: vec2f,
@@ -24,12 +24,12 @@ struct Touch {
     surface: Surface,
 }
 
-struct Support {
+struct RestingImpulse {
     push: f32,
     impulse: vec2f,
     twist: f32,
-    shove: vec2f,
-    memory: Memory,
+    correction: vec2f,
+    history: ContactHistory,
 }
 
 fn contact_mass(lighter: f32, crowding: u32) -> f32 {
@@ -40,72 +40,72 @@ fn contact_mass(lighter: f32, crowding: u32) -> f32 {
     return mul(half_mass, mul(6.0, reciprocal(bitcast<f32>((crowding + UNCROWDED) << 21u))));
 }
 
-fn support(touch: Touch, memory: Memory, rescale: f32) -> Support {
+fn resting_contact(touch: Contact, history: ContactHistory, rescale: f32) -> RestingImpulse {
     let parting = dot2(touch.velocity, touch.normal);
-    var out = Support();
+    var out = RestingImpulse();
     if is_elastic(touch.surface) && abs(parting) >= touch.rest_speed {
         let excess = sub(touch.depth, mul(mul(4.0, abs(parting)), params.h));
         if params.rest_speed == 0.0 || excess <= mul(CRUSHED, touch.smaller_radius) {
-            out.shove = shove(touch, excess);
+            out.correction = correction(touch, excess);
             return out;
         }
     }
 
     var squeeze: f32;
-    if memory.spring > 0.0 {
-        var kept = memory.spring;
+    if history.spring > 0.0 {
+        var kept = history.spring;
         if rescale != 1.0 {
-            kept = add(mul(kept, rescale), mul(mul(PER_RELAXING, touch.depth), sub(1.0, rescale)));
+            kept = add(mul(kept, rescale), mul(mul(INV_RELAXING, touch.depth), sub(1.0, rescale)));
         }
-        out.memory.spring = max(add(kept, mul(params.relax, sub(touch.depth, kept))), TINY);
-        squeeze = sub(touch.depth, mul(RELAXING, out.memory.spring));
+        out.history.spring = max(add(kept, mul(params.relax, sub(touch.depth, kept))), TINY);
+        squeeze = sub(touch.depth, mul(RELAXING, out.history.spring));
     } else {
-        squeeze = snap(min(max(sub(mul(-memory.spring, rescale), mul(parting, params.h)), 0.0), touch.depth));
-        let relaxed = mul(PER_RELAXING, sub(touch.depth, squeeze));
+        squeeze = flush_tiny(min(max(sub(mul(-history.spring, rescale), mul(parting, params.h)), 0.0), touch.depth));
+        let relaxed = mul(INV_RELAXING, sub(touch.depth, squeeze));
         if relaxed <= touch.depth {
-            out.memory.spring = max(relaxed, TINY);
+            out.history.spring = max(relaxed, TINY);
         } else {
-            out.memory.spring = -max(squeeze, 0.5 * TINY);
-            out.shove = shove(touch, sub(touch.depth, squeeze));
+            out.history.spring = -max(squeeze, 0.5 * TINY);
+            out.correction = correction(touch, sub(touch.depth, squeeze));
         }
     }
-    out.push = max(mul(touch.mass, sub(mul(squeeze, mul(STIFFNESS, params.per_h)), mul(DAMPING, parting))), 0.0);
+    out.push = max(mul(touch.mass, sub(mul(squeeze, mul(STIFFNESS, params.inv_h)), mul(DAMPING, parting))), 0.0);
     out.impulse = scale(touch.normal, -out.push);
 
-    if GRIP && touch.surface.friction > 0.0 {
+    if FRICTION && touch.surface.friction > 0.0 {
         let slip = sub(dot2(touch.velocity, perp(touch.normal)), touch.rims);
         let limit = mul(touch.surface.friction, out.push);
-        let held = grip(mul(memory.slip, rescale), slip, mul(SLIP_GAIN, touch.mass), 1.0, limit);
+        let held = friction_spring(mul(history.slip, rescale), slip, mul(SLIP_GAIN, touch.mass), 1.0, limit);
         out.twist = held.impulse;
-        out.memory.slip = held.stretch;
+        out.history.slip = held.stretch;
         out.impulse = add2(out.impulse, scale(perp(touch.normal), out.twist));
     }
-    if GRIP && touch.surface.rolling > 0.0 {
+    if FRICTION && touch.surface.rolling > 0.0 {
         let limit = mul(touch.surface.rolling, out.push);
-        let held = grip(mul(memory.roll, rescale), touch.rolling, mul(ROLL_GAIN, touch.mass), ROLL_DAMPING, limit);
+        let held = friction_spring(mul(history.roll, rescale), touch.rolling, mul(ROLL_GAIN, touch.mass), ROLL_DAMPING, limit);
         out.twist = sub(out.twist, mul(held.impulse, touch.lever));
-        out.memory.roll = held.stretch;
+        out.history.roll = held.stretch;
     }
     return out;
 }
 
-struct Grip {
+struct FrictionSpring {
     impulse: f32,
     stretch: f32,
 }
 
 // A damped spring that slides once its impulse reaches `limit`.
-fn grip(last_stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> Grip {
+fn friction_spring(last_stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> FrictionSpring {
     let stretch = add(last_stretch, mul(speed, params.h));
-    let impulse = mul(gain, add(mul(stretch, params.per_h), mul(damping, speed)));
+    let impulse = mul(gain, add(mul(stretch, params.inv_h), mul(damping, speed)));
     if abs(impulse) <= limit {
-        return Grip(impulse, snap(stretch));
+        return FrictionSpring(impulse, flush_tiny(stretch));
     }
     let longest = mul(mul(limit, reciprocal(gain)), params.h);
-    return Grip(select(limit, -limit, impulse < 0.0), snap(min(max(stretch, -longest), longest)));
+    return FrictionSpring(select(limit, -limit, impulse < 0.0), flush_tiny(min(max(stretch, -longest), longest)));
 }
 
-fn shove(touch: Touch, excess: f32) -> vec2f {
+fn correction(touch: Contact, excess: f32) -> vec2f {
     if excess <= 0.0 {
         return vec2f(0.0);
     }
@@ -113,18 +113,18 @@ fn shove(touch: Touch, excess: f32) -> vec2f {
     return scale(touch.normal, -mul(parted, touch.mass));
 }
 
-struct Blow {
+struct Impact {
     impulse: vec2f,
     twist: f32,
     push: f32,
 }
 
-fn blow_of(normal: vec2f, velocity: vec2f, rims: f32, per_mass: f32, surface: Surface) -> Blow {
+fn impact_of(normal: vec2f, velocity: vec2f, rims: f32, inv_mass: f32, surface: Surface) -> Impact {
     let approach = -dot2(velocity, normal);
-    let mass = mul(approach, reciprocal(dot2(scale(normal, mul(per_mass, approach)), normal)));
+    let mass = mul(approach, reciprocal(dot2(scale(normal, mul(inv_mass, approach)), normal)));
     let push = mul(mul(add(1.0, surface.restitution), mass), approach);
     let sticking = mul(mul(mass, sub(dot2(velocity, perp(normal)), rims)), 1.0 / 3.0);
     let limit = mul(surface.friction, push);
     let twist = min(max(sticking, -limit), limit);
-    return Blow(sub2(scale(perp(normal), twist), scale(normal, push)), twist, push);
+    return Impact(sub2(scale(perp(normal), twist), scale(normal, push)), twist, push);
 }

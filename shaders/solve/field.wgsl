@@ -22,7 +22,7 @@ fn acceleration(disc: Disc, span: f32) -> vec2f {
         let inward = sub2(field.vector, spot);
         let softened = add(square2(inward), field.softening_squared);
         if field.kind == ATTRACTOR {
-            let inverse = inverse_root(softened);
+            let inverse = inverse_sqrt(softened);
             total = add2(total, scale(scale(inward, inverse), mul(mul(field.strength, inverse), inverse)));
         } else if field.kind == VORTEX {
             total = sub2(total, scale(perp(inward), mul(field.strength, reciprocal(softened))));
@@ -33,10 +33,10 @@ fn acceleration(disc: Disc, span: f32) -> vec2f {
     }
     let x = mul(rate, span);
     let half_step = add(1.0, mul(0.5, x));
-    return snap2(add2(total, scale(drag, mul(half_step, reciprocal(add(1.0, mul(x, half_step)))))));
+    return flush_tiny2(add2(total, scale(drag, mul(half_step, reciprocal(add(1.0, mul(x, half_step)))))));
 }
 
-fn holds(field: Field, spot: vec2f) -> bool {
+fn holds(field: PackedField, spot: vec2f) -> bool {
     if field.region_kind == IN_RECT {
         return all(spot >= field.region.xy) && all(spot <= field.region.zw);
     }
@@ -50,8 +50,8 @@ fn potential(disc: Disc) -> f32 {
     for (var index = 0u; FIELDS && index < params.field_count; index++) {
         let field = params.fields[index];
         if field.kind == ATTRACTOR && field.region_kind == EVERYWHERE {
-            let at_corner = inverse_root(add(square2(field.vector), field.softening_squared));
-            let here = inverse_root(add(square2(sub2(field.vector, spot)), field.softening_squared));
+            let at_corner = inverse_sqrt(add(square2(field.vector), field.softening_squared));
+            let here = inverse_sqrt(add(square2(sub2(field.vector, spot)), field.softening_squared));
             total = add(total, mul(field.strength, sub(at_corner, here)));
         }
     }

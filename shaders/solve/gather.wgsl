@@ -5,7 +5,7 @@ const JAM_DEPTH: f32 = 0.4;
 
 // A particle's sums and its earliest hit so far.
 struct Gatherer {
-    total: Support,
+    total: RestingImpulse,
     virial: f32,
     bulk: f32,
     hits: u32,
@@ -13,41 +13,41 @@ struct Gatherer {
     urgent: bool,
     partner: u32,
     earliest: Hit,
-    held: Support,
+    held: RestingImpulse,
 }
 
 // Adds one contact, and returns its support.
-fn take(sums: ptr<function, Gatherer>, meeting: Meeting, neighbour: u32, memory: Memory) -> Support {
-    let is_hit = meeting.hit.time < NEVER;
-    var given = Support();
-    if meeting.touching && !meeting.fleeting {
-        var touch = meeting.touch;
+fn take(sums: ptr<function, Gatherer>, interaction: Interaction, neighbour: u32, history: ContactHistory) -> RestingImpulse {
+    let is_hit = interaction.hit.time < NEVER;
+    var given = RestingImpulse();
+    if interaction.touching && !interaction.fleeting {
+        var touch = interaction.touch;
         if is_hit {
             touch.surface.rolling = 0.0;
         }
-        var recalled = Memory();
-        if meeting.joined {
-            recalled = memory;
+        var recalled = ContactHistory();
+        if interaction.joined {
+            recalled = history;
         }
-        given = support(touch, recalled, select(1.0, params.rescale, tick.substep == 0u));
+        given = resting_contact(touch, recalled, select(1.0, params.rescale, tick.substep == 0u));
         sums.total.push = add(sums.total.push, given.push);
         sums.total.impulse = add2(sums.total.impulse, given.impulse);
         sums.total.twist = add(sums.total.twist, given.twist);
-        sums.total.shove = add2(sums.total.shove, given.shove);
-        sums.virial = add(sums.virial, mul(given.push, meeting.arm));
-        sums.bulk = add(sums.bulk, meeting.lighter);
+        sums.total.correction = add2(sums.total.correction, given.correction);
+        sums.virial = add(sums.virial, mul(given.push, interaction.arm));
+        sums.bulk = add(sums.bulk, interaction.lighter);
     }
     if is_hit {
-        given.memory = Memory();
+        given.history = ContactHistory();
         sums.hits++;
-        sums.urgent |= meeting.urgent;
-        let deep = meeting.touching && meeting.touch.depth > mul(JAM_DEPTH, meeting.touch.smaller_radius);
-        if deep && meeting.joined && neighbour < FEATURE {
-            sums.jammed |= is_ploughing(mul(-dot2(meeting.touch.velocity, meeting.hit.normal), params.h), meeting.arm);
+        sums.urgent |= interaction.urgent;
+        let deep = interaction.touching && interaction.touch.depth > mul(JAM_DEPTH, interaction.touch.smaller_radius);
+        if deep && interaction.joined && neighbour < PRIMITIVE {
+            sums.jammed |= is_ploughing(mul(-dot2(interaction.touch.velocity, interaction.hit.normal), params.h), interaction.arm);
         }
-        if meeting.hit.time < sums.earliest.time {
+        if interaction.hit.time < sums.earliest.time {
             sums.partner = neighbour;
-            sums.earliest = meeting.hit;
+            sums.earliest = interaction.hit;
             sums.held = given;
         }
     }
@@ -55,29 +55,29 @@ fn take(sums: ptr<function, Gatherer>, meeting: Meeting, neighbour: u32, memory:
 }
 
 // Obstacles come last, since their features are merged first.
-fn take_solids(sums: ptr<function, Gatherer>, me: Disc, features: vec2u, pull: vec2f, span: f32) {
-    for (var entry = features.x; entry < features.y; entry++) {
-        meet_feature(me, entry, features, pull, span);
+fn take_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, pull: vec2f, span: f32) {
+    for (var entry = primitives.x; entry < primitives.y; entry++) {
+        collide_primitive(me, entry, primitives, pull, span);
     }
-    for (var entry = features.x; entry < features.y; entry++) {
-        let memory = memory_at(entry);
-        if memory.spring != 0.0 {
-            recall(me, entry, memory);
-            remember(entry, memory, Memory());
+    for (var entry = primitives.x; entry < primitives.y; entry++) {
+        let history = history_at(entry);
+        if history.spring != 0.0 {
+            recall(me, entry, history);
+            remember(entry, history, ContactHistory());
         }
     }
     for (var index = 0u; index < patch_count; index++) {
         let merged = patches[index];
-        let placed = place(me.position, feature_of(neighbour_at(merged.entry)));
-        let meeting = patch_meeting(merged, me, placed, pull, span);
-        let given = take(sums, meeting, merged.struck, merged.memory);
-        if placed.is_body && meeting.touching && !meeting.fleeting {
+        let placed = place(me.position, primitive_of(neighbour_at(merged.entry)));
+        let interaction = patch_interaction(merged, me, placed, pull, span);
+        let given = take(sums, interaction, merged.struck, merged.history);
+        if placed.is_body && interaction.touching && !interaction.fleeting {
             let arm = patch_arm(merged, me, placed);
-            push_body(body_at(placed.body), arm, -given.impulse, -given.shove);
-            bear_on(body_at(placed.body), arm, given.push, meeting.lighter);
+            push_body(body_at(placed.body), arm, -given.impulse, -given.correction);
+            bear_on(body_at(placed.body), arm, given.push, interaction.lighter);
         }
-        count_solid_impulse(me, placed, given.impulse, given.twist, vec2f(0.0));
-        remember(merged.entry, Memory(), given.memory);
+        count_collider_impulse(me, placed, given.impulse, given.twist, vec2f(0.0));
+        remember(merged.entry, ContactHistory(), given.history);
     }
 }
 
@@ -97,46 +97,46 @@ fn gather(thread: Thread) {
     let span = span_of(me);
     let stride = scale(me.velocity, span);
     let pull = acceleration(me, span);
-    var sums = Gatherer(Support(), 0.0, 0.0, 0u, false, false, NOBODY, MISS, Support());
+    var sums = Gatherer(RestingImpulse(), 0.0, 0.0, 0u, false, false, NOBODY, MISS, RestingImpulse());
     var held_up = NEVER;
-    var features = vec2u(0u);
+    var primitives = vec2u(0u);
 
     let first = starts[slot];
     let end = starts[slot + 1u];
     for (var entry = first; entry < end; entry++) {
         let neighbour = neighbour_at(entry);
-        var meeting: Meeting;
+        var interaction: Interaction;
         if neighbour >= WALL {
-            meeting = meet_wall(me, neighbour - WALL, pull, span);
-        } else if SOLIDS && neighbour >= FEATURE {
-            features = vec2u(select(features.x, entry, features.y == 0u), entry + 1u);
+            interaction = collide_wall(me, neighbour - WALL, pull, span);
+        } else if COLLIDERS && neighbour >= PRIMITIVE {
+            primitives = vec2u(select(primitives.x, entry, primitives.y == 0u), entry + 1u);
             continue;
         } else {
             let other = discs[neighbour];
             held_up = min(held_up, time_behind(me, other, stride));
-            meeting = meet_particle(me, other, slot, neighbour, stride);
+            interaction = collide_particle(me, other, slot, neighbour, stride);
         }
-        let memory = memory_at(entry);
-        let given = take(&sums, meeting, neighbour, memory);
+        let history = history_at(entry);
+        let given = take(&sums, interaction, neighbour, history);
         if neighbour >= WALL {
             count_wall_impulse(neighbour - WALL, given.impulse);
         }
-        remember(entry, memory, given.memory);
+        remember(entry, history, given.history);
     }
-    if SOLIDS {
-        take_solids(&sums, me, features, pull, span);
+    if COLLIDERS {
+        take_colliders(&sums, me, primitives, pull, span);
     }
     if MEASURE {
         add_to_sum(VIRIAL, mul(0.5, sums.virial));
     }
 
-    let per_mass = reciprocal(me.mass);
-    let shift = snap2(scale(sums.total.shove, per_mass));
+    let inv_mass = reciprocal(me.mass);
+    let shift = flush_tiny2(scale(sums.total.correction, inv_mass));
     var moved = me;
-    moved.velocity = snap2(add2(me.velocity, add2(scale(pull, span), scale(sums.total.impulse, per_mass))));
-    moved.rim = snap(add(me.rim, mul(mul(2.0, sums.total.twist), per_mass)));
-    let load = snap(mul(max(sub(sums.total.push, sums.held.push), 0.0), per_mass));
-    moved.status = with_support(me, mul(sums.bulk, per_mass), load);
+    moved.velocity = flush_tiny2(add2(me.velocity, add2(scale(pull, span), scale(sums.total.impulse, inv_mass))));
+    moved.rim = flush_tiny(add(me.rim, mul(mul(2.0, sums.total.twist), inv_mass)));
+    let load = flush_tiny(mul(max(sub(sums.total.push, sums.held.push), 0.0), inv_mass));
+    moved.status = with_load(me, mul(sums.bulk, inv_mass), load);
     var choice = sums.partner;
     if held_up < sums.earliest.time {
         choice = LEADER | JAMMED | select(0u, HUB, sums.hits > 0u);
@@ -145,21 +145,21 @@ fn gather(thread: Thread) {
     } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);
         var travel = add2(scale(add2(me.velocity, moved.velocity), mul(0.5, span)), shift);
-        if SOLIDS {
-            travel = confine(me, features, travel);
+        if COLLIDERS {
+            travel = confine(me, primitives, travel);
         }
         store(slot, advance(moved, travel));
     } else {
-        if BODIES && choice >= FEATURE && choice < WALL && solid_at(feature_of(choice).solid).body != NONE {
-            expect_hit(body_at(solid_at(feature_of(choice).solid).body));
+        if BODIES && choice >= PRIMITIVE && choice < WALL && collider_at(primitive_of(choice).collider).body != NONE {
+            expect_hit(body_at(collider_at(primitive_of(choice).collider).body));
         }
         let lone = is_long(stride, me.radius) && is_lone(me, stride, first, end, choice);
         choice |= select(0u, HUB, sums.hits > 1u) | select(0u, LONE, lone) | select(0u, JAMMED, sums.jammed);
         choice |= select(0u, URGENT, sums.urgent);
         next[slot] = moved;
-        let time = snap(max(sums.earliest.time, 0.0));
-        let normal = snap2(sums.earliest.normal);
-        note_candidate(slot, Candidate(normal, snap2(sums.held.impulse), shift, snap(sums.held.twist), time));
+        let time = flush_tiny(max(sums.earliest.time, 0.0));
+        let normal = flush_tiny2(sums.earliest.normal);
+        note_candidate(slot, Candidate(normal, flush_tiny2(sums.held.impulse), shift, flush_tiny(sums.held.twist), time));
     }
     notes[slot] = choice;
     if end - first > LIST_TO_CHECK {
@@ -168,12 +168,12 @@ fn gather(thread: Thread) {
 }
 
 // Most entries of a gas are apart and stay so; not writing those saves a third of the pass's traffic.
-fn remember(entry: u32, before: Memory, after: Memory) {
+fn remember(entry: u32, before: ContactHistory, after: ContactHistory) {
     let at = entry_word(entry);
     if after.spring != before.spring {
         entries[at + 1u] = bitcast<u32>(after.spring);
     }
-    if GRIP && (after.slip != before.slip || after.roll != before.roll) {
+    if FRICTION && (after.slip != before.slip || after.roll != before.roll) {
         entries[at + 2u] = bitcast<u32>(after.slip);
         entries[at + 3u] = bitcast<u32>(after.roll);
     }
@@ -182,7 +182,7 @@ fn remember(entry: u32, before: Memory, after: Memory) {
 fn is_lone(me: Disc, stride: vec2f, first: u32, end: u32, partner: u32) -> bool {
     for (var entry = first; entry < end; entry++) {
         let neighbour = neighbour_at(entry);
-        if neighbour < FEATURE && neighbour != partner {
+        if neighbour < PRIMITIVE && neighbour != partner {
             let other = discs[neighbour];
             let strides = add(rough_length(stride), rough_length(scale(other.velocity, span_of(other))));
             let reach = add(add(me.radius, other.radius), strides);

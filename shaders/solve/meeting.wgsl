@@ -1,10 +1,10 @@
 // How a particle stands to one neighbour or wall during a substep.
 // Twin of `src/cpu/meeting.rs`, which describes each field.
 
-struct Meeting {
+struct Interaction {
     hit: Hit,
     touching: bool,
-    touch: Touch,
+    touch: Contact,
     joined: bool,
     fleeting: bool,
     urgent: bool,
@@ -12,63 +12,63 @@ struct Meeting {
     lighter: f32,
 }
 
-fn meet_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: vec2f) -> Meeting {
-    var meeting = Meeting();
-    meeting.hit = MISS;
+fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: vec2f) -> Interaction {
+    var interaction = Interaction();
+    interaction.hit = MISS;
     let apart = separation(me.position, other.position);
     let closing = sub2(scale(other.velocity, span_of(other)), stride);
     let arm = add(me.radius, other.radius);
     let outside = sub(square2(apart), square(arm));
     if min(outside, add(outside, mul(2.0, dot2(apart, closing)))) > 0.0 || is_gone(other) {
-        return meeting;
+        return interaction;
     }
     if filters_out(kind_of(me), kind_of(other)) {
-        return meeting;
+        return interaction;
     }
 
     let surface = surface_between(kind_of(me), kind_of(other));
     let rest_speed = max(params.rest_speed, mul(3.0, max(load_of(me), load_of(other))));
-    meeting.hit = sweep_pair(apart, closing, arm, mul(rest_speed, params.h), is_elastic(surface));
-    meeting.urgent = meeting.hit.time < NEVER && is_long(closing, arm);
+    interaction.hit = sweep_pair(apart, closing, arm, mul(rest_speed, params.h), is_elastic(surface));
+    interaction.urgent = interaction.hit.time < NEVER && is_long(closing, arm);
     let halfway = add2(apart, scale(closing, 0.5));
     let distance_squared = square2(halfway);
     if distance_squared >= square(arm) {
-        return meeting;
+        return interaction;
     }
 
     var normal: vec2f;
     var between = 0.0;
     if distance_squared > TINY_SQUARE {
-        let inverse = inverse_root(distance_squared);
+        let inverse = inverse_sqrt(distance_squared);
         normal = scale(halfway, inverse);
         between = mul(distance_squared, inverse);
     } else {
         normal = way_apart(bounds[slot].id, bounds[neighbour].id);
     }
-    var per_arm = 0.0;
-    if GRIP && surface.rolling > 0.0 {
-        per_arm = reciprocal(arm);
+    var inv_arm = 0.0;
+    if FRICTION && surface.rolling > 0.0 {
+        inv_arm = reciprocal(arm);
     }
     let lighter = min(me.mass, other.mass);
-    let touch = Touch(
+    let touch = Contact(
         normal,
         max(sub(arm, between), 0.0),
         sub2(other.velocity, me.velocity),
         add(me.rim, other.rim),
-        mul(sub(mul(me.rim, other.radius), mul(other.rim, me.radius)), per_arm),
-        mul(other.radius, per_arm),
+        mul(sub(mul(me.rim, other.radius), mul(other.rim, me.radius)), inv_arm),
+        mul(other.radius, inv_arm),
         contact_mass(lighter, max(crowding_of(me), crowding_of(other))),
         min(me.radius, other.radius),
         rest_speed,
         surface,
     );
-    let fleeting = (me.status | other.status) >= IN_DEBT || meeting.urgent;
-    return Meeting(meeting.hit, true, touch, outside <= 0.0, fleeting, meeting.urgent, arm, lighter);
+    let fleeting = (me.status | other.status) >= IN_CATCH_UP || interaction.urgent;
+    return Interaction(interaction.hit, true, touch, outside <= 0.0, fleeting, interaction.urgent, arm, lighter);
 }
 
 // When a follower reaches the start of a fast neighbour, if either has had to wait.
 fn time_behind(me: Disc, other: Disc, stride: vec2f) -> f32 {
-    if (me.status | other.status) < IN_DEBT || !is_long(scale(other.velocity, span_of(other)), other.radius) {
+    if (me.status | other.status) < IN_CATCH_UP || !is_long(scale(other.velocity, span_of(other)), other.radius) {
         return NEVER;
     }
     if is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
@@ -76,10 +76,10 @@ fn time_behind(me: Disc, other: Disc, stride: vec2f) -> f32 {
     }
     let touch = add(me.radius, other.radius);
     let hit = sweep_pair(separation(me.position, other.position), -stride, touch, mul(PLOUGHING, touch), true);
-    return snap(max(hit.time, 0.0));
+    return flush_tiny(max(hit.time, 0.0));
 }
 
-fn meet_wall(me: Disc, side: u32, full_pull: vec2f, span: f32) -> Meeting {
+fn collide_wall(me: Disc, side: u32, full_pull: vec2f, span: f32) -> Interaction {
     let normal = wall_normal(side);
     let gap = wall_gap(me, side);
     let approach = dot2(me.velocity, normal);
@@ -89,16 +89,16 @@ fn meet_wall(me: Disc, side: u32, full_pull: vec2f, span: f32) -> Meeting {
     let hit = Hit(sweep_wall(gap, approach, pull, span, rest_speed, is_elastic(surface)), normal);
     let depth = sub(mul(approach, mul(0.5, span)), gap);
     let mass = contact_mass(me.mass, crowding_of(me));
-    let touch = Touch(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
+    let touch = Contact(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
     let urgent = hit.time < NEVER && is_long(scale(normal, mul(approach, span)), me.radius);
-    return Meeting(hit, depth > 0.0, touch, gap <= 0.0, urgent, urgent, 0.0, me.mass);
+    return Interaction(hit, depth > 0.0, touch, gap <= 0.0, urgent, urgent, 0.0, me.mass);
 }
 
 // A normal for two particles on one centre.
 fn way_apart(id: u32, other_id: u32) -> vec2f {
-    let hashes = vec2u(scramble(id), scramble(other_id));
+    let hashes = vec2u(hash_u32(id), hash_u32(other_id));
     let xs = vec2i(hashes & vec2u(0xffffu));
     let ys = vec2i(hashes >> vec2u(16u));
     let way = real2(vec2i(xs.y - xs.x, ys.y - ys.x));
-    return scale(way, inverse_root(square2(way)));
+    return scale(way, inverse_sqrt(square2(way)));
 }

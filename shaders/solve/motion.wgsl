@@ -1,6 +1,6 @@
 // Moving a particle over the lattice, within its bound and the speed limit. Twin of `src/cpu/motion.rs`.
 
-const MOST_STEPS: f32 = 2147483520.0;
+const MAX_STEPS: f32 = 2147483520.0;
 
 // Whether a particle that goes this far unswept could pass into or through something.
 fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > mul(0.25, radius); }
@@ -12,8 +12,8 @@ fn dither() -> f32 {
 
 // Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.
 fn advance(start: Disc, travel: vec2f) -> Disc {
-    let exact = add2(scale(travel, params.per_step), vec2f(dither()));
-    let steps = vec2i(floor(min(max(exact, vec2f(-MOST_STEPS)), vec2f(MOST_STEPS))));
+    let exact = add2(scale(travel, params.inv_step), vec2f(dither()));
+    let steps = vec2i(floor(min(max(exact, vec2f(-MAX_STEPS)), vec2f(MAX_STEPS))));
     let at = start.position;
     let below = steps < -at;
     let above = steps >= params.size - at;
@@ -28,18 +28,18 @@ fn advance(start: Disc, travel: vec2f) -> Disc {
             return Disc(disc.position, vec2f(0.0), 0.0, 0.0, 0.0, 0u);
         }
     }
-    disc.velocity = snap2(disc.velocity);
-    disc.rim = snap(disc.rim);
+    disc.velocity = flush_tiny2(disc.velocity);
+    disc.rim = flush_tiny(disc.rim);
     return disc;
 }
 
 // Slows a particle that would pass the speed limit, and counts it.
 fn cap_speed(velocity: vec2f) -> vec2f {
-    let limit = mul(params.longest_travel, params.per_h);
+    let limit = mul(params.longest_travel, params.inv_h);
     let speed_squared = square2(velocity);
     if speed_squared <= square(limit) {
         return velocity;
     }
     count(CAPPED, 1u);
-    return snap2(scale(velocity, mul(mul(0.999, limit), inverse_root(speed_squared))));
+    return flush_tiny2(scale(velocity, mul(mul(0.999, limit), inverse_sqrt(speed_squared))));
 }

@@ -13,22 +13,22 @@ fn resolve(thread: Thread) {
     }
     choose_shard(thread);
     let partner = choice & PARTNER;
-    let mutual = partner < FEATURE && (notes[partner] & PARTNER) == slot;
+    let mutual = partner < PRIMITIVE && (notes[partner] & PARTNER) == slot;
     if mutual && bounds[slot].id > bounds[partner].id {
         return;
     }
     // A leaf that was not chosen back has chosen a hub, which takes it.
-    if partner < FEATURE && !mutual && (choice & HUB) == 0u {
+    if partner < PRIMITIVE && !mutual && (choice & HUB) == 0u {
         return;
     }
 
-    var me = flight_of(slot);
-    var other = Flight();
+    var me = trajectory_of(slot);
+    var other = Trajectory();
     var struck = false;
-    if partner >= FEATURE {
-        struck = strike_fixture(slot, &me, partner);
+    if partner >= PRIMITIVE {
+        struck = impact_on_collider(slot, &me, partner);
     } else if mutual {
-        other = flight_of(partner);
+        other = trajectory_of(partner);
         struck = collide(slot, &me, &other);
     }
     // One call serves both roots, which keeps the compiled kernel small.
@@ -41,36 +41,36 @@ fn resolve(thread: Thread) {
 }
 
 // Strikes a wall, or an obstacle, which is a wall that may be moving.
-fn strike_fixture(slot: u32, me: ptr<function, Flight>, partner: u32) -> bool {
-    var fixture = Flight();
+fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) -> bool {
+    var fixture = Trajectory();
     var placed = Placed();
     var travel = vec2f(0.0);
     var surface = wall_surface(me.disc);
-    let is_solid = SOLIDS && partner < WALL;
-    if is_solid {
-        placed = place(me.disc.position, feature_of(partner));
+    let is_collider = COLLIDERS && partner < WALL;
+    if is_collider {
+        placed = place(me.disc.position, primitive_of(partner));
         travel = scale(sub2(me.first_velocity, placed.drift), mul(me.swept, me.span));
         fixture.disc.velocity = add2(placed.drift, scale(perp(add2(placed.arm, travel)), placed.spin));
-        fixture.disc.rim = solid_rim(placed, -me.disc.radius);
-        surface = solid_surface(placed.solid, me.disc);
+        fixture.disc.rim = collider_rim(placed, -me.disc.radius);
+        surface = collider_surface(placed.collider, me.disc);
     }
     let candidate = candidate_at(slot);
     let arm = add2(add2(placed.arm, travel), scale(candidate.normal, me.disc.radius));
     if placed.is_body {
         let body = body_at(placed.body);
         let lever = cross2(arm, candidate.normal);
-        fixture.per_mass = mul(add(body.per_mass, mul(square(lever), per_inertia_of(body, lever))), hits_of(body));
-        if body.per_mass > 0.0 {
+        fixture.inv_mass = mul(add(body.inv_mass, mul(square(lever), inv_inertia_of(body, lever))), hits_of(body));
+        if body.inv_mass > 0.0 {
             fixture.disc.velocity = add2(fixture.disc.velocity, scale(me.pull, mul(candidate.time, me.span)));
         }
     }
-    let change = strike(slot, me, &fixture, surface);
+    let change = apply_impact(slot, me, &fixture, surface);
     if placed.is_body && change.struck {
         let moved = scale(add2(change.impulse, candidate.held), mul(sub(candidate.time, 0.5), params.h));
         push_body(body_at(placed.body), arm, -change.impulse, moved);
     }
-    if is_solid {
-        count_solid_impulse(me.disc, placed, change.impulse, change.twist, travel);
+    if is_collider {
+        count_collider_impulse(me.disc, placed, change.impulse, change.twist, travel);
     } else {
         count_wall_impulse(partner - WALL, change.impulse);
     }
@@ -78,15 +78,15 @@ fn strike_fixture(slot: u32, me: ptr<function, Flight>, partner: u32) -> bool {
 }
 
 // Lets a root take its leaves, in order of id, and lands them all.
-fn finish(slot: u32, flight: Flight, struck: bool) {
-    var root = flight;
+fn finish(slot: u32, trajectory: Trajectory, struck: bool) {
+    var root = trajectory;
     let choice = notes[slot];
     if (choice & HUB) != 0u {
         let end = starts[slot + 1u];
         for (var entry = starts[slot]; entry < end; entry++) {
             let leaf = neighbour_at(entry);
-            if leaf < FEATURE && (notes[leaf] & (HUB | PARTNER)) == slot && leaf != (choice & PARTNER) {
-                var path = flight_of(leaf);
+            if leaf < PRIMITIVE && (notes[leaf] & (HUB | PARTNER)) == slot && leaf != (choice & PARTNER) {
+                var path = trajectory_of(leaf);
                 let leaf_struck = !is_fast(root, choice) && collide(leaf, &path, &root);
                 land(leaf, path, leaf_struck);
             }
@@ -99,8 +99,8 @@ fn finish(slot: u32, flight: Flight, struck: bool) {
 }
 
 // Strikes two particles together at the candidate of the first, which is in `slot`, and counts the impact.
-fn collide(slot: u32, me: ptr<function, Flight>, other: ptr<function, Flight>) -> bool {
-    let change = strike(slot, me, other, surface_between(kind_of(me.disc), kind_of(other.disc)));
+fn collide(slot: u32, me: ptr<function, Trajectory>, other: ptr<function, Trajectory>) -> bool {
+    let change = apply_impact(slot, me, other, surface_between(kind_of(me.disc), kind_of(other.disc)));
     if change.struck {
         count(IMPACTS, 1u);
         count(NOTABLE_IMPACTS, u32(change.approach > params.notable_speed));
@@ -121,7 +121,7 @@ struct Change {
 }
 
 // Replaces a contact's support by an impact, if the two still approach without it.
-fn strike(slot: u32, me: ptr<function, Flight>, other: ptr<function, Flight>, surface: Surface) -> Change {
+fn apply_impact(slot: u32, me: ptr<function, Trajectory>, other: ptr<function, Trajectory>, surface: Surface) -> Change {
     let candidate = candidate_at(slot);
     var a = *me;
     var b = *other;
@@ -132,14 +132,14 @@ fn strike(slot: u32, me: ptr<function, Flight>, other: ptr<function, Flight>, su
     if approach <= TINY {
         return Change();
     }
-    let blow = blow_of(candidate.normal, velocity, add(a.disc.rim, b.disc.rim), add(a.per_mass, b.per_mass), surface);
-    kick(&a, blow.impulse, blow.twist, candidate.time);
-    kick(&b, -blow.impulse, blow.twist, candidate.time);
+    let impact = impact_of(candidate.normal, velocity, add(a.disc.rim, b.disc.rim), add(a.inv_mass, b.inv_mass), surface);
+    kick(&a, impact.impulse, impact.twist, candidate.time);
+    kick(&b, -impact.impulse, impact.twist, candidate.time);
     b.swept = max(b.swept, candidate.time);
     *me = a;
     *other = b;
     if WATCH {
-        note_candidate(slot, Candidate(candidate.normal, vec2f(approach, blow.push), candidate.shift, STRUCK, candidate.time));
+        note_candidate(slot, Candidate(candidate.normal, vec2f(approach, impact.push), candidate.shift, STRUCK, candidate.time));
     }
-    return Change(true, sub2(blow.impulse, candidate.held), sub(blow.twist, candidate.held_twist), approach);
+    return Change(true, sub2(impact.impulse, candidate.held), sub(impact.twist, candidate.held_twist), approach);
 }

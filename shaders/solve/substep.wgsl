@@ -17,7 +17,7 @@ struct Candidate {
 @group(1) @binding(5) var<storage, read_write> entries: array<u32>;
 // Every slot's choice, then every slot's candidate, then the records of events.
 @group(1) @binding(6) var<storage, read_write> notes: array<u32>;
-@group(1) @binding(7) var<storage, read> scenery: array<u32>;
+@group(1) @binding(7) var<storage, read> arena: array<u32>;
 
 const PARTNER: u32 = 0x0fffffffu;
 const NOBODY: u32 = PARTNER;

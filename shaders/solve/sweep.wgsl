@@ -18,7 +18,7 @@ fn sweep_pair(apart: vec2f, closing: vec2f, touch: f32, least: f32, elastic: boo
     }
     let outside = sub(distance_squared, square(touch));
     if outside <= 0.0 {
-        let inverse = inverse_root(distance_squared);
+        let inverse = inverse_sqrt(distance_squared);
         let time = mul(sub(mul(distance_squared, inverse), touch), reciprocal(mul(-along, inverse)));
         let is_hit = elastic || time >= -2.0 || is_ploughing(mul(-along, inverse), touch);
         return Hit(select(NEVER, time, is_hit), scale(apart, inverse));
@@ -27,12 +27,12 @@ fn sweep_pair(apart: vec2f, closing: vec2f, touch: f32, least: f32, elastic: boo
     if discriminant <= add(mul(square(least), square(touch)), TINY_SQUARE) {
         return MISS;
     }
-    let time = mul(outside, reciprocal(sub(mul(discriminant, inverse_root(discriminant)), along)));
+    let time = mul(outside, reciprocal(sub(mul(discriminant, inverse_sqrt(discriminant)), along)));
     if time > 1.0 {
         return MISS;
     }
     let contact = add2(apart, scale(closing, time));
-    return Hit(time, scale(contact, inverse_root(max(square2(contact), TINY_SQUARE))));
+    return Hit(time, scale(contact, inverse_sqrt(max(square2(contact), TINY_SQUARE))));
 }
 
 fn is_ploughing(closing: f32, touch: f32) -> bool { return closing > mul(PLOUGHING, touch); }
@@ -49,7 +49,7 @@ fn sweep_wall(gap: f32, approach: f32, pull: f32, span: f32, least: f32, elastic
     if arrival_squared <= add(square(least), TINY_SQUARE) {
         return NEVER;
     }
-    let covered = mul(mul(0.5, add(approach, mul(arrival_squared, inverse_root(arrival_squared)))), span);
+    let covered = mul(mul(0.5, add(approach, mul(arrival_squared, inverse_sqrt(arrival_squared)))), span);
     if gap > covered {
         return NEVER;
     }

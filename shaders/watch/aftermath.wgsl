@@ -1,26 +1,26 @@
 // What follows the third pass: obstacles take the kinds that rules gave them, and a nearly full buffer of records
-// holds up the later substeps. Twin of `change_solids` in `src/cpu/mod.rs`.
+// holds up the later substeps. Twin of `change_colliders` in `src/cpu/mod.rs`.
 
-@group(1) @binding(0) var<storage, read_write> scenery: array<u32>;
+@group(1) @binding(0) var<storage, read_write> arena: array<u32>;
 
 // Where rules change one obstacle in several ways at once, the highest kind wins.
 @compute @workgroup_size(GROUP_SIZE)
-fn change_solids(thread: Thread) {
-    let solid = thread_index(thread);
-    if solid >= scenery[SOLID_COUNT] {
+fn change_colliders(thread: Thread) {
+    let collider = thread_index(thread);
+    if collider >= arena[COLLIDER_COUNT] {
         return;
     }
-    let word = scenery[CHANGES_WORD] + 2u * solid;
-    let coming = atomicExchange(&control.tally[ledger_place(word + 1u)], 0u);
-    if coming != 0u && kind_of_solid(solid) != GONE {
-        post(word, i32(coming - 1u) - i32(kind_of_solid(solid)));
-        scenery[scenery[AT_KINDS] + solid] = coming - 1u;
+    let word = arena[CHANGES_WORD] + 2u * collider;
+    let coming = atomicExchange(&control.stats[accumulator_word(word + 1u)], 0u);
+    if coming != 0u && kind_of_collider(collider) != GONE {
+        accumulate(word, i32(coming - 1u) - i32(kind_of_collider(collider)));
+        arena[arena[AT_KINDS] + collider] = coming - 1u;
     }
 }
 
 @compute @workgroup_size(1)
 fn check_records() {
-    if may_step() && atomicLoad(&control.records) > plan.most_records {
+    if may_step() && atomicLoad(&control.records) > plan.max_records {
         atomicStore(&control.valid_until, now() + 1u);
         atomicStore(&control.failed, 1u);
     }

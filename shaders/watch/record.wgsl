@@ -8,12 +8,12 @@ const EXPIRED: u32 = 8u;
 const RECORD_WORDS: u32 = 11u;
 
 // There is always room: the host leaves enough for a whole substep past the point at which later substeps wait.
-fn record(flags: u32, id: u32, other: u32, point: vec2f, normal: vec2f, blow: vec3f) {
+fn record(flags: u32, id: u32, other: u32, point: vec2f, normal: vec2f, impact: vec3f) {
     let index = atomicAdd(&control.records, 1u);
     let at = 9u * params.count + RECORD_WORDS * index;
     let words = array(
         flags, tick.substep, id, other, bitcast<u32>(point.x), bitcast<u32>(point.y), bitcast<u32>(normal.x),
-        bitcast<u32>(normal.y), bitcast<u32>(blow.x), bitcast<u32>(blow.y), bitcast<u32>(blow.z),
+        bitcast<u32>(normal.y), bitcast<u32>(impact.x), bitcast<u32>(impact.y), bitcast<u32>(impact.z),
     );
     for (var word = 0u; word < RECORD_WORDS; word++) {
         notes[at + word] = words[word];

@@ -1,13 +1,13 @@
-// Reading the rules from `scenery`. `src/scenery/rules.rs` describes each field.
+// Reading the rules from `arena`. `src/scenery/rules.rs` describes each field.
 
-const WALLS: u32 = 0xfu;
-const PARTICLES: u32 = 0x10u;
-const OBSTACLES: u32 = 0x20u;
-const RIGID: u32 = 0x40u;
-const SELECTED: u32 = 0x80000000u;
-const TAKEN_AWAY: u32 = 0x40000000u;
+const SUBJECT_WALLS: u32 = 0xfu;
+const SUBJECT_PARTICLES: u32 = 0x10u;
+const SUBJECT_COLLIDERS: u32 = 0x20u;
+const SUBJECT_BODIES: u32 = 0x40u;
+const RULE_SELECTS: u32 = 0x80000000u;
+const RULE_REMOVES: u32 = 0x40000000u;
 
-struct Rule {
+struct PackedRule {
     subjects: u32,
     name: u32,
     kick: f32,
@@ -17,29 +17,29 @@ struct Rule {
     first_name: u32,
 }
 
-fn rule_at(index: u32) -> Rule {
-    let at = scenery[AT_RULES] + 7u * index;
-    let amount = bitcast<i32>(scenery[at + 4u]);
-    return Rule(scenery[at], scenery[at + 1u], float_at(at + 2u), scenery[at + 3u], amount, scenery[at + 5u] != 0u, scenery[at + 6u]);
+fn rule_at(index: u32) -> PackedRule {
+    let at = arena[AT_RULES] + 7u * index;
+    let amount = bitcast<i32>(arena[at + 4u]);
+    return PackedRule(arena[at], arena[at + 1u], float_at(at + 2u), arena[at + 3u], amount, arena[at + 5u] != 0u, arena[at + 6u]);
 }
 
 fn fate_of(kind: u32, rule: u32, side: u32) -> u32 {
-    return scenery[scenery[AT_FATES] + (kind * scenery[RULE_COUNT] + rule) * 2u + side];
+    return arena[arena[AT_FATES] + (kind * arena[RULE_COUNT] + rule) * 2u + side];
 }
 
-fn selects(kind: u32, rule: u32, side: u32) -> bool { return fate_of(kind, rule, side) >= SELECTED; }
+fn selects(kind: u32, rule: u32, side: u32) -> bool { return fate_of(kind, rule, side) >= RULE_SELECTS; }
 
 // The kind that a side of a rule leaves an obstacle with.
-fn solid_fate(kind: u32, rule: u32, side: u32) -> u32 {
-    if kind == GONE || (fate_of(kind, rule, side) & TAKEN_AWAY) != 0u {
+fn collider_fate(kind: u32, rule: u32, side: u32) -> u32 {
+    if kind == GONE || (fate_of(kind, rule, side) & RULE_REMOVES) != 0u {
         return GONE;
     }
     return fate_of(kind, rule, side) & KIND_MASK;
 }
 
 // Asks for an obstacle to change its kind once the pass is over.
-fn change_solid(solid: u32, before: u32, after: u32) {
+fn change_collider(collider: u32, before: u32, after: u32) {
     if after != before {
-        atomicMax(&control.tally[ledger_place(scenery[CHANGES_WORD] + 2u * solid + 1u)], after + 1u);
+        atomicMax(&control.stats[accumulator_word(arena[CHANGES_WORD] + 2u * collider + 1u)], after + 1u);
     }
 }

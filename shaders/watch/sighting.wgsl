@@ -1,7 +1,7 @@
 // What became of one entry of a particle's list in the substep just taken.
 // Twin of `src/cpu/sighting.rs`, which describes each field and step.
 
-struct Sighting {
+struct ContactStatus {
     // False if the entry is not watched, or can be passed over.
     seen: bool,
     touches: bool,
@@ -25,53 +25,53 @@ struct Observer {
 var<private> observer: Observer;
 
 fn polar(offset: vec2f) -> Reach {
-    let inverse = inverse_root(max(square2(offset), TINY_SQUARE));
-    return Reach(snap2(scale(offset, inverse)), mul(square2(offset), inverse));
+    let inverse = inverse_sqrt(max(square2(offset), TINY_SQUARE));
+    return Reach(flush_tiny2(scale(offset, inverse)), mul(square2(offset), inverse));
 }
 
-fn sight(neighbour: u32, was_active: bool) -> Sighting {
-    var sighting = Sighting();
-    sighting.gap = FAR;
-    sighting.radius = observer.me.radius;
-    if neighbour < FEATURE {
-        sighting.seen = (params.watched & PARTICLES) != 0u && sight_particle(neighbour, was_active, &sighting);
+fn contact_status(neighbour: u32, was_active: bool) -> ContactStatus {
+    var status = ContactStatus();
+    status.gap = FAR;
+    status.radius = observer.me.radius;
+    if neighbour < PRIMITIVE {
+        status.seen = (params.watched & SUBJECT_PARTICLES) != 0u && particle_status(neighbour, was_active, &status);
     } else if neighbour < WALL {
-        sighting.seen = SOLIDS && sight_feature(neighbour, was_active, &sighting);
+        status.seen = COLLIDERS && primitive_status(neighbour, was_active, &status);
     } else if (params.watched & (1u << (neighbour - WALL))) != 0u {
-        sighting.seen = true;
-        sight_wall(neighbour - WALL, &sighting);
+        status.seen = true;
+        wall_status(neighbour - WALL, &status);
     }
-    if !sighting.seen {
-        return sighting;
+    if !status.seen {
+        return status;
     }
     let mine = has_struck(observer.slot, neighbour);
-    if mine || (neighbour < FEATURE && has_struck(neighbour, observer.slot)) {
-        let strike = candidate_at(select(neighbour, observer.slot, mine));
-        sighting.touches = true;
-        sighting.time = strike.time;
-        sighting.normal = select(-strike.normal, strike.normal, mine);
-        sighting.offset = way_to_strike(strike);
-        sighting.speed = strike.held.x;
-        sighting.impulse = strike.held.y;
+    if mine || (neighbour < PRIMITIVE && has_struck(neighbour, observer.slot)) {
+        let apply_impact = candidate_at(select(neighbour, observer.slot, mine));
+        status.touches = true;
+        status.time = apply_impact.time;
+        status.normal = select(-apply_impact.normal, apply_impact.normal, mine);
+        status.offset = way_to_strike(apply_impact);
+        status.speed = apply_impact.held.x;
+        status.impulse = apply_impact.held.y;
     }
-    return sighting;
+    return status;
 }
 
 fn has_struck(slot: u32, partner: u32) -> bool {
     return (notes[slot] & PARTNER) == partner && candidate_at(slot).held_twist == STRUCK;
 }
 
-fn way_to_strike(strike: Candidate) -> vec2f {
-    return scale(observer.me.velocity, mul(strike.time, span_of(observer.me)));
+fn way_to_strike(apply_impact: Candidate) -> vec2f {
+    return scale(observer.me.velocity, mul(apply_impact.time, span_of(observer.me)));
 }
 
-fn note_touch(sighting: ptr<function, Sighting>, normal: vec2f, other_velocity: vec2f) {
-    sighting.touches = true;
-    sighting.normal = normal;
-    sighting.speed = snap(max(dot2(sub2(observer.me.velocity, other_velocity), normal), 0.0));
+fn note_touch(status: ptr<function, ContactStatus>, normal: vec2f, other_velocity: vec2f) {
+    status.touches = true;
+    status.normal = normal;
+    status.speed = flush_tiny(max(dot2(sub2(observer.me.velocity, other_velocity), normal), 0.0));
 }
 
-fn sight_particle(neighbour: u32, was_active: bool, sighting: ptr<function, Sighting>) -> bool {
+fn particle_status(neighbour: u32, was_active: bool, status: ptr<function, ContactStatus>) -> bool {
     let me = observer.me;
     let other = discs[neighbour];
     let apart = separation(me.position, other.position);
@@ -82,56 +82,56 @@ fn sight_particle(neighbour: u32, was_active: bool, sighting: ptr<function, Sigh
         return false;
     }
     if overlaps && !was_active {
-        note_touch(sighting, polar(apart).normal, other.velocity);
+        note_touch(status, polar(apart).normal, other.velocity);
     }
     // This pass never writes a position, so a neighbour's can be read while that neighbour is being changed.
     let last = polar(separation(next[observer.slot].position, next[neighbour].position));
-    sighting.last_normal = last.normal;
-    sighting.gap = sub(last.amount, arm);
-    sighting.layers = surfaces[kind_of(other)].layers;
+    status.last_normal = last.normal;
+    status.gap = sub(last.amount, arm);
+    status.layers = surfaces[kind_of(other)].layers;
     return true;
 }
 
-fn sight_wall(side: u32, sighting: ptr<function, Sighting>) {
+fn wall_status(side: u32, status: ptr<function, ContactStatus>) {
     var disc = observer.me;
     if wall_gap(disc, side) <= 0.0 {
-        note_touch(sighting, wall_normal(side), vec2f(0.0));
+        note_touch(status, wall_normal(side), vec2f(0.0));
     }
     disc.position = next[observer.slot].position;
-    sighting.last_normal = wall_normal(side);
-    sighting.gap = wall_gap(disc, side);
+    status.last_normal = wall_normal(side);
+    status.gap = wall_gap(disc, side);
 }
 
-fn sight_feature(neighbour: u32, was_active: bool, sighting: ptr<function, Sighting>) -> bool {
+fn primitive_status(neighbour: u32, was_active: bool, status: ptr<function, ContactStatus>) -> bool {
     let me = observer.me;
-    let feature = feature_of(neighbour);
-    if feature.form != ZONE && (params.watched & OBSTACLES) == 0u {
+    let primitive = primitive_of(neighbour);
+    if primitive.form != SENSOR_BOX && (params.watched & SUBJECT_COLLIDERS) == 0u {
         return false;
     }
-    if !concerns(feature.solid, me) {
+    if !concerns(primitive.collider, me) {
         return was_active;
     }
-    let placed = place(me.position, feature);
+    let placed = place(me.position, primitive);
     let travel = sub2(observer.travel, scale(placed.velocity, params.h));
-    if feature.form == ZONE {
-        sight_zone(placed, travel, was_active, sighting);
+    if primitive.form == SENSOR_BOX {
+        sensor_status(placed, travel, was_active, status);
         return true;
     }
     let first = nearest(placed, me.radius);
     if first.amount <= 0.0 && dot2(sub2(placed.velocity, me.velocity), first.normal) <= mul(2.0, params.rest_speed) {
-        note_touch(sighting, first.normal, placed.velocity);
+        note_touch(status, first.normal, placed.velocity);
     }
     let last = nearest(seen_after(placed, travel), me.radius);
-    sighting.last_normal = last.normal;
-    sighting.gap = last.amount;
-    sighting.layers = surfaces[kind_of_solid(placed.solid)].layers;
+    status.last_normal = last.normal;
+    status.gap = last.amount;
+    status.layers = surfaces[kind_of_collider(placed.collider)].layers;
     return true;
 }
 
 // Tests the two legs of the path until one enters, and then its end. One call serves all three.
-fn sight_zone(zone: Placed, travel: vec2f, was_active: bool, sighting: ptr<function, Sighting>) {
-    if solid_at(zone.solid).is_sink {
-        sighting.radius = 0.0;
+fn sensor_status(zone: Placed, travel: vec2f, was_active: bool, status: ptr<function, ContactStatus>) {
+    if collider_at(zone.collider).is_sink {
+        status.radius = 0.0;
     }
     var turn = vec2f(0.0);
     var share = 0.0;
@@ -140,18 +140,18 @@ fn sight_zone(zone: Placed, travel: vec2f, was_active: bool, sighting: ptr<funct
         share = candidate_at(observer.slot).time;
     }
     for (var leg = u32(share == 0.0); leg < 3u; leg++) {
-        if (was_active || sighting.touches) != (leg == 2u) {
+        if (was_active || status.touches) != (leg == 2u) {
             continue;
         }
         let here = select(select(travel, turn, leg == 1u), vec2f(0.0), leg == 0u);
         let there = select(travel, turn, leg == 0u);
-        let hit = enter(zone, here, there, select(sighting.radius, add(sighting.radius, params.release_gap), leg == 2u));
+        let hit = enter(zone, here, there, select(status.radius, add(status.radius, params.release_gap), leg == 2u));
         if hit.time < NEVER && leg == 2u {
-            sighting.gap = 0.0;
+            status.gap = 0.0;
         } else if hit.time < NEVER {
-            note_touch(sighting, hit.normal, zone.velocity);
-            sighting.time = snap(select(add(share, mul(hit.time, sub(1.0, share))), mul(hit.time, share), leg == 0u));
-            sighting.offset = add2(here, scale(sub2(there, here), hit.time));
+            note_touch(status, hit.normal, zone.velocity);
+            status.time = flush_tiny(select(add(share, mul(hit.time, sub(1.0, share))), mul(hit.time, share), leg == 0u));
+            status.offset = add2(here, scale(sub2(there, here), hit.time));
         }
     }
 }

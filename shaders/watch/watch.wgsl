@@ -1,10 +1,10 @@
 // A substep's third pass, which runs only for events, rules, sensors and sinks. It finds the contacts that begin and
 // end, and applies the rules. Twin of `src/cpu/watch.rs`, which describes each field and step.
 
-struct Bond {
+struct PairState {
     party: u32,
     was_active: bool,
-    chief: Sighting,
+    chief: ContactStatus,
     gap: f32,
     entry: u32,
 }
@@ -25,22 +25,22 @@ fn watch(thread: Thread) {
     observer = Observer(slot, discs[slot], separation(discs[slot].position, moved.position));
     fate = moved;
 
-    var bond = Bond();
-    bond.party = NONE;
+    var pair_state = PairState();
+    pair_state.party = NONE;
     let end = starts[slot + 1u];
     for (var entry = starts[slot]; entry <= end; entry++) {
         var party = NOBODY;
         if entry < end {
             party = neighbour_at(entry);
         }
-        if SOLIDS && party >= FEATURE && party < WALL {
-            party = FEATURE + feature_of(party).solid;
+        if COLLIDERS && party >= PRIMITIVE && party < WALL {
+            party = PRIMITIVE + primitive_of(party).collider;
         }
-        if party != bond.party {
-            if (bond.was_active || bond.chief.touches) && settle(bond) {
-                entries[entry_word(bond.entry)] |= ACTIVE;
+        if party != pair_state.party {
+            if (pair_state.was_active || pair_state.chief.touches) && settle(pair_state) {
+                entries[entry_word(pair_state.entry)] |= ACTIVE;
             }
-            bond = Bond(party, false, Sighting(), FAR, 0u);
+            pair_state = PairState(party, false, ContactStatus(), FAR, 0u);
         }
         if entry == end {
             break;
@@ -49,18 +49,18 @@ fn watch(thread: Thread) {
         if was_active {
             entries[entry_word(entry)] &= ~ACTIVE;
         }
-        let sighting = sight(neighbour_at(entry), was_active);
-        if !sighting.seen {
+        let status = contact_status(neighbour_at(entry), was_active);
+        if !status.seen {
             continue;
         }
-        let outranks = sighting.touches && (!bond.chief.touches || sighting.impulse > bond.chief.impulse);
-        if was_active || (!bond.was_active && outranks) {
-            bond.chief = sighting;
-            bond.was_active = was_active;
+        let outranks = status.touches && (!pair_state.chief.touches || status.impulse > pair_state.chief.impulse);
+        if was_active || (!pair_state.was_active && outranks) {
+            pair_state.chief = status;
+            pair_state.was_active = was_active;
         }
-        if sighting.gap < bond.gap {
-            bond.gap = sighting.gap;
-            bond.entry = entry;
+        if status.gap < pair_state.gap {
+            pair_state.gap = status.gap;
+            pair_state.entry = entry;
         }
     }
     land(slot, moved);
@@ -68,78 +68,78 @@ fn watch(thread: Thread) {
 }
 
 // Acts on a bond that was active or has just touched. Returns whether it is active now.
-fn settle(bond: Bond) -> bool {
-    let chief = bond.chief;
-    let began = !bond.was_active;
-    let lasts = bond.gap <= params.release_gap;
+fn settle(pair_state: PairState) -> bool {
+    let chief = pair_state.chief;
+    let began = !pair_state.was_active;
+    let lasts = pair_state.gap <= params.release_gap;
     if lasts && !began {
         return true;
     }
     let id = bounds[observer.slot].id;
-    var other = bond.party | PAST_IDS;
-    if bond.party < FEATURE {
-        other = bounds[bond.party].id;
+    var other = pair_state.party | PAST_IDS;
+    if pair_state.party < PRIMITIVE {
+        other = bounds[pair_state.party].id;
     }
     if began {
-        begin(bond, id < other);
+        begin(pair_state, id < other);
     }
     let layers = ((surfaces[kind_of(observer.me)].layers | chief.layers) & 0xffffu) | 0x10000u;
     if id < other && (layers & params.event_layers) != 0u {
         let normal = select(chief.last_normal, chief.normal, began);
         let offset = add2(select(observer.travel, chief.offset, began), scale(normal, chief.radius));
-        let point = snap2(add2(scale(real2(observer.me.position), params.step), offset));
-        let blow = select(vec3f(0.0), vec3f(chief.time, chief.speed, chief.impulse), began);
-        record(select(0u, BEGAN, began) | select(ENDED, 0u, lasts), id, other, point, snap2(normal), blow);
+        let point = flush_tiny2(add2(scale(real2(observer.me.position), params.step), offset));
+        let impact = select(vec3f(0.0), vec3f(chief.time, chief.speed, chief.impulse), began);
+        record(select(0u, BEGAN, began) | select(ENDED, 0u, lasts), id, other, point, flush_tiny2(normal), impact);
     }
     return lasts;
 }
 
 // Applies the rules to a new contact. Of two particles, the one that `leads` adds to the counters.
-fn begin(bond: Bond, leads: bool) {
+fn begin(pair_state: PairState, leads: bool) {
     let my_kind = kind_of(observer.me);
-    var subject = PARTICLES;
+    var subject = SUBJECT_PARTICLES;
     var name = NONE;
     var their_kind = 0u;
-    if bond.party < FEATURE {
-        their_kind = kind_of(discs[bond.party]);
-    } else if bond.party >= WALL {
-        subject = 1u << (bond.party - WALL);
+    if pair_state.party < PRIMITIVE {
+        their_kind = kind_of(discs[pair_state.party]);
+    } else if pair_state.party >= WALL {
+        subject = 1u << (pair_state.party - WALL);
     } else {
-        let solid = solid_at(bond.party - FEATURE);
-        subject = OBSTACLES | select(0u, RIGID, solid.body != NONE);
-        name = solid.name;
-        their_kind = kind_of_solid(bond.party - FEATURE);
-        removed |= solid.is_sink;
-        if name != NONE && solid.bands != 0u {
-            post(name * ACCOUNT_WORDS + BEGUN, 1);
+        let collider = collider_at(pair_state.party - PRIMITIVE);
+        subject = SUBJECT_COLLIDERS | select(0u, SUBJECT_BODIES, collider.body != NONE);
+        name = collider.name;
+        their_kind = kind_of_collider(pair_state.party - PRIMITIVE);
+        removed |= collider.is_sink;
+        if name != NONE && collider.bands != 0u {
+            accumulate(name * COLLIDER_STAT_WORDS + BEGUN, 1);
         }
     }
-    let may_kick = dot2(kicked, bond.chief.normal) < 0.9;
+    let may_kick = dot2(kicked, pair_state.chief.normal) < 0.9;
     var their_fate = their_kind;
-    for (var index = 0u; index < scenery[RULE_COUNT]; index++) {
+    for (var index = 0u; index < arena[RULE_COUNT]; index++) {
         let rule = rule_at(index);
         if rule.of_bodies || (rule.subjects & subject) == 0u || (rule.name != NONE && rule.name != name) {
             continue;
         }
-        let first = selects(my_kind, index, 0u) && ((subject & WALLS) != 0u || selects(their_kind, index, 1u));
-        let second = subject == PARTICLES && selects(my_kind, index, 1u) && selects(their_kind, index, 0u);
+        let first = selects(my_kind, index, 0u) && ((subject & SUBJECT_WALLS) != 0u || selects(their_kind, index, 1u));
+        let second = subject == SUBJECT_PARTICLES && selects(my_kind, index, 1u) && selects(their_kind, index, 0u);
         for (var side = u32(!first); side <= u32(second); side++) {
             let mine = fate_of(kind_of(fate), index, side);
             fate.status = (fate.status & ~KIND_MASK) | (mine & KIND_MASK);
-            removed |= (mine & TAKEN_AWAY) != 0u;
+            removed |= (mine & RULE_REMOVES) != 0u;
         }
-        if first && (subject & OBSTACLES) != 0u {
-            their_fate = solid_fate(their_fate, index, 1u);
+        if first && (subject & SUBJECT_COLLIDERS) != 0u {
+            their_fate = collider_fate(their_fate, index, 1u);
         }
         if (first || second) && rule.kick != 0.0 && may_kick {
-            kicked = bond.chief.normal;
-            fate.velocity = snap2(sub2(fate.velocity, scale(bond.chief.normal, rule.kick)));
+            kicked = pair_state.chief.normal;
+            fate.velocity = flush_tiny2(sub2(fate.velocity, scale(pair_state.chief.normal, rule.kick)));
         }
         if (first || second) && leads && rule.counter != NONE {
-            post(scenery[COUNTERS_WORD] + rule.counter, rule.amount);
+            accumulate(arena[COUNTERS_WORD] + rule.counter, rule.amount);
         }
     }
-    change_solid(bond.party - FEATURE, their_kind, their_fate);
+    change_collider(pair_state.party - PRIMITIVE, their_kind, their_fate);
 }
 
 fn land(slot: u32, moved: Disc) {

@@ -2,8 +2,8 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::cpu::feature::Solids;
-use crate::layout::lists::{Entry, FEATURE, Memory, WALL};
+use super::cpu::primitive::Colliders;
+use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
 use crate::world::state::{State, wall_gap};
@@ -14,7 +14,7 @@ use crate::world::view::{View, key_of};
 pub(crate) struct Reading<'a> {
     pub view: View<'a>,
     pub params: &'a Params,
-    pub solids: Solids<'a>,
+    pub colliders: Colliders<'a>,
 }
 
 impl Reading<'_> {
@@ -22,7 +22,7 @@ impl Reading<'_> {
     pub fn canonical(self) -> State {
         self.view.by_id(|disc, entry| {
             if !self.matters(disc, entry) {
-                entry.memory = Memory::default();
+                entry.history = ContactHistory::default();
             }
             entry.remembers() || entry.active != 0
         })
@@ -43,13 +43,13 @@ impl Reading<'_> {
                 for entry in list {
                     let name = bounds.get(entry.neighbour as usize).map_or(entry.neighbour, |bound| bound.id);
                     hasher.update(&name.to_le_bytes());
-                    hasher.update(bytemuck::bytes_of(&entry.memory));
+                    hasher.update(bytemuck::bytes_of(&entry.history));
                 }
             },
         );
         skip(&mut hasher, next_id - hashed);
-        hasher.update(bytemuck::cast_slice(self.solids.kinds));
-        hasher.update(bytemuck::cast_slice(self.solids.bodies));
+        hasher.update(bytemuck::cast_slice(self.colliders.kinds));
+        hasher.update(bytemuck::cast_slice(self.colliders.bodies));
         hasher
     }
 
@@ -58,7 +58,7 @@ impl Reading<'_> {
         let (mut pairs, bounds) = (Vec::new(), self.view.bounds);
         self.view.visit(
             &self.view.slots(),
-            |disc, entry| entry.neighbour < FEATURE && self.overlaps(disc, entry.neighbour),
+            |disc, entry| entry.neighbour < PRIMITIVE && self.overlaps(disc, entry.neighbour),
             |slot, list| {
                 let (id, others) = (bounds[slot].id, list.iter().map(|entry| key_of(bounds, entry.neighbour)));
                 pairs.extend(others.filter(|&other| id < other).map(|other| [id.into(), other.into()]));
@@ -74,16 +74,16 @@ impl Reading<'_> {
 
     /// Whether a particle overlaps a neighbour that it collides with, by the same arithmetic as the solver's.
     fn overlaps(self, disc: &Disc, neighbour: u32) -> bool {
-        let Self { params, solids, view } = self;
+        let Self { params, colliders, view } = self;
         match neighbour {
-            ..FEATURE => {
-                let (other, surfaces) = (&view.discs[neighbour as usize], &solids.scenery.surfaces);
+            ..PRIMITIVE => {
+                let (other, surfaces) = (&view.discs[neighbour as usize], &colliders.tables.surfaces);
                 let touch = disc.radius + other.radius;
                 params.separation(disc.position, other.position).length_squared() <= touch * touch
                     && surfaces[disc.kind()].meets(&surfaces[other.kind()])
             }
-            FEATURE..WALL => {
-                solids.blocking(params, disc, neighbour).is_some_and(|placed| placed.joined(disc.radius).is_some())
+            PRIMITIVE..WALL => {
+                colliders.blocking(params, disc, neighbour).is_some_and(|placed| placed.joined(disc.radius).is_some())
             }
             _ => wall_gap(params, disc, neighbour - WALL) <= 0.0,
         }

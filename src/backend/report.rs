@@ -20,7 +20,7 @@ pub(crate) enum Stage {
     Lists,
     Gather,
     Resolve,
-    Census,
+    Reduce,
 }
 
 impl Stage {

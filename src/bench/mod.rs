@@ -90,7 +90,7 @@ impl Bench {
     #[must_use]
     pub fn shader(mut self, name: &str, source: &str, stages: &[&str], scratch_words: u32) -> Self {
         let shader = Shader::new(name, source, stages, scratch_words);
-        self.entrant(name).on_gpu = Some(Box::new(move |workshop, domain| shader.compile(workshop, domain)));
+        self.entrant(name).on_gpu = Some(Box::new(move |context, domain| shader.compile(context, domain)));
         self
     }
 

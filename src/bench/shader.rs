@@ -4,10 +4,10 @@ use wgpu::Buffer;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use crate::backend::broad::Domain;
+use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::search::GpuSearch;
 use crate::backend::gpu::shaders::GUEST;
-use crate::backend::gpu::workshop::{Kernel, Workshop};
 use crate::{Error, Result};
 
 /// Scratch words besides those for each circle.
@@ -35,17 +35,17 @@ impl Shader {
         Self { name: name.into(), source, stage_count: stages.len(), scratch_words }
     }
 
-    pub fn compile(&self, workshop: &Workshop, domain: &Domain) -> Result<Box<dyn GpuSearch>> {
+    pub fn compile(&self, context: &ComputeContext, domain: &Domain) -> Result<Box<dyn GpuSearch>> {
         self.check().map_err(Error::Input)?;
-        let kernel = |number| workshop.compile(&self.name, &self.source, [&format!("guest_{number}")]).map(|[one]| one);
-        let [clear] = workshop.kernels(GUEST, ["clear_scratch"])?;
+        let kernel = |number| context.compile(&self.name, &self.source, [&format!("guest_{number}")]).map(|[one]| one);
+        let [clear] = context.kernels(GUEST, ["clear_scratch"])?;
         let words = u64::from(self.scratch_words) * u64::from(domain.count) + SPARE_WORDS;
         Ok(Box::new(Guest {
             clear,
             build: (0..self.stage_count - 1).map(kernel).collect::<Result<_>>()?,
             query: kernel(self.stage_count - 1)?,
-            scratch: workshop.storage("scratch words", words.saturating_mul(4))?,
-            no_pairs: workshop.storage("pairs", 0)?,
+            scratch: context.storage("scratch words", words.saturating_mul(4))?,
+            no_pairs: context.storage("pairs", 0)?,
         }))
     }
 

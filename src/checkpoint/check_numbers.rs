@@ -7,12 +7,12 @@ use super::{Fault, schema};
 use crate::common::bounds::Bounds;
 use crate::planner::run::Run;
 use crate::world::World;
-use crate::world::limits::{MOST_SUBSTEPS, is_plain_name};
+use crate::world::limits::{MAX_SUBSTEPS, is_plain_name};
 
 /// Far past anything that a scene's own bounds can lead to, and yet its cube is finite.
 const GREATEST: f64 = 1e100;
 /// Sums and counts stay clear of overflow.
-const GREATEST_WHOLE: f64 = (1_u64 << 53) as f64;
+const MAX_WHOLE: f64 = (1_u64 << 53) as f64;
 
 pub(super) fn check(run: &Run) -> Result<(), Fault> {
     let tree = Value::serialized(&schema::Run::store(run)).map_err(|error| error.to_string())?;
@@ -68,10 +68,10 @@ fn whole_bounds(field: &str, world: &World) -> Bounds {
         "name" | "Obstacle" => index_into(world.names.len()),
         "picture" => index_into(world.pictures.len()),
         "Wall" => Bounds(0.0, 15.0),
-        "substeps" => Bounds(0.0, MOST_SUBSTEPS.into()),
+        "substeps" => Bounds(0.0, MAX_SUBSTEPS.into()),
         "window" => Bounds(0.0, 1e6),
         // These may hold any bits.
         "seed" | "counters" | "tally" => Bounds::ANY,
-        _ => Bounds(-GREATEST_WHOLE, GREATEST_WHOLE),
+        _ => Bounds(-MAX_WHOLE, MAX_WHOLE),
     }
 }

@@ -3,29 +3,29 @@
 use glam::IVec2;
 
 use super::{Fault, require};
-use crate::layout::lists::{Entry, FEATURE, Memory, WALL};
+use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
 use crate::layout::stats::Counter;
-use crate::world::limits::{MOST_SUBSTEPS, most_pairs};
+use crate::world::limits::{MAX_SUBSTEPS, max_pairs};
 use crate::world::state::State;
 use crate::{Event, Party, Snapshot};
 
 /// A particle is slowed to the speed limit only as a substep begins, and nothing limits its spin.
-const MOST_SPEED_LIMITS: f64 = 1e3;
+const MAX_SPEED_LIMITS: f64 = 1e3;
 
-/// `features` is the number that the obstacles have.
-pub(super) fn check(snapshot: &Snapshot, features: usize) -> Result<(), Fault> {
+/// `primitives` is the number that the obstacles have.
+pub(super) fn check(snapshot: &Snapshot, primitives: usize) -> Result<(), Fault> {
     let Snapshot { run, contacts, images, state: state @ State { discs, bounds, .. } } = snapshot;
-    let counted = run.reports.back().map(|report| report.outcome.tally.get(Counter::Alive));
+    let counted = run.reports.back().map(|report| report.outcome.stats.get(Counter::Alive));
     let are_counted = counted == Some(discs.len() as u64) && (images.is_empty() || images.len() == discs.len());
     require(are_counted, "its particles are not as many as it counted")?;
-    let ids = bounds.iter().map(|bound| bound.id).chain([run.books.next_id]);
+    let ids = bounds.iter().map(|bound| bound.id).chain([run.totals.next_id]);
     require(ids.is_sorted_by(|a, b| a < b), "its ids are out of order")?;
 
-    let (params, survey) = (Params::of(&run.world, &run.units), &run.steering.survey);
-    let (last_place, side) = (params.size - params.periodic.as_ivec2(), survey.size.min_element() as f32);
-    let top_speed = (MOST_SPEED_LIMITS * f64::from(MOST_SUBSTEPS) * survey.longest_travel) as f32;
+    let (params, scene_stats) = (Params::of(&run.world, &run.units), &run.planner.scene_stats);
+    let (last_place, side) = (params.size - params.periodic.as_ivec2(), scene_stats.size.min_element() as f32);
+    let top_speed = (MAX_SPEED_LIMITS * f64::from(MAX_SUBSTEPS) * scene_stats.longest_travel) as f32;
     let is_particle = |disc: &Disc| {
         disc.position.clamp(IVec2::ZERO, last_place) == disc.position
             && [disc.velocity.x, disc.velocity.y, disc.rim].iter().all(|speed| speed.abs() <= top_speed)
@@ -37,7 +37,7 @@ pub(super) fn check(snapshot: &Snapshot, features: usize) -> Result<(), Fault> {
     if let Some(slot) = discs.iter().position(|disc| !is_particle(disc)) {
         return Err(format!("particle {} is outside the world, or past a limit", bounds[slot].id));
     }
-    check_lists(state, features)?;
+    check_lists(state, primitives)?;
 
     let is_party = |party| !matches!(party, Party::Obstacle(index) if index >= run.world.obstacles.len());
     let is_contact = |&Event { time, a, b, point: [x, y], normal: [nx, ny], speed, impulse, .. }: &Event| {
@@ -46,19 +46,20 @@ pub(super) fn check(snapshot: &Snapshot, features: usize) -> Result<(), Fault> {
     require(contacts.iter().all(is_contact), "an event is wrong")
 }
 
-fn check_lists(State { discs, lists, .. }: &State, features: usize) -> Result<(), Fault> {
+fn check_lists(State { discs, lists, .. }: &State, primitives: usize) -> Result<(), Fault> {
     let (starts, count) = (&lists.starts, lists.entries.len());
     let span_all = starts.len() == discs.len() + 1 && starts[0] == 0 && starts[discs.len()] as usize == count;
-    let are_few = count as u64 <= 2 * most_pairs(discs.len() as u32);
+    let are_few = count as u64 <= 2 * max_pairs(discs.len() as u32);
     require(span_all && starts.is_sorted() && are_few, "its lists of contacts are wrong")?;
-    let is_entry = |slot: usize, &Entry { neighbour, memory: Memory { spring, slip, roll }, active }: &Entry| {
-        let exists = match neighbour {
-            ..FEATURE => (neighbour as usize) < discs.len() && neighbour as usize != slot,
-            FEATURE..WALL => ((neighbour - FEATURE) as usize) < features,
-            _ => neighbour - WALL < 4,
+    let is_entry =
+        |slot: usize, &Entry { neighbour, history: ContactHistory { spring, slip, roll }, active }: &Entry| {
+            let exists = match neighbour {
+                ..PRIMITIVE => (neighbour as usize) < discs.len() && neighbour as usize != slot,
+                PRIMITIVE..WALL => ((neighbour - PRIMITIVE) as usize) < primitives,
+                _ => neighbour - WALL < 4,
+            };
+            exists && active <= 1 && [spring, slip, roll].iter().all(|length| length.abs() < 1e12)
         };
-        exists && active <= 1 && [spring, slip, roll].iter().all(|length| length.abs() < 1e12)
-    };
     let is_list = |slot| {
         let list = lists.of(slot);
         list.iter().all(|entry| is_entry(slot, entry)) && list.is_sorted_by(|a, b| a.neighbour < b.neighbour)

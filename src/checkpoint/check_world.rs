@@ -2,16 +2,16 @@
 
 use super::{Fault, require};
 use crate::geometry::{Part, Shape};
-use crate::layout::params::{MOST_FIELDS, MOST_MATERIALS};
-use crate::world::limits::{MOST_BODY_EDGES, MOST_NAMES};
+use crate::layout::params::{MAX_FIELDS, MAX_MATERIALS};
+use crate::world::limits::{MAX_BODY_EDGES, MAX_NAMES};
 use crate::world::motion::Motion;
 use crate::world::things::{Emitter, Hinge, Obstacle, Role, Rule, Subject};
 use crate::world::{Edge, World, picture};
 
 pub(super) fn check(world: &World) -> Result<(), Fault> {
-    let counts_fit = (1..=MOST_MATERIALS).contains(&world.materials.len())
-        && world.fields.len() <= MOST_FIELDS
-        && world.counters.len() <= MOST_NAMES
+    let counts_fit = (1..=MAX_MATERIALS).contains(&world.materials.len())
+        && world.fields.len() <= MAX_FIELDS
+        && world.counters.len() <= MAX_NAMES
         && world.substeps != Some(0);
     require(counts_fit, "its world has too many materials, fields or counters, or no substeps")?;
     let is_periodic = world.edges.map(|edge| edge == Edge::Periodic);
@@ -44,7 +44,7 @@ fn is_obstacle(obstacle: &Obstacle) -> bool {
 }
 
 fn is_body(Obstacle { role, material, shape, .. }: &Obstacle) -> bool {
-    let has_area = || shape.edges().count() <= MOST_BODY_EDGES && shape.moments().area > 0.0;
+    let has_area = || shape.edges().count() <= MAX_BODY_EDGES && shape.moments().area > 0.0;
     *role == Role::Solid && (shape.parts.is_empty() || (material.is_some() && has_area()))
 }
 

@@ -104,8 +104,8 @@ fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
     // Each check relies on those before it.
     check_numbers::check(&snapshot.run)?;
     check_world::check(&snapshot.run.world)?;
-    let features = check_run::check(&snapshot.run)?;
-    check_state::check(&snapshot, features)?;
+    let primitives = check_run::check(&snapshot.run)?;
+    check_state::check(&snapshot, primitives)?;
     Ok(snapshot)
 }
 
@@ -141,6 +141,6 @@ impl Snapshot {
 
     /// Of the next frame, in m/s².
     pub(crate) fn gravity(&self) -> glam::DVec2 {
-        self.run.steering.gravity * self.run.units.acceleration()
+        self.run.planner.gravity * self.run.units.acceleration()
     }
 }

@@ -8,10 +8,10 @@ use glam::{DVec2, DVec3, IVec2, Vec2};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::stored::{Stored, convert, stored_enums, stored_structs};
-use crate::layout::lists::{Entry, Memory};
+use crate::layout::lists::{ContactHistory, Entry};
 use crate::layout::particle::Disc;
 use crate::layout::{bodies, stats};
-use crate::planner::{self, frame, machines, run, sleep, substeps, survey, totals};
+use crate::planner::{self, frame, machines, run, scene_stats, sleep, substeps, totals};
 use crate::world::tables::kinds;
 use crate::world::{self, look, motion, things, units};
 use crate::{Event, geometry};
@@ -22,37 +22,37 @@ stored_structs! {
     } unstored { state: Default::default(), images: Default::default() };
     Run = run::Run {
         "name" => name: String, "look" => look: Look, "world" => world: Box<World>, "units" => units: Units,
-        "kinds" => kinds: Kinds, "frame" => frame: u64, "steering" => steering: Steering,
-        "drowsiness" => drowsiness: Option<Drowsiness>, "machines" => machines: Machines,
+        "kinds" => kinds: Kinds, "frame" => frame: u64, "steering" => planner: Planner,
+        "drowsiness" => sleep_timer: Option<SleepTimer>, "machines" => machines: Machines,
         #[serde(default)] "pulls" => pulls: BTreeMap<usize, Drive>,
         #[serde(default)] "motors" => motors: BTreeMap<usize, Option<f64>>,
-        #[serde(default)] "grips" => grips: Box<[Grip]>, "books" => books: Books,
-        "reports" => reports: VecDeque<Report>, "birthdays" => birthdays: VecDeque<(u64, u32)>,
+        #[serde(default)] "grips" => body_contacts: Box<[BodyContact]>, "books" => totals: Totals,
+        "reports" => reports: VecDeque<Report>, "birthdays" => spawn_frames: VecDeque<(u64, u32)>,
     };
-    Report = run::Report { "outcome" => outcome: Outcome, "books" => books: Books, "measured" => measured: bool, };
-    Outcome = frame::Outcome {
-        "tally" => tally: Tally,
+    Report = run::Report { "outcome" => outcome: FrameResult, "books" => totals: Totals, "measured" => measured: bool, };
+    FrameResult = frame::FrameResult {
+        "tally" => stats: FrameStats,
     } unstored { longest_list: Default::default(), escapes: Default::default(), records: Default::default() };
-    Books = totals::Books {
+    Totals = totals::Totals {
         "next_id" => next_id: u32, "initial" => initial: u32, "removed" => removed: u64,
-        "emitted" => emitted: Vec<u64>, "solid_kinds" => solid_kinds: Box<Vec<u32>>,
+        "emitted" => emitted: Vec<u64>, "solid_kinds" => collider_kinds: Box<Vec<u32>>,
         #[serde(default)] "bodies" => bodies: Box<Vec<BodyState>>, "counters" => counters: Vec<i64>,
         "entered" => entered: Vec<u64>, "delayed" => delayed: u64, "capped" => capped: u64, "crushed" => crushed: u64,
         "unreported" => unreported: u64,
     };
-    Steering = planner::Steering {
-        "survey" => survey: Survey, "gravity" => gravity: DVec2, "substeps" => substeps: u32,
+    Planner = planner::Planner {
+        "survey" => scene_stats: SceneStats, "gravity" => gravity: DVec2, "substeps" => substeps: u32,
         "still_speed" => still_speed: f32, "population" => population: f64, "chooser" => chooser: SubstepChooser,
     } unstored {
         params: Default::default(), half_turn: DVec2::X, fixed_substeps: Default::default(),
-        planner: Default::default()
+        list_planner: Default::default()
     };
-    Survey = survey::Survey {
+    SceneStats = scene_stats::SceneStats {
         "size" => size: DVec2, "frame_time" => frame_time: f64, "max_overlap" => max_overlap: f64,
-        "longest_travel" => longest_travel: f64, "least_radius" => least_radius: f64,
+        "longest_travel" => longest_travel: f64, "least_radius" => min_radius: f64,
         "small_radius" => small_radius: f64, "ordinary_radius" => ordinary_radius: f64,
-        "mass_ratio" => mass_ratio: f64, "count" => count: f64, "total_over_least_mass" => total_over_least_mass: f64,
-        "packed_area" => packed_area: f64, "newborn" => newborn: Option<[f64; 2]>, "has_solids" => has_solids: bool,
+        "mass_ratio" => mass_ratio: f64, "count" => count: f64, "total_over_least_mass" => total_over_min_mass: f64,
+        "packed_area" => packed_area: f64, "newborn" => newborn: Option<[f64; 2]>, "has_solids" => has_colliders: bool,
         #[serde(default)] "body_load" => body_load: f64, "mean_field" => mean_field: f64,
         "peak_field" => peak_field: f64,
     };
@@ -60,12 +60,12 @@ stored_structs! {
         "substeps" => substeps: u32, "demand" => demand: f64, "stiffening" => stiffening: f64,
         "window" => window: (u32, f64, f64),
     };
-    Drowsiness = sleep::Drowsiness { "frames" => frames: u32, "top_speed" => top_speed: f64, };
+    SleepTimer = sleep::SleepTimer { "frames" => frames: u32, "top_speed" => top_speed: f64, };
     BodyState = bodies::BodyState {
         "position" => position: IVec2, "velocity" => velocity: Vec2, "spin" => spin: f32, "angle" => angle: i32,
         "laps" => laps: i32, "status" => status: u32, "turn" => turn: Vec2,
     };
-    Grip = bodies::Grip {
+    BodyContact = bodies::BodyContact {
         "key" => key: u32, "part" => part: u32, "normal" => normal: Vec2, "depth" => depth: f32,
         "springs" => springs: Vec2, "slips" => slips: Vec2, "point" => point: Vec2, "time" => time: f32,
         "speed" => speed: f32, "impulse" => impulse: f32, "hits" => hits: u32, "second" => second: Vec2,
@@ -183,21 +183,21 @@ pub(super) struct Machines(BTreeMap<usize, (DVec3, Drive)>);
 
 /// Its fixed words, and then those that depend on the scene.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Tally(Vec<i64>);
+pub(super) struct FrameStats(Vec<i64>);
 
 convert! {
     [] Kinds => kinds::Kinds, |it| Self(Stored::store(&it.0)), |it| kinds::Kinds(it.0.load());
     [] Machines => machines::Machines, |it| Self(Stored::store(&it.0)), |it| machines::Machines(it.0.load());
-    [] Tally => stats::Tally, |it| Self(it.clone().into()), |it| it.0.into();
+    [] FrameStats => stats::FrameStats, |it| Self(it.clone().into()), |it| it.0.into();
 }
 
 // Particles, contacts and statistics are stored word for word. If one of these fails, convert them in `save` and `load`.
 const _: () = {
     assert!(size_of::<Disc>() == 32 && offset_of!(Disc, velocity) == 8 && offset_of!(Disc, rim) == 16);
     assert!(offset_of!(Disc, radius) == 20 && offset_of!(Disc, mass) == 24 && offset_of!(Disc, status) == 28);
-    assert!(size_of::<Entry>() == 20 && offset_of!(Entry, memory) == 4 && offset_of!(Entry, active) == 16);
-    assert!(offset_of!(Memory, slip) == 4 && offset_of!(Memory, roll) == 8);
-    assert!(stats::FIRST_SPEED_BIN == 16 && stats::FIRST_SUM == 528 && stats::TALLY_WORDS == 1008);
+    assert!(size_of::<Entry>() == 20 && offset_of!(Entry, history) == 4 && offset_of!(Entry, active) == 16);
+    assert!(offset_of!(ContactHistory, slip) == 4 && offset_of!(ContactHistory, roll) == 8);
+    assert!(stats::FIRST_SPEED_BIN == 16 && stats::FIRST_SUM == 528 && stats::STATS_WORDS == 1008);
 };
 
 /// Writes the header's part of a snapshot, which has no particles. Use [`save`](crate::Snapshot::save) to keep a run.

@@ -196,14 +196,14 @@ impl Shoot<'_> {
 
     /// Adds some pictures, evenly spaced over the last frame and ending with it.
     fn film(&mut self, simulation: &mut Simulation, pictures: u32) -> Result<()> {
-        let sight = self.observer.sight(simulation, self.follower.is_some())?;
-        self.canvas.show(sight.clone());
-        self.follower.iter_mut().for_each(|follower| follower.see(&sight));
+        let render_state = self.observer.render_state(simulation, self.follower.is_some())?;
+        self.canvas.show(render_state.clone());
+        self.follower.iter_mut().for_each(|follower| follower.see(&render_state));
         for left in (0..pictures).rev() {
-            let lag = sight.stage.frame_time * f64::from(left) / f64::from(pictures);
+            let lag = render_state.stage.frame_time * f64::from(left) / f64::from(pictures);
             let mut look = self.observer.look.clone();
             look.centre = self.follower.as_ref().and_then(|follower| follower.place(lag)).or(look.centre);
-            let camera = Camera::of(&look, &sight.stage, DVec2::ZERO, self.size.as_dvec2());
+            let camera = Camera::of(&look, &render_state.stage, DVec2::ZERO, self.size.as_dvec2());
             self.reel.add(&self.canvas.take(&Shot { lag, ..Shot::new(camera) })?)?;
             self.pictures += 1;
         }

@@ -2,7 +2,7 @@
 
 /// Products and squares of numbers within this magnitude stay far inside the range of f64.
 const GREATEST: f64 = 1e30;
-const LEAST_POSITIVE: f64 = 1e-30;
+const MIN_POSITIVE: f64 = 1e-30;
 
 /// An inclusive range of finite numbers.
 #[derive(Clone, Copy, Debug)]
@@ -10,7 +10,7 @@ pub(crate) struct Bounds(pub f64, pub f64);
 
 impl Bounds {
     pub const ANY: Self = Self(-GREATEST, GREATEST);
-    pub const POSITIVE: Self = Self(LEAST_POSITIVE, GREATEST);
+    pub const POSITIVE: Self = Self(MIN_POSITIVE, GREATEST);
     pub const NOT_NEGATIVE: Self = Self(0.0, GREATEST);
 
     /// Returns `value` if it is within bounds, or else the end of a sentence that begins with its name.
@@ -20,7 +20,7 @@ impl Bounds {
             Ok(value)
         } else if !value.is_finite() {
             Err(format!("must be a finite number, not {value}"))
-        } else if low == LEAST_POSITIVE && value <= 0.0 {
+        } else if low == MIN_POSITIVE && value <= 0.0 {
             Err(format!("must be greater than 0, not {value:?}"))
         } else if low == 0.0 && value < 0.0 {
             Err(format!("must not be negative, and is {value:?}"))

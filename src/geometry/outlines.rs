@@ -14,7 +14,7 @@ use crate::common::bounds::Bounds;
 
 /// In rad. Under a notch sharper than this, the mitre would cut deep into the solid, so it is clipped.
 const SHARPEST_MITRE: f64 = 0.5;
-const MOST_CROSSINGS: usize = 250_000;
+const MAX_CROSSINGS: usize = 250_000;
 /// The clipping library panics on coordinates that are not finite or are near the end of the range of f64.
 const FARTHEST: f64 = 1e100;
 
@@ -45,8 +45,8 @@ pub(crate) fn filled(outlines: &[Part], rule: FillRule) -> Result<Vec<Part>> {
             0.0
         });
         // Each is found from both of its edges.
-        if crossings > 2 * MOST_CROSSINGS {
-            return refuse(format!("the outlines cross each other more than {MOST_CROSSINGS} times; simplify them"));
+        if crossings > 2 * MAX_CROSSINGS {
+            return refuse(format!("the outlines cross each other more than {MAX_CROSSINGS} times; simplify them"));
         }
     }
     Ok(parts(islands(outlines, rule), 0.0))

@@ -9,9 +9,9 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::speed::{self, Speed};
+use crate::backend::gpu::context::{ComputeContext, Features};
 use crate::backend::gpu::device::{self, Gpu};
 use crate::backend::gpu::recorder::{Clock, Recorder};
-use crate::backend::gpu::workshop::{Features, Workshop};
 use crate::backend::report::Stage;
 use crate::world::World;
 use crate::{Options, Particle, Result, Scene, Simulation, Snapshot};
@@ -107,7 +107,7 @@ impl Tile {
             let mut lister = Simulation::restore_on(start, Options::default(), None)?;
             start = lister.snapshot()?;
             start.state = lister.read(|reading| reading.view.by_id(|_, _| true))?;
-            start.state.settle(&lister.orders().params);
+            start.state.settle(&lister.frame_input().params);
         }
         let mut simulation = Simulation::restore_on(start, Options::default(), Some(gpu))?;
         // The first plans allow for free fall; after that they follow the speeds.
@@ -167,7 +167,7 @@ pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline>
 
     let deep = &large_pile.speed;
     let gather_seconds = 1e-3 * deep.stage_ms_per_frame[Stage::Gather as usize].1 / deep.substeps_per_frame;
-    let gather_bytes = deep.traffic.map_or(0.0, |traffic| traffic.least_gather) * deep.count as f64;
+    let gather_bytes = deep.traffic.map_or(0.0, |traffic| traffic.min_gather) * deep.count as f64;
     let bandwidth = gather_bytes / gather_seconds / copy_bytes_per_second;
     let row = |measure, target_count, Step { speed, shortfall, .. }: &Step, unit, target, measured| Row {
         measure,
@@ -192,14 +192,14 @@ pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline>
 /// The best of several timings of a buffer copy too large for any cache.
 fn copy_bandwidth(gpu: Gpu) -> Result<f64> {
     const COPIES: u32 = 8;
-    let workshop = Workshop::new(gpu, Features::default());
-    let bytes = workshop.most_bytes().min(1 << 29) / 256 * 256;
-    let (from, to) = (workshop.storage("copies", bytes)?, workshop.storage("copies", bytes)?);
+    let context = ComputeContext::new(gpu, Features::default());
+    let bytes = context.max_bytes().min(1 << 29) / 256 * 256;
+    let (from, to) = (context.storage("copies", bytes)?, context.storage("copies", bytes)?);
     let mut best = f64::INFINITY;
     for _ in 0..4 {
-        let (mut recorder, start) = (Recorder::new(&workshop, Clock::Off), Instant::now());
+        let (mut recorder, start) = (Recorder::new(&context, Clock::Off), Instant::now());
         (0..COPIES).for_each(|_| recorder.encoder().copy_buffer_to_buffer(&from, 0, &to, 0, bytes));
-        workshop.gpu.wait(Some(recorder.submit(&mut [])?))?;
+        context.gpu.wait(Some(recorder.submit(&mut [])?))?;
         best = best.min(start.elapsed().as_secs_f64());
     }
     Ok(2.0 * bytes as f64 * f64::from(COPIES) / best)

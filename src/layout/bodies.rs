@@ -9,16 +9,16 @@ use crate::math::rough_length;
 /// What never changes about a body.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Build {
-    pub solid: u32,
+pub(crate) struct BodyConstants {
+    pub collider: u32,
     /// Zero on a hinge.
-    pub per_mass: f32,
+    pub inv_mass: f32,
     /// About the pivot; zero if it cannot turn.
-    pub per_inertia: f32,
+    pub inv_inertia: f32,
     /// How far its parts' circles reach from the pivot.
     pub arm: f32,
     /// Half its thickness: what stands for a particle's radius.
-    pub girth: f32,
+    pub half_thickness: f32,
     pub mass: f32,
     /// About the pivot.
     pub inertia: f32,
@@ -28,14 +28,14 @@ pub(crate) struct Build {
     pub stops: Vec2,
     pub first_part: u32,
     pub parts: u32,
-    pub first_grip: u32,
-    pub grips: u32,
+    pub first_body_contact: u32,
+    pub body_contacts: u32,
 }
 
 /// A convex part of a body.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Convex {
+pub(crate) struct ConvexPart {
     pub first_vertex: u32,
     pub vertices: u32,
     pub radius: f32,
@@ -48,7 +48,7 @@ pub(crate) struct Convex {
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Vertex {
+pub(crate) struct HullVertex {
     pub point: Vec2,
     /// Of the edge to the next, outwards.
     pub normal: Vec2,
@@ -73,7 +73,7 @@ pub(crate) struct BodyState {
 /// Where a body was when the lists were built, and how far any point of it may go before they are stale.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Tether {
+pub(crate) struct BodyBound {
     pub position: IVec2,
     pub angle: i32,
     pub room: f32,
@@ -82,7 +82,7 @@ pub(crate) struct Tether {
 /// One contact of a body that owns it, from one substep to the next. A body's are in order of key, then of part.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Grip {
+pub(crate) struct BodyContact {
     /// A feature or a wall, as a list names it; zero past the body's last.
     pub key: u32,
     /// Among the body's own.
@@ -92,7 +92,7 @@ pub(crate) struct Grip {
     /// For each point of the manifold.
     pub springs: Vec2,
     pub slips: Vec2,
-    /// For its event: from the pivot, and as in a [`Record`](crate::layout::events::Record).
+    /// For its event: from the pivot, and as in a [`EventRecord`](crate::layout::events::EventRecord).
     pub point: Vec2,
     pub time: f32,
     pub speed: f32,
@@ -106,15 +106,15 @@ pub(crate) struct Grip {
 /// What a motor or the library asks of a body in a frame: a velocity, and a spin, each within an acceleration.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Tug {
+pub(crate) struct DragTarget {
     pub position: IVec2,
     pub angle: i32,
     /// The velocity and the spin also close on that pose at this rate.
     pub homing: f32,
     pub velocity: Vec2,
     pub spin: f32,
-    pub most_acceleration: f32,
-    pub most_spin_up: f32,
+    pub max_acceleration: f32,
+    pub max_spin_up: f32,
 }
 
 impl BodyState {
@@ -129,7 +129,7 @@ impl BodyState {
 pub(crate) const BODY_PARTS: f32 = 4_294_967_296.0;
 /// The words of a body's sums.
 pub(crate) const KICK: usize = 0;
-pub(crate) const SHOVE: usize = 3;
+pub(crate) const CORRECTION: usize = 3;
 pub(crate) const LOAD: usize = 6;
 pub(crate) const CROWD: usize = 7;
 pub(crate) const HITS: usize = 8;
@@ -149,12 +149,12 @@ pub(crate) const IRRESISTIBLE: f32 = 1e12;
 
 /// No point of a body is faster.
 #[inline]
-pub(crate) fn top_speed(build: &Build, state: &BodyState) -> f32 {
+pub(crate) fn top_speed(build: &BodyConstants, state: &BodyState) -> f32 {
     rough_length(state.velocity) + state.spin.abs() * build.arm
 }
 
 /// Two points whose equations are more alike than this are struck as one.
-pub(crate) const MOST_LIKENESS: f32 = 0.999;
+pub(crate) const MAX_LIKENESS: f32 = 0.999;
 
 /// The cosine within which an axis is that of a contact that the body already has.
 pub(crate) const SAME_AXIS: f32 = 0.999_99;

@@ -3,23 +3,23 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
 
-use super::params::MOST_MATERIALS;
+use super::params::MAX_MATERIALS;
 
 /// Obstacles lie on a lattice this many doublings coarser than the particles', so that they can reach past the world.
 pub(crate) const COARSE_SHIFT: u32 = 4;
 /// No name, no mover, no counter.
 pub(crate) const NONE: u32 = u32::MAX;
-/// The forms of a [`Feature`]. A face is solid on its left, and a wire on both sides.
-pub(crate) const FACE: u32 = 0;
-pub(crate) const WIRE: u32 = 1;
-pub(crate) const CORNER: u32 = 2;
+/// The forms of a [`Primitive`]. A face is solid on its left, and a wire on both sides.
+pub(crate) const EDGE: u32 = 0;
+pub(crate) const TWO_SIDED_EDGE: u32 = 1;
+pub(crate) const VERTEX: u32 = 2;
 /// The box round a sensor or a sink.
-pub(crate) const ZONE: u32 = 3;
+pub(crate) const SENSOR_BOX: u32 = 3;
 
 /// One piece of an obstacle's outline: what a particle's neighbour list names.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Feature {
+pub(crate) struct Primitive {
     /// On the coarse lattice: from the pivot on a machine, and otherwise from the world's lower left corner.
     pub middle: IVec2,
     /// The direction of a face. For a corner, this and `second` are those of the edges that leave it: only
@@ -31,7 +31,7 @@ pub(crate) struct Feature {
     pub radius: f32,
     pub form: u32,
     /// The index of its obstacle.
-    pub solid: u32,
+    pub collider: u32,
     /// The index of its obstacle among those that move: the machines, and then the bodies.
     pub mover: u32,
 }
@@ -39,7 +39,7 @@ pub(crate) struct Feature {
 /// What an obstacle's features share.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Solid {
+pub(crate) struct Collider {
     /// On the coarse lattice, if it is fixed.
     pub pivot: IVec2,
     pub name: u32,
@@ -48,7 +48,7 @@ pub(crate) struct Solid {
     /// A zone's bands: where their starts are, how many there are, and how many fit a unit of height.
     pub first_band: u32,
     pub bands: u32,
-    pub per_band: f32,
+    pub inv_band: f32,
     /// Its index among the bodies.
     pub body: u32,
 }
@@ -56,7 +56,7 @@ pub(crate) struct Solid {
 /// A machine's pose as a substep begins, and its motion over that substep.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Stance {
+pub(crate) struct KinematicPose {
     /// On the coarse lattice.
     pub pivot: IVec2,
     /// A unit complex number.
@@ -68,7 +68,7 @@ pub(crate) struct Stance {
 }
 
 /// The kind of an obstacle that has been removed.
-pub(crate) const GONE: u32 = MOST_MATERIALS as u32;
+pub(crate) const GONE: u32 = MAX_MATERIALS as u32;
 
 /// The shape of a grid, in the solver's units.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
@@ -77,7 +77,7 @@ pub(crate) struct Cells {
     pub low: Vec2,
     /// Columns and rows; none if there are no features.
     pub extent: IVec2,
-    pub per_cell: f32,
+    pub inv_cell: f32,
     /// More than f32 can misplace a point on the grid.
     pub slack: f32,
     /// Each feature is also listed this far beyond itself, so that most searches read just one cell.
@@ -97,7 +97,7 @@ pub(crate) struct Segment {
 
 /// The words of each obstacle name, which come first.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Account {
+pub(crate) enum ColliderStat {
     /// In parts of [`Params::impulse_parts`](crate::layout::params::Params::impulse_parts).
     ImpulseX,
     ImpulseY,
@@ -109,12 +109,12 @@ pub(crate) enum Account {
     Inside,
 }
 
-pub(crate) const ACCOUNT_WORDS: u32 = 5;
+pub(crate) const COLLIDER_STAT_WORDS: u32 = 5;
 /// Leaves a torque room for a long lever.
 pub(crate) const TWIST_COARSENING: f32 = 256.0;
 
-impl Account {
+impl ColliderStat {
     pub fn word(self, name: u32) -> u32 {
-        name * ACCOUNT_WORDS + self as u32
+        name * COLLIDER_STAT_WORDS + self as u32
     }
 }

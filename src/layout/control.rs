@@ -45,9 +45,9 @@ pub(crate) struct Plan {
     pub horizon: f32,
     pub ordinary_reach: f32,
     pub pair_capacity: u32,
-    pub most_pairs: u32,
+    pub max_pairs: u32,
     pub longest_allowed: u32,
     pub machine_room: f32,
-    pub most_records: u32,
+    pub max_records: u32,
     pub stamp: u32,
 }

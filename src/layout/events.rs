@@ -6,7 +6,7 @@ use glam::Vec2;
 use super::params::Params;
 use super::particle::Disc;
 
-/// The flags of a [`Record`].
+/// The flags of a [`EventRecord`].
 pub(crate) const BEGAN: u32 = 1;
 pub(crate) const ENDED: u32 = 2;
 /// The particle has left the world, which ends all its contacts.
@@ -17,7 +17,7 @@ pub(crate) const EXPIRED: u32 = 8;
 /// What the host makes events of.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Record {
+pub(crate) struct EventRecord {
     pub flags: u32,
     pub substep: u32,
     /// Of a particle; for a body, as `other`.
@@ -33,7 +33,7 @@ pub(crate) struct Record {
     pub impulse: f32,
 }
 
-impl Record {
+impl EventRecord {
     /// That of a particle that has left the world.
     pub fn leaving(params: &Params, flags: u32, substep: u32, id: u32, disc: &Disc) -> Self {
         Self { flags, substep, id, point: disc.position.as_vec2() * params.step, ..Self::default() }
@@ -41,14 +41,14 @@ impl Record {
 }
 
 /// What is on the far side of a contact. Walls have a bit each, below these.
-pub(crate) const PARTICLES: u32 = 1 << 4;
-pub(crate) const SOLIDS: u32 = 1 << 5;
+pub(crate) const SUBJECT_PARTICLES: u32 = 1 << 4;
+pub(crate) const SUBJECT_COLLIDERS: u32 = 1 << 5;
 /// Those solids that are rigid bodies.
-pub(crate) const BODIES: u32 = 1 << 6;
-pub(crate) const WALLS: u32 = 0xf;
+pub(crate) const SUBJECT_BODIES: u32 = 1 << 6;
+pub(crate) const SUBJECT_WALLS: u32 = 0xf;
 /// The flags of a fate, whose low bits are the new kind.
-pub(crate) const SELECTED: u32 = 1 << 31;
-pub(crate) const REMOVED: u32 = 1 << 30;
+pub(crate) const RULE_SELECTS: u32 = 1 << 31;
+pub(crate) const RULE_REMOVES: u32 = 1 << 30;
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
@@ -67,7 +67,7 @@ pub(crate) struct PackedRule {
 
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Order {
+pub(crate) struct SpawnOrder {
     /// Where the emitter's proposals end.
     pub end: u32,
     /// How many particles it should have made by now, wrapping.

@@ -3,14 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 
 /// A neighbour is a slot, or this plus the number of an obstacle's feature, or else a wall. Lists are in that order.
-pub(crate) const FEATURE: u32 = 0x0800_0000;
+pub(crate) const PRIMITIVE: u32 = 0x0800_0000;
 /// The wall on a side is this plus the side.
 pub(crate) const WALL: u32 = 0x0fff_fff0;
 
 /// What a contact carries from one substep to the next. All three are lengths, and zero for a pair that is apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub(crate) struct Memory {
+pub(crate) struct ContactHistory {
     /// Above zero, the contact is settled, and this is how far its spring has relaxed. Otherwise it is new or wedged,
     /// and this is minus the part of the overlap that the pair's own motion has made.
     pub spring: f32,
@@ -26,7 +26,7 @@ pub(crate) struct Memory {
 pub(crate) struct Entry {
     /// A slot, a feature or a wall.
     pub neighbour: u32,
-    pub memory: Memory,
+    pub history: ContactHistory,
     /// 1 if the contact is watched, and has begun and not ended.
     pub active: u32,
 }
@@ -35,7 +35,7 @@ impl Entry {
     /// Every contact that has a memory has a spring.
     #[inline]
     pub fn remembers(&self) -> bool {
-        self.memory.spring != 0.0
+        self.history.spring != 0.0
     }
 }
 

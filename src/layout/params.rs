@@ -29,10 +29,10 @@ pub(crate) struct Params {
     pub open: u32,
     /// The length of a lattice step.
     pub step: f32,
-    pub per_step: f32,
+    pub inv_step: f32,
     /// The length of a substep.
     pub h: f32,
-    pub per_h: f32,
+    pub inv_h: f32,
     pub gravity: Vec2,
     /// How much farther than its bound a particle may find a wall, in lattice steps. Only walls are swept along a
     /// parabola, so only they allow for acceleration.
@@ -71,7 +71,7 @@ pub(crate) struct Params {
     /// The farthest that any point of a machine goes in a substep.
     pub machine_travel: f32,
     #[shader(align(16))]
-    pub fields: [PackedField; MOST_FIELDS],
+    pub fields: [PackedField; MAX_FIELDS],
 }
 
 /// A field in [`Units`]; positions are from the world's lower left corner.
@@ -115,7 +115,7 @@ impl Surface {
     }
 
     /// Whether a contact with this surface can need more memory than its spring.
-    pub fn grips(&self) -> bool {
+    pub fn has_friction(&self) -> bool {
         self.friction > 0.0 || self.rolling > 0.0
     }
 
@@ -184,5 +184,5 @@ impl PackedField {
     }
 }
 
-pub(crate) const MOST_FIELDS: usize = 16;
-pub(crate) const MOST_MATERIALS: usize = 1024;
+pub(crate) const MAX_FIELDS: usize = 16;
+pub(crate) const MAX_MATERIALS: usize = 1024;

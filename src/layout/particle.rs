@@ -22,10 +22,10 @@ pub(crate) struct Disc {
 pub(crate) const KIND_MASK: u32 = 0x3ff;
 pub(crate) const CROWDING_SHIFT: u32 = 10;
 pub(crate) const CROWDING_MASK: u32 = 0x3f;
-pub(crate) const IN_DEBT: u32 = 1 << 31;
+pub(crate) const IN_CATCH_UP: u32 = 1 << 31;
 /// A debt is counted in these parts of a substep.
-pub(crate) const DEBT_PARTS: f32 = 8192.0;
-pub(crate) const MOST_DEBT: u32 = 0x7fff;
+pub(crate) const CATCH_UP_PARTS: f32 = 8192.0;
+pub(crate) const MAX_CATCH_UP: u32 = 0x7fff;
 /// Crowding is a crowd as a float with two mantissa bits, from this one (6.0) up.
 pub(crate) const UNCROWDED: u32 = 0x40c0_0000 >> 21;
 
@@ -49,19 +49,23 @@ impl Disc {
     /// The last substep's support impulses over the mass: a speed, kept to eight bits of precision.
     #[inline]
     pub fn load(&self) -> f32 {
-        if self.status >= IN_DEBT { 0.0 } else { f32::from_bits(self.status & 0x7fff_0000) }
+        if self.status >= IN_CATCH_UP { 0.0 } else { f32::from_bits(self.status & 0x7fff_0000) }
     }
 
     /// The time, in substeps, that a fast particle spent waiting at an impact and has yet to make up.
     #[inline]
-    pub fn debt(&self) -> f32 {
-        if self.status >= IN_DEBT { ((self.status >> 16) & MOST_DEBT) as f32 * (1.0 / DEBT_PARTS) } else { 0.0 }
+    pub fn catch_up(&self) -> f32 {
+        if self.status >= IN_CATCH_UP {
+            ((self.status >> 16) & MAX_CATCH_UP) as f32 * (1.0 / CATCH_UP_PARTS)
+        } else {
+            0.0
+        }
     }
 
     /// Records what this substep's contacts did, and clears any debt. `crowd` is their number, with a lighter neighbour
     /// counted as the share of this particle's mass that it has.
     #[inline]
-    pub fn set_support(&mut self, crowd: f32, load: f32) {
+    pub fn set_load(&mut self, crowd: f32, load: f32) {
         // The thousandth keeps six equal neighbours from rounding to more.
         let rounded_up = ((0.999 * crowd).max(6.0).to_bits() + 0x1f_ffff) >> 21;
         let (now, before) = ((rounded_up - UNCROWDED).min(CROWDING_MASK), self.crowding());
@@ -70,10 +74,10 @@ impl Disc {
         self.status = (self.status & KIND_MASK) | (crowding << CROWDING_SHIFT) | (load.to_bits() & 0x7fff_0000);
     }
 
-    /// Replaces the load by a debt of `parts` of [`DEBT_PARTS`].
+    /// Replaces the load by a debt of `parts` of [`CATCH_UP_PARTS`].
     #[inline]
-    pub fn set_debt(&mut self, parts: u32) {
-        self.status = (self.status & 0xffff) | (parts << 16) | IN_DEBT;
+    pub fn set_catch_up(&mut self, parts: u32) {
+        self.status = (self.status & 0xffff) | (parts << 16) | IN_CATCH_UP;
     }
 }
 

@@ -6,7 +6,7 @@ pub(crate) const STIFFNESS: f32 = 0.42;
 pub(crate) const DAMPING: f32 = 0.29;
 /// The share of a spring's force that relaxes away. More stills a deep pile sooner, but takes more substeps to hold it.
 pub(crate) const RELAXING: f32 = 0.4;
-pub(crate) const PER_RELAXING: f32 = 2.5;
+pub(crate) const INV_RELAXING: f32 = 2.5;
 pub(crate) const SLIP_GAIN: f32 = 0.04;
 pub(crate) const ROLL_GAIN: f32 = 0.02;
 /// The rolling spring's damping over its stiffness. With less, a disc that has stopped rocks for seconds.
@@ -23,15 +23,15 @@ pub(crate) const JAM_DEPTH: f32 = 0.4;
 pub(crate) const PLOUGHING: f32 = 0.02;
 
 /// The largest f32 that fits an i32.
-pub(crate) const MOST_STEPS: f32 = 2_147_483_520.0;
+pub(crate) const MAX_STEPS: f32 = 2_147_483_520.0;
 
 /// A face reaches this share of a particle's radius past its ends, so that rounding leaves no gap at a seam.
 pub(crate) const OVERHANG: f32 = 1e-3;
 /// A corner reaches this far, in rad, into the directions of its faces, for the same reason.
-pub(crate) const CORNER_SLACK: f32 = 1e-4;
+pub(crate) const VERTEX_SLACK: f32 = 1e-4;
 
 /// Past this many directions, a feature joins the patch that it is most like.
-pub(crate) const MOST_PATCHES: usize = 6;
+pub(crate) const MAX_PATCHES: usize = 6;
 /// The cosine of the angle within which features merge, and of that within which a memory is handed on.
 pub(crate) const ALIKE: f32 = 0.995;
 pub(crate) const AKIN: f32 = 0.9;
@@ -48,4 +48,4 @@ pub(crate) const WEDGED_OVERLAP: f32 = 0.005;
 /// A grain at rest may creep this many times faster than a still one. In a smooth pile, some always do.
 pub(crate) const CREEP: f32 = 20.0;
 /// Keeps a workgroup's total within 32 bits.
-pub(crate) const MOST_STRAIN: u32 = 1 << 23;
+pub(crate) const MAX_STRAIN: u32 = 1 << 23;

@@ -58,36 +58,36 @@ pub(crate) const SPEED_BINS: usize = 512;
 const SLOWEST_BIN_BITS: u32 = 63 << 2;
 pub(crate) const FIRST_SUM: usize = FIRST_SPEED_BIN + SPEED_BINS;
 pub(crate) const SUM_BINS: usize = 32;
-pub(crate) const TALLY_WORDS: usize = FIRST_SUM + (Sum::WallImpulse as usize + 8) * SUM_BINS;
+pub(crate) const STATS_WORDS: usize = FIRST_SUM + (Sum::WallImpulse as usize + 8) * SUM_BINS;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Tally {
-    pub words: Box<[i64; TALLY_WORDS]>,
-    /// Laid out by the scene's [`Ledger`](crate::world::tables::ledger::Ledger). Words past its end are zero.
-    pub ledger: Vec<i64>,
+pub(crate) struct FrameStats {
+    pub words: Box<[i64; STATS_WORDS]>,
+    /// Laid out by the scene's [`AccumulatorLayout`](crate::world::tables::accumulators::AccumulatorLayout). Words past its end are zero.
+    pub accumulators: Vec<i64>,
 }
 
-impl From<Vec<i64>> for Tally {
+impl From<Vec<i64>> for FrameStats {
     fn from(mut words: Vec<i64>) -> Self {
-        let mut tally = Self { ledger: words.split_off(TALLY_WORDS.min(words.len())), ..Self::default() };
-        tally.words[..words.len()].copy_from_slice(&words);
-        tally
+        let mut stats = Self { accumulators: words.split_off(STATS_WORDS.min(words.len())), ..Self::default() };
+        stats.words[..words.len()].copy_from_slice(&words);
+        stats
     }
 }
 
-impl From<Tally> for Vec<i64> {
-    fn from(tally: Tally) -> Self {
-        [&tally.words[..], &tally.ledger].concat()
+impl From<FrameStats> for Vec<i64> {
+    fn from(stats: FrameStats) -> Self {
+        [&stats.words[..], &stats.accumulators].concat()
     }
 }
 
-impl Default for Tally {
+impl Default for FrameStats {
     fn default() -> Self {
-        Self { words: Box::new([0; TALLY_WORDS]), ledger: Vec::new() }
+        Self { words: Box::new([0; STATS_WORDS]), accumulators: Vec::new() }
     }
 }
 
-impl Tally {
+impl FrameStats {
     pub fn get(&self, counter: Counter) -> u64 {
         self.words[counter as usize] as u64
     }
@@ -98,19 +98,19 @@ impl Tally {
     }
 
     /// Adds to a word of the ledger.
-    pub fn post(&mut self, word: u32, amount: i64) {
-        if self.ledger.len() <= word as usize {
-            self.ledger.resize(word as usize + 1, 0);
+    pub fn accumulate(&mut self, word: u32, amount: i64) {
+        if self.accumulators.len() <= word as usize {
+            self.accumulators.resize(word as usize + 1, 0);
         }
-        self.ledger[word as usize] = self.ledger[word as usize].wrapping_add(amount);
+        self.accumulators[word as usize] = self.accumulators[word as usize].wrapping_add(amount);
     }
 
-    pub fn posted(&self, word: u32) -> i64 {
-        self.ledger.get(word as usize).copied().unwrap_or(0)
+    pub fn accumulated(&self, word: u32) -> i64 {
+        self.accumulators.get(word as usize).copied().unwrap_or(0)
     }
 
-    pub fn merge_ledger(&mut self, words: &[i64]) {
-        (0..).zip(words).filter(|(_, amount)| **amount != 0).for_each(|(word, &amount)| self.post(word, amount));
+    pub fn merge_accumulators(&mut self, words: &[i64]) {
+        (0..).zip(words).filter(|(_, amount)| **amount != 0).for_each(|(word, &amount)| self.accumulate(word, amount));
     }
 
     #[inline]
@@ -153,7 +153,7 @@ impl Tally {
         match word {
             ..FIRST_SPEED_BIN => format!("counter {word}"),
             FIRST_SPEED_BIN..FIRST_SUM => format!("speed bin {}", word - FIRST_SPEED_BIN),
-            TALLY_WORDS.. => format!("ledger word {}", word - TALLY_WORDS),
+            STATS_WORDS.. => format!("ledger word {}", word - STATS_WORDS),
             _ => format!("sum {}, bin {}", (word - FIRST_SUM) / SUM_BINS, (word - FIRST_SUM) % SUM_BINS),
         }
     }
@@ -189,20 +189,20 @@ mod tests {
 
     #[test]
     fn sums_lose_nothing_to_large_terms() {
-        let mut tally = Tally::default();
+        let mut stats = FrameStats::default();
         for value in [1e30, 0.375, -1e30, -3.0, 1e-3] {
-            tally.add(Sum::Virial as usize, value);
+            stats.add(Sum::Virial as usize, value);
         }
-        assert_eq!(tally.sum(Sum::Virial as usize), 0.375 - 3.0 + f64::from(1e-3_f32));
+        assert_eq!(stats.sum(Sum::Virial as usize), 0.375 - 3.0 + f64::from(1e-3_f32));
     }
 
     #[test]
     fn a_bullet_does_not_move_the_typical_speed() {
-        let mut tally = Tally::default();
-        (0..99).for_each(|_| tally.count_speed(9.0));
-        tally.count_speed(1e12);
-        tally.count(Counter::Alive, 100);
-        assert!((3.0..3.36).contains(&tally.typical_speed()));
-        assert!((1e6..1.12e6).contains(&tally.speed_exceeded_by(0)));
+        let mut stats = FrameStats::default();
+        (0..99).for_each(|_| stats.count_speed(9.0));
+        stats.count_speed(1e12);
+        stats.count(Counter::Alive, 100);
+        assert!((3.0..3.36).contains(&stats.typical_speed()));
+        assert!((1e6..1.12e6).contains(&stats.speed_exceeded_by(0)));
     }
 }

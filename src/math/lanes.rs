@@ -75,13 +75,13 @@ impl Floats {
         fn above(self, other: impl Into<Self>) -> Mask = Mask(_mm256_cmp_ps::<_CMP_GT_OQ>(self.0, other.into().0));
         /// Zero outside the mask.
         fn only(self, mask: Mask) -> Self = Self(_mm256_and_ps(self.0, mask.0));
-        fn snap(self) -> Self = self.only(!self.abs().below(TINY));
+        fn flush_tiny(self) -> Self = self.only(!self.abs().below(TINY));
         fn to_array(self) -> [f32; LANES] = bytemuck::cast(self.0);
         fn from_array(values: [f32; LANES]) -> Self = Self(bytemuck::cast(values));
     }
 
     #[inline(always)]
-    pub fn inverse_root(self) -> Self {
+    pub fn inverse_sqrt(self) -> Self {
         let half = self * 0.5;
         let mut y = (Ints::splat(0x5f37_5a86) - self.bits().shift_right::<1>()).as_bits();
         y = y * (Self::splat(1.5) - half * y * y);
@@ -135,7 +135,7 @@ impl Vectors {
         fn dot(self, other: Self) -> Floats = self.x * other.x + self.y * other.y;
         fn perp(self) -> Self = Self { x: -self.y, y: self.x };
         fn only(self, mask: Mask) -> Self = Self { x: self.x.only(mask), y: self.y.only(mask) };
-        fn snap(self) -> Self = Self { x: self.x.snap(), y: self.y.snap() };
+        fn flush_tiny(self) -> Self = Self { x: self.x.flush_tiny(), y: self.y.flush_tiny() };
         fn rough_length(self) -> Floats = self.x.abs().larger(self.y.abs()) + self.x.abs().smaller(self.y.abs()) * 0.4143;
     }
 }

@@ -15,7 +15,7 @@ pub(crate) const TINY: f32 = 1.0 / (1u64 << 40) as f32;
 
 /// 1/√x for a normal, positive x.
 #[inline]
-pub(crate) fn inverse_root(x: f32) -> f32 {
+pub(crate) fn inverse_sqrt(x: f32) -> f32 {
     let half = 0.5 * x;
     let mut y = f32::from_bits(0x5f37_5a86 - (x.to_bits() >> 1));
     y *= 1.5 - half * y * y;
@@ -52,13 +52,13 @@ pub(crate) fn smaller(a: f32, b: f32) -> f32 {
 }
 
 #[inline]
-pub(crate) fn snap(x: f32) -> f32 {
+pub(crate) fn flush_tiny(x: f32) -> f32 {
     if x.abs() < TINY { 0.0 } else { x }
 }
 
 #[inline]
-pub(crate) fn snap2(v: Vec2) -> Vec2 {
-    Vec2::new(snap(v.x), snap(v.y))
+pub(crate) fn flush_tiny2(v: Vec2) -> Vec2 {
+    Vec2::new(flush_tiny(v.x), flush_tiny(v.y))
 }
 
 /// The places of the bits that are set, lowest first.
@@ -72,7 +72,7 @@ pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
 }
 
 /// Mixes the bits of an integer, one to one.
-pub(crate) fn scramble(x: u32) -> u32 {
+pub(crate) fn hash_u32(x: u32) -> u32 {
     let x = (x ^ (x >> 16)).wrapping_mul(0x9e37_79b1);
     let x = (x ^ (x >> 15)).wrapping_mul(0x85eb_ca77);
     x ^ (x >> 16)
@@ -90,7 +90,7 @@ mod tests {
     #[test]
     fn roots_and_reciprocals_are_within_two_units_in_the_last_place() {
         for x in (0x0d00_0000..0x7200_0000).step_by(40_009).map(f32::from_bits) {
-            assert!((f64::from(inverse_root(x)) * f64::from(x).sqrt() - 1.0).abs() < 1.2e-7, "{x}");
+            assert!((f64::from(inverse_sqrt(x)) * f64::from(x).sqrt() - 1.0).abs() < 1.2e-7, "{x}");
             assert!((f64::from(reciprocal(x)) * f64::from(x) - 1.0).abs() < 1.2e-7, "{x}");
         }
     }

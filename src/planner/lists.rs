@@ -1,7 +1,7 @@
 //! Choosing how much room neighbour lists leave, and for how long. This sets the speed of a run, never its result.
 
-use super::frame::Outcome;
-use super::{Speeds, Survey};
+use super::frame::FrameResult;
+use super::{SceneStats, Speeds};
 use crate::layout::params::Params;
 use crate::layout::stats::Counter;
 
@@ -44,13 +44,13 @@ pub(crate) struct ListPlanner {
     /// Scales the top speed. It rises with each escape and then fades.
     caution: f64,
     /// The horizon that has kept the longest list short.
-    most_horizon: f64,
+    max_horizon: f64,
     horizon: f64,
 }
 
 impl Default for ListPlanner {
     fn default() -> Self {
-        Self { last_speed: None, caution: 1.0, most_horizon: f64::INFINITY, horizon: 0.0 }
+        Self { last_speed: None, caution: 1.0, max_horizon: f64::INFINITY, horizon: 0.0 }
     }
 }
 
@@ -58,39 +58,39 @@ impl ListPlanner {
     /// `outcome` is that of two frames ago.
     pub fn plan(
         &mut self,
-        survey: &Survey,
+        scene_stats: &SceneStats,
         params: &Params,
         (acceleration, speeds): (f64, Speeds),
-        outcome: &Outcome,
+        outcome: &FrameResult,
     ) -> ListPlan {
         // A skin to suit giants would give each grain among them thousands of neighbours.
-        let radius = survey.ordinary_radius.min(1.3 * survey.small_radius);
-        let (tally, h) = (&outcome.tally, f64::from(params.h));
+        let radius = scene_stats.ordinary_radius.min(1.3 * scene_stats.small_radius);
+        let (stats, h) = (&outcome.stats, f64::from(params.h));
         // In a gas, one particle in 2,000 is faster than this, and the fastest of millions is not 1.5 times as fast.
-        let speed = tally.speed_exceeded_by(tally.get(Counter::Alive).div_ceil(2000).saturating_sub(1));
-        let free_fall = acceleration * survey.frame_time;
+        let speed = stats.speed_exceeded_by(stats.get(Counter::Alive).div_ceil(2000).saturating_sub(1));
+        let free_fall = acceleration * scene_stats.frame_time;
         let gain = self.last_speed.map_or(free_fall, |last| (speed - last).clamp(0.0, free_fall));
         self.last_speed = (params.frame > 2).then_some(speed);
-        let wedged = tally.get(Counter::Wedged) > 0 || params.frame <= 2;
+        let wedged = stats.get(Counter::Wedged) > 0 || params.frame <= 2;
         let parting = if wedged { f64::from(params.parting) * radius / h } else { 0.0 };
         self.caution = if outcome.escapes > 0 { (1.5 * self.caution).min(1e4) } else { (0.98 * self.caution).max(1.0) };
         let top_speed = (self.caution
             * ((1.5 * speed).max(2.0 * speeds.machine.max(speeds.body)) + 3.0 * gain + parting))
-            .max(1e-3 * radius / survey.frame_time);
+            .max(1e-3 * radius / scene_stats.frame_time);
 
         // This skin minimises the cost of longer lists plus that of more rebuilds.
         let skin = (REBUILD_COST * top_speed * h * radius).sqrt().clamp(0.02 * radius, radius);
-        self.most_horizon =
-            if outcome.longest_list > LONG_LIST { 0.5 * self.horizon } else { 1.05 * self.most_horizon.max(0.1 * h) };
-        let fastest = tally.speed_exceeded_by(0).max(top_speed);
-        self.horizon = (skin / top_speed - h).min(200.0 * radius / fastest).min(self.most_horizon).max(0.0);
+        self.max_horizon =
+            if outcome.longest_list > LONG_LIST { 0.5 * self.horizon } else { 1.05 * self.max_horizon.max(0.1 * h) };
+        let fastest = stats.speed_exceeded_by(0).max(top_speed);
+        self.horizon = (skin / top_speed - h).min(200.0 * radius / fastest).min(self.max_horizon).max(0.0);
         let (horizon, top_speed) = (self.horizon as f32, top_speed as f32);
         ListPlan {
             skin: skin as f32,
             horizon,
             top_speed,
-            ordinary_radius: survey.ordinary_radius as f32,
-            small_radius: survey.small_radius as f32,
+            ordinary_radius: scene_stats.ordinary_radius as f32,
+            small_radius: scene_stats.small_radius as f32,
             ..ListPlan::default()
         }
     }

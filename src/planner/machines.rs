@@ -6,11 +6,11 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3Swizzles};
 
 use crate::geometry::turn;
-use crate::layout::colliders::Stance;
-use crate::math::{snap, snap2};
+use crate::layout::colliders::KinematicPose;
+use crate::math::{flush_tiny, flush_tiny2};
 use crate::world::World;
 use crate::world::motion::sweep;
-use crate::world::tables::Scenery;
+use crate::world::tables::SceneTables;
 use crate::world::units::Units;
 
 /// What the library has told an obstacle to do. Vectors are as in [`Motion`](crate::world::motion::Motion).
@@ -27,9 +27,9 @@ pub(crate) enum Drive {
 pub(crate) struct Machines(pub BTreeMap<usize, (DVec3, Drive)>);
 
 /// The machines over the frame after `frame`.
-pub(crate) struct Course<'a> {
+pub(crate) struct MachinePaths<'a> {
     pub world: &'a World,
-    pub scenery: &'a Scenery,
+    pub tables: &'a SceneTables,
     pub machines: &'a Machines,
     pub frame: u64,
 }
@@ -47,10 +47,10 @@ impl Machines {
     }
 }
 
-impl Course<'_> {
+impl MachinePaths<'_> {
     /// A mover's displacement after a share of the frame.
     fn at(&self, mover: usize, share: f64) -> DVec3 {
-        let obstacle = self.scenery.movers[mover];
+        let obstacle = self.tables.movers[mover];
         let Some(motion) = &self.world.obstacles[obstacle].motion else { return DVec3::ZERO };
         let Some(&(start, drive)) = self.machines.0.get(&obstacle) else {
             return motion.at((self.frame as f64 + share) / self.world.frame_rate);
@@ -59,7 +59,7 @@ impl Course<'_> {
             Drive::Velocity(velocity) => motion.stop(start + velocity * (share / self.world.frame_rate)),
             Drive::Target(target, most) => {
                 let target = motion.stop(target);
-                let share = share * (most / sweep(target - start, self.scenery.arms[mover])).min(1.0);
+                let share = share * (most / sweep(target - start, self.tables.arms[mover])).min(1.0);
                 if share == 1.0 { target } else { start + (target - start) * share }
             }
         }
@@ -68,13 +68,11 @@ impl Course<'_> {
     /// No point of any machine is faster in this frame, in m/s.
     pub fn top_speed(&self) -> f64 {
         let speed = |(mover, &obstacle): (usize, &usize)| {
-            let (start, arm) = (self.at(mover, 0.0), self.scenery.arms[mover]);
+            let (start, arm) = (self.at(mover, 0.0), self.tables.arms[mover]);
             let rates = match self.machines.0.get(&obstacle) {
                 Some((_, Drive::Velocity(velocity))) => *velocity,
                 Some(_) => (self.at(mover, 1.0) - start) * self.world.frame_rate,
-                None => {
-                    self.world.obstacles[obstacle].motion.as_ref().map_or(DVec3::ZERO, |motion| motion.most_rates())
-                }
+                None => self.world.obstacles[obstacle].motion.as_ref().map_or(DVec3::ZERO, |motion| motion.max_rates()),
             };
             // Uneven samples, so that no swing can come back to its start at all of them.
             let idle = [0.137, 0.41, 0.73, 1.0].into_iter().all(|share| self.at(mover, share) == start);
@@ -82,38 +80,38 @@ impl Course<'_> {
             let times = [self.frame, self.frame + 1].map(|frame| frame as f64 / self.world.frame_rate);
             if idle && !keys.is_some_and(|keys| keys.has_key_between(times)) { 0.0 } else { sweep(rates, arm) }
         };
-        self.scenery.movers.iter().enumerate().map(speed).fold(0.0, f64::max)
+        self.tables.movers.iter().enumerate().map(speed).fold(0.0, f64::max)
     }
 
     /// A row for each substep and one for the frame's end, and the farthest that any point goes in a substep.
-    pub fn stances(&self, units: &Units, substeps: u32) -> (Arc<[Stance]>, f32) {
-        let (movers, steps) = (self.scenery.movers.len(), substeps as usize);
-        let (mut stances, mut farthest) = (vec![Stance::default(); movers * (steps + 1)], 0.0);
-        let per_h = self.world.frame_rate * f64::from(substeps);
-        for (mover, &obstacle) in self.scenery.movers.iter().enumerate() {
+    pub fn poses(&self, units: &Units, substeps: u32) -> (Arc<[KinematicPose]>, f32) {
+        let (movers, steps) = (self.tables.movers.len(), substeps as usize);
+        let (mut poses, mut farthest) = (vec![KinematicPose::default(); movers * (steps + 1)], 0.0);
+        let inv_h = self.world.frame_rate * f64::from(substeps);
+        for (mover, &obstacle) in self.tables.movers.iter().enumerate() {
             let (pivot, mut here, mut stride) =
                 (self.world.obstacles[obstacle].pivot, self.at(mover, 0.0), DVec3::ZERO);
             for row in 0..=steps {
                 let next = if row < steps { self.at(mover, (row + 1) as f64 / steps as f64) } else { here };
                 stride = if row < steps { next - here } else { stride };
-                farthest = sweep(stride, self.scenery.arms[mover]).max(farthest);
-                stances[row * movers + mover] = Stance {
+                farthest = sweep(stride, self.tables.arms[mover]).max(farthest);
+                poses[row * movers + mover] = KinematicPose {
                     pivot: units.coarse_point(self.world.wrap(pivot + here.xy()) - self.world.origin),
-                    turn: snap2(turn(here.z).as_vec2()),
-                    velocity: snap2((stride.xy() * (per_h / units.speed())).as_vec2()),
-                    spin: snap((stride.z * per_h * units.time) as f32),
-                    arm: (self.scenery.arms[mover] / units.length) as f32,
+                    turn: flush_tiny2(turn(here.z).as_vec2()),
+                    velocity: flush_tiny2((stride.xy() * (inv_h / units.speed())).as_vec2()),
+                    spin: flush_tiny((stride.z * inv_h * units.time) as f32),
+                    arm: (self.tables.arms[mover] / units.length) as f32,
                 };
                 here = next;
             }
         }
-        (stances.into(), (farthest / units.length) as f32)
+        (poses.into(), (farthest / units.length) as f32)
     }
 
     /// The steered machines as the frame leaves them.
     pub fn end(&self) -> Machines {
         let mut machines = self.machines.clone();
-        for (mover, obstacle) in self.scenery.movers.iter().enumerate() {
+        for (mover, obstacle) in self.tables.movers.iter().enumerate() {
             machines.0.entry(*obstacle).and_modify(|steered| steered.0 = self.at(mover, 1.0));
         }
         machines

@@ -1,26 +1,26 @@
 //! The host's part: turning the outcome of two frames ago into the orders for the next frame.
 
-pub(crate) mod births;
 pub(crate) mod frame;
 mod lists;
 pub(crate) mod machines;
 pub(crate) mod run;
+pub(crate) mod scene_stats;
 pub(crate) mod sleep;
+pub(crate) mod spawns;
 pub(crate) mod substeps;
-pub(crate) mod survey;
 pub(crate) mod totals;
 
 use glam::DVec2;
 
-use self::frame::Outcome;
+use self::frame::FrameResult;
 use self::lists::ListPlanner;
 pub(crate) use self::lists::{LONG_LIST, ListPlan, SORT_EVERY};
+pub(crate) use self::scene_stats::SceneStats;
 use self::substeps::SubstepChooser;
-pub(crate) use self::survey::Survey;
 use crate::geometry::turn;
 use crate::layout::params::Params;
 use crate::layout::stats::Counter;
-use crate::math::snap2;
+use crate::math::flush_tiny2;
 use crate::world::World;
 
 /// A frame is steered by the outcome of this many frames before, so that a GPU always has a frame queued.
@@ -41,8 +41,8 @@ pub(crate) struct Speeds {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Steering {
-    pub survey: Survey,
+pub(crate) struct Planner {
+    pub scene_stats: SceneStats,
     /// In the solver's units.
     pub gravity: DVec2,
     /// The latest frame's.
@@ -56,15 +56,15 @@ pub(crate) struct Steering {
     /// The turn of gravity in half a frame, as a unit complex number.
     pub half_turn: DVec2,
     pub fixed_substeps: Option<u32>,
-    pub planner: ListPlanner,
+    pub list_planner: ListPlanner,
 }
 
-impl Steering {
+impl Planner {
     /// It steers nothing until it has [adopted](Self::adopt) a world.
-    pub fn new(survey: Survey, gravity: DVec2) -> Self {
+    pub fn new(scene_stats: SceneStats, gravity: DVec2) -> Self {
         Self {
-            population: survey.count,
-            survey,
+            population: scene_stats.count,
+            scene_stats,
             gravity,
             substeps: 0,
             still_speed: 0.0,
@@ -72,7 +72,7 @@ impl Steering {
             params: Params::default(),
             half_turn: DVec2::X,
             fixed_substeps: None,
-            planner: ListPlanner::default(),
+            list_planner: ListPlanner::default(),
         }
     }
 
@@ -83,58 +83,58 @@ impl Steering {
     }
 
     /// What the latest frame would be now, for one that moves nothing. This changes no later frame.
-    pub fn standstill(&self, outcome: &Outcome) -> (Params, ListPlan) {
+    pub fn standstill(&self, outcome: &FrameResult) -> (Params, ListPlan) {
         let mut copy = Self { fixed_substeps: Some(self.substeps.max(1)), ..self.clone() };
         let (params, plan, _) = copy.frame(0, outcome, Speeds::default());
         (params, plan)
     }
 
     /// The constants and the plan of frame `number`, and whether a particle now reaches farther than in the last.
-    pub fn frame(&mut self, number: u64, outcome: &Outcome, speeds: Speeds) -> (Params, ListPlan, bool) {
-        let alive = outcome.tally.get(Counter::Alive) as f64;
+    pub fn frame(&mut self, number: u64, outcome: &FrameResult, speeds: Speeds) -> (Params, ListPlan, bool) {
+        let alive = outcome.stats.get(Counter::Alive) as f64;
         if !(0.5 * self.population..=self.population).contains(&alive) {
             self.population = 1.15 * alive;
         }
-        let (survey, last) = (&self.survey.with_count(self.population), self.params);
+        let (scene_stats, last) = (&self.scene_stats.with_count(self.population), self.params);
         // A frame takes the direction that gravity has halfway through it.
         if number > 0 {
             self.gravity = self.half_turn.rotate(self.gravity);
         }
-        let acceleration = self.gravity.length() + survey.mean_field;
+        let acceleration = self.gravity.length() + scene_stats.mean_field;
         let (pressing, drives) = (self.pressing_gravity(), (acceleration, speeds));
         let substeps = self
             .fixed_substeps
-            .unwrap_or_else(|| self.chooser.choose(survey, number, pressing, drives, &outcome.tally));
-        let h = survey.frame_time / f64::from(substeps);
+            .unwrap_or_else(|| self.chooser.choose(scene_stats, number, pressing, drives, &outcome.stats));
+        let h = scene_stats.frame_time / f64::from(substeps);
         let shortening =
             if self.substeps == 0 { 1.0 } else { (f64::from(self.substeps) / f64::from(substeps)).min(1.0) };
 
         // Springs relax at about the pile's slowest frequency; otherwise a deep pile would wobble for minutes.
         let height = if pressing == DVec2::ZERO {
-            0.5 * survey.packed_area.sqrt()
+            0.5 * scene_stats.packed_area.sqrt()
         } else {
-            survey.packed_area / survey.width_across(pressing)
+            scene_stats.packed_area / scene_stats.width_across(pressing)
         };
-        let relax_rate = 0.7 * (acceleration / (survey.max_overlap * height.max(survey.least_radius))).sqrt();
+        let relax_rate = 0.7 * (acceleration / (scene_stats.max_overlap * height.max(scene_stats.min_radius))).sqrt();
 
         self.params = Params {
             frame: number as u32,
             substeps,
             h: h as f32,
-            per_h: (1.0 / h) as f32,
-            gravity: snap2(self.gravity.as_vec2()),
+            inv_h: (1.0 / h) as f32,
+            gravity: flush_tiny2(self.gravity.as_vec2()),
             // Twice the distance covered in the longest span, which is a substep and four of debt.
-            wall_reach: ((self.gravity.length() + survey.peak_field) * 25.0 * h * h * f64::from(last.per_step)).min(4e9)
-                as f32,
+            wall_reach: ((self.gravity.length() + scene_stats.peak_field) * 25.0 * h * h * f64::from(last.inv_step))
+                .min(4e9) as f32,
             rest_speed: (2.0 * acceleration * h) as f32,
             relax: (relax_rate * h).min(0.35) as f32,
             rescale: (shortening * shortening) as f32,
             parting: (PARTING_PER_FRAME / f64::from(substeps)) as f32,
-            still_speed: sleep::still_speed(survey, acceleration),
-            notable_speed: (0.25 * outcome.tally.typical_speed()) as f32,
+            still_speed: sleep::still_speed(scene_stats, acceleration),
+            notable_speed: (0.25 * outcome.stats.typical_speed()) as f32,
             ..last
         };
-        let plan = self.planner.plan(survey, &self.params, drives, outcome);
+        let plan = self.list_planner.plan(scene_stats, &self.params, drives, outcome);
         (self.substeps, self.still_speed) = (substeps, self.params.still_speed);
         // The walls' reach has room for the rounding of a gravity that turns.
         let reach_grew = self.params.h > last.h || self.params.wall_reach > 1.000_001 * last.wall_reach;
@@ -146,13 +146,13 @@ impl Steering {
 
     /// The part of gravity that presses particles onto a wall or an obstacle. If gravity turns, its worst: down the longer side.
     fn pressing_gravity(&self) -> DVec2 {
-        let (size, walls) = (self.survey.size, self.params.walls);
-        if self.half_turn != DVec2::X && (walls != 0 || self.survey.has_solids) {
+        let (size, walls) = (self.scene_stats.size, self.params.walls);
+        if self.half_turn != DVec2::X && (walls != 0 || self.scene_stats.has_colliders) {
             return self.gravity.length() * if size.x > size.y { DVec2::X } else { DVec2::Y };
         }
         let onto_wall = |axis: usize| {
             let side = 2 * axis + usize::from(self.gravity[axis] > 0.0);
-            if walls & (1 << side) != 0 || self.survey.has_solids { self.gravity[axis] } else { 0.0 }
+            if walls & (1 << side) != 0 || self.scene_stats.has_colliders { self.gravity[axis] } else { 0.0 }
         };
         DVec2::new(onto_wall(0), onto_wall(1))
     }

@@ -5,17 +5,17 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::Steering;
-use super::births::Nursery;
-use super::frame::Outcome;
+use super::Planner;
+use super::frame::FrameResult;
 use super::machines::{Drive, Machines};
-use super::sleep::Drowsiness;
-use super::totals::Books;
+use super::sleep::SleepTimer;
+use super::spawns::Spawner;
+use super::totals::Totals;
 use crate::Result;
-use crate::layout::bodies::{BodyState, Grip};
+use crate::layout::bodies::{BodyContact, BodyState};
 use crate::world::World;
 use crate::world::look::Look;
-use crate::world::tables::Scenery;
+use crate::world::tables::SceneTables;
 use crate::world::tables::kinds::{Kind, Kinds};
 use crate::world::things::Traits;
 use crate::world::units::Units;
@@ -31,27 +31,27 @@ pub(crate) struct Run {
     pub units: Units,
     pub kinds: Kinds,
     pub frame: u64,
-    pub steering: Steering,
+    pub planner: Planner,
     /// None if the world may not sleep.
-    pub drowsiness: Option<Drowsiness>,
+    pub sleep_timer: Option<SleepTimer>,
     pub machines: Machines,
     /// The bodies that the library holds, and the motors that it has set, by obstacle.
     pub pulls: BTreeMap<usize, Drive>,
     pub motors: BTreeMap<usize, Option<f64>>,
     /// The contacts of bodies, as the state was last read.
-    pub grips: Arc<[Grip]>,
-    pub books: Books,
+    pub body_contacts: Arc<[BodyContact]>,
+    pub totals: Totals,
     /// The last [`LAG`](crate::planner::LAG) frames that have come back, oldest first. None before frame 0 has.
     pub reports: VecDeque<Report>,
     /// If any kind has a lifetime: each recent frame in which particles were born, and the first id after them.
-    pub birthdays: VecDeque<(u64, u32)>,
+    pub spawn_frames: VecDeque<(u64, u32)>,
 }
 
 /// A finished frame, and the totals as it left them.
 #[derive(Clone, Debug)]
 pub(crate) struct Report {
-    pub outcome: Outcome,
-    pub books: Books,
+    pub outcome: FrameResult,
+    pub totals: Totals,
     /// Whether its tally has the sums that only measurements need.
     pub measured: bool,
 }
@@ -69,30 +69,36 @@ impl Run {
 
 /// The tables that the host makes of a world.
 #[derive(Clone)]
-pub(crate) struct Tables {
-    pub scenery: Arc<Scenery>,
-    pub nursery: Arc<Nursery>,
+pub(crate) struct Prepared {
+    pub tables: Arc<SceneTables>,
+    pub spawner: Arc<Spawner>,
 }
 
 impl Run {
     /// Makes the tables, and opens an account for whatever the world has gained.
-    pub(crate) fn tables(&mut self) -> Result<Tables> {
-        let (world, books) = (&*self.world, &mut self.books);
-        for obstacle in &world.obstacles[books.solid_kinds.len()..] {
-            Arc::make_mut(&mut books.solid_kinds).push(self.kinds.intern(Kind::of(obstacle))?);
+    pub(crate) fn prepare(&mut self) -> Result<Prepared> {
+        let (world, totals) = (&*self.world, &mut self.totals);
+        for obstacle in &world.obstacles[totals.collider_kinds.len()..] {
+            Arc::make_mut(&mut totals.collider_kinds).push(self.kinds.intern(Kind::of(obstacle))?);
             if let Some(body) = &obstacle.body {
                 let velocity = if body.hinge.is_some() { DVec2::ZERO } else { body.velocity };
                 let rates = (velocity, if body.lock_rotation { 0.0 } else { body.spin });
-                Arc::make_mut(&mut books.bodies).push(BodyState::new(world, &self.units, (obstacle.pivot, 0.0), rates));
+                Arc::make_mut(&mut totals.bodies).push(BodyState::new(
+                    world,
+                    &self.units,
+                    (obstacle.pivot, 0.0),
+                    rates,
+                ));
             }
         }
-        books.emitted.resize(world.emitters.len(), 0);
-        books.counters.resize(world.counters.len(), 0);
-        books.entered.resize(world.names.len(), 0);
+        totals.emitted.resize(world.emitters.len(), 0);
+        totals.counters.resize(world.counters.len(), 0);
+        totals.entered.resize(world.names.len(), 0);
         world.wall_material.map(|material| self.kinds.intern(Kind::plain(material))).transpose()?;
         let obstacles_go = world.rules.iter().any(|rule| rule.sides.iter().any(|side| side.remove));
-        let nursery = Nursery::of(world, &mut self.kinds, obstacles_go)?.into();
-        let scenery = Scenery::of(world, &self.units, &mut self.kinds, self.steering.survey.ordinary_radius)?.into();
-        Ok(Tables { scenery, nursery })
+        let spawner = Spawner::of(world, &mut self.kinds, obstacles_go)?.into();
+        let tables =
+            SceneTables::of(world, &self.units, &mut self.kinds, self.planner.scene_stats.ordinary_radius)?.into();
+        Ok(Prepared { tables, spawner })
     }
 }

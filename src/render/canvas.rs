@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::{Renderer, Shot, Sight, resources};
+use super::{RenderState, Renderer, Shot, resources};
 use crate::Result;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::readback::STAMP_BYTES;
@@ -45,8 +45,8 @@ impl Canvas {
     }
 
     /// Sets what later pictures show.
-    pub fn show(&mut self, sight: Arc<Sight>) {
-        self.renderer.show(sight);
+    pub fn show(&mut self, render_state: Arc<RenderState>) {
+        self.renderer.show(render_state);
     }
 
     /// Draws a picture and returns sRGB pixels, row by row from the top.

@@ -4,14 +4,19 @@ use std::collections::BTreeSet;
 
 use glam::{DVec2, IVec2};
 
-use super::{Crowd, Stage};
+use super::{HostParticles, Stage};
 use crate::BroadPhase;
 use crate::backend::broad::table::Table;
 use crate::backend::broad::{Domain, half_width};
 
 /// The cells of a grid that hold something, the nodes of a tree, or else the box round each bound.
-pub(super) fn boxes(strategy: BroadPhase, domain: &Domain, crowd: &Crowd, stage: &Stage) -> Vec<[DVec2; 2]> {
-    let bounds = crowd.bounds.iter().filter(|bound| bound.reach >= 0.0);
+pub(super) fn boxes(
+    strategy: BroadPhase,
+    domain: &Domain,
+    host_particles: &HostParticles,
+    stage: &Stage,
+) -> Vec<[DVec2; 2]> {
+    let bounds = host_particles.bounds.iter().filter(|bound| bound.reach >= 0.0);
     let cells = |table: Table| {
         let cell_of = |bound: &crate::backend::broad::Bound| {
             let level = (table.level_of(bound.reach) as usize).min(table.grids.len() - 1);
@@ -31,7 +36,7 @@ pub(super) fn boxes(strategy: BroadPhase, domain: &Domain, crowd: &Crowd, stage:
         BroadPhase::Levels => cells(Table::layered(domain)),
         BroadPhase::Bvh => {
             let mut tree = strategy.on_cpu();
-            tree.build(domain, &crowd.bounds);
+            tree.build(domain, &host_particles.bounds);
             tree.boxes()
         }
         BroadPhase::Sweep | BroadPhase::Brute => {

@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Sight;
+use super::RenderState;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Follower {
@@ -21,18 +21,20 @@ impl Follower {
     }
 
     /// Looks for the particle in the next sight. If it has gone, its place stays where it was.
-    pub fn see(&mut self, sight: &Sight) {
-        let Some((_, disc)) = sight.crowd.iter().find(|&(id, _)| id == self.id) else {
+    pub fn see(&mut self, render_state: &RenderState) {
+        let Some((_, disc)) = render_state.host_particles.iter().find(|&(id, _)| id == self.id) else {
             self.last = self.last.map(|(time, place, _)| (time, place, DVec2::ZERO));
             return;
         };
-        let (stage, place) = (&sight.stage, sight.stage.point(disc.position));
+        let (stage, place) = (&render_state.stage, render_state.stage.point(disc.position));
         let velocity = match self.last {
-            Some((time, _, velocity)) if time == sight.time => velocity,
-            Some((time, old, _)) if time < sight.time => stage.shortest(place - old) / (sight.time - time),
+            Some((time, _, velocity)) if time == render_state.time => velocity,
+            Some((time, old, _)) if time < render_state.time => {
+                stage.shortest(place - old) / (render_state.time - time)
+            }
             _ => stage.velocity(disc),
         };
-        self.last = Some((sight.time, place, velocity));
+        self.last = Some((render_state.time, place, velocity));
     }
 
     /// Where it is drawn, `lag` seconds before the last sight.

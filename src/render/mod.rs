@@ -1,16 +1,16 @@
 //! Draws a world into any texture, for the window and for files alike.
 //!
-//! An [`Observer`] makes a [`Sight`] of a simulation, and a [`Renderer`] draws that as a [`Shot`] asks.
+//! An [`Observer`] makes a [`RenderState`] of a simulation, and a [`Renderer`] draws that as a [`Shot`] asks.
 
-mod blows;
 mod camera;
 mod canvas;
 mod cells;
-mod crowd;
+mod colourer;
 pub(crate) mod figure;
 mod figures;
 pub(crate) mod film;
 mod follower;
+mod host_particles;
 pub(crate) mod mesh;
 mod observer;
 mod overlays;
@@ -18,14 +18,14 @@ mod painting;
 pub(crate) mod palette;
 mod pen;
 mod pipelines;
+mod pressures;
+mod render_state;
 pub(crate) mod resources;
 mod scale;
-mod sight;
 mod signs;
 mod sprites;
 #[cfg(test)]
 mod tests;
-mod tinter;
 mod view;
 
 use std::sync::Arc;
@@ -36,17 +36,17 @@ use wgpu::BindingResource::TextureView;
 
 pub(crate) use self::camera::Camera;
 pub(crate) use self::canvas::Canvas;
-pub(crate) use self::crowd::Crowd;
-use self::crowd::{Buffers, Discs, Pool};
 use self::figures::Figures;
 pub(crate) use self::follower::Follower;
+pub(crate) use self::host_particles::HostParticles;
+use self::host_particles::{Buffers, Discs, Pool};
 pub(crate) use self::observer::Observer;
 pub(crate) use self::painting::Painting;
 use self::pen::Pen;
 use self::pipelines::{Maker, Step};
-use self::resources::{List, begin_pass, bind, buffer, most_bound_bytes, texture};
-use self::sight::{Link, Tints};
-pub(crate) use self::sight::{Sight, Stage};
+use self::render_state::{Link, Tints};
+pub(crate) use self::render_state::{RenderState, Stage};
+use self::resources::{List, begin_pass, bind, buffer, max_bound_bytes, texture};
 use self::sprites::Sprites;
 use self::view::View;
 use crate::backend::gpu::device::Gpu;
@@ -56,7 +56,7 @@ use crate::world::things::Colour;
 
 /// Threads in a workgroup of `shaders/draw/index.wgsl`, and the most workgroups in a dispatch.
 const INDEX_GROUP: u32 = 256;
-const MOST_GROUPS: u32 = 65_535;
+const MAX_GROUPS: u32 = 65_535;
 
 /// How one picture is taken.
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ impl Shot {
 
 /// A sight, with its particles on the device.
 struct Shown {
-    sight: Arc<Sight>,
+    render_state: Arc<RenderState>,
     buffers: Arc<Buffers>,
 }
 
@@ -123,39 +123,45 @@ impl Renderer {
     }
 
     /// Sets what later draws show.
-    pub fn show(&mut self, sight: Arc<Sight>) {
+    pub fn show(&mut self, render_state: Arc<RenderState>) {
         let (gpu, last) = (&self.gpu, self.now.take());
-        let loaded = last.as_ref().and_then(|last| last.sight.tints.colours());
-        if let Some(tints) = sight.tints.colours().filter(|tints| loaded.is_none_or(|old| !Arc::ptr_eq(old, tints))) {
-            self.tints.set(gpu, &tints[..tints.len().min(most_bound_bytes(gpu) as usize / 4)]);
+        let loaded = last.as_ref().and_then(|last| last.render_state.tints.colours());
+        if let Some(tints) =
+            render_state.tints.colours().filter(|tints| loaded.is_none_or(|old| !Arc::ptr_eq(old, tints)))
+        {
+            self.tints.set(gpu, &tints[..tints.len().min(max_bound_bytes(gpu) as usize / 4)]);
         }
-        if !sight.figures.is_empty() {
-            self.figures.get_or_insert_with(|| Figures::new(gpu, &self.maker)).set(gpu, &sight.figures);
+        if !render_state.figures.is_empty() {
+            self.figures.get_or_insert_with(|| Figures::new(gpu, &self.maker)).set(gpu, &render_state.figures);
         }
         // A second sight of one moment still comes from the same moment before.
-        if last.as_ref().is_none_or(|last| last.sight.time != sight.time || last.sight.stage != sight.stage) {
-            self.before = last.filter(|last| last.sight.time < sight.time && last.sight.stage == sight.stage);
+        if last.as_ref().is_none_or(|last| {
+            last.render_state.time != render_state.time || last.render_state.stage != render_state.stage
+        }) {
+            self.before = last.filter(|last| {
+                last.render_state.time < render_state.time && last.render_state.stage == render_state.stage
+            });
             self.slots.1 = false;
         }
-        let buffers = match &sight.discs {
-            Discs::Host(crowd) => self.pool.upload(gpu, crowd),
+        let buffers = match &render_state.discs {
+            Discs::Host(host_particles) => self.pool.upload(gpu, host_particles),
             Discs::Device(buffers) => buffers.clone(),
         };
-        self.now = Some(Shown { sight, buffers });
+        self.now = Some(Shown { render_state, buffers });
     }
 
-    pub fn sight(&self) -> Option<&Arc<Sight>> {
-        self.now.as_ref().map(|now| &now.sight)
+    pub fn render_state(&self) -> Option<&Arc<RenderState>> {
+        self.now.as_ref().map(|now| &now.render_state)
     }
 
     /// Encodes a picture that covers `target`. Submit it before the next call, which overwrites the view.
     pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture, shot: &Shot) {
         let (size, clear) = (UVec2::new(target.width(), target.height()), wgpu::LoadOp::Clear(Default::default()));
         let old = if shot.lag > 0.0 { self.index_before(encoder) } else { None };
-        let (gpu, Some(Shown { sight, buffers })) = (&self.gpu, &self.now) else { return };
-        let before = self.before.as_ref().map(|before| &*before.sight);
-        let share = before.map_or(0.0, |before| (shot.lag / (sight.time - before.time)).min(1.0));
-        let mut view = View::new(sight, shot, size, target.format());
+        let (gpu, Some(Shown { render_state, buffers })) = (&self.gpu, &self.now) else { return };
+        let before = self.before.as_ref().map(|before| &*before.render_state);
+        let share = before.map_or(0.0, |before| (shot.lag / (render_state.time - before.time)).min(1.0));
+        let mut view = View::new(render_state, shot, size, target.format());
         view.lag_share = if old.is_some() { share as f32 } else { 0.0 };
         gpu.queue.write_buffer(&self.maker.view, 0, &view.bytes());
 
@@ -165,14 +171,19 @@ impl Renderer {
             let layers = [pipelines::SUMS_FORMAT, pipelines::SCENERY_FORMAT].map(layer);
             (size, layers.map(|layer| layer.create_view(&Default::default())))
         });
-        let posed =
-            || sight.figures.iter().enumerate().map(|(index, figure)| (figure, pose_at(sight, before, index, share)));
-        if let Some(figures) = self.figures.as_mut().filter(|_| !sight.figures.is_empty()) {
+        let posed = || {
+            render_state
+                .figures
+                .iter()
+                .enumerate()
+                .map(|(index, figure)| (figure, pose_at(render_state, before, index, share)))
+        };
+        if let Some(figures) = self.figures.as_mut().filter(|_| !render_state.figures.is_empty()) {
             let mut pass = begin_pass(encoder, scenery, clear);
-            figures.draw(gpu, &mut pass, posed(), &sight.stage, shot);
-            if sight.figures.iter().any(|figure| figure.outfit.is_some()) {
+            figures.draw(gpu, &mut pass, posed(), &render_state.stage, shot);
+            if render_state.figures.iter().any(|figure| figure.outfit.is_some()) {
                 let sprites = self.sprites.get_or_insert_with(|| Sprites::new(gpu, &self.maker));
-                sprites.draw(gpu, &mut pass, posed(), &sight.stage, &shot.camera);
+                sprites.draw(gpu, &mut pass, posed(), &render_state.stage, &shot.camera);
             }
         }
 
@@ -183,7 +194,7 @@ impl Renderer {
             .select(&mut pass, &[&self.tints.buffer, old_bounds, old_discs, slots].map(|b| b.as_entire_binding()));
         pass.set_vertex_buffer(0, buffers.discs.slice(..));
         pass.set_vertex_buffer(1, buffers.bounds.slice(..));
-        for image in (0..4).filter(|image| image & !sight.stage.periodic().bitmask() == 0) {
+        for image in (0..4).filter(|image| image & !render_state.stage.periodic().bitmask() == 0) {
             pass.draw(4 * image..4 * image + 4, 0..buffers.count);
         }
         drop(pass);
@@ -193,9 +204,9 @@ impl Renderer {
         pass.draw(0..3, 0..1);
 
         let mut pen = Pen { camera: shot.camera, size: size.as_dvec2(), strokes: Vec::new() };
-        let (time, normals) = (sight.time - shot.lag, sight.overlays.contains(&Overlay::Normals));
-        posed().for_each(|(figure, pose)| signs::draw(&mut pen, figure, pose, &sight.stage, time, normals));
-        overlays::draw(&mut pen, sight, shot.lag);
+        let (time, normals) = (render_state.time - shot.lag, render_state.overlays.contains(&Overlay::Normals));
+        posed().for_each(|(figure, pose)| signs::draw(&mut pen, figure, pose, &render_state.stage, time, normals));
+        overlays::draw(&mut pen, render_state, shot.lag);
         if !pen.strokes.is_empty() {
             let (step, list) =
                 self.strokes.get_or_insert_with(|| (self.maker.strokes(target.format()), List::new(gpu)));
@@ -210,7 +221,7 @@ impl Renderer {
     fn index_before(&mut self, encoder: &mut wgpu::CommandEncoder) -> Option<Arc<Buffers>> {
         let (device, old) = (&self.gpu.device, self.before.as_ref()?.buffers.clone());
         let groups = old.count.div_ceil(INDEX_GROUP);
-        if old.discs.size() > most_bound_bytes(&self.gpu) || groups > MOST_GROUPS || groups == 0 {
+        if old.discs.size() > max_bound_bytes(&self.gpu) || groups > MAX_GROUPS || groups == 0 {
             return None;
         }
         let (slots, indexed) = &mut self.slots;
@@ -231,10 +242,10 @@ impl Renderer {
 }
 
 /// A figure's pose a share of the way back to the sight before.
-fn pose_at(sight: &Sight, before: Option<&Sight>, index: usize, share: f64) -> Pose {
-    let (figure, old) = (&sight.figures[index], before.and_then(|before| before.figures.get(index)));
+fn pose_at(render_state: &RenderState, before: Option<&RenderState>, index: usize, share: f64) -> Pose {
+    let (figure, old) = (&render_state.figures[index], before.and_then(|before| before.figures.get(index)));
     let Some(old) = old.filter(|old| old.pivot == figure.pivot) else { return figure.pose };
     let (now, then) = (DVec2::from(figure.pose.position), DVec2::from(old.pose.position));
     let angle = figure.pose.angle + (old.pose.angle - figure.pose.angle) * share;
-    Pose { position: now.lerp(sight.stage.image_near(then, now), share).into(), angle }
+    Pose { position: now.lerp(render_state.stage.image_near(then, now), share).into(), angle }
 }

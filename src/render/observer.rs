@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use glam::DVec2;
 
-use super::crowd::{Crowd, Discs, Pool};
+use super::colourer::Colourer;
 use super::figure::{Figure, Outfit};
+use super::host_particles::{Discs, HostParticles, Pool};
 use super::palette::{Legend, Tint};
-use super::tinter::Tinter;
-use super::{Link, Sight, Stage, Tints, cells};
+use super::{Link, RenderState, Stage, Tints, cells};
 use crate::backend::gpu::device::Gpu;
 use crate::geometry::Shape;
 use crate::simulation::OnDevice;
@@ -18,7 +18,7 @@ use crate::world::things::{Colour, Obstacle};
 use crate::{Party, Result, Simulation};
 
 /// A body that goes less than this share of its length in a frame has no heading.
-const LEAST_TRAVEL: f64 = 1e-3;
+const MIN_TRAVEL: f64 = 1e-3;
 
 pub(crate) struct Observer {
     pub look: Look,
@@ -28,40 +28,40 @@ pub(crate) struct Observer {
     headings: HashMap<usize, f64>,
     /// The device that draws.
     gpu: Gpu,
-    tinter: Tinter,
+    colourer: Colourer,
     /// The emitters' regions.
     regions: Vec<Arc<Shape>>,
     pool: Pool,
-    crowd: Arc<Crowd>,
+    host_particles: Arc<HostParticles>,
 }
 
 impl Observer {
     pub fn new(gpu: &Gpu, simulation: &mut Simulation, look: Look) -> Result<Self> {
-        let crowd = Arc::new(fetch(simulation)?);
-        let tinter = Tinter::new(simulation, &crowd);
+        let host_particles = Arc::new(fetch(simulation)?);
+        let colourer = Colourer::new(simulation, &host_particles);
         Ok(Self {
             look,
             lights: Vec::new(),
             headings: HashMap::new(),
             gpu: gpu.clone(),
-            tinter,
+            colourer,
             regions: Vec::new(),
             pool: Pool::default(),
-            crowd,
+            host_particles,
         })
     }
 
     /// Gives each id a colour, in place of the look's colouring.
     pub fn paint(&mut self, tints: Option<Arc<[Tint]>>) {
-        self.tinter.paint = tints;
+        self.colourer.paint = tints;
     }
 
     /// Call this after every frame: scales and pressures follow the run, whether or not it is drawn.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
         // A queued frame's speeds come late, which would colour the two back ends' pictures differently.
         simulation.finish()?;
-        let crowd = self.tinter.needs_crowd(&self.look).then(|| fetch(simulation)).transpose()?;
-        self.tinter.follow(simulation, crowd.as_ref());
+        let host_particles = self.colourer.needs_particles(&self.look).then(|| fetch(simulation)).transpose()?;
+        self.colourer.follow(simulation, host_particles.as_ref());
         self.follow_headings(simulation)
     }
 
@@ -74,7 +74,7 @@ impl Observer {
         let (bodies, world) = (simulation.bodies()?, simulation.world());
         for body in bodies {
             let (obstacle, velocity) = (&world.obstacles[body.obstacle], DVec2::from(body.velocity));
-            if shows_heading(obstacle) && velocity.length() > LEAST_TRAVEL * 2.0 * obstacle.arm() * world.frame_rate {
+            if shows_heading(obstacle) && velocity.length() > MIN_TRAVEL * 2.0 * obstacle.arm() * world.frame_rate {
                 self.headings.insert(body.obstacle, velocity.to_angle());
             }
         }
@@ -83,38 +83,45 @@ impl Observer {
 
     /// Call this when the simulation has jumped to another moment.
     pub fn forget(&mut self) {
-        self.tinter.forget();
+        self.colourer.forget();
     }
 
-    /// The simulation as it is. If `wants_crowd`, the sight's crowd is sure to be of this moment too.
-    pub fn sight(&mut self, simulation: &mut Simulation, wants_crowd: bool) -> Result<Arc<Sight>> {
+    /// The simulation as it is. If `wants_particles`, the sight's crowd is sure to be of this moment too.
+    pub fn render_state(&mut self, simulation: &mut Simulation, wants_particles: bool) -> Result<Arc<RenderState>> {
         let lined = self.look.overlays.iter().any(|&overlay| overlay != Overlay::Spin);
         simulation.finish()?;
         self.follow_headings(simulation)?;
         let discs = match simulation.slots_on_device() {
             Some(OnDevice { gpu, discs, bounds, count })
-                if gpu.is(&self.gpu) && !(wants_crowd || lined || self.tinter.needs_crowd(&self.look)) =>
+                if gpu.is(&self.gpu) && !(wants_particles || lined || self.colourer.needs_particles(&self.look)) =>
             {
                 Discs::Device(self.pool.copy(gpu, discs, bounds, count))
             }
             _ => {
-                self.crowd = Arc::new(fetch(simulation)?);
-                Discs::Host(self.crowd.clone())
+                self.host_particles = Arc::new(fetch(simulation)?);
+                Discs::Host(self.host_particles.clone())
             }
         };
-        let (stage, orders) = (Stage::new(simulation.world(), simulation.units()), simulation.orders());
-        let boxes = || cells::boxes(simulation.broad_phase(), &orders.plan.domain(&orders.params), &self.crowd, &stage);
+        let (stage, frame_input) = (Stage::new(simulation.world(), simulation.units()), simulation.frame_input());
+        let boxes = || {
+            cells::boxes(
+                simulation.broad_phase(),
+                &frame_input.plan.domain(&frame_input.params),
+                &self.host_particles,
+                &stage,
+            )
+        };
         let boxes = if self.look.shows(Overlay::Cells) { boxes() } else { Vec::new() };
         let linked = self.look.shows(Overlay::Normals) || self.look.shows(Overlay::Forces);
-        let links = if linked { links(simulation, &self.crowd, &stage)? } else { Vec::new() };
-        let (tints, legend) = self.tinter.tints(&self.look, simulation, &self.crowd);
-        Ok(Arc::new(Sight {
+        let links = if linked { links(simulation, &self.host_particles, &stage)? } else { Vec::new() };
+        let (tints, legend) = self.colourer.tints(&self.look, simulation, &self.host_particles);
+        Ok(Arc::new(RenderState {
             time: simulation.time(),
-            crowd: self.crowd.clone(),
-            colouring: self.tinter.colouring(&self.look),
+            host_particles: self.host_particles.clone(),
+            colouring: self.colourer.colouring(&self.look),
             top_speed: match (&tints, &legend) {
                 (Tints::Speed, Legend::Ramp { top, .. }) => *top,
-                _ => self.tinter.speeds.top,
+                _ => self.colourer.speeds.top,
             },
             figures: self.figures(simulation),
             obstacles: simulation.world().obstacles.len(),
@@ -154,12 +161,13 @@ impl Observer {
 }
 
 /// No frame may be queued.
-fn fetch(simulation: &Simulation) -> Result<Crowd> {
-    simulation.read_slots().map(|(discs, bounds)| Crowd { discs: discs.into(), bounds: bounds.into() })
+fn fetch(simulation: &Simulation) -> Result<HostParticles> {
+    simulation.read_slots().map(|(discs, bounds)| HostParticles { discs: discs.into(), bounds: bounds.into() })
 }
 
-fn links(simulation: &mut Simulation, crowd: &Crowd, stage: &Stage) -> Result<Vec<Link>> {
-    let centres: HashMap<u64, _> = crowd.iter().map(|(id, disc)| (id.into(), stage.point(disc.position))).collect();
+fn links(simulation: &mut Simulation, host_particles: &HostParticles, stage: &Stage) -> Result<Vec<Link>> {
+    let centres: HashMap<u64, _> =
+        host_particles.iter().map(|(id, disc)| (id.into(), stage.point(disc.position))).collect();
     let mut links = Vec::new();
     for contact in simulation.contact_forces()? {
         let force = DVec2::from(contact.force).length();

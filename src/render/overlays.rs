@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
-use super::Sight;
+use super::RenderState;
 use super::palette::{SPEED_PALETTE, along, mix, opaque};
 use super::pen::{Ink, Pen};
-use crate::math::scramble;
+use crate::math::hash_u32;
 use crate::world::look::Overlay;
 
 /// Each arrow of velocity has about a square of this side to itself, in pixels.
@@ -17,25 +17,25 @@ const BOX: [u8; 3] = [120, 220, 200];
 const TOP_FORCE: f64 = 4.0;
 
 /// `lag` is how long before the sight the particles are drawn, in s.
-pub(super) fn draw(pen: &mut Pen, sight: &Sight, lag: f64) {
-    let shows = |overlay| sight.overlays.contains(&overlay);
+pub(super) fn draw(pen: &mut Pen, render_state: &RenderState, lag: f64) {
+    let shows = |overlay| render_state.overlays.contains(&overlay);
     if shows(Overlay::Cells) {
-        boxes(pen, sight);
+        boxes(pen, render_state);
     }
     if shows(Overlay::Forces) {
-        forces(pen, sight);
+        forces(pen, render_state);
     }
     if shows(Overlay::Normals) {
-        contact_normals(pen, sight);
+        contact_normals(pen, render_state);
     }
     if shows(Overlay::Velocity) {
-        velocities(pen, sight, lag);
+        velocities(pen, render_state, lag);
     }
 }
 
 /// Boxes fade as they shrink, so that a fine grid leaves the picture under it visible.
-fn boxes(pen: &mut Pen, sight: &Sight) {
-    for &[low, high] in &sight.boxes {
+fn boxes(pen: &mut Pen, render_state: &RenderState) {
+    for &[low, high] in &render_state.boxes {
         let side = (high - low).max_element() * pen.camera.scale;
         let ink = (1.0, [BOX[0], BOX[1], BOX[2], (8.0 * side).min(130.0) as u8]);
         let corners = [low, low.with_x(high.x), high, low.with_y(high.y)];
@@ -43,10 +43,10 @@ fn boxes(pen: &mut Pen, sight: &Sight) {
     }
 }
 
-fn forces(pen: &mut Pen, sight: &Sight) {
-    let mean = sight.links.iter().map(|link| link.force).sum::<f64>() / sight.links.len() as f64;
+fn forces(pen: &mut Pen, render_state: &RenderState) {
+    let mean = render_state.links.iter().map(|link| link.force).sum::<f64>() / render_state.links.len() as f64;
     let mut links: Vec<_> =
-        sight.links.iter().filter(|link| link.force > 0.0 && pen.sees(link.centre, link.point)).collect();
+        render_state.links.iter().filter(|link| link.force > 0.0 && pen.sees(link.centre, link.point)).collect();
     links.sort_by(|a, b| a.force.total_cmp(&b.force));
     for link in links {
         let share = (link.force / (TOP_FORCE * mean)).min(1.0);
@@ -57,8 +57,8 @@ fn forces(pen: &mut Pen, sight: &Sight) {
 }
 
 /// From each point of contact into the particle that it pushes.
-fn contact_normals(pen: &mut Pen, sight: &Sight) {
-    for link in &sight.links {
+fn contact_normals(pen: &mut Pen, render_state: &RenderState) {
+    for link in &render_state.links {
         let inward = 0.6 * (link.centre - link.point);
         let width = (0.2 * inward.length() * pen.camera.scale).min(1.4);
         if width > 0.6 {
@@ -70,19 +70,21 @@ fn contact_normals(pen: &mut Pen, sight: &Sight) {
 }
 
 /// Where particles are too small to have an arrow each, a fixed sample of them have one.
-fn velocities(pen: &mut Pen, sight: &Sight, lag: f64) {
-    let (units, scale) = (sight.stage.units, pen.camera.scale);
-    let (count, radii) =
-        sight.crowd.iter().fold((0.0, 0.0), |(count, sum), (_, disc)| (count + 1.0, sum + f64::from(disc.radius)));
+fn velocities(pen: &mut Pen, render_state: &RenderState, lag: f64) {
+    let (units, scale) = (render_state.stage.units, pen.camera.scale);
+    let (count, radii) = render_state
+        .host_particles
+        .iter()
+        .fold((0.0, 0.0), |(count, sum), (_, disc)| (count + 1.0, sum + f64::from(disc.radius)));
     let mean_radius = radii / count * units.length * scale;
-    let seconds = f64::max(4.0 * mean_radius, 1.8 * ARROW_ROOM) / scale / sight.top_speed;
-    for (id, disc) in sight.crowd.iter() {
-        let area = PI * (sight.stage.radius(disc) * scale).powi(2);
-        if f64::from(scramble(id)) / f64::from(u32::MAX) * ARROW_ROOM * ARROW_ROOM < 2.0 * area {
-            let velocity = sight.stage.velocity(disc);
-            let offset = velocity.clamp_length_max(2.0 * sight.top_speed) * seconds;
+    let seconds = f64::max(4.0 * mean_radius, 1.8 * ARROW_ROOM) / scale / render_state.top_speed;
+    for (id, disc) in render_state.host_particles.iter() {
+        let area = PI * (render_state.stage.radius(disc) * scale).powi(2);
+        if f64::from(hash_u32(id)) / f64::from(u32::MAX) * ARROW_ROOM * ARROW_ROOM < 2.0 * area {
+            let velocity = render_state.stage.velocity(disc);
+            let offset = velocity.clamp_length_max(2.0 * render_state.top_speed) * seconds;
             if offset.length() * scale > 1.0 {
-                pen.arrow(sight.stage.point(disc.position) - velocity * lag, offset, ARROW);
+                pen.arrow(render_state.stage.point(disc.position) - velocity * lag, offset, ARROW);
             }
         }
     }

@@ -8,7 +8,7 @@ use super::camera::flip;
 use super::palette::Tint;
 
 /// More would hide the picture, and might not fit in a buffer.
-const MOST_STROKES: usize = 4_000_000;
+const MAX_STROKES: usize = 4_000_000;
 /// A line is in sight if it comes this near the target, in pixels.
 const MARGIN: f64 = 64.0;
 
@@ -60,7 +60,7 @@ impl Pen {
     }
 
     fn stroke(&mut self, ends: [DVec2; 2], (width, colour): Ink) {
-        if self.strokes.len() < MOST_STROKES {
+        if self.strokes.len() < MAX_STROKES {
             self.strokes.push(Stroke { ends: ends.map(|end| end.as_vec2()), width: width as f32, colour });
         }
     }

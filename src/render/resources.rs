@@ -39,7 +39,7 @@ impl List {
     pub fn set<T: Pod>(&mut self, gpu: &Gpu, items: &[T]) {
         let size = size_of_val(items) as u64;
         if self.buffer.size() < size {
-            let roomy = (size + size / 4).next_multiple_of(32).min(most_bound_bytes(gpu)).max(size);
+            let roomy = (size + size / 4).next_multiple_of(32).min(max_bound_bytes(gpu)).max(size);
             self.buffer = buffer(&gpu.device, "list to draw", roomy, Self::USAGE);
         }
         gpu.queue.write_buffer(&self.buffer, 0, bytemuck::cast_slice(items));
@@ -48,7 +48,7 @@ impl List {
 }
 
 /// The size of the largest buffer that a shader can read.
-pub(super) fn most_bound_bytes(gpu: &Gpu) -> u64 {
+pub(super) fn max_bound_bytes(gpu: &Gpu) -> u64 {
     let limits = gpu.device.limits();
     limits.max_storage_buffer_binding_size.min(limits.max_buffer_size) & !31
 }

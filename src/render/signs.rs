@@ -15,7 +15,7 @@ const SPACING: f64 = 26.0;
 const HEAD: f64 = 4.5;
 const NORMAL_LENGTH: f64 = 14.0;
 /// Along one outline, however close the view.
-const MOST_STOPS: f64 = 8192.0;
+const MAX_STOPS: f64 = 8192.0;
 const BELT: Ink = (1.6, [255, 208, 92, 255]);
 const DARK: Tint = [28, 30, 40, 255];
 const PIN: Tint = [225, 230, 240, 255];
@@ -136,7 +136,7 @@ fn walk(pieces: &[Piece], spacing: f64, shift: f64, mut visit: impl FnMut(DVec2,
     if length < 0.5 * spacing {
         return;
     }
-    let step = length / (length / spacing).round().clamp(1.0, MOST_STOPS);
+    let step = length / (length / spacing).round().clamp(1.0, MAX_STOPS);
     let mut along = (0.5 * step + shift).rem_euclid(step);
     for piece in pieces {
         while along < piece.length() {

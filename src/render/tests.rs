@@ -49,12 +49,12 @@ impl Studio {
     /// Shows discs with their ids.
     fn show(&mut self, time: f64, discs: impl IntoIterator<Item = (u32, Disc)>) {
         let (bounds, discs) = discs.into_iter().map(|(id, disc)| (Bound { id, ..Bound::default() }, disc)).unzip();
-        let crowd = Arc::new(Crowd { discs, bounds });
-        self.canvas.show(Arc::new(Sight {
+        let host_particles = Arc::new(HostParticles { discs, bounds });
+        self.canvas.show(Arc::new(RenderState {
             stage: self.stage,
             time,
-            discs: Discs::Host(crowd.clone()),
-            crowd,
+            discs: Discs::Host(host_particles.clone()),
+            host_particles,
             colouring: crate::world::look::Colouring::Speed,
             tints: self.tints.clone(),
             legend: Legend::Places,
@@ -278,9 +278,9 @@ fn a_simulation_looks_the_same_on_the_cpu_on_the_device_that_draws_and_on_anothe
     let pictures = [None, Some(GPU.clone()), Some(Gpu::best().unwrap())].map(|device| {
         let mut simulation = crate::Simulation::on(&scene, Default::default(), device).unwrap();
         let mut observer = Observer::new(&GPU, &mut simulation, scene.look().clone()).unwrap();
-        let sight = observer.sight(&mut simulation, false).unwrap();
-        let shot = Shot::new(Camera::fit(&sight.stage, DVec2::ZERO, DVec2::splat(SIDE as f64)));
-        canvas.show(sight);
+        let render_state = observer.render_state(&mut simulation, false).unwrap();
+        let shot = Shot::new(Camera::fit(&render_state.stage, DVec2::ZERO, DVec2::splat(SIDE as f64)));
+        canvas.show(render_state);
         canvas.take(&shot).unwrap().into_flattened()
     });
     assert!(pictures[0].iter().filter(|&&level| level > 150).count() > 300, "the picture is blank");
@@ -312,7 +312,7 @@ fn a_sprite_turns_with_its_body_or_with_its_heading_and_wraps() {
         let (mut observer, mut studio) =
             (Observer::new(&GPU, &mut simulation, Default::default()).unwrap(), Studio::walled());
         (0..60).for_each(|_| simulation.step().unwrap());
-        studio.canvas.show(observer.sight(&mut simulation, false).unwrap());
+        studio.canvas.show(observer.render_state(&mut simulation, false).unwrap());
         let pixels = studio.canvas.take(&studio.shot).unwrap();
         assert_eq!([4, 45].map(|row| pixels[row * SIDE + 25]), expected);
         assert!(pixels.chunks(SIDE).all(|row| row[25][1] < 30), "a transparent pixel's colour shows");

@@ -4,7 +4,7 @@ use encase::ShaderType;
 use glam::{DVec2, IVec2, UVec2, UVec4, Vec2, Vec4};
 
 use super::palette::SPEED_PALETTE;
-use super::{Shot, Sight, Tints};
+use super::{RenderState, Shot, Tints};
 use crate::world::Edge;
 use crate::world::look::Overlay;
 
@@ -39,8 +39,8 @@ pub(super) struct View {
 }
 
 impl View {
-    pub fn new(sight: &Sight, shot: &Shot, target_size: UVec2, format: wgpu::TextureFormat) -> Self {
-        let stage = &sight.stage;
+    pub fn new(render_state: &RenderState, shot: &Shot, target_size: UVec2, format: wgpu::TextureFormat) -> Self {
+        let stage = &render_state.stage;
         let (units, camera, target_size) = (stage.units, shot.camera, target_size.as_dvec2());
         let middle = camera.point_at(target_size / 2.0) - units.origin;
         let anchor = units.lattice_steps(middle.clamp(DVec2::ZERO, stage.size));
@@ -48,13 +48,14 @@ impl View {
             let pixel = camera.pixel_of(units.origin + offset).round();
             pixel.clamp(DVec2::splat(-OFF_SCREEN), target_size + OFF_SCREEN).as_vec2()
         };
-        let (tint_by, band) = match sight.tints {
+        let (tint_by, band) = match render_state.tints {
             Tints::Speed => (0, 0.0),
             Tints::ByKind(_) => (1, 0.0),
             Tints::BySlot(_) => (2, 0.0),
             Tints::ById { band, .. } => (3, band.unwrap_or(0.0)),
         };
-        let spin_time = if sight.overlays.contains(&Overlay::Spin) { SPIN_FRAMES * stage.frame_time } else { 0.0 };
+        let spin_time =
+            if render_state.overlays.contains(&Overlay::Spin) { SPIN_FRAMES * stage.frame_time } else { 0.0 };
         Self {
             palette: SPEED_PALETTE.map(|[r, g, b]| Vec4::new(r.into(), g.into(), b.into(), 255.0) / 255.0),
             box_low: corner(stage.size.with_x(0.0)),
@@ -71,16 +72,16 @@ impl View {
             })),
             pixels_per_step: (camera.scale * units.lattice) as f32,
             pixels_per_length: (camera.scale * units.length) as f32,
-            top_speed: (sight.top_speed / units.speed()) as f32,
+            top_speed: (render_state.top_speed / units.speed()) as f32,
             tint_by,
-            tint_count: sight.tints.colours().map_or(0, |colours| colours.len() as u32),
+            tint_count: render_state.tints.colours().map_or(0, |colours| colours.len() as u32),
             band: band as f32,
             // Particles step back behind what is drawn over them.
-            brightness: if sight.overlays.is_empty() { 1.0 } else { 0.33 },
+            brightness: if render_state.overlays.is_empty() { 1.0 } else { 0.33 },
             lag_share: 0.0,
             lag_steps: (shot.lag * units.speed() / units.lattice) as f32,
             spin_time: (spin_time / units.time) as f32,
-            has_scenery: (!sight.figures.is_empty()).into(),
+            has_scenery: (!render_state.figures.is_empty()).into(),
             encode_srgb: (!format.is_srgb()).into(),
         }
     }

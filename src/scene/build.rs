@@ -12,7 +12,7 @@ use super::{emitter, obstacle, placement, rule, scale, settings, traits};
 use crate::common::bounds::Bounds;
 use crate::formats::import;
 use crate::math::random::Random;
-use crate::world::limits::{self, MOST_PARTICLES, Violation};
+use crate::world::limits::{self, MAX_PARTICLES, Violation};
 use crate::world::things::Traits;
 use crate::world::{Particle, World};
 use crate::{Error, Result};
@@ -137,8 +137,8 @@ impl<'a> Builder<'a> {
     fn add_shapes(&mut self, folder: &Path, factor: f64) -> Result<()> {
         let radii = self.world.particles.iter().map(|particle| particle.radius);
         let radii = radii.chain(self.fills.iter().map(|fill| fill.radius[0]));
-        let least_radius = radii.fold(emitter::least_radius(self.root), f64::min) / factor.max(1.0);
-        let mut shapes = Shapes { folder, least_radius, warnings: Vec::new() };
+        let min_radius = radii.fold(emitter::min_radius(self.root), f64::min) / factor.max(1.0);
+        let mut shapes = Shapes { folder, min_radius, warnings: Vec::new() };
         self.obstacle_makers = obstacle::read_all(self.root, &mut self.world, &mut shapes)?;
         self.world.emitters = emitter::read_all(self.root, &self.world, &mut shapes)?;
         for fill in &mut self.fills {
@@ -202,8 +202,8 @@ impl<'a> Builder<'a> {
 }
 
 fn check_total(node: &Node, total: usize) -> Result<()> {
-    if total > MOST_PARTICLES {
-        return Err(node.error(format!("brings the scene to {total} particles, and it holds at most {MOST_PARTICLES}")));
+    if total > MAX_PARTICLES {
+        return Err(node.error(format!("brings the scene to {total} particles, and it holds at most {MAX_PARTICLES}")));
     }
     Ok(())
 }

@@ -8,17 +8,17 @@ use super::{fill, settings, traits};
 use crate::Result;
 use crate::common::bounds::Bounds;
 use crate::world::World;
-use crate::world::limits::MOST_EMITTERS;
+use crate::world::limits::MAX_EMITTERS;
 use crate::world::things::Emitter;
 
 const KEYS: [&str; 9] = ["region", "rate", "radius", "velocity", "velocity_spread", "mass", "start", "stop", "count"];
 
 pub(super) fn read_all(root: &Node, world: &World, shapes: &mut Shapes) -> Result<Vec<Emitter>> {
-    root.sections_up_to("emitter", MOST_EMITTERS)?.iter().map(|section| read(section, world, shapes)).collect()
+    root.sections_up_to("emitter", MAX_EMITTERS)?.iter().map(|section| read(section, world, shapes)).collect()
 }
 
 /// The radius of the smallest particle that an emitter makes. Reading the emitters reports any mistake.
-pub(super) fn least_radius(root: &Node) -> f64 {
+pub(super) fn min_radius(root: &Node) -> f64 {
     let sections = root.sections("emitter").unwrap_or_default().iter();
     let ranges = sections.filter_map(|section| fill::radius_range(section.get("radius")?).ok());
     ranges.fold(f64::INFINITY, |least, range| least.min(range[0]))

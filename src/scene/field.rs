@@ -6,13 +6,13 @@ use super::node::Node;
 use super::shape;
 use crate::Result;
 use crate::common::bounds::Bounds;
-use crate::layout::params::MOST_FIELDS;
+use crate::layout::params::MAX_FIELDS;
 use crate::world::{Field, FieldKind, Region};
 
 const KEYS: [&str; 5] = ["region", "attractor", "vortex", "wind", "drag"];
 
 pub(super) fn read_all(root: &Node) -> Result<Vec<Field>> {
-    root.sections_up_to("field", MOST_FIELDS)?.iter().map(read).collect()
+    root.sections_up_to("field", MAX_FIELDS)?.iter().map(read).collect()
 }
 
 fn read(section: &Node) -> Result<Field> {

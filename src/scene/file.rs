@@ -7,11 +7,11 @@ use std::path::Path;
 use crate::{Error, Result};
 
 /// Enough for a polygon of the most edges. Parsing takes some tens of times as much memory.
-const MOST_BYTES: u64 = 64 << 20;
+const MAX_BYTES: u64 = 64 << 20;
 
 pub(super) fn check_size(bytes: u64) -> io::Result<()> {
-    if bytes > MOST_BYTES {
-        let message = format!("over the limit of {} MiB; many particles belong in an [[import]]", MOST_BYTES >> 20);
+    if bytes > MAX_BYTES {
+        let message = format!("over the limit of {} MiB; many particles belong in an [[import]]", MAX_BYTES >> 20);
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
     }
     Ok(())
@@ -22,7 +22,7 @@ pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
         let (file, mut bytes) = (File::open(path)?, Vec::new());
         check_size(file.metadata()?.len())?;
         // A pipe has no length to ask for.
-        check_size(file.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64).map(|()| bytes)
+        check_size(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64).map(|()| bytes)
     };
     read().map_err(|source| Error::File { path: path.into(), source })
 }

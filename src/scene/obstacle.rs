@@ -7,7 +7,7 @@ use super::shape::{self, Shapes};
 use super::{body, motion, settings, traits};
 use crate::common::bounds::Bounds;
 use crate::world::World;
-use crate::world::limits::MOST_OBSTACLES;
+use crate::world::limits::MAX_OBSTACLES;
 use crate::world::things::{Filter, Obstacle, Role};
 use crate::{Error, Result};
 
@@ -27,8 +27,8 @@ pub(super) fn read_all<'a>(root: &'a Node, world: &mut World, shapes: &mut Shape
             let lattice = section.optional("repeat", Lattice::read)?.unwrap_or(Lattice::SINGLE);
             let (copies, culprit) = (lattice.columns * lattice.rows, section.get("repeat").unwrap_or(section));
             let total = makers.len() + copies;
-            if total > MOST_OBSTACLES {
-                let message = format!("brings the scene to {total} obstacles, and it holds at most {MOST_OBSTACLES}");
+            if total > MAX_OBSTACLES {
+                let message = format!("brings the scene to {total} obstacles, and it holds at most {MAX_OBSTACLES}");
                 return Err(culprit.error(message));
             }
             edges += copies * obstacle.shape.edges().count();
@@ -92,7 +92,7 @@ impl Lattice {
         node.allow_keys(&["count", "step", "stagger"])?;
         let (count, step) = (node.require("count")?, node.require("step")?);
         let [columns, rows] = count.items("[columns, rows]")? else { return Err(count.expected("[columns, rows]")) };
-        let whole = |node: &Node| node.whole(1..=MOST_OBSTACLES as u64).map(|count| count as usize);
+        let whole = |node: &Node| node.whole(1..=MAX_OBSTACLES as u64).map(|count| count as usize);
         let stagger = |node: &Node| match node.value {
             Value::Flag(flag) => Ok(if flag { 0.5 } else { 0.0 }),
             _ => node.number(Bounds(-1.0, 1.0)),

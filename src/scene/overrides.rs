@@ -3,7 +3,7 @@
 use toml::de::DeValue;
 
 use super::node::{Node, Value};
-use super::parse::{MOST_DEPTH, child_path};
+use super::parse::{MAX_DEPTH, child_path};
 use super::place::Place;
 use crate::Result;
 
@@ -47,7 +47,7 @@ fn assign(root: &mut Node, assignment: &str) -> Result<()> {
     let malformed = || place.error("expected KEY=VALUE, such as world.seed=2");
     let (path, text) = assignment.split_once('=').ok_or_else(malformed)?;
     let (keys, text) = (path.split('.').map(str::trim).collect::<Vec<_>>(), text.trim());
-    if keys.contains(&"") || keys.len() > MOST_DEPTH {
+    if keys.contains(&"") || keys.len() > MAX_DEPTH {
         return Err(malformed());
     }
     let value = match DeValue::parse(text) {

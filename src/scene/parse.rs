@@ -13,7 +13,7 @@ use super::place::{Place, Source};
 use crate::{Error, Result};
 
 /// Of tables and lists within each other. Only unions of unions go past 8.
-pub(super) const MOST_DEPTH: usize = 32;
+pub(super) const MAX_DEPTH: usize = 32;
 
 /// The path of the child called `key` of the node at `path`. Every node keeps its own, so a long key is cut short.
 pub(super) fn child_path(path: &str, key: impl Display) -> String {
@@ -69,8 +69,8 @@ impl Node {
 }
 
 pub(super) fn check_depth(depth: usize, place: &Place) -> Result<()> {
-    if depth > MOST_DEPTH {
-        return Err(place.error(format!("tables and lists are nested more than {MOST_DEPTH} deep, which is the limit")));
+    if depth > MAX_DEPTH {
+        return Err(place.error(format!("tables and lists are nested more than {MAX_DEPTH} deep, which is the limit")));
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::rc::Rc;
 use crate::Error;
 
 /// A longer line is shown only around the mistake.
-const MOST_CHARACTERS_SHOWN: usize = 120;
+const MAX_CHARACTERS_SHOWN: usize = 120;
 
 /// The text of a scene, and what messages call it.
 #[derive(Debug)]
@@ -45,12 +45,12 @@ impl Source {
         let after = after.lines().next().unwrap_or_default();
         let column = before.chars().count() + 1;
 
-        let hidden = column.saturating_sub(MOST_CHARACTERS_SHOWN / 2);
-        let shown = before.chars().chain(after.chars()).skip(hidden).take(MOST_CHARACTERS_SHOWN);
+        let hidden = column.saturating_sub(MAX_CHARACTERS_SHOWN / 2);
+        let shown = before.chars().chain(after.chars()).skip(hidden).take(MAX_CHARACTERS_SHOWN);
         let shown: String = shown.map(|c| if c.is_control() { ' ' } else { c }).collect();
         let indent = " ".repeat(column - 1 - hidden);
         let width = after.char_indices().take_while(|&(offset, _)| offset < span.len()).count();
-        let marks = "^".repeat(width.clamp(1, MOST_CHARACTERS_SHOWN / 2));
+        let marks = "^".repeat(width.clamp(1, MAX_CHARACTERS_SHOWN / 2));
         format!("{}:{number}:{column}: {message}\n{number:>5} | {shown}\n{:>5} | {indent}{marks}", self.label, "")
     }
 }

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use super::node::Node;
 use super::solids::Solids;
 use crate::world::World;
-use crate::world::limits::{Violation, most_pairs};
+use crate::world::limits::{Violation, max_pairs};
 use crate::world::things::Role;
 
 /// Refuses a particle whose centre is inside a solid that it collides with. `makers` has each obstacle's section.
@@ -43,7 +43,7 @@ pub(super) fn check_crowding(world: &World, total: usize) -> Result<(), Violatio
     squares.par_sort_unstable();
     let crowds = || squares.chunk_by(|a, b| a.0 == b.0);
     let pairs: u64 = crowds().map(|crowd| crowd.len() as u64).map(|count| count * (count - 1) / 2).sum();
-    let most = most_pairs(total as u32);
+    let most = max_pairs(total as u32);
     let Some(crowd) = crowds().max_by_key(|crowd| crowd.len()).filter(|_| pairs > most) else { return Ok(()) };
     let id = crowd[0].1 as usize;
     let message = format!(

@@ -6,18 +6,18 @@ use super::node::{Node, Value};
 use super::{settings, traits};
 use crate::Result;
 use crate::common::bounds::Bounds;
-use crate::world::limits::MOST_RULES;
+use crate::world::limits::MAX_RULES;
 use crate::world::things::{Rule, RuleSide, Subject};
 use crate::world::{Edge, SIDE_NAMES, World};
 
 const SUBJECTS: [&str; 3] = ["obstacle", "body", "wall"];
 const CHANGES: [&str; 3] = ["remove", "set_material", "set_colour"];
 /// The most that one contact may add to a counter.
-const GREATEST_AMOUNT: f64 = 1e6;
+const MAX_AMOUNT: f64 = 1e6;
 
 /// Adds the rules, and their counters, to a world that has its obstacles.
 pub(super) fn read_all(root: &Node, world: &mut World) -> Result<()> {
-    for section in root.sections_up_to("rule", MOST_RULES)? {
+    for section in root.sections_up_to("rule", MAX_RULES)? {
         let rule = read(section, world)?;
         world.rules.push(rule);
     }
@@ -37,7 +37,7 @@ fn read(section: &Node, world: &mut World) -> Result<Rule> {
     let side = |key, subjects| section.optional(key, |node| side(node, subjects, world)).map(Option::unwrap_or_default);
     let sides = [side("a", &["body"])?, side("b", &SUBJECTS)?];
     let counter = section.optional("counter", |node| traits::intern(node, &mut world.counters))?;
-    let amount = |node: &Node| match node.number(Bounds(-GREATEST_AMOUNT, GREATEST_AMOUNT))? {
+    let amount = |node: &Node| match node.number(Bounds(-MAX_AMOUNT, MAX_AMOUNT))? {
         _ if counter.is_none() => Err(node.error("needs a `counter` to add to")),
         amount if amount.fract() != 0.0 => Err(node.expected("a whole number")),
         amount => Ok(amount as i32),

@@ -4,7 +4,7 @@ use glam::{DVec2, DVec3};
 
 use super::fill::Fill;
 use crate::geometry::Shape;
-use crate::world::limits::MOST_PARTICLES;
+use crate::world::limits::MAX_PARTICLES;
 use crate::world::motion::Motion;
 use crate::world::things::Body;
 use crate::world::{FieldKind, Region, World};
@@ -14,8 +14,8 @@ use crate::{Error, Result};
 pub(super) fn share_count(count: usize, listed: usize, fills: &mut [Fill]) -> Result<f64> {
     let refuse = |why: String| Err(Error::Input(format!("--count {count}: {why}")));
     let before: u64 = fills.iter().map(|fill| fill.count as u64).sum();
-    if count > MOST_PARTICLES {
-        return refuse(format!("a scene holds at most {MOST_PARTICLES} particles"));
+    if count > MAX_PARTICLES {
+        return refuse(format!("a scene holds at most {MAX_PARTICLES} particles"));
     } else if before == 0 && count != listed {
         let why =
             if listed == 0 { "it starts empty".into() } else { format!("it lists its {listed} particles one by one") };

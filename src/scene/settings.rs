@@ -6,8 +6,8 @@ use super::node::{Node, Value};
 use super::{field, traits};
 use crate::Result;
 use crate::common::bounds::Bounds;
-use crate::layout::params::MOST_MATERIALS;
-use crate::world::limits::MOST_SUBSTEPS;
+use crate::layout::params::MAX_MATERIALS;
+use crate::world::limits::MAX_SUBSTEPS;
 use crate::world::{Edge, Material, SIDE_NAMES, World};
 
 /// The newest version of the scene format.
@@ -110,8 +110,8 @@ fn substeps(node: &Node) -> Result<Option<u32>> {
     if matches!(&node.value, Value::Text(word) if word == "auto") {
         return Ok(None);
     }
-    let wanted = |_| node.expected(&format!("\"auto\" or a whole number from 1 to {MOST_SUBSTEPS}"));
-    node.whole(1..=MOST_SUBSTEPS.into()).map(|count| Some(count as u32)).map_err(wanted)
+    let wanted = |_| node.expected(&format!("\"auto\" or a whole number from 1 to {MAX_SUBSTEPS}"));
+    node.whole(1..=MAX_SUBSTEPS.into()).map(|count| Some(count as u32)).map_err(wanted)
 }
 
 fn edges(node: &Node) -> Result<[Edge; 4]> {
@@ -144,10 +144,10 @@ fn add_materials(table: &Node, materials: &mut Vec<Material>) -> Result<()> {
         let material = material(name, node, &built_in)?;
         if *name == built_in.name {
             materials[0] = material;
-        } else if materials.len() < MOST_MATERIALS {
+        } else if materials.len() < MAX_MATERIALS {
             materials.push(material);
         } else {
-            return Err(node.error(format!("is one too many: a scene holds at most {MOST_MATERIALS} materials")));
+            return Err(node.error(format!("is one too many: a scene holds at most {MAX_MATERIALS} materials")));
         }
     }
     Ok(())

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::common::bounds::Bounds;
 use crate::formats::spelling;
 use crate::world::SIDE_NAMES;
-use crate::world::limits::{MOST_NAMES, is_plain_name};
+use crate::world::limits::{MAX_NAMES, is_plain_name};
 use crate::world::things::{Colour, Filter, LAYERS, Traits};
 
 /// The keys of every section that makes particles.
@@ -77,8 +77,8 @@ pub(super) fn intern(node: &Node, names: &mut Vec<String>) -> Result<usize> {
         return Err(node.error(format!("is `{name}`, which is the name of a wall; choose another")));
     }
     let index = names.iter().position(|known| known == name).unwrap_or(names.len());
-    if index == MOST_NAMES {
-        return Err(node.error(format!("is one too many: a scene holds at most {MOST_NAMES} different names")));
+    if index == MAX_NAMES {
+        return Err(node.error(format!("is one too many: a scene holds at most {MAX_NAMES} different names")));
     } else if index == names.len() {
         names.push(name.into());
     }

@@ -5,15 +5,15 @@ use std::sync::Arc;
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Simulation;
-use crate::layout::bodies::{BodyState, Build, Grip, IRRESISTIBLE, Tug, top_speed};
+use crate::layout::bodies::{BodyConstants, BodyContact, BodyState, DragTarget, IRRESISTIBLE, top_speed};
 use crate::layout::colliders::GONE;
-use crate::layout::lists::FEATURE;
+use crate::layout::lists::PRIMITIVE;
 use crate::planner::Speeds;
-use crate::planner::machines::{Course, Drive};
+use crate::planner::machines::{Drive, MachinePaths};
 use crate::planner::run::Run;
-use crate::planner::totals::Books;
+use crate::planner::totals::Totals;
 use crate::world::limits;
-use crate::world::tables::Scenery;
+use crate::world::tables::SceneTables;
 use crate::world::things::Body;
 use crate::{Error, Pose, Result};
 
@@ -21,8 +21,8 @@ use crate::{Error, Pose, Result};
 const HOMING: f64 = 0.4;
 /// It is pulled with at most this many times its weight, plus what takes it this many girths in a frame. Much more would
 /// force it into whatever is in its way.
-const MOST_WEIGHTS: f64 = 8.0;
-const MOST_GIRTHS: f64 = 0.25;
+const MAX_WEIGHTS: f64 = 8.0;
+const MAX_HALF_THICKNESSES: f64 = 0.25;
 
 /// A rigid body as a frame leaves it, in SI units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,11 +46,15 @@ pub struct RigidBody {
 
 impl Run {
     /// Each body that is present.
-    pub(crate) fn bodies<'a>(&'a self, scenery: &'a Scenery, books: &'a Books) -> impl Iterator<Item = RigidBody> + 'a {
-        let all = scenery.bodies.builds.iter().zip(&scenery.bodies.masses).zip(books.bodies.iter());
-        all.filter(|((build, _), _)| books.solid_kinds[build.solid as usize] != GONE).map(
+    pub(crate) fn bodies<'a>(
+        &'a self,
+        tables: &'a SceneTables,
+        totals: &'a Totals,
+    ) -> impl Iterator<Item = RigidBody> + 'a {
+        let all = tables.bodies.builds.iter().zip(&tables.bodies.masses).zip(totals.bodies.iter());
+        all.filter(|((build, _), _)| totals.collider_kinds[build.collider as usize] != GONE).map(
             |((build, &(inertia, lever)), state)| {
-                let (units, obstacle) = (&self.units, build.solid as usize);
+                let (units, obstacle) = (&self.units, build.collider as usize);
                 let (lever, spin) =
                     (crate::geometry::turn(state.radians()).rotate(lever), f64::from(state.spin) / units.time);
                 let mass = self.world.obstacles[obstacle].body.as_ref().map_or(0.0, |body| body.mass);
@@ -72,26 +76,27 @@ impl Run {
     }
 
     /// The speeds of the machines in the next frame, and of the bodies as some books have them.
-    pub(super) fn speeds(&self, scenery: &Scenery, books: &Books) -> Speeds {
-        let machine = Course { world: &self.world, scenery, machines: &self.machines, frame: self.frame }.top_speed()
+    pub(super) fn speeds(&self, tables: &SceneTables, totals: &Totals) -> Speeds {
+        let machine = MachinePaths { world: &self.world, tables, machines: &self.machines, frame: self.frame }
+            .top_speed()
             / self.units.speed();
-        let present = scenery
+        let present = tables
             .bodies
             .builds
             .iter()
-            .zip(books.bodies.iter())
-            .filter(|(build, _)| books.solid_kinds[build.solid as usize] != GONE);
+            .zip(totals.bodies.iter())
+            .filter(|(build, _)| totals.collider_kinds[build.collider as usize] != GONE);
         present.fold(Speeds { machine, pulled: !self.pulls.is_empty(), ..Speeds::default() }, |most, (build, state)| {
-            let motor = self.world.obstacles[build.solid as usize]
+            let motor = self.world.obstacles[build.collider as usize]
                 .body
                 .as_ref()
-                .and_then(|body| self.motor_of(build.solid as usize, body));
+                .and_then(|body| self.motor_of(build.collider as usize, body));
             // A motor that is not against its stop can reach its speed at once.
             let is_free =
                 |&spin: &f64| (state.radians() - f64::from(build.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
             let driven = motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(build.arm));
             let own = f64::from(top_speed(build, state)).max(driven);
-            Speeds { body: own.max(most.body), pace: (own / f64::from(build.girth)).max(most.pace), ..most }
+            Speeds { body: own.max(most.body), pace: (own / f64::from(build.half_thickness)).max(most.pace), ..most }
         })
     }
 
@@ -100,61 +105,66 @@ impl Run {
     }
 
     /// What motors and the library ask of each body in the next frame. Empty if nothing is asked.
-    pub(super) fn tugs(&self, scenery: &Scenery) -> Arc<[Tug]> {
-        let (world, units, frame_time) = (&*self.world, &self.units, self.steering.survey.frame_time);
-        let tug = |build: &Build| {
-            let obstacle = &world.obstacles[build.solid as usize];
+    pub(super) fn drag_targets(&self, tables: &SceneTables) -> Arc<[DragTarget]> {
+        let (world, units, frame_time) = (&*self.world, &self.units, self.planner.scene_stats.frame_time);
+        let drag_target = |build: &BodyConstants| {
+            let obstacle = &world.obstacles[build.collider as usize];
             let body = obstacle.body.as_ref()?;
-            let Some(drive) = self.pulls.get(&(build.solid as usize)) else {
+            let Some(drive) = self.pulls.get(&(build.collider as usize)) else {
                 let torque = body.hinge?.torque.map(|torque| torque / (units.mass * units.speed() * units.speed()));
-                let most = if build.per_inertia > 0.0 {
+                let most = if build.inv_inertia > 0.0 {
                     torque.map_or(IRRESISTIBLE.into(), |torque| {
-                        (torque * f64::from(build.per_inertia)).min(IRRESISTIBLE.into())
+                        (torque * f64::from(build.inv_inertia)).min(IRRESISTIBLE.into())
                     })
                 } else {
                     0.0
                 };
-                let spin = self.motor_of(build.solid as usize, body)? * units.time;
-                return Some(Tug { spin: spin as f32, most_spin_up: most as f32, ..Tug::default() });
+                let spin = self.motor_of(build.collider as usize, body)? * units.time;
+                return Some(DragTarget { spin: spin as f32, max_spin_up: most as f32, ..DragTarget::default() });
             };
-            let most = MOST_WEIGHTS * self.steering.gravity.length()
-                + MOST_GIRTHS * f64::from(build.girth) / (frame_time * frame_time);
+            let most = MAX_WEIGHTS * self.planner.gravity.length()
+                + MAX_HALF_THICKNESSES * f64::from(build.half_thickness) / (frame_time * frame_time);
             let (target, rates, homing) = match *drive {
                 Drive::Velocity(rates) => (Default::default(), rates, 0.0),
                 Drive::Target(target, _) => (target, Default::default(), HOMING / frame_time),
             };
             let place = world.wrap(obstacle.pivot + target.xy()).clamp(world.origin, world.origin + world.size);
             let wanted = BodyState::new(world, units, (place, target.z), (rates.xy(), rates.z));
-            Some(Tug {
+            Some(DragTarget {
                 position: wanted.position,
                 angle: wanted.angle,
                 homing: homing as f32,
                 velocity: wanted.velocity,
                 spin: wanted.spin,
-                most_acceleration: if build.per_mass > 0.0 { most as f32 } else { 0.0 },
-                most_spin_up: if build.per_inertia > 0.0 { (3.0 * most) as f32 / build.arm } else { 0.0 },
+                max_acceleration: if build.inv_mass > 0.0 { most as f32 } else { 0.0 },
+                max_spin_up: if build.inv_inertia > 0.0 { (3.0 * most) as f32 / build.arm } else { 0.0 },
             })
         };
-        let tugs: Vec<_> = scenery.bodies.builds.iter().map(tug).collect();
-        if tugs.iter().any(Option::is_some) {
-            tugs.into_iter().map(Option::unwrap_or_default).collect()
+        let drag_targets: Vec<_> = tables.bodies.builds.iter().map(drag_target).collect();
+        if drag_targets.iter().any(Option::is_some) {
+            drag_targets.into_iter().map(Option::unwrap_or_default).collect()
         } else {
             Arc::default()
         }
     }
 
     /// Keeps the grips that an edit of the world leaves standing. `renumber` gives a feature's new name, if it has one.
-    pub(super) fn regrip(&mut self, [old, new]: [&Scenery; 2], renumber: impl Fn(u32) -> Option<u32>) {
-        let mut grips = vec![Grip::default(); new.bodies.grips as usize];
+    pub(super) fn regrip(&mut self, [old, new]: [&SceneTables; 2], renumber: impl Fn(u32) -> Option<u32>) {
+        let mut body_contacts = vec![BodyContact::default(); new.bodies.body_contacts as usize];
         for (before, after) in old.bodies.builds.iter().zip(&new.bodies.builds) {
-            let is_same = before.parts > 0 && renumber(FEATURE + old.first_features[before.solid as usize]).is_some();
-            let held = self.grips[before.first_grip as usize..][..before.grips as usize]
+            let is_same =
+                before.parts > 0 && renumber(PRIMITIVE + old.first_primitives[before.collider as usize]).is_some();
+            let held = self.body_contacts[before.first_body_contact as usize..][..before.body_contacts as usize]
                 .iter()
-                .filter(|grip| is_same && grip.key != 0);
-            let kept = held.filter_map(|grip| Some(Grip { key: renumber(grip.key)?, ..*grip }));
-            grips[after.first_grip as usize..].iter_mut().zip(kept).for_each(|(place, grip)| *place = grip);
+                .filter(|body_contact| is_same && body_contact.key != 0);
+            let kept =
+                held.filter_map(|body_contact| Some(BodyContact { key: renumber(body_contact.key)?, ..*body_contact }));
+            body_contacts[after.first_body_contact as usize..]
+                .iter_mut()
+                .zip(kept)
+                .for_each(|(place, body_contact)| *place = body_contact);
         }
-        self.grips = grips.into();
+        self.body_contacts = body_contacts.into();
     }
 }
 
@@ -165,7 +175,7 @@ impl Simulation {
     /// As for [`step`](Self::step).
     pub fn bodies(&mut self) -> Result<Vec<RigidBody>> {
         self.finish()?;
-        Ok(self.run.bodies(&self.scenery, &self.run.books).collect())
+        Ok(self.run.bodies(&self.tables, &self.run.totals).collect())
     }
 
     /// Sets the position, angle, velocity and spin of some bodies. One on a hinge takes only the angle and the spin. Like
@@ -176,16 +186,16 @@ impl Simulation {
     /// [`step`](Self::step).
     pub fn set_bodies(&mut self, bodies: &[RigidBody]) -> Result<()> {
         let indices = bodies.iter().map(|body| self.body_index(body.obstacle)).collect::<Result<Vec<_>>>()?;
-        let scenery = self.scenery.clone();
+        let tables = self.tables.clone();
         self.edit(|run, _| {
             for (index, wanted) in indices.into_iter().zip(bodies) {
-                let (build, obstacle) = (&scenery.bodies.builds[index], &run.world.obstacles[wanted.obstacle]);
-                let (position, velocity) = if build.per_mass > 0.0 {
+                let (build, obstacle) = (&tables.bodies.builds[index], &run.world.obstacles[wanted.obstacle]);
+                let (position, velocity) = if build.inv_mass > 0.0 {
                     (wanted.position.into(), wanted.velocity.into())
                 } else {
                     (obstacle.pivot, DVec2::ZERO)
                 };
-                let spin = if build.per_inertia > 0.0 { wanted.spin } else { 0.0 };
+                let spin = if build.inv_inertia > 0.0 { wanted.spin } else { 0.0 };
                 let within_stops =
                     (build.stops.x..=build.stops.y).contains(&(wanted.angle as f32)) && wanted.angle.abs() < 1e9;
                 let fault = limits::body_fault(&run.world, obstacle, position, velocity.extend(spin));
@@ -193,11 +203,11 @@ impl Simulation {
                     return Err(Error::Input(format!("body {} {fault}", wanted.obstacle)));
                 }
                 let (old, new) = (
-                    run.books.bodies[index],
+                    run.totals.bodies[index],
                     BodyState::new(&run.world, &run.units, (position, wanted.angle), (velocity, spin)),
                 );
                 let stays = (new.position, new.angle) == (old.position, old.angle);
-                Arc::make_mut(&mut run.books.bodies)[index] =
+                Arc::make_mut(&mut run.totals.bodies)[index] =
                     BodyState { status: if stays { old.status } else { new.status }, ..new };
             }
             Ok(())
@@ -238,6 +248,6 @@ impl Simulation {
     }
 
     fn body_index(&self, obstacle: usize) -> Result<usize> {
-        self.scenery.bodies.index_of(obstacle).ok_or_else(|| Error::Input(format!("obstacle {obstacle} is not a body")))
+        self.tables.bodies.index_of(obstacle).ok_or_else(|| Error::Input(format!("obstacle {obstacle} is not a body")))
     }
 }

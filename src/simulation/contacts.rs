@@ -1,9 +1,9 @@
 //! Reading contacts: their events, the forces that they carry, and what rules have counted.
 
 use super::Simulation;
-use super::chronicle::party_of;
-use crate::backend::cpu::forces::{Pressing, pressings};
-use crate::layout::lists::{FEATURE, WALL};
+use super::event_log::party_of;
+use crate::backend::cpu::forces::{RestingForce, resting_forces};
+use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::world::event::ContactForce;
 use crate::world::view::key_of;
 use crate::{Event, Party, Result};
@@ -13,7 +13,7 @@ impl Simulation {
     /// parties. It never waits; call [`finish`](Self::finish) first to get them all. There are none without
     /// [`Options::events`](crate::Options::events).
     pub fn take_events(&mut self) -> Vec<Event> {
-        self.chronicle.as_mut().map(|chronicle| std::mem::take(&mut chronicle.events)).unwrap_or_default()
+        self.event_log.as_mut().map(|event_log| std::mem::take(&mut event_log.events)).unwrap_or_default()
     }
 
     /// The beginning of each contact that has not ended, in order of the two parties. There are none without
@@ -23,7 +23,7 @@ impl Simulation {
     /// As for [`step`](Self::step).
     pub fn contacts(&mut self) -> Result<Vec<Event>> {
         self.finish()?;
-        Ok(self.chronicle.as_ref().map(|chronicle| chronicle.contacts()).unwrap_or_default())
+        Ok(self.event_log.as_ref().map(|event_log| event_log.contacts()).unwrap_or_default())
     }
 
     /// The force network: every contact of a particle once, in order of `a`. One that is just parting is left out, and so
@@ -32,15 +32,15 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn contact_forces(&mut self) -> Result<Vec<ContactForce>> {
-        let (units, frame) = (self.run.units, self.orders.clone());
+        let (units, frame) = (self.run.units, self.frame_input.clone());
         self.read(|reading| {
             let (discs, bounds) = (reading.view.discs, reading.view.bounds);
-            let contact = |Pressing { slot, neighbour, normal, depth, force }| {
+            let contact = |RestingForce { slot, neighbour, normal, depth, force }| {
                 let to_point = (normal * (discs[slot].radius - 0.5 * depth)).as_dvec2() * units.length;
                 ContactForce {
                     a: Party::Particle(bounds[slot].id.into()),
                     b: match neighbour {
-                        FEATURE..WALL => Party::Obstacle(reading.solids.solid_of(neighbour) as usize),
+                        PRIMITIVE..WALL => Party::Obstacle(reading.colliders.collider_of(neighbour) as usize),
                         _ => party_of(key_of(bounds, neighbour)),
                     },
                     point: (units.origin + discs[slot].position.as_dvec2() * units.lattice + to_point).into(),
@@ -49,7 +49,7 @@ impl Simulation {
                     force: (force.as_dvec2() * (units.mass * units.acceleration())).into(),
                 }
             };
-            pressings(reading, &frame).into_iter().map(contact).collect()
+            resting_forces(reading, &frame).into_iter().map(contact).collect()
         })
     }
 
@@ -60,10 +60,10 @@ impl Simulation {
     /// As for [`step`](Self::step).
     pub fn counters(&mut self) -> Result<Vec<(String, i64)>> {
         self.finish()?;
-        let (world, books) = (&self.run.world, &self.run.books);
-        let counters = world.counters.iter().cloned().zip(books.counters.iter().copied());
+        let (world, totals) = (&self.run.world, &self.run.totals);
+        let counters = world.counters.iter().cloned().zip(totals.counters.iter().copied());
         let zones = world.name_roles().into_iter().enumerate().filter(|(_, roles)| roles.counts);
-        Ok(counters.chain(zones.map(|(name, _)| (world.names[name].clone(), books.entered[name] as i64))).collect())
+        Ok(counters.chain(zones.map(|(name, _)| (world.names[name].clone(), totals.entered[name] as i64))).collect())
     }
 
     /// The total of the one of the [`counters`](Self::counters) that has this name.

@@ -5,17 +5,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::Simulation;
-use super::chronicle::party_of;
-use crate::layout::bodies::Grip;
+use super::event_log::party_of;
+use crate::layout::bodies::BodyContact;
 use crate::layout::colliders::GONE;
-use crate::layout::lists::{Entry, FEATURE, PAST_IDS, WALL};
-use crate::layout::params::{MOST_FIELDS, PackedField, Params};
+use crate::layout::lists::{Entry, PAST_IDS, PRIMITIVE, WALL};
+use crate::layout::params::{MAX_FIELDS, PackedField, Params};
 use crate::layout::particle::{Disc, KIND_MASK};
 use crate::layout::stats::Counter;
-use crate::planner::Survey;
+use crate::planner::SceneStats;
 use crate::planner::run::{Report, Run};
 use crate::world::state::State;
-use crate::world::tables::Scenery;
+use crate::world::tables::SceneTables;
 use crate::world::tables::kinds::Kind;
 use crate::world::view::key_of;
 use crate::world::{Field, World, limits};
@@ -30,15 +30,15 @@ impl Simulation {
     /// [`step`](Self::step).
     pub fn add_particles(&mut self, particles: &[Particle], traits: Traits) -> Result<Range<u64>> {
         self.finish()?;
-        let ids = u64::from(self.run.books.next_id)..u64::from(self.run.books.next_id) + particles.len() as u64;
+        let ids = u64::from(self.run.totals.next_id)..u64::from(self.run.totals.next_id) + particles.len() as u64;
         if ids.end > PAST_IDS.into() || traits.lifetime.is_some_and(|lifetime| lifetime.is_nan() || lifetime <= 0.0) {
             return Err(Error::Input(format!("a lifetime must be positive, and a run has at most {PAST_IDS} ids")));
         }
         if !particles.is_empty() {
             self.edit(|run, state| {
                 for particle in particles {
-                    state.push(run.disc_of(particle, traits)?, run.books.next_id);
-                    run.books.next_id += 1;
+                    state.push(run.disc_of(particle, traits)?, run.totals.next_id);
+                    run.totals.next_id += 1;
                 }
                 Ok(())
             })?;
@@ -60,7 +60,7 @@ impl Simulation {
                     .into_iter()
                     .for_each(|slot| state.discs[slot].radius = 0.0);
                 *state = state.view().by_id(|_, _| true);
-                run.books.removed += (before - state.discs.len()) as u64;
+                run.totals.removed += (before - state.discs.len()) as u64;
                 Ok(())
             })?;
         }
@@ -82,7 +82,7 @@ impl Simulation {
                 let new = run.disc_of(particle, run.kinds.0[old.kind()].traits)?;
                 let stays = (new.position, new.radius) == (old.position, old.radius);
                 // A debt is time that the old velocity was owed.
-                let keeps_status = stays && (old.debt() == 0.0 || new.velocity == old.velocity);
+                let keeps_status = stays && (old.catch_up() == 0.0 || new.velocity == old.velocity);
                 state.discs[slot] = Disc {
                     status: if keeps_status { old.status & !KIND_MASK | new.status & KIND_MASK } else { new.status },
                     ..new
@@ -111,18 +111,18 @@ impl Simulation {
         let mut bare = World { fields: fields.into(), ..World::new(self.run.world.size) };
         (bare.origin, bare.edges, bare.frame_rate) =
             (self.run.world.origin, self.run.world.edges, self.run.world.frame_rate);
-        if fields.len() > MOST_FIELDS {
-            return Err(Error::Input(format!("a world has at most {MOST_FIELDS} fields")));
+        if fields.len() > MAX_FIELDS {
+            return Err(Error::Input(format!("a world has at most {MAX_FIELDS} fields")));
         }
         limits::check(&bare).map_err(|violation| Error::Input(violation.message))?;
         Arc::make_mut(&mut self.run.world).fields = bare.fields;
-        let steering = &mut self.run.steering;
-        steering.params.set_fields(fields, &self.run.units);
-        steering.survey.peak_field = steering.params.fields().iter().map(PackedField::peak).map(f64::from).sum();
+        let planner = &mut self.run.planner;
+        planner.params.set_fields(fields, &self.run.units);
+        planner.scene_stats.peak_field = planner.params.fields().iter().map(PackedField::peak).map(f64::from).sum();
         self.wake();
-        if matches!(&self.engine, crate::simulation::Engine::Gpu(gpu) if !gpu.workshop.features.fields) {
+        if matches!(&self.engine, crate::simulation::Engine::Gpu(gpu) if !gpu.context.features.fields) {
             let (state, spare) = (self.canonical_state()?, self.spare_slots());
-            self.reload(self.run.clone(), state, spare, Some(self.tables()))?;
+            self.reload(self.run.clone(), state, spare, Some(self.prepared()))?;
         }
         Ok(())
     }
@@ -131,7 +131,7 @@ impl Simulation {
         if self.run.world.emitters.is_empty() {
             0
         } else {
-            self.run.steering.params.count as usize - self.latest_count()
+            self.run.planner.params.count as usize - self.latest_count()
         }
     }
 
@@ -144,21 +144,21 @@ impl Simulation {
             .discs
             .iter()
             .map(|disc| f64::from(disc.mass) * units.mass)
-            .chain(world.extreme_births().map(|birth| birth.mass));
+            .chain(world.extreme_spawns().map(|spawn| spawn.mass));
         let masses = masses.map(|mass| (mass, mass)).reduce(|(low, high), (mass, _)| (low.min(mass), high.max(mass)));
-        run.steering.survey = Survey::of(&world, &units, &Params::of(&world, &units), &state.discs, masses);
+        run.planner.scene_stats = SceneStats::of(&world, &units, &Params::of(&world, &units), &state.discs, masses);
         let same_world = Arc::ptr_eq(&world, &self.run.world);
-        let least_radius = masses.map(|_| run.steering.survey.least_radius * units.length);
-        limits::check_edit(&world, masses, least_radius).map_err(|violation| Error::Input(violation.message))?;
+        let min_radius = masses.map(|_| run.planner.scene_stats.min_radius * units.length);
+        limits::check_edit(&world, masses, min_radius).map_err(|violation| Error::Input(violation.message))?;
         if !same_world {
             run.restyle(&self.run.world)?;
         }
-        let tables =
-            if same_world && run.kinds.0.len() == self.run.kinds.0.len() { self.tables() } else { run.tables()? };
+        let prepared =
+            if same_world && run.kinds.0.len() == self.run.kinds.0.len() { self.prepared() } else { run.prepare()? };
         if !same_world {
-            let sceneries = [&*self.scenery, &*tables.scenery];
+            let sceneries = [&*self.tables, &*prepared.tables];
             let renamed = |name| {
-                if (FEATURE..WALL).contains(&name) {
+                if (PRIMITIVE..WALL).contains(&name) {
                     renumber(name, [&self.run.world, &world], sceneries)
                 } else {
                     Some(name)
@@ -167,18 +167,18 @@ impl Simulation {
             state.retain_entries(|_, entry| renamed(entry.neighbour).map(|name| entry.neighbour = name).is_some());
             run.regrip(sceneries, renamed);
         }
-        let lasting = self.chronicle.is_some().then(|| active_pairs(&state, &tables.scenery, &run.grips));
+        let lasting = self.event_log.is_some().then(|| active_pairs(&state, &prepared.tables, &run.body_contacts));
 
         let impacts =
-            [Counter::Impacts, Counter::NotableImpacts].map(|counter| (counter, self.latest_tally().get(counter)));
-        let mut outcome = self.reload(run, state, self.spare_slots(), Some(tables))?;
+            [Counter::Impacts, Counter::NotableImpacts].map(|counter| (counter, self.latest_stats().get(counter)));
+        let mut outcome = self.reload(run, state, self.spare_slots(), Some(prepared))?;
         // The next frames are steered by the state as edited, and by how lively it was.
-        impacts.into_iter().for_each(|(counter, count)| outcome.tally.words[counter as usize] = count as i64);
-        self.run.reports = [Report { outcome, books: self.run.books.clone(), measured: self.options.measure }].into();
+        impacts.into_iter().for_each(|(counter, count)| outcome.stats.words[counter as usize] = count as i64);
+        self.run.reports = [Report { outcome, totals: self.run.totals.clone(), measured: self.options.measure }].into();
         self.wake();
         let time = self.time();
-        if let Some((chronicle, lasting)) = self.chronicle.as_mut().zip(lasting) {
-            chronicle.end_unless(time, |begin| lasting.contains(&(begin.a, begin.b)));
+        if let Some((event_log, lasting)) = self.event_log.as_mut().zip(lasting) {
+            event_log.end_unless(time, |begin| lasting.contains(&(begin.a, begin.b)));
         }
         Ok(())
     }
@@ -198,14 +198,14 @@ impl Run {
         limits::check_addition(world, &self.units, &particle)
             .map_err(|fault| Error::Input(format!("a particle's {fault}")))?;
         let kind = self.kinds.intern(Kind { material: Some(material), traits })?;
-        Ok(self.steering.params.wrap(self.units.disc(&particle, kind)))
+        Ok(self.planner.params.wrap(self.units.disc(&particle, kind)))
     }
 
     /// Gives a new kind to each obstacle whose material, layers or colour an edit has changed.
     fn restyle(&mut self, before: &World) -> Result<()> {
         for (index, (old, new)) in before.obstacles.iter().zip(&self.world.obstacles).enumerate() {
-            if Kind::of(old) != Kind::of(new) && self.books.solid_kinds[index] != GONE {
-                Arc::make_mut(&mut self.books.solid_kinds)[index] = self.kinds.intern(Kind::of(new))?;
+            if Kind::of(old) != Kind::of(new) && self.totals.collider_kinds[index] != GONE {
+                Arc::make_mut(&mut self.totals.collider_kinds)[index] = self.kinds.intern(Kind::of(new))?;
             }
         }
         Ok(())
@@ -230,16 +230,16 @@ fn slot_of(state: &State, id: u64) -> Option<usize> {
 }
 
 /// A feature's name in new tables; none if its obstacle has changed shape.
-fn renumber(feature: u32, [old_world, world]: [&World; 2], [old, new]: [&Scenery; 2]) -> Option<u32> {
-    let solid = old.features[(feature - FEATURE) as usize].solid as usize;
-    let (before, after) = (&old_world.obstacles[solid], &world.obstacles[solid]);
+fn renumber(primitive: u32, [old_world, world]: [&World; 2], [old, new]: [&SceneTables; 2]) -> Option<u32> {
+    let collider = old.primitives[(primitive - PRIMITIVE) as usize].collider as usize;
+    let (before, after) = (&old_world.obstacles[collider], &world.obstacles[collider]);
     let is_same = Arc::ptr_eq(&before.shape, &after.shape) && before.role == after.role;
-    is_same.then(|| feature - old.first_features[solid] + new.first_features[solid])
+    is_same.then(|| primitive - old.first_primitives[collider] + new.first_primitives[collider])
 }
 
-fn active_pairs(state: &State, scenery: &Scenery, grips: &[Grip]) -> HashSet<(Party, Party)> {
+fn active_pairs(state: &State, tables: &SceneTables, body_contacts: &[BodyContact]) -> HashSet<(Party, Party)> {
     let party = |neighbour: u32| match neighbour {
-        FEATURE..WALL => Party::Obstacle(scenery.features[(neighbour - FEATURE) as usize].solid as usize),
+        PRIMITIVE..WALL => Party::Obstacle(tables.primitives[(neighbour - PRIMITIVE) as usize].collider as usize),
         _ => party_of(key_of(&state.bounds, neighbour)),
     };
     let mut pairs = HashSet::new();
@@ -247,11 +247,15 @@ fn active_pairs(state: &State, scenery: &Scenery, grips: &[Grip]) -> HashSet<(Pa
         let active = state.lists.of(slot).iter().filter(|entry| entry.active != 0);
         pairs.extend(active.map(|entry| (party(slot as u32), party(entry.neighbour))));
     }
-    for build in &scenery.bodies.builds {
-        let (body, held) =
-            (Party::Obstacle(build.solid as usize), &grips[build.first_grip as usize..][..build.grips as usize]);
+    for build in &tables.bodies.builds {
+        let (body, held) = (
+            Party::Obstacle(build.collider as usize),
+            &body_contacts[build.first_body_contact as usize..][..build.body_contacts as usize],
+        );
         pairs.extend(
-            held.iter().filter(|grip| grip.key != 0).map(|grip| (body.min(party(grip.key)), body.max(party(grip.key)))),
+            held.iter()
+                .filter(|body_contact| body_contact.key != 0)
+                .map(|body_contact| (body.min(party(body_contact.key)), body.max(party(body_contact.key)))),
         );
     }
     pairs

@@ -5,7 +5,7 @@ use wgpu::util::DeviceExt;
 use super::{Engine, Simulation};
 use crate::backend::gpu::device::Gpu;
 use crate::checkpoint::Snapshot;
-use crate::layout::params::MOST_MATERIALS;
+use crate::layout::params::MAX_MATERIALS;
 use crate::{Error, Options, Result, Scene};
 
 /// The particles on the device, for a program's own shaders to read. See [`Simulation::bind_particles`].
@@ -103,21 +103,21 @@ impl Simulation {
         let Engine::Gpu(engine) = &self.engine else {
             return Err(Error::Input("the CPU back end has no buffer to bind; use `Simulation::on_device`".into()));
         };
-        let (units, slots) = (self.run.units, self.run.steering.params.count);
+        let (units, slots) = (self.run.units, self.run.planner.params.count);
         let scales = [units.origin.x, units.origin.y, units.lattice, units.length, units.speed(), units.mass];
         let mut words = Vec::from(scales.map(|scale| (scale as f32).to_bits()));
         words.extend([slots, engine.next_tick()]);
         let materials = self.kinds().iter().map(|kind| kind.material.unwrap_or(0) as u32);
-        words.extend(materials.chain(std::iter::repeat(0)).take(MOST_MATERIALS));
+        words.extend(materials.chain(std::iter::repeat(0)).take(MAX_MATERIALS));
 
         // A caller's mistake here must not end the run, so this has its own record of faults.
-        let gpu = Gpu::borrow(&engine.workshop.gpu.device, &engine.workshop.gpu.queue);
+        let gpu = Gpu::borrow(&engine.context.gpu.device, &engine.context.gpu.queue);
         gpu.guarded(|| {
             let (label, contents, usage) = (Some("carom"), bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
             let scales = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
-            let buffers = [&scales, engine.discs(), engine.bounds(), &engine.workshop.control];
+            let buffers = [&scales, engine.discs(), engine.bounds(), &engine.context.control];
             let bind_group =
-                crate::backend::gpu::workshop::bind(&gpu, layout, buffers.map(wgpu::Buffer::as_entire_binding));
+                crate::backend::gpu::context::bind(&gpu, layout, buffers.map(wgpu::Buffer::as_entire_binding));
             Ok(ParticleBinding { bind_group, slots })
         })
     }

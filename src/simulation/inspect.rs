@@ -6,10 +6,10 @@ use super::{Engine, Simulation};
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::Clock;
 use crate::backend::report::{Profile, Trace};
-use crate::layout::bodies::Grip;
+use crate::layout::bodies::BodyContact;
 use crate::layout::particle::{Bound, Disc};
-use crate::layout::stats::{Counter, Tally};
-use crate::planner::frame::Frame;
+use crate::layout::stats::{Counter, FrameStats};
+use crate::planner::frame::FrameInput;
 use crate::world::World;
 use crate::world::tables::kinds::Kind;
 use crate::world::units::Units;
@@ -27,16 +27,16 @@ pub(crate) struct OnDevice<'a> {
 
 impl Simulation {
     /// The orders of the latest frame.
-    pub(crate) fn orders(&self) -> Frame {
-        self.orders.clone()
+    pub(crate) fn frame_input(&self) -> FrameInput {
+        self.frame_input.clone()
     }
 
     /// Rebuilds the lists and runs one substep of a frame, with no births, and keeps what each stage wrote. That leaves
     /// the run between frames, so it is good for nothing but more of the same.
-    pub(crate) fn trace(&mut self, frame: &Frame, substep: u32) -> Result<Trace> {
+    pub(crate) fn trace(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace> {
         // With no room for later substeps, neither back end has cause to change the plan, so their lists must match.
-        let mut frame = Frame { turnover: None, ..frame.clone() };
-        (frame.plan.horizon, frame.params.count) = (0.0, self.run.steering.params.count);
+        let mut frame = FrameInput { spawns: None, ..frame.clone() };
+        (frame.plan.horizon, frame.params.count) = (0.0, self.run.planner.params.count);
         match &mut self.engine {
             Engine::Cpu(cpu) => cpu.trace(&frame, substep),
             Engine::Gpu(gpu) => gpu.trace(&frame, substep),
@@ -49,8 +49,8 @@ impl Simulation {
     }
 
     /// The contacts of bodies, as the state was last read.
-    pub(crate) fn grips(&self) -> &[Grip] {
-        &self.run.grips
+    pub(crate) fn body_contacts(&self) -> &[BodyContact] {
+        &self.run.body_contacts
     }
 
     /// What the low bits of a particle's status index.
@@ -73,23 +73,23 @@ impl Simulation {
         }
     }
 
-    pub(crate) fn latest_tally(&self) -> &Tally {
-        &self.run.reports[self.run.reports.len() - 1].outcome.tally
+    pub(crate) fn latest_stats(&self) -> &FrameStats {
+        &self.run.reports[self.run.reports.len() - 1].outcome.stats
     }
 
     pub(crate) fn latest_count(&self) -> usize {
-        self.latest_tally().get(Counter::Alive) as usize
+        self.latest_stats().get(Counter::Alive) as usize
     }
 
     /// The 90th percentile of speed, in m/s.
     pub(crate) fn typical_speed(&self) -> f64 {
-        self.latest_tally().typical_speed() * self.run.units.speed()
+        self.latest_stats().typical_speed() * self.run.units.speed()
     }
 
     /// The top of the fastest particle's bin of speed, in m/s.
     pub(crate) fn top_speed(&self) -> f64 {
-        let bin = self.latest_tally().speed_counts().iter().rposition(|&count| count > 0);
-        bin.map_or(0.0, |bin| Tally::speed_at(bin + 1) * self.run.units.speed())
+        let bin = self.latest_stats().speed_counts().iter().rposition(|&count| count > 0);
+        bin.map_or(0.0, |bin| FrameStats::speed_at(bin + 1) * self.run.units.speed())
     }
 
     pub(crate) fn units(&self) -> Units {
@@ -97,8 +97,8 @@ impl Simulation {
     }
 
     pub(crate) fn slots_on_device(&self) -> Option<OnDevice<'_>> {
-        let (Engine::Gpu(gpu), count) = (&self.engine, self.run.steering.params.count) else { return None };
-        Some(OnDevice { gpu: &gpu.workshop.gpu, discs: gpu.discs(), bounds: gpu.bounds(), count })
+        let (Engine::Gpu(gpu), count) = (&self.engine, self.run.planner.params.count) else { return None };
+        Some(OnDevice { gpu: &gpu.context.gpu, discs: gpu.discs(), bounds: gpu.bounds(), count })
     }
 
     /// The memory that grows with the scene: the device's on a GPU.
@@ -113,7 +113,7 @@ impl Simulation {
     pub(crate) fn time_stages(&mut self) -> Result<&'static str> {
         let Engine::Gpu(gpu) = &mut self.engine else { return Ok(Clock::Wall.name()) };
         if gpu.clock == Clock::Off {
-            gpu.clock = Clock::best(&gpu.workshop)?;
+            gpu.clock = Clock::best(&gpu.context)?;
         }
         Ok(gpu.clock.name())
     }
@@ -134,11 +134,11 @@ impl Simulation {
 
 #[cfg(test)]
 impl Simulation {
-    pub(crate) fn cpu_engine(&mut self) -> Option<&mut crate::backend::cpu::CpuEngine> {
+    pub(crate) fn cpu_backend(&mut self) -> Option<&mut crate::backend::cpu::CpuBackend> {
         if let Engine::Cpu(cpu) = &mut self.engine { Some(cpu) } else { None }
     }
 
-    pub(crate) fn gpu_engine(&mut self) -> Option<&mut crate::backend::gpu::GpuEngine> {
+    pub(crate) fn gpu_backend(&mut self) -> Option<&mut crate::backend::gpu::GpuBackend> {
         if let Engine::Gpu(gpu) = &mut self.engine { Some(gpu) } else { None }
     }
 }

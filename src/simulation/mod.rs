@@ -1,10 +1,10 @@
 //! The facade over both back ends.
 
 mod bodies;
-mod chronicle;
 mod contacts;
 mod edit;
 mod embed;
+mod event_log;
 mod inspect;
 mod load;
 mod measure;
@@ -24,28 +24,28 @@ use std::sync::Arc;
 use glam::DVec2;
 
 pub use self::bodies::RigidBody;
-use self::chronicle::Chronicle;
 pub use self::embed::ParticleBinding;
+use self::event_log::EventLog;
 pub(crate) use self::inspect::OnDevice;
 pub use self::query::{QueryFilter, RayHit};
 use crate::backend::broad::Choice;
-use crate::backend::cpu::CpuEngine;
-use crate::backend::cpu::feature::Solids;
-use crate::backend::gpu::GpuEngine;
+use crate::backend::cpu::CpuBackend;
+use crate::backend::cpu::primitive::Colliders;
+use crate::backend::gpu::GpuBackend;
 use crate::backend::gpu::device::{self, Gpu};
 use crate::backend::reading::Reading;
 use crate::checkpoint::Snapshot;
-use crate::planner::births::Nursery;
-use crate::planner::frame::{FRAME_END, Frame};
+use crate::planner::frame::{FRAME_END, FrameInput};
 use crate::planner::run::Run;
+use crate::planner::spawns::Spawner;
 use crate::world::state::{Lists, State};
-use crate::world::tables::Scenery;
+use crate::world::tables::SceneTables;
 use crate::world::view::View;
 use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene};
 
 enum Engine {
-    Cpu(Box<CpuEngine>),
-    Gpu(Box<GpuEngine>),
+    Cpu(Box<CpuBackend>),
+    Gpu(Box<GpuBackend>),
 }
 
 /// A running scene.
@@ -59,18 +59,18 @@ pub struct Simulation {
     broad_phase: Choice,
     options: Options,
     run: Run,
-    scenery: Arc<Scenery>,
-    nursery: Arc<Nursery>,
-    orders: Frame,
+    tables: Arc<SceneTables>,
+    spawner: Arc<Spawner>,
+    frame_input: FrameInput,
     /// The substeps of each frame whose outcome has yet to come back, oldest first.
     in_flight: VecDeque<u32>,
     /// At most this many slots were in use when the lists were last built. A newborn needs one of the others.
     listed: u64,
     /// At most this many particles were born in the latest frame.
-    most_births: u64,
+    max_spawns: u64,
     measurements: Vec<Measurement>,
     /// None if events are off.
-    chronicle: Option<Chronicle>,
+    event_log: Option<EventLog>,
     /// Whether a frame has failed, which can leave the state half made.
     broken: bool,
 }
@@ -98,7 +98,7 @@ impl Simulation {
     /// # Errors
     /// As for [`new`](Self::new), and the simulation then stays as it was.
     pub fn restart(&mut self, scene: &Scene) -> Result<()> {
-        let gpu = if let Engine::Gpu(engine) = &self.engine { Some(engine.workshop.gpu.clone()) } else { None };
+        let gpu = if let Engine::Gpu(engine) = &self.engine { Some(engine.context.gpu.clone()) } else { None };
         let fallback = self.fallback.clone();
         *self = match gpu {
             // A program that lent its device needs the particles there.
@@ -135,16 +135,17 @@ impl Simulation {
     /// Waits, and hands the state to `read`.
     pub(crate) fn read<T>(&mut self, read: impl FnOnce(Reading) -> T) -> Result<T> {
         self.finish()?;
-        self.run.grips = match &self.engine {
-            Engine::Cpu(cpu) => cpu.registers.grips[..].into(),
-            Engine::Gpu(gpu) => gpu.solver.scenery.read_grips(&gpu.workshop)?.into(),
+        self.run.body_contacts = match &self.engine {
+            Engine::Cpu(cpu) => cpu.solver_state.body_contacts[..].into(),
+            Engine::Gpu(gpu) => gpu.solver.arena.read_body_contacts(&gpu.context)?.into(),
         };
-        let books = &self.run.books;
-        let solids = Solids::during(&self.orders, FRAME_END, &self.scenery, &books.solid_kinds, &books.bodies);
-        let params = &self.run.steering.params;
+        let totals = &self.run.totals;
+        let colliders =
+            Colliders::during(&self.frame_input, FRAME_END, &self.tables, &totals.collider_kinds, &totals.bodies);
+        let params = &self.run.planner.params;
         Ok(match &self.engine {
-            Engine::Cpu(cpu) => read(Reading { view: cpu.view(), params, solids }),
-            Engine::Gpu(gpu) => read(Reading { view: gpu.read_state()?.view(), params, solids }),
+            Engine::Cpu(cpu) => read(Reading { view: cpu.view(), params, colliders }),
+            Engine::Gpu(gpu) => read(Reading { view: gpu.read_state()?.view(), params, colliders }),
         })
     }
 
@@ -173,9 +174,9 @@ impl Simulation {
     /// As for [`step`](Self::step).
     pub fn hash(&mut self) -> Result<String> {
         self.finish()?;
-        let next_id = self.run.books.next_id;
+        let next_id = self.run.totals.next_id;
         let mut hasher = self.read(|reading| reading.hasher(next_id))?;
-        hasher.update(bytemuck::cast_slice(&self.run.grips));
+        hasher.update(bytemuck::cast_slice(&self.run.body_contacts));
         Ok(format!("{:016x}", hasher.digest()))
     }
 
@@ -205,38 +206,38 @@ impl Simulation {
 
     /// Simulated time, in s.
     pub fn time(&self) -> f64 {
-        self.run.frame as f64 * self.run.steering.survey.frame_time * self.run.units.time
+        self.run.frame as f64 * self.run.planner.scene_stats.frame_time * self.run.units.time
     }
 
     /// The substeps of the latest frame: none at frame 0, or while the world sleeps.
     pub fn substeps(&self) -> u32 {
-        self.orders.params.substeps
+        self.frame_input.params.substeps
     }
 
     /// The total of [`Measurement::delayed`] over the finished frames. More substeps lower it.
     pub fn delayed(&self) -> u64 {
-        self.run.books.delayed
+        self.run.totals.delayed
     }
 
     /// The total of [`Measurement::capped`] over the finished frames.
     pub fn capped(&self) -> u64 {
-        self.run.books.capped
+        self.run.totals.capped
     }
 
     /// The total of [`Measurement::crushed`] over the finished frames.
     pub fn crushed(&self) -> u64 {
-        self.run.books.crushed
+        self.run.totals.crushed
     }
 
     /// How many bounces off the world's walls have had no events. That takes a particle so fast that it hits two walls
     /// in one substep, in a scene with no obstacle and no rule. More substeps lower it.
     pub fn unreported(&self) -> u64 {
-        self.run.books.unreported
+        self.run.totals.unreported
     }
 
     /// The gravity of the next frame, in m/s².
     pub fn gravity(&self) -> [f64; 2] {
-        (self.run.steering.gravity * self.run.units.acceleration()).into()
+        (self.run.planner.gravity * self.run.units.acceleration()).into()
     }
 
     /// Sets gravity, in m/s², from the next frame on. A change wakes a sleeping world.
@@ -244,14 +245,14 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] if it is not finite, or would take a particle past the speed limit within a frame.
     pub fn set_gravity(&mut self, gravity: [f64; 2]) -> Result<()> {
-        let (survey, unit) = (&self.run.steering.survey, self.run.units.acceleration());
-        let most = survey.most_gravity() * unit;
+        let (scene_stats, unit) = (&self.run.planner.scene_stats, self.run.units.acceleration());
+        let most = scene_stats.max_gravity() * unit;
         let gravity = DVec2::from(gravity);
         if !gravity.is_finite() || gravity.length() > most {
             return Err(Error::Input(format!("gravity {gravity} must be finite and at most {most:.3e} m/s²")));
         }
-        if self.run.steering.gravity != gravity / unit {
-            self.run.steering.gravity = gravity / unit;
+        if self.run.planner.gravity != gravity / unit {
+            self.run.planner.gravity = gravity / unit;
             self.wake();
         }
         Ok(())

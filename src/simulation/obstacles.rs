@@ -8,8 +8,8 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use super::Simulation;
 use crate::layout::colliders::GONE;
 use crate::planner::machines::Drive;
-use crate::planner::totals::Books;
-use crate::world::limits::{MOST_MACHINE_TRAVEL, MOST_SUBSTEPS};
+use crate::planner::totals::Totals;
+use crate::world::limits::{MAX_MACHINE_TRAVEL, MAX_SUBSTEPS};
 use crate::world::motion::{Motion, sweep};
 use crate::world::things::{Colour, Obstacle};
 use crate::{Error, Party, Pose, Result, Shape};
@@ -60,20 +60,20 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step). It waits only if there are bodies, or a rule can change obstacles.
     pub fn obstacle_pose(&mut self, obstacle: usize) -> Result<Option<Pose>> {
-        if self.scenery.rules.change_solids {
+        if self.tables.rules.change_colliders {
             self.finish()?;
         }
-        Ok(self.run.books.solid_kinds.get(obstacle).filter(|&&kind| kind != GONE).map(|_| self.pose_of(obstacle)))
+        Ok(self.run.totals.collider_kinds.get(obstacle).filter(|&&kind| kind != GONE).map(|_| self.pose_of(obstacle)))
     }
 
     pub(super) fn pose_of(&self, obstacle: usize) -> Pose {
-        self.pose_in(obstacle, &self.run.books)
+        self.pose_in(obstacle, &self.run.totals)
     }
 
     /// A body's pose is as some books have it.
-    pub(super) fn pose_in(&self, obstacle: usize, books: &Books) -> Pose {
-        if let Some(body) = self.scenery.bodies.index_of(obstacle) {
-            return self.run.body_pose(&books.bodies[body]);
+    pub(super) fn pose_in(&self, obstacle: usize, totals: &Totals) -> Pose {
+        if let Some(body) = self.tables.bodies.index_of(obstacle) {
+            return self.run.body_pose(&totals.bodies[body]);
         }
         let world = &self.run.world;
         let displacement = self.run.machines.displacement(world, obstacle, self.run.frame);
@@ -86,7 +86,7 @@ impl Simulation {
             let (material, colour) = kind.map_or((None, None), |kind| (kind.material, kind.traits.colour));
             ObstacleState { pose: self.pose_of(index), present: kind.is_some(), material, colour }
         };
-        self.run.books.solid_kinds.iter().enumerate().map(state).collect()
+        self.run.totals.collider_kinds.iter().enumerate().map(state).collect()
     }
 
     /// Gives an obstacle a velocity in m/s and a spin in rad/s, until it is told otherwise. That replaces the motion
@@ -97,7 +97,7 @@ impl Simulation {
     /// [`Error::Input`] if there is no such obstacle, or some point of it would pass the speed limit for machines.
     pub fn drive_obstacle(&mut self, obstacle: usize, velocity: [f64; 2], spin: f64) -> Result<()> {
         let rates = DVec2::from(velocity).extend(spin);
-        let most = self.machine_stride(MOST_SUBSTEPS) * self.run.world.frame_rate;
+        let most = self.machine_stride(MAX_SUBSTEPS) * self.run.world.frame_rate;
         if !rates.is_finite() || sweep(rates, self.obstacle(obstacle)?.arm()) > most {
             return Err(Error::Input(format!(
                 "no point of obstacle {obstacle} may be faster than {most:.4e} m/s; more substeps raise that"
@@ -148,7 +148,7 @@ impl Simulation {
             let motion = motion.filter(|_| body.is_some());
             *removed = Obstacle { name: removed.name, pivot, body, motion, ..Obstacle::new(Shape::default()) };
             run.pulls.remove(&obstacle);
-            Arc::make_mut(&mut run.books.solid_kinds)[obstacle] = GONE;
+            Arc::make_mut(&mut run.totals.collider_kinds)[obstacle] = GONE;
             run.machines.0.remove(&obstacle);
             Ok(())
         })
@@ -163,12 +163,12 @@ impl Simulation {
 
     /// The farthest that a machine may go in a frame, in m, with the scene's own substeps or else with these.
     fn machine_stride(&self, substeps: u32) -> f64 {
-        let radius = self.run.steering.survey.least_radius * self.run.units.length;
-        MOST_MACHINE_TRAVEL * radius * f64::from(self.run.world.substeps.unwrap_or(substeps))
+        let radius = self.run.planner.scene_stats.min_radius * self.run.units.length;
+        MAX_MACHINE_TRAVEL * radius * f64::from(self.run.world.substeps.unwrap_or(substeps))
     }
 
     fn steer(&mut self, obstacle: usize, drive: Drive) -> Result<()> {
-        if self.scenery.bodies.index_of(obstacle).is_some() {
+        if self.tables.bodies.index_of(obstacle).is_some() {
             self.run.pulls.insert(obstacle, drive);
             return Ok(());
         }

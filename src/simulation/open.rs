@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::planner::sleep::Drowsiness;
+use crate::planner::sleep::SleepTimer;
 use crate::world::World;
 use crate::{Backend, EventFilter, Options, Overrides, Result, Scene, Simulation, Snapshot};
 
@@ -29,6 +29,6 @@ fn edit_world(snapshot: Snapshot, world: World) -> Result<Snapshot> {
     simulation.set_gravity(gravity.into())?;
     simulation.edit_world(|edited| *edited = world)?;
     let mut snapshot = simulation.snapshot()?;
-    (snapshot.images, snapshot.run.drowsiness) = (images, sleep.then(Drowsiness::default));
+    (snapshot.images, snapshot.run.sleep_timer) = (images, sleep.then(SleepTimer::default));
     Ok(snapshot)
 }

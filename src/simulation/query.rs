@@ -12,7 +12,7 @@ use crate::world::things::{Filter, layer_bits};
 use crate::{Error, Party, Result};
 
 /// A ray may go round a periodic world this many times.
-const MOST_LAPS: f64 = 64.0;
+const MAX_LAPS: f64 = 64.0;
 
 /// Which things a query sees. The default is every particle and obstacle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -108,8 +108,8 @@ impl Simulation {
         let (world, way) = (self.world(), DVec2::from(to) - DVec2::from(from));
         let laps = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| way[axis].abs() / world.size[axis]);
         let legs = laps.fold(1.0, f64::max).ceil();
-        let Some(direction) = way.try_normalize().filter(|_| legs <= MOST_LAPS) else {
-            let message = format!("a ray needs two different finite points, at most {MOST_LAPS} periods apart");
+        let Some(direction) = way.try_normalize().filter(|_| legs <= MAX_LAPS) else {
+            let message = format!("a ray needs two different finite points, at most {MAX_LAPS} periods apart");
             return Err(Error::Input(message));
         };
         let origin = DVec2::from(from);

@@ -10,9 +10,9 @@ use crate::checkpoint::Snapshot;
 use crate::layout::params::Params;
 use crate::planner::machines::Machines;
 use crate::planner::run::Run;
-use crate::planner::sleep::Drowsiness;
-use crate::planner::totals::Books;
-use crate::planner::{Steering, Survey};
+use crate::planner::sleep::SleepTimer;
+use crate::planner::totals::Totals;
+use crate::planner::{Planner, SceneStats};
 use crate::world::state::State;
 use crate::world::tables::kinds::{Kind, Kinds};
 use crate::world::units::Units;
@@ -38,8 +38,8 @@ impl Snapshot {
             state.push(params.wrap(units.disc(particle, last.1)), id as u32);
         }
         let masses = world.range_of(|particle| particle.mass);
-        let steering = Steering::new(
-            Survey::of(world, &units, &params, &state.discs, masses),
+        let planner = Planner::new(
+            SceneStats::of(world, &units, &params, &state.discs, masses),
             world.gravity / units.acceleration(),
         );
         let count = world.particles.len() as u32;
@@ -50,15 +50,15 @@ impl Snapshot {
             units,
             kinds,
             frame: 0,
-            steering,
-            drowsiness: world.sleep.then(Drowsiness::default),
+            planner,
+            sleep_timer: world.sleep.then(SleepTimer::default),
             machines: Machines::default(),
             pulls: BTreeMap::new(),
             motors: BTreeMap::new(),
-            grips: Arc::default(),
-            books: Books { next_id: count, initial: count, ..Books::default() },
+            body_contacts: Arc::default(),
+            totals: Totals { next_id: count, initial: count, ..Totals::default() },
             reports: VecDeque::new(),
-            birthdays: VecDeque::new(),
+            spawn_frames: VecDeque::new(),
         };
         Ok(Self { run, contacts: Vec::new(), state, images: Vec::new() })
     }
@@ -87,7 +87,7 @@ impl Simulation {
     pub(crate) fn restore_on(snapshot: Snapshot, options: Options, gpu: Option<Gpu>) -> Result<Self> {
         let mut simulation =
             Self::load(snapshot.run, snapshot.state, options, gpu.map(|gpu| Device::New(gpu.into())), None)?;
-        simulation.open_books(&snapshot.contacts)?;
+        simulation.start_reporting(&snapshot.contacts)?;
         Ok(simulation)
     }
 }

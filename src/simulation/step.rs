@@ -5,20 +5,20 @@ use std::sync::Arc;
 
 use super::{Engine, Simulation};
 use crate::layout::bodies::top_speed;
-use crate::layout::colliders::{ACCOUNT_WORDS, Account, GONE};
+use crate::layout::colliders::{COLLIDER_STAT_WORDS, ColliderStat, GONE};
 use crate::layout::lists::PAST_IDS;
-use crate::layout::stats::{Counter, Tally};
-use crate::planner::births::Outlook;
-use crate::planner::frame::{Frame, Outcome, Turnover};
-use crate::planner::machines::Course;
+use crate::layout::stats::{Counter, FrameStats};
+use crate::planner::frame::{FrameInput, FrameResult, Spawns};
+use crate::planner::machines::MachinePaths;
 use crate::planner::run::Report;
-use crate::planner::sleep::{Drowsiness, is_calm};
+use crate::planner::sleep::{SleepTimer, is_calm};
+use crate::planner::spawns::SpawnContext;
 use crate::planner::{LAG, Speeds};
-use crate::world::limits::MOST_PARTICLES;
+use crate::world::limits::MAX_PARTICLES;
 use crate::{Error, Measurement, Result};
 
 /// Storage is given this many spare slots when it grows, and does not shrink below a few times as many.
-const LEAST_SPARE: u64 = 1024;
+const MIN_SPARE: u64 = 1024;
 
 impl Simulation {
     /// Advances by one frame of simulated time.
@@ -48,9 +48,9 @@ impl Simulation {
     /// With an encoder, a GPU's work is recorded in it and not submitted.
     pub(super) fn step_in(&mut self, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         // There is one buffer for events; and who was born in the last frame must be known if they die in this one.
-        let waits = self.chronicle.is_some() || self.run.lifetimes().any(|frames| frames < LAG);
+        let waits = self.event_log.is_some() || self.run.lifetimes().any(|frames| frames < LAG);
         self.collect_until(if waits { 0 } else { LAG as usize - 1 })?;
-        let speeds = self.run.speeds(&self.scenery, &self.lagged().books);
+        let speeds = self.run.speeds(&self.tables, &self.lagged().totals);
         if self.is_asleep(speeds)? {
             self.sleep_on();
             return Ok(());
@@ -66,8 +66,13 @@ impl Simulation {
         self.collect_until(0)
     }
 
-    fn course(&self) -> Course<'_> {
-        Course { world: &self.run.world, scenery: &self.scenery, machines: &self.run.machines, frame: self.run.frame }
+    fn course(&self) -> MachinePaths<'_> {
+        MachinePaths {
+            world: &self.run.world,
+            tables: &self.tables,
+            machines: &self.run.machines,
+            frame: self.run.frame,
+        }
     }
 
     /// The report that steers the next frame.
@@ -77,119 +82,123 @@ impl Simulation {
     }
 
     fn is_asleep(&mut self, speeds: Speeds) -> Result<bool> {
-        let (world, Report { outcome, books, .. }) = (&self.run.world, self.lagged());
+        let (world, Report { outcome, totals, .. }) = (&self.run.world, self.lagged());
         let owes = world
             .emitters
             .iter()
-            .zip(&books.emitted)
+            .zip(&totals.emitted)
             .any(|(emitter, &made)| emitter.due(self.run.frame + 1, world.frame_rate) > made);
-        let driven = world.gravity_spin != 0.0 || self.scenery.has_conveyor || self.run.lifetimes().next().is_some();
-        let (mut drowsiness, still_speed) = (self.run.drowsiness.clone(), self.run.steering.still_speed);
+        let driven = world.gravity_spin != 0.0 || self.tables.has_conveyor || self.run.lifetimes().next().is_some();
+        let (mut sleep_timer, still_speed) = (self.run.sleep_timer.clone(), self.run.planner.still_speed);
         let is_astir = |speeds: Speeds| speeds.machine > 0.0 || speeds.body > f64::from(still_speed);
         if owes || driven || is_astir(speeds) || !self.run.pulls.is_empty() {
             self.wake();
             return Ok(false);
         }
-        let is_drowsy = drowsiness.as_mut().is_some_and(|drowsiness| drowsiness.observe(&outcome.tally, still_speed));
-        self.run.drowsiness = drowsiness;
+        let is_drowsy =
+            sleep_timer.as_mut().is_some_and(|sleep_timer| sleep_timer.observe(&outcome.stats, still_speed));
+        self.run.sleep_timer = sleep_timer;
         if !is_drowsy {
             return Ok(false);
         }
         // The frame in flight may have started something.
         self.finish()?;
-        Ok(is_calm(self.latest_tally(), still_speed) && !is_astir(self.run.speeds(&self.scenery, &self.run.books)))
+        Ok(is_calm(self.latest_stats(), still_speed) && !is_astir(self.run.speeds(&self.tables, &self.run.totals)))
     }
 
     pub(super) fn wake(&mut self) {
-        self.run.drowsiness = self.run.drowsiness.take().map(|_| Drowsiness::default());
+        self.run.sleep_timer = self.run.sleep_timer.take().map(|_| SleepTimer::default());
     }
 
     /// Nothing moves, so the last frame's forces and measurements still hold; but nothing happens again.
     fn sleep_on(&mut self) {
-        let mut tally = self.latest_tally().clone();
-        tally.ledger.truncate(self.scenery.ledger.counters as usize);
-        tally
-            .ledger
+        let mut stats = self.latest_stats().clone();
+        stats.accumulators.truncate(self.tables.accumulators.counters as usize);
+        stats
+            .accumulators
             .iter_mut()
-            .skip(Account::Begun as usize)
-            .step_by(ACCOUNT_WORDS as usize)
+            .skip(ColliderStat::Begun as usize)
+            .step_by(COLLIDER_STAT_WORDS as usize)
             .for_each(|word| *word = 0);
         self.run.frame += 1;
-        self.orders.params.substeps = 0;
-        self.record(0, Outcome { tally, ..Outcome::default() });
+        self.frame_input.params.substeps = 0;
+        self.record(0, FrameResult { stats, ..FrameResult::default() });
     }
 
     /// Makes the orders of the next frame, and counts it as taken.
-    fn order(&mut self, speeds: Speeds) -> Result<Frame> {
-        let turnover = self.turnover()?;
+    fn order(&mut self, speeds: Speeds) -> Result<FrameInput> {
+        let spawns = self.spawns()?;
         let outcome = self.lagged().outcome.clone();
-        let (mut params, mut plan, reach_grew) = self.run.steering.frame(self.run.frame + 1, &outcome, speeds);
-        let (stances, machine_travel) = self.course().stances(&self.run.units, params.substeps);
+        let (mut params, mut plan, reach_grew) = self.run.planner.frame(self.run.frame + 1, &outcome, speeds);
+        let (poses, machine_travel) = self.course().poses(&self.run.units, params.substeps);
         params.machine_travel = machine_travel;
         plan.allow_for_machines(machine_travel, params.h);
         (self.run.machines, self.run.frame) = (self.course().end(), self.run.frame + 1);
-        Ok(Frame { params, plan, reach_grew, stances, tugs: self.run.tugs(&self.scenery), turnover })
+        Ok(FrameInput { params, plan, reach_grew, poses, drag_targets: self.run.drag_targets(&self.tables), spawns })
     }
 
     /// The births and deaths with which the next frame begins. It also makes the storage fit them.
-    fn turnover(&mut self) -> Result<Option<Arc<Turnover>>> {
-        let (run, Report { outcome, books, .. }, frame) = (&self.run, self.lagged(), self.run.frame + 1);
-        let mut turnover = Turnover::default();
+    fn spawns(&mut self) -> Result<Option<Arc<Spawns>>> {
+        let (run, Report { outcome, totals, .. }, frame) = (&self.run, self.lagged(), self.run.frame + 1);
+        let mut spawns = Spawns::default();
         let first_kept = |frames: u64| {
-            let known = run.birthdays.partition_point(|&(born, _)| born.saturating_add(frames) <= frame);
-            known.checked_sub(1).map(|last| run.birthdays[last])
+            let known = run.spawn_frames.partition_point(|&(born, _)| born.saturating_add(frames) <= frame);
+            known.checked_sub(1).map(|last| run.spawn_frames[last])
         };
         // Time is up for someone only on the anniversary of a birthday.
         if run.lifetimes().any(|frames| first_kept(frames).is_some_and(|(born, _)| born + frames == frame)) {
             let below = |frames: Option<u64>| frames.and_then(first_kept).map_or(0, |(_, id)| id);
-            turnover.expired_below = run.kinds.0.iter().map(|kind| below(run.frames_of(&kind.traits))).collect();
+            spawns.expired_below = run.kinds.0.iter().map(|kind| below(run.frames_of(&kind.traits))).collect();
         }
         let pose = |index: usize| {
             // A body is known as it was a frame ago.
-            let doubt = self.scenery.bodies.index_of(index).map_or(0.0, |body| {
-                let (speed, time) =
-                    (top_speed(&self.scenery.bodies.builds[body], &books.bodies[body]), run.steering.survey.frame_time);
-                2.0 * (f64::from(speed) + run.steering.gravity.length() * time) * time * run.units.length
+            let doubt = self.tables.bodies.index_of(index).map_or(0.0, |body| {
+                let (speed, time) = (
+                    top_speed(&self.tables.bodies.builds[body], &totals.bodies[body]),
+                    run.planner.scene_stats.frame_time,
+                );
+                2.0 * (f64::from(speed) + run.planner.gravity.length() * time) * time * run.units.length
             });
-            (books.solid_kinds[index] != GONE).then(|| (self.pose_in(index, books), doubt))
+            (totals.collider_kinds[index] != GONE).then(|| (self.pose_in(index, totals), doubt))
         };
-        let outlook = Outlook { world: &run.world, units: &run.units, frame, emitted: &books.emitted, pose: &pose };
-        let births = if run.world.emitters.is_empty() { 0 } else { self.nursery.propose(&outlook, &mut turnover) };
+        let outlook =
+            SpawnContext { world: &run.world, units: &run.units, frame, emitted: &totals.emitted, pose: &pose };
+        let count = if run.world.emitters.is_empty() { 0 } else { self.spawner.propose(&outlook, &mut spawns) };
 
-        let most_alive = outcome.tally.get(Counter::Alive) + self.most_births + births;
-        if u64::from(books.next_id) + self.most_births + births > PAST_IDS.into() {
+        let max_alive = outcome.stats.get(Counter::Alive) + self.max_spawns + count;
+        if u64::from(totals.next_id) + self.max_spawns + count > PAST_IDS.into() {
             return Err(Error::Input(format!("the emitters have used up all {PAST_IDS} ids of a run")));
         }
-        if most_alive > MOST_PARTICLES as u64 {
+        if max_alive > MAX_PARTICLES as u64 {
             return Err(Error::Input(format!(
-                "the emitters would pass the limit of {MOST_PARTICLES} particles at once; add a sink or a lifetime"
+                "the emitters would pass the limit of {MAX_PARTICLES} particles at once; add a sink or a lifetime"
             )));
         }
-        let slots = u64::from(run.steering.params.count);
-        if self.listed + births > slots || slots > 4 * (most_alive + LEAST_SPARE) {
+        let slots = u64::from(run.planner.params.count);
+        if self.listed + count > slots || slots > 4 * (max_alive + MIN_SPARE) {
             let state = self.canonical_state()?;
-            let spare = if self.run.world.emitters.is_empty() { 0 } else { 3 * births + most_alive / 4 + LEAST_SPARE };
-            let spare = (spare as usize).min(MOST_PARTICLES - state.discs.len()).max(births as usize);
-            self.reload(self.run.clone(), state, spare, Some(self.tables()))?;
+            let spare = if self.run.world.emitters.is_empty() { 0 } else { 3 * count + max_alive / 4 + MIN_SPARE };
+            let spare = (spare as usize).min(MAX_PARTICLES - state.discs.len()).max(count as usize);
+            self.reload(self.run.clone(), state, spare, Some(self.prepared()))?;
         }
-        self.most_births = births;
-        let happens = births > 0 || !turnover.expired_below.is_empty();
+        self.max_spawns = count;
+        let happens = count > 0 || !spawns.expired_below.is_empty();
         if happens {
-            self.listed = most_alive;
+            self.listed = max_alive;
         }
-        Ok(happens.then(|| turnover.into()))
+        Ok(happens.then(|| spawns.into()))
     }
 
-    fn submit(&mut self, frame: Frame, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
+    fn submit(&mut self, frame: FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         let substeps = frame.params.substeps;
-        self.orders = frame;
+        self.frame_input = frame;
         match &mut self.engine {
             Engine::Cpu(cpu) => {
-                let outcome = cpu.run(&self.orders)?;
+                let outcome = cpu.run(&self.frame_input)?;
                 self.record(substeps, outcome);
             }
             Engine::Gpu(gpu) => {
-                gpu.submit_in(&self.orders, encoder)?;
+                gpu.submit_in(&self.frame_input, encoder)?;
                 self.in_flight.push_back(substeps);
             }
         }
@@ -215,41 +224,41 @@ impl Simulation {
         Ok(())
     }
 
-    fn record(&mut self, substeps: u32, mut outcome: Outcome) {
+    fn record(&mut self, substeps: u32, mut outcome: FrameResult) {
         let (frame, frame_rate) = (self.run.frame - self.in_flight.len() as u64, self.run.world.frame_rate);
-        self.run.books.post(&outcome.tally, &self.scenery.ledger);
-        self.note_birthday(frame);
-        if let Some(chronicle) = &mut self.chronicle {
+        self.run.totals.accumulate(&outcome.stats, &self.tables.accumulators);
+        self.note_spawn_frame(frame);
+        if let Some(event_log) = &mut self.event_log {
             let time = |passed: f64| ((frame - 1) as f64 + passed / f64::from(substeps)) / frame_rate;
-            chronicle.note(&std::mem::take(&mut outcome.records), &self.run.units, time);
+            event_log.note(&std::mem::take(&mut outcome.records), &self.run.units, time);
         }
         if self.options.measure {
-            self.measure(substeps, &outcome.tally, &self.latest_tally().clone());
+            self.measure(substeps, &outcome.stats, &self.latest_stats().clone());
         }
-        self.run.reports.push_back(Report { outcome, books: self.run.books.clone(), measured: self.options.measure });
+        self.run.reports.push_back(Report { outcome, totals: self.run.totals.clone(), measured: self.options.measure });
         if self.run.reports.len() > LAG as usize {
             self.run.reports.pop_front();
         }
     }
 
     /// Notes who has been born by the end of a frame, and forgets those too old for any lifetime to need.
-    fn note_birthday(&mut self, frame: u64) {
-        let (longest, next_id) = (self.run.lifetimes().max(), self.run.books.next_id);
-        let birthdays = &mut self.run.birthdays;
+    fn note_spawn_frame(&mut self, frame: u64) {
+        let (longest, next_id) = (self.run.lifetimes().max(), self.run.totals.next_id);
+        let spawn_frames = &mut self.run.spawn_frames;
         let Some(longest) = longest else { return };
-        if birthdays.back().is_none_or(|&(_, id)| id != next_id) {
-            birthdays.push_back((frame, next_id));
+        if spawn_frames.back().is_none_or(|&(_, id)| id != next_id) {
+            spawn_frames.push_back((frame, next_id));
         }
-        while birthdays.len() > 1 && birthdays[1].0.saturating_add(longest) <= frame {
-            birthdays.pop_front();
+        while spawn_frames.len() > 1 && spawn_frames[1].0.saturating_add(longest) <= frame {
+            spawn_frames.pop_front();
         }
     }
 
     /// Keeps the measurement of the latest frame that has come back, if measurements are on.
-    pub(super) fn measure(&mut self, substeps: u32, tally: &Tally, before: &Tally) {
+    pub(super) fn measure(&mut self, substeps: u32, stats: &FrameStats, before: &FrameStats) {
         if self.options.measure {
             let frame = self.run.frame - self.in_flight.len() as u64;
-            self.measurements.push(Measurement::new(frame, substeps, [tally, before], &self.run));
+            self.measurements.push(Measurement::new(frame, substeps, [stats, before], &self.run));
         }
     }
 }

@@ -44,7 +44,7 @@ impl Unwrapper {
 
     /// Call this, or [`images`](Self::images), after every step. It waits for the device only when it has to look.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let (travel, least) = (simulation.top_speed() * self.frame_time, self.least_period());
+        let (travel, least) = (simulation.top_speed() * self.frame_time, self.min_period());
         self.travel += travel;
         if self.travel + travel > STRIDE * least {
             self.look(simulation.frame(), &simulation.particles()?)?;
@@ -58,7 +58,7 @@ impl Unwrapper {
         Ok(self.tracks.iter().map(|track| track.image).collect())
     }
 
-    fn least_period(&self) -> f64 {
+    fn min_period(&self) -> f64 {
         self.periods.into_iter().flatten().fold(f64::INFINITY, f64::min)
     }
 
@@ -98,7 +98,7 @@ impl Unwrapper {
             "positions cannot be unwrapped: in frame {frame}, particle {} changed course while it went about half a \
              period or more; raise world.frame_rate until no particle goes over {:.3} m in a frame",
             particle.id,
-            STRIDE * self.least_period(),
+            STRIDE * self.min_period(),
         ))
     }
 }

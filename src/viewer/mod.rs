@@ -1,9 +1,8 @@
 //! The window.
 //!
 //! Three threads share the work, so that none waits for a slower one. The event loop (`session`) takes input at the
-//! `desk` and lays out the `ui`; the runner (`run`) steps the simulation; the `painter` draws and presents.
+//! `ui_state` and lays out the `ui`; the runner (`run`) steps the simulation; the `painter` draws and presents.
 
-mod desk;
 mod fit;
 mod outlines;
 mod pace;
@@ -15,6 +14,7 @@ mod screen;
 mod session;
 mod source;
 mod ui;
+mod ui_state;
 mod worker;
 
 use std::sync::Arc;
@@ -32,7 +32,7 @@ use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop, EventLoopProxy};
 use winit::window::{Window, WindowId};
-use worker::{News, Notice};
+use worker::{Notice, WorkerEvent};
 
 use crate::backend::gpu::compile;
 use crate::world::look::Look;
@@ -88,7 +88,7 @@ pub(crate) fn show(scene: Scene, settings: Settings, game: Option<Game>) -> Resu
         };
     let proxy = event_loop.create_proxy();
     let watcher = proxy.clone();
-    compile::watch(move |progress| drop(watcher.send_event(News::Compiling(progress))));
+    compile::watch(move |progress| drop(watcher.send_event(WorkerEvent::Compiling(progress))));
     let asked_size = settings.size.map(|size| PhysicalSize::new(size.x, size.y));
     let waiting = Some((scene, settings, game));
     let mut app = App { waiting, proxy, asked_size, session: None, losses: Losses::default(), outcome: None };
@@ -108,7 +108,7 @@ fn without_source(error: &impl ToString) -> String {
 struct App {
     /// What to run, until there is a window to run it in.
     waiting: Option<(Scene, Settings, Option<Game>)>,
-    proxy: EventLoopProxy<News>,
+    proxy: EventLoopProxy<WorkerEvent>,
     /// `--size`, until the window is given another.
     asked_size: Option<PhysicalSize<u32>>,
     session: Option<Session>,
@@ -126,7 +126,7 @@ impl App {
     fn recover(&mut self, event_loop: &ActiveEventLoop, session: Session, cause: Error) -> Result<Session> {
         let window = session.screen.window.clone();
         // Everything on the old device must be dropped first: Direct3D hands out the same lost device until then.
-        let ((runner, _), outlook) = session.stop();
+        let ((runner, _), preferences) = session.stop();
         let Some(mut start) = runner.and_then(run::Runner::salvage) else { return Err(cause) };
         let (frame, options) = (start.frame(), &mut start.settings.options);
         let Some(backend) = self.losses.count(Instant::now(), frame, options.backend) else { return Err(cause) };
@@ -134,7 +134,7 @@ impl App {
         let Some(screen) = reopen(event_loop, &window) else { return Err(cause) };
         let warning =
             format!("{}; going on from frame {}{place}", cause.to_string().trim_end_matches(['.', ' ']), start.frame());
-        let mut session = Session::start(start, outlook, screen, &self.proxy);
+        let mut session = Session::start(start, preferences, screen, &self.proxy);
         session.notify(Notice::Warning(warning));
         Ok(session)
     }
@@ -165,7 +165,7 @@ fn reopen(event_loop: &ActiveEventLoop, window: &Arc<Window>) -> Option<Screen> 
     })
 }
 
-impl ApplicationHandler<News> for App {
+impl ApplicationHandler<WorkerEvent> for App {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some((scene, settings, game)) = self.waiting.take() else { return };
         let mut warnings = Vec::new();
@@ -188,9 +188,9 @@ impl ApplicationHandler<News> for App {
         }
     }
 
-    fn user_event(&mut self, event_loop: &ActiveEventLoop, news: News) {
+    fn user_event(&mut self, event_loop: &ActiveEventLoop, event: WorkerEvent) {
         let Some(session) = &mut self.session else { return };
-        let News::Ended(thread) = news else { return session.on_news(news) };
+        let WorkerEvent::Ended(thread) = event else { return session.on_worker_event(event) };
         // The other worker of a session that has been replaced also reports its end.
         if !session.has_worker(thread) || event_loop.exiting() {
             return;

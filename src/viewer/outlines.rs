@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use crate::geometry::{Indexed, Shape};
 use crate::render::figure::Figure;
-use crate::render::{Sight, Stage};
+use crate::render::{RenderState, Stage};
 use crate::world::Edge;
 
 /// A shape's index and the corners of its box.
@@ -33,8 +33,9 @@ pub(super) struct Outline<'a> {
 }
 
 impl Outlines {
-    pub fn of<'a>(&'a mut self, sight: &'a Sight) -> Vec<Outline<'a>> {
-        let (obstacles, key) = (&sight.figures[..sight.obstacles], |figure: &Figure| Arc::as_ptr(&figure.shape).addr());
+    pub fn of<'a>(&'a mut self, render_state: &'a RenderState) -> Vec<Outline<'a>> {
+        let (obstacles, key) =
+            (&render_state.figures[..render_state.obstacles], |figure: &Figure| Arc::as_ptr(&figure.shape).addr());
         if self.0.len() > 2 * obstacles.len() + 8 {
             self.0.retain(|_, known| obstacles.iter().any(|figure| Arc::ptr_eq(&figure.shape, &known.shape)));
         }
@@ -45,7 +46,7 @@ impl Outlines {
         }
         let outline = |(index, figure): (usize, &'a Figure)| {
             let unturn = DVec2::from_angle(-figure.pose.angle);
-            Outline { index, figure, known: &self.0[&key(figure)], stage: &sight.stage, unturn }
+            Outline { index, figure, known: &self.0[&key(figure)], stage: &render_state.stage, unturn }
         };
         obstacles.iter().enumerate().filter(|(_, figure)| figure.present).map(outline).collect()
     }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 /// A delay up to this long, such as a late wake-up, is made up. Any more is let go, so no backlog builds.
-const MOST_CATCH_UP: f64 = 0.05;
+const MAX_CATCH_UP: f64 = 0.05;
 /// Rates are averaged over about this long.
 const METER_SPAN: f64 = 1.0;
 
@@ -25,7 +25,7 @@ impl Pace {
 
     /// Notes that the frame that was due has begun.
     pub fn begin_frame(&mut self, now: f64) {
-        self.due = self.due.max(now - MOST_CATCH_UP) + self.frame_time;
+        self.due = self.due.max(now - MAX_CATCH_UP) + self.frame_time;
     }
 }
 

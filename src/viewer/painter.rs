@@ -8,17 +8,17 @@ use glam::UVec2;
 use wgpu::CurrentSurfaceTexture as Acquired;
 
 use super::ui::Layer;
-use super::worker::{News, Notice, Reporter};
+use super::worker::{Notice, Reporter, WorkerEvent};
 use crate::Result;
 use crate::backend::gpu::device::Gpu;
-use crate::render::{self, Canvas, Renderer, Shot, Sight, film};
+use crate::render::{self, Canvas, RenderState, Renderer, Shot, film};
 
 /// One picture to draw.
 pub(super) struct Job {
     /// Replaces the surface. Some systems make surfaces only on the event loop's thread.
     pub surface: Option<wgpu::Surface<'static>>,
     /// With none, the world has not changed.
-    pub sight: Option<Arc<Sight>>,
+    pub render_state: Option<Arc<RenderState>>,
     /// Where to save a picture of the world alone, with its size and how to take it.
     pub screenshot: Option<(PathBuf, UVec2, Shot)>,
     /// In pixels, at least one each way.
@@ -61,21 +61,21 @@ impl Painter {
             let screenshot = job.screenshot.take();
             let painted = self.paint(job, &before_present);
             if let Some((path, size, shot)) = screenshot {
-                reporter.send(News::Notice(match self.save(&path, size, &shot) {
+                reporter.send(WorkerEvent::Notice(match self.save(&path, size, &shot) {
                     Ok(()) => Notice::Done(format!("Saved a picture as {}", path.display())),
                     Err(error) => Notice::Error(error.to_string()),
                 }));
             }
             // Some losses are reported only to a poll, and on the CPU back end nothing else polls.
             self.gpu.poll(wgpu::PollType::Poll)?;
-            reporter.send(News::Painted(painted));
+            reporter.send(WorkerEvent::Painted(painted));
         }
         Ok(())
     }
 
     fn save(&self, path: &Path, size: UVec2, shot: &Shot) -> Result<()> {
         let mut canvas = Canvas::new(&self.gpu, size)?;
-        self.particles.sight().into_iter().for_each(|sight| canvas.show(sight.clone()));
+        self.particles.render_state().into_iter().for_each(|render_state| canvas.show(render_state.clone()));
         film::save_png(path, size, &canvas.take(shot)?)
     }
 
@@ -86,8 +86,8 @@ impl Painter {
         let acquired = self.acquire(job.size);
 
         // Each change comes only once, so it is taken in even when nothing can be shown.
-        if let Some(sight) = job.sight.take() {
-            self.particles.show(sight);
+        if let Some(render_state) = job.render_state.take() {
+            self.particles.show(render_state);
         }
         for (id, changes) in job.overlay.textures.set.drain() {
             for change in changes {

@@ -9,12 +9,12 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 
 use super::Settings;
-use super::desk::{Desk, Outlook};
 use super::painter::{Job, Painted, Painter};
 use super::run::{Command, Mailbox, Runner, Start};
 use super::screen::Screen;
 use super::ui::{self, Interface, Loading};
-use super::worker::{News, Notice, Worker};
+use super::ui_state::{UiState, ViewPreferences};
+use super::worker::{Notice, Worker, WorkerEvent};
 use crate::Result;
 use crate::backend::gpu::compile::Progress;
 use crate::backend::gpu::device::is_software;
@@ -31,11 +31,11 @@ pub(super) struct Session {
     painter: Worker<Job, Result<()>>,
     mailbox: Mailbox,
     /// None until the runner's first post.
-    desk: Option<Desk>,
+    ui_state: Option<UiState>,
     /// What the desk will start with.
     settings: Settings,
     is_game: bool,
-    outlook: Option<Outlook>,
+    preferences: Option<ViewPreferences>,
     early_notices: Vec<Notice>,
     compiling: Option<Progress>,
     interface: Interface,
@@ -53,8 +53,13 @@ pub(super) struct Session {
 }
 
 impl Session {
-    /// `outlook` is that of an earlier session in the same window.
-    pub fn start(start: Start, outlook: Option<Outlook>, screen: Screen, proxy: &EventLoopProxy<News>) -> Self {
+    /// `preferences` is that of an earlier session in the same window.
+    pub fn start(
+        start: Start,
+        preferences: Option<ViewPreferences>,
+        screen: Screen,
+        proxy: &EventLoopProxy<WorkerEvent>,
+    ) -> Self {
         let (settings, is_game, mailbox) = (start.settings.clone(), start.game.is_some(), Mailbox::default());
         let (gpu, outbox) = (screen.gpu.clone(), mailbox.clone());
         let runner = Worker::spawn(proxy, move |commands, reporter| {
@@ -69,7 +74,7 @@ impl Session {
         screen.window.set_visible(true);
         Self {
             interface: Interface::new(&screen.window, screen.gpu.device.limits().max_texture_dimension_2d),
-            desk: None,
+            ui_state: None,
             early_notices: Vec::new(),
             compiling: None,
             title: String::new(),
@@ -85,7 +90,7 @@ impl Session {
             mailbox,
             settings,
             is_game,
-            outlook,
+            preferences,
         }
     }
 
@@ -94,28 +99,28 @@ impl Session {
     }
 
     /// Waits for both workers. A failure of either is the result.
-    pub fn stop(self) -> (Ending, Option<Outlook>) {
+    pub fn stop(self) -> (Ending, Option<ViewPreferences>) {
         let (runner, ended) = self.runner.stop();
-        ((runner, self.painter.stop().and(ended)), self.desk.map(Desk::into_outlook))
+        ((runner, self.painter.stop().and(ended)), self.ui_state.map(UiState::into_preferences))
     }
 
     pub fn notify(&mut self, notice: Notice) {
         if let (Notice::Warning(text), Some(warn)) = (&notice, self.settings.warn) {
             warn(text);
         }
-        match &mut self.desk {
-            Some(desk) => desk.notify(notice),
+        match &mut self.ui_state {
+            Some(ui_state) => ui_state.notify(notice),
             None => self.early_notices.push(notice),
         }
     }
 
     pub fn on_window_event(&mut self, event_loop: &ActiveEventLoop, event: &WindowEvent) -> Result<()> {
-        match (event, &mut self.desk) {
+        match (event, &mut self.ui_state) {
             (WindowEvent::RedrawRequested, _) => self.redraw()?,
             (&WindowEvent::Occluded(occluded), _) => self.occluded = occluded,
-            (_, Some(desk)) => {
-                desk.pixels_per_point = self.screen.window.scale_factor();
-                desk.on_event(event, self.interface.on_event(&self.screen.window, event));
+            (_, Some(ui_state)) => {
+                ui_state.pixels_per_point = self.screen.window.scale_factor();
+                ui_state.on_event(event, self.interface.on_event(&self.screen.window, event));
             }
             (WindowEvent::CloseRequested | WindowEvent::Destroyed, None) => event_loop.exit(),
             (_, None) => drop(self.interface.on_event(&self.screen.window, event)),
@@ -124,49 +129,50 @@ impl Session {
             self.stale_at = Some(Instant::now());
         }
         self.send_commands();
-        if self.desk.as_ref().is_some_and(|desk| desk.quitting) {
+        if self.ui_state.as_ref().is_some_and(|ui_state| ui_state.quitting) {
             event_loop.exit();
         }
         Ok(())
     }
 
     fn send_commands(&mut self) {
-        self.desk.iter_mut().flat_map(Desk::take_commands).for_each(|command| self.runner.send(command));
+        self.ui_state.iter_mut().flat_map(UiState::take_commands).for_each(|command| self.runner.send(command));
     }
 
-    pub fn on_news(&mut self, news: News) {
-        match news {
-            News::Simulated => {
-                let Some(post) = self.mailbox.take() else { return };
-                if let Some(desk) = &mut self.desk {
-                    desk.receive(post);
+    pub fn on_worker_event(&mut self, event: WorkerEvent) {
+        match event {
+            WorkerEvent::Simulated => {
+                let Some(update) = self.mailbox.take() else { return };
+                if let Some(ui_state) = &mut self.ui_state {
+                    ui_state.receive(update);
                 } else {
                     let software = is_software(&self.screen.gpu.info);
-                    let desk = self.desk.insert(Desk::new(post, self.settings.follow, self.is_game, software));
-                    self.outlook.take().into_iter().for_each(|outlook| desk.adopt(outlook));
-                    self.early_notices.drain(..).for_each(|notice| desk.notify(notice));
+                    let ui_state =
+                        self.ui_state.insert(UiState::new(update, self.settings.follow, self.is_game, software));
+                    self.preferences.take().into_iter().for_each(|preferences| ui_state.adopt(preferences));
+                    self.early_notices.drain(..).for_each(|notice| ui_state.notify(notice));
                 }
                 self.send_commands();
                 self.fresh = true;
             }
-            News::Notice(notice) => self.notify(notice),
-            News::Compiling(progress) => self.compiling = Some(progress).filter(|it| it.done < it.total),
-            News::Painted(Painted::Shown) => {
+            WorkerEvent::Notice(notice) => self.notify(notice),
+            WorkerEvent::Compiling(progress) => self.compiling = Some(progress).filter(|it| it.done < it.total),
+            WorkerEvent::Painted(Painted::Shown) => {
                 (self.painting, self.shown) = (false, true);
-                return self.desk.iter_mut().for_each(Desk::count_picture);
+                return self.ui_state.iter_mut().for_each(UiState::count_picture);
             }
-            News::Painted(failure) => {
+            WorkerEvent::Painted(failure) => {
                 (self.painting, self.retry_at) = (false, Some(Instant::now() + RETRY_DELAY));
                 self.screen.surface_lost |= failure == Painted::SurfaceLost;
             }
-            News::Ended(_) => {}
+            WorkerEvent::Ended(_) => {}
         }
         self.stale_at = Some(Instant::now());
     }
 
     /// Brings the title up to date, asks for a redraw if one is due, and says how long the event loop may sleep.
     pub fn before_sleep(&mut self) -> Result<ControlFlow> {
-        let (title, now) = (self.desk.as_ref().map_or("Carom".into(), ui::title), Instant::now());
+        let (title, now) = (self.ui_state.as_ref().map_or("Carom".into(), ui::title), Instant::now());
         if title != self.title {
             self.screen.window.set_title(&title);
             self.title = title;
@@ -195,20 +201,24 @@ impl Session {
         self.stale_at = Some(now);
         let Some(size) = self.drawable_size() else { return Ok(()) };
         let surface = self.screen.take_surface()?;
-        let loading = match (self.compiling, &self.desk) {
+        let loading = match (self.compiling, &self.ui_state) {
             (Some(progress), _) => Some(Loading::Kernels(progress)),
-            (None, None) if self.settings.fits_machine && self.outlook.is_none() => Some(Loading::Measuring),
+            (None, None) if self.settings.fits_machine && self.preferences.is_none() => Some(Loading::Measuring),
             (None, None) => Some(Loading::Scene),
             (None, Some(_)) => None,
         };
-        self.desk.iter_mut().for_each(|desk| desk.set_clock(now));
-        let (overlay, lasts) = self.interface.lay_out(&self.screen.window, self.desk.as_mut(), loading);
-        let shot = self.desk.as_mut().map(Desk::shot);
-        let screenshot = self.desk.as_mut().and_then(Desk::take_screenshot);
+        self.ui_state.iter_mut().for_each(|ui_state| ui_state.set_clock(now));
+        let (overlay, lasts) = self.interface.lay_out(&self.screen.window, self.ui_state.as_mut(), loading);
+        let shot = self.ui_state.as_mut().map(UiState::shot);
+        let screenshot = self.ui_state.as_mut().and_then(UiState::take_screenshot);
         self.stale_at =
             if shot.as_ref().is_some_and(|shot| shot.lag > 0.0) { Some(now) } else { now.checked_add(lasts) };
-        let sight = self.desk.as_ref().filter(|_| std::mem::take(&mut self.fresh)).map(|desk| desk.sight.clone());
-        self.painter.send(Job { surface, sight, screenshot, size, shot, overlay });
+        let render_state = self
+            .ui_state
+            .as_ref()
+            .filter(|_| std::mem::take(&mut self.fresh))
+            .map(|ui_state| ui_state.render_state.clone());
+        self.painter.send(Job { surface, render_state, screenshot, size, shot, overlay });
         self.painting = true;
         Ok(())
     }

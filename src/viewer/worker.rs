@@ -11,7 +11,7 @@ use crate::backend::gpu::compile::Progress;
 
 /// What wakes the event loop, apart from the user.
 #[derive(Debug)]
-pub(super) enum News {
+pub(super) enum WorkerEvent {
     /// The runner has posted a sight.
     Simulated,
     Notice(Notice),
@@ -34,39 +34,39 @@ pub(super) enum Notice {
 }
 
 /// A worker's line to the event loop. It reports the worker's end, even by a panic.
-pub(super) struct Reporter(EventLoopProxy<News>);
+pub(super) struct Reporter(EventLoopProxy<WorkerEvent>);
 
 impl Reporter {
-    pub fn send(&self, news: News) {
+    pub fn send(&self, event: WorkerEvent) {
         // It fails only once the event loop has ended, when there is no one to tell.
-        let _ = self.0.send_event(news);
+        let _ = self.0.send_event(event);
     }
 }
 
 impl Drop for Reporter {
     fn drop(&mut self) {
-        self.send(News::Ended(std::thread::current().id()));
+        self.send(WorkerEvent::Ended(std::thread::current().id()));
     }
 }
 
 /// A thread that takes orders until they stop coming, and then gives an answer.
-pub(super) struct Worker<Order, Answer> {
-    orders: Sender<Order>,
+pub(super) struct Worker<Message, Answer> {
+    messages: Sender<Message>,
     thread: JoinHandle<Answer>,
 }
 
-impl<Order: Send + 'static, Answer: Send + 'static> Worker<Order, Answer> {
+impl<Message: Send + 'static, Answer: Send + 'static> Worker<Message, Answer> {
     pub fn spawn(
-        proxy: &EventLoopProxy<News>,
-        work: impl FnOnce(&Receiver<Order>, &Reporter) -> Answer + Send + 'static,
+        proxy: &EventLoopProxy<WorkerEvent>,
+        work: impl FnOnce(&Receiver<Message>, &Reporter) -> Answer + Send + 'static,
     ) -> Self {
-        let ((orders, inbox), reporter) = (channel(), Reporter(proxy.clone()));
-        Self { orders, thread: std::thread::spawn(move || work(&inbox, &reporter)) }
+        let ((messages, inbox), reporter) = (channel(), Reporter(proxy.clone()));
+        Self { messages, thread: std::thread::spawn(move || work(&inbox, &reporter)) }
     }
 
-    pub fn send(&self, order: Order) {
+    pub fn send(&self, message: Message) {
         // It fails only once the worker has ended, which is reported as news.
-        let _ = self.orders.send(order);
+        let _ = self.messages.send(message);
     }
 
     pub fn is(&self, thread: ThreadId) -> bool {
@@ -75,7 +75,7 @@ impl<Order: Send + 'static, Answer: Send + 'static> Worker<Order, Answer> {
 
     /// Waits for the work in hand.
     pub fn stop(self) -> Answer {
-        drop(self.orders);
+        drop(self.messages);
         self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 }

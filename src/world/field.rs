@@ -4,7 +4,7 @@ use glam::{Vec2, Vec4Swizzles};
 
 use crate::layout::params::{ATTRACTOR, EVERYWHERE, IN_RECT, PackedField, Params, VORTEX};
 use crate::layout::particle::Disc;
-use crate::math::{inverse_root, reciprocal, snap2};
+use crate::math::{flush_tiny2, inverse_sqrt, reciprocal};
 
 /// A particle's acceleration over its next `span` of time. Sampling it halfway keeps orbits from drifting.
 #[inline]
@@ -20,7 +20,7 @@ fn in_fields(params: &Params, disc: &Disc, span: f32) -> Vec2 {
         let softened = inward.length_squared() + field.softening_squared;
         match field.kind {
             ATTRACTOR => {
-                let inverse = inverse_root(softened);
+                let inverse = inverse_sqrt(softened);
                 total += inward * inverse * (field.strength * inverse * inverse);
             }
             VORTEX => total -= inward.perp() * (field.strength * reciprocal(softened)),
@@ -32,7 +32,7 @@ fn in_fields(params: &Params, disc: &Disc, span: f32) -> Vec2 {
     }
     // This is (1 − exp(−x)) / x to second order, and never lets drag overshoot the wind, however strong it is.
     let x = rate * span;
-    snap2(total + drag * ((1.0 + 0.5 * x) * reciprocal(1.0 + x * (1.0 + 0.5 * x))))
+    flush_tiny2(total + drag * ((1.0 + 0.5 * x) * reciprocal(1.0 + x * (1.0 + 0.5 * x))))
 }
 
 fn holds(field: &PackedField, place: Vec2) -> bool {
@@ -48,8 +48,8 @@ pub(crate) fn potential(params: &Params, disc: &Disc) -> f32 {
     let place = disc.position.as_vec2() * params.step;
     let mut total = -params.gravity.dot(place);
     for field in params.fields().iter().filter(|field| field.kind == ATTRACTOR && field.region_kind == EVERYWHERE) {
-        let at_corner = inverse_root(field.vector.length_squared() + field.softening_squared);
-        let here = inverse_root((field.vector - place).length_squared() + field.softening_squared);
+        let at_corner = inverse_sqrt(field.vector.length_squared() + field.softening_squared);
+        let here = inverse_sqrt((field.vector - place).length_squared() + field.softening_squared);
         total += field.strength * (at_corner - here);
     }
     total

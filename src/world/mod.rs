@@ -245,7 +245,7 @@ impl World {
     }
 
     /// The smallest and the largest particle that each emitter can make, at its mean velocity.
-    pub fn extreme_births(&self) -> impl Iterator<Item = Particle> {
+    pub fn extreme_spawns(&self) -> impl Iterator<Item = Particle> {
         self.emitters.iter().flat_map(move |emitter| {
             emitter.radius.map(|radius| Particle {
                 velocity: emitter.velocity.into(),
@@ -272,7 +272,7 @@ impl World {
 
     /// The least and the greatest of some property of the particles, those yet to be emitted included.
     pub fn range_of(&self, property: impl Fn(&Particle) -> f64) -> Option<(f64, f64)> {
-        let values = self.particles.iter().copied().chain(self.extreme_births()).map(|particle| property(&particle));
+        let values = self.particles.iter().copied().chain(self.extreme_spawns()).map(|particle| property(&particle));
         values.map(|value| (value, value)).reduce(|(low, high), (value, _)| (low.min(value), high.max(value)))
     }
 }

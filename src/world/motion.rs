@@ -54,7 +54,7 @@ impl Motion {
     }
 
     /// The greatest speed along x and y, and the greatest spin.
-    pub fn most_rates(&self) -> DVec3 {
+    pub fn max_rates(&self) -> DVec3 {
         let swing = self.oscillation.map_or(DVec3::ZERO, |wave| TAU * wave.frequency * wave.amplitude.abs());
         let keyed = self.keyframes.iter().flat_map(|keyframes| {
             let easing = if keyframes.smooth { 1.5 } else { 1.0 };

@@ -11,7 +11,7 @@ use crate::layout::params::{
 };
 
 /// A particle crosses the world at most four times in a substep, so this is enough for both axes.
-pub(crate) const MOST_BOUNCES: u32 = 16;
+pub(crate) const MAX_BOUNCES: u32 = 16;
 
 impl Surface {
     pub fn of(material: Option<&Material>, filter: Filter) -> Self {
@@ -34,11 +34,11 @@ impl Params {
             walls: sides(Edge::Wall),
             open: sides(Edge::Open),
             step: (units.lattice / units.length) as f32,
-            per_step: (units.length / units.lattice) as f32,
+            inv_step: (units.length / units.lattice) as f32,
             longest_travel: (longest_travel(world) / units.length) as f32,
             wall_material: NO_MATERIAL,
             // Only the first impact of a substep is watched, and only it is swept against obstacles.
-            bounces: if world.obstacles.is_empty() && world.rules.is_empty() { MOST_BOUNCES } else { 0 },
+            bounces: if world.obstacles.is_empty() && world.rules.is_empty() { MAX_BOUNCES } else { 0 },
             ..Self::default()
         };
         params.set_fields(&world.fields, units);

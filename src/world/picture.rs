@@ -4,7 +4,7 @@ use std::io::{BufRead, Cursor, Seek};
 
 use glam::UVec2;
 
-const MOST_PIXELS: u64 = 1 << 26;
+const MAX_PIXELS: u64 = 1 << 26;
 /// In pixels. Every device has textures this large.
 const LONGEST_SPRITE: u32 = 2048;
 
@@ -24,8 +24,8 @@ pub(crate) fn decode(file: impl BufRead + Seek) -> Result<(UVec2, Vec<[u8; 4]>),
     let mut decoder = png::Decoder::new(file);
     decoder.set_transformations(png::Transformations::normalize_to_color8() | png::Transformations::ALPHA);
     let (width, height) = decoder.read_header_info().map_err(damaged)?.size();
-    if u64::from(width) * u64::from(height) > MOST_PIXELS {
-        return Err(format!("has {width} by {height} pixels, and the limit is {MOST_PIXELS} in all"));
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(format!("has {width} by {height} pixels, and the limit is {MAX_PIXELS} in all"));
     }
     let mut reader = decoder.read_info().map_err(damaged)?;
     let mut bytes = vec![0; reader.output_buffer_size().unwrap_or(0)];

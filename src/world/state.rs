@@ -71,10 +71,10 @@ impl State {
                     None if entry.neighbour < WALL => 0.0,
                     None => wall_gap(params, disc, entry.neighbour - WALL),
                 };
-                entry.memory.spring = if gap < 0.0 { -gap } else { 0.0 };
+                entry.history.spring = if gap < 0.0 { -gap } else { 0.0 };
             }
         }
-        self.discs.iter_mut().for_each(|disc| disc.set_support(0.0, 0.0));
+        self.discs.iter_mut().for_each(|disc| disc.set_load(0.0, 0.0));
     }
 }
 

@@ -188,7 +188,7 @@ impl Obstacle {
     }
 
     /// Twice its area over its perimeter, in m: the radius of a circle, and half the side of a square.
-    pub fn girth(&self) -> f64 {
+    pub fn half_thickness(&self) -> f64 {
         let (mut area, mut perimeter) = (0.0, 0.0);
         for part in &self.shape.parts {
             let length = part.edges().map(|[a, b]| a.distance(b)).sum::<f64>() * if part.closed { 1.0 } else { 2.0 };

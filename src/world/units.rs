@@ -4,7 +4,7 @@ use glam::{DVec2, IVec2};
 
 use super::{Particle, World};
 use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc};
-use crate::math::{snap, snap2};
+use crate::math::{flush_tiny, flush_tiny2};
 
 /// Powers of two, so that converting never rounds, chosen so that the smallest radius, the lightest mass and a frame
 /// each lie in [1, 2). The solver's thresholds are in these units, which makes it blind to a scene's scale.
@@ -35,7 +35,7 @@ impl Units {
             lattice: Self::lattice_for(longer_side),
             length: power_of_two_below(
                 least(|p| p.radius)
-                    .or_else(|| world.bodies().map(|(it, _)| it.girth()).reduce(f64::min))
+                    .or_else(|| world.bodies().map(|(it, _)| it.half_thickness()).reduce(f64::min))
                     .unwrap_or(longer_side / 1024.0),
             ),
             time: power_of_two_below(1.0 / world.frame_rate),
@@ -69,8 +69,8 @@ impl Units {
     pub fn disc(&self, particle: &Particle, kind: u32) -> Disc {
         Disc {
             position: self.lattice_steps(DVec2::from(particle.position) - self.origin),
-            velocity: snap2((DVec2::from(particle.velocity) / self.speed()).as_vec2()),
-            rim: snap((particle.spin * particle.radius / self.speed()) as f32),
+            velocity: flush_tiny2((DVec2::from(particle.velocity) / self.speed()).as_vec2()),
+            rim: flush_tiny((particle.spin * particle.radius / self.speed()) as f32),
             radius: (particle.radius / self.length) as f32,
             mass: (particle.mass / self.mass) as f32,
             // Until a substep has counted its contacts, a particle might be in any crowd.

@@ -11,17 +11,17 @@ use crate::layout::control::Grid;
 use crate::layout::lists::PAIR_SLACK;
 
 /// Columns and rows stay far from overflow. No radius that a scene may have is small enough to want more.
-const MOST_ACROSS: f64 = (1 << 24) as f64;
+const MAX_ACROSS: f64 = (1 << 24) as f64;
 
 impl Grid {
     /// One cell that holds any world.
     pub const WHOLE: Self = Self { cell: UVec2::MAX, extent: UVec2::ONE };
 
-    /// The finest grid whose cells hold a bound of `reach` and are at least `least_side` wide.
-    pub fn new(domain: &Domain, reach: f32, least_side: f64) -> Self {
+    /// The finest grid whose cells hold a bound of `reach` and are at least `min_side` wide.
+    pub fn new(domain: &Domain, reach: f32, min_side: f64) -> Self {
         let size = domain.size.as_dvec2();
         let holding = f64::from(2.0 * PAIR_SLACK * PAIR_SLACK * reach).ceil();
-        let side = holding.max(least_side).max(size.max_element() / MOST_ACROSS).max(1.0);
+        let side = holding.max(min_side).max(size.max_element() / MAX_ACROSS).max(1.0);
         let extent = (size / side).as_uvec2().max(UVec2::ONE);
         // With two cells round a periodic axis, each would meet the other on both sides.
         let too_few = domain.periodic.cmpne(UVec2::ZERO) & extent.cmplt(UVec2::splat(3));
@@ -77,7 +77,7 @@ pub(crate) struct Cells {
 }
 
 /// Sharing the sort of fewer items with another thread costs more than it saves.
-const LEAST_PER_BAND: usize = 8 * CHUNK;
+const MIN_PER_BAND: usize = 8 * CHUNK;
 
 impl Cells {
     /// Sorts by cell, row after row. An item with no position is left out.
@@ -101,7 +101,7 @@ impl Cells {
         });
         chunks.collect_into_vec(&mut self.chunk_keys);
 
-        let bands = (count / LEAST_PER_BAND).clamp(1, rayon::current_num_threads());
+        let bands = (count / MIN_PER_BAND).clamp(1, rayon::current_num_threads());
         let width = (key_count as usize + 1).div_ceil(bands);
         self.starts.resize(key_count as usize + 1, 0);
         // The chunks that may have keys in a band, each with the index of its first item.
@@ -115,8 +115,8 @@ impl Cells {
             starts.fill(0);
             for (_, keys) in chunks_in(band) {
                 for &key in keys {
-                    if let Some(tally) = starts.get_mut((key as usize).wrapping_sub(band * width)) {
-                        *tally += 1;
+                    if let Some(stats) = starts.get_mut((key as usize).wrapping_sub(band * width)) {
+                        *stats += 1;
                     }
                 }
             }

@@ -82,12 +82,11 @@ pub(crate) struct Choice {
 
 impl Choice {
     /// `Auto` goes by sizes alone and not by where the particles are, so that its choice stays good when they move.
-    /// `greatest_reach` is the radius of the largest particle.
-    pub fn new(wanted: BroadPhase, domain: &Domain, greatest_reach: f32) -> Self {
+    /// `max_reach` is the radius of the largest particle.
+    pub fn new(wanted: BroadPhase, domain: &Domain, max_reach: f32) -> Self {
         let cell_area = |grid: Grid| grid.cell.as_dvec2().element_product();
         let sparseness = cell_area(domain.grid()) / cell_area(Grid::new(domain, domain.ordinary_reach, 0.0));
-        let [common, greatest] =
-            [domain.ordinary_reach, greatest_reach].map(|reach| f64::from(reach / domain.small_reach));
+        let [common, greatest] = [domain.ordinary_reach, max_reach].map(|reach| f64::from(reach / domain.small_reach));
         let (strategy, reason) = if wanted != BroadPhase::Auto {
             (wanted, "it was asked for".into())
         } else if common > MIXED {
@@ -111,14 +110,14 @@ impl Choice {
 
 impl ListPlan {
     pub fn domain(&self, params: &Params) -> Domain {
-        let ordinary_reach = (self.ordinary_radius + self.skin) * params.per_step;
-        let small_reach = (self.small_radius + self.skin) * params.per_step;
+        let ordinary_reach = (self.ordinary_radius + self.skin) * params.inv_step;
+        let small_reach = (self.small_radius + self.skin) * params.inv_step;
         Domain { size: params.size, periodic: params.periodic, count: params.count, ordinary_reach, small_reach }
     }
 
     /// Settles the broad phase of a state as it is loaded. It goes by bare radii, because the skin changes from frame to frame.
     pub fn broad_phase(&self, wanted: BroadPhase, params: &Params, discs: &[Disc]) -> Choice {
-        let greatest_radius = discs.iter().map(|disc| disc.radius).fold(self.ordinary_radius, f32::max);
-        Choice::new(wanted, &Self { skin: 0.0, ..*self }.domain(params), greatest_radius * params.per_step)
+        let max_radius = discs.iter().map(|disc| disc.radius).fold(self.ordinary_radius, f32::max);
+        Choice::new(wanted, &Self { skin: 0.0, ..*self }.domain(params), max_radius * params.inv_step)
     }
 }

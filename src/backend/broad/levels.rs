@@ -9,7 +9,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::stencil::{Buckets, Visit};
-use super::table::{Hashed, MOST_LEVELS, Table};
+use super::table::{Hashed, MAX_LEVELS, Table};
 use super::{Bound, CpuSearch, Domain, Found};
 use crate::backend::tasks::CHUNK;
 
@@ -17,25 +17,25 @@ use crate::backend::tasks::CHUNK;
 pub(super) struct LevelsSearch {
     hashed: Hashed,
     /// For each level, a bit for every other level that it searches.
-    targets: [u32; MOST_LEVELS],
+    targets: [u32; MAX_LEVELS],
 }
 
 impl CpuSearch for LevelsSearch {
     fn build(&mut self, domain: &Domain, bounds: &[Bound]) {
         let table = Table::layered(domain);
         let count_chunk = |bounds: &[Bound]| {
-            let mut counts = [0; MOST_LEVELS];
+            let mut counts = [0; MAX_LEVELS];
             for bound in bounds.iter().filter(|bound| bound.reach >= 0.0) {
                 counts[table.level_of(bound.reach) as usize] += 1;
             }
             counts
         };
-        let add = |a: [u32; MOST_LEVELS], b: [u32; MOST_LEVELS]| from_fn(|level| a[level] + b[level]);
-        let counts = bounds.par_chunks(8 * CHUNK).map(count_chunk).reduce(|| [0; MOST_LEVELS], add);
+        let add = |a: [u32; MAX_LEVELS], b: [u32; MAX_LEVELS]| from_fn(|level| a[level] + b[level]);
+        let counts = bounds.par_chunks(8 * CHUNK).map(count_chunk).reduce(|| [0; MAX_LEVELS], add);
 
-        self.targets = [0; MOST_LEVELS];
+        self.targets = [0; MAX_LEVELS];
         let occupied = |levels: Range<usize>| levels.filter(|&level| counts[level] > 0);
-        for upper in occupied(0..MOST_LEVELS) {
+        for upper in occupied(0..MAX_LEVELS) {
             for lower in occupied(0..upper) {
                 let down = looks_down(counts[upper], counts[lower], (upper - lower) as u32);
                 let (searcher, target) = if down { (upper, lower) } else { (lower, upper) };

@@ -31,7 +31,7 @@ use crate::layout::control::Grid;
 use crate::layout::lists::PAIR_SLACK;
 use crate::layout::params::shortest_offset;
 pub(crate) use crate::layout::particle::Bound;
-use crate::world::limits::most_pairs;
+use crate::world::limits::max_pairs;
 
 /// Half the side of a square around a bound. Along each axis, the centres of two bounds that overlap are no farther
 /// apart than the sum of theirs, which fits a `u32`.
@@ -63,13 +63,13 @@ impl Domain {
     }
 
     /// The most cells that a grid may have: memory follows the count, not the world's area.
-    pub fn most_cells(&self) -> u32 {
+    pub fn max_cells(&self) -> u32 {
         2 * self.count + 64
     }
 
     /// A grid whose cells hold an ordinary bound, and are few enough to store.
     pub fn grid(&self) -> Grid {
-        let (size, most) = (self.size.as_dvec2(), f64::from(self.most_cells()));
+        let (size, most) = (self.size.as_dvec2(), f64::from(self.max_cells()));
         Grid::new(self, self.ordinary_reach, (size.x * size.y / most).sqrt().max(size.max_element() / most))
     }
 }
@@ -122,7 +122,7 @@ pub(crate) trait CpuSearch: Send + Sync {
 
 /// Runs a built search on every thread, and stops early once past the limit on pairs.
 pub(crate) fn query_all(search: &dyn CpuSearch, domain: &Domain, bounds: &[Bound], found: &mut Vec<Found>) {
-    let room = Arc::new(AtomicU64::new(most_pairs(domain.count) + 1));
+    let room = Arc::new(AtomicU64::new(max_pairs(domain.count) + 1));
     found.resize_with(bounds.len().div_ceil(CHUNK), Found::default);
     found.par_iter_mut().enumerate().for_each(|(chunk, found)| {
         found.pairs.clear();

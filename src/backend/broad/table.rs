@@ -12,7 +12,7 @@ use super::{Bound, Domain, Found};
 use crate::layout::control::Grid;
 
 /// Enough to double a reach of one lattice step until it spans any world.
-pub(crate) const MOST_LEVELS: usize = 32;
+pub(crate) const MAX_LEVELS: usize = 32;
 
 /// The grids of a table. Each level's cells hold bounds of twice the reach of the level below.
 #[derive(Clone, Debug, Default)]
@@ -28,7 +28,7 @@ impl Table {
     /// One level, for ordinary bounds.
     pub fn flat(domain: &Domain) -> Self {
         let grids = vec![Grid::new(domain, domain.ordinary_reach, 0.0)];
-        Self { grids, base_reach: domain.ordinary_reach, bucket_count: domain.most_cells().next_power_of_two() }
+        Self { grids, base_reach: domain.ordinary_reach, bucket_count: domain.max_cells().next_power_of_two() }
     }
 
     /// Levels from the small bounds up to a single cell. The ordinary reach is the top of a level, so that bounds of

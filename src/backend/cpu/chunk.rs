@@ -8,17 +8,17 @@ use super::motion::has_escaped;
 use super::patch::Patches;
 use super::rows::{PADDING, RowChunk, lane_of};
 use crate::backend::tasks::CHUNK;
-use crate::layout::events::Record;
+use crate::layout::events::EventRecord;
 use crate::layout::impacts::{Candidate, NOBODY};
-use crate::layout::lists::{FEATURE, Memory, WALL};
+use crate::layout::lists::{ContactHistory, PRIMITIVE, WALL};
 use crate::layout::particle::Disc;
-use crate::layout::stats::Tally;
+use crate::layout::stats::FrameStats;
 use crate::math::LANES;
 
 /// What one chunk's tasks leave behind.
 #[derive(Default)]
-pub(crate) struct Worksheet {
-    pub tally: Tally,
+pub(crate) struct TaskScratch {
+    pub stats: FrameStats,
     /// The slot and final state of each particle of the clusters that the chunk owns.
     pub landed: Vec<(u32, Disc)>,
     pub escaped: bool,
@@ -26,7 +26,7 @@ pub(crate) struct Worksheet {
     pub strikes: Vec<(u32, Vec2)>,
     /// Each obstacle that a rule changes, with its new kind.
     pub changes: Vec<(u32, u32)>,
-    pub records: Vec<Record>,
+    pub records: Vec<EventRecord>,
 }
 
 /// The candidates of one chunk. Few particles have one, so they are packed.
@@ -63,7 +63,7 @@ pub(crate) struct GatherChunk<'a> {
     pub next: &'a mut [Disc],
     pub choices: &'a mut [u32],
     pub choosers: &'a mut Choosers,
-    pub sheet: &'a mut Worksheet,
+    pub scratch: &'a mut TaskScratch,
 }
 
 impl GatherChunk<'_> {
@@ -88,7 +88,7 @@ impl GatherChunk<'_> {
         for row in self.rows.rows_of(slot) {
             match self.rows.neighbours[row][at % LANES] {
                 PADDING => break,
-                FEATURE..WALL => {}
+                PRIMITIVE..WALL => {}
                 _ => self.meet(step, &mut gatherer, row, at % LANES, &mut totals),
             }
         }
@@ -97,45 +97,45 @@ impl GatherChunk<'_> {
 
     #[inline]
     pub fn meet(&mut self, step: &Substep, gatherer: &mut Gatherer, row: usize, lane: usize, totals: &mut Totals) {
-        let memory = gatherer.meet(step, &self.rows.entry(row, lane), totals, &mut self.sheet.tally);
-        self.rows.remember(row, lane, memory);
+        let history = gatherer.meet(step, &self.rows.entry(row, lane), totals, &mut self.scratch.stats);
+        self.rows.remember(row, lane, history);
     }
 
     /// Obstacles come last, since their features are merged first.
     #[inline(never)]
-    fn meet_solids(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, totals: &mut Totals) {
+    fn meet_colliders(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, totals: &mut Totals) {
         let (slot, lane) = (self.rows.first_slot + at, at % LANES);
         let (me, rows) = (&step.discs[slot], self.rows.rows_of(slot));
-        let first =
-            rows.start + lane_of(&self.rows.neighbours[rows.clone()], at).take_while(|&other| other < FEATURE).count();
+        let first = rows.start
+            + lane_of(&self.rows.neighbours[rows.clone()], at).take_while(|&other| other < PRIMITIVE).count();
         let end = first + lane_of(&self.rows.neighbours[first..rows.end], at).take_while(|&other| other < WALL).count();
         if first == end {
             return;
         }
         let mut patches = Patches::default();
         for row in first..end {
-            let features = lane_of(&self.rows.neighbours[first..end], at);
-            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), (gatherer.pull, gatherer.span), features);
+            let primitives = lane_of(&self.rows.neighbours[first..end], at);
+            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), (gatherer.pull, gatherer.span), primitives);
         }
         for row in first..end {
             if self.rows.springs[row][lane] != 0.0 {
                 patches.recall(step, me, &self.rows.entry(row, lane));
-                self.rows.remember(row, lane, Memory::default());
+                self.rows.remember(row, lane, ContactHistory::default());
             }
         }
         for patch in patches.all() {
-            let memory = gatherer.meet_patch(step, patch, totals, &mut self.sheet.tally);
-            self.rows.remember(patch.place, lane, memory);
+            let history = gatherer.meet_patch(step, patch, totals, &mut self.scratch.stats);
+            self.rows.remember(patch.place, lane, history);
         }
     }
 
     #[inline]
     pub fn conclude(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, mut totals: Totals) {
-        if step.has_solids {
-            self.meet_solids(step, gatherer, at, &mut totals);
+        if step.has_colliders {
+            self.meet_colliders(step, gatherer, at, &mut totals);
         }
         let neighbours = lane_of(&self.rows.neighbours[self.rows.rows_of(self.rows.first_slot + at)], at);
-        let verdict = gatherer.conclude(step, &totals, neighbours, &mut self.sheet.tally);
+        let verdict = gatherer.conclude(step, &totals, neighbours, &mut self.scratch.stats);
         self.record(step, at, verdict);
     }
 
@@ -144,7 +144,7 @@ impl GatherChunk<'_> {
         let slot = self.rows.first_slot + at;
         (self.next[at], self.choices[at]) = (disc, choice);
         if choice == NOBODY {
-            self.sheet.escaped |= has_escaped(step.params, &disc, &step.bounds[slot]);
+            self.scratch.escaped |= has_escaped(step.params, &disc, &step.bounds[slot]);
         } else {
             self.choosers.places[at] = self.choosers.candidates.len() as u16;
             self.choosers.candidates.push((slot as u32, candidate));

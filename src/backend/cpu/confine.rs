@@ -4,15 +4,15 @@
 use glam::Vec2;
 
 use super::Substep;
-use super::feature::Placed;
 use super::motion::span_of;
+use super::primitive::Placed;
 use super::sweep::wall_normal;
-use crate::layout::colliders::CORNER;
+use crate::layout::colliders::VERTEX;
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
 use crate::layout::solver::{CLEARANCE, SLIDES};
-use crate::layout::stats::{Counter, Tally};
-use crate::math::{TINY_SQUARE, inverse_root, larger, reciprocal, rough_length, smaller};
+use crate::layout::stats::{Counter, FrameStats};
+use crate::math::{TINY_SQUARE, inverse_sqrt, larger, reciprocal, rough_length, smaller};
 use crate::world::state::wall_gap;
 
 /// How far a particle may go in a substep. Its list holds every feature that it could then reach.
@@ -26,19 +26,19 @@ fn longest_step(params: &Params, stride: f32, radius: f32) -> f32 {
 pub(super) fn confine(
     step: &Substep,
     me: &Disc,
-    features: impl Iterator<Item = u32> + Clone,
+    primitives: impl Iterator<Item = u32> + Clone,
     mut travel: Vec2,
-    tally: &mut Tally,
+    stats: &mut FrameStats,
 ) -> Vec2 {
     let params = step.params;
     let most = longest_step(params, rough_length(me.velocity) * span_of(params, me), me.radius);
     if travel.length_squared() > most * most {
-        travel *= most * inverse_root(travel.length_squared());
+        travel *= most * inverse_sqrt(travel.length_squared());
     }
     let clearance = CLEARANCE * me.radius;
     for round in 0..=SLIDES + 1 {
         let (mut stopped, mut crushed) = (false, false);
-        for placed in features.clone().filter_map(|neighbour| step.solids.blocking(params, me, neighbour)) {
+        for placed in primitives.clone().filter_map(|neighbour| step.colliders.blocking(params, me, neighbour)) {
             let carried = placed.velocity * params.h;
             let Some((normal, before, after)) = too_near(&placed, travel - carried, me.radius) else { continue };
             stopped = true;
@@ -50,7 +50,7 @@ pub(super) fn confine(
                 crushed |= round > SLIDES && after <= 0.5 * clearance;
             }
         }
-        tally.count(Counter::Crushed, crushed.into());
+        stats.count(Counter::Crushed, crushed.into());
         if !stopped {
             break;
         }
@@ -68,12 +68,12 @@ pub(super) fn confine(
 #[inline]
 fn too_near(placed: &Placed, travel: Vec2, radius: f32) -> Option<(Vec2, f32, f32)> {
     let (offset, least) = (placed.offset - travel, 0.99 * (CLEARANCE * radius));
-    if placed.form == CORNER {
+    if placed.form == VERTEX {
         let reach = placed.radius + least;
         if offset.length_squared() >= reach * reach {
             return None;
         }
-        let (inverse, before) = (inverse_root(larger(offset.length_squared(), TINY_SQUARE)), placed.nearest(0.0).1);
+        let (inverse, before) = (inverse_sqrt(larger(offset.length_squared(), TINY_SQUARE)), placed.nearest(0.0).1);
         return (before > 0.0 && placed.radius > 0.0)
             .then(|| (offset * inverse, before, offset.length_squared() * inverse - placed.radius));
     }

@@ -3,17 +3,17 @@
 
 use glam::Vec2;
 
-use crate::layout::lists::Memory;
+use crate::layout::lists::ContactHistory;
 use crate::layout::params::{Params, Surface};
 use crate::layout::particle::UNCROWDED;
 use crate::layout::solver::{
-    CRUSHED, DAMPING, PARTING_GAIN, PER_RELAXING, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
+    CRUSHED, DAMPING, INV_RELAXING, PARTING_GAIN, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
 };
-use crate::math::{TINY, larger, reciprocal, smaller, snap};
+use crate::math::{TINY, flush_tiny, larger, reciprocal, smaller};
 
 /// Two things that overlap halfway through the substep.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Touch {
+pub(crate) struct Contact {
     /// From the particle towards the other.
     pub normal: Vec2,
     pub depth: f32,
@@ -35,15 +35,15 @@ pub(crate) struct Touch {
 
 /// What one contact does to the particle in one substep.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Support {
+pub(crate) struct RestingImpulse {
     /// The size of the normal impulse.
     pub push: f32,
     pub impulse: Vec2,
     /// The angular impulse over the particle's radius.
     pub twist: f32,
     /// Mass times the distance by which a wedged particle is moved, with no change of velocity.
-    pub shove: Vec2,
-    pub memory: Memory,
+    pub correction: Vec2,
+    pub history: ContactHistory,
 }
 
 /// Half the lighter mass, and less in a crowd of more than six, so that a particle's contacts together stay stable.
@@ -55,70 +55,76 @@ pub(crate) fn contact_mass(lighter: f32, crowding: u32) -> f32 {
 
 /// The support of one contact. `rescale` is [`Params::rescale`] in a frame's first substep, and otherwise 1.
 #[inline]
-pub(crate) fn support(params: &Params, touch: &Touch, memory: Memory, rescale: f32) -> Support {
+pub(crate) fn resting_contact(
+    params: &Params,
+    touch: &Contact,
+    history: ContactHistory,
+    rescale: f32,
+) -> RestingImpulse {
     let parting = touch.velocity.dot(touch.normal);
-    let mut out = Support::default();
+    let mut out = RestingImpulse::default();
     if touch.surface.is_elastic() && parting.abs() >= touch.rest_speed {
         // Support dissipates, so a lively elastic pair takes none, and waits for its impact. But if weight has pressed
         // it deeper than a late impact explains, impacts alone are not holding that weight.
         let excess = touch.depth - 4.0 * parting.abs() * params.h;
         if params.rest_speed == 0.0 || excess <= CRUSHED * touch.smaller_radius {
-            out.shove = shove(params, touch, excess);
+            out.correction = correction(params, touch, excess);
             return out;
         }
     }
 
     let squeeze;
-    if memory.spring > 0.0 {
-        let kept = memory.spring * rescale + PER_RELAXING * touch.depth * (1.0 - rescale);
-        out.memory.spring = larger(kept + params.relax * (touch.depth - kept), TINY);
-        squeeze = touch.depth - RELAXING * out.memory.spring;
+    if history.spring > 0.0 {
+        let kept = history.spring * rescale + INV_RELAXING * touch.depth * (1.0 - rescale);
+        out.history.spring = larger(kept + params.relax * (touch.depth - kept), TINY);
+        squeeze = touch.depth - RELAXING * out.history.spring;
     } else {
         // Only overlap that motion made is sprung: the rest would give energy from nowhere, and is shoved apart.
-        squeeze = snap(smaller(larger(-memory.spring * rescale - parting * params.h, 0.0), touch.depth));
+        squeeze = flush_tiny(smaller(larger(-history.spring * rescale - parting * params.h, 0.0), touch.depth));
         // Once relaxing could explain the rest, the contact is settled, with its force unchanged.
-        let relaxed = PER_RELAXING * (touch.depth - squeeze);
+        let relaxed = INV_RELAXING * (touch.depth - squeeze);
         if relaxed <= touch.depth {
-            out.memory.spring = larger(relaxed, TINY);
+            out.history.spring = larger(relaxed, TINY);
         } else {
             // Never zero, so that the census sees the contact; but small enough to snap to it.
-            out.memory.spring = -larger(squeeze, 0.5 * TINY);
-            out.shove = shove(params, touch, touch.depth - squeeze);
+            out.history.spring = -larger(squeeze, 0.5 * TINY);
+            out.correction = correction(params, touch, touch.depth - squeeze);
         }
     }
-    out.push = larger(touch.mass * (squeeze * (STIFFNESS * params.per_h) - DAMPING * parting), 0.0);
+    out.push = larger(touch.mass * (squeeze * (STIFFNESS * params.inv_h) - DAMPING * parting), 0.0);
     out.impulse = touch.normal * -out.push;
 
     if touch.surface.friction > 0.0 {
         let slip = touch.velocity.dot(touch.normal.perp()) - touch.rims;
         let limit = touch.surface.friction * out.push;
-        (out.twist, out.memory.slip) = grip(params, memory.slip * rescale, slip, SLIP_GAIN * touch.mass, 1.0, limit);
+        (out.twist, out.history.slip) =
+            friction_spring(params, history.slip * rescale, slip, SLIP_GAIN * touch.mass, 1.0, limit);
         out.impulse += touch.normal.perp() * out.twist;
     }
     if touch.surface.rolling > 0.0 {
         let limit = touch.surface.rolling * out.push;
         let (resistance, stretch) =
-            grip(params, memory.roll * rescale, touch.rolling, ROLL_GAIN * touch.mass, ROLL_DAMPING, limit);
+            friction_spring(params, history.roll * rescale, touch.rolling, ROLL_GAIN * touch.mass, ROLL_DAMPING, limit);
         out.twist -= resistance * touch.lever;
-        out.memory.roll = stretch;
+        out.history.roll = stretch;
     }
     out
 }
 
 /// A damped spring that slides once its impulse reaches `limit`. Returns the impulse and the new stretch.
 #[inline]
-fn grip(params: &Params, stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> (f32, f32) {
+fn friction_spring(params: &Params, stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> (f32, f32) {
     let stretch = stretch + speed * params.h;
-    let impulse = gain * (stretch * params.per_h + damping * speed);
+    let impulse = gain * (stretch * params.inv_h + damping * speed);
     if impulse.abs() <= limit {
-        return (impulse, snap(stretch));
+        return (impulse, flush_tiny(stretch));
     }
     let longest = limit * reciprocal(gain) * params.h;
-    (if impulse < 0.0 { -limit } else { limit }, snap(smaller(larger(stretch, -longest), longest)))
+    (if impulse < 0.0 { -limit } else { limit }, flush_tiny(smaller(larger(stretch, -longest), longest)))
 }
 
 #[inline]
-fn shove(params: &Params, touch: &Touch, excess: f32) -> Vec2 {
+fn correction(params: &Params, touch: &Contact, excess: f32) -> Vec2 {
     if excess <= 0.0 {
         return Vec2::ZERO;
     }
@@ -128,7 +134,7 @@ fn shove(params: &Params, touch: &Touch, excess: f32) -> Vec2 {
 
 /// The rigid impulse of an impact.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Blow {
+pub(crate) struct Impact {
     /// On the particle; the other takes its opposite.
     pub impulse: Vec2,
     /// The angular impulse over the radius, the same on both.
@@ -137,18 +143,18 @@ pub(crate) struct Blow {
     pub push: f32,
 }
 
-/// `velocity` is the other's less the particle's, `rims` their summed rim speeds and `per_mass` their summed inverse
+/// `velocity` is the other's less the particle's, `rims` their summed rim speeds and `inv_mass` their summed inverse
 /// masses. They must approach faster than [`TINY`].
 #[inline]
-pub(crate) fn blow(normal: Vec2, velocity: Vec2, rims: f32, per_mass: f32, surface: &Surface) -> Blow {
+pub(crate) fn impact(normal: Vec2, velocity: Vec2, rims: f32, inv_mass: f32, surface: &Surface) -> Impact {
     let approach = -velocity.dot(normal);
     // The reduced mass. Found this way, it allows for the normal's length, and rounds differently in every impact:
     // one error repeated would heat or cool an elastic gas.
-    let mass = approach * reciprocal((normal * (per_mass * approach)).dot(normal));
+    let mass = approach * reciprocal((normal * (inv_mass * approach)).dot(normal));
     let push = (1.0 + surface.restitution) * mass * approach;
     // A third of the slip's momentum is what stops two solid discs slipping.
     let sticking = mass * (velocity.dot(normal.perp()) - rims) * (1.0 / 3.0);
     let limit = surface.friction * push;
     let twist = smaller(larger(sticking, -limit), limit);
-    Blow { impulse: normal.perp() * twist - normal * push, twist, push }
+    Impact { impulse: normal.perp() * twist - normal * push, twist, push }
 }

@@ -4,18 +4,18 @@
 use glam::Vec2;
 
 use super::confine::confine;
-use super::contact::{Support, support};
-use super::meeting::{Meeting, meet_particle, meet_wall, time_behind};
+use super::contact::{RestingImpulse, resting_contact};
 use super::motion::{advance, cap_speed, is_long, span_of};
+use super::narrow_phase::{Interaction, collide_particle, collide_wall, time_behind};
 use super::patch::Patch;
 use super::sweep::{Hit, is_ploughing};
 use super::{Substep, count_wall_impulse};
 use crate::layout::impacts::{Candidate, HUB, JAMMED, LEADER, LONE, NOBODY, URGENT};
-use crate::layout::lists::{Entry, FEATURE, Memory, WALL};
+use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::layout::particle::Disc;
 use crate::layout::solver::JAM_DEPTH;
-use crate::layout::stats::{Counter, Sum, Tally};
-use crate::math::{larger, reciprocal, rough_length, smaller, snap, snap2};
+use crate::layout::stats::{Counter, FrameStats, Sum};
+use crate::math::{flush_tiny, flush_tiny2, larger, reciprocal, rough_length, smaller};
 use crate::world::field::acceleration;
 
 /// The sums over a particle's contacts, which are added in the order of its list.
@@ -24,7 +24,7 @@ pub(crate) struct Totals {
     pub push: f32,
     pub impulse: Vec2,
     pub twist: f32,
-    pub shove: Vec2,
+    pub correction: Vec2,
     /// Each push times the distance between the centres at contact.
     pub virial: f32,
     /// The lighter mass of each pair.
@@ -48,7 +48,7 @@ pub(crate) struct Gatherer {
     /// The neighbour of the earliest hit so far, that hit, and the support of that contact.
     partner: u32,
     earliest: Hit,
-    held: Support,
+    held: RestingImpulse,
 }
 
 impl Gatherer {
@@ -66,22 +66,28 @@ impl Gatherer {
 
     /// Adds the support of a particle or a wall to the totals, and returns its new memory.
     #[inline]
-    pub fn meet(&mut self, step: &Substep, entry: &Entry, totals: &mut Totals, tally: &mut Tally) -> Memory {
+    pub fn meet(
+        &mut self,
+        step: &Substep,
+        entry: &Entry,
+        totals: &mut Totals,
+        stats: &mut FrameStats,
+    ) -> ContactHistory {
         let me = &step.discs[self.slot];
-        let meeting = if entry.neighbour >= WALL {
-            meet_wall(step, me, entry.neighbour - WALL, self.pull, self.span)
+        let interaction = if entry.neighbour >= WALL {
+            collide_wall(step, me, entry.neighbour - WALL, self.pull, self.span)
         } else {
             let stride = me.velocity * self.span;
             if let Some(time) = time_behind(step, me, &step.discs[entry.neighbour as usize], stride) {
                 self.held_up = Some(self.held_up.map_or(time, |earlier| smaller(earlier, time)));
             }
-            meet_particle(step, self.slot, entry.neighbour as usize, stride)
+            collide_particle(step, self.slot, entry.neighbour as usize, stride)
         };
-        let given = self.take(step, &meeting, entry, totals);
+        let given = self.take(step, &interaction, entry, totals);
         if entry.neighbour >= WALL {
-            count_wall_impulse(step.params, tally, entry.neighbour - WALL, given.impulse);
+            count_wall_impulse(step.params, stats, entry.neighbour - WALL, given.impulse);
         }
-        given.memory
+        given.history
     }
 
     /// The same for a patch of an obstacle.
@@ -90,56 +96,66 @@ impl Gatherer {
         step: &Substep,
         patch: &Patch,
         totals: &mut Totals,
-        tally: &mut Tally,
-    ) -> Memory {
+        stats: &mut FrameStats,
+    ) -> ContactHistory {
         let me = &step.discs[self.slot];
-        let placed = step.solids.place(step.params, me.position, patch.neighbour);
-        let meeting = patch.meeting(step, me, &placed, self.pull, self.span);
-        let given =
-            self.take(step, &meeting, &Entry { neighbour: patch.struck, memory: patch.memory, active: 0 }, totals);
+        let placed = step.colliders.place(step.params, me.position, patch.neighbour);
+        let interaction = patch.interaction(step, me, &placed, self.pull, self.span);
+        let given = self.take(
+            step,
+            &interaction,
+            &Entry { neighbour: patch.struck, history: patch.history, active: 0 },
+            totals,
+        );
         if let Some(body) =
-            placed.body.map(|body| step.body(body)).filter(|_| meeting.touch.is_some() && !meeting.fleeting)
+            placed.body.map(|body| step.body(body)).filter(|_| interaction.touch.is_some() && !interaction.fleeting)
         {
             let arm = patch.arm(me, &placed);
-            body.push(arm, -given.impulse, -given.shove);
-            body.bear(arm, given.push, meeting.lighter);
+            body.push(arm, -given.impulse, -given.correction);
+            body.spawn(arm, given.push, interaction.lighter);
         }
-        step.solids.count_impulse(step.params, me, &placed, (given.impulse, given.twist, Vec2::ZERO), tally);
-        given.memory
+        step.colliders.count_impulse(step.params, me, &placed, (given.impulse, given.twist, Vec2::ZERO), stats);
+        given.history
     }
 
     #[inline(always)]
-    fn take(&mut self, step: &Substep, meeting: &Meeting, entry: &Entry, totals: &mut Totals) -> Support {
-        let mut given = Support::default();
-        if let Some(mut touch) = meeting.touch.filter(|_| !meeting.fleeting) {
-            if meeting.hit.is_some() {
+    fn take(
+        &mut self,
+        step: &Substep,
+        interaction: &Interaction,
+        entry: &Entry,
+        totals: &mut Totals,
+    ) -> RestingImpulse {
+        let mut given = RestingImpulse::default();
+        if let Some(mut touch) = interaction.touch.filter(|_| !interaction.fleeting) {
+            if interaction.hit.is_some() {
                 // An impact can take back only what it shares with support, and rolling resistance is not that.
                 touch.surface.rolling = 0.0;
             }
-            let memory = if meeting.joined { entry.memory } else { Memory::default() };
-            given = support(step.params, &touch, memory, step.rescale);
+            let history = if interaction.joined { entry.history } else { ContactHistory::default() };
+            given = resting_contact(step.params, &touch, history, step.rescale);
             totals.push += given.push;
             totals.impulse += given.impulse;
             totals.twist += given.twist;
-            totals.shove += given.shove;
-            totals.virial += given.push * meeting.arm;
-            totals.bulk += meeting.lighter;
+            totals.correction += given.correction;
+            totals.virial += given.push * interaction.arm;
+            totals.bulk += interaction.lighter;
         }
-        let Some(hit) = meeting.hit else { return given };
+        let Some(hit) = interaction.hit else { return given };
         if self.hits == 0 || hit.time < self.earliest.time {
             (self.partner, self.earliest, self.held) = (entry.neighbour, hit, given);
         }
         self.hits += 1;
-        self.urgent |= meeting.urgent;
-        self.jammed |= meeting.touch.is_some_and(|touch| {
+        self.urgent |= interaction.urgent;
+        self.jammed |= interaction.touch.is_some_and(|touch| {
             let closing = -touch.velocity.dot(hit.normal) * step.params.h;
-            meeting.joined
-                && entry.neighbour < FEATURE
+            interaction.joined
+                && entry.neighbour < PRIMITIVE
                 && touch.depth > JAM_DEPTH * touch.smaller_radius
-                && is_ploughing(closing, meeting.arm)
+                && is_ploughing(closing, interaction.arm)
         });
         // Where an impact may follow, the spring must not keep what the impact also gives back.
-        Support { memory: Memory::default(), ..given }
+        RestingImpulse { history: ContactHistory::default(), ..given }
     }
 
     #[inline]
@@ -148,26 +164,26 @@ impl Gatherer {
         step: &Substep,
         totals: &Totals,
         neighbours: impl Iterator<Item = u32> + Clone,
-        tally: &mut Tally,
+        stats: &mut FrameStats,
     ) -> Verdict {
         let (params, me, span) = (step.params, &step.discs[self.slot], self.span);
         if params.measure != 0 {
-            tally.add(Sum::Virial as usize, 0.5 * totals.virial);
+            stats.add(Sum::Virial as usize, 0.5 * totals.virial);
         }
-        let per_mass = reciprocal(me.mass);
-        let shift = snap2(totals.shove * per_mass);
+        let inv_mass = reciprocal(me.mass);
+        let shift = flush_tiny2(totals.correction * inv_mass);
         let mut moved = *me;
-        moved.velocity = snap2(me.velocity + (self.pull * span + totals.impulse * per_mass));
-        moved.rim = snap(me.rim + 2.0 * totals.twist * per_mass);
-        moved.set_support(totals.bulk * per_mass, snap(larger(totals.push - self.held.push, 0.0) * per_mass));
+        moved.velocity = flush_tiny2(me.velocity + (self.pull * span + totals.impulse * inv_mass));
+        moved.rim = flush_tiny(me.rim + 2.0 * totals.twist * inv_mass);
+        moved.set_load(totals.bulk * inv_mass, flush_tiny(larger(totals.push - self.held.push, 0.0) * inv_mass));
         if !self.has_candidate() {
-            cap_speed(params, &mut moved, tally);
+            cap_speed(params, &mut moved, stats);
             let mut travel = (me.velocity + moved.velocity) * (0.5 * span) + shift;
-            if step.has_solids {
-                travel = confine(step, me, features_among(neighbours), travel, tally);
+            if step.has_colliders {
+                travel = confine(step, me, primitives_among(neighbours), travel, stats);
             }
             if advance(params, &mut moved, travel, step.dither) {
-                tally.count(Counter::Removed, 1);
+                stats.count(Counter::Removed, 1);
             }
             return (moved, NOBODY, Candidate::default());
         }
@@ -179,18 +195,18 @@ impl Gatherer {
                 Candidate { shift, time, ..Candidate::default() },
             );
         }
-        if (FEATURE..WALL).contains(&self.partner) {
-            step.solids.body_of(self.partner).inspect(|&body| step.body(body).expect_hit());
+        if (PRIMITIVE..WALL).contains(&self.partner) {
+            step.colliders.body_of(self.partner).inspect(|&body| step.body(body).expect_hit());
         }
         let stride = me.velocity * span;
         let lone =
             is_long(stride, me.radius) && is_lone(step, me, stride, neighbours.filter(|&other| other != self.partner));
         let candidate = Candidate {
-            normal: snap2(self.earliest.normal),
-            held: snap2(self.held.impulse),
+            normal: flush_tiny2(self.earliest.normal),
+            held: flush_tiny2(self.held.impulse),
             shift,
-            held_twist: snap(self.held.twist),
-            time: snap(larger(self.earliest.time, 0.0)),
+            held_twist: flush_tiny(self.held.twist),
+            time: flush_tiny(larger(self.earliest.time, 0.0)),
         };
         let flags = HUB * u32::from(self.hits > 1) + LONE * u32::from(lone) + JAMMED * u32::from(self.jammed);
         (moved, self.partner | flags | (URGENT * u32::from(self.urgent)), candidate)
@@ -199,8 +215,8 @@ impl Gatherer {
 
 /// The features on a list.
 #[inline]
-pub(super) fn features_among(neighbours: impl Iterator<Item = u32> + Clone) -> impl Iterator<Item = u32> + Clone {
-    neighbours.filter(|neighbour| (FEATURE..WALL).contains(neighbour))
+pub(super) fn primitives_among(neighbours: impl Iterator<Item = u32> + Clone) -> impl Iterator<Item = u32> + Clone {
+    neighbours.filter(|neighbour| (PRIMITIVE..WALL).contains(neighbour))
 }
 
 fn is_lone(step: &Substep, me: &Disc, stride: Vec2, others: impl Iterator<Item = u32>) -> bool {

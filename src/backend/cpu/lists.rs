@@ -3,22 +3,22 @@
 
 use rayon::prelude::*;
 
-use super::feature::Solids;
 use super::motion::{reach_of, span_of};
 use super::movers::Movers;
+use super::primitive::Colliders;
 use super::rows::{RowChunk, Rows, lane_of};
 use super::{Storage, widely};
 use crate::Result;
 use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{self, CpuSearch, Found};
 use crate::backend::tasks::{CHUNK, held};
-use crate::layout::lists::{Entry, FEATURE, PAIR_SLACK, PAST_IDS, WALL};
+use crate::layout::lists::{Entry, PAIR_SLACK, PAST_IDS, PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
 use crate::math::{LANES, larger, set_bits};
 use crate::planner::ListPlan;
-use crate::planner::frame::Frame;
-use crate::world::limits::{check_pairs, most_pairs};
+use crate::planner::frame::FrameInput;
+use crate::world::limits::{check_pairs, max_pairs};
 use crate::world::state::Lists;
 use crate::world::view::key_of;
 
@@ -28,11 +28,11 @@ pub(crate) struct ListBuilder {
     pub(super) movers: Movers,
     found: Vec<Found>,
     /// For each chunk, its slots paired with the features that they can reach.
-    features: Vec<Vec<[u32; 2]>>,
+    primitives: Vec<Vec<[u32; 2]>>,
     /// The old slot of each new one, if the storage has just been sorted.
     sources: Vec<u32>,
     /// For each chunk of old slots, the entries that remember something, with keys for neighbours. A gas has few.
-    memories: Vec<Lists>,
+    histories: Vec<Lists>,
     /// Each slot's number of neighbours, and then the row of its next one.
     cursors: Vec<u32>,
 }
@@ -43,9 +43,9 @@ impl ListBuilder {
             search,
             movers: Movers::default(),
             found: Vec::new(),
-            features: Vec::new(),
+            primitives: Vec::new(),
             sources: Vec::new(),
-            memories: Vec::new(),
+            histories: Vec::new(),
             cursors: Vec::new(),
         }
     }
@@ -54,14 +54,14 @@ impl ListBuilder {
     /// the number of pairs.
     pub fn rebuild(
         &mut self,
-        Frame { params, plan, .. }: &Frame,
-        solids: &Solids,
+        FrameInput { params, plan, .. }: &FrameInput,
+        colliders: &Colliders,
         sort: bool,
         storage: &mut Storage,
         spare: &mut Vec<Disc>,
     ) -> Result<u64> {
         let domain = plan.domain(params);
-        self.save_memories(storage);
+        self.save_histories(storage);
         let Storage { discs, bounds, rows } = storage;
         self.sources.clear();
         if sort {
@@ -86,10 +86,10 @@ impl ListBuilder {
             });
             self.search.build(&domain, bounds);
             broad::query_all(&*self.search, &domain, bounds, &mut self.found);
-            self.find_features(params, &plan, solids, discs, bounds);
-            let batches = self.found.iter().map(|found| &found.pairs).chain(&self.features);
+            self.find_primitives(params, &plan, colliders, discs, bounds);
+            let batches = self.found.iter().map(|found| &found.pairs).chain(&self.primitives);
             pairs = batches.map(|pairs| pairs.len() as u64).sum();
-            if pairs <= most_pairs(params.count) || plan.horizon == 0.0 {
+            if pairs <= max_pairs(params.count) || plan.horizon == 0.0 {
                 break;
             }
         }
@@ -105,35 +105,44 @@ impl ListBuilder {
         Ok(pairs)
     }
 
-    fn find_features(&mut self, params: &Params, plan: &ListPlan, solids: &Solids, discs: &[Disc], bounds: &[Bound]) {
-        if solids.scenery.covers.is_empty() {
+    fn find_primitives(
+        &mut self,
+        params: &Params,
+        plan: &ListPlan,
+        colliders: &Colliders,
+        discs: &[Disc],
+        bounds: &[Bound],
+    ) {
+        if colliders.tables.grids.is_empty() {
             return;
         }
-        self.movers.mark(params, plan, solids);
+        self.movers.mark(params, plan, colliders);
         let movers = &self.movers;
-        self.features.resize(bounds.len().div_ceil(CHUNK), Vec::new());
-        self.features.par_iter_mut().zip(bounds.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (pairs, bounds))| {
-            pairs.clear();
-            for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach >= 0.0) {
-                // Beyond its bound, a particle can be pushed half a radius, and a memory lasts a little past an end.
-                let reach = (1.002 * bound.reach + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
-                movers.features_around(params, solids, bound.centre, reach, |feature| {
-                    pairs.push([slot as u32, FEATURE + feature])
-                });
-            }
-        });
+        self.primitives.resize(bounds.len().div_ceil(CHUNK), Vec::new());
+        self.primitives.par_iter_mut().zip(bounds.par_chunks(CHUNK)).enumerate().for_each(
+            |(chunk, (pairs, bounds))| {
+                pairs.clear();
+                for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach >= 0.0) {
+                    // Beyond its bound, a particle can be pushed half a radius, and a memory lasts a little past an end.
+                    let reach = (1.002 * bound.reach + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
+                    movers.primitives_around(params, colliders, bound.centre, reach, |primitive| {
+                        pairs.push([slot as u32, PRIMITIVE + primitive])
+                    });
+                }
+            },
+        );
     }
 
     pub fn bytes(&self) -> usize {
-        let memories: usize = self.memories.iter().map(|lists| held(&lists.starts) + held(&lists.entries)).sum();
+        let histories: usize = self.histories.iter().map(|lists| held(&lists.starts) + held(&lists.entries)).sum();
         let pairs: usize =
-            self.found.iter().map(|found| held(&found.pairs)).chain(self.features.iter().map(held)).sum();
-        memories + pairs + held(&self.sources) + held(&self.cursors) + self.search.bytes()
+            self.found.iter().map(|found| held(&found.pairs)).chain(self.primitives.iter().map(held)).sum();
+        histories + pairs + held(&self.sources) + held(&self.cursors) + self.search.bytes()
     }
 
-    fn save_memories(&mut self, Storage { bounds, rows, .. }: &Storage) {
-        self.memories.resize_with(bounds.len().div_ceil(CHUNK), Lists::default);
-        self.memories.par_iter_mut().enumerate().for_each(|(chunk, saved)| {
+    fn save_histories(&mut self, Storage { bounds, rows, .. }: &Storage) {
+        self.histories.resize_with(bounds.len().div_ceil(CHUNK), Lists::default);
+        self.histories.par_iter_mut().enumerate().for_each(|(chunk, saved)| {
             let slots = chunk * CHUNK..bounds.len().min((chunk + 1) * CHUNK);
             saved.starts.clear();
             saved.entries.clear();
@@ -161,8 +170,8 @@ impl ListBuilder {
         let batches_from = |first: usize| {
             let near =
                 move |(_, (low, high)): &(_, &(i32, i32))| (*low as usize) < first + stretch && *high as usize >= first;
-            let features = self.features.iter().skip(first / CHUNK).take(stretch / CHUNK);
-            self.found.iter().zip(&spans).filter(near).map(|(found, _)| &found.pairs).chain(features)
+            let primitives = self.primitives.iter().skip(first / CHUNK).take(stretch / CHUNK);
+            self.found.iter().zip(&spans).filter(near).map(|(found, _)| &found.pairs).chain(primitives)
         };
 
         self.cursors.resize(bounds.len(), 0);
@@ -221,7 +230,7 @@ impl ListBuilder {
             sort_by_id(bounds, &mut chunk.neighbours[rows.clone()], &mut ids);
             for (lane, slot) in (first..bounds.len().min(first + LANES)).enumerate() {
                 let source = self.sources.get(slot).map_or(slot, |&source| source as usize);
-                let saved = &self.memories[source / CHUNK];
+                let saved = &self.histories[source / CHUNK];
                 if saved.entries.is_empty() {
                     continue;
                 }
@@ -238,12 +247,12 @@ impl ListBuilder {
 }
 
 /// A group with more rows than this is sorted a lane at a time.
-const MOST_NETWORK_ROWS: usize = 24;
+const MAX_NETWORK_ROWS: usize = 24;
 
 /// Sorts each lane of a group's rows by id, and leaves the sorted ids in `ids`.
 #[inline(always)]
 fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; LANES]>) {
-    if rows.len() > MOST_NETWORK_ROWS {
+    if rows.len() > MAX_NETWORK_ROWS {
         for lane in 0..LANES {
             let mut list: Vec<u32> = lane_of(rows, lane).collect();
             list.sort_unstable_by_key(|&neighbour| key_of(bounds, neighbour));
@@ -254,7 +263,7 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
     let last = bounds.len().saturating_sub(1);
     let id = |neighbour: u32| {
         std::hint::select_unpredictable(
-            neighbour < FEATURE,
+            neighbour < PRIMITIVE,
             bounds[last.min(neighbour as usize)].id,
             neighbour | PAST_IDS,
         )
@@ -263,7 +272,7 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
     for (slot, &neighbour) in ids.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
         *slot = id(neighbour) as i32;
     }
-    if rows.len() <= MOST_NETWORK_ROWS {
+    if rows.len() <= MAX_NETWORK_ROWS {
         // An insertion sort that always goes all the way down, so that the compiler can do every lane at once.
         for end in 1..rows.len() {
             let (mut new_ids, mut new_row) = (ids[end], rows[end]);
@@ -289,7 +298,7 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
 #[inline]
 fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
     let coasting = reach_of(params, disc, 1.25 * (span_of(params, disc) + plan.horizon));
-    let reach = larger((disc.radius + plan.skin) * params.per_step, coasting);
+    let reach = larger((disc.radius + plan.skin) * params.inv_step, coasting);
     Bound { centre: disc.position, reach: if disc.is_gone() { -1.0 } else { reach }, id }
 }
 

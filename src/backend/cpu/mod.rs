@@ -1,28 +1,28 @@
 //! The CPU back end and reference. Each stage is the twin of the shader of the same name, and gives the same bits.
 
 pub(crate) mod body;
-pub(crate) mod census;
 mod chunk;
 mod confine;
 pub(crate) mod contact;
-pub(crate) mod feature;
-mod flight;
+mod contact_status;
+pub(crate) mod events;
 pub(crate) mod forces;
 pub(crate) mod gather;
 mod lists;
-mod meeting;
 pub(crate) mod motion;
 mod movers;
+mod narrow_phase;
 pub(crate) mod nearby;
 mod passes;
 mod patch;
+pub(crate) mod primitive;
+pub(crate) mod reduce;
 mod resolve;
 mod rows;
-mod sighting;
+mod spawns;
 mod substep;
 mod sweep;
-mod turnover;
-pub(crate) mod watch;
+mod trajectory;
 #[cfg(target_arch = "x86_64")]
 mod wide;
 mod zone;
@@ -30,7 +30,7 @@ mod zone;
 use std::sync::Arc;
 
 use self::body::Sums;
-use self::chunk::{Choosers, Worksheet};
+use self::chunk::{Choosers, TaskScratch};
 use self::lists::ListBuilder;
 use self::rows::Rows;
 use self::substep::{Substep, count_wall_impulse};
@@ -38,13 +38,13 @@ use super::broad::CpuSearch;
 use super::report::{Profile, Trace};
 use super::tasks::{CHUNK, held};
 use crate::Result;
-use crate::layout::bodies::Grip;
+use crate::layout::bodies::BodyContact;
 use crate::layout::impacts::{Candidate, NOBODY};
 use crate::layout::params::Surface;
 use crate::layout::particle::{Bound, Disc};
-use crate::planner::frame::{Frame, Outcome, Registers};
+use crate::planner::frame::{FrameInput, FrameResult, SolverState};
 use crate::world::state::State;
-use crate::world::tables::Scenery;
+use crate::world::tables::SceneTables;
 use crate::world::view::View;
 
 /// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined into it gains.
@@ -63,20 +63,20 @@ pub(crate) struct Storage {
     rows: Rows,
 }
 
-pub(crate) struct CpuEngine {
+pub(crate) struct CpuBackend {
     storage: Storage,
-    scenery: Arc<Scenery>,
-    pub registers: Registers,
+    tables: Arc<SceneTables>,
+    pub solver_state: SolverState,
     /// For each body; and where a substep writes their grips.
     sums: Vec<Sums>,
-    next_grips: Vec<Grip>,
+    next_body_contacts: Vec<BodyContact>,
     /// Whether a substep has a third pass.
     watches: bool,
     /// Where a substep writes its particles.
     next: Vec<Disc>,
     choices: Vec<u32>,
     choosers: Vec<Choosers>,
-    worksheets: Vec<Worksheet>,
+    scratch: Vec<TaskScratch>,
     builder: ListBuilder,
     /// The skin of the present lists; none if a particle has escaped them.
     skin: Option<f32>,
@@ -87,25 +87,25 @@ pub(crate) struct CpuEngine {
     pub profile: Profile,
 }
 
-impl CpuEngine {
+impl CpuBackend {
     pub fn new(
         state: State,
-        scenery: Arc<Scenery>,
-        registers: Registers,
+        tables: Arc<SceneTables>,
+        solver_state: SolverState,
         watches: bool,
         search: Box<dyn CpuSearch>,
     ) -> Self {
         let (count, chunks) = (state.discs.len(), state.discs.len().div_ceil(CHUNK));
-        let rows = Rows::new(&state.lists, scenery.surfaces.iter().any(Surface::grips), watches);
+        let rows = Rows::new(&state.lists, tables.surfaces.iter().any(Surface::has_friction), watches);
         Self {
             storage: Storage { discs: state.discs, bounds: state.bounds, rows },
-            sums: registers.bodies.iter().map(|_| Sums::default()).collect(),
-            next_grips: vec![Grip::default(); registers.grips.len()],
-            worksheets: (0..chunks.max(body::tasks_for(registers.bodies.len())))
-                .map(|_| Worksheet::default())
+            sums: solver_state.bodies.iter().map(|_| Sums::default()).collect(),
+            next_body_contacts: vec![BodyContact::default(); solver_state.body_contacts.len()],
+            scratch: (0..chunks.max(body::tasks_for(solver_state.bodies.len())))
+                .map(|_| TaskScratch::default())
                 .collect(),
-            scenery,
-            registers,
+            tables,
+            solver_state,
             watches,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
@@ -118,16 +118,16 @@ impl CpuEngine {
         }
     }
 
-    pub fn run(&mut self, frame: &Frame) -> Result<Outcome> {
+    pub fn run(&mut self, frame: &FrameInput) -> Result<FrameResult> {
         // From inside the pool, sharing out a pass is a push onto a queue; from outside, it puts this thread to sleep.
-        if self.worksheets.len() > 1 { rayon::scope(|_| self.run_here(frame)) } else { self.run_here(frame) }
+        if self.scratch.len() > 1 { rayon::scope(|_| self.run_here(frame)) } else { self.run_here(frame) }
     }
 
-    fn run_here(&mut self, frame: &Frame) -> Result<Outcome> {
+    fn run_here(&mut self, frame: &FrameInput) -> Result<FrameResult> {
         // Lists made for livelier times are longer than they need be.
         self.skin = self.skin.filter(|&skin| !frame.reach_grew && frame.plan.skin > 0.7 * skin);
-        if let Some(turnover) = &frame.turnover {
-            self.turn_over(&frame.params, turnover);
+        if let Some(spawns) = &frame.spawns {
+            self.spawn(&frame.params, spawns);
         }
         for index in 0..frame.params.substeps {
             self.refresh_lists(frame, index)?;
@@ -137,12 +137,12 @@ impl CpuEngine {
             self.end_substep(frame, index);
         }
         self.refresh_lists(frame, frame.params.substeps)?;
-        let records = self.worksheets.iter_mut().flat_map(|sheet| sheet.records.drain(..)).collect();
-        Ok(Outcome { tally: self.census(frame), longest_list: self.storage.rows.longest(), escapes: 0, records })
+        let records = self.scratch.iter_mut().flat_map(|scratch| scratch.records.drain(..)).collect();
+        Ok(FrameResult { stats: self.reduce(frame), longest_list: self.storage.rows.longest(), escapes: 0, records })
     }
 
     /// Rebuilds the lists and runs one substep, keeping what each stage wrote.
-    pub fn trace(&mut self, frame: &Frame, index: u32) -> Result<Trace> {
+    pub fn trace(&mut self, frame: &FrameInput, index: u32) -> Result<Trace> {
         self.skin = None;
         self.refresh_lists(frame, index)?;
         let listed = self.copy_with(&self.storage.discs);
@@ -177,14 +177,14 @@ impl CpuEngine {
     /// The memory that grows with the scene.
     pub fn bytes(&self) -> usize {
         let Storage { discs, bounds, rows } = &self.storage;
-        let sheets = self.worksheets.iter().map(|sheet| size_of_val(&*sheet.tally.words) + held(&sheet.landed));
+        let scratches = self.scratch.iter().map(|scratch| size_of_val(&*scratch.stats.words) + held(&scratch.landed));
         held(discs)
             + held(bounds)
             + rows.bytes()
             + held(&self.next)
             + held(&self.choices)
             + self.choosers.iter().map(|choosers| size_of_val(choosers) + held(&choosers.candidates)).sum::<usize>()
-            + sheets.sum::<usize>()
+            + scratches.sum::<usize>()
             + self.builder.bytes()
     }
 }

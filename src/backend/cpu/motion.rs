@@ -4,14 +4,14 @@ use glam::Vec2;
 
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
-use crate::layout::solver::MOST_STEPS;
-use crate::layout::stats::{Counter, Tally};
-use crate::math::{inverse_root, larger, rough_length, smaller, snap, snap2};
+use crate::layout::solver::MAX_STEPS;
+use crate::layout::stats::{Counter, FrameStats};
+use crate::math::{flush_tiny, flush_tiny2, inverse_sqrt, larger, rough_length, smaller};
 
 /// How long a particle's next substep lasts: `h`, and any time that it is owed.
 #[inline]
 pub(crate) fn span_of(params: &Params, disc: &Disc) -> f32 {
-    params.h * (1.0 + disc.debt())
+    params.h * (1.0 + disc.catch_up())
 }
 
 /// Whether a particle that goes this far unswept could pass into or through something.
@@ -33,7 +33,7 @@ pub(crate) fn dither(params: &Params, substep: u32) -> f32 {
 pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f32) -> bool {
     let mut left = false;
     for axis in 0..2 {
-        let steps = smaller(larger(travel[axis] * params.per_step + dither, -MOST_STEPS), MOST_STEPS);
+        let steps = smaller(larger(travel[axis] * params.inv_step + dither, -MAX_STEPS), MAX_STEPS);
         let steps = steps as i32 - i32::from((steps as i32 as f32) > steps);
         let (at, size) = (disc.position[axis], params.size[axis]);
         disc.position[axis] = if steps >= -at && steps < size - at {
@@ -45,8 +45,8 @@ pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f3
             if steps < 0 { 0 } else { size }
         };
     }
-    disc.velocity = snap2(disc.velocity);
-    disc.rim = snap(disc.rim);
+    disc.velocity = flush_tiny2(disc.velocity);
+    disc.rim = flush_tiny(disc.rim);
     if left {
         *disc = Disc { position: disc.position, ..Disc::default() };
     }
@@ -55,18 +55,18 @@ pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f3
 
 /// Slows a particle that would pass the speed limit, and counts it.
 #[inline]
-pub(crate) fn cap_speed(params: &Params, disc: &mut Disc, tally: &mut Tally) {
-    let (limit, speed_squared) = (params.longest_travel * params.per_h, disc.velocity.length_squared());
+pub(crate) fn cap_speed(params: &Params, disc: &mut Disc, stats: &mut FrameStats) {
+    let (limit, speed_squared) = (params.longest_travel * params.inv_h, disc.velocity.length_squared());
     if speed_squared > limit * limit {
-        disc.velocity = snap2(disc.velocity * (0.999 * limit * inverse_root(speed_squared)));
-        tally.count(Counter::Capped, 1);
+        disc.velocity = flush_tiny2(disc.velocity * (0.999 * limit * inverse_sqrt(speed_squared)));
+        stats.count(Counter::Capped, 1);
     }
 }
 
 /// How far from its centre a particle can touch anything, in lattice steps, if it coasts for `time`.
 #[inline]
 pub(crate) fn reach_of(params: &Params, disc: &Disc, time: f32) -> f32 {
-    (disc.radius + rough_length(disc.velocity) * time) * params.per_step
+    (disc.radius + rough_length(disc.velocity) * time) * params.inv_step
 }
 
 /// Whether a particle could, in its next substep, touch something that is not on its list.

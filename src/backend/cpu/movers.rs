@@ -3,53 +3,54 @@
 
 use glam::{DVec2, IVec2};
 
-use super::body::motion::tether;
-use super::feature::Solids;
+use super::body::motion::body_bound;
 use super::nearby::{FIXED, Search};
-use crate::layout::bodies::Tether;
+use super::primitive::Colliders;
+use crate::layout::bodies::BodyBound;
 use crate::layout::colliders::COARSE_SHIFT;
 use crate::layout::params::Params;
 use crate::planner::ListPlan;
-use crate::world::tables::cover::group;
+use crate::world::tables::grid::group;
 
 /// The most blocks along each axis of the world.
-const MOST_ACROSS: usize = 128;
+const MAX_ACROSS: usize = 128;
 
 /// Which machines and bodies come near each block of the world until the lists are next built.
 #[derive(Debug, Default)]
 pub(super) struct Movers {
     /// Blocks along each axis: a power of two.
     across: i32,
-    per_step: DVec2,
+    inv_step: DVec2,
     /// Each mover is also listed this far beyond its reach, so that most searches read just one block.
     padding: f32,
     starts: Vec<u32>,
     listed: Vec<u32>,
     /// One for each body.
-    pub tethers: Vec<Tether>,
+    pub body_bounds: Vec<BodyBound>,
     machine_room: f32,
 }
 
 pub(super) enum Nearby {
-    Feature(u32),
+    Primitive(u32),
     Body(u32),
 }
 
 impl Movers {
-    pub fn mark(&mut self, params: &Params, plan: &ListPlan, solids: &Solids) {
-        let builds = &solids.scenery.bodies.builds;
-        self.tethers.clear();
-        self.tethers.extend(builds.iter().zip(solids.bodies).map(|(build, state)| tether(params, plan, build, state)));
-        self.across = (4 * solids.movers().isqrt()).next_power_of_two().min(MOST_ACROSS) as i32;
-        self.per_step = f64::from(self.across) / params.size.as_dvec2();
+    pub fn mark(&mut self, params: &Params, plan: &ListPlan, colliders: &Colliders) {
+        let builds = &colliders.tables.bodies.builds;
+        self.body_bounds.clear();
+        self.body_bounds
+            .extend(builds.iter().zip(colliders.bodies).map(|(build, state)| body_bound(params, plan, build, state)));
+        self.across = (4 * colliders.movers().isqrt()).next_power_of_two().min(MAX_ACROSS) as i32;
+        self.inv_step = f64::from(self.across) / params.size.as_dvec2();
         (self.machine_room, self.padding) = (plan.machine_room, 2.0 * (plan.ordinary_radius + plan.skin));
         let mut listings = Vec::new();
-        for mover in 0..solids.movers() {
-            let stance = solids.stance(mover);
+        for mover in 0..colliders.movers() {
+            let pose = colliders.pose(mover);
             let room =
-                mover.checked_sub(solids.stances.len()).map_or(self.machine_room, |body| self.tethers[body].room);
+                mover.checked_sub(colliders.poses.len()).map_or(self.machine_room, |body| self.body_bounds[body].room);
             let (pivot, reach) =
-                (stance.pivot.as_dvec2() * f64::from(1 << COARSE_SHIFT), 1.001 * (stance.arm + room + self.padding));
+                (pose.pivot.as_dvec2() * f64::from(1 << COARSE_SHIFT), 1.001 * (pose.arm + room + self.padding));
             listings.extend(self.blocks(params, pivot, reach).map(|block| (block as u32, mover as u32)));
         }
         (self.starts, self.listed) = group((self.across * self.across) as usize, listings);
@@ -57,10 +58,10 @@ impl Movers {
 
     /// The blocks that come within a reach of a place on the lattice.
     fn blocks(&self, params: &Params, place: DVec2, reach: f32) -> impl Iterator<Item = usize> {
-        let (count, reach) = (self.across, f64::from(reach * params.per_step) + 64.0);
+        let (count, reach) = (self.across, f64::from(reach * params.inv_step) + 64.0);
         let [columns, rows] = [0, 1].map(|axis| {
             let [low, high] =
-                [-reach, reach].map(|end| ((place[axis] + end) * self.per_step[axis]).clamp(-1e4, 1e4).floor() as i32);
+                [-reach, reach].map(|end| ((place[axis] + end) * self.inv_step[axis]).clamp(-1e4, 1e4).floor() as i32);
             if params.periodic[axis] != 0 {
                 low..=high.min(low + count - 1)
             } else {
@@ -80,18 +81,25 @@ impl Movers {
     /// Visits each feature of an obstacle that is within `reach` of a lattice point once, and each body that may be. A
     /// machine's features may be farther by the room that it has.
     #[inline]
-    pub fn around(&self, params: &Params, solids: &Solids, point: IVec2, reach: f32, mut visit: impl FnMut(Nearby)) {
-        let (covers, features) = (&solids.scenery.covers, &solids.scenery.features[..]);
-        if !covers[0].items.is_empty() {
-            Search { params, cover: &covers[0], features, stance: &FIXED }
-                .run(point, reach, &mut |item| visit(Nearby::Feature(item)));
+    pub fn around(
+        &self,
+        params: &Params,
+        colliders: &Colliders,
+        point: IVec2,
+        reach: f32,
+        mut visit: impl FnMut(Nearby),
+    ) {
+        let (grids, primitives) = (&colliders.tables.grids, &colliders.tables.primitives[..]);
+        if !grids[0].items.is_empty() {
+            Search { params, grid: &grids[0], primitives, pose: &FIXED }
+                .run(point, reach, &mut |item| visit(Nearby::Primitive(item)));
         }
         if self.listed.is_empty() {
             return;
         }
         let mut merged: Vec<u32>;
         let near = if reach <= self.padding {
-            let block = (point.as_dvec2() * self.per_step).as_ivec2().min(IVec2::splat(self.across - 1));
+            let block = (point.as_dvec2() * self.inv_step).as_ivec2().min(IVec2::splat(self.across - 1));
             self.of((block.y * self.across + block.x) as usize)
         } else {
             merged = self
@@ -104,35 +112,36 @@ impl Movers {
             &merged
         };
         for &mover in near {
-            match solids.stances.get(mover as usize) {
-                Some(stance) => Search { params, cover: &covers[mover as usize + 1], features, stance }.run(
+            match colliders.poses.get(mover as usize) {
+                Some(pose) => Search { params, grid: &grids[mover as usize + 1], primitives, pose }.run(
                     point,
                     reach + self.machine_room,
-                    &mut |item| visit(Nearby::Feature(item)),
+                    &mut |item| visit(Nearby::Primitive(item)),
                 ),
-                None => visit(Nearby::Body(mover - solids.stances.len() as u32)),
+                None => visit(Nearby::Body(mover - colliders.poses.len() as u32)),
             }
         }
     }
 
     /// The same, with the features of bodies in place of bodies.
     #[inline]
-    pub fn features_around(
+    pub fn primitives_around(
         &self,
         params: &Params,
-        solids: &Solids,
+        colliders: &Colliders,
         point: IVec2,
         reach: f32,
         mut visit: impl FnMut(u32),
     ) {
-        self.around(params, solids, point, reach, |found| match found {
-            Nearby::Feature(item) => visit(item),
+        self.around(params, colliders, point, reach, |found| match found {
+            Nearby::Primitive(item) => visit(item),
             Nearby::Body(body) => {
-                let (mover, reach) = (solids.stances.len() + body as usize, reach + self.tethers[body as usize].room);
-                let most = 1.001 * (reach + solids.scenery.bodies.builds[body as usize].arm);
-                if params.separation(point, solids.bodies[body as usize].position).length_squared() <= most * most {
-                    let (cover, features) = (&solids.scenery.covers[mover + 1], &solids.scenery.features[..]);
-                    Search { params, cover, features, stance: &solids.stance(mover) }.run(point, reach, &mut visit);
+                let (mover, reach) =
+                    (colliders.poses.len() + body as usize, reach + self.body_bounds[body as usize].room);
+                let most = 1.001 * (reach + colliders.tables.bodies.builds[body as usize].arm);
+                if params.separation(point, colliders.bodies[body as usize].position).length_squared() <= most * most {
+                    let (grid, primitives) = (&colliders.tables.grids[mover + 1], &colliders.tables.primitives[..]);
+                    Search { params, grid, primitives, pose: &colliders.pose(mover) }.run(point, reach, &mut visit);
                 }
             }
         });

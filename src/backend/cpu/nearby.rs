@@ -2,23 +2,23 @@
 
 use glam::{IVec2, Vec2};
 
-use super::feature::{coarse_length, periods, way_to};
-use crate::layout::colliders::{Feature, Stance, ZONE};
+use super::primitive::{coarse_length, periods, way_to};
+use crate::layout::colliders::{KinematicPose, Primitive, SENSOR_BOX};
 use crate::layout::params::Params;
-use crate::math::angle::turned_back;
+use crate::math::angle::rotate_back;
 use crate::math::{larger, smaller};
-use crate::world::tables::cover::Cover;
+use crate::world::tables::grid::ColliderGrid;
 
 /// That of whatever does not move.
-pub(crate) const FIXED: Stance =
-    Stance { pivot: IVec2::ZERO, turn: Vec2::X, velocity: Vec2::ZERO, spin: 0.0, arm: 0.0 };
+pub(crate) const FIXED: KinematicPose =
+    KinematicPose { pivot: IVec2::ZERO, turn: Vec2::X, velocity: Vec2::ZERO, spin: 0.0, arm: 0.0 };
 
 /// A search of one grid.
 pub(super) struct Search<'a> {
     pub params: &'a Params,
-    pub cover: &'a Cover,
-    pub features: &'a [Feature],
-    pub stance: &'a Stance,
+    pub grid: &'a ColliderGrid,
+    pub primitives: &'a [Primitive],
+    pub pose: &'a KinematicPose,
 }
 
 /// The multiples of the periods that give every image of a point. The first is the point itself.
@@ -32,11 +32,11 @@ pub(super) fn images(params: &Params) -> impl Iterator<Item = Vec2> + Clone {
 impl Search<'_> {
     #[inline]
     pub fn run(&self, point: IVec2, reach: f32, visit: &mut impl FnMut(u32)) {
-        let (from_pivot, reach) = (-way_to(self.params, point, self.stance.pivot), reach + self.cover.cells.slack);
+        let (from_pivot, reach) = (-way_to(self.params, point, self.pose.pivot), reach + self.grid.cells.slack);
         if self.params.periodic.max_element() == 0 {
-            return self.around(turned_back(self.stance.turn, from_pivot), reach, visit);
+            return self.around(rotate_back(self.pose.turn, from_pivot), reach, visit);
         }
-        let points = images(self.params).map(|shift| turned_back(self.stance.turn, from_pivot + shift));
+        let points = images(self.params).map(|shift| rotate_back(self.pose.turn, from_pivot + shift));
         for (image, point) in points.clone().enumerate() {
             self.around(point, reach, &mut |item| {
                 if points.clone().take(image).all(|earlier| self.nearest(item, earlier, reach).is_none()) {
@@ -49,8 +49,8 @@ impl Search<'_> {
     /// `point` is in the grid's own frame.
     #[inline]
     fn around(&self, point: Vec2, reach: f32, visit: &mut impl FnMut(u32)) {
-        let cells = &self.cover.cells;
-        let in_cells = |point: Vec2| (point - cells.low) * cells.per_cell;
+        let cells = &self.grid.cells;
+        let in_cells = |point: Vec2| (point - cells.low) * cells.inv_cell;
         let span = larger(reach - cells.padding, 0.0);
         let (low, high, last) = (in_cells(point - span), in_cells(point + span), (cells.extent - 1).as_vec2());
         if high.cmplt(Vec2::ZERO).any() || low.cmpge(cells.extent.as_vec2()).any() {
@@ -58,10 +58,10 @@ impl Search<'_> {
         }
         let (low, high) = (low.max(Vec2::ZERO).as_ivec2(), high.min(last).as_ivec2());
         if low == high {
-            let items = self.cover.of(low.y * cells.extent.x + low.x).iter();
+            let items = self.grid.of(low.y * cells.extent.x + low.x).iter();
             return items.filter(|&&item| self.nearest(item, point, reach).is_some()).for_each(|&item| visit(item));
         }
-        let every = self.cover.of(cells.extent.element_product());
+        let every = self.grid.of(cells.extent.element_product());
         if (high - low + 1).element_product() as usize >= every.len() {
             return every
                 .iter()
@@ -70,7 +70,7 @@ impl Search<'_> {
         }
         for row in low.y..=high.y {
             for column in low.x..=high.x {
-                for &item in self.cover.of(row * cells.extent.x + column) {
+                for &item in self.grid.of(row * cells.extent.x + column) {
                     // A feature that crosses several cells is taken in the one nearest to its nearest point.
                     let cell_of = |nearest| in_cells(nearest).max(low.as_vec2()).min(high.as_vec2()).as_ivec2();
                     if self.nearest(item, point, reach).map(cell_of) == Some(IVec2::new(column, row)) {
@@ -84,16 +84,17 @@ impl Search<'_> {
     /// A point of the feature that is within reach, if any is.
     #[inline]
     fn nearest(&self, item: u32, point: Vec2, reach: f32) -> Option<Vec2> {
-        let feature = &self.features[item as usize];
-        let middle = coarse_length(self.params, feature.middle);
+        let primitive = &self.primitives[item as usize];
+        let middle = coarse_length(self.params, primitive.middle);
         let offset = point - middle;
-        let core = if feature.form == ZONE {
-            offset.max(-feature.second).min(feature.second)
+        let core = if primitive.form == SENSOR_BOX {
+            offset.max(-primitive.second).min(primitive.second)
         } else {
-            feature.first * smaller(larger(offset.dot(feature.first), -feature.half_length), feature.half_length)
+            primitive.first
+                * smaller(larger(offset.dot(primitive.first), -primitive.half_length), primitive.half_length)
         };
-        let (way, most) = (offset - core, reach + feature.radius);
+        let (way, most) = (offset - core, reach + primitive.radius);
         (way.length_squared() <= most * most)
-            .then(|| middle + (core + way.max(Vec2::splat(-feature.radius)).min(Vec2::splat(feature.radius))))
+            .then(|| middle + (core + way.max(Vec2::splat(-primitive.radius)).min(Vec2::splat(primitive.radius))))
     }
 }

@@ -6,15 +6,15 @@
 use glam::Vec2;
 
 use super::Substep;
-use super::contact::{Touch, contact_mass};
-use super::feature::Placed;
-use super::meeting::Meeting;
+use super::contact::{Contact, contact_mass};
 use super::motion::is_long;
+use super::narrow_phase::Interaction;
+use super::primitive::Placed;
 use super::sweep::{Hit, wall_normal};
-use crate::layout::colliders::CORNER;
-use crate::layout::lists::{Entry, Memory};
+use crate::layout::colliders::VERTEX;
+use crate::layout::lists::{ContactHistory, Entry};
 use crate::layout::particle::Disc;
-use crate::layout::solver::{AKIN, ALIKE, FLUSH, MOST_PATCHES};
+use crate::layout::solver::{AKIN, ALIKE, FLUSH, MAX_PATCHES};
 use crate::math::{larger, reciprocal, rough_length, set_bits};
 use crate::world::state::wall_gap;
 
@@ -30,19 +30,19 @@ pub(super) struct Patch {
     hit: Option<Hit>,
     pub struck: u32,
     urgent: bool,
-    pub memory: Memory,
+    pub history: ContactHistory,
 }
 
 /// A particle's patches. It meets every feature, and then recalls every memory.
 #[derive(Debug, Default)]
 pub(super) struct Patches {
-    all: [Patch; MOST_PATCHES],
+    all: [Patch; MAX_PATCHES],
     count: usize,
 }
 
 /// A slower approach to a feature is resting contact.
 fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> f32 {
-    let pull = if placed.form == CORNER { rough_length(pull) } else { pull.dot(placed.first.perp()) };
+    let pull = if placed.form == VERTEX { rough_length(pull) } else { pull.dot(placed.first.perp()) };
     let load = larger(me.load(), placed.body.map_or(0.0, |body| step.body(body).state.as_disc().load()));
     larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * load)
 }
@@ -52,7 +52,7 @@ fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32)
 fn is_sunk(
     step: &Substep,
     me: &Disc,
-    mut features: impl Iterator<Item = u32>,
+    mut primitives: impl Iterator<Item = u32>,
     corner: &Placed,
     [normal, travel]: [Vec2; 2],
 ) -> bool {
@@ -60,9 +60,9 @@ fn is_sunk(
     let under_wall =
         |side: usize| point.dot(wall_normal(side as u32)) >= wall_gap(params, me, side as u32) + me.radius - flush;
     set_bits(params.walls).any(under_wall)
-        || features.any(|neighbour| {
-            step.solids.blocking(params, me, neighbour).is_some_and(|face| {
-                let (ahead, is_face) = (face.ahead(), face.form != CORNER);
+        || primitives.any(|neighbour| {
+            step.colliders.blocking(params, me, neighbour).is_some_and(|face| {
+                let (ahead, is_face) = (face.ahead(), face.form != VERTEX);
                 is_face
                     && ahead > 0.0
                     && point.dot(face.first.perp()) >= ahead - face.radius - flush
@@ -89,27 +89,28 @@ impl Patches {
         me: &Disc,
         (place, neighbour): (usize, u32),
         (pull, span): (Vec2, f32),
-        features: impl Iterator<Item = u32>,
+        primitives: impl Iterator<Item = u32>,
     ) {
-        let Some(placed) = step.solids.blocking(step.params, me, neighbour) else { return };
+        let Some(placed) = step.colliders.blocking(step.params, me, neighbour) else { return };
         // A particle in debt has longer to go than a machine has.
         let share = if span == step.params.h { 1.0 } else { step.params.h * reciprocal(span) };
         let velocity = me.velocity - placed.velocity * share;
         let (least, elastic) =
-            (rest_speed(step, me, &placed, pull, span), step.solids.surface(placed.solid, me).is_elastic());
+            (rest_speed(step, me, &placed, pull, span), step.colliders.surface(placed.collider, me).is_elastic());
         // A body that is free falls with the particle.
-        let falls = placed.body.is_some_and(|body| step.body(body).build.per_mass > 0.0);
+        let falls = placed.body.is_some_and(|body| step.body(body).build.inv_mass > 0.0);
         let hit = placed.sweep(me.radius, [velocity, if falls { Vec2::ZERO } else { pull }], span, least, elastic);
         let touch = placed.overlap(me.radius, velocity * (0.5 * span));
         let Some((normal, depth)) = touch.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
         let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * span);
-        if placed.form == CORNER && is_sunk(step, me, features, &placed, [hit.map_or(normal, |hit| hit.normal), travel])
+        if placed.form == VERTEX
+            && is_sunk(step, me, primitives, &placed, [hit.map_or(normal, |hit| hit.normal), travel])
         {
             return;
         }
 
         let (mut index, cosine) = self.likest(normal);
-        if cosine < ALIKE && self.count < MOST_PATCHES {
+        if cosine < ALIKE && self.count < MAX_PATCHES {
             (index, self.count) = (self.count, self.count + 1);
             self.all[index].depth = -2.0;
         }
@@ -127,12 +128,13 @@ impl Patches {
 
     /// Gives an entry's memory to the patch that carries its contact on, if any does.
     pub fn recall(&mut self, step: &Substep, me: &Disc, entry: &Entry) {
-        let joined = step.solids.blocking(step.params, me, entry.neighbour).and_then(|placed| placed.joined(me.radius));
+        let joined =
+            step.colliders.blocking(step.params, me, entry.neighbour).and_then(|placed| placed.joined(me.radius));
         if let Some((index, cosine)) = joined.map(|normal| self.likest(normal))
             && cosine >= AKIN
-            && (self.all[index].memory.spring == 0.0 || self.all[index].neighbour == entry.neighbour)
+            && (self.all[index].history.spring == 0.0 || self.all[index].neighbour == entry.neighbour)
         {
-            self.all[index].memory = entry.memory;
+            self.all[index].history = entry.history;
         }
     }
 }
@@ -143,16 +145,17 @@ impl Patch {
         placed.arm + self.normal * me.radius
     }
 
-    pub fn meeting(&self, step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> Meeting {
-        let rims = me.rim + step.solids.rim(placed, if placed.form == CORNER { placed.radius } else { -me.radius });
-        let (mut lighter, mut crowding, mut surface) = (me.mass, me.crowding(), step.solids.surface(placed.solid, me));
+    pub fn interaction(&self, step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> Interaction {
+        let rims = me.rim + step.colliders.rim(placed, if placed.form == VERTEX { placed.radius } else { -me.radius });
+        let (mut lighter, mut crowding, mut surface) =
+            (me.mass, me.crowding(), step.colliders.surface(placed.collider, me));
         if let Some(body) = placed.body.map(|body| step.body(body)) {
             (lighter, crowding) =
                 (body.lighter(self.arm(me, placed), me.mass), crowding.max(body.state.as_disc().crowding()));
             // A body takes impulses at points, and so could not take the torque of rolling resistance.
             surface.rolling = 0.0;
         }
-        let touch = (self.depth >= 0.0).then(|| Touch {
+        let touch = (self.depth >= 0.0).then(|| Contact {
             normal: self.normal,
             depth: self.depth,
             velocity: placed.velocity - me.velocity,
@@ -164,6 +167,14 @@ impl Patch {
             rest_speed: rest_speed(step, me, placed, pull, span),
             surface,
         });
-        Meeting { hit: self.hit, touch, joined: true, fleeting: self.urgent, urgent: self.urgent, arm: 0.0, lighter }
+        Interaction {
+            hit: self.hit,
+            touch,
+            joined: true,
+            fleeting: self.urgent,
+            urgent: self.urgent,
+            arm: 0.0,
+            lighter,
+        }
     }
 }

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use crate::backend::tasks::held;
-use crate::layout::lists::{Entry, Memory};
+use crate::layout::lists::{ContactHistory, Entry};
 use crate::math::LANES;
 use crate::world::state::{ListSource, Lists};
 
@@ -18,7 +18,7 @@ pub(crate) struct Rows {
     pub neighbours: Vec<[u32; LANES]>,
     springs: Vec<[f32; LANES]>,
     /// Slip and roll. A scene with no friction has none.
-    grips: Vec<[[f32; LANES]; 2]>,
+    has_friction: Vec<[[f32; LANES]; 2]>,
     has_grip: bool,
     /// See [`Entry::active`]. A run that watches no contact has none.
     active: Vec<[bool; LANES]>,
@@ -31,14 +31,14 @@ pub(crate) struct RowChunk<'a> {
     starts: &'a [u32],
     pub neighbours: &'a mut [[u32; LANES]],
     pub springs: &'a mut [[f32; LANES]],
-    pub grips: &'a mut [[[f32; LANES]; 2]],
+    pub has_friction: &'a mut [[[f32; LANES]; 2]],
     pub active: &'a mut [[bool; LANES]],
 }
 
 #[inline]
-fn memory_at(springs: &[[f32; LANES]], grips: &[[[f32; LANES]; 2]], row: usize, lane: usize) -> Memory {
-    let [slip, roll] = grips.get(row).map_or([0.0; 2], |[slips, rolls]| [slips[lane], rolls[lane]]);
-    Memory { spring: springs[row][lane], slip, roll }
+fn history_at(springs: &[[f32; LANES]], has_friction: &[[[f32; LANES]; 2]], row: usize, lane: usize) -> ContactHistory {
+    let [slip, roll] = has_friction.get(row).map_or([0.0; 2], |[slips, rolls]| [slips[lane], rolls[lane]]);
+    ContactHistory { spring: springs[row][lane], slip, roll }
 }
 
 impl Rows {
@@ -76,14 +76,14 @@ impl Rows {
         }
         fit(&mut self.neighbours, total as usize);
         fit(&mut self.springs, total as usize);
-        fit(&mut self.grips, if self.has_grip { total as usize } else { 0 });
+        fit(&mut self.has_friction, if self.has_grip { total as usize } else { 0 });
         fit(&mut self.active, if self.watches { total as usize } else { 0 });
     }
 
     /// Cuts the rows into stretches of `slots`, a multiple of [`LANES`].
     pub fn split(&mut self, slots: usize) -> Vec<RowChunk<'_>> {
-        let (mut neighbours, mut springs, mut grips, mut active) =
-            (&mut self.neighbours[..], &mut self.springs[..], &mut self.grips[..], &mut self.active[..]);
+        let (mut neighbours, mut springs, mut has_friction, mut active) =
+            (&mut self.neighbours[..], &mut self.springs[..], &mut self.has_friction[..], &mut self.active[..]);
         let groups = self.starts.len() - 1;
         let chunk_at = |first: usize| {
             let starts = &self.starts[first..=groups.min(first + slots / LANES)];
@@ -93,7 +93,7 @@ impl Rows {
                 starts,
                 neighbours: neighbours.split_off_mut(..rows).unwrap_or_default(),
                 springs: springs.split_off_mut(..rows).unwrap_or_default(),
-                grips: grips.split_off_mut(..rows).unwrap_or_default(),
+                has_friction: has_friction.split_off_mut(..rows).unwrap_or_default(),
                 active: active.split_off_mut(..rows).unwrap_or_default(),
             }
         };
@@ -114,7 +114,7 @@ impl Rows {
     pub fn entries_of(&self, slot: usize) -> impl Iterator<Item = Entry> {
         let entry = move |(neighbour, row)| Entry {
             neighbour,
-            memory: memory_at(&self.springs, &self.grips, row, slot % LANES),
+            history: history_at(&self.springs, &self.has_friction, row, slot % LANES),
             active: self.active.get(row).is_some_and(|active: &[bool; LANES]| active[slot % LANES]).into(),
         };
         self.neighbours_of(slot).zip(self.starts[slot / LANES] as usize..).map(entry)
@@ -133,7 +133,11 @@ impl Rows {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.starts) + held(&self.neighbours) + held(&self.springs) + held(&self.grips) + held(&self.active)
+        held(&self.starts)
+            + held(&self.neighbours)
+            + held(&self.springs)
+            + held(&self.has_friction)
+            + held(&self.active)
     }
 }
 
@@ -165,7 +169,7 @@ impl RowChunk<'_> {
     pub fn clear(&mut self) {
         self.neighbours.fill([PADDING; LANES]);
         self.springs.fill(Default::default());
-        self.grips.fill(Default::default());
+        self.has_friction.fill(Default::default());
         self.active.fill(Default::default());
     }
 
@@ -173,7 +177,7 @@ impl RowChunk<'_> {
     pub fn entry(&self, row: usize, lane: usize) -> Entry {
         Entry {
             neighbour: self.neighbours[row][lane],
-            memory: memory_at(self.springs, self.grips, row, lane),
+            history: history_at(self.springs, self.has_friction, row, lane),
             active: 0,
         }
     }
@@ -181,17 +185,17 @@ impl RowChunk<'_> {
     /// Gives a contact all that it had in earlier lists.
     #[inline]
     pub fn restore(&mut self, row: usize, lane: usize, entry: &Entry) {
-        self.remember(row, lane, entry.memory);
+        self.remember(row, lane, entry.history);
         if let Some(active) = self.active.get_mut(row) {
             active[lane] = entry.active != 0;
         }
     }
 
     #[inline]
-    pub fn remember(&mut self, row: usize, lane: usize, memory: Memory) {
-        self.springs[row][lane] = memory.spring;
-        if let Some([slips, rolls]) = self.grips.get_mut(row) {
-            (slips[lane], rolls[lane]) = (memory.slip, memory.roll);
+    pub fn remember(&mut self, row: usize, lane: usize, history: ContactHistory) {
+        self.springs[row][lane] = history.spring;
+        if let Some([slips, rolls]) = self.has_friction.get_mut(row) {
+            (slips[lane], rolls[lane]) = (history.slip, history.roll);
         }
     }
 }

@@ -3,21 +3,21 @@
 use glam::Vec2;
 
 use super::body::Sums;
-use super::feature::Solids;
 use super::motion::dither;
+use super::primitive::Colliders;
 use crate::layout::params::{NO_MATERIAL, Params, Surface};
 use crate::layout::particle::{Bound, Disc};
-use crate::layout::stats::{Sum, Tally};
-use crate::planner::frame::Frame;
+use crate::layout::stats::{FrameStats, Sum};
+use crate::planner::frame::FrameInput;
 
 /// What every particle reads during one substep.
 pub(crate) struct Substep<'a> {
     pub params: &'a Params,
     pub surfaces: &'a [Surface],
-    pub solids: Solids<'a>,
+    pub colliders: Colliders<'a>,
     /// One for each body.
     pub sums: &'a [Sums],
-    pub has_solids: bool,
+    pub has_colliders: bool,
     /// As they were when the substep began.
     pub discs: &'a [Disc],
     pub bounds: &'a [Bound],
@@ -28,20 +28,20 @@ pub(crate) struct Substep<'a> {
 
 impl<'a> Substep<'a> {
     pub fn new(
-        frame: &'a Frame,
+        frame: &'a FrameInput,
         index: u32,
-        solids: Solids<'a>,
+        colliders: Colliders<'a>,
         sums: &'a [Sums],
         discs: &'a [Disc],
         bounds: &'a [Bound],
     ) -> Self {
-        let (params, scenery) = (&frame.params, solids.scenery);
+        let (params, tables) = (&frame.params, colliders.tables);
         Self {
             params,
-            surfaces: &scenery.surfaces,
-            solids,
+            surfaces: &tables.surfaces,
+            colliders,
             sums,
-            has_solids: !scenery.solids.is_empty(),
+            has_colliders: !tables.colliders.is_empty(),
             discs,
             bounds,
             index,
@@ -64,9 +64,9 @@ impl<'a> Substep<'a> {
 }
 
 /// Records that a wall gave a particle an impulse.
-pub(super) fn count_wall_impulse(params: &Params, tally: &mut Tally, side: u32, impulse: Vec2) {
+pub(super) fn count_wall_impulse(params: &Params, stats: &mut FrameStats, side: u32, impulse: Vec2) {
     if params.measure != 0 {
-        tally.add(Sum::WallImpulse as usize + 2 * side as usize, -impulse.x);
-        tally.add(Sum::WallImpulse as usize + 2 * side as usize + 1, -impulse.y);
+        stats.add(Sum::WallImpulse as usize + 2 * side as usize, -impulse.x);
+        stats.add(Sum::WallImpulse as usize + 2 * side as usize + 1, -impulse.y);
     }
 }

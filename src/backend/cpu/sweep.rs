@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use crate::layout::solver::PLOUGHING;
-use crate::math::{TINY, TINY_SQUARE, inverse_root, larger, reciprocal};
+use crate::math::{TINY, TINY_SQUARE, inverse_sqrt, larger, reciprocal};
 
 /// A possible impact.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +25,7 @@ pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, ela
     }
     let outside = distance_squared - touch * touch;
     if outside <= 0.0 {
-        let inverse = inverse_root(distance_squared);
+        let inverse = inverse_sqrt(distance_squared);
         let time = (distance_squared * inverse - touch) * reciprocal(-along * inverse);
         return (elastic || time >= -2.0 || is_ploughing(-along * inverse, touch))
             .then_some(Hit { time, normal: apart * inverse });
@@ -36,12 +36,12 @@ pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, ela
     if discriminant <= least * least * (touch * touch) + TINY_SQUARE {
         return None;
     }
-    let time = outside * reciprocal(discriminant * inverse_root(discriminant) - along);
+    let time = outside * reciprocal(discriminant * inverse_sqrt(discriminant) - along);
     if time > 1.0 {
         return None;
     }
     let contact = apart + closing * time;
-    Some(Hit { time, normal: contact * inverse_root(larger(contact.length_squared(), TINY_SQUARE)) })
+    Some(Hit { time, normal: contact * inverse_sqrt(larger(contact.length_squared(), TINY_SQUARE)) })
 }
 
 /// Whether a pair that closes this far in a substep is too fast for a spring to keep its centres from crossing.
@@ -64,7 +64,7 @@ pub(crate) fn sweep_wall(gap: f32, approach: f32, pull: f32, span: f32, least: f
     if arrival_squared <= least * least + TINY_SQUARE {
         return None;
     }
-    let covered = 0.5 * (approach + arrival_squared * inverse_root(arrival_squared)) * span;
+    let covered = 0.5 * (approach + arrival_squared * inverse_sqrt(arrival_squared)) * span;
     (gap <= covered).then(|| gap * reciprocal(covered))
 }
 

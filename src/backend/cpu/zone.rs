@@ -2,30 +2,30 @@
 
 use glam::Vec2;
 
-use super::feature::{Placed, Solids};
 use super::nearby::images;
+use super::primitive::{Colliders, Placed};
 use super::sweep::{Hit, sweep_pair};
 use crate::layout::colliders::Segment;
 use crate::layout::params::Params;
-use crate::math::angle::{turned, turned_back};
-use crate::math::{TINY_SQUARE, inverse_root, larger, reciprocal, smaller};
+use crate::math::angle::{rotate, rotate_back};
+use crate::math::{TINY_SQUARE, inverse_sqrt, larger, reciprocal, smaller};
 
-impl Solids<'_> {
+impl Colliders<'_> {
     /// When a circle first overlaps a zone, as it goes in a line between two offsets from the particle's start. If it
     /// already does, the time is zero and there is no normal.
     pub(crate) fn enter(&self, params: &Params, zone: &Placed, [from, to]: [Vec2; 2], radius: f32) -> Option<Hit> {
-        let (solid, zones) = (&self.scenery.solids[zone.solid as usize], &self.scenery.zones);
-        let travel = turned_back(zone.first, to - from);
+        let (collider, zones) = (&self.tables.colliders[zone.collider as usize], &self.tables.zones);
+        let travel = rotate_back(zone.first, to - from);
         let mut earliest: Option<Hit> = None;
         for shift in images(params) {
-            let start = turned_back(zone.first, from - zone.offset + shift);
+            let start = rotate_back(zone.first, from - zone.offset + shift);
             let (low, high) = (start.min(start + travel) - radius, start.max(start + travel) + radius);
             if low.cmpgt(zone.second).any() || high.cmplt(-zone.second).any() {
                 continue;
             }
-            let (level, mut winding) = (solid.band_at(start.y), 0);
-            for band in solid.band_at(low.y)..=solid.band_at(high.y) {
-                let at = (solid.first_band + band) as usize;
+            let (level, mut winding) = (collider.band_at(start.y), 0);
+            for band in collider.band_at(low.y)..=collider.band_at(high.y) {
+                let at = (collider.first_band + band) as usize;
                 for segment in &zones.segments[zones.starts[at] as usize..zones.starts[at + 1] as usize] {
                     winding += if band == level { crossings(segment, start) } else { 0 };
                     let hit = sweep_segment(segment, start, travel, radius);
@@ -36,7 +36,7 @@ impl Solids<'_> {
                 return Some(Hit::default());
             }
         }
-        earliest.map(|hit| Hit { normal: turned(zone.first, hit.normal), ..hit })
+        earliest.map(|hit| Hit { normal: rotate(zone.first, hit.normal), ..hit })
     }
 }
 
@@ -50,7 +50,7 @@ fn crossings(segment: &Segment, point: Vec2) -> i32 {
 
 fn sweep_segment(segment: &Segment, point: Vec2, travel: Vec2, radius: f32) -> Option<Hit> {
     let (edge, apart, touch) = (segment.end - segment.start, segment.start - point, radius + segment.radius);
-    let inverse = inverse_root(larger(edge.length_squared(), TINY_SQUARE));
+    let inverse = inverse_sqrt(larger(edge.length_squared(), TINY_SQUARE));
     let (direction, length) = (edge * inverse, edge.length_squared() * inverse);
     let along = -apart.dot(direction);
     if (apart + direction * smaller(larger(along, 0.0), length)).length_squared() <= touch * touch {

@@ -4,19 +4,19 @@ use super::device::Gpu;
 use crate::Result;
 use crate::backend::broad::Domain;
 use crate::layout::control::{Control, Plan, SHARDS};
-use crate::layout::stats::{TALLY_WORDS, Tally};
-use crate::world::limits::most_pairs;
+use crate::layout::stats::{FrameStats, STATS_WORDS};
+use crate::world::limits::max_pairs;
 
 /// With no ledger.
-pub(crate) const CONTROL_BYTES: u64 = (size_of::<Control>() + 8 * SHARDS * TALLY_WORDS) as u64;
+pub(crate) const CONTROL_BYTES: u64 = (size_of::<Control>() + 8 * SHARDS * STATS_WORDS) as u64;
 
 impl Control {
     /// Reads a copy of the control block, and adds its shards to a tally.
-    pub fn parse(bytes: &[u8], tally: &mut Tally) -> Self {
-        let (bytes, ledger) = bytes.split_at(CONTROL_BYTES as usize);
+    pub fn parse(bytes: &[u8], stats: &mut FrameStats) -> Self {
+        let (bytes, accumulators) = bytes.split_at(CONTROL_BYTES as usize);
         let (head, shards) = bytes.split_at(size_of::<Self>());
-        tally.merge_ledger(&bytemuck::pod_collect_to_vec(ledger));
-        shards.chunks(8 * TALLY_WORDS).for_each(|shard| tally.merge(&bytemuck::pod_collect_to_vec(shard)));
+        stats.merge_accumulators(&bytemuck::pod_collect_to_vec(accumulators));
+        shards.chunks(8 * STATS_WORDS).for_each(|shard| stats.merge(&bytemuck::pod_collect_to_vec(shard)));
         bytemuck::pod_read_unaligned(head)
     }
 
@@ -41,7 +41,7 @@ impl Plan {
             extent: grid.extent,
             ordinary_reach: domain.ordinary_reach,
             pair_capacity,
-            most_pairs: most_pairs(domain.count) as u32,
+            max_pairs: max_pairs(domain.count) as u32,
             longest_allowed: u32::MAX,
             ..Self::default()
         }

@@ -1,14 +1,14 @@
 //! Frames that another program submits.
 
-use super::GpuEngine;
+use super::GpuBackend;
 use crate::Result;
-use crate::planner::frame::Frame;
+use crate::planner::frame::FrameInput;
 
-impl GpuEngine {
+impl GpuBackend {
     /// Queues a frame; or records it in an encoder, and then nothing else may be done until it is
     /// [`submitted`](Self::submitted), because its constants are already on their way to the device.
-    pub fn submit_in(&mut self, frame: &Frame, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
-        self.workshop.gpu.clone().guarded(|| self.queue(frame, encoder))
+    pub fn submit_in(&mut self, frame: &FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
+        self.context.gpu.clone().guarded(|| self.queue(frame, encoder))
     }
 
     pub fn awaits_submission(&self) -> bool {

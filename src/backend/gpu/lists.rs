@@ -2,13 +2,13 @@
 
 use wgpu::Buffer;
 
+use super::arena::Arena;
+use super::context::{ComputeContext, Kernel};
 use super::recorder::Recorder;
 use super::scan::Scan;
-use super::scenery::GpuScenery;
 use super::search::{GpuCells, GpuSearch};
 use super::shaders::{BOUND, FEATURES, LINK, SCATTER};
-use super::storage::{Sides, Storage};
-use super::workshop::{Kernel, Workshop};
+use super::storage::{PingPong, Storage};
 use crate::Result;
 use crate::backend::broad::{BroadPhase, Domain};
 
@@ -31,39 +31,39 @@ pub(crate) struct GpuListBuilder {
 }
 
 impl GpuListBuilder {
-    pub fn new(workshop: &Workshop, domain: &Domain, pair_capacity: u32, strategy: BroadPhase) -> Result<Self> {
-        let cells = GpuCells::new(workshop, domain)?;
-        let [link] = workshop.kernels(LINK, ["link"])?;
-        let [pairs, ids] = Self::pair_buffers(workshop, pair_capacity)?;
+    pub fn new(context: &ComputeContext, domain: &Domain, pair_capacity: u32, strategy: BroadPhase) -> Result<Self> {
+        let cells = GpuCells::new(context, domain)?;
+        let [link] = context.kernels(LINK, ["link"])?;
+        let [pairs, ids] = Self::pair_buffers(context, pair_capacity)?;
         Ok(Self {
             strategy,
-            search: strategy.on_gpu(workshop, domain, Some(&cells))?,
-            scan: cells.scan.another(workshop, domain.count + 1)?,
+            search: strategy.on_gpu(context, domain, Some(&cells))?,
+            scan: cells.scan.another(context, domain.count + 1)?,
             cells,
-            bound: workshop.kernels(BOUND, ["bound_in_place", "bound_in_order"])?,
-            scatter: workshop
+            bound: context.kernels(BOUND, ["bound_in_place", "bound_in_order"])?,
+            scatter: context
                 .kernels(SCATTER, ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
             link,
-            features: workshop
+            features: context
                 .features
-                .solids
-                .then(|| workshop.kernels(FEATURES, ["tether_bodies", "mark_stripes", "pair_with_features"]))
+                .colliders
+                .then(|| context.kernels(FEATURES, ["tether_bodies", "mark_stripes", "pair_with_features"]))
                 .transpose()?,
-            origins: workshop.storage("origins", 8 * u64::from(domain.count))?,
+            origins: context.storage("origins", 8 * u64::from(domain.count))?,
             pairs,
             ids,
             pair_capacity,
         })
     }
 
-    fn pair_buffers(workshop: &Workshop, capacity: u32) -> Result<[Buffer; 2]> {
-        Ok([workshop.storage("pairs", 8 * u64::from(capacity))?, workshop.storage("pairs", 8 * u64::from(capacity))?])
+    fn pair_buffers(context: &ComputeContext, capacity: u32) -> Result<[Buffer; 2]> {
+        Ok([context.storage("pairs", 8 * u64::from(capacity))?, context.storage("pairs", 8 * u64::from(capacity))?])
     }
 
-    pub fn grow(&mut self, workshop: &Workshop, pair_capacity: u32) -> Result<()> {
-        [self.pairs, self.ids] = Self::pair_buffers(workshop, pair_capacity)?;
+    pub fn grow(&mut self, context: &ComputeContext, pair_capacity: u32) -> Result<()> {
+        [self.pairs, self.ids] = Self::pair_buffers(context, pair_capacity)?;
         self.pair_capacity = pair_capacity;
-        workshop.forget_bind_groups();
+        context.forget_bind_groups();
         Ok(())
     }
 
@@ -72,11 +72,11 @@ impl GpuListBuilder {
         &self,
         recorder: &mut Recorder,
         domain: &Domain,
-        (storage, scenery): (&Storage, &GpuScenery),
-        old: Sides,
+        (storage, arena): (&Storage, &Arena),
+        old: PingPong,
         sort: bool,
-    ) -> Sides {
-        let new = Sides { discs: 1 - old.discs, lists: 1 - old.lists };
+    ) -> PingPong {
+        let new = PingPong { discs: 1 - old.discs, lists: 1 - old.lists };
         let Storage { count, discs, bounds, starts, entries, .. } = storage;
         let (old_bounds, bounds) = (&bounds[old.lists], &bounds[new.lists]);
         let (old_starts, starts) = (&starts[old.lists], &starts[new.lists]);
@@ -91,11 +91,11 @@ impl GpuListBuilder {
 
         self.search.build(recorder, domain, bounds);
         self.search.query(recorder, domain, bounds, &self.pairs);
-        if let Some([tether_bodies, mark_stripes, pair_with_features]) = &self.features {
-            let buffers = [&discs[new.discs], bounds, &self.pairs, &scenery.buffer];
-            recorder.run(tether_bodies, &buffers, scenery.bodies);
-            recorder.run(mark_stripes, &buffers, scenery.stripe_words);
-            recorder.run(pair_with_features, &buffers, *count);
+        if let Some([bound_bodies, mark_stripes, pair_with_primitives]) = &self.features {
+            let buffers = [&discs[new.discs], bounds, &self.pairs, &arena.buffer];
+            recorder.run(bound_bodies, &buffers, arena.bodies);
+            recorder.run(mark_stripes, &buffers, arena.stripe_words);
+            recorder.run(pair_with_primitives, &buffers, *count);
         }
 
         let [pair_with_walls, count_neighbours, scatter_neighbours, commit] = &self.scatter;

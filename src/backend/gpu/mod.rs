@@ -1,6 +1,8 @@
 //! The GPU back end. A frame is one submission unless it is long, and all that comes back from it is the control block.
 
+mod arena;
 pub(crate) mod compile;
+pub(crate) mod context;
 pub(crate) mod control;
 pub(crate) mod device;
 mod hosted;
@@ -11,48 +13,46 @@ mod portability;
 pub(crate) mod readback;
 pub(crate) mod recorder;
 pub(crate) mod scan;
-mod scenery;
 mod schedule;
 pub(crate) mod search;
 pub(crate) mod shaders;
 pub(crate) mod solver;
+pub(crate) mod spawns;
 mod storage;
 #[cfg(test)]
 mod tests;
-pub(crate) mod turnover;
-pub(crate) mod workshop;
 
 use std::collections::VecDeque;
 
+use self::context::{ComputeContext, Kernel};
 use self::lists::GpuListBuilder;
 use self::readback::{Mapping, new_stamp};
 use self::recorder::{Clock, Recorder};
 use self::schedule::Schedule;
 use self::shaders::STAMP;
 use self::solver::Solver;
-use self::storage::{Sides, Storage};
-use self::turnover::GpuTurnover;
-use self::workshop::{Kernel, Workshop};
+use self::spawns::GpuSpawns;
+use self::storage::{PingPong, Storage};
 use super::report::{Profile, Stage, Trace};
 use crate::layout::control::{Control, Plan};
-use crate::layout::events::Record;
+use crate::layout::events::EventRecord;
 use crate::layout::particle::{Bound, Disc};
-use crate::layout::stats::Tally;
-use crate::planner::frame::{Frame, Outcome, Registers};
+use crate::layout::stats::FrameStats;
+use crate::planner::frame::{FrameInput, FrameResult, SolverState};
 use crate::planner::{LONG_LIST, SORT_EVERY};
 use crate::world::limits::check_pairs;
 use crate::world::state::State;
-use crate::world::tables::Scenery;
+use crate::world::tables::SceneTables;
 use crate::{BroadPhase, Result};
 
 /// A frame that has been asked for, and how much of it is done.
 struct Job {
-    frame: Frame,
+    frame: FrameInput,
     /// The substep to start at: past the first if the frame was held up.
     first_substep: u32,
     /// The totals of the substeps before that.
-    tally: Tally,
-    records: Vec<Record>,
+    stats: FrameStats,
+    records: Vec<EventRecord>,
     escapes: u32,
 }
 
@@ -61,7 +61,7 @@ struct Pending {
     job: Job,
     first_tick: u32,
     /// The sides as each of its substeps, and its census, would find them before any rebuild.
-    sides: Vec<Sides>,
+    sides: Vec<PingPong>,
     reply: Reply,
 }
 
@@ -74,51 +74,51 @@ struct Reply {
     stamps: u32,
 }
 
-pub(crate) struct GpuEngine {
-    pub workshop: Workshop,
+pub(crate) struct GpuBackend {
+    pub context: ComputeContext,
     storage: Storage,
     builder: GpuListBuilder,
     pub solver: Solver,
     stamp: Kernel,
     /// Made when a frame first has births or deaths.
-    turnover: Option<GpuTurnover>,
+    spawns: Option<GpuSpawns>,
     /// As they will be once every pending frame has run.
-    sides: Sides,
+    sides: PingPong,
     schedule: Schedule,
     next_tick: u32,
     pending: VecDeque<Pending>,
-    done: VecDeque<Outcome>,
+    done: VecDeque<FrameResult>,
     spare_staging: Vec<wgpu::Buffer>,
     pub clock: Clock,
     pub profile: Profile,
 }
 
-impl GpuEngine {
+impl GpuBackend {
     pub fn new(
-        workshop: Workshop,
+        context: ComputeContext,
         state: &State,
-        scenery: &Scenery,
-        registers: &Registers,
-        frame: &Frame,
+        arena: &SceneTables,
+        solver_state: &SolverState,
+        frame: &FrameInput,
         strategy: BroadPhase,
     ) -> Result<Self> {
         let params = &frame.params;
         // A first guess: the buffers grow to what the scene needs.
         let pairs = (params.count + 1024).max(state.lists.entries.len() as u32);
-        let storage = Storage::new(&workshop, state, 2 * u64::from(pairs))?;
-        let builder = GpuListBuilder::new(&workshop, &frame.plan.domain(params), pairs, strategy)?;
-        let solver = Solver::new(&workshop, params, scenery, registers, pairs)?;
-        let [stamp] = workshop.kernels(STAMP, ["stamp"])?;
-        workshop.gpu.submit_and_confirm(workshop.gpu.encoder())?;
-        workshop.compile_kernels()?;
+        let storage = Storage::new(&context, state, 2 * u64::from(pairs))?;
+        let builder = GpuListBuilder::new(&context, &frame.plan.domain(params), pairs, strategy)?;
+        let solver = Solver::new(&context, params, arena, solver_state, pairs)?;
+        let [stamp] = context.kernels(STAMP, ["stamp"])?;
+        context.gpu.submit_and_confirm(context.gpu.encoder())?;
+        context.compile_kernels()?;
         Ok(Self {
-            workshop,
+            context,
             storage,
             builder,
             solver,
             stamp,
-            turnover: None,
-            sides: Sides::default(),
+            spawns: None,
+            sides: PingPong::default(),
             schedule: Schedule::default(),
             next_tick: 0,
             pending: VecDeque::new(),
@@ -130,11 +130,11 @@ impl GpuEngine {
     }
 
     /// Queues a frame, without waiting.
-    pub fn submit(&mut self, frame: &Frame) -> Result<()> {
+    pub fn submit(&mut self, frame: &FrameInput) -> Result<()> {
         self.submit_in(frame, None)
     }
 
-    fn queue(&mut self, frame: &Frame, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
+    fn queue(&mut self, frame: &FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         if self.next_tick > 1 << 31 {
             // Ticks start again long before they could wrap.
             while !self.pending.is_empty() {
@@ -143,28 +143,28 @@ impl GpuEngine {
             }
             self.restart_ticks();
         }
-        let (frame, tally) = (frame.clone(), Tally::default());
-        self.encode(Job { frame, first_substep: 0, tally, records: Vec::new(), escapes: 0 }, encoder)
+        let (frame, stats) = (frame.clone(), FrameStats::default());
+        self.encode(Job { frame, first_substep: 0, stats, records: Vec::new(), escapes: 0 }, encoder)
     }
 
     /// Waits for the oldest frame that has not been collected.
-    pub fn collect(&mut self) -> Result<Outcome> {
-        self.done.pop_front().map_or_else(|| self.workshop.gpu.clone().guarded(|| self.collect_pending()), Ok)
+    pub fn collect(&mut self) -> Result<FrameResult> {
+        self.done.pop_front().map_or_else(|| self.context.gpu.clone().guarded(|| self.collect_pending()), Ok)
     }
 
     /// If the frame was held up, this mends the cause and runs the rest of it.
-    fn collect_pending(&mut self) -> Result<Outcome> {
+    fn collect_pending(&mut self) -> Result<FrameResult> {
         loop {
-            let mut oldest = self.pending.pop_front().ok_or_else(|| self.workshop.gpu.error("the run has failed"))?;
-            let control = self.read_control(oldest.reply, &mut oldest.job.tally)?;
+            let mut oldest = self.pending.pop_front().ok_or_else(|| self.context.gpu.error("the run has failed"))?;
+            let control = self.read_control(oldest.reply, &mut oldest.job.stats)?;
             let Pending { mut job, first_tick, sides, .. } = oldest;
-            job.records.append(&mut self.solver.read_records(&self.workshop, control.records)?);
+            job.records.append(&mut self.solver.read_records(&self.context, control.records)?);
             let stopped_at = control.valid_until - first_tick;
             if stopped_at > job.frame.params.substeps {
                 self.profile.entries = 2 * u64::from(control.listed_pairs);
                 self.profile.entry_bytes = 4 * self.storage.entry_words as u32;
-                return Ok(Outcome {
-                    tally: job.tally,
+                return Ok(FrameResult {
+                    stats: job.stats,
                     longest_list: control.listed_longest,
                     escapes: job.escapes,
                     records: job.records,
@@ -174,11 +174,11 @@ impl GpuEngine {
             // Nothing has run since, so the state is whole, on the sides that this substep would have found.
             self.sides = sides[(stopped_at - job.first_substep) as usize];
             // Every earlier frame finished, so this one got as far as its births.
-            (job.first_substep, job.frame.turnover) = (stopped_at, None);
+            (job.first_substep, job.frame.spawns) = (stopped_at, None);
             job.escapes += u32::from(control.failed == 0);
             let mut jobs = vec![job];
             while let Some(later) = self.pending.pop_front() {
-                self.read_control(later.reply, &mut Tally::default())?;
+                self.read_control(later.reply, &mut FrameStats::default())?;
                 jobs.push(later.job);
             }
             self.mend(&control, &mut jobs)?;
@@ -194,7 +194,7 @@ impl GpuEngine {
 
     /// Removes the cause of a hold-up, for the frame that met it and those queued after.
     fn mend(&mut self, control: &Control, jobs: &mut [Job]) -> Result<()> {
-        if self.solver.most_records.is_some_and(|most| control.records > most) && control.pairs == 0 {
+        if self.solver.max_records.is_some_and(|most| control.records > most) && control.pairs == 0 {
             return Ok(());
         }
         let roomy = jobs[0].frame.plan.horizon > 0.0;
@@ -211,24 +211,24 @@ impl GpuEngine {
     }
 
     fn grow(&mut self, pairs: u32) -> Result<()> {
-        let most = self.workshop.most_bytes() / (8 * self.storage.entry_words as u64);
+        let most = self.context.max_bytes() / (8 * self.storage.entry_words as u64);
         let capacity = (u64::from(pairs) * 5 / 4).min(most).max(pairs.into());
-        self.storage.grow(&self.workshop, self.sides, 2 * capacity)?;
-        self.solver.make_room_for_records(&self.workshop, capacity as u32)?;
-        self.builder.grow(&self.workshop, capacity as u32)
+        self.storage.grow(&self.context, self.sides, 2 * capacity)?;
+        self.solver.make_room_for_records(&self.context, capacity as u32)?;
+        self.builder.grow(&self.context, capacity as u32)
     }
 
-    fn read_control(&mut self, reply: Reply, tally: &mut Tally) -> Result<Control> {
-        let gpu = &self.workshop.gpu;
+    fn read_control(&mut self, reply: Reply, stats: &mut FrameStats) -> Result<Control> {
+        let gpu = &self.context.gpu;
         self.spare_staging.push(reply.control.buffer.clone());
-        let control = gpu.read_mapped(reply.control, reply.submission, |bytes| Control::parse(bytes, tally))?;
+        let control = gpu.read_mapped(reply.control, reply.submission, |bytes| Control::parse(bytes, stats))?;
         if control.stamps != reply.stamps {
             return Err(gpu.dropped_work());
         }
         control.check_loops(gpu).map(|()| control)
     }
 
-    fn set_frame(&mut self, frame: &Frame, first_tick: u32, stamp: u32) -> Result<()> {
+    fn set_frame(&mut self, frame: &FrameInput, first_tick: u32, stamp: u32) -> Result<()> {
         let plan = Plan {
             first_tick,
             stamp,
@@ -236,34 +236,34 @@ impl GpuEngine {
             horizon: frame.plan.horizon,
             longest_allowed: if frame.plan.horizon > 0.0 { 4 * LONG_LIST } else { u32::MAX },
             machine_room: frame.plan.machine_room,
-            most_records: self.solver.most_records.unwrap_or(0),
+            max_records: self.solver.max_records.unwrap_or(0),
             ..Plan::for_search(&frame.plan.domain(&frame.params), self.builder.pair_capacity)
         };
-        self.workshop.set_frame(&frame.params, &plan);
-        self.solver.scenery.set_frame(&self.workshop, frame)
+        self.context.set_frame(&frame.params, &plan);
+        self.solver.arena.set_frame(&self.context, frame)
     }
 
     fn encode(&mut self, job: Job, mut encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         let (frame, first_tick) = (&job.frame, self.next_tick);
         let (substeps, domain) = (frame.params.substeps, frame.plan.domain(&frame.params));
         if first_tick == 0 {
-            self.workshop.resume_at(job.first_substep);
+            self.context.resume_at(job.first_substep);
         }
-        if frame.reach_grew || frame.turnover.is_some() {
+        if frame.reach_grew || frame.spawns.is_some() {
             self.schedule = Schedule::default();
         }
         let stamp = new_stamp();
         self.set_frame(frame, first_tick, stamp)?;
-        if let Some(turnover) = &frame.turnover {
-            GpuTurnover::prepare(&mut self.turnover, &self.workshop, turnover)?;
+        if let Some(spawns) = &frame.spawns {
+            GpuSpawns::prepare(&mut self.spawns, &self.context, spawns)?;
         }
-        let mut recorder = Recorder::new(&self.workshop, self.clock);
+        let mut recorder = Recorder::new(&self.context, self.clock);
         recorder.end_passes_with(&self.stamp);
         encoder.iter_mut().for_each(|encoder| recorder.swap_encoder(encoder));
-        recorder.encoder().clear_buffer(&self.workshop.control, std::mem::offset_of!(Control, records) as u64, None);
-        if let Some((kernels, turnover)) = self.turnover.as_ref().zip(frame.turnover.as_ref()) {
+        recorder.encoder().clear_buffer(&self.context.control, std::mem::offset_of!(Control, records) as u64, None);
+        if let Some((kernels, spawns)) = self.spawns.as_ref().zip(frame.spawns.as_ref()) {
             recorder.stage(Stage::Lists as usize);
-            kernels.run(&mut recorder, turnover, &self.solver, &self.storage, self.sides);
+            kernels.run(&mut recorder, spawns, &self.solver, &self.storage, self.sides);
         }
 
         let mut sides = Vec::new();
@@ -273,18 +273,13 @@ impl GpuEngine {
             if self.schedule.is_due(frame) {
                 let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY) || frame.params.frame == 0;
                 recorder.stage(Stage::Lists as usize);
-                self.sides = self.builder.rebuild(
-                    &mut recorder,
-                    &domain,
-                    (&self.storage, &self.solver.scenery),
-                    self.sides,
-                    sort,
-                );
+                self.sides =
+                    self.builder.rebuild(&mut recorder, &domain, (&self.storage, &self.solver.arena), self.sides, sort);
                 self.schedule = Schedule::fresh(frame);
                 self.profile.rebuilds += 1;
             }
             if substep == substeps {
-                self.solver.run(&mut recorder, Stage::Census, &self.storage, self.sides);
+                self.solver.run(&mut recorder, Stage::Reduce, &self.storage, self.sides);
             } else {
                 self.solver.run(&mut recorder, Stage::Gather, &self.storage, self.sides);
                 self.solver.run(&mut recorder, Stage::Resolve, &self.storage, self.sides);
@@ -295,9 +290,9 @@ impl GpuEngine {
             }
         }
 
-        let control_bytes = self.workshop.control.size();
-        let staging = self.spare_staging.pop().unwrap_or_else(|| self.workshop.staging(control_bytes));
-        recorder.encoder().copy_buffer_to_buffer(&self.workshop.control, 0, &staging, 0, control_bytes);
+        let control_bytes = self.context.control.size();
+        let staging = self.spare_staging.pop().unwrap_or_else(|| self.context.staging(control_bytes));
+        recorder.encoder().copy_buffer_to_buffer(&self.context.control, 0, &staging, 0, control_bytes);
         self.profile.dispatches += recorder.dispatches;
         self.profile.submissions += recorder.submissions + 1;
         let stamps = stamp.wrapping_mul(recorder.passes);
@@ -316,42 +311,42 @@ impl GpuEngine {
     }
 
     /// Rebuilds the lists and runs one substep, keeping what each stage wrote. No frame may be queued.
-    pub fn trace(&mut self, frame: &Frame, substep: u32) -> Result<Trace> {
-        let movers = frame.stances.len() / (frame.params.substeps as usize + 1);
-        let stances = frame.stances[substep as usize * movers..].into();
-        let mut listing = Frame { reach_grew: true, stances, turnover: None, ..frame.clone() };
+    pub fn trace(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace> {
+        let movers = frame.poses.len() / (frame.params.substeps as usize + 1);
+        let poses = frame.poses[substep as usize * movers..].into();
+        let mut listing = FrameInput { reach_grew: true, poses, spawns: None, ..frame.clone() };
         listing.params.substeps = 0;
         self.submit(&listing)?;
         self.collect()?;
         let listed = self.read_state()?;
 
         self.set_frame(frame, self.next_tick, 0)?;
-        let written = Sides { discs: 1 - self.sides.discs, ..self.sides };
+        let written = PingPong { discs: 1 - self.sides.discs, ..self.sides };
         let run = |stage| {
-            let mut recorder = Recorder::new(&self.workshop, Clock::Off);
+            let mut recorder = Recorder::new(&self.context, Clock::Off);
             recorder.substep(substep);
             match stage {
                 Some(stage) => self.solver.run(&mut recorder, stage, &self.storage, self.sides),
                 None => self.solver.end_substep(&mut recorder, &self.storage, self.sides),
             }
             recorder.submit(&mut [])?;
-            self.storage.read(&self.workshop, written)
+            self.storage.read(&self.context, written)
         };
         let (gathered, resolved, watched) = (run(Some(Stage::Gather))?, run(Some(Stage::Resolve))?, run(None)?);
         self.sides = written;
         self.restart_ticks();
-        let (choices, candidates) = self.solver.read_choices(&self.workshop)?;
+        let (choices, candidates) = self.solver.read_choices(&self.context)?;
         Ok(Trace { listed, gathered, choices, candidates, resolved, watched })
     }
 
     /// Copies the state to the host. No frame may be queued.
     pub fn read_state(&self) -> Result<State> {
-        self.storage.read(&self.workshop, self.sides)
+        self.storage.read(&self.context, self.sides)
     }
 
     /// Copies every slot's particle and bound to the host. No frame may be queued.
     pub fn read_slots(&self) -> Result<(Vec<Disc>, Vec<Bound>)> {
-        self.storage.read_slots(&self.workshop, self.sides)
+        self.storage.read_slots(&self.context, self.sides)
     }
 
     /// The particles as the latest queued frame leaves them.

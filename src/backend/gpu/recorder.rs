@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use wgpu::Buffer;
 
-use super::workshop::{Kernel, TICK_BYTES, Workshop};
+use super::context::{ComputeContext, Kernel, TICK_BYTES};
 use crate::Result;
 use crate::layout::control::GROUP_SIZE;
 
@@ -21,17 +21,17 @@ pub(crate) enum Clock {
 
 impl Clock {
     /// Timestamps if the device has them and they run; on some they read zero.
-    pub fn best(workshop: &Workshop) -> Result<Self> {
-        if !workshop.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
+    pub fn best(context: &ComputeContext) -> Result<Self> {
+        if !context.gpu.device.features().contains(wgpu::Features::TIMESTAMP_QUERY) {
             return Ok(Self::Wall);
         }
-        let [kernel] = workshop.compile("clock", "@compute @workgroup_size(1) fn idle() {}", ["idle"])?;
-        let mut recorder = Recorder::new(workshop, Self::Timestamps);
+        let [kernel] = context.compile("clock", "@compute @workgroup_size(1) fn idle() {}", ["idle"])?;
+        let mut recorder = Recorder::new(context, Self::Timestamps);
         recorder.stage(0);
         recorder.run_groups(&kernel, &[], 1024);
         let mut seconds = [0.0];
         let ran = recorder.submit(&mut seconds).is_ok();
-        workshop.gpu.check()?;
+        context.gpu.check()?;
         Ok(if ran && seconds[0] > 0.0 { Self::Timestamps } else { Self::Wall })
     }
 
@@ -52,7 +52,7 @@ const MAX_PASSES: usize = 256;
 
 /// Records dispatches, and submits them whenever one submission has as much as it safely can.
 pub(crate) struct Recorder<'a> {
-    pub workshop: &'a Workshop,
+    pub context: &'a ComputeContext,
     // The pass comes first, so that it is dropped before its encoder.
     pass: Option<wgpu::ComputePass<'static>>,
     part: Part,
@@ -85,17 +85,17 @@ struct Part {
 }
 
 impl Part {
-    fn new(workshop: &Workshop) -> Self {
-        Self { encoder: workshop.gpu.encoder(), started: Instant::now(), work: 0, stages: Vec::new(), timestamps: None }
+    fn new(context: &ComputeContext) -> Self {
+        Self { encoder: context.gpu.encoder(), started: Instant::now(), work: 0, stages: Vec::new(), timestamps: None }
     }
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(workshop: &'a Workshop, clock: Clock) -> Self {
+    pub fn new(context: &'a ComputeContext, clock: Clock) -> Self {
         Self {
-            workshop,
+            context,
             pass: None,
-            part: Part::new(workshop),
+            part: Part::new(context),
             may_split: true,
             last_kernel: None,
             clock,
@@ -152,7 +152,7 @@ impl<'a> Recorder<'a> {
             return;
         }
         let max_passes = if self.clock == Clock::Wall { 1 } else { MAX_PASSES };
-        let is_full = self.part.work + work > self.workshop.max_work
+        let is_full = self.part.work + work > self.context.max_work
             || (self.pass.is_none() && self.part.stages.len() >= max_passes);
         if is_full && self.may_split && self.part.work > 0 {
             self.submit_part();
@@ -171,12 +171,12 @@ impl<'a> Recorder<'a> {
 
     /// Folds the workgroups into two axes if one cannot hold them.
     fn dispatch(&mut self, pass: &mut wgpu::ComputePass, kernel: &Kernel, buffers: &[&Buffer], groups: u32) {
-        pass.set_pipeline(kernel.pipeline(&self.workshop.gpu));
+        pass.set_pipeline(kernel.pipeline(&self.context.gpu));
         if self.bound_substep.replace(self.substep) != Some(self.substep) {
-            pass.set_bind_group(0, &self.workshop.shared, &[self.substep * TICK_BYTES]);
+            pass.set_bind_group(0, &self.context.shared, &[self.substep * TICK_BYTES]);
         }
-        pass.set_bind_group(1, &self.workshop.bind_group(kernel, buffers), &[]);
-        let rows = groups.div_ceil(self.workshop.most_groups);
+        pass.set_bind_group(1, &self.context.bind_group(kernel, buffers), &[]);
+        let rows = groups.div_ceil(self.context.max_groups);
         pass.dispatch_workgroups(groups.div_ceil(rows), rows, 1);
         self.dispatches += 1;
     }
@@ -187,7 +187,7 @@ impl<'a> Recorder<'a> {
         if self.clock == Clock::Timestamps && index == 0 {
             let set =
                 wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: 2 * MAX_PASSES as u32 };
-            *timestamps = Some(self.workshop.gpu.device.create_query_set(&set));
+            *timestamps = Some(self.context.gpu.device.create_query_set(&set));
         }
         stages.push(self.stage);
         let timestamp_writes = timestamps.as_ref().map(|query_set| wgpu::ComputePassTimestampWrites {
@@ -208,7 +208,7 @@ impl<'a> Recorder<'a> {
     /// Submits what has been recorded. With a clock, it also waits, and notes the time of each pass.
     fn submit_part(&mut self) -> wgpu::SubmissionIndex {
         self.end_pass();
-        let (gpu, next) = (&self.workshop.gpu, Part::new(self.workshop));
+        let (gpu, next) = (&self.context.gpu, Part::new(self.context));
         let Part { mut encoder, started, stages, timestamps, .. } = std::mem::replace(&mut self.part, next);
         let resolved = timestamps.map(|set| {
             let usage = wgpu::BufferUsages::QUERY_RESOLVE | wgpu::BufferUsages::COPY_SRC;
@@ -237,7 +237,7 @@ impl<'a> Recorder<'a> {
 
     /// The seconds that each pass took.
     fn read_timestamps(&self, buffer: &Buffer, passes: usize) -> Result<Vec<f64>> {
-        let gpu = &self.workshop.gpu;
+        let gpu = &self.context.gpu;
         let period = f64::from(gpu.queue.get_timestamp_period()) * 1e-9;
         let seconds = |[start, end]: [u64; 2]| {
             let ticks = end.checked_sub(start).filter(|_| start != 0);
@@ -245,7 +245,7 @@ impl<'a> Recorder<'a> {
                 .map(|ticks| ticks as f64 * period)
                 .ok_or_else(|| gpu.error("a timestamp read zero or ran backwards, so this run's times are void"))
         };
-        self.workshop.read(buffer, passes)?.into_iter().map(seconds).collect()
+        self.context.read(buffer, passes)?.into_iter().map(seconds).collect()
     }
 
     /// Submits the rest of the work. With a clock, it also waits, and adds each stage's time to `seconds`.
@@ -257,6 +257,6 @@ impl<'a> Recorder<'a> {
     pub fn submit_encoded(mut self, seconds: &mut [f64]) -> Result<(wgpu::SubmissionIndex, Duration)> {
         let submission = self.submit_part();
         self.times?.into_iter().for_each(|(stage, time)| seconds[stage] += time);
-        self.workshop.gpu.check().map(|()| (submission, self.encoding))
+        self.context.gpu.check().map(|()| (submission, self.encoding))
     }
 }

@@ -2,9 +2,9 @@
 
 use wgpu::Buffer;
 
+use super::context::{ComputeContext, Kernel};
 use super::recorder::Recorder;
 use super::shaders::SCAN;
-use super::workshop::{Kernel, Workshop};
 use crate::Result;
 use crate::layout::control::GROUP_SIZE;
 
@@ -20,22 +20,22 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
-    pub fn new(workshop: &Workshop, longest: u32) -> Result<Self> {
-        Self::with(workshop.kernels(SCAN, ["sum_blocks", "scan_blocks", "scan_values"])?, workshop, longest)
+    pub fn new(context: &ComputeContext, longest: u32) -> Result<Self> {
+        Self::with(context.kernels(SCAN, ["sum_blocks", "scan_blocks", "scan_values"])?, context, longest)
     }
 
     /// A second scan, without compiling the kernels again.
-    pub fn another(&self, workshop: &Workshop, longest: u32) -> Result<Self> {
-        Self::with(self.kernels.clone(), workshop, longest)
+    pub fn another(&self, context: &ComputeContext, longest: u32) -> Result<Self> {
+        Self::with(self.kernels.clone(), context, longest)
     }
 
-    fn with(kernels: [Kernel; 3], workshop: &Workshop, longest: u32) -> Result<Self> {
-        let blocks = workshop.storage("block sums", 4 * u64::from(longest.div_ceil(BLOCK)))?;
-        Ok(Self { kernels, length: workshop.uniform("scan length", 4), blocks })
+    fn with(kernels: [Kernel; 3], context: &ComputeContext, longest: u32) -> Result<Self> {
+        let blocks = context.storage("block sums", 4 * u64::from(longest.div_ceil(BLOCK)))?;
+        Ok(Self { kernels, length: context.uniform("scan length", 4), blocks })
     }
 
     pub fn run(&self, recorder: &mut Recorder, values: &Buffer, length: u32) {
-        recorder.workshop.write(&self.length, &[length]);
+        recorder.context.write(&self.length, &[length]);
         let [sum_blocks, scan_blocks, scan_values] = &self.kernels;
         let (buffers, blocks) = ([&self.length, values, &self.blocks], length.div_ceil(BLOCK));
         if blocks > 1 {

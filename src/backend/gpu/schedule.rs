@@ -1,6 +1,6 @@
 //! Deciding ahead of time at which substeps the lists are rebuilt. WebGPU has no conditional dispatch.
 
-use crate::planner::frame::Frame;
+use crate::planner::frame::FrameInput;
 
 /// What is left of the present lists' room. The default has none, and so asks for a rebuild.
 #[derive(Clone, Copy, Debug, Default)]
@@ -15,13 +15,13 @@ pub(crate) struct Schedule {
 
 impl Schedule {
     /// Whether the lists cannot be trusted for another substep of this frame.
-    pub fn is_due(&self, frame: &Frame) -> bool {
+    pub fn is_due(&self, frame: &FrameInput) -> bool {
         self.skin < frame.plan.top_speed * frame.params.h
             || self.time < frame.params.h
             || self.machine_room < frame.plan.machine_travel
     }
 
-    pub fn fresh(frame: &Frame) -> Self {
+    pub fn fresh(frame: &FrameInput) -> Self {
         let (plan, h) = (&frame.plan, frame.params.h);
         // Fresh lists always hold for one substep. The thousandth keeps rounding from taking that away.
         Self {
@@ -31,7 +31,7 @@ impl Schedule {
         }
     }
 
-    pub fn take_substep(&mut self, frame: &Frame) {
+    pub fn take_substep(&mut self, frame: &FrameInput) {
         self.skin -= frame.plan.top_speed * frame.params.h;
         self.time -= frame.params.h;
         self.machine_room -= frame.plan.machine_travel;

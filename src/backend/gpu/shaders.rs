@@ -1,6 +1,6 @@
 //! The simulation's shader modules, each a stage joined to the parts that it shares.
 
-use super::workshop::Features;
+use super::context::Features;
 
 /// Joins files of `shaders/`. The stage comes first, so that line numbers in its errors hold.
 macro_rules! module {
@@ -33,11 +33,11 @@ impl Module {
     /// The same without the bodies of the functions that a scene never calls. A driver would drop those too, but only
     /// after spending as long on them as on all the rest.
     pub fn source_for(&self, features: &Features) -> String {
-        let for_solids =
+        let for_colliders =
             [module!("scenery/feature"), module!("scenery/patch"), module!("scenery/confine"), module!("scenery/zone")];
-        let unused = for_solids
+        let unused = for_colliders
             .into_iter()
-            .filter(|_| !features.solids)
+            .filter(|_| !features.colliders)
             .chain((!features.machines).then_some(module!("body/state")));
         unused.fold(self.whole_source(), |source, part| source.replace(part.source, &hollowed(part.source)))
     }
@@ -82,10 +82,10 @@ macro_rules! pass {
 pub(crate) const GATHER: Module =
     pass!("solve/gather", "solve/meeting", "solve/contact", "scenery/patch", "scenery/confine");
 pub(crate) const RESOLVE: Module = pass!("solve/resolve", "solve/flight", "solve/contact", "scenery/confine");
-pub(crate) const CENSUS: Module = pass!("solve/census", "scenery/zone");
+pub(crate) const REDUCE: Module = pass!("solve/census", "scenery/zone");
 pub(crate) const WATCH: Module = pass!("watch/watch", "watch/sighting", "watch/rule", "watch/record", "scenery/zone");
 pub(crate) const AFTERMATH: Module = module!("watch/aftermath", "scenery/tables");
-pub(crate) const TURNOVER: Module =
+pub(crate) const SPAWNS: Module =
     module!("scenery/turnover", "scenery/nearby", "scenery/tables", "solve/surface", "watch/record");
 pub(crate) const FEATURES: Module =
     module!("lists/features", "scenery/stripes", "scenery/nearby", "scenery/tables", "body/state", "broad/pairs");
@@ -175,10 +175,10 @@ pub(crate) const STAMP: Module = module!("stamp");
 pub(crate) const ALL: &[Module] = &[
     GATHER,
     RESOLVE,
-    CENSUS,
+    REDUCE,
     WATCH,
     AFTERMATH,
-    TURNOVER,
+    SPAWNS,
     FEATURES,
     BODY_SEARCH,
     BODY_WATCH,

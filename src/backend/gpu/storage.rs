@@ -2,7 +2,7 @@
 
 use wgpu::Buffer;
 
-use super::workshop::Workshop;
+use super::context::ComputeContext;
 use crate::Result;
 use crate::layout::lists::Entry;
 use crate::layout::particle::{Bound, Disc};
@@ -13,7 +13,7 @@ const ACTIVE_BIT: u32 = 31;
 
 /// Which buffer of each pair is the current one. Every stage reads one and writes the other.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Sides {
+pub(crate) struct PingPong {
     /// Changes with every substep and every rebuild.
     pub discs: usize,
     /// Changes with every rebuild.
@@ -32,10 +32,10 @@ pub(crate) struct Storage {
 
 impl Storage {
     /// Puts a state on side 0, with room for `entry_capacity` entries.
-    pub fn new(workshop: &Workshop, state: &State, entry_capacity: u64) -> Result<Self> {
-        let (count, entry_words) = (state.discs.len() as u64, Self::entry_words(workshop));
+    pub fn new(context: &ComputeContext, state: &State, entry_capacity: u64) -> Result<Self> {
+        let (count, entry_words) = (state.discs.len() as u64, Self::entry_words(context));
         let pair =
-            |label, bytes| Ok::<_, crate::Error>([workshop.storage(label, bytes)?, workshop.storage(label, bytes)?]);
+            |label, bytes| Ok::<_, crate::Error>([context.storage(label, bytes)?, context.storage(label, bytes)?]);
         let storage = Self {
             count: count as u32,
             discs: pair("particles", count * size_of::<Disc>() as u64)?,
@@ -50,15 +50,15 @@ impl Storage {
         };
         let words: Vec<u32> = state.lists.entries.iter().flat_map(narrow).collect();
         // Both sides, because a picture may be drawn from either while a frame is held up.
-        storage.discs.iter().for_each(|discs| workshop.write(discs, &state.discs));
-        workshop.write(&storage.bounds[0], &state.bounds);
-        workshop.write(&storage.starts[0], &state.lists.starts);
-        workshop.write(&storage.entries[0], &words);
+        storage.discs.iter().for_each(|discs| context.write(discs, &state.discs));
+        context.write(&storage.bounds[0], &state.bounds);
+        context.write(&storage.starts[0], &state.lists.starts);
+        context.write(&storage.entries[0], &words);
         Ok(storage)
     }
 
-    pub fn entry_words(workshop: &Workshop) -> usize {
-        if workshop.features.grip { 4 } else { 2 }
+    pub fn entry_words(context: &ComputeContext) -> usize {
+        if context.features.friction { 4 } else { 2 }
     }
 
     pub fn entry_capacity(&self) -> u64 {
@@ -66,22 +66,22 @@ impl Storage {
     }
 
     /// Makes room for more entries, and keeps those of the current side.
-    pub fn grow(&mut self, workshop: &Workshop, sides: Sides, entry_capacity: u64) -> Result<()> {
+    pub fn grow(&mut self, context: &ComputeContext, sides: PingPong, entry_capacity: u64) -> Result<()> {
         let bytes = 4 * self.entry_words as u64 * entry_capacity;
-        self.entries[1 - sides.lists] = workshop.storage("neighbour lists", bytes)?;
-        self.entries[sides.lists] = workshop.regrown("neighbour lists", &self.entries[sides.lists], bytes)?;
+        self.entries[1 - sides.lists] = context.storage("neighbour lists", bytes)?;
+        self.entries[sides.lists] = context.regrown("neighbour lists", &self.entries[sides.lists], bytes)?;
         Ok(())
     }
 
-    pub fn read(&self, workshop: &Workshop, sides: Sides) -> Result<State> {
+    pub fn read(&self, context: &ComputeContext, sides: PingPong) -> Result<State> {
         let count = self.count as usize;
-        let starts: Vec<u32> = workshop.read(&self.starts[sides.lists], count + 1)?;
-        let words: Vec<u32> = workshop.read(&self.entries[sides.lists], starts[count] as usize * self.entry_words)?;
+        let starts: Vec<u32> = context.read(&self.starts[sides.lists], count + 1)?;
+        let words: Vec<u32> = context.read(&self.entries[sides.lists], starts[count] as usize * self.entry_words)?;
         let widen = |words: &[u32]| -> Entry {
             let word = |index: usize| words.get(index).copied().unwrap_or(0);
             bytemuck::cast([word(0) & !(1 << ACTIVE_BIT), word(1), word(2), word(3), word(0) >> ACTIVE_BIT])
         };
-        let (discs, bounds) = self.read_slots(workshop, sides)?;
+        let (discs, bounds) = self.read_slots(context, sides)?;
         Ok(State {
             discs,
             bounds,
@@ -89,9 +89,9 @@ impl Storage {
         })
     }
 
-    pub fn read_slots(&self, workshop: &Workshop, sides: Sides) -> Result<(Vec<Disc>, Vec<Bound>)> {
+    pub fn read_slots(&self, context: &ComputeContext, sides: PingPong) -> Result<(Vec<Disc>, Vec<Bound>)> {
         let count = self.count as usize;
-        Ok((workshop.read(&self.discs[sides.discs], count)?, workshop.read(&self.bounds[sides.lists], count)?))
+        Ok((context.read(&self.discs[sides.discs], count)?, context.read(&self.bounds[sides.lists], count)?))
     }
 
     pub fn bytes(&self) -> u64 {

@@ -1,26 +1,26 @@
 //! The paths by which the GPU back end recovers, or fails by name.
 
 use super::compile;
+use super::context::{ComputeContext, Features};
 use super::device::Gpu;
 use super::recorder::{Clock, Recorder};
-use super::workshop::{Features, Workshop};
 use crate::{Error, Options, Scene, Simulation};
 
 fn run(
     scene: &str,
     gpu: Option<Gpu>,
     frames: u32,
-    prepare: impl Fn(&mut crate::backend::gpu::GpuEngine),
+    prepare: impl Fn(&mut crate::backend::gpu::GpuBackend),
 ) -> Simulation {
     let mut simulation = Simulation::on(&Scene::from_toml(scene).unwrap(), Options::default(), gpu).unwrap();
-    simulation.gpu_engine().into_iter().for_each(prepare);
+    simulation.gpu_backend().into_iter().for_each(prepare);
     (0..frames).for_each(|_| simulation.step().unwrap());
     simulation.finish().unwrap();
     simulation
 }
 
 /// Runs a scene on the GPU, checks that it ends as on the CPU, and returns it.
-fn matching_the_cpu(scene: &str, frames: u32, prepare: impl Fn(&mut crate::backend::gpu::GpuEngine)) -> Simulation {
+fn matching_the_cpu(scene: &str, frames: u32, prepare: impl Fn(&mut crate::backend::gpu::GpuBackend)) -> Simulation {
     let mut simulation = run(scene, Some(Gpu::best().unwrap()), frames, prepare);
     assert_eq!(simulation.hash().unwrap(), run(scene, None, frames, |_| ()).hash().unwrap());
     simulation
@@ -58,23 +58,23 @@ fn a_steady_gas_never_stalls_and_takes_one_submission_a_frame() {
 
 #[test]
 fn dispatches_fold_into_two_axes() {
-    matching_the_cpu(GAS, 10, |engine| engine.workshop.most_groups = 7);
+    matching_the_cpu(GAS, 10, |engine| engine.context.max_groups = 7);
 }
 
 #[test]
 fn a_long_frame_is_split_and_its_result_stays() {
     let whole = run(GAS, Some(Gpu::best().unwrap()), 10, |_| ()).profile().submissions;
-    let split = matching_the_cpu(GAS, 10, |engine| engine.workshop.max_work = 20_000).profile();
+    let split = matching_the_cpu(GAS, 10, |engine| engine.context.max_work = 20_000).profile();
     assert!(split.submissions > 3 * whole && split.submissions >= split.dispatches / 8, "{split:?}");
 }
 
 #[test]
 fn timed_stages_stay_within_the_passes_that_metal_allows() {
     let gpu = Gpu::best().unwrap();
-    let workshop = Workshop::new(gpu, Features::default());
-    let [kernel] = workshop.compile("idle", "@compute @workgroup_size(1) fn idle() {}", ["idle"]).unwrap();
-    let clock = Clock::best(&workshop).unwrap();
-    let mut recorder = Recorder::new(&workshop, clock);
+    let context = ComputeContext::new(gpu, Features::default());
+    let [kernel] = context.compile("idle", "@compute @workgroup_size(1) fn idle() {}", ["idle"]).unwrap();
+    let clock = Clock::best(&context).unwrap();
+    let mut recorder = Recorder::new(&context, clock);
     for pass in 0..5000 {
         recorder.stage(pass % 2);
         recorder.run_groups(&kernel, &[], 1);
@@ -99,22 +99,22 @@ fn compiling_reports_each_kernel_once() {
     });
     let names: [_; 41] = std::array::from_fn(|index| format!("idle_{index}"));
     let source = names.each_ref().map(|name| format!("@compute @workgroup_size(1) fn {name}() {{}}\n")).concat();
-    let workshop = Workshop::new(Gpu::best().unwrap(), Features::default());
-    workshop.compile("idle", &source, names.each_ref().map(|name| &name[..])).unwrap();
+    let context = ComputeContext::new(Gpu::best().unwrap(), Features::default());
+    context.compile("idle", &source, names.each_ref().map(|name| &name[..])).unwrap();
     assert_eq!(reports.try_iter().collect::<Vec<_>>(), (0..=41).collect::<Vec<_>>());
 }
 
 #[test]
 fn a_buffer_past_the_binding_limit_is_refused_with_what_would_fit() {
-    let workshop = Workshop::new(Gpu::best().unwrap(), Features::default());
-    let refusal = workshop.storage("lists", 2 * workshop.most_bytes()).unwrap_err().to_string();
+    let context = ComputeContext::new(Gpu::best().unwrap(), Features::default());
+    let refusal = context.storage("lists", 2 * context.max_bytes()).unwrap_err().to_string();
     assert!(refusal.contains("about 50% of the particles would fit"), "{refusal}");
 }
 
 #[test]
 fn ticks_restart_before_they_wrap() {
     let mut simulation = matching_the_cpu(GAS, 10, |engine| engine.next_tick = (1 << 31) - 9);
-    assert!(simulation.gpu_engine().unwrap().next_tick < 100);
+    assert!(simulation.gpu_backend().unwrap().next_tick < 100);
 }
 
 #[test]

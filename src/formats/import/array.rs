@@ -26,7 +26,7 @@ pub(super) struct Field<'a> {
 }
 
 /// A matrix may be this wide, which is far more than any table of particles.
-const MOST_COLUMNS: u64 = 64;
+const MAX_COLUMNS: u64 = 64;
 
 /// The fields of the `.npy` file that `bytes` holds.
 pub(super) fn fields(bytes: &[u8]) -> Result<Vec<Field<'_>>, String> {
@@ -47,7 +47,7 @@ pub(super) fn fields(bytes: &[u8]) -> Result<Vec<Field<'_>>, String> {
     let plain = |columns| Ok(vec![Field { name: String::new(), columns }]);
     match (&dtype, shape) {
         (DType::Plain(kind), [] | [_]) => plain(vec![series(0, size, kind)]),
-        (DType::Plain(kind), &[_, width @ 1..=MOST_COLUMNS]) => {
+        (DType::Plain(kind), &[_, width @ 1..=MAX_COLUMNS]) => {
             let [down, across] = [0, 1].map(|axis| header.strides()[axis] as usize * size);
             plain((0..width as usize).map(|column| series(column * across, down, kind)).collect())
         }
@@ -56,9 +56,7 @@ pub(super) fn fields(bytes: &[u8]) -> Result<Vec<Field<'_>>, String> {
             let mut read = |field: &npyz::Field| {
                 let (kind, width) = match &field.dtype {
                     DType::Plain(kind) => (kind, 1),
-                    DType::Array(width @ 1..=MOST_COLUMNS, inner) if let DType::Plain(kind) = &**inner => {
-                        (kind, *width)
-                    }
+                    DType::Array(width @ 1..=MAX_COLUMNS, inner) if let DType::Plain(kind) = &**inner => (kind, *width),
                     _ => return Err(format!("has a nested field `{}`", field.name)),
                 };
                 let step = kind.num_bytes().unwrap_or(0);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::formats::spelling;
-use crate::layout::params::MOST_MATERIALS;
+use crate::layout::params::MAX_MATERIALS;
 use crate::world::limits::is_plain_name;
 
 pub(super) struct Materials {
@@ -37,8 +37,8 @@ impl Materials {
                 "holds `{name}`; a material starts with a letter, and has letters, digits, `_` and `-`"
             ));
         }
-        if self.names.len() == MOST_MATERIALS {
-            return Err(format!("names one material too many: a scene holds at most {MOST_MATERIALS}"));
+        if self.names.len() == MAX_MATERIALS {
+            return Err(format!("names one material too many: a scene holds at most {MAX_MATERIALS}"));
         }
         self.indices.insert(name.into(), self.names.len());
         self.names.push(name.into());
@@ -47,8 +47,8 @@ impl Materials {
 
     /// LAMMPS's type `t` is the scene's material `t − 1`. Type 1, and any past the last material, name none.
     pub fn of_type(&mut self, number: u64) -> Result<Option<usize>, String> {
-        if !(1..=MOST_MATERIALS as u64).contains(&number) {
-            return Err(format!("must be from 1 to {MOST_MATERIALS}, not {number}"));
+        if !(1..=MAX_MATERIALS as u64).contains(&number) {
+            return Err(format!("must be from 1 to {MAX_MATERIALS}, not {number}"));
         }
         while self.is_open && self.names.len() < number as usize {
             self.names.push(format!("type{}", self.names.len() + 1));

@@ -17,11 +17,11 @@ use glam::DVec2;
 
 use self::materials::Materials;
 use crate::common::bounds::Bounds;
-use crate::world::limits::MOST_PARTICLES;
+use crate::world::limits::MAX_PARTICLES;
 use crate::{Error, Result};
 
 /// Of a table, and of a NumPy file once unpacked. It is over 140 bytes for each of the most particles.
-const MOST_BYTES: u64 = 8 << 30;
+const MAX_BYTES: u64 = 8 << 30;
 
 /// One particle, in SI units, with what the file leaves out still open.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -120,20 +120,20 @@ fn read_whole(file: BufReader<File>) -> Result<Vec<u8>, Fault> {
     check_bytes(file.get_ref().metadata().map_err(Fault::System)?.len())?;
     // A pipe has no length to ask for.
     let mut bytes = Vec::new();
-    file.take(MOST_BYTES + 1).read_to_end(&mut bytes).map_err(Fault::System)?;
+    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Fault::System)?;
     check_bytes(bytes.len() as u64).map(|()| bytes)
 }
 
 fn check_bytes(bytes: u64) -> Result<(), Fault> {
-    if bytes > MOST_BYTES {
-        return Err(format!("holds {bytes} bytes, and the limit is {MOST_BYTES}; keep one frame, or split it").into());
+    if bytes > MAX_BYTES {
+        return Err(format!("holds {bytes} bytes, and the limit is {MAX_BYTES}; keep one frame, or split it").into());
     }
     Ok(())
 }
 
 fn check_count(count: u64) -> Result<usize, String> {
-    if count > MOST_PARTICLES as u64 {
-        return Err(format!("there are {count} particles, and a scene holds at most {MOST_PARTICLES}"));
+    if count > MAX_PARTICLES as u64 {
+        return Err(format!("there are {count} particles, and a scene holds at most {MAX_PARTICLES}"));
     }
     Ok(count as usize)
 }

@@ -10,10 +10,10 @@ use super::runner::{Entrant, Frozen, Rig, Runner};
 use crate::Result;
 use crate::backend::gpu::device::is_software;
 
-const LEAST_RUNS: usize = 3;
-const MOST_RUNS: usize = 51;
+const MIN_RUNS: usize = 3;
+const MAX_RUNS: usize = 51;
 /// Besides its timed runs, a case warms up and counts its candidates.
-const RUNS_IN_A_BUDGET: f64 = LEAST_RUNS as f64 + 2.0;
+const RUNS_IN_A_BUDGET: f64 = MIN_RUNS as f64 + 2.0;
 /// Timing goes on past the least runs for this share of the budget.
 const REPEATING_SHARE: f64 = 0.02;
 /// Any strategy gets through this many bounds in a moment.
@@ -130,7 +130,7 @@ impl Course {
         }
         let (start, mut runs) = (Instant::now(), Vec::new());
         let has_time = || start.elapsed().as_secs_f64() < REPEATING_SHARE * self.budget;
-        while runs.len() < LEAST_RUNS || (runs.len() < MOST_RUNS && has_time()) {
+        while runs.len() < MIN_RUNS || (runs.len() < MAX_RUNS && has_time()) {
             runs.push(runner.run()?.seconds);
         }
         if let Some(reason) = wrong(&*runner)? {

@@ -12,7 +12,7 @@ use crate::lab::speed::Speed;
 use crate::{Error, Result, simulation};
 
 /// No smaller change from a baseline is marked, however steady the runs.
-const LEAST_CLEAR_CHANGE: f64 = 0.05;
+const MIN_CLEAR_CHANGE: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Findings {
@@ -172,7 +172,7 @@ impl Findings {
             let times = before.zip(case.figures()).map(|(old, new)| (old.total_ms, new.total_ms));
             case.change = times.filter(|(old, _)| old.median > 0.0).map(|(old, new)| {
                 let (gain, noise) = (new.median - old.median, old.spread + new.spread);
-                let clear = gain.abs() > noise.max(LEAST_CLEAR_CHANGE * old.median);
+                let clear = gain.abs() > noise.max(MIN_CLEAR_CHANGE * old.median);
                 Change { baseline_ms: old.median, percent: 100.0 * gain / old.median, clear }
             });
         }

@@ -8,14 +8,14 @@ use wgpu::Buffer;
 
 use crate::Result;
 use crate::backend::broad::{self, Bound, BroadPhase, CpuSearch, Domain, Found};
+use crate::backend::gpu::context::{ComputeContext, Features};
 use crate::backend::gpu::control::CONTROL_BYTES;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::{Clock, Recorder};
 use crate::backend::gpu::search::GpuSearch;
-use crate::backend::gpu::workshop::{Features, Workshop};
 use crate::layout::control::{Control, Plan};
 use crate::layout::params::Params;
-use crate::layout::stats::{Counter, Tally};
+use crate::layout::stats::{Counter, FrameStats};
 use crate::world::limits::check_pairs;
 
 /// Bounds that hold still, so that every strategy searches the same ones.
@@ -45,7 +45,7 @@ pub(crate) trait Runner {
 }
 
 type MakeCpuSearch = dyn Fn() -> Box<dyn CpuSearch>;
-type MakeGpuSearch = dyn Fn(&Workshop, &Domain) -> Result<Box<dyn GpuSearch>>;
+type MakeGpuSearch = dyn Fn(&ComputeContext, &Domain) -> Result<Box<dyn GpuSearch>>;
 
 /// A strategy by name, on the back ends that it has.
 pub(crate) struct Entrant {
@@ -59,7 +59,7 @@ impl Entrant {
         Self {
             name: strategy.name().into(),
             on_cpu: Some(Box::new(move || strategy.on_cpu())),
-            on_gpu: Some(Box::new(move |workshop, domain| strategy.on_gpu(workshop, domain, None))),
+            on_gpu: Some(Box::new(move |context, domain| strategy.on_gpu(context, domain, None))),
         }
     }
 }
@@ -69,15 +69,15 @@ pub(crate) struct Rig {
     pub gpu: Option<Gpu>,
     pub clock: Clock,
     /// By whether the world is periodic, and whether candidates are counted.
-    workshops: [[OnceCell<Rc<Workshop>>; 2]; 2],
+    contexts: [[OnceCell<Rc<ComputeContext>>; 2]; 2],
 }
 
 impl Rig {
     /// With no device, the CPU.
     pub fn new(gpu: Option<Gpu>) -> Result<Self> {
-        let best_clock = |gpu: &Gpu| Clock::best(&Workshop::new(gpu.clone(), Features::default()));
+        let best_clock = |gpu: &Gpu| Clock::best(&ComputeContext::new(gpu.clone(), Features::default()));
         let clock = gpu.as_ref().map_or(Ok(Clock::Wall), best_clock)?;
-        Ok(Self { gpu, clock, workshops: Default::default() })
+        Ok(Self { gpu, clock, contexts: Default::default() })
     }
 
     pub fn backend(&self) -> &'static str {
@@ -98,10 +98,11 @@ impl Rig {
             return Ok(Box::new(CpuRunner { frozen: frozen.clone(), search, found: Vec::new() }));
         };
         let periodic = frozen.domain.periodic.max_element() != 0;
-        let make = || Rc::new(Workshop::new(gpu.clone(), Features { periodic, count_tests, ..Features::default() }));
-        let workshop = self.workshops[usize::from(periodic)][usize::from(count_tests)].get_or_init(make);
-        let search = entrant.on_gpu.as_ref().expect("it has a GPU side")(workshop, &frozen.domain)?;
-        Ok(Box::new(GpuRunner::new(workshop.clone(), self.clock, search, frozen)?))
+        let make =
+            || Rc::new(ComputeContext::new(gpu.clone(), Features { periodic, count_tests, ..Features::default() }));
+        let context = self.contexts[usize::from(periodic)][usize::from(count_tests)].get_or_init(make);
+        let search = entrant.on_gpu.as_ref().expect("it has a GPU side")(context, &frozen.domain)?;
+        Ok(Box::new(GpuRunner::new(context.clone(), self.clock, search, frozen)?))
     }
 }
 
@@ -136,7 +137,7 @@ impl Runner for CpuRunner {
 }
 
 pub(super) struct GpuRunner {
-    workshop: Rc<Workshop>,
+    context: Rc<ComputeContext>,
     clock: Clock,
     search: Box<dyn GpuSearch>,
     pub domain: Domain,
@@ -146,33 +147,33 @@ pub(super) struct GpuRunner {
 }
 
 impl GpuRunner {
-    pub fn new(workshop: Rc<Workshop>, clock: Clock, search: Box<dyn GpuSearch>, frozen: &Frozen) -> Result<Self> {
-        let bounds = workshop.storage("bounds", size_of_val(&frozen.bounds[..]) as u64)?;
-        workshop.write(&bounds, &frozen.bounds);
-        workshop.compile_kernels()?;
+    pub fn new(context: Rc<ComputeContext>, clock: Clock, search: Box<dyn GpuSearch>, frozen: &Frozen) -> Result<Self> {
+        let bounds = context.storage("bounds", size_of_val(&frozen.bounds[..]) as u64)?;
+        context.write(&bounds, &frozen.bounds);
+        context.compile_kernels()?;
         // A first guess, which grows if it is short.
-        let pairs = workshop.storage("pairs", bounds.size().saturating_mul(2).min(workshop.most_bytes()))?;
-        Ok(Self { workshop, clock, search, domain: frozen.domain, bounds, pairs, found: 0 })
+        let pairs = context.storage("pairs", bounds.size().saturating_mul(2).min(context.max_bytes()))?;
+        Ok(Self { context, clock, search, domain: frozen.domain, bounds, pairs, found: 0 })
     }
 
     /// Builds and queries once, starting from a control block.
     pub fn submit(&self, control: Control) -> Result<(Control, Run)> {
-        let (workshop, Domain { size, periodic, count, .. }) = (&*self.workshop, self.domain);
+        let (context, Domain { size, periodic, count, .. }) = (&*self.context, self.domain);
         let plan = Plan::for_search(&self.domain, (self.pairs.size() / 8).min(u32::MAX.into()) as u32);
-        workshop.set_frame(&Params { count, size, periodic, ..Params::default() }, &plan);
-        workshop.write(&workshop.control, &[0u8; CONTROL_BYTES as usize]);
-        workshop.write(&workshop.control, &[control]);
+        context.set_frame(&Params { count, size, periodic, ..Params::default() }, &plan);
+        context.write(&context.control, &[0u8; CONTROL_BYTES as usize]);
+        context.write(&context.control, &[control]);
 
-        let (mut recorder, mut seconds) = (Recorder::new(workshop, self.clock), [0.0; 2]);
+        let (mut recorder, mut seconds) = (Recorder::new(context, self.clock), [0.0; 2]);
         recorder.stage(0);
         self.search.build(&mut recorder, &self.domain, &self.bounds);
         recorder.stage(1);
         self.search.query(&mut recorder, &self.domain, &self.bounds, &self.pairs);
         recorder.submit(&mut seconds)?;
 
-        let mut tally = Tally::default();
-        let control = Control::parse(&workshop.read(&workshop.control, CONTROL_BYTES as usize)?, &mut tally);
-        Ok((control, Run { seconds, tested: tally.get(Counter::Tested) }))
+        let mut stats = FrameStats::default();
+        let control = Control::parse(&context.read(&context.control, CONTROL_BYTES as usize)?, &mut stats);
+        Ok((control, Run { seconds, tested: stats.get(Counter::Tested) }))
     }
 }
 
@@ -180,18 +181,18 @@ impl Runner for GpuRunner {
     fn run(&mut self) -> Result<Run> {
         loop {
             let (control, run) = self.submit(Control::default())?;
-            control.check_loops(&self.workshop.gpu)?;
+            control.check_loops(&self.context.gpu)?;
             check_pairs(control.pairs.into(), self.domain.count)?;
             self.found = control.pairs;
             if 8 * u64::from(control.pairs) <= self.pairs.size() {
                 return Ok(run);
             }
-            self.pairs = self.workshop.storage("pairs", 8 * u64::from(control.pairs))?;
+            self.pairs = self.context.storage("pairs", 8 * u64::from(control.pairs))?;
         }
     }
 
     fn pairs(&self) -> Result<Vec<[u32; 2]>> {
-        self.workshop.read(&self.pairs, self.found as usize)
+        self.context.read(&self.pairs, self.found as usize)
     }
 
     fn bytes(&self) -> u64 {
@@ -201,6 +202,6 @@ impl Runner for GpuRunner {
 
 impl Drop for GpuRunner {
     fn drop(&mut self) {
-        self.workshop.forget_bind_groups();
+        self.context.forget_bind_groups();
     }
 }

@@ -5,17 +5,17 @@ use std::path::Path;
 
 use glam::DVec2;
 
-use super::layouts::{LAYOUTS, LEAST_COUNT};
+use super::layouts::{LAYOUTS, MIN_COUNT};
 use super::runner::Frozen;
 use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{Bound, BroadPhase, Choice, Domain};
 use crate::formats::{import, spelling};
 use crate::layout::params::Params;
-use crate::math::scramble;
-use crate::planner::{ListPlan, Survey};
+use crate::math::hash_u32;
+use crate::planner::{ListPlan, SceneStats};
 use crate::scene::catalogue;
 use crate::world::World;
-use crate::world::limits::MOST_PARTICLES;
+use crate::world::limits::MAX_PARTICLES;
 use crate::world::units::Units;
 use crate::{Error, Options, Overrides, Particle, Result, Scene, Simulation};
 
@@ -80,8 +80,8 @@ impl Sources {
         };
         if let Some(layout) = LAYOUTS.iter().find(|layout| layout.name == name) {
             let at_count = |&count: &u32| {
-                if !(LEAST_COUNT..=MOST_PARTICLES as u32).contains(&count) {
-                    let range = format!("from {LEAST_COUNT} to {MOST_PARTICLES}");
+                if !(MIN_COUNT..=MAX_PARTICLES as u32).contains(&count) {
+                    let range = format!("from {MIN_COUNT} to {MAX_PARTICLES}");
                     return Err(Error::Input(format!("the layout `{name}` takes {range} particles, not {count}")));
                 }
                 Ok(subject(layout.description, ignored(false), Box::new(move || (layout.world)(count))))
@@ -149,7 +149,7 @@ impl Subject {
         let units = Units::of(&world);
         let params = Params { count: world.particles.len() as u32, ..Params::of(&world, &units) };
         let discs = world.particles.iter().map(|particle| params.wrap(units.disc(particle, 0))).collect::<Vec<_>>();
-        let Survey { small_radius, ordinary_radius, .. } = Survey::of(&world, &units, &params, &discs, None);
+        let SceneStats { small_radius, ordinary_radius, .. } = SceneStats::of(&world, &units, &params, &discs, None);
         let [skin, small_radius, ordinary_radius] =
             [MARGIN * small_radius, small_radius, ordinary_radius].map(|x| x as f32);
         let plan = ListPlan { skin, small_radius, ordinary_radius, ..ListPlan::default() };
@@ -157,7 +157,7 @@ impl Subject {
 
         // Shuffling first leaves no trace of how the layout was made within a cell.
         let mut order: Vec<u32> = (0..domain.count).collect();
-        order.sort_unstable_by_key(|&id| scramble(id));
+        order.sort_unstable_by_key(|&id| hash_u32(id));
         if !shuffle {
             let mut cells = Cells::default();
             cells.sort(&domain.grid(), order.len(), |at| Some(discs[order[at] as usize].position));
@@ -165,7 +165,7 @@ impl Subject {
         }
         let bound = |id: u32| {
             let disc = &discs[id as usize];
-            Bound { centre: disc.position, reach: (disc.radius + skin) * params.per_step, id }
+            Bound { centre: disc.position, reach: (disc.radius + skin) * params.inv_step, id }
         };
         let bounds = order.into_iter().map(bound).collect();
         Ok((Frozen { domain, bounds }, plan.broad_phase(BroadPhase::Auto, &params, &discs)))
@@ -175,7 +175,7 @@ impl Subject {
 impl Frozen {
     /// About one bound in `ratio`, picked at random, in the same world.
     pub fn thinned(&self, ratio: u32) -> Self {
-        let kept = self.bounds.iter().zip(1..).filter(|&(_, index)| scramble(index).is_multiple_of(ratio));
+        let kept = self.bounds.iter().zip(1..).filter(|&(_, index)| hash_u32(index).is_multiple_of(ratio));
         let bounds: Vec<_> = kept.map(|(bound, _)| *bound).collect();
         Self { domain: Domain { count: bounds.len() as u32, ..self.domain }, bounds }
     }

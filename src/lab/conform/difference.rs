@@ -6,11 +6,11 @@ use serde::Serialize;
 
 use crate::Event;
 use crate::backend::report::Trace;
-use crate::layout::bodies::Grip;
+use crate::layout::bodies::BodyContact;
 use crate::layout::impacts::{Candidate, NOBODY, PARTNER};
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
-use crate::layout::stats::Tally;
+use crate::layout::stats::FrameStats;
 use crate::world::state::State;
 use crate::world::units::Units;
 use crate::world::view::key_of;
@@ -55,9 +55,9 @@ fn state_fields(state: &State, slot: usize, units: &Units) -> Vec<Field> {
     fields.extend(disc_fields(&state.discs[slot], units));
     fields.push(("number of neighbours", None, state.lists.of(slot).len() as f64));
     for entry in state.lists.of(slot) {
-        let (memory, other) = (entry.memory, key_of(&state.bounds, entry.neighbour));
+        let (history, other) = (entry.history, key_of(&state.bounds, entry.neighbour));
         fields.extend([("neighbour", None, other.into()), ("active", Some(other), entry.active.into())]);
-        let lengths = [("spring", memory.spring), ("slip", memory.slip), ("roll", memory.roll)];
+        let lengths = [("spring", history.spring), ("slip", history.slip), ("roll", history.roll)];
         fields.extend(lengths.map(|(name, length)| (name, Some(other), f64::from(length) * units.length)));
     }
     fields
@@ -108,16 +108,16 @@ pub(crate) fn in_traces(cpu: &Trace, gpu: &Trace, units: &Units) -> Option<Diffe
         .or_else(|| in_states("watch", [&cpu.watched, &gpu.watched], units))
 }
 
-pub(crate) fn in_tallies(cpu: &Tally, gpu: &Tally) -> Option<Difference> {
-    let [cpu, gpu] = [cpu, gpu].map(|tally| Vec::from(tally.clone()));
+pub(crate) fn in_stats(cpu: &FrameStats, gpu: &FrameStats) -> Option<Difference> {
+    let [cpu, gpu] = [cpu, gpu].map(|stats| Vec::from(stats.clone()));
     let pair = |word: usize| [&cpu, &gpu].map(|words| words.get(word).copied().unwrap_or(0));
     let word = (0..cpu.len().max(gpu.len())).find(|&word| pair(word)[0] != pair(word)[1])?;
     let [cpu, gpu] = pair(word).map(|value| value as f64);
-    Some(Difference { stage: "census", particle: None, field: Tally::name_of(word), cpu, gpu })
+    Some(Difference { stage: "census", particle: None, field: FrameStats::name_of(word), cpu, gpu })
 }
 
 /// The figures are the contacts' depths.
-pub(crate) fn in_grips([cpu, gpu]: [&[Grip]; 2]) -> Option<Difference> {
+pub(crate) fn in_body_contacts([cpu, gpu]: [&[BodyContact]; 2]) -> Option<Difference> {
     let (cpu, gpu) = cpu.iter().zip(gpu).find(|(cpu, gpu)| bytemuck::bytes_of(*cpu) != bytemuck::bytes_of(*gpu))?;
     let field = format!("contact of a body ({cpu:?} against {gpu:?})");
     Some(Difference { stage: "bodies", particle: None, field, cpu: cpu.depth.into(), gpu: gpu.depth.into() })

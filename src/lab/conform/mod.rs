@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use self::difference::{Difference, TOLERANCE};
 use crate::backend::gpu::device::Gpu;
-use crate::planner::frame::Frame;
+use crate::planner::frame::FrameInput;
 use crate::{BroadPhase, EventFilter, Options, Result, Scene, Simulation, Snapshot};
 
 /// A run is stopped this many times, to compare it and to trace a substep stage by stage.
@@ -86,7 +86,7 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
         if reference.frame() < first + frames {
             reference.step()?;
             device.step()?;
-            let frame = reference.orders();
+            let frame = reference.frame_input();
             if let Some(mismatch) = trace(gpu, shared, &options, &frame, frame.params.substeps.min(1))? {
                 return Ok(Err(mismatch));
             }
@@ -108,11 +108,11 @@ fn locate(
     loop {
         let (cpu_state, gpu_state) = (reference.canonical_state()?, device.canonical_state()?);
         let events = [reference.take_events(), device.take_events()];
-        let (frame, number) = (reference.orders(), reference.frame());
+        let (frame, number) = (reference.frame_input(), reference.frame());
         let difference = difference::in_states("frame", [&cpu_state, &gpu_state], &units)
-            .or_else(|| difference::in_tallies(reference.latest_tally(), device.latest_tally()))
+            .or_else(|| difference::in_stats(reference.latest_stats(), device.latest_stats()))
             .or_else(|| difference::in_events(&events))
-            .or_else(|| difference::in_grips([reference.grips(), device.grips()]));
+            .or_else(|| difference::in_body_contacts([reference.body_contacts(), device.body_contacts()]));
         if let Some(difference) = difference {
             let traced = shared.map(|shared| trace(gpu, shared, options, &frame, frame.params.substeps));
             let step_error = difference::step_error([&cpu_state, &gpu_state], &frame.params);
@@ -132,7 +132,13 @@ fn mismatch(frame: u64, substep: Option<u32>, difference: Difference, step_error
 }
 
 /// Runs the first substeps of a frame from a shared state on both back ends, and compares what every stage writes.
-fn trace(gpu: &Gpu, shared: Snapshot, options: &Options, frame: &Frame, substeps: u32) -> Result<Option<Mismatch>> {
+fn trace(
+    gpu: &Gpu,
+    shared: Snapshot,
+    options: &Options,
+    frame: &FrameInput,
+    substeps: u32,
+) -> Result<Option<Mismatch>> {
     let number = shared.frame() + 1;
     let mut device = Simulation::restore_on(shared.clone(), options.clone(), Some(gpu.clone()))?;
     let mut reference = Simulation::restore_on(shared, options.clone(), None)?;

@@ -3,11 +3,11 @@
 use serde::Serialize;
 
 use crate::Result;
+use crate::backend::gpu::context::{ComputeContext, Features};
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::{Clock, Recorder};
 use crate::backend::gpu::shaders::PROBE;
-use crate::backend::gpu::workshop::{Features, Workshop};
-use crate::math::{TINY, inverse_root, reciprocal, scramble, snap};
+use crate::math::{TINY, flush_tiny, hash_u32, inverse_sqrt, reciprocal};
 
 const OPERATIONS: [&str; 17] = [
     "a + b",
@@ -45,7 +45,7 @@ pub(crate) struct ProbeFault {
 fn expected([a, b, c, d]: [f32; 4]) -> Results {
     let whole = (d.to_bits() as i32).wrapping_mul(40503);
     let floored = (a / 256.0).floor() as i32;
-    let (root, inverse) = (inverse_root(a.abs()), reciprocal(a.abs()));
+    let (root, inverse) = (inverse_sqrt(a.abs()), reciprocal(a.abs()));
     [
         a + b,
         a * b,
@@ -55,7 +55,7 @@ fn expected([a, b, c, d]: [f32; 4]) -> Results {
         floored as f32,
         root,
         inverse,
-        snap(a * TINY),
+        flush_tiny(a * TINY),
         0.0,
         a * b - c,
         a * b - c,
@@ -70,8 +70,8 @@ fn expected([a, b, c, d]: [f32; 4]) -> Results {
 /// Either sign, from 2⁻³² to 2³². Every other sample is built to cancel, or to fall on a tie in rounding.
 fn operands(sample: u32) -> [f32; 4] {
     let [a, b, c, d] = [0, 1, 2, 3].map(|index| {
-        let bits = scramble(4 * sample + index + 1);
-        f32::from_bits((bits & 0x807f_ffff) | ((95 + (scramble(bits) & 63)) << 23))
+        let bits = hash_u32(4 * sample + index + 1);
+        f32::from_bits((bits & 0x807f_ffff) | ((95 + (hash_u32(bits) & 63)) << 23))
     });
     match sample % 4 {
         0 => [a, b, a * b, d],
@@ -81,16 +81,16 @@ fn operands(sample: u32) -> [f32; 4] {
 }
 
 pub(crate) fn run(gpu: &Gpu) -> Result<Vec<ProbeFault>> {
-    let workshop = Workshop::new(gpu.clone(), Features::default());
-    let [kernel] = workshop.kernels(PROBE, ["probe"])?;
+    let context = ComputeContext::new(gpu.clone(), Features::default());
+    let [kernel] = context.kernels(PROBE, ["probe"])?;
     let samples: Vec<_> = (0..SAMPLES).map(operands).collect();
-    let inputs = workshop.storage("operands", size_of_val(&samples[..]) as u64)?;
-    let outputs = workshop.storage("results", u64::from(SAMPLES) * size_of::<Results>() as u64)?;
-    workshop.write(&inputs, &samples);
-    let mut recorder = Recorder::new(&workshop, Clock::Off);
+    let inputs = context.storage("operands", size_of_val(&samples[..]) as u64)?;
+    let outputs = context.storage("results", u64::from(SAMPLES) * size_of::<Results>() as u64)?;
+    context.write(&inputs, &samples);
+    let mut recorder = Recorder::new(&context, Clock::Off);
     recorder.run(&kernel, &[&inputs, &outputs], SAMPLES);
     recorder.submit(&mut [])?;
-    let results: Vec<Results> = workshop.read(&outputs, samples.len())?;
+    let results: Vec<Results> = context.read(&outputs, samples.len())?;
 
     let check = |(index, operation)| {
         let outcomes = samples.iter().zip(&results).map(|(sample, got)| (sample, expected(*sample)[index], got[index]));

@@ -78,16 +78,16 @@ fn the_cases_reach_the_solvers_rare_paths() {
         for _ in 0..frames {
             let before = simulation.snapshot().unwrap();
             let state = &before.state;
-            slipped |= state.lists.entries.iter().any(|entry| entry.memory.slip != 0.0);
-            rolled |= state.lists.entries.iter().any(|entry| entry.memory.roll != 0.0);
-            owed |= state.discs.iter().any(|disc| disc.debt() > 0.0);
+            slipped |= state.lists.entries.iter().any(|entry| entry.history.slip != 0.0);
+            rolled |= state.lists.entries.iter().any(|entry| entry.history.roll != 0.0);
+            owed |= state.discs.iter().any(|disc| disc.catch_up() > 0.0);
             simulation.step().unwrap();
-            stiffened |= simulation.orders().params.rescale < 1.0 && !state.lists.entries.is_empty();
+            stiffened |= simulation.frame_input().params.rescale < 1.0 && !state.lists.entries.is_empty();
             slept |= simulation.substeps() == 0;
             let mut again = Simulation::restore_on(before, Options::default(), None).unwrap();
-            let choices = again.trace(&simulation.orders(), 0).unwrap().choices;
+            let choices = again.trace(&simulation.frame_input(), 0).unwrap().choices;
             flags |= choices.into_iter().filter(|&choice| choice != NOBODY).fold(0, |all, choice| all | choice);
-            counted.iter_mut().zip(counters).for_each(|(sum, counter)| *sum += simulation.latest_tally().get(counter));
+            counted.iter_mut().zip(counters).for_each(|(sum, counter)| *sum += simulation.latest_stats().get(counter));
         }
     }
     assert!(!counted.contains(&0), "{counters:?} came to {counted:?}");

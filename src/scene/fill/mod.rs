@@ -18,7 +18,7 @@ use crate::Result;
 use crate::common::bounds::Bounds;
 use crate::geometry::Shape;
 use crate::math::random::Random;
-use crate::world::limits::{self, MOST_PARTICLES};
+use crate::world::limits::{self, MAX_PARTICLES};
 use crate::world::things::Traits;
 use crate::world::{FieldKind, Particle, World};
 
@@ -76,7 +76,7 @@ impl<'a> Fill<'a> {
         }
         Ok(Self {
             node,
-            count: node.require("count")?.whole(0..=MOST_PARTICLES as u64)? as usize,
+            count: node.require("count")?.whole(0..=MAX_PARTICLES as u64)? as usize,
             region: None,
             traits: traits::read(node)?,
             radius: radius_range(node.require("radius")?)?,

@@ -22,13 +22,13 @@ const COARSE: f64 = 4.0;
 const FINE: [f64; 2] = [12.0, 64.0];
 const ATTEMPTS_WITH_BUBBLES: usize = 4;
 /// With room for more discs than this, a hopeless count is refused on an estimate and without a trial.
-const MOST_TRIED_IN_VAIN: f64 = 50_000.0;
+const MAX_TRIED_IN_VAIN: f64 = 50_000.0;
 
 /// Places `count` discs, or says about how many would fit.
 pub(super) fn pack(space: &Space, radii: Radii, count: usize, random: Random) -> Result<Vec<Circle>, usize> {
     let to_cover = space.area() / radii.mean_area();
     let room = to_cover * if radii.least == radii.greatest { EQUAL_FRACTION } else { MIXED_FRACTION };
-    if room > MOST_TRIED_IN_VAIN && count as f64 > 1.05 * room {
+    if room > MAX_TRIED_IN_VAIN && count as f64 > 1.05 * room {
         let taken: f64 = space.earlier().map(|disc| PI * disc.radius * disc.radius).sum();
         return Err((room * (1.0 - taken / space.area())) as usize);
     }

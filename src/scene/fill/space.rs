@@ -15,7 +15,7 @@ use crate::world::units::Units;
 const FIT_TOLERANCE: f64 = 1e-9;
 /// The area of an awkward space is measured with points until this many are inside, or this many have been tried.
 const SAMPLES_INSIDE: u32 = 1 << 13;
-const MOST_SAMPLES: u32 = 1 << 18;
+const MAX_SAMPLES: u32 = 1 << 18;
 
 /// A region cut to the world, less the obstacles. Discs lie wholly inside, except that they may
 /// straddle a periodic seam that it spans.
@@ -65,7 +65,7 @@ impl<'a> Space<'a> {
         // Steps of the plastic number's inverse powers cover a square evenly, however many are taken.
         const STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
         let points =
-            (1..=MOST_SAMPLES).map(|index| self.low + (self.high - self.low) * (STEP * f64::from(index)).fract());
+            (1..=MAX_SAMPLES).map(|index| self.low + (self.high - self.low) * (STEP * f64::from(index)).fract());
         let (mut tried, mut free) = (1, 1);
         for disc in points.map(|centre| Circle { centre, radius: 0.0 }).filter(|&disc| self.spans(disc)) {
             (tried, free) = (tried + 1, free + u32::from(self.intrusion(disc, f64::MIN_POSITIVE).is_none()));

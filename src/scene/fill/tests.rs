@@ -117,7 +117,7 @@ fn a_space_exactly_one_disc_wide_is_used() {
 #[test]
 fn a_vast_space_costs_nothing() {
     assert_apart(&world("world.size = [1e4, 1e4]\nfill = [{ count = 100, radius = 0.01 }]"), 0);
-    assert!((2.7e7..2.9e7).contains(&(room_in(&box_with(MOST_PARTICLES, "0.0005")) as f64)));
+    assert!((2.7e7..2.9e7).contains(&(room_in(&box_with(MAX_PARTICLES, "0.0005")) as f64)));
 }
 
 #[test]

@@ -3,9 +3,9 @@
 use glam::{DAffine2, DVec2};
 use usvg::tiny_skia_path::{PathSegment, Point};
 
-use crate::world::limits::MOST_EDGES;
+use crate::world::limits::MAX_EDGES;
 
-const MOST_EDGES_IN_A_CURVE: f64 = 1024.0;
+const MAX_EDGES_IN_A_CURVE: f64 = 1024.0;
 
 /// The points of each subpath. One that is closed ends where it starts, and one that is too long for a scene is
 /// the last, cut short.
@@ -29,7 +29,7 @@ pub(super) fn flatten(path: &usvg::Path, map: DAffine2, tolerance: f64) -> impl 
                     ));
                 }
             }
-            if line.len() > MOST_EDGES + 1 {
+            if line.len() > MAX_EDGES + 1 {
                 break;
             }
         }
@@ -40,7 +40,7 @@ pub(super) fn flatten(path: &usvg::Path, map: DAffine2, tolerance: f64) -> impl 
 /// The points of a Bézier curve after its first, as many as Wang's formula asks for.
 fn cubic([a, b, c, d]: [DVec2; 4], tolerance: f64) -> impl Iterator<Item = DVec2> {
     let bend = (a - 2.0 * b + c).length().max((b - 2.0 * c + d).length());
-    let count = (0.75 * bend / tolerance).sqrt().ceil().clamp(1.0, MOST_EDGES_IN_A_CURVE);
+    let count = (0.75 * bend / tolerance).sqrt().ceil().clamp(1.0, MAX_EDGES_IN_A_CURVE);
     let within = (1..count as u32).map(move |step| {
         let (t, u) = (f64::from(step) / count, 1.0 - f64::from(step) / count);
         a * (u * u * u) + b * (3.0 * u * u * t) + c * (3.0 * u * t * t) + d * (t * t * t)

@@ -2,10 +2,10 @@
 
 use glam::IVec2;
 
-use crate::world::limits::MOST_EDGES;
+use crate::world::limits::MAX_EDGES;
 
 /// Smoothing takes far more than three corners in four from any picture that is not noise.
-const MOST_CORNERS: usize = 4 * MOST_EDGES;
+const MAX_CORNERS: usize = 4 * MAX_EDGES;
 
 pub(super) struct Grid {
     pub size: IVec2,
@@ -47,7 +47,7 @@ impl Grid {
                 };
                 corners.push(at);
                 total += 1;
-                if total > MOST_CORNERS {
+                if total > MAX_CORNERS {
                     return None;
                 }
             }

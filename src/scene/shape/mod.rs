@@ -15,7 +15,7 @@ use self::transform::Fit;
 use super::node::{Node, Value};
 use crate::common::bounds::Bounds;
 use crate::geometry::{Part, Shape, circle_points};
-use crate::world::limits::MOST_EDGES;
+use crate::world::limits::MAX_EDGES;
 use crate::{Error, Result};
 
 /// Each kind of shape, and the keys that only it takes.
@@ -39,7 +39,7 @@ pub(super) struct Shapes<'a> {
     /// Files are relative to it.
     pub folder: &'a Path,
     /// The radius of the smallest particle, in the scene's own lengths.
-    pub least_radius: f64,
+    pub min_radius: f64,
     pub warnings: Vec<String>,
 }
 
@@ -67,7 +67,7 @@ impl Shapes<'_> {
         let (kind, value) = kind_of(node)?;
         let scale = transform::scale(node)?;
         let zoom = zoom * scale.abs().max_element();
-        let tolerance = FLATNESS * self.least_radius / zoom;
+        let tolerance = FLATNESS * self.min_radius / zoom;
         let thickness = node.number_or("thickness", Bounds::NOT_NEGATIVE, 0.0)?;
         let shape = match kind {
             "rect" => {
@@ -162,12 +162,12 @@ fn check_size(node: &Node, shape: Shape) -> Result<Shape> {
 }
 
 fn too_detailed(node: &Node) -> Error {
-    node.error(format!("has too much detail: a scene holds at most {MOST_EDGES} edges"))
+    node.error(format!("has too much detail: a scene holds at most {MAX_EDGES} edges"))
 }
 
 pub(super) fn check_edges(node: &Node, edges: usize) -> Result<()> {
-    if edges > MOST_EDGES {
-        return Err(node.error(format!("brings the scene to {edges} edges, and it holds at most {MOST_EDGES}")));
+    if edges > MAX_EDGES {
+        return Err(node.error(format!("brings the scene to {edges} edges, and it holds at most {MAX_EDGES}")));
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ const SHORTEST_SIDE: f64 = 3.0;
 /// In pixels: how far an outline may move to lose points. Any less, and the noise of the steps would stay.
 const TOLERANCE: f64 = 0.7;
 /// Bounds the work of simplifying an outline that keeps splitting near its ends.
-const MOST_POINTS_IN_A_LINE: usize = 4096;
+const MAX_POINTS_IN_A_LINE: usize = 4096;
 
 /// `table` is the shape, and `file` its `png`.
 pub(super) fn read(table: &Node, file: &Node, shapes: &mut Shapes) -> Result<Shape> {
@@ -87,9 +87,9 @@ fn simplified(mut points: Vec<DVec2>) -> Vec<DVec2> {
     let (mut kept, mut lines) = (Vec::new(), vec![(0, points.len() - 1)]);
     while let Some((from, to)) = lines.pop() {
         let error = |index: usize| points[index].distance(nearest_on([points[from], points[to]], points[index]));
-        let worst = (from + 1..to.min(from + MOST_POINTS_IN_A_LINE)).map(|index| (error(index), index));
+        let worst = (from + 1..to.min(from + MAX_POINTS_IN_A_LINE)).map(|index| (error(index), index));
         match worst.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((error, index)) if error > TOLERANCE || to - from > MOST_POINTS_IN_A_LINE => {
+            Some((error, index)) if error > TOLERANCE || to - from > MAX_POINTS_IN_A_LINE => {
                 lines.extend([(index, to), (from, index)]);
             }
             _ => kept.push(points[from]),

@@ -12,10 +12,10 @@ use crate::geometry::{Part, Shape};
 use crate::scene::node::Node;
 
 /// Of elements within elements. The parser recurses, on the caller's stack.
-const MOST_DEPTH: u32 = 128;
+const MAX_DEPTH: u32 = 128;
 /// The attributes that set the size of an arc, and their limit. The parser can take hours over a vast one.
 const SIZES: [&str; 8] = ["d", "r", "rx", "ry", "width", "height", "viewBox", "font-size"];
-const GREATEST_SIZE: f64 = 1e9;
+const MAX_SIZE: f64 = 1e9;
 /// The least and the most that a flattened curve may stray, as fractions of the drawing's size.
 const TOLERANCES: [f64; 2] = [2e-6, 5e-4];
 /// Elements that have no outline or that change one, and what a warning says of each.
@@ -100,15 +100,15 @@ fn parse(text: &str) -> Result<(usvg::Tree, Vec<&'static str>), Box<dyn std::err
         document.descendants().flat_map(|element| element.attributes()).filter(|key| SIZES.contains(&key.name()));
     let lists = sizes.flat_map(|key| key.value().split(|c: char| !c.is_ascii_digit() && !"+-.eE".contains(c)));
     let mut numbers = lists.flat_map(|list| svgtypes::NumberListParser::from(list).map_while(Result::ok));
-    if let Some(number) = numbers.find(|number| number.abs() > GREATEST_SIZE) {
-        return Err(format!("it has a size of {number:e}, and the limit is {GREATEST_SIZE:e}").into());
+    if let Some(number) = numbers.find(|number| number.abs() > MAX_SIZE) {
+        return Err(format!("it has a size of {number:e}, and the limit is {MAX_SIZE:e}").into());
     }
     let present = |tag: &str| document.descendants().any(|element| element.tag_name().name() == tag);
     let skipped = SKIPPED.iter().filter(|(tag, _)| present(tag)).map(|(_, what)| *what).collect();
     // No image is opened, so a drawing cannot make us read another file.
     let image_href =
         usvg::ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };
-    let options = usvg::Options { max_depth: MOST_DEPTH, ..Default::default() };
+    let options = usvg::Options { max_depth: MAX_DEPTH, ..Default::default() };
     Ok((usvg::Tree::from_xmltree(&document, &options, &usvg::Resolvers { image_href })?, skipped))
 }
 

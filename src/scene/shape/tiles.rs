@@ -9,14 +9,14 @@ use crate::common::bounds::Bounds;
 use crate::geometry::{Part, Shape};
 use crate::scene::node::{Node, Value};
 
-const MOST_TILES: usize = 1 << 24;
+const MAX_TILES: usize = 1 << 24;
 
 /// `table` is the shape, and `map` its `tiles`.
 pub(super) fn read(table: &Node, map: &Node) -> Result<Shape> {
     let rows = rows(map)?;
     let width = rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
-    if width * rows.len() > MOST_TILES {
-        return Err(map.error(format!("has {width} by {} tiles, and the limit is {MOST_TILES} in all", rows.len())));
+    if width * rows.len() > MAX_TILES {
+        return Err(map.error(format!("has {width} by {} tiles, and the limit is {MAX_TILES} in all", rows.len())));
     }
     let chosen = table.optional("solid", Node::text)?;
     let is_solid = |tile: char| chosen.map_or(tile != '.' && !tile.is_whitespace(), |chosen| chosen.contains(tile));

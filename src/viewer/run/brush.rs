@@ -4,9 +4,9 @@ use std::f64::consts::TAU;
 
 use glam::DVec2;
 
-use super::{Grip, Run};
-use crate::math::scramble;
-use crate::render::Sight;
+use super::{Grab, Run};
+use crate::math::hash_u32;
+use crate::render::RenderState;
 use crate::viewer::outlines::{Outline, clearance};
 use crate::world::{Field, FieldKind, Region};
 use crate::{Particle, Result};
@@ -15,7 +15,7 @@ use crate::{Particle, Result};
 const FRAMES_ACROSS: f64 = 10.0;
 /// The share of its area that a pouring brush tries to fill in a frame, and the most particles that it tries.
 const POUR_SHARE: f64 = 0.06;
-const MOST_POURED: f64 = 400.0;
+const MAX_POURED: f64 = 400.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::viewer) enum Brush {
@@ -39,18 +39,20 @@ pub(super) fn fields(run: &Run, kind: Brush, centre: DVec2, radius: f64) -> Vec<
 }
 
 /// Removes the particles, and the walls that the user drew, along a brush's trail.
-pub(super) fn erase(run: &mut Run, sight: &Sight, outlines: &[Outline], trail: &[Grip]) -> Result<()> {
+pub(super) fn erase(run: &mut Run, render_state: &RenderState, outlines: &[Outline], trail: &[Grab]) -> Result<()> {
     let dab =
-        |grip: &Grip| if let Grip::Brush(Brush::Erase, centre, radius) = *grip { Some((centre, radius)) } else { None };
+        |grab: &Grab| if let Grab::Brush(Brush::Erase, centre, radius) = *grab { Some((centre, radius)) } else { None };
     let dabs: Vec<_> = trail.iter().filter_map(dab).collect();
     let is_under = |point: DVec2| {
         let strokes = dabs.iter().zip(dabs.iter().skip(1).chain(dabs.last()));
         strokes.into_iter().any(|(&(from, radius), &(to, _))| {
-            let (offset, (way, length)) = (sight.stage.shortest(point - from), (to - from).normalize_and_length());
+            let (offset, (way, length)) =
+                (render_state.stage.shortest(point - from), (to - from).normalize_and_length());
             offset.distance(way * offset.dot(way).clamp(0.0, length)) < radius
         })
     };
-    let under = sight.crowd.iter().filter(|(_, disc)| is_under(sight.stage.point(disc.position)));
+    let under =
+        render_state.host_particles.iter().filter(|(_, disc)| is_under(render_state.stage.point(disc.position)));
     let ids: Vec<u64> = under.map(|(id, _)| id.into()).collect();
     if !ids.is_empty() {
         run.edit(move |simulation| simulation.remove_particles(&ids).map(drop))?;
@@ -66,23 +68,28 @@ pub(super) fn erase(run: &mut Run, sight: &Sight, outlines: &[Outline], trail: &
 }
 
 /// Adds particles at rest, wherever there is room in a circle. They are like those that the scene has.
-pub(super) fn pour(run: &mut Run, sight: &Sight, outlines: &[Outline], centre: DVec2, radius: f64) -> Result<()> {
-    let (stage, (kin, traits)) = (&sight.stage, kin(run, sight));
-    let circles = sight.crowd.iter().map(|(_, disc)| (stage.point(disc.position), stage.radius(disc)));
+pub(super) fn pour(
+    run: &mut Run,
+    render_state: &RenderState,
+    outlines: &[Outline],
+    centre: DVec2,
+    radius: f64,
+) -> Result<()> {
+    let (stage, (kin, traits)) = (&render_state.stage, kin(run, render_state));
+    let circles = render_state.host_particles.iter().map(|(_, disc)| (stage.point(disc.position), stage.radius(disc)));
     let reach = radius + kin.iter().map(|particle| particle.radius).fold(0.0, f64::max);
     let mut taken: Vec<_> =
         circles.filter(|&(place, size)| stage.shortest(place - centre).length() < reach + size).collect();
     let solids: Vec<_> =
         outlines.iter().filter(|o| !o.figure.zone && o.distance(centre, reach) < reach).copied().collect();
 
-    let mut seed = scramble(run.simulation.frame() as u32) ^ taken.len() as u32;
+    let mut seed = hash_u32(run.simulation.frame() as u32) ^ taken.len() as u32;
     let mut random = || {
-        seed = scramble(seed.wrapping_add(1));
+        seed = hash_u32(seed.wrapping_add(1));
         f64::from(seed) / f64::from(u32::MAX)
     };
     let mut born = Vec::new();
-    for like in
-        kin.iter().cycle().take((POUR_SHARE * (radius / kin[0].radius).powi(2)).clamp(1.0, MOST_POURED) as usize)
+    for like in kin.iter().cycle().take((POUR_SHARE * (radius / kin[0].radius).powi(2)).clamp(1.0, MAX_POURED) as usize)
     {
         let place = centre + DVec2::from_angle(TAU * random()) * radius * random().sqrt();
         let clear = |&(other, size): &(DVec2, f64)| stage.shortest(place - other).length() > like.radius + size;
@@ -95,14 +102,15 @@ pub(super) fn pour(run: &mut Run, sight: &Sight, outlines: &[Outline], centre: D
 }
 
 /// Some particles of the commonest sizes that have one kind, or else one that suits the world; and their traits.
-fn kin(run: &Run, sight: &Sight) -> (Vec<Particle>, crate::Traits) {
+fn kin(run: &Run, render_state: &RenderState) -> (Vec<Particle>, crate::Traits) {
     let (simulation, world) = (&run.simulation, run.simulation.world());
-    let stride = (sight.crowd.discs.len() / 64).max(1);
-    let mut sample: Vec<_> = sight.crowd.iter().skip(simulation.frame() as usize % stride).step_by(stride).collect();
+    let stride = (render_state.host_particles.discs.len() / 64).max(1);
+    let mut sample: Vec<_> =
+        render_state.host_particles.iter().skip(simulation.frame() as usize % stride).step_by(stride).collect();
     sample.sort_by(|a, b| a.1.radius.total_cmp(&b.1.radius));
     if let Some(&(_, median)) = sample.get(sample.len().saturating_sub(1) / 2) {
         sample.retain(|(_, disc)| disc.kind() == median.kind() && disc.radius < 1.5 * median.radius);
-        sample.sort_by_key(|(id, _)| scramble(*id ^ simulation.frame() as u32));
+        sample.sort_by_key(|(id, _)| hash_u32(*id ^ simulation.frame() as u32));
         let kin = sample.into_iter().map(|(id, disc)| simulation.particle(disc, id)).collect();
         return (kin, simulation.kinds()[median.kind()].traits);
     }

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::Run;
 use crate::Result;
 use crate::geometry::Pose;
-use crate::render::Sight;
+use crate::render::RenderState;
 use crate::viewer::outlines::{Outline, free_run};
 use crate::world::World;
 
@@ -16,11 +16,11 @@ use crate::world::World;
 const DEEPEST: f64 = 0.25;
 const TRAPPED: f64 = 0.12;
 /// A move that eases the squeeze as a whole may still press this much farther into any one particle.
-const LEAST_GIVE: f64 = 0.03;
+const MIN_GIVE: f64 = 0.03;
 /// A particle is pushed at most this share of its way to the next wall in a frame, since others may lie between.
 const ROOM_SHARE: f64 = 1.0 / 8.0;
 /// No point of an obstacle crosses the world in fewer frames than this.
-const LEAST_FRAMES_ACROSS: f64 = 24.0;
+const MIN_FRAMES_ACROSS: f64 = 24.0;
 /// Growth has no velocity that the solver could sweep, so it goes at most this deep into a particle, in radii.
 const DEEPEST_GROWTH: f64 = 0.2;
 
@@ -70,10 +70,16 @@ impl Carried {
 
     /// Orders the move of the frame that is `coming`, or else makes a move that touches no particle at once. Returns
     /// whether there may be more to do.
-    pub fn advance(&mut self, run: &mut Run, sight: &Sight, outlines: &[Outline], coming: bool) -> Result<bool> {
+    pub fn advance(
+        &mut self,
+        run: &mut Run,
+        render_state: &RenderState,
+        outlines: &[Outline],
+        coming: bool,
+    ) -> Result<bool> {
         self.moving = false;
         let Some(me) = outlines.iter().find(|outline| outline.index == self.index) else { return Ok(false) };
-        let (stage, pose, index) = (&sight.stage, me.figure.pose, self.index);
+        let (stage, pose, index) = (&render_state.stage, me.figure.pose, self.index);
         let start = *self.start.get_or_insert(pose);
         // It stays at least as large as a particle, and no larger than the world.
         let sizes = [stage.units.length, stage.size.length()].map(|size| (size / me.reach()).ln());
@@ -84,9 +90,12 @@ impl Carried {
         if left < close {
             return Ok(self.held);
         }
-        let wanted = wanted.times((stage.size.min_element() / LEAST_FRAMES_ACROSS / left).min(1.0));
-        let step =
-            wanted.times(if me.figure.zone { 1.0 } else { safe_share(run, sight, me, outlines, wanted, coming) });
+        let wanted = wanted.times((stage.size.min_element() / MIN_FRAMES_ACROSS / left).min(1.0));
+        let step = wanted.times(if me.figure.zone {
+            1.0
+        } else {
+            safe_share(run, render_state, me, outlines, wanted, coming)
+        });
         self.goal.growth -= step.growth;
 
         self.moving = step.farthest(me.reach()) > close;
@@ -118,8 +127,15 @@ impl Carried {
 }
 
 /// The share of a step that forces no particle into a wall or another obstacle.
-fn safe_share(run: &Run, sight: &Sight, me: &Outline, outlines: &[Outline], step: Nudge, may_push: bool) -> f64 {
-    let (stage, travel) = (&sight.stage, step.farthest(me.reach()));
+fn safe_share(
+    run: &Run,
+    render_state: &RenderState,
+    me: &Outline,
+    outlines: &[Outline],
+    step: Nudge,
+    may_push: bool,
+) -> f64 {
+    let (stage, travel) = (&render_state.stage, step.farthest(me.reach()));
     let (filter, kinds) = (run.simulation.world().obstacles[me.index].filter, run.simulation.kinds());
     let is_in_the_way = |other: &&Outline| {
         other.index != me.index && !other.figure.zone && me.is_near(other, 2.0 * travel / ROOM_SHARE)
@@ -127,7 +143,9 @@ fn safe_share(run: &Run, sight: &Sight, me: &Outline, outlines: &[Outline], step
     let others: Vec<_> = outlines.iter().filter(is_in_the_way).copied().collect();
     // Whether the step presses on a squeezed particle, and how much it adds to the squeeze as a whole.
     let (mut share, mut blocked, mut strain) = (1.0_f64, false, 0.0);
-    for (_, disc) in sight.crowd.iter().filter(|(_, disc)| kinds[disc.kind()].traits.filter.meets(filter)) {
+    for (_, disc) in
+        render_state.host_particles.iter().filter(|(_, disc)| kinds[disc.kind()].traits.filter.meets(filter))
+    {
         let (place, radius) = (stage.point(disc.position), stage.radius(disc));
         let near = radius + travel * share;
         let gap = me.distance(place, near) - radius;
@@ -144,8 +162,8 @@ fn safe_share(run: &Run, sight: &Sight, me: &Outline, outlines: &[Outline], step
             share = share.min((gap + DEEPEST_GROWTH * radius).max(0.0) / swell);
         }
         strain += push * (-gap).max(0.0);
-        blocked |= push > 0.0 && gap < -(DEEPEST - LEAST_GIVE) * radius;
-        let give = (gap + DEEPEST * radius).max(LEAST_GIVE * radius);
+        blocked |= push > 0.0 && gap < -(DEEPEST - MIN_GIVE) * radius;
+        let give = (gap + DEEPEST * radius).max(MIN_GIVE * radius);
         if push * share > give {
             let needed = (push * share - give) / ROOM_SHARE;
             let run = || free_run(stage, &others, place, normal, (1.0 - DEEPEST) * radius, needed, 0.5 * radius);

@@ -9,14 +9,14 @@ use crate::{Result, Simulation, Snapshot};
 const SPACING: [f64; 2] = [10.0, 600.0];
 /// A snapshot holds up a frame while it copies the state, so with more particles than this they are rarer in proportion.
 const PARTICLES_A_SECOND: f64 = 100_000.0;
-const MOST_CHAPTERS: usize = 30;
+const MAX_KEYFRAMES: usize = 30;
 /// Fewer are kept of a large scene, though never fewer than four.
-const MOST_BYTES: u64 = 1 << 30;
+const MAX_BYTES: u64 = 1 << 30;
 
 /// A change to a simulation, whose effect depends only on that simulation's state.
 pub(super) type Edit = Arc<dyn Fn(&mut Simulation) -> Result<()> + Send + Sync>;
 
-struct Chapter {
+struct Keyframe {
     frame: u64,
     snapshot: Snapshot,
     /// Each with the frame that it followed.
@@ -24,7 +24,7 @@ struct Chapter {
 }
 
 pub(super) struct History {
-    chapters: VecDeque<Chapter>,
+    keyframes: VecDeque<Keyframe>,
     /// The chapter that the simulation is in, and how many of its edits have been made.
     now: usize,
     made: usize,
@@ -34,32 +34,32 @@ pub(super) struct History {
 
 impl History {
     pub fn new(simulation: &mut Simulation) -> Result<Self> {
-        Ok(Self { chapters: [Chapter::new(simulation)?].into(), now: 0, made: 0, end: simulation.frame() })
+        Ok(Self { keyframes: [Keyframe::new(simulation)?].into(), now: 0, made: 0, end: simulation.frame() })
     }
 
     /// Call this after every frame.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
         let rarity = (simulation.latest_count() as f64 / PARTICLES_A_SECOND).max(1.0);
         let spacing = (simulation.world().frame_rate.clamp(SPACING[0], SPACING[1]) * rarity) as u64;
-        let next = self.chapters.get(self.now + 1).map_or(self.chapters[self.now].frame + spacing, |next| next.frame);
+        let next = self.keyframes.get(self.now + 1).map_or(self.keyframes[self.now].frame + spacing, |next| next.frame);
         self.end = self.end.max(simulation.frame());
         if simulation.frame() < next {
             return Ok(());
         }
         (self.now, self.made) = (self.now + 1, 0);
-        if self.now == self.chapters.len() {
-            self.chapters.push_back(Chapter::new(simulation)?);
-            let most = ((MOST_BYTES / simulation.bytes().max(1)) as usize).clamp(4, MOST_CHAPTERS);
-            self.chapters.drain(..self.chapters.len().saturating_sub(most));
-            self.now = self.chapters.len() - 1;
+        if self.now == self.keyframes.len() {
+            self.keyframes.push_back(Keyframe::new(simulation)?);
+            let most = ((MAX_BYTES / simulation.bytes().max(1)) as usize).clamp(4, MAX_KEYFRAMES);
+            self.keyframes.drain(..self.keyframes.len().saturating_sub(most));
+            self.now = self.keyframes.len() - 1;
         }
         Ok(())
     }
 
     /// Notes an edit that has been made. Whatever once came after this moment is forgotten.
     pub fn record(&mut self, frame: u64, edit: Edit) {
-        self.chapters.truncate(self.now + 1);
-        let edits = &mut self.chapters[self.now].edits;
+        self.keyframes.truncate(self.now + 1);
+        let edits = &mut self.keyframes[self.now].edits;
         edits.truncate(self.made);
         edits.push((frame, edit));
         (self.made, self.end) = (edits.len(), frame);
@@ -67,24 +67,24 @@ impl History {
 
     /// The edits that a replay must make before it goes on from a frame.
     pub fn due(&mut self, frame: u64) -> Vec<Edit> {
-        let waiting = self.chapters[self.now].edits[self.made..].iter();
+        let waiting = self.keyframes[self.now].edits[self.made..].iter();
         let due: Vec<_> = waiting.take_while(|edit| edit.0 <= frame).map(|edit| edit.1.clone()).collect();
         self.made += due.len();
         due
     }
 
     pub fn is_replaying(&self, frame: u64) -> bool {
-        frame < self.end || self.made < self.chapters[self.now].edits.len()
+        frame < self.end || self.made < self.keyframes[self.now].edits.len()
     }
 
     /// The latest snapshot up to a frame, or else the earliest. The simulation must go back to it.
     pub fn rewind(&mut self, frame: u64) -> &Snapshot {
-        (self.now, self.made) = (self.chapters.partition_point(|chapter| chapter.frame <= frame).saturating_sub(1), 0);
-        &self.chapters[self.now].snapshot
+        (self.now, self.made) = (self.keyframes.partition_point(|chapter| chapter.frame <= frame).saturating_sub(1), 0);
+        &self.keyframes[self.now].snapshot
     }
 }
 
-impl Chapter {
+impl Keyframe {
     fn new(simulation: &mut Simulation) -> Result<Self> {
         Ok(Self { frame: simulation.frame(), snapshot: simulation.snapshot()?, edits: Vec::new() })
     }

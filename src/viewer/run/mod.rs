@@ -2,16 +2,16 @@
 
 mod brush;
 mod carry;
-mod hand;
+mod cross_check;
+mod drag;
 mod history;
-mod orders;
+mod messages;
+mod pointer_tool;
 mod runner;
 mod saving;
 mod scene_file;
 #[cfg(test)]
 mod tests;
-mod tug;
-mod twin;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -19,13 +19,13 @@ use std::time::{Duration, Instant};
 
 pub(super) use self::brush::Brush;
 pub(super) use self::carry::Nudge;
-pub(super) use self::hand::Grip;
+use self::cross_check::CrossCheck;
+pub(super) use self::cross_check::Verdict;
 use self::history::{Edit, History};
-pub(super) use self::orders::{Command, Dials, Mailbox, Post, Product, Sample, Status};
+pub(super) use self::messages::{Command, Controls, Mailbox, Product, Sample, Status, Update};
+pub(super) use self::pointer_tool::Grab;
 pub(super) use self::runner::{Origin, Runner, Start};
 pub(super) use self::saving::fresh_path;
-use self::twin::Twin;
-pub(super) use self::twin::Verdict;
 use crate::backend::gpu::device::Gpu;
 use crate::render::Observer;
 use crate::world::Field;
@@ -33,7 +33,7 @@ use crate::world::look::Look;
 use crate::{Backend, Measurement, Options, Result, Scene, Simulation, Snapshot};
 
 /// The log keeps this many of the latest frames: an hour at 60 a second.
-const MOST_LOGGED: usize = 216_000;
+const MAX_LOGGED: usize = 216_000;
 
 /// One run of a scene, with its past.
 struct Run {
@@ -46,7 +46,7 @@ struct Run {
     fields: Vec<Field>,
     /// None in a game, whose edits cannot be replayed.
     history: Option<History>,
-    twin: Option<Twin>,
+    cross_check: Option<CrossCheck>,
     log: VecDeque<Measurement>,
     stepping: Duration,
 }
@@ -69,7 +69,7 @@ impl Run {
             fields: simulation.world().fields.clone(),
             history: rewinds.then(|| History::new(&mut simulation)).transpose()?,
             gpu: gpu.clone(),
-            twin: None,
+            cross_check: None,
             log: VecDeque::new(),
             stepping: Duration::ZERO,
             scene,
@@ -93,8 +93,18 @@ impl Run {
         let mut simulation =
             Simulation::start(|| Ok(snapshot.clone()), options.clone(), Ok(options.backend.share(gpu)))?;
         let observer = Observer::new(gpu, &mut simulation, look)?;
-        let mut run =
-            Self { gpu: gpu.clone(), twin: None, scene, options, simulation, observer, fields, history, log, stepping };
+        let mut run = Self {
+            gpu: gpu.clone(),
+            cross_check: None,
+            scene,
+            options,
+            simulation,
+            observer,
+            fields,
+            history,
+            log,
+            stepping,
+        };
         run.trim_log();
         Ok(run)
     }
@@ -110,7 +120,7 @@ impl Run {
         self.stepping += began.elapsed();
         self.observer.follow(&mut self.simulation)?;
         self.take_measurements();
-        self.twin.iter_mut().try_for_each(|twin| twin.follow(&mut self.simulation))?;
+        self.cross_check.iter_mut().try_for_each(|cross_check| cross_check.follow(&mut self.simulation))?;
         self.history.iter_mut().try_for_each(|history| history.follow(&mut self.simulation))
     }
 
@@ -124,7 +134,7 @@ impl Run {
 
     fn apply(&mut self, edit: &Edit) -> Result<()> {
         edit(&mut self.simulation)?;
-        self.twin.iter_mut().try_for_each(|twin| edit(&mut twin.simulation))
+        self.cross_check.iter_mut().try_for_each(|cross_check| edit(&mut cross_check.simulation))
     }
 
     fn is_replaying(&self) -> bool {
@@ -152,7 +162,7 @@ impl Run {
     fn replace(&mut self, simulation: Simulation) -> Result<()> {
         self.simulation = simulation;
         self.trim_log();
-        self.check(self.twin.is_some())
+        self.check(self.cross_check.is_some())
     }
 
     /// Ends the log at the frame of a simulation that has just been restored.
@@ -169,15 +179,15 @@ impl Run {
 
     /// Starts or stops running the other back end beside this one.
     fn check(&mut self, checking: bool) -> Result<()> {
-        self.twin = None;
+        self.cross_check = None;
         let other = (self.simulation.backend() != Backend::Gpu).then(|| self.gpu.clone());
-        self.twin = checking.then(|| Twin::new(&mut self.simulation, &self.options, other)).transpose()?;
+        self.cross_check = checking.then(|| CrossCheck::new(&mut self.simulation, &self.options, other)).transpose()?;
         Ok(())
     }
 
     fn take_measurements(&mut self) {
         let rows = self.simulation.take_measurements().into_iter();
         self.log.extend(rows.map(|row| Measurement { speeds: Vec::new(), ..row }));
-        self.log.drain(..self.log.len().saturating_sub(MOST_LOGGED));
+        self.log.drain(..self.log.len().saturating_sub(MAX_LOGGED));
     }
 }

@@ -14,7 +14,7 @@ use crate::viewer::outlines::Outlines;
 use crate::{Particle, Result, Traits};
 
 /// More particles than this go in a table beside the scene.
-const MOST_LISTED: usize = 50;
+const MAX_LISTED: usize = 50;
 
 /// `gas-120.png` for frame 120 of `gas`, or else `gas-120-2.png`, and so on.
 pub(in crate::viewer) fn fresh_path(name: &str, frame: u64, ending: &str) -> PathBuf {
@@ -61,12 +61,13 @@ pub(super) fn save(run: &mut Run, product: Product) -> Result<String> {
 
 /// Returns how many particles were left out, because a scene may not start with them where they are.
 pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
-    let (sight, mut outlines) = (run.observer.sight(&mut run.simulation, true)?, Outlines::default());
+    let (render_state, mut outlines) = (run.observer.render_state(&mut run.simulation, true)?, Outlines::default());
     let bodies = run.simulation.bodies()?;
-    let (simulation, mut walls) = (&run.simulation, outlines.of(&sight));
+    let (simulation, mut walls) = (&run.simulation, outlines.of(&render_state));
     walls.retain(|wall| wall.index >= run.scene.world().obstacles.len());
-    let mut discs: Vec<_> = sight.crowd.iter().collect();
-    discs.retain(|(_, disc)| walls.iter().all(|wall| wall.distance(sight.stage.point(disc.position), 1.0) > 0.0));
+    let mut discs: Vec<_> = render_state.host_particles.iter().collect();
+    discs
+        .retain(|(_, disc)| walls.iter().all(|wall| wall.distance(render_state.stage.point(disc.position), 1.0) > 0.0));
     discs.sort_by_key(|&(id, _)| id);
     let mut groups: Vec<(Traits, Vec<Particle>)> = Vec::new();
     for &(id, disc) in &discs {
@@ -77,10 +78,10 @@ pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
     }
 
     let (world, mut file) = (simulation.world(), OutputFile::create(path)?);
-    let cell = Cell { origin: world.origin, size: world.size, periodic: sight.stage.periodic().into() };
+    let cell = Cell { origin: world.origin, size: world.size, periodic: render_state.stage.periodic().into() };
     let materials: Vec<_> = world.materials.iter().map(|material| material.name.as_str()).collect();
     let batch = |(traits, particles): (Traits, Vec<Particle>)| {
-        if particles.len() <= MOST_LISTED {
+        if particles.len() <= MAX_LISTED {
             return Ok((traits, Batch::Listed(particles)));
         }
         let path = fresh_path(&path.with_extension("").to_string_lossy(), particles[0].id, ".csv");
@@ -109,5 +110,5 @@ pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
         Contents { batches, bodies, pictures: (0..).zip(&world.pictures).map(picture).collect::<Result<_>>()? };
     file.put(|out| out.write_all(scene_file::text(simulation, &run.fields, &run.observer.look, &contents).as_bytes()))?;
     file.commit()?;
-    Ok(sight.crowd.iter().count() - discs.len())
+    Ok(render_state.host_particles.iter().count() - discs.len())
 }

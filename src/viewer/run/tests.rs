@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use glam::DVec2;
 
-use super::hand::Hand;
+use super::pointer_tool::PointerTool;
 use super::*;
 use crate::render::figure::Finish;
 use crate::render::{Camera, Canvas, Shot};
@@ -21,7 +21,7 @@ fill = [{ region = { rect = [0.5, 0, 2.9, 1.2] }, count = 150, radius = [0.03, 0
 
 struct Bench {
     run: Run,
-    hand: Hand,
+    pointer_tool: PointerTool,
 }
 
 impl Bench {
@@ -31,22 +31,22 @@ impl Bench {
 
     fn on(scene: Scene, gpu: &Gpu, backend: Backend) -> Self {
         let (look, options) = (scene.look().clone(), Options::default().backend(backend).measure(true));
-        Self { run: Run::new(scene.into(), gpu, options, look, true).unwrap(), hand: Hand::default() }
+        Self { run: Run::new(scene.into(), gpu, options, look, true).unwrap(), pointer_tool: PointerTool::default() }
     }
 
     fn frames(&mut self, frames: u64) -> Vec<Particle> {
         for _ in 0..frames {
-            let sight = self.run.observer.sight(&mut self.run.simulation, true).unwrap();
-            self.hand.act(&mut self.run, &sight, true).unwrap();
+            let render_state = self.run.observer.render_state(&mut self.run.simulation, true).unwrap();
+            self.pointer_tool.act(&mut self.run, &render_state, true).unwrap();
             self.run.step().unwrap();
         }
         self.run.simulation.particles().unwrap()
     }
 
     fn brush(&mut self, brush: Brush, centre: [f64; 2], radius: f64, frames: u64) -> Vec<Particle> {
-        self.hand.hold(Grip::Brush(brush, centre.into(), radius));
+        self.pointer_tool.hold(Grab::Brush(brush, centre.into(), radius));
         let particles = self.frames(frames);
-        self.hand = Hand::default();
+        self.pointer_tool = PointerTool::default();
         particles
     }
 }
@@ -57,7 +57,7 @@ fn no_drag_turn_or_growth_forces_a_particle_through_a_wall() {
     for nudges in [[nudge(5.0, 0.0, 0.0), nudge(1.0, 0.0, 0.0)], [nudge(1.8, 0.0, 0.0), nudge(0.0, 0.3, 2.0)]] {
         let mut bench = Bench::new(CYLINDER);
         for nudge in nudges {
-            bench.hand.carry(0, nudge, true);
+            bench.pointer_tool.carry(0, nudge, true);
             bench.frames(70);
         }
         let (particles, piston) =
@@ -74,10 +74,10 @@ fn a_particle_that_is_let_go_keeps_the_speed_of_the_hand() {
     let mut bench =
         Bench::new("world = { size = [8, 6], gravity = [0, 0] }\nparticle = [{ position = [1, 1], radius = 0.1 }]");
     for frame in 1..=20 {
-        bench.hand.hold(Grip::Particle(0, 1.0 + DVec2::new(3.0, 1.5) * f64::from(frame) / 60.0));
+        bench.pointer_tool.hold(Grab::Particle(0, 1.0 + DVec2::new(3.0, 1.5) * f64::from(frame) / 60.0));
         bench.frames(1);
     }
-    bench.hand.let_go();
+    bench.pointer_tool.let_go();
     let velocity = DVec2::from(bench.frames(10)[0].velocity);
     assert!(velocity.distance([3.0, 1.5].into()) < 0.01, "{velocity}");
 }
@@ -89,17 +89,17 @@ fn a_dragged_body_stops_at_a_wall_and_is_thrown_when_it_is_let_go() {
          obstacle = [{ shape.chain = [[0, 3], [12, 3]] }]
          body = [{ shape.rect = [0.5, 0.5, 1.5, 1.5] }]",
     );
-    bench.hand.tug(1, Nudge { shift: DVec2::Y * 4.0, ..Nudge::default() }, true);
+    bench.pointer_tool.drag(1, Nudge { shift: DVec2::Y * 4.0, ..Nudge::default() }, true);
     bench.frames(60);
     let held = bench.run.simulation.bodies().unwrap()[0];
     assert!(DVec2::from(held.position).distance([1.0, 2.5].into()) < 0.03, "{held:?}");
 
-    bench.hand.tug(1, Nudge { shift: DVec2::Y * -4.0, ..Nudge::default() }, true);
+    bench.pointer_tool.drag(1, Nudge { shift: DVec2::Y * -4.0, ..Nudge::default() }, true);
     for _ in 0..90 {
-        bench.hand.tug(1, Nudge { shift: DVec2::X * 3.0 / 60.0, ..Nudge::default() }, true);
+        bench.pointer_tool.drag(1, Nudge { shift: DVec2::X * 3.0 / 60.0, ..Nudge::default() }, true);
         bench.frames(1);
     }
-    bench.hand.let_go();
+    bench.pointer_tool.let_go();
     bench.frames(20);
     let thrown = bench.run.simulation.bodies().unwrap()[0];
     assert!(DVec2::from(thrown.velocity).distance([3.0, 0.0].into()) < 0.8, "{thrown:?}");
@@ -131,9 +131,9 @@ fn a_saved_scene_keeps_its_bodies_their_motion_and_their_sprites() {
     let mut canvas = Canvas::new(&GPU, [200; 2].into()).unwrap();
     let [old, new] = [bench, copy].map(|mut bench| {
         bench.frames(60);
-        let sight = bench.run.observer.sight(&mut bench.run.simulation, true).unwrap();
-        let shot = Shot::new(Camera::fit(&sight.stage, DVec2::ZERO, DVec2::splat(200.0)));
-        canvas.show(sight);
+        let render_state = bench.run.observer.render_state(&mut bench.run.simulation, true).unwrap();
+        let shot = Shot::new(Camera::fit(&render_state.stage, DVec2::ZERO, DVec2::splat(200.0)));
+        canvas.show(render_state);
         canvas.take(&shot).unwrap()
     });
     assert!(old.iter().filter(|&&pixel| pixel == [0xf0, 0x7a, 0xb8]).count() > 30, "there is no sprite");
@@ -160,7 +160,7 @@ fn brushes_push_pull_pour_without_overlap_and_erase() {
 fn a_rewound_run_replays_what_the_user_did_until_the_user_does_something_else() {
     let mut bench = Bench::new(CYLINDER);
     bench.brush(Brush::Pour, [1.5, 0.8], 0.3, 50);
-    bench.hand.carry(0, Nudge { shift: DVec2::X, turn: 0.1, growth: 0.1 }, false);
+    bench.pointer_tool.carry(0, Nudge { shift: DVec2::X, turn: 0.1, growth: 0.1 }, false);
     bench.frames(20);
     bench.run.edit(|simulation| simulation.set_gravity([3.0, -5.0])).unwrap();
     bench.brush(Brush::Push, [2.5, 0.2], 0.5, 55);
@@ -194,7 +194,7 @@ fn checking_follows_edits_and_catches_a_wrong_kernel() {
         bench.frames(40);
         bench.run.check(true).unwrap();
         bench.brush(Brush::Erase, [1.0, 0.0], 0.5, 2);
-        assert_eq!(bench.run.twin.unwrap().verdict, if agrees { Verdict::Agree } else { Verdict::Differ(41) });
+        assert_eq!(bench.run.cross_check.unwrap().verdict, if agrees { Verdict::Agree } else { Verdict::Differ(41) });
     }
 }
 
@@ -204,7 +204,7 @@ fn a_lost_device_is_an_error() {
     let mut run = Bench::on(Scene::from_toml("world.size = [1, 1]").unwrap(), &gpu, Backend::Gpu).run;
     gpu.device.destroy();
     assert!(matches!(run.step(), Err(Error::Device(_))));
-    assert!(matches!(run.observer.sight(&mut run.simulation, true), Err(Error::Input(_) | Error::Device(_))));
+    assert!(matches!(run.observer.render_state(&mut run.simulation, true), Err(Error::Input(_) | Error::Device(_))));
 }
 
 #[test]
@@ -250,10 +250,10 @@ fn a_saved_scene_starts_where_the_run_was_and_its_machines_carry_on() {
 /// The look of each obstacle after some more frames, and its distance from points all over the world.
 fn obstacles_later(mut bench: Bench) -> Vec<(Finish, [u8; 3], Vec<f64>)> {
     bench.frames(45);
-    let sight = bench.run.observer.sight(&mut bench.run.simulation, true).unwrap();
+    let render_state = bench.run.observer.render_state(&mut bench.run.simulation, true).unwrap();
     let points = (0..1600).map(|index| DVec2::new(f64::from(index % 50), f64::from(index / 50)) * 0.1201);
     let distances = |outline: &Outline| points.clone().map(|point| outline.distance(point, 0.5).max(0.0)).collect();
-    Outlines::default().of(&sight).iter().map(|it| (it.figure.finish, it.figure.colour, distances(it))).collect()
+    Outlines::default().of(&render_state).iter().map(|it| (it.figure.finish, it.figure.colour, distances(it))).collect()
 }
 
 #[test]
@@ -267,10 +267,10 @@ fn while_paused_an_obstacle_turns_and_goes_as_far_as_the_first_particle_and_push
         Nudge { turn: std::f64::consts::FRAC_PI_2, ..Nudge::default() },
         Nudge { shift: DVec2::X * 4.0, ..Nudge::default() },
     ] {
-        bench.hand.carry(0, nudge, false);
-        while bench.hand.is_sliding() {
-            let sight = bench.run.observer.sight(&mut bench.run.simulation, true).unwrap();
-            bench.hand.act(&mut bench.run, &sight, false).unwrap();
+        bench.pointer_tool.carry(0, nudge, false);
+        while bench.pointer_tool.is_sliding() {
+            let render_state = bench.run.observer.render_state(&mut bench.run.simulation, true).unwrap();
+            bench.pointer_tool.act(&mut bench.run, &render_state, false).unwrap();
         }
     }
     let [low, high] = bench.run.simulation.world().obstacles[0].shape.corners();

@@ -5,16 +5,16 @@ use glam::DVec2;
 
 use super::words::{self, significant};
 use super::{BAR, BRIGHT, DIM};
-use crate::viewer::desk::{Action, BRUSH_RADII, Desk, Tool};
 use crate::viewer::run::Command;
+use crate::viewer::ui_state::{Action, BRUSH_RADII, Tool, UiState};
 
 /// Sizes in points.
 const ROW_HEIGHT: f32 = 16.0;
 const GAP: f32 = 16.0;
 
-pub(super) fn show(ui: &mut Ui, desk: &mut Desk) {
-    bar(ui, Panel::top("figures"), |ui| figures(ui, desk));
-    bar(ui, Panel::bottom("controls"), |ui| controls(ui, desk));
+pub(super) fn show(ui: &mut Ui, ui_state: &mut UiState) {
+    bar(ui, Panel::top("figures"), |ui| figures(ui, ui_state));
+    bar(ui, Panel::bottom("controls"), |ui| controls(ui, ui_state));
 }
 
 fn bar(ui: &mut Ui, panel: Panel, contents: impl FnOnce(&mut Ui)) {
@@ -25,12 +25,12 @@ fn bar(ui: &mut Ui, panel: Panel, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn figures(ui: &mut Ui, desk: &Desk) {
-    let status = &desk.status;
-    let [rate, speed] = match (desk.dials.paused, desk.pictures.rate(), status.frame_rate) {
+fn figures(ui: &mut Ui, ui_state: &UiState) {
+    let status = &ui_state.status;
+    let [rate, speed] = match (ui_state.controls.paused, ui_state.pictures.rate(), status.frame_rate) {
         (true, ..) => ["paused".into(), format!("frame {}", status.frame)],
         (false, Some(pictures), Some(frames)) => {
-            let ratio = frames * desk.sight.stage.frame_time;
+            let ratio = frames * ui_state.render_state.stage.frame_time;
             [format!("{} fps", significant(pictures, 2)), format!("{}× real time", significant(ratio, 2))]
         }
         _ => ["… fps".into(), "…× real time".into()],
@@ -40,8 +40,8 @@ fn figures(ui: &mut Ui, desk: &Desk) {
     slot(ui, 96.0, BRIGHT, words::count(status.count));
     slot(ui, 48.0, BRIGHT, rate);
     slot(ui, 96.0, BRIGHT, speed);
-    slot(ui, 64.0, BRIGHT, format!("t = {} s", significant(desk.sight.time, 3)));
-    gravity_dial(ui, desk.dials.gravity);
+    slot(ui, 64.0, BRIGHT, format!("t = {} s", significant(ui_state.render_state.time, 3)));
+    gravity_dial(ui, ui_state.controls.gravity);
     slot(ui, 76.0, DIM, format!("{} substeps", status.substeps));
     ui.colored_label(DIM, &status.adapter);
     for (name, value) in &status.counters {
@@ -74,31 +74,31 @@ fn gravity_dial(ui: &mut Ui, gravity: DVec2) {
     response.on_hover_text("Gravity");
 }
 
-fn controls(ui: &mut Ui, desk: &mut Desk) {
-    let button = |ui: &mut Ui, desk: &mut Desk, (text, hint): (&str, &str), on, action| {
+fn controls(ui: &mut Ui, ui_state: &mut UiState) {
+    let button = |ui: &mut Ui, ui_state: &mut UiState, (text, hint): (&str, &str), on, action| {
         if ui.add(Button::new(text).selected(on).min_size(vec2(48.0, 20.0))).on_hover_text(hint).clicked() {
-            desk.act(action);
+            ui_state.act(action);
         }
     };
-    button(ui, desk, ("Panel", "Show or hide the panel (P)"), desk.shows_panel, Action::TogglePanel);
-    button(ui, desk, ("Keys ?", "List the keys (?)"), desk.shows_help, Action::ToggleHelp);
+    button(ui, ui_state, ("Panel", "Show or hide the panel (P)"), ui_state.shows_panel, Action::TogglePanel);
+    button(ui, ui_state, ("Keys ?", "List the keys (?)"), ui_state.shows_help, Action::ToggleHelp);
     ui.add_space(GAP);
-    button(ui, desk, ("Restart", "Start the scene again (R)"), false, Action::Send(Command::Reset));
+    button(ui, ui_state, ("Restart", "Start the scene again (R)"), false, Action::Send(Command::Reset));
     button(
         ui,
-        desk,
+        ui_state,
         ("Rewind", "Go back a few seconds, and replay them (Backspace)"),
         false,
         Action::Send(Command::Rewind),
     );
-    button(ui, desk, ("Pause", "Pause or resume (Space)"), desk.dials.paused, Action::TogglePause);
-    button(ui, desk, ("Step", "Run one frame (N)"), false, Action::Step);
+    button(ui, ui_state, ("Pause", "Pause or resume (Space)"), ui_state.controls.paused, Action::TogglePause);
+    button(ui, ui_state, ("Step", "Run one frame (N)"), false, Action::Step);
     ui.add_space(GAP);
     for (key, (tool, name, does)) in (1..).zip(Tool::ALL) {
-        button(ui, desk, (name, &format!("{does} ({key})")), desk.tool == tool, Action::Take(tool));
+        button(ui, ui_state, (name, &format!("{does} ({key})")), ui_state.tool == tool, Action::Take(tool));
     }
-    if matches!(desk.tool, Tool::Brush(_)) {
-        let slider = egui::Slider::new(&mut desk.brush_radius, BRUSH_RADII[0]..=BRUSH_RADII[1]);
+    if matches!(ui_state.tool, Tool::Brush(_)) {
+        let slider = egui::Slider::new(&mut ui_state.brush_radius, BRUSH_RADII[0]..=BRUSH_RADII[1]);
         ui.add(slider.logarithmic(true).show_value(false)).on_hover_text("The size of the brush ([ and ])");
     }
 }

@@ -11,8 +11,8 @@ use crate::backend::gpu::device::Gpu;
 use crate::render::{Camera, Canvas, Observer, Shot};
 use crate::scene::catalogue::SCENES;
 use crate::viewer::Source;
-use crate::viewer::desk::Desk;
 use crate::viewer::run::Command;
+use crate::viewer::ui_state::UiState;
 use crate::{Options, Overrides, Result, Scene, Simulation};
 
 const COLUMNS: usize = 3;
@@ -31,7 +31,7 @@ pub(super) struct Gallery {
 }
 
 impl Gallery {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    pub fn show(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
         let coming = self.studio.get_or_insert_with(take_pictures).0.try_iter();
         self.pictures
             .extend(coming.map(|image| image.map(|image| ui.ctx().load_texture("scene", image, Default::default()))));
@@ -47,9 +47,9 @@ impl Gallery {
                 };
                 ui.vertical(|ui| {
                     ui.spacing_mut().item_spacing.y = 1.0;
-                    let button = ui.add(button.selected(scene.name == desk.status.scene.name()));
+                    let button = ui.add(button.selected(scene.name == ui_state.status.scene.name()));
                     if button.on_hover_ui(|ui| drop(ui.label(scene.description().unwrap_or_default()))).clicked() {
-                        desk.send(Command::Open(Source::new(scene.name)));
+                        ui_state.send(Command::Open(Source::new(scene.name)));
                     }
                     ui.label(scene.name);
                 });
@@ -90,8 +90,8 @@ fn picture(name: &str, canvas: &mut Canvas, gpu: &Gpu) -> Result<ColorImage> {
         simulation.step()?;
         observer.follow(&mut simulation)?;
     }
-    let sight = observer.sight(&mut simulation, false)?;
-    let shot = Shot::new(Camera::fit(&sight.stage, DVec2::ZERO, DRAWN.as_dvec2()));
-    canvas.show(sight);
+    let render_state = observer.render_state(&mut simulation, false)?;
+    let shot = Shot::new(Camera::fit(&render_state.stage, DVec2::ZERO, DRAWN.as_dvec2()));
+    canvas.show(render_state);
     Ok(ColorImage::from_rgb(DRAWN.as_usizevec2().into(), canvas.take(&shot)?.as_flattened()))
 }

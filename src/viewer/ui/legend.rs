@@ -9,7 +9,7 @@ use crate::render::palette::{Legend, by_place};
 use crate::world::look::Colouring;
 use crate::world::things::Colour;
 
-const MOST_SWATCHES: usize = 8;
+const MAX_SWATCHES: usize = 8;
 
 pub(super) fn show(ui: &mut Ui, colouring: Colouring, legend: &Legend) {
     match legend {
@@ -19,7 +19,7 @@ pub(super) fn show(ui: &mut Ui, colouring: Colouring, legend: &Legend) {
             ui.colored_label(BRIGHT, format!("{} {unit}", significant(*top, 2)));
         }
         Legend::Swatches(swatches) => {
-            let shown = &swatches[..swatches.len().min(MOST_SWATCHES)];
+            let shown = &swatches[..swatches.len().min(MAX_SWATCHES)];
             for (index, (name, swatch)) in shown.iter().enumerate() {
                 let dot = ui.allocate_exact_size(vec2(9.0, 9.0), Sense::hover()).0;
                 ui.painter().circle_filled(dot.center(), 4.5, colour(*swatch));
@@ -27,8 +27,8 @@ pub(super) fn show(ui: &mut Ui, colouring: Colouring, legend: &Legend) {
                     ui.colored_label(BRIGHT, name);
                 }
             }
-            if swatches.len() > MOST_SWATCHES {
-                ui.label(format!("and {} more", swatches.len() - MOST_SWATCHES));
+            if swatches.len() > MAX_SWATCHES {
+                ui.label(format!("and {} more", swatches.len() - MAX_SWATCHES));
             }
         }
         Legend::Places => {

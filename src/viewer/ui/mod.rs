@@ -4,9 +4,9 @@ mod bars;
 mod gallery;
 mod legend;
 mod notes;
+mod overlays;
 mod panel;
 mod plots;
-mod sights;
 mod words;
 
 use std::time::Duration;
@@ -19,7 +19,7 @@ use winit::window::Window;
 pub(super) use self::notes::Loading;
 use self::panel::Panel;
 pub(super) use self::words::title;
-use super::desk::Desk;
+use super::ui_state::UiState;
 use crate::world::things::Colour;
 
 const BAR: Color32 = Color32::from_rgb(20, 23, 33);
@@ -79,14 +79,14 @@ impl Interface {
     pub fn lay_out(
         &mut self,
         window: &Window,
-        mut desk: Option<&mut Desk>,
+        mut ui_state: Option<&mut UiState>,
         loading: Option<Loading>,
     ) -> (Layer, Duration) {
         let (mut input, context) = (self.state.take_egui_input(window), self.state.egui_ctx().clone());
         let mut output = egui::FullOutput::default();
         let mut show = |ui: &mut Ui| {
-            match &mut desk {
-                Some(desk) => self.show(ui, desk),
+            match &mut ui_state {
+                Some(ui_state) => self.show(ui, ui_state),
                 None => drop(ui.painter().rect_filled(ui.max_rect(), 0, BAR)),
             }
             loading.into_iter().for_each(|loading| notes::show_loading(ui, loading));
@@ -105,14 +105,14 @@ impl Interface {
         (layer, lasts.unwrap_or(Duration::MAX))
     }
 
-    fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        if desk.shows_bars {
-            bars::show(ui, desk);
+    fn show(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
+        if ui_state.shows_bars {
+            bars::show(ui, ui_state);
         }
-        if desk.shows_bars && desk.shows_panel {
-            self.panel.show(ui, desk);
+        if ui_state.shows_bars && ui_state.shows_panel {
+            self.panel.show(ui, ui_state);
         } else {
-            desk.dials.timing = false;
+            ui_state.controls.timing = false;
         }
         let (free, scale) = (ui.available_rect_before_wrap(), f64::from(ui.pixels_per_point()));
         if std::mem::replace(&mut self.free, free) != free {
@@ -121,10 +121,10 @@ impl Interface {
             ui.ctx().request_repaint();
         }
         let pixels = |points: egui::Vec2| DVec2::new(points.x.into(), points.y.into()) * scale;
-        desk.navigation.area = (pixels(free.min.to_vec2()), pixels(free.size()));
-        desk.pixels_per_point = scale;
-        sights::show(ui, desk, free);
-        notes::show(ui, desk, free);
+        ui_state.navigation.area = (pixels(free.min.to_vec2()), pixels(free.size()));
+        ui_state.pixels_per_point = scale;
+        overlays::show(ui, ui_state, free);
+        notes::show(ui, ui_state, free);
     }
 }
 

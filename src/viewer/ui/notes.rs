@@ -7,9 +7,9 @@ use egui::{Align2, Area, Frame, Id, Rect, RichText, Ui, vec2};
 use super::{ALARM, BAR, BRIGHT, CONTROL, legend, words};
 use crate::backend::gpu::compile::Progress;
 use crate::render::palette::Legend;
-use crate::viewer::desk::{Desk, HELP};
 use crate::viewer::fit::{MILLION, Offer};
 use crate::viewer::run::Command;
+use crate::viewer::ui_state::{HELP, UiState};
 
 /// How long a message stays, for each of its lines.
 const MESSAGE_TIME: Duration = Duration::from_secs(5);
@@ -36,23 +36,26 @@ pub(super) fn show_loading(ui: &Ui, loading: Loading) {
     });
 }
 
-pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
+pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
     let corner = |name, align: Align2| card(name, align, align.pos_in_rect(&free.shrink(INSET))).constrain_to(free);
-    if desk.shows_bars && !matches!(&desk.sight.legend, Legend::Swatches(swatches) if swatches.is_empty()) {
+    if ui_state.shows_bars
+        && !matches!(&ui_state.render_state.legend, Legend::Swatches(swatches) if swatches.is_empty())
+    {
         fill(ui, corner("legend", Align2::RIGHT_TOP).interactable(false), |ui| {
-            ui.horizontal(|ui| legend::show(ui, desk.sight.colouring, &desk.sight.legend));
+            ui.horizontal(|ui| legend::show(ui, ui_state.render_state.colouring, &ui_state.render_state.legend));
         });
     }
-    if !desk.status.sketch.texts().is_empty() {
+    if !ui_state.status.sketch.texts().is_empty() {
         fill(ui, corner("sketch", Align2::LEFT_TOP).interactable(false), |ui| {
-            desk.status
+            ui_state
+                .status
                 .sketch
                 .texts()
                 .iter()
                 .for_each(|text| drop(ui.label(RichText::new(text).size(18.0).color(BRIGHT))));
         });
     }
-    if let Some(banner) = &desk.status.sketch.banner {
+    if let Some(banner) = &ui_state.status.sketch.banner {
         fill(ui, corner("banner", Align2::CENTER_CENTER).interactable(false), |ui| {
             ui.label(RichText::new(banner).size(30.0).color(BRIGHT));
         });
@@ -64,30 +67,30 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
     let left = |(text, since): &(String, std::time::Instant)| {
         (MESSAGE_TIME * text.lines().count() as u32).checked_sub(since.elapsed())
     };
-    if let Some((message, left)) = desk.message.as_ref().and_then(|message| Some((&message.0, left(message)?))) {
+    if let Some((message, left)) = ui_state.message.as_ref().and_then(|message| Some((&message.0, left(message)?))) {
         fill(ui, corner("message", Align2::LEFT_BOTTOM).interactable(false), |ui| wrapped(ui, RichText::new(message)));
         ui.ctx().request_repaint_after(left);
     }
-    if let Some(error) = desk.error.clone() {
+    if let Some(error) = ui_state.error.clone() {
         fill(ui, corner("error", Align2::LEFT_BOTTOM), |ui| {
             ui.horizontal(|ui| {
                 ui.colored_label(ALARM, "That did not work, so the scene goes on as it was.");
-                desk.error.take_if(|_| ui.button("Close").clicked());
+                ui_state.error.take_if(|_| ui.button("Close").clicked());
             });
             wrapped(ui, RichText::new(error).monospace());
         });
     }
-    if let Some(warning) = desk.warning.clone() {
+    if let Some(warning) = ui_state.warning.clone() {
         fill(ui, corner("warning", Align2::RIGHT_BOTTOM), |ui| {
             ui.horizontal(|ui| {
                 ui.colored_label(ALARM, "Warning");
-                desk.warning.take_if(|_| ui.button("Close").clicked());
+                ui_state.warning.take_if(|_| ui.button("Close").clicked());
             });
             wrapped(ui, RichText::new(warning));
         });
     }
-    if let Some(offer) = desk.offer.filter(|_| desk.shows_bars) {
-        fill(ui, corner("offer", Align2::LEFT_TOP), |ui| show_offer(ui, desk, offer));
+    if let Some(offer) = ui_state.offer.filter(|_| ui_state.shows_bars) {
+        fill(ui, corner("offer", Align2::LEFT_TOP), |ui| show_offer(ui, ui_state, offer));
     }
     if ui.input(|input| !input.raw.hovered_files.is_empty()) {
         fill(ui, corner("drop", Align2::CENTER_CENTER).interactable(false), |ui| {
@@ -96,7 +99,7 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
             );
         });
     }
-    if desk.shows_help {
+    if ui_state.shows_help {
         fill(ui, card("help", Align2::CENTER_CENTER, free.center()), |ui| {
             let rows = |ui: &mut Ui| {
                 for (keys, does) in HELP {
@@ -110,10 +113,10 @@ pub(super) fn show(ui: &Ui, desk: &mut Desk, free: Rect) {
     }
 }
 
-fn show_offer(ui: &mut Ui, desk: &mut Desk, offer: Offer) {
+fn show_offer(ui: &mut Ui, ui_state: &mut UiState, offer: Offer) {
     let (note, count) = match offer {
         Offer::Full(count) => {
-            (format!("This machine runs about {} in real time.", words::count(desk.status.scene.count())), count)
+            (format!("This machine runs about {} in real time.", words::count(ui_state.status.scene.count())), count)
         }
         Offer::Million => ("This GPU has time to spare.".into(), MILLION),
     };
@@ -121,9 +124,9 @@ fn show_offer(ui: &mut Ui, desk: &mut Desk, offer: Offer) {
     ui.horizontal(|ui| {
         let accepted = ui.button(format!("Run {}", words::count(count))).clicked();
         if accepted {
-            desk.send(Command::Count(count));
+            ui_state.send(Command::Count(count));
         }
-        desk.offer.take_if(|_| accepted | ui.button("Close").clicked());
+        ui_state.offer.take_if(|_| accepted | ui.button("Close").clicked());
     });
 }
 

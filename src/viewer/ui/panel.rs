@@ -9,8 +9,8 @@ use super::gallery::Gallery;
 use super::plots::Plots;
 use super::{BAR, BRIGHT, words};
 use crate::backend::report::Stage;
-use crate::viewer::desk::{Action, Desk, TIME_SCALES};
 use crate::viewer::run::{Command, Product};
+use crate::viewer::ui_state::{Action, TIME_SCALES, UiState};
 use crate::world::look::{Colouring, Overlay};
 use crate::{Backend, BroadPhase};
 
@@ -19,7 +19,7 @@ const WIDTH: f32 = 292.0;
 /// One press of Heat or Cool changes the kinetic energy by this factor.
 const HEATING: f64 = 1.25;
 /// The slider's end. A larger count can be typed.
-const MOST_SLID: usize = 2_000_000;
+const MAX_SLID: usize = 2_000_000;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
@@ -45,7 +45,7 @@ pub(super) struct Panel {
 }
 
 impl Panel {
-    pub fn show(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    pub fn show(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
         let frame = egui::Frame::new().fill(BAR).inner_margin(egui::Margin::symmetric(10, 4));
         let panel = egui::Panel::left("panel").frame(frame).resizable(false).show_separator_line(false);
         panel.exact_size(WIDTH).show(ui, |ui| {
@@ -57,56 +57,56 @@ impl Panel {
                     }
                 }
             });
-            desk.dials.timing = self.tab == Tab::Engine;
+            ui_state.controls.timing = self.tab == Tab::Engine;
             egui::ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| match self.tab {
                 Tab::Physics => {
-                    section(ui, "World", |ui| self.physics(ui, desk));
-                    section(ui, "Look", |ui| look(ui, desk));
-                    section(ui, "Plots", |ui| self.plots.show(ui, desk));
+                    section(ui, "World", |ui| self.physics(ui, ui_state));
+                    section(ui, "Look", |ui| look(ui, ui_state));
+                    section(ui, "Plots", |ui| self.plots.show(ui, ui_state));
                 }
                 Tab::Scenes => {
-                    section(ui, "Save", |ui| save(ui, desk));
-                    section(ui, "Open one of these, or drop a file", |ui| self.gallery.show(ui, desk));
+                    section(ui, "Save", |ui| save(ui, ui_state));
+                    section(ui, "Open one of these, or drop a file", |ui| self.gallery.show(ui, ui_state));
                 }
-                Tab::Engine => section(ui, "Back end and time per frame", |ui| engine(ui, desk)),
+                Tab::Engine => section(ui, "Back end and time per frame", |ui| engine(ui, ui_state)),
             });
         });
     }
 
-    fn physics(&mut self, ui: &mut Ui, desk: &mut Desk) {
+    fn physics(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
         Grid::new("physics").num_columns(2).show(ui, |ui| {
             ui.spacing_mut().slider_width = 120.0;
-            self.count(ui, desk);
-            let dials = &mut desk.dials;
+            self.count(ui, ui_state);
+            let controls = &mut ui_state.controls;
             let scales = TIME_SCALES[0]..=TIME_SCALES[1];
             row(
                 ui,
                 "Time scale",
-                Slider::new(&mut dials.time_scale, scales)
+                Slider::new(&mut controls.time_scale, scales)
                     .logarithmic(true)
                     .clamping(SliderClamping::Edits)
                     .suffix("×")
                     .max_decimals(3),
             );
 
-            let mut strength = dials.gravity.length();
+            let mut strength = controls.gravity.length();
             if strength > 0.0 {
-                self.tilt = DVec2::NEG_Y.angle_to(dials.gravity).to_degrees() + 0.0;
+                self.tilt = DVec2::NEG_Y.angle_to(controls.gravity).to_degrees() + 0.0;
             }
             let strengthened =
                 row(ui, "Gravity", open_slider(&mut strength, 0.0..=30.0).suffix(" m/s²").max_decimals(2));
             let tilted = row(ui, "Tilt", open_slider(&mut self.tilt, -180.0..=180.0).suffix("°").max_decimals(0));
             if strengthened.changed() || tilted.changed() {
-                dials.gravity = crate::geometry::turn(self.tilt.to_radians()).rotate(DVec2::NEG_Y) * strength;
+                controls.gravity = crate::geometry::turn(self.tilt.to_radians()).rotate(DVec2::NEG_Y) * strength;
             }
-            self.materials(ui, desk);
+            self.materials(ui, ui_state);
             ui.label("Speeds");
             ui.horizontal(|ui| {
                 for (name, hint, factor) in
                     [("Cool", "Take a fifth of", 1.0 / HEATING), ("Heat", "Add a quarter to", HEATING)]
                 {
                     if ui.button(name).on_hover_text(format!("{hint} the kinetic energy")).clicked() {
-                        desk.send(Command::Heat(factor.sqrt()));
+                        ui_state.send(Command::Heat(factor.sqrt()));
                     }
                 }
             });
@@ -114,24 +114,24 @@ impl Panel {
     }
 
     /// The scene is loaded again only once the number is settled.
-    fn count(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        let loaded = desk.status.scene.count();
+    fn count(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
+        let loaded = ui_state.status.scene.count();
         // A scene that starts empty has nothing to rescale.
         if loaded == 0 {
             return;
         }
         let mut count = self.count.unwrap_or(loaded);
-        let slider = Slider::new(&mut count, 1..=MOST_SLID).logarithmic(true).clamping(SliderClamping::Never);
+        let slider = Slider::new(&mut count, 1..=MAX_SLID).logarithmic(true).clamping(SliderClamping::Never);
         let response = row(ui, "Particles", slider).on_hover_text("Starts the scene again, resized to suit");
         self.count =
             (response.is_pointer_button_down_on() || response.dragged() || response.has_focus()).then_some(count);
         if self.count.is_none() && count != loaded {
-            desk.send(Command::Count(count));
+            ui_state.send(Command::Count(count));
         }
     }
 
-    fn materials(&mut self, ui: &mut Ui, desk: &mut Desk) {
-        let materials = &mut desk.dials.materials;
+    fn materials(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
+        let materials = &mut ui_state.controls.materials;
         self.material.take_if(|index| *index >= materials.len());
         if materials.len() > 1 {
             let name = |choice: Option<usize>| choice.map_or("every material", |index| &materials[index].name);
@@ -144,7 +144,7 @@ impl Panel {
             ui.end_row();
         }
         // For every material, they show those of the scene's last particle, since `default` may be unused.
-        let usual = desk.status.scene.world().particles.last().map_or(0, |particle| particle.material);
+        let usual = ui_state.status.scene.world().particles.last().map_or(0, |particle| particle.material);
         let mut shown = materials[self.material.unwrap_or(usual).min(materials.len() - 1)].clone();
         let chosen = self.material.map_or(0..materials.len(), |index| index..index + 1);
         if row(ui, "Restitution", coefficient(&mut shown.restitution, 1.0)).changed() {
@@ -179,13 +179,13 @@ fn open_slider(value: &mut f64, range: RangeInclusive<f64>) -> Slider<'_> {
     Slider::new(value, range).clamping(SliderClamping::Never)
 }
 
-fn look(ui: &mut Ui, desk: &mut Desk) {
-    let look = &mut desk.dials.look;
+fn look(ui: &mut Ui, ui_state: &mut UiState) {
+    let look = &mut ui_state.controls.look;
     ui.spacing_mut().button_padding.x = 4.0;
     ui.spacing_mut().item_spacing.x = 3.0;
     ui.label("Colour by");
     ui.horizontal_wrapped(|ui| {
-        let now = look.colouring.unwrap_or(desk.sight.colouring);
+        let now = look.colouring.unwrap_or(ui_state.render_state.colouring);
         for colouring in Colouring::ALL {
             if ui.add(egui::Button::new(colouring.name()).selected(colouring == now)).clicked() && colouring != now {
                 (look.colouring, look.top) = (Some(colouring), None);
@@ -211,22 +211,22 @@ fn look(ui: &mut Ui, desk: &mut Desk) {
     });
 }
 
-fn engine(ui: &mut Ui, desk: &mut Desk) {
-    let (dials, status) = (&mut desk.dials, &desk.status);
+fn engine(ui: &mut Ui, ui_state: &mut UiState) {
+    let (controls, status) = (&mut ui_state.controls, &ui_state.status);
     Grid::new("engine").num_columns(2).show(ui, |ui| {
         ui.label("Back end");
         ui.horizontal(|ui| {
-            [Backend::Cpu, Backend::Gpu].map(|it| ui.selectable_value(&mut dials.backend, it, words::backend(it)))
+            [Backend::Cpu, Backend::Gpu].map(|it| ui.selectable_value(&mut controls.backend, it, words::backend(it)))
         });
         ui.end_row();
         ui.label("Broad phase");
-        let chosen = match dials.broad_phase {
+        let chosen = match controls.broad_phase {
             BroadPhase::Auto => format!("auto ({})", status.broad_phase.name()),
             strategy => strategy.name().into(),
         };
         ComboBox::from_id_salt("broad phase").selected_text(chosen).show_ui(ui, |ui| {
             for &strategy in [BroadPhase::Auto].iter().chain(BroadPhase::ALL) {
-                ui.selectable_value(&mut dials.broad_phase, strategy, strategy.name());
+                ui.selectable_value(&mut controls.broad_phase, strategy, strategy.name());
             }
         });
         ui.end_row();
@@ -240,10 +240,11 @@ fn engine(ui: &mut Ui, desk: &mut Desk) {
             ui.end_row();
         }
     });
-    ui.checkbox(&mut dials.checking, "Check CPU against GPU").on_hover_text("Runs both, and compares every frame (K)");
+    ui.checkbox(&mut controls.checking, "Check CPU against GPU")
+        .on_hover_text("Runs both, and compares every frame (K)");
 }
 
-fn save(ui: &mut Ui, desk: &mut Desk) {
+fn save(ui: &mut Ui, ui_state: &mut UiState) {
     let send = |product| Action::Send(Command::Save(product));
     ui.horizontal_wrapped(|ui| {
         for (name, hint, action) in [
@@ -253,7 +254,7 @@ fn save(ui: &mut Ui, desk: &mut Desk) {
             ("Checkpoint", "The whole run, to be resumed exactly", send(Product::Checkpoint)),
         ] {
             if ui.button(name).on_hover_text(hint).clicked() {
-                desk.act(action);
+                ui_state.act(action);
             }
         }
     });

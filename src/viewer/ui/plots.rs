@@ -7,16 +7,16 @@ use egui_plot::{Bar, BarChart, Line, Plot, PlotUi};
 
 use super::words::significant;
 use super::{BRIGHT, DIM};
-use crate::render::{Crowd, Stage};
-use crate::viewer::desk::Desk;
+use crate::render::{HostParticles, Stage};
 use crate::viewer::run::Sample;
+use crate::viewer::ui_state::UiState;
 
 /// In points.
 const HEIGHT: f32 = 76.0;
 const BINS: usize = 32;
 /// The histogram is of at most about this many particles, and the curve of this many of their masses.
-const MOST_SPEEDS: usize = 50_000;
-const MOST_MASSES: usize = 500;
+const MAX_SPEEDS: usize = 50_000;
+const MAX_MASSES: usize = 500;
 /// The pressure's mean is over this many frames.
 const MEAN_FRAMES: usize = 60;
 const KINETIC: Color32 = Color32::from_rgb(255, 150, 110);
@@ -28,7 +28,7 @@ const MAXWELL: Color32 = Color32::from_rgb(255, 220, 120);
 #[derive(Default)]
 pub(super) struct Plots {
     /// The crowd that `speeds` is of.
-    counted: Weak<Crowd>,
+    counted: Weak<HostParticles>,
     speeds: Speeds,
 }
 
@@ -45,8 +45,8 @@ struct Speeds {
 }
 
 impl Speeds {
-    fn of(crowd: &Crowd, stage: &Stage) -> Self {
-        let sample = crowd.iter().step_by(crowd.discs.len() / MOST_SPEEDS + 1);
+    fn of(host_particles: &HostParticles, stage: &Stage) -> Self {
+        let sample = host_particles.iter().step_by(host_particles.discs.len() / MAX_SPEEDS + 1);
         let particles: Vec<_> =
             sample.map(|(_, disc)| (f64::from(disc.mass) * stage.units.mass, stage.velocity(disc).length())).collect();
         let count = particles.len() as f64;
@@ -62,7 +62,7 @@ impl Speeds {
             bars[bar] += 1.0 / (count * width);
         }
         let masses: Vec<_> =
-            particles.iter().step_by(particles.len() / MOST_MASSES + 1).map(|&(mass, _)| mass).collect();
+            particles.iter().step_by(particles.len() / MAX_MASSES + 1).map(|&(mass, _)| mass).collect();
         let density = |speed: f64| {
             let of_mass = |mass: &f64| mass * speed / temperature * (-0.5 * mass * speed * speed / temperature).exp();
             [speed, masses.iter().map(of_mass).sum::<f64>() / masses.len() as f64]
@@ -77,10 +77,11 @@ impl Speeds {
 }
 
 impl Plots {
-    pub fn show(&mut self, ui: &mut Ui, desk: &Desk) {
-        let (samples, crowd) = (&desk.status.samples, &desk.sight.crowd);
-        if !std::ptr::eq(self.counted.as_ptr(), &**crowd) {
-            (self.counted, self.speeds) = (Arc::downgrade(crowd), Speeds::of(crowd, &desk.sight.stage));
+    pub fn show(&mut self, ui: &mut Ui, ui_state: &UiState) {
+        let (samples, host_particles) = (&ui_state.status.samples, &ui_state.render_state.host_particles);
+        if !std::ptr::eq(self.counted.as_ptr(), &**host_particles) {
+            (self.counted, self.speeds) =
+                (Arc::downgrade(host_particles), Speeds::of(host_particles, &ui_state.render_state.stage));
         }
         let line = |colour, value: fn(&Sample) -> f64| {
             Line::new("", samples.iter().map(|sample| [sample.time, value(sample)]).collect::<Vec<_>>()).color(colour)
@@ -149,8 +150,9 @@ mod tests {
             let velocity = (DVec2::X * f64::sqrt(2.0 * energy / mass) / stage.units.speed()).as_vec2();
             crate::layout::particle::Disc { velocity, mass: mass as f32, radius: 1.0, ..Default::default() }
         };
-        let crowd = Crowd { discs: (0..count).map(disc).collect(), bounds: vec![Bound::default(); count as usize] };
-        let speeds = Speeds::of(&crowd, &stage);
+        let host_particles =
+            HostParticles { discs: (0..count).map(disc).collect(), bounds: vec![Bound::default(); count as usize] };
+        let speeds = Speeds::of(&host_particles, &stage);
         assert!((speeds.temperature / temperature - 1.0).abs() < 0.01);
         for (bar, [speed, expected]) in speeds.bars.iter().zip(speeds.curve.into_iter().skip(1).step_by(2)) {
             assert!((bar - expected).abs() < 0.01, "{bar} at {speed} m/s, not {expected}");

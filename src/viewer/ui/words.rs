@@ -3,25 +3,25 @@
 use indicatif::HumanCount;
 
 use crate::Backend;
-use crate::viewer::desk::Desk;
 use crate::viewer::run::Verdict;
+use crate::viewer::ui_state::UiState;
 
 /// While running, it changes once a simulated second, since each change costs the window manager a redraw.
-pub(in crate::viewer) fn title(desk: &Desk) -> String {
-    let status = &desk.status;
+pub(in crate::viewer) fn title(ui_state: &UiState) -> String {
+    let status = &ui_state.status;
     let mut parts = vec!["Carom".into(), status.scene.name().into()];
-    if desk.is_game() {
+    if ui_state.is_game() {
         return parts.join(" - ");
     }
-    parts.extend(desk.error.as_ref().map(|_| "error".into()));
-    parts.extend([backend(status.dials.backend).into(), count(status.count)]);
+    parts.extend(ui_state.error.as_ref().map(|_| "error".into()));
+    parts.extend([backend(status.controls.backend).into(), count(status.count)]);
     parts.extend(status.verdict.map(|verdict| agreement(verdict).0));
-    parts.push(match (desk.dials.paused, status.dials.paused) {
+    parts.push(match (ui_state.controls.paused, status.controls.paused) {
         (true, true) => format!("paused at frame {}", status.frame),
         (true, false) => "pausing".into(),
-        (false, _) => format!("running, {} s", desk.sight.time.floor()),
+        (false, _) => format!("running, {} s", ui_state.render_state.time.floor()),
     });
-    parts.extend(desk.navigation.zoom_factor().map(|zoom| format!("zoom {:.0}%", 100.0 * zoom)));
+    parts.extend(ui_state.navigation.zoom_factor().map(|zoom| format!("zoom {:.0}%", 100.0 * zoom)));
     parts.join(" - ")
 }
 

@@ -9,30 +9,30 @@ pub(crate) use self::things::{body_fault, longest_face};
 use super::units::Units;
 use super::{FieldKind, Particle, World};
 
-pub(crate) const MOST_PARTICLES: usize = 60_000_000;
+pub(crate) const MAX_PARTICLES: usize = 60_000_000;
 /// Sensors, sinks and each copy of a repeated obstacle count.
-pub(crate) const MOST_OBSTACLES: usize = 200_000;
+pub(crate) const MAX_OBSTACLES: usize = 200_000;
 /// Over all obstacles; a circle is one.
-pub(crate) const MOST_EDGES: usize = 1_000_000;
+pub(crate) const MAX_EDGES: usize = 1_000_000;
 /// Obstacles that move.
-pub(crate) const MOST_MACHINES: usize = 1024;
-pub(crate) const MOST_BODIES: usize = 8192;
+pub(crate) const MAX_MACHINES: usize = 1024;
+pub(crate) const MAX_BODIES: usize = 8192;
 /// Of one body.
-pub(crate) const MOST_BODY_EDGES: usize = 1024;
-pub(crate) const MOST_NAMES: usize = 4096;
-pub(crate) const MOST_EMITTERS: usize = 256;
-pub(crate) const MOST_RULES: usize = 256;
-pub(crate) const MOST_SUBSTEPS: u32 = 1024;
+pub(crate) const MAX_BODY_EDGES: usize = 1024;
+pub(crate) const MAX_NAMES: usize = 4096;
+pub(crate) const MAX_EMITTERS: usize = 256;
+pub(crate) const MAX_RULES: usize = 256;
+pub(crate) const MAX_SUBSTEPS: u32 = 1024;
 /// No point of a machine moves more of the smallest radius in a substep.
-pub(crate) const MOST_MACHINE_TRAVEL: f64 = 0.75;
+pub(crate) const MAX_MACHINE_TRAVEL: f64 = 0.75;
 /// The coarse lattice holds obstacles that reach this many times the world's longer side from its corner.
 const FARTHEST_OBSTACLE: f64 = 4.0;
 /// Fewer lattice steps to a radius would make contacts grainy.
-const LEAST_STEPS_PER_RADIUS: f64 = 1024.0;
+const MIN_STEPS_PER_RADIUS: f64 = 1024.0;
 /// Beyond this, products of masses leave the range of f32.
-const GREATEST_MASS_RATIO: f64 = 1e12;
+const MAX_MASS_RATIO: f64 = 1e12;
 /// With [`longest_travel`], this keeps a swept pair from meeting a second image of each other.
-const LEAST_PERIODIC_DIAMETERS: f64 = 3.0;
+const MIN_PERIODIC_DIAMETERS: f64 = 3.0;
 
 /// A limit that a world breaks.
 #[derive(Debug, PartialEq)]
@@ -52,13 +52,13 @@ pub(crate) fn longest_travel(world: &World) -> f64 {
 }
 
 /// The most pairs of neighbours that `count` particles may have. A dense pile has three for each particle.
-pub(crate) fn most_pairs(count: u32) -> u64 {
+pub(crate) fn max_pairs(count: u32) -> u64 {
     (1 << 24) + 16 * u64::from(count)
 }
 
 /// Refuses a crowd whose lists would exhaust memory and time.
 pub(crate) fn check_pairs(pairs: u64, count: u32) -> crate::Result<()> {
-    let most = most_pairs(count);
+    let most = max_pairs(count);
     if pairs <= most {
         return Ok(());
     }
@@ -70,8 +70,8 @@ pub(crate) fn check_pairs(pairs: u64, count: u32) -> crate::Result<()> {
 
 /// Checks a world whose numbers are finite, and whose sizes, radii and masses are positive.
 pub(crate) fn check(world: &World) -> Result<(), Violation> {
-    let least_mass = world.range_of(|p| p.mass).map_or(1.0, |(least, _)| least);
-    let (least_radius, speed_limit) = (least_radius(world), speed_limit(world));
+    let min_mass = world.range_of(|p| p.mass).map_or(1.0, |(least, _)| least);
+    let (min_radius, speed_limit) = (min_radius(world), speed_limit(world));
 
     check_pulls(world)?;
     let check_each = |fault: &dyn Fn(&Particle) -> Option<(&'static str, String)>| {
@@ -80,9 +80,9 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
         world.particles.iter().enumerate().find_map(violation).map_or(Ok(()), Err)
     };
     // Sizes come first: a radius that is far too small also makes every other particle too heavy.
-    check_each(&|particle| placement_fault(world, particle, least_radius))?;
-    check_each(&|particle| motion_fault(particle, least_mass, speed_limit))?;
-    check_things(world, least_mass, world.range_of(|particle| particle.radius).map(|(least, _)| least))
+    check_each(&|particle| placement_fault(world, particle, min_radius))?;
+    check_each(&|particle| motion_fault(particle, min_mass, speed_limit))?;
+    check_things(world, min_mass, world.range_of(|particle| particle.radius).map(|(least, _)| least))
 }
 
 /// Checks gravity and the fields.
@@ -103,18 +103,13 @@ fn check_pulls(world: &World) -> Result<(), Violation> {
 }
 
 /// Checks a world with no particles of its own, in which a run's have these masses and this least radius.
-pub(crate) fn check_edit(
-    world: &World,
-    masses: Option<(f64, f64)>,
-    least_radius: Option<f64>,
-) -> Result<(), Violation> {
-    let (least_mass, greatest_mass) = masses.unwrap_or((1.0, 1.0));
-    if greatest_mass > least_mass * GREATEST_MASS_RATIO {
-        let message =
-            format!("mass {greatest_mass:e} is over {GREATEST_MASS_RATIO:e} times the lightest, {least_mass:e}");
+pub(crate) fn check_edit(world: &World, masses: Option<(f64, f64)>, min_radius: Option<f64>) -> Result<(), Violation> {
+    let (min_mass, max_mass) = masses.unwrap_or((1.0, 1.0));
+    if max_mass > min_mass * MAX_MASS_RATIO {
+        let message = format!("mass {max_mass:e} is over {MAX_MASS_RATIO:e} times the lightest, {min_mass:e}");
         return Err(Violation { particle: None, key: "mass", message });
     }
-    check_pulls(world).and_then(|()| check_things(world, least_mass, least_radius))
+    check_pulls(world).and_then(|()| check_things(world, min_mass, min_radius))
 }
 
 /// Checks a particle that is to join a run. The run's units are fixed, so it must be of about their scale.
@@ -130,22 +125,22 @@ pub(crate) fn check_addition(world: &World, units: &Units, particle: &Particle) 
             1e-6 * units.mass
         ));
     }
-    let fault = placement_fault(world, particle, least_radius(world))
+    let fault = placement_fault(world, particle, min_radius(world))
         .or_else(|| motion_fault(particle, units.mass, speed_limit(world)));
     fault.map_or(Ok(()), |(_, message)| Err(message))
 }
 
-fn least_radius(world: &World) -> f64 {
-    LEAST_STEPS_PER_RADIUS * Units::lattice_for(world.size.max_element())
+fn min_radius(world: &World) -> f64 {
+    MIN_STEPS_PER_RADIUS * Units::lattice_for(world.size.max_element())
 }
 
 fn speed_limit(world: &World) -> f64 {
-    longest_travel(world) * f64::from(world.substeps.unwrap_or(MOST_SUBSTEPS)) * world.frame_rate
+    longest_travel(world) * f64::from(world.substeps.unwrap_or(MAX_SUBSTEPS)) * world.frame_rate
 }
 
 /// These bounds are far beyond any use; they keep a field's arithmetic within the range of f32.
 fn field_fault(world: &World, kind: FieldKind, speed_limit: f64) -> Option<String> {
-    let (side, most_peak) = (world.size.max_element(), 1e5 * speed_limit * world.frame_rate);
+    let (side, max_peak) = (world.size.max_element(), 1e5 * speed_limit * world.frame_rate);
     let (centre, softening, peak) = match kind {
         FieldKind::Attractor { centre, strength, softening } => (centre, softening, strength / (softening * softening)),
         FieldKind::Vortex { centre, strength, softening } => (centre, softening, strength / softening),
@@ -163,28 +158,28 @@ fn field_fault(world: &World, kind: FieldKind, speed_limit: f64) -> Option<Strin
     } else if centre.distance(world.origin) > farthest {
         Some(format!("has its centre more than {farthest:e} m from the world; so far off, gravity does the same"))
     } else {
-        (peak.abs() > most_peak)
-            .then(|| format!("accelerates by over {most_peak:.3e} m/s²; lower its strength or soften it more"))
+        (peak.abs() > max_peak)
+            .then(|| format!("accelerates by over {max_peak:.3e} m/s²; lower its strength or soften it more"))
     }
 }
 
-fn placement_fault(world: &World, particle: &Particle, least_radius: f64) -> Option<(&'static str, String)> {
+fn placement_fault(world: &World, particle: &Particle, min_radius: f64) -> Option<(&'static str, String)> {
     let (position, radius) = (DVec2::from(particle.position), particle.radius);
     let (low, high) = (world.origin, world.origin + world.size);
     if position.cmplt(low).any() || position.cmpgt(high).any() {
         return Some(("position", format!("position {position} is outside the world, which spans {low} to {high}")));
     }
-    if radius < least_radius {
+    if radius < min_radius {
         let side = radius * f64::from(1 << 20);
         let message = format!(
-            "radius {radius} is too small for this world: use at least {least_radius:.3e} m, or a world of at most \
+            "radius {radius} is too small for this world: use at least {min_radius:.3e} m, or a world of at most \
              {side:.3e} m a side"
         );
         return Some(("radius", message));
     }
     (0..2).find_map(|axis| {
         let (diameters, kind) =
-            if world.is_periodic(axis) { (LEAST_PERIODIC_DIAMETERS, "periodic world") } else { (1.0, "world") };
+            if world.is_periodic(axis) { (MIN_PERIODIC_DIAMETERS, "periodic world") } else { (1.0, "world") };
         let (side, least) = (world.size[axis], diameters * 2.0 * radius);
         let extent = ["wide", "high"][axis];
         (side < least * (1.0 - 1e-9)).then(|| {
@@ -196,11 +191,11 @@ fn placement_fault(world: &World, particle: &Particle, least_radius: f64) -> Opt
     })
 }
 
-fn motion_fault(particle: &Particle, least_mass: f64, speed_limit: f64) -> Option<(&'static str, String)> {
+fn motion_fault(particle: &Particle, min_mass: f64, speed_limit: f64) -> Option<(&'static str, String)> {
     let speed = DVec2::from(particle.velocity).length();
-    if particle.mass > least_mass * GREATEST_MASS_RATIO {
+    if particle.mass > min_mass * MAX_MASS_RATIO {
         let mass = particle.mass;
-        Some(("mass", format!("mass {mass:e} is over {GREATEST_MASS_RATIO:e} times the lightest, {least_mass:e}")))
+        Some(("mass", format!("mass {mass:e} is over {MAX_MASS_RATIO:e} times the lightest, {min_mass:e}")))
     } else if speed > speed_limit {
         let message = format!(
             "velocity of {speed:.4e} m/s is past this world's speed limit of {speed_limit:.4e} m/s; a higher \

@@ -7,30 +7,30 @@ use crate::world::motion::sweep;
 use crate::world::things::{Body, Obstacle};
 
 /// Checks obstacles, emitters and rules, given the smallest radius of any particle.
-pub(super) fn check_things(world: &World, least_mass: f64, smallest: Option<f64>) -> Result<(), Violation> {
+pub(super) fn check_things(world: &World, min_mass: f64, smallest: Option<f64>) -> Result<(), Violation> {
     let refuse = |key, particle, message| Err(Violation { particle, key, message });
     let edges = world.obstacles.iter().flat_map(|obstacle| &obstacle.shape.parts).map(|part| part.points.len()).sum();
     let machines =
         world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some() && obstacle.body.is_none()).count();
     for (key, what, count, most) in [
-        ("obstacle", "obstacles", world.obstacles.len(), MOST_OBSTACLES),
-        ("obstacle", "edges of obstacles", edges, MOST_EDGES),
-        ("obstacle", "obstacles that move", machines, MOST_MACHINES),
-        ("obstacle", "names of obstacles", world.names.len(), MOST_NAMES),
-        ("body", "bodies", world.bodies().count(), MOST_BODIES),
-        ("emitter", "emitters", world.emitters.len(), MOST_EMITTERS),
-        ("rule", "rules", world.rules.len(), MOST_RULES),
+        ("obstacle", "obstacles", world.obstacles.len(), MAX_OBSTACLES),
+        ("obstacle", "edges of obstacles", edges, MAX_EDGES),
+        ("obstacle", "obstacles that move", machines, MAX_MACHINES),
+        ("obstacle", "names of obstacles", world.names.len(), MAX_NAMES),
+        ("body", "bodies", world.bodies().count(), MAX_BODIES),
+        ("emitter", "emitters", world.emitters.len(), MAX_EMITTERS),
+        ("rule", "rules", world.rules.len(), MAX_RULES),
     ] {
         if count > most {
             return refuse(key, None, format!("there are {count} {what}, and a world holds at most {most}"));
         }
     }
     let limit = speed_limit(world);
-    for (index, birth) in world.extreme_births().enumerate() {
+    for (index, spawn) in world.extreme_spawns().enumerate() {
         let spread = 6.0 * world.emitters[index / 2].velocity_spread;
-        let fastest = Particle { velocity: [DVec2::from(birth.velocity).length() + spread, 0.0], ..birth };
+        let fastest = Particle { velocity: [DVec2::from(spawn.velocity).length() + spread, 0.0], ..spawn };
         if let Some((_, fault)) =
-            placement_fault(world, &birth, least_radius(world)).or_else(|| motion_fault(&fastest, least_mass, limit))
+            placement_fault(world, &spawn, min_radius(world)).or_else(|| motion_fault(&fastest, min_mass, limit))
         {
             return refuse("emitter", Some(index / 2), format!("in emitter {}, {fault}", index / 2));
         }
@@ -43,11 +43,11 @@ pub(super) fn check_things(world: &World, least_mass: f64, smallest: Option<f64>
         );
     }
     let radius = smallest.unwrap_or(f64::INFINITY);
-    let (mut length, least_mass) =
-        (0.0, world.bodies().map(|(_, body)| body.mass).chain(smallest.map(|_| least_mass)).fold(f64::MAX, f64::min));
+    let (mut length, min_mass) =
+        (0.0, world.bodies().map(|(_, body)| body.mass).chain(smallest.map(|_| min_mass)).fold(f64::MAX, f64::min));
     for (index, obstacle) in world.obstacles.iter().enumerate().filter(|(_, obstacle)| !obstacle.shape.parts.is_empty())
     {
-        let as_body = || obstacle.body.as_ref().and_then(|body| build_fault(world, obstacle, body, least_mass));
+        let as_body = || obstacle.body.as_ref().and_then(|body| build_fault(world, obstacle, body, min_mass));
         if let Some(fault) = obstacle_fault(world, obstacle, radius).or_else(as_body) {
             let key = if obstacle.body.is_some() { "body" } else { "obstacle" };
             let name = obstacle.name.map_or_else(|| index.to_string(), |name| format!("`{}`", world.names[name]));
@@ -56,7 +56,7 @@ pub(super) fn check_things(world: &World, least_mass: f64, smallest: Option<f64>
         length += obstacle.shape.parts.iter().flat_map(|part| part.edges()).map(|[a, b]| a.distance(b)).sum::<f64>();
     }
     // Long edges are cut up, and the pieces count too.
-    let most = MOST_EDGES as f64 * longest_face(world, radius.min(world.size.max_element() / 1024.0));
+    let most = MAX_EDGES as f64 * longest_face(world, radius.min(world.size.max_element() / 1024.0));
     if length > most {
         refuse(
             "obstacle",
@@ -81,7 +81,7 @@ fn obstacle_fault(world: &World, obstacle: &Obstacle, radius: f64) -> Option<Str
     if [low, high, obstacle.pivot].iter().any(|point| (*point - world.origin).abs().max_element() > farthest) {
         return Some(format!("reaches, or has its pivot, more than {farthest} m from the world's corner"));
     }
-    let rates = obstacle.motion.as_ref().map(|motion| motion.most_rates()).unwrap_or_default();
+    let rates = obstacle.motion.as_ref().map(|motion| motion.max_rates()).unwrap_or_default();
     let reach = if rates.z == 0.0 { (high - obstacle.pivot).max(obstacle.pivot - low) } else { DVec2::splat(arm) };
     let roundest = obstacle.shape.parts.iter().map(|part| part.radius).fold(0.0, f64::max);
     for axis in (0..2).filter(|&axis| world.is_periodic(axis)) {
@@ -92,32 +92,32 @@ fn obstacle_fault(world: &World, obstacle: &Obstacle, radius: f64) -> Option<Str
             return Some(format!("is a circle, or is rounded, wider than the world's period of {period} m"));
         }
     }
-    let (speed, per_substep) = (sweep(rates, arm), MOST_MACHINE_TRAVEL * radius * world.frame_rate);
-    let most = per_substep * f64::from(world.substeps.unwrap_or(MOST_SUBSTEPS));
+    let (speed, per_substep) = (sweep(rates, arm), MAX_MACHINE_TRAVEL * radius * world.frame_rate);
+    let most = per_substep * f64::from(world.substeps.unwrap_or(MAX_SUBSTEPS));
     if speed > most {
         let needed = (speed / per_substep).ceil();
         return Some(format!(
             "moves at up to {speed:.4} m/s, and particles this small can be kept out of one at {most:.4} m/s; it needs \
-             {needed} substeps, of at most {MOST_SUBSTEPS}, or a higher frame_rate"
+             {needed} substeps, of at most {MAX_SUBSTEPS}, or a higher frame_rate"
         ));
     }
     (obstacle.conveyor.abs() > speed_limit(world)).then(|| "runs past this world's speed limit".into())
 }
 
-fn build_fault(world: &World, obstacle: &Obstacle, body: &Body, least_mass: f64) -> Option<String> {
-    let (edges, least) = (obstacle.shape.edges().count(), least_radius(world));
+fn build_fault(world: &World, obstacle: &Obstacle, body: &Body, min_mass: f64) -> Option<String> {
+    let (edges, least) = (obstacle.shape.edges().count(), min_radius(world));
     let period = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| world.size[axis]).fold(f64::MAX, f64::min);
-    if edges > MOST_BODY_EDGES {
-        Some(format!("has {edges} edges, and a body has at most {MOST_BODY_EDGES}"))
-    } else if obstacle.girth() < least.max(1e-3 * obstacle.arm()) {
+    if edges > MAX_BODY_EDGES {
+        Some(format!("has {edges} edges, and a body has at most {MAX_BODY_EDGES}"))
+    } else if obstacle.half_thickness() < least.max(1e-3 * obstacle.arm()) {
         Some(format!(
             "is too thin: it must be {:.3e} m thick in this world, and a five-hundredth of its reach",
             2.0 * least
         ))
     } else if 5.0 * obstacle.arm() > period {
         Some(format!("needs a period of at least {:.4} m, five times its reach from its pivot", 5.0 * obstacle.arm()))
-    } else if body.mass > least_mass * GREATEST_MASS_RATIO {
-        Some(format!("is over {GREATEST_MASS_RATIO:e} times as heavy as the lightest thing, {least_mass:e} kg"))
+    } else if body.mass > min_mass * MAX_MASS_RATIO {
+        Some(format!("is over {MAX_MASS_RATIO:e} times as heavy as the lightest thing, {min_mass:e} kg"))
     } else {
         let motor = body.hinge.and_then(|hinge| hinge.motor).unwrap_or(0.0);
         body_fault(world, obstacle, obstacle.pivot, body.velocity.extend(body.spin.abs().max(motor.abs())))

@@ -5,11 +5,11 @@ use std::f64::consts::TAU;
 use glam::{DVec2, Vec2};
 
 use crate::geometry::Part;
-use crate::layout::bodies::{BodyState, Build, Convex, Vertex};
+use crate::layout::bodies::{BodyConstants, BodyState, ConvexPart, HullVertex};
 use crate::layout::params::Params;
 use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc};
-use crate::math::angle::turn_of;
-use crate::math::{snap, snap2};
+use crate::math::angle::rotation_of;
+use crate::math::{flush_tiny, flush_tiny2};
 use crate::world::World;
 use crate::world::things::{Body, Obstacle};
 use crate::world::units::Units;
@@ -17,26 +17,26 @@ use crate::world::units::Units;
 /// A whole turn is 2³² of these, so that an angle never loses a slow spin to rounding.
 pub(crate) const ANGLE_STEP: f64 = TAU / (1u64 << 32) as f64;
 /// A body can remember this many contacts, and so many more for each part. It resists any others with no memory.
-const GRIPS: u32 = 8;
-const GRIPS_PER_PART: u32 = 4;
+const BODY_CONTACTS: u32 = 8;
+const BODY_CONTACTS_PER_PART: u32 = 4;
 
 #[derive(Debug, Default)]
 pub(crate) struct Bodies {
-    pub builds: Vec<Build>,
-    pub parts: Vec<Convex>,
+    pub builds: Vec<BodyConstants>,
+    pub parts: Vec<ConvexPart>,
     /// The first two are a segment from −1 to 1 along x, which stands for any face.
-    pub vertices: Vec<Vertex>,
+    pub vertices: Vec<HullVertex>,
     /// Over all bodies.
-    pub grips: u32,
+    pub body_contacts: u32,
     /// In SI units: each one's moment of inertia about its pivot, and the way from that to its centre of mass.
     pub masses: Vec<(f64, DVec2)>,
 }
 
 impl Bodies {
     /// `first_key` is the list name of its first feature. It has at least as many features as parts.
-    pub fn add(&mut self, solid: usize, obstacle: &Obstacle, body: &Body, first_key: u32, units: &Units) {
+    pub fn add(&mut self, collider: usize, obstacle: &Obstacle, body: &Body, first_key: u32, units: &Units) {
         if self.vertices.is_empty() {
-            self.vertices.extend([-1.0, 1.0].map(|end| Vertex { point: Vec2::X * end, normal: Vec2::Y * end }));
+            self.vertices.extend([-1.0, 1.0].map(|end| HullVertex { point: Vec2::X * end, normal: Vec2::Y * end }));
         }
         let first_part = self.parts.len();
         for (key, part) in (first_key..).zip(obstacle.shape.convex_parts()) {
@@ -49,25 +49,25 @@ impl Bodies {
         let lever = if body.hinge.is_some() { lever } else { DVec2::ZERO };
         let inertia = body.mass * (gyration + lever.length_squared());
         let (free, turns) = (body.hinge.is_none(), !body.lock_rotation);
-        let build = Build {
-            solid: solid as u32,
-            per_mass: if free { (units.mass / body.mass) as f32 } else { 0.0 },
-            per_inertia: if turns { (units.mass * units.length * units.length / inertia) as f32 } else { 0.0 },
+        let build = BodyConstants {
+            collider: collider as u32,
+            inv_mass: if free { (units.mass / body.mass) as f32 } else { 0.0 },
+            inv_inertia: if turns { (units.mass * units.length * units.length / inertia) as f32 } else { 0.0 },
             arm: parts.iter().map(|part| 1.001 * (part.centre.length() + part.reach)).fold(0.0, f32::max),
-            girth: (obstacle.girth() / units.length) as f32,
+            half_thickness: (obstacle.half_thickness() / units.length) as f32,
             mass: (body.mass / units.mass) as f32,
             inertia: (inertia / (units.mass * units.length * units.length)) as f32,
-            lever: snap2((lever / units.length).as_vec2()),
+            lever: flush_tiny2((lever / units.length).as_vec2()),
             stops: body
                 .hinge
                 .and_then(|hinge| hinge.stops)
                 .map_or(Vec2::new(-1e30, 1e30), |stops| DVec2::from(stops).as_vec2()),
             first_part: first_part as u32,
             parts: parts.len() as u32,
-            first_grip: self.grips,
-            grips: GRIPS + GRIPS_PER_PART * parts.len() as u32,
+            first_body_contact: self.body_contacts,
+            body_contacts: BODY_CONTACTS + BODY_CONTACTS_PER_PART * parts.len() as u32,
         };
-        self.grips += build.grips;
+        self.body_contacts += build.body_contacts;
         self.builds.push(build);
         self.masses.push((inertia, lever));
     }
@@ -75,23 +75,23 @@ impl Bodies {
     fn add_part(&mut self, part: &Part, key: u32, pivot: DVec2, units: &Units) {
         let points: Vec<DVec2> = part.points.iter().map(|&point| (point - pivot) / units.length).collect();
         let (centre, radius) = (points.iter().sum::<DVec2>() / points.len() as f64, part.radius / units.length);
-        self.parts.push(Convex {
+        self.parts.push(ConvexPart {
             first_vertex: self.vertices.len() as u32,
             vertices: points.len() as u32,
             radius: radius as f32,
-            centre: snap2(centre.as_vec2()),
+            centre: flush_tiny2(centre.as_vec2()),
             reach: (points.iter().map(|point| point.distance(centre)).fold(0.0, f64::max) + radius) as f32,
             key,
         });
-        self.vertices.extend(points.iter().zip(points.iter().cycle().skip(1)).map(|(&point, &next)| Vertex {
-            point: snap2(point.as_vec2()),
-            normal: snap2(-(next - point).normalize_or_zero().perp().as_vec2()),
+        self.vertices.extend(points.iter().zip(points.iter().cycle().skip(1)).map(|(&point, &next)| HullVertex {
+            point: flush_tiny2(point.as_vec2()),
+            normal: flush_tiny2(-(next - point).normalize_or_zero().perp().as_vec2()),
         }));
     }
 
     /// The index of the body that an obstacle is.
     pub fn index_of(&self, obstacle: usize) -> Option<usize> {
-        self.builds.binary_search_by_key(&obstacle, |build| build.solid as usize).ok()
+        self.builds.binary_search_by_key(&obstacle, |build| build.collider as usize).ok()
     }
 }
 
@@ -102,12 +102,12 @@ impl BodyState {
         let steps = (angle / ANGLE_STEP).round() as i64;
         Self {
             position: Params::of(world, units).wrap(Disc { position, ..Disc::default() }).position,
-            velocity: snap2((velocity / units.speed()).as_vec2()),
-            spin: snap((spin * units.time) as f32),
+            velocity: flush_tiny2((velocity / units.speed()).as_vec2()),
+            spin: flush_tiny((spin * units.time) as f32),
             angle: steps as i32,
             laps: (steps.saturating_sub((steps as i32).into()) >> 32) as i32,
             status: CROWDING_MASK << CROWDING_SHIFT,
-            turn: turn_of(steps as i32),
+            turn: rotation_of(steps as i32),
         }
     }
 

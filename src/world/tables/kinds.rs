@@ -1,6 +1,6 @@
 //! Kinds: the distinct combinations of material and traits in a world. A particle stores only the index of its own.
 
-use crate::layout::params::{MOST_MATERIALS, Surface};
+use crate::layout::params::{MAX_MATERIALS, Surface};
 use crate::world::World;
 use crate::world::things::{Obstacle, Traits};
 use crate::{Error, Result};
@@ -37,9 +37,9 @@ impl Kinds {
     /// The index of a kind, which is added if it is new.
     pub fn intern(&mut self, kind: Kind) -> Result<u32> {
         let index = self.0.iter().position(|known| *known == kind).unwrap_or(self.0.len());
-        if index == MOST_MATERIALS {
+        if index == MAX_MATERIALS {
             return Err(Error::Input(format!(
-                "there are over {MOST_MATERIALS} combinations of material, layers, colour and lifetime, counting those \
+                "there are over {MAX_MATERIALS} combinations of material, layers, colour and lifetime, counting those \
                  that rules can make; use fewer colours or lifetimes"
             )));
         }

@@ -1,20 +1,20 @@
 //! A world's obstacles and rules as the tables that both back ends read, in the solver's units. Nothing here changes
 //! while a simulation runs; an edit makes new tables. Twin of `shaders/scenery/tables.wgsl`.
 
+pub(crate) mod accumulators;
 pub(crate) mod bodies;
-pub(crate) mod cover;
+pub(crate) mod grid;
 pub(crate) mod kinds;
-pub(crate) mod ledger;
 mod outline;
 pub(crate) mod rules;
 pub(crate) mod zones;
 
 use glam::{DVec2, IVec2};
 
+use self::accumulators::AccumulatorLayout;
 use self::bodies::Bodies;
-use self::cover::{Cover, Footprint};
+use self::grid::{ColliderGrid, Footprint};
 use self::kinds::Kinds;
-use self::ledger::Ledger;
 use self::outline::Piece;
 use self::rules::Rules;
 use self::zones::Zones;
@@ -22,22 +22,22 @@ use super::World;
 use super::things::{Obstacle, Role};
 use super::units::Units;
 use crate::Result;
-use crate::layout::colliders::{COARSE_SHIFT, Feature, NONE, Solid, ZONE};
-use crate::layout::lists::FEATURE;
+use crate::layout::colliders::{COARSE_SHIFT, Collider, NONE, Primitive, SENSOR_BOX};
+use crate::layout::lists::PRIMITIVE;
 use crate::layout::params::Surface;
-use crate::math::snap2;
+use crate::math::flush_tiny2;
 
 #[derive(Debug, Default)]
-pub(crate) struct Scenery {
+pub(crate) struct SceneTables {
     /// One for each kind.
     pub surfaces: Vec<Surface>,
-    pub solids: Vec<Solid>,
+    pub colliders: Vec<Collider>,
     /// Obstacle by obstacle.
-    pub features: Vec<Feature>,
+    pub primitives: Vec<Primitive>,
     /// Where each obstacle's features start.
-    pub first_features: Vec<u32>,
+    pub first_primitives: Vec<u32>,
     /// A grid over the fixed features, and then one over each mover's, in its own frame.
-    pub covers: Vec<Cover>,
+    pub grids: Vec<ColliderGrid>,
     /// The obstacle of each machine.
     pub movers: Vec<usize>,
     /// How far each machine reaches from its pivot, in m.
@@ -46,74 +46,79 @@ pub(crate) struct Scenery {
     pub has_conveyor: bool,
     pub zones: Zones,
     pub rules: Rules,
-    pub ledger: Ledger,
+    pub accumulators: AccumulatorLayout,
 }
 
-impl Scenery {
+impl SceneTables {
     /// `radius` is that of an ordinary particle, which sets only the size of cells. Adds the kinds that rules can make.
     pub fn of(world: &World, units: &Units, kinds: &mut Kinds, radius: f64) -> Result<Self> {
         let rules = Rules::of(world, units, kinds)?;
-        let mut scenery =
-            Self { surfaces: kinds.surfaces(world), ledger: Ledger::of(world, &rules), rules, ..Self::default() };
-        let pieces = outline::pieces(world, units, &mut scenery.first_features);
+        let mut tables = Self {
+            surfaces: kinds.surfaces(world),
+            accumulators: AccumulatorLayout::of(world, &rules),
+            rules,
+            ..Self::default()
+        };
+        let pieces = outline::pieces(world, units, &mut tables.first_primitives);
 
         let moving = || world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some());
         let machines = moving().filter(|obstacle| obstacle.body.is_none()).count();
         let mut footprints = vec![Vec::new(); 1 + moving().count()];
-        let ends = scenery.first_features.iter().skip(1).map(|&end| end as usize).chain([pieces.len()]);
+        let ends = tables.first_primitives.iter().skip(1).map(|&end| end as usize).chain([pieces.len()]);
         for ((index, obstacle), end) in world.obstacles.iter().enumerate().zip(ends) {
-            let body = obstacle.body.as_ref().map(|_| scenery.bodies.builds.len());
-            let mover = body.map(|body| machines + body).or(obstacle.motion.as_ref().map(|_| scenery.movers.len()));
+            let body = obstacle.body.as_ref().map(|_| tables.bodies.builds.len());
+            let mover = body.map(|body| machines + body).or(obstacle.motion.as_ref().map(|_| tables.movers.len()));
             if let Some(body) = &obstacle.body {
-                scenery.bodies.add(index, obstacle, body, FEATURE + scenery.features.len() as u32, units);
+                tables.bodies.add(index, obstacle, body, PRIMITIVE + tables.primitives.len() as u32, units);
             } else if mover.is_some() {
-                scenery.movers.push(index);
-                scenery.arms.push(obstacle.arm());
+                tables.movers.push(index);
+                tables.arms.push(obstacle.arm());
             }
-            for piece in &pieces[scenery.features.len()..end] {
-                let feature = Feature::of(piece, obstacle, mover, world, units);
-                let footprint = Footprint::of(&feature, scenery.features.len(), units.coarse() / units.length);
+            for piece in &pieces[tables.primitives.len()..end] {
+                let primitive = Primitive::of(piece, obstacle, mover, world, units);
+                let footprint = Footprint::of(&primitive, tables.primitives.len(), units.coarse() / units.length);
                 footprints[mover.map_or(0, |mover| mover + 1)].push(footprint);
-                scenery.features.push(feature);
+                tables.primitives.push(primitive);
             }
-            let mut solid = Solid {
+            let mut collider = Collider {
                 pivot: units.coarse_point(world.wrap(obstacle.pivot) - world.origin),
                 name: obstacle.name.map_or(NONE, |name| name as u32),
                 conveyor: (obstacle.conveyor / units.speed()) as f32,
                 is_sink: (obstacle.role == Role::Sink).into(),
                 body: body.map_or(NONE, |body| body as u32),
-                ..Solid::default()
+                ..Collider::default()
             };
             if !obstacle.blocks() {
-                scenery.zones.add(&obstacle.shape, units, &mut solid);
+                tables.zones.add(&obstacle.shape, units, &mut collider);
             }
-            scenery.has_conveyor |= solid.conveyor != 0.0;
-            scenery.solids.push(solid);
+            tables.has_conveyor |= collider.conveyor != 0.0;
+            tables.colliders.push(collider);
         }
         if !world.obstacles.is_empty() {
             // A particle's list reaches under three radii, and a mover's room adds about one.
-            let cover = |(index, all): (usize, &Vec<_>)| Cover::new(all, radius * if index == 0 { 3.0 } else { 4.0 });
-            scenery.covers = footprints.iter().enumerate().map(cover).collect();
+            let grid =
+                |(index, all): (usize, &Vec<_>)| ColliderGrid::new(all, radius * if index == 0 { 3.0 } else { 4.0 });
+            tables.grids = footprints.iter().enumerate().map(grid).collect();
         }
-        Ok(scenery)
+        Ok(tables)
     }
 }
 
-impl Feature {
+impl Primitive {
     fn of(piece: &Piece, obstacle: &Obstacle, mover: Option<usize>, world: &World, units: &Units) -> Self {
         let middle =
             if mover.is_some() { piece.middle - obstacle.pivot } else { world.wrap(piece.middle) - world.origin };
-        let second = if piece.form == ZONE { piece.second / units.length } else { piece.second };
+        let second = if piece.form == SENSOR_BOX { piece.second / units.length } else { piece.second };
         // Rounding the middle must not open a gap between two faces.
         let half_length = if piece.half_length > 0.0 { piece.half_length + units.coarse() } else { 0.0 };
         Self {
             middle: units.coarse_point(middle),
-            first: snap2(piece.first.as_vec2()),
-            second: snap2(second.as_vec2()),
+            first: flush_tiny2(piece.first.as_vec2()),
+            second: flush_tiny2(second.as_vec2()),
             half_length: (half_length / units.length) as f32,
             radius: (piece.radius / units.length) as f32,
             form: piece.form,
-            solid: piece.solid as u32,
+            collider: piece.collider as u32,
             mover: mover.map_or(NONE, |mover| mover as u32),
         }
     }

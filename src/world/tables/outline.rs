@@ -3,13 +3,13 @@
 use glam::DVec2;
 
 use crate::geometry::Part;
-use crate::layout::colliders::{CORNER, FACE, WIRE, ZONE};
+use crate::layout::colliders::{EDGE, SENSOR_BOX, TWO_SIDED_EDGE, VERTEX};
 use crate::world::World;
 use crate::world::limits::longest_face;
 use crate::world::things::{Obstacle, Role};
 use crate::world::units::Units;
 
-/// A [`Feature`](crate::layout::colliders::Feature) in the world's coordinates.
+/// A [`Primitive`](crate::layout::colliders::Primitive) in the world's coordinates.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Piece {
     pub middle: DVec2,
@@ -18,28 +18,28 @@ pub(super) struct Piece {
     pub half_length: f64,
     pub radius: f64,
     pub form: u32,
-    pub solid: usize,
+    pub collider: usize,
 }
 
 /// The pieces of every obstacle. Each one's first is noted in `firsts`.
 pub(super) fn pieces(world: &World, units: &Units, firsts: &mut Vec<u32>) -> Vec<Piece> {
     let longest = longest_face(world, units.length);
     let mut pieces = Vec::new();
-    for (solid, obstacle) in world.obstacles.iter().enumerate() {
+    for (collider, obstacle) in world.obstacles.iter().enumerate() {
         firsts.push(pieces.len() as u32);
         if obstacle.blocks() {
-            obstacle.shape.parts.iter().for_each(|part| cut(obstacle, solid, part, longest, &mut pieces));
+            obstacle.shape.parts.iter().for_each(|part| cut(obstacle, collider, part, longest, &mut pieces));
         } else {
             let [low, high] = obstacle.shape.corners();
             let (middle, second) = (low.midpoint(high), 0.5 * (high - low));
-            pieces.push(Piece { middle, first: DVec2::X, second, form: ZONE, solid, ..Piece::default() });
+            pieces.push(Piece { middle, first: DVec2::X, second, form: SENSOR_BOX, collider, ..Piece::default() });
         }
     }
     pieces
 }
 
-fn cut(obstacle: &Obstacle, solid: usize, part: &Part, longest: f64, pieces: &mut Vec<Piece>) {
-    let (points, common) = (&part.points, Piece { radius: part.radius, solid, ..Piece::default() });
+fn cut(obstacle: &Obstacle, collider: usize, part: &Part, longest: f64, pieces: &mut Vec<Piece>) {
+    let (points, common) = (&part.points, Piece { radius: part.radius, collider, ..Piece::default() });
     let one_sided = part.closed || (obstacle.role == Role::OneWay && points.len() > 1);
     for (index, &point) in points.iter().enumerate() {
         let towards = |other: Option<&DVec2>| other.map_or(DVec2::ZERO, |&other| (other - point).normalize_or_zero());
@@ -48,7 +48,7 @@ fn cut(obstacle: &Obstacle, solid: usize, part: &Part, longest: f64, pieces: &mu
         let onward = towards(points.get(index + 1).or(points.first().filter(|_| part.closed)));
         // A one-sided outline has only the corners at which it turns left.
         if !one_sided || onward.perp_dot(back) > 0.0 || onward.dot(back) > 0.999_999 {
-            pieces.push(Piece { middle: point, first: back, second: onward, form: CORNER, ..common });
+            pieces.push(Piece { middle: point, first: back, second: onward, form: VERTEX, ..common });
         }
     }
     for [start, end] in part.edges().filter(|[start, end]| start != end) {
@@ -58,7 +58,7 @@ fn cut(obstacle: &Obstacle, solid: usize, part: &Part, longest: f64, pieces: &mu
             middle: start + (end - start) * ((cut as f64 + 0.5) / cuts),
             first: (end - start) / length,
             half_length: 0.5 * length / cuts,
-            form: if one_sided { FACE } else { WIRE },
+            form: if one_sided { EDGE } else { TWO_SIDED_EDGE },
             ..common
         }));
     }

@@ -3,7 +3,9 @@
 use super::kinds::{Kind, Kinds};
 use crate::Result;
 use crate::layout::colliders::{GONE, NONE};
-use crate::layout::events::{BODIES, PARTICLES, PackedRule, REMOVED, SELECTED, SOLIDS};
+use crate::layout::events::{
+    PackedRule, RULE_REMOVES, RULE_SELECTS, SUBJECT_BODIES, SUBJECT_COLLIDERS, SUBJECT_PARTICLES,
+};
 use crate::layout::particle::KIND_MASK;
 use crate::world::World;
 use crate::world::things::{Rule, RuleSide, Subject};
@@ -15,19 +17,23 @@ pub(crate) struct Rules {
     /// By kind, then rule, then side.
     pub fates: Vec<u32>,
     /// Whether any obstacle can be removed or changed in a substep.
-    pub change_solids: bool,
+    pub change_colliders: bool,
 }
 
 impl Rules {
     /// Adds every kind that the rules can make.
     pub fn of(world: &World, units: &Units, kinds: &mut Kinds) -> Result<Self> {
-        let mut rules =
-            Self { change_solids: world.obstacles.iter().any(|obstacle| obstacle.body.is_some()), ..Self::default() };
+        let mut rules = Self {
+            change_colliders: world.obstacles.iter().any(|obstacle| obstacle.body.is_some()),
+            ..Self::default()
+        };
         for rule in &world.rules {
             let [first, second] = sides_of(rule);
             let (subjects, name) = match second.subject {
-                Subject::Particle => (PARTICLES, None),
-                Subject::Obstacle(name) => (if first.subject == rule.sides[0].subject { SOLIDS } else { BODIES }, name),
+                Subject::Particle => (SUBJECT_PARTICLES, None),
+                Subject::Obstacle(name) => {
+                    (if first.subject == rule.sides[0].subject { SUBJECT_COLLIDERS } else { SUBJECT_BODIES }, name)
+                }
                 Subject::Wall(sides) => (sides.into(), None),
             };
             let (counter, amount) = rule.counter.map_or((NONE, 0), |(counter, amount)| (counter as u32, amount));
@@ -38,13 +44,13 @@ impl Rules {
             };
             rules.all.push(PackedRule { subjects, name, kick, counter, amount, of_bodies, first_name });
             let changes = second.remove || second.new_material.is_some() || second.new_colour.is_some();
-            rules.change_solids |= subjects == SOLIDS && changes;
+            rules.change_colliders |= subjects == SUBJECT_COLLIDERS && changes;
         }
         // The list grows while it is read, until the rules make nothing new.
         for index in 0.. {
             let Some(&kind) = kinds.0.get(index) else { break };
             for side in world.rules.iter().flat_map(sides_of) {
-                let flags = SELECTED * u32::from(selects(side, &kind)) + REMOVED * u32::from(side.remove);
+                let flags = RULE_SELECTS * u32::from(selects(side, &kind)) + RULE_REMOVES * u32::from(side.remove);
                 rules.fates.push(kinds.intern(changed(side, kind))? | flags);
             }
         }
@@ -57,8 +63,8 @@ impl Rules {
     }
 
     /// The kind that a side of a rule leaves an obstacle with.
-    pub fn solid_fate(&self, kind: u32, rule: usize, side: usize) -> u32 {
-        if kind == GONE || self.fate(kind, rule, side) & REMOVED != 0 {
+    pub fn collider_fate(&self, kind: u32, rule: usize, side: usize) -> u32 {
+        if kind == GONE || self.fate(kind, rule, side) & RULE_REMOVES != 0 {
             GONE
         } else {
             self.fate(kind, rule, side) & KIND_MASK
@@ -67,9 +73,9 @@ impl Rules {
 
     /// Everything that any rule's second side may be.
     pub fn subjects(&self) -> u32 {
-        self.all
-            .iter()
-            .fold(0, |subjects, rule| subjects | if rule.subjects == BODIES { SOLIDS } else { rule.subjects })
+        self.all.iter().fold(0, |subjects, rule| {
+            subjects | if rule.subjects == SUBJECT_BODIES { SUBJECT_COLLIDERS } else { rule.subjects }
+        })
     }
 }
 

@@ -2,10 +2,10 @@
 
 use glam::DVec2;
 
-use super::cover::group;
+use super::grid::group;
 use crate::geometry::Shape;
-use crate::layout::colliders::{Segment, Solid};
-use crate::math::snap2;
+use crate::layout::colliders::{Collider, Segment};
+use crate::math::flush_tiny2;
 use crate::world::units::Units;
 
 #[derive(Debug, Default)]
@@ -17,9 +17,9 @@ pub(crate) struct Zones {
 }
 
 impl Zones {
-    pub fn add(&mut self, shape: &Shape, units: &Units, solid: &mut Solid) {
+    pub fn add(&mut self, shape: &Shape, units: &Units, collider: &mut Collider) {
         let [low, high] = shape.corners();
-        let local = |point: DVec2| snap2(((point - low.midpoint(high)) / units.length).as_vec2());
+        let local = |point: DVec2| flush_tiny2(((point - low.midpoint(high)) / units.length).as_vec2());
         let mut segments = Vec::new();
         for part in &shape.parts {
             let (radius, closed) = ((part.radius / units.length) as f32, part.closed.into());
@@ -35,13 +35,13 @@ impl Zones {
         let spanned: f64 =
             segments.iter().map(|edge| f64::from((edge.end.y - edge.start.y).abs() + 2.0 * edge.radius)).sum();
         let bands = (2.0 * segments.len() as f64 * height / spanned.max(4.0 * height)).min(height).max(1.0).floor();
-        (solid.first_band, solid.bands) = (self.starts.len() as u32, bands as u32);
-        solid.per_band = (bands / height) as f32;
+        (collider.first_band, collider.bands) = (self.starts.len() as u32, bands as u32);
+        collider.inv_band = (bands / height) as f32;
 
         let mut listings = Vec::new();
         for (index, &Segment { start, end, radius, .. }) in (0..).zip(&segments) {
             let (bottom, top) = (start.y.min(end.y) - radius, start.y.max(end.y) + radius);
-            listings.extend((solid.band_at(bottom)..=solid.band_at(top)).map(|band| (band, index)));
+            listings.extend((collider.band_at(bottom)..=collider.band_at(top)).map(|band| (band, index)));
         }
         let (starts, items) = group(bands as usize, listings);
         self.starts.extend(starts.into_iter().map(|start| start + self.segments.len() as u32));
@@ -49,10 +49,10 @@ impl Zones {
     }
 }
 
-impl Solid {
+impl Collider {
     /// The band of a zone at a height above its middle. It never falls as the height rises.
     #[inline]
     pub fn band_at(&self, height: f32) -> u32 {
-        (height * self.per_band + 0.5 * self.bands as f32).clamp(0.0, (self.bands - 1) as f32) as u32
+        (height * self.inv_band + 0.5 * self.bands as f32).clamp(0.0, (self.bands - 1) as f32) as u32
     }
 }

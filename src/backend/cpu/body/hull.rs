@@ -2,14 +2,14 @@
 
 use glam::Vec2;
 
-use crate::layout::bodies::{Grip, SAME_AXIS, Vertex};
-use crate::math::angle::{turned, turned_back};
-use crate::math::{TINY_SQUARE, inverse_root, larger, reciprocal, smaller, snap2};
+use crate::layout::bodies::{BodyContact, HullVertex, SAME_AXIS};
+use crate::math::angle::{rotate, rotate_back};
+use crate::math::{TINY_SQUARE, flush_tiny2, inverse_sqrt, larger, reciprocal, smaller};
 
 /// A part of a body, a face or a circle, from the pivot of the body that is searching.
 #[derive(Clone, Copy)]
 pub(super) struct Hull<'a> {
-    pub vertices: &'a [Vertex],
+    pub vertices: &'a [HullVertex],
     pub offset: Vec2,
     pub turn: Vec2,
     /// Scales the vertices.
@@ -34,13 +34,13 @@ pub(super) struct Manifold {
 impl Hull<'_> {
     #[inline]
     pub fn vertex(&self, index: usize) -> Vec2 {
-        self.offset + turned(self.turn, self.vertices[index].point * self.stretch)
+        self.offset + rotate(self.turn, self.vertices[index].point * self.stretch)
     }
 
     /// The vertex that lies farthest along an axis, and how far the hull reaches that way.
     #[inline]
     fn extreme(&self, axis: Vec2) -> (usize, f32) {
-        let local = turned_back(self.turn, axis);
+        let local = rotate_back(self.turn, axis);
         let heights = self.vertices.iter().map(|vertex| vertex.point.dot(local)).enumerate();
         let (index, height) = heights.fold((0, f32::MIN), |best, next| if next.1 > best.1 { next } else { best });
         (index, self.offset.dot(axis) + (height * self.stretch + self.radius))
@@ -48,7 +48,7 @@ impl Hull<'_> {
 
     /// The edge that best faces along an axis, from its farthest vertex: each end across the axis and along it.
     fn facing_edge(&self, axis: Vec2, normal: Vec2) -> [Vec2; 2] {
-        let (index, count, local) = (self.extreme(axis).0, self.vertices.len(), turned_back(self.turn, axis));
+        let (index, count, local) = (self.extreme(axis).0, self.vertices.len(), rotate_back(self.turn, axis));
         let before = (index + count - 1) % count;
         let onward = self.vertices[index].normal.dot(local) >= self.vertices[before].normal.dot(local);
         [index, if onward { (index + 1) % count } else { before }]
@@ -72,20 +72,20 @@ fn between_vertices(a: &Hull, b: &Hull) -> Option<Vec2> {
     let way = ways.reduce(|best, way| if way.length_squared() < best.length_squared() { way } else { best })?;
     let is_lone = a.vertices.len() + b.vertices.len() == 2;
     (way.length_squared() > TINY_SQUARE)
-        .then(|| snap2(way * inverse_root(way.length_squared())))
+        .then(|| flush_tiny2(way * inverse_sqrt(way.length_squared())))
         .or(is_lone.then_some(Vec2::Y))
 }
 
 /// None if the hulls are more than `margin` apart. Lengths under `flush` count for nothing.
 ///
 /// A body sinks a little into what it rests on, and would catch on the side of the next tile. So the axis of one of its
-/// `grips` wins over any other, if the second hull stands no higher along it than that contact does. And if it has no
+/// `body_contacts` wins over any other, if the second hull stands no higher along it than that contact does. And if it has no
 /// such axis, a hull that the body has not yet touched, under its `key`, is passed over. An axis also
 /// wins if the two barely overlap along it, and the second's `drift` over the substep does not close it.
 pub(super) fn manifold(
     a: &Hull,
     b: &Hull,
-    (grips, key): (&[Grip], u32),
+    (body_contacts, key): (&[BodyContact], u32),
     drift: Vec2,
     margin: f32,
     flush: f32,
@@ -96,9 +96,9 @@ pub(super) fn manifold(
     let (first, second) = (faces(a), faces(a) + faces(b));
     for index in 0..second + usize::from(a.radius + b.radius > 0.0) {
         let axis = if index < first {
-            turned(a.turn, a.vertices[index].normal)
+            rotate(a.turn, a.vertices[index].normal)
         } else if index < second {
-            -turned(b.turn, b.vertices[index - first].normal)
+            -rotate(b.turn, b.vertices[index - first].normal)
         } else {
             let Some(axis) = between_vertices(a, b) else { continue };
             axis
@@ -111,22 +111,26 @@ pub(super) fn manifold(
         if axis.dot(b.back) < -0.05 {
             continue;
         }
-        let rests = |grip: &Grip| grip.normal.dot(axis) >= SAME_AXIS && separation >= -(2.0 * grip.depth + flush);
+        let rests = |body_contact: &BodyContact| {
+            body_contact.normal.dot(axis) >= SAME_AXIS && separation >= -(2.0 * body_contact.depth + flush)
+        };
         let grazes = separation >= -flush && drift.dot(axis) >= -0.1 * flush;
-        let is_favoured = index < second && (grazes || grips.iter().any(rests));
+        let is_favoured = index < second && (grazes || body_contacts.iter().any(rests));
         if (is_favoured && !favoured) || (is_favoured == favoured && separation > score) {
             (best.normal, score, favoured) = (axis, separation, is_favoured);
         }
     }
 
-    let is_under = |grip: &Grip| -b.extreme(-grip.normal).1 - a.extreme(grip.normal).1 >= -(2.0 * grip.depth + flush);
+    let is_under = |body_contact: &BodyContact| {
+        -b.extreme(-body_contact.normal).1 - a.extreme(body_contact.normal).1 >= -(2.0 * body_contact.depth + flush)
+    };
     if !favoured
-        && grips.iter().all(|grip| grip.key != key)
-        && grips.iter().any(|grip| grip.springs != Vec2::ZERO && is_under(grip))
+        && body_contacts.iter().all(|body_contact| body_contact.key != key)
+        && body_contacts.iter().any(|body_contact| body_contact.springs != Vec2::ZERO && is_under(body_contact))
     {
         return None;
     }
-    best.normal = snap2(best.normal);
+    best.normal = flush_tiny2(best.normal);
     let normal = best.normal;
     let (near, far) = (a.facing_edge(normal, normal), b.facing_edge(-normal, normal));
     let low = larger(smaller(near[0].x, near[1].x), smaller(far[0].x, far[1].x));
@@ -135,7 +139,7 @@ pub(super) fn manifold(
     for (index, across) in [low, high].into_iter().enumerate().take(best.count) {
         let surface = height_at(near, across, flush) + a.radius;
         best.gaps[index] = height_at(far, across, flush) - b.radius - surface;
-        best.points[index] = snap2(normal.perp() * across + normal * (surface + 0.5 * best.gaps[index]));
+        best.points[index] = flush_tiny2(normal.perp() * across + normal * (surface + 0.5 * best.gaps[index]));
     }
     Some(best)
 }

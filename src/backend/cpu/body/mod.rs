@@ -5,11 +5,11 @@
 //! as integers, so any number of threads can add to it in any order.
 
 mod contact;
+mod events;
 mod hull;
+mod impact;
 pub(crate) mod motion;
 mod search;
-mod strike;
-mod watch;
 
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -19,18 +19,19 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use self::search::Seeker;
-use super::chunk::Worksheet;
-use super::{CpuEngine, Storage, Substep};
+use super::chunk::TaskScratch;
+use super::{CpuBackend, Storage, Substep};
 use crate::backend::report::Stage;
 use crate::layout::bodies::{
-    BODY_PARTS, BodyState, Build, CLEARANCE_WORD, CROWD, Grip, HITS, KICK, LOAD, NO_LESS, NO_MORE, SHOVE, SUM_WORDS,
+    BODY_PARTS, BodyConstants, BodyContact, BodyState, CLEARANCE_WORD, CORRECTION, CROWD, HITS, KICK, LOAD, NO_LESS,
+    NO_MORE, SUM_WORDS,
 };
 use crate::layout::colliders::GONE;
 use crate::layout::params::Params;
-use crate::layout::stats::{Counter, Sum, Tally};
-use crate::math::angle::turned;
+use crate::layout::stats::{Counter, FrameStats, Sum};
+use crate::math::angle::rotate;
 use crate::math::{reciprocal, smaller};
-use crate::planner::frame::Frame;
+use crate::planner::frame::FrameInput;
 use crate::world::field::potential;
 
 /// Bodies in a task.
@@ -43,7 +44,7 @@ pub(crate) struct Sums([AtomicI64; SUM_WORDS]);
 /// A body as its contacts see it.
 #[derive(Clone, Copy)]
 pub(crate) struct Mass<'a> {
-    pub build: &'a Build,
+    pub build: &'a BodyConstants,
     pub state: &'a BodyState,
     sums: &'a Sums,
 }
@@ -71,8 +72,8 @@ impl<'a> Substep<'a> {
     pub fn body(&self, index: u32) -> Mass<'a> {
         let index = index as usize;
         Mass {
-            build: &self.solids.scenery.bodies.builds[index],
-            state: &self.solids.bodies[index],
+            build: &self.colliders.tables.bodies.builds[index],
+            state: &self.colliders.bodies[index],
             sums: &self.sums[index],
         }
     }
@@ -81,20 +82,20 @@ impl<'a> Substep<'a> {
 impl Mass<'_> {
     /// The inverse of the least mass that it can show at the end of an arm, whatever the direction.
     #[inline]
-    pub fn most_yield(&self, arm: Vec2) -> f32 {
-        self.build.per_mass + arm.length_squared() * self.build.per_inertia
+    pub fn max_yield(&self, arm: Vec2) -> f32 {
+        self.build.inv_mass + arm.length_squared() * self.build.inv_inertia
     }
 
     /// Its inverse inertia against a torque of this sign: none if a stop or a motor takes the torque.
     #[inline]
-    pub fn per_inertia(&self, torque: f32) -> f32 {
-        if self.state.status & if torque < 0.0 { NO_LESS } else { NO_MORE } != 0 { 0.0 } else { self.build.per_inertia }
+    pub fn inv_inertia(&self, torque: f32) -> f32 {
+        if self.state.status & if torque < 0.0 { NO_LESS } else { NO_MORE } != 0 { 0.0 } else { self.build.inv_inertia }
     }
 
     /// The lighter of that mass and another.
     #[inline]
     pub fn lighter(&self, arm: Vec2, mass: f32) -> f32 {
-        if self.most_yield(arm) * mass > 1.0 { reciprocal(self.most_yield(arm)) } else { mass }
+        if self.max_yield(arm) * mass > 1.0 { reciprocal(self.max_yield(arm)) } else { mass }
     }
 
     /// The impacts that it takes in this substep. Each gets only its share of the mass, so together they add no energy.
@@ -110,19 +111,19 @@ impl Mass<'_> {
 
     /// Adds an impulse at the end of an arm, and a mass times a distance by which it is moved there.
     #[inline]
-    pub fn push(&self, arm: Vec2, impulse: Vec2, shove: Vec2) {
-        for (word, amount) in [(KICK, impulse), (SHOVE, shove)] {
-            self.sums.add(word, amount.x * self.build.per_mass);
-            self.sums.add(word + 1, amount.y * self.build.per_mass);
-            self.sums.add(word + 2, arm.perp_dot(amount) * self.build.per_inertia * self.build.arm);
+    pub fn push(&self, arm: Vec2, impulse: Vec2, correction: Vec2) {
+        for (word, amount) in [(KICK, impulse), (CORRECTION, correction)] {
+            self.sums.add(word, amount.x * self.build.inv_mass);
+            self.sums.add(word + 1, amount.y * self.build.inv_mass);
+            self.sums.add(word + 2, arm.perp_dot(amount) * self.build.inv_inertia * self.build.arm);
         }
     }
 
     /// Counts a resting contact towards its load and its crowd.
     #[inline]
-    pub fn bear(&self, arm: Vec2, push: f32, lighter: f32) {
-        self.sums.add(LOAD, push * self.build.per_mass);
-        self.sums.add(CROWD, lighter * self.most_yield(arm));
+    pub fn spawn(&self, arm: Vec2, push: f32, lighter: f32) {
+        self.sums.add(LOAD, push * self.build.inv_mass);
+        self.sums.add(CROWD, lighter * self.max_yield(arm));
     }
 
     /// Notes that it has only this far to go before it would be too deep in something.
@@ -135,89 +136,106 @@ impl Mass<'_> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
     /// Beside the particles' gather pass: support, and the count of impacts.
-    Touch,
+    Contact,
     /// Beside their resolve pass: impacts.
     Strike,
     /// Beside their third pass: sensors, sinks, rules and events.
     Watch,
 }
 
-impl CpuEngine {
-    pub(super) fn meet_bodies(&mut self, frame: &Frame, index: u32, pass: Pass) {
-        let builds = &self.scenery.bodies.builds;
+impl CpuBackend {
+    pub(super) fn meet_bodies(&mut self, frame: &FrameInput, index: u32, pass: Pass) {
+        let builds = &self.tables.bodies.builds;
         if builds.is_empty() {
             return;
         }
         let clock = Instant::now();
         let Storage { discs, bounds, .. } = &self.storage;
-        let step =
-            Substep::new(frame, index, self.registers.solids(frame, index, &self.scenery), &self.sums, discs, bounds);
-        let mut rest = &mut self.next_grips[..];
-        let room_of = |builds: &[Build]| builds.iter().map(|build| build.grips as usize).sum::<usize>();
+        let step = Substep::new(
+            frame,
+            index,
+            self.solver_state.colliders(frame, index, &self.tables),
+            &self.sums,
+            discs,
+            bounds,
+        );
+        let mut rest = &mut self.next_body_contacts[..];
+        let room_of = |builds: &[BodyConstants]| builds.iter().map(|build| build.body_contacts as usize).sum::<usize>();
         let tasks: Vec<_> = builds
             .chunks(BODIES_IN_A_TASK)
             .map(|builds| rest.split_off_mut(..room_of(builds)).unwrap_or_default())
             .collect();
-        let sheets = &mut self.worksheets[..tasks.len()];
-        (tasks, sheets).into_par_iter().enumerate().for_each(
-            |(task, (mut grips, sheet)): (usize, (&mut [Grip], &mut Worksheet))| {
+        let scratches = &mut self.scratch[..tasks.len()];
+        (tasks, scratches).into_par_iter().enumerate().for_each(
+            |(task, (mut body_contacts, scratch)): (usize, (&mut [BodyContact], &mut TaskScratch))| {
                 for (body, build) in builds.iter().enumerate().skip(task * BODIES_IN_A_TASK).take(BODIES_IN_A_TASK) {
-                    let new = grips.split_off_mut(..build.grips as usize).unwrap_or_default();
-                    let old = &self.registers.grips[build.first_grip as usize..][..new.len()];
-                    Seeker::new(&step, body as u32, pass, old, new, sheet).run(&self.builder.movers);
+                    let new = body_contacts.split_off_mut(..build.body_contacts as usize).unwrap_or_default();
+                    let old = &self.solver_state.body_contacts[build.first_body_contact as usize..][..new.len()];
+                    Seeker::new(&step, body as u32, pass, old, new, scratch).run(&self.builder.movers);
                 }
             },
         );
-        self.profile.stop(if pass == Pass::Touch { Stage::Gather } else { Stage::Resolve }, clock);
+        self.profile.stop(if pass == Pass::Contact { Stage::Gather } else { Stage::Resolve }, clock);
     }
 
-    pub(super) fn move_bodies(&mut self, frame: &Frame, index: u32) {
+    pub(super) fn move_bodies(&mut self, frame: &FrameInput, index: u32) {
         if self.sums.is_empty() {
             return;
         }
         let (params, clock) = (&frame.params, Instant::now());
-        let (tally, dither) = (&mut self.worksheets[0].tally, crate::backend::cpu::motion::dither(params, index));
-        for (body, build) in self.scenery.bodies.builds.iter().enumerate() {
+        let (stats, dither) = (&mut self.scratch[0].stats, crate::backend::cpu::motion::dither(params, index));
+        for (body, build) in self.tables.bodies.builds.iter().enumerate() {
             let (state, kind) =
-                (&mut self.registers.bodies[body], &mut self.registers.solid_kinds[build.solid as usize]);
+                (&mut self.solver_state.bodies[body], &mut self.solver_state.collider_kinds[build.collider as usize]);
             if *kind == GONE {
                 continue;
             }
-            if motion::advance_body(params, build, state, (&self.sums[body], frame.tugs.get(body)), dither, tally) {
-                tally.post(
-                    self.scenery.ledger.changes + 2 * build.solid,
+            if motion::advance_body(
+                params,
+                build,
+                state,
+                (&self.sums[body], frame.drag_targets.get(body)),
+                dither,
+                stats,
+            ) {
+                stats.accumulate(
+                    self.tables.accumulators.changes + 2 * build.collider,
                     i64::from(GONE - std::mem::replace(kind, GONE)),
                 );
-            } else if motion::has_strayed(params, build, state, &self.builder.movers.tethers[body]) {
+            } else if motion::has_strayed(params, build, state, &self.builder.movers.body_bounds[body]) {
                 self.skin = None;
             }
         }
-        std::mem::swap(&mut self.registers.grips, &mut self.next_grips);
+        std::mem::swap(&mut self.solver_state.body_contacts, &mut self.next_body_contacts);
         self.profile.stop(Stage::Resolve, clock);
     }
 
     /// The host reads each body's state from the ledger.
-    pub(super) fn count_bodies(&self, params: &Params, tally: &mut Tally) {
-        let words: Vec<i64> = bytemuck::pod_collect_to_vec(&self.registers.bodies);
-        (self.scenery.ledger.bodies..).zip(words).for_each(|(word, bits)| tally.post(word, bits));
-        for (build, state) in self.scenery.bodies.builds.iter().zip(&self.registers.bodies) {
-            let grips = self.registers.grips[build.first_grip as usize..][..build.grips as usize].iter();
-            let is_wedged = |grip: &Grip| grip.springs.min_element() < 0.0 && grip.depth > 0.02 * build.girth;
-            tally.count(Counter::Wedged, grips.filter(|grip| is_wedged(grip)).count() as u32);
-            if params.measure != 0 && self.registers.solid_kinds[build.solid as usize] != GONE {
-                let lever = turned(state.turn, build.lever);
+    pub(super) fn reduce_bodies(&self, params: &Params, stats: &mut FrameStats) {
+        let words: Vec<i64> = bytemuck::pod_collect_to_vec(&self.solver_state.bodies);
+        (self.tables.accumulators.bodies..).zip(words).for_each(|(word, bits)| stats.accumulate(word, bits));
+        for (build, state) in self.tables.bodies.builds.iter().zip(&self.solver_state.bodies) {
+            let body_contacts = self.solver_state.body_contacts[build.first_body_contact as usize..]
+                [..build.body_contacts as usize]
+                .iter();
+            let is_wedged = |body_contact: &BodyContact| {
+                body_contact.springs.min_element() < 0.0 && body_contact.depth > 0.02 * build.half_thickness
+            };
+            stats.count(Counter::Wedged, body_contacts.filter(|body_contact| is_wedged(body_contact)).count() as u32);
+            if params.measure != 0 && self.solver_state.collider_kinds[build.collider as usize] != GONE {
+                let lever = rotate(state.turn, build.lever);
                 let momentum = (state.velocity + lever.perp() * state.spin) * build.mass;
                 // None of its energy counts as translation, which is what the pressure is taken from.
-                tally.add(
+                stats.add(
                     Sum::Rotation as usize,
                     0.5 * (build.mass * state.velocity.length_squared() + build.inertia * (state.spin * state.spin)),
                 );
-                tally.add(
+                stats.add(
                     Sum::Potential as usize,
                     build.mass * (potential(params, &state.as_disc()) - params.gravity.dot(lever)),
                 );
-                tally.add(Sum::MomentumX as usize, momentum.x);
-                tally.add(Sum::MomentumY as usize, momentum.y);
+                stats.add(Sum::MomentumX as usize, momentum.x);
+                stats.add(Sum::MomentumY as usize, momentum.y);
             }
         }
     }

@@ -8,65 +8,69 @@ use glam::Vec2;
 use super::Sums;
 use crate::backend::cpu::motion::{advance, cap_speed};
 use crate::layout::bodies::{
-    AT_STOP, BodyState, Build, CLEARANCE_WORD, CROWD, HITS, IRRESISTIBLE, KICK, LEEWAY, LOAD, NO_LESS, NO_MORE, SHOVE,
-    Tether, Tug, top_speed,
+    AT_STOP, BodyBound, BodyConstants, BodyState, CLEARANCE_WORD, CORRECTION, CROWD, DragTarget, HITS, IRRESISTIBLE,
+    KICK, LEEWAY, LOAD, NO_LESS, NO_MORE, top_speed,
 };
 use crate::layout::params::Params;
-use crate::layout::stats::{Counter, Tally};
-use crate::math::angle::{RADIANS_PER_STEP, STEPS_PER_RADIAN, turn_of, turned};
-use crate::math::{inverse_root, larger, reciprocal, rough_length, smaller, snap};
+use crate::layout::stats::{Counter, FrameStats};
+use crate::math::angle::{RADIANS_PER_STEP, STEPS_PER_RADIAN, rotate, rotation_of};
+use crate::math::{flush_tiny, inverse_sqrt, larger, reciprocal, rough_length, smaller};
 use crate::planner::ListPlan;
 use crate::world::field::acceleration;
 
 /// A body gets the particles' skin, or room to coast until the next rebuild if that is more.
-pub(crate) fn tether(params: &Params, plan: &ListPlan, build: &Build, state: &BodyState) -> Tether {
+pub(crate) fn body_bound(params: &Params, plan: &ListPlan, build: &BodyConstants, state: &BodyState) -> BodyBound {
     let room = larger(plan.skin, top_speed(build, state) * (1.25 * (params.h + plan.horizon)));
-    Tether { position: state.position, angle: state.angle, room }
+    BodyBound { position: state.position, angle: state.angle, room }
 }
 
 /// Whether a body could, in its next substep, touch something that does not list it.
-pub(super) fn has_strayed(params: &Params, build: &Build, state: &BodyState, tether: &Tether) -> bool {
-    let turned = (state.angle.wrapping_sub(tether.angle) as f32 * RADIANS_PER_STEP).abs() * build.arm;
-    rough_length(params.separation(tether.position, state.position)) + turned + top_speed(build, state) * params.h
-        > tether.room
+pub(super) fn has_strayed(params: &Params, build: &BodyConstants, state: &BodyState, body_bound: &BodyBound) -> bool {
+    let rotate = (state.angle.wrapping_sub(body_bound.angle) as f32 * RADIANS_PER_STEP).abs() * build.arm;
+    rough_length(params.separation(body_bound.position, state.position)) + rotate + top_speed(build, state) * params.h
+        > body_bound.room
 }
 
 /// Takes a body's sums and ends its substep. Returns whether it has left the world.
 pub(super) fn advance_body(
     params: &Params,
-    build: &Build,
+    build: &BodyConstants,
     state: &mut BodyState,
-    (sums, tug): (&Sums, Option<&Tug>),
+    (sums, drag_target): (&Sums, Option<&DragTarget>),
     dither: f32,
-    tally: &mut Tally,
+    stats: &mut FrameStats,
 ) -> bool {
-    let (h, per_arm, mut disc) = (params.h, reciprocal(build.arm), state.as_disc());
-    let [kick, shove] =
-        [KICK, SHOVE].map(|word| (Vec2::new(sums.take(word), sums.take(word + 1)), sums.take(word + 2) * per_arm));
+    let (h, inv_arm, mut disc) = (params.h, reciprocal(build.arm), state.as_disc());
+    let [kick, correction] =
+        [KICK, CORRECTION].map(|word| (Vec2::new(sums.take(word), sums.take(word + 1)), sums.take(word + 2) * inv_arm));
     let gain = acceleration(params, &disc, h) * h;
-    disc.velocity += if build.per_mass > 0.0 { gain + kick.0 } else { Vec2::ZERO };
+    disc.velocity += if build.inv_mass > 0.0 { gain + kick.0 } else { Vec2::ZERO };
     let mut spin =
-        state.spin + (turned(state.turn, build.lever).perp_dot(gain) * (build.mass * build.per_inertia) + kick.1);
-    if let Some(tug) = tug {
-        let change = tug.velocity + params.separation(state.position, tug.position) * tug.homing - disc.velocity;
-        let most = tug.most_acceleration * h;
+        state.spin + (rotate(state.turn, build.lever).perp_dot(gain) * (build.mass * build.inv_inertia) + kick.1);
+    if let Some(drag_target) = drag_target {
+        let change = drag_target.velocity
+            + params.separation(state.position, drag_target.position) * drag_target.homing
+            - disc.velocity;
+        let most = drag_target.max_acceleration * h;
         disc.velocity += if change.length_squared() > most * most + 1e-20 {
-            change * (most * inverse_root(change.length_squared()))
+            change * (most * inverse_sqrt(change.length_squared()))
         } else {
             change * f32::from(most > 0.0)
         };
-        let change = tug.spin + tug.angle.wrapping_sub(state.angle) as f32 * RADIANS_PER_STEP * tug.homing - spin;
-        spin += smaller(larger(change, -tug.most_spin_up * h), tug.most_spin_up * h);
+        let change = drag_target.spin
+            + drag_target.angle.wrapping_sub(state.angle) as f32 * RADIANS_PER_STEP * drag_target.homing
+            - spin;
+        spin += smaller(larger(change, -drag_target.max_spin_up * h), drag_target.max_spin_up * h);
     }
-    cap_speed(params, &mut disc, tally);
-    let most_spin = params.longest_travel * params.per_h * per_arm;
-    spin = smaller(larger(spin, -most_spin), most_spin);
-    disc.set_support(sums.take(CROWD), snap(sums.take(LOAD)));
+    cap_speed(params, &mut disc, stats);
+    let max_spin = params.longest_travel * params.inv_h * inv_arm;
+    spin = smaller(larger(spin, -max_spin), max_spin);
+    disc.set_load(sums.take(CROWD), flush_tiny(sums.take(LOAD)));
     sums.0[HITS].store(0, Relaxed);
 
-    let mut travel = (state.velocity + disc.velocity) * (0.5 * h) + shove.0;
-    let is_forced = tug.is_some_and(|tug| tug.most_spin_up >= IRRESISTIBLE);
-    let mut turn = (state.spin + spin) * (0.5 * h) + if is_forced { 0.0 } else { shove.1 };
+    let mut travel = (state.velocity + disc.velocity) * (0.5 * h) + correction.0;
+    let is_forced = drag_target.is_some_and(|drag_target| drag_target.max_spin_up >= IRRESISTIBLE);
+    let mut turn = (state.spin + spin) * (0.5 * h) + if is_forced { 0.0 } else { correction.1 };
     let stops = build.stops - (state.laps as f32 * TAU + state.angle as f32 * RADIANS_PER_STEP);
     if turn < stops.x {
         (turn, spin) = (stops.x, larger(spin, 0.0));
@@ -78,12 +82,12 @@ pub(super) fn advance_body(
 
     // A body that would go farther than is known to be clear loses the rest of the substep.
     let clearance = sums.0[CLEARANCE_WORD].swap(0, Relaxed) as u32;
-    let looked = top_speed(build, state) * h + LEEWAY * build.girth;
+    let looked = top_speed(build, state) * h + LEEWAY * build.half_thickness;
     let clear = if clearance == 0 { looked } else { smaller(looked, f32::from_bits(!clearance)) };
     let excess = larger((rough_length(travel) + turn.abs() * build.arm) * reciprocal(clear), turn.abs());
     if excess > 1.0 {
         (travel, turn) = (travel * reciprocal(excess), turn * reciprocal(excess));
-        tally.count(Counter::Delayed, 1);
+        stats.count(Counter::Delayed, 1);
     }
     let steps = (smaller(larger(turn, -1.5), 1.5) * STEPS_PER_RADIAN + smaller(dither, 0.999)).floor() as i32;
     let (angle, lapped) = state.angle.overflowing_add(steps);
@@ -91,11 +95,11 @@ pub(super) fn advance_body(
     *state = BodyState {
         position: disc.position,
         velocity: disc.velocity,
-        spin: snap(spin),
+        spin: flush_tiny(spin),
         angle,
         laps: state.laps.wrapping_add(i32::from(lapped) * steps.signum()),
         status: disc.status & !(NO_LESS | NO_MORE) | held,
-        turn: turn_of(angle),
+        turn: rotation_of(angle),
     };
     left
 }
@@ -108,7 +112,7 @@ mod tests {
     fn a_turn_is_within_two_units_in_the_last_place() {
         for angle in (i32::MIN..i32::MAX).step_by(99_991) {
             let wanted = crate::geometry::turn(f64::from(angle) * crate::world::tables::bodies::ANGLE_STEP);
-            assert!(turn_of(angle).as_dvec2().distance(wanted) < 2.4e-7, "{angle}");
+            assert!(rotation_of(angle).as_dvec2().distance(wanted) < 2.4e-7, "{angle}");
         }
     }
 }

@@ -1,10 +1,10 @@
-//! The support of eight contacts at once: `meeting::meet_particle` and `contact::support`, step for step.
+//! The support of eight contacts at once: `interaction::collide_particle` and `contact::resting_contact`, step for step.
 
 use crate::backend::cpu::Substep;
 use crate::layout::params::Params;
 use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc, KIND_MASK, UNCROWDED};
 use crate::layout::solver::{
-    DAMPING, PARTING_GAIN, PER_RELAXING, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
+    DAMPING, INV_RELAXING, PARTING_GAIN, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
 };
 use crate::math::lanes::{Floats, Ints, Mask, Vectors, load, pick};
 use crate::math::{LANES, TINY, TINY_SQUARE};
@@ -68,7 +68,7 @@ pub(super) struct Sums {
     pub push: Floats,
     pub impulse: Vectors,
     pub twist: Floats,
-    pub shove: Vectors,
+    pub correction: Vectors,
     pub virial: Floats,
     pub bulk: Floats,
 }
@@ -76,7 +76,7 @@ pub(super) struct Sums {
 /// Adds the support of the `listed` lanes to the sums, and returns their new memory. It leaves out the lanes that may
 /// have a hit or are otherwise unusual, and returns those too, for the plain code.
 #[inline(always)]
-pub(super) fn meet<const GRIP: bool>(
+pub(super) fn meet<const FRICTION: bool>(
     step: &Substep,
     [me, other]: [&Discs; 2],
     listed: Mask,
@@ -123,7 +123,7 @@ pub(super) fn meet<const GRIP: bool>(
 
     // This changes only lanes that are masked off, where a zero would make a NaN.
     let distance_squared = distance_squared.larger(TINY_SQUARE);
-    let inverse = distance_squared.inverse_root();
+    let inverse = distance_squared.inverse_sqrt();
     let (normal, depth) = (halfway * inverse, (arm - distance_squared * inverse).larger(0.0));
     let velocity = other.velocity - me.velocity;
     let parting = velocity.dot(normal);
@@ -144,33 +144,34 @@ pub(super) fn meet<const GRIP: bool>(
     let mut squeeze = depth - next_spring * RELAXING;
     let fresh = touching & !spring.above(0.0);
     if fresh.any() {
-        let made = (-spring - parting * params.h).larger(0.0).smaller(depth).snap();
+        let made = (-spring - parting * params.h).larger(0.0).smaller(depth).flush_tiny();
         let excess = depth - made;
-        let wedged = (excess * PER_RELAXING).above(depth);
+        let wedged = (excess * INV_RELAXING).above(depth);
         next_spring =
-            fresh.select(wedged.select(-made.larger(0.5 * TINY), (excess * PER_RELAXING).larger(TINY)), next_spring);
+            fresh.select(wedged.select(-made.larger(0.5 * TINY), (excess * INV_RELAXING).larger(TINY)), next_spring);
         squeeze = fresh.select(made, squeeze);
         let distance = (excess * PARTING_GAIN).smaller(me.radius.smaller(other.radius) * params.parting);
-        sums.shove += (normal * -(distance * mass)).only(fresh & wedged);
+        sums.correction += (normal * -(distance * mass)).only(fresh & wedged);
     }
-    let push = (mass * (squeeze * (STIFFNESS * params.per_h) - parting * DAMPING)).larger(0.0).only(touching);
+    let push = (mass * (squeeze * (STIFFNESS * params.inv_h) - parting * DAMPING)).larger(0.0).only(touching);
     let mut impulse = normal * -push;
 
-    let mut memory = [next_spring.only(touching), zero, zero];
-    if GRIP {
+    let mut history = [next_spring.only(touching), zero, zero];
+    if FRICTION {
         let speed = velocity.dot(normal.perp()) - (me.rim + other.rim);
-        let (mut twist, stretch) = grip(params, slip.only(joined), speed, mass * SLIP_GAIN, 1.0, friction * push);
+        let (mut twist, stretch) =
+            friction_spring(params, slip.only(joined), speed, mass * SLIP_GAIN, 1.0, friction * push);
         twist = twist.only(touching & friction.above(0.0));
-        memory[1] = stretch.only(touching & friction.above(0.0));
+        history[1] = stretch.only(touching & friction.above(0.0));
         impulse += normal.perp() * twist;
         let resists = touching & rolling.above(0.0);
         if resists.any() {
-            let per_arm = arm.reciprocal();
-            let speed = (me.rim * other.radius - other.rim * me.radius) * per_arm;
+            let inv_arm = arm.reciprocal();
+            let speed = (me.rim * other.radius - other.rim * me.radius) * inv_arm;
             let (resistance, stretch) =
-                grip(params, roll.only(joined), speed, mass * ROLL_GAIN, ROLL_DAMPING, rolling * push);
-            twist = twist - (resistance * (other.radius * per_arm)).only(resists);
-            memory[2] = stretch.only(resists);
+                friction_spring(params, roll.only(joined), speed, mass * ROLL_GAIN, ROLL_DAMPING, rolling * push);
+            twist = twist - (resistance * (other.radius * inv_arm)).only(resists);
+            history[2] = stretch.only(resists);
         }
         sums.twist += twist;
     }
@@ -178,11 +179,11 @@ pub(super) fn meet<const GRIP: bool>(
     sums.impulse += impulse;
     sums.virial += push * arm;
     sums.bulk += lighter.only(touching);
-    (memory, unusual)
+    (history, unusual)
 }
 
 #[inline(always)]
-fn grip(
+fn friction_spring(
     params: &Params,
     stretch: Floats,
     speed: Floats,
@@ -191,9 +192,9 @@ fn grip(
     limit: Floats,
 ) -> (Floats, Floats) {
     let stretch = stretch + speed * params.h;
-    let impulse = gain * (stretch * params.per_h + speed * damping);
+    let impulse = gain * (stretch * params.inv_h + speed * damping);
     let slides = impulse.abs().above(limit);
     let sliding = impulse.below(0.0).select(-limit, limit);
     let longest = limit * gain.reciprocal() * params.h;
-    (slides.select(sliding, impulse), slides.select(stretch.larger(-longest).smaller(longest), stretch).snap())
+    (slides.select(sliding, impulse), slides.select(stretch.larger(-longest).smaller(longest), stretch).flush_tiny())
 }

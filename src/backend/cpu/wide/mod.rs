@@ -16,10 +16,10 @@ use super::chunk::GatherChunk;
 use super::gather::{Gatherer, Totals};
 use super::rows::PADDING;
 use crate::layout::impacts::NOBODY;
-use crate::layout::lists::{FEATURE, WALL};
+use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::params::Surface;
 use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, KIND_MASK, UNCROWDED};
-use crate::layout::solver::MOST_STEPS;
+use crate::layout::solver::MAX_STEPS;
 use crate::layout::stats::Sum;
 use crate::math::lanes::{Floats, Ints, Vectors, load, pick, rows};
 use crate::math::{LANES, TINY, set_bits};
@@ -42,7 +42,7 @@ pub(super) fn gather(step: &Substep, chunk: &mut GatherChunk) -> usize {
     }
     // Safety: the processor has AVX2.
     unsafe {
-        if step.surfaces.iter().any(Surface::grips) {
+        if step.surfaces.iter().any(Surface::has_friction) {
             gather_all::<true>(step, chunk)
         } else {
             gather_all::<false>(step, chunk)
@@ -51,12 +51,12 @@ pub(super) fn gather(step: &Substep, chunk: &mut GatherChunk) -> usize {
 }
 
 #[target_feature(enable = "avx2")]
-fn gather_all<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk) -> usize {
+fn gather_all<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk) -> usize {
     let whole = chunk.next.len() / LANES * LANES;
     let mut plain = Plain { gatherers: Default::default(), started: 0 };
     for at in (0..whole).step_by(LANES) {
         plain.started = 0;
-        gather_eight::<GRIP>(step, chunk, at, &mut plain);
+        gather_eight::<FRICTION>(step, chunk, at, &mut plain);
     }
     whole
 }
@@ -79,35 +79,36 @@ impl Plain {
 }
 
 #[inline(always)]
-fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: usize, plain: &mut Plain) {
+fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, at: usize, plain: &mut Plain) {
     let first_slot = chunk.rows.first_slot + at;
     let me = Discs::load(pick(&step.discs[first_slot..first_slot + LANES], |lane| lane));
     let (zero, none, usual) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO), !me.is_unusual());
-    let mut sums = Sums { push: zero, impulse: none, twist: zero, shove: none, virial: zero, bulk: zero };
-    let mut near_solids = 0;
+    let mut sums = Sums { push: zero, impulse: none, twist: zero, correction: none, virial: zero, bulk: zero };
+    let mut near_colliders = 0;
 
     for row in chunk.rows.rows_of(first_slot) {
         // Features, walls and padding read the last particle, and are masked off.
         let neighbours = &chunk.rows.neighbours[row];
         let others = Discs::load(pick(step.discs, |lane| neighbours[lane] as usize));
         let neighbours = Ints::from_array(*neighbours);
-        let particles = usual & neighbours.below(FEATURE as i32);
+        let particles = usual & neighbours.below(PRIMITIVE as i32);
         let fixtures = usual & neighbours.below(PADDING as i32) & !particles;
 
-        let [slip, roll] = if GRIP { chunk.rows.grips[row] } else { Default::default() };
+        let [slip, roll] = if FRICTION { chunk.rows.has_friction[row] } else { Default::default() };
         let old = [Floats::from_array(chunk.rows.springs[row]), Floats::from_array(slip), Floats::from_array(roll)];
-        let (new, unusual) = meet::<GRIP>(step, [&me, &others], particles, old, &mut sums);
+        let (new, unusual) = meet::<FRICTION>(step, [&me, &others], particles, old, &mut sums);
         let done = particles & !unusual;
         chunk.rows.springs[row] = done.select(new[0], old[0]).to_array();
-        if GRIP {
-            chunk.rows.grips[row] = [done.select(new[1], old[1]).to_array(), done.select(new[2], old[2]).to_array()];
+        if FRICTION {
+            chunk.rows.has_friction[row] =
+                [done.select(new[1], old[1]).to_array(), done.select(new[2], old[2]).to_array()];
         }
         for lane in set_bits((unusual | fixtures).bits()) {
             let neighbour = chunk.rows.neighbours[row][lane];
-            if (FEATURE..WALL).contains(&neighbour) {
-                let known = near_solids & (1 << lane) != 0 || chunk.rows.springs[row][lane] != 0.0;
-                let is_near = known || !step.solids.is_far(step.params, &step.discs[first_slot + lane], neighbour);
-                near_solids |= u32::from(is_near) << lane;
+            if (PRIMITIVE..WALL).contains(&neighbour) {
+                let known = near_colliders & (1 << lane) != 0 || chunk.rows.springs[row][lane] != 0.0;
+                let is_near = known || !step.colliders.is_far(step.params, &step.discs[first_slot + lane], neighbour);
+                near_colliders |= u32::from(is_near) << lane;
                 continue;
             }
             let mut totals = Totals::default();
@@ -121,7 +122,7 @@ fn gather_eight<const GRIP: bool>(step: &Substep, chunk: &mut GatherChunk, at: u
     let chose =
         set_bits(plain.started).fold(0, |bits, lane| bits | u32::from(plain.gatherers[lane].has_candidate()) << lane);
     let unusual = (!usual).bits();
-    for lane in set_bits(move_freely(step, chunk, at, &me, &sums, chose | unusual | near_solids)) {
+    for lane in set_bits(move_freely(step, chunk, at, &me, &sums, chose | unusual | near_colliders)) {
         if unusual & (1 << lane) != 0 {
             chunk.gather_one(step, at + lane);
         } else {
@@ -142,28 +143,28 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
             std::array::from_fn(|lane| acceleration(params, &step.discs[first_slot + lane], params.h));
         Vectors { x: Floats::from_array(pulls.map(|pull| pull.x)), y: Floats::from_array(pulls.map(|pull| pull.y)) }
     };
-    let per_mass = me.mass.larger(TINY * TINY).reciprocal();
-    let velocity = (me.velocity + (pull * params.h + sums.impulse * per_mass)).snap();
-    let rim = (me.rim + sums.twist * 2.0 * per_mass).snap();
-    let crowd = sums.bulk * per_mass;
+    let inv_mass = me.mass.larger(TINY * TINY).reciprocal();
+    let velocity = (me.velocity + (pull * params.h + sums.impulse * inv_mass)).flush_tiny();
+    let rim = (me.rim + sums.twist * 2.0 * inv_mass).flush_tiny();
+    let crowd = sums.bulk * inv_mass;
     let rounded_up = ((crowd * 0.999).larger(6.0).bits() + 0x1f_ffff).shift_right::<21>();
     let now = (rounded_up - UNCROWDED as i32).min(CROWDING_MASK as i32);
     let before = me.status.shift_right::<{ CROWDING_SHIFT as i32 }>() & CROWDING_MASK as i32;
     let crowding =
         now.max(before.only(!(now + 2).below(before) & crowd.above(4.0))).shift_left::<{ CROWDING_SHIFT as i32 }>();
-    let status = (me.status & KIND_MASK as i32) | crowding | ((sums.push * per_mass).snap().bits() & 0x7fff_0000);
+    let status = (me.status & KIND_MASK as i32) | crowding | ((sums.push * inv_mass).flush_tiny().bits() & 0x7fff_0000);
 
-    let travel = (me.velocity + velocity) * (0.5 * params.h) + (sums.shove * per_mass).snap();
-    let limit = params.longest_travel * params.per_h;
+    let travel = (me.velocity + velocity) * (0.5 * params.h) + (sums.correction * inv_mass).flush_tiny();
+    let limit = params.longest_travel * params.inv_h;
     let mut left = velocity.dot(velocity).above(limit * limit);
-    if step.has_solids {
+    if step.has_colliders {
         // Well within `confine::longest_step`, which the plain twin applies to the rest.
         let most = me.velocity.rough_length() * params.h + me.radius * 0.25;
         left = left | travel.dot(travel).above(most * most);
     }
     let mut position = me.position;
     for (axis, travel) in [travel.x, travel.y].into_iter().enumerate() {
-        let steps = (travel * params.per_step + step.dither).larger(-MOST_STEPS).smaller(MOST_STEPS).floor();
+        let steps = (travel * params.inv_step + step.dither).larger(-MAX_STEPS).smaller(MAX_STEPS).floor();
         position[axis] = position[axis] + steps;
         // A sum past the range of an i32 wraps to below zero.
         left = left | position[axis].below(0) | !position[axis].below(params.size[axis]);
@@ -180,10 +181,10 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     let [x, y, room, _] = load::<_, 0>(pick(&step.bounds[first_slot..first_slot + LANES], |lane| lane));
     let reach = me.radius + velocity.rough_length() * params.h;
     let strayed = offset(params, [x.bits(), y.bits()], position).rough_length();
-    chunk.sheet.escaped |= (strayed + reach * params.per_step).above(room).bits() & !left != 0;
+    chunk.scratch.escaped |= (strayed + reach * params.inv_step).above(room).bits() & !left != 0;
     if params.measure != 0 {
         for lane in set_bits(sums.virial.above(0.0).bits() & !left) {
-            chunk.sheet.tally.add(Sum::Virial as usize, 0.5 * sums.virial.to_array()[lane]);
+            chunk.scratch.stats.add(Sum::Virial as usize, 0.5 * sums.virial.to_array()[lane]);
         }
     }
     left
@@ -197,7 +198,7 @@ impl Sums {
             push: of(self.push),
             impulse: Vec2::new(of(self.impulse.x), of(self.impulse.y)),
             twist: of(self.twist),
-            shove: Vec2::new(of(self.shove.x), of(self.shove.y)),
+            correction: Vec2::new(of(self.correction.x), of(self.correction.y)),
             virial: of(self.virial),
             bulk: of(self.bulk),
         }
@@ -210,7 +211,7 @@ impl Sums {
         self.push += Floats::splat(totals.push).only(mask);
         self.impulse += Vectors::splat(totals.impulse).only(mask);
         self.twist += Floats::splat(totals.twist).only(mask);
-        self.shove += Vectors::splat(totals.shove).only(mask);
+        self.correction += Vectors::splat(totals.correction).only(mask);
         self.virial += Floats::splat(totals.virial).only(mask);
         self.bulk += Floats::splat(totals.bulk).only(mask);
     }

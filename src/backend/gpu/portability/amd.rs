@@ -12,8 +12,8 @@ use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
 use super::{EVERY_FEATURE, Specialised, kernels_of};
+use crate::backend::gpu::context::Features;
 use crate::backend::gpu::shaders::{ALL, BODY_MOVE, PROBE};
-use crate::backend::gpu::workshop::Features;
 
 const AMD: u32 = 0x1002;
 

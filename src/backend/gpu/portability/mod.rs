@@ -8,15 +8,15 @@ mod translation;
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+use super::context::Features;
 use super::shaders::Module;
-use super::workshop::Features;
 
 const EVERY_FEATURE: Features = Features {
     periodic: true,
     fields: true,
-    grip: true,
+    friction: true,
     measure: true,
-    solids: true,
+    colliders: true,
     machines: true,
     bodies: true,
     filters: true,

@@ -5,8 +5,8 @@
 use naga::back::{hlsl, msl};
 
 use super::{EVERY_FEATURE, Specialised, kernels_of};
+use crate::backend::gpu::context::Features;
 use crate::backend::gpu::shaders::ALL;
-use crate::backend::gpu::workshop::Features;
 
 fn to_hlsl(kernel: &Specialised) -> Result<String, hlsl::Error> {
     // wgpu passes `num_workgroups` in a constant buffer of its own.

@@ -5,9 +5,9 @@ use wgpu::Buffer;
 use super::{GpuSearch, constant};
 use crate::Result;
 use crate::backend::broad::Domain;
+use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::{MAX_WORK, Recorder};
 use crate::backend::gpu::shaders::BRUTE;
-use crate::backend::gpu::workshop::{Kernel, Workshop};
 use crate::layout::control::GROUP_SIZE;
 
 /// Bounds in workgroup memory.
@@ -24,17 +24,17 @@ pub(super) struct GpuBrute {
 }
 
 impl GpuBrute {
-    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+    pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
         let all_tiles = domain.count.div_ceil(TILE);
-        let per_batch = (GROUPS_IN_A_BATCH.min(workshop.most_groups) / domain.count.div_ceil(GROUP_SIZE).max(1)).max(1);
+        let per_batch = (GROUPS_IN_A_BATCH.min(context.max_groups) / domain.count.div_ceil(GROUP_SIZE).max(1)).max(1);
         let batch = |first: u32| {
             let tiles = per_batch.min(all_tiles - first);
             // A bound meets only those after it.
             let rows = ((first + tiles) * TILE).min(domain.count).div_ceil(GROUP_SIZE);
-            (constant(workshop, "batch", [first, tiles, rows, 0]), tiles * rows)
+            (constant(context, "batch", [first, tiles, rows, 0]), tiles * rows)
         };
         let batches = (0..all_tiles).step_by(per_batch as usize).map(batch).collect();
-        Ok(Self { query: workshop.kernels(BRUTE, ["query"])?, batches })
+        Ok(Self { query: context.kernels(BRUTE, ["query"])?, batches })
     }
 }
 

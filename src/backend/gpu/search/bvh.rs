@@ -6,9 +6,9 @@ use super::radix::Ordered;
 use super::{GpuSearch, Query, constant, per_bound};
 use crate::Result;
 use crate::backend::broad::Domain;
+use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::shaders::{BVH, BVH_BUILD, BVH_KEYS};
-use crate::backend::gpu::workshop::{Kernel, Workshop};
 
 /// Boxes under one box of the pyramid.
 const FAN: u32 = 8;
@@ -25,21 +25,21 @@ pub(super) struct GpuBvh {
 }
 
 impl GpuBvh {
-    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+    pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
         let (mut tiers, mut start, mut start_below) = (Vec::new(), 0, 0);
         for number in 1..=domain.count.max(FAN).ilog(FAN) {
             let length = domain.count / FAN.pow(number);
-            tiers.push((constant(workshop, "tier", [start, length, start_below, number]), length));
+            tiers.push((constant(context, "tier", [start, length, start_below, number]), length));
             (start, start_below) = (start + length, start);
         }
         Ok(Self {
-            make_keys: workshop.kernels(BVH_KEYS, ["make_keys"])?,
-            kernels: workshop.kernels(BVH_BUILD, ["fill_tier", "make_nodes"])?,
-            ordered: Ordered::new(workshop, domain, 4)?,
+            make_keys: context.kernels(BVH_KEYS, ["make_keys"])?,
+            kernels: context.kernels(BVH_BUILD, ["fill_tier", "make_nodes"])?,
+            ordered: Ordered::new(context, domain, 4)?,
             tiers,
-            pyramid: workshop.storage("boxes", 16 * u64::from(start))?,
-            nodes: per_bound::<[u32; 6]>(workshop, domain, "tree's nodes")?,
-            query: Query::new(workshop, domain, BVH)?,
+            pyramid: context.storage("boxes", 16 * u64::from(start))?,
+            nodes: per_bound::<[u32; 6]>(context, domain, "tree's nodes")?,
+            query: Query::new(context, domain, BVH)?,
         })
     }
 }

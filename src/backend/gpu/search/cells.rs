@@ -5,10 +5,10 @@ use wgpu::Buffer;
 use super::{GpuSearch, Query, per_bound};
 use crate::Result;
 use crate::backend::broad::{Bound, Domain};
+use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::scan::Scan;
 use crate::backend::gpu::shaders::{CELLS, GRID, Module};
-use crate::backend::gpu::workshop::{Kernel, Workshop};
 
 /// Bounds sorted by bucket. Clones share their buffers. See `shaders/broad/cells.wgsl`.
 #[derive(Clone, Debug)]
@@ -21,16 +21,16 @@ pub(crate) struct GpuCells {
 
 impl GpuCells {
     /// A sort into the cells of the domain's grid.
-    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
-        Self::with_buckets(workshop, domain, CELLS, domain.most_cells())
+    pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
+        Self::with_buckets(context, domain, CELLS, domain.max_cells())
     }
 
-    pub(super) fn with_buckets(workshop: &Workshop, domain: &Domain, module: Module, most: u32) -> Result<Self> {
+    pub(super) fn with_buckets(context: &ComputeContext, domain: &Domain, module: Module, most: u32) -> Result<Self> {
         Ok(Self {
-            kernels: workshop.kernels(module, ["clear_cells", "count_cells", "scatter_cells"])?,
-            scan: Scan::new(workshop, most + 1)?,
-            starts: workshop.storage("grid cells", 4 * u64::from(most + 1))?,
-            sorted: per_bound::<Bound>(workshop, domain, "sorted bounds")?,
+            kernels: context.kernels(module, ["clear_cells", "count_cells", "scatter_cells"])?,
+            scan: Scan::new(context, most + 1)?,
+            starts: context.storage("grid cells", 4 * u64::from(most + 1))?,
+            sorted: per_bound::<Bound>(context, domain, "sorted bounds")?,
         })
     }
 
@@ -58,9 +58,9 @@ pub(super) struct GpuGrid {
 }
 
 impl GpuGrid {
-    pub fn new(workshop: &Workshop, domain: &Domain, spare: Option<&GpuCells>) -> Result<Self> {
-        let cells = spare.cloned().map_or_else(|| GpuCells::new(workshop, domain), Ok)?;
-        Ok(Self { cells, query: Query::new(workshop, domain, GRID)? })
+    pub fn new(context: &ComputeContext, domain: &Domain, spare: Option<&GpuCells>) -> Result<Self> {
+        let cells = spare.cloned().map_or_else(|| GpuCells::new(context, domain), Ok)?;
+        Ok(Self { cells, query: Query::new(context, domain, GRID)? })
     }
 }
 

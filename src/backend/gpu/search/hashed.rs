@@ -7,14 +7,14 @@ use wgpu::Buffer;
 use super::{GpuCells, GpuSearch, Query};
 use crate::Result;
 use crate::backend::broad::Domain;
-use crate::backend::broad::table::{MOST_LEVELS, Table};
+use crate::backend::broad::table::{MAX_LEVELS, Table};
+use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::shaders::{HASH, LEVELS, LEVELS_BUILD, Module, TABLE_BUILD};
-use crate::backend::gpu::workshop::{Kernel, Workshop};
 
 #[derive(ShaderType)]
 struct PackedTable {
-    grids: [UVec4; MOST_LEVELS],
+    grids: [UVec4; MAX_LEVELS],
     base_reach: f32,
     last_level: u32,
     bucket_count: u32,
@@ -46,20 +46,20 @@ pub(super) struct GpuHash {
 }
 
 impl GpuHash {
-    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
-        Self::searched_by(workshop, domain, HASH)
+    pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
+        Self::searched_by(context, domain, HASH)
     }
 
-    fn searched_by(workshop: &Workshop, domain: &Domain, module: Module) -> Result<Self> {
+    fn searched_by(context: &ComputeContext, domain: &Domain, module: Module) -> Result<Self> {
         Ok(Self {
-            table: workshop.storage("hash table", PackedTable::min_size().get())?,
-            cells: GpuCells::with_buckets(workshop, domain, TABLE_BUILD, Table::flat(domain).bucket_count)?,
-            query: Query::new(workshop, domain, module)?,
+            table: context.storage("hash table", PackedTable::min_size().get())?,
+            cells: GpuCells::with_buckets(context, domain, TABLE_BUILD, Table::flat(domain).bucket_count)?,
+            query: Query::new(context, domain, module)?,
         })
     }
 
     fn sort(&self, recorder: &mut Recorder, domain: &Domain, table: &Table, bounds: &Buffer) {
-        recorder.workshop.write_uniform(&self.table, &PackedTable::of(table));
+        recorder.context.write_uniform(&self.table, &PackedTable::of(table));
         let buffers = [bounds, &self.cells.starts, &self.cells.sorted, &self.table];
         self.cells.sort_into(recorder, domain, table.bucket_count, &buffers);
     }
@@ -87,12 +87,12 @@ pub(super) struct GpuLevels {
 }
 
 impl GpuLevels {
-    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+    pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
         Ok(Self {
-            hash: GpuHash::searched_by(workshop, domain, LEVELS)?,
-            kernels: workshop.kernels(LEVELS_BUILD, ["count_levels", "plan_levels"])?,
-            counts: workshop.storage("level counts", 4 * MOST_LEVELS as u64)?,
-            targets: workshop.storage("level targets", 4 * MOST_LEVELS as u64)?,
+            hash: GpuHash::searched_by(context, domain, LEVELS)?,
+            kernels: context.kernels(LEVELS_BUILD, ["count_levels", "plan_levels"])?,
+            counts: context.storage("level counts", 4 * MAX_LEVELS as u64)?,
+            targets: context.storage("level targets", 4 * MAX_LEVELS as u64)?,
         })
     }
 }

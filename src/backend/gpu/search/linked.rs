@@ -5,9 +5,9 @@ use wgpu::Buffer;
 use super::{GpuSearch, Query, per_bound};
 use crate::Result;
 use crate::backend::broad::Domain;
+use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::shaders::{LINKED, LINKED_BUILD};
-use crate::backend::gpu::workshop::{Kernel, Workshop};
 
 pub(super) struct GpuLinked {
     kernels: [Kernel; 2],
@@ -17,12 +17,12 @@ pub(super) struct GpuLinked {
 }
 
 impl GpuLinked {
-    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+    pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
         Ok(Self {
-            kernels: workshop.kernels(LINKED_BUILD, ["clear_heads", "push_bounds"])?,
-            heads: workshop.storage("grid cells", 4 * u64::from(domain.most_cells()))?,
-            next: per_bound::<u32>(workshop, domain, "links")?,
-            query: Query::new(workshop, domain, LINKED)?,
+            kernels: context.kernels(LINKED_BUILD, ["clear_heads", "push_bounds"])?,
+            heads: context.storage("grid cells", 4 * u64::from(domain.max_cells()))?,
+            next: per_bound::<u32>(context, domain, "links")?,
+            query: Query::new(context, domain, LINKED)?,
         })
     }
 }

@@ -11,9 +11,9 @@ mod sweep;
 use wgpu::Buffer;
 
 pub(crate) use self::cells::GpuCells;
+use super::context::{ComputeContext, Kernel};
 use super::recorder::Recorder;
 use super::shaders::Module;
-use super::workshop::{Kernel, Workshop};
 use crate::Result;
 use crate::backend::broad::{BroadPhase, Domain};
 
@@ -32,18 +32,18 @@ impl BroadPhase {
     /// The grid sorts in the buffers of `spare` if there is one. With no scene to pick from, `Auto` is the grid.
     pub(crate) fn on_gpu(
         self,
-        workshop: &Workshop,
+        context: &ComputeContext,
         domain: &Domain,
         spare: Option<&GpuCells>,
     ) -> Result<Box<dyn GpuSearch>> {
         Ok(match self {
-            Self::Auto | Self::Grid => Box::new(cells::GpuGrid::new(workshop, domain, spare)?),
-            Self::Linked => Box::new(linked::GpuLinked::new(workshop, domain)?),
-            Self::Hash => Box::new(hashed::GpuHash::new(workshop, domain)?),
-            Self::Levels => Box::new(hashed::GpuLevels::new(workshop, domain)?),
-            Self::Sweep => Box::new(sweep::GpuSweep::new(workshop, domain)?),
-            Self::Bvh => Box::new(bvh::GpuBvh::new(workshop, domain)?),
-            Self::Brute => Box::new(brute::GpuBrute::new(workshop, domain)?),
+            Self::Auto | Self::Grid => Box::new(cells::GpuGrid::new(context, domain, spare)?),
+            Self::Linked => Box::new(linked::GpuLinked::new(context, domain)?),
+            Self::Hash => Box::new(hashed::GpuHash::new(context, domain)?),
+            Self::Levels => Box::new(hashed::GpuLevels::new(context, domain)?),
+            Self::Sweep => Box::new(sweep::GpuSweep::new(context, domain)?),
+            Self::Bvh => Box::new(bvh::GpuBvh::new(context, domain)?),
+            Self::Brute => Box::new(brute::GpuBrute::new(context, domain)?),
         })
     }
 }
@@ -58,9 +58,9 @@ struct Query {
 }
 
 impl Query {
-    fn new(workshop: &Workshop, domain: &Domain, module: Module) -> Result<Self> {
-        let kernels = workshop.kernels(module, ["query", "query_wide"])?;
-        Ok(Self { kernels, wide: per_bound::<u32>(workshop, domain, "wide bounds")? })
+    fn new(context: &ComputeContext, domain: &Domain, module: Module) -> Result<Self> {
+        let kernels = context.kernels(module, ["query", "query_wide"])?;
+        Ok(Self { kernels, wide: per_bound::<u32>(context, domain, "wide bounds")? })
     }
 
     fn run(&self, recorder: &mut Recorder, domain: &Domain, pairs: &Buffer, structure: &[&Buffer]) {
@@ -77,13 +77,13 @@ impl Query {
 }
 
 /// A buffer with a `T` for each bound.
-fn per_bound<T>(workshop: &Workshop, domain: &Domain, label: &str) -> Result<Buffer> {
-    workshop.storage(label, size_of::<T>() as u64 * u64::from(domain.count))
+fn per_bound<T>(context: &ComputeContext, domain: &Domain, label: &str) -> Result<Buffer> {
+    context.storage(label, size_of::<T>() as u64 * u64::from(domain.count))
 }
 
 /// A uniform that never changes. Dispatches of one submission that need different values each need their own.
-fn constant(workshop: &Workshop, label: &str, words: [u32; 4]) -> Buffer {
-    let buffer = workshop.uniform(label, size_of_val(&words) as u64);
-    workshop.write(&buffer, &words);
+fn constant(context: &ComputeContext, label: &str, words: [u32; 4]) -> Buffer {
+    let buffer = context.uniform(label, size_of_val(&words) as u64);
+    context.write(&buffer, &words);
     buffer
 }

@@ -5,10 +5,10 @@ use wgpu::Buffer;
 use super::{constant, per_bound};
 use crate::Result;
 use crate::backend::broad::{Bound, Domain};
+use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::scan::Scan;
 use crate::backend::gpu::shaders::{RADIX, REORDER};
-use crate::backend::gpu::workshop::{Kernel, Workshop};
 use crate::layout::control::GROUP_SIZE;
 
 /// Items that one workgroup sorts.
@@ -28,14 +28,14 @@ pub(crate) struct GpuRadixSort {
 
 impl GpuRadixSort {
     /// A sort of `length` items by the low `key_bytes` bytes of their keys.
-    pub fn new(workshop: &Workshop, length: u32, key_bytes: u32) -> Result<Self> {
-        let (tiles, side) = (length.div_ceil(TILE), || workshop.storage("sort keys", 8 * u64::from(length)));
+    pub fn new(context: &ComputeContext, length: u32, key_bytes: u32) -> Result<Self> {
+        let (tiles, side) = (length.div_ceil(TILE), || context.storage("sort keys", 8 * u64::from(length)));
         Ok(Self {
-            kernels: workshop.kernels(RADIX, ["count_digits", "scatter_digits"])?,
-            passes: (0..key_bytes).map(|byte| constant(workshop, "sort pass", [length, 8 * byte, 0, 0])).collect(),
+            kernels: context.kernels(RADIX, ["count_digits", "scatter_digits"])?,
+            passes: (0..key_bytes).map(|byte| constant(context, "sort pass", [length, 8 * byte, 0, 0])).collect(),
             sides: [side()?, side()?],
-            counts: workshop.storage("digit counts", 4 * u64::from(DIGITS * tiles + 1))?,
-            scan: Scan::new(workshop, DIGITS * tiles)?,
+            counts: context.storage("digit counts", 4 * u64::from(DIGITS * tiles + 1))?,
+            scan: Scan::new(context, DIGITS * tiles)?,
             tiles,
         })
     }
@@ -74,10 +74,10 @@ pub(super) struct Ordered {
 }
 
 impl Ordered {
-    pub fn new(workshop: &Workshop, domain: &Domain, key_bytes: u32) -> Result<Self> {
+    pub fn new(context: &ComputeContext, domain: &Domain, key_bytes: u32) -> Result<Self> {
         let ([reorder], sort) =
-            (workshop.kernels(REORDER, ["reorder"])?, GpuRadixSort::new(workshop, domain.count, key_bytes)?);
-        Ok(Self { sort, reorder, sorted: per_bound::<Bound>(workshop, domain, "sorted bounds")? })
+            (context.kernels(REORDER, ["reorder"])?, GpuRadixSort::new(context, domain.count, key_bytes)?);
+        Ok(Self { sort, reorder, sorted: per_bound::<Bound>(context, domain, "sorted bounds")? })
     }
 
     /// The sort's input must hold each bound's key and index.

@@ -6,9 +6,9 @@ use super::radix::Ordered;
 use super::{GpuSearch, Query};
 use crate::Result;
 use crate::backend::broad::Domain;
+use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::shaders::{SWEEP, SWEEP_BUILD};
-use crate::backend::gpu::workshop::{Kernel, Workshop};
 
 pub(super) struct GpuSweep {
     kernels: [Kernel; 2],
@@ -18,12 +18,12 @@ pub(super) struct GpuSweep {
 }
 
 impl GpuSweep {
-    pub fn new(workshop: &Workshop, domain: &Domain) -> Result<Self> {
+    pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
         Ok(Self {
-            kernels: workshop.kernels(SWEEP_BUILD, ["choose_axis", "make_keys"])?,
-            axis: workshop.storage("sweep axis", 4)?,
-            ordered: Ordered::new(workshop, domain, 3)?,
-            query: Query::new(workshop, domain, SWEEP)?,
+            kernels: context.kernels(SWEEP_BUILD, ["choose_axis", "make_keys"])?,
+            axis: context.storage("sweep axis", 4)?,
+            ordered: Ordered::new(context, domain, 3)?,
+            query: Query::new(context, domain, SWEEP)?,
         })
     }
 }

@@ -5,7 +5,7 @@ use crate::formats::import::columns::Columns;
 
 const DELIMITERS: [u8; 5] = *b",;\t| ";
 /// Titles, notes and blank lines may come before the header, up to this many.
-const MOST_LINES_BEFORE: usize = 200;
+const MAX_LINES_BEFORE: usize = 200;
 
 #[derive(Debug)]
 pub(super) struct Header {
@@ -21,7 +21,7 @@ impl Header {
     /// Takes the first line that names all the required columns. Failing that, the error is about the best attempt.
     pub fn find(text: &str) -> Result<Self, String> {
         let (mut best, mut start) = (None::<Self>, 0);
-        for line in text.split(['\r', '\n']).take(2 * MOST_LINES_BEFORE) {
+        for line in text.split(['\r', '\n']).take(2 * MAX_LINES_BEFORE) {
             let end = start + line.len();
             let number = line_ends(&text[..start]) + 1;
             let readings = DELIMITERS.map(|delimiter| Self::read(line, delimiter, number, end));

@@ -10,7 +10,7 @@ use self::numbers::Numbers;
 use super::columns::Column;
 use super::materials::Materials;
 use super::{Fault, Import, Row};
-use crate::world::limits::MOST_PARTICLES;
+use crate::world::limits::MAX_PARTICLES;
 
 pub(super) fn parse(text: &str, materials: &mut Materials) -> Result<Import, Fault> {
     let text = text.trim_start_matches('\u{feff}');
@@ -67,8 +67,8 @@ impl RowReader<'_> {
             if is_blank || is_units || is_comment(&body[start..]) {
                 continue;
             }
-            if rows.len() == MOST_PARTICLES {
-                return Err(format!("row {line}: a scene holds at most {MOST_PARTICLES} particles"));
+            if rows.len() == MAX_PARTICLES {
+                return Err(format!("row {line}: a scene holds at most {MAX_PARTICLES} particles"));
             }
             rows.push(self.read_row(&record, line)?);
         }

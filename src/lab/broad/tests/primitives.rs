@@ -5,13 +5,13 @@ use proptest::prelude::*;
 use super::for_all;
 use crate::backend::broad::cells::Cells;
 use crate::backend::broad::radix::RadixSort;
+use crate::backend::gpu::context::{ComputeContext, Features};
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::{Clock, Recorder};
 use crate::backend::gpu::scan::Scan;
 use crate::backend::gpu::search::radix::GpuRadixSort;
-use crate::backend::gpu::workshop::{Features, Workshop};
 use crate::layout::control::GROUP_SIZE;
-use crate::math::scramble;
+use crate::math::hash_u32;
 
 fn awkward_length() -> impl Strategy<Value = u32> {
     let blocks = prop::sample::select(vec![1, 16, 128, 1024, 2048, 4096, 16_384, 18_432, 128 * 2048]);
@@ -24,40 +24,40 @@ fn numbers() -> impl Strategy<Value = (u32, u32, u32)> {
 }
 
 fn expand((length, seed, mask): (u32, u32, u32)) -> Vec<u32> {
-    (0..length).map(|index| scramble(index ^ seed) & mask).collect()
+    (0..length).map(|index| hash_u32(index ^ seed) & mask).collect()
 }
 
-/// It folds any dispatch of more than `most_groups`.
-fn workshop(most_groups: u32) -> Workshop {
-    let mut workshop = Workshop::new(Gpu::best().unwrap(), Features::default());
-    workshop.most_groups = most_groups;
-    workshop
+/// It folds any dispatch of more than `max_groups`.
+fn context(max_groups: u32) -> ComputeContext {
+    let mut context = ComputeContext::new(Gpu::best().unwrap(), Features::default());
+    context.max_groups = max_groups;
+    context
 }
 
-fn submit(workshop: &Workshop, encode: impl FnOnce(&mut Recorder)) {
-    let mut recorder = Recorder::new(workshop, Clock::Off);
+fn submit(context: &ComputeContext, encode: impl FnOnce(&mut Recorder)) {
+    let mut recorder = Recorder::new(context, Clock::Off);
     encode(&mut recorder);
     recorder.submit(&mut []).unwrap();
-    workshop.forget_bind_groups();
+    context.forget_bind_groups();
 }
 
 #[test]
 fn the_scan_sums_its_length_and_no_more() {
-    let workshop = workshop(7);
+    let context = context(7);
     for_all(100, numbers(), |numbers| {
         let (length, mut values) = (numbers.0, expand(numbers));
         values.extend([7; 40]);
-        let buffer = workshop.storage("values", size_of_val(&values[..]) as u64).unwrap();
-        workshop.write(&buffer, &values);
-        submit(&workshop, |recorder| Scan::new(&workshop, length).unwrap().run(recorder, &buffer, length));
+        let buffer = context.storage("values", size_of_val(&values[..]) as u64).unwrap();
+        context.write(&buffer, &values);
+        submit(&context, |recorder| Scan::new(&context, length).unwrap().run(recorder, &buffer, length));
         (1..length as usize).for_each(|at| values[at] = values[at].wrapping_add(values[at - 1]));
-        assert!(workshop.read::<u32>(&buffer, values.len()).unwrap() == values);
+        assert!(context.read::<u32>(&buffer, values.len()).unwrap() == values);
     });
 }
 
 #[test]
 fn a_dispatch_of_more_than_65535_workgroups_runs_each_thread_once() {
-    let (workshop, length) = (workshop(65_535), 65_537 * GROUP_SIZE - 3);
+    let (context, length) = (context(65_535), 65_537 * GROUP_SIZE - 3);
     let source = format!(
         "@group(1) @binding(0) var<storage, read_write> values: array<atomic<u32>>;
         @compute @workgroup_size(GROUP_SIZE) fn mark(thread: Thread) {{
@@ -65,27 +65,27 @@ fn a_dispatch_of_more_than_65535_workgroups_runs_each_thread_once() {
         }}{}",
         crate::backend::gpu::shaders::Module { name: "", source: "" }.whole_source()
     );
-    let [mark] = workshop.compile("mark", &source, ["mark"]).unwrap();
-    let values = workshop.storage("values", 4 * u64::from(length)).unwrap();
-    submit(&workshop, |recorder| {
+    let [mark] = context.compile("mark", &source, ["mark"]).unwrap();
+    let values = context.storage("values", 4 * u64::from(length)).unwrap();
+    submit(&context, |recorder| {
         recorder.run(&mark, &[&values], length);
-        Scan::new(&workshop, length).unwrap().run(recorder, &values, length);
+        Scan::new(&context, length).unwrap().run(recorder, &values, length);
     });
-    assert!(workshop.read::<u32>(&values, length as usize).unwrap().into_iter().eq(1..=length));
+    assert!(context.read::<u32>(&values, length as usize).unwrap().into_iter().eq(1..=length));
 }
 
 #[test]
 fn both_radix_sorts_are_stable() {
-    let workshop = workshop(7);
+    let context = context(7);
     for_all(60, (numbers(), 1..=4u32), |(numbers, key_bytes)| {
         let items: Vec<_> = expand(numbers).into_iter().zip(0..).map(|(key, index)| [key, index]).collect();
         let mut expected = items.clone();
         expected.sort_by_key(|[key, _]| key << (32 - 8 * key_bytes));
 
-        let on_gpu = GpuRadixSort::new(&workshop, numbers.0, key_bytes).unwrap();
-        workshop.write(on_gpu.input(), &items);
-        submit(&workshop, |recorder| on_gpu.run(recorder));
-        assert!(workshop.read::<[u32; 2]>(on_gpu.output(), items.len()).unwrap() == expected);
+        let on_gpu = GpuRadixSort::new(&context, numbers.0, key_bytes).unwrap();
+        context.write(on_gpu.input(), &items);
+        submit(&context, |recorder| on_gpu.run(recorder));
+        assert!(context.read::<[u32; 2]>(on_gpu.output(), items.len()).unwrap() == expected);
 
         let mut on_cpu = RadixSort::default();
         on_cpu.items = items;

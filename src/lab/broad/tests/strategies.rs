@@ -7,9 +7,9 @@ use proptest::prelude::*;
 
 use super::{for_all, oracle};
 use crate::backend::broad::{Bound, BroadPhase, Domain};
+use crate::backend::gpu::context::{ComputeContext, Features};
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::Clock;
-use crate::backend::gpu::workshop::{Features, Workshop};
 use crate::lab::broad::runner::{Entrant, Frozen, GpuRunner, Rig, Runner};
 use crate::layout::control::Control;
 use crate::math::random::Random;
@@ -141,19 +141,19 @@ fn the_strategies_agree_on_a_large_frame() {
 /// A simulation keeps its buffers while the bounds and the cell size change, and encodes rebuilds that must not run.
 #[test]
 fn a_device_search_survives_changes_and_idle_rebuilds() {
-    let mut workshop = Workshop::new(Gpu::best().unwrap(), Features::default());
+    let mut context = ComputeContext::new(Gpu::best().unwrap(), Features::default());
     // Every dispatch is folded, as a large one would be, and brute force is split.
-    workshop.most_groups = 7;
-    let workshop = Rc::new(workshop);
+    context.max_groups = 7;
+    let context = Rc::new(context);
     let frame = |reach| {
         frozen(WORLD, EDGES[0], 2500, reach, |r| (r.in_square(reach as u64), reach / r.uniform(9).sqrt() as f32))
     };
     for &strategy in BroadPhase::ALL {
         let first = frame(1e7);
-        let search = strategy.on_gpu(&workshop, &first.domain, None).unwrap();
-        let mut runner = GpuRunner::new(workshop.clone(), Clock::Wall, search, &first).unwrap();
+        let search = strategy.on_gpu(&context, &first.domain, None).unwrap();
+        let mut runner = GpuRunner::new(context.clone(), Clock::Wall, search, &first).unwrap();
         for frozen in [first, frame(2e6), frame(3e7)] {
-            workshop.write(&runner.bounds, &frozen.bounds);
+            context.write(&runner.bounds, &frozen.bounds);
             runner.domain = frozen.domain;
             let (idle, _) = runner.submit(Control { failed: 1, ..Control::default() }).unwrap();
             assert_eq!([idle.pairs, idle.oversize, idle.cut_short], [0; 3], "{strategy:?}");

@@ -1,8 +1,8 @@
 //! Runs the simulation in step with the wall clock, on its own thread, and posts sights of it.
 
 mod obey;
-mod post;
 mod start;
+mod update;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -10,14 +10,14 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 pub(in crate::viewer) use self::start::{Origin, Start};
-use super::hand::Hand;
+use super::pointer_tool::PointerTool;
 use super::{Command, Mailbox, Run};
-use crate::render::Sight;
+use crate::render::RenderState;
 use crate::viewer::Settings;
 use crate::viewer::pace::{Meter, Pace};
 use crate::viewer::play::Game;
 use crate::viewer::source::Stamp;
-use crate::viewer::worker::{News, Notice, Reporter};
+use crate::viewer::worker::{Notice, Reporter, WorkerEvent};
 use crate::{Error, Result};
 
 /// How often the scene's file is looked at.
@@ -29,19 +29,19 @@ pub(in crate::viewer) struct Runner {
     settings: Settings,
     run: Run,
     game: Option<Game>,
-    hand: Hand,
+    pointer_tool: PointerTool,
     /// The frame that `--frames` counts from.
     first_frame: u64,
     /// The dials that the simulation does not hold itself.
     time_scale: f64,
     timing: bool,
     tracking: bool,
-    turns: u64,
+    control_changes: u64,
     steps_owed: u32,
     /// The file's stamp when it was last loaded and when it was last looked at, and the time of that look.
     watch: ([Stamp; 2], Instant),
     /// None if the simulation has changed since; otherwise with whether its crowd is of the same moment.
-    sight: Option<(Arc<Sight>, bool)>,
+    render_state: Option<(Arc<RenderState>, bool)>,
     next_fetch: Instant,
     notices: Vec<Notice>,
     clock: Instant,
@@ -57,14 +57,14 @@ impl Runner {
     pub fn run(&mut self, commands: &Receiver<Command>, reporter: &Reporter, mailbox: &Mailbox) -> Result<()> {
         let (first, mut changed) = (self.first_frame, true);
         loop {
-            if changed && mailbox.post(self.post()?) {
-                reporter.send(News::Simulated);
+            if changed && mailbox.update(self.update()?) {
+                reporter.send(WorkerEvent::Simulated);
             }
-            self.notices.drain(..).for_each(|notice| reporter.send(News::Notice(notice)));
+            self.notices.drain(..).for_each(|notice| reporter.send(WorkerEvent::Notice(notice)));
             if self.settings.frames.is_some_and(|frames| self.run.simulation.frame().saturating_sub(first) >= frames) {
                 return Ok(());
             }
-            let wait = if self.settings.paused && self.hand.is_sliding() { 0.0 } else { self.wait() };
+            let wait = if self.settings.paused && self.pointer_tool.is_sliding() { 0.0 } else { self.wait() };
             let mut batch = match commands.recv_timeout(Duration::from_secs_f64(wait.min(WATCH_INTERVAL.as_secs_f64())))
             {
                 Ok(command) => vec![command],
@@ -97,19 +97,19 @@ impl Runner {
     /// Runs a frame if one is due, or else lets the hand work on a paused world. Returns whether it did either.
     fn advance(&mut self) -> Result<bool> {
         let due = self.wait() == 0.0;
-        if !(due || self.settings.paused && self.hand.has_grip()) {
+        if !(due || self.settings.paused && self.pointer_tool.has_grab()) {
             return Ok(false);
         }
         if due {
             self.pace.begin_frame(self.now());
         }
-        let sight = self.sight(self.hand.is_busy())?;
-        self.sight = None;
+        let render_state = self.render_state(self.pointer_tool.is_busy())?;
+        self.render_state = None;
         if let Some(game) = &mut self.game {
             game.play(&mut self.run.simulation)?;
             self.run.observer.lights.clone_from(&game.sketch.lights);
-        } else if let Err(error) = self.hand.act(&mut self.run, &sight, due) {
-            self.hand = Hand::default();
+        } else if let Err(error) = self.pointer_tool.act(&mut self.run, &render_state, due) {
+            self.pointer_tool = PointerTool::default();
             self.complain(error)?;
         }
         if due { self.step().map(|()| true) } else { Ok(true) }

@@ -6,24 +6,25 @@ use std::time::Instant;
 use glam::DVec2;
 
 use super::{Runner, WATCH_INTERVAL};
-use crate::viewer::run::hand::Hand;
-use crate::viewer::run::{Command, Dials, Run, saving};
+use crate::viewer::run::pointer_tool::PointerTool;
+use crate::viewer::run::{Command, Controls, Run, saving};
 use crate::viewer::source::Source;
 use crate::viewer::worker::Notice;
 use crate::{Particle, Result, Scene, Shape};
 
 /// A held key must not leave a slow machine stepping long after it is let go.
-const MOST_STEPS_OWED: u32 = 3;
+const MAX_STEPS_OWED: u32 = 3;
 /// In simulated seconds.
 const REWIND: f64 = 2.0;
 
 impl Runner {
     /// Returns whether the window has anything new to show.
     pub(super) fn obey_all(&mut self, mut batch: Vec<Command>) -> Result<bool> {
-        self.turns += batch.iter().filter(|command| matches!(command, Command::Turn(_))).count() as u64;
+        self.control_changes +=
+            batch.iter().filter(|command| matches!(command, Command::SetControls(_))).count() as u64;
         // A slider sends values faster than some can be applied, and only the last matters.
         batch.dedup_by(|later, earlier| match (later, earlier) {
-            (Command::Turn(later), Command::Turn(earlier)) => {
+            (Command::SetControls(later), Command::SetControls(earlier)) => {
                 std::mem::swap(&mut earlier[1], &mut later[1]);
                 true
             }
@@ -33,7 +34,7 @@ impl Runner {
         for command in batch {
             use Command::{Carry, Hold, Key, LetGo, Point};
             if !matches!(command, Hold(_) | Carry(..) | LetGo | Key(..) | Point(_)) {
-                (changed, self.sight) = (true, None);
+                (changed, self.render_state) = (true, None);
             }
             self.obey(command).or_else(|error| self.complain(error))?;
         }
@@ -42,11 +43,11 @@ impl Runner {
 
     fn obey(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::Turn(dials) => self.turn(&dials[0], &dials[1])?,
-            Command::Step => self.steps_owed = MOST_STEPS_OWED.min(self.steps_owed + 1),
+            Command::SetControls(controls) => self.turn(&controls[0], &controls[1])?,
+            Command::Step => self.steps_owed = MAX_STEPS_OWED.min(self.steps_owed + 1),
             Command::Reset => self.start(self.run.scene.clone(), false)?,
             Command::Rewind => {
-                (self.hand, self.steps_owed) = (Hand::default(), 0);
+                (self.pointer_tool, self.steps_owed) = (PointerTool::default(), 0);
                 self.run.rewind(REWIND)?;
             }
             Command::Open(source) => self.open(source)?,
@@ -57,12 +58,12 @@ impl Runner {
                 let heated: Vec<_> = simulation.particles()?.into_iter().map(heat).collect();
                 simulation.set_particles(&heated)
             })?,
-            Command::Hold(grip) => self.hand.hold(grip),
+            Command::Hold(grab) => self.pointer_tool.hold(grab),
             Command::Carry(index, nudge, held) => match self.run.simulation.world().obstacles.get(index) {
-                Some(obstacle) if obstacle.body.is_some() => self.hand.tug(index, nudge, held),
-                _ => self.hand.carry(index, nudge, held),
+                Some(obstacle) if obstacle.body.is_some() => self.pointer_tool.drag(index, nudge, held),
+                _ => self.pointer_tool.carry(index, nudge, held),
             },
-            Command::LetGo => self.hand.let_go(),
+            Command::LetGo => self.pointer_tool.let_go(),
             Command::AddWall(points, thickness) => {
                 let wall = Shape::chain(&points.iter().map(DVec2::to_array).collect::<Vec<_>>(), thickness)?;
                 self.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop))?;
@@ -76,7 +77,7 @@ impl Runner {
     }
 
     /// Sets only the dials that the user moved, for the others may have changed since they were shown.
-    fn turn(&mut self, from: &Dials, to: &Dials) -> Result<()> {
+    fn turn(&mut self, from: &Controls, to: &Controls) -> Result<()> {
         (self.timing, self.tracking) = (to.timing, to.tracking);
         if !to.timing {
             self.run.simulation.stop_timing_stages();
@@ -137,10 +138,10 @@ impl Runner {
     }
 
     fn start(&mut self, scene: Arc<Scene>, restyled: bool) -> Result<()> {
-        let (old, checking) = (&self.run, self.run.twin.is_some());
+        let (old, checking) = (&self.run, self.run.cross_check.is_some());
         let look = if restyled { scene.look() } else { &old.observer.look }.clone();
         self.run = Run::new(scene, &old.gpu, old.options.clone(), look, old.history.is_some())?;
-        (self.hand, self.sight, self.steps_owed) = (Hand::default(), None, 0);
+        (self.pointer_tool, self.render_state, self.steps_owed) = (PointerTool::default(), None, 0);
         self.notices.extend(self.run.simulation.fallback().map(|text| Notice::Warning(text.into())));
         self.stage_times.clear();
         self.restart_clock();

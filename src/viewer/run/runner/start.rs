@@ -9,7 +9,7 @@ use crate::backend::gpu::device::Gpu;
 use crate::viewer::fit::{self, Offer};
 use crate::viewer::pace::{Meter, Pace};
 use crate::viewer::play::Game;
-use crate::viewer::run::hand::Hand;
+use crate::viewer::run::pointer_tool::PointerTool;
 use crate::viewer::run::{Past, Run};
 use crate::viewer::worker::Notice;
 use crate::viewer::{Finished, Settings};
@@ -61,12 +61,12 @@ impl Runner {
         Ok(Self {
             pace: Pace::new(run.simulation.world().frame_rate * time_scale, 0.0),
             watch: ([settings.source.stamp(); 2], now),
-            hand: Hand::default(),
+            pointer_tool: PointerTool::default(),
             timing: false,
             tracking: settings.follow.is_some(),
-            turns: 0,
+            control_changes: 0,
             steps_owed: 0,
-            sight: None,
+            render_state: None,
             next_fetch: now,
             notices: warning.into_iter().chain(offer.map(Notice::Offer)).collect(),
             clock: now,

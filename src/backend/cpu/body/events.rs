@@ -1,0 +1,127 @@
+//! The beginnings and ends of a body's contacts, and the rules for them. Twin of `shaders/body/watch.wgsl`.
+
+use glam::Vec2;
+
+use super::search::Seeker;
+use crate::backend::cpu::primitive::Placed;
+use crate::layout::bodies::BodyContact;
+use crate::layout::colliders::{ColliderStat, GONE, NONE};
+use crate::layout::events::{BEGAN, ENDED, EventRecord, RULE_SELECTS, SUBJECT_COLLIDERS, SUBJECT_WALLS};
+use crate::layout::lists::{PAST_IDS, PRIMITIVE, WALL};
+use crate::math::{flush_tiny2, reciprocal};
+
+impl Seeker<'_> {
+    /// A sensor holds a body if it holds any part of its outline; a sink, if it holds its pivot.
+    pub fn meet_zone(&mut self, key: u32, zone: &Placed) {
+        let (params, colliders) = (self.step.params, &self.step.colliders);
+        let slack = if self.old.iter().any(|old| old.key == key) { self.release_gap() } else { 0.0 };
+        let path = [Vec2::ZERO, (self.me.state.velocity - zone.velocity) * params.h];
+        let mut inside = colliders.enter(params, zone, path, 0.0).is_some();
+        for part in
+            self.parts_of(&self.me).iter().filter(|_| colliders.tables.colliders[zone.collider as usize].is_sink == 0)
+        {
+            let (hull, count) = (self.hull_of(part, Vec2::ZERO, self.me.state.turn), part.vertices as usize);
+            let edge = |index: usize| [hull.vertex(index), hull.vertex((index + 1) % count)];
+            inside = inside
+                || (0..count).any(|index| colliders.enter(params, zone, edge(index), part.radius + slack).is_some());
+        }
+        if inside {
+            self.keep(BodyContact { key, ..BodyContact::default() });
+        }
+    }
+
+    /// Each party that is in only one of the old grips and the new has begun or ended a contact.
+    pub fn watch(&mut self) {
+        for ends in [false, true] {
+            for index in 0..self.new.len() {
+                let (these, others) = if ends { (self.old, &*self.new) } else { (&*self.new, self.old) };
+                let Some(&first) = these.get(index).filter(|body_contact| body_contact.key != 0) else { break };
+                let party = self.party_of(first.key);
+                if these[..index].iter().chain(others).any(|body_contact| self.party_of(body_contact.key) == party) {
+                    continue;
+                }
+                let own = these[index..].iter().take_while(|body_contact| self.party_of(body_contact.key) == party);
+                let chief = own.fold(
+                    first,
+                    |chief, body_contact| if body_contact.impulse > chief.impulse { *body_contact } else { chief },
+                );
+                if !ends {
+                    self.begin(party, &chief);
+                }
+                self.report(party, &chief, ends);
+            }
+        }
+    }
+
+    fn report(&mut self, party: u32, body_contact: &BodyContact, ends: bool) {
+        let (params, colliders) = (self.step.params, &self.step.colliders);
+        let layers_of = |collider: u32| {
+            let blocks = colliders.tables.colliders.get(collider as usize).is_some_and(|collider| collider.bands == 0);
+            self.step
+                .surfaces
+                .get(if blocks { colliders.kinds[collider as usize] } else { GONE } as usize)
+                .map_or(0, |surface| surface.filter)
+        };
+        if ((layers_of(self.me.build.collider) | layers_of(party - PRIMITIVE)) & 0xffff | 0x1_0000)
+            & params.event_layers
+            != 0
+        {
+            self.scratch.records.push(EventRecord {
+                flags: if ends { ENDED } else { BEGAN },
+                substep: self.step.index,
+                id: (PRIMITIVE + self.me.build.collider) | PAST_IDS,
+                other: party | PAST_IDS,
+                point: flush_tiny2(self.disc.position.as_vec2() * params.step + body_contact.point),
+                normal: body_contact.normal,
+                time: body_contact.time,
+                speed: body_contact.speed,
+                impulse: body_contact.impulse,
+            });
+        }
+    }
+
+    fn begin(&mut self, party: u32, body_contact: &BodyContact) {
+        let (tables, kinds) = (self.step.colliders.tables, self.step.colliders.kinds);
+        let colliders = [self.me.build.collider, party - PRIMITIVE].map(|collider| collider as usize);
+        let (subject, theirs) = if party >= WALL {
+            (1 << (party - WALL), None)
+        } else {
+            (SUBJECT_COLLIDERS, Some(&tables.colliders[colliders[1]]))
+        };
+        let names = [tables.colliders[colliders[0]].name, theirs.map_or(NONE, |collider| collider.name)];
+        let before = [kinds[colliders[0]], theirs.map_or(0, |_| kinds[colliders[1]])];
+        let their_body = theirs.map(|collider| collider.body).filter(|&body| body != NONE);
+        let mut after =
+            [if theirs.is_some_and(|collider| collider.is_sink != 0) { GONE } else { before[0] }, before[1]];
+        if names[1] != NONE && theirs.is_some_and(|collider| collider.bands != 0) {
+            self.scratch.stats.accumulate(ColliderStat::Begun.word(names[1]), 1);
+        }
+        for (index, rule) in
+            tables.rules.all.iter().enumerate().filter(|(_, rule)| rule.of_bodies != 0 && rule.subjects & subject != 0)
+        {
+            let fits = |who: usize, side: usize| {
+                let name = [rule.first_name, rule.name][side];
+                (name == NONE || name == names[who])
+                    && ((who == 1 && subject & SUBJECT_WALLS != 0)
+                        || tables.rules.fate(before[who], index, side) & RULE_SELECTS != 0)
+            };
+            let mut fired = false;
+            // The body is the rule's first side; and if the other is a body too, so may that be.
+            for first in (0..=usize::from(their_body.is_some())).filter(|&first| fits(first, 0) && fits(1 - first, 1)) {
+                fired = true;
+                (0..=usize::from(theirs.is_some()))
+                    .for_each(|who| after[who] = tables.rules.collider_fate(after[who], index, who ^ first));
+            }
+            if fired && rule.counter != NONE {
+                self.scratch.stats.accumulate(tables.accumulators.counters + rule.counter, rule.amount.into());
+            }
+            let kicked = [Some((self.me, -rule.kick)), their_body.map(|body| (self.step.body(body), rule.kick))];
+            for (body, kick) in kicked.into_iter().flatten().filter(|(body, _)| fired && body.build.inv_mass > 0.0) {
+                body.push(Vec2::ZERO, body_contact.normal * (kick * reciprocal(body.build.inv_mass)), Vec2::ZERO);
+            }
+        }
+        self.scratch
+            .changes
+            .extend((0..2).filter(|&who| after[who] != before[who]).map(|who| (colliders[who] as u32, after[who])));
+    }
+}

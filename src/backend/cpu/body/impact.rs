@@ -1,0 +1,137 @@
+//! A body's impacts. Twin of `shaders/body/strike.wgsl`.
+//!
+//! The first pass leaves each possible hit among the body's grips. Those on one surface, such as two feet on a floor or
+//! one edge on two tiles, make a single blow.
+
+use glam::Vec2;
+
+use super::Mass;
+use super::search::{Other, Seeker};
+use crate::layout::bodies::{BodyContact, MAX_LIKENESS, SAME_AXIS};
+use crate::layout::colliders::NONE;
+use crate::layout::lists::{PRIMITIVE, WALL};
+use crate::math::{TINY, flush_tiny, flush_tiny2, larger, reciprocal, smaller};
+
+impl BodyContact {
+    /// Each point of a hit, and its gap.
+    fn points(&self) -> impl Iterator<Item = (Vec2, f32)> + use<> {
+        [(self.point, self.gaps.x), (self.second, self.gaps.y)].into_iter().take(self.hits as usize)
+    }
+}
+
+impl Seeker<'_> {
+    /// Whether two hits are on things that move as one, and the first lies on or behind the surface of the second.
+    fn is_behind(&self, hit: &BodyContact, other: &BodyContact) -> bool {
+        let mover = |key: u32| {
+            if key >= WALL { NONE } else { self.step.colliders.tables.primitives[(key - PRIMITIVE) as usize].mover }
+        };
+        let surface = other.point.dot(other.normal) + 0.5 * other.gaps.x - self.flush;
+        other.hits > 0
+            && mover(hit.key) == mover(other.key)
+            && hit.points().all(|(point, gap)| (point + hit.normal * (0.5 * gap)).dot(other.normal) >= surface)
+    }
+
+    /// Whether a grip is a hit that no other stands for.
+    fn leads(&self, index: usize) -> bool {
+        let hit = &self.new[index];
+        let outranks = |(place, other): (usize, &BodyContact)| {
+            let is_earlier = other.time < hit.time || (other.time == hit.time && place < index);
+            place != index && self.is_behind(hit, other) && (is_earlier || !self.is_behind(other, hit))
+        };
+        hit.hits > 0 && !self.new.iter().enumerate().any(outranks)
+    }
+
+    /// The first pass counts the blows, and the second deals them.
+    pub fn take_blows(&mut self, striking: bool) {
+        for index in 0..self.new.iter().take_while(|body_contact| body_contact.key != 0).count() {
+            if self.leads(index) {
+                let other = self.other_of(self.new[index].key);
+                if striking {
+                    self.apply_impact(index, &other);
+                } else {
+                    [Some(self.me), other.body].iter().flatten().for_each(Mass::expect_hit);
+                }
+            }
+        }
+    }
+
+    /// The outermost two points of a blow that have met when it comes, and that time.
+    fn ends_of(&self, leader: &BodyContact, other: &Other, pull: f32) -> ([Vec2; 2], f32) {
+        let is_part = |body_contact: &&BodyContact| {
+            body_contact.hits > 0
+                && body_contact.normal.dot(leader.normal) >= SAME_AXIS
+                && (*body_contact == leader || self.is_behind(body_contact, leader))
+        };
+        let time =
+            self.new.iter().filter(is_part).fold(leader.time, |time, body_contact| smaller(time, body_contact.time));
+        let flown = time * self.step.params.h;
+        let points = || {
+            let points = self.new.iter().filter(is_part).flat_map(BodyContact::points);
+            points.map(|(point, gap)| {
+                (point, gap - (0.5 * (pull * flown) - self.closing_at(other, point).dot(leader.normal)) * flown)
+            })
+        };
+        let widest = larger(points().fold(f32::MAX, |least, (_, gap)| smaller(least, gap)), 0.0) + self.flush;
+        let (mut ends, mut places) = ([leader.point; 2], [f32::MAX, f32::MIN]);
+        for (point, _) in points().filter(|&(_, gap)| gap <= widest) {
+            let place = point.dot(leader.normal.perp());
+            if place < places[0] {
+                (ends[0], places[0]) = (point, place);
+            }
+            if place > places[1] {
+                (ends[1], places[1]) = (point, place);
+            }
+        }
+        (ends, time)
+    }
+
+    /// One impact at two points, solved as a block.
+    fn apply_impact(&mut self, index: usize, other: &Other) {
+        let (normal, h) = (self.new[index].normal, self.step.params.h);
+        let pull = self.pull_along(other, normal);
+        let (mut points, time) = self.ends_of(&self.new[index], other, pull);
+        let mut speeds = points.map(|point| pull * (time * h) - self.closing_at(other, point).dot(normal));
+        if speeds[1] > speeds[0] {
+            points.reverse();
+            speeds.reverse();
+        }
+        // The change of relative speed along one direction at one point, for a unit impulse along another at another.
+        let response = |(point, way): (Vec2, Vec2), (other_point, other_way): (Vec2, Vec2)| {
+            let of = |body: &Mass, arm: Vec2, pushed: Vec2| {
+                let turning = (point + arm).perp_dot(way) * (other_point + arm).perp_dot(other_way);
+                (way.dot(other_way) * body.build.inv_mass
+                    + turning * body.inv_inertia((points[0] + arm).perp_dot(pushed)))
+                    * body.hits()
+            };
+            of(&self.me, Vec2::ZERO, -normal) + other.body.map_or(0.0, |body| of(&body, other.placed.arm, normal))
+        };
+        let [leading, following] = points.map(|point| (point, normal));
+        let own = response(leading, leading);
+        if speeds[0] <= TINY || own <= TINY * TINY {
+            return;
+        }
+        // Over the leading point's own response, so that no product leaves the range of f32.
+        let mass = reciprocal(own);
+        let (shared, trailing) = (response(leading, following) * mass, response(following, following) * mass);
+        let mut second = 0.0;
+        if shared * shared < MAX_LIKENESS * trailing {
+            second = larger((speeds[1] - shared * speeds[0]) * reciprocal(trailing - shared * shared), 0.0);
+        }
+        let mut first = speeds[0] - shared * second;
+        if first < 0.0 {
+            (first, second) = (0.0, speeds[1] * reciprocal(trailing));
+        }
+        let push = (first + second) * ((1.0 + other.surface.restitution) * mass);
+        let point = points[0] + (points[1] - points[0]) * (second * reciprocal(first + second));
+
+        let along = (point, normal.perp());
+        let slip =
+            self.closing_at(other, point).dot(along.1) + other.conveyor + response(along, (point, normal)) * push;
+        let (sticking, limit) =
+            (slip * reciprocal(larger(response(along, along), TINY * TINY)), other.surface.friction * push);
+        let impulse = along.1 * smaller(larger(sticking, -limit), limit) - normal * push;
+        // A body moves as if its impulses came halfway through the substep; the shove makes up the difference.
+        self.exchange(other, flush_tiny2(point), impulse, impulse * ((0.5 - time) * h));
+        (self.new[index].speed, self.new[index].impulse) = (speeds[0], flush_tiny(push));
+    }
+}

@@ -1,0 +1,188 @@
+//! What became of one entry of a particle's list in the substep just taken. Twin of `shaders/watch/sighting.wgsl`.
+//!
+//! A contact begins with an impact, or with an overlap as the substep began: every list is sure to hold those. It ends
+//! by the gap as the substep ends, while the entry is still listed.
+
+use glam::Vec2;
+
+use super::Substep;
+use super::chunk::Choosers;
+use super::motion::span_of;
+use super::primitive::Placed;
+use super::resolve::Gathered;
+use super::sweep::wall_normal;
+use crate::layout::colliders::SENSOR_BOX;
+use crate::layout::events::{SUBJECT_COLLIDERS, SUBJECT_PARTICLES};
+use crate::layout::impacts::{Candidate, NOBODY, PARTNER, STRUCK};
+use crate::layout::lists::{PRIMITIVE, WALL};
+use crate::layout::particle::Disc;
+use crate::math::{TINY_SQUARE, flush_tiny, flush_tiny2, inverse_sqrt, larger};
+use crate::world::state::wall_gap;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct ContactStatus {
+    pub touches: bool,
+    /// Of the touch: its time as a fraction of the substep, how far the particle had come, the speed of approach, and
+    /// the normal impulse if it was an impact.
+    pub time: f32,
+    pub offset: Vec2,
+    pub normal: Vec2,
+    pub speed: f32,
+    pub impulse: f32,
+    /// As the substep ends.
+    pub gap: f32,
+    pub last_normal: Vec2,
+    /// From the particle's centre to what touches: its radius, or nothing for a sink.
+    pub radius: f32,
+    /// The other's, unless it is a wall or a zone.
+    pub layers: u32,
+}
+
+impl ContactStatus {
+    /// Whether this, and not another feature of the same obstacle, is what begins the contact.
+    pub fn outranks(&self, other: &Self) -> bool {
+        self.touches && (!other.touches || self.impulse > other.impulse)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Observer<'a> {
+    pub step: &'a Substep<'a>,
+    /// Its particles are as the second pass left them.
+    pub gathered: &'a Gathered<'a>,
+    pub slot: usize,
+    /// As the substep began.
+    pub me: &'a Disc,
+    pub travel: Vec2,
+}
+
+/// The direction and the length of an offset.
+fn polar(offset: Vec2) -> (Vec2, f32) {
+    let inverse = inverse_sqrt(larger(offset.length_squared(), TINY_SQUARE));
+    (flush_tiny2(offset * inverse), offset.length_squared() * inverse)
+}
+
+impl<'a> Observer<'a> {
+    pub fn new(step: &'a Substep, gathered: &'a Gathered, slot: usize) -> Self {
+        let me = &step.discs[slot];
+        Self { step, gathered, slot, me, travel: step.params.separation(me.position, gathered.discs[slot].position) }
+    }
+
+    /// None if the entry is not watched, or can be passed over.
+    #[inline]
+    pub fn contact_status(&self, neighbour: u32, active: bool) -> Option<ContactStatus> {
+        let watched = self.step.params.watched;
+        let mut status = ContactStatus { gap: f32::MAX, radius: self.me.radius, ..ContactStatus::default() };
+        match neighbour {
+            ..PRIMITIVE if watched & SUBJECT_PARTICLES != 0 => self.particle(neighbour, active, &mut status)?,
+            PRIMITIVE..WALL => self.primitive(neighbour, active, &mut status)?,
+            WALL.. if watched & (1 << (neighbour - WALL)) != 0 => self.wall(neighbour - WALL, &mut status),
+            _ => return None,
+        }
+        let theirs = || {
+            self.apply_impact(neighbour, self.slot as u32).map(|theirs| Candidate { normal: -theirs.normal, ..theirs })
+        };
+        if let Some(apply_impact) = self.apply_impact(self.slot as u32, neighbour).or_else(theirs) {
+            (status.touches, status.time, status.normal) = (true, apply_impact.time, apply_impact.normal);
+            status.offset = self.way_to_strike(&apply_impact);
+            [status.speed, status.impulse] = apply_impact.held.into();
+        }
+        Some(status)
+    }
+
+    /// The candidate of a particle, if it struck this partner.
+    #[inline]
+    fn apply_impact(&self, slot: u32, partner: u32) -> Option<Candidate> {
+        let chose = self.gathered.choices.get(slot as usize).is_some_and(|choice| choice & PARTNER == partner);
+        chose
+            .then(|| *Choosers::candidate(self.gathered.choosers, slot))
+            .filter(|apply_impact| apply_impact.held_twist == STRUCK)
+    }
+
+    fn way_to_strike(&self, apply_impact: &Candidate) -> Vec2 {
+        self.me.velocity * (apply_impact.time * span_of(self.step.params, self.me))
+    }
+
+    fn touch(&self, status: &mut ContactStatus, normal: Vec2, other_velocity: Vec2) {
+        (status.touches, status.normal) = (true, normal);
+        status.speed = flush_tiny(larger((self.me.velocity - other_velocity).dot(normal), 0.0));
+    }
+
+    #[inline]
+    fn particle(&self, neighbour: u32, active: bool, status: &mut ContactStatus) -> Option<()> {
+        let (params, me, other) = (self.step.params, self.me, &self.step.discs[neighbour as usize]);
+        let (apart, arm) = (params.separation(me.position, other.position), me.radius + other.radius);
+        let overlaps = apart.length_squared() <= arm * arm;
+        let chose = |slot: usize| self.gathered.choices[slot] != NOBODY;
+        let surface = &self.step.surfaces[other.kind()];
+        let matters = active || overlaps || (chose(self.slot) && chose(neighbour as usize));
+        if !matters || other.is_gone() || !surface.meets(&self.step.surfaces[me.kind()]) {
+            return None;
+        }
+        if overlaps && !active {
+            self.touch(status, polar(apart).0, other.velocity);
+        }
+        let [from, to] = [self.slot, neighbour as usize].map(|slot| self.gathered.discs[slot].position);
+        let (normal, distance) = polar(params.separation(from, to));
+        (status.last_normal, status.gap, status.layers) = (normal, distance - arm, surface.filter);
+        Some(())
+    }
+
+    fn wall(&self, side: u32, status: &mut ContactStatus) {
+        if wall_gap(self.step.params, self.me, side) <= 0.0 {
+            self.touch(status, wall_normal(side), Vec2::ZERO);
+        }
+        let moved = Disc { position: self.gathered.discs[self.slot].position, ..*self.me };
+        (status.last_normal, status.gap) = (wall_normal(side), wall_gap(self.step.params, &moved, side));
+    }
+
+    fn primitive(&self, neighbour: u32, active: bool, status: &mut ContactStatus) -> Option<()> {
+        let (params, colliders) = (self.step.params, &self.step.colliders);
+        let primitive = &colliders.tables.primitives[(neighbour - PRIMITIVE) as usize];
+        if primitive.form != SENSOR_BOX && params.watched & SUBJECT_COLLIDERS == 0 {
+            return None;
+        }
+        if !colliders.concerns(primitive.collider, self.me) {
+            // An obstacle that has been removed is infinitely far.
+            return active.then_some(());
+        }
+        let placed = colliders.place(params, self.me.position, neighbour);
+        let travel = self.travel - placed.velocity * params.h;
+        if primitive.form == SENSOR_BOX {
+            self.zone(&placed, travel, active, status);
+            return Some(());
+        }
+        let (normal, gap) = placed.nearest(self.me.radius);
+        // One that is already leaving struck some other obstacle, as on a seam.
+        if gap <= 0.0 && (placed.velocity - self.me.velocity).dot(normal) <= 2.0 * params.rest_speed {
+            self.touch(status, normal, placed.velocity);
+        }
+        (status.last_normal, status.gap) = placed.seen_after(travel).nearest(self.me.radius);
+        status.layers = self.step.surfaces[colliders.kinds[placed.collider as usize] as usize].filter;
+        Some(())
+    }
+
+    /// The path has two legs if the particle may have struck something on the way.
+    fn zone(&self, zone: &Placed, travel: Vec2, active: bool, status: &mut ContactStatus) {
+        let (params, colliders, choice) = (self.step.params, &self.step.colliders, self.gathered.choices[self.slot]);
+        if colliders.tables.colliders[zone.collider as usize].is_sink != 0 {
+            status.radius = 0.0;
+        }
+        let apply_impact = (choice != NOBODY).then(|| Choosers::candidate(self.gathered.choosers, self.slot as u32));
+        let (turn, share) = apply_impact
+            .map_or((Vec2::ZERO, 0.0), |apply_impact| (self.way_to_strike(apply_impact), apply_impact.time));
+        let legs = [([Vec2::ZERO, turn], 0.0, share), ([turn, travel], share, 1.0 - share)];
+        for ([from, to], start, length) in legs.into_iter().skip(usize::from(share == 0.0)).filter(|_| !active) {
+            if let Some(hit) = colliders.enter(params, zone, [from, to], status.radius) {
+                self.touch(status, hit.normal, zone.velocity);
+                (status.time, status.offset) = (flush_tiny(start + hit.time * length), from + (to - from) * hit.time);
+                break;
+            }
+        }
+        if (active || status.touches)
+            && colliders.enter(params, zone, [travel; 2], status.radius + params.release_gap).is_some()
+        {
+            status.gap = 0.0;
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! How a particle stands to one neighbour or wall during a substep. Twin of `shaders/solve/meeting.wgsl`.
+
+use glam::Vec2;
+
+use super::Substep;
+use super::contact::{Contact, contact_mass};
+use super::motion::{is_long, span_of};
+use super::sweep::{Hit, sweep_pair, sweep_wall, wall_normal};
+use crate::layout::particle::{Disc, IN_CATCH_UP};
+use crate::layout::solver::PLOUGHING;
+use crate::math::{TINY_SQUARE, flush_tiny, hash_u32, inverse_sqrt, larger, reciprocal, smaller};
+use crate::world::state::wall_gap;
+
+#[derive(Default)]
+pub(super) struct Interaction {
+    pub hit: Option<Hit>,
+    pub touch: Option<Contact>,
+    /// Whether they overlapped when the substep began. If not, the contact starts afresh.
+    pub joined: bool,
+    /// The pair may wait short of where the sweep has it halfway, so it takes no support.
+    pub fleeting: bool,
+    /// See [`URGENT`](crate::layout::impacts::URGENT).
+    pub urgent: bool,
+    /// The distance between the centres at contact; zero for a wall.
+    pub arm: f32,
+    /// The lighter of the two masses.
+    pub lighter: f32,
+}
+
+#[inline]
+pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, stride: Vec2) -> Interaction {
+    let (params, me, other) = (step.params, &step.discs[slot], &step.discs[neighbour]);
+    let apart = params.separation(me.position, other.position);
+    let closing = other.velocity * span_of(params, other) - stride;
+    let arm = me.radius + other.radius;
+    let outside = apart.length_squared() - arm * arm;
+    if smaller(outside, outside + 2.0 * apart.dot(closing)) > 0.0 || other.is_gone() || step.filters_out(me, other) {
+        return Interaction::default();
+    }
+
+    let surface = step.surfaces[me.kind()].against(&step.surfaces[other.kind()]);
+    let rest_speed = larger(params.rest_speed, 3.0 * larger(me.load(), other.load()));
+    let hit = sweep_pair(apart, closing, arm, rest_speed * params.h, surface.is_elastic());
+    let urgent = hit.is_some() && is_long(closing, arm);
+    let halfway = apart + closing * 0.5;
+    let distance_squared = halfway.length_squared();
+    if distance_squared >= arm * arm {
+        return Interaction { hit, urgent, ..Interaction::default() };
+    }
+
+    let (normal, distance) = if distance_squared > TINY_SQUARE {
+        let inverse = inverse_sqrt(distance_squared);
+        (halfway * inverse, distance_squared * inverse)
+    } else {
+        (way_apart(step.bounds[slot].id, step.bounds[neighbour].id), 0.0)
+    };
+    let inv_arm = if surface.rolling > 0.0 { reciprocal(arm) } else { 0.0 };
+    let lighter = smaller(me.mass, other.mass);
+    let touch = Contact {
+        normal,
+        depth: larger(arm - distance, 0.0),
+        velocity: other.velocity - me.velocity,
+        rims: me.rim + other.rim,
+        rolling: (me.rim * other.radius - other.rim * me.radius) * inv_arm,
+        lever: other.radius * inv_arm,
+        mass: contact_mass(lighter, me.crowding().max(other.crowding())),
+        smaller_radius: smaller(me.radius, other.radius),
+        rest_speed,
+        surface,
+    };
+    let fleeting = (me.status | other.status) >= IN_CATCH_UP || urgent;
+    Interaction { hit, touch: Some(touch), joined: outside <= 0.0, fleeting, urgent, arm, lighter }
+}
+
+/// A sweep takes a neighbour to go its whole way, but a fast one may stop at an impact, and a follower would then
+/// pass through it. Once either has had to wait, this gives the time at which the follower reaches the other's start.
+#[inline]
+pub(super) fn time_behind(step: &Substep, me: &Disc, other: &Disc, stride: Vec2) -> Option<f32> {
+    let params = step.params;
+    if (me.status | other.status) < IN_CATCH_UP
+        || !is_long(other.velocity * span_of(params, other), other.radius)
+        || other.is_gone()
+        || step.filters_out(me, other)
+    {
+        return None;
+    }
+    let touch = me.radius + other.radius;
+    let hit = sweep_pair(params.separation(me.position, other.position), -stride, touch, PLOUGHING * touch, true)?;
+    Some(flush_tiny(larger(hit.time, 0.0)))
+}
+
+pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, pull: Vec2, span: f32) -> Interaction {
+    let (normal, gap) = (wall_normal(side), wall_gap(step.params, me, side));
+    let (approach, pull) = (me.velocity.dot(normal), pull.dot(normal));
+    let surface = step.wall_surface(me);
+    let rest_speed = larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * me.load());
+    let hit = sweep_wall(gap, approach, pull, span, rest_speed, surface.is_elastic());
+    let depth = approach * (0.5 * span) - gap;
+    let touch = (depth > 0.0).then(|| Contact {
+        normal,
+        depth,
+        velocity: -me.velocity,
+        rims: me.rim,
+        rolling: me.rim,
+        lever: 1.0,
+        mass: contact_mass(me.mass, me.crowding()),
+        smaller_radius: me.radius,
+        rest_speed,
+        surface,
+    });
+    let urgent = hit.is_some() && is_long(normal * (approach * span), me.radius);
+    Interaction {
+        hit: hit.map(|time| Hit { time, normal }),
+        touch,
+        joined: gap <= 0.0,
+        fleeting: urgent,
+        urgent,
+        arm: 0.0,
+        lighter: me.mass,
+    }
+}
+
+/// A normal for two particles on one centre. Each id stands for a point, so a crowd spreads out in all directions.
+#[cold]
+fn way_apart(id: u32, other_id: u32) -> Vec2 {
+    let point = |id| Vec2::new((hash_u32(id) & 0xffff) as f32, (hash_u32(id) >> 16) as f32);
+    let way = point(other_id) - point(id);
+    way * inverse_sqrt(way.length_squared())
+}

@@ -1,0 +1,61 @@
+//! What happens as a frame begins: particles whose time is up leave, and emitters make those that they owe, wherever
+//! the host has proposed a place that no particle is in. Twin of `shaders/scenery/turnover.wgsl`.
+
+use rayon::prelude::*;
+
+use super::nearby::{FIXED, Search};
+use super::{CpuBackend, Storage};
+use crate::backend::tasks::CHUNK;
+use crate::layout::events::{EXPIRED, EventRecord};
+use crate::layout::params::Params;
+use crate::layout::particle::Bound;
+use crate::layout::stats::Counter;
+use crate::planner::frame::Spawns;
+
+impl CpuBackend {
+    pub(super) fn spawn(&mut self, params: &Params, spawns: &Spawns) {
+        let (Storage { discs, bounds, .. }, surfaces) = (&mut self.storage, &self.tables.surfaces);
+        let search = Search { params, grid: &spawns.grid, primitives: &spawns.places, pose: &FIXED };
+        let chunks = (discs.par_chunks_mut(CHUNK), bounds.par_chunks(CHUNK), &mut self.scratch).into_par_iter();
+        let taken = chunks.flat_map_iter(|(discs, bounds, scratch)| {
+            let mut taken = Vec::new();
+            for (disc, bound) in discs.iter_mut().zip(bounds).filter(|(disc, _)| !disc.is_gone()) {
+                if spawns.expired_below.get(disc.kind()).is_some_and(|&first_kept| bound.id < first_kept) {
+                    disc.radius = 0.0;
+                    scratch.stats.count(Counter::Removed, 1);
+                    scratch.records.extend(
+                        (params.event_layers != 0).then(|| EventRecord::leaving(params, EXPIRED, 0, bound.id, disc)),
+                    );
+                } else if !spawns.proposals.is_empty() {
+                    search.run(disc.position, 1.01 * disc.radius, &mut |index| {
+                        let newborn = &spawns.proposals[index as usize];
+                        let touch = disc.radius + spawns.places[index as usize].radius;
+                        let overlaps =
+                            params.separation(disc.position, newborn.position).length_squared() <= touch * touch;
+                        taken.extend(
+                            (overlaps && surfaces[disc.kind()].meets(&surfaces[newborn.kind()])).then_some(index),
+                        );
+                    });
+                }
+            }
+            taken
+        });
+        let mut free = vec![true; spawns.proposals.len()];
+        taken.collect::<Vec<u32>>().into_iter().for_each(|index| free[index as usize] = false);
+
+        // No list names a slot that was empty when the lists were built. The host has left enough of those.
+        let mut vacant = discs.iter_mut().zip(bounds).filter(|(_, bound)| bound.reach < 0.0);
+        let (solver_state, mut first) = (&mut self.solver_state, 0);
+        for (emitter, (order, made)) in (0..).zip(spawns.orders.iter().zip(&mut solver_state.emitted)) {
+            let places = (first..order.end as usize).filter(|&index| free[index]);
+            for (index, (disc, bound)) in places.take(order.due.wrapping_sub(*made) as usize).zip(&mut vacant) {
+                *disc = spawns.proposals[index];
+                *bound = Bound { centre: disc.position, reach: 0.0, id: solver_state.next_id };
+                (solver_state.next_id, *made) = (solver_state.next_id + 1, made.wrapping_add(1));
+                self.scratch[0].stats.accumulate(self.tables.accumulators.spawns + emitter, 1);
+            }
+            first = order.end as usize;
+        }
+        self.skin = None;
+    }
+}

@@ -1,0 +1,179 @@
+//! A particle's path through a substep in which it has a candidate. Twin of `shaders/solve/flight.wgsl`.
+
+use glam::Vec2;
+
+use super::confine::confine;
+use super::contact::impact;
+use super::gather::primitives_among;
+use super::motion::{advance, cap_speed, is_long, span_of};
+use super::rows::Rows;
+use super::sweep::{sweep_wall, wall_normal};
+use super::{Substep, count_wall_impulse};
+use crate::layout::impacts::{Candidate, JAMMED, LONE, PARTNER, URGENT};
+use crate::layout::lists::WALL;
+use crate::layout::particle::{CATCH_UP_PARTS, Disc, MAX_CATCH_UP};
+use crate::layout::stats::{Counter, FrameStats};
+use crate::math::{TINY, larger, reciprocal, rough_length, smaller};
+use crate::world::field::acceleration;
+use crate::world::state::wall_gap;
+
+/// The default is a wall: still, and of no inverse mass.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Trajectory {
+    /// Its position is the one at the start of the substep; its velocity is the one at the end.
+    pub disc: Disc,
+    pub first_velocity: Vec2,
+    /// The whole substep's displacement.
+    pub travel: Vec2,
+    pub pull: Vec2,
+    pub span: f32,
+    pub inv_mass: f32,
+    /// The fraction of the substep up to which the path has been swept.
+    pub swept: f32,
+}
+
+impl Trajectory {
+    /// The path as the first pass left it, with no impact.
+    #[inline]
+    pub fn new(step: &Substep, start: &Disc, gathered: &Disc, candidate: &Candidate) -> Self {
+        let span = span_of(step.params, start);
+        Self {
+            disc: *gathered,
+            first_velocity: start.velocity,
+            travel: (start.velocity + gathered.velocity) * (0.5 * span) + candidate.shift,
+            pull: acceleration(step.params, start, span),
+            span,
+            inv_mass: reciprocal(start.mass),
+            swept: candidate.time,
+        }
+    }
+
+    /// Applies an impulse at a fraction of the substep.
+    #[inline]
+    pub fn kick(&mut self, impulse: Vec2, twist: f32, time: f32) {
+        let change = impulse * self.inv_mass;
+        self.disc.velocity += change;
+        self.disc.rim += 2.0 * twist * self.inv_mass;
+        self.travel += change * ((1.0 - time) * self.span);
+    }
+
+    #[inline]
+    pub fn velocity_at(&self, time: f32) -> Vec2 {
+        self.disc.velocity - self.pull * ((1.0 - time) * self.span)
+    }
+
+    /// Whether the path cannot be trusted for `time` more: it was to hit something hard, or its impacts have bent it.
+    fn is_unswept(&self, choice: u32, time: f32) -> bool {
+        choice & URGENT != 0 || is_long((self.disc.velocity - self.first_velocity) * time, self.disc.radius)
+    }
+
+    /// Whether no candidate but the first can be trusted.
+    pub fn is_fast(&self, choice: u32) -> bool {
+        let radius = self.disc.radius;
+        self.is_unswept(choice, self.span)
+            && (is_long(self.first_velocity * self.span, radius) || is_long(self.disc.velocity * self.span, radius))
+    }
+
+    /// Ends the substep. A particle that is jammed, or too fast to go on unswept, waits at its impact, and is owed the time.
+    pub fn land(
+        mut self,
+        step: &Substep,
+        (rows, slot): (&Rows, usize),
+        choice: u32,
+        struck: bool,
+        stats: &mut FrameStats,
+    ) -> Disc {
+        let (params, mut flown) = (step.params, false);
+        let primitives = || primitives_among(rows.neighbours_of(slot));
+        let mut left = (1.0 - self.swept) * self.span;
+        if choice & JAMMED != 0 {
+            self.coast(-left);
+        } else if is_long(self.disc.velocity * left, self.disc.radius) && self.is_unswept(choice, left) {
+            self.coast(-left);
+            let allowed = 1.001 * rough_length(self.first_velocity) + rough_length(self.pull) * self.span;
+            if struck && choice & LONE != 0 && self.disc.velocity.length_squared() <= allowed * allowed {
+                // After hitting a particle, a bounce off a wall could lead back through that particle.
+                let bounces = if choice & PARTNER >= WALL { params.bounces } else { 0 };
+                let clear = if step.has_colliders { self.clear_share(step, primitives(), left) } else { 1.0 };
+                (left, flown) = (self.fly_between_walls(step, left, clear, bounces, stats), true);
+            }
+        } else {
+            left = 0.0;
+        }
+        cap_speed(params, &mut self.disc, stats);
+        if left > 0.0 {
+            // The next substep's travel must stay within the limit too.
+            let travel = larger(rough_length(self.disc.velocity) * params.h, 1e-6 * params.longest_travel);
+            let room = larger(params.longest_travel * reciprocal(travel) - 1.0, 0.0) * CATCH_UP_PARTS;
+            let (owed, most) = (left * params.inv_h * CATCH_UP_PARTS + 0.5, smaller(room, MAX_CATCH_UP as f32));
+            stats.count(Counter::Delayed, u32::from(owed > most + 1.0));
+            self.disc.set_catch_up(smaller(owed, most) as u32);
+        }
+        // A flight that was swept to its end may be bent, and its chord says nothing.
+        if step.has_colliders && !flown {
+            self.travel = confine(step, &step.discs[slot], primitives(), self.travel, stats);
+        }
+        if advance(params, &mut self.disc, self.travel, step.dither) {
+            stats.count(Counter::Removed, 1);
+        }
+        self.disc
+    }
+
+    /// Follows the parabola for a time, or goes back along it.
+    fn coast(&mut self, time: f32) {
+        let gain = self.pull * time;
+        self.travel += (self.disc.velocity + gain * 0.5) * time;
+        self.disc.velocity += gain;
+    }
+
+    /// The share of the time `left` for which the particle can fly on before it hits an obstacle.
+    #[inline(never)]
+    fn clear_share(&self, step: &Substep, primitives: impl Iterator<Item = u32>, left: f32) -> f32 {
+        let (params, disc) = (step.params, &self.disc);
+        let hits = primitives.filter_map(|neighbour| {
+            let placed = step.colliders.blocking(params, disc, neighbour)?;
+            let now = placed.seen_after(self.travel - placed.velocity * larger(params.h - left, 0.0));
+            now.sweep(disc.radius, [disc.velocity - placed.velocity, self.pull], left, params.rest_speed, true)
+        });
+        hits.fold(1.0, |first, hit| smaller(first, hit.time))
+    }
+
+    /// Flies on with no particle in reach, for at most the share `clear` of the time `left`.
+    /// Returns the time still left at an obstacle or at a bounce too many.
+    fn fly_between_walls(
+        &mut self,
+        step: &Substep,
+        mut left: f32,
+        clear: f32,
+        bounces: u32,
+        stats: &mut FrameStats,
+    ) -> f32 {
+        let params = step.params;
+        for bounce in 0..=bounces {
+            let (mut first, mut wall) = (clear, None);
+            for side in (0..4).filter(|side| params.walls & (1 << side) != 0) {
+                let normal = wall_normal(side);
+                let gap = wall_gap(params, &self.disc, side) - self.travel.dot(normal);
+                let (approach, pull) = (self.disc.velocity.dot(normal), self.pull.dot(normal));
+                if let Some(time) = sweep_wall(gap, approach, pull, left, params.rest_speed, true)
+                    && time < first
+                {
+                    (first, wall) = (time, Some(side));
+                }
+            }
+            let time = larger(first, 0.0) * left;
+            self.coast(time);
+            left -= time;
+            let Some(side) = wall.filter(|_| bounce < bounces && left > 0.0) else { break };
+            if self.disc.velocity.dot(wall_normal(side)) <= TINY {
+                break;
+            }
+            let surface = step.wall_surface(&self.disc);
+            let impact = impact(wall_normal(side), -self.disc.velocity, self.disc.rim, self.inv_mass, &surface);
+            self.kick(impact.impulse, impact.twist, 1.0);
+            count_wall_impulse(params, stats, side, impact.impulse);
+            stats.count(Counter::Unreported, u32::from(params.event_layers != 0));
+        }
+        left
+    }
+}

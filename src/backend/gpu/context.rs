@@ -1,0 +1,347 @@
+//! Making buffers and kernels, with the bindings that every kernel shares.
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::{Arc, Mutex};
+
+use bytemuck::Pod;
+use encase::ShaderType;
+use encase::internal::WriteInto;
+use wgpu::naga::{self, AddressSpace, StorageAccess};
+use wgpu::{Buffer, BufferBindingType, BufferUsages};
+
+pub(crate) use super::compile::Kernel;
+use super::compile::{self, Recipe};
+use super::control::CONTROL_BYTES;
+use super::device::Gpu;
+use super::readback::STAMP_BYTES;
+use super::recorder::MAX_WORK;
+use super::shaders::Module;
+use crate::Result;
+use crate::layout::control::{Control, Plan};
+use crate::layout::params::{Params, Surface};
+use crate::world::limits::MAX_SUBSTEPS;
+use crate::world::tables::SceneTables;
+
+/// The default alignment of a dynamic offset.
+pub(crate) const TICK_BYTES: u32 = 256;
+
+/// What a scene uses. Kernels are compiled without the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Features {
+    pub periodic: bool,
+    pub fields: bool,
+    pub friction: bool,
+    pub measure: bool,
+    pub colliders: bool,
+    pub machines: bool,
+    pub bodies: bool,
+    pub filters: bool,
+    pub watch: bool,
+    pub count_tests: bool,
+}
+
+impl Features {
+    pub fn of(params: &Params, arena: &SceneTables, watch: bool) -> Self {
+        Self {
+            periodic: params.periodic.max_element() != 0,
+            fields: params.field_count != 0,
+            friction: arena.surfaces.iter().any(Surface::has_friction),
+            measure: params.measure != 0,
+            colliders: !arena.colliders.is_empty(),
+            machines: arena.grids.len() > 1,
+            bodies: !arena.bodies.builds.is_empty(),
+            filters: params.filtered != 0,
+            watch,
+            count_tests: false,
+        }
+    }
+
+    /// The values of those `override` constants that a module declares.
+    pub fn constants(self, module: &naga::Module) -> Vec<(&'static str, f64)> {
+        let switches = [
+            ("PERIODIC", self.periodic),
+            ("FIELDS", self.fields),
+            ("GRIP", self.friction),
+            ("MEASURE", self.measure),
+            ("SOLIDS", self.colliders),
+            ("MACHINES", self.machines),
+            ("BODIES", self.bodies),
+            ("FILTERS", self.filters),
+            ("WATCH", self.watch),
+            ("COUNT_TESTS", self.count_tests),
+        ];
+        let declared = |name| module.overrides.iter().any(|(_, known)| known.name.as_deref() == Some(name));
+        switches.into_iter().filter(|&(name, _)| declared(name)).map(|(name, on)| (name, f64::from(on))).collect()
+    }
+}
+
+type Kernels = HashMap<(&'static str, String), Vec<Kernel>>;
+type BindGroups = HashMap<(wgpu::BindGroupLayout, Vec<Buffer>), wgpu::BindGroup>;
+
+pub(crate) struct ComputeContext {
+    pub gpu: Gpu,
+    pub features: Features,
+    /// The most workgroups along one axis of a dispatch.
+    pub max_groups: u32,
+    /// The most work in one submission. Tests lower it from [`MAX_WORK`].
+    pub max_work: u64,
+    pub control: Buffer,
+    params: Buffer,
+    plan: Buffer,
+    shared_layout: wgpu::BindGroupLayout,
+    /// Group 0. Its one dynamic offset picks the substep.
+    pub shared: wgpu::BindGroup,
+    bind_groups: Mutex<BindGroups>,
+    /// The kernels compiled so far, by module source and entry points.
+    compiled: Arc<Mutex<Kernels>>,
+}
+
+fn layout_entry(binding: u32, ty: BufferBindingType, has_dynamic_offset: bool) -> wgpu::BindGroupLayoutEntry {
+    let ty = wgpu::BindingType::Buffer { ty, has_dynamic_offset, min_binding_size: None };
+    wgpu::BindGroupLayoutEntry { binding, visibility: wgpu::ShaderStages::COMPUTE, ty, count: None }
+}
+
+impl ComputeContext {
+    pub fn new(gpu: Gpu, features: Features) -> Self {
+        Self::with_accumulators(gpu, features, 0)
+    }
+
+    /// One whose control block ends in a ledger of this many words.
+    pub fn with_accumulators(gpu: Gpu, features: Features, accumulator_count: u32) -> Self {
+        let entries = [
+            layout_entry(0, BufferBindingType::Uniform, false),
+            layout_entry(1, BufferBindingType::Uniform, false),
+            layout_entry(2, BufferBindingType::Uniform, true),
+            layout_entry(3, BufferBindingType::Storage { read_only: false }, false),
+        ];
+        let layout =
+            gpu.device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: None, entries: &entries });
+        Self::with_layout(gpu, features, accumulator_count, layout)
+    }
+
+    /// Another on the same device, which shares this one's kernels if they serve.
+    pub fn renewed(&self, features: Features, accumulator_count: u32) -> Self {
+        // Kernels with fields serve a world that has none, and a brush comes and goes.
+        let features = Features { fields: features.fields || self.features.fields, ..features };
+        let renewed = Self::with_layout(self.gpu.clone(), features, accumulator_count, self.shared_layout.clone());
+        if features == self.features { Self { compiled: self.compiled.clone(), ..renewed } } else { renewed }
+    }
+
+    fn with_layout(gpu: Gpu, features: Features, accumulator_count: u32, shared_layout: wgpu::BindGroupLayout) -> Self {
+        let params = gpu.buffer("params", Params::min_size().get(), BufferUsages::UNIFORM);
+        let plan = gpu.buffer("plan", Plan::min_size().get(), BufferUsages::UNIFORM);
+        let control = gpu.buffer(
+            "control",
+            CONTROL_BYTES + 8 * u64::from(accumulator_count),
+            BufferUsages::STORAGE | BufferUsages::COPY_SRC,
+        );
+        // Every write to a buffer lands before the submission, so each substep reads its number from its own offset.
+        let numbers: Vec<u32> = (0..=MAX_SUBSTEPS).flat_map(|substep| [substep; TICK_BYTES as usize / 4]).collect();
+        let ticks = gpu.buffer("ticks", size_of_val(&numbers[..]) as u64, BufferUsages::UNIFORM);
+        gpu.queue.write_buffer(&ticks, 0, bytemuck::cast_slice(&numbers));
+
+        let tick = wgpu::BufferBinding { buffer: &ticks, offset: 0, size: wgpu::BufferSize::new(16) };
+        let resources = [
+            params.as_entire_binding(),
+            plan.as_entire_binding(),
+            wgpu::BindingResource::Buffer(tick),
+            control.as_entire_binding(),
+        ];
+        let shared = bind(&gpu, &shared_layout, resources);
+        let max_groups = gpu.device.limits().max_compute_workgroups_per_dimension;
+        Self {
+            gpu,
+            features,
+            max_groups,
+            max_work: MAX_WORK,
+            control,
+            params,
+            plan,
+            shared_layout,
+            shared,
+            bind_groups: Mutex::default(),
+            compiled: Arc::default(),
+        }
+    }
+
+    /// Sets what the next submission's kernels read.
+    pub fn set_frame(&self, params: &Params, plan: &Plan) {
+        self.write_uniform(&self.params, params);
+        self.write_uniform(&self.plan, plan);
+    }
+
+    /// Clears every flag and count, and lets a rebuild run at `tick`.
+    pub fn resume_at(&self, tick: u32) {
+        self.write(&self.control, &[Control { valid_until: tick, ..Control::default() }]);
+    }
+
+    /// The largest storage buffer that a kernel can bind.
+    pub fn max_bytes(&self) -> u64 {
+        let limits = self.gpu.device.limits();
+        limits.max_storage_buffer_binding_size.min(limits.max_buffer_size)
+    }
+
+    /// A storage buffer of zeros.
+    pub fn storage(&self, label: &str, bytes: u64) -> Result<Buffer> {
+        let most = self.max_bytes();
+        if bytes > most {
+            let (mebibytes, percent) = (|bytes: u64| bytes.div_ceil(1 << 20), 100 * most / bytes);
+            return Err(self.gpu.error(format!(
+                "the {label} need a buffer of {} MiB, and the adapter allows {} MiB; about {percent}% of the particles \
+                 would fit, or use the CPU back end",
+                mebibytes(bytes),
+                mebibytes(most)
+            )));
+        }
+        // An empty binding is an error, and a binding must hold one item of any array.
+        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::VERTEX;
+        let buffer = self.gpu.buffer(label, bytes.max(64), usage);
+        self.gpu.check().map(|()| buffer)
+    }
+
+    /// A larger storage buffer that starts with another's contents, as they are after all the work submitted so far.
+    pub fn regrown(&self, label: &str, old: &Buffer, bytes: u64) -> Result<Buffer> {
+        let grown = self.storage(label, bytes.max(old.size()))?;
+        let mut encoder = self.gpu.encoder();
+        encoder.copy_buffer_to_buffer(old, 0, &grown, 0, old.size());
+        self.forget_bind_groups();
+        self.gpu.submit_and_confirm(encoder).map(|()| grown)
+    }
+
+    pub fn uniform(&self, label: &str, bytes: u64) -> Buffer {
+        self.gpu.buffer(label, bytes.max(16), BufferUsages::UNIFORM)
+    }
+
+    /// A buffer that the host can map.
+    pub fn staging(&self, bytes: u64) -> Buffer {
+        self.gpu.buffer("staging", bytes, BufferUsages::MAP_READ)
+    }
+
+    pub fn write<T: Pod>(&self, buffer: &Buffer, items: &[T]) {
+        self.gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(items));
+    }
+
+    pub fn write_uniform<T: ShaderType + WriteInto>(&self, buffer: &Buffer, value: &T) {
+        let mut bytes = encase::UniformBuffer::new(Vec::<u8>::new());
+        bytes.write(value).expect("a vector grows to fit");
+        self.write(buffer, &bytes.into_inner());
+    }
+
+    /// Waits for all queued work, and copies the first `count` items of a buffer to the host.
+    pub fn read<T: Pod>(&self, buffer: &Buffer, count: usize) -> Result<Vec<T>> {
+        self.read_from(buffer, 0, count)
+    }
+
+    /// The same, from a place in bytes on.
+    pub fn read_from<T: Pod>(&self, buffer: &Buffer, offset: u64, count: usize) -> Result<Vec<T>> {
+        let bytes = (count * size_of::<T>()) as u64;
+        if bytes == 0 {
+            return Ok(Vec::new());
+        }
+        self.gpu.guarded(|| {
+            let staging = self.staging(bytes + STAMP_BYTES);
+            let mut encoder = self.gpu.encoder();
+            encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, bytes);
+            self.gpu.read_back(encoder, &staging, bytemuck::pod_collect_to_vec)
+        })
+    }
+
+    /// Some entry points of a module, to be compiled once. They share one layout, which is read from the source.
+    pub fn kernels<const N: usize>(&self, module: Module, entry_points: [&str; N]) -> Result<[Kernel; N]> {
+        let mut compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let kernels = match compiled.entry((module.source, entry_points.join(" "))) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(self.build(module.name, &module.source_for(&self.features), entry_points, true)?.into())
+            }
+        };
+        Ok(std::array::from_fn(|index| kernels[index].clone()))
+    }
+
+    /// Compiles source that is not Carom's own.
+    pub fn compile<const N: usize>(&self, name: &str, source: &str, entry_points: [&str; N]) -> Result<[Kernel; N]> {
+        let kernels = self.build(name, source, entry_points, false)?;
+        compile::batch(&self.gpu, kernels.to_vec()).map(|()| kernels)
+    }
+
+    /// Compiles, side by side, every kernel that has been asked for and is not yet ready.
+    pub fn compile_kernels(&self) -> Result<()> {
+        let compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        compile::batch(&self.gpu, compiled.values().flatten().cloned().collect())
+    }
+
+    fn build<const N: usize>(
+        &self,
+        name: &str,
+        source: &str,
+        entry_points: [&str; N],
+        own: bool,
+    ) -> Result<[Kernel; N]> {
+        #[cfg(test)]
+        let source = &self.gpu.sabotage.map_or(source.into(), |(right, wrong)| source.replace(right, wrong))[..];
+        let (device, label) = (&self.gpu.device, Some(name));
+        let parsed = naga::front::wgsl::parse_str(source)
+            .map_err(|error| self.gpu.error(error.emit_to_string_with_path(source, name)))?;
+        let own_binding = |(_, global): (_, &naga::GlobalVariable)| {
+            let ty = match global.space {
+                AddressSpace::Storage { access } => {
+                    BufferBindingType::Storage { read_only: !access.contains(StorageAccess::STORE) }
+                }
+                _ => BufferBindingType::Uniform,
+            };
+            global.binding.filter(|binding| binding.group == 1).map(|binding| layout_entry(binding.binding, ty, false))
+        };
+        let entries: Vec<_> = parsed.global_variables.iter().filter_map(own_binding).collect();
+        let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
+        let bind_group_layouts = &[Some(&self.shared_layout), Some(&layout)];
+        let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
+            label,
+            bind_group_layouts,
+            immediate_size: 0,
+        });
+        let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
+        // wgpu would add a 64-bit counter to every loop, which costs a tenth of a frame on lavapipe.
+        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: !own, ..wgpu::ShaderRuntimeChecks::checked() };
+        // Safety: every loop in Carom's own shaders ends, and all other checks stay on.
+        let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+
+        let kernels = entry_points.map(|entry_point| {
+            let recipe = Recipe {
+                module: module.clone(),
+                layout: pipeline_layout.clone(),
+                entry_point: entry_point.into(),
+                constants: self.features.constants(&parsed),
+                source_bytes: source.len(),
+            };
+            Kernel::new(recipe, layout.clone())
+        });
+        self.gpu.check().map(|()| kernels)
+    }
+
+    /// A kernel's group 1 for some buffers, made once.
+    pub fn bind_group(&self, kernel: &Kernel, buffers: &[&Buffer]) -> wgpu::BindGroup {
+        let key = (kernel.layout.clone(), buffers.iter().copied().cloned().collect());
+        let make = || bind(&self.gpu, &kernel.layout, buffers.iter().map(|buffer| buffer.as_entire_binding()));
+        self.cached_bind_groups().entry(key).or_insert_with(make).clone()
+    }
+
+    /// Call this after replacing a buffer: the bind groups would keep the old one alive.
+    pub fn forget_bind_groups(&self) {
+        self.cached_bind_groups().clear();
+    }
+
+    fn cached_bind_groups(&self) -> std::sync::MutexGuard<'_, BindGroups> {
+        self.bind_groups.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    }
+}
+
+pub(crate) fn bind<'a>(
+    gpu: &Gpu,
+    layout: &wgpu::BindGroupLayout,
+    resources: impl IntoIterator<Item = wgpu::BindingResource<'a>>,
+) -> wgpu::BindGroup {
+    let entries: Vec<_> =
+        (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
+    gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}

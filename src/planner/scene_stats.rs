@@ -1,0 +1,134 @@
+//! The facts about a world that steering needs, taken at the start and after each edit.
+
+use glam::{DVec2, Vec2};
+
+use crate::layout::params::{PackedField, Params};
+use crate::layout::particle::Disc;
+use crate::world::World;
+use crate::world::field::acceleration;
+use crate::world::limits::MAX_SUBSTEPS;
+use crate::world::things::Obstacle;
+use crate::world::units::Units;
+
+/// The share of a pile's area that its particles cover.
+pub(super) const RANDOM_PACKING: f64 = 0.84;
+
+/// In the solver's units.
+#[derive(Clone, Debug)]
+pub(crate) struct SceneStats {
+    pub size: DVec2,
+    pub frame_time: f64,
+    pub max_overlap: f64,
+    pub longest_travel: f64,
+    pub min_radius: f64,
+    /// The 10th percentile.
+    pub small_radius: f64,
+    /// The radius that sets the cell size. A few particles may be larger.
+    pub ordinary_radius: f64,
+    /// The heaviest mass over the lightest.
+    pub mass_ratio: f64,
+    pub count: f64,
+    pub total_over_min_mass: f64,
+    /// The area that the particles would cover when packed at random.
+    pub packed_area: f64,
+    /// What a particle from an emitter adds to those two.
+    pub newborn: Option<[f64; 2]>,
+    /// Whether obstacles may hold particles up, in a pile of any shape.
+    pub has_colliders: bool,
+    /// The weight that a rigid body may bear, in those of the lightest, over the least girth.
+    pub body_load: f64,
+    /// The fields' acceleration of a still particle, averaged over where the particles start.
+    pub mean_field: f64,
+    /// The fields never accelerate a particle more.
+    pub peak_field: f64,
+}
+
+impl SceneStats {
+    /// `masses` are the least and the greatest in kg, those yet to be emitted included.
+    pub fn of(world: &World, units: &Units, params: &Params, discs: &[Disc], masses: Option<(f64, f64)>) -> Self {
+        let mut radii: Vec<f32> = discs.iter().map(|disc| disc.radius).collect();
+        let mut radius_at = |percentile: usize| match radii.len() {
+            0 => None,
+            count => Some(f64::from(*radii.select_nth_unstable_by((count - 1) * percentile / 100, f32::total_cmp).1)),
+        };
+        let spawns: Vec<Disc> = world.extreme_spawns().map(|spawn| units.disc(&spawn, 0)).collect();
+        let with_spawns = |radius: Option<f64>, pick: fn(f64, f64) -> f64| {
+            spawns.iter().map(|spawn| f64::from(spawn.radius)).chain(radius).reduce(pick).unwrap_or(1.0)
+        };
+        let (min_mass, max_mass) = masses.unwrap_or((1.0, 1.0));
+        let sum = |discs: &[Disc], of: &dyn Fn(&Disc) -> f32| discs.iter().map(|disc| f64::from(of(disc))).sum::<f64>();
+        let total_mass = |discs| sum(discs, &|disc| disc.mass) * units.mass / min_mass;
+        let packed_area = |discs| sum(discs, &|disc| disc.radius * disc.radius) * std::f64::consts::PI / RANDOM_PACKING;
+        let field_at = |disc: &Disc| acceleration(params, &Disc { velocity: Vec2::ZERO, ..*disc }, 0.0).length();
+        let at_emitters = world.emitters.iter().map(|emitter| {
+            let [low, high] = emitter.region.corners();
+            Disc { position: units.lattice_steps(low.midpoint(high) - world.origin), ..Disc::default() }
+        });
+        let samples = if discs.is_empty() { &at_emitters.collect::<Vec<_>>() } else { discs };
+        let (common, greatest) = (with_spawns(radius_at(98), f64::max), with_spawns(radius_at(100), f64::max));
+        let bodies: Vec<_> = world
+            .bodies()
+            .map(|(it, body)| {
+                (body.mass, it.half_thickness() / units.length, it.arm() / units.length, body.hinge.is_none())
+            })
+            .collect();
+        let free = || bodies.iter().filter(|body| body.3);
+        let (min_body, min_half_thickness) = bodies
+            .iter()
+            .fold((f64::MAX, f64::MAX), |(mass, half_thickness), body| (body.0.min(mass), body.1.min(half_thickness)));
+        let (free_mass, heaviest) = free().fold((0.0, 0.0), |(sum, most), body| (sum + body.0, body.0.max(most)));
+        // No stack is higher than the world.
+        let stack =
+            free_mass.min(heaviest * world.size.max_element() / (2.0 * min_half_thickness * units.length)) / min_body;
+        // A tall one must also be stiff enough not to tip.
+        let stack = stack * (stack * stack / 64.0).clamp(1.0, 4.0);
+        // A body rests on a row of particles about as long as it is.
+        let min_radius = with_spawns(radius_at(0), f64::min);
+        let on_one = free()
+            .map(|body| body.0 * (min_radius / body.2).min(1.0))
+            .filter(|_| masses.is_some())
+            .fold(max_mass, f64::max);
+        Self {
+            body_load: if free_mass == 0.0 { 0.0 } else { stack.max(1.0) / min_half_thickness },
+            size: world.size / units.length,
+            frame_time: 1.0 / world.frame_rate / units.time,
+            max_overlap: world.max_overlap,
+            longest_travel: params.longest_travel.into(),
+            min_radius,
+            small_radius: with_spawns(radius_at(10), f64::min),
+            ordinary_radius: if greatest <= 1.25 * common { greatest } else { common },
+            mass_ratio: on_one / min_mass,
+            count: discs.len() as f64,
+            total_over_min_mass: total_mass(discs) + masses.map_or(0.0, |_| free_mass / min_mass),
+            packed_area: packed_area(discs) + free().map(|body| 4.0 * body.1 * body.2).sum::<f64>(),
+            newborn: (!spawns.is_empty())
+                .then(|| [total_mass(&spawns), packed_area(&spawns)].map(|sum| sum / spawns.len() as f64)),
+            has_colliders: world.obstacles.iter().any(Obstacle::blocks),
+            mean_field: sum(samples, &field_at) / samples.len().max(1) as f64,
+            peak_field: params.fields().iter().map(PackedField::peak).map(f64::from).sum(),
+        }
+    }
+
+    /// The same world once emitters and sinks have left it with `count` particles.
+    pub fn with_count(&self, count: f64) -> Self {
+        let Some([mass, area]) = self.newborn else { return self.clone() };
+        let (kept, born) = ((count / self.count.max(1.0)).min(1.0), (count - self.count).max(0.0));
+        Self {
+            count,
+            total_over_min_mass: kept * self.total_over_min_mass + born * mass,
+            packed_area: kept * self.packed_area + born * area,
+            ..self.clone()
+        }
+    }
+
+    /// Any more would take a particle past the speed limit within a frame.
+    pub fn max_gravity(&self) -> f64 {
+        self.longest_travel * f64::from(MAX_SUBSTEPS) / (self.frame_time * self.frame_time)
+    }
+
+    /// The world's width at right angles to gravity.
+    pub fn width_across(&self, gravity: DVec2) -> f64 {
+        let down = gravity.abs().try_normalize().unwrap_or(DVec2::Y);
+        down.y * self.size.x + down.x * self.size.y
+    }
+}

@@ -1,0 +1,119 @@
+//! All that a picture shows of one moment. It owns its data, so it can go to another thread.
+
+use std::sync::Arc;
+
+use glam::{BVec2, DVec2, IVec2};
+
+use super::figure::Figure;
+use super::host_particles::{Discs, HostParticles};
+use super::palette::{Legend, Tint};
+use crate::layout::particle::Disc;
+use crate::world::look::{Colouring, Overlay};
+use crate::world::units::Units;
+use crate::world::{Edge, World};
+
+/// The world's box, and the units of its discs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Stage {
+    pub units: Units,
+    pub size: DVec2,
+    pub edges: [Edge; 4],
+    /// In s.
+    pub frame_time: f64,
+}
+
+impl Stage {
+    pub fn new(world: &World, units: Units) -> Self {
+        Self { units, size: world.size, edges: world.edges, frame_time: 1.0 / world.frame_rate }
+    }
+
+    pub fn periodic(&self) -> BVec2 {
+        BVec2::new(self.edges[0] == Edge::Periodic, self.edges[2] == Edge::Periodic)
+    }
+
+    pub fn middle(&self) -> DVec2 {
+        self.units.origin + self.size / 2.0
+    }
+
+    /// A lattice point, in m.
+    pub fn point(&self, steps: IVec2) -> DVec2 {
+        self.units.origin + steps.as_dvec2() * self.units.lattice
+    }
+
+    /// In m.
+    pub fn radius(&self, disc: &Disc) -> f64 {
+        f64::from(disc.radius) * self.units.length
+    }
+
+    /// In m/s.
+    pub fn velocity(&self, disc: &Disc) -> DVec2 {
+        disc.velocity.as_dvec2() * self.units.speed()
+    }
+
+    pub fn holds(&self, point: DVec2) -> bool {
+        (point - self.middle()).abs().cmplt(self.size / 2.0).all()
+    }
+
+    /// The shortest way to the same place as an offset leads, across the periodic seams.
+    pub fn shortest(&self, offset: DVec2) -> DVec2 {
+        DVec2::select(self.periodic(), offset - (offset / self.size).round() * self.size, offset)
+    }
+
+    /// The image of a point that is nearest to another.
+    pub fn image_near(&self, point: DVec2, other: DVec2) -> DVec2 {
+        other + self.shortest(point - other)
+    }
+}
+
+/// Where each particle's colour comes from.
+#[derive(Clone, Debug)]
+pub(crate) enum Tints {
+    Speed,
+    ByKind(Arc<[Tint]>),
+    BySlot(Arc<[Tint]>),
+    /// Later ids run to and fro through a palette, `band` of them to a cycle; with none, they are grey.
+    ById {
+        tints: Arc<[Tint]>,
+        band: Option<f64>,
+    },
+}
+
+impl Tints {
+    pub fn colours(&self) -> Option<&Arc<[Tint]>> {
+        match self {
+            Self::Speed => None,
+            Self::ByKind(tints) | Self::BySlot(tints) | Self::ById { tints, .. } => Some(tints),
+        }
+    }
+}
+
+/// A contact of a particle, in m and N.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    pub centre: DVec2,
+    /// Where it touches the other thing.
+    pub point: DVec2,
+    pub force: f64,
+}
+
+pub(crate) struct RenderState {
+    pub stage: Stage,
+    /// Simulated seconds.
+    pub time: f64,
+    pub discs: Discs,
+    /// The particles on the host. Those of a GPU are fetched only when needed, so this may be of an earlier frame.
+    pub host_particles: Arc<HostParticles>,
+    pub colouring: Colouring,
+    pub tints: Tints,
+    pub legend: Legend,
+    /// The top of the speed scale, in m/s.
+    pub top_speed: f64,
+    /// Every obstacle in order, and then the emitters.
+    pub figures: Vec<Figure>,
+    /// How many of those are obstacles.
+    pub obstacles: usize,
+    pub overlays: Vec<Overlay>,
+    /// For the overlays that need them: each side of each contact, and the corners of the broad phase's boxes.
+    pub links: Vec<Link>,
+    pub boxes: Vec<[DVec2; 2]>,
+}

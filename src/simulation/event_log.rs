@@ -1,0 +1,113 @@
+//! Making events of a back end's records: putting them in order, filtering them, and ending what removal ends.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use glam::Vec2;
+
+use crate::layout::events::{BEGAN, ENDED, EXPIRED, EventRecord, LEFT};
+use crate::layout::lists::{PAST_IDS, PRIMITIVE, WALL};
+use crate::world::units::Units;
+use crate::{Event, EventFilter, EventKind, Party, Side};
+
+#[derive(Debug, Default)]
+pub(super) struct EventLog {
+    pub filter: EventFilter,
+    /// The beginning of each contact that has not ended.
+    active: BTreeMap<(Party, Party), Event>,
+    /// The same pairs, the other way round.
+    reversed: BTreeSet<(Party, Party)>,
+    /// Those that have not been taken.
+    pub events: Vec<Event>,
+}
+
+/// The party that a list's key stands for, with an obstacle's number in place of a feature's.
+pub(super) fn party_of(key: u32) -> Party {
+    match key ^ PAST_IDS {
+        _ if key < PAST_IDS => Party::Particle(key.into()),
+        wall @ WALL.. => Party::Wall(Side::ALL[(wall - WALL) as usize]),
+        collider => Party::Obstacle((collider - PRIMITIVE) as usize),
+    }
+}
+
+impl EventLog {
+    pub fn new(filter: EventFilter, contacts: &[Event]) -> Self {
+        let mut event_log = Self { filter, ..Self::default() };
+        contacts.iter().for_each(|&begin| event_log.begin(begin));
+        Self { events: Vec::new(), ..event_log }
+    }
+
+    pub fn contacts(&self) -> Vec<Event> {
+        self.active.values().copied().collect()
+    }
+
+    /// `time` gives the time at which so many of the frame's substeps have passed.
+    pub fn note(&mut self, records: &[EventRecord], units: &Units, time: impl Fn(f64) -> f64) {
+        // Within a substep: expiries, then beginnings by time, then removals, and then partings.
+        let order = [(EXPIRED, 0.0), (BEGAN, 0.0), (LEFT, 1.0), (ENDED, 1.0)];
+        let mut steps = Vec::new();
+        for record in records {
+            let parts = order.into_iter().enumerate().filter(|(_, (flag, _))| record.flags & flag != 0);
+            steps
+                .extend(parts.map(|(rank, (flag, share))| {
+                    (rank, flag, if flag == BEGAN { record.time } else { share }, record)
+                }));
+        }
+        steps.sort_unstable_by_key(|&(rank, _, share, record)| {
+            (record.substep, rank, share.to_bits(), record.id, record.other)
+        });
+
+        for (_, flag, share, record) in steps {
+            let place = |point: Vec2| (units.origin + point.as_dvec2() * units.length).into();
+            let (time, a) = (time(f64::from(record.substep) + f64::from(share)), party_of(record.id));
+            if flag == EXPIRED || flag == LEFT {
+                self.end_all(a, time, Some(place(record.point)));
+                continue;
+            }
+            let b = party_of(record.other);
+            let event = Event {
+                time,
+                kind: EventKind::Begin,
+                a: a.min(b),
+                b: a.max(b),
+                point: place(record.point),
+                normal: (if a < b { record.normal } else { Vec2::ZERO - record.normal }).as_dvec2().into(),
+                speed: f64::from(record.speed) * units.speed(),
+                impulse: f64::from(record.impulse) * units.speed() * units.mass,
+            };
+            if flag == ENDED {
+                self.end(event);
+            } else if event.speed >= self.filter.least_speed && event.impulse >= self.filter.least_impulse {
+                self.begin(event);
+            }
+        }
+    }
+
+    fn begin(&mut self, event: Event) {
+        // A contact that was lifted out and put back by an edit has not begun again.
+        if self.reversed.insert((event.b, event.a)) {
+            self.active.insert((event.a, event.b), event);
+            self.events.push(event);
+        }
+    }
+
+    fn end(&mut self, event: Event) {
+        if self.reversed.remove(&(event.b, event.a)) {
+            self.active.remove(&(event.a, event.b));
+            self.events.push(Event { kind: EventKind::End, speed: 0.0, impulse: 0.0, ..event });
+        }
+    }
+
+    /// Ends every contact of something that has been removed: at `point`, or else where each began.
+    pub fn end_all(&mut self, party: Party, time: f64, point: Option<[f64; 2]>) {
+        let all = (party, Party::Particle(0))..=(party, Party::Wall(Side::Top));
+        let as_second = self.reversed.range(all.clone()).map(|&(b, a)| self.active[&(a, b)]);
+        let ended: Vec<Event> = as_second.chain(self.active.range(all).map(|(_, &begin)| begin)).collect();
+        ended.into_iter().for_each(|begin| self.end(Event { time, point: point.unwrap_or(begin.point), ..begin }));
+    }
+
+    /// Ends the contacts that an edit has broken.
+    pub fn end_unless(&mut self, time: f64, lasts: impl Fn(&Event) -> bool) {
+        let broken: Vec<Event> = self.active.values().filter(|begin| !lasts(begin)).copied().collect();
+        broken.into_iter().for_each(|begin| self.end(Event { time, ..begin }));
+    }
+}

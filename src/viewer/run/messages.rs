@@ -1,0 +1,121 @@
+//! What passes between the window and the runner.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use glam::DVec2;
+
+use super::{Grab, Nudge, Verdict};
+use crate::render::RenderState;
+use crate::viewer::source::Source;
+use crate::viewer::{Key, Sketch};
+use crate::world::Material;
+use crate::world::look::Look;
+use crate::{Backend, BroadPhase, Scene};
+
+/// What the user asks of the simulation.
+#[derive(Clone, Debug)]
+pub(in crate::viewer) enum Command {
+    /// The dials as the user saw them, and as the user left them.
+    SetControls(Box<[Controls; 2]>),
+    /// Runs one frame, while paused.
+    Step,
+    Reset,
+    Rewind,
+    Open(Source),
+    /// Loads the scene again with this many particles.
+    Count(usize),
+    /// Multiplies every speed.
+    Heat(f64),
+    /// Takes hold, or moves the hand.
+    Hold(Grab),
+    /// Moves an obstacle on from where it was last sent, and says whether it is still held.
+    Carry(usize, Nudge, bool),
+    LetGo,
+    /// A chain, and its thickness in m.
+    AddWall(Vec<DVec2>, f64),
+    RemoveObstacle(usize),
+    Save(Product),
+    /// For a game: a key goes down or up, or the pointer moves.
+    Key(Key, bool),
+    Point(DVec2),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(in crate::viewer) enum Product {
+    Log,
+    Scene,
+    Checkpoint,
+}
+
+/// The settings that can be changed while a scene runs.
+#[derive(Clone, Debug, PartialEq)]
+pub(in crate::viewer) struct Controls {
+    pub paused: bool,
+    /// Simulated seconds per second, if the machine keeps up.
+    pub time_scale: f64,
+    /// In m/s².
+    pub gravity: DVec2,
+    pub materials: Vec<Material>,
+    pub backend: Backend,
+    pub broad_phase: BroadPhase,
+    pub checking: bool,
+    /// Whether stages are timed, which slows a GPU.
+    pub timing: bool,
+    /// Whether the window needs every frame's particles on the host.
+    pub tracking: bool,
+    pub look: Look,
+}
+
+/// One frame of the plots, in SI units.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::viewer) struct Sample {
+    pub time: f64,
+    pub kinetic: f64,
+    pub potential: f64,
+    pub pressure: f64,
+}
+
+/// The simulation's state, apart from what is drawn.
+#[derive(Clone)]
+pub(in crate::viewer) struct Status {
+    pub scene: Arc<Scene>,
+    pub controls: Controls,
+    /// How many [`Command::SetControls`]s the dials have taken in.
+    pub control_changes: u64,
+    pub frame: u64,
+    /// When that frame ended.
+    pub ended: Instant,
+    /// Frames per second of late; none until it has been measured.
+    pub frame_rate: Option<f64>,
+    pub count: usize,
+    pub substeps: u32,
+    /// What it runs on, and the broad phase in use.
+    pub adapter: String,
+    pub broad_phase: BroadPhase,
+    /// Seconds a frame in each stage, of late.
+    pub stage_times: [f64; 4],
+    pub verdict: Option<Verdict>,
+    pub replaying: bool,
+    pub samples: Vec<Sample>,
+    pub counters: Vec<(String, i64)>,
+    /// What a game has drawn.
+    pub sketch: Sketch,
+}
+
+pub(in crate::viewer) type Update = (Status, Arc<RenderState>);
+
+/// Holds the newest post until the window takes it. One that is not taken in time is replaced.
+#[derive(Clone, Default)]
+pub(in crate::viewer) struct Mailbox(Arc<Mutex<Option<Update>>>);
+
+impl Mailbox {
+    pub fn take(&self) -> Option<Update> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    /// Returns whether the box was empty, so that the window needs waking.
+    pub(super) fn update(&self, update: Update) -> bool {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).replace(update).is_none()
+    }
+}

@@ -1,0 +1,83 @@
+//! What goes with the pointer: its shape, the brush, a wall being drawn, and the facts of what it is over.
+
+use egui::{Align2, Color32, CursorIcon, Pos2, Rect, Stroke, Ui, vec2};
+use glam::DVec2;
+
+use super::notes::{card, fill};
+use super::words::significant;
+use super::{BRIGHT, colour};
+use crate::render::figure::Figure;
+use crate::viewer::ui_state::{Gesture, Target, Tool, UiState};
+
+pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
+    let (camera, scale, painter) = (ui_state.navigation.camera(), ui_state.pixels_per_point, ui.painter_at(free));
+    let from_pixel = |pixel: DVec2| Pos2::from((pixel / scale).as_vec2().to_array());
+    let place = |point: DVec2| from_pixel(camera.pixel_of(point));
+    for &(ends, ink) in &ui_state.status.sketch.lines {
+        painter.line_segment(ends.map(|end| place(end.into())), Stroke::new(2.0, colour(ink)));
+    }
+    if let Some(Gesture::Wall(points)) = &ui_state.gesture {
+        painter.line(points.iter().copied().map(place).collect(), Stroke::new(4.0, BRIGHT));
+    }
+    let hovered = ui_state.hovered();
+    let followed = ui_state.follower.map(|follower| follower.id).filter(|_| ui_state.shows_bars);
+    for id in followed.into_iter().chain(hovered.and_then(Target::particle).filter(|&id| Some(id) != followed)) {
+        let Some(disc) = ui_state.disc(id) else { continue };
+        let (stage, centre) = (ui_state.render_state.stage, place(ui_state.drawn_at(&disc)));
+        let radius = (stage.radius(&disc) / ui_state.metres(1.0)) as f32 + 3.0;
+        painter.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
+        let facts = [
+            format!("speed {} m/s", significant(stage.velocity(&disc).length(), 3)),
+            format!("mass {} kg", significant(f64::from(disc.mass) * stage.units.mass, 3)),
+            format!("contacts {}", ui_state.contacts(&disc)),
+            if followed == Some(id) { "Escape stops following" } else { "L follows it" }.into(),
+        ];
+        if ui_state.gesture.is_none() && ui_state.shows_bars {
+            let beside =
+                if radius < 80.0 { centre + vec2(radius, radius) } else { ui_state.cursor.map_or(centre, from_pixel) };
+            label(
+                ui,
+                if followed == Some(id) { "followed" } else { "hovered" },
+                free,
+                beside,
+                &format!("particle {id}"),
+                &facts,
+            );
+        }
+    }
+    let Some(pointer) = ui_state.cursor.map(from_pixel) else { return };
+    if let Some(Target::Obstacle(index)) = hovered.filter(|_| ui_state.shows_bars) {
+        let world = ui_state.status.scene.world();
+        let name = world.obstacles.get(index).and_then(|obstacle| obstacle.name).map(|name| world.names[name].clone());
+        let is_body = ui_state.render_state.figures.get(index).is_some_and(Figure::is_body);
+        let hint = match (&ui_state.gesture, ui_state.controls.paused) {
+            (None, _) if is_body => Some("Drag or throw it; Shift turns it"),
+            (Some(_), true) if is_body => Some("It follows once time runs"),
+            (None, _) => Some("Drag it; Shift turns it and Ctrl scales it"),
+            (Some(_), paused) => paused.then_some("While paused, it stops at particles"),
+        };
+        hint.iter().for_each(|&hint| {
+            let kind = if is_body { "body" } else { "obstacle" };
+            label(ui, "obstacle", free, pointer, name.as_deref().unwrap_or(kind), &[hint.into()]);
+        });
+    }
+    if matches!(ui_state.tool, Tool::Brush(_)) || matches!(ui_state.gesture, Some(Gesture::Brush(_))) {
+        let ink = Color32::from_white_alpha(if ui_state.gesture.is_some() { 220 } else { 110 });
+        painter.circle_stroke(pointer, ui_state.brush_radius as f32, Stroke::new(1.5, ink));
+    }
+    ui.ctx().set_cursor_icon(match (ui_state.tool, &ui_state.gesture) {
+        (_, Some(Gesture::Pan)) => CursorIcon::Move,
+        (Tool::Grab, Some(_)) => CursorIcon::Grabbing,
+        (Tool::Grab, None) if hovered.is_some() => CursorIcon::Grab,
+        (Tool::Grab, None) => CursorIcon::Default,
+        _ => CursorIcon::Crosshair,
+    });
+}
+
+fn label(ui: &Ui, name: &str, free: Rect, beside: Pos2, heading: &str, lines: &[String]) {
+    fill(ui, card(name, Align2::LEFT_TOP, beside + vec2(14.0, 14.0)).constrain_to(free).interactable(false), |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        ui.colored_label(BRIGHT, heading);
+        lines.iter().for_each(|line| drop(ui.label(line)));
+    });
+}

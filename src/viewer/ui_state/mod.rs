@@ -1,0 +1,235 @@
+//! The user's side of the window: what is shown and selected, and what input does. It never waits for the simulation.
+
+mod actions;
+mod gamepad;
+mod keys;
+mod navigation;
+mod pick;
+mod pointer;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use glam::{DVec2, UVec2};
+use winit::event::WindowEvent;
+use winit::keyboard::ModifiersState;
+
+use self::gamepad::Gamepad;
+pub(super) use self::keys::{Action, HELP};
+use self::navigation::Navigation;
+pub(super) use self::pick::Target;
+pub(super) use self::pointer::{Gesture, Tool};
+use super::Source;
+use super::fit::Offer;
+use super::outlines::Outlines;
+use super::pace::Meter;
+use super::run::{Command, Controls, Status, Update, fresh_path};
+use super::worker::Notice;
+use crate::render::{Camera, Follower, RenderState, Shot};
+
+pub(super) const TIME_SCALES: [f64; 2] = [1.0 / 64.0, 8.0];
+/// In points.
+pub(super) const BRUSH_RADII: [f64; 2] = [6.0, 240.0];
+
+pub(super) struct UiState {
+    pub status: Status,
+    pub render_state: Arc<RenderState>,
+    /// As the user has set them, which the runner may not have heard yet. Changes are sent by themselves.
+    pub controls: Controls,
+    /// The dials as last sent, and how many changes have been.
+    sent: (Controls, u64),
+    commands: Vec<Command>,
+    pub navigation: Navigation,
+    pub follower: Option<Follower>,
+    pub tool: Tool,
+    /// In points.
+    pub brush_radius: f64,
+    pub pixels_per_point: f64,
+    /// In pixels, while it is over the world or dragging.
+    pub cursor: Option<DVec2>,
+    pub gesture: Option<Gesture>,
+    /// An obstacle.
+    pub selected: Option<usize>,
+    modifiers: ModifiersState,
+    outlines: Outlines,
+    gamepad: Option<Gamepad>,
+    pub error: Option<String>,
+    pub warning: Option<String>,
+    pub offer: Option<Offer>,
+    pub message: Option<(String, Instant)>,
+    pub shows_bars: bool,
+    pub shows_panel: bool,
+    pub shows_help: bool,
+    pub quitting: bool,
+    wants_screenshot: bool,
+    /// Whether drawing takes its time from the simulation's own processor.
+    software: bool,
+    /// How long before the sight the picture is, in simulated seconds.
+    lag: f64,
+    clock: Instant,
+    pub pictures: Meter,
+}
+
+/// How the user has set the view up, which outlives a lost device.
+pub(super) struct ViewPreferences {
+    navigation: Navigation,
+    follower: Option<Follower>,
+    tool: Tool,
+    brush_radius: f64,
+    shows_bars: bool,
+    shows_panel: bool,
+}
+
+impl UiState {
+    pub fn new((status, render_state): Update, follow: Option<u32>, is_game: bool, software: bool) -> Self {
+        let mut follower = follow.map(Follower::new);
+        follower.iter_mut().for_each(|follower| follower.see(&render_state));
+        Self {
+            navigation: Navigation::new(render_state.stage, &status.controls.look, (DVec2::ZERO, DVec2::ONE)),
+            controls: status.controls.clone(),
+            sent: (status.controls.clone(), 0),
+            commands: Vec::new(),
+            tool: Tool::Grab,
+            brush_radius: 48.0,
+            pixels_per_point: 1.0,
+            cursor: None,
+            gesture: None,
+            selected: None,
+            modifiers: ModifiersState::default(),
+            outlines: Outlines::default(),
+            gamepad: is_game.then(Gamepad::default),
+            error: None,
+            warning: None,
+            offer: None,
+            message: None,
+            shows_bars: !is_game,
+            shows_panel: true,
+            shows_help: false,
+            quitting: false,
+            wants_screenshot: false,
+            lag: 0.0,
+            clock: Instant::now(),
+            pictures: Meter::default(),
+            status,
+            render_state,
+            follower,
+            software,
+        }
+    }
+
+    pub fn into_preferences(self) -> ViewPreferences {
+        let Self { navigation, follower, tool, brush_radius, shows_bars, shows_panel, .. } = self;
+        ViewPreferences { navigation, follower, tool, brush_radius, shows_bars, shows_panel }
+    }
+
+    pub fn adopt(&mut self, preferences: ViewPreferences) {
+        (self.navigation, self.follower, self.tool) = (preferences.navigation, preferences.follower, preferences.tool);
+        (self.brush_radius, self.shows_bars, self.shows_panel) =
+            (preferences.brush_radius, preferences.shows_bars, preferences.shows_panel);
+    }
+
+    pub fn is_game(&self) -> bool {
+        self.gamepad.is_some()
+    }
+
+    pub fn receive(&mut self, (status, render_state): Update) {
+        if !Arc::ptr_eq(&status.scene, &self.status.scene) {
+            (self.selected, self.follower, self.gesture, self.error) = (None, None, None, None);
+            let (old, new) = (&self.status.scene, &status.scene);
+            self.offer = None;
+            if render_state.stage != self.render_state.stage || old.name() != new.name() || old.look() != new.look() {
+                self.navigation = Navigation::new(render_state.stage, new.look(), self.navigation.area);
+            }
+        }
+        if status.control_changes == self.sent.1 {
+            (self.controls, self.sent.0) = (status.controls.clone(), status.controls.clone());
+        }
+        if status.controls.paused != self.status.controls.paused {
+            self.pictures = Meter::default();
+        }
+        self.selected.take_if(|&mut index| index >= render_state.obstacles || !render_state.figures[index].present);
+        self.follower.iter_mut().for_each(|follower| follower.see(&render_state));
+        (self.status, self.render_state) = (status, render_state);
+    }
+
+    pub fn notify(&mut self, notice: Notice) {
+        match notice {
+            Notice::Done(text) => (self.message, self.error) = (Some((text, Instant::now())), None),
+            Notice::Error(text) => (self.message, self.error) = (None, Some(text)),
+            Notice::Warning(text) => self.warning = Some(text),
+            Notice::Offer(offer) => self.offer = Some(offer),
+        }
+    }
+
+    pub fn count_picture(&mut self) {
+        self.pictures.tick(self.clock.elapsed().as_secs_f64());
+    }
+
+    /// Everything that the runner has yet to hear.
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        self.send_controls();
+        std::mem::take(&mut self.commands)
+    }
+
+    pub fn send(&mut self, command: Command) {
+        self.send_controls();
+        self.commands.push(command);
+    }
+
+    fn send_controls(&mut self) {
+        self.controls.tracking = self.follower.is_some();
+        if self.controls != self.sent.0 {
+            let before = std::mem::replace(&mut self.sent.0, self.controls.clone());
+            self.commands.push(Command::SetControls(Box::new([before, self.controls.clone()])));
+            self.sent.1 += 1;
+        }
+    }
+
+    /// Sets the moment that the next picture shows. It runs through the last frame while the next is being made.
+    pub fn set_clock(&mut self, now: Instant) {
+        let (controls, frame_time) = (&self.status.controls, self.render_state.stage.frame_time);
+        let rate = self.status.frame_rate.unwrap_or(controls.time_scale / frame_time);
+        let left = 1.0 - now.saturating_duration_since(self.status.ended).as_secs_f64() * rate;
+        let smooth = !controls.paused && self.status.frame > 0 && (!self.software || controls.time_scale < 1.0);
+        self.lag = if smooth { frame_time * left.max(0.0) } else { 0.0 };
+        if let Some(place) = self.follower.and_then(|follower| follower.place(self.lag)) {
+            self.navigation.centre_on(place);
+        }
+    }
+
+    pub fn shot(&mut self) -> Shot {
+        Shot { camera: self.navigation.camera(), lag: self.lag, halos: self.halos() }
+    }
+
+    /// The picture to save, if one is wanted: the part of the window that shows the world.
+    pub fn take_screenshot(&mut self) -> Option<(PathBuf, UVec2, Shot)> {
+        let (camera, (corner, size)) = (self.navigation.camera(), self.navigation.area);
+        let shot = Shot::new(Camera { top_left: camera.point_at(corner), ..camera });
+        let path = || fresh_path(self.status.scene.name(), self.status.frame, ".png");
+        std::mem::take(&mut self.wants_screenshot).then(|| (path(), size.round().as_uvec2().max(UVec2::ONE), shot))
+    }
+
+    /// If it is `taken`, the event is a panel's.
+    pub fn on_event(&mut self, event: &WindowEvent, taken: bool) {
+        if let Some(gamepad) = &mut self.gamepad {
+            self.quitting |= gamepad.on_event(event, &self.navigation.camera(), &mut self.commands);
+            return;
+        }
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.quitting = true,
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::DroppedFile(path) => self.send(Command::Open(Source::new(path))),
+            // A synthetic press is a key that was already down when the window gained focus.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() && !taken => {
+                keys::action(event, self.modifiers).into_iter().for_each(|action| self.act(action));
+            }
+            _ => self.on_pointer_event(event, taken),
+        }
+    }
+
+    /// A length on the screen, in points, as one in the world.
+    pub fn metres(&self, points: f64) -> f64 {
+        points * self.pixels_per_point / self.navigation.camera().scale
+    }
+}

@@ -1,0 +1,59 @@
+//! Panning and zooming. Positions are pixels from the window's top left corner.
+
+use glam::DVec2;
+
+use crate::render::{Camera, Stage};
+use crate::world::look::Look;
+
+/// How far out the view goes, against the fitted one.
+const MIN_ZOOM: f64 = 0.25;
+/// How far in: about the smallest radius in pixels. A lattice step is then still under a pixel.
+const MAX_RADIUS: f64 = 1000.0;
+
+pub(in crate::viewer) struct Navigation {
+    stage: Stage,
+    /// The corner and the size of the part of the window that the panels leave free.
+    pub area: (DVec2, DVec2),
+    /// Only its camera is used. While that is unset, the whole world is kept in view as the window changes.
+    look: Look,
+}
+
+impl Navigation {
+    pub fn new(stage: Stage, look: &Look, area: (DVec2, DVec2)) -> Self {
+        Self { stage, area, look: look.clone() }
+    }
+
+    pub fn camera(&self) -> Camera {
+        Camera::of(&self.look, &self.stage, self.area.0, self.area.1)
+    }
+
+    /// The scale over that of the fitted view; none while the view is fitted.
+    pub fn zoom_factor(&self) -> Option<f64> {
+        self.look.zoom.or(self.look.centre.map(|_| 1.0))
+    }
+
+    pub fn middle(&self) -> DVec2 {
+        self.area.0 + self.area.1 / 2.0
+    }
+
+    pub fn fit(&mut self) {
+        self.look = Look::default();
+    }
+
+    pub fn centre_on(&mut self, point: DVec2) {
+        self.look.centre = Some(point);
+    }
+
+    /// Moves the picture by this many pixels.
+    pub fn pan(&mut self, shift: DVec2) {
+        self.centre_on(self.camera().point_at(self.middle() - shift));
+    }
+
+    /// Magnifies the picture, and keeps the point under `pixel` where it is.
+    pub fn zoom(&mut self, factor: f64, pixel: DVec2) {
+        let (camera, zoom) = (self.camera(), self.look.zoom.unwrap_or(1.0));
+        let greatest = MAX_RADIUS / self.stage.units.length / (camera.scale / zoom);
+        self.look.zoom = Some((zoom * factor).clamp(MIN_ZOOM, greatest.max(1.0)));
+        self.centre_on(Camera::placing(camera.point_at(pixel), pixel, self.camera().scale).point_at(self.middle()));
+    }
+}

@@ -1,0 +1,169 @@
+//! What the mouse does with each tool.
+
+use glam::DVec2;
+use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
+
+use super::keys::ZOOM_STEP;
+use super::{Target, UiState};
+use crate::render::figure::Sign;
+use crate::viewer::run::{Brush, Command, Grab, Nudge};
+
+/// On a touchpad, which scrolls by pixels.
+const PIXELS_PER_NOTCH: f64 = 50.0;
+/// In points: the thickness of a drawn wall, and the length of its edges.
+const WALL_THICKNESS: f64 = 5.0;
+const WALL_STEP: f64 = 8.0;
+/// Grabbing particles whose radius is under this many points takes a handful.
+const MIN_RADIUS_TO_HOLD: f64 = 1.5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::viewer) enum Tool {
+    Grab,
+    Brush(Brush),
+    Wall,
+}
+
+impl Tool {
+    /// With their names and what they do, in the order of their keys.
+    pub const ALL: [(Self, &str, &str); 6] = [
+        (Self::Grab, "Grab", "Throw a particle or a body, or drag an obstacle"),
+        (Self::Brush(Brush::Push), "Push", "Blow particles away"),
+        (Self::Brush(Brush::Pull), "Pull", "Gather particles, and carry them"),
+        (Self::Brush(Brush::Pour), "Pour", "Add particles"),
+        (Self::Brush(Brush::Erase), "Erase", "Remove particles and drawn walls"),
+        (Self::Wall, "Wall", "Draw a wall; with Shift, a straight one"),
+    ];
+}
+
+/// A drag that is under way. Points are in m.
+#[derive(Clone, Debug)]
+pub(in crate::viewer) enum Gesture {
+    Pan,
+    /// With its centre's offset from the pointer.
+    Particle {
+        id: u32,
+        offset: DVec2,
+    },
+    /// With where its pivot has been sent.
+    Obstacle {
+        index: usize,
+        pivot: DVec2,
+    },
+    Brush(Brush),
+    Wall(Vec<DVec2>),
+}
+
+impl UiState {
+    pub(super) fn on_pointer_event(&mut self, event: &WindowEvent, taken: bool) {
+        match *event {
+            WindowEvent::CursorMoved { position, .. } => {
+                let pixel = DVec2::new(position.x, position.y);
+                match self.cursor.replace(pixel) {
+                    Some(last) if self.gesture.is_some() && last != pixel => self.drag(last, pixel),
+                    _ if taken && self.gesture.is_none() => self.cursor = None,
+                    _ => {}
+                }
+            }
+            WindowEvent::CursorLeft { .. } if self.gesture.is_none() => self.cursor = None,
+            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
+                if let Some(pixel) = self.cursor.filter(|_| !taken && self.gesture.is_none()) {
+                    self.gesture = Some(if button == MouseButton::Left { self.press(pixel) } else { Gesture::Pan });
+                    self.drag(pixel, pixel);
+                }
+            }
+            WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) => self.let_go(),
+            WindowEvent::MouseWheel { delta, .. } if !taken => {
+                let notches = match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => f64::from(lines),
+                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
+                };
+                self.zoom(ZOOM_STEP.powf(notches));
+            }
+            WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => self.zoom(delta.exp()),
+            _ => {}
+        }
+    }
+
+    fn zoom(&mut self, factor: f64) {
+        if factor != 1.0 {
+            self.navigation.zoom(factor, self.cursor.unwrap_or(self.navigation.middle()));
+        }
+    }
+
+    fn press(&mut self, pixel: DVec2) -> Gesture {
+        let (point, stage) = (self.navigation.camera().point_at(pixel), self.render_state.stage);
+        self.selected = None;
+        match self.tool {
+            Tool::Brush(brush) => return Gesture::Brush(brush),
+            Tool::Wall => return Gesture::Wall(vec![point]),
+            Tool::Grab => {}
+        }
+        let target = self.pick(pixel);
+        match (target, target.and_then(Target::particle).and_then(|id| self.disc(id))) {
+            (Some(Target::Obstacle(index)), _) => {
+                self.selected = Some(index);
+                Gesture::Obstacle {
+                    index,
+                    pivot: stage.image_near(self.render_state.figures[index].pose.position.into(), point),
+                }
+            }
+            (_, Some(disc)) if stage.radius(&disc) < self.metres(MIN_RADIUS_TO_HOLD) => Gesture::Brush(Brush::Pull),
+            (Some(Target::Particle(id)), Some(disc)) => {
+                // A camera that followed it would run away from the pointer.
+                self.follower.take_if(|follower| follower.id == id);
+                Gesture::Particle { id, offset: stage.shortest(self.drawn_at(&disc) - point) }
+            }
+            _ => Gesture::Pan,
+        }
+    }
+
+    fn drag(&mut self, from: DVec2, to: DVec2) {
+        let camera = self.navigation.camera();
+        let (last, point) = (camera.point_at(from), camera.point_at(to));
+        let (radius, step) = (self.metres(self.brush_radius), self.metres(WALL_STEP));
+        match &mut self.gesture {
+            Some(Gesture::Pan) if from != to => {
+                self.follower = None;
+                self.navigation.pan(to - from);
+            }
+            &mut Some(Gesture::Particle { id, offset }) => self.send(Command::Hold(Grab::Particle(id, point + offset))),
+            &mut Some(Gesture::Brush(brush)) => self.send(Command::Hold(Grab::Brush(brush, point, radius))),
+            Some(Gesture::Obstacle { index, pivot }) if from != to || self.render_state.figures[*index].is_body() => {
+                let (index, arms, mut nudge) = (*index, [last - *pivot, point - *pivot], Nudge::default());
+                // Close to the pivot, a twitch would be a great turn.
+                let steady = arms.iter().all(|arm| arm.length() > 0.5 * step);
+                let is_hinged = self.render_state.figures[index].sign == Sign::Pin;
+                match (
+                    self.modifiers.shift_key() || is_hinged,
+                    self.modifiers.control_key() || self.modifiers.super_key(),
+                ) {
+                    (false, false) => (nudge.shift, *pivot) = (point - last, *pivot + point - last),
+                    (turning, scaling) => {
+                        nudge.turn = if turning && steady { arms[0].angle_to(arms[1]) } else { 0.0 };
+                        nudge.growth = if scaling && steady { (arms[1].length() / arms[0].length()).ln() } else { 0.0 };
+                    }
+                }
+                self.send(Command::Carry(index, nudge, true));
+            }
+            Some(Gesture::Wall(points)) => {
+                // The last point goes with the pointer until it is far enough from the one before.
+                if self.modifiers.shift_key() {
+                    points.truncate(1);
+                } else if matches!(points[..], [.., before, last] if before.distance(last) < step) {
+                    points.pop();
+                }
+                points.push(point);
+            }
+            _ => {}
+        }
+    }
+
+    fn let_go(&mut self) {
+        match self.gesture.take() {
+            None | Some(Gesture::Pan) => {}
+            Some(Gesture::Wall(points)) if points.iter().all(|&point| point == points[0]) => {}
+            Some(Gesture::Wall(points)) => self.send(Command::AddWall(points, self.metres(WALL_THICKNESS))),
+            Some(_) => self.send(Command::LetGo),
+        }
+    }
+}
