@@ -37,7 +37,7 @@ fn a_demanded_gpu_that_fails_ends_with_status_3_and_no_result() {
     let folder = Folder::new();
     let causes = [
         ("open", "would not open"),
-        ("compile", "gather"),
+        ("compile", "while compiling"),
         ("skip", "did not run"),
         ("drop", "did not run"),
         ("lose", "lost"),

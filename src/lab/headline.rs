@@ -167,7 +167,7 @@ pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline>
 
     let deep = &large_pile.speed;
     let gather_seconds = 1e-3 * deep.stage_ms_per_frame[Stage::Gather as usize].1 / deep.substeps_per_frame;
-    let gather_bytes = deep.traffic.map_or(0.0, |traffic| traffic.min_gather) * deep.count as f64;
+    let gather_bytes = deep.traffic.map_or(0.0, |traffic| traffic.least_gather) * deep.count as f64;
     let bandwidth = gather_bytes / gather_seconds / copy_bytes_per_second;
     let row = |measure, target_count, Step { speed, shortfall, .. }: &Step, unit, target, measured| Row {
         measure,

@@ -40,7 +40,7 @@ pub(crate) struct Speed {
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Traffic {
     /// Its own data in the gather pass, if no entry's memory changes.
-    pub min_gather: f64,
+    pub least_gather: f64,
     /// Its own data in both passes, if every entry's does.
     pub own: f64,
     /// Its neighbours' particles. Other threads read those as their own, so a cache should serve them.
@@ -51,10 +51,10 @@ impl Traffic {
     fn of(entries: f64, entry_bytes: u32) -> Self {
         let (disc, word) = (size_of::<Disc>() as f64, 4.0);
         // The particle in and out, its bound, its list's start and its choice, and each entry in.
-        let min_gather = 2.0 * disc + size_of::<Bound>() as f64 + 2.0 * word + entries * f64::from(entry_bytes);
+        let least_gather = 2.0 * disc + size_of::<Bound>() as f64 + 2.0 * word + entries * f64::from(entry_bytes);
         Self {
-            min_gather,
-            own: min_gather + entries * (f64::from(entry_bytes) - word) + word,
+            least_gather,
+            own: least_gather + entries * (f64::from(entry_bytes) - word) + word,
             neighbours: entries * disc,
         }
     }

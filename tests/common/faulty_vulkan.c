@@ -28,6 +28,7 @@ static PFN_vkCreateDevice real_CreateDevice;
 static PFN_vkCreateComputePipelines real_CreateComputePipelines;
 static PFN_vkCmdDispatch real_CmdDispatch;
 static PFN_vkQueueSubmit real_QueueSubmit;
+static PFN_vkQueueWaitIdle real_QueueWaitIdle;
 static PFN_vkGetDeviceProcAddr real_GetDeviceProcAddr;
 
 static void GetPhysicalDeviceProperties(VkPhysicalDevice adapter, VkPhysicalDeviceProperties *properties) {
@@ -56,6 +57,8 @@ static void CmdDispatch(VkCommandBuffer commands, uint32_t x, uint32_t y, uint32
     }
 }
 
+static VkResult QueueWaitIdle(VkQueue queue) { return real_QueueWaitIdle(queue); }
+
 static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *infos, VkFence fence) {
     if (count != 1) {
         return real_QueueSubmit(queue, count, infos, fence);
@@ -64,7 +67,12 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *i
     VkSubmitInfo info = *infos;
     info.commandBufferCount *= !is_on("drop");
     VkResult result = real_QueueSubmit(queue, 1, &info, fence);
-    return unlink(path_of("lose")) == 0 ? VK_ERROR_DEVICE_LOST : result;
+    if (unlink(path_of("lose")) != 0) {
+        return result;
+    }
+    // A lost device runs nothing more, so the caller is free to destroy what the work uses.
+    real_QueueWaitIdle(queue);
+    return VK_ERROR_DEVICE_LOST;
 }
 
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice device, const char *name);
@@ -80,6 +88,7 @@ static PFN_vkVoidFunction wrap(const char *name, PFN_vkVoidFunction real) {
     WRAP(CreateComputePipelines)
     WRAP(CmdDispatch)
     WRAP(QueueSubmit)
+    WRAP(QueueWaitIdle)
     WRAP(GetDeviceProcAddr)
     return real;
 }

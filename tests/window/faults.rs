@@ -64,7 +64,7 @@ fn the_first_run_fits_the_machine_and_one_click_gives_the_full_count() {
     let mut command = carom(&["--paused", "--size", "800x600", "--set", "world.frame_rate=2000"]);
     let viewer = Viewer::open(&mut command);
     assert!(!viewer.title_with("dam-break").contains("100,000"));
-    let click = || viewer.desktop.xdotool(&format!("mousemove 70 85 click 1 getwindowname {}", viewer.id));
+    let click = || viewer.desktop.xdotool(&format!("mousemove 380 92 click 1 getwindowname {}", viewer.id));
     eventually("the full count", click, |title| title.contains("100,000 particles"));
     viewer.press("q");
     assert_eq!(viewer.report()["count"], 100_000);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 
 use super::device::Gpu;
-use crate::Result;
+use crate::{Error, Result};
 
 type Watcher = Box<dyn Fn(Progress) + Send>;
 
@@ -83,7 +83,10 @@ pub(super) fn batch(gpu: &Gpu, mut kernels: Vec<Kernel>) -> Result<()> {
         let done = done.fetch_add(more, Ordering::Relaxed) + more;
         watchers.iter().for_each(|watcher| watcher(Progress { done, total }));
     };
-    let compile = |kernel: &Kernel| gpu.catching(|| Ok(kernel.pipeline(gpu))).map(|_| report(1));
+    let compile = |kernel: &Kernel| {
+        let named = |error| Error::Device(format!("{error}, while compiling `{}`", kernel.recipe.entry_point));
+        gpu.catching(|| Ok(kernel.pipeline(gpu))).map(|_| report(1)).map_err(named)
+    };
     report(0);
     // OpenGL has one context, and wgpu panics if a thread waits more than a second or so for it.
     let compiled = if gpu.info.backend == wgpu::Backend::Gl {

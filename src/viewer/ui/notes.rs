@@ -83,7 +83,7 @@ pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
     if let Some(warning) = ui_state.warning.clone() {
         fill(ui, corner("warning", Align2::RIGHT_BOTTOM), |ui| {
             ui.horizontal(|ui| {
-                ui.colored_label(ALARM, "Warning");
+                ui.label(RichText::new(" Warning ").color(BAR).background_color(ALARM));
                 ui_state.warning.take_if(|_| ui.button("Close").clicked());
             });
             wrapped(ui, RichText::new(warning));
@@ -116,7 +116,7 @@ pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
 fn show_offer(ui: &mut Ui, ui_state: &mut UiState, offer: Offer) {
     let (note, count) = match offer {
         Offer::Full(count) => {
-            (format!("This machine runs about {} in real time.", words::count(ui_state.status.scene.count())), count)
+            (format!("This machine runs about\n{} in real time.", words::count(ui_state.status.scene.count())), count)
         }
         Offer::Million => ("This GPU has time to spare.".into(), MILLION),
     };
