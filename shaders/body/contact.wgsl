@@ -1,5 +1,22 @@
 // The contact law at the points of a manifold. Twin of `src/cpu/body/contact.rs`, which describes each step.
 
+#import body/contact_cache
+#import body/hull
+#import body/state
+#import colliders/primitive
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/bodies
+#import layout/lists
+#import layout/solver
+#import solve/contact
+#import solve/surface
+#import solve/sweep
+
 fn closing_at(other: Other, point: vec2f) -> vec2f {
     let theirs = add2(other.placed.drift, scale(perp(add2(point, other.placed.arm)), other.placed.spin));
     return sub2(theirs, add2(me.velocity, scale(perp(point), me.spin)));
@@ -35,7 +52,7 @@ fn meet(part: u32, manifold: Manifold, other: Other) {
         if gap < min_gap {
             min_gap = gap;
             held.point = point_of(manifold, index);
-            held.impact.y = flush_tiny(max(approach, 0.0));
+            held.speed = flush_tiny(max(approach, 0.0));
         }
     }
     let spins = add(mul(abs(me.spin), me.arm), select(0.0, mul(abs(other.body.spin), other.body.arm), other.is_body));
@@ -64,7 +81,7 @@ fn meet(part: u32, manifold: Manifold, other: Other) {
     }
     if time < NEVER {
         held.hits = manifold.points;
-        held.impact.x = flush_tiny(max(time, 0.0));
+        held.time = flush_tiny(max(time, 0.0));
         held.point = manifold.first;
         held.second = manifold.second;
         held.gaps = flush_tiny2(manifold.gaps);

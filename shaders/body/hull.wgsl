@@ -1,11 +1,17 @@
 // Two convex shapes: the axis that separates them most, and their manifold along it.
 // Twin of `src/cpu/body/hull.rs`, which describes each field and step.
 
-const SAME_AXIS: f32 = 0.99999;
+#import body/contact_cache
+#import body/state
+#import common/angle
+#import common/fence
+#import common/math
+#import layout/arena
+#import layout/bodies
+#import layout/solver
 
 struct Hull {
-    // Its first vertex's place in `arena`.
-    at: u32,
+    first_vertex: u32,
     vertices: u32,
     offset: vec2f,
     turn: vec2f,
@@ -24,22 +30,21 @@ struct Manifold {
     gaps: vec2f,
 }
 
-const PART_WORDS: u32 = 7u;
-
-// The places of a body's parts: the first, and the one after the last.
+// The indices of a body's parts: the first, and the one after the last.
 fn parts_of(body: Body) -> vec2u {
-    let first = arena[build_place(body.index) + 11u];
-    return arena[AT_PARTS] + PART_WORDS * vec2u(first, first + arena[build_place(body.index) + 12u]);
+    let constants = body_constants_at(body.index);
+    return vec2u(constants.first_part, constants.first_part + constants.parts);
 }
 
 fn hull_of(part: u32, offset: vec2f, turn: vec2f) -> Hull {
-    return Hull(arena[AT_VERTICES] + 4u * arena[part], arena[part + 1u], offset, turn, 1.0, float_at(part + 2u), vec2f(0.0));
+    let convex = part_at(part);
+    return Hull(convex.first_vertex, convex.vertices, offset, turn, 1.0, convex.radius, vec2f(0.0));
 }
 
-fn own_normal(hull: Hull, index: u32) -> vec2f { return vector_at(hull.at + 4u * index + 2u); }
+fn own_normal(hull: Hull, index: u32) -> vec2f { return hull_vertex_at(hull.first_vertex + index).normal; }
 
 fn vertex_of(hull: Hull, index: u32) -> vec2f {
-    return add2(hull.offset, rotate(hull.turn, scale(vector_at(hull.at + 4u * index), hull.stretch)));
+    return add2(hull.offset, rotate(hull.turn, scale(hull_vertex_at(hull.first_vertex + index).point, hull.stretch)));
 }
 
 struct Extreme {
@@ -51,7 +56,7 @@ fn extreme(hull: Hull, axis: vec2f) -> Extreme {
     let own_axis = rotate_back(hull.turn, axis);
     var best = Extreme(0u, -FAR);
     for (var index = 0u; index < hull.vertices; index++) {
-        let height = dot2(vector_at(hull.at + 4u * index), own_axis);
+        let height = dot2(hull_vertex_at(hull.first_vertex + index).point, own_axis);
         if height > best.reach {
             best = Extreme(index, height);
         }
@@ -123,9 +128,9 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
         }
         var is_favoured = index < second && apart >= -flush && dot2(drift, axis) >= mul(-0.1, flush);
         for (var old = 0u; index < second && old < old_count; old++) {
-            let at = old_body_contacts + BODY_CONTACT_WORDS * old;
-            let deepest = -add(mul(2.0, float_at(at + 4u)), flush);
-            is_favoured |= dot2(vector_at(at + 2u), axis) >= SAME_AXIS && apart >= deepest;
+            let contact = body_contact_at(old_body_contacts, old);
+            let deepest = -add(mul(2.0, contact.depth), flush);
+            is_favoured |= dot2(contact.normal, axis) >= SAME_AXIS && apart >= deepest;
         }
         if (is_favoured && !favoured) || (is_favoured == favoured && apart > score) {
             best.normal = axis;

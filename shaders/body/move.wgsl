@@ -1,27 +1,25 @@
 // Moving a body by all that has acted on it, and counting it as a frame ends.
 // Twin of `src/cpu/body/motion.rs`, which describes each step.
 
-const TAU: f32 = 0x1.921fb6p2f;
-const STEPS_PER_RADIAN: f32 = 0x1.45f306p29f;
-const AT_STOP: f32 = 1e-4;
-const IRRESISTIBLE: f32 = 1e12;
-
-fn series(x: f32, divisors: vec4f) -> f32 {
-    var sum = 1.0;
-    for (var term = 0u; term < 4u; term++) {
-        sum = sub(1.0, mul(mul(square(x), divisors[term]), sum));
-    }
-    return sum;
-}
-
-fn rotation_of(angle: i32) -> vec2f {
-    let quarters = (bitcast<u32>(angle) + (1u << 29u)) >> 30u;
-    let x = mul(real(bitcast<i32>(bitcast<u32>(angle) - (quarters << 30u))), RADIANS_PER_STEP);
-    let cosine = series(x, vec4f(1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 0.5));
-    let turn = vec2f(cosine, mul(x, series(x, vec4f(1.0 / 72.0, 1.0 / 42.0, 0.05, 1.0 / 6.0))));
-    let within_half = select(turn, perp(turn), (quarters & 1u) == 1u);
-    return flush_tiny2(select(within_half, -within_half, quarters >= 2u));
-}
+#import body/contact_cache
+#import body/state
+#import common/angle
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/arena
+#import layout/arena_writes
+#import layout/bodies
+#import layout/colliders
+#import layout/control
+#import layout/features
+#import layout/solver
+#import layout/stats
+#import solve/field
+#import solve/motion
 
 // The turn from one angle to another, the short way round.
 fn turn_between(start: i32, end: i32) -> f32 {
@@ -57,28 +55,28 @@ fn move_bodies(thread: Thread) {
 
 fn advance_body() {
     let h = params.h;
-    let build = build_place(me.index);
+    let constants = body_constants_at(me.index);
     let inv_arm = reciprocal(me.arm);
     var disc = as_disc(me);
     let kick = vec3f(take_sum(KICK), take_sum(KICK + 1u), mul(take_sum(KICK + 2u), inv_arm));
     let moved = vec3f(take_sum(CORRECTION), take_sum(CORRECTION + 1u), mul(take_sum(CORRECTION + 2u), inv_arm));
     let gain = scale(acceleration(disc, h), h);
     disc.velocity = add2(disc.velocity, select(vec2f(0.0), add2(gain, kick.xy), me.inv_mass > 0.0));
-    let weight = mul(cross2(rotate(me.turn, vector_at(build + 7u)), gain), mul(float_at(build + 5u), me.inv_inertia));
+    let weight = mul(cross2(rotate(me.turn, constants.lever), gain), mul(constants.mass, me.inv_inertia));
     var spin = add(me.spin, add(weight, kick.z));
     var is_forced = false;
-    if arena[DRAG_TARGET_COUNT] != 0u {
-        let drag_target = arena[AT_DRAG_TARGETS] + 9u * me.index;
-        is_forced = float_at(drag_target + 8u) >= IRRESISTIBLE;
-        let homing = float_at(drag_target + 3u);
-        let change = sub2(add2(vector_at(drag_target + 4u), scale(separation(me.position, point_at(drag_target)), homing)), disc.velocity);
-        let most = scale(vector_at(drag_target + 7u), h);
+    if drag_target_count() != 0u {
+        let drag_target = drag_target_at(me.index);
+        is_forced = drag_target.max_spin_up >= IRRESISTIBLE;
+        let homing = drag_target.homing;
+        let change = sub2(add2(drag_target.velocity, scale(separation(me.position, drag_target.position), homing)), disc.velocity);
+        let most = scale(vec2f(drag_target.max_acceleration, drag_target.max_spin_up), h);
         var share = select(0.0, 1.0, most.x > 0.0);
         if square2(change) > add(square(most.x), 1e-20) {
             share = mul(most.x, inverse_sqrt(square2(change)));
         }
         disc.velocity = add2(disc.velocity, scale(change, share));
-        let wanted = add(float_at(drag_target + 6u), mul(turn_between(me.angle, bitcast<i32>(arena[drag_target + 2u])), homing));
+        let wanted = add(drag_target.spin, mul(turn_between(me.angle, drag_target.angle), homing));
         spin = add(spin, min(max(sub(wanted, spin), -most.y), most.y));
     }
     disc.velocity = cap_speed(disc.velocity);
@@ -89,9 +87,8 @@ fn advance_body() {
 
     var travel = add2(scale(add2(me.velocity, disc.velocity), mul(0.5, h)), moved.xy);
     var turn = add(mul(add(me.spin, spin), mul(0.5, h)), select(moved.z, 0.0, is_forced));
-    let state = state_place(me.index);
-    let laps = bitcast<i32>(arena[state + 6u]);
-    let stops = sub2(vector_at(build + 9u), vec2f(add(mul(real(laps), TAU), mul(real(me.angle), RADIANS_PER_STEP))));
+    let laps = body_state_at(me.index).laps;
+    let stops = sub2(constants.stops, vec2f(add(mul(real(laps), TAU), mul(real(me.angle), RADIANS_PER_STEP))));
     if turn < stops.x {
         turn = stops.x;
         spin = max(spin, 0.0);
@@ -108,29 +105,25 @@ fn advance_body() {
     if excess > 1.0 {
         travel = scale(travel, reciprocal(excess));
         turn = mul(turn, reciprocal(excess));
-        count(DELAYED, 1u);
+        count(COUNTER_DELAYED, 1u);
     }
     let steps = i32(floor(add(mul(min(max(turn, -1.5), 1.5), STEPS_PER_RADIAN), min(dither(), 0.999))));
     let angle = bitcast<i32>(bitcast<u32>(me.angle) + bitcast<u32>(steps));
     // It is given a radius, so that `advance` can take it away.
     disc.radius = 1.0;
     disc = advance(disc, travel);
-    arena[state] = bitcast<u32>(disc.position.x);
-    arena[state + 1u] = bitcast<u32>(disc.position.y);
-    put_vector(state + 2u, disc.velocity);
-    arena[state + 4u] = bitcast<u32>(flush_tiny(spin));
-    arena[state + 5u] = bitcast<u32>(angle);
-    arena[state + 6u] = bitcast<u32>(laps + select(0, sign(steps), (angle < me.angle) != (steps < 0)));
-    arena[state + 7u] = (disc.status & ~(NO_LESS | NO_MORE)) | held;
-    put_vector(state + 8u, rotation_of(angle));
+    let new_laps = laps + select(0, sign(steps), (angle < me.angle) != (steps < 0));
+    let status = (disc.status & ~(NO_LESS | NO_MORE)) | held;
+    let state = BodyState(disc.position, disc.velocity, flush_tiny(spin), angle, new_laps, status, rotation_of(angle));
+    set_body_state(me.index, state);
 
-    let body_bound = body_bound_place(me.index);
-    let strayed = rough_length(separation(point_at(body_bound), disc.position));
-    let swung = mul(abs(turn_between(bitcast<i32>(arena[body_bound + 2u]), angle)), me.arm);
+    let body_bound = body_bound_at(me.index);
+    let strayed = rough_length(separation(body_bound.position, disc.position));
+    let swung = mul(abs(turn_between(body_bound.angle, angle)), me.arm);
     if is_gone(disc) {
-        accumulate(arena[CHANGES_WORD] + 2u * me.collider, i32(GONE - my_disc.status));
-        arena[arena[AT_KINDS] + me.collider] = GONE;
-    } else if add(add(strayed, swung), mul(top_speed(body_at(me.index)), h)) > float_at(body_bound + 3u) {
+        accumulate(accumulator_layout_at(0u).changes + 2u * me.collider, i32(GONE - my_disc.status));
+        set_collider_kind(me.collider, GONE);
+    } else if add(add(strayed, swung), mul(top_speed(body_at(me.index)), h)) > body_bound.room {
         atomicMin(&control.valid_until, now() + 1u);
     }
 }
@@ -141,22 +134,22 @@ fn reduce_bodies(thread: Thread) {
     if !take_body(thread) {
         return;
     }
-    for (var word = 0u; word < STATE_WORDS; word++) {
-        let at = accumulator_word(arena[BODIES_WORD]) + STATE_WORDS * me.index + word;
-        atomicStore(&control.stats[at], arena[state_place(me.index) + word]);
+    for (var word = 0u; word < BODY_STATE_WORDS; word++) {
+        let at = accumulator_word(accumulator_layout_at(0u).bodies) + BODY_STATE_WORDS * me.index + word;
+        atomicStore(&control.stats[at], arena[body_state_word(me.index) + word]);
     }
     for (var index = 0u; index < old_count; index++) {
         let held = body_contact_at(old_body_contacts, index);
-        count(WEDGED, u32(min(held.springs.x, held.springs.y) < 0.0 && held.depth > mul(0.02, me.half_thickness)));
+        count(COUNTER_WEDGED, u32(min(held.springs.x, held.springs.y) < 0.0 && held.depth > mul(0.02, me.half_thickness)));
     }
     if MEASURE && my_disc.status != GONE {
-        let build = build_place(me.index);
-        let mass = float_at(build + 5u);
-        let lever = rotate(me.turn, vector_at(build + 7u));
+        let constants = body_constants_at(me.index);
+        let mass = constants.mass;
+        let lever = rotate(me.turn, constants.lever);
         let momentum = scale(add2(me.velocity, scale(perp(lever), me.spin)), mass);
-        add_to_sum(ROTATION, mul(0.5, add(mul(mass, square2(me.velocity)), mul(float_at(build + 6u), square(me.spin)))));
-        add_to_sum(POTENTIAL, mul(mass, sub(potential(my_disc), dot2(params.gravity, lever))));
-        add_to_sum(MOMENTUM_X, momentum.x);
-        add_to_sum(MOMENTUM_Y, momentum.y);
+        add_to_sum(SUM_ROTATION, mul(0.5, add(mul(mass, square2(me.velocity)), mul(constants.inertia, square(me.spin)))));
+        add_to_sum(SUM_POTENTIAL, mul(mass, sub(potential(my_disc), dot2(params.gravity, lever))));
+        add_to_sum(SUM_MOMENTUM_X, momentum.x);
+        add_to_sum(SUM_MOMENTUM_Y, momentum.y);
     }
 }

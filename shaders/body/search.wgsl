@@ -1,7 +1,28 @@
 // Finding what a body may touch in a substep: boxes and circles first, and then each pair of convex parts.
 // Twin of `src/cpu/body/search.rs`, which describes each field and step.
 
-const BODY_FLUSH: f32 = 2e-3;
+#import body/contact
+#import body/contact_cache
+#import body/hull
+#import body/impact
+#import body/state
+#import colliders/lattice
+#import colliders/primitive
+#import colliders/stripes
+#import common/angle
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import layout/arena
+#import layout/bodies
+#import layout/colliders
+#import layout/control
+#import layout/lists
+#import layout/params
+#import solve/surface
+#import solve/sweep
 
 struct Other {
     key: u32,
@@ -74,15 +95,15 @@ fn found_body(index: u32, room: f32) -> bool {
     let reach = add(add(me.arm, them.arm), margin_for(mul(top_speed(them), params.h)));
     if is_owned && square2(separation(me.position, them.position)) <= square(reach) && concerns(them.collider, my_disc) {
         let parts = parts_of(them);
-        for (var part = parts.x; part < parts.y; part += PART_WORDS) {
-            note(arena[part + 6u]);
+        for (var part = parts.x; part < parts.y; part++) {
+            note(part_at(part).key);
         }
     }
     return false;
 }
 
 fn segment(offset: vec2f, direction: vec2f, half_length: f32, radius: f32) -> Hull {
-    return Hull(arena[AT_VERTICES], 1u + u32(half_length > 0.0), offset, direction, half_length, radius, vec2f(0.0));
+    return Hull(0u, 1u + u32(half_length > 0.0), offset, direction, half_length, radius, vec2f(0.0));
 }
 
 fn other_of(key: u32) -> Other {
@@ -91,7 +112,7 @@ fn other_of(key: u32) -> Other {
     if is_body {
         let them = body_at(collider_at(primitive_of(key).collider).body);
         let offset = separation(me.position, them.position);
-        let part = parts_of(them).x + PART_WORDS * (key - arena[parts_of(them).x + 6u]);
+        let part = parts_of(them).x + (key - part_at(parts_of(them).x).key);
         other.hull = hull_of(part, offset, them.turn);
         other.surface = collider_surface(them.collider, my_disc);
         other.placed.arm = -offset;
@@ -99,7 +120,7 @@ fn other_of(key: u32) -> Other {
         other.placed.spin = them.spin;
         other.body = them;
         other.travel = mul(top_speed(them), params.h);
-        other.circle = vec3f(add2(offset, rotate(them.turn, vector_at(part + 3u))), float_at(part + 5u));
+        other.circle = vec3f(add2(offset, rotate(them.turn, part_at(part).centre)), part_at(part).reach);
     } else if other.key >= WALL {
         let normal = wall_normal(other.key - WALL);
         let depth = mul(2.0, me.arm);
@@ -140,12 +161,12 @@ fn meet_other(other: Other) {
     let margin = margin_for(other.travel);
     let drift = scale(closing_at(other, vec2f(0.0)), params.h);
     let parts = parts_of(me);
-    for (var part = parts.x; part < parts.y; part += PART_WORDS) {
-        if distance_to(other, rotate(me.turn, vector_at(part + 3u))) <= add(float_at(part + 5u), margin) {
+    for (var part = parts.x; part < parts.y; part++) {
+        if distance_to(other, rotate(me.turn, part_at(part).centre)) <= add(part_at(part).reach, margin) {
             let own = hull_of(part, vec2f(0.0), me.turn);
             let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(BODY_FLUSH, me.half_thickness));
             if manifold.is_near {
-                meet((part - parts.x) / PART_WORDS, manifold, other);
+                meet(part - parts.x, manifold, other);
             }
         }
     }

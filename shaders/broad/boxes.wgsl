@@ -1,20 +1,10 @@
 // The boxes and nodes of `bvh`. Twin of `src/broad/bvh.rs`, which describes the tree.
 
-// Boxes are this many bits coarser than the lattice, so that any of them, shifted by a period, fits an i32.
-const BOX_SHIFT: u32 = 3u;
-
-struct Aabb {
-    low: vec2i,
-    high: vec2i,
-}
-
-struct Node {
-    aabb: Aabb,
-    // The last place of its left child, which is also that child's number.
-    split: u32,
-    // Its last place.
-    last: u32,
-}
+#import broad/locate
+#import common/params
+#import layout/broad
+#import layout/features
+#import layout/particle
 
 const EMPTY: Aabb = Aabb(vec2i(0x40000000), vec2i(-0x40000000));
 

@@ -1,27 +1,25 @@
 // `brute`: every pair. A workgroup tests its own bounds against a tile of later ones in workgroup memory, and a
 // dispatch takes some of the tiles, so that neither a loop nor a dispatch grows long. Twin of `src/broad/brute.rs`.
 
-struct Batch {
-    first_tile: u32,
-    tiles: u32,
-    // The workgroups for each tile.
-    rows: u32,
-}
+#import broad/pairs
+#import common/control
+#import common/params
+#import layout/broad
+#import layout/control
+#import layout/particle
 
 @group(1) @binding(0) var<storage, read_write> pairs: array<vec2u>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;
-@group(1) @binding(2) var<uniform> batch: Batch;
+@group(1) @binding(2) var<uniform> batch: BruteBatch;
 
-const TILE: u32 = 4u * GROUP_SIZE;
-
-var<workgroup> tile: array<Bound, TILE>;
+var<workgroup> tile: array<Bound, BRUTE_TILE>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn query(thread: Thread) {
     let column = group_index(thread) / batch.rows;
-    let first = (batch.first_tile + column) * TILE;
+    let first = (batch.first_tile + column) * BRUTE_TILE;
     let own = (group_index(thread) % batch.rows) * GROUP_SIZE + thread.lane;
-    let end = select(0u, min(first + TILE, params.count), column < batch.tiles && may_rebuild());
+    let end = select(0u, min(first + BRUTE_TILE, params.count), column < batch.tiles && may_rebuild());
     for (var at = first + thread.lane; at < end && own - thread.lane < end; at += GROUP_SIZE) {
         tile[at - first] = bounds[at];
     }

@@ -1,7 +1,16 @@
 // `bvh`: each bound searches the tree from its own leaf onwards, with no stack. Twin of `src/broad/bvh.rs`.
 
+#import broad/boxes
+#import broad/pairs
+#import broad/wide
+#import common/control
+#import common/params
+#import layout/broad
+#import layout/control
+#import layout/particle
+
 @group(1) @binding(2) var<storage, read> sorted: array<Bound>;
-@group(1) @binding(3) var<storage, read> nodes: array<Node>;
+@group(1) @binding(3) var<storage, read> nodes: array<BvhNode>;
 // For a search that was put off, the place where it stopped.
 @group(1) @binding(4) var<storage, read_write> stops: array<u32>;
 

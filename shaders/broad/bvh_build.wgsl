@@ -1,22 +1,18 @@
 // Builds the tree over the sorted bounds. Boxes come from a pyramid, a dispatch to a tier, because passing them up the
 // tree within one dispatch would need stronger atomics than WGSL has. Twin of `src/broad/bvh.rs`.
 
-// The tier that a dispatch fills. Tier 0 is the bounds themselves, and is not stored.
-struct Tier {
-    start: u32,
-    length: u32,
-    start_below: u32,
-    number: u32,
-}
+#import broad/boxes
+#import common/control
+#import common/params
+#import layout/broad
+#import layout/control
+#import layout/particle
 
 @group(1) @binding(0) var<uniform> tier: Tier;
 @group(1) @binding(1) var<storage, read> items: array<vec2u>;
 @group(1) @binding(2) var<storage, read> sorted: array<Bound>;
 @group(1) @binding(3) var<storage, read_write> pyramid: array<Aabb>;
-@group(1) @binding(4) var<storage, read_write> nodes: array<Node>;
-
-// Boxes under one box of the pyramid.
-const FAN: u32 = 8u;
+@group(1) @binding(4) var<storage, read_write> nodes: array<BvhNode>;
 
 // The box of some places on the tier that starts at `start`, or on tier 0.
 fn box_on(is_lowest: bool, start: u32, first: u32, end: u32) -> Aabb {
@@ -91,5 +87,5 @@ fn make_nodes(thread: Thread) {
     let end = farthest(own, key, way, outside, limit) * way;
     let split = farthest(own, key, way, shared_bits(own, key, end), limit) * way + min(way, 0);
     let last = own + u32(max(end, 0));
-    nodes[own] = Node(box_of(vec2u(own + u32(min(end, 0)), last + 1u)), own + u32(split), last);
+    nodes[own] = BvhNode(box_of(vec2u(own + u32(min(end, 0)), last + 1u)), own + u32(split), last);
 }

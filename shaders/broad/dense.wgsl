@@ -1,5 +1,10 @@
 // The plan's grid, with a bucket for every cell, row after row.
 
+#import broad/locate
+#import common/control
+#import layout/control
+#import layout/particle
+
 fn flat_grid() -> Grid { return plan.grid; }
 
 fn bucket_count() -> u32 { return plan.grid.extent.x * plan.grid.extent.y; }

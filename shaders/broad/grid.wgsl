@@ -1,5 +1,11 @@
 // `grid`: a counting sort into a uniform grid. Twin of `src/broad/grid.rs`.
 
+#import broad/dense
+#import broad/oversize
+#import broad/pairs
+#import broad/stencil
+#import layout/particle
+
 @group(1) @binding(2) var<storage, read> starts: array<u32>;
 @group(1) @binding(3) var<storage, read> sorted: array<Bound>;
 
@@ -9,7 +15,7 @@ fn bound_at(at: u32) -> Bound { return sorted[at]; }
 fn meet(visit: Visit, stretch: Stretch) {
     let row = cell_index(vec2u(0u, stretch.row));
     var first = stretch.after + 1u;
-    if stretch.after == NOBODY {
+    if stretch.after == NO_BOUND {
         first = starts[row + stretch.columns.x];
     }
     let end = starts[row + stretch.columns.y];

@@ -1,5 +1,12 @@
 // What a strategy from outside the crate may use. `Bench::shader` in `src/bench/mod.rs` documents it.
 
+#import broad/locate
+#import broad/pairs
+#import common/control
+#import common/params
+#import layout/control
+#import layout/particle
+
 @group(1) @binding(0) var<storage, read_write> pairs: array<vec2u>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(2) var<storage, read_write> scratch: array<atomic<u32>>;

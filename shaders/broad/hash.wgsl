@@ -1,3 +1,8 @@
 // `hash`: a uniform grid in a hash table. Twin of `src/broad/hash.rs`.
 
+#import broad/hashed
+#import broad/oversize
+#import broad/table
+#import layout/control
+
 fn flat_grid() -> Grid { return grid_on(0u); }

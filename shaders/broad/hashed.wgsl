@@ -1,8 +1,14 @@
 // Reads the cells of a hash table, for `hash` and `levels`. Twin of `Hashed` in `src/broad/table.rs`.
 
+#import broad/pairs
+#import broad/stencil
+#import broad/table
+#import layout/broad
+#import layout/particle
+
 @group(1) @binding(2) var<storage, read> starts: array<u32>;
 @group(1) @binding(3) var<storage, read> sorted: array<Bound>;
-@group(1) @binding(4) var<storage, read> table: Table;
+@group(1) @binding(4) var<storage, read> table: PackedTable;
 
 fn has_bound(at: u32) -> bool { return at < starts[bucket_count()]; }
 fn bound_at(at: u32) -> Bound { return sorted[at]; }
@@ -17,7 +23,7 @@ fn meet(visit: Visit, stretch: Stretch) {
     let bucket = bucket_at(visit.level, start);
     let last = bucket + stop.x - start.x;
     var first = stretch.after + 1u;
-    if stretch.after == NOBODY {
+    if stretch.after == NO_BOUND {
         first = starts[bucket];
     }
     // Past the table's end, the run goes on from its start.

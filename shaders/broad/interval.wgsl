@@ -1,7 +1,11 @@
 // What `sweep` sorts by. Twin of `interval` in `src/broad/sweep.rs`.
 
-// Keys drop the bits that are well under the least radius, which saves a pass of the sort.
-const KEY_SHIFT: u32 = 8u;
+#import broad/locate
+#import common/params
+#import layout/broad
+#import layout/features
+#import layout/particle
+
 // Sorts after every key of a bound that is present.
 const ABSENT: u32 = 0xffffffu;
 

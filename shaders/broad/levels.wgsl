@@ -1,5 +1,15 @@
 // `levels`: a hashed grid for each doubling of size. Twin of `src/broad/levels.rs`.
 
+#import broad/hashed
+#import broad/pairs
+#import broad/stencil
+#import broad/table
+#import broad/wide
+#import common/control
+#import layout/broad
+#import layout/control
+#import layout/particle
+
 // For each level, a bit for every other level that it searches.
 @group(1) @binding(5) var<storage, read> targets: array<u32, MAX_LEVELS>;
 

@@ -1,8 +1,16 @@
 // Counts the bounds on each level, and decides which of every two levels searches the other.
 // Twin of `src/broad/levels.rs`.
 
+#import broad/table
+#import common/control
+#import common/math
+#import common/params
+#import layout/broad
+#import layout/control
+#import layout/particle
+
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
-@group(1) @binding(1) var<storage, read> table: Table;
+@group(1) @binding(1) var<storage, read> table: PackedTable;
 // Zero between rebuilds. They are estimates, but zero only for a level that is empty.
 @group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>, MAX_LEVELS>;
 @group(1) @binding(3) var<storage, read_write> targets: array<u32, MAX_LEVELS>;

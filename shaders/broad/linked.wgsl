@@ -1,5 +1,12 @@
 // `linked`: a list for each cell of a uniform grid. See `linked_build.wgsl`. Twin of `src/broad/linked.rs`.
 
+#import broad/dense
+#import broad/oversize
+#import broad/pairs
+#import broad/stencil
+#import common/params
+#import layout/particle
+
 @group(1) @binding(2) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(3) var<storage, read> heads: array<u32>;
 @group(1) @binding(4) var<storage, read> next: array<u32>;
@@ -16,7 +23,7 @@ fn meet(visit: Visit, stretch: Stretch) {
     let row = cell_index(vec2u(0u, stretch.row));
     var column = stretch.columns.x + stretch.lane;
     var link = 0u;
-    if stretch.after != NOBODY {
+    if stretch.after != NO_BOUND {
         link = next[stretch.after];
         column++;
     }

@@ -1,6 +1,12 @@
 // Builds a list for each cell, with one atomic exchange for each bound. A link is an index plus one, and zero ends a
 // list. Twin of `src/broad/linked.rs`.
 
+#import broad/dense
+#import common/control
+#import common/params
+#import layout/control
+#import layout/particle
+
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> heads: array<atomic<u32>>;
 @group(1) @binding(2) var<storage, read_write> next: array<u32>;

@@ -2,6 +2,13 @@
 // every pair in which it is the larger. The strategy provides `flat_grid`, `has_bound` and `bound_at`.
 // Twin of `search_flat` in `src/broad/stencil.rs`.
 
+#import broad/pairs
+#import broad/stencil
+#import broad/wide
+#import common/control
+#import layout/control
+#import layout/particle
+
 fn is_wanted(visit: Visit, other: Bound) -> bool {
     let me = visit.me;
     let is_smaller = other.reach < me.reach || (other.reach == me.reach && other.id < me.id);

@@ -1,6 +1,16 @@
 // What every broad phase uses to test and report pairs. The kernel declares `pairs: array<vec2u>`.
 // Twin of `src/broad/mod.rs`.
 
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import common/stats
+#import layout/features
+#import layout/lists
+#import layout/particle
+#import layout/stats
+
 // The one test that decides what a pair is.
 fn overlap(a: Bound, b: Bound) -> bool {
     return square2(real2(shortest_offset(a.centre, b.centre))) <= square(mul(add(a.reach, b.reach), PAIR_SLACK));
@@ -24,10 +34,7 @@ fn emit(a: u32, b: u32) {
 fn end_search(thread: Thread, tested: u32) {
     if COUNT_TESTS {
         choose_shard(thread);
-        count(TESTED, tested);
+        count(COUNTER_TESTED, tested);
     }
     check_loops();
 }
-
-// Only benchmarks count tests.
-override COUNT_TESTS: bool;

@@ -1,21 +1,17 @@
 // One pass of a stable radix sort, on one byte of the keys: count each tile's digits, then after a scan, scatter.
 // No workgroup waits for another, and none needs subgroups. Twin of `src/broad/radix.rs`.
 
-struct Stage {
-    length: u32,
-    shift: u32,
-}
+#import common/control
+#import layout/broad
+#import layout/control
 
-@group(1) @binding(0) var<uniform> stage: Stage;
+@group(1) @binding(0) var<uniform> stage: RadixPass;
 // Each a key and a value.
 @group(1) @binding(1) var<storage, read> items: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> moved: array<vec2u>;
 // A zero, then the count of digit 0 in each tile, of digit 1, and so on. The scan makes each the start of the next.
 @group(1) @binding(3) var<storage, read_write> counts: array<u32>;
 
-const DIGITS: u32 = 256u;
-const ROUNDS: u32 = 16u;
-const TILE: u32 = ROUNDS * GROUP_SIZE;
 const WORDS: u32 = GROUP_SIZE / 32u;
 
 // For each digit: its count, or where its next item goes.
@@ -23,7 +19,7 @@ var<workgroup> tallies: array<atomic<u32>, DIGITS>;
 // For each digit, a bit for every lane that has it in this round.
 var<workgroup> holders: array<atomic<u32>, DIGITS * WORDS>;
 
-fn tile_count() -> u32 { return (stage.length + TILE - 1u) / TILE; }
+fn tile_count() -> u32 { return (stage.length + RADIX_TILE - 1u) / RADIX_TILE; }
 fn digit_of(item: vec2u) -> u32 { return (item.x >> stage.shift) % DIGITS; }
 
 // A sort that may not run still has to reach its barriers, so it sees no items.
@@ -36,8 +32,8 @@ fn count_digits(thread: Thread) {
         atomicStore(&tallies[digit], 0u);
     }
     workgroupBarrier();
-    let end = min((tile + 1u) * TILE, live_length());
-    for (var at = tile * TILE + thread.lane; at < end; at += GROUP_SIZE) {
+    let end = min((tile + 1u) * RADIX_TILE, live_length());
+    for (var at = tile * RADIX_TILE + thread.lane; at < end; at += GROUP_SIZE) {
         atomicAdd(&tallies[digit_of(items[at])], 1u);
     }
     workgroupBarrier();
@@ -59,8 +55,8 @@ fn scatter_digits(thread: Thread) {
     }
     let own_word = thread.lane / 32u;
     let own_bit = 1u << (thread.lane % 32u);
-    for (var lap = 0u; lap < ROUNDS; lap++) {
-        let at = tile * TILE + lap * GROUP_SIZE + thread.lane;
+    for (var lap = 0u; lap < RADIX_ROUNDS; lap++) {
+        let at = tile * RADIX_TILE + lap * GROUP_SIZE + thread.lane;
         let item = items[min(at, stage.length - 1u)];
         let digit = digit_of(item);
         workgroupBarrier();

@@ -1,5 +1,10 @@
 // Puts the bounds in the order of their sorted keys, each with its index in place of its id.
 
+#import common/control
+#import common/params
+#import layout/control
+#import layout/particle
+
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read> items: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> sorted: array<Bound>;

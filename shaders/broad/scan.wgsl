@@ -1,16 +1,14 @@
 // An inclusive prefix sum in place, in three dispatches, so that no workgroup waits for another.
 
-struct Extent {
-    length: u32,
-}
+#import common/control
+#import layout/broad
+#import layout/control
 
-@group(1) @binding(0) var<uniform> extent: Extent;
+@group(1) @binding(0) var<uniform> value_count: u32;
 @group(1) @binding(1) var<storage, read_write> values: array<u32>;
 // Each block's total, and then the sum of the blocks before it.
 @group(1) @binding(2) var<storage, read_write> blocks: array<u32>;
 
-const PER_THREAD: u32 = 16u;
-const BLOCK: u32 = PER_THREAD * GROUP_SIZE;
 const PER_RAKE: u32 = 16u;
 
 var<workgroup> totals: array<u32, GROUP_SIZE>;
@@ -33,12 +31,12 @@ fn sum_before(lane: u32, total: u32) -> u32 {
 }
 
 // A scan that may not run still has to reach its barriers, so it sees no values.
-fn live_length() -> u32 { return select(0u, extent.length, may_rebuild()); }
+fn live_length() -> u32 { return select(0u, value_count, may_rebuild()); }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn sum_blocks(thread: Thread) {
-    let first = group_index(thread) * BLOCK;
-    let end = min(first + BLOCK, live_length());
+    let first = group_index(thread) * SCAN_BLOCK;
+    let end = min(first + SCAN_BLOCK, live_length());
     var total = 0u;
     for (var at = first + thread.lane; at < end; at += GROUP_SIZE) {
         total += values[at];
@@ -51,7 +49,7 @@ fn sum_blocks(thread: Thread) {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn scan_blocks(thread: Thread) {
-    let block_count = (live_length() + BLOCK - 1u) / BLOCK;
+    let block_count = (live_length() + SCAN_BLOCK - 1u) / SCAN_BLOCK;
     let share = (block_count + GROUP_SIZE - 1u) / GROUP_SIZE;
     let first = thread.lane * share;
     let end = min(first + share, block_count);
@@ -70,8 +68,8 @@ fn scan_blocks(thread: Thread) {
 // With a single block, this dispatch is the whole scan.
 @compute @workgroup_size(GROUP_SIZE)
 fn scan_values(thread: Thread) {
-    let first = thread_index(thread) * PER_THREAD;
-    let end = min(first + PER_THREAD, live_length());
+    let first = thread_index(thread) * SCAN_PER_THREAD;
+    let end = min(first + SCAN_PER_THREAD, live_length());
     var total = 0u;
     for (var at = first; at < end; at++) {
         total += values[at];

@@ -1,6 +1,12 @@
 // Which cells a bound searches, however the cells are stored. The strategy provides `bucket_count` and `meet`, which
 // tests the bounds of a stretch. Twin of `src/broad/stencil.rs`.
 
+#import broad/locate
+#import common/params
+#import layout/control
+#import layout/features
+#import layout/particle
+
 // One bound's search of one grid.
 struct Visit {
     // With its index in place of its id.
@@ -14,7 +20,7 @@ struct Visit {
 struct Stretch {
     row: u32,
     columns: vec2u,
-    // The searching bound's own place, if the first cell is its own, or else NOBODY.
+    // The searching bound's own place, if the first cell is its own, or else NO_BOUND.
     after: u32,
     // The thread takes every `stride`th part, from `lane` on.
     lane: u32,
@@ -27,7 +33,7 @@ struct Window {
     rows: vec4u,
 }
 
-const NOBODY: u32 = 0xffffffffu;
+const NO_BOUND: u32 = 0xffffffffu;
 // A thread searches up to this many cells by itself.
 const MAX_CELLS_ALONE: u32 = 256u;
 
@@ -42,13 +48,13 @@ fn search_ahead(visit: Visit, at: u32) {
     let end = min(place.x + 2u, extent.x);
     meet(visit, Stretch(place.y, vec2u(place.x, end), at, 0u, 1u));
     if has_above {
-        meet(visit, Stretch(above, vec2u(max(place.x, 1u) - 1u, end), NOBODY, 0u, 1u));
+        meet(visit, Stretch(above, vec2u(max(place.x, 1u) - 1u, end), NO_BOUND, 0u, 1u));
     }
     if wraps_x && (place.x == 0u || place.x + 1u == extent.x) {
         let column = select(0u, extent.x - 1u, place.x == 0u);
         // The cell beside it, which only the last column has, and then the one above that.
         for (var rise = u32(place.x == 0u); rise <= u32(has_above); rise++) {
-            meet(visit, Stretch(select(place.y, above, rise == 1u), vec2u(column, column + 1u), NOBODY, 0u, 1u));
+            meet(visit, Stretch(select(place.y, above, rise == 1u), vec2u(column, column + 1u), NO_BOUND, 0u, 1u));
         }
     }
 }
@@ -80,7 +86,7 @@ fn search_window(visitor: Visit, cells: Window, lane: u32, lanes: u32) {
         let row = select(window.rows.z + index - near_rows, window.rows.x + index, index < near_rows);
         for (var side = 0u; side < sides; side++) {
             let columns = select(window.columns.xy, window.columns.zw, side == 1u);
-            meet(visit, Stretch(row, columns, NOBODY, lane % across, across));
+            meet(visit, Stretch(row, columns, NO_BOUND, lane % across, across));
         }
     }
 }

@@ -1,5 +1,14 @@
 // `sweep`: each bound meets those that start within it along one axis. Twin of `src/broad/sweep.rs`.
 
+#import broad/interval
+#import broad/pairs
+#import broad/wide
+#import common/control
+#import common/params
+#import layout/control
+#import layout/features
+#import layout/particle
+
 @group(1) @binding(2) var<storage, read> items: array<vec2u>;
 @group(1) @binding(3) var<storage, read> sorted: array<Bound>;
 @group(1) @binding(4) var<storage, read> sweep_axis: u32;

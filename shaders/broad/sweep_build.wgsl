@@ -1,26 +1,33 @@
 // Picks the axis of a sweep, and gives each bound its key. Twin of `src/broad/sweep.rs`.
 
+#import broad/interval
+#import broad/locate
+#import common/control
+#import common/math
+#import common/params
+#import layout/broad
+#import layout/control
+#import layout/particle
+
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> items: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> sweep_axis: u32;
 
-const SAMPLES: u32 = 2u * GROUP_SIZE;
-
 // Each a centre, a half width, and whether it is present.
-var<workgroup> samples: array<vec4u, SAMPLES>;
+var<workgroup> samples: array<vec4u, AXIS_SAMPLES>;
 // How many more pairs of them overlap along x than along y.
 var<workgroup> excess: atomic<i32>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn choose_axis(thread: Thread) {
     atomicStore(&excess, 0);
-    for (var draw = thread.lane; draw < SAMPLES; draw += GROUP_SIZE) {
+    for (var draw = thread.lane; draw < AXIS_SAMPLES; draw += GROUP_SIZE) {
         let bound = bounds[hash_u32(draw + 1u) % max(params.count, 1u)];
         samples[draw] = vec4u(vec2u(bound.centre), half_width(max(bound.reach, 0.0)), u32(bound.reach >= 0.0));
     }
     workgroupBarrier();
     var overlaps = vec2u(0u);
-    for (var draw = thread.lane; draw < SAMPLES; draw += GROUP_SIZE) {
+    for (var draw = thread.lane; draw < AXIS_SAMPLES; draw += GROUP_SIZE) {
         let me = samples[draw];
         for (var earlier = 0u; earlier < draw; earlier++) {
             let other = samples[earlier];

@@ -2,17 +2,9 @@
 // uniform it crashes lavapipe 22, which tries to inline it.
 // Twin of `src/broad/table.rs`, which describes each part.
 
-const MAX_LEVELS: u32 = 32u;
-
-struct Table {
-    // Each level's cell and extent.
-    grids: array<vec4u, MAX_LEVELS>,
-    base_reach: f32,
-    last_level: u32,
-    bucket_count: u32,
-    // Leaves as many of a hash's top bits as number the buckets.
-    hash_shift: u32,
-}
+#import broad/locate
+#import layout/control
+#import layout/particle
 
 fn bucket_count() -> u32 { return table.bucket_count; }
 

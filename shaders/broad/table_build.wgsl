@@ -1,3 +1,7 @@
 // Makes `cells.wgsl` sort into a hash table.
 
-@group(1) @binding(3) var<storage, read> table: Table;
+#import broad/cells
+#import broad/table
+#import layout/broad
+
+@group(1) @binding(3) var<storage, read> table: PackedTable;

@@ -1,6 +1,10 @@
 // Searches too long for one thread, which would hold up a whole dispatch. A second dispatch gives each a workgroup.
 // The strategy provides `search_together`, and its own buffers follow these two.
 
+#import broad/pairs
+#import common/control
+#import layout/control
+
 @group(1) @binding(0) var<storage, read_write> pairs: array<vec2u>;
 // The places of the bounds whose searches were put off.
 @group(1) @binding(1) var<storage, read_write> wide: array<u32>;

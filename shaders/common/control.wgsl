@@ -2,53 +2,8 @@
 // every later dispatch does nothing, until the host has mended it and resumed from the same state.
 // Twin of `src/gpu/control.rs`.
 
-struct Grid {
-    cell: vec2u,
-    extent: vec2u,
-}
-
-// How lists are built in this submission.
-struct Plan {
-    grid: Grid,
-    // Ticks number the substeps and censuses of a run. This is the frame's first.
-    first_tick: u32,
-    skin: f32,
-    horizon: f32,
-    ordinary_reach: f32,
-    pair_capacity: u32,
-    max_pairs: u32,
-    // A longer list stops the rebuild, so that the host can give fast particles less room.
-    longest_allowed: u32,
-    machine_room: f32,
-    max_records: u32,
-    // The frame's own random number. See `stamp.wgsl`.
-    stamp: u32,
-}
-
-struct Control {
-    // The first tick that the lists do not cover.
-    valid_until: atomic<u32>,
-    // Nonzero once a rebuild has failed, or the records need taking.
-    failed: atomic<u32>,
-    // Nonzero if the driver ended a loop early.
-    cut_short: atomic<u32>,
-    // Every thread reads the words above. This keeps them off the cache line that a rebuild keeps adding to.
-    gap: array<u32, 29>,
-    // These three count within one rebuild.
-    pairs: atomic<u32>,
-    longest: atomic<u32>,
-    oversize: atomic<u32>,
-    // Of the last rebuild that succeeded.
-    listed_pairs: atomic<u32>,
-    listed_longest: atomic<u32>,
-    // The vacant slots found for a frame's births, and the records of its events.
-    vacant: atomic<u32>,
-    records: atomic<u32>,
-    // The sum of the frame's stamps, one from each pass that ran.
-    stamps: atomic<u32>,
-    // 64-bit words, low half first: the shards, and then the ledger.
-    stats: array<atomic<u32>>,
-}
+#import common/params
+#import layout/control
 
 struct Tick {
     substep: u32,
@@ -57,8 +12,6 @@ struct Tick {
 @group(0) @binding(1) var<uniform> plan: Plan;
 @group(0) @binding(2) var<uniform> tick: Tick;
 @group(0) @binding(3) var<storage, read_write> control: Control;
-
-const GROUP_SIZE: u32 = 128u;
 
 struct Thread {
     @builtin(workgroup_id) group: vec3u,

@@ -1,9 +1,11 @@
 // Arithmetic that gives the same bits on every device. Twin of `src/cpu/math.rs`.
 
-// Smaller stored values become zero, so that no product of two is subnormal.
-const TINY: f32 = 0x1p-40f;
-// Added to squared thresholds, to keep them clear of subnormal numbers.
-const TINY_SQUARE: f32 = 0x1p-80f;
+#import common/fence
+#import common/params
+#import layout/solver
+
+// The largest f32, which stands for any distance that is out of reach.
+const FAR: f32 = 0x1.fffffep127f;
 
 fn add2(a: vec2f, b: vec2f) -> vec2f { return vec2f(add(a.x, b.x), add(a.y, b.y)); }
 fn sub2(a: vec2f, b: vec2f) -> vec2f { return vec2f(sub(a.x, b.x), sub(a.y, b.y)); }

@@ -1,5 +1,8 @@
 // Lays the particles' summed light over the ground and the obstacles, frames the world, and writes the result for the display.
 
+#import draw/view
+#import layout/draw
+
 // In linear light.
 const SURROUND = vec3(0.0021, 0.0024, 0.0037);
 const FRAME = vec3(0.13, 0.15, 0.20);
@@ -10,7 +13,7 @@ const DASH = 6.0;
 // Colour times area, and area, summed over the discs.
 @group(1) @binding(0) var sums: texture_2d<f32>;
 // Obstacles, with their colour multiplied by their alpha.
-@group(1) @binding(1) var scenery: texture_2d<f32>;
+@group(1) @binding(1) var figure_layer: texture_2d<f32>;
 
 // One triangle that covers the target.
 @vertex
@@ -32,11 +35,11 @@ fn backdrop(pixel: vec2f) -> vec3f {
         view.box_low.y - pixel.y);
     let farthest = max(max(outside.x, outside.y), max(outside.z, outside.w));
     let on_dash = fract((pixel - view.box_low) / (2.0 * DASH)) < vec2(0.5);
-    let drawn = (view.edges == vec4(WALL)) | ((view.edges == vec4(PERIODIC)) & on_dash.yyxx);
+    let drawn = (view.edges == vec4(EDGE_STYLE_WALL)) | ((view.edges == vec4(EDGE_STYLE_PERIODIC)) & on_dash.yyxx);
     let on_frame = farthest < FRAME_WIDTH && any(drawn & (outside > vec4(0.0)));
     var figure = vec4(0.0);
-    if view.has_scenery != 0u {
-        figure = textureLoad(scenery, vec2i(pixel), 0);
+    if view.has_figures != 0u {
+        figure = textureLoad(figure_layer, vec2i(pixel), 0);
     }
     return select(select(SURROUND, FRAME, on_frame), figure.rgb + GROUND * (1.0 - figure.a), farthest < 0.0);
 }

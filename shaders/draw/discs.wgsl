@@ -3,8 +3,11 @@
 // A disc's footprint sums to its true area wherever its centre falls, so small ones do not shimmer as they move.
 // Adding needs no order, so neither does reordering the particles make them flicker.
 
+#import draw/view
+#import layout/draw
+#import layout/particle
+
 const PI = 3.14159265;
-const MATERIAL_MASK = 0x3ffu;
 // Radii in pixels: below the first a disc is a blurred point, above the second an outline, and between them a blend.
 const POINT_RADIUS = 0.5;
 const OUTLINE_RADIUS = 1.0;
@@ -12,17 +15,13 @@ const OUTLINE_RADIUS = 1.0;
 const EDGE_WIDTH = 1.55;
 const POINT_REACH = 1.5;
 
-// What indexes `tints`. Otherwise colour shows speed.
-const BY_KIND = 1u;
-const BY_SLOT = 2u;
-const BY_ID = 3u;
 const UNTINTED = vec3(0.36, 0.38, 0.44);
 
 // sRGB. One with no alpha is missing.
 @group(1) @binding(0) var<storage> tints: array<u32>;
 // The particles of the picture before, and the table that `index.wgsl` made of them.
-@group(1) @binding(1) var<storage> old_bounds: array<vec4u>;
-@group(1) @binding(2) var<storage> old_discs: array<array<vec4i, 2>>;
+@group(1) @binding(1) var<storage> old_bounds: array<Bound>;
+@group(1) @binding(2) var<storage> old_discs: array<Disc>;
 @group(1) @binding(3) var<storage> old_slots: array<u32>;
 
 struct Footprint {
@@ -65,9 +64,9 @@ fn place(
 fn lag(position: vec2i, velocity: vec2f, id: u32) -> vec2f {
     if view.lag_share > 0.0 {
         let slot = old_slots[id & (arrayLength(&old_slots) - 1u)];
-        if slot < arrayLength(&old_bounds) && old_bounds[slot].w == id && old_discs[slot][1].y != 0 {
-            let moved = position - old_discs[slot][0].xy;
-            let wrapped = (view.edges.xz == vec2(PERIODIC)) & (abs(moved) > view.period / 2);
+        if slot < arrayLength(&old_bounds) && old_bounds[slot].id == id && old_discs[slot].radius != 0.0 {
+            let moved = position - old_discs[slot].position;
+            let wrapped = (view.edges.xz == vec2(EDGE_STYLE_PERIODIC)) & (abs(moved) > view.period / 2);
             return vec2f(select(moved, moved - sign(moved) * view.period, wrapped)) * view.lag_share;
         }
     }
@@ -86,9 +85,9 @@ fn steps_from_anchor(position: vec2i, across_seam: vec2<bool>) -> vec2f {
 fn colour_of(velocity: vec2f, status: u32, slot: u32, id: u32) -> vec3f {
     var index: u32;
     switch view.tint_by {
-        case BY_KIND: { index = status & MATERIAL_MASK; }
-        case BY_SLOT: { index = slot; }
-        case BY_ID: { index = id; }
+        case TINT_BY_KIND: { index = status & KIND_MASK; }
+        case TINT_BY_SLOT: { index = slot; }
+        case TINT_BY_ID: { index = id; }
         default: { return along_palette(length(velocity) / view.top_speed); }
     }
     if index >= view.tint_count && view.band > 0.0 {

@@ -11,31 +11,11 @@ struct CaromParticle {
     id: u32,
 }
 
-struct CaromScales {
-    origin: vec2f,
-    lattice: f32,
-    length: f32,
-    speed: f32,
-    mass: f32,
-    slots: u32,
-    next_tick: u32,
-    // Of each kind.
-    materials: array<vec4u, 256>,
-}
-
-struct CaromDisc {
-    position: vec2i,
-    velocity: vec2f,
-    rim: f32,
-    radius: f32,
-    mass: f32,
-    status: u32,
-}
+#import layout/embed
 
 @group(0) @binding(0) var<uniform> carom_scales: CaromScales;
 @group(0) @binding(1) var<storage> carom_discs: array<CaromDisc>;
-// The last word of each is the id.
-@group(0) @binding(2) var<storage> carom_bounds: array<vec4u>;
+@group(0) @binding(2) var<storage> carom_bounds: array<CaromBound>;
 @group(0) @binding(3) var<storage> carom_valid_until: u32;
 
 fn carom_particle(slot: u32) -> CaromParticle {
@@ -44,7 +24,7 @@ fn carom_particle(slot: u32) -> CaromParticle {
     }
     let disc = carom_discs[slot];
     let radius = disc.radius * carom_scales.length;
-    let kind = disc.status & 0x3ffu;
+    let kind = disc.status & CAROM_KIND_MASK;
     return CaromParticle(
         carom_scales.origin + vec2f(disc.position) * carom_scales.lattice,
         disc.velocity * carom_scales.speed,
@@ -52,7 +32,7 @@ fn carom_particle(slot: u32) -> CaromParticle {
         radius,
         disc.mass * carom_scales.mass,
         carom_scales.materials[kind / 4u][kind % 4u],
-        carom_bounds[slot].w,
+        carom_bounds[slot].id,
     );
 }
 

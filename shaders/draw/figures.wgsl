@@ -1,23 +1,9 @@
 // Draws shapes at their poses. Triangles fill each closed outline, and a capsule with a soft edge lies along each of
 // its edges: that rounds it, draws chains and circles, and hides the triangles' jagged sides.
 
-// Twin of `Placed` in `src/render/figures.rs`.
-struct Figure {
-    // Where the pivot is drawn, and the image of a metre along the shape's own x axis, with y up.
-    centre: vec2f,
-    axis: vec2f,
-    // sRGB. With no alpha, the figure or its halo is not drawn.
-    colour: u32,
-    halo: u32,
-    finish: u32,
-    // The period of its pattern, in m.
-    pitch: f32,
-}
+#import draw/view
+#import layout/draw
 
-const STRIPED = 1u;
-const HATCHED = 2u;
-const DOTTED = 3u;
-const RIMMED = 4u;
 // The share of a body's light that its rim has.
 const RIM_SHADE = 0.22;
 // In pixels.
@@ -28,7 +14,7 @@ const HALO_DASH = 10.0;
 const CHAIN_RADIUS = 1.0;
 const OUTLINE_RADIUS = 0.5;
 
-@group(1) @binding(0) var<storage> figures: array<Figure>;
+@group(1) @binding(0) var<storage> figures: array<PlacedFigure>;
 
 struct Piece {
     @builtin(position) pixel: vec4f,
@@ -42,12 +28,12 @@ struct Piece {
 }
 
 // Image 4 is the figure itself, and the eight round it lie across the periodic seams.
-fn pixel_of(figure: Figure, point: vec2f, image: u32) -> vec2f {
+fn pixel_of(figure: PlacedFigure, point: vec2f, image: u32) -> vec2f {
     let turned = vec2(figure.axis.x * point.x - figure.axis.y * point.y, dot(figure.axis.yx, point));
     return figure.centre + (turned + (vec2f(vec2(image % 3u, image / 3u)) - 1.0) * view.period_pixels) * vec2(1.0, -1.0);
 }
 
-fn piece(figure: Figure, point: vec2f, image: u32, colour: u32, ends: vec4f, sizes: vec2f) -> Piece {
+fn piece(figure: PlacedFigure, point: vec2f, image: u32, colour: u32, ends: vec4f, sizes: vec2f) -> Piece {
     let rgba = unpack4x8unorm(colour);
     let device = select(vec4(0.0, 0.0, 0.0, 1.0), device_from_pixel(pixel_of(figure, point, image)), rgba.a > 0.0);
     let pitch = figure.pitch * length(figure.axis);
@@ -81,7 +67,7 @@ fn capsule(edge: Edge, colour: u32, grown: f32) -> Piece {
 @vertex
 fn place_edge(edge: Edge) -> Piece {
     let figure = figures[edge.figure];
-    if figure.finish != RIMMED {
+    if figure.finish != FINISH_RIMMED {
         return capsule(edge, figure.colour, 0.0);
     }
     // A sharp edge is the rim itself, and a thin line has none. The rest lie within the rim that `place_halo` has drawn.
@@ -95,10 +81,10 @@ fn place_edge(edge: Edge) -> Piece {
 @vertex
 fn place_halo(edge: Edge) -> Piece {
     let figure = figures[edge.figure];
-    if figure.finish == RIMMED && figure.halo == 0u {
+    if figure.finish == FINISH_RIMMED && figure.halo == 0u {
         return shaded(capsule(edge, figure.colour, 0.0), RIM_SHADE);
     }
-    return capsule(edge, figure.halo, HALO_WIDTH + select(0.0, 0.5 * RIM_WIDTH, figure.finish == RIMMED));
+    return capsule(edge, figure.halo, HALO_WIDTH + select(0.0, 0.5 * RIM_WIDTH, figure.finish == FINISH_RIMMED));
 }
 
 fn shaded(piece: Piece, share: f32) -> Piece {
@@ -112,9 +98,9 @@ fn surface(piece: Piece) -> vec3f {
     let pitch = piece.sizes.z;
     let from_line = abs(fract(piece.own.x + piece.own.y) - 0.5) * pitch * 0.707;
     switch piece.finish {
-        case STRIPED: { return piece.colour * (1.0 - 0.28 * saturate(from_line - 0.177 * pitch + 0.5)); }
-        case HATCHED: { return piece.colour * (1.0 + 3.0 * saturate(1.1 - from_line)); }
-        case DOTTED: { return piece.colour * (1.0 + 4.0 * saturate(1.4 - length(fract(piece.own) - 0.5) * pitch)); }
+        case FINISH_STRIPED: { return piece.colour * (1.0 - 0.28 * saturate(from_line - 0.177 * pitch + 0.5)); }
+        case FINISH_HATCHED: { return piece.colour * (1.0 + 3.0 * saturate(1.1 - from_line)); }
+        case FINISH_DOTTED: { return piece.colour * (1.0 + 4.0 * saturate(1.4 - length(fract(piece.own) - 0.5) * pitch)); }
         default: { return piece.colour; }
     }
 }
@@ -138,5 +124,5 @@ fn halo(piece: Piece) -> @location(0) vec4f {
     let around = atan2(outward.y, outward.x) * piece.sizes.x;
     let along = select(piece.sizes.y + nearest.y, around, all(piece.ends.xy == piece.ends.zw));
     let dash = saturate((abs(fract(along / HALO_DASH) - 0.5) - 0.2) * HALO_DASH + 0.5);
-    return vec4(piece.colour, 1.0) * saturate(piece.sizes.x - nearest.x + 0.5) * select(1.0, dash, piece.finish == DOTTED);
+    return vec4(piece.colour, 1.0) * saturate(piece.sizes.x - nearest.x + 0.5) * select(1.0, dash, piece.finish == FINISH_DOTTED);
 }

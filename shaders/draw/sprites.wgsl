@@ -1,5 +1,7 @@
 // Draws a picture in a turned box.
 
+#import draw/view
+
 // sRGB values, multiplied by their alpha so that filtering takes no colour from what is transparent.
 @group(1) @binding(0) var picture: texture_2d<f32>;
 @group(1) @binding(1) var filtering: sampler;

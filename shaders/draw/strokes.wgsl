@@ -1,5 +1,7 @@
 // Draws lines with round ends over the finished picture, inside the world's box.
 
+#import draw/view
+
 struct Stroke {
     @builtin(position) pixel: vec4f,
     @location(0) @interpolate(flat, either) ends: vec4f,

@@ -1,6 +1,13 @@
 // A rebuild's first stage: copy each particle to its new slot, and give it a bound.
 // The old buffers are only read, so a rebuild that runs out of room has lost nothing. Twin of `src/cpu/lists.rs`.
 
+#import common/control
+#import common/fence
+#import common/params
+#import common/particle
+#import layout/control
+#import layout/particle
+
 @group(1) @binding(0) var<storage, read> old_discs: array<Disc>;
 @group(1) @binding(1) var<storage, read_write> discs: array<Disc>;
 // In cell order with old slots for ids, or else the old bounds again.

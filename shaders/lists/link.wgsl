@@ -1,6 +1,12 @@
 // Writes each pair into both its lists, in order of id, with the memory that the contact had in the old lists.
 // A thread serves one pair, so that sorting a long list is shared out. Twin of `src/cpu/lists.rs`.
 
+#import common/control
+#import common/entry
+#import layout/control
+#import layout/features
+#import layout/lists
+
 @group(1) @binding(0) var<storage, read> pairs: array<vec2u>;
 // Each slot's old slot and its id.
 @group(1) @binding(1) var<storage, read> origins: array<vec2u>;
@@ -46,10 +52,10 @@ fn list(slot: u32, old_slot: u32, neighbour: u32, origin: vec2u) {
         }
     }
     let at = entry_word(place);
-    new_entries[at] = neighbour | select(0u, flag, WATCH);
-    new_entries[at + 1u] = bitcast<u32>(history.spring);
+    new_entries[at] = neighbour | select(0u, flag, EVENTS);
+    new_entries[at + ENTRY_SPRING] = bitcast<u32>(history.spring);
     if FRICTION {
-        new_entries[at + 2u] = bitcast<u32>(history.slip);
-        new_entries[at + 3u] = bitcast<u32>(history.roll);
+        new_entries[at + ENTRY_SLIP] = bitcast<u32>(history.slip);
+        new_entries[at + ENTRY_ROLL] = bitcast<u32>(history.roll);
     }
 }

@@ -1,6 +1,15 @@
 // Turns the broad phase's pairs into lists of ids, in no order yet: walls, count, then after a scan, scatter.
 // Twin of `src/cpu/lists.rs`.
 
+#import broad/pairs
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import layout/control
+#import layout/lists
+#import layout/particle
+
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> pairs: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> starts: array<atomic<u32>>;

@@ -1,15 +1,15 @@
 // The contact law: support between things that overlap, and the impulse of an impact.
 // Twin of `src/cpu/contact.rs`, which describes each field and step.
 
-const STIFFNESS: f32 = 0.42;
-const DAMPING: f32 = 0.29;
-const RELAXING: f32 = 0.4;
-const INV_RELAXING: f32 = 2.5;
-const SLIP_GAIN: f32 = 0.04;
-const ROLL_GAIN: f32 = 0.02;
-const ROLL_DAMPING: f32 = 6.0;
-const PARTING_GAIN: f32 = 0.5;
-const CRUSHED: f32 = 0.01;
+#import common/fence
+#import common/math
+#import common/params
+#import layout/features
+#import layout/lists
+#import layout/params
+#import layout/particle
+#import layout/solver
+#import solve/surface
 
 struct Contact {
     normal: vec2f,

@@ -1,9 +1,11 @@
 // Gravity and fields. Twin of `src/cpu/field.rs`.
 
-const ATTRACTOR: u32 = 0u;
-const VORTEX: u32 = 1u;
-const EVERYWHERE: u32 = 0u;
-const IN_RECT: u32 = 1u;
+#import common/fence
+#import common/math
+#import common/params
+#import layout/features
+#import layout/params
+#import layout/particle
 
 // A particle's acceleration over its next `span` of time, sampled halfway.
 fn acceleration(disc: Disc, span: f32) -> vec2f {

@@ -1,7 +1,34 @@
 // A substep's first pass. Each particle sums the support of its contacts, moves as if it had no impact, and notes the
 // earliest impact that it could have. It writes only its own data. Twin of `src/cpu/gather.rs`.
 
-const JAM_DEPTH: f32 = 0.4;
+#import body/state
+#import colliders/confine
+#import colliders/lattice
+#import colliders/patch
+#import colliders/primitive
+#import common/control
+#import common/entry
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/arena
+#import layout/colliders
+#import layout/control
+#import layout/features
+#import layout/impacts
+#import layout/lists
+#import layout/particle
+#import layout/solver
+#import layout/stats
+#import solve/contact
+#import solve/field
+#import solve/motion
+#import solve/narrow_phase
+#import solve/substep
+#import solve/surface
+#import solve/sweep
 
 // A particle's sums and its earliest hit so far.
 struct Gatherer {
@@ -71,11 +98,13 @@ fn take_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, pu
         let placed = place(me.position, primitive_of(neighbour_at(merged.entry)));
         let interaction = patch_interaction(merged, me, placed, pull, span);
         let given = take(sums, interaction, merged.struck, merged.history);
+        #ifdef BODIES
         if placed.is_body && interaction.touching && !interaction.fleeting {
             let arm = patch_arm(merged, me, placed);
             push_body(body_at(placed.body), arm, -given.impulse, -given.correction);
             bear_on(body_at(placed.body), arm, given.push, interaction.lighter);
         }
+        #endif
         count_collider_impulse(me, placed, given.impulse, given.twist, vec2f(0.0));
         remember(merged.entry, ContactHistory(), given.history);
     }
@@ -123,11 +152,11 @@ fn gather(thread: Thread) {
         }
         remember(entry, history, given.history);
     }
-    if COLLIDERS {
-        take_colliders(&sums, me, primitives, pull, span);
-    }
+    #ifdef COLLIDERS
+    take_colliders(&sums, me, primitives, pull, span);
+    #endif
     if MEASURE {
-        add_to_sum(VIRIAL, mul(0.5, sums.virial));
+        add_to_sum(SUM_VIRIAL, mul(0.5, sums.virial));
     }
 
     let inv_mass = reciprocal(me.mass);
@@ -145,14 +174,16 @@ fn gather(thread: Thread) {
     } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);
         var travel = add2(scale(add2(me.velocity, moved.velocity), mul(0.5, span)), shift);
-        if COLLIDERS {
-            travel = confine(me, primitives, travel);
-        }
+        #ifdef COLLIDERS
+        travel = confine(me, primitives, travel);
+        #endif
         store(slot, advance(moved, travel));
     } else {
-        if BODIES && choice >= PRIMITIVE && choice < WALL && collider_at(primitive_of(choice).collider).body != NONE {
+        #ifdef BODIES
+        if choice >= PRIMITIVE && choice < WALL && collider_at(primitive_of(choice).collider).body != NONE {
             expect_hit(body_at(collider_at(primitive_of(choice).collider).body));
         }
+        #endif
         let lone = is_long(stride, me.radius) && is_lone(me, stride, first, end, choice);
         choice |= select(0u, HUB, sums.hits > 1u) | select(0u, LONE, lone) | select(0u, JAMMED, sums.jammed);
         choice |= select(0u, URGENT, sums.urgent);
@@ -171,11 +202,11 @@ fn gather(thread: Thread) {
 fn remember(entry: u32, before: ContactHistory, after: ContactHistory) {
     let at = entry_word(entry);
     if after.spring != before.spring {
-        entries[at + 1u] = bitcast<u32>(after.spring);
+        entries[at + ENTRY_SPRING] = bitcast<u32>(after.spring);
     }
     if FRICTION && (after.slip != before.slip || after.roll != before.roll) {
-        entries[at + 2u] = bitcast<u32>(after.slip);
-        entries[at + 3u] = bitcast<u32>(after.roll);
+        entries[at + ENTRY_SLIP] = bitcast<u32>(after.slip);
+        entries[at + ENTRY_ROLL] = bitcast<u32>(after.roll);
     }
 }
 

@@ -1,6 +1,13 @@
 // Moving a particle over the lattice, within its bound and the speed limit. Twin of `src/cpu/motion.rs`.
 
-const MAX_STEPS: f32 = 2147483520.0;
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import common/stats
+#import layout/particle
+#import layout/solver
+#import layout/stats
 
 // Whether a particle that goes this far unswept could pass into or through something.
 fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > mul(0.25, radius); }
@@ -40,6 +47,6 @@ fn cap_speed(velocity: vec2f) -> vec2f {
     if speed_squared <= square(limit) {
         return velocity;
     }
-    count(CAPPED, 1u);
+    count(COUNTER_CAPPED, 1u);
     return flush_tiny2(scale(velocity, mul(mul(0.999, limit), inverse_sqrt(speed_squared))));
 }

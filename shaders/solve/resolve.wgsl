@@ -1,6 +1,28 @@
 // A substep's second pass, which applies impacts. One thread owns each cluster of candidates, and no other reads or
 // writes its particles in `next`. Twin of `src/cpu/resolve.rs`, which describes clusters.
 
+#import body/state
+#import colliders/lattice
+#import colliders/primitive
+#import common/control
+#import common/entry
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/control
+#import layout/features
+#import layout/impacts
+#import layout/lists
+#import layout/params
+#import layout/solver
+#import layout/stats
+#import solve/contact
+#import solve/substep
+#import solve/surface
+#import solve/trajectory
+
 @compute @workgroup_size(GROUP_SIZE)
 fn resolve(thread: Thread) {
     let slot = thread_index(thread);
@@ -47,6 +69,7 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
     var travel = vec2f(0.0);
     var surface = wall_surface(me.disc);
     let is_collider = COLLIDERS && partner < WALL;
+    #ifdef COLLIDERS
     if is_collider {
         placed = place(me.disc.position, primitive_of(partner));
         travel = scale(sub2(me.first_velocity, placed.drift), mul(me.swept, me.span));
@@ -54,8 +77,10 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
         fixture.disc.rim = collider_rim(placed, -me.disc.radius);
         surface = collider_surface(placed.collider, me.disc);
     }
+    #endif
     let candidate = candidate_at(slot);
     let arm = add2(add2(placed.arm, travel), scale(candidate.normal, me.disc.radius));
+    #ifdef BODIES
     if placed.is_body {
         let body = body_at(placed.body);
         let lever = cross2(arm, candidate.normal);
@@ -64,14 +89,20 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
             fixture.disc.velocity = add2(fixture.disc.velocity, scale(me.pull, mul(candidate.time, me.span)));
         }
     }
+    #endif
     let change = apply_impact(slot, me, &fixture, surface);
+    #ifdef BODIES
     if placed.is_body && change.struck {
         let moved = scale(add2(change.impulse, candidate.held), mul(sub(candidate.time, 0.5), params.h));
         push_body(body_at(placed.body), arm, -change.impulse, moved);
     }
+    #endif
+    #ifdef COLLIDERS
     if is_collider {
         count_collider_impulse(me.disc, placed, change.impulse, change.twist, travel);
-    } else {
+    }
+    #endif
+    if !is_collider {
         count_wall_impulse(partner - WALL, change.impulse);
     }
     return change.struck;
@@ -102,11 +133,11 @@ fn finish(slot: u32, trajectory: Trajectory, struck: bool) {
 fn collide(slot: u32, me: ptr<function, Trajectory>, other: ptr<function, Trajectory>) -> bool {
     let change = apply_impact(slot, me, other, surface_between(kind_of(me.disc), kind_of(other.disc)));
     if change.struck {
-        count(IMPACTS, 1u);
-        count(NOTABLE_IMPACTS, u32(change.approach > params.notable_speed));
+        count(COUNTER_IMPACTS, 1u);
+        count(COUNTER_NOTABLE_IMPACTS, u32(change.approach > params.notable_speed));
         if MEASURE {
             let arm = add(me.disc.radius, other.disc.radius);
-            add_to_sum(VIRIAL, mul(-dot2(change.impulse, candidate_at(slot).normal), arm));
+            add_to_sum(SUM_VIRIAL, mul(-dot2(change.impulse, candidate_at(slot).normal), arm));
         }
     }
     return change.struck;
@@ -138,8 +169,8 @@ fn apply_impact(slot: u32, me: ptr<function, Trajectory>, other: ptr<function, T
     b.swept = max(b.swept, candidate.time);
     *me = a;
     *other = b;
-    if WATCH {
-        note_candidate(slot, Candidate(candidate.normal, vec2f(approach, impact.push), candidate.shift, STRUCK, candidate.time));
+    if EVENTS {
+        note_candidate(slot, Candidate(candidate.normal, vec2f(fence(approach), impact.push), candidate.shift, STRUCK, candidate.time));
     }
     return Change(true, sub2(impact.impulse, candidate.held), sub(impact.twist, candidate.held_twist), approach);
 }

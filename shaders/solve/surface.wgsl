@@ -1,13 +1,13 @@
 // The coefficients and layers of each kind, in the array `surfaces`. Twin of `Surface` in `src/world/params.rs`.
 
-struct Surface {
-    restitution: f32,
-    // The frictions are square roots, so that a product is the geometric mean.
-    friction: f32,
-    rolling: f32,
-    // In the high half, those that it collides with.
-    layers: u32,
-}
+#import common/fence
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/features
+#import layout/params
+#import layout/particle
+#import layout/stats
 
 fn surface_between(kind: u32, other_kind: u32) -> Surface {
     let a = surfaces[kind];
@@ -26,8 +26,6 @@ fn filters_out(kind: u32, other_kind: u32) -> bool {
     return any((layers & (layers.yx >> vec2u(16u))) == vec2u(0u));
 }
 
-const NO_MATERIAL: u32 = 0xffffffffu;
-
 fn wall_surface(disc: Disc) -> Surface {
     let own = kind_of(disc);
     return surface_between(own, select(params.wall_material, own, params.wall_material == NO_MATERIAL));
@@ -37,7 +35,7 @@ fn wall_surface(disc: Disc) -> Surface {
 fn count_wall_impulse(side: u32, impulse: vec2f) {
     if MEASURE {
         // FXC rejects a shift of the bits of a negated float, unless a fence comes between.
-        add_to_sum(WALL_IMPULSE + 2u * side, fence(-impulse.x));
-        add_to_sum(WALL_IMPULSE + 2u * side + 1u, fence(-impulse.y));
+        add_to_sum(SUM_WALL_IMPULSE + 2u * side, fence(-impulse.x));
+        add_to_sum(SUM_WALL_IMPULSE + 2u * side + 1u, fence(-impulse.y));
     }
 }

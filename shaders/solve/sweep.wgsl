@@ -1,5 +1,9 @@
 // When, within a substep, a particle will hit a neighbour or a wall. Twin of `src/cpu/sweep.rs`.
 
+#import common/fence
+#import common/math
+#import layout/solver
+
 struct Hit {
     // As a fraction of the substep: negative for a pair that already overlaps, and NEVER for a miss.
     time: f32,
@@ -7,7 +11,6 @@ struct Hit {
 }
 
 const NEVER: f32 = 2.0;
-const PLOUGHING: f32 = 0.02;
 const MISS = Hit(NEVER, vec2f(0.0));
 
 fn sweep_pair(apart: vec2f, closing: vec2f, touch: f32, least: f32, elastic: bool) -> Hit {

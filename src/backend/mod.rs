@@ -1,4 +1,4 @@
-//! The back ends.
+//! The back ends, which run frames: [`cpu`] and [`gpu`]. Both give the same bits.
 
 pub(crate) mod broad;
 pub(crate) mod cpu;
@@ -6,3 +6,79 @@ pub(crate) mod gpu;
 pub(crate) mod reading;
 pub(crate) mod report;
 pub(crate) mod tasks;
+#[cfg(test)]
+mod tests;
+
+use std::any::Any;
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use self::broad::BroadPhase;
+use self::report::{Profile, Trace};
+use crate::Result;
+use crate::layout::bodies::BodyContact;
+use crate::layout::features::Features;
+use crate::layout::particle::{Bound, Disc};
+use crate::planner::frame::{FrameInput, FrameResult, SolverState};
+use crate::world::state::State;
+use crate::world::tables::SceneTables;
+use crate::world::view::View;
+
+/// Every slot's particle, and its bound, which has its id.
+pub(crate) type Slots<'a> = (Cow<'a, [Disc]>, Cow<'a, [Bound]>);
+
+/// All that a back end starts from.
+pub(crate) struct Setup<'a> {
+    pub state: State,
+    pub tables: Arc<SceneTables>,
+    pub solver_state: SolverState,
+    pub features: Features,
+    /// Whether any frame may spawn particles or end their lifetimes.
+    pub spawns: bool,
+    /// Never [`BroadPhase::Auto`].
+    pub broad_phase: BroadPhase,
+    /// The first frame that it will be given, for the sizes of its buffers.
+    pub frame: &'a FrameInput,
+}
+
+/// Holds a state, and advances it a frame at a time. The public [`Backend`](crate::Backend) enum chooses one.
+///
+/// The methods that read the state need every submitted frame to have been collected.
+pub(crate) trait Backend: Any + Send {
+    /// What it runs on, for people to read.
+    fn describe(&self) -> String;
+
+    /// Another in the same place, with a new state. It takes over this one's kernels, settings and profile.
+    fn reload(&self, setup: Setup) -> Result<Box<dyn Backend>>;
+
+    /// Starts a frame. Given an encoder, a GPU records the frame there, and leaves its submission to the caller.
+    fn submit(&mut self, frame: &FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()>;
+
+    /// Whether frames run while the host goes on. If not, each is done when `submit` returns.
+    fn is_asynchronous(&self) -> bool;
+
+    /// Waits for the oldest frame that has not been collected.
+    fn collect(&mut self) -> Result<FrameResult>;
+
+    /// Whether it can run frames that have fields, or must be reloaded first.
+    fn can_apply_fields(&self) -> bool;
+
+    /// Hands the state to `read`, once.
+    fn read_state(&self, read: &mut dyn FnMut(View)) -> Result<()>;
+
+    /// The particles alone, which costs less.
+    fn read_slots(&self) -> Result<Slots<'_>>;
+
+    fn read_body_contacts(&self) -> Result<Vec<BodyContact>>;
+
+    /// Rebuilds the lists and runs one substep of a frame, keeping what each stage wrote.
+    fn trace(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace>;
+
+    /// Starts or stops timing the stages, if that has a cost. Returns the name of the clock.
+    fn time_stages(&mut self, on: bool) -> Result<&'static str>;
+
+    fn profile(&self) -> Profile;
+
+    /// The memory that grows with the scene, in bytes.
+    fn bytes(&self) -> u64;
+}

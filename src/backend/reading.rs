@@ -39,6 +39,7 @@ impl Reading<'_> {
                 skip(&mut hasher, bounds[slot].id - hashed);
                 hashed = bounds[slot].id + 1;
                 hasher.update(bytemuck::bytes_of(&discs[slot]));
+                self.view.columns.values().for_each(|values| hasher.update(&values[slot].to_le_bytes()));
                 hasher.update(&(list.len() as u32).to_le_bytes());
                 for entry in list {
                     let name = bounds.get(entry.neighbour as usize).map_or(entry.neighbour, |bound| bound.id);

@@ -7,9 +7,11 @@ use crate::backend::broad::Domain;
 use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::search::GpuSearch;
-use crate::backend::gpu::shaders::GUEST;
+use crate::backend::gpu::shaders;
+use crate::layout::features::Features;
 use crate::{Error, Result};
 
+const GUEST: &str = "broad/guest";
 /// Scratch words besides those for each circle.
 const SPARE_WORDS: u64 = 64;
 
@@ -23,15 +25,16 @@ pub(super) struct Shader {
 
 impl Shader {
     pub fn new(name: &str, source: &str, stages: &[&str], scratch_words: u32) -> Self {
-        let entry_point = |(number, stage): (usize, &&str)| {
-            format!(
+        let (mut own, mut carom) = (format!("{source}\n"), shaders::source(GUEST, Features::default()).text);
+        for (number, stage) in stages.iter().enumerate() {
+            own += &format!("fn carom_stage_{number}(carom_index: u32) {{ {stage}(carom_index); }}\n");
+            carom += &format!(
                 "@compute @workgroup_size(GROUP_SIZE) fn guest_{number}(thread: Thread) {{
-                    if thread_index(thread) < params.count {{ {stage}(thread_index(thread)); end_search(thread, tested); }}
+                    if thread_index(thread) < params.count {{ carom_stage_{number}(thread_index(thread)); end_search(thread, tested); }}
                 }}\n"
-            )
-        };
-        let entry_points: String = stages.iter().enumerate().map(entry_point).collect();
-        let source = format!("{source}\n{entry_points}{}", GUEST.whole_source());
+            );
+        }
+        let source = join(&own, carom);
         Self { name: name.into(), source, stage_count: stages.len(), scratch_words }
     }
 
@@ -62,6 +65,27 @@ impl Shader {
     }
 }
 
+/// Joins a guest's source to Carom's. Where both declare a name, Carom's is renamed, so that the names that later
+/// releases add break no guest.
+fn join(guest: &str, mut carom: String) -> String {
+    loop {
+        let source = format!("{guest}{carom}");
+        let Err(error) = wgpu::naga::front::wgsl::parse_str(&source) else { return source };
+        let Some(name) = error.message().strip_prefix("redefinition of `").and_then(|rest| rest.strip_suffix('`'))
+        else {
+            return source;
+        };
+        let is_break = |letter: char| !(letter.is_alphanumeric() || letter == '_');
+        let rename = |piece: &str| {
+            if piece.trim_end_matches(is_break) == name { format!("carom_{piece}") } else { piece.into() }
+        };
+        let renamed = carom.split_inclusive(is_break).map(rename).collect();
+        if std::mem::replace(&mut carom, renamed) == carom {
+            return source;
+        }
+    }
+}
+
 struct Guest {
     clear: Kernel,
     build: Vec<Kernel>,
@@ -84,5 +108,18 @@ impl GpuSearch for Guest {
 
     fn bytes(&self) -> u64 {
         self.scratch.size()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guest_may_declare_any_name_that_carom_uses_inside() {
+        let source = "const PRIMITIVE = 1u; struct Thread { a: u32 } fn count(index: u32) { test(index, PRIMITIVE); }";
+        assert_eq!(Shader::new("own", source, &["count"], 1).check(), Ok(()));
+        let twice = Shader::new("own", &format!("{source} const PRIMITIVE = 2u;"), &["count"], 1);
+        assert!(twice.check().unwrap_err().contains("redefinition of `PRIMITIVE`"));
     }
 }

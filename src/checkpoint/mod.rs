@@ -15,6 +15,7 @@ use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
 use crate::common::output::OutputFile;
+use crate::layout::columns::COLUMNS;
 use crate::layout::lists::Entry;
 use crate::planner::run::Run;
 use crate::world::state::State;
@@ -46,7 +47,7 @@ impl Snapshot {
     /// # Errors
     /// [`Error::File`] if it cannot be written.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        let State { discs, bounds, lists } = &self.state;
+        let State { discs, bounds, lists, columns } = &self.state;
         let ids: Vec<u32> = bounds.iter().map(|bound| bound.id).collect();
         let (arrays, words): (Vec<_>, Vec<_>) = [
             array("particles", discs),
@@ -56,6 +57,7 @@ impl Snapshot {
             array("images", &self.images),
         ]
         .into_iter()
+        .chain(columns.iter().map(|(name, values)| array(name, values)))
         .unzip();
         let header = Header { writer: env!("CARGO_PKG_VERSION").into(), arrays, snapshot: Cow::Borrowed(self) };
         let mut file = OutputFile::create(path.as_ref())?;
@@ -100,6 +102,11 @@ fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
     snapshot.state.lists.starts = items(&arrays, "contact_starts")?;
     snapshot.state.lists.entries = items::<Entry>(&arrays, "contacts")?;
     snapshot.images = items(&arrays, "images")?;
+    for &name in COLUMNS.iter().filter(|&name| arrays.iter().any(|(array, _)| array.name == *name)) {
+        let values = items(&arrays, name)?;
+        require(values.len() == snapshot.state.discs.len(), "a column is not as long as its particles")?;
+        snapshot.state.columns.insert(name, values);
+    }
 
     // Each check relies on those before it.
     check_numbers::check(&snapshot.run)?;

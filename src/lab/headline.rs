@@ -9,10 +9,11 @@ use glam::DVec2;
 use serde::Serialize;
 
 use super::speed::{self, Speed};
-use crate::backend::gpu::context::{ComputeContext, Features};
+use crate::backend::gpu::context::ComputeContext;
 use crate::backend::gpu::device::{self, Gpu};
 use crate::backend::gpu::recorder::{Clock, Recorder};
 use crate::backend::report::Stage;
+use crate::layout::features::Features;
 use crate::world::World;
 use crate::{Options, Particle, Result, Scene, Simulation, Snapshot};
 

@@ -5,113 +5,119 @@ use encase::ShaderType;
 use glam::{IVec2, UVec2, Vec2, Vec4};
 
 use super::particle::Disc;
+use super::wgsl::shared;
 
-/// The value of [`Params::wall_material`] when walls take the material of whatever touches them.
-pub(crate) const NO_MATERIAL: u32 = u32::MAX;
+shared! {
+    /// The value of [`Params::wall_material`] when walls take the material of whatever touches them.
+    pub(crate) const NO_MATERIAL: u32 = u32::MAX;
 
-/// A frame's constants, in [`Units`].
-#[derive(Clone, Copy, Debug, Default, ShaderType)]
-pub(crate) struct Params {
-    /// Always zero. The shader compiler cannot know that, which is what fences float operations.
-    pub zero: u32,
-    /// The slots, empty ones included.
-    pub count: u32,
-    /// The frame's number, which seeds the rounding of positions.
-    pub frame: u32,
-    pub substeps: u32,
-    /// The world's extent in lattice steps.
-    pub size: IVec2,
-    /// Nonzero on a periodic axis.
-    pub periodic: UVec2,
-    /// A bit for each side that is a wall.
-    pub walls: u32,
-    /// A bit for each side that is open.
-    pub open: u32,
-    /// The length of a lattice step.
-    pub step: f32,
-    pub inv_step: f32,
-    /// The length of a substep.
-    pub h: f32,
-    pub inv_h: f32,
-    pub gravity: Vec2,
-    /// How much farther than its bound a particle may find a wall, in lattice steps. Only walls are swept along a
-    /// parabola, so only they allow for acceleration.
-    pub wall_reach: f32,
-    /// A slower approach is resting contact, not an impact.
-    pub rest_speed: f32,
-    /// The fraction by which a contact's spring relaxes in a substep.
-    pub relax: f32,
-    /// Scales stored springs in the frame's first substep, so that forces survive a shortening of `h`.
-    pub rescale: f32,
-    /// How far a wedged pair parts in a substep, over its smaller radius.
-    pub parting: f32,
-    /// No particle moves farther in a substep.
-    pub longest_travel: f32,
-    /// Slower impacts do not count towards the choice of `h`.
-    pub notable_speed: f32,
-    /// A slower particle counts as still, in deciding whether the world may sleep.
-    pub still_speed: f32,
-    /// A kind.
-    pub wall_material: u32,
-    pub field_count: u32,
-    /// Nonzero to take the measurements that only users read.
-    pub measure: u32,
-    /// Nonzero if some kinds pass through each other.
-    pub filtered: u32,
-    /// How many walls a lone, fast particle may bounce off after its substep's impact.
-    pub bounces: u32,
-    /// The [subjects](crate::layout::events::PARTICLES) whose contacts' beginnings and ends are followed.
-    pub watched: u32,
-    /// The layers whose events are recorded, and a 17th bit for those of no layer. Zero if events are off.
-    pub event_layers: u32,
-    /// A contact ends once its gap is wider. Every list reaches that far.
-    pub release_gap: f32,
-    /// The parts of a unit in which the impulses on obstacles are summed.
-    pub impulse_parts: f32,
-    /// The farthest that any point of a machine goes in a substep.
-    pub machine_travel: f32,
-    #[shader(align(16))]
-    pub fields: [PackedField; MAX_FIELDS],
-}
+    /// A frame's constants, in [`Units`].
+    #[derive(Clone, Copy, Debug, Default, ShaderType)]
+    pub(crate) struct Params {
+        /// Always zero. The shader compiler cannot know that, which is what fences float operations.
+        pub zero: u32,
+        /// The slots, empty ones included.
+        pub count: u32,
+        /// The frame's number, which seeds the rounding of positions.
+        pub frame: u32,
+        pub substeps: u32,
+        /// The world's extent in lattice steps.
+        pub size: IVec2,
+        /// Nonzero on a periodic axis.
+        pub periodic: UVec2,
+        /// A bit for each side that is a wall.
+        pub walls: u32,
+        /// A bit for each side that is open.
+        pub open: u32,
+        /// The length of a lattice step.
+        pub step: f32,
+        pub inv_step: f32,
+        /// The length of a substep.
+        pub h: f32,
+        pub inv_h: f32,
+        pub gravity: Vec2,
+        /// How much farther than its bound a particle may find a wall, in lattice steps. Only walls are swept along a
+        /// parabola, so only they allow for acceleration.
+        pub wall_reach: f32,
+        /// A slower approach is resting contact, not an impact.
+        pub rest_speed: f32,
+        /// The fraction by which a contact's spring relaxes in a substep.
+        pub relax: f32,
+        /// Scales stored springs in the frame's first substep, so that forces survive a shortening of `h`.
+        pub rescale: f32,
+        /// How far a wedged pair parts in a substep, over its smaller radius.
+        pub parting: f32,
+        /// No particle moves farther in a substep.
+        pub longest_travel: f32,
+        /// Slower impacts do not count towards the choice of `h`.
+        pub notable_speed: f32,
+        /// A slower particle counts as still, in deciding whether the world may sleep.
+        pub still_speed: f32,
+        /// A kind.
+        pub wall_material: u32,
+        pub field_count: u32,
+        /// Nonzero to take the measurements that only users read.
+        pub measure: u32,
+        /// Nonzero if some kinds pass through each other.
+        pub filtered: u32,
+        /// How many walls a lone, fast particle may bounce off after its substep's impact.
+        pub bounces: u32,
+        /// The [subjects](crate::layout::events::PARTICLES) whose contacts' beginnings and ends are followed.
+        pub watched: u32,
+        /// The layers whose events are recorded, and a 17th bit for those of no layer. Zero if events are off.
+        pub event_layers: u32,
+        /// A contact ends once its gap is wider. Every list reaches that far.
+        pub release_gap: f32,
+        /// The parts of a unit in which the impulses on obstacles are summed.
+        pub impulse_parts: f32,
+        /// The farthest that any point of a machine goes in a substep.
+        pub machine_travel: f32,
+        #[shader(align(16))]
+        pub fields: [PackedField; MAX_FIELDS],
+    }
 
-/// A field in [`Units`]; positions are from the world's lower left corner.
-#[derive(Clone, Copy, Debug, Default, ShaderType)]
-pub(crate) struct PackedField {
-    /// A rectangle's two corners, or a circle's centre and squared radius.
-    pub region: Vec4,
-    /// An attractor's or a vortex's centre, or a wind's velocity.
-    pub vector: Vec2,
-    /// For a wind, its rate.
-    pub strength: f32,
-    pub softening_squared: f32,
-    pub kind: u32,
-    pub region_kind: u32,
-}
+    /// A field in [`Units`]; positions are from the world's lower left corner.
+    #[derive(Clone, Copy, Debug, Default, ShaderType)]
+    pub(crate) struct PackedField {
+        /// A rectangle's two corners, or a circle's centre and squared radius.
+        pub region: Vec4,
+        /// An attractor's or a vortex's centre, or a wind's velocity.
+        pub vector: Vec2,
+        /// For a wind, its rate.
+        pub strength: f32,
+        pub softening_squared: f32,
+        pub kind: u32,
+        pub region_kind: u32,
+    }
 
-pub(crate) const ATTRACTOR: u32 = 0;
-pub(crate) const VORTEX: u32 = 1;
-pub(crate) const WIND: u32 = 2;
-pub(crate) const EVERYWHERE: u32 = 0;
-pub(crate) const IN_RECT: u32 = 1;
-pub(crate) const IN_CIRCLE: u32 = 2;
+    pub(crate) const ATTRACTOR: u32 = 0;
+    pub(crate) const VORTEX: u32 = 1;
+    pub(crate) const WIND: u32 = 2;
+    pub(crate) const EVERYWHERE: u32 = 0;
+    pub(crate) const IN_RECT: u32 = 1;
+    pub(crate) const IN_CIRCLE: u32 = 2;
 
-/// A kind's coefficients. The frictions are square roots, so that a product is the geometric mean.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Surface {
-    /// Negative for an obstacle that takes the material of whatever touches it.
-    pub restitution: f32,
-    pub friction: f32,
-    pub rolling: f32,
-    /// Its layers, and in the high half those that it collides with.
-    pub filter: u32,
+    /// A kind's coefficients. The frictions are square roots, so that a product is the geometric mean.
+    #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+    #[repr(C)]
+    pub(crate) struct Surface {
+        /// Negative for an obstacle that takes the material of whatever touches it.
+        pub restitution: f32,
+        pub friction: f32,
+        pub rolling: f32,
+        /// Its layers, and in the high half those that it collides with.
+        pub layers: u32,
+    }
+
+    pub(crate) const MAX_FIELDS: usize = 16;
+    pub(crate) const MAX_MATERIALS: usize = 1024;
 }
 
 impl Surface {
     /// Whether each has a layer that the other collides with.
     #[inline]
     pub fn meets(&self, other: &Self) -> bool {
-        self.filter & (other.filter >> 16) != 0 && other.filter & (self.filter >> 16) != 0
+        self.layers & (other.layers >> 16) != 0 && other.layers & (self.layers >> 16) != 0
     }
 
     /// Whether a contact with this surface can need more memory than its spring.
@@ -132,7 +138,7 @@ impl Surface {
             restitution: self.restitution.min(other.restitution),
             friction: self.friction * other.friction,
             rolling: self.rolling * other.rolling,
-            filter: 0,
+            layers: 0,
         }
     }
 }
@@ -183,6 +189,3 @@ impl PackedField {
         }
     }
 }
-
-pub(crate) const MAX_FIELDS: usize = 16;
-pub(crate) const MAX_MATERIALS: usize = 1024;

@@ -1,69 +1,90 @@
 //! A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `shaders/common/tally.wgsl`.
 
-/// The counters, which are the first words of a tally.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Counter {
-    Alive,
-    /// Overlapping pairs whose contact is settled, counted from both sides, and walls.
-    Settled,
-    /// The overlap of those contacts, in [`STRAIN_PARTS`].
-    Strain,
-    /// Contacts that are still parting from a deep overlap.
-    Wedged,
-    Impacts,
-    /// Impacts fast enough to bear on the choice of substeps.
-    NotableImpacts,
-    /// Times that a fast particle lost time for good.
-    Delayed,
-    /// Times that a particle was slowed to the speed limit.
-    Capped,
-    /// Overlapping pairs of particles, counted from both sides.
-    Overlaps,
-    /// The greatest overlap, as the bits of an f32. Tallies merge it by maximum.
-    DeepestOverlap,
-    /// Candidates that a GPU broad phase tested. Only benchmarks count them.
-    Tested,
-    /// Particles that keep the world from sleeping.
-    Restless,
-    /// Particles that touch no other, and are not quite still.
-    Gliding,
-    /// Particles that left the world.
-    Removed,
-    /// Times that a particle with no room was pressed to its centre by an obstacle.
-    Crushed,
-    /// Bounces off walls for which there are no events.
-    Unreported,
-}
+use bytemuck::{Pod, Zeroable};
 
-/// Sums of floats. Each has [`SUM_BINS`] words, one for every eight exponents, so adding never rounds.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Sum {
-    Translation,
-    Rotation,
-    Potential,
-    MomentumX,
-    MomentumY,
-    Overlap,
-    /// Normal impulse times the distance between the centres at contact, over all pairs.
-    Virial,
-    /// The impulse on the left wall along x; then along y, and so on for each side.
-    WallImpulse,
-}
+use super::wgsl::shared;
 
-pub(crate) const STRAIN_PARTS: f32 = 16384.0;
-pub(crate) const FIRST_SPEED_BIN: usize = 16;
-/// Eight to a doubling of speed, from 2⁻³² to 2³².
-pub(crate) const SPEED_BINS: usize = 512;
-/// The top eleven bits of the first bin's squared speed, 2⁻⁶⁴.
-const SLOWEST_BIN_BITS: u32 = 63 << 2;
-pub(crate) const FIRST_SUM: usize = FIRST_SPEED_BIN + SPEED_BINS;
-pub(crate) const SUM_BINS: usize = 32;
-pub(crate) const STATS_WORDS: usize = FIRST_SUM + (Sum::WallImpulse as usize + 8) * SUM_BINS;
+shared! {
+    /// The counters, which are the first words of a tally.
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) enum Counter {
+        Alive,
+        /// Overlapping pairs whose contact is settled, counted from both sides, and walls.
+        Settled,
+        /// The overlap of those contacts, in [`STRAIN_PARTS`].
+        Strain,
+        /// Contacts that are still parting from a deep overlap.
+        Wedged,
+        Impacts,
+        /// Impacts fast enough to bear on the choice of substeps.
+        NotableImpacts,
+        /// Times that a fast particle lost time for good.
+        Delayed,
+        /// Times that a particle was slowed to the speed limit.
+        Capped,
+        /// Overlapping pairs of particles, counted from both sides.
+        Overlaps,
+        /// The greatest overlap, as the bits of an f32. Tallies merge it by maximum.
+        DeepestOverlap,
+        /// Candidates that a GPU broad phase tested. Only benchmarks count them.
+        Tested,
+        /// Particles that keep the world from sleeping.
+        Restless,
+        /// Particles that touch no other, and are not quite still.
+        Gliding,
+        /// Particles that left the world.
+        Removed,
+        /// Times that a particle with no room was pressed to its centre by an obstacle.
+        Crushed,
+        /// Bounces off walls for which there are no events.
+        Unreported,
+    }
+
+    /// Sums of floats. Each has [`SUM_BINS`] words, one for every eight exponents, so adding never rounds.
+    #[derive(Clone, Copy, Debug)]
+    pub(crate) enum Sum {
+        Translation,
+        Rotation,
+        Potential,
+        MomentumX,
+        MomentumY,
+        Overlap,
+        /// Normal impulse times the distance between the centres at contact, over all pairs.
+        Virial,
+        /// The impulse on the left wall along x; then along y, and so on for each side.
+        WallImpulse,
+    }
+
+    pub(crate) const STRAIN_PARTS: f32 = 16384.0;
+    pub(crate) const FIRST_SPEED_BIN: usize = 16;
+    /// Eight to a doubling of speed, from 2⁻³² to 2³².
+    pub(crate) const SPEED_BINS: usize = 512;
+    /// The top eleven bits of the first bin's squared speed, 2⁻⁶⁴.
+    const SLOWEST_BIN_BITS: u32 = 63 << 2;
+    pub(crate) const FIRST_SUM: usize = FIRST_SPEED_BIN + SPEED_BINS;
+    pub(crate) const SUM_BINS: usize = 32;
+    pub(crate) const STATS_WORDS: usize = FIRST_SUM + (Sum::WallImpulse as usize + 8) * SUM_BINS;
+
+    /// Where each run of words starts.
+    #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+    #[repr(C)]
+    pub(crate) struct AccumulatorLayout {
+        /// What rules added to each counter.
+        pub counters: u32,
+        /// The particles that each emitter made.
+        pub spawns: u32,
+        /// If rules change obstacles, two words for each: the change in its kind, and on a GPU the kind to come.
+        pub changes: u32,
+        /// The state of each body, and then on a GPU the sums of each.
+        pub bodies: u32,
+        pub total: u32,
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FrameStats {
     pub words: Box<[i64; STATS_WORDS]>,
-    /// Laid out by the scene's [`AccumulatorLayout`](crate::world::tables::accumulators::AccumulatorLayout). Words past its end are zero.
+    /// Laid out by the scene's [`AccumulatorLayout`](crate::layout::stats::AccumulatorLayout). Words past its end are zero.
     pub accumulators: Vec<i64>,
 }
 

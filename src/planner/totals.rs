@@ -5,8 +5,7 @@ use std::sync::Arc;
 use super::frame::SolverState;
 use crate::layout::bodies::{BodyContact, BodyState};
 use crate::layout::colliders::ColliderStat;
-use crate::layout::stats::{Counter, FrameStats};
-use crate::world::tables::accumulators::AccumulatorLayout;
+use crate::layout::stats::{AccumulatorLayout, Counter, FrameStats};
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Totals {

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::palette::mix;
 use crate::geometry::{Pose, Shape};
+use crate::layout::draw::Finish;
 use crate::world::motion::Motion;
 use crate::world::things::{Colour, Emitter, Obstacle, Role, Sprite};
 
@@ -21,18 +22,6 @@ const EMITTER: Colour = [110, 215, 120];
 /// How much of its colour a zone's inside has, and has while a game lights it.
 const ZONE_STRENGTH: f64 = 0.16;
 const LIT_STRENGTH: f64 = 0.55;
-
-/// The pattern on a figure. Twin of the constants in `shaders/draw/figures.wgsl`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Finish {
-    Plain,
-    /// Shows that it moves.
-    Striped,
-    Hatched,
-    Dotted,
-    /// A dark rim tells a body from those that it touches.
-    Rimmed,
-}
 
 /// Arrows that say what a figure does.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
-use glam::{DVec2, Vec2};
+use glam::DVec2;
 
 use super::figure::Figure;
 use super::mesh::Mesh;
@@ -13,21 +12,10 @@ use super::resources::List;
 use super::{Shot, Stage};
 use crate::backend::gpu::device::Gpu;
 use crate::geometry::Pose;
+use crate::layout::draw::PlacedFigure;
 
 /// About how far apart the lines and dots of a pattern are, in pixels.
 const PATTERN_PITCH: f64 = 13.0;
-
-/// Twin of `Figure` in `shaders/draw/figures.wgsl`, which describes the fields.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-struct Placed {
-    centre: Vec2,
-    axis: Vec2,
-    colour: Tint,
-    halo: Tint,
-    finish: u32,
-    pitch: f32,
-}
 
 pub(super) struct Figures {
     /// Halos, fills and edges.
@@ -86,7 +74,7 @@ impl Figures {
             overhang = overhang.max((centre - stage.middle()).abs() + reach - stage.size / 2.0);
             let (colour, halo) = figure.colours();
             let shown = |colour: Option<_>| colour.filter(|_| figure.present).map_or_else(Tint::default, opaque);
-            Placed {
+            PlacedFigure {
                 centre: shot.camera.pixel_of(centre).as_vec2(),
                 axis: (DVec2::from_angle(pose.angle) * shot.camera.scale).as_vec2(),
                 colour: shown(figure.outfit.is_none().then_some(colour)),

@@ -48,14 +48,12 @@ use self::render_state::{Link, Tints};
 pub(crate) use self::render_state::{RenderState, Stage};
 use self::resources::{List, begin_pass, bind, buffer, max_bound_bytes, texture};
 use self::sprites::Sprites;
-use self::view::View;
 use crate::backend::gpu::device::Gpu;
 use crate::geometry::Pose;
+use crate::layout::draw::{INDEX_GROUP, View};
 use crate::world::look::Overlay;
 use crate::world::things::Colour;
 
-/// Threads in a workgroup of `shaders/draw/index.wgsl`, and the most workgroups in a dispatch.
-const INDEX_GROUP: u32 = 256;
 const MAX_GROUPS: u32 = 65_535;
 
 /// How one picture is taken.
@@ -166,9 +164,9 @@ impl Renderer {
         gpu.queue.write_buffer(&self.maker.view, 0, &view.bytes());
 
         self.layers.take_if(|(last_size, _)| *last_size != size);
-        let (_, [sums, scenery]) = self.layers.get_or_insert_with(|| {
+        let (_, [sums, figure_layer]) = self.layers.get_or_insert_with(|| {
             let layer = |format| texture(&gpu.device, size, format, wgpu::TextureUsages::TEXTURE_BINDING);
-            let layers = [pipelines::SUMS_FORMAT, pipelines::SCENERY_FORMAT].map(layer);
+            let layers = [pipelines::SUMS_FORMAT, pipelines::FIGURES_FORMAT].map(layer);
             (size, layers.map(|layer| layer.create_view(&Default::default())))
         });
         let posed = || {
@@ -179,7 +177,7 @@ impl Renderer {
                 .map(|(index, figure)| (figure, pose_at(render_state, before, index, share)))
         };
         if let Some(figures) = self.figures.as_mut().filter(|_| !render_state.figures.is_empty()) {
-            let mut pass = begin_pass(encoder, scenery, clear);
+            let mut pass = begin_pass(encoder, figure_layer, clear);
             figures.draw(gpu, &mut pass, posed(), &render_state.stage, shot);
             if render_state.figures.iter().any(|figure| figure.outfit.is_some()) {
                 let sprites = self.sprites.get_or_insert_with(|| Sprites::new(gpu, &self.maker));
@@ -200,7 +198,7 @@ impl Renderer {
         drop(pass);
 
         let mut pass = begin_pass(encoder, &target.create_view(&Default::default()), clear);
-        self.compose.select(&mut pass, &[TextureView(sums), TextureView(scenery)]);
+        self.compose.select(&mut pass, &[TextureView(sums), TextureView(figure_layer)]);
         pass.draw(0..3, 0..1);
 
         let mut pen = Pen { camera: shot.camera, size: size.as_dvec2(), strokes: Vec::new() };

@@ -10,25 +10,17 @@ use super::mesh::{Corner, Side};
 use super::pen::Stroke;
 use super::resources::bind;
 use super::sprites::Quad;
+use crate::backend::gpu::shaders;
+use crate::layout::features::Features;
 use crate::layout::particle::{Bound, Disc};
 
 /// Eight bits would round away the share of a pixel that a very small disc covers.
 pub(super) const SUMS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
-pub(super) const SCENERY_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
+pub(super) const FIGURES_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
-macro_rules! module {
-    ($device:expr, $name:literal) => {
-        $device.create_shader_module(wgpu::ShaderModuleDescriptor {
-            label: Some($name),
-            source: wgpu::ShaderSource::Wgsl(
-                concat!(
-                    include_str!(concat!("../../shaders/draw/", $name, ".wgsl")),
-                    include_str!("../../shaders/draw/view.wgsl")
-                )
-                .into(),
-            ),
-        })
-    };
+fn module(device: &wgpu::Device, name: &str) -> wgpu::ShaderModule {
+    let source = wgpu::ShaderSource::Wgsl(shaders::source(name, Features::default()).text.into());
+    device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(name), source })
 }
 
 /// A pipeline with its binding of the view.
@@ -72,12 +64,12 @@ impl Maker {
         let target =
             wgpu::ColorTargetState { blend: Some(BlendState { color: add, alpha: add }), ..SUMS_FORMAT.into() };
         let buffers = [layout::<Disc>(Instance, &disc), layout::<Bound>(Instance, &bound)];
-        self.step(&module!(self.device, "discs"), ["place", "cover"], &buffers, target)
+        self.step(&module(&self.device, "draw/discs"), ["place", "cover"], &buffers, target)
     }
 
     /// Halos, fills and edges.
     pub fn figures(&self) -> [Step; 3] {
-        let module = &module!(self.device, "figures");
+        let module = &module(&self.device, "draw/figures");
         let corner = vertex_attr_array![0 => Float32x2, 1 => Uint32];
         let side = [
             attribute(0, Float32x4, offset_of!(Side, ends)),
@@ -86,20 +78,20 @@ impl Maker {
         ];
         let (corners, sides) = ([layout::<Corner>(Vertex, &corner)], [layout::<Side>(Instance, &side)]);
         [
-            self.step(module, ["place_halo", "halo"], &sides, over(SCENERY_FORMAT)),
-            self.step(module, ["place_fill", "fill"], &corners, over(SCENERY_FORMAT)),
-            self.step(module, ["place_edge", "edge"], &sides, over(SCENERY_FORMAT)),
+            self.step(module, ["place_halo", "halo"], &sides, over(FIGURES_FORMAT)),
+            self.step(module, ["place_fill", "fill"], &corners, over(FIGURES_FORMAT)),
+            self.step(module, ["place_edge", "edge"], &sides, over(FIGURES_FORMAT)),
         ]
     }
 
     pub fn sprites(&self) -> Step {
         let quad = vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2];
         let buffers = [layout::<Quad>(Instance, &quad)];
-        self.step(&module!(self.device, "sprites"), ["place", "wear"], &buffers, over(SCENERY_FORMAT))
+        self.step(&module(&self.device, "draw/sprites"), ["place", "wear"], &buffers, over(FIGURES_FORMAT))
     }
 
     pub fn compose(&self, format: TextureFormat) -> Step {
-        self.step(&module!(self.device, "compose"), ["place", "compose"], &[], format.into())
+        self.step(&module(&self.device, "draw/compose"), ["place", "compose"], &[], format.into())
     }
 
     pub fn strokes(&self, format: TextureFormat) -> Step {
@@ -109,7 +101,7 @@ impl Maker {
             attribute(2, Unorm8x4, offset_of!(Stroke, colour)),
         ];
         self.step(
-            &module!(self.device, "strokes"),
+            &module(&self.device, "draw/strokes"),
             ["place", "cover"],
             &[layout::<Stroke>(Instance, &stroke)],
             over(format),

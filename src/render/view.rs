@@ -1,10 +1,11 @@
 //! The uniform of the drawing stages. Twin of `shaders/draw/view.wgsl`, which describes the fields.
 
 use encase::ShaderType;
-use glam::{DVec2, IVec2, UVec2, UVec4, Vec2, Vec4};
+use glam::{DVec2, UVec2, UVec4, Vec4};
 
 use super::palette::SPEED_PALETTE;
 use super::{RenderState, Shot, Tints};
+use crate::layout::draw::{EdgeStyle, TintBy, View};
 use crate::world::Edge;
 use crate::world::look::Overlay;
 
@@ -12,31 +13,6 @@ use crate::world::look::Overlay;
 const OFF_SCREEN: f64 = 12.0;
 /// The spin overlay shows the turn of this many frames.
 const SPIN_FRAMES: f64 = 15.0;
-
-#[derive(ShaderType)]
-pub(super) struct View {
-    palette: [Vec4; 8],
-    box_low: Vec2,
-    box_high: Vec2,
-    anchor: IVec2,
-    anchor_pixel: Vec2,
-    period: IVec2,
-    period_pixels: Vec2,
-    target_size: Vec2,
-    edges: UVec4,
-    pixels_per_step: f32,
-    pixels_per_length: f32,
-    top_speed: f32,
-    tint_by: u32,
-    tint_count: u32,
-    band: f32,
-    brightness: f32,
-    pub lag_share: f32,
-    lag_steps: f32,
-    spin_time: f32,
-    has_scenery: u32,
-    encode_srgb: u32,
-}
 
 impl View {
     pub fn new(render_state: &RenderState, shot: &Shot, target_size: UVec2, format: wgpu::TextureFormat) -> Self {
@@ -49,10 +25,10 @@ impl View {
             pixel.clamp(DVec2::splat(-OFF_SCREEN), target_size + OFF_SCREEN).as_vec2()
         };
         let (tint_by, band) = match render_state.tints {
-            Tints::Speed => (0, 0.0),
-            Tints::ByKind(_) => (1, 0.0),
-            Tints::BySlot(_) => (2, 0.0),
-            Tints::ById { band, .. } => (3, band.unwrap_or(0.0)),
+            Tints::Speed => (TintBy::Speed, 0.0),
+            Tints::ByKind(_) => (TintBy::Kind, 0.0),
+            Tints::BySlot(_) => (TintBy::Slot, 0.0),
+            Tints::ById { band, .. } => (TintBy::Id, band.unwrap_or(0.0)),
         };
         let spin_time =
             if render_state.overlays.contains(&Overlay::Spin) { SPIN_FRAMES * stage.frame_time } else { 0.0 };
@@ -66,14 +42,14 @@ impl View {
             period_pixels: (stage.size * camera.scale).as_vec2(),
             target_size: target_size.as_vec2(),
             edges: UVec4::from(stage.edges.map(|edge| match edge {
-                Edge::Open => 0,
-                Edge::Wall => 1,
-                Edge::Periodic => 2,
+                Edge::Open => EdgeStyle::Open as u32,
+                Edge::Wall => EdgeStyle::Wall as u32,
+                Edge::Periodic => EdgeStyle::Periodic as u32,
             })),
             pixels_per_step: (camera.scale * units.lattice) as f32,
             pixels_per_length: (camera.scale * units.length) as f32,
             top_speed: (render_state.top_speed / units.speed()) as f32,
-            tint_by,
+            tint_by: tint_by as u32,
             tint_count: render_state.tints.colours().map_or(0, |colours| colours.len() as u32),
             band: band as f32,
             // Particles step back behind what is drawn over them.
@@ -81,7 +57,7 @@ impl View {
             lag_share: 0.0,
             lag_steps: (shot.lag * units.speed() / units.lattice) as f32,
             spin_time: (spin_time / units.time) as f32,
-            has_scenery: (!render_state.figures.is_empty()).into(),
+            has_figures: (!render_state.figures.is_empty()).into(),
             encode_srgb: (!format.is_srgb()).into(),
         }
     }

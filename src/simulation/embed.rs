@@ -2,10 +2,13 @@
 
 use wgpu::util::DeviceExt;
 
-use super::{Engine, Simulation};
+use super::Simulation;
+use crate::backend::gpu::context::uniform_bytes;
 use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::shaders;
 use crate::checkpoint::Snapshot;
-use crate::layout::params::MAX_MATERIALS;
+use crate::layout::embed::CaromScales;
+use crate::layout::features::Features;
 use crate::{Error, Options, Result, Scene};
 
 /// The particles on the device, for a program's own shaders to read. See [`Simulation::bind_particles`].
@@ -29,7 +32,7 @@ impl ParticleBinding {
     /// fn carom_is_current() -> bool
     /// ```
     pub fn wgsl(group: u32) -> String {
-        include_str!("../../shaders/draw/embed.wgsl").replace("@group(0)", &format!("@group({group})"))
+        shaders::source("draw/embed", Features::default()).text.replace("@group(0)", &format!("@group({group})"))
     }
 
     /// The layout of the group, for pipelines that read it in these stages. It has three storage buffers.
@@ -85,7 +88,7 @@ impl Simulation {
     /// Reports that the encoder given to [`record_step`](Self::record_step) has been submitted. If it has not, the
     /// simulation fails when it next waits.
     pub fn submitted(&mut self, submission: wgpu::SubmissionIndex) {
-        if let Engine::Gpu(gpu) = &mut self.engine {
+        if let Some(gpu) = self.gpu_mut() {
             gpu.submitted(submission);
         }
     }
@@ -100,20 +103,26 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] on the CPU back end; [`Error::Device`] if the layout is not a [`ParticleBinding::layout`].
     pub fn bind_particles(&self, layout: &wgpu::BindGroupLayout) -> Result<ParticleBinding> {
-        let Engine::Gpu(engine) = &self.engine else {
+        let Some(engine) = self.gpu() else {
             return Err(Error::Input("the CPU back end has no buffer to bind; use `Simulation::on_device`".into()));
         };
         let (units, slots) = (self.run.units, self.run.planner.params.count);
-        let scales = [units.origin.x, units.origin.y, units.lattice, units.length, units.speed(), units.mass];
-        let mut words = Vec::from(scales.map(|scale| (scale as f32).to_bits()));
-        words.extend([slots, engine.next_tick()]);
-        let materials = self.kinds().iter().map(|kind| kind.material.unwrap_or(0) as u32);
-        words.extend(materials.chain(std::iter::repeat(0)).take(MAX_MATERIALS));
+        let material = |kind: usize| self.kinds().get(kind).and_then(|kind| kind.material).unwrap_or(0) as u32;
+        let scales = CaromScales {
+            origin: units.origin.as_vec2(),
+            lattice: units.lattice as f32,
+            length: units.length as f32,
+            speed: units.speed() as f32,
+            mass: units.mass as f32,
+            slots,
+            next_tick: engine.next_tick(),
+            materials: std::array::from_fn(|item| [0, 1, 2, 3].map(|lane| material(4 * item + lane)).into()),
+        };
 
         // A caller's mistake here must not end the run, so this has its own record of faults.
         let gpu = Gpu::borrow(&engine.context.gpu.device, &engine.context.gpu.queue);
         gpu.guarded(|| {
-            let (label, contents, usage) = (Some("carom"), bytemuck::cast_slice(&words), wgpu::BufferUsages::UNIFORM);
+            let (label, contents, usage) = (Some("carom"), &uniform_bytes(&scales), wgpu::BufferUsages::UNIFORM);
             let scales = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
             let buffers = [&scales, engine.discs(), engine.bounds(), &engine.context.control];
             let bind_group =

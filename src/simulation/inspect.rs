@@ -1,21 +1,20 @@
 //! What the commands, the window and the tests need of a simulation besides its public methods.
 
-use std::borrow::Cow;
+use std::any::Any;
 
-use super::{Engine, Simulation};
+use super::Simulation;
+use crate::backend::Slots;
+use crate::backend::gpu::GpuBackend;
 use crate::backend::gpu::device::Gpu;
-use crate::backend::gpu::recorder::Clock;
 use crate::backend::report::{Profile, Trace};
 use crate::layout::bodies::BodyContact;
-use crate::layout::particle::{Bound, Disc};
+use crate::layout::particle::Disc;
 use crate::layout::stats::{Counter, FrameStats};
 use crate::planner::frame::FrameInput;
 use crate::world::World;
 use crate::world::tables::kinds::Kind;
 use crate::world::units::Units;
 use crate::{Particle, Result};
-
-pub(crate) type Slots<'a> = (Cow<'a, [Disc]>, Cow<'a, [Bound]>);
 
 /// A GPU's slots, where they are.
 pub(crate) struct OnDevice<'a> {
@@ -37,10 +36,7 @@ impl Simulation {
         // With no room for later substeps, neither back end has cause to change the plan, so their lists must match.
         let mut frame = FrameInput { spawns: None, ..frame.clone() };
         (frame.plan.horizon, frame.params.count) = (0.0, self.run.planner.params.count);
-        match &mut self.engine {
-            Engine::Cpu(cpu) => cpu.trace(&frame, substep),
-            Engine::Gpu(gpu) => gpu.trace(&frame, substep),
-        }
+        self.backend.trace(&frame, substep)
     }
 
     /// The world as edited so far, with no particles.
@@ -60,10 +56,7 @@ impl Simulation {
 
     /// Every slot's particle and its bound, which has its id. It does not read the lists. No frame may be queued.
     pub(crate) fn read_slots(&self) -> Result<Slots<'_>> {
-        match &self.engine {
-            Engine::Cpu(cpu) => Ok((cpu.view().discs.into(), cpu.view().bounds.into())),
-            Engine::Gpu(gpu) => gpu.read_slots().map(|(discs, bounds)| (discs.into(), bounds.into())),
-        }
+        self.backend.read_slots()
     }
 
     pub(crate) fn particle(&self, disc: &Disc, id: u32) -> Particle {
@@ -96,49 +89,36 @@ impl Simulation {
         self.run.units
     }
 
+    /// The back end, if it is a GPU, for what only a GPU can do.
+    pub(crate) fn gpu(&self) -> Option<&GpuBackend> {
+        (&*self.backend as &dyn Any).downcast_ref()
+    }
+
+    pub(crate) fn gpu_mut(&mut self) -> Option<&mut GpuBackend> {
+        (&mut *self.backend as &mut dyn Any).downcast_mut()
+    }
+
+    #[cfg(test)]
+    pub(crate) fn cpu_mut(&mut self) -> Option<&mut crate::backend::cpu::CpuBackend> {
+        (&mut *self.backend as &mut dyn Any).downcast_mut()
+    }
+
     pub(crate) fn slots_on_device(&self) -> Option<OnDevice<'_>> {
-        let (Engine::Gpu(gpu), count) = (&self.engine, self.run.planner.params.count) else { return None };
+        let (gpu, count) = (self.gpu()?, self.run.planner.params.count);
         Some(OnDevice { gpu: &gpu.context.gpu, discs: gpu.discs(), bounds: gpu.bounds(), count })
     }
 
     /// The memory that grows with the scene: the device's on a GPU.
     pub(crate) fn bytes(&self) -> u64 {
-        match &self.engine {
-            Engine::Cpu(cpu) => cpu.bytes() as u64,
-            Engine::Gpu(gpu) => gpu.bytes(),
-        }
+        self.backend.bytes()
     }
 
-    /// Makes a GPU time its stages from now on, as the CPU always does. Returns the clock's name.
-    pub(crate) fn time_stages(&mut self) -> Result<&'static str> {
-        let Engine::Gpu(gpu) = &mut self.engine else { return Ok(Clock::Wall.name()) };
-        if gpu.clock == Clock::Off {
-            gpu.clock = Clock::best(&gpu.context)?;
-        }
-        Ok(gpu.clock.name())
-    }
-
-    pub(crate) fn stop_timing_stages(&mut self) {
-        if let Engine::Gpu(gpu) = &mut self.engine {
-            gpu.clock = Clock::Off;
-        }
+    /// Starts or stops timing the stages, which slows a GPU. Returns the clock's name.
+    pub(crate) fn time_stages(&mut self, on: bool) -> Result<&'static str> {
+        self.backend.time_stages(on)
     }
 
     pub(crate) fn profile(&self) -> Profile {
-        match &self.engine {
-            Engine::Cpu(cpu) => cpu.profile,
-            Engine::Gpu(gpu) => gpu.profile,
-        }
-    }
-}
-
-#[cfg(test)]
-impl Simulation {
-    pub(crate) fn cpu_backend(&mut self) -> Option<&mut crate::backend::cpu::CpuBackend> {
-        if let Engine::Cpu(cpu) = &mut self.engine { Some(cpu) } else { None }
-    }
-
-    pub(crate) fn gpu_backend(&mut self) -> Option<&mut crate::backend::gpu::GpuBackend> {
-        if let Engine::Gpu(gpu) = &mut self.engine { Some(gpu) } else { None }
+        self.backend.profile()
     }
 }

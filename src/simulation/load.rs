@@ -3,18 +3,16 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use super::Simulation;
 use super::event_log::EventLog;
-use super::{Engine, Simulation, describe};
-use crate::backend::cpu::CpuBackend;
-use crate::backend::gpu::GpuBackend;
-use crate::backend::gpu::context::{ComputeContext, Features};
-use crate::backend::gpu::device::Gpu;
-use crate::backend::gpu::spawns::GpuSpawns;
+use crate::backend::{Backend, Setup};
 use crate::layout::bodies::BodyContact;
 use crate::layout::colliders::SENSOR_BOX;
+use crate::layout::columns::COLUMNS;
 use crate::layout::events::{SUBJECT_COLLIDERS, SUBJECT_PARTICLES, SUBJECT_WALLS};
+use crate::layout::features::Features;
 use crate::layout::lists::{PRIMITIVE, WALL};
-use crate::layout::params::{NO_MATERIAL, Params};
+use crate::layout::params::{NO_MATERIAL, Params, Surface};
 use crate::layout::particle::Disc;
 use crate::layout::stats::{Counter, FIRST_SUM, FrameStats};
 use crate::planner::frame::{FrameInput, FrameResult};
@@ -28,12 +26,6 @@ use crate::{Error, Event, Options, Result};
 
 /// A contact ends at a gap of this share of the smallest radius, which is the least skin that a list has.
 const RELEASE_GAP: f64 = 0.02;
-
-pub(super) enum Device<'a> {
-    New(Box<Gpu>),
-    /// Its kernels serve again.
-    InUse(&'a ComputeContext),
-}
 
 impl Run {
     /// The constants of every frame.
@@ -67,8 +59,8 @@ impl Simulation {
         mut run: Run,
         mut state: State,
         options: Options,
-        device: Option<Device>,
         prepared: Option<Prepared>,
+        start_backend: impl FnOnce(Setup) -> Result<Box<dyn Backend>>,
     ) -> Result<Self> {
         let Prepared { tables, spawner } = prepared.map_or_else(|| run.prepare(), Ok)?;
         let params = run.params(&tables, &options, state.discs.len());
@@ -89,43 +81,21 @@ impl Simulation {
         body_contacts.resize(tables.bodies.body_contacts as usize, BodyContact::default());
         let frame_input = standstill(&mut run, &tables, &state);
         let broad_phase = frame_input.plan.broad_phase(options.broad_phase, &frame_input.params, &state.discs);
-        let (solver_state, watches) =
-            (run.totals.solver_state(body_contacts), params.watched != 0 || !tables.zones.starts.is_empty());
-        let features = Features::of(&params, &tables, watches);
-        let gpu = device.as_ref().map(|device| match device {
-            Device::New(gpu) => Gpu::clone(gpu),
-            Device::InUse(old) => old.gpu.clone(),
-        });
-        let adapter = describe(gpu.as_ref());
         let listed = state.discs.iter().filter(|disc| !disc.is_gone()).count() as u64;
         let lagged = run.reports.front().map_or(listed, |report| report.outcome.stats.get(Counter::Alive));
         let max_spawns = listed.saturating_sub(lagged);
-        let strategy = broad_phase.strategy;
-        let engine = match gpu.zip(device) {
-            Some((gpu, device)) => gpu.guarded(|| {
-                let context = match device {
-                    Device::New(gpu) => ComputeContext::with_accumulators(*gpu, features, tables.accumulators.words),
-                    Device::InUse(old) => old.renewed(features, tables.accumulators.words),
-                };
-                if !run.world.emitters.is_empty() || run.lifetimes().next().is_some() {
-                    GpuSpawns::kernels(&context)?;
-                }
-                Ok(Engine::Gpu(Box::new(GpuBackend::new(
-                    context,
-                    &state,
-                    &tables,
-                    &solver_state,
-                    &frame_input,
-                    strategy,
-                )?)))
-            })?,
-            None => {
-                Engine::Cpu(Box::new(CpuBackend::new(state, tables.clone(), solver_state, watches, strategy.on_cpu())))
-            }
-        };
+        let backend = start_backend(Setup {
+            features: features(&params, &tables, &state),
+            spawns: !run.world.emitters.is_empty() || run.lifetimes().next().is_some(),
+            solver_state: run.totals.solver_state(body_contacts),
+            tables: tables.clone(),
+            broad_phase: broad_phase.strategy,
+            frame: &frame_input,
+            state,
+        })?;
         Ok(Self {
-            engine,
-            adapter,
+            adapter: backend.describe(),
+            backend,
             fallback: None,
             broad_phase,
             options,
@@ -144,10 +114,8 @@ impl Simulation {
 
     /// Builds the lists of a state that has just been loaded, and counts it.
     pub(super) fn rebuild_and_reduce(&mut self) -> Result<FrameResult> {
-        match &mut self.engine {
-            Engine::Cpu(cpu) => cpu.run(&self.frame_input),
-            Engine::Gpu(gpu) => gpu.submit(&self.frame_input).and_then(|()| gpu.collect()),
-        }
+        self.backend.submit(&self.frame_input, None)?;
+        self.backend.collect()
     }
 
     /// Takes the first census and the first measurement of a new or restored simulation.
@@ -179,19 +147,13 @@ impl Simulation {
             return Err(Error::Input(format!("a world holds at most {MAX_PARTICLES} particles at once")));
         }
         (0..spare).for_each(|_| state.push(Disc::default(), 0));
-        let device = if let Engine::Gpu(gpu) = &self.engine { Some(Device::InUse(&gpu.context)) } else { None };
-        let mut loaded = Self::load(run, state, self.options.clone(), device, prepared)?;
-        let reduce = loaded.rebuild_and_reduce()?;
-        match (&mut loaded.engine, &self.engine) {
-            (Engine::Cpu(new), Engine::Cpu(old)) => (new.profile, new.wide) = (old.profile, old.wide),
-            (Engine::Gpu(new), Engine::Gpu(old)) => (new.profile, new.clock) = (old.profile, old.clock),
-            _ => {}
-        }
+        let mut loaded = Self::load(run, state, self.options.clone(), prepared, |setup| self.backend.reload(setup))?;
+        let result = loaded.rebuild_and_reduce()?;
         loaded.frame_input.params.substeps = self.frame_input.params.substeps;
         (loaded.measurements, loaded.event_log) = (std::mem::take(&mut self.measurements), self.event_log.take());
         loaded.fallback = self.fallback.take();
         *self = loaded;
-        Ok(reduce)
+        Ok(result)
     }
 
     pub(super) fn prepared(&self) -> Prepared {
@@ -221,5 +183,21 @@ fn standstill(run: &mut Run, tables: &SceneTables, state: &State) -> FrameInput 
         poses,
         drag_targets: Arc::default(),
         spawns: None,
+    }
+}
+
+fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
+    Features {
+        periodic: params.periodic.max_element() != 0,
+        fields: params.field_count != 0,
+        friction: tables.surfaces.iter().any(Surface::has_friction),
+        measure: params.measure != 0,
+        colliders: !tables.colliders.is_empty(),
+        moving_colliders: tables.grids.len() > 1,
+        bodies: !tables.bodies.builds.is_empty(),
+        filters: params.filtered != 0,
+        events: params.watched != 0 || !tables.zones.starts.is_empty(),
+        count_tests: false,
+        columns: (0..).zip(COLUMNS).map(|(bit, name)| u32::from(state.columns.contains_key(name)) << bit).sum(),
     }
 }

@@ -29,30 +29,24 @@ use self::event_log::EventLog;
 pub(crate) use self::inspect::OnDevice;
 pub use self::query::{QueryFilter, RayHit};
 use crate::backend::broad::Choice;
-use crate::backend::cpu::CpuBackend;
 use crate::backend::cpu::primitive::Colliders;
-use crate::backend::gpu::GpuBackend;
-use crate::backend::gpu::device::{self, Gpu};
+use crate::backend::gpu::device::Gpu;
 use crate::backend::reading::Reading;
 use crate::checkpoint::Snapshot;
+use crate::layout::columns::Columns;
 use crate::planner::frame::{FRAME_END, FrameInput};
 use crate::planner::run::Run;
 use crate::planner::spawns::Spawner;
 use crate::world::state::{Lists, State};
 use crate::world::tables::SceneTables;
 use crate::world::view::View;
-use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene};
-
-enum Engine {
-    Cpu(Box<CpuBackend>),
-    Gpu(Box<GpuBackend>),
-}
+use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene, backend};
 
 /// A running scene.
 ///
 /// On a GPU, [`step`](Self::step) only queues work. The methods that read the state wait for it first.
 pub struct Simulation {
-    engine: Engine,
+    backend: Box<dyn backend::Backend>,
     adapter: String,
     /// Why it is on the CPU, if a GPU was tried and failed.
     fallback: Option<String>,
@@ -75,13 +69,6 @@ pub struct Simulation {
     broken: bool,
 }
 
-/// What a simulation on this device, or with none on the CPU, runs on.
-pub(crate) fn describe(gpu: Option<&Gpu>) -> String {
-    let threads = rayon::current_num_threads();
-    let cpu = || format!("CPU, {threads} thread{}", if threads == 1 { "" } else { "s" });
-    gpu.map_or_else(cpu, |gpu| device::describe(&gpu.info))
-}
-
 impl Simulation {
     /// Starts a scene at frame 0.
     ///
@@ -98,7 +85,7 @@ impl Simulation {
     /// # Errors
     /// As for [`new`](Self::new), and the simulation then stays as it was.
     pub fn restart(&mut self, scene: &Scene) -> Result<()> {
-        let gpu = if let Engine::Gpu(engine) = &self.engine { Some(engine.context.gpu.clone()) } else { None };
+        let gpu = self.gpu().map(|gpu| gpu.context.gpu.clone());
         let fallback = self.fallback.clone();
         *self = match gpu {
             // A program that lent its device needs the particles there.
@@ -135,18 +122,15 @@ impl Simulation {
     /// Waits, and hands the state to `read`.
     pub(crate) fn read<T>(&mut self, read: impl FnOnce(Reading) -> T) -> Result<T> {
         self.finish()?;
-        self.run.body_contacts = match &self.engine {
-            Engine::Cpu(cpu) => cpu.solver_state.body_contacts[..].into(),
-            Engine::Gpu(gpu) => gpu.solver.arena.read_body_contacts(&gpu.context)?.into(),
-        };
+        self.run.body_contacts = self.backend.read_body_contacts()?.into();
         let totals = &self.run.totals;
         let colliders =
             Colliders::during(&self.frame_input, FRAME_END, &self.tables, &totals.collider_kinds, &totals.bodies);
         let params = &self.run.planner.params;
-        Ok(match &self.engine {
-            Engine::Cpu(cpu) => read(Reading { view: cpu.view(), params, colliders }),
-            Engine::Gpu(gpu) => read(Reading { view: gpu.read_state()?.view(), params, colliders }),
-        })
+        let (mut read, mut value) = (Some(read), None);
+        self.backend
+            .read_state(&mut |view| value = read.take().map(|read| read(Reading { view, params, colliders })))?;
+        Ok(value.expect("a back end hands its state over once"))
     }
 
     /// The particles that are in the world, in order of id.
@@ -156,7 +140,7 @@ impl Simulation {
     pub fn particles(&mut self) -> Result<Vec<Particle>> {
         self.finish()?;
         let (discs, bounds) = self.read_slots()?;
-        let slots = View { discs: &discs, bounds: &bounds, lists: &Lists::default() }.slots();
+        let slots = View { discs: &discs, bounds: &bounds, lists: &Lists::default(), columns: &Columns::new() }.slots();
         Ok(slots.into_iter().map(|slot| self.particle(&discs[slot as usize], bounds[slot as usize].id)).collect())
     }
 
@@ -260,10 +244,7 @@ impl Simulation {
 
     /// [`Backend::Gpu`] or [`Backend::Cpu`].
     pub fn backend(&self) -> Backend {
-        match self.engine {
-            Engine::Cpu(_) => Backend::Cpu,
-            Engine::Gpu(_) => Backend::Gpu,
-        }
+        if self.gpu().is_some() { Backend::Gpu } else { Backend::Cpu }
     }
 
     /// The broad phase in use, which is never [`BroadPhase::Auto`].
@@ -293,4 +274,9 @@ impl std::fmt::Debug for Simulation {
         let mut fields = formatter.debug_struct("Simulation");
         fields.field("adapter", &self.adapter).field("frame", &self.run.frame).finish_non_exhaustive()
     }
+}
+
+/// What a simulation on this device, or with none on the CPU, would run on.
+pub(crate) fn describe(gpu: Option<&Gpu>) -> String {
+    gpu.map_or_else(backend::cpu::describe, |gpu| backend::gpu::device::describe(&gpu.info))
 }

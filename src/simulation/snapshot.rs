@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use super::Simulation;
-use super::load::Device;
+use crate::backend::cpu::CpuBackend;
+use crate::backend::gpu::GpuBackend;
 use crate::backend::gpu::device::Gpu;
 use crate::checkpoint::Snapshot;
 use crate::layout::params::Params;
@@ -85,8 +86,10 @@ impl Simulation {
 
     /// Goes on from a snapshot on a device, or with none on the CPU.
     pub(crate) fn restore_on(snapshot: Snapshot, options: Options, gpu: Option<Gpu>) -> Result<Self> {
-        let mut simulation =
-            Self::load(snapshot.run, snapshot.state, options, gpu.map(|gpu| Device::New(gpu.into())), None)?;
+        let mut simulation = Self::load(snapshot.run, snapshot.state, options, None, |setup| match gpu {
+            Some(gpu) => Ok(Box::new(GpuBackend::new(&gpu, &setup)?)),
+            None => Ok(Box::new(CpuBackend::new(setup))),
+        })?;
         simulation.start_reporting(&snapshot.contacts)?;
         Ok(simulation)
     }

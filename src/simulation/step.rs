@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
-use super::{Engine, Simulation};
+use super::Simulation;
 use crate::layout::bodies::top_speed;
 use crate::layout::colliders::{COLLIDER_STAT_WORDS, ColliderStat, GONE};
 use crate::layout::lists::PAST_IDS;
@@ -192,32 +192,22 @@ impl Simulation {
     fn submit(&mut self, frame: FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         let substeps = frame.params.substeps;
         self.frame_input = frame;
-        match &mut self.engine {
-            Engine::Cpu(cpu) => {
-                let outcome = cpu.run(&self.frame_input)?;
-                self.record(substeps, outcome);
-            }
-            Engine::Gpu(gpu) => {
-                gpu.submit_in(&self.frame_input, encoder)?;
-                self.in_flight.push_back(substeps);
-            }
-        }
-        Ok(())
+        self.backend.submit(&self.frame_input, encoder)?;
+        self.in_flight.push_back(substeps);
+        if self.backend.is_asynchronous() { Ok(()) } else { self.finish() }
     }
 
     fn collect_until(&mut self, left_in_flight: usize) -> Result<()> {
         if self.broken {
             return Err(Error::Input("this simulation has already failed, and cannot be stepped or read".into()));
         }
-        if matches!(&self.engine, Engine::Gpu(gpu) if gpu.awaits_submission()) {
+        if self.gpu().is_some_and(|gpu| gpu.awaits_submission()) {
             return Err(Error::Input(
                 "a frame has been recorded; submit its encoder and call `submitted` first".into(),
             ));
         }
-        while self.in_flight.len() > left_in_flight
-            && let Engine::Gpu(gpu) = &mut self.engine
-        {
-            let outcome = gpu.collect().inspect_err(|_| self.broken = true)?;
+        while self.in_flight.len() > left_in_flight {
+            let outcome = self.backend.collect().inspect_err(|_| self.broken = true)?;
             let substeps = self.in_flight.pop_front().unwrap_or(0);
             self.record(substeps, outcome);
         }

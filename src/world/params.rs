@@ -19,7 +19,7 @@ impl Surface {
             restitution: material.map_or(-1.0, |material| material.restitution as f32),
             friction: material.map_or(0.0, |material| material.friction.sqrt() as f32),
             rolling: material.map_or(0.0, |material| material.rolling_friction.sqrt() as f32),
-            filter: u32::from(filter.layers) | u32::from(filter.collides_with) << 16,
+            layers: u32::from(filter.layers) | u32::from(filter.collides_with) << 16,
         }
     }
 }

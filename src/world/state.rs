@@ -1,6 +1,7 @@
 //! The whole state of a run: particles, their neighbour lists and what each contact remembers.
 
 use super::view::View;
+use crate::layout::columns::Columns;
 use crate::layout::lists::{Entry, WALL};
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
@@ -44,18 +45,20 @@ pub(crate) struct State {
     pub discs: Vec<Disc>,
     pub bounds: Vec<Bound>,
     pub lists: Lists,
+    pub columns: Columns,
 }
 
 impl State {
     /// Adds a particle with an empty list, or with an empty disc, an empty slot.
     pub fn push(&mut self, disc: Disc, id: u32) {
         self.discs.push(disc);
+        self.columns.values_mut().for_each(|values| values.push(0));
         self.bounds.push(Bound { centre: disc.position, reach: if disc.is_gone() { -1.0 } else { 0.0 }, id });
         self.lists.starts.push(self.lists.entries.len() as u32);
     }
 
     pub fn view(&self) -> View<'_> {
-        View { discs: &self.discs, bounds: &self.bounds, lists: &self.lists }
+        View { discs: &self.discs, bounds: &self.bounds, lists: &self.lists, columns: &self.columns }
     }
 
     /// Gives every listed overlap the memory of a contact that has long been at rest.

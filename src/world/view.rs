@@ -1,6 +1,7 @@
 //! Reading a state by id, so that what is read does not depend on a back end's slots or on how it built its lists.
 
 use super::state::{ListSource, State};
+use crate::layout::columns::Columns;
 use crate::layout::lists::{Entry, PAST_IDS};
 use crate::layout::particle::{Bound, Disc};
 
@@ -9,6 +10,7 @@ pub(crate) struct View<'a> {
     pub discs: &'a [Disc],
     pub bounds: &'a [Bound],
     pub lists: &'a dyn ListSource,
+    pub columns: &'a Columns,
 }
 
 /// What a list is sorted by: a particle's id, or else the neighbour's number with [`PAST_IDS`].
@@ -61,6 +63,7 @@ impl View<'_> {
             sorted.lists.entries.extend(list.iter().map(renamed));
             sorted.push(self.discs[slot], self.bounds[slot].id);
         });
-        sorted
+        let by_id = |values: &Vec<u32>| slots.iter().map(|&slot| values[slot as usize]).collect();
+        State { columns: self.columns.iter().map(|(&name, values)| (name, by_id(values))).collect(), ..sorted }
     }
 }

@@ -13,19 +13,10 @@ use super::packed::{LANES, Packed};
 use super::radix::{Keyed, RadixSort};
 use super::{Bound, CpuSearch, Domain, Found, half_width};
 use crate::backend::tasks::{CHUNK, held};
+use crate::layout::broad::{Aabb, BOX_SHIFT, FAN};
 
-/// Boxes under one box of the pyramid.
-const FAN: usize = 8;
-/// Boxes are this many bits coarser than the lattice, so that any of them, shifted by a period, fits an `i32`.
-const BOX_SHIFT: u32 = 3;
 /// A node of this many bounds or fewer is tested as a run.
 const LONGEST_RUN: usize = 2 * LANES;
-
-#[derive(Clone, Copy, Debug)]
-struct Aabb {
-    low: IVec2,
-    high: IVec2,
-}
 
 impl Aabb {
     const EMPTY: Self = Self { low: IVec2::splat(1 << 30), high: IVec2::splat(-1 << 30) };
@@ -78,11 +69,11 @@ impl CpuSearch for BvhSearch {
         self.sorted.gather(bounds, count, |at| items[at][1]);
 
         let places = || (0..count).into_par_iter().with_min_len(CHUNK);
-        self.pyramid.resize_with(count.max(1).ilog(FAN) as usize + 1, Vec::new);
+        self.pyramid.resize_with(count.max(1).ilog(FAN as usize) as usize + 1, Vec::new);
         places().map(|at| Aabb::of(&self.sorted.get(at))).collect_into_vec(&mut self.pyramid[0]);
         for tier in 1..self.pyramid.len() {
             let (below, above) = self.pyramid.split_at_mut(tier);
-            let groups = below[tier - 1].par_chunks_exact(FAN).with_min_len(CHUNK);
+            let groups = below[tier - 1].par_chunks_exact(FAN as usize).with_min_len(CHUNK);
             groups.map(|boxes| boxes.iter().fold(Aabb::EMPTY, Aabb::join)).collect_into_vec(&mut above[0]);
         }
 
@@ -164,12 +155,12 @@ fn extent_of(items: &[Keyed], number: usize) -> (Range<usize>, usize) {
 fn box_of(pyramid: &[Vec<Aabb>], mut places: Range<usize>) -> Aabb {
     let mut aabb = Aabb::EMPTY;
     for tier in pyramid {
-        let whole = places.start.div_ceil(FAN)..places.end / FAN;
+        let whole = places.start.div_ceil(FAN as usize)..places.end / (FAN as usize);
         if whole.is_empty() {
             return tier[places].iter().fold(aabb, Aabb::join);
         }
-        aabb = tier[places.start..whole.start * FAN].iter().fold(aabb, Aabb::join);
-        aabb = tier[whole.end * FAN..places.end].iter().fold(aabb, Aabb::join);
+        aabb = tier[places.start..whole.start * (FAN as usize)].iter().fold(aabb, Aabb::join);
+        aabb = tier[whole.end * (FAN as usize)..places.end].iter().fold(aabb, Aabb::join);
         places = whole;
     }
     aabb

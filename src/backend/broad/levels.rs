@@ -9,9 +9,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::stencil::{Buckets, Visit};
-use super::table::{Hashed, MAX_LEVELS, Table};
+use super::table::{Hashed, Table};
 use super::{Bound, CpuSearch, Domain, Found};
 use crate::backend::tasks::CHUNK;
+use crate::layout::broad::MAX_LEVELS;
 
 #[derive(Debug, Default)]
 pub(super) struct LevelsSearch {

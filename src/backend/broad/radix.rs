@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use super::Bound;
 use crate::backend::tasks::{CHUNK, held};
-
-const DIGITS: usize = 256;
+use crate::layout::broad::DIGITS;
 
 /// A key, and the index of the bound that has it.
 pub(crate) type Keyed = [u32; 2];

@@ -6,12 +6,8 @@ use std::ops::Range;
 use super::packed::Packed;
 use super::radix::RadixSort;
 use super::{Bound, CpuSearch, Domain, Found, half_width};
+use crate::layout::broad::{AXIS_SAMPLES, KEY_SHIFT};
 use crate::math::hash_u32;
-
-/// Keys drop the bits that are well under the least radius, which saves a pass of the sort.
-const KEY_SHIFT: u32 = 8;
-/// The bounds that are compared to pick the axis.
-const SAMPLES: u32 = 256;
 
 #[derive(Debug, Default)]
 pub(super) struct SweepSearch {
@@ -73,7 +69,7 @@ fn interval(domain: &Domain, axis: usize, bound: &Bound) -> Range<u32> {
 /// The axis along which fewer pairs of a sample overlap. Unlike the variance, this is not misled by far-off clumps.
 fn better_axis(bounds: &[Bound]) -> usize {
     let count = bounds.len() as u32;
-    let sample = (0..SAMPLES.min(count / 8)).map(|draw| &bounds[(hash_u32(draw + 1) % count) as usize]);
+    let sample = (0..AXIS_SAMPLES.min(count / 8)).map(|draw| &bounds[(hash_u32(draw + 1) % count) as usize]);
     let sample: Vec<_> =
         sample.filter(|bound| bound.reach >= 0.0).map(|bound| (bound.centre, half_width(bound.reach))).collect();
     let overlaps = |axis: usize| -> usize {

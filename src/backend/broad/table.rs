@@ -11,9 +11,6 @@ use super::stencil::{Buckets, Stretch, Visit};
 use super::{Bound, Domain, Found};
 use crate::layout::control::Grid;
 
-/// Enough to double a reach of one lattice step until it spans any world.
-pub(crate) const MAX_LEVELS: usize = 32;
-
 /// The grids of a table. Each level's cells hold bounds of twice the reach of the level below.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {

@@ -124,7 +124,7 @@ impl<'a> Observer<'a> {
         }
         let [from, to] = [self.slot, neighbour as usize].map(|slot| self.gathered.discs[slot].position);
         let (normal, distance) = polar(params.separation(from, to));
-        (status.last_normal, status.gap, status.layers) = (normal, distance - arm, surface.filter);
+        (status.last_normal, status.gap, status.layers) = (normal, distance - arm, surface.layers);
         Some(())
     }
 
@@ -158,7 +158,7 @@ impl<'a> Observer<'a> {
             self.touch(status, normal, placed.velocity);
         }
         (status.last_normal, status.gap) = placed.seen_after(travel).nearest(self.me.radius);
-        status.layers = self.step.surfaces[colliders.kinds[placed.collider as usize] as usize].filter;
+        status.layers = self.step.surfaces[colliders.kinds[placed.collider as usize] as usize].layers;
         Some(())
     }
 

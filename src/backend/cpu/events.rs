@@ -97,7 +97,7 @@ impl Watcher<'_> {
         if began {
             self.begin(pair_state, id < other);
         }
-        let layers = (step.surfaces[me.kind()].filter | chief.layers) & 0xffff | 0x1_0000;
+        let layers = (step.surfaces[me.kind()].layers | chief.layers) & 0xffff | 0x1_0000;
         if (began || !lasts) && id < other && layers & params.event_layers != 0 {
             let (normal, offset) =
                 if began { (chief.normal, chief.offset) } else { (chief.last_normal, self.observer.travel) };

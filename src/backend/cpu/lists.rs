@@ -62,7 +62,7 @@ impl ListBuilder {
     ) -> Result<u64> {
         let domain = plan.domain(params);
         self.save_histories(storage);
-        let Storage { discs, bounds, rows } = storage;
+        let Storage { discs, bounds, rows, columns, slot_of_id } = storage;
         self.sources.clear();
         if sort {
             let mut cells = Cells::default();
@@ -77,6 +77,11 @@ impl ListBuilder {
             std::mem::swap(discs, spare);
             let ids: Vec<u32> = sources().map(|source| bounds[source].id).collect();
             bounds.par_iter_mut().zip(ids).with_min_len(CHUNK).for_each(|(bound, id)| bound.id = id);
+            columns.values_mut().for_each(|values| *values = sources().map(|source| values[source]).collect());
+        }
+        if !columns.is_empty() {
+            let present = (0..).zip(&*bounds).filter(|&(slot, _)| !discs[slot as usize].is_gone());
+            *slot_of_id = present.map(|(slot, bound)| (bound.id, slot)).collect();
         }
         let mut pairs = 0;
         // If the pairs are too many, room for just one substep may still fit.

@@ -19,14 +19,15 @@ pub(crate) mod primitive;
 pub(crate) mod reduce;
 mod resolve;
 mod rows;
+mod sensor;
 mod spawns;
 mod substep;
 mod sweep;
 mod trajectory;
 #[cfg(target_arch = "x86_64")]
 mod wide;
-mod zone;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use self::body::Sums;
@@ -37,8 +38,10 @@ use self::substep::{Substep, count_wall_impulse};
 use super::broad::CpuSearch;
 use super::report::{Profile, Trace};
 use super::tasks::{CHUNK, held};
+use super::{Backend, Setup, Slots};
 use crate::Result;
 use crate::layout::bodies::BodyContact;
+use crate::layout::columns::Columns;
 use crate::layout::impacts::{Candidate, NOBODY};
 use crate::layout::params::Surface;
 use crate::layout::particle::{Bound, Disc};
@@ -61,6 +64,9 @@ pub(crate) struct Storage {
     discs: Vec<Disc>,
     bounds: Vec<Bound>,
     rows: Rows,
+    columns: Columns,
+    /// Only in a scene with columns. It is as old as the lists.
+    slot_of_id: HashMap<u32, u32>,
 }
 
 pub(crate) struct CpuBackend {
@@ -85,20 +91,23 @@ pub(crate) struct CpuBackend {
     /// Whether to use vector instructions where the processor has them. Off, it runs only the plain twins.
     pub wide: bool,
     pub profile: Profile,
+    /// That of the last frame, until it is collected.
+    result: Option<FrameResult>,
 }
 
 impl CpuBackend {
-    pub fn new(
-        state: State,
-        tables: Arc<SceneTables>,
-        solver_state: SolverState,
-        watches: bool,
-        search: Box<dyn CpuSearch>,
-    ) -> Self {
+    pub fn new(Setup { state, tables, solver_state, features, broad_phase, .. }: Setup) -> Self {
+        let (watches, search) = (features.events, broad_phase.on_cpu());
         let (count, chunks) = (state.discs.len(), state.discs.len().div_ceil(CHUNK));
         let rows = Rows::new(&state.lists, tables.surfaces.iter().any(Surface::has_friction), watches);
         Self {
-            storage: Storage { discs: state.discs, bounds: state.bounds, rows },
+            storage: Storage {
+                discs: state.discs,
+                bounds: state.bounds,
+                rows,
+                columns: state.columns,
+                slot_of_id: HashMap::new(),
+            },
             sums: solver_state.bodies.iter().map(|_| Sums::default()).collect(),
             next_body_contacts: vec![BodyContact::default(); solver_state.body_contacts.len()],
             scratch: (0..chunks.max(body::tasks_for(solver_state.bodies.len())))
@@ -115,15 +124,11 @@ impl CpuBackend {
             machine_room: 0.0,
             wide: true,
             profile: Profile::default(),
+            result: None,
         }
     }
 
-    pub fn run(&mut self, frame: &FrameInput) -> Result<FrameResult> {
-        // From inside the pool, sharing out a pass is a push onto a queue; from outside, it puts this thread to sleep.
-        if self.scratch.len() > 1 { rayon::scope(|_| self.run_here(frame)) } else { self.run_here(frame) }
-    }
-
-    fn run_here(&mut self, frame: &FrameInput) -> Result<FrameResult> {
+    fn run(&mut self, frame: &FrameInput) -> Result<FrameResult> {
         // Lists made for livelier times are longer than they need be.
         self.skin = self.skin.filter(|&skin| !frame.reach_grew && frame.plan.skin > 0.7 * skin);
         if let Some(spawns) = &frame.spawns {
@@ -141,8 +146,70 @@ impl CpuBackend {
         Ok(FrameResult { stats: self.reduce(frame), longest_list: self.storage.rows.longest(), escapes: 0, records })
     }
 
-    /// Rebuilds the lists and runs one substep, keeping what each stage wrote.
-    pub fn trace(&mut self, frame: &FrameInput, index: u32) -> Result<Trace> {
+    #[cfg(test)]
+    pub fn slot_of(&self, id: u32) -> Option<u32> {
+        self.storage.slot_of_id.get(&id).copied()
+    }
+
+    /// A copy of the state, slot for slot, with these particles.
+    fn copy_with(&self, discs: &[Disc]) -> State {
+        let mut state = State::default();
+        for (slot, (&disc, bound)) in discs.iter().zip(&self.storage.bounds).enumerate() {
+            state.lists.entries.extend(self.storage.rows.entries_of(slot));
+            state.push(disc, bound.id);
+        }
+        State { columns: self.storage.columns.clone(), ..state }
+    }
+}
+
+/// What the CPU back end runs on, for people to read.
+pub(crate) fn describe() -> String {
+    let threads = rayon::current_num_threads();
+    format!("CPU, {threads} thread{}", if threads == 1 { "" } else { "s" })
+}
+
+impl Backend for CpuBackend {
+    fn describe(&self) -> String {
+        describe()
+    }
+
+    fn reload(&self, setup: Setup) -> Result<Box<dyn Backend>> {
+        Ok(Box::new(Self { profile: self.profile, wide: self.wide, ..Self::new(setup) }))
+    }
+
+    fn submit(&mut self, frame: &FrameInput, _: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
+        // From inside the pool, sharing out a pass is a push onto a queue; from outside, it puts this thread to sleep.
+        let result = if self.scratch.len() > 1 { rayon::scope(|_| self.run(frame)) } else { self.run(frame) };
+        result.map(|result| self.result = Some(result))
+    }
+
+    fn is_asynchronous(&self) -> bool {
+        false
+    }
+
+    fn collect(&mut self) -> Result<FrameResult> {
+        Ok(self.result.take().expect("a frame is submitted before it is collected"))
+    }
+
+    fn can_apply_fields(&self) -> bool {
+        true
+    }
+
+    fn read_state(&self, read: &mut dyn FnMut(View)) -> Result<()> {
+        let Storage { discs, bounds, rows, columns, .. } = &self.storage;
+        read(View { discs, bounds, lists: rows, columns });
+        Ok(())
+    }
+
+    fn read_slots(&self) -> Result<Slots<'_>> {
+        Ok((self.storage.discs[..].into(), self.storage.bounds[..].into()))
+    }
+
+    fn read_body_contacts(&self) -> Result<Vec<BodyContact>> {
+        Ok(self.solver_state.body_contacts.clone())
+    }
+
+    fn trace(&mut self, frame: &FrameInput, index: u32) -> Result<Trace> {
         self.skin = None;
         self.refresh_lists(frame, index)?;
         let listed = self.copy_with(&self.storage.discs);
@@ -160,31 +227,27 @@ impl CpuBackend {
         Ok(Trace { listed, gathered, choices: self.choices.clone(), candidates, resolved, watched })
     }
 
-    /// A copy of the state, slot for slot, with these particles.
-    fn copy_with(&self, discs: &[Disc]) -> State {
-        let mut state = State::default();
-        for (slot, (&disc, bound)) in discs.iter().zip(&self.storage.bounds).enumerate() {
-            state.lists.entries.extend(self.storage.rows.entries_of(slot));
-            state.push(disc, bound.id);
-        }
-        state
+    /// The CPU always times its stages.
+    fn time_stages(&mut self, _: bool) -> Result<&'static str> {
+        Ok("wall clock")
     }
 
-    pub fn view(&self) -> View<'_> {
-        View { discs: &self.storage.discs, bounds: &self.storage.bounds, lists: &self.storage.rows }
+    fn profile(&self) -> Profile {
+        self.profile
     }
 
-    /// The memory that grows with the scene.
-    pub fn bytes(&self) -> usize {
-        let Storage { discs, bounds, rows } = &self.storage;
+    fn bytes(&self) -> u64 {
+        let Storage { discs, bounds, rows, columns, .. } = &self.storage;
         let scratches = self.scratch.iter().map(|scratch| size_of_val(&*scratch.stats.words) + held(&scratch.landed));
-        held(discs)
+        let bytes = held(discs)
+            + columns.values().map(held).sum::<usize>()
             + held(bounds)
             + rows.bytes()
             + held(&self.next)
             + held(&self.choices)
             + self.choosers.iter().map(|choosers| size_of_val(choosers) + held(&choosers.candidates)).sum::<usize>()
             + scratches.sum::<usize>()
-            + self.builder.bytes()
+            + self.builder.bytes();
+        bytes as u64
     }
 }

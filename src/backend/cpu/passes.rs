@@ -38,7 +38,7 @@ impl CpuBackend {
 
     pub(super) fn gather(&mut self, frame: &FrameInput, index: u32) {
         let clock = Instant::now();
-        let Storage { discs, bounds, rows } = &mut self.storage;
+        let Storage { discs, bounds, rows, .. } = &mut self.storage;
         let step = Substep::new(
             frame,
             index,
@@ -58,7 +58,7 @@ impl CpuBackend {
 
     pub(super) fn resolve(&mut self, frame: &FrameInput, index: u32) {
         let clock = Instant::now();
-        let Storage { discs, bounds, rows } = &self.storage;
+        let Storage { discs, bounds, rows, .. } = &self.storage;
         let step = Substep::new(
             frame,
             index,
@@ -93,7 +93,7 @@ impl CpuBackend {
             return;
         }
         let clock = Instant::now();
-        let Storage { discs, bounds, rows } = &mut self.storage;
+        let Storage { discs, bounds, rows, .. } = &mut self.storage;
         let step = Substep::new(
             frame,
             index,

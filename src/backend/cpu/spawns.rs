@@ -14,7 +14,7 @@ use crate::planner::frame::Spawns;
 
 impl CpuBackend {
     pub(super) fn spawn(&mut self, params: &Params, spawns: &Spawns) {
-        let (Storage { discs, bounds, .. }, surfaces) = (&mut self.storage, &self.tables.surfaces);
+        let (Storage { discs, bounds, columns, .. }, surfaces) = (&mut self.storage, &self.tables.surfaces);
         let search = Search { params, grid: &spawns.grid, primitives: &spawns.places, pose: &FIXED };
         let chunks = (discs.par_chunks_mut(CHUNK), bounds.par_chunks(CHUNK), &mut self.scratch).into_par_iter();
         let taken = chunks.flat_map_iter(|(discs, bounds, scratch)| {
@@ -44,12 +44,13 @@ impl CpuBackend {
         taken.collect::<Vec<u32>>().into_iter().for_each(|index| free[index as usize] = false);
 
         // No list names a slot that was empty when the lists were built. The host has left enough of those.
-        let mut vacant = discs.iter_mut().zip(bounds).filter(|(_, bound)| bound.reach < 0.0);
+        let mut vacant = discs.iter_mut().zip(bounds).enumerate().filter(|(_, (_, bound))| bound.reach < 0.0);
         let (solver_state, mut first) = (&mut self.solver_state, 0);
         for (emitter, (order, made)) in (0..).zip(spawns.orders.iter().zip(&mut solver_state.emitted)) {
             let places = (first..order.end as usize).filter(|&index| free[index]);
-            for (index, (disc, bound)) in places.take(order.due.wrapping_sub(*made) as usize).zip(&mut vacant) {
+            for (index, (slot, (disc, bound))) in places.take(order.due.wrapping_sub(*made) as usize).zip(&mut vacant) {
                 *disc = spawns.proposals[index];
+                columns.values_mut().for_each(|values| values[slot] = 0);
                 *bound = Bound { centre: disc.position, reach: 0.0, id: solver_state.next_id };
                 (solver_state.next_id, *made) = (solver_state.next_id + 1, made.wrapping_add(1));
                 self.scratch[0].stats.accumulate(self.tables.accumulators.spawns + emitter, 1);

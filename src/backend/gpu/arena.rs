@@ -1,127 +1,139 @@
-//! The tables of obstacles and rules as one buffer of words. Twin of `shaders/scenery/tables.wgsl`.
-//!
-//! A header gives the place of each table. The tables that last come next, and then those of the frame in hand.
+//! Filling the [arena](crate::layout::arena). The sections that last come first, and then those of the frame in hand.
 
 use bytemuck::Pod;
 use wgpu::Buffer;
 
 use super::context::ComputeContext;
 use crate::Result;
+use crate::backend::Setup;
+use crate::layout::arena::{self, HEADER_WORDS, Section};
 use crate::layout::bodies::{BodyBound, BodyContact};
-use crate::planner::frame::{FrameInput, SolverState};
-use crate::world::tables::SceneTables;
+use crate::layout::colliders::{GridHeader, NONE, STRIPES};
+use crate::layout::columns::{COLUMNS, Columns};
+use crate::planner::frame::FrameInput;
 use crate::world::tables::grid::ColliderGrid;
-
-/// The columns of the world, and its rows, that have a set of the movers near them.
-const STRIPES: usize = 128;
-/// The words of the header that last, and of all of it. The features follow at once.
-const LASTING_HEADER: usize = 27;
-const HEADER: usize = 36;
 
 pub(crate) struct Arena {
     pub buffer: Buffer,
-    /// The words that last.
-    lasting: u32,
-    /// Where the grips are, and how many.
-    pub body_contacts: (u32, usize),
-    pub bodies: u32,
-    /// The words of all the columns' sets of movers.
-    pub stripe_words: u32,
+    /// Of the sections that last.
+    header: [u32; HEADER_WORDS],
+    lasting_words: u32,
+    column_names: Vec<&'static str>,
 }
 
-/// Words that will lie from some place in the buffer on.
+/// Words that will lie in the buffer from word `first` on.
 struct Packer {
+    header: [u32; HEADER_WORDS],
     first: u32,
     words: Vec<u32>,
 }
 
 impl Packer {
-    /// Appends a table, and returns its place.
-    fn add<T: Pod>(&mut self, table: &[T]) -> u32 {
-        let place = self.first + self.words.len() as u32;
+    /// Appends a table, and returns its first word.
+    fn append<T: Pod>(&mut self, table: &[T]) -> u32 {
+        let start = self.first + self.words.len() as u32;
         self.words.extend_from_slice(bytemuck::cast_slice(table));
-        place
+        start
     }
 
-    /// Appends a grid's tables, and returns the words that describe it.
-    fn add_grid(&mut self, grid: &ColliderGrid, primitives: u32) -> Vec<u32> {
-        [bytemuck::cast_slice(&[grid.cells]), &[self.add(&grid.starts), self.add(&grid.items), primitives][..]].concat()
+    fn put<T: Pod>(&mut self, section: Section<T>, items: &[T]) -> u32 {
+        let start = self.append(items);
+        self.header[section.header_word..][..2].copy_from_slice(&[start, items.len() as u32]);
+        start
+    }
+
+    /// `primitives` is the first word of the table that the grid's items index.
+    fn append_grid(&mut self, grid: &ColliderGrid, primitives: u32) -> GridHeader {
+        GridHeader { cells: grid.cells, starts: self.append(&grid.starts), items: self.append(&grid.items), primitives }
+    }
+
+    fn put_columns(&mut self, columns: &Columns, slots: usize) {
+        let values: Vec<u32> = columns.values().flatten().copied().collect();
+        let start = |name| columns.keys().position(|used| used == name).map_or(NONE, |index| (index * slots) as u32);
+        self.put(arena::COLUMN, &values);
+        self.put(arena::SPARE_COLUMN, &values);
+        self.put(arena::COLUMN_START, &COLUMNS.iter().map(start).collect::<Vec<_>>());
+        self.put(arena::SLOT_MAP, &vec![NONE; if columns.is_empty() { 0 } else { (2 * slots).next_power_of_two() }]);
     }
 }
 
 impl Arena {
-    pub fn new(context: &ComputeContext, tables: &SceneTables, solver_state: &SolverState) -> Result<Self> {
-        let mut packer = Packer { first: 0, words: vec![0; HEADER] };
-        let primitives = packer.add(&tables.primitives);
-        let grids: Vec<u32> = tables.grids.iter().flat_map(|grid| packer.add_grid(grid, primitives)).collect();
-        let (bodies, body_contacts) = (&tables.bodies, packer.add(&solver_state.body_contacts));
-        let stripe_words = STRIPES * tables.grids.len().saturating_sub(1).div_ceil(32);
-        let header: [u32; LASTING_HEADER] = [
-            packer.add(&tables.colliders),
-            packer.add(&grids),
-            tables.grids.len() as u32,
-            packer.add(&tables.zones.starts),
-            packer.add(&tables.zones.segments),
-            packer.add(&tables.rules.all),
-            tables.rules.all.len() as u32,
-            packer.add(&tables.rules.fates),
-            packer.add(&solver_state.collider_kinds),
-            tables.colliders.len() as u32,
-            packer.add(&solver_state.emitted),
-            solver_state.emitted.len() as u32,
-            solver_state.next_id,
-            tables.accumulators.counters,
-            tables.accumulators.spawns,
-            tables.accumulators.changes,
-            tables.movers.len() as u32,
-            packer.add(&vec![0_u32; 2 * stripe_words]),
-            bodies.builds.len() as u32,
-            tables.accumulators.bodies,
-            packer.add(&bodies.builds),
-            packer.add(&bodies.parts),
-            packer.add(&bodies.vertices),
-            packer.add(&solver_state.bodies),
-            packer.add(&vec![BodyBound::default(); bodies.builds.len()]),
-            body_contacts,
-            packer.add(&vec![BodyContact::default(); solver_state.body_contacts.len()]),
-        ];
-        packer.words[..LASTING_HEADER].copy_from_slice(&header);
-        let buffer = context.storage("obstacles", size_of_val(&packer.words[..]) as u64)?;
-        context.write(&buffer, &packer.words);
-        let (lasting, body_contacts) = (packer.words.len() as u32, (body_contacts, solver_state.body_contacts.len()));
+    pub fn new(context: &ComputeContext, Setup { state, tables, solver_state, .. }: &Setup) -> Result<Self> {
+        let mut packer = Packer { header: [0; HEADER_WORDS], first: 0, words: vec![0; HEADER_WORDS] };
+        let primitives = packer.put(arena::PRIMITIVE, &tables.primitives);
+        let grids: Vec<_> = tables.grids.iter().map(|grid| packer.append_grid(grid, primitives)).collect();
+        let (bodies, movers) = (&tables.bodies, grids.len().saturating_sub(1));
+        packer.put(arena::GRID, &grids);
+        packer.put(arena::COLLIDER, &tables.colliders);
+        packer.put(arena::COLLIDER_KIND, &solver_state.collider_kinds);
+        packer.put(arena::MACHINE, &tables.movers.iter().map(|&collider| collider as u32).collect::<Vec<_>>());
+        packer.put(arena::STRIPE, &vec![0; 2 * STRIPES * movers.div_ceil(32)]);
+        packer.put(arena::BAND_START, &tables.zones.starts);
+        packer.put(arena::SEGMENT, &tables.zones.segments);
+        packer.put(arena::RULE, &tables.rules.all);
+        packer.put(arena::RULE_EFFECT, &tables.rules.fates);
+        packer.put(arena::EMITTED, &solver_state.emitted);
+        packer.put(arena::NEXT_ID, &[solver_state.next_id]);
+        packer.put(arena::ACCUMULATOR_LAYOUT, &[tables.accumulators]);
+        packer.put(arena::BODY_CONSTANTS, &bodies.builds);
+        packer.put(arena::BODY_STATE, &solver_state.bodies);
+        packer.put(arena::BODY_BOUND, &vec![BodyBound::default(); bodies.builds.len()]);
+        packer.put(arena::PART, &bodies.parts);
+        packer.put(arena::HULL_VERTEX, &bodies.vertices);
+        packer.put(arena::OLD_CONTACT, &solver_state.body_contacts);
+        packer.put(arena::NEW_CONTACT, &vec![BodyContact::default(); solver_state.body_contacts.len()]);
+        packer.put_columns(&state.columns, state.discs.len());
+
+        let Packer { header, mut words, .. } = packer;
+        words[..HEADER_WORDS].copy_from_slice(&header);
+        let buffer = context.storage("obstacles", size_of_val(&words[..]) as u64)?;
+        context.write(&buffer, &words);
         Ok(Self {
             buffer,
-            lasting,
-            body_contacts,
-            bodies: bodies.builds.len() as u32,
-            stripe_words: stripe_words as u32,
+            header,
+            lasting_words: words.len() as u32,
+            column_names: state.columns.keys().copied().collect(),
         })
     }
 
-    /// No frame may be queued.
-    pub fn read_body_contacts(&self, context: &ComputeContext) -> Result<Vec<BodyContact>> {
-        context.read_from(&self.buffer, 4 * u64::from(self.body_contacts.0), self.body_contacts.1)
+    /// The number of items in a section that lasts.
+    pub fn count<T>(&self, section: Section<T>) -> u32 {
+        self.header[section.header_word + 1]
     }
 
-    /// Sets what the next submission's kernels read.
+    /// Copies a section that lasts to the host. No frame may be queued.
+    pub fn read<T: Pod>(&self, context: &ComputeContext, section: Section<T>) -> Result<Vec<T>> {
+        context.read_from(&self.buffer, 4 * u64::from(self.header[section.header_word]), self.count(section) as usize)
+    }
+
+    pub fn read_columns(&self, context: &ComputeContext, slots: usize) -> Result<Columns> {
+        let values = self.read(context, arena::COLUMN)?;
+        let column = |(index, &name)| (name, values[index * slots..][..slots].to_vec());
+        Ok(self.column_names.iter().enumerate().map(column).collect())
+    }
+
+    /// Writes the sections that the next submission's kernels read.
     pub fn set_frame(&mut self, context: &ComputeContext, frame: &FrameInput) -> Result<()> {
-        let (mut packer, mut header) = (Packer { first: self.lasting, words: Vec::new() }, Vec::new());
-        header.extend([packer.add(&frame.poses), packer.add(&frame.drag_targets), frame.drag_targets.len() as u32]);
+        let mut packer = Packer { header: self.header, first: self.lasting_words, words: Vec::new() };
+        packer.put(arena::POSE, &frame.poses);
+        packer.put(arena::DRAG_TARGET, &frame.drag_targets);
         if let Some(spawns) = &frame.spawns {
-            let places = packer.add(&spawns.places);
-            let grid = packer.add_grid(&spawns.grid, places);
-            header.extend([packer.add(&spawns.expired_below), spawns.expired_below.len() as u32]);
-            header.extend([packer.add(&spawns.orders), packer.add(&spawns.proposals)]);
-            header.extend([spawns.proposals.len() as u32, packer.add(&grid)]);
+            let rooms = packer.put(arena::PROPOSAL_ROOM, &spawns.places);
+            let grid = packer.append_grid(&spawns.grid, rooms);
+            packer.put(arena::PROPOSAL_GRID, &[grid]);
+            packer.put(arena::PROPOSAL, &spawns.proposals);
+            packer.put(arena::EXPIRY, &spawns.expired_below);
+            packer.put(arena::SPAWN_ORDER, &spawns.orders);
         }
-        if packer.words.is_empty() && self.bodies == 0 {
+        // Bodies must also learn that the last frame's drag targets are gone.
+        if packer.words.is_empty() && self.count(arena::BODY_STATE) == 0 {
             return Ok(());
         }
-        let (lasting, bytes) = (4 * u64::from(self.lasting), size_of_val(&packer.words[..]) as u64);
+        let (lasting, bytes) = (4 * u64::from(self.lasting_words), size_of_val(&packer.words[..]) as u64);
         if self.buffer.size() < lasting + bytes {
             self.buffer = context.regrown("obstacles", &self.buffer, lasting + 2 * bytes)?;
         }
-        context.gpu.queue.write_buffer(&self.buffer, 4 * LASTING_HEADER as u64, bytemuck::cast_slice(&header));
+        context.write(&self.buffer, &packer.header);
         context.gpu.queue.write_buffer(&self.buffer, lasting, bytemuck::cast_slice(&packer.words));
         Ok(())
     }

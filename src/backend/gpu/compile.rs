@@ -40,7 +40,7 @@ pub(super) struct Recipe {
     pub layout: wgpu::PipelineLayout,
     pub entry_point: String,
     /// The values of the module's `override` constants.
-    pub constants: Vec<(&'static str, f64)>,
+    pub constants: Vec<(String, f64)>,
     /// The length of the module's source, as a guess at how long it takes to compile.
     pub source_bytes: usize,
 }
@@ -53,6 +53,7 @@ impl Kernel {
     pub fn pipeline(&self, gpu: &Gpu) -> &wgpu::ComputePipeline {
         let Recipe { module, layout, entry_point, constants, .. } = &*self.recipe;
         self.pipeline.get_or_init(|| {
+            let constants = &constants.iter().map(|(name, value)| (&name[..], *value)).collect::<Vec<_>>();
             gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry_point),
                 layout: Some(layout),

@@ -14,67 +14,18 @@ pub(crate) use super::compile::Kernel;
 use super::compile::{self, Recipe};
 use super::control::CONTROL_BYTES;
 use super::device::Gpu;
+use super::preprocess::Source;
 use super::readback::STAMP_BYTES;
 use super::recorder::MAX_WORK;
-use super::shaders::Module;
+use super::shaders;
 use crate::Result;
 use crate::layout::control::{Control, Plan};
-use crate::layout::params::{Params, Surface};
+use crate::layout::features::Features;
+use crate::layout::params::Params;
 use crate::world::limits::MAX_SUBSTEPS;
-use crate::world::tables::SceneTables;
 
 /// The default alignment of a dynamic offset.
 pub(crate) const TICK_BYTES: u32 = 256;
-
-/// What a scene uses. Kernels are compiled without the rest.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Features {
-    pub periodic: bool,
-    pub fields: bool,
-    pub friction: bool,
-    pub measure: bool,
-    pub colliders: bool,
-    pub machines: bool,
-    pub bodies: bool,
-    pub filters: bool,
-    pub watch: bool,
-    pub count_tests: bool,
-}
-
-impl Features {
-    pub fn of(params: &Params, arena: &SceneTables, watch: bool) -> Self {
-        Self {
-            periodic: params.periodic.max_element() != 0,
-            fields: params.field_count != 0,
-            friction: arena.surfaces.iter().any(Surface::has_friction),
-            measure: params.measure != 0,
-            colliders: !arena.colliders.is_empty(),
-            machines: arena.grids.len() > 1,
-            bodies: !arena.bodies.builds.is_empty(),
-            filters: params.filtered != 0,
-            watch,
-            count_tests: false,
-        }
-    }
-
-    /// The values of those `override` constants that a module declares.
-    pub fn constants(self, module: &naga::Module) -> Vec<(&'static str, f64)> {
-        let switches = [
-            ("PERIODIC", self.periodic),
-            ("FIELDS", self.fields),
-            ("GRIP", self.friction),
-            ("MEASURE", self.measure),
-            ("SOLIDS", self.colliders),
-            ("MACHINES", self.machines),
-            ("BODIES", self.bodies),
-            ("FILTERS", self.filters),
-            ("WATCH", self.watch),
-            ("COUNT_TESTS", self.count_tests),
-        ];
-        let declared = |name| module.overrides.iter().any(|(_, known)| known.name.as_deref() == Some(name));
-        switches.into_iter().filter(|&(name, _)| declared(name)).map(|(name, on)| (name, f64::from(on))).collect()
-    }
-}
 
 type Kernels = HashMap<(&'static str, String), Vec<Kernel>>;
 type BindGroups = HashMap<(wgpu::BindGroupLayout, Vec<Buffer>), wgpu::BindGroup>;
@@ -93,7 +44,7 @@ pub(crate) struct ComputeContext {
     /// Group 0. Its one dynamic offset picks the substep.
     pub shared: wgpu::BindGroup,
     bind_groups: Mutex<BindGroups>,
-    /// The kernels compiled so far, by module source and entry points.
+    /// The kernels compiled so far, by module and entry points.
     compiled: Arc<Mutex<Kernels>>,
 }
 
@@ -223,9 +174,7 @@ impl ComputeContext {
     }
 
     pub fn write_uniform<T: ShaderType + WriteInto>(&self, buffer: &Buffer, value: &T) {
-        let mut bytes = encase::UniformBuffer::new(Vec::<u8>::new());
-        bytes.write(value).expect("a vector grows to fit");
-        self.write(buffer, &bytes.into_inner());
+        self.write(buffer, &uniform_bytes(value));
     }
 
     /// Waits for all queued work, and copies the first `count` items of a buffer to the host.
@@ -248,12 +197,12 @@ impl ComputeContext {
     }
 
     /// Some entry points of a module, to be compiled once. They share one layout, which is read from the source.
-    pub fn kernels<const N: usize>(&self, module: Module, entry_points: [&str; N]) -> Result<[Kernel; N]> {
+    pub fn kernels<const N: usize>(&self, module: &'static str, entry_points: [&str; N]) -> Result<[Kernel; N]> {
         let mut compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let kernels = match compiled.entry((module.source, entry_points.join(" "))) {
+        let kernels = match compiled.entry((module, entry_points.join(" "))) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                new.insert(self.build(module.name, &module.source_for(&self.features), entry_points, true)?.into())
+                new.insert(self.build(module, &shaders::source(module, self.features), entry_points, true)?.into())
             }
         };
         Ok(std::array::from_fn(|index| kernels[index].clone()))
@@ -261,7 +210,7 @@ impl ComputeContext {
 
     /// Compiles source that is not Carom's own.
     pub fn compile<const N: usize>(&self, name: &str, source: &str, entry_points: [&str; N]) -> Result<[Kernel; N]> {
-        let kernels = self.build(name, source, entry_points, false)?;
+        let kernels = self.build(name, &Source::plain(name, source), entry_points, false)?;
         compile::batch(&self.gpu, kernels.to_vec()).map(|()| kernels)
     }
 
@@ -274,15 +223,17 @@ impl ComputeContext {
     fn build<const N: usize>(
         &self,
         name: &str,
-        source: &str,
+        source: &Source,
         entry_points: [&str; N],
         own: bool,
     ) -> Result<[Kernel; N]> {
         #[cfg(test)]
-        let source = &self.gpu.sabotage.map_or(source.into(), |(right, wrong)| source.replace(right, wrong))[..];
+        let source = &self
+            .gpu
+            .sabotage
+            .map_or(source.clone(), |(right, wrong)| Source::plain(name, &source.text.replace(right, wrong)));
         let (device, label) = (&self.gpu.device, Some(name));
-        let parsed = naga::front::wgsl::parse_str(source)
-            .map_err(|error| self.gpu.error(error.emit_to_string_with_path(source, name)))?;
+        let (parsed, _) = source.parse().map_err(|error| self.gpu.error(error))?;
         let own_binding = |(_, global): (_, &naga::GlobalVariable)| {
             let ty = match global.space {
                 AddressSpace::Storage { access } => {
@@ -300,7 +251,8 @@ impl ComputeContext {
             bind_group_layouts,
             immediate_size: 0,
         });
-        let descriptor = wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
+        let descriptor =
+            wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.text.as_str().into()) };
         // wgpu would add a 64-bit counter to every loop, which costs a tenth of a frame on lavapipe.
         let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: !own, ..wgpu::ShaderRuntimeChecks::checked() };
         // Safety: every loop in Carom's own shaders ends, and all other checks stay on.
@@ -311,8 +263,8 @@ impl ComputeContext {
                 module: module.clone(),
                 layout: pipeline_layout.clone(),
                 entry_point: entry_point.into(),
-                constants: self.features.constants(&parsed),
-                source_bytes: source.len(),
+                constants: constants(self.features, &parsed),
+                source_bytes: source.text.len(),
             };
             Kernel::new(recipe, layout.clone())
         });
@@ -344,4 +296,16 @@ pub(crate) fn bind<'a>(
     let entries: Vec<_> =
         (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
     gpu.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+}
+
+pub(crate) fn uniform_bytes<T: ShaderType + WriteInto>(value: &T) -> Vec<u8> {
+    let mut bytes = encase::UniformBuffer::new(Vec::new());
+    bytes.write(value).expect("a vector grows to fit");
+    bytes.into_inner()
+}
+
+/// The values of those `override` constants that a module declares.
+pub(super) fn constants(features: Features, module: &naga::Module) -> Vec<(String, f64)> {
+    let is_declared = |name: &String| module.overrides.iter().any(|(_, known)| known.name.as_ref() == Some(name));
+    features.flags().into_iter().filter(|(name, _)| is_declared(name)).map(|(name, on)| (name, on.into())).collect()
 }

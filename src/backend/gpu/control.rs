@@ -35,10 +35,8 @@ impl Control {
 impl Plan {
     /// All that a broad phase needs.
     pub fn for_search(domain: &Domain, pair_capacity: u32) -> Self {
-        let grid = domain.grid();
         Self {
-            cell: grid.cell,
-            extent: grid.extent,
+            grid: domain.grid(),
             ordinary_reach: domain.ordinary_reach,
             pair_capacity,
             max_pairs: max_pairs(domain.count) as u32,

@@ -7,10 +7,10 @@ use super::context::{ComputeContext, Kernel};
 use super::recorder::Recorder;
 use super::scan::Scan;
 use super::search::{GpuCells, GpuSearch};
-use super::shaders::{BOUND, FEATURES, LINK, SCATTER};
 use super::storage::{PingPong, Storage};
 use crate::Result;
 use crate::backend::broad::{BroadPhase, Domain};
+use crate::layout::arena::{BODY_STATE, COLUMN, SLOT_MAP, STRIPE};
 
 pub(crate) struct GpuListBuilder {
     strategy: BroadPhase,
@@ -21,7 +21,9 @@ pub(crate) struct GpuListBuilder {
     scatter: [Kernel; 4],
     link: Kernel,
     /// None in a world with no obstacles.
-    features: Option<[Kernel; 3]>,
+    primitives: Option<[Kernel; 3]>,
+    /// None in a scene with no per-particle columns.
+    columns: Option<[Kernel; 2]>,
     /// Each slot's old slot and its id.
     origins: Buffer,
     pairs: Buffer,
@@ -33,21 +35,24 @@ pub(crate) struct GpuListBuilder {
 impl GpuListBuilder {
     pub fn new(context: &ComputeContext, domain: &Domain, pair_capacity: u32, strategy: BroadPhase) -> Result<Self> {
         let cells = GpuCells::new(context, domain)?;
-        let [link] = context.kernels(LINK, ["link"])?;
+        let [link] = context.kernels("lists/link", ["link"])?;
         let [pairs, ids] = Self::pair_buffers(context, pair_capacity)?;
         Ok(Self {
             strategy,
             search: strategy.on_gpu(context, domain, Some(&cells))?,
             scan: cells.scan.another(context, domain.count + 1)?,
             cells,
-            bound: context.kernels(BOUND, ["bound_in_place", "bound_in_order"])?,
+            bound: context.kernels("lists/bound", ["bound_in_place", "bound_in_order"])?,
             scatter: context
-                .kernels(SCATTER, ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
+                .kernels("lists/scatter", ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
             link,
-            features: context
+            columns: (context.features.columns != 0)
+                .then(|| context.kernels("lists/columns", ["copy_columns", "reorder_columns"]))
+                .transpose()?,
+            primitives: context
                 .features
                 .colliders
-                .then(|| context.kernels(FEATURES, ["tether_bodies", "mark_stripes", "pair_with_features"]))
+                .then(|| context.kernels("lists/primitives", ["bound_bodies", "mark_stripes", "pair_with_primitives"]))
                 .transpose()?,
             origins: context.storage("origins", 8 * u64::from(domain.count))?,
             pairs,
@@ -91,10 +96,10 @@ impl GpuListBuilder {
 
         self.search.build(recorder, domain, bounds);
         self.search.query(recorder, domain, bounds, &self.pairs);
-        if let Some([bound_bodies, mark_stripes, pair_with_primitives]) = &self.features {
+        if let Some([bound_bodies, mark_stripes, pair_with_primitives]) = &self.primitives {
             let buffers = [&discs[new.discs], bounds, &self.pairs, &arena.buffer];
-            recorder.run(bound_bodies, &buffers, arena.bodies);
-            recorder.run(mark_stripes, &buffers, arena.stripe_words);
+            recorder.run(bound_bodies, &buffers, arena.count(BODY_STATE));
+            recorder.run(mark_stripes, &buffers, arena.count(STRIPE) / 2);
             recorder.run(pair_with_primitives, &buffers, *count);
         }
 
@@ -107,6 +112,11 @@ impl GpuListBuilder {
         let linked =
             [&self.pairs, &self.origins, old_starts, &entries[old.lists], starts, &self.ids, &entries[new.lists]];
         recorder.run(&self.link, &linked, self.pair_capacity);
+        if let Some([copy, reorder]) = &self.columns {
+            let buffers = [&self.origins, bounds, &arena.buffer];
+            recorder.run(copy, &buffers, arena.count(COLUMN).max(arena.count(SLOT_MAP)));
+            recorder.run(reorder, &buffers, *count);
+        }
         recorder.run_groups(commit, &buffers, 1);
         new
     }

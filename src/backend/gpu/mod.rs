@@ -5,11 +5,12 @@ pub(crate) mod compile;
 pub(crate) mod context;
 pub(crate) mod control;
 pub(crate) mod device;
-mod hosted;
+mod interface;
 mod lists;
 mod pipeline_cache;
 #[cfg(test)]
 mod portability;
+pub(crate) mod preprocess;
 pub(crate) mod readback;
 pub(crate) mod recorder;
 pub(crate) mod scan;
@@ -25,25 +26,24 @@ mod tests;
 use std::collections::VecDeque;
 
 use self::context::{ComputeContext, Kernel};
+use self::device::Gpu;
 use self::lists::GpuListBuilder;
 use self::readback::{Mapping, new_stamp};
 use self::recorder::{Clock, Recorder};
 use self::schedule::Schedule;
-use self::shaders::STAMP;
 use self::solver::Solver;
 use self::spawns::GpuSpawns;
 use self::storage::{PingPong, Storage};
 use super::report::{Profile, Stage, Trace};
+use super::{Backend, Setup};
+use crate::Result;
 use crate::layout::control::{Control, Plan};
 use crate::layout::events::EventRecord;
-use crate::layout::particle::{Bound, Disc};
 use crate::layout::stats::FrameStats;
-use crate::planner::frame::{FrameInput, FrameResult, SolverState};
+use crate::planner::frame::{FrameInput, FrameResult};
 use crate::planner::{LONG_LIST, SORT_EVERY};
 use crate::world::limits::check_pairs;
 use crate::world::state::State;
-use crate::world::tables::SceneTables;
-use crate::{BroadPhase, Result};
 
 /// A frame that has been asked for, and how much of it is done.
 struct Job {
@@ -94,21 +94,22 @@ pub(crate) struct GpuBackend {
 }
 
 impl GpuBackend {
-    pub fn new(
-        context: ComputeContext,
-        state: &State,
-        arena: &SceneTables,
-        solver_state: &SolverState,
-        frame: &FrameInput,
-        strategy: BroadPhase,
-    ) -> Result<Self> {
-        let params = &frame.params;
+    pub fn new(gpu: &Gpu, setup: &Setup) -> Result<Self> {
+        let words = setup.tables.accumulators.total;
+        gpu.guarded(|| Self::in_context(ComputeContext::with_accumulators(gpu.clone(), setup.features, words), setup))
+    }
+
+    fn in_context(context: ComputeContext, setup: &Setup) -> Result<Self> {
+        let (state, frame, params) = (&setup.state, setup.frame, &setup.frame.params);
         // A first guess: the buffers grow to what the scene needs.
         let pairs = (params.count + 1024).max(state.lists.entries.len() as u32);
         let storage = Storage::new(&context, state, 2 * u64::from(pairs))?;
-        let builder = GpuListBuilder::new(&context, &frame.plan.domain(params), pairs, strategy)?;
-        let solver = Solver::new(&context, params, arena, solver_state, pairs)?;
-        let [stamp] = context.kernels(STAMP, ["stamp"])?;
+        let builder = GpuListBuilder::new(&context, &frame.plan.domain(params), pairs, setup.broad_phase)?;
+        let solver = Solver::new(&context, setup, pairs)?;
+        if setup.spawns {
+            GpuSpawns::kernels(&context)?;
+        }
+        let [stamp] = context.kernels("stamp", ["stamp"])?;
         context.gpu.submit_and_confirm(context.gpu.encoder())?;
         context.compile_kernels()?;
         Ok(Self {
@@ -129,11 +130,6 @@ impl GpuBackend {
         })
     }
 
-    /// Queues a frame, without waiting.
-    pub fn submit(&mut self, frame: &FrameInput) -> Result<()> {
-        self.submit_in(frame, None)
-    }
-
     fn queue(&mut self, frame: &FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         if self.next_tick > 1 << 31 {
             // Ticks start again long before they could wrap.
@@ -145,11 +141,6 @@ impl GpuBackend {
         }
         let (frame, stats) = (frame.clone(), FrameStats::default());
         self.encode(Job { frame, first_substep: 0, stats, records: Vec::new(), escapes: 0 }, encoder)
-    }
-
-    /// Waits for the oldest frame that has not been collected.
-    pub fn collect(&mut self) -> Result<FrameResult> {
-        self.done.pop_front().map_or_else(|| self.context.gpu.clone().guarded(|| self.collect_pending()), Ok)
     }
 
     /// If the frame was held up, this mends the cause and runs the rest of it.
@@ -311,14 +302,14 @@ impl GpuBackend {
     }
 
     /// Rebuilds the lists and runs one substep, keeping what each stage wrote. No frame may be queued.
-    pub fn trace(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace> {
+    fn trace_substep(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace> {
         let movers = frame.poses.len() / (frame.params.substeps as usize + 1);
         let poses = frame.poses[substep as usize * movers..].into();
         let mut listing = FrameInput { reach_grew: true, poses, spawns: None, ..frame.clone() };
         listing.params.substeps = 0;
-        self.submit(&listing)?;
+        self.submit(&listing, None)?;
         self.collect()?;
-        let listed = self.read_state()?;
+        let listed = self.copy_state(self.sides)?;
 
         self.set_frame(frame, self.next_tick, 0)?;
         let written = PingPong { discs: 1 - self.sides.discs, ..self.sides };
@@ -330,7 +321,7 @@ impl GpuBackend {
                 None => self.solver.end_substep(&mut recorder, &self.storage, self.sides),
             }
             recorder.submit(&mut [])?;
-            self.storage.read(&self.context, written)
+            self.copy_state(written)
         };
         let (gathered, resolved, watched) = (run(Some(Stage::Gather))?, run(Some(Stage::Resolve))?, run(None)?);
         self.sides = written;
@@ -339,14 +330,9 @@ impl GpuBackend {
         Ok(Trace { listed, gathered, choices, candidates, resolved, watched })
     }
 
-    /// Copies the state to the host. No frame may be queued.
-    pub fn read_state(&self) -> Result<State> {
-        self.storage.read(&self.context, self.sides)
-    }
-
-    /// Copies every slot's particle and bound to the host. No frame may be queued.
-    pub fn read_slots(&self) -> Result<(Vec<Disc>, Vec<Bound>)> {
-        self.storage.read_slots(&self.context, self.sides)
+    fn copy_state(&self, sides: PingPong) -> Result<State> {
+        let columns = self.solver.arena.read_columns(&self.context, self.storage.count as usize)?;
+        Ok(State { columns, ..self.storage.read(&self.context, sides)? })
     }
 
     /// The particles as the latest queued frame leaves them.
@@ -357,10 +343,5 @@ impl GpuBackend {
     /// Their bounds, which hold their ids.
     pub fn bounds(&self) -> &wgpu::Buffer {
         &self.storage.bounds[self.sides.lists]
-    }
-
-    /// The device memory that grows with the scene.
-    pub fn bytes(&self) -> u64 {
-        self.storage.bytes() + self.builder.bytes() + self.solver.bytes()
     }
 }

@@ -4,12 +4,8 @@ use wgpu::Buffer;
 
 use super::context::{ComputeContext, Kernel};
 use super::recorder::Recorder;
-use super::shaders::SCAN;
 use crate::Result;
-use crate::layout::control::GROUP_SIZE;
-
-/// Values that one workgroup scans.
-const BLOCK: u32 = 16 * GROUP_SIZE;
+use crate::layout::broad::SCAN_BLOCK;
 
 /// A scan of one length in each submission; clone it with [`Scan::another`] for more.
 #[derive(Clone, Debug)]
@@ -21,7 +17,7 @@ pub(crate) struct Scan {
 
 impl Scan {
     pub fn new(context: &ComputeContext, longest: u32) -> Result<Self> {
-        Self::with(context.kernels(SCAN, ["sum_blocks", "scan_blocks", "scan_values"])?, context, longest)
+        Self::with(context.kernels("broad/scan", ["sum_blocks", "scan_blocks", "scan_values"])?, context, longest)
     }
 
     /// A second scan, without compiling the kernels again.
@@ -30,14 +26,14 @@ impl Scan {
     }
 
     fn with(kernels: [Kernel; 3], context: &ComputeContext, longest: u32) -> Result<Self> {
-        let blocks = context.storage("block sums", 4 * u64::from(longest.div_ceil(BLOCK)))?;
+        let blocks = context.storage("block sums", 4 * u64::from(longest.div_ceil(SCAN_BLOCK)))?;
         Ok(Self { kernels, length: context.uniform("scan length", 4), blocks })
     }
 
     pub fn run(&self, recorder: &mut Recorder, values: &Buffer, length: u32) {
         recorder.context.write(&self.length, &[length]);
         let [sum_blocks, scan_blocks, scan_values] = &self.kernels;
-        let (buffers, blocks) = ([&self.length, values, &self.blocks], length.div_ceil(BLOCK));
+        let (buffers, blocks) = ([&self.length, values, &self.blocks], length.div_ceil(SCAN_BLOCK));
         if blocks > 1 {
             recorder.run_groups(sum_blocks, &buffers, blocks);
             recorder.run_groups(scan_blocks, &buffers, 1);

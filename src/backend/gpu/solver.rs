@@ -5,18 +5,17 @@ use wgpu::Buffer;
 use super::arena::Arena;
 use super::context::{ComputeContext, Kernel};
 use super::recorder::Recorder;
-use super::shaders::{AFTERMATH, BODY_MOVE, BODY_SEARCH, BODY_WATCH, GATHER, REDUCE, RESOLVE, WATCH};
 use super::storage::{PingPong, Storage};
 use crate::Result;
+use crate::backend::Setup;
 use crate::backend::report::Stage;
+use crate::layout::arena::{BODY_STATE, OLD_CONTACT};
 use crate::layout::events::EventRecord;
-use crate::layout::impacts::Candidate;
-use crate::layout::params::{MAX_MATERIALS, Params, Surface};
-use crate::planner::frame::SolverState;
-use crate::world::tables::SceneTables;
+use crate::layout::impacts::{Candidate, NOTE_WORDS};
+use crate::layout::params::{MAX_MATERIALS, Surface};
 
 /// A slot's choice and its candidate.
-const NOTE_BYTES: u64 = 4 + size_of::<Candidate>() as u64;
+const NOTE_BYTES: u64 = 4 * NOTE_WORDS as u64;
 /// Estimates of a body kernel's work, in visits. A body has one thread and a long task, so even one body takes a while.
 const BODY_PASS_WORK: u64 = 1 << 17;
 const BODY_WORK: u64 = 1 << 8;
@@ -43,26 +42,21 @@ pub(crate) struct Solver {
 }
 
 impl Solver {
-    pub fn new(
-        context: &ComputeContext,
-        params: &Params,
-        arena: &SceneTables,
-        solver_state: &SolverState,
-        pairs: u32,
-    ) -> Result<Self> {
+    pub fn new(context: &ComputeContext, setup: &Setup, pairs: u32) -> Result<Self> {
+        let (params, tables) = (&setup.frame.params, &*setup.tables);
         let surfaces = context.uniform("surfaces", (MAX_MATERIALS * size_of::<Surface>()) as u64);
-        context.write(&surfaces, &arena.surfaces);
-        let [gather] = context.kernels(GATHER, ["gather"])?;
-        let [resolve] = context.kernels(RESOLVE, ["resolve"])?;
-        let [reduce] = context.kernels(REDUCE, ["census"])?;
+        context.write(&surfaces, &tables.surfaces);
+        let [gather] = context.kernels("solve/gather", ["gather"])?;
+        let [resolve] = context.kernels("solve/resolve", ["resolve"])?;
+        let [reduce] = context.kernels("solve/reduce", ["reduce"])?;
         let watch = || -> Result<_> {
-            let [watch] = context.kernels(WATCH, ["watch"])?;
-            Ok((watch, context.kernels(AFTERMATH, ["change_solids", "check_records"])?))
+            let [watch] = context.kernels("events/detect", ["detect_events"])?;
+            Ok((watch, context.kernels("events/finish", ["change_colliders", "check_records"])?))
         };
         let bodies = || -> Result<_> {
             Ok([
-                context.kernels(BODY_SEARCH, ["touch_bodies", "strike_bodies"])?,
-                context.kernels(BODY_MOVE, ["move_bodies", "count_bodies"])?,
+                context.kernels("body/search", ["collide_bodies", "resolve_body_impacts"])?,
+                context.kernels("body/move", ["move_bodies", "reduce_bodies"])?,
             ])
         };
         let features = context.features;
@@ -70,14 +64,14 @@ impl Solver {
             gather,
             resolve,
             reduce,
-            watch: features.watch.then(watch).transpose()?,
+            watch: features.events.then(watch).transpose()?,
             bodies: features.bodies.then(bodies).transpose()?,
-            detect_body_events: (features.bodies && features.watch)
-                .then(|| context.kernels(BODY_WATCH, ["watch_bodies"]))
+            detect_body_events: (features.bodies && features.events)
+                .then(|| context.kernels("body/events", ["detect_body_events"]))
                 .transpose()?,
-            changing_colliders: if arena.rules.change_colliders { arena.colliders.len() as u32 } else { 0 },
+            changing_colliders: if tables.rules.change_colliders { tables.colliders.len() as u32 } else { 0 },
             surfaces,
-            arena: Arena::new(context, arena, solver_state)?,
+            arena: Arena::new(context, setup)?,
             notes: context.storage("candidates", NOTE_BYTES * u64::from(params.count))?,
             count: params.count,
             max_records: (params.event_layers != 0).then_some(0),
@@ -90,8 +84,10 @@ impl Solver {
     pub fn make_room_for_records(&mut self, context: &ComputeContext, pairs: u32) -> Result<()> {
         if let Some(most) = &mut self.max_records {
             *most = pairs / 2 + 4096;
-            let records =
-                u64::from(*most) + u64::from(pairs) + u64::from(self.count) + 2 * self.arena.body_contacts.1 as u64;
+            let records = u64::from(*most)
+                + u64::from(pairs)
+                + u64::from(self.count)
+                + 2 * u64::from(self.arena.count(OLD_CONTACT));
             self.notes = context
                 .storage("events", NOTE_BYTES * u64::from(self.count) + size_of::<EventRecord>() as u64 * records)?;
         }
@@ -136,8 +132,8 @@ impl Solver {
     }
 
     fn run_on_bodies(&self, recorder: &mut Recorder, kernel: &Kernel) {
-        recorder.expect_visits(BODY_PASS_WORK + BODY_WORK * u64::from(self.arena.bodies));
-        recorder.run(kernel, &[&self.surfaces, &self.arena.buffer, &self.notes], self.arena.bodies);
+        recorder.expect_visits(BODY_PASS_WORK + BODY_WORK * u64::from(self.arena.count(BODY_STATE)));
+        recorder.run(kernel, &[&self.surfaces, &self.arena.buffer, &self.notes], self.arena.count(BODY_STATE));
     }
 
     /// Runs the third pass and moves the bodies, if there are any. The time counts as the second pass's.

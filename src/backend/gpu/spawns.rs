@@ -5,7 +5,6 @@ use wgpu::Buffer;
 use super::context::{ComputeContext, Kernel};
 use super::recorder::Recorder;
 use super::scan::Scan;
-use super::shaders::SPAWNS;
 use super::solver::Solver;
 use super::storage::{PingPong, Storage};
 use crate::Result;
@@ -20,7 +19,7 @@ pub(crate) struct GpuSpawns {
 impl GpuSpawns {
     /// Asking for these early lets them compile with the rest, and not in the middle of a run.
     pub fn kernels(context: &ComputeContext) -> Result<[Kernel; 3]> {
-        context.kernels(SPAWNS, ["make_way", "bear", "count_births"])
+        context.kernels("solve/spawns", ["expire_and_block", "spawn", "count_spawns"])
     }
 
     /// Makes sure that there is one with room for a frame's proposals.

@@ -4,12 +4,10 @@ use wgpu::Buffer;
 
 use super::context::ComputeContext;
 use crate::Result;
-use crate::layout::lists::Entry;
+use crate::layout::columns::Columns;
+use crate::layout::lists::{ACTIVE, ENTRY_WORDS, Entry, FRICTIONLESS_ENTRY_WORDS};
 use crate::layout::particle::{Bound, Disc};
 use crate::world::state::{Lists, State};
-
-/// On the device, [`Entry::active`] is this bit of the neighbour.
-const ACTIVE_BIT: u32 = 31;
 
 /// Which buffer of each pair is the current one. Every stage reads one and writes the other.
 #[derive(Clone, Copy, Debug, Default)]
@@ -46,7 +44,7 @@ impl Storage {
         };
         let narrow = |entry: &Entry| {
             let [neighbour, spring, slip, roll, active] = bytemuck::cast::<Entry, [u32; 5]>(*entry);
-            [neighbour | active << ACTIVE_BIT, spring, slip, roll].into_iter().take(entry_words)
+            [neighbour | (active * ACTIVE), spring, slip, roll].into_iter().take(entry_words)
         };
         let words: Vec<u32> = state.lists.entries.iter().flat_map(narrow).collect();
         // Both sides, because a picture may be drawn from either while a frame is held up.
@@ -58,7 +56,7 @@ impl Storage {
     }
 
     pub fn entry_words(context: &ComputeContext) -> usize {
-        if context.features.friction { 4 } else { 2 }
+        if context.features.friction { ENTRY_WORDS } else { FRICTIONLESS_ENTRY_WORDS }
     }
 
     pub fn entry_capacity(&self) -> u64 {
@@ -79,12 +77,13 @@ impl Storage {
         let words: Vec<u32> = context.read(&self.entries[sides.lists], starts[count] as usize * self.entry_words)?;
         let widen = |words: &[u32]| -> Entry {
             let word = |index: usize| words.get(index).copied().unwrap_or(0);
-            bytemuck::cast([word(0) & !(1 << ACTIVE_BIT), word(1), word(2), word(3), word(0) >> ACTIVE_BIT])
+            bytemuck::cast([word(0) & !ACTIVE, word(1), word(2), word(3), word(0) / ACTIVE])
         };
         let (discs, bounds) = self.read_slots(context, sides)?;
         Ok(State {
             discs,
             bounds,
+            columns: Columns::new(),
             lists: Lists { starts, entries: words.chunks(self.entry_words).map(widen).collect() },
         })
     }

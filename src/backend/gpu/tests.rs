@@ -1,9 +1,10 @@
 //! The paths by which the GPU back end recovers, or fails by name.
 
 use super::compile;
-use super::context::{ComputeContext, Features};
+use super::context::ComputeContext;
 use super::device::Gpu;
 use super::recorder::{Clock, Recorder};
+use crate::layout::features::Features;
 use crate::{Error, Options, Scene, Simulation};
 
 fn run(
@@ -13,7 +14,7 @@ fn run(
     prepare: impl Fn(&mut crate::backend::gpu::GpuBackend),
 ) -> Simulation {
     let mut simulation = Simulation::on(&Scene::from_toml(scene).unwrap(), Options::default(), gpu).unwrap();
-    simulation.gpu_backend().into_iter().for_each(prepare);
+    simulation.gpu_mut().into_iter().for_each(prepare);
     (0..frames).for_each(|_| simulation.step().unwrap());
     simulation.finish().unwrap();
     simulation
@@ -114,7 +115,7 @@ fn a_buffer_past_the_binding_limit_is_refused_with_what_would_fit() {
 #[test]
 fn ticks_restart_before_they_wrap() {
     let mut simulation = matching_the_cpu(GAS, 10, |engine| engine.next_tick = (1 << 31) - 9);
-    assert!(simulation.gpu_backend().unwrap().next_tick < 100);
+    assert!(simulation.gpu_mut().unwrap().next_tick < 100);
 }
 
 #[test]

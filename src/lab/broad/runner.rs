@@ -8,12 +8,13 @@ use wgpu::Buffer;
 
 use crate::Result;
 use crate::backend::broad::{self, Bound, BroadPhase, CpuSearch, Domain, Found};
-use crate::backend::gpu::context::{ComputeContext, Features};
+use crate::backend::gpu::context::ComputeContext;
 use crate::backend::gpu::control::CONTROL_BYTES;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::{Clock, Recorder};
 use crate::backend::gpu::search::GpuSearch;
 use crate::layout::control::{Control, Plan};
+use crate::layout::features::Features;
 use crate::layout::params::Params;
 use crate::layout::stats::{Counter, FrameStats};
 use crate::world::limits::check_pairs;

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use crate::Result;
-use crate::backend::gpu::context::{ComputeContext, Features};
+use crate::backend::gpu::context::ComputeContext;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::{Clock, Recorder};
-use crate::backend::gpu::shaders::PROBE;
+use crate::layout::features::Features;
 use crate::math::{TINY, flush_tiny, hash_u32, inverse_sqrt, reciprocal};
 
 const OPERATIONS: [&str; 17] = [
@@ -82,7 +82,7 @@ fn operands(sample: u32) -> [f32; 4] {
 
 pub(crate) fn run(gpu: &Gpu) -> Result<Vec<ProbeFault>> {
     let context = ComputeContext::new(gpu.clone(), Features::default());
-    let [kernel] = context.kernels(PROBE, ["probe"])?;
+    let [kernel] = context.kernels("probe", ["probe"])?;
     let samples: Vec<_> = (0..SAMPLES).map(operands).collect();
     let inputs = context.storage("operands", size_of_val(&samples[..]) as u64)?;
     let outputs = context.storage("results", u64::from(SAMPLES) * size_of::<Results>() as u64)?;

@@ -31,7 +31,7 @@ fn a_wrong_impulse_is_traced_to_its_frame_stage_particle_and_field() {
 
 #[test]
 fn an_error_in_the_last_bit_is_caught_and_called_small() {
-    let mismatch = first_mismatch(&sabotaged("STIFFNESS: f32 = 0.42;", "STIFFNESS: f32 = 0.42000002;"), "pile");
+    let mismatch = first_mismatch(&sabotaged("mul(STIFFNESS, ", "mul(0.42000002, "), "pile");
     assert_eq!(mismatch.difference.stage, "gather");
     assert!(mismatch.within_tolerance, "{mismatch:?}");
 }
@@ -40,7 +40,7 @@ fn an_error_in_the_last_bit_is_caught_and_called_small() {
 fn a_lost_pair_and_a_wrong_total_are_caught() {
     let lossy = first_mismatch(&sabotaged("place.y + 1u < extent.y || wraps_y", "false"), "gas");
     assert_eq!((lossy.difference.stage, &*lossy.difference.field), ("lists", "number of neighbours"));
-    let miscounted = first_mismatch(&sabotaged("count(IMPACTS, 1u)", "count(IMPACTS, 2u)"), "gas");
+    let miscounted = first_mismatch(&sabotaged("count(COUNTER_IMPACTS, 1u)", "count(COUNTER_IMPACTS, 2u)"), "gas");
     assert_eq!((miscounted.frame, miscounted.difference.stage), (1, "census"));
 }
 

@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::pointer_tool::PointerTool;
 use super::*;
-use crate::render::figure::Finish;
+use crate::layout::draw::Finish;
 use crate::render::{Camera, Canvas, Shot};
 use crate::viewer::outlines::{Outline, Outlines};
 use crate::{Error, Particle, Scene};

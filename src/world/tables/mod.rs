@@ -11,7 +11,6 @@ pub(crate) mod zones;
 
 use glam::{DVec2, IVec2};
 
-use self::accumulators::AccumulatorLayout;
 use self::bodies::Bodies;
 use self::grid::{ColliderGrid, Footprint};
 use self::kinds::Kinds;
@@ -25,6 +24,7 @@ use crate::Result;
 use crate::layout::colliders::{COARSE_SHIFT, Collider, NONE, Primitive, SENSOR_BOX};
 use crate::layout::lists::PRIMITIVE;
 use crate::layout::params::Surface;
+use crate::layout::stats::AccumulatorLayout;
 use crate::math::flush_tiny2;
 
 #[derive(Debug, Default)]

@@ -60,7 +60,7 @@ impl Seeker<'_> {
             self.step
                 .surfaces
                 .get(if blocks { colliders.kinds[collider as usize] } else { GONE } as usize)
-                .map_or(0, |surface| surface.filter)
+                .map_or(0, |surface| surface.layers)
         };
         if ((layers_of(self.me.build.collider) | layers_of(party - PRIMITIVE)) & 0xffff | 0x1_0000)
             & params.event_layers

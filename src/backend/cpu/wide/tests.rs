@@ -8,7 +8,7 @@ fn the_lanes_give_the_plain_twins_bits_in_every_conformance_case() {
     for (scene, frames) in conform::cases().unwrap() {
         let [mut plain, mut wide] = [false, true].map(|wide| {
             let mut simulation = Simulation::on(&scene, Options::default().measure(true), None).unwrap();
-            simulation.cpu_backend().into_iter().for_each(|engine: &mut CpuBackend| engine.wide = wide);
+            simulation.cpu_mut().into_iter().for_each(|engine: &mut CpuBackend| engine.wide = wide);
             (0..frames).for_each(|_| simulation.step().unwrap());
             simulation
         });

@@ -11,9 +11,8 @@ use ash::vk;
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 
-use super::{EVERY_FEATURE, Specialised, kernels_of};
-use crate::backend::gpu::context::Features;
-use crate::backend::gpu::shaders::{ALL, BODY_MOVE, PROBE};
+use super::{Specialised, kernels_of, simulation_modules};
+use crate::layout::features::Features;
 
 const AMD: u32 = 0x1002;
 
@@ -123,8 +122,8 @@ fn is_fused(word: &str) -> bool {
 fn no_kernel_has_a_fused_operation() {
     let compiler = Compiler::open();
     // A feature that is off leaves constants behind, and constant operands are what bring two fences together.
-    for features in [EVERY_FEATURE, Features::default()] {
-        let kernels = ALL.iter().flat_map(|module| kernels_of(module, features, |source| source));
+    for features in [Features::ALL, Features::default()] {
+        let kernels = simulation_modules().flat_map(|module| kernels_of(module, features, |source| source));
         assert_eq!(compiler.fused(kernels), [], "with {features:?}");
     }
 }
@@ -133,7 +132,7 @@ fn no_kernel_has_a_fused_operation() {
 #[ignore = "needs RADV's null device; scripts/portability runs it"]
 fn a_fence_of_xor_lets_the_solver_and_the_probe_fuse() {
     let with_xor = |source: String| source.replace("(x) | params.zero", "(x) ^ params.zero");
-    let kernels = [BODY_MOVE, PROBE].iter().flat_map(|module| kernels_of(module, EVERY_FEATURE, with_xor));
+    let kernels = ["body/move", "probe"].iter().flat_map(|module| kernels_of(module, Features::ALL, with_xor));
     let fused: Vec<_> = Compiler::open().fused(kernels).into_iter().map(|(label, _)| label).collect();
     assert_eq!(fused, ["body/move::move_bodies", "probe::probe"]);
 }

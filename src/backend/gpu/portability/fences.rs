@@ -4,8 +4,7 @@
 use naga::valid::FunctionInfo;
 use naga::{BinaryOperator, Expression, Function, Handle, MathFunction, ScalarKind, Statement};
 
-use super::parse;
-use crate::backend::gpu::shaders::{ALL, GATHER};
+use super::{parse, simulation_modules, whole_source};
 
 /// Names each rounding float operation whose result goes anywhere but straight into `fence`.
 fn unfenced(source: &str) -> Vec<String> {
@@ -82,8 +81,8 @@ fn hides_behind_zero(module: &naga::Module, function: &Function) -> bool {
 
 #[test]
 fn every_float_operation_is_fenced() {
-    for module in ALL {
-        assert_eq!(unfenced(&module.whole_source()), Vec::<String>::new(), "in {}", module.name);
+    for module in simulation_modules() {
+        assert_eq!(unfenced(&whole_source(module)), Vec::<String>::new(), "in {module}");
     }
 }
 
@@ -96,26 +95,11 @@ fn a_removed_fence_is_caught() {
         ("fence(a - b)", "fence(a / b)", "sub: a / b"),
         (" | params.zero", " | 0u", "fence does not OR with params.zero"),
         (" | params.zero", " ^ params.zero", "fence does not OR with params.zero"),
-        ("add(me.radius, other.radius);", "me.radius + other.radius;", "meet_particle: me.radius + other.radius"),
-        ("inverse_root(square2(way))", "inverseSqrt(square2(way))", "way_apart: inverseSqrt"),
-        ("dot2(me.velocity, normal)", "dot(me.velocity, normal)", "meet_wall: dot"),
+        ("add(me.radius, other.radius);", "me.radius + other.radius;", "collide_particle: me.radius + other.radius"),
+        ("inverse_sqrt(square2(way))", "inverseSqrt(square2(way))", "way_apart: inverseSqrt"),
+        ("dot2(me.velocity, normal)", "dot(me.velocity, normal)", "collide_wall: dot"),
     ] {
-        let faults = unfenced(&GATHER.whole_source().replacen(right, wrong, 1));
+        let faults = unfenced(&whole_source("solve/gather").replacen(right, wrong, 1));
         assert!(matches!(&faults[..], [only] if only.starts_with(fault)), "{wrong} gave {faults:?}");
-    }
-}
-
-#[test]
-fn every_simulation_shader_is_checked() {
-    let mut folders = vec![std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("shaders")];
-    while let Some(folder) = folders.pop() {
-        for path in std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
-            if path.is_file() {
-                let text = std::fs::read_to_string(&path).unwrap();
-                assert!(ALL.iter().any(|module| module.whole_source().contains(&text)), "{path:?} is not in `ALL`");
-            } else if !path.ends_with("draw") {
-                folders.push(path);
-            }
-        }
     }
 }

@@ -2,27 +2,16 @@
 
 mod amd;
 mod fences;
+mod layouts;
 mod signs;
 mod translation;
 
 use naga::back::pipeline_constants::process_overrides;
-use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::ModuleInfo;
 
-use super::context::Features;
-use super::shaders::Module;
-
-const EVERY_FEATURE: Features = Features {
-    periodic: true,
-    fields: true,
-    friction: true,
-    measure: true,
-    colliders: true,
-    machines: true,
-    bodies: true,
-    filters: true,
-    watch: true,
-    count_tests: true,
-};
+use super::preprocess::Source;
+use super::{context, shaders};
+use crate::layout::features::Features;
 
 /// One entry point in naga's IR, as wgpu hands it to a back end.
 struct Specialised {
@@ -34,19 +23,26 @@ struct Specialised {
 }
 
 fn parse(source: &str) -> (naga::Module, ModuleInfo) {
-    let module =
-        naga::front::wgsl::parse_str(source).unwrap_or_else(|error| panic!("{}", error.emit_to_string(source)));
-    let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
-    (module, info.unwrap_or_else(|error| panic!("{}", error.emit_to_string(source))))
+    Source::plain("source", source).parse().unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// Every module whose results must match the CPU's bits.
+fn simulation_modules() -> impl Iterator<Item = &'static str> {
+    shaders::all().into_iter().filter(|(name, is_root)| *is_root && !name.starts_with("draw/")).map(|(name, _)| name)
+}
+
+/// A module's source with every feature on.
+fn whole_source(module: &str) -> String {
+    shaders::source(module, Features::ALL).text
 }
 
 /// Every entry point of a module, with some features on and its source passed through `edit`.
-fn kernels_of(module: &Module, features: Features, edit: impl Fn(String) -> String) -> Vec<Specialised> {
-    let (parsed, info) = parse(&edit(module.source_for(&features)));
-    let constants = features.constants(&parsed).into_iter().map(|(name, value)| (name.into(), value)).collect();
+fn kernels_of(module: &str, features: Features, edit: impl Fn(String) -> String) -> Vec<Specialised> {
+    let (parsed, info) = parse(&edit(shaders::source(module, features).text));
+    let constants = context::constants(features, &parsed).into_iter().collect();
     let specialise = |entry: &naga::EntryPoint| {
         let (ir, info) = process_overrides(&parsed, &info, Some((entry.stage, &entry.name)), &constants).unwrap();
-        let label = format!("{}::{}", module.name, entry.name);
+        let label = format!("{}::{}", module, entry.name);
         Specialised { label, entry_point: entry.name.clone(), module: ir.into_owned(), info: info.into_owned() }
     };
     parsed.entry_points.iter().map(specialise).collect()

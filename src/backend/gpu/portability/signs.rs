@@ -7,8 +7,7 @@ use std::collections::HashSet;
 
 use naga::{Block, Expression, Function, Handle, MathFunction, ScalarKind, Statement, UnaryOperator};
 
-use super::parse;
-use crate::backend::gpu::shaders::{ALL, GATHER};
+use super::{parse, simulation_modules, whole_source};
 
 /// Each call in a block and the blocks inside it, as the function and its arguments.
 fn calls(block: &Block) -> Vec<(Handle<Function>, &[Handle<Expression>])> {
@@ -59,9 +58,9 @@ fn signs_read_as_bits(source: &str) -> Vec<&str> {
 
 #[test]
 fn no_sign_change_is_read_as_bits() {
-    for module in ALL {
-        assert_eq!(signs_read_as_bits(&module.whole_source()), [""; 0], "in {}", module.name);
+    for module in simulation_modules() {
+        assert_eq!(signs_read_as_bits(&whole_source(module)), [""; 0], "in {module}");
     }
-    let unfenced = GATHER.whole_source().replace("fence(-impulse.x)", "-impulse.x");
+    let unfenced = whole_source("solve/gather").replace("fence(-impulse.x)", "-impulse.x");
     assert_eq!(signs_read_as_bits(&unfenced), ["-impulse.x"]);
 }

@@ -4,9 +4,8 @@
 
 use naga::back::{hlsl, msl};
 
-use super::{EVERY_FEATURE, Specialised, kernels_of};
-use crate::backend::gpu::context::Features;
-use crate::backend::gpu::shaders::ALL;
+use super::{Specialised, kernels_of, simulation_modules};
+use crate::layout::features::Features;
 
 fn to_hlsl(kernel: &Specialised) -> Result<String, hlsl::Error> {
     // wgpu passes `num_workgroups` in a constant buffer of its own.
@@ -35,8 +34,8 @@ fn to_msl(kernel: &Specialised) -> Result<String, msl::Error> {
 
 #[test]
 fn every_kernel_translates_to_hlsl_and_msl() {
-    for (set, features) in [("full", EVERY_FEATURE), ("plain", Features::default())] {
-        for kernel in ALL.iter().flat_map(|module| kernels_of(module, features, |source| source)) {
+    for (set, features) in [("full", Features::ALL), ("plain", Features::default())] {
+        for kernel in simulation_modules().flat_map(|module| kernels_of(module, features, |source| source)) {
             let hlsl = to_hlsl(&kernel).unwrap_or_else(|error| panic!("{}: {error}", kernel.label));
             let msl = to_msl(&kernel).unwrap_or_else(|error| panic!("{}: {error}", kernel.label));
             assert!(hlsl.contains("[numthreads(") && msl.contains("kernel void"), "{}", kernel.label);

@@ -7,13 +7,11 @@ use crate::Result;
 use crate::backend::broad::Domain;
 use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::{MAX_WORK, Recorder};
-use crate::backend::gpu::shaders::BRUTE;
+use crate::layout::broad::{BRUTE_TILE, BruteBatch};
 use crate::layout::control::GROUP_SIZE;
 
-/// Bounds in workgroup memory.
-const TILE: u32 = 4 * GROUP_SIZE;
 /// A workgroup's work, in visits. A test from workgroup memory costs about an eighth of one.
-const GROUP_WORK: u64 = (GROUP_SIZE * TILE / 8) as u64;
+const GROUP_WORK: u64 = (GROUP_SIZE * BRUTE_TILE / 8) as u64;
 /// Workgroups in a dispatch: as many as one submission may hold.
 const GROUPS_IN_A_BATCH: u32 = (MAX_WORK / GROUP_WORK) as u32;
 
@@ -25,16 +23,16 @@ pub(super) struct GpuBrute {
 
 impl GpuBrute {
     pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
-        let all_tiles = domain.count.div_ceil(TILE);
+        let all_tiles = domain.count.div_ceil(BRUTE_TILE);
         let per_batch = (GROUPS_IN_A_BATCH.min(context.max_groups) / domain.count.div_ceil(GROUP_SIZE).max(1)).max(1);
         let batch = |first: u32| {
             let tiles = per_batch.min(all_tiles - first);
             // A bound meets only those after it.
-            let rows = ((first + tiles) * TILE).min(domain.count).div_ceil(GROUP_SIZE);
-            (constant(context, "batch", [first, tiles, rows, 0]), tiles * rows)
+            let rows = ((first + tiles) * BRUTE_TILE).min(domain.count).div_ceil(GROUP_SIZE);
+            (constant(context, "batch", BruteBatch { first_tile: first, tiles, rows }), tiles * rows)
         };
         let batches = (0..all_tiles).step_by(per_batch as usize).map(batch).collect();
-        Ok(Self { query: context.kernels(BRUTE, ["query"])?, batches })
+        Ok(Self { query: context.kernels("broad/brute", ["query"])?, batches })
     }
 }
 

@@ -8,10 +8,7 @@ use crate::Result;
 use crate::backend::broad::Domain;
 use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
-use crate::backend::gpu::shaders::{BVH, BVH_BUILD, BVH_KEYS};
-
-/// Boxes under one box of the pyramid.
-const FAN: u32 = 8;
+use crate::layout::broad::{Aabb, BvhNode, FAN, Tier};
 
 pub(super) struct GpuBvh {
     make_keys: [Kernel; 1],
@@ -29,17 +26,17 @@ impl GpuBvh {
         let (mut tiers, mut start, mut start_below) = (Vec::new(), 0, 0);
         for number in 1..=domain.count.max(FAN).ilog(FAN) {
             let length = domain.count / FAN.pow(number);
-            tiers.push((constant(context, "tier", [start, length, start_below, number]), length));
+            tiers.push((constant(context, "tier", Tier { start, length, start_below, number }), length));
             (start, start_below) = (start + length, start);
         }
         Ok(Self {
-            make_keys: context.kernels(BVH_KEYS, ["make_keys"])?,
-            kernels: context.kernels(BVH_BUILD, ["fill_tier", "make_nodes"])?,
+            make_keys: context.kernels("broad/bvh_keys", ["make_keys"])?,
+            kernels: context.kernels("broad/bvh_build", ["fill_tier", "make_nodes"])?,
             ordered: Ordered::new(context, domain, 4)?,
             tiers,
-            pyramid: context.storage("boxes", 16 * u64::from(start))?,
-            nodes: per_bound::<[u32; 6]>(context, domain, "tree's nodes")?,
-            query: Query::new(context, domain, BVH)?,
+            pyramid: context.storage("boxes", size_of::<Aabb>() as u64 * u64::from(start))?,
+            nodes: per_bound::<BvhNode>(context, domain, "tree's nodes")?,
+            query: Query::new(context, domain, "broad/bvh")?,
         })
     }
 }

@@ -8,7 +8,6 @@ use crate::backend::broad::{Bound, Domain};
 use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::scan::Scan;
-use crate::backend::gpu::shaders::{CELLS, GRID, Module};
 
 /// Bounds sorted by bucket. Clones share their buffers. See `shaders/broad/cells.wgsl`.
 #[derive(Clone, Debug)]
@@ -22,10 +21,15 @@ pub(crate) struct GpuCells {
 impl GpuCells {
     /// A sort into the cells of the domain's grid.
     pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
-        Self::with_buckets(context, domain, CELLS, domain.max_cells())
+        Self::with_buckets(context, domain, "broad/grid_build", domain.max_cells())
     }
 
-    pub(super) fn with_buckets(context: &ComputeContext, domain: &Domain, module: Module, most: u32) -> Result<Self> {
+    pub(super) fn with_buckets(
+        context: &ComputeContext,
+        domain: &Domain,
+        module: &'static str,
+        most: u32,
+    ) -> Result<Self> {
         Ok(Self {
             kernels: context.kernels(module, ["clear_cells", "count_cells", "scatter_cells"])?,
             scan: Scan::new(context, most + 1)?,
@@ -60,7 +64,7 @@ pub(super) struct GpuGrid {
 impl GpuGrid {
     pub fn new(context: &ComputeContext, domain: &Domain, spare: Option<&GpuCells>) -> Result<Self> {
         let cells = spare.cloned().map_or_else(|| GpuCells::new(context, domain), Ok)?;
-        Ok(Self { cells, query: Query::new(context, domain, GRID)? })
+        Ok(Self { cells, query: Query::new(context, domain, "broad/grid")? })
     }
 }
 

@@ -7,19 +7,10 @@ use wgpu::Buffer;
 use super::{GpuCells, GpuSearch, Query};
 use crate::Result;
 use crate::backend::broad::Domain;
-use crate::backend::broad::table::{MAX_LEVELS, Table};
+use crate::backend::broad::table::Table;
 use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
-use crate::backend::gpu::shaders::{HASH, LEVELS, LEVELS_BUILD, Module, TABLE_BUILD};
-
-#[derive(ShaderType)]
-struct PackedTable {
-    grids: [UVec4; MAX_LEVELS],
-    base_reach: f32,
-    last_level: u32,
-    bucket_count: u32,
-    hash_shift: u32,
-}
+use crate::layout::broad::{MAX_LEVELS, PackedTable};
 
 impl PackedTable {
     fn of(table: &Table) -> Self {
@@ -47,13 +38,13 @@ pub(super) struct GpuHash {
 
 impl GpuHash {
     pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
-        Self::searched_by(context, domain, HASH)
+        Self::searched_by(context, domain, "broad/hash")
     }
 
-    fn searched_by(context: &ComputeContext, domain: &Domain, module: Module) -> Result<Self> {
+    fn searched_by(context: &ComputeContext, domain: &Domain, module: &'static str) -> Result<Self> {
         Ok(Self {
             table: context.storage("hash table", PackedTable::min_size().get())?,
-            cells: GpuCells::with_buckets(context, domain, TABLE_BUILD, Table::flat(domain).bucket_count)?,
+            cells: GpuCells::with_buckets(context, domain, "broad/table_build", Table::flat(domain).bucket_count)?,
             query: Query::new(context, domain, module)?,
         })
     }
@@ -89,8 +80,8 @@ pub(super) struct GpuLevels {
 impl GpuLevels {
     pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
         Ok(Self {
-            hash: GpuHash::searched_by(context, domain, LEVELS)?,
-            kernels: context.kernels(LEVELS_BUILD, ["count_levels", "plan_levels"])?,
+            hash: GpuHash::searched_by(context, domain, "broad/levels")?,
+            kernels: context.kernels("broad/levels_build", ["count_levels", "plan_levels"])?,
             counts: context.storage("level counts", 4 * MAX_LEVELS as u64)?,
             targets: context.storage("level targets", 4 * MAX_LEVELS as u64)?,
         })

@@ -7,7 +7,6 @@ use crate::Result;
 use crate::backend::broad::Domain;
 use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
-use crate::backend::gpu::shaders::{LINKED, LINKED_BUILD};
 
 pub(super) struct GpuLinked {
     kernels: [Kernel; 2],
@@ -19,10 +18,10 @@ pub(super) struct GpuLinked {
 impl GpuLinked {
     pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
         Ok(Self {
-            kernels: context.kernels(LINKED_BUILD, ["clear_heads", "push_bounds"])?,
+            kernels: context.kernels("broad/linked_build", ["clear_heads", "push_bounds"])?,
             heads: context.storage("grid cells", 4 * u64::from(domain.max_cells()))?,
             next: per_bound::<u32>(context, domain, "links")?,
-            query: Query::new(context, domain, LINKED)?,
+            query: Query::new(context, domain, "broad/linked")?,
         })
     }
 }

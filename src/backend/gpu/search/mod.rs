@@ -13,7 +13,6 @@ use wgpu::Buffer;
 pub(crate) use self::cells::GpuCells;
 use super::context::{ComputeContext, Kernel};
 use super::recorder::Recorder;
-use super::shaders::Module;
 use crate::Result;
 use crate::backend::broad::{BroadPhase, Domain};
 
@@ -58,7 +57,7 @@ struct Query {
 }
 
 impl Query {
-    fn new(context: &ComputeContext, domain: &Domain, module: Module) -> Result<Self> {
+    fn new(context: &ComputeContext, domain: &Domain, module: &'static str) -> Result<Self> {
         let kernels = context.kernels(module, ["query", "query_wide"])?;
         Ok(Self { kernels, wide: per_bound::<u32>(context, domain, "wide bounds")? })
     }
@@ -82,8 +81,8 @@ fn per_bound<T>(context: &ComputeContext, domain: &Domain, label: &str) -> Resul
 }
 
 /// A uniform that never changes. Dispatches of one submission that need different values each need their own.
-fn constant(context: &ComputeContext, label: &str, words: [u32; 4]) -> Buffer {
-    let buffer = context.uniform(label, size_of_val(&words) as u64);
-    context.write(&buffer, &words);
+fn constant(context: &ComputeContext, label: &str, value: impl bytemuck::Pod) -> Buffer {
+    let buffer = context.uniform(label, size_of_val(&value) as u64);
+    context.write(&buffer, &[value]);
     buffer
 }

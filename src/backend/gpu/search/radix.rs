@@ -8,12 +8,7 @@ use crate::backend::broad::{Bound, Domain};
 use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
 use crate::backend::gpu::scan::Scan;
-use crate::backend::gpu::shaders::{RADIX, REORDER};
-use crate::layout::control::GROUP_SIZE;
-
-/// Items that one workgroup sorts.
-const TILE: u32 = 16 * GROUP_SIZE;
-const DIGITS: u32 = 256;
+use crate::layout::broad::{DIGITS, RADIX_TILE, RadixPass};
 
 pub(crate) struct GpuRadixSort {
     kernels: [Kernel; 2],
@@ -29,13 +24,15 @@ pub(crate) struct GpuRadixSort {
 impl GpuRadixSort {
     /// A sort of `length` items by the low `key_bytes` bytes of their keys.
     pub fn new(context: &ComputeContext, length: u32, key_bytes: u32) -> Result<Self> {
-        let (tiles, side) = (length.div_ceil(TILE), || context.storage("sort keys", 8 * u64::from(length)));
+        let (tiles, side) = (length.div_ceil(RADIX_TILE), || context.storage("sort keys", 8 * u64::from(length)));
         Ok(Self {
-            kernels: context.kernels(RADIX, ["count_digits", "scatter_digits"])?,
-            passes: (0..key_bytes).map(|byte| constant(context, "sort pass", [length, 8 * byte, 0, 0])).collect(),
+            kernels: context.kernels("broad/radix", ["count_digits", "scatter_digits"])?,
+            passes: (0..key_bytes)
+                .map(|byte| constant(context, "sort pass", RadixPass { length, shift: 8 * byte }))
+                .collect(),
             sides: [side()?, side()?],
-            counts: context.storage("digit counts", 4 * u64::from(DIGITS * tiles + 1))?,
-            scan: Scan::new(context, DIGITS * tiles)?,
+            counts: context.storage("digit counts", 4 * u64::from(DIGITS as u32 * tiles + 1))?,
+            scan: Scan::new(context, DIGITS as u32 * tiles)?,
             tiles,
         })
     }
@@ -60,7 +57,7 @@ impl GpuRadixSort {
         for (number, pass) in self.passes.iter().enumerate() {
             let buffers = [pass, &self.sides[number % 2], &self.sides[1 - number % 2], &self.counts];
             recorder.run_groups(count, &buffers, self.tiles);
-            self.scan.run(recorder, &self.counts, DIGITS * self.tiles);
+            self.scan.run(recorder, &self.counts, DIGITS as u32 * self.tiles);
             recorder.run_groups(scatter, &buffers, self.tiles);
         }
     }
@@ -76,7 +73,7 @@ pub(super) struct Ordered {
 impl Ordered {
     pub fn new(context: &ComputeContext, domain: &Domain, key_bytes: u32) -> Result<Self> {
         let ([reorder], sort) =
-            (context.kernels(REORDER, ["reorder"])?, GpuRadixSort::new(context, domain.count, key_bytes)?);
+            (context.kernels("broad/reorder", ["reorder"])?, GpuRadixSort::new(context, domain.count, key_bytes)?);
         Ok(Self { sort, reorder, sorted: per_bound::<Bound>(context, domain, "sorted bounds")? })
     }
 

@@ -8,7 +8,6 @@ use crate::Result;
 use crate::backend::broad::Domain;
 use crate::backend::gpu::context::{ComputeContext, Kernel};
 use crate::backend::gpu::recorder::Recorder;
-use crate::backend::gpu::shaders::{SWEEP, SWEEP_BUILD};
 
 pub(super) struct GpuSweep {
     kernels: [Kernel; 2],
@@ -20,10 +19,10 @@ pub(super) struct GpuSweep {
 impl GpuSweep {
     pub fn new(context: &ComputeContext, domain: &Domain) -> Result<Self> {
         Ok(Self {
-            kernels: context.kernels(SWEEP_BUILD, ["choose_axis", "make_keys"])?,
+            kernels: context.kernels("broad/sweep_build", ["choose_axis", "make_keys"])?,
             axis: context.storage("sweep axis", 4)?,
             ordered: Ordered::new(context, domain, 3)?,
-            query: Query::new(context, domain, SWEEP)?,
+            query: Query::new(context, domain, "broad/sweep")?,
         })
     }
 }

@@ -5,12 +5,13 @@ use proptest::prelude::*;
 use super::for_all;
 use crate::backend::broad::cells::Cells;
 use crate::backend::broad::radix::RadixSort;
-use crate::backend::gpu::context::{ComputeContext, Features};
+use crate::backend::gpu::context::ComputeContext;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::{Clock, Recorder};
 use crate::backend::gpu::scan::Scan;
 use crate::backend::gpu::search::radix::GpuRadixSort;
 use crate::layout::control::GROUP_SIZE;
+use crate::layout::features::Features;
 use crate::math::hash_u32;
 
 fn awkward_length() -> impl Strategy<Value = u32> {
@@ -59,12 +60,13 @@ fn the_scan_sums_its_length_and_no_more() {
 fn a_dispatch_of_more_than_65535_workgroups_runs_each_thread_once() {
     let (context, length) = (context(65_535), 65_537 * GROUP_SIZE - 3);
     let source = format!(
-        "@group(1) @binding(0) var<storage, read_write> values: array<atomic<u32>>;
+        "#import common/control
+        @group(1) @binding(0) var<storage, read_write> values: array<atomic<u32>>;
         @compute @workgroup_size(GROUP_SIZE) fn mark(thread: Thread) {{
             if thread_index(thread) < {length}u {{ atomicAdd(&values[thread_index(thread)], 1u); }}
-        }}{}",
-        crate::backend::gpu::shaders::Module { name: "", source: "" }.whole_source()
+        }}"
     );
+    let source = crate::backend::gpu::shaders::source_of_text(&source, Features::default()).text;
     let [mark] = context.compile("mark", &source, ["mark"]).unwrap();
     let values = context.storage("values", 4 * u64::from(length)).unwrap();
     submit(&context, |recorder| {

@@ -7,11 +7,12 @@ use proptest::prelude::*;
 
 use super::{for_all, oracle};
 use crate::backend::broad::{Bound, BroadPhase, Domain};
-use crate::backend::gpu::context::{ComputeContext, Features};
+use crate::backend::gpu::context::ComputeContext;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::Clock;
 use crate::lab::broad::runner::{Entrant, Frozen, GpuRunner, Rig, Runner};
 use crate::layout::control::Control;
+use crate::layout::features::Features;
 use crate::math::random::Random;
 
 const WORLD: IVec2 = IVec2::splat(i32::MAX);

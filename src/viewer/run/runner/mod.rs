@@ -117,7 +117,7 @@ impl Runner {
 
     fn step(&mut self) -> Result<()> {
         if self.timing {
-            self.run.simulation.time_stages()?;
+            self.run.simulation.time_stages(true)?;
         }
         let before = self.run.simulation.profile().seconds;
         match self.run.step() {

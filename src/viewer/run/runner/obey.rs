@@ -80,7 +80,7 @@ impl Runner {
     fn turn(&mut self, from: &Controls, to: &Controls) -> Result<()> {
         (self.timing, self.tracking) = (to.timing, to.tracking);
         if !to.timing {
-            self.run.simulation.stop_timing_stages();
+            self.run.simulation.time_stages(false)?;
         }
         if (from.paused, from.time_scale) != (to.paused, to.time_scale) {
             (self.settings.paused, self.time_scale, self.steps_owed) = (to.paused, to.time_scale, 0);

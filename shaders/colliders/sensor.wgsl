@@ -1,5 +1,15 @@
 // When a particle enters a sensor or a sink. Twin of `src/cpu/zone.rs`.
 
+#import colliders/lattice
+#import colliders/primitive
+#import common/angle
+#import common/fence
+#import common/math
+#import layout/arena
+#import layout/colliders
+#import layout/solver
+#import solve/sweep
+
 const ALREADY = Hit(0.0, vec2f(0.0));
 
 // When a circle first overlaps a zone, as it goes in a line between two offsets from the particle's start.
@@ -17,13 +27,13 @@ fn enter(zone: Placed, here: vec2f, there: vec2f, radius: f32) -> Hit {
         let level = band_at(collider, start.y);
         var winding = 0;
         for (var band = band_at(collider, low.y); band <= band_at(collider, high.y); band++) {
-            let bounds_at = arena[AT_BANDS] + collider.first_band + band;
-            for (var index = arena[bounds_at]; index < arena[bounds_at + 1u]; index++) {
-                let at = arena[AT_SEGMENTS] + 6u * index;
-                if band == level && arena[at + 5u] != 0u {
-                    winding += crossings(vector_at(at), vector_at(at + 2u), start);
+            let end = band_start_at(collider.first_band + band + 1u);
+            for (var index = band_start_at(collider.first_band + band); index < end; index++) {
+                let edge = segment_at(index);
+                if band == level && edge.closed != 0u {
+                    winding += crossings(edge.start, edge.end, start);
                 }
-                let hit = sweep_segment(vector_at(at), vector_at(at + 2u), start, travel, add(radius, float_at(at + 4u)));
+                let hit = sweep_segment(edge.start, edge.end, start, travel, add(radius, edge.radius));
                 if hit.time < earliest.time {
                     earliest = hit;
                 }

@@ -1,51 +1,40 @@
 // Finding the features near a point. The kernel declares `found(item)`. Twin of `src/cpu/nearby.rs`.
 
+#import colliders/lattice
+#import common/angle
+#import common/fence
+#import common/math
+#import layout/arena
+#import layout/colliders
+#import layout/features
+
 const FIXED = KinematicPose(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0, 0.0);
-const GRID_WORDS: u32 = 10u;
-
-struct ColliderGrid {
-    low: vec2f,
-    extent: vec2i,
-    inv_cell: f32,
-    slack: f32,
-    padding: f32,
-    // Places in `arena`.
-    starts: u32,
-    items: u32,
-    primitives: u32,
-}
-
-fn grid_at(at: u32) -> ColliderGrid {
-    let places = vec3u(arena[at + 7u], arena[at + 8u], arena[at + 9u]);
-    let sizes = vec3f(float_at(at + 4u), vector_at(at + 5u));
-    return ColliderGrid(vector_at(at), point_at(at + 2u), sizes.x, sizes.y, sizes.z, places.x, places.y, places.z);
-}
 
 // Visits each feature of a grid that is within reach of a lattice point, once.
-fn search(grid: ColliderGrid, pose: KinematicPose, position: vec2i, min_reach: f32) {
+fn search(grid: GridHeader, pose: KinematicPose, position: vec2i, min_reach: f32) {
     let from_pivot = -way_to(position, pose.pivot);
-    let reach = add(min_reach, grid.slack);
-    let span = vec2f(max(sub(reach, grid.padding), 0.0));
+    let reach = add(min_reach, grid.cells.slack);
+    let span = vec2f(max(sub(reach, grid.cells.padding), 0.0));
     for (var image = 0u; image < image_count(); image++) {
         let point = image_of(pose, from_pivot, image);
         let least = in_cells(grid, sub2(point, span));
         let greatest = in_cells(grid, add2(point, span));
-        if any(greatest < vec2f(0.0)) || any(least >= real2(grid.extent)) {
+        if any(greatest < vec2f(0.0)) || any(least >= real2(grid.cells.extent)) {
             continue;
         }
         let low = vec2i(max(least, vec2f(0.0)));
-        let size = vec2i(min(greatest, real2(grid.extent - 1))) - low + 1;
-        let every = grid.starts + u32(grid.extent.x * grid.extent.y);
+        let size = vec2i(min(greatest, real2(grid.cells.extent - 1))) - low + 1;
+        let every = grid.starts + u32(grid.cells.extent.x * grid.cells.extent.y);
         // With more cells than features, it is quicker to read the list of them all.
         let whole = u32(size.x * size.y) >= arena[every + 1u] - arena[every];
         let cells = select(size, vec2i(1), whole);
         for (var row = low.y; row < low.y + cells.y; row++) {
             for (var column = low.x; column < low.x + cells.x; column++) {
-                let cell = select(grid.starts + u32(row * grid.extent.x + column), every, whole);
+                let cell = select(grid.starts + u32(row * grid.cells.extent.x + column), every, whole);
                 let end = arena[cell + 1u];
                 for (var at = arena[cell]; at < end; at++) {
                     let item = arena[grid.items + at];
-                    let primitive = primitive_at(grid.primitives + PRIMITIVE_WORDS * item);
+                    let primitive = load_primitive(grid.primitives + PRIMITIVE_WORDS * item);
                     let near = within_reach(primitive, point, reach);
                     // A feature that crosses several cells is taken in the one nearest to its nearest point.
                     let home = vec2i(min(max(in_cells(grid, near.xy), real2(low)), real2(low + size - 1)));
@@ -69,7 +58,7 @@ fn image_of(pose: KinematicPose, from_pivot: vec2f, image: u32) -> vec2f {
     return rotate_back(pose.turn, add2(from_pivot, image_shift(image)));
 }
 
-fn in_cells(grid: ColliderGrid, point: vec2f) -> vec2f { return scale(sub2(point, grid.low), grid.inv_cell); }
+fn in_cells(grid: GridHeader, point: vec2f) -> vec2f { return scale(sub2(point, grid.cells.low), grid.cells.inv_cell); }
 
 // A point of the feature, and then 1 if that is within reach.
 fn within_reach(primitive: Primitive, point: vec2f, reach: f32) -> vec3f {

@@ -1,6 +1,18 @@
 // How a particle stands to one neighbour or wall during a substep.
 // Twin of `src/cpu/meeting.rs`, which describes each field.
 
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import layout/features
+#import layout/particle
+#import layout/solver
+#import solve/contact
+#import solve/motion
+#import solve/surface
+#import solve/sweep
+
 struct Interaction {
     hit: Hit,
     touching: bool,

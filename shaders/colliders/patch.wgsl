@@ -1,10 +1,25 @@
 // How a particle stands to the obstacles on its list during a substep. Features that face one way are merged into a
 // patch, which is one contact. Twin of `src/cpu/patch.rs`, which describes each field and step.
 
-const MAX_PATCHES: u32 = 6u;
-const ALIKE: f32 = 0.995;
-const AKIN: f32 = 0.9;
-const FLUSH: f32 = 1e-3;
+#import body/state
+#import colliders/lattice
+#import colliders/primitive
+#import common/entry
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import layout/arena
+#import layout/colliders
+#import layout/features
+#import layout/lists
+#import layout/particle
+#import layout/solver
+#import solve/contact
+#import solve/motion
+#import solve/narrow_phase
+#import solve/surface
+#import solve/sweep
 
 struct Patch {
     entry: u32,
@@ -38,9 +53,11 @@ fn likest(normal: vec2f) -> Likeness {
 fn primitive_rest_speed(me: Disc, placed: Placed, full_pull: vec2f, span: f32) -> f32 {
     let pull = select(dot2(full_pull, perp(placed.first)), rough_length(full_pull), placed.form == VERTEX);
     var load = load_of(me);
+    #ifdef BODIES
     if placed.is_body {
         load = max(load, load_of(as_disc(body_at(placed.body))));
     }
+    #endif
     return max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load));
 }
 
@@ -80,7 +97,7 @@ fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, pull: vec2f, span:
     }
     let velocity = sub2(me.velocity, scale(placed.velocity, share));
     let least = primitive_rest_speed(me, placed, pull, span);
-    let falls = placed.is_body && body_at(placed.body).inv_mass > 0.0;
+    let falls = BODIES && placed.is_body && body_constants_at(placed.body).inv_mass > 0.0;
     let elastic = is_elastic(collider_surface(placed.collider, me));
     let hit = sweep_primitive(placed, me.radius, velocity, select(pull, vec2f(0.0), falls), span, least, elastic);
     let touch = overlap_of(placed, me.radius, scale(velocity, mul(0.5, span)));
@@ -135,6 +152,7 @@ fn patch_interaction(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span:
     var lighter = me.mass;
     var crowding = crowding_of(me);
     var surface = collider_surface(placed.collider, me);
+    #ifdef BODIES
     if placed.is_body {
         let body = body_at(placed.body);
         let yielding = max_yield(body, patch_arm(merged, me, placed));
@@ -144,6 +162,7 @@ fn patch_interaction(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span:
         crowding = max(crowding, crowding_of(as_disc(body)));
         surface.rolling = 0.0;
     }
+    #endif
     let touch = Contact(
         merged.normal,
         merged.depth,

@@ -1,38 +1,9 @@
 // A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `src/world/tally.rs`.
 
-const ALIVE: u32 = 0u;
-const SETTLED: u32 = 1u;
-const STRAIN: u32 = 2u;
-const WEDGED: u32 = 3u;
-const IMPACTS: u32 = 4u;
-const NOTABLE_IMPACTS: u32 = 5u;
-const DELAYED: u32 = 6u;
-const CAPPED: u32 = 7u;
-const OVERLAPS: u32 = 8u;
-const DEEPEST_OVERLAP: u32 = 9u;
-const TESTED: u32 = 10u;
-const RESTLESS: u32 = 11u;
-const GLIDING: u32 = 12u;
-const REMOVED: u32 = 13u;
-const CRUSHED_THROUGH: u32 = 14u;
-const UNREPORTED: u32 = 15u;
-
-const TRANSLATION: u32 = 0u;
-const ROTATION: u32 = 1u;
-const POTENTIAL: u32 = 2u;
-const MOMENTUM_X: u32 = 3u;
-const MOMENTUM_Y: u32 = 4u;
-const OVERLAP: u32 = 5u;
-const VIRIAL: u32 = 6u;
-const WALL_IMPULSE: u32 = 7u;
-
-const FIRST_SPEED_BIN: u32 = 16u;
-const SPEED_BINS: u32 = 512u;
-const FIRST_SUM: u32 = FIRST_SPEED_BIN + SPEED_BINS;
-const SUM_BINS: u32 = 32u;
-const STATS_WORDS: u32 = FIRST_SUM + (WALL_IMPULSE + 8u) * SUM_BINS;
-// Workgroups take turns among this many copies, so that they do not all wait on one address.
-const SHARDS: u32 = 8u;
+#import common/control
+#import common/fence
+#import layout/control
+#import layout/stats
 
 var<private> shard_start: u32;
 

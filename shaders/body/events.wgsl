@@ -1,6 +1,28 @@
 // The beginnings and ends of a body's contacts, and the rules for them.
 // Twin of `src/cpu/body/watch.rs`, which describes each step.
 
+#import body/contact_cache
+#import body/hull
+#import body/state
+#import colliders/lattice
+#import colliders/primitive
+#import colliders/sensor
+#import colliders/stripes
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import common/stats
+#import events/record
+#import events/rule
+#import layout/arena
+#import layout/bodies
+#import layout/colliders
+#import layout/control
+#import layout/events
+#import layout/lists
+#import solve/sweep
+
 @compute @workgroup_size(GROUP_SIZE)
 fn detect_body_events(thread: Thread) {
     if !take_body(thread) {
@@ -21,7 +43,7 @@ fn detect_body_events(thread: Thread) {
         }
         var chief = body_contact_at(these.x, index);
         for (var later = index + 1u; later < these.y && party_of(key_at(these.x, later)) == party; later++) {
-            if body_contact_at(these.x, later).impact.z > chief.impact.z {
+            if body_contact_at(these.x, later).impulse > chief.impulse {
                 chief = body_contact_at(these.x, later);
             }
         }
@@ -31,7 +53,7 @@ fn detect_body_events(thread: Thread) {
         if ((((layers_of(PRIMITIVE + me.collider) | layers_of(party)) & 0xffffu) | 0x10000u) & params.event_layers) != 0u {
             let point = flush_tiny2(add2(scale(real2(me.position), params.step), chief.point));
             let id = (PRIMITIVE + me.collider) | PAST_IDS;
-            record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, chief.normal, chief.impact);
+            record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, chief.normal, vec3f(chief.time, chief.speed, chief.impulse));
         }
     }
 }
@@ -50,7 +72,7 @@ fn found(item: u32) {
     }
     var inside = enter(zone, vec2f(0.0), scale(sub2(me.velocity, zone.velocity), params.h), 0.0).time < NEVER;
     let parts = parts_of(me);
-    for (var part = parts.x; part < parts.y && !collider_at(zone.collider).is_sink; part += PART_WORDS) {
+    for (var part = parts.x; part < parts.y && collider_at(zone.collider).is_sink == 0u; part++) {
         let hull = hull_of(part, vec2f(0.0), me.turn);
         for (var index = 0u; index < hull.vertices && !inside; index++) {
             let end = vertex_of(hull, (index + 1u) % hull.vertices);
@@ -81,10 +103,10 @@ fn has_party(body_contacts: u32, used: u32, party: u32) -> bool {
 }
 
 fn layers_of(party: u32) -> u32 {
-    if party >= WALL || collider_at(party - PRIMITIVE).bands != 0u || kind_of_collider(party - PRIMITIVE) == GONE {
+    if party >= WALL || collider_at(party - PRIMITIVE).bands != 0u || collider_kind_at(party - PRIMITIVE) == GONE {
         return 0u;
     }
-    return surfaces[kind_of_collider(party - PRIMITIVE)].layers;
+    return surfaces[collider_kind_at(party - PRIMITIVE)].layers;
 }
 
 fn kick_body(body: Body, normal: vec2f, speed: f32) {
@@ -102,15 +124,15 @@ fn begin(party: u32, normal: vec2f) {
     if !is_wall {
         theirs = collider_at(party - PRIMITIVE);
         names.y = theirs.name;
-        before.y = kind_of_collider(party - PRIMITIVE);
+        before.y = collider_kind_at(party - PRIMITIVE);
     }
-    var after = vec2u(select(before.x, GONE, theirs.is_sink), before.y);
+    var after = vec2u(select(before.x, GONE, theirs.is_sink != 0u), before.y);
     if names.y != NONE && theirs.bands != 0u {
-        accumulate(names.y * COLLIDER_STAT_WORDS + BEGUN, 1);
+        accumulate(names.y * COLLIDER_STAT_WORDS + COLLIDER_STAT_BEGUN, 1);
     }
-    for (var index = 0u; index < arena[RULE_COUNT]; index++) {
+    for (var index = 0u; index < rule_count(); index++) {
         let rule = rule_at(index);
-        if !rule.of_bodies || (rule.subjects & select(SUBJECT_COLLIDERS, 1u << (party & 3u), is_wall)) == 0u {
+        if rule.of_bodies == 0u || (rule.subjects & select(SUBJECT_COLLIDERS, 1u << (party & 3u), is_wall)) == 0u {
             continue;
         }
         var fired = false;
@@ -125,7 +147,7 @@ fn begin(party: u32, normal: vec2f) {
             }
         }
         if fired && rule.counter != NONE {
-            accumulate(arena[COUNTERS_WORD] + rule.counter, rule.amount);
+            accumulate(accumulator_layout_at(0u).counters + rule.counter, rule.amount);
         }
         if fired {
             kick_body(me, normal, -rule.kick);

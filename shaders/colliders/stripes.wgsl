@@ -1,15 +1,25 @@
 // Which machines and bodies come near each column and each row of the world. The kernel declares
 // `found_body(index, reach)`, which says whether to search that body's features. `src/cpu/movers.rs` finds the same.
 
-const STRIPES: i32 = 128;
+#import body/state
+#import colliders/nearby
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import layout/arena
+#import layout/colliders
+#import layout/features
 
-fn mover_count() -> u32 { return arena[GRID_COUNT] - 1u; }
+const LAST_STRIPE = STRIPES - 1u;
+
+fn mover_count() -> u32 { return grid_count() - 1u; }
 fn set_words() -> u32 { return (mover_count() + 31u) / 32u; }
 
 // How much farther a mover may go before the lists are stale.
 fn room_of(mover: u32) -> f32 {
-    if BODIES && mover >= arena[MACHINE_COUNT] {
-        return float_at(body_bound_place(mover - arena[MACHINE_COUNT]) + 3u);
+    if BODIES && mover >= machine_count() {
+        return body_bound_at(mover - machine_count()).room;
     }
     return plan.machine_room;
 }
@@ -22,8 +32,8 @@ fn stripe_span(spot: vec2f, reach: f32) -> vec4i {
     var low = vec2i(floor(min(max(sub2(middle, half_span), vec2f(-1e4)), vec2f(1e4))));
     var high = vec2i(floor(min(max(add2(middle, half_span), vec2f(-1e4)), vec2f(1e4))));
     let wraps = params.periodic != vec2u(0u);
-    high = select(clamp(high, vec2i(0), vec2i(STRIPES - 1)), min(high, low + STRIPES - 1), wraps);
-    low = select(clamp(low, vec2i(0), vec2i(STRIPES - 1)), low, wraps);
+    high = select(clamp(high, vec2i(0), vec2i(i32(LAST_STRIPE))), min(high, low + i32(LAST_STRIPE)), wraps);
+    low = select(clamp(low, vec2i(0), vec2i(i32(LAST_STRIPE))), low, wraps);
     return vec4i(low, high - low);
 }
 
@@ -31,7 +41,7 @@ fn stripe_span(spot: vec2f, reach: f32) -> vec4i {
 fn union_of(axis: u32, first: i32, more: i32, word: u32) -> u32 {
     var bits = 0u;
     for (var stripe = first; stripe <= first + more; stripe++) {
-        bits |= arena[arena[AT_STRIPES] + (axis * u32(STRIPES) + u32(stripe & (STRIPES - 1))) * set_words() + word];
+        bits |= stripe_at((axis * STRIPES + (u32(stripe) & LAST_STRIPE)) * set_words() + word);
     }
     return bits;
 }
@@ -46,15 +56,15 @@ fn search_around(position: vec2i, reach: f32) {
         var pose = FIXED;
         var room = reach;
         var wanted = true;
-        if MACHINES && grid != 0u {
+        if MOVING_COLLIDERS && grid != 0u {
             pose = pose_of(grid - 1u);
             room = add(reach, room_of(grid - 1u));
-            wanted = !BODIES || grid <= arena[MACHINE_COUNT] || found_body(grid - 1u - arena[MACHINE_COUNT], room);
+            wanted = !BODIES || grid <= machine_count() || found_body(grid - 1u - machine_count(), room);
         }
         if wanted {
-            search(grid_at(arena[AT_GRIDS] + GRID_WORDS * grid), pose, position, room);
+            search(grid_at(grid), pose, position, room);
         }
-        for (; MACHINES && movers == 0u && word < set_words(); word++) {
+        for (; MOVING_COLLIDERS && movers == 0u && word < set_words(); word++) {
             movers = union_of(0u, span.x, span.z, word);
             if movers != 0u {
                 movers &= union_of(1u, span.y, span.w, word);

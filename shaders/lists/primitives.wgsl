@@ -1,6 +1,21 @@
 // Pairs each bound with the features of obstacles that it can reach, once the movers have been tethered and their
 // stripes marked. Twin of `find_primitives` in `src/cpu/lists.rs`.
 
+#import body/state
+#import broad/pairs
+#import colliders/stripes
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import layout/arena
+#import layout/arena_writes
+#import layout/bodies
+#import layout/colliders
+#import layout/control
+#import layout/lists
+#import layout/particle
+
 @group(1) @binding(0) var<storage, read> discs: array<Disc>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(2) var<storage, read_write> pairs: array<vec2u>;
@@ -18,14 +33,10 @@ fn found_body(index: u32, reach: f32) -> bool {
 @compute @workgroup_size(GROUP_SIZE)
 fn bound_bodies(thread: Thread) {
     let index = thread_index(thread);
-    if index < arena[BODY_COUNT] {
+    if index < body_state_count() {
         let body = body_at(index);
         let room = max(plan.skin, mul(top_speed(body), mul(1.25, add(params.h, plan.horizon))));
-        let at = body_bound_place(index);
-        arena[at] = bitcast<u32>(body.position.x);
-        arena[at + 1u] = bitcast<u32>(body.position.y);
-        arena[at + 2u] = bitcast<u32>(body.angle);
-        arena[at + 3u] = bitcast<u32>(room);
+        set_body_bound(index, BodyBound(body.position, body.angle, room));
     }
 }
 
@@ -33,7 +44,7 @@ fn bound_bodies(thread: Thread) {
 @compute @workgroup_size(GROUP_SIZE)
 fn mark_stripes(thread: Thread) {
     let index = thread_index(thread);
-    let axis_words = u32(STRIPES) * set_words();
+    let axis_words = STRIPES * set_words();
     if index >= axis_words {
         return;
     }
@@ -43,11 +54,11 @@ fn mark_stripes(thread: Thread) {
         let pose = pose_of(mover);
         let pivot = scale(real2(pose.pivot), f32(1u << COARSE_SHIFT));
         let span = stripe_span(pivot, mul(1.001, add(pose.arm, room_of(mover))));
-        let is_near = ((vec2i(i32(index / set_words())) - span.xy) & vec2i(STRIPES - 1)) <= span.zw;
+        let is_near = ((vec2i(i32(index / set_words())) - span.xy) & vec2i(i32(LAST_STRIPE))) <= span.zw;
         bits |= select(vec2u(0u), vec2u(1u << (mover - first)), is_near);
     }
-    arena[arena[AT_STRIPES] + index] = bits.x;
-    arena[arena[AT_STRIPES] + axis_words + index] = bits.y;
+    set_stripe(index, bits.x);
+    set_stripe(axis_words + index, bits.y);
 }
 
 @compute @workgroup_size(GROUP_SIZE)

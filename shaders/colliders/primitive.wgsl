@@ -1,16 +1,22 @@
 // Where a feature of an obstacle is, as seen from a particle, and when the two meet.
 // Twin of `src/cpu/feature.rs`, which describes each field and step.
 
-const OVERHANG: f32 = 1e-3;
-const VERTEX_SLACK: f32 = 1e-4;
-
-const IMPULSE_X: u32 = 0u;
-const IMPULSE_Y: u32 = 1u;
-const TWIST: u32 = 2u;
-const BEGUN: u32 = 3u;
-const INSIDE: u32 = 4u;
-const COLLIDER_STAT_WORDS: u32 = 5u;
-const TWIST_COARSENING: f32 = 256.0;
+#import body/state
+#import colliders/lattice
+#import common/angle
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/arena
+#import layout/colliders
+#import layout/features
+#import layout/params
+#import layout/particle
+#import layout/solver
+#import solve/surface
+#import solve/sweep
 
 struct Placed {
     offset: vec2f,
@@ -43,7 +49,7 @@ fn place(position: vec2i, primitive: Primitive) -> Placed {
     placed.radius = primitive.radius;
     placed.form = primitive.form;
     placed.collider = primitive.collider;
-    if !MACHINES || primitive.mover == NONE {
+    if !MOVING_COLLIDERS || primitive.mover == NONE {
         placed.offset = way_to(position, primitive.middle);
     } else {
         let pose = pose_of(primitive.mover);
@@ -64,8 +70,8 @@ fn place(position: vec2i, primitive: Primitive) -> Placed {
         placed.drift = pose.velocity;
         placed.spin = pose.spin;
         placed.moves = true;
-        placed.is_body = BODIES && primitive.mover >= arena[MACHINE_COUNT];
-        placed.body = primitive.mover - arena[MACHINE_COUNT];
+        placed.is_body = BODIES && primitive.mover >= machine_count();
+        placed.body = primitive.mover - machine_count();
     }
     return facing(placed);
 }
@@ -87,14 +93,14 @@ fn seen_after(placed: Placed, travel: vec2f) -> Placed {
 
 // Whether an obstacle is there, and has layers that a particle meets.
 fn concerns(collider: u32, disc: Disc) -> bool {
-    let kind = kind_of_collider(collider);
+    let kind = collider_kind_at(collider);
     return kind != GONE && !filters_out(kind, kind_of(disc));
 }
 
 fn blocks(primitive: Primitive, disc: Disc) -> bool { return primitive.form < SENSOR_BOX && concerns(primitive.collider, disc); }
 
 fn collider_surface(collider: u32, disc: Disc) -> Surface {
-    let kind = kind_of_collider(collider);
+    let kind = collider_kind_at(collider);
     return surface_between(kind_of(disc), select(kind, kind_of(disc), surfaces[kind].restitution < 0.0));
 }
 
@@ -109,9 +115,9 @@ fn count_collider_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32
     if collider.name != NONE && collider.body == NONE {
         let arm = select(-way_to(disc.position, collider.pivot), placed.arm, placed.moves);
         let turning = mul(add(cross2(add2(arm, travel), impulse), mul(twist, disc.radius)), 1.0 / TWIST_COARSENING);
-        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + IMPULSE_X, -impulse.x, params.impulse_parts);
-        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + IMPULSE_Y, -impulse.y, params.impulse_parts);
-        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + TWIST, -turning, params.impulse_parts);
+        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_IMPULSE_X, -impulse.x, params.impulse_parts);
+        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_IMPULSE_Y, -impulse.y, params.impulse_parts);
+        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_TWIST, -turning, params.impulse_parts);
     }
 }
 

@@ -1,6 +1,28 @@
 // A substep's third pass, which runs only for events, rules, sensors and sinks. It finds the contacts that begin and
 // end, and applies the rules. Twin of `src/cpu/watch.rs`, which describes each field and step.
 
+#import colliders/lattice
+#import common/control
+#import common/entry
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import events/contact_status
+#import events/record
+#import events/rule
+#import layout/arena
+#import layout/colliders
+#import layout/control
+#import layout/events
+#import layout/features
+#import layout/impacts
+#import layout/lists
+#import layout/particle
+#import layout/stats
+#import solve/motion
+#import solve/substep
+
 struct PairState {
     party: u32,
     was_active: bool,
@@ -15,7 +37,7 @@ var<private> removed: bool;
 var<private> kicked: vec2f;
 
 @compute @workgroup_size(GROUP_SIZE)
-fn watch(thread: Thread) {
+fn detect_events(thread: Thread) {
     let slot = thread_index(thread);
     if slot >= params.count || !may_step() || is_gone(discs[slot]) {
         return;
@@ -108,17 +130,17 @@ fn begin(pair_state: PairState, leads: bool) {
         let collider = collider_at(pair_state.party - PRIMITIVE);
         subject = SUBJECT_COLLIDERS | select(0u, SUBJECT_BODIES, collider.body != NONE);
         name = collider.name;
-        their_kind = kind_of_collider(pair_state.party - PRIMITIVE);
-        removed |= collider.is_sink;
+        their_kind = collider_kind_at(pair_state.party - PRIMITIVE);
+        removed |= collider.is_sink != 0u;
         if name != NONE && collider.bands != 0u {
-            accumulate(name * COLLIDER_STAT_WORDS + BEGUN, 1);
+            accumulate(name * COLLIDER_STAT_WORDS + COLLIDER_STAT_BEGUN, 1);
         }
     }
     let may_kick = dot2(kicked, pair_state.chief.normal) < 0.9;
     var their_fate = their_kind;
-    for (var index = 0u; index < arena[RULE_COUNT]; index++) {
+    for (var index = 0u; index < rule_count(); index++) {
         let rule = rule_at(index);
-        if rule.of_bodies || (rule.subjects & subject) == 0u || (rule.name != NONE && rule.name != name) {
+        if rule.of_bodies != 0u || (rule.subjects & subject) == 0u || (rule.name != NONE && rule.name != name) {
             continue;
         }
         let first = selects(my_kind, index, 0u) && ((subject & SUBJECT_WALLS) != 0u || selects(their_kind, index, 1u));
@@ -136,7 +158,7 @@ fn begin(pair_state: PairState, leads: bool) {
             fate.velocity = flush_tiny2(sub2(fate.velocity, scale(pair_state.chief.normal, rule.kick)));
         }
         if (first || second) && leads && rule.counter != NONE {
-            accumulate(arena[COUNTERS_WORD] + rule.counter, rule.amount);
+            accumulate(accumulator_layout_at(0u).counters + rule.counter, rule.amount);
         }
     }
     change_collider(pair_state.party - PRIMITIVE, their_kind, their_fate);
@@ -144,7 +166,7 @@ fn begin(pair_state: PairState, leads: bool) {
 
 fn land(slot: u32, moved: Disc) {
     if removed && !is_gone(moved) {
-        count(REMOVED, 1u);
+        count(COUNTER_REMOVED, 1u);
         fate.radius = 0.0;
     }
     if is_gone(fate) {

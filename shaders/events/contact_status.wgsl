@@ -1,6 +1,24 @@
 // What became of one entry of a particle's list in the substep just taken.
 // Twin of `src/cpu/sighting.rs`, which describes each field and step.
 
+#import colliders/lattice
+#import colliders/primitive
+#import colliders/sensor
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import layout/arena
+#import layout/colliders
+#import layout/events
+#import layout/impacts
+#import layout/lists
+#import layout/particle
+#import layout/solver
+#import solve/substep
+#import solve/surface
+#import solve/sweep
+
 struct ContactStatus {
     // False if the entry is not watched, or can be passed over.
     seen: bool,
@@ -36,7 +54,9 @@ fn contact_status(neighbour: u32, was_active: bool) -> ContactStatus {
     if neighbour < PRIMITIVE {
         status.seen = (params.watched & SUBJECT_PARTICLES) != 0u && particle_status(neighbour, was_active, &status);
     } else if neighbour < WALL {
-        status.seen = COLLIDERS && primitive_status(neighbour, was_active, &status);
+        #ifdef COLLIDERS
+        status.seen = primitive_status(neighbour, was_active, &status);
+        #endif
     } else if (params.watched & (1u << (neighbour - WALL))) != 0u {
         status.seen = true;
         wall_status(neighbour - WALL, &status);
@@ -124,13 +144,13 @@ fn primitive_status(neighbour: u32, was_active: bool, status: ptr<function, Cont
     let last = nearest(seen_after(placed, travel), me.radius);
     status.last_normal = last.normal;
     status.gap = last.amount;
-    status.layers = surfaces[kind_of_collider(placed.collider)].layers;
+    status.layers = surfaces[collider_kind_at(placed.collider)].layers;
     return true;
 }
 
 // Tests the two legs of the path until one enters, and then its end. One call serves all three.
 fn sensor_status(zone: Placed, travel: vec2f, was_active: bool, status: ptr<function, ContactStatus>) {
-    if collider_at(zone.collider).is_sink {
+    if collider_at(zone.collider).is_sink != 0u {
         status.radius = 0.0;
     }
     var turn = vec2f(0.0);

@@ -1,8 +1,20 @@
 // The last guard against leaks: whatever pushes a particle, its centre does not enter an obstacle.
 // Twin of `src/cpu/confine.rs`, which describes each step.
 
-const CLEARANCE: f32 = 0.0625;
-const SLIDES: u32 = 2u;
+#import colliders/lattice
+#import colliders/primitive
+#import common/entry
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/colliders
+#import layout/lists
+#import layout/particle
+#import layout/solver
+#import layout/stats
+#import solve/sweep
 
 // The entries of a slot's list that are features: the first, and the one after the last.
 fn primitives_of(slot: u32) -> vec2u {
@@ -50,7 +62,7 @@ fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
                 crushed |= lap > SLIDES && near.after <= mul(0.5, clearance);
             }
         }
-        count(CRUSHED_THROUGH, u32(crushed));
+        count(COUNTER_CRUSHED, u32(crushed));
         if !stopped {
             break;
         }

@@ -1,7 +1,24 @@
 // What happens as a frame begins: particles whose time is up leave, and emitters make those that they owe, wherever
 // the host has proposed a place that no particle is in. Twin of `src/cpu/turnover.rs`.
 
-@group(1) @binding(0) var<uniform> surfaces: array<Surface, 1024>;
+#import colliders/nearby
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import events/record
+#import layout/arena
+#import layout/arena_writes
+#import layout/control
+#import layout/events
+#import layout/params
+#import layout/particle
+#import layout/stats
+#import solve/surface
+
+@group(1) @binding(0) var<uniform> surfaces: array<Surface, MAX_MATERIALS>;
 @group(1) @binding(1) var<storage, read_write> discs: array<Disc>;
 @group(1) @binding(2) var<storage, read_write> bounds: array<Bound>;
 @group(1) @binding(3) var<storage, read_write> arena: array<u32>;
@@ -11,14 +28,9 @@
 
 var<private> me: Disc;
 
-fn proposal_at(index: u32) -> Disc {
-    let at = arena[AT_PROPOSALS] + 8u * index;
-    return Disc(point_at(at), vector_at(at + 2u), float_at(at + 4u), float_at(at + 5u), float_at(at + 6u), arena[at + 7u]);
-}
-
 fn found(index: u32) {
     let newborn = proposal_at(index);
-    let room = primitive_at(grid_at(arena[AT_PLACE_GRID]).primitives + PRIMITIVE_WORDS * index).radius;
+    let room = proposal_room_at(index).radius;
     let overlaps = square2(separation(me.position, newborn.position)) <= square(add(me.radius, room));
     if overlaps && !filters_out(kind_of(me), kind_of(newborn)) {
         atomicStore(&free[index], 0u);
@@ -35,15 +47,15 @@ fn expire_and_block(thread: Thread) {
     choose_shard(thread);
     me = discs[slot];
     if is_gone(me) {
-        if bounds[slot].reach < 0.0 && atomicLoad(&control.vacant) < arena[PROPOSAL_COUNT] {
+        if bounds[slot].reach < 0.0 && atomicLoad(&control.vacant) < proposal_count() {
             notes[atomicAdd(&control.vacant, 1u)] = slot;
         }
-    } else if kind_of(me) < arena[EXPIRY_COUNT] && bounds[slot].id < arena[arena[AT_EXPIRY] + kind_of(me)] {
+    } else if kind_of(me) < expiry_count() && bounds[slot].id < expiry_at(kind_of(me)) {
         discs[slot].radius = 0.0;
-        count(REMOVED, 1u);
+        count(COUNTER_REMOVED, 1u);
         record_leaving(EXPIRED, bounds[slot].id, me);
-    } else if arena[PROPOSAL_COUNT] != 0u {
-        search(grid_at(arena[AT_PLACE_GRID]), FIXED, me.position, mul(1.01, me.radius));
+    } else if proposal_count() != 0u {
+        search(proposal_grid_at(0u), FIXED, me.position, mul(1.01, me.radius));
         check_loops();
     }
 }
@@ -57,19 +69,18 @@ fn free_before(proposal: u32) -> u32 {
 
 // An emitter's first proposal and the one after its last.
 fn proposals_of(emitter: u32) -> vec2u {
-    let at = arena[AT_ORDERS] + 2u * emitter;
-    return vec2u(select(arena[at - 2u], 0u, emitter == 0u), arena[at]);
+    return vec2u(select(spawn_order_at(emitter - 1u).end, 0u, emitter == 0u), spawn_order_at(emitter).end);
 }
 
 fn spawns_of(emitter: u32) -> u32 {
-    let owed = arena[arena[AT_ORDERS] + 2u * emitter + 1u] - arena[arena[AT_EMITTED] + emitter];
+    let owed = spawn_order_at(emitter).due - emitted_at(emitter);
     return min(owed, free_before(proposals_of(emitter).y) - free_before(proposals_of(emitter).x));
 }
 
 @compute @workgroup_size(GROUP_SIZE)
 fn spawn(thread: Thread) {
     let index = thread_index(thread);
-    if index >= arena[PROPOSAL_COUNT] || !may_rebuild() || free_before(index + 1u) == free_before(index) {
+    if index >= proposal_count() || !may_rebuild() || free_before(index + 1u) == free_before(index) {
         return;
     }
     var emitter = 0u;
@@ -81,7 +92,12 @@ fn spawn(thread: Thread) {
     if rank < spawns_of(emitter) {
         let slot = notes[elders + rank];
         discs[slot] = proposal_at(index);
-        bounds[slot] = Bound(discs[slot].position, 0.0, arena[NEXT_ID] + elders + rank);
+        bounds[slot] = Bound(discs[slot].position, 0.0, next_id_at(0u) + elders + rank);
+        #ifdef COLUMNS
+        for (var index = slot; index < column_count(); index += params.count) {
+            set_column(index, 0u);
+        }
+        #endif
     }
 }
 
@@ -90,11 +106,11 @@ fn count_spawns() {
     if !may_rebuild() {
         return;
     }
-    for (var emitter = 0u; emitter < arena[EMITTER_COUNT]; emitter++) {
+    for (var emitter = 0u; emitter < emitted_count(); emitter++) {
         let spawns = spawns_of(emitter);
-        arena[arena[AT_EMITTED] + emitter] += spawns;
-        arena[NEXT_ID] += spawns;
-        accumulate(arena[SPAWNS_WORD] + emitter, i32(spawns));
+        set_emitted(emitter, emitted_at(emitter) + spawns);
+        set_next_id(0u, next_id_at(0u) + spawns);
+        accumulate(accumulator_layout_at(0u).spawns + emitter, i32(spawns));
     }
     atomicStore(&control.vacant, 0u);
 }

@@ -1,5 +1,26 @@
 // A particle's path through a substep in which it has a candidate. Twin of `src/cpu/flight.rs`.
 
+#import colliders/confine
+#import colliders/lattice
+#import colliders/primitive
+#import common/entry
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/impacts
+#import layout/lists
+#import layout/particle
+#import layout/solver
+#import layout/stats
+#import solve/contact
+#import solve/field
+#import solve/motion
+#import solve/substep
+#import solve/surface
+#import solve/sweep
+
 // All zero, it is a wall: still, and of no inverse mass.
 struct Trajectory {
     disc: Disc,
@@ -56,9 +77,9 @@ fn land(slot: u32, path: Trajectory, struck: bool) {
         let allowed = add(mul(1.001, rough_length(trajectory.first_velocity)), mul(rough_length(trajectory.pull), trajectory.span));
         if struck && (choice & LONE) != 0u && square2(trajectory.disc.velocity) <= square(allowed) {
             var clear = 1.0;
-            if COLLIDERS {
-                clear = clear_share(trajectory, primitives_of(slot), left);
-            }
+            #ifdef COLLIDERS
+            clear = clear_share(trajectory, primitives_of(slot), left);
+            #endif
             left = fly_between_walls(&trajectory, left, clear, select(0u, params.bounces, (choice & PARTNER) >= WALL));
             flown = true;
         }
@@ -71,12 +92,14 @@ fn land(slot: u32, path: Trajectory, struck: bool) {
         let room = mul(max(sub(mul(params.longest_travel, reciprocal(travel)), 1.0), 0.0), CATCH_UP_PARTS);
         let owed = add(mul(mul(left, params.inv_h), CATCH_UP_PARTS), 0.5);
         let most = min(room, f32(MAX_CATCH_UP));
-        count(DELAYED, u32(owed > add(most, 1.0)));
+        count(COUNTER_DELAYED, u32(owed > add(most, 1.0)));
         trajectory.disc.status = with_catch_up(trajectory.disc.status, u32(min(owed, most)));
     }
-    if COLLIDERS && !flown {
+    #ifdef COLLIDERS
+    if !flown {
         trajectory.travel = confine(discs[slot], primitives_of(slot), trajectory.travel);
     }
+    #endif
     store(slot, advance(trajectory.disc, trajectory.travel));
 }
 
@@ -131,7 +154,7 @@ fn fly_between_walls(trajectory: ptr<function, Trajectory>, time_left: f32, clea
         let impact = impact_of(wall_normal(wall), -disc.velocity, disc.rim, trajectory.inv_mass, wall_surface(disc));
         kick(trajectory, impact.impulse, impact.twist, 1.0);
         count_wall_impulse(wall, impact.impulse);
-        count(UNREPORTED, u32(params.event_layers != 0u));
+        count(COUNTER_UNREPORTED, u32(params.event_layers != 0u));
     }
     return left;
 }

@@ -1,10 +1,27 @@
 // The measurements at the end of a frame. Twin of `src/cpu/census.rs`.
 
-const WEDGED_OVERLAP: f32 = 0.005;
-const CREEP: f32 = 20.0;
-const STRAIN_PARTS: f32 = 16384.0;
-const MAX_STRAIN: u32 = 1u << 23u;
-const SLOWEST_BIN_BITS: u32 = 63u << 2u;
+#import colliders/lattice
+#import colliders/primitive
+#import colliders/sensor
+#import common/control
+#import common/entry
+#import common/fence
+#import common/math
+#import common/params
+#import common/particle
+#import common/stats
+#import layout/arena
+#import layout/colliders
+#import layout/control
+#import layout/features
+#import layout/lists
+#import layout/particle
+#import layout/solver
+#import layout/stats
+#import solve/field
+#import solve/substep
+#import solve/surface
+#import solve/sweep
 
 // The counters and the histogram, gathered here first because every particle adds to the same few.
 var<workgroup> counts: array<atomic<u32>, FIRST_SUM>;
@@ -22,7 +39,7 @@ fn reduce(thread: Thread) {
     }
     workgroupBarrier();
     for (var word = thread.lane; word < FIRST_SUM; word += GROUP_SIZE) {
-        if word == DEEPEST_OVERLAP {
+        if word == COUNTER_DEEPEST_OVERLAP {
             atomicMax(&control.stats[2u * (shard_start + word)], atomicLoad(&counts[word]));
         } else {
             count(word, atomicLoad(&counts[word]));
@@ -34,7 +51,7 @@ fn count_particle(slot: u32) {
     let me = discs[slot];
     let speed_squared = square2(me.velocity);
     let bin = max(bitcast<u32>(speed_squared) >> 21u, SLOWEST_BIN_BITS) - SLOWEST_BIN_BITS;
-    atomicAdd(&counts[ALIVE], 1u);
+    atomicAdd(&counts[COUNTER_ALIVE], 1u);
     atomicAdd(&counts[FIRST_SPEED_BIN + min(bin, SPEED_BINS - 1u)], 1u);
 
     var settled = 0u;
@@ -51,9 +68,11 @@ fn count_particle(slot: u32) {
             continue;
         }
         let neighbour = neighbour_at(entry);
-        if COLLIDERS && MEASURE && neighbour >= PRIMITIVE && neighbour < WALL {
+        #ifdef COLLIDERS
+        if MEASURE && neighbour >= PRIMITIVE && neighbour < WALL {
             count_if_inside(me, primitive_of(neighbour));
         }
+        #endif
         let overlap = overlap_with(me, neighbour);
         if overlap <= 0.0 {
             continue;
@@ -67,34 +86,34 @@ fn count_particle(slot: u32) {
             settled++;
             strain = min(strain + u32(mul(min(overlap, 1.0), STRAIN_PARTS)), MAX_STRAIN);
         } else if spring < 0.0 && overlap > WEDGED_OVERLAP {
-            atomicAdd(&counts[WEDGED], 1u);
+            atomicAdd(&counts[COUNTER_WEDGED], 1u);
         }
         if MEASURE && neighbour < PRIMITIVE {
-            atomicAdd(&counts[OVERLAPS], 1u);
-            atomicMax(&counts[DEEPEST_OVERLAP], bitcast<u32>(overlap));
+            atomicAdd(&counts[COUNTER_OVERLAPS], 1u);
+            atomicMax(&counts[COUNTER_DEEPEST_OVERLAP], bitcast<u32>(overlap));
             overlaps = add(overlaps, overlap);
         }
     }
     let motion = max(speed_squared, select(0.0, square(me.rim), spin_matters));
     let still = square(params.still_speed);
     if !supported || motion >= mul(CREEP * CREEP, still) {
-        atomicAdd(&counts[RESTLESS], 1u);
+        atomicAdd(&counts[COUNTER_RESTLESS], 1u);
     }
     if supported && !on_grains && motion >= still {
-        atomicAdd(&counts[GLIDING], 1u);
+        atomicAdd(&counts[COUNTER_GLIDING], 1u);
     }
     if settled != 0u {
-        atomicAdd(&counts[SETTLED], settled);
-        atomicAdd(&counts[STRAIN], strain);
+        atomicAdd(&counts[COUNTER_SETTLED], settled);
+        atomicAdd(&counts[COUNTER_STRAIN], strain);
     }
 
     if MEASURE {
-        add_to_sum(TRANSLATION, mul(mul(0.5, me.mass), speed_squared));
-        add_to_sum(ROTATION, mul(mul(0.25, me.mass), square(me.rim)));
-        add_to_sum(POTENTIAL, mul(me.mass, potential(me)));
-        add_to_sum(MOMENTUM_X, mul(me.mass, me.velocity.x));
-        add_to_sum(MOMENTUM_Y, mul(me.mass, me.velocity.y));
-        add_to_sum(OVERLAP, overlaps);
+        add_to_sum(SUM_TRANSLATION, mul(mul(0.5, me.mass), speed_squared));
+        add_to_sum(SUM_ROTATION, mul(mul(0.25, me.mass), square(me.rim)));
+        add_to_sum(SUM_POTENTIAL, mul(me.mass, potential(me)));
+        add_to_sum(SUM_MOMENTUM_X, mul(me.mass, me.velocity.x));
+        add_to_sum(SUM_MOMENTUM_Y, mul(me.mass, me.velocity.y));
+        add_to_sum(SUM_OVERLAP, overlaps);
     }
     if COLLIDERS || end - starts[slot] > LIST_TO_CHECK {
         check_loops();
@@ -104,9 +123,9 @@ fn count_particle(slot: u32) {
 // Counts a particle that overlaps a named sensor.
 fn count_if_inside(me: Disc, primitive: Primitive) {
     let collider = collider_at(primitive.collider);
-    if primitive.form == SENSOR_BOX && collider.name != NONE && !collider.is_sink && concerns(primitive.collider, me) {
+    if primitive.form == SENSOR_BOX && collider.name != NONE && collider.is_sink == 0u && concerns(primitive.collider, me) {
         let is_inside = enter(place(me.position, primitive), vec2f(0.0), vec2f(0.0), me.radius).time < NEVER;
-        accumulate(collider.name * COLLIDER_STAT_WORDS + INSIDE, i32(is_inside));
+        accumulate(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_INSIDE, i32(is_inside));
     }
 }
 
@@ -115,7 +134,8 @@ fn overlap_with(me: Disc, neighbour: u32) -> f32 {
     if neighbour >= WALL {
         return mul(-wall_gap(me, neighbour - WALL), reciprocal(mul(2.0, me.radius)));
     }
-    if COLLIDERS && neighbour >= PRIMITIVE {
+    #ifdef COLLIDERS
+    if neighbour >= PRIMITIVE {
         let primitive = primitive_of(neighbour);
         let placed = place(me.position, primitive);
         if !blocks(primitive, me) || joined(placed, me.radius).amount > 0.0 {
@@ -123,6 +143,7 @@ fn overlap_with(me: Disc, neighbour: u32) -> f32 {
         }
         return mul(-nearest(placed, me.radius).amount, reciprocal(mul(2.0, me.radius)));
     }
+    #endif
     let other = discs[neighbour];
     let distance_squared = square2(separation(me.position, other.position));
     let touch = add(me.radius, other.radius);

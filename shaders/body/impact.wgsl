@@ -1,7 +1,20 @@
 // A body's impacts. The hits on one surface make a single blow.
 // Twin of `src/cpu/body/strike.rs`, which describes each step.
 
-const MAX_LIKENESS: f32 = 0.999;
+#import body/contact
+#import body/contact_cache
+#import body/state
+#import colliders/lattice
+#import common/control
+#import common/fence
+#import common/math
+#import common/params
+#import layout/arena
+#import layout/bodies
+#import layout/colliders
+#import layout/control
+#import layout/lists
+#import layout/solver
 
 @compute @workgroup_size(GROUP_SIZE)
 fn resolve_body_impacts(thread: Thread) {
@@ -49,7 +62,7 @@ fn leads(index: u32) -> bool {
     var is_leader = hit.hits > 0u;
     for (var at = 0u; is_leader && at < body_contacts_in(new_body_contacts); at++) {
         let other = body_contact_at(new_body_contacts, at);
-        let is_earlier = other.impact.x < hit.impact.x || (other.impact.x == hit.impact.x && at < index);
+        let is_earlier = other.time < hit.time || (other.time == hit.time && at < index);
         is_leader = at == index || !is_behind(hit, other) || (!is_earlier && is_behind(other, hit));
     }
     return is_leader;
@@ -64,7 +77,7 @@ struct Ends {
 // It goes through the blow's hits three times: for the time, for the least gap then, and for the outermost points.
 fn ends_of(index: u32, other: Other, pull: f32) -> Ends {
     let leader = body_contact_at(new_body_contacts, index);
-    var ends = Ends(leader.point, leader.point, leader.impact.x);
+    var ends = Ends(leader.point, leader.point, leader.time);
     var least = FAR;
     var places = vec2f(FAR, -FAR);
     let used = body_contacts_in(new_body_contacts);
@@ -74,7 +87,7 @@ fn ends_of(index: u32, other: Other, pull: f32) -> Ends {
         if hit.hits == 0u || dot2(hit.normal, leader.normal) < SAME_AXIS || !(visit % used == index || is_behind(hit, leader)) {
             continue;
         }
-        ends.time = min(ends.time, hit.impact.x);
+        ends.time = min(ends.time, hit.time);
         let flown = mul(ends.time, params.h);
         for (var end = 0u; lap > 0u && end < hit.hits; end++) {
             let point = select(hit.point, hit.second, end == 1u);
@@ -151,5 +164,7 @@ fn apply_impact(index: u32, other: Other) {
     let limit = mul(other.surface.friction, push);
     let impulse = sub2(scale(along.zw, min(max(sticking, -limit), limit)), scale(normal, push));
     exchange(other, flush_tiny2(point), impulse, scale(impulse, mul(sub(0.5, ends.time), params.h)));
-    put_vector(new_body_contacts + BODY_CONTACT_WORDS * index + 12u, vec2f(speeds.x, flush_tiny(push)));
+    let at = new_body_contacts + BODY_CONTACT_WORDS * index;
+    arena[at + BODY_CONTACT_SPEED] = bitcast<u32>(speeds.x);
+    arena[at + BODY_CONTACT_IMPULSE] = bitcast<u32>(flush_tiny(push));
 }

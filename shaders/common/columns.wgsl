@@ -1,0 +1,22 @@
+// Reading the optional per-particle columns, and finding a particle's slot from its id. Both are in the arena, and only
+// in a scene that has columns: use them under `#ifdef COLUMNS`. The kernel declares `arena` and `bounds`.
+
+#import common/math
+#import layout/arena
+#import layout/colliders
+
+// Where a particle's value is, for `column_at` and `set_column`. `column` is one of the COLUMN_ constants.
+fn column_index(column: u32, slot: u32) -> u32 { return column_start_at(column) + slot; }
+
+// The slot of the particle with an id, or NONE. The map is an open-addressed hash table of slots, with NONE in a free
+// place. It is as old as the neighbour lists, so a particle that has left since then has its slot, and no radius.
+fn slot_of(id: u32) -> u32 {
+    var slot = NONE;
+    for (var place = hash_u32(id); ; place++) {
+        slot = slot_map_at(place & (slot_map_count() - 1u));
+        if slot == NONE || bounds[slot].id == id {
+            break;
+        }
+    }
+    return slot;
+}

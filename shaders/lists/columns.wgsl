@@ -1,0 +1,59 @@
+// The last stages of a rebuild in a scene with per-particle columns. They move each value to its particle's new slot,
+// and fill the map from ids to slots. A rebuild that fails leaves both as they were.
+//
+// Reads `origins` and the new `bounds`. Writes the arena's COLUMN, SPARE_COLUMN and SLOT_MAP sections.
+// Twin of `src/backend/cpu/lists.rs`.
+
+#import common/control
+#import common/math
+#import common/params
+#import layout/arena_header
+#import layout/colliders
+#import layout/control
+#import layout/particle
+
+// Each slot's old slot and its id.
+@group(1) @binding(0) var<storage, read> origins: array<vec2u>;
+@group(1) @binding(1) var<storage, read> bounds: array<Bound>;
+// Atomic for the map's sake, so the usual accessors do not apply.
+@group(1) @binding(2) var<storage, read_write> arena: array<atomic<u32>>;
+
+fn start_of(section: u32) -> u32 { return atomicLoad(&arena[section]); }
+fn length_of(section: u32) -> u32 { return atomicLoad(&arena[section + 1u]); }
+
+fn rebuild_succeeds() -> bool { return may_rebuild() && pairs_fit() && lists_are_short(); }
+
+// One thread for each value of each column, and for each place of the map.
+@compute @workgroup_size(GROUP_SIZE)
+fn copy_columns(thread: Thread) {
+    let index = thread_index(thread);
+    if !rebuild_succeeds() {
+        return;
+    }
+    if index < length_of(COLUMN_SECTION) {
+        atomicStore(&arena[start_of(SPARE_COLUMN_SECTION) + index], atomicLoad(&arena[start_of(COLUMN_SECTION) + index]));
+    }
+    if index < length_of(SLOT_MAP_SECTION) {
+        atomicStore(&arena[start_of(SLOT_MAP_SECTION) + index], NONE);
+    }
+}
+
+// One thread for each slot.
+@compute @workgroup_size(GROUP_SIZE)
+fn reorder_columns(thread: Thread) {
+    let slot = thread_index(thread);
+    if slot >= params.count || !rebuild_succeeds() {
+        return;
+    }
+    for (var first = 0u; first < length_of(COLUMN_SECTION); first += params.count) {
+        let value = atomicLoad(&arena[start_of(SPARE_COLUMN_SECTION) + first + origins[slot].x]);
+        atomicStore(&arena[start_of(COLUMN_SECTION) + first + slot], value);
+    }
+    // Linear probing, with minimum in place of compare-and-swap: the lower slot keeps the place, and the thread goes on
+    // with the other. The map is at most half full, so that ends.
+    var homeless = select(NONE, slot, bounds[slot].reach >= 0.0);
+    for (var place = hash_u32(bounds[slot].id); homeless != NONE; place++) {
+        let word = start_of(SLOT_MAP_SECTION) + (place & (length_of(SLOT_MAP_SECTION) - 1u));
+        homeless = max(homeless, atomicMin(&arena[word], homeless));
+    }
+}

@@ -1,0 +1,139 @@
+//! The arena: one GPU buffer of words that holds every table of a scene, so that a new table needs no new binding.
+//!
+//! It starts with a header that gives each section's first word and its number of items. For a section `NAME`, shaders
+//! get `name_count()`, `name_word(index)` and `name_at(index)` from `layout/arena`, and `set_name(index, value)` from
+//! `layout/arena_writes`.
+
+use std::marker::PhantomData;
+
+use super::bodies::{BodyBound, BodyConstants, BodyContact, BodyState, ConvexPart, DragTarget, HullVertex};
+use super::colliders::{Collider, GridHeader, KinematicPose, Primitive, Segment};
+use super::events::{PackedRule, SpawnOrder};
+use super::particle::Disc;
+use super::stats::AccumulatorLayout;
+use super::wgsl::{Wgsl, constant, loader, snake_case, storer};
+
+/// An array of `T` in the arena.
+pub(crate) struct Section<T> {
+    /// The word of the header that says where it starts. The next word is its number of items.
+    pub header_word: usize,
+    items: PhantomData<T>,
+}
+
+/// The WGSL for one section.
+struct Accessors {
+    header: String,
+    reads: [String; 2],
+    writes: [String; 2],
+}
+
+impl<T: Wgsl> Section<T> {
+    fn accessors(&self, upper: &str) -> Accessors {
+        let (name, item, snake) = (upper.to_lowercase(), T::name(), snake_case(&T::name()));
+        // The first section follows the header, which saves its readers a load.
+        let start = if self.header_word == 0 { format!("{HEADER_WORDS}u") } else { format!("arena[{upper}_SECTION]") };
+        let reads = format!(
+            "fn {name}_count() -> u32 {{ return arena[{upper}_SECTION + 1u]; }}
+             fn {name}_word(index: u32) -> u32 {{ return {start} + {}u * index; }}
+             fn {name}_at(index: u32) -> {item} {{ return load_{snake}({name}_word(index)); }}\n",
+            size_of::<T>() / 4
+        );
+        let write =
+            format!("fn set_{name}(index: u32, value: {item}) {{ store_{snake}({name}_word(index), value); }}\n");
+        Accessors {
+            header: constant(&format!("{upper}_SECTION"), self.header_word),
+            reads: [loader::<T>("arena"), reads],
+            writes: [storer::<T>("arena"), write],
+        }
+    }
+}
+
+macro_rules! sections {
+    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {
+        #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
+        enum Order { $($name,)* END }
+
+        pub(crate) const HEADER_WORDS: usize = 2 * Order::END as usize;
+        $($(#[$doc])* pub(crate) const $name: Section<$type> =
+            Section { header_word: 2 * Order::$name as usize, items: PhantomData };)*
+
+        fn accessors() -> Vec<Accessors> {
+            vec![$($name.accessors(stringify!($name))),*]
+        }
+    };
+}
+
+sections! {
+    /// The edges, vertices and sensor boxes of every collider.
+    PRIMITIVE: Primitive,
+    COLLIDER: Collider,
+    /// Each collider's kind, which rules may change.
+    COLLIDER_KIND: u32,
+    /// The grid over the static primitives, and then one over each moving collider's.
+    GRID: GridHeader,
+    /// The collider of each machine.
+    MACHINE: u32,
+    /// For each column and then each row of the world, a bit set of the moving colliders near it.
+    STRIPE: u32,
+    /// Where each band of a sensor starts in `SEGMENT`.
+    BAND_START: u32,
+    SEGMENT: Segment,
+    RULE: PackedRule,
+    /// What each side of each rule does to each kind.
+    RULE_EFFECT: u32,
+    /// How many particles each emitter has made.
+    EMITTED: u32,
+    /// One item: the id of the next particle to be spawned.
+    NEXT_ID: u32,
+    /// One item.
+    ACCUMULATOR_LAYOUT: AccumulatorLayout,
+    BODY_CONSTANTS: BodyConstants,
+    BODY_STATE: BodyState,
+    BODY_BOUND: BodyBound,
+    /// The convex parts of every body, and their vertices.
+    PART: ConvexPart,
+    HULL_VERTEX: HullVertex,
+    /// The bodies' contacts as the substep began, and as it leaves them.
+    OLD_CONTACT: BodyContact,
+    NEW_CONTACT: BodyContact,
+    /// The [columns](crate::layout::columns) that the scene uses, end to end, and a copy for reordering them.
+    COLUMN: u32,
+    SPARE_COLUMN: u32,
+    /// Where each declared column starts in `COLUMN`.
+    COLUMN_START: u32,
+    /// With columns, a hash table from ids to slots.
+    SLOT_MAP: u32,
+
+    // The rest are written again for each frame.
+
+    /// Every machine's pose at each substep.
+    POSE: KinematicPose,
+    /// One for each body, or none at all.
+    DRAG_TARGET: DragTarget,
+    /// For each kind, the lowest id whose lifetime is not over.
+    EXPIRY: u32,
+    /// One for each emitter.
+    SPAWN_ORDER: SpawnOrder,
+    /// The particles that may be spawned, the circle that each needs free, and one grid over those circles.
+    PROPOSAL: Disc,
+    PROPOSAL_ROOM: Primitive,
+    PROPOSAL_GRID: GridHeader,
+}
+
+/// Joins some text of every section. Text that several have, such as the loader of a type, is given once.
+fn joined<const N: usize>(pick: fn(Accessors) -> [String; N]) -> String {
+    let texts: std::collections::BTreeSet<_> = accessors().into_iter().flat_map(pick).collect();
+    texts.into_iter().collect()
+}
+
+pub(super) fn header_wgsl() -> String {
+    joined(|it| [it.header])
+}
+
+pub(super) fn reads_wgsl() -> String {
+    joined(|it| it.reads)
+}
+
+pub(super) fn writes_wgsl() -> String {
+    joined(|it| it.writes)
+}

@@ -1,0 +1,26 @@
+//! Columns: optional data of one word for each particle, which exists only in a scene that uses it.
+//!
+//! A value stays with its particle through sorts, edits and checkpoints, and is zero in a new particle. A scene that has
+//! any column also has a map from id to slot.
+
+use std::collections::BTreeMap;
+
+use super::wgsl::constant;
+
+/// Every column's name, which is also its key in a checkpoint. For a column `name`, shaders get the constant
+/// `COLUMN_NAME` to pass to `common/columns.wgsl`, and can test `#ifdef HAS_NAME`.
+pub(crate) const COLUMNS: &[&str] = &[
+    #[cfg(test)]
+    "tag",
+];
+
+/// The values of the columns in use, by name and then by slot. A float is kept as its bits.
+pub(crate) type Columns = BTreeMap<&'static str, Vec<u32>>;
+
+pub(super) fn wgsl() -> String {
+    COLUMNS
+        .iter()
+        .enumerate()
+        .map(|(index, name)| constant(&format!("COLUMN_{}", name.to_uppercase()), index))
+        .collect()
+}

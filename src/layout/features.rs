@@ -1,0 +1,53 @@
+//! The optional parts of the solver. Kernels are compiled without those that a scene does not use.
+
+use super::columns::COLUMNS;
+
+macro_rules! features {
+    ($($(#[$doc:meta])* $name:ident,)*) => {
+        /// In a shader, a feature `name` is both the constant `NAME` and a condition for `#ifdef NAME`.
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub(crate) struct Features {
+            $($(#[$doc])* pub $name: bool,)*
+            /// A bit for each of [`COLUMNS`] that is in use.
+            pub columns: u32,
+        }
+
+        impl Features {
+            #[cfg(test)]
+            pub const ALL: Self = Self { $($name: true,)* columns: u32::MAX };
+
+            /// The name of each feature in shaders, and whether it is on.
+            pub fn flags(self) -> Vec<(String, bool)> {
+                let features = [$((stringify!($name).to_owned(), self.$name),)* ("columns".into(), self.columns != 0)];
+                let columns = (0..).zip(COLUMNS).map(|(bit, name)| (format!("has_{name}"), self.columns >> bit & 1 == 1));
+                features.into_iter().chain(columns).map(|(name, on)| (name.to_uppercase(), on)).collect()
+            }
+        }
+    };
+}
+
+features! {
+    /// Some axis wraps round.
+    periodic,
+    /// Attractors, vortices or wind.
+    fields,
+    /// Sliding or rolling friction, which doubles the size of a list entry.
+    friction,
+    /// The sums that only measurements need.
+    measure,
+    /// Obstacles, sensors, sinks or bodies.
+    colliders,
+    /// Some collider moves: a machine or a body.
+    moving_colliders,
+    bodies,
+    /// Some kinds pass through each other.
+    filters,
+    /// The pass that finds where contacts begin and end, for events, rules, sensors and sinks.
+    events,
+    /// Broad phases count their tests, for benchmarks.
+    count_tests,
+}
+
+pub(super) fn wgsl() -> String {
+    Features::default().flags().iter().map(|(name, _)| format!("override {name}: bool;\n")).collect()
+}
