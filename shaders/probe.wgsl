@@ -1,9 +1,6 @@
 // Tries each kind of arithmetic that the simulation relies on, for `carom conform`. Twin of `src/lab/conform/probe.rs`.
 
-#import common/control
-#import common/fence
-#import common/math
-#import layout/control
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read> operands: array<vec4f>;
 @group(1) @binding(1) var<storage, read_write> results: array<array<f32, 17>>;

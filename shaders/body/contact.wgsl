@@ -4,15 +4,8 @@
 #import body/hull
 #import body/state
 #import colliders/primitive
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import layout/bodies
-#import layout/lists
-#import layout/solver
 #import solve/contact
 #import solve/surface
 #import solve/sweep
@@ -22,7 +15,7 @@ fn closing_at(other: Other, point: vec2f) -> vec2f {
     return sub2(theirs, add2(me.velocity, scale(perp(point), me.spin)));
 }
 
-fn pull_along(other: Other, normal: vec2f) -> f32 {
+fn accel_along(other: Other, normal: vec2f) -> f32 {
     let falls = select(vec2f(0.0), vec2f(1.0), vec2(me.inv_mass > 0.0, other.is_body && other.body.inv_mass > 0.0));
     return mul(dot2(params.gravity, normal), sub(falls.x, falls.y));
 }
@@ -34,9 +27,9 @@ fn put(pair: vec2f, index: u32, value: f32) -> vec2f { return select(vec2f(value
 fn meet(part: u32, manifold: Manifold, other: Other) {
     let normal = manifold.normal;
     let half_thickness = min(me.half_thickness, other.body.half_thickness);
-    let pull = pull_along(other, normal);
+    let accel = accel_along(other, normal);
     let load = max(load_of(as_disc(me)), load_of(as_disc(other.body)));
-    let rest_speed = max(max(params.rest_speed, mul(mul(2.0, pull), params.h)), mul(3.0, load));
+    let rest_speed = max(max(params.rest_speed, mul(mul(2.0, accel), params.h)), mul(3.0, load));
     var held = BodyContact();
     held.key = other.key;
     held.part = part;
@@ -47,8 +40,8 @@ fn meet(part: u32, manifold: Manifold, other: Other) {
     for (var index = 0u; index < manifold.points; index++) {
         let gap = pick(manifold.gaps, index);
         let approach = -dot2(closing_at(other, point_of(manifold, index)), normal);
-        let lively = is_elastic(other.surface) || is_ploughing(mul(approach, params.h), half_thickness);
-        time = min(time, sweep_wall(gap, approach, pull, params.h, rest_speed, lively));
+        let lively = is_elastic(other.surface) || is_tunnelling(mul(approach, params.h), half_thickness);
+        time = min(time, sweep_wall(gap, approach, accel, params.h, rest_speed, lively));
         if gap < min_gap {
             min_gap = gap;
             held.point = point_of(manifold, index);

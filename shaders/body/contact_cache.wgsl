@@ -1,15 +1,10 @@
 // The buffers of the passes over bodies, and a body's grips in them. `src/scenery/bodies.rs` describes each field.
 
 #import body/state
-#import common/control
-#import common/fence
-#import common/params
-#import common/stats
+#import common/prelude
 #import layout/arena
 #import layout/arena_writes
 #import layout/bodies
-#import layout/params
-#import layout/particle
 
 @group(1) @binding(0) var<uniform> surfaces: array<Surface, MAX_MATERIALS>;
 @group(1) @binding(1) var<storage, read_write> arena: array<u32>;

@@ -8,19 +8,13 @@
 #import colliders/primitive
 #import colliders/sensor
 #import colliders/stripes
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import common/stats
+#import common/prelude
 #import events/record
 #import events/rule
 #import layout/arena
 #import layout/bodies
 #import layout/colliders
-#import layout/control
 #import layout/events
-#import layout/lists
 #import solve/sweep
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -65,18 +59,18 @@ fn found(item: u32) {
     if primitive.form != SENSOR_BOX || !concerns(primitive.collider, my_disc) {
         return;
     }
-    let zone = place(me.position, primitive);
+    let sensor = place(me.position, primitive);
     var slack = 0.0;
     for (var index = 0u; index < old_count; index++) {
         slack = select(slack, params.release_gap, key_at(old_body_contacts, index) == PRIMITIVE + item);
     }
-    var inside = enter(zone, vec2f(0.0), scale(sub2(me.velocity, zone.velocity), params.h), 0.0).time < NEVER;
+    var inside = enter(sensor, vec2f(0.0), scale(sub2(me.velocity, sensor.velocity), params.h), 0.0).time < NEVER;
     let parts = parts_of(me);
-    for (var part = parts.x; part < parts.y && collider_at(zone.collider).is_sink == 0u; part++) {
+    for (var part = parts.x; part < parts.y && collider_at(sensor.collider).is_sink == 0u; part++) {
         let hull = hull_of(part, vec2f(0.0), me.turn);
         for (var index = 0u; index < hull.vertices && !inside; index++) {
             let end = vertex_of(hull, (index + 1u) % hull.vertices);
-            inside = enter(zone, vertex_of(hull, index), end, add(hull.radius, slack)).time < NEVER;
+            inside = enter(sensor, vertex_of(hull, index), end, add(hull.radius, slack)).time < NEVER;
         }
     }
     if inside {
@@ -142,8 +136,8 @@ fn begin(party: u32, normal: vec2f) {
             let are_named = all((wanted == vec2u(NONE)) | (wanted == names));
             if are_named && selects(before.x, index, sides.x) && (is_wall || selects(before.y, index, sides.y)) {
                 fired = true;
-                after.x = collider_fate(after.x, index, sides.x);
-                after.y = select(collider_fate(after.y, index, sides.y), after.y, is_wall);
+                after.x = collider_kind_after(after.x, index, sides.x);
+                after.y = select(collider_kind_after(after.y, index, sides.y), after.y, is_wall);
             }
         }
         if fired && rule.counter != NONE {

@@ -4,11 +4,9 @@
 #import body/contact_cache
 #import body/state
 #import common/angle
-#import common/fence
-#import common/math
+#import common/prelude
 #import layout/arena
 #import layout/bodies
-#import layout/solver
 
 struct Hull {
     first_vertex: u32,

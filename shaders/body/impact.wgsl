@@ -5,16 +5,10 @@
 #import body/contact_cache
 #import body/state
 #import colliders/lattice
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
+#import common/prelude
 #import layout/arena
 #import layout/bodies
 #import layout/colliders
-#import layout/control
-#import layout/lists
-#import layout/solver
 
 @compute @workgroup_size(GROUP_SIZE)
 fn resolve_body_impacts(thread: Thread) {
@@ -75,7 +69,7 @@ struct Ends {
 }
 
 // It goes through the blow's hits three times: for the time, for the least gap then, and for the outermost points.
-fn ends_of(index: u32, other: Other, pull: f32) -> Ends {
+fn ends_of(index: u32, other: Other, accel: f32) -> Ends {
     let leader = body_contact_at(new_body_contacts, index);
     var ends = Ends(leader.point, leader.point, leader.time);
     var least = FAR;
@@ -91,7 +85,7 @@ fn ends_of(index: u32, other: Other, pull: f32) -> Ends {
         let flown = mul(ends.time, params.h);
         for (var end = 0u; lap > 0u && end < hit.hits; end++) {
             let point = select(hit.point, hit.second, end == 1u);
-            let speed = sub(mul(0.5, mul(pull, flown)), dot2(closing_at(other, point), leader.normal));
+            let speed = sub(mul(0.5, mul(accel, flown)), dot2(closing_at(other, point), leader.normal));
             let gap = sub(pick(hit.gaps, end), mul(speed, flown));
             least = min(least, gap);
             let across = dot2(point, perp(leader.normal));
@@ -126,9 +120,9 @@ fn response(other: Other, a: vec4f, b: vec4f) -> f32 {
 
 fn apply_impact(index: u32, other: Other) {
     let normal = body_contact_at(new_body_contacts, index).normal;
-    let pull = pull_along(other, normal);
-    let ends = ends_of(index, other, pull);
-    let gained = mul(pull, mul(ends.time, params.h));
+    let accel = accel_along(other, normal);
+    let ends = ends_of(index, other, accel);
+    let gained = mul(accel, mul(ends.time, params.h));
     let closing = vec2f(dot2(closing_at(other, ends.first), normal), dot2(closing_at(other, ends.second), normal));
     var speeds = sub2(vec2f(gained), closing);
     let swaps = speeds.y > speeds.x;

@@ -4,20 +4,11 @@
 #import body/contact_cache
 #import body/state
 #import common/angle
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import layout/arena
 #import layout/arena_writes
 #import layout/bodies
 #import layout/colliders
-#import layout/control
-#import layout/features
-#import layout/solver
-#import layout/stats
 #import solve/field
 #import solve/motion
 

@@ -10,17 +10,10 @@
 #import colliders/primitive
 #import colliders/stripes
 #import common/angle
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
+#import common/prelude
 #import layout/arena
 #import layout/bodies
 #import layout/colliders
-#import layout/control
-#import layout/lists
-#import layout/params
 #import solve/surface
 #import solve/sweep
 

@@ -1,14 +1,10 @@
 // Reading a rigid body from `arena`, and adding to its sums in the ledger.
 // `src/scenery/bodies.rs` and `src/cpu/body/mod.rs` describe each field.
 
-#import common/control
-#import common/fence
-#import common/math
-#import common/stats
+#import common/prelude
 #import layout/arena
 #import layout/bodies
 #import layout/colliders
-#import layout/particle
 
 // Its build and its state.
 struct Body {

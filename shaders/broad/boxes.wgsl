@@ -1,10 +1,8 @@
 // The boxes and nodes of `bvh`. Twin of `src/broad/bvh.rs`, which describes the tree.
 
 #import broad/locate
-#import common/params
+#import common/prelude
 #import layout/broad
-#import layout/features
-#import layout/particle
 
 const EMPTY: Aabb = Aabb(vec2i(0x40000000), vec2i(-0x40000000));
 

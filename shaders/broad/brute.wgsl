@@ -2,11 +2,8 @@
 // dispatch takes some of the tiles, so that neither a loop nor a dispatch grows long. Twin of `src/broad/brute.rs`.
 
 #import broad/pairs
-#import common/control
-#import common/params
+#import common/prelude
 #import layout/broad
-#import layout/control
-#import layout/particle
 
 @group(1) @binding(0) var<storage, read_write> pairs: array<vec2u>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;

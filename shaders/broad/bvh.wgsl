@@ -3,11 +3,8 @@
 #import broad/boxes
 #import broad/pairs
 #import broad/wide
-#import common/control
-#import common/params
+#import common/prelude
 #import layout/broad
-#import layout/control
-#import layout/particle
 
 @group(1) @binding(2) var<storage, read> sorted: array<Bound>;
 @group(1) @binding(3) var<storage, read> nodes: array<BvhNode>;

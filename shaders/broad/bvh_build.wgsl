@@ -2,11 +2,8 @@
 // tree within one dispatch would need stronger atomics than WGSL has. Twin of `src/broad/bvh.rs`.
 
 #import broad/boxes
-#import common/control
-#import common/params
+#import common/prelude
 #import layout/broad
-#import layout/control
-#import layout/particle
 
 @group(1) @binding(0) var<uniform> tier: Tier;
 @group(1) @binding(1) var<storage, read> items: array<vec2u>;

@@ -1,9 +1,6 @@
 // Gives each bound the Morton code of its centre. Bounds that are gone come last. Twin of `src/broad/bvh.rs`.
 
-#import common/control
-#import common/params
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> items: array<vec2u>;

@@ -1,10 +1,7 @@
 // The counting sort of bounds by bucket: clear, count, then after a scan, scatter. Bounds that are gone come last.
 // The order within a bucket varies from run to run, and nothing depends on it. Twin of `src/broad/cells.rs`.
 
-#import common/control
-#import common/params
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> starts: array<atomic<u32>>;

@@ -1,9 +1,7 @@
 // The plan's grid, with a bucket for every cell, row after row.
 
 #import broad/locate
-#import common/control
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 fn flat_grid() -> Grid { return plan.grid; }
 

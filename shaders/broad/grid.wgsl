@@ -4,7 +4,7 @@
 #import broad/oversize
 #import broad/pairs
 #import broad/stencil
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(2) var<storage, read> starts: array<u32>;
 @group(1) @binding(3) var<storage, read> sorted: array<Bound>;

@@ -2,10 +2,7 @@
 
 #import broad/locate
 #import broad/pairs
-#import common/control
-#import common/params
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read_write> pairs: array<vec2u>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;

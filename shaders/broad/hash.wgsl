@@ -3,6 +3,6 @@
 #import broad/hashed
 #import broad/oversize
 #import broad/table
-#import layout/control
+#import common/prelude
 
 fn flat_grid() -> Grid { return grid_on(0u); }

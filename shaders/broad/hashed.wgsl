@@ -3,8 +3,8 @@
 #import broad/pairs
 #import broad/stencil
 #import broad/table
+#import common/prelude
 #import layout/broad
-#import layout/particle
 
 @group(1) @binding(2) var<storage, read> starts: array<u32>;
 @group(1) @binding(3) var<storage, read> sorted: array<Bound>;

@@ -1,10 +1,8 @@
 // What `sweep` sorts by. Twin of `interval` in `src/broad/sweep.rs`.
 
 #import broad/locate
-#import common/params
+#import common/prelude
 #import layout/broad
-#import layout/features
-#import layout/particle
 
 // Sorts after every key of a bound that is present.
 const ABSENT: u32 = 0xffffffu;

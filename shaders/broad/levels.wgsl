@@ -5,10 +5,8 @@
 #import broad/stencil
 #import broad/table
 #import broad/wide
-#import common/control
+#import common/prelude
 #import layout/broad
-#import layout/control
-#import layout/particle
 
 // For each level, a bit for every other level that it searches.
 @group(1) @binding(5) var<storage, read> targets: array<u32, MAX_LEVELS>;

@@ -2,12 +2,8 @@
 // Twin of `src/broad/levels.rs`.
 
 #import broad/table
-#import common/control
-#import common/math
-#import common/params
+#import common/prelude
 #import layout/broad
-#import layout/control
-#import layout/particle
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read> table: PackedTable;

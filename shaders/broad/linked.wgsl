@@ -4,8 +4,7 @@
 #import broad/oversize
 #import broad/pairs
 #import broad/stencil
-#import common/params
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(2) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(3) var<storage, read> heads: array<u32>;

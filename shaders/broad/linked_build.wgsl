@@ -2,10 +2,7 @@
 // list. Twin of `src/broad/linked.rs`.
 
 #import broad/dense
-#import common/control
-#import common/params
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> heads: array<atomic<u32>>;

@@ -1,10 +1,6 @@
 // Places in a uniform grid. Twin of `Grid` in `src/broad/cells.rs`.
 
-#import common/fence
-#import common/params
-#import layout/control
-#import layout/features
-#import layout/lists
+#import common/prelude
 
 // The column and row of a lattice point. The last of each takes the remainder.
 fn locate(grid: Grid, point: vec2i) -> vec2u { return min(vec2u(point) / grid.cell, grid.extent - 1u); }

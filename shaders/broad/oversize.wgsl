@@ -5,9 +5,7 @@
 #import broad/pairs
 #import broad/stencil
 #import broad/wide
-#import common/control
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 fn is_wanted(visit: Visit, other: Bound) -> bool {
     let me = visit.me;

@@ -1,15 +1,7 @@
 // What every broad phase uses to test and report pairs. The kernel declares `pairs: array<vec2u>`.
 // Twin of `src/broad/mod.rs`.
 
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import common/stats
-#import layout/features
-#import layout/lists
-#import layout/particle
-#import layout/stats
+#import common/prelude
 
 // The one test that decides what a pair is.
 fn overlap(a: Bound, b: Bound) -> bool {

@@ -1,9 +1,8 @@
 // One pass of a stable radix sort, on one byte of the keys: count each tile's digits, then after a scan, scatter.
 // No workgroup waits for another, and none needs subgroups. Twin of `src/broad/radix.rs`.
 
-#import common/control
+#import common/prelude
 #import layout/broad
-#import layout/control
 
 @group(1) @binding(0) var<uniform> stage: RadixPass;
 // Each a key and a value.

@@ -1,9 +1,6 @@
 // Puts the bounds in the order of their sorted keys, each with its index in place of its id.
 
-#import common/control
-#import common/params
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read> items: array<vec2u>;

@@ -1,8 +1,7 @@
 // An inclusive prefix sum in place, in three dispatches, so that no workgroup waits for another.
 
-#import common/control
+#import common/prelude
 #import layout/broad
-#import layout/control
 
 @group(1) @binding(0) var<uniform> value_count: u32;
 @group(1) @binding(1) var<storage, read_write> values: array<u32>;

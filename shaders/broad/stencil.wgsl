@@ -2,10 +2,7 @@
 // tests the bounds of a stretch. Twin of `src/broad/stencil.rs`.
 
 #import broad/locate
-#import common/params
-#import layout/control
-#import layout/features
-#import layout/particle
+#import common/prelude
 
 // One bound's search of one grid.
 struct Visit {

@@ -3,11 +3,7 @@
 #import broad/interval
 #import broad/pairs
 #import broad/wide
-#import common/control
-#import common/params
-#import layout/control
-#import layout/features
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(2) var<storage, read> items: array<vec2u>;
 @group(1) @binding(3) var<storage, read> sorted: array<Bound>;

@@ -3,8 +3,7 @@
 // Twin of `src/broad/table.rs`, which describes each part.
 
 #import broad/locate
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 fn bucket_count() -> u32 { return table.bucket_count; }
 

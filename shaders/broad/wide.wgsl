@@ -2,8 +2,7 @@
 // The strategy provides `search_together`, and its own buffers follow these two.
 
 #import broad/pairs
-#import common/control
-#import layout/control
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read_write> pairs: array<vec2u>;
 // The places of the bounds whose searches were put off.

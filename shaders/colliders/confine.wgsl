@@ -4,16 +4,8 @@
 #import colliders/lattice
 #import colliders/primitive
 #import common/entry
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import layout/colliders
-#import layout/lists
-#import layout/particle
-#import layout/solver
-#import layout/stats
 #import solve/sweep
 
 // The entries of a slot's list that are features: the first, and the one after the last.
@@ -33,8 +25,8 @@ fn primitives_of(slot: u32) -> vec2u {
 // The part of a travel that the obstacles allow a particle, given as the substep began.
 fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
     var travel = wanted;
-    let stride = mul(rough_length(me.velocity), span_of(me));
-    let most = add(mul(1.001, stride), add(mul(0.5, me.radius), mul(params.wall_reach, params.step)));
+    let displacement = mul(rough_length(me.velocity), dt_of(me));
+    let most = add(mul(1.001, displacement), add(mul(0.5, me.radius), mul(params.wall_reach, params.step)));
     if square2(travel) > square(most) {
         travel = scale(travel, mul(most, inverse_sqrt(square2(travel))));
     }

@@ -1,13 +1,9 @@
 // Offsets between particles and colliders, whose lattice is coarser, and their periodic images.
 // Twin of `src/backend/cpu/primitive.rs`.
 
-#import common/fence
-#import common/math
-#import common/params
+#import common/prelude
 #import layout/arena
 #import layout/colliders
-#import layout/features
-#import layout/lists
 
 // `neighbour` is a list's name for a feature.
 fn primitive_of(neighbour: u32) -> Primitive { return primitive_at(neighbour - PRIMITIVE); }

@@ -2,11 +2,9 @@
 
 #import colliders/lattice
 #import common/angle
-#import common/fence
-#import common/math
+#import common/prelude
 #import layout/arena
 #import layout/colliders
-#import layout/features
 
 const FIXED = KinematicPose(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0, 0.0);
 

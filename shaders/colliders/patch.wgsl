@@ -5,16 +5,9 @@
 #import colliders/lattice
 #import colliders/primitive
 #import common/entry
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
+#import common/prelude
 #import layout/arena
 #import layout/colliders
-#import layout/features
-#import layout/lists
-#import layout/particle
-#import layout/solver
 #import solve/contact
 #import solve/motion
 #import solve/narrow_phase
@@ -50,15 +43,15 @@ fn likest(normal: vec2f) -> Likeness {
     return best;
 }
 
-fn primitive_rest_speed(me: Disc, placed: Placed, full_pull: vec2f, span: f32) -> f32 {
-    let pull = select(dot2(full_pull, perp(placed.first)), rough_length(full_pull), placed.form == VERTEX);
+fn primitive_rest_speed(me: Disc, placed: Placed, full_accel: vec2f, dt: f32) -> f32 {
+    let accel = select(dot2(full_accel, perp(placed.first)), rough_length(full_accel), placed.form == VERTEX);
     var load = load_of(me);
     #ifdef BODIES
     if placed.is_body {
         load = max(load, load_of(as_disc(body_at(placed.body))));
     }
     #endif
-    return max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load));
+    return max(max(params.rest_speed, mul(mul(2.0, accel), dt)), mul(3.0, load));
 }
 
 // Whether a corner is no higher than a wall or a face that the particle is on when it meets it.
@@ -85,27 +78,27 @@ fn is_sunk(me: Disc, primitives: vec2u, corner: Placed, normal: vec2f, travel: v
     return false;
 }
 
-fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, pull: vec2f, span: f32) {
+fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, accel: vec2f, dt: f32) {
     let primitive = primitive_of(neighbour_at(entry));
     if !blocks(primitive, me) {
         return;
     }
     let placed = place(me.position, primitive);
     var share = 1.0;
-    if span != params.h {
-        share = mul(params.h, reciprocal(span));
+    if dt != params.h {
+        share = mul(params.h, reciprocal(dt));
     }
     let velocity = sub2(me.velocity, scale(placed.velocity, share));
-    let least = primitive_rest_speed(me, placed, pull, span);
+    let least = primitive_rest_speed(me, placed, accel, dt);
     let falls = BODIES && placed.is_body && body_constants_at(placed.body).inv_mass > 0.0;
     let elastic = is_elastic(collider_surface(placed.collider, me));
-    let hit = sweep_primitive(placed, me.radius, velocity, select(pull, vec2f(0.0), falls), span, least, elastic);
-    let touch = overlap_of(placed, me.radius, scale(velocity, mul(0.5, span)));
+    let hit = sweep_primitive(placed, me.radius, velocity, select(accel, vec2f(0.0), falls), dt, least, elastic);
+    let touch = overlap_of(placed, me.radius, scale(velocity, mul(0.5, dt)));
     if touch.amount < 0.0 && hit.time == NEVER {
         return;
     }
     let normal = select(touch.normal, hit.normal, touch.amount < 0.0);
-    let travel = scale(velocity, mul(select(max(hit.time, 0.0), 0.5, hit.time == NEVER), span));
+    let travel = scale(velocity, mul(select(max(hit.time, 0.0), 0.5, hit.time == NEVER), dt));
     if placed.form == VERTEX && is_sunk(me, primitives, placed, select(hit.normal, normal, hit.time == NEVER), travel) {
         return;
     }
@@ -123,7 +116,7 @@ fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, pull: vec2f, span:
         merged.depth = touch.amount;
     }
     if hit.time < NEVER {
-        merged.urgent |= is_long(scale(hit.normal, mul(dot2(velocity, hit.normal), span)), me.radius);
+        merged.urgent |= is_long(scale(hit.normal, mul(dot2(velocity, hit.normal), dt)), me.radius);
         if hit.time < merged.hit.time {
             merged.hit = hit;
             merged.struck = neighbour_at(entry);
@@ -148,7 +141,7 @@ fn recall(me: Disc, entry: u32, history: ContactHistory) {
 
 fn patch_arm(merged: Patch, me: Disc, placed: Placed) -> vec2f { return add2(placed.arm, scale(merged.normal, me.radius)); }
 
-fn patch_interaction(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span: f32) -> Interaction {
+fn patch_interaction(merged: Patch, me: Disc, placed: Placed, accel: vec2f, dt: f32) -> Interaction {
     var lighter = me.mass;
     var crowding = crowding_of(me);
     var surface = collider_surface(placed.collider, me);
@@ -172,7 +165,7 @@ fn patch_interaction(merged: Patch, me: Disc, placed: Placed, pull: vec2f, span:
         1.0,
         contact_mass(lighter, crowding),
         me.radius,
-        primitive_rest_speed(me, placed, pull, span),
+        primitive_rest_speed(me, placed, accel, dt),
         surface,
     );
     return Interaction(merged.hit, merged.depth >= 0.0, touch, true, merged.urgent, merged.urgent, 0.0, lighter);

@@ -4,17 +4,9 @@
 #import body/state
 #import colliders/lattice
 #import common/angle
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import layout/arena
 #import layout/colliders
-#import layout/features
-#import layout/params
-#import layout/particle
-#import layout/solver
 #import solve/surface
 #import solve/sweep
 
@@ -174,12 +166,12 @@ fn overlap_of(placed: Placed, radius: f32, travel: vec2f) -> Reach {
     return Reach(normal, select(-1.0, max(sub(touch, mul(squared, inverse)), 0.0), shows(placed, normal)));
 }
 
-fn sweep_primitive(placed: Placed, radius: f32, velocity: vec2f, pull: vec2f, span: f32, least: f32, elastic: bool) -> Hit {
+fn sweep_primitive(placed: Placed, radius: f32, velocity: vec2f, accel: vec2f, dt: f32, least: f32, elastic: bool) -> Hit {
     let touch = add(radius, placed.radius);
     if placed.form == VERTEX {
-        let closing = scale(add2(velocity, scale(pull, mul(0.5, span))), -span);
-        let ploughing = is_ploughing(rough_length(closing), radius);
-        let hit = sweep_pair(placed.offset, closing, touch, mul(least, span), elastic || ploughing);
+        let closing = scale(add2(velocity, scale(accel, mul(0.5, dt))), -dt);
+        let tunnelling = is_tunnelling(rough_length(closing), radius);
+        let hit = sweep_pair(placed.offset, closing, touch, mul(least, dt), elastic || tunnelling);
         return Hit(select(NEVER, hit.time, shows(placed, hit.normal)), hit.normal);
     }
     let normal = perp(placed.first);
@@ -188,12 +180,12 @@ fn sweep_primitive(placed: Placed, radius: f32, velocity: vec2f, pull: vec2f, sp
         return MISS;
     }
     let approach = dot2(velocity, normal);
-    let ploughing = is_ploughing(mul(approach, span), radius);
-    let time = sweep_wall(sub(ahead, touch), approach, dot2(pull, normal), span, least, elastic || ploughing);
+    let tunnelling = is_tunnelling(mul(approach, dt), radius);
+    let time = sweep_wall(sub(ahead, touch), approach, dot2(accel, normal), dt, least, elastic || tunnelling);
     if time == NEVER {
         return MISS;
     }
-    let flown = mul(max(time, 0.0), span);
-    let travel = scale(add2(velocity, scale(pull, mul(0.5, flown))), flown);
+    let flown = mul(max(time, 0.0), dt);
+    let travel = scale(add2(velocity, scale(accel, mul(0.5, flown))), flown);
     return Hit(select(NEVER, time, spans(placed, travel, radius)), normal);
 }

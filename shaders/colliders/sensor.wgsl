@@ -3,25 +3,23 @@
 #import colliders/lattice
 #import colliders/primitive
 #import common/angle
-#import common/fence
-#import common/math
+#import common/prelude
 #import layout/arena
 #import layout/colliders
-#import layout/solver
 #import solve/sweep
 
 const ALREADY = Hit(0.0, vec2f(0.0));
 
 // When a circle first overlaps a zone, as it goes in a line between two offsets from the particle's start.
-fn enter(zone: Placed, here: vec2f, there: vec2f, radius: f32) -> Hit {
-    let collider = collider_at(zone.collider);
-    let travel = rotate_back(zone.first, sub2(there, here));
+fn enter(sensor: Placed, here: vec2f, there: vec2f, radius: f32) -> Hit {
+    let collider = collider_at(sensor.collider);
+    let travel = rotate_back(sensor.first, sub2(there, here));
     var earliest = MISS;
     for (var image = 0u; image < image_count(); image++) {
-        let start = rotate_back(zone.first, add2(sub2(here, zone.offset), image_shift(image)));
+        let start = rotate_back(sensor.first, add2(sub2(here, sensor.offset), image_shift(image)));
         let low = sub2(min(start, add2(start, travel)), vec2f(radius));
         let high = add2(max(start, add2(start, travel)), vec2f(radius));
-        if any(low > zone.second) || any(high < -zone.second) {
+        if any(low > sensor.second) || any(high < -sensor.second) {
             continue;
         }
         let level = band_at(collider, start.y);
@@ -43,7 +41,7 @@ fn enter(zone: Placed, here: vec2f, there: vec2f, radius: f32) -> Hit {
             return ALREADY;
         }
     }
-    return Hit(earliest.time, rotate(zone.first, earliest.normal));
+    return Hit(earliest.time, rotate(sensor.first, earliest.normal));
 }
 
 fn band_at(collider: Collider, height: f32) -> u32 {

@@ -3,13 +3,9 @@
 
 #import body/state
 #import colliders/nearby
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
+#import common/prelude
 #import layout/arena
 #import layout/colliders
-#import layout/features
 
 const LAST_STRIPE = STRIPES - 1u;
 

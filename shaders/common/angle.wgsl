@@ -1,8 +1,6 @@
 // Angles as integers, and rotations as unit complex numbers. Twin of `src/math/angle.rs`.
 
-#import common/fence
-#import common/math
-#import layout/solver
+#import common/prelude
 
 fn rotate(turn: vec2f, v: vec2f) -> vec2f { return flush_tiny2(add2(scale(v, turn.x), scale(perp(v), turn.y))); }
 fn rotate_back(turn: vec2f, v: vec2f) -> vec2f { return rotate(vec2f(turn.x, -turn.y), v); }

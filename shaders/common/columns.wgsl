@@ -1,7 +1,7 @@
 // Reading the optional per-particle columns, and finding a particle's slot from its id. Both are in the arena, and only
 // in a scene that has columns: use them under `#ifdef COLUMNS`. The kernel declares `arena` and `bounds`.
 
-#import common/math
+#import common/prelude
 #import layout/arena
 #import layout/colliders
 

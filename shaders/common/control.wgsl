@@ -2,9 +2,6 @@
 // every later dispatch does nothing, until the host has mended it and resumed from the same state.
 // Twin of `src/gpu/control.rs`.
 
-#import common/params
-#import layout/control
-
 struct Tick {
     substep: u32,
 }

@@ -1,8 +1,7 @@
 // One item of a neighbour list, in the array `entries`: the neighbour, then what the contact remembers. A scene with
 // no friction stores only the spring. `src/world/state.rs` describes each field.
 
-#import layout/features
-#import layout/lists
+#import common/prelude
 
 fn entry_word(entry: u32) -> u32 { return entry * select(FRICTIONLESS_ENTRY_WORDS, ENTRY_WORDS, FRICTION); }
 

@@ -3,8 +3,6 @@
 // compiler has dropped an operation with 0 or 1, two fences meet, and two XORs cancel.
 // A test walks every simulation shader and fails on a rounding operation anywhere but straight inside `fence`.
 
-#import common/params
-
 fn fence(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | params.zero); }
 
 fn add(a: f32, b: f32) -> f32 { return fence(a + b); }

@@ -1,9 +1,5 @@
 // Arithmetic that gives the same bits on every device. Twin of `src/cpu/math.rs`.
 
-#import common/fence
-#import common/params
-#import layout/solver
-
 // The largest f32, which stands for any distance that is out of reach.
 const FAR: f32 = 0x1.fffffep127f;
 

@@ -1,9 +1,5 @@
 // A frame's constants. `src/world/params.rs` describes each field.
 
-#import common/math
-#import layout/features
-#import layout/params
-
 @group(0) @binding(0) var<uniform> params: Params;
 
 // `to − start`, or the way round a periodic axis if that is shorter.

@@ -1,10 +1,5 @@
 // A particle and its bound. Twin of `src/world/disc.rs`, which describes each field.
 
-#import common/fence
-#import common/math
-#import common/params
-#import layout/particle
-
 fn is_gone(disc: Disc) -> bool { return disc.radius == 0.0; }
 fn kind_of(disc: Disc) -> u32 { return disc.status & KIND_MASK; }
 fn crowding_of(disc: Disc) -> u32 { return (disc.status >> CROWDING_SHIFT) & CROWDING_MASK; }
@@ -24,7 +19,7 @@ fn with_load(disc: Disc, crowd: f32, load: f32) -> u32 {
 fn with_catch_up(status: u32, parts: u32) -> u32 { return (status & 0xffffu) | (parts << CATCH_UP_SHIFT) | IN_CATCH_UP; }
 
 // How long a particle's next substep lasts: `h`, and any time that it is owed.
-fn span_of(disc: Disc) -> f32 {
+fn dt_of(disc: Disc) -> f32 {
     if disc.status < IN_CATCH_UP {
         return params.h;
     }

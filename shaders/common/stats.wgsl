@@ -1,10 +1,5 @@
 // A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `src/world/tally.rs`.
 
-#import common/control
-#import common/fence
-#import layout/control
-#import layout/stats
-
 var<private> shard_start: u32;
 
 fn choose_shard(thread: Thread) { shard_start = (group_index(thread) % SHARDS) * STATS_WORDS; }

@@ -4,17 +4,11 @@
 #import colliders/lattice
 #import colliders/primitive
 #import colliders/sensor
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
+#import common/prelude
 #import layout/arena
 #import layout/colliders
 #import layout/events
 #import layout/impacts
-#import layout/lists
-#import layout/particle
-#import layout/solver
 #import solve/substep
 #import solve/surface
 #import solve/sweep
@@ -82,7 +76,7 @@ fn has_struck(slot: u32, partner: u32) -> bool {
 }
 
 fn way_to_strike(apply_impact: Candidate) -> vec2f {
-    return scale(observer.me.velocity, mul(apply_impact.time, span_of(observer.me)));
+    return scale(observer.me.velocity, mul(apply_impact.time, dt_of(observer.me)));
 }
 
 fn note_touch(status: ptr<function, ContactStatus>, normal: vec2f, other_velocity: vec2f) {
@@ -149,8 +143,8 @@ fn primitive_status(neighbour: u32, was_active: bool, status: ptr<function, Cont
 }
 
 // Tests the two legs of the path until one enters, and then its end. One call serves all three.
-fn sensor_status(zone: Placed, travel: vec2f, was_active: bool, status: ptr<function, ContactStatus>) {
-    if collider_at(zone.collider).is_sink != 0u {
+fn sensor_status(sensor: Placed, travel: vec2f, was_active: bool, status: ptr<function, ContactStatus>) {
+    if collider_at(sensor.collider).is_sink != 0u {
         status.radius = 0.0;
     }
     var turn = vec2f(0.0);
@@ -165,11 +159,11 @@ fn sensor_status(zone: Placed, travel: vec2f, was_active: bool, status: ptr<func
         }
         let here = select(select(travel, turn, leg == 1u), vec2f(0.0), leg == 0u);
         let there = select(travel, turn, leg == 0u);
-        let hit = enter(zone, here, there, select(status.radius, add(status.radius, params.release_gap), leg == 2u));
+        let hit = enter(sensor, here, there, select(status.radius, add(status.radius, params.release_gap), leg == 2u));
         if hit.time < NEVER && leg == 2u {
             status.gap = 0.0;
         } else if hit.time < NEVER {
-            note_touch(status, hit.normal, zone.velocity);
+            note_touch(status, hit.normal, sensor.velocity);
             status.time = flush_tiny(select(add(share, mul(hit.time, sub(1.0, share))), mul(hit.time, share), leg == 0u));
             status.offset = add2(here, scale(sub2(there, here), hit.time));
         }

@@ -2,24 +2,15 @@
 // end, and applies the rules. Twin of `src/cpu/watch.rs`, which describes each field and step.
 
 #import colliders/lattice
-#import common/control
 #import common/entry
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import events/contact_status
 #import events/record
 #import events/rule
 #import layout/arena
 #import layout/colliders
-#import layout/control
 #import layout/events
-#import layout/features
 #import layout/impacts
-#import layout/lists
-#import layout/particle
-#import layout/stats
 #import solve/motion
 #import solve/substep
 
@@ -146,12 +137,12 @@ fn begin(pair_state: PairState, leads: bool) {
         let first = selects(my_kind, index, 0u) && ((subject & SUBJECT_WALLS) != 0u || selects(their_kind, index, 1u));
         let second = subject == SUBJECT_PARTICLES && selects(my_kind, index, 1u) && selects(their_kind, index, 0u);
         for (var side = u32(!first); side <= u32(second); side++) {
-            let mine = fate_of(kind_of(fate), index, side);
+            let mine = rule_effect(kind_of(fate), index, side);
             fate.status = (fate.status & ~KIND_MASK) | (mine & KIND_MASK);
             removed |= (mine & RULE_REMOVES) != 0u;
         }
         if first && (subject & SUBJECT_COLLIDERS) != 0u {
-            their_fate = collider_fate(their_fate, index, 1u);
+            their_fate = collider_kind_after(their_fate, index, 1u);
         }
         if (first || second) && rule.kick != 0.0 && may_kick {
             kicked = pair_state.chief.normal;

@@ -1,12 +1,10 @@
 // What follows the third pass: obstacles take the kinds that rules gave them, and a nearly full buffer of records
 // holds up the later substeps. Twin of `change_colliders` in `src/cpu/mod.rs`.
 
-#import common/control
-#import common/stats
+#import common/prelude
 #import layout/arena
 #import layout/arena_writes
 #import layout/colliders
-#import layout/control
 
 @group(1) @binding(0) var<storage, read_write> arena: array<u32>;
 

@@ -1,13 +1,10 @@
 // Writing what the host makes events of, after the choices and candidates in the array `notes`.
 // `src/cpu/watch.rs` describes each field.
 
-#import common/control
-#import common/math
-#import common/params
+#import common/prelude
 #import layout/events
 #import layout/impacts
 #import layout/notes
-#import layout/particle
 
 // There is always room: the host leaves enough for a whole substep past the point at which later substeps wait.
 fn record(flags: u32, id: u32, other: u32, point: vec2f, normal: vec2f, impact: vec3f) {

@@ -1,24 +1,22 @@
 // Reading the rules from `arena`. `src/scenery/rules.rs` describes each field.
 
-#import common/control
-#import common/stats
+#import common/prelude
 #import layout/arena
 #import layout/colliders
 #import layout/events
-#import layout/particle
 
-fn fate_of(kind: u32, rule: u32, side: u32) -> u32 {
+fn rule_effect(kind: u32, rule: u32, side: u32) -> u32 {
     return rule_effect_at((kind * rule_count() + rule) * 2u + side);
 }
 
-fn selects(kind: u32, rule: u32, side: u32) -> bool { return fate_of(kind, rule, side) >= RULE_SELECTS; }
+fn selects(kind: u32, rule: u32, side: u32) -> bool { return rule_effect(kind, rule, side) >= RULE_SELECTS; }
 
 // The kind that a side of a rule leaves an obstacle with.
-fn collider_fate(kind: u32, rule: u32, side: u32) -> u32 {
-    if kind == GONE || (fate_of(kind, rule, side) & RULE_REMOVES) != 0u {
+fn collider_kind_after(kind: u32, rule: u32, side: u32) -> u32 {
+    if kind == GONE || (rule_effect(kind, rule, side) & RULE_REMOVES) != 0u {
         return GONE;
     }
-    return fate_of(kind, rule, side) & KIND_MASK;
+    return rule_effect(kind, rule, side) & KIND_MASK;
 }
 
 // Asks for an obstacle to change its kind once the pass is over.

@@ -1,12 +1,7 @@
 // A rebuild's first stage: copy each particle to its new slot, and give it a bound.
 // The old buffers are only read, so a rebuild that runs out of room has lost nothing. Twin of `src/cpu/lists.rs`.
 
-#import common/control
-#import common/fence
-#import common/params
-#import common/particle
-#import layout/control
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read> old_discs: array<Disc>;
 @group(1) @binding(1) var<storage, read_write> discs: array<Disc>;
@@ -39,7 +34,7 @@ fn bound(slot: u32, source: u32) {
         return;
     }
     let disc = old_discs[source];
-    let coasting = reach_of(disc, mul(1.25, add(span_of(disc), plan.horizon)));
+    let coasting = reach_of(disc, mul(1.25, add(dt_of(disc), plan.horizon)));
     let reach = max(mul(add(disc.radius, plan.skin), params.inv_step), coasting);
     let id = old_bounds[source].id;
     discs[slot] = disc;

@@ -4,13 +4,9 @@
 // Reads `origins` and the new `bounds`. Writes the arena's COLUMN, SPARE_COLUMN and SLOT_MAP sections.
 // Twin of `src/backend/cpu/lists.rs`.
 
-#import common/control
-#import common/math
-#import common/params
+#import common/prelude
 #import layout/arena_header
 #import layout/colliders
-#import layout/control
-#import layout/particle
 
 // Each slot's old slot and its id.
 @group(1) @binding(0) var<storage, read> origins: array<vec2u>;

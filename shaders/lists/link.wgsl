@@ -1,11 +1,8 @@
 // Writes each pair into both its lists, in order of id, with the memory that the contact had in the old lists.
 // A thread serves one pair, so that sorting a long list is shared out. Twin of `src/cpu/lists.rs`.
 
-#import common/control
 #import common/entry
-#import layout/control
-#import layout/features
-#import layout/lists
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read> pairs: array<vec2u>;
 // Each slot's old slot and its id.

@@ -4,17 +4,11 @@
 #import body/state
 #import broad/pairs
 #import colliders/stripes
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
+#import common/prelude
 #import layout/arena
 #import layout/arena_writes
 #import layout/bodies
 #import layout/colliders
-#import layout/control
-#import layout/lists
-#import layout/particle
 
 @group(1) @binding(0) var<storage, read> discs: array<Disc>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;
@@ -53,8 +47,8 @@ fn mark_stripes(thread: Thread) {
     for (var mover = first; mover < min(first + 32u, mover_count()); mover++) {
         let pose = pose_of(mover);
         let pivot = scale(real2(pose.pivot), f32(1u << COARSE_SHIFT));
-        let span = stripe_span(pivot, mul(1.001, add(pose.arm, room_of(mover))));
-        let is_near = ((vec2i(i32(index / set_words())) - span.xy) & vec2i(i32(LAST_STRIPE))) <= span.zw;
+        let dt = stripe_span(pivot, mul(1.001, add(pose.arm, room_of(mover))));
+        let is_near = ((vec2i(i32(index / set_words())) - dt.xy) & vec2i(i32(LAST_STRIPE))) <= dt.zw;
         bits |= select(vec2u(0u), vec2u(1u << (mover - first)), is_near);
     }
     set_stripe(index, bits.x);

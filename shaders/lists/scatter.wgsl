@@ -2,13 +2,7 @@
 // Twin of `src/cpu/lists.rs`.
 
 #import broad/pairs
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import layout/control
-#import layout/lists
-#import layout/particle
+#import common/prelude
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> pairs: array<vec2u>;

@@ -1,14 +1,7 @@
 // The contact law: support between things that overlap, and the impulse of an impact.
 // Twin of `src/cpu/contact.rs`, which describes each field and step.
 
-#import common/fence
-#import common/math
-#import common/params
-#import layout/features
-#import layout/lists
-#import layout/params
-#import layout/particle
-#import layout/solver
+#import common/prelude
 #import solve/surface
 
 struct Contact {

@@ -1,18 +1,13 @@
 // Gravity and fields. Twin of `src/cpu/field.rs`.
 
-#import common/fence
-#import common/math
-#import common/params
-#import layout/features
-#import layout/params
-#import layout/particle
+#import common/prelude
 
-// A particle's acceleration over its next `span` of time, sampled halfway.
-fn acceleration(disc: Disc, span: f32) -> vec2f {
+// A particle's acceleration over its next `dt` of time, sampled halfway.
+fn acceleration(disc: Disc, dt: f32) -> vec2f {
     if !FIELDS {
         return params.gravity;
     }
-    let spot = add2(scale(real2(disc.position), params.step), scale(disc.velocity, mul(0.5, span)));
+    let spot = add2(scale(real2(disc.position), params.step), scale(disc.velocity, mul(0.5, dt)));
     var total = params.gravity;
     var drag = vec2f(0.0);
     var rate = 0.0;
@@ -33,7 +28,7 @@ fn acceleration(disc: Disc, span: f32) -> vec2f {
             rate = add(rate, field.strength);
         }
     }
-    let x = mul(rate, span);
+    let x = mul(rate, dt);
     let half_step = add(1.0, mul(0.5, x));
     return flush_tiny2(add2(total, scale(drag, mul(half_step, reciprocal(add(1.0, mul(x, half_step)))))));
 }

@@ -6,22 +6,11 @@
 #import colliders/lattice
 #import colliders/patch
 #import colliders/primitive
-#import common/control
 #import common/entry
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import layout/arena
 #import layout/colliders
-#import layout/control
-#import layout/features
 #import layout/impacts
-#import layout/lists
-#import layout/particle
-#import layout/solver
-#import layout/stats
 #import solve/contact
 #import solve/field
 #import solve/motion
@@ -70,7 +59,7 @@ fn take(sums: ptr<function, Gatherer>, interaction: Interaction, neighbour: u32,
         sums.urgent |= interaction.urgent;
         let deep = interaction.touching && interaction.touch.depth > mul(JAM_DEPTH, interaction.touch.smaller_radius);
         if deep && interaction.joined && neighbour < PRIMITIVE {
-            sums.jammed |= is_ploughing(mul(-dot2(interaction.touch.velocity, interaction.hit.normal), params.h), interaction.arm);
+            sums.jammed |= is_tunnelling(mul(-dot2(interaction.touch.velocity, interaction.hit.normal), params.h), interaction.arm);
         }
         if interaction.hit.time < sums.earliest.time {
             sums.partner = neighbour;
@@ -82,9 +71,9 @@ fn take(sums: ptr<function, Gatherer>, interaction: Interaction, neighbour: u32,
 }
 
 // Obstacles come last, since their features are merged first.
-fn take_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, pull: vec2f, span: f32) {
+fn take_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, accel: vec2f, dt: f32) {
     for (var entry = primitives.x; entry < primitives.y; entry++) {
-        collide_primitive(me, entry, primitives, pull, span);
+        collide_primitive(me, entry, primitives, accel, dt);
     }
     for (var entry = primitives.x; entry < primitives.y; entry++) {
         let history = history_at(entry);
@@ -96,7 +85,7 @@ fn take_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, pu
     for (var index = 0u; index < patch_count; index++) {
         let merged = patches[index];
         let placed = place(me.position, primitive_of(neighbour_at(merged.entry)));
-        let interaction = patch_interaction(merged, me, placed, pull, span);
+        let interaction = patch_interaction(merged, me, placed, accel, dt);
         let given = take(sums, interaction, merged.struck, merged.history);
         #ifdef BODIES
         if placed.is_body && interaction.touching && !interaction.fleeting {
@@ -123,9 +112,9 @@ fn gather(thread: Thread) {
         notes[slot] = NOBODY;
         return;
     }
-    let span = span_of(me);
-    let stride = scale(me.velocity, span);
-    let pull = acceleration(me, span);
+    let dt = dt_of(me);
+    let displacement = scale(me.velocity, dt);
+    let accel = acceleration(me, dt);
     var sums = Gatherer(RestingImpulse(), 0.0, 0.0, 0u, false, false, NOBODY, MISS, RestingImpulse());
     var held_up = NEVER;
     var primitives = vec2u(0u);
@@ -136,14 +125,14 @@ fn gather(thread: Thread) {
         let neighbour = neighbour_at(entry);
         var interaction: Interaction;
         if neighbour >= WALL {
-            interaction = collide_wall(me, neighbour - WALL, pull, span);
+            interaction = collide_wall(me, neighbour - WALL, accel, dt);
         } else if COLLIDERS && neighbour >= PRIMITIVE {
             primitives = vec2u(select(primitives.x, entry, primitives.y == 0u), entry + 1u);
             continue;
         } else {
             let other = discs[neighbour];
-            held_up = min(held_up, time_behind(me, other, stride));
-            interaction = collide_particle(me, other, slot, neighbour, stride);
+            held_up = min(held_up, time_behind(me, other, displacement));
+            interaction = collide_particle(me, other, slot, neighbour, displacement);
         }
         let history = history_at(entry);
         let given = take(&sums, interaction, neighbour, history);
@@ -153,7 +142,7 @@ fn gather(thread: Thread) {
         remember(entry, history, given.history);
     }
     #ifdef COLLIDERS
-    take_colliders(&sums, me, primitives, pull, span);
+    take_colliders(&sums, me, primitives, accel, dt);
     #endif
     if MEASURE {
         add_to_sum(SUM_VIRIAL, mul(0.5, sums.virial));
@@ -162,7 +151,7 @@ fn gather(thread: Thread) {
     let inv_mass = reciprocal(me.mass);
     let shift = flush_tiny2(scale(sums.total.correction, inv_mass));
     var moved = me;
-    moved.velocity = flush_tiny2(add2(me.velocity, add2(scale(pull, span), scale(sums.total.impulse, inv_mass))));
+    moved.velocity = flush_tiny2(add2(me.velocity, add2(scale(accel, dt), scale(sums.total.impulse, inv_mass))));
     moved.rim = flush_tiny(add(me.rim, mul(mul(2.0, sums.total.twist), inv_mass)));
     let load = flush_tiny(mul(max(sub(sums.total.push, sums.held.push), 0.0), inv_mass));
     moved.status = with_load(me, mul(sums.bulk, inv_mass), load);
@@ -173,7 +162,7 @@ fn gather(thread: Thread) {
         note_candidate(slot, Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, held_up));
     } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);
-        var travel = add2(scale(add2(me.velocity, moved.velocity), mul(0.5, span)), shift);
+        var travel = add2(scale(add2(me.velocity, moved.velocity), mul(0.5, dt)), shift);
         #ifdef COLLIDERS
         travel = confine(me, primitives, travel);
         #endif
@@ -184,7 +173,7 @@ fn gather(thread: Thread) {
             expect_hit(body_at(collider_at(primitive_of(choice).collider).body));
         }
         #endif
-        let lone = is_long(stride, me.radius) && is_lone(me, stride, first, end, choice);
+        let lone = is_long(displacement, me.radius) && is_lone(me, displacement, first, end, choice);
         choice |= select(0u, HUB, sums.hits > 1u) | select(0u, LONE, lone) | select(0u, JAMMED, sums.jammed);
         choice |= select(0u, URGENT, sums.urgent);
         next[slot] = moved;
@@ -210,13 +199,13 @@ fn remember(entry: u32, before: ContactHistory, after: ContactHistory) {
     }
 }
 
-fn is_lone(me: Disc, stride: vec2f, first: u32, end: u32, partner: u32) -> bool {
+fn is_lone(me: Disc, displacement: vec2f, first: u32, end: u32, partner: u32) -> bool {
     for (var entry = first; entry < end; entry++) {
         let neighbour = neighbour_at(entry);
         if neighbour < PRIMITIVE && neighbour != partner {
             let other = discs[neighbour];
-            let strides = add(rough_length(stride), rough_length(scale(other.velocity, span_of(other))));
-            let reach = add(add(me.radius, other.radius), strides);
+            let displacements = add(rough_length(displacement), rough_length(scale(other.velocity, dt_of(other))));
+            let reach = add(add(me.radius, other.radius), displacements);
             let collides = !is_gone(other) && !filters_out(kind_of(me), kind_of(other));
             if collides && square2(separation(me.position, other.position)) <= square(reach) {
                 return false;

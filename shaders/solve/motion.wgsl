@@ -1,13 +1,6 @@
 // Moving a particle over the lattice, within its bound and the speed limit. Twin of `src/cpu/motion.rs`.
 
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import common/stats
-#import layout/particle
-#import layout/solver
-#import layout/stats
+#import common/prelude
 
 // Whether a particle that goes this far unswept could pass into or through something.
 fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > mul(0.25, radius); }

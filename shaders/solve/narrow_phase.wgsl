@@ -1,13 +1,7 @@
 // How a particle stands to one neighbour or wall during a substep.
 // Twin of `src/cpu/meeting.rs`, which describes each field.
 
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import layout/features
-#import layout/particle
-#import layout/solver
+#import common/prelude
 #import solve/contact
 #import solve/motion
 #import solve/surface
@@ -24,11 +18,11 @@ struct Interaction {
     lighter: f32,
 }
 
-fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: vec2f) -> Interaction {
+fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displacement: vec2f) -> Interaction {
     var interaction = Interaction();
     interaction.hit = MISS;
     let apart = separation(me.position, other.position);
-    let closing = sub2(scale(other.velocity, span_of(other)), stride);
+    let closing = sub2(scale(other.velocity, dt_of(other)), displacement);
     let arm = add(me.radius, other.radius);
     let outside = sub(square2(apart), square(arm));
     if min(outside, add(outside, mul(2.0, dot2(apart, closing)))) > 0.0 || is_gone(other) {
@@ -79,30 +73,30 @@ fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, stride: ve
 }
 
 // When a follower reaches the start of a fast neighbour, if either has had to wait.
-fn time_behind(me: Disc, other: Disc, stride: vec2f) -> f32 {
-    if (me.status | other.status) < IN_CATCH_UP || !is_long(scale(other.velocity, span_of(other)), other.radius) {
+fn time_behind(me: Disc, other: Disc, displacement: vec2f) -> f32 {
+    if (me.status | other.status) < IN_CATCH_UP || !is_long(scale(other.velocity, dt_of(other)), other.radius) {
         return NEVER;
     }
     if is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
         return NEVER;
     }
     let touch = add(me.radius, other.radius);
-    let hit = sweep_pair(separation(me.position, other.position), -stride, touch, mul(PLOUGHING, touch), true);
+    let hit = sweep_pair(separation(me.position, other.position), -displacement, touch, mul(TUNNELLING_SPEED, touch), true);
     return flush_tiny(max(hit.time, 0.0));
 }
 
-fn collide_wall(me: Disc, side: u32, full_pull: vec2f, span: f32) -> Interaction {
+fn collide_wall(me: Disc, side: u32, full_accel: vec2f, dt: f32) -> Interaction {
     let normal = wall_normal(side);
     let gap = wall_gap(me, side);
     let approach = dot2(me.velocity, normal);
-    let pull = dot2(full_pull, normal);
+    let accel = dot2(full_accel, normal);
     let surface = wall_surface(me);
-    let rest_speed = max(max(params.rest_speed, mul(mul(2.0, pull), span)), mul(3.0, load_of(me)));
-    let hit = Hit(sweep_wall(gap, approach, pull, span, rest_speed, is_elastic(surface)), normal);
-    let depth = sub(mul(approach, mul(0.5, span)), gap);
+    let rest_speed = max(max(params.rest_speed, mul(mul(2.0, accel), dt)), mul(3.0, load_of(me)));
+    let hit = Hit(sweep_wall(gap, approach, accel, dt, rest_speed, is_elastic(surface)), normal);
+    let depth = sub(mul(approach, mul(0.5, dt)), gap);
     let mass = contact_mass(me.mass, crowding_of(me));
     let touch = Contact(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
-    let urgent = hit.time < NEVER && is_long(scale(normal, mul(approach, span)), me.radius);
+    let urgent = hit.time < NEVER && is_long(scale(normal, mul(approach, dt)), me.radius);
     return Interaction(hit, depth > 0.0, touch, gap <= 0.0, urgent, urgent, 0.0, me.mass);
 }
 

@@ -4,20 +4,9 @@
 #import body/state
 #import colliders/lattice
 #import colliders/primitive
-#import common/control
 #import common/entry
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
-#import layout/control
-#import layout/features
+#import common/prelude
 #import layout/impacts
-#import layout/lists
-#import layout/params
-#import layout/solver
-#import layout/stats
 #import solve/contact
 #import solve/substep
 #import solve/surface
@@ -72,7 +61,7 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
     #ifdef COLLIDERS
     if is_collider {
         placed = place(me.disc.position, primitive_of(partner));
-        travel = scale(sub2(me.first_velocity, placed.drift), mul(me.swept, me.span));
+        travel = scale(sub2(me.first_velocity, placed.drift), mul(me.swept, me.dt));
         fixture.disc.velocity = add2(placed.drift, scale(perp(add2(placed.arm, travel)), placed.spin));
         fixture.disc.rim = collider_rim(placed, -me.disc.radius);
         surface = collider_surface(placed.collider, me.disc);
@@ -86,7 +75,7 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
         let lever = cross2(arm, candidate.normal);
         fixture.inv_mass = mul(add(body.inv_mass, mul(square(lever), inv_inertia_of(body, lever))), hits_of(body));
         if body.inv_mass > 0.0 {
-            fixture.disc.velocity = add2(fixture.disc.velocity, scale(me.pull, mul(candidate.time, me.span)));
+            fixture.disc.velocity = add2(fixture.disc.velocity, scale(me.accel, mul(candidate.time, me.dt)));
         }
     }
     #endif

@@ -2,20 +2,11 @@
 // the host has proposed a place that no particle is in. Twin of `src/cpu/turnover.rs`.
 
 #import colliders/nearby
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import events/record
 #import layout/arena
 #import layout/arena_writes
-#import layout/control
 #import layout/events
-#import layout/params
-#import layout/particle
-#import layout/stats
 #import solve/surface
 
 @group(1) @binding(0) var<uniform> surfaces: array<Surface, MAX_MATERIALS>;

@@ -1,16 +1,8 @@
 // What the passes of a substep share. `src/cpu/gather.rs` describes choices and candidates.
 
-#import common/control
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import layout/impacts
 #import layout/notes
-#import layout/params
-#import layout/particle
-#import layout/stats
 
 @group(1) @binding(0) var<uniform> surfaces: array<Surface, MAX_MATERIALS>;
 // As they were when the substep began.
@@ -48,7 +40,7 @@ fn store(slot: u32, disc: Disc) {
 fn check_escape(slot: u32, disc: Disc) {
     let bound = bounds[slot];
     let strayed = rough_length(real2(shortest_offset(bound.centre, disc.position)));
-    if !is_gone(disc) && add(strayed, reach_of(disc, span_of(disc))) > bound.reach {
+    if !is_gone(disc) && add(strayed, reach_of(disc, dt_of(disc))) > bound.reach {
         atomicMin(&control.valid_until, now() + 1u);
     }
 }

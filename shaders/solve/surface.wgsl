@@ -1,13 +1,6 @@
 // The coefficients and layers of each kind, in the array `surfaces`. Twin of `Surface` in `src/world/params.rs`.
 
-#import common/fence
-#import common/params
-#import common/particle
-#import common/stats
-#import layout/features
-#import layout/params
-#import layout/particle
-#import layout/stats
+#import common/prelude
 
 fn surface_between(kind: u32, other_kind: u32) -> Surface {
     let a = surfaces[kind];

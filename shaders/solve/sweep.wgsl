@@ -1,8 +1,6 @@
 // When, within a substep, a particle will hit a neighbour or a wall. Twin of `src/cpu/sweep.rs`.
 
-#import common/fence
-#import common/math
-#import layout/solver
+#import common/prelude
 
 struct Hit {
     // As a fraction of the substep: negative for a pair that already overlaps, and NEVER for a miss.
@@ -23,7 +21,7 @@ fn sweep_pair(apart: vec2f, closing: vec2f, touch: f32, least: f32, elastic: boo
     if outside <= 0.0 {
         let inverse = inverse_sqrt(distance_squared);
         let time = mul(sub(mul(distance_squared, inverse), touch), reciprocal(mul(-along, inverse)));
-        let is_hit = elastic || time >= -2.0 || is_ploughing(mul(-along, inverse), touch);
+        let is_hit = elastic || time >= -2.0 || is_tunnelling(mul(-along, inverse), touch);
         return Hit(select(NEVER, time, is_hit), scale(apart, inverse));
     }
     let discriminant = sub(mul(square2(closing), square(touch)), square(cross2(apart, closing)));
@@ -38,21 +36,21 @@ fn sweep_pair(apart: vec2f, closing: vec2f, touch: f32, least: f32, elastic: boo
     return Hit(time, scale(contact, inverse_sqrt(max(square2(contact), TINY_SQUARE))));
 }
 
-fn is_ploughing(closing: f32, touch: f32) -> bool { return closing > mul(PLOUGHING, touch); }
+fn is_tunnelling(closing: f32, touch: f32) -> bool { return closing > mul(TUNNELLING_SPEED, touch); }
 
-fn sweep_wall(gap: f32, approach: f32, pull: f32, span: f32, least: f32, elastic: bool) -> f32 {
+fn sweep_wall(gap: f32, approach: f32, accel: f32, dt: f32, least: f32, elastic: bool) -> f32 {
     if gap <= 0.0 {
         if approach <= max(least, TINY) {
             return NEVER;
         }
-        let time = mul(gap, reciprocal(mul(approach, span)));
+        let time = mul(gap, reciprocal(mul(approach, dt)));
         return select(NEVER, time, elastic || time >= -2.0);
     }
-    let arrival_squared = add(square(approach), mul(mul(2.0, pull), gap));
+    let arrival_squared = add(square(approach), mul(mul(2.0, accel), gap));
     if arrival_squared <= add(square(least), TINY_SQUARE) {
         return NEVER;
     }
-    let covered = mul(mul(0.5, add(approach, mul(arrival_squared, inverse_sqrt(arrival_squared)))), span);
+    let covered = mul(mul(0.5, add(approach, mul(arrival_squared, inverse_sqrt(arrival_squared)))), dt);
     if gap > covered {
         return NEVER;
     }

@@ -4,16 +4,8 @@
 #import colliders/lattice
 #import colliders/primitive
 #import common/entry
-#import common/fence
-#import common/math
-#import common/params
-#import common/particle
-#import common/stats
+#import common/prelude
 #import layout/impacts
-#import layout/lists
-#import layout/particle
-#import layout/solver
-#import layout/stats
 #import solve/contact
 #import solve/field
 #import solve/motion
@@ -26,8 +18,8 @@ struct Trajectory {
     disc: Disc,
     first_velocity: vec2f,
     travel: vec2f,
-    pull: vec2f,
-    span: f32,
+    accel: vec2f,
+    dt: f32,
     inv_mass: f32,
     swept: f32,
 }
@@ -36,21 +28,21 @@ struct Trajectory {
 fn trajectory_of(slot: u32) -> Trajectory {
     let start = discs[slot];
     let gathered = next[slot];
-    let span = span_of(start);
-    let travel = add2(scale(add2(start.velocity, gathered.velocity), mul(0.5, span)), candidate_at(slot).shift);
-    let pull = acceleration(start, span);
-    return Trajectory(gathered, start.velocity, travel, pull, span, reciprocal(start.mass), candidate_at(slot).time);
+    let dt = dt_of(start);
+    let travel = add2(scale(add2(start.velocity, gathered.velocity), mul(0.5, dt)), candidate_at(slot).shift);
+    let accel = acceleration(start, dt);
+    return Trajectory(gathered, start.velocity, travel, accel, dt, reciprocal(start.mass), candidate_at(slot).time);
 }
 
 fn kick(trajectory: ptr<function, Trajectory>, impulse: vec2f, twist: f32, time: f32) {
     let change = scale(impulse, trajectory.inv_mass);
     trajectory.disc.velocity = add2(trajectory.disc.velocity, change);
     trajectory.disc.rim = add(trajectory.disc.rim, mul(mul(2.0, twist), trajectory.inv_mass));
-    trajectory.travel = add2(trajectory.travel, scale(change, mul(sub(1.0, time), trajectory.span)));
+    trajectory.travel = add2(trajectory.travel, scale(change, mul(sub(1.0, time), trajectory.dt)));
 }
 
 fn velocity_at(trajectory: Trajectory, time: f32) -> vec2f {
-    return sub2(trajectory.disc.velocity, scale(trajectory.pull, mul(sub(1.0, time), trajectory.span)));
+    return sub2(trajectory.disc.velocity, scale(trajectory.accel, mul(sub(1.0, time), trajectory.dt)));
 }
 
 fn is_unswept(trajectory: Trajectory, choice: u32, time: f32) -> bool {
@@ -59,22 +51,22 @@ fn is_unswept(trajectory: Trajectory, choice: u32, time: f32) -> bool {
 }
 
 fn is_fast(trajectory: Trajectory, choice: u32) -> bool {
-    let before = is_long(scale(trajectory.first_velocity, trajectory.span), trajectory.disc.radius);
-    let after = is_long(scale(trajectory.disc.velocity, trajectory.span), trajectory.disc.radius);
-    return is_unswept(trajectory, choice, trajectory.span) && (before || after);
+    let before = is_long(scale(trajectory.first_velocity, trajectory.dt), trajectory.disc.radius);
+    let after = is_long(scale(trajectory.disc.velocity, trajectory.dt), trajectory.disc.radius);
+    return is_unswept(trajectory, choice, trajectory.dt) && (before || after);
 }
 
 // Ends the substep. A particle that is jammed, or too fast to go on unswept, waits at its impact, and is owed the time.
 fn land(slot: u32, path: Trajectory, struck: bool) {
     var trajectory = path;
-    var left = mul(sub(1.0, trajectory.swept), trajectory.span);
+    var left = mul(sub(1.0, trajectory.swept), trajectory.dt);
     let choice = notes[slot];
     var flown = false;
     if (choice & JAMMED) != 0u {
         coast(&trajectory, -left);
     } else if is_long(scale(trajectory.disc.velocity, left), trajectory.disc.radius) && is_unswept(trajectory, choice, left) {
         coast(&trajectory, -left);
-        let allowed = add(mul(1.001, rough_length(trajectory.first_velocity)), mul(rough_length(trajectory.pull), trajectory.span));
+        let allowed = add(mul(1.001, rough_length(trajectory.first_velocity)), mul(rough_length(trajectory.accel), trajectory.dt));
         if struck && (choice & LONE) != 0u && square2(trajectory.disc.velocity) <= square(allowed) {
             var clear = 1.0;
             #ifdef COLLIDERS
@@ -105,7 +97,7 @@ fn land(slot: u32, path: Trajectory, struck: bool) {
 
 // Follows the parabola for a time, or goes back along it.
 fn coast(trajectory: ptr<function, Trajectory>, time: f32) {
-    let gain = scale(trajectory.pull, time);
+    let gain = scale(trajectory.accel, time);
     trajectory.travel = add2(trajectory.travel, scale(add2(trajectory.disc.velocity, scale(gain, 0.5)), time));
     trajectory.disc.velocity = add2(trajectory.disc.velocity, gain);
 }
@@ -120,7 +112,7 @@ fn clear_share(trajectory: Trajectory, primitives: vec2u, left: f32) -> f32 {
             let placed = place(disc.position, primitive);
             let seen = seen_after(placed, sub2(trajectory.travel, scale(placed.velocity, max(sub(params.h, left), 0.0))));
             let velocity = sub2(disc.velocity, placed.velocity);
-            first = min(first, sweep_primitive(seen, disc.radius, velocity, trajectory.pull, left, params.rest_speed, true).time);
+            first = min(first, sweep_primitive(seen, disc.radius, velocity, trajectory.accel, left, params.rest_speed, true).time);
         }
     }
     return first;
@@ -137,7 +129,7 @@ fn fly_between_walls(trajectory: ptr<function, Trajectory>, time_left: f32, clea
                 let normal = wall_normal(side);
                 let gap = sub(wall_gap(trajectory.disc, side), dot2(trajectory.travel, normal));
                 let approach = dot2(trajectory.disc.velocity, normal);
-                let time = sweep_wall(gap, approach, dot2(trajectory.pull, normal), left, params.rest_speed, true);
+                let time = sweep_wall(gap, approach, dot2(trajectory.accel, normal), left, params.rest_speed, true);
                 if time < first {
                     first = time;
                     wall = side;

@@ -29,7 +29,7 @@ fn tagged_run(gpu: Option<Gpu>) -> Simulation {
 
 fn slots_on_the_gpu(simulation: &Simulation, ids: u32) -> Vec<u32> {
     let gpu = simulation.gpu().unwrap();
-    let text = "#import common/columns\n#import common/control
+    let text = "#import common/columns\n#import common/prelude
         @group(1) @binding(0) var<storage> arena: array<u32>;
         @group(1) @binding(1) var<storage> bounds: array<Bound>;
         @group(1) @binding(2) var<storage, read_write> slots: array<u32>;

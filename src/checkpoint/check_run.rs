@@ -47,7 +47,7 @@ fn check_bodies(run: &Run, tables: &SceneTables) -> Result<(), Fault> {
     };
     for totals in run.reports.iter().map(|report| &report.totals).chain([&run.totals]) {
         require(
-            totals.bodies.len() == bodies.builds.len() && totals.bodies.iter().all(is_sound),
+            totals.bodies.len() == bodies.constants.len() && totals.bodies.iter().all(is_sound),
             "its bodies are wrong",
         )?;
     }
@@ -63,8 +63,8 @@ fn check_bodies(run: &Run, tables: &SceneTables) -> Result<(), Fault> {
         "its bodies' contacts are wrong",
     )?;
     let is_body = |index: &usize| bodies.index_of(*index).is_some();
-    let is_packed = bodies.builds.iter().all(|build| {
-        run.body_contacts[build.first_body_contact as usize..][..build.body_contacts as usize]
+    let is_packed = bodies.constants.iter().all(|constants| {
+        run.body_contacts[constants.first_body_contact as usize..][..constants.body_contacts as usize]
             .is_sorted_by_key(|body_contact| body_contact.key == 0)
     });
     let are_held = run.pulls.keys().chain(run.motors.keys()).all(is_body) && !run.machines.0.keys().any(is_body);
@@ -100,7 +100,7 @@ fn check_totals(run: &Run) -> Result<(), Fault> {
         require([totals.initial, totals.next_id, run.totals.next_id, PAST_IDS].is_sorted(), "its ids are wrong")?;
     }
     for report in &run.reports {
-        let stats = &report.outcome.stats;
+        let stats = &report.result.stats;
         let are_counts = stats.words[..FIRST_SUM].iter().all(|word| (0..1 << 53).contains(word));
         let most = u64::from(report.totals.next_id).min(MAX_PARTICLES as u64);
         require(are_counts && stats.get(Counter::Alive) <= most, "its counts are wrong")?;

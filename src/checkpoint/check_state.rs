@@ -17,7 +17,7 @@ const MAX_SPEED_LIMITS: f64 = 1e3;
 /// `primitives` is the number that the obstacles have.
 pub(super) fn check(snapshot: &Snapshot, primitives: usize) -> Result<(), Fault> {
     let Snapshot { run, contacts, images, state: state @ State { discs, bounds, .. } } = snapshot;
-    let counted = run.reports.back().map(|report| report.outcome.stats.get(Counter::Alive));
+    let counted = run.reports.back().map(|report| report.result.stats.get(Counter::Alive));
     let are_counted = counted == Some(discs.len() as u64) && (images.is_empty() || images.len() == discs.len());
     require(are_counted, "its particles are not as many as it counted")?;
     let ids = bounds.iter().map(|bound| bound.id).chain([run.totals.next_id]);

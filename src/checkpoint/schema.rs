@@ -29,7 +29,7 @@ stored_structs! {
         #[serde(default)] "grips" => body_contacts: Box<[BodyContact]>, "books" => totals: Totals,
         "reports" => reports: VecDeque<Report>, "birthdays" => spawn_frames: VecDeque<(u64, u32)>,
     };
-    Report = run::Report { "outcome" => outcome: FrameResult, "books" => totals: Totals, "measured" => measured: bool, };
+    Report = run::Report { "outcome" => result: FrameResult, "books" => totals: Totals, "measured" => measured: bool, };
     FrameResult = frame::FrameResult {
         "tally" => stats: FrameStats,
     } unstored { longest_list: Default::default(), escapes: Default::default(), records: Default::default() };

@@ -157,6 +157,6 @@ impl BodyState {
 
 /// No point of a body is faster.
 #[inline]
-pub(crate) fn top_speed(build: &BodyConstants, state: &BodyState) -> f32 {
-    rough_length(state.velocity) + state.spin.abs() * build.arm
+pub(crate) fn top_speed(constants: &BodyConstants, state: &BodyState) -> f32 {
+    rough_length(state.velocity) + state.spin.abs() * constants.arm
 }

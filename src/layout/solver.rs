@@ -21,8 +21,8 @@ shared! {
     pub(crate) const CRUSHED: f32 = 0.01;
     /// That depth, over the smaller radius.
     pub(crate) const JAM_DEPTH: f32 = 0.4;
-    /// See [`is_ploughing`].
-    pub(crate) const PLOUGHING: f32 = 0.02;
+    /// See [`is_tunnelling`].
+    pub(crate) const TUNNELLING_SPEED: f32 = 0.02;
     /// The largest f32 that fits an i32.
     pub(crate) const MAX_STEPS: f32 = 2_147_483_520.0;
     /// A face reaches this share of a particle's radius past its ends, so that rounding leaves no gap at a seam.

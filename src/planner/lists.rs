@@ -55,17 +55,17 @@ impl Default for ListPlanner {
 }
 
 impl ListPlanner {
-    /// `outcome` is that of two frames ago.
+    /// `result` is that of two frames ago.
     pub fn plan(
         &mut self,
         scene_stats: &SceneStats,
         params: &Params,
         (acceleration, speeds): (f64, Speeds),
-        outcome: &FrameResult,
+        result: &FrameResult,
     ) -> ListPlan {
         // A skin to suit giants would give each grain among them thousands of neighbours.
         let radius = scene_stats.ordinary_radius.min(1.3 * scene_stats.small_radius);
-        let (stats, h) = (&outcome.stats, f64::from(params.h));
+        let (stats, h) = (&result.stats, f64::from(params.h));
         // In a gas, one particle in 2,000 is faster than this, and the fastest of millions is not 1.5 times as fast.
         let speed = stats.speed_exceeded_by(stats.get(Counter::Alive).div_ceil(2000).saturating_sub(1));
         let free_fall = acceleration * scene_stats.frame_time;
@@ -73,7 +73,7 @@ impl ListPlanner {
         self.last_speed = (params.frame > 2).then_some(speed);
         let wedged = stats.get(Counter::Wedged) > 0 || params.frame <= 2;
         let parting = if wedged { f64::from(params.parting) * radius / h } else { 0.0 };
-        self.caution = if outcome.escapes > 0 { (1.5 * self.caution).min(1e4) } else { (0.98 * self.caution).max(1.0) };
+        self.caution = if result.escapes > 0 { (1.5 * self.caution).min(1e4) } else { (0.98 * self.caution).max(1.0) };
         let top_speed = (self.caution
             * ((1.5 * speed).max(2.0 * speeds.machine.max(speeds.body)) + 3.0 * gain + parting))
             .max(1e-3 * radius / scene_stats.frame_time);
@@ -81,7 +81,7 @@ impl ListPlanner {
         // This skin minimises the cost of longer lists plus that of more rebuilds.
         let skin = (REBUILD_COST * top_speed * h * radius).sqrt().clamp(0.02 * radius, radius);
         self.max_horizon =
-            if outcome.longest_list > LONG_LIST { 0.5 * self.horizon } else { 1.05 * self.max_horizon.max(0.1 * h) };
+            if result.longest_list > LONG_LIST { 0.5 * self.horizon } else { 1.05 * self.max_horizon.max(0.1 * h) };
         let fastest = stats.speed_exceeded_by(0).max(top_speed);
         self.horizon = (skin / top_speed - h).min(200.0 * radius / fastest).min(self.max_horizon).max(0.0);
         let (horizon, top_speed) = (self.horizon as f32, top_speed as f32);

@@ -83,15 +83,15 @@ impl Planner {
     }
 
     /// What the latest frame would be now, for one that moves nothing. This changes no later frame.
-    pub fn standstill(&self, outcome: &FrameResult) -> (Params, ListPlan) {
+    pub fn standstill(&self, result: &FrameResult) -> (Params, ListPlan) {
         let mut copy = Self { fixed_substeps: Some(self.substeps.max(1)), ..self.clone() };
-        let (params, plan, _) = copy.frame(0, outcome, Speeds::default());
+        let (params, plan, _) = copy.frame(0, result, Speeds::default());
         (params, plan)
     }
 
     /// The constants and the plan of frame `number`, and whether a particle now reaches farther than in the last.
-    pub fn frame(&mut self, number: u64, outcome: &FrameResult, speeds: Speeds) -> (Params, ListPlan, bool) {
-        let alive = outcome.stats.get(Counter::Alive) as f64;
+    pub fn frame(&mut self, number: u64, result: &FrameResult, speeds: Speeds) -> (Params, ListPlan, bool) {
+        let alive = result.stats.get(Counter::Alive) as f64;
         if !(0.5 * self.population..=self.population).contains(&alive) {
             self.population = 1.15 * alive;
         }
@@ -104,7 +104,7 @@ impl Planner {
         let (pressing, drives) = (self.pressing_gravity(), (acceleration, speeds));
         let substeps = self
             .fixed_substeps
-            .unwrap_or_else(|| self.chooser.choose(scene_stats, number, pressing, drives, &outcome.stats));
+            .unwrap_or_else(|| self.chooser.choose(scene_stats, number, pressing, drives, &result.stats));
         let h = scene_stats.frame_time / f64::from(substeps);
         let shortening =
             if self.substeps == 0 { 1.0 } else { (f64::from(self.substeps) / f64::from(substeps)).min(1.0) };
@@ -131,10 +131,10 @@ impl Planner {
             rescale: (shortening * shortening) as f32,
             parting: (PARTING_PER_FRAME / f64::from(substeps)) as f32,
             still_speed: sleep::still_speed(scene_stats, acceleration),
-            notable_speed: (0.25 * outcome.stats.typical_speed()) as f32,
+            notable_speed: (0.25 * result.stats.typical_speed()) as f32,
             ..last
         };
-        let plan = self.list_planner.plan(scene_stats, &self.params, drives, outcome);
+        let plan = self.list_planner.plan(scene_stats, &self.params, drives, result);
         (self.substeps, self.still_speed) = (substeps, self.params.still_speed);
         // The walls' reach has room for the rounding of a gravity that turns.
         let reach_grew = self.params.h > last.h || self.params.wall_reach > 1.000_001 * last.wall_reach;

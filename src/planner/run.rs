@@ -50,7 +50,7 @@ pub(crate) struct Run {
 /// A finished frame, and the totals as it left them.
 #[derive(Clone, Debug)]
 pub(crate) struct Report {
-    pub outcome: FrameResult,
+    pub result: FrameResult,
     pub totals: Totals,
     /// Whether its tally has the sums that only measurements need.
     pub measured: bool,

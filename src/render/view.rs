@@ -1,6 +1,5 @@
 //! The uniform of the drawing stages. Twin of `shaders/draw/view.wgsl`, which describes the fields.
 
-use encase::ShaderType;
 use glam::{DVec2, UVec2, UVec4, Vec4};
 
 use super::palette::SPEED_PALETTE;

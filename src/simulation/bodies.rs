@@ -51,10 +51,10 @@ impl Run {
         tables: &'a SceneTables,
         totals: &'a Totals,
     ) -> impl Iterator<Item = RigidBody> + 'a {
-        let all = tables.bodies.builds.iter().zip(&tables.bodies.masses).zip(totals.bodies.iter());
-        all.filter(|((build, _), _)| totals.collider_kinds[build.collider as usize] != GONE).map(
-            |((build, &(inertia, lever)), state)| {
-                let (units, obstacle) = (&self.units, build.collider as usize);
+        let all = tables.bodies.constants.iter().zip(&tables.bodies.masses).zip(totals.bodies.iter());
+        all.filter(|((constants, _), _)| totals.collider_kinds[constants.collider as usize] != GONE).map(
+            |((constants, &(inertia, lever)), state)| {
+                let (units, obstacle) = (&self.units, constants.collider as usize);
                 let (lever, spin) =
                     (crate::geometry::turn(state.radians()).rotate(lever), f64::from(state.spin) / units.time);
                 let mass = self.world.obstacles[obstacle].body.as_ref().map_or(0.0, |body| body.mass);
@@ -82,22 +82,30 @@ impl Run {
             / self.units.speed();
         let present = tables
             .bodies
-            .builds
+            .constants
             .iter()
             .zip(totals.bodies.iter())
-            .filter(|(build, _)| totals.collider_kinds[build.collider as usize] != GONE);
-        present.fold(Speeds { machine, pulled: !self.pulls.is_empty(), ..Speeds::default() }, |most, (build, state)| {
-            let motor = self.world.obstacles[build.collider as usize]
-                .body
-                .as_ref()
-                .and_then(|body| self.motor_of(build.collider as usize, body));
-            // A motor that is not against its stop can reach its speed at once.
-            let is_free =
-                |&spin: &f64| (state.radians() - f64::from(build.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
-            let driven = motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(build.arm));
-            let own = f64::from(top_speed(build, state)).max(driven);
-            Speeds { body: own.max(most.body), pace: (own / f64::from(build.half_thickness)).max(most.pace), ..most }
-        })
+            .filter(|(constants, _)| totals.collider_kinds[constants.collider as usize] != GONE);
+        present.fold(
+            Speeds { machine, pulled: !self.pulls.is_empty(), ..Speeds::default() },
+            |most, (constants, state)| {
+                let motor = self.world.obstacles[constants.collider as usize]
+                    .body
+                    .as_ref()
+                    .and_then(|body| self.motor_of(constants.collider as usize, body));
+                // A motor that is not against its stop can reach its speed at once.
+                let is_free =
+                    |&spin: &f64| (state.radians() - f64::from(constants.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
+                let driven =
+                    motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(constants.arm));
+                let own = f64::from(top_speed(constants, state)).max(driven);
+                Speeds {
+                    body: own.max(most.body),
+                    pace: (own / f64::from(constants.half_thickness)).max(most.pace),
+                    ..most
+                }
+            },
+        )
     }
 
     fn motor_of(&self, obstacle: usize, body: &Body) -> Option<f64> {
@@ -107,23 +115,23 @@ impl Run {
     /// What motors and the library ask of each body in the next frame. Empty if nothing is asked.
     pub(super) fn drag_targets(&self, tables: &SceneTables) -> Arc<[DragTarget]> {
         let (world, units, frame_time) = (&*self.world, &self.units, self.planner.scene_stats.frame_time);
-        let drag_target = |build: &BodyConstants| {
-            let obstacle = &world.obstacles[build.collider as usize];
+        let drag_target = |constants: &BodyConstants| {
+            let obstacle = &world.obstacles[constants.collider as usize];
             let body = obstacle.body.as_ref()?;
-            let Some(drive) = self.pulls.get(&(build.collider as usize)) else {
+            let Some(drive) = self.pulls.get(&(constants.collider as usize)) else {
                 let torque = body.hinge?.torque.map(|torque| torque / (units.mass * units.speed() * units.speed()));
-                let most = if build.inv_inertia > 0.0 {
+                let most = if constants.inv_inertia > 0.0 {
                     torque.map_or(IRRESISTIBLE.into(), |torque| {
-                        (torque * f64::from(build.inv_inertia)).min(IRRESISTIBLE.into())
+                        (torque * f64::from(constants.inv_inertia)).min(IRRESISTIBLE.into())
                     })
                 } else {
                     0.0
                 };
-                let spin = self.motor_of(build.collider as usize, body)? * units.time;
+                let spin = self.motor_of(constants.collider as usize, body)? * units.time;
                 return Some(DragTarget { spin: spin as f32, max_spin_up: most as f32, ..DragTarget::default() });
             };
             let most = MAX_WEIGHTS * self.planner.gravity.length()
-                + MAX_HALF_THICKNESSES * f64::from(build.half_thickness) / (frame_time * frame_time);
+                + MAX_HALF_THICKNESSES * f64::from(constants.half_thickness) / (frame_time * frame_time);
             let (target, rates, homing) = match *drive {
                 Drive::Velocity(rates) => (Default::default(), rates, 0.0),
                 Drive::Target(target, _) => (target, Default::default(), HOMING / frame_time),
@@ -136,11 +144,11 @@ impl Run {
                 homing: homing as f32,
                 velocity: wanted.velocity,
                 spin: wanted.spin,
-                max_acceleration: if build.inv_mass > 0.0 { most as f32 } else { 0.0 },
-                max_spin_up: if build.inv_inertia > 0.0 { (3.0 * most) as f32 / build.arm } else { 0.0 },
+                max_acceleration: if constants.inv_mass > 0.0 { most as f32 } else { 0.0 },
+                max_spin_up: if constants.inv_inertia > 0.0 { (3.0 * most) as f32 / constants.arm } else { 0.0 },
             })
         };
-        let drag_targets: Vec<_> = tables.bodies.builds.iter().map(drag_target).collect();
+        let drag_targets: Vec<_> = tables.bodies.constants.iter().map(drag_target).collect();
         if drag_targets.iter().any(Option::is_some) {
             drag_targets.into_iter().map(Option::unwrap_or_default).collect()
         } else {
@@ -151,7 +159,7 @@ impl Run {
     /// Keeps the grips that an edit of the world leaves standing. `renumber` gives a feature's new name, if it has one.
     pub(super) fn regrip(&mut self, [old, new]: [&SceneTables; 2], renumber: impl Fn(u32) -> Option<u32>) {
         let mut body_contacts = vec![BodyContact::default(); new.bodies.body_contacts as usize];
-        for (before, after) in old.bodies.builds.iter().zip(&new.bodies.builds) {
+        for (before, after) in old.bodies.constants.iter().zip(&new.bodies.constants) {
             let is_same =
                 before.parts > 0 && renumber(PRIMITIVE + old.first_primitives[before.collider as usize]).is_some();
             let held = self.body_contacts[before.first_body_contact as usize..][..before.body_contacts as usize]
@@ -189,15 +197,15 @@ impl Simulation {
         let tables = self.tables.clone();
         self.edit(|run, _| {
             for (index, wanted) in indices.into_iter().zip(bodies) {
-                let (build, obstacle) = (&tables.bodies.builds[index], &run.world.obstacles[wanted.obstacle]);
-                let (position, velocity) = if build.inv_mass > 0.0 {
+                let (constants, obstacle) = (&tables.bodies.constants[index], &run.world.obstacles[wanted.obstacle]);
+                let (position, velocity) = if constants.inv_mass > 0.0 {
                     (wanted.position.into(), wanted.velocity.into())
                 } else {
                     (obstacle.pivot, DVec2::ZERO)
                 };
-                let spin = if build.inv_inertia > 0.0 { wanted.spin } else { 0.0 };
-                let within_stops =
-                    (build.stops.x..=build.stops.y).contains(&(wanted.angle as f32)) && wanted.angle.abs() < 1e9;
+                let spin = if constants.inv_inertia > 0.0 { wanted.spin } else { 0.0 };
+                let within_stops = (constants.stops.x..=constants.stops.y).contains(&(wanted.angle as f32))
+                    && wanted.angle.abs() < 1e9;
                 let fault = limits::body_fault(&run.world, obstacle, position, velocity.extend(spin));
                 if let Some(fault) = fault.or((!within_stops).then(|| "would be past its stops".into())) {
                     return Err(Error::Input(format!("body {} {fault}", wanted.obstacle)));

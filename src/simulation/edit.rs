@@ -171,10 +171,10 @@ impl Simulation {
 
         let impacts =
             [Counter::Impacts, Counter::NotableImpacts].map(|counter| (counter, self.latest_stats().get(counter)));
-        let mut outcome = self.reload(run, state, self.spare_slots(), Some(prepared))?;
+        let mut result = self.reload(run, state, self.spare_slots(), Some(prepared))?;
         // The next frames are steered by the state as edited, and by how lively it was.
-        impacts.into_iter().for_each(|(counter, count)| outcome.stats.words[counter as usize] = count as i64);
-        self.run.reports = [Report { outcome, totals: self.run.totals.clone(), measured: self.options.measure }].into();
+        impacts.into_iter().for_each(|(counter, count)| result.stats.words[counter as usize] = count as i64);
+        self.run.reports = [Report { result, totals: self.run.totals.clone(), measured: self.options.measure }].into();
         self.wake();
         let time = self.time();
         if let Some((event_log, lasting)) = self.event_log.as_mut().zip(lasting) {
@@ -247,10 +247,10 @@ fn active_pairs(state: &State, tables: &SceneTables, body_contacts: &[BodyContac
         let active = state.lists.of(slot).iter().filter(|entry| entry.active != 0);
         pairs.extend(active.map(|entry| (party(slot as u32), party(entry.neighbour))));
     }
-    for build in &tables.bodies.builds {
+    for constants in &tables.bodies.constants {
         let (body, held) = (
-            Party::Obstacle(build.collider as usize),
-            &body_contacts[build.first_body_contact as usize..][..build.body_contacts as usize],
+            Party::Obstacle(constants.collider as usize),
+            &body_contacts[constants.first_body_contact as usize..][..constants.body_contacts as usize],
         );
         pairs.extend(
             held.iter()

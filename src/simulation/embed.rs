@@ -103,7 +103,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] on the CPU back end; [`Error::Device`] if the layout is not a [`ParticleBinding::layout`].
     pub fn bind_particles(&self, layout: &wgpu::BindGroupLayout) -> Result<ParticleBinding> {
-        let Some(engine) = self.gpu() else {
+        let Some(backend) = self.gpu() else {
             return Err(Error::Input("the CPU back end has no buffer to bind; use `Simulation::on_device`".into()));
         };
         let (units, slots) = (self.run.units, self.run.planner.params.count);
@@ -115,16 +115,16 @@ impl Simulation {
             speed: units.speed() as f32,
             mass: units.mass as f32,
             slots,
-            next_tick: engine.next_tick(),
+            next_tick: backend.next_tick(),
             materials: std::array::from_fn(|item| [0, 1, 2, 3].map(|lane| material(4 * item + lane)).into()),
         };
 
         // A caller's mistake here must not end the run, so this has its own record of faults.
-        let gpu = Gpu::borrow(&engine.context.gpu.device, &engine.context.gpu.queue);
+        let gpu = Gpu::borrow(&backend.context.gpu.device, &backend.context.gpu.queue);
         gpu.guarded(|| {
             let (label, contents, usage) = (Some("carom"), &uniform_bytes(&scales), wgpu::BufferUsages::UNIFORM);
             let scales = gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label, contents, usage });
-            let buffers = [&scales, engine.discs(), engine.bounds(), &engine.context.control];
+            let buffers = [&scales, backend.discs(), backend.bounds(), &backend.context.control];
             let bind_group =
                 crate::backend::gpu::context::bind(&gpu, layout, buffers.map(wgpu::Buffer::as_entire_binding));
             Ok(ParticleBinding { bind_group, slots })

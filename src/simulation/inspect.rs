@@ -67,7 +67,7 @@ impl Simulation {
     }
 
     pub(crate) fn latest_stats(&self) -> &FrameStats {
-        &self.run.reports[self.run.reports.len() - 1].outcome.stats
+        &self.run.reports[self.run.reports.len() - 1].result.stats
     }
 
     pub(crate) fn latest_count(&self) -> usize {

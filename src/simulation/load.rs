@@ -82,7 +82,7 @@ impl Simulation {
         let frame_input = standstill(&mut run, &tables, &state);
         let broad_phase = frame_input.plan.broad_phase(options.broad_phase, &frame_input.params, &state.discs);
         let listed = state.discs.iter().filter(|disc| !disc.is_gone()).count() as u64;
-        let lagged = run.reports.front().map_or(listed, |report| report.outcome.stats.get(Counter::Alive));
+        let lagged = run.reports.front().map_or(listed, |report| report.result.stats.get(Counter::Alive));
         let max_spawns = listed.saturating_sub(lagged);
         let backend = start_backend(Setup {
             features: features(&params, &tables, &state),
@@ -121,13 +121,13 @@ impl Simulation {
     /// Takes the first census and the first measurement of a new or restored simulation.
     pub(super) fn start_reporting(&mut self, contacts: &[Event]) -> Result<()> {
         self.event_log = self.options.events.map(|filter| EventLog::new(filter, contacts));
-        let (outcome, measured) = (self.rebuild_and_reduce()?, self.options.measure);
-        self.measure(0, &outcome.stats, &outcome.stats);
+        let (result, measured) = (self.rebuild_and_reduce()?, self.options.measure);
+        self.measure(0, &result.stats, &result.stats);
         match self.run.reports.back_mut() {
-            None => self.run.reports.push_back(Report { outcome, totals: self.run.totals.clone(), measured }),
+            None => self.run.reports.push_back(Report { result, totals: self.run.totals.clone(), measured }),
             // The next frame's pressure needs this one's energy, and a sleeping frame repeats it.
             Some(last) if measured && !last.measured => {
-                last.outcome.stats.words[FIRST_SUM..].copy_from_slice(&outcome.stats.words[FIRST_SUM..]);
+                last.result.stats.words[FIRST_SUM..].copy_from_slice(&result.stats.words[FIRST_SUM..]);
             }
             Some(_) => {}
         }
@@ -163,10 +163,10 @@ impl Simulation {
 
 /// The orders of a frame that moves nothing. It is planned like the next, so that its lists serve that one.
 fn standstill(run: &mut Run, tables: &SceneTables, state: &State) -> FrameInput {
-    let course = MachinePaths { world: &run.world, tables, machines: &run.machines, frame: run.frame };
+    let paths = MachinePaths { world: &run.world, tables, machines: &run.machines, frame: run.frame };
     let speeds = run.speeds(tables, &run.totals);
     let (params, plan) = match run.reports.back() {
-        Some(report) => run.planner.standstill(&report.outcome),
+        Some(report) => run.planner.standstill(&report.result),
         None => {
             let mut stats = FrameStats::default();
             stats.count(Counter::Alive, state.discs.len() as u32);
@@ -175,7 +175,7 @@ fn standstill(run: &mut Run, tables: &SceneTables, state: &State) -> FrameInput 
             (params, plan)
         }
     };
-    let poses = course.poses(&run.units, 0).0;
+    let poses = paths.poses(&run.units, 0).0;
     FrameInput {
         params: Params { substeps: 0, ..params },
         plan,
@@ -194,9 +194,9 @@ fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
         measure: params.measure != 0,
         colliders: !tables.colliders.is_empty(),
         moving_colliders: tables.grids.len() > 1,
-        bodies: !tables.bodies.builds.is_empty(),
+        bodies: !tables.bodies.constants.is_empty(),
         filters: params.filtered != 0,
-        events: params.watched != 0 || !tables.zones.starts.is_empty(),
+        events: params.watched != 0 || !tables.sensors.starts.is_empty(),
         count_tests: false,
         columns: (0..).zip(COLUMNS).map(|(bit, name)| u32::from(state.columns.contains_key(name)) << bit).sum(),
     }

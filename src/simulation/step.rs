@@ -66,7 +66,7 @@ impl Simulation {
         self.collect_until(0)
     }
 
-    fn course(&self) -> MachinePaths<'_> {
+    fn paths(&self) -> MachinePaths<'_> {
         MachinePaths {
             world: &self.run.world,
             tables: &self.tables,
@@ -82,7 +82,7 @@ impl Simulation {
     }
 
     fn is_asleep(&mut self, speeds: Speeds) -> Result<bool> {
-        let (world, Report { outcome, totals, .. }) = (&self.run.world, self.lagged());
+        let (world, Report { result, totals, .. }) = (&self.run.world, self.lagged());
         let owes = world
             .emitters
             .iter()
@@ -95,8 +95,7 @@ impl Simulation {
             self.wake();
             return Ok(false);
         }
-        let is_drowsy =
-            sleep_timer.as_mut().is_some_and(|sleep_timer| sleep_timer.observe(&outcome.stats, still_speed));
+        let is_drowsy = sleep_timer.as_mut().is_some_and(|sleep_timer| sleep_timer.observe(&result.stats, still_speed));
         self.run.sleep_timer = sleep_timer;
         if !is_drowsy {
             return Ok(false);
@@ -128,18 +127,18 @@ impl Simulation {
     /// Makes the orders of the next frame, and counts it as taken.
     fn order(&mut self, speeds: Speeds) -> Result<FrameInput> {
         let spawns = self.spawns()?;
-        let outcome = self.lagged().outcome.clone();
-        let (mut params, mut plan, reach_grew) = self.run.planner.frame(self.run.frame + 1, &outcome, speeds);
-        let (poses, machine_travel) = self.course().poses(&self.run.units, params.substeps);
+        let result = self.lagged().result.clone();
+        let (mut params, mut plan, reach_grew) = self.run.planner.frame(self.run.frame + 1, &result, speeds);
+        let (poses, machine_travel) = self.paths().poses(&self.run.units, params.substeps);
         params.machine_travel = machine_travel;
         plan.allow_for_machines(machine_travel, params.h);
-        (self.run.machines, self.run.frame) = (self.course().end(), self.run.frame + 1);
+        (self.run.machines, self.run.frame) = (self.paths().end(), self.run.frame + 1);
         Ok(FrameInput { params, plan, reach_grew, poses, drag_targets: self.run.drag_targets(&self.tables), spawns })
     }
 
     /// The births and deaths with which the next frame begins. It also makes the storage fit them.
     fn spawns(&mut self) -> Result<Option<Arc<Spawns>>> {
-        let (run, Report { outcome, totals, .. }, frame) = (&self.run, self.lagged(), self.run.frame + 1);
+        let (run, Report { result, totals, .. }, frame) = (&self.run, self.lagged(), self.run.frame + 1);
         let mut spawns = Spawns::default();
         let first_kept = |frames: u64| {
             let known = run.spawn_frames.partition_point(|&(born, _)| born.saturating_add(frames) <= frame);
@@ -154,7 +153,7 @@ impl Simulation {
             // A body is known as it was a frame ago.
             let doubt = self.tables.bodies.index_of(index).map_or(0.0, |body| {
                 let (speed, time) = (
-                    top_speed(&self.tables.bodies.builds[body], &totals.bodies[body]),
+                    top_speed(&self.tables.bodies.constants[body], &totals.bodies[body]),
                     run.planner.scene_stats.frame_time,
                 );
                 2.0 * (f64::from(speed) + run.planner.gravity.length() * time) * time * run.units.length
@@ -165,7 +164,7 @@ impl Simulation {
             SpawnContext { world: &run.world, units: &run.units, frame, emitted: &totals.emitted, pose: &pose };
         let count = if run.world.emitters.is_empty() { 0 } else { self.spawner.propose(&outlook, &mut spawns) };
 
-        let max_alive = outcome.stats.get(Counter::Alive) + self.max_spawns + count;
+        let max_alive = result.stats.get(Counter::Alive) + self.max_spawns + count;
         if u64::from(totals.next_id) + self.max_spawns + count > PAST_IDS.into() {
             return Err(Error::Input(format!("the emitters have used up all {PAST_IDS} ids of a run")));
         }
@@ -207,25 +206,25 @@ impl Simulation {
             ));
         }
         while self.in_flight.len() > left_in_flight {
-            let outcome = self.backend.collect().inspect_err(|_| self.broken = true)?;
+            let result = self.backend.collect().inspect_err(|_| self.broken = true)?;
             let substeps = self.in_flight.pop_front().unwrap_or(0);
-            self.record(substeps, outcome);
+            self.record(substeps, result);
         }
         Ok(())
     }
 
-    fn record(&mut self, substeps: u32, mut outcome: FrameResult) {
+    fn record(&mut self, substeps: u32, mut result: FrameResult) {
         let (frame, frame_rate) = (self.run.frame - self.in_flight.len() as u64, self.run.world.frame_rate);
-        self.run.totals.accumulate(&outcome.stats, &self.tables.accumulators);
+        self.run.totals.accumulate(&result.stats, &self.tables.accumulators);
         self.note_spawn_frame(frame);
         if let Some(event_log) = &mut self.event_log {
             let time = |passed: f64| ((frame - 1) as f64 + passed / f64::from(substeps)) / frame_rate;
-            event_log.note(&std::mem::take(&mut outcome.records), &self.run.units, time);
+            event_log.note(&std::mem::take(&mut result.records), &self.run.units, time);
         }
         if self.options.measure {
-            self.measure(substeps, &outcome.stats, &self.latest_stats().clone());
+            self.measure(substeps, &result.stats, &self.latest_stats().clone());
         }
-        self.run.reports.push_back(Report { outcome, totals: self.run.totals.clone(), measured: self.options.measure });
+        self.run.reports.push_back(Report { result, totals: self.run.totals.clone(), measured: self.options.measure });
         if self.run.reports.len() > LAG as usize {
             self.run.reports.pop_front();
         }

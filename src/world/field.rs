@@ -6,14 +6,14 @@ use crate::layout::params::{ATTRACTOR, EVERYWHERE, IN_RECT, PackedField, Params,
 use crate::layout::particle::Disc;
 use crate::math::{flush_tiny2, inverse_sqrt, reciprocal};
 
-/// A particle's acceleration over its next `span` of time. Sampling it halfway keeps orbits from drifting.
+/// A particle's acceleration over its next `dt` of time. Sampling it halfway keeps orbits from drifting.
 #[inline]
-pub(crate) fn acceleration(params: &Params, disc: &Disc, span: f32) -> Vec2 {
-    if params.field_count == 0 { params.gravity } else { in_fields(params, disc, span) }
+pub(crate) fn acceleration(params: &Params, disc: &Disc, dt: f32) -> Vec2 {
+    if params.field_count == 0 { params.gravity } else { in_fields(params, disc, dt) }
 }
 
-fn in_fields(params: &Params, disc: &Disc, span: f32) -> Vec2 {
-    let place = disc.position.as_vec2() * params.step + disc.velocity * (0.5 * span);
+fn in_fields(params: &Params, disc: &Disc, dt: f32) -> Vec2 {
+    let place = disc.position.as_vec2() * params.step + disc.velocity * (0.5 * dt);
     let (mut total, mut drag, mut rate) = (params.gravity, Vec2::ZERO, 0.0);
     for field in params.fields().iter().filter(|field| holds(field, place)) {
         let inward = field.vector - place;
@@ -31,7 +31,7 @@ fn in_fields(params: &Params, disc: &Disc, span: f32) -> Vec2 {
         }
     }
     // This is (1 − exp(−x)) / x to second order, and never lets drag overshoot the wind, however strong it is.
-    let x = rate * span;
+    let x = rate * dt;
     flush_tiny2(total + drag * ((1.0 + 0.5 * x) * reciprocal(1.0 + x * (1.0 + 0.5 * x))))
 }
 

@@ -67,12 +67,12 @@ pub(crate) struct GatherChunk<'a> {
 }
 
 impl GatherChunk<'_> {
-    /// With `wide`, it uses the processor's vector instructions.
-    pub fn gather(&mut self, step: &Substep, wide: bool) {
+    /// With `simd`, it uses the processor's vector instructions.
+    pub fn gather(&mut self, step: &Substep, simd: bool) {
         self.choosers.candidates.clear();
-        let done = match wide {
+        let done = match simd {
             #[cfg(target_arch = "x86_64")]
-            true => crate::backend::cpu::wide::gather(step, self),
+            true => crate::backend::cpu::simd::gather(step, self),
             _ => 0,
         };
         (done..self.next.len()).for_each(|at| self.gather_one(step, at));
@@ -115,7 +115,7 @@ impl GatherChunk<'_> {
         let mut patches = Patches::default();
         for row in first..end {
             let primitives = lane_of(&self.rows.neighbours[first..end], at);
-            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), (gatherer.pull, gatherer.span), primitives);
+            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), (gatherer.accel, gatherer.dt), primitives);
         }
         for row in first..end {
             if self.rows.springs[row][lane] != 0.0 {

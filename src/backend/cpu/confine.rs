@@ -4,7 +4,7 @@
 use glam::Vec2;
 
 use super::Substep;
-use super::motion::span_of;
+use super::motion::dt_of;
 use super::primitive::Placed;
 use super::sweep::wall_normal;
 use crate::layout::colliders::VERTEX;
@@ -17,8 +17,8 @@ use crate::world::state::wall_gap;
 
 /// How far a particle may go in a substep. Its list holds every feature that it could then reach.
 #[inline]
-fn longest_step(params: &Params, stride: f32, radius: f32) -> f32 {
-    1.001 * stride + (0.5 * radius + params.wall_reach * params.step)
+fn longest_step(params: &Params, displacement: f32, radius: f32) -> f32 {
+    1.001 * displacement + (0.5 * radius + params.wall_reach * params.step)
 }
 
 /// The part of `travel` that the obstacles allow a particle, given as the substep began.
@@ -31,7 +31,7 @@ pub(super) fn confine(
     stats: &mut FrameStats,
 ) -> Vec2 {
     let params = step.params;
-    let most = longest_step(params, rough_length(me.velocity) * span_of(params, me), me.radius);
+    let most = longest_step(params, rough_length(me.velocity) * dt_of(params, me), me.radius);
     if travel.length_squared() > most * most {
         travel *= most * inverse_sqrt(travel.length_squared());
     }

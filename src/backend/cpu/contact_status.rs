@@ -7,7 +7,7 @@ use glam::Vec2;
 
 use super::Substep;
 use super::chunk::Choosers;
-use super::motion::span_of;
+use super::motion::dt_of;
 use super::primitive::Placed;
 use super::resolve::Gathered;
 use super::sweep::wall_normal;
@@ -100,7 +100,7 @@ impl<'a> Observer<'a> {
     }
 
     fn way_to_strike(&self, apply_impact: &Candidate) -> Vec2 {
-        self.me.velocity * (apply_impact.time * span_of(self.step.params, self.me))
+        self.me.velocity * (apply_impact.time * dt_of(self.step.params, self.me))
     }
 
     fn touch(&self, status: &mut ContactStatus, normal: Vec2, other_velocity: Vec2) {
@@ -149,7 +149,7 @@ impl<'a> Observer<'a> {
         let placed = colliders.place(params, self.me.position, neighbour);
         let travel = self.travel - placed.velocity * params.h;
         if primitive.form == SENSOR_BOX {
-            self.zone(&placed, travel, active, status);
+            self.sensor(&placed, travel, active, status);
             return Some(());
         }
         let (normal, gap) = placed.nearest(self.me.radius);
@@ -163,9 +163,9 @@ impl<'a> Observer<'a> {
     }
 
     /// The path has two legs if the particle may have struck something on the way.
-    fn zone(&self, zone: &Placed, travel: Vec2, active: bool, status: &mut ContactStatus) {
+    fn sensor(&self, sensor: &Placed, travel: Vec2, active: bool, status: &mut ContactStatus) {
         let (params, colliders, choice) = (self.step.params, &self.step.colliders, self.gathered.choices[self.slot]);
-        if colliders.tables.colliders[zone.collider as usize].is_sink != 0 {
+        if colliders.tables.colliders[sensor.collider as usize].is_sink != 0 {
             status.radius = 0.0;
         }
         let apply_impact = (choice != NOBODY).then(|| Choosers::candidate(self.gathered.choosers, self.slot as u32));
@@ -173,14 +173,14 @@ impl<'a> Observer<'a> {
             .map_or((Vec2::ZERO, 0.0), |apply_impact| (self.way_to_strike(apply_impact), apply_impact.time));
         let legs = [([Vec2::ZERO, turn], 0.0, share), ([turn, travel], share, 1.0 - share)];
         for ([from, to], start, length) in legs.into_iter().skip(usize::from(share == 0.0)).filter(|_| !active) {
-            if let Some(hit) = colliders.enter(params, zone, [from, to], status.radius) {
-                self.touch(status, hit.normal, zone.velocity);
+            if let Some(hit) = colliders.enter(params, sensor, [from, to], status.radius) {
+                self.touch(status, hit.normal, sensor.velocity);
                 (status.time, status.offset) = (flush_tiny(start + hit.time * length), from + (to - from) * hit.time);
                 break;
             }
         }
         if (active || status.touches)
-            && colliders.enter(params, zone, [travel; 2], status.radius + params.release_gap).is_some()
+            && colliders.enter(params, sensor, [travel; 2], status.radius + params.release_gap).is_some()
         {
             status.gap = 0.0;
         }

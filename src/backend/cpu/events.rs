@@ -44,7 +44,7 @@ struct Watcher<'a> {
     kicked: Vec2,
 }
 
-pub(super) fn watch_chunk(step: &Substep, gathered: &Gathered, mut rows: RowChunk, scratch: &mut TaskScratch) {
+pub(super) fn detect_events_in(step: &Substep, gathered: &Gathered, mut rows: RowChunk, scratch: &mut TaskScratch) {
     let (params, is_primitive) = (step.params, |neighbour: &u32| (PRIMITIVE..WALL).contains(neighbour));
     let everything = params.watched & (SUBJECT_PARTICLES | SUBJECT_WALLS) != 0 || params.event_layers != 0;
     for first in rows.groups() {
@@ -54,13 +54,14 @@ pub(super) fn watch_chunk(step: &Substep, gathered: &Gathered, mut rows: RowChun
         }
         for slot in (first..step.discs.len().min(first + LANES)).filter(|&slot| !step.discs[slot].is_gone()) {
             let (observer, fate) = (Observer::new(step, gathered, slot), gathered.discs[slot]);
-            Watcher { observer, scratch, fate, removed: false, kicked: Vec2::ZERO }.watch(&mut rows, group.clone());
+            Watcher { observer, scratch, fate, removed: false, kicked: Vec2::ZERO }
+                .detect_events(&mut rows, group.clone());
         }
     }
 }
 
 impl Watcher<'_> {
-    fn watch(mut self, rows: &mut RowChunk, group: std::ops::Range<usize>) {
+    fn detect_events(mut self, rows: &mut RowChunk, group: std::ops::Range<usize>) {
         let (step, slot) = (self.observer.step, self.observer.slot);
         let mut pair_state = PairState { party: NONE, ..PairState::default() };
         for row in group.start..=group.end {
@@ -137,7 +138,7 @@ impl Watcher<'_> {
         let may_kick = self.kicked.dot(pair_state.chief.normal) < 0.9;
         let (rules, mut their_fate) = (&tables.rules, their_kind);
         for (index, rule) in rules.all.iter().enumerate() {
-            let selects = |kind: u32, side| rules.fate(kind, index, side) & RULE_SELECTS != 0;
+            let selects = |kind: u32, side| rules.effect(kind, index, side) & RULE_SELECTS != 0;
             let applies =
                 rule.of_bodies == 0 && rule.subjects & subject != 0 && (rule.name == NONE || rule.name == name);
             let first =
@@ -145,12 +146,12 @@ impl Watcher<'_> {
             let second =
                 applies && subject == SUBJECT_PARTICLES && selects(me.kind() as u32, 1) && selects(their_kind, 0);
             for side in (0..2).filter(|&side| [first, second][side]) {
-                let fate = rules.fate(self.fate.kind() as u32, index, side);
+                let fate = rules.effect(self.fate.kind() as u32, index, side);
                 self.fate.status = (self.fate.status & !KIND_MASK) | (fate & KIND_MASK);
                 self.removed |= fate & RULE_REMOVES != 0;
             }
             if first && subject & SUBJECT_COLLIDERS != 0 {
-                their_fate = rules.collider_fate(their_fate, index, 1);
+                their_fate = rules.collider_kind_after(their_fate, index, 1);
             }
             if (first || second) && rule.kick != 0.0 && may_kick {
                 self.kicked = pair_state.chief.normal;

@@ -29,7 +29,7 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
     for slot in view.slots().into_iter().map(|slot| slot as usize) {
         list.clear();
         view.lists.append(slot, &mut list);
-        let (me, Gatherer { pull, span, .. }) = (&view.discs[slot], Gatherer::new(step, slot));
+        let (me, Gatherer { accel, dt, .. }) = (&view.discs[slot], Gatherer::new(step, slot));
         let mut press = |neighbour, interaction: Interaction, history: ContactHistory| {
             let Some(touch) = interaction.touch.filter(|_| interaction.joined) else { return };
             let impulse = if interaction.fleeting {
@@ -50,23 +50,23 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
             match neighbour {
                 ..PRIMITIVE if view.bounds[neighbour as usize].id < view.bounds[slot].id => {}
                 ..PRIMITIVE => {
-                    press(neighbour, collide_particle(step, slot, neighbour as usize, me.velocity * span), history)
+                    press(neighbour, collide_particle(step, slot, neighbour as usize, me.velocity * dt), history)
                 }
                 PRIMITIVE..WALL => patches.meet(
                     step,
                     me,
                     (0, neighbour),
-                    (pull, span),
+                    (accel, dt),
                     primitives_among(list.iter().map(|entry| entry.neighbour)),
                 ),
-                _ => press(neighbour, collide_wall(step, me, neighbour - WALL, pull, span), history),
+                _ => press(neighbour, collide_wall(step, me, neighbour - WALL, accel, dt), history),
             }
         }
         let remembering = list.iter().filter(|entry| entry.remembers() && (PRIMITIVE..WALL).contains(&entry.neighbour));
         remembering.for_each(|entry| patches.recall(step, me, entry));
         for patch in patches.all() {
             let placed = colliders.place(step.params, me.position, patch.neighbour);
-            press(patch.neighbour, patch.interaction(step, me, &placed, pull, span), patch.history);
+            press(patch.neighbour, patch.interaction(step, me, &placed, accel, dt), patch.history);
         }
     }
     all

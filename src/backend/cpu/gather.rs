@@ -5,10 +5,10 @@ use glam::Vec2;
 
 use super::confine::confine;
 use super::contact::{RestingImpulse, resting_contact};
-use super::motion::{advance, cap_speed, is_long, span_of};
+use super::motion::{advance, cap_speed, dt_of, is_long};
 use super::narrow_phase::{Interaction, collide_particle, collide_wall, time_behind};
 use super::patch::Patch;
-use super::sweep::{Hit, is_ploughing};
+use super::sweep::{Hit, is_tunnelling};
 use super::{Substep, count_wall_impulse};
 use crate::layout::impacts::{Candidate, HUB, JAMMED, LEADER, LONE, NOBODY, URGENT};
 use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
@@ -38,8 +38,8 @@ pub(crate) type Verdict = (Disc, u32, Candidate);
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gatherer {
     slot: usize,
-    pub span: f32,
-    pub pull: Vec2,
+    pub dt: f32,
+    pub accel: Vec2,
     hits: u32,
     jammed: bool,
     urgent: bool,
@@ -54,9 +54,9 @@ pub(crate) struct Gatherer {
 impl Gatherer {
     #[inline]
     pub fn new(step: &Substep, slot: usize) -> Self {
-        let span = span_of(step.params, &step.discs[slot]);
-        let pull = acceleration(step.params, &step.discs[slot], span);
-        Self { slot, span, pull, partner: NOBODY, ..Self::default() }
+        let dt = dt_of(step.params, &step.discs[slot]);
+        let accel = acceleration(step.params, &step.discs[slot], dt);
+        Self { slot, dt, accel, partner: NOBODY, ..Self::default() }
     }
 
     #[inline]
@@ -75,13 +75,13 @@ impl Gatherer {
     ) -> ContactHistory {
         let me = &step.discs[self.slot];
         let interaction = if entry.neighbour >= WALL {
-            collide_wall(step, me, entry.neighbour - WALL, self.pull, self.span)
+            collide_wall(step, me, entry.neighbour - WALL, self.accel, self.dt)
         } else {
-            let stride = me.velocity * self.span;
-            if let Some(time) = time_behind(step, me, &step.discs[entry.neighbour as usize], stride) {
+            let displacement = me.velocity * self.dt;
+            if let Some(time) = time_behind(step, me, &step.discs[entry.neighbour as usize], displacement) {
                 self.held_up = Some(self.held_up.map_or(time, |earlier| smaller(earlier, time)));
             }
-            collide_particle(step, self.slot, entry.neighbour as usize, stride)
+            collide_particle(step, self.slot, entry.neighbour as usize, displacement)
         };
         let given = self.take(step, &interaction, entry, totals);
         if entry.neighbour >= WALL {
@@ -100,7 +100,7 @@ impl Gatherer {
     ) -> ContactHistory {
         let me = &step.discs[self.slot];
         let placed = step.colliders.place(step.params, me.position, patch.neighbour);
-        let interaction = patch.interaction(step, me, &placed, self.pull, self.span);
+        let interaction = patch.interaction(step, me, &placed, self.accel, self.dt);
         let given = self.take(
             step,
             &interaction,
@@ -152,7 +152,7 @@ impl Gatherer {
             interaction.joined
                 && entry.neighbour < PRIMITIVE
                 && touch.depth > JAM_DEPTH * touch.smaller_radius
-                && is_ploughing(closing, interaction.arm)
+                && is_tunnelling(closing, interaction.arm)
         });
         // Where an impact may follow, the spring must not keep what the impact also gives back.
         RestingImpulse { history: ContactHistory::default(), ..given }
@@ -166,19 +166,19 @@ impl Gatherer {
         neighbours: impl Iterator<Item = u32> + Clone,
         stats: &mut FrameStats,
     ) -> Verdict {
-        let (params, me, span) = (step.params, &step.discs[self.slot], self.span);
+        let (params, me, dt) = (step.params, &step.discs[self.slot], self.dt);
         if params.measure != 0 {
             stats.add(Sum::Virial as usize, 0.5 * totals.virial);
         }
         let inv_mass = reciprocal(me.mass);
         let shift = flush_tiny2(totals.correction * inv_mass);
         let mut moved = *me;
-        moved.velocity = flush_tiny2(me.velocity + (self.pull * span + totals.impulse * inv_mass));
+        moved.velocity = flush_tiny2(me.velocity + (self.accel * dt + totals.impulse * inv_mass));
         moved.rim = flush_tiny(me.rim + 2.0 * totals.twist * inv_mass);
         moved.set_load(totals.bulk * inv_mass, flush_tiny(larger(totals.push - self.held.push, 0.0) * inv_mass));
         if !self.has_candidate() {
             cap_speed(params, &mut moved, stats);
-            let mut travel = (me.velocity + moved.velocity) * (0.5 * span) + shift;
+            let mut travel = (me.velocity + moved.velocity) * (0.5 * dt) + shift;
             if step.has_colliders {
                 travel = confine(step, me, primitives_among(neighbours), travel, stats);
             }
@@ -198,9 +198,9 @@ impl Gatherer {
         if (PRIMITIVE..WALL).contains(&self.partner) {
             step.colliders.body_of(self.partner).inspect(|&body| step.body(body).expect_hit());
         }
-        let stride = me.velocity * span;
-        let lone =
-            is_long(stride, me.radius) && is_lone(step, me, stride, neighbours.filter(|&other| other != self.partner));
+        let displacement = me.velocity * dt;
+        let lone = is_long(displacement, me.radius)
+            && is_lone(step, me, displacement, neighbours.filter(|&other| other != self.partner));
         let candidate = Candidate {
             normal: flush_tiny2(self.earliest.normal),
             held: flush_tiny2(self.held.impulse),
@@ -219,10 +219,10 @@ pub(super) fn primitives_among(neighbours: impl Iterator<Item = u32> + Clone) ->
     neighbours.filter(|neighbour| (PRIMITIVE..WALL).contains(neighbour))
 }
 
-fn is_lone(step: &Substep, me: &Disc, stride: Vec2, others: impl Iterator<Item = u32>) -> bool {
+fn is_lone(step: &Substep, me: &Disc, displacement: Vec2, others: impl Iterator<Item = u32>) -> bool {
     others.filter_map(|other| step.discs.get(other as usize)).all(|other| {
-        let strides = rough_length(stride) + rough_length(other.velocity * span_of(step.params, other));
-        let reach = me.radius + other.radius + strides;
+        let displacements = rough_length(displacement) + rough_length(other.velocity * dt_of(step.params, other));
+        let reach = me.radius + other.radius + displacements;
         other.is_gone()
             || step.filters_out(me, other)
             || step.params.separation(me.position, other.position).length_squared() > reach * reach

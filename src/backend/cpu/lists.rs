@@ -3,11 +3,11 @@
 
 use rayon::prelude::*;
 
-use super::motion::{reach_of, span_of};
+use super::motion::{dt_of, reach_of};
 use super::movers::Movers;
 use super::primitive::Colliders;
 use super::rows::{RowChunk, Rows, lane_of};
-use super::{Storage, widely};
+use super::{Storage, with_simd};
 use crate::Result;
 use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{self, CpuSearch, Found};
@@ -102,7 +102,7 @@ impl ListBuilder {
 
         self.scatter(params, bounds, rows);
         rows.split(CHUNK).into_par_iter().for_each(|chunk| {
-            widely(
+            with_simd(
                 #[inline(always)]
                 || self.link(bounds, chunk),
             )
@@ -167,11 +167,11 @@ impl ListBuilder {
     /// own out of the batches of pairs that touch that stretch.
     fn scatter(&mut self, params: &Params, bounds: &[Bound], rows: &mut Rows) {
         let stretch = bounds.len().div_ceil(rayon::current_num_threads()).next_multiple_of(CHUNK).max(4 * CHUNK);
-        let span_of = |found: &Found| {
+        let dt_of = |found: &Found| {
             let slots = found.pairs.as_flattened().iter().map(|&slot| slot as i32);
             slots.fold((i32::MAX, 0), |(low, high), slot| (low.min(slot), high.max(slot)))
         };
-        let spans: Vec<_> = self.found.par_iter().map(span_of).collect();
+        let spans: Vec<_> = self.found.par_iter().map(dt_of).collect();
         let batches_from = |first: usize| {
             let near =
                 move |(_, (low, high)): &(_, &(i32, i32))| (*low as usize) < first + stretch && *high as usize >= first;
@@ -302,7 +302,7 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
 /// A particle gets the common skin, or room to coast until the next rebuild if that is more.
 #[inline]
 fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
-    let coasting = reach_of(params, disc, 1.25 * (span_of(params, disc) + plan.horizon));
+    let coasting = reach_of(params, disc, 1.25 * (dt_of(params, disc) + plan.horizon));
     let reach = larger((disc.radius + plan.skin) * params.inv_step, coasting);
     Bound { centre: disc.position, reach: if disc.is_gone() { -1.0 } else { reach }, id }
 }

@@ -20,12 +20,12 @@ pub(crate) mod reduce;
 mod resolve;
 mod rows;
 mod sensor;
+#[cfg(target_arch = "x86_64")]
+mod simd;
 mod spawns;
 mod substep;
 mod sweep;
 mod trajectory;
-#[cfg(target_arch = "x86_64")]
-mod wide;
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -35,7 +35,6 @@ use self::chunk::{Choosers, TaskScratch};
 use self::lists::ListBuilder;
 use self::rows::Rows;
 use self::substep::{Substep, count_wall_impulse};
-use super::broad::CpuSearch;
 use super::report::{Profile, Trace};
 use super::tasks::{CHUNK, held};
 use super::{Backend, Setup, Slots};
@@ -52,9 +51,9 @@ use crate::world::view::View;
 
 /// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined into it gains.
 #[inline]
-fn widely<T>(work: impl FnOnce() -> T) -> T {
+fn with_simd<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
-    return wide::run(work);
+    return simd::run(work);
     #[cfg(not(target_arch = "x86_64"))]
     work()
 }
@@ -77,7 +76,7 @@ pub(crate) struct CpuBackend {
     sums: Vec<Sums>,
     next_body_contacts: Vec<BodyContact>,
     /// Whether a substep has a third pass.
-    watches: bool,
+    detects_events: bool,
     /// Where a substep writes its particles.
     next: Vec<Disc>,
     choices: Vec<u32>,
@@ -89,7 +88,7 @@ pub(crate) struct CpuBackend {
     /// How much farther machines may go before the lists are stale.
     machine_room: f32,
     /// Whether to use vector instructions where the processor has them. Off, it runs only the plain twins.
-    pub wide: bool,
+    pub simd: bool,
     pub profile: Profile,
     /// That of the last frame, until it is collected.
     result: Option<FrameResult>,
@@ -97,9 +96,9 @@ pub(crate) struct CpuBackend {
 
 impl CpuBackend {
     pub fn new(Setup { state, tables, solver_state, features, broad_phase, .. }: Setup) -> Self {
-        let (watches, search) = (features.events, broad_phase.on_cpu());
+        let (detects_events, search) = (features.events, broad_phase.on_cpu());
         let (count, chunks) = (state.discs.len(), state.discs.len().div_ceil(CHUNK));
-        let rows = Rows::new(&state.lists, tables.surfaces.iter().any(Surface::has_friction), watches);
+        let rows = Rows::new(&state.lists, tables.surfaces.iter().any(Surface::has_friction), detects_events);
         Self {
             storage: Storage {
                 discs: state.discs,
@@ -115,14 +114,14 @@ impl CpuBackend {
                 .collect(),
             tables,
             solver_state,
-            watches,
+            detects_events,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
             choosers: (0..chunks).map(|_| Choosers::default()).collect(),
             builder: ListBuilder::new(search),
             skin: None,
             machine_room: 0.0,
-            wide: true,
+            simd: true,
             profile: Profile::default(),
             result: None,
         }
@@ -138,7 +137,7 @@ impl CpuBackend {
             self.refresh_lists(frame, index)?;
             self.gather(frame, index);
             self.resolve(frame, index);
-            self.watch(frame, index);
+            self.detect_events(frame, index);
             self.end_substep(frame, index);
         }
         self.refresh_lists(frame, frame.params.substeps)?;
@@ -174,7 +173,7 @@ impl Backend for CpuBackend {
     }
 
     fn reload(&self, setup: Setup) -> Result<Box<dyn Backend>> {
-        Ok(Box::new(Self { profile: self.profile, wide: self.wide, ..Self::new(setup) }))
+        Ok(Box::new(Self { profile: self.profile, simd: self.simd, ..Self::new(setup) }))
     }
 
     fn submit(&mut self, frame: &FrameInput, _: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
@@ -217,7 +216,7 @@ impl Backend for CpuBackend {
         let gathered = self.copy_with(&self.next);
         self.resolve(frame, index);
         let resolved = self.copy_with(&self.next);
-        self.watch(frame, index);
+        self.detect_events(frame, index);
         self.end_substep(frame, index);
         let mut candidates = vec![Candidate::default(); self.choices.len()];
         for &(slot, candidate) in self.choosers.iter().flat_map(|choosers| &choosers.candidates) {

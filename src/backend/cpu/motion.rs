@@ -10,7 +10,7 @@ use crate::math::{flush_tiny, flush_tiny2, inverse_sqrt, larger, rough_length, s
 
 /// How long a particle's next substep lasts: `h`, and any time that it is owed.
 #[inline]
-pub(crate) fn span_of(params: &Params, disc: &Disc) -> f32 {
+pub(crate) fn dt_of(params: &Params, disc: &Disc) -> f32 {
     params.h * (1.0 + disc.catch_up())
 }
 
@@ -73,5 +73,5 @@ pub(crate) fn reach_of(params: &Params, disc: &Disc, time: f32) -> f32 {
 #[inline]
 pub(crate) fn has_escaped(params: &Params, disc: &Disc, bound: &Bound) -> bool {
     let strayed = rough_length(params.offset(bound.centre, disc.position).as_vec2());
-    !disc.is_gone() && strayed + reach_of(params, disc, span_of(params, disc)) > bound.reach
+    !disc.is_gone() && strayed + reach_of(params, disc, dt_of(params, disc)) > bound.reach
 }

@@ -37,10 +37,11 @@ pub(super) enum Nearby {
 
 impl Movers {
     pub fn mark(&mut self, params: &Params, plan: &ListPlan, colliders: &Colliders) {
-        let builds = &colliders.tables.bodies.builds;
+        let constants = &colliders.tables.bodies.constants;
         self.body_bounds.clear();
-        self.body_bounds
-            .extend(builds.iter().zip(colliders.bodies).map(|(build, state)| body_bound(params, plan, build, state)));
+        self.body_bounds.extend(
+            constants.iter().zip(colliders.bodies).map(|(constants, state)| body_bound(params, plan, constants, state)),
+        );
         self.across = (4 * colliders.movers().isqrt()).next_power_of_two().min(MAX_ACROSS) as i32;
         self.inv_step = f64::from(self.across) / params.size.as_dvec2();
         (self.machine_room, self.padding) = (plan.machine_room, 2.0 * (plan.ordinary_radius + plan.skin));
@@ -138,7 +139,7 @@ impl Movers {
             Nearby::Body(body) => {
                 let (mover, reach) =
                     (colliders.poses.len() + body as usize, reach + self.body_bounds[body as usize].room);
-                let most = 1.001 * (reach + colliders.tables.bodies.builds[body as usize].arm);
+                let most = 1.001 * (reach + colliders.tables.bodies.constants[body as usize].arm);
                 if params.separation(point, colliders.bodies[body as usize].position).length_squared() <= most * most {
                     let (grid, primitives) = (&colliders.tables.grids[mover + 1], &colliders.tables.primitives[..]);
                     Search { params, grid, primitives, pose: &colliders.pose(mover) }.run(point, reach, &mut visit);

@@ -4,10 +4,10 @@ use glam::Vec2;
 
 use super::Substep;
 use super::contact::{Contact, contact_mass};
-use super::motion::{is_long, span_of};
+use super::motion::{dt_of, is_long};
 use super::sweep::{Hit, sweep_pair, sweep_wall, wall_normal};
 use crate::layout::particle::{Disc, IN_CATCH_UP};
-use crate::layout::solver::PLOUGHING;
+use crate::layout::solver::TUNNELLING_SPEED;
 use crate::math::{TINY_SQUARE, flush_tiny, hash_u32, inverse_sqrt, larger, reciprocal, smaller};
 use crate::world::state::wall_gap;
 
@@ -28,10 +28,10 @@ pub(super) struct Interaction {
 }
 
 #[inline]
-pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, stride: Vec2) -> Interaction {
+pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, displacement: Vec2) -> Interaction {
     let (params, me, other) = (step.params, &step.discs[slot], &step.discs[neighbour]);
     let apart = params.separation(me.position, other.position);
-    let closing = other.velocity * span_of(params, other) - stride;
+    let closing = other.velocity * dt_of(params, other) - displacement;
     let arm = me.radius + other.radius;
     let outside = apart.length_squared() - arm * arm;
     if smaller(outside, outside + 2.0 * apart.dot(closing)) > 0.0 || other.is_gone() || step.filters_out(me, other) {
@@ -75,27 +75,33 @@ pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, st
 /// A sweep takes a neighbour to go its whole way, but a fast one may stop at an impact, and a follower would then
 /// pass through it. Once either has had to wait, this gives the time at which the follower reaches the other's start.
 #[inline]
-pub(super) fn time_behind(step: &Substep, me: &Disc, other: &Disc, stride: Vec2) -> Option<f32> {
+pub(super) fn time_behind(step: &Substep, me: &Disc, other: &Disc, displacement: Vec2) -> Option<f32> {
     let params = step.params;
     if (me.status | other.status) < IN_CATCH_UP
-        || !is_long(other.velocity * span_of(params, other), other.radius)
+        || !is_long(other.velocity * dt_of(params, other), other.radius)
         || other.is_gone()
         || step.filters_out(me, other)
     {
         return None;
     }
     let touch = me.radius + other.radius;
-    let hit = sweep_pair(params.separation(me.position, other.position), -stride, touch, PLOUGHING * touch, true)?;
+    let hit = sweep_pair(
+        params.separation(me.position, other.position),
+        -displacement,
+        touch,
+        TUNNELLING_SPEED * touch,
+        true,
+    )?;
     Some(flush_tiny(larger(hit.time, 0.0)))
 }
 
-pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, pull: Vec2, span: f32) -> Interaction {
+pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, accel: Vec2, dt: f32) -> Interaction {
     let (normal, gap) = (wall_normal(side), wall_gap(step.params, me, side));
-    let (approach, pull) = (me.velocity.dot(normal), pull.dot(normal));
+    let (approach, accel) = (me.velocity.dot(normal), accel.dot(normal));
     let surface = step.wall_surface(me);
-    let rest_speed = larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * me.load());
-    let hit = sweep_wall(gap, approach, pull, span, rest_speed, surface.is_elastic());
-    let depth = approach * (0.5 * span) - gap;
+    let rest_speed = larger(larger(step.params.rest_speed, 2.0 * accel * dt), 3.0 * me.load());
+    let hit = sweep_wall(gap, approach, accel, dt, rest_speed, surface.is_elastic());
+    let depth = approach * (0.5 * dt) - gap;
     let touch = (depth > 0.0).then(|| Contact {
         normal,
         depth,
@@ -108,7 +114,7 @@ pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, pull: Vec2, spa
         rest_speed,
         surface,
     });
-    let urgent = hit.is_some() && is_long(normal * (approach * span), me.radius);
+    let urgent = hit.is_some() && is_long(normal * (approach * dt), me.radius);
     Interaction {
         hit: hit.map(|time| Hit { time, normal }),
         touch,

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::body::Pass;
 use super::chunk::{Choosers, GatherChunk};
-use super::events::watch_chunk;
+use super::events::detect_events_in;
 use super::motion::has_escaped;
 use super::reduce::reduce;
 use super::resolve::{Gathered, Resolver};
@@ -50,7 +50,7 @@ impl CpuBackend {
         let (next, choices) = (self.next.par_chunks_mut(CHUNK), self.choices.par_chunks_mut(CHUNK));
         let outputs = (rows.split(CHUNK), next, choices, &mut self.choosers, &mut self.scratch);
         outputs.into_par_iter().for_each(|(rows, next, choices, choosers, scratch)| {
-            GatherChunk { rows, next, choices, choosers, scratch }.gather(&step, self.wide);
+            GatherChunk { rows, next, choices, choosers, scratch }.gather(&step, self.simd);
         });
         self.profile.stop(Stage::Gather, clock);
         self.meet_bodies(frame, index, Pass::Contact);
@@ -72,7 +72,8 @@ impl CpuBackend {
         let few = self.choosers.iter().map(|choosers| choosers.candidates.len()).sum::<usize>() < 128;
         let tasks = self.scratch.par_iter_mut().zip(&self.choosers).with_min_len(if few { usize::MAX } else { 1 });
         tasks.for_each(|(scratch, choosers)| {
-            let mut resolver = Resolver { step: &step, gathered: &gathered, rows, scratch, watched: self.watches };
+            let mut resolver =
+                Resolver { step: &step, gathered: &gathered, rows, scratch, watched: self.detects_events };
             choosers.candidates.iter().for_each(|&(slot, _)| resolver.resolve(slot));
             scratch.escaped |=
                 scratch.landed.iter().any(|(slot, disc)| has_escaped(step.params, disc, &bounds[*slot as usize]));
@@ -88,8 +89,8 @@ impl CpuBackend {
         self.meet_bodies(frame, index, Pass::Strike);
     }
 
-    pub(super) fn watch(&mut self, frame: &FrameInput, index: u32) {
-        if !self.watches {
+    pub(super) fn detect_events(&mut self, frame: &FrameInput, index: u32) {
+        if !self.detects_events {
             return;
         }
         let clock = Instant::now();
@@ -104,7 +105,7 @@ impl CpuBackend {
         );
         let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers };
         let tasks = (rows.split(CHUNK), &mut self.scratch).into_par_iter();
-        tasks.for_each(|(rows, scratch)| watch_chunk(&step, &gathered, rows, scratch));
+        tasks.for_each(|(rows, scratch)| detect_events_in(&step, &gathered, rows, scratch));
         for scratch in &mut self.scratch {
             scratch.landed.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
         }

@@ -41,10 +41,10 @@ pub(super) struct Patches {
 }
 
 /// A slower approach to a feature is resting contact.
-fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> f32 {
-    let pull = if placed.form == VERTEX { rough_length(pull) } else { pull.dot(placed.first.perp()) };
+fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, accel: Vec2, dt: f32) -> f32 {
+    let accel = if placed.form == VERTEX { rough_length(accel) } else { accel.dot(placed.first.perp()) };
     let load = larger(me.load(), placed.body.map_or(0.0, |body| step.body(body).state.as_disc().load()));
-    larger(larger(step.params.rest_speed, 2.0 * pull * span), 3.0 * load)
+    larger(larger(step.params.rest_speed, 2.0 * accel * dt), 3.0 * load)
 }
 
 /// Whether a corner, which a particle meets along `normal` once it has gone `travel`, is no higher than a wall or a face
@@ -88,21 +88,21 @@ impl Patches {
         step: &Substep,
         me: &Disc,
         (place, neighbour): (usize, u32),
-        (pull, span): (Vec2, f32),
+        (accel, dt): (Vec2, f32),
         primitives: impl Iterator<Item = u32>,
     ) {
         let Some(placed) = step.colliders.blocking(step.params, me, neighbour) else { return };
         // A particle in debt has longer to go than a machine has.
-        let share = if span == step.params.h { 1.0 } else { step.params.h * reciprocal(span) };
+        let share = if dt == step.params.h { 1.0 } else { step.params.h * reciprocal(dt) };
         let velocity = me.velocity - placed.velocity * share;
         let (least, elastic) =
-            (rest_speed(step, me, &placed, pull, span), step.colliders.surface(placed.collider, me).is_elastic());
+            (rest_speed(step, me, &placed, accel, dt), step.colliders.surface(placed.collider, me).is_elastic());
         // A body that is free falls with the particle.
-        let falls = placed.body.is_some_and(|body| step.body(body).build.inv_mass > 0.0);
-        let hit = placed.sweep(me.radius, [velocity, if falls { Vec2::ZERO } else { pull }], span, least, elastic);
-        let touch = placed.overlap(me.radius, velocity * (0.5 * span));
+        let falls = placed.body.is_some_and(|body| step.body(body).constants.inv_mass > 0.0);
+        let hit = placed.sweep(me.radius, [velocity, if falls { Vec2::ZERO } else { accel }], dt, least, elastic);
+        let touch = placed.overlap(me.radius, velocity * (0.5 * dt));
         let Some((normal, depth)) = touch.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
-        let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * span);
+        let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * dt);
         if placed.form == VERTEX
             && is_sunk(step, me, primitives, &placed, [hit.map_or(normal, |hit| hit.normal), travel])
         {
@@ -119,7 +119,7 @@ impl Patches {
             (patch.place, patch.neighbour, patch.normal, patch.depth) = (place, neighbour, normal, depth);
         }
         if let Some(hit) = hit {
-            patch.urgent |= is_long(hit.normal * (velocity.dot(hit.normal) * span), me.radius);
+            patch.urgent |= is_long(hit.normal * (velocity.dot(hit.normal) * dt), me.radius);
             if patch.hit.is_none_or(|earlier| hit.time < earlier.time) {
                 (patch.hit, patch.struck) = (Some(hit), neighbour);
             }
@@ -145,7 +145,7 @@ impl Patch {
         placed.arm + self.normal * me.radius
     }
 
-    pub fn interaction(&self, step: &Substep, me: &Disc, placed: &Placed, pull: Vec2, span: f32) -> Interaction {
+    pub fn interaction(&self, step: &Substep, me: &Disc, placed: &Placed, accel: Vec2, dt: f32) -> Interaction {
         let rims = me.rim + step.colliders.rim(placed, if placed.form == VERTEX { placed.radius } else { -me.radius });
         let (mut lighter, mut crowding, mut surface) =
             (me.mass, me.crowding(), step.colliders.surface(placed.collider, me));
@@ -164,7 +164,7 @@ impl Patch {
             lever: 1.0,
             mass: contact_mass(lighter, crowding),
             smaller_radius: me.radius,
-            rest_speed: rest_speed(step, me, placed, pull, span),
+            rest_speed: rest_speed(step, me, placed, accel, dt),
             surface,
         });
         Interaction {

@@ -3,7 +3,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::sweep::{Hit, is_ploughing, sweep_pair, sweep_wall};
+use super::sweep::{Hit, is_tunnelling, sweep_pair, sweep_wall};
 use crate::layout::bodies::BodyState;
 use crate::layout::colliders::{
     COARSE_SHIFT, ColliderStat, GONE, KinematicPose, NONE, SENSOR_BOX, TWIST_COARSENING, TWO_SIDED_EDGE, VERTEX,
@@ -97,7 +97,7 @@ impl<'a> Colliders<'a> {
     pub fn pose(&self, mover: usize) -> KinematicPose {
         let Some(body) = mover.checked_sub(self.poses.len()) else { return self.poses[mover] };
         let (BodyState { position, turn, velocity, spin, .. }, arm) =
-            (self.bodies[body], self.tables.bodies.builds[body].arm);
+            (self.bodies[body], self.tables.bodies.constants[body].arm);
         KinematicPose { pivot: position >> COARSE_SHIFT, turn, velocity, spin, arm }
     }
 
@@ -185,9 +185,9 @@ impl<'a> Colliders<'a> {
         let along = (placed.offset.dot(placed.first).abs() - placed.half_length).max(0.0);
         let squared =
             if placed.form == VERTEX { placed.offset.length_squared() } else { along * along + placed.ahead().powi(2) };
-        let stride = (rough_length(disc.velocity) + rough_length(placed.velocity)) * params.h;
+        let displacement = (rough_length(disc.velocity) + rough_length(placed.velocity)) * params.h;
         placed.form == SENSOR_BOX
-            || squared > (1.01 * (disc.radius + placed.radius + stride) + params.wall_reach * params.step).powi(2)
+            || squared > (1.01 * (disc.radius + placed.radius + displacement) + params.wall_reach * params.step).powi(2)
     }
 
     /// Records that an obstacle gave an impulse and a twist to a particle that had come `travel` in the substep.
@@ -290,14 +290,14 @@ impl Placed {
         self.shows(offset * inverse).then(|| (offset * inverse, larger(touch - squared * inverse, 0.0)))
     }
 
-    /// When a particle hits the feature within `span`, faster than `least`. Its velocity is relative to the obstacle.
+    /// When a particle hits the feature within `dt`, faster than `least`. Its velocity is relative to the obstacle.
     #[inline]
-    pub fn sweep(&self, radius: f32, [velocity, pull]: [Vec2; 2], span: f32, least: f32, elastic: bool) -> Option<Hit> {
+    pub fn sweep(&self, radius: f32, [velocity, accel]: [Vec2; 2], dt: f32, least: f32, elastic: bool) -> Option<Hit> {
         let touch = radius + self.radius;
         if self.form == VERTEX {
-            let closing = (velocity + pull * (0.5 * span)) * -span;
-            let ploughing = is_ploughing(rough_length(closing), radius);
-            return sweep_pair(self.offset, closing, touch, least * span, elastic || ploughing)
+            let closing = (velocity + accel * (0.5 * dt)) * -dt;
+            let tunnelling = is_tunnelling(rough_length(closing), radius);
+            return sweep_pair(self.offset, closing, touch, least * dt, elastic || tunnelling)
                 .filter(|hit| self.shows(hit.normal));
         }
         let (normal, ahead) = (self.first.perp(), self.ahead());
@@ -305,10 +305,10 @@ impl Placed {
             return None;
         }
         let approach = velocity.dot(normal);
-        let ploughing = is_ploughing(approach * span, radius);
-        let time = sweep_wall(ahead - touch, approach, pull.dot(normal), span, least, elastic || ploughing)?;
-        let flown = larger(time, 0.0) * span;
-        self.spans((velocity + pull * (0.5 * flown)) * flown, radius).then_some(Hit { time, normal })
+        let tunnelling = is_tunnelling(approach * dt, radius);
+        let time = sweep_wall(ahead - touch, approach, accel.dot(normal), dt, least, elastic || tunnelling)?;
+        let flown = larger(time, 0.0) * dt;
+        self.spans((velocity + accel * (0.5 * flown)) * flown, radius).then_some(Hit { time, normal })
     }
 }
 

@@ -84,7 +84,7 @@ impl Resolver<'_> {
         let (Substep { params, colliders, .. }, mut me) = (self.step, self.trajectory(slot));
         let placed = colliders.place(params, me.disc.position, primitive);
         // Its velocity where the particle is by then. Anywhere else, a spinning obstacle would do work that it should not.
-        let travel = (me.first_velocity - placed.drift) * (me.swept * me.span);
+        let travel = (me.first_velocity - placed.drift) * (me.swept * me.dt);
         let velocity = placed.drift + (placed.arm + travel).perp() * placed.spin;
         let disc = Disc { velocity, rim: colliders.rim(&placed, -me.disc.radius), ..Disc::default() };
         let surface = colliders.surface(placed.collider, &me.disc);
@@ -92,11 +92,11 @@ impl Resolver<'_> {
             (Trajectory { disc, ..Trajectory::default() }, placed.body.map(|body| self.step.body(body)));
         let candidate = Choosers::candidate(self.gathered.choosers, slot);
         let arm = placed.arm + travel + candidate.normal * me.disc.radius;
-        if let Some(body @ Mass { build, .. }) = body {
+        if let Some(body @ Mass { constants, .. }) = body {
             let lever = arm.perp_dot(candidate.normal);
-            other.inv_mass = (build.inv_mass + lever * lever * body.inv_inertia(lever)) * body.hits();
-            if build.inv_mass > 0.0 {
-                other.disc.velocity += me.pull * (candidate.time * me.span);
+            other.inv_mass = (constants.inv_mass + lever * lever * body.inv_inertia(lever)) * body.hits();
+            if constants.inv_mass > 0.0 {
+                other.disc.velocity += me.accel * (candidate.time * me.dt);
             }
         }
         let change = self.apply_impact(slot, &mut me, &mut other, &surface);

@@ -22,7 +22,7 @@ pub(crate) struct Rows {
     has_grip: bool,
     /// See [`Entry::active`]. A run that watches no contact has none.
     active: Vec<[bool; LANES]>,
-    watches: bool,
+    detects_events: bool,
 }
 
 /// The rows of a stretch of slots, which starts on a group.
@@ -42,8 +42,8 @@ fn history_at(springs: &[[f32; LANES]], has_friction: &[[[f32; LANES]; 2]], row:
 }
 
 impl Rows {
-    pub fn new(lists: &Lists, has_grip: bool, watches: bool) -> Self {
-        let (mut rows, count) = (Self { has_grip, watches, ..Self::default() }, lists.starts.len() - 1);
+    pub fn new(lists: &Lists, has_grip: bool, detects_events: bool) -> Self {
+        let (mut rows, count) = (Self { has_grip, detects_events, ..Self::default() }, lists.starts.len() - 1);
         let longest = |first: usize| (first..count.min(first + LANES)).map(|slot| lists.of(slot).len() as u32).max();
         rows.starts = std::iter::once(0).chain((0..count).step_by(LANES).filter_map(longest)).collect();
         rows.allocate();
@@ -77,7 +77,7 @@ impl Rows {
         fit(&mut self.neighbours, total as usize);
         fit(&mut self.springs, total as usize);
         fit(&mut self.has_friction, if self.has_grip { total as usize } else { 0 });
-        fit(&mut self.active, if self.watches { total as usize } else { 0 });
+        fit(&mut self.active, if self.detects_events { total as usize } else { 0 });
     }
 
     /// Cuts the rows into stretches of `slots`, a multiple of [`LANES`].

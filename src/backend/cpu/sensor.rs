@@ -13,20 +13,20 @@ use crate::math::{TINY_SQUARE, inverse_sqrt, larger, reciprocal, smaller};
 impl Colliders<'_> {
     /// When a circle first overlaps a zone, as it goes in a line between two offsets from the particle's start. If it
     /// already does, the time is zero and there is no normal.
-    pub(crate) fn enter(&self, params: &Params, zone: &Placed, [from, to]: [Vec2; 2], radius: f32) -> Option<Hit> {
-        let (collider, zones) = (&self.tables.colliders[zone.collider as usize], &self.tables.zones);
-        let travel = rotate_back(zone.first, to - from);
+    pub(crate) fn enter(&self, params: &Params, sensor: &Placed, [from, to]: [Vec2; 2], radius: f32) -> Option<Hit> {
+        let (collider, sensors) = (&self.tables.colliders[sensor.collider as usize], &self.tables.sensors);
+        let travel = rotate_back(sensor.first, to - from);
         let mut earliest: Option<Hit> = None;
         for shift in images(params) {
-            let start = rotate_back(zone.first, from - zone.offset + shift);
+            let start = rotate_back(sensor.first, from - sensor.offset + shift);
             let (low, high) = (start.min(start + travel) - radius, start.max(start + travel) + radius);
-            if low.cmpgt(zone.second).any() || high.cmplt(-zone.second).any() {
+            if low.cmpgt(sensor.second).any() || high.cmplt(-sensor.second).any() {
                 continue;
             }
             let (level, mut winding) = (collider.band_at(start.y), 0);
             for band in collider.band_at(low.y)..=collider.band_at(high.y) {
                 let at = (collider.first_band + band) as usize;
-                for segment in &zones.segments[zones.starts[at] as usize..zones.starts[at + 1] as usize] {
+                for segment in &sensors.segments[sensors.starts[at] as usize..sensors.starts[at + 1] as usize] {
                     winding += if band == level { crossings(segment, start) } else { 0 };
                     let hit = sweep_segment(segment, start, travel, radius);
                     earliest = hit.filter(|hit| earliest.is_none_or(|first| hit.time < first.time)).or(earliest);
@@ -36,7 +36,7 @@ impl Colliders<'_> {
                 return Some(Hit::default());
             }
         }
-        earliest.map(|hit| Hit { normal: rotate(zone.first, hit.normal), ..hit })
+        earliest.map(|hit| Hit { normal: rotate(sensor.first, hit.normal), ..hit })
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use crate::layout::solver::PLOUGHING;
+use crate::layout::solver::TUNNELLING_SPEED;
 use crate::math::{TINY, TINY_SQUARE, inverse_sqrt, larger, reciprocal};
 
 /// A possible impact.
@@ -16,7 +16,7 @@ pub(crate) struct Hit {
 
 /// Sweeps a neighbour from `apart` to `apart + closing`; they touch at the distance `touch`. It is a hit only if they
 /// meet faster than `least` per substep. An overlap over two substeps old is left to the support, unless the pair is
-/// `elastic` or [ploughing](is_ploughing).
+/// `elastic` or [ploughing](is_tunnelling).
 #[inline]
 pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, elastic: bool) -> Option<Hit> {
     let (distance_squared, along) = (apart.length_squared(), apart.dot(closing));
@@ -27,7 +27,7 @@ pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, ela
     if outside <= 0.0 {
         let inverse = inverse_sqrt(distance_squared);
         let time = (distance_squared * inverse - touch) * reciprocal(-along * inverse);
-        return (elastic || time >= -2.0 || is_ploughing(-along * inverse, touch))
+        return (elastic || time >= -2.0 || is_tunnelling(-along * inverse, touch))
             .then_some(Hit { time, normal: apart * inverse });
     }
     // The discriminant, in the form that does not cancel for a bullet many radii away.
@@ -46,25 +46,25 @@ pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, ela
 
 /// Whether a pair that closes this far in a substep is too fast for a spring to keep its centres from crossing.
 #[inline]
-pub(crate) fn is_ploughing(closing: f32, touch: f32) -> bool {
-    closing > PLOUGHING * touch
+pub(crate) fn is_tunnelling(closing: f32, touch: f32) -> bool {
+    closing > TUNNELLING_SPEED * touch
 }
 
-/// The fraction of `span` after which a particle meets a wall `gap` away, faster than `least`, on its parabola.
-/// `approach` and `pull` are its speed and acceleration towards the wall.
-pub(crate) fn sweep_wall(gap: f32, approach: f32, pull: f32, span: f32, least: f32, elastic: bool) -> Option<f32> {
+/// The fraction of `dt` after which a particle meets a wall `gap` away, faster than `least`, on its parabola.
+/// `approach` and `accel` are its speed and acceleration towards the wall.
+pub(crate) fn sweep_wall(gap: f32, approach: f32, accel: f32, dt: f32, least: f32, elastic: bool) -> Option<f32> {
     if gap <= 0.0 {
         if approach <= larger(least, TINY) {
             return None;
         }
-        let time = gap * reciprocal(approach * span);
+        let time = gap * reciprocal(approach * dt);
         return (elastic || time >= -2.0).then_some(time);
     }
-    let arrival_squared = approach * approach + 2.0 * pull * gap;
+    let arrival_squared = approach * approach + 2.0 * accel * gap;
     if arrival_squared <= least * least + TINY_SQUARE {
         return None;
     }
-    let covered = 0.5 * (approach + arrival_squared * inverse_sqrt(arrival_squared)) * span;
+    let covered = 0.5 * (approach + arrival_squared * inverse_sqrt(arrival_squared)) * dt;
     (gap <= covered).then(|| gap * reciprocal(covered))
 }
 

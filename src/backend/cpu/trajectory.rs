@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::confine::confine;
 use super::contact::impact;
 use super::gather::primitives_among;
-use super::motion::{advance, cap_speed, is_long, span_of};
+use super::motion::{advance, cap_speed, dt_of, is_long};
 use super::rows::Rows;
 use super::sweep::{sweep_wall, wall_normal};
 use super::{Substep, count_wall_impulse};
@@ -25,8 +25,8 @@ pub(crate) struct Trajectory {
     pub first_velocity: Vec2,
     /// The whole substep's displacement.
     pub travel: Vec2,
-    pub pull: Vec2,
-    pub span: f32,
+    pub accel: Vec2,
+    pub dt: f32,
     pub inv_mass: f32,
     /// The fraction of the substep up to which the path has been swept.
     pub swept: f32,
@@ -36,13 +36,13 @@ impl Trajectory {
     /// The path as the first pass left it, with no impact.
     #[inline]
     pub fn new(step: &Substep, start: &Disc, gathered: &Disc, candidate: &Candidate) -> Self {
-        let span = span_of(step.params, start);
+        let dt = dt_of(step.params, start);
         Self {
             disc: *gathered,
             first_velocity: start.velocity,
-            travel: (start.velocity + gathered.velocity) * (0.5 * span) + candidate.shift,
-            pull: acceleration(step.params, start, span),
-            span,
+            travel: (start.velocity + gathered.velocity) * (0.5 * dt) + candidate.shift,
+            accel: acceleration(step.params, start, dt),
+            dt,
             inv_mass: reciprocal(start.mass),
             swept: candidate.time,
         }
@@ -54,12 +54,12 @@ impl Trajectory {
         let change = impulse * self.inv_mass;
         self.disc.velocity += change;
         self.disc.rim += 2.0 * twist * self.inv_mass;
-        self.travel += change * ((1.0 - time) * self.span);
+        self.travel += change * ((1.0 - time) * self.dt);
     }
 
     #[inline]
     pub fn velocity_at(&self, time: f32) -> Vec2 {
-        self.disc.velocity - self.pull * ((1.0 - time) * self.span)
+        self.disc.velocity - self.accel * ((1.0 - time) * self.dt)
     }
 
     /// Whether the path cannot be trusted for `time` more: it was to hit something hard, or its impacts have bent it.
@@ -70,8 +70,8 @@ impl Trajectory {
     /// Whether no candidate but the first can be trusted.
     pub fn is_fast(&self, choice: u32) -> bool {
         let radius = self.disc.radius;
-        self.is_unswept(choice, self.span)
-            && (is_long(self.first_velocity * self.span, radius) || is_long(self.disc.velocity * self.span, radius))
+        self.is_unswept(choice, self.dt)
+            && (is_long(self.first_velocity * self.dt, radius) || is_long(self.disc.velocity * self.dt, radius))
     }
 
     /// Ends the substep. A particle that is jammed, or too fast to go on unswept, waits at its impact, and is owed the time.
@@ -85,12 +85,12 @@ impl Trajectory {
     ) -> Disc {
         let (params, mut flown) = (step.params, false);
         let primitives = || primitives_among(rows.neighbours_of(slot));
-        let mut left = (1.0 - self.swept) * self.span;
+        let mut left = (1.0 - self.swept) * self.dt;
         if choice & JAMMED != 0 {
             self.coast(-left);
         } else if is_long(self.disc.velocity * left, self.disc.radius) && self.is_unswept(choice, left) {
             self.coast(-left);
-            let allowed = 1.001 * rough_length(self.first_velocity) + rough_length(self.pull) * self.span;
+            let allowed = 1.001 * rough_length(self.first_velocity) + rough_length(self.accel) * self.dt;
             if struck && choice & LONE != 0 && self.disc.velocity.length_squared() <= allowed * allowed {
                 // After hitting a particle, a bounce off a wall could lead back through that particle.
                 let bounces = if choice & PARTNER >= WALL { params.bounces } else { 0 };
@@ -121,7 +121,7 @@ impl Trajectory {
 
     /// Follows the parabola for a time, or goes back along it.
     fn coast(&mut self, time: f32) {
-        let gain = self.pull * time;
+        let gain = self.accel * time;
         self.travel += (self.disc.velocity + gain * 0.5) * time;
         self.disc.velocity += gain;
     }
@@ -133,7 +133,7 @@ impl Trajectory {
         let hits = primitives.filter_map(|neighbour| {
             let placed = step.colliders.blocking(params, disc, neighbour)?;
             let now = placed.seen_after(self.travel - placed.velocity * larger(params.h - left, 0.0));
-            now.sweep(disc.radius, [disc.velocity - placed.velocity, self.pull], left, params.rest_speed, true)
+            now.sweep(disc.radius, [disc.velocity - placed.velocity, self.accel], left, params.rest_speed, true)
         });
         hits.fold(1.0, |first, hit| smaller(first, hit.time))
     }
@@ -154,8 +154,8 @@ impl Trajectory {
             for side in (0..4).filter(|side| params.walls & (1 << side) != 0) {
                 let normal = wall_normal(side);
                 let gap = wall_gap(params, &self.disc, side) - self.travel.dot(normal);
-                let (approach, pull) = (self.disc.velocity.dot(normal), self.pull.dot(normal));
-                if let Some(time) = sweep_wall(gap, approach, pull, left, params.rest_speed, true)
+                let (approach, accel) = (self.disc.velocity.dot(normal), self.accel.dot(normal));
+                if let Some(time) = sweep_wall(gap, approach, accel, left, params.rest_speed, true)
                     && time < first
                 {
                     (first, wall) = (time, Some(side));

@@ -134,8 +134,8 @@ impl GpuBackend {
         if self.next_tick > 1 << 31 {
             // Ticks start again long before they could wrap.
             while !self.pending.is_empty() {
-                let outcome = self.collect_pending()?;
-                self.done.push_back(outcome);
+                let result = self.collect_pending()?;
+                self.done.push_back(result);
             }
             self.restart_ticks();
         }

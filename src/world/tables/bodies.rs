@@ -22,7 +22,7 @@ const BODY_CONTACTS_PER_PART: u32 = 4;
 
 #[derive(Debug, Default)]
 pub(crate) struct Bodies {
-    pub builds: Vec<BodyConstants>,
+    pub constants: Vec<BodyConstants>,
     pub parts: Vec<ConvexPart>,
     /// The first two are a segment from −1 to 1 along x, which stands for any face.
     pub vertices: Vec<HullVertex>,
@@ -49,7 +49,7 @@ impl Bodies {
         let lever = if body.hinge.is_some() { lever } else { DVec2::ZERO };
         let inertia = body.mass * (gyration + lever.length_squared());
         let (free, turns) = (body.hinge.is_none(), !body.lock_rotation);
-        let build = BodyConstants {
+        let constants = BodyConstants {
             collider: collider as u32,
             inv_mass: if free { (units.mass / body.mass) as f32 } else { 0.0 },
             inv_inertia: if turns { (units.mass * units.length * units.length / inertia) as f32 } else { 0.0 },
@@ -67,8 +67,8 @@ impl Bodies {
             first_body_contact: self.body_contacts,
             body_contacts: BODY_CONTACTS + BODY_CONTACTS_PER_PART * parts.len() as u32,
         };
-        self.body_contacts += build.body_contacts;
-        self.builds.push(build);
+        self.body_contacts += constants.body_contacts;
+        self.constants.push(constants);
         self.masses.push((inertia, lever));
     }
 
@@ -91,7 +91,7 @@ impl Bodies {
 
     /// The index of the body that an obstacle is.
     pub fn index_of(&self, obstacle: usize) -> Option<usize> {
-        self.builds.binary_search_by_key(&obstacle, |build| build.collider as usize).ok()
+        self.constants.binary_search_by_key(&obstacle, |constants| constants.collider as usize).ok()
     }
 }
 

@@ -7,7 +7,7 @@ pub(crate) mod grid;
 pub(crate) mod kinds;
 mod outline;
 pub(crate) mod rules;
-pub(crate) mod zones;
+pub(crate) mod sensors;
 
 use glam::{DVec2, IVec2};
 
@@ -16,7 +16,7 @@ use self::grid::{ColliderGrid, Footprint};
 use self::kinds::Kinds;
 use self::outline::Piece;
 use self::rules::Rules;
-use self::zones::Zones;
+use self::sensors::Sensors;
 use super::World;
 use super::things::{Obstacle, Role};
 use super::units::Units;
@@ -44,7 +44,7 @@ pub(crate) struct SceneTables {
     pub arms: Vec<f64>,
     pub bodies: Bodies,
     pub has_conveyor: bool,
-    pub zones: Zones,
+    pub sensors: Sensors,
     pub rules: Rules,
     pub accumulators: AccumulatorLayout,
 }
@@ -66,7 +66,7 @@ impl SceneTables {
         let mut footprints = vec![Vec::new(); 1 + moving().count()];
         let ends = tables.first_primitives.iter().skip(1).map(|&end| end as usize).chain([pieces.len()]);
         for ((index, obstacle), end) in world.obstacles.iter().enumerate().zip(ends) {
-            let body = obstacle.body.as_ref().map(|_| tables.bodies.builds.len());
+            let body = obstacle.body.as_ref().map(|_| tables.bodies.constants.len());
             let mover = body.map(|body| machines + body).or(obstacle.motion.as_ref().map(|_| tables.movers.len()));
             if let Some(body) = &obstacle.body {
                 tables.bodies.add(index, obstacle, body, PRIMITIVE + tables.primitives.len() as u32, units);
@@ -89,7 +89,7 @@ impl SceneTables {
                 ..Collider::default()
             };
             if !obstacle.blocks() {
-                tables.zones.add(&obstacle.shape, units, &mut collider);
+                tables.sensors.add(&obstacle.shape, units, &mut collider);
             }
             tables.has_conveyor |= collider.conveyor != 0.0;
             tables.colliders.push(collider);

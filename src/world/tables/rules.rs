@@ -15,7 +15,7 @@ use crate::world::units::Units;
 pub(crate) struct Rules {
     pub all: Vec<PackedRule>,
     /// By kind, then rule, then side.
-    pub fates: Vec<u32>,
+    pub effects: Vec<u32>,
     /// Whether any obstacle can be removed or changed in a substep.
     pub change_colliders: bool,
 }
@@ -51,23 +51,23 @@ impl Rules {
             let Some(&kind) = kinds.0.get(index) else { break };
             for side in world.rules.iter().flat_map(sides_of) {
                 let flags = RULE_SELECTS * u32::from(selects(side, &kind)) + RULE_REMOVES * u32::from(side.remove);
-                rules.fates.push(kinds.intern(changed(side, kind))? | flags);
+                rules.effects.push(kinds.intern(changed(side, kind))? | flags);
             }
         }
         Ok(rules)
     }
 
     #[inline]
-    pub fn fate(&self, kind: u32, rule: usize, side: usize) -> u32 {
-        self.fates[(kind as usize * self.all.len() + rule) * 2 + side]
+    pub fn effect(&self, kind: u32, rule: usize, side: usize) -> u32 {
+        self.effects[(kind as usize * self.all.len() + rule) * 2 + side]
     }
 
     /// The kind that a side of a rule leaves an obstacle with.
-    pub fn collider_fate(&self, kind: u32, rule: usize, side: usize) -> u32 {
-        if kind == GONE || self.fate(kind, rule, side) & RULE_REMOVES != 0 {
+    pub fn collider_kind_after(&self, kind: u32, rule: usize, side: usize) -> u32 {
+        if kind == GONE || self.effect(kind, rule, side) & RULE_REMOVES != 0 {
             GONE
         } else {
-            self.fate(kind, rule, side) & KIND_MASK
+            self.effect(kind, rule, side) & KIND_MASK
         }
     }
 

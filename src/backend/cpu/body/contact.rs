@@ -7,7 +7,7 @@ use super::hull::Manifold;
 use super::search::{Other, Seeker};
 use crate::backend::cpu::contact::{Contact, contact_mass, resting_contact};
 use crate::backend::cpu::count_wall_impulse;
-use crate::backend::cpu::sweep::{is_ploughing, sweep_wall};
+use crate::backend::cpu::sweep::{is_tunnelling, sweep_wall};
 use crate::layout::bodies::{BodyContact, LEEWAY, SAME_AXIS};
 use crate::layout::lists::{ContactHistory, WALL};
 use crate::layout::params::Surface;
@@ -21,20 +21,20 @@ impl Seeker<'_> {
     }
 
     /// Gravity's part in the approach along a normal.
-    pub fn pull_along(&self, other: &Other, normal: Vec2) -> f32 {
-        let falls = |body: &Mass| f32::from(body.build.inv_mass > 0.0);
+    pub fn accel_along(&self, other: &Other, normal: Vec2) -> f32 {
+        let falls = |body: &Mass| f32::from(body.constants.inv_mass > 0.0);
         self.step.params.gravity.dot(normal) * (falls(&self.me) - other.body.as_ref().map_or(0.0, falls))
     }
 
     pub fn meet(&mut self, part: u32, manifold: &Manifold, other: &Other) {
         let (params, normal, them) = (self.step.params, manifold.normal, other.body.unwrap_or(self.me));
-        let (h, half_thickness, pull) = (
+        let (h, half_thickness, accel) = (
             params.h,
-            smaller(self.me.build.half_thickness, them.build.half_thickness),
-            self.pull_along(other, normal),
+            smaller(self.me.constants.half_thickness, them.constants.half_thickness),
+            self.accel_along(other, normal),
         );
         let load = larger(self.me.state.as_disc().load(), them.state.as_disc().load());
-        let rest_speed = larger(larger(params.rest_speed, 2.0 * pull * h), 3.0 * load);
+        let rest_speed = larger(larger(params.rest_speed, 2.0 * accel * h), 3.0 * load);
         let mut body_contact = BodyContact {
             key: other.key,
             part,
@@ -45,14 +45,14 @@ impl Seeker<'_> {
         let (mut time, mut min_gap) = (f32::MAX, f32::MAX);
         for (&point, &gap) in manifold.points.iter().zip(&manifold.gaps).take(manifold.count) {
             let approach = -self.closing_at(other, point).dot(normal);
-            let lively = other.surface.is_elastic() || is_ploughing(approach * h, half_thickness);
-            time = smaller(time, sweep_wall(gap, approach, pull, h, rest_speed, lively).unwrap_or(f32::MAX));
+            let lively = other.surface.is_elastic() || is_tunnelling(approach * h, half_thickness);
+            time = smaller(time, sweep_wall(gap, approach, accel, h, rest_speed, lively).unwrap_or(f32::MAX));
             if gap < min_gap {
                 (min_gap, body_contact.point, body_contact.speed) = (gap, point, flush_tiny(larger(approach, 0.0)));
             }
         }
-        let spins = self.me.state.spin.abs() * self.me.build.arm
-            + other.body.map_or(0.0, |body| body.state.spin.abs() * body.build.arm);
+        let spins = self.me.state.spin.abs() * self.me.constants.arm
+            + other.body.map_or(0.0, |body| body.state.spin.abs() * body.constants.arm);
         let may_meet = manifold.count == 0
             && (spins - self.closing_at(other, Vec2::ZERO).dot(normal)) * h > larger(manifold.separation, 0.0);
         if time < f32::MAX || may_meet {

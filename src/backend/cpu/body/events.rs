@@ -12,18 +12,18 @@ use crate::math::{flush_tiny2, reciprocal};
 
 impl Seeker<'_> {
     /// A sensor holds a body if it holds any part of its outline; a sink, if it holds its pivot.
-    pub fn meet_zone(&mut self, key: u32, zone: &Placed) {
+    pub fn overlap_sensor(&mut self, key: u32, sensor: &Placed) {
         let (params, colliders) = (self.step.params, &self.step.colliders);
         let slack = if self.old.iter().any(|old| old.key == key) { self.release_gap() } else { 0.0 };
-        let path = [Vec2::ZERO, (self.me.state.velocity - zone.velocity) * params.h];
-        let mut inside = colliders.enter(params, zone, path, 0.0).is_some();
+        let path = [Vec2::ZERO, (self.me.state.velocity - sensor.velocity) * params.h];
+        let mut inside = colliders.enter(params, sensor, path, 0.0).is_some();
         for part in
-            self.parts_of(&self.me).iter().filter(|_| colliders.tables.colliders[zone.collider as usize].is_sink == 0)
+            self.parts_of(&self.me).iter().filter(|_| colliders.tables.colliders[sensor.collider as usize].is_sink == 0)
         {
             let (hull, count) = (self.hull_of(part, Vec2::ZERO, self.me.state.turn), part.vertices as usize);
             let edge = |index: usize| [hull.vertex(index), hull.vertex((index + 1) % count)];
             inside = inside
-                || (0..count).any(|index| colliders.enter(params, zone, edge(index), part.radius + slack).is_some());
+                || (0..count).any(|index| colliders.enter(params, sensor, edge(index), part.radius + slack).is_some());
         }
         if inside {
             self.keep(BodyContact { key, ..BodyContact::default() });
@@ -31,7 +31,7 @@ impl Seeker<'_> {
     }
 
     /// Each party that is in only one of the old grips and the new has begun or ended a contact.
-    pub fn watch(&mut self) {
+    pub fn detect_events(&mut self) {
         for ends in [false, true] {
             for index in 0..self.new.len() {
                 let (these, others) = if ends { (self.old, &*self.new) } else { (&*self.new, self.old) };
@@ -62,14 +62,14 @@ impl Seeker<'_> {
                 .get(if blocks { colliders.kinds[collider as usize] } else { GONE } as usize)
                 .map_or(0, |surface| surface.layers)
         };
-        if ((layers_of(self.me.build.collider) | layers_of(party - PRIMITIVE)) & 0xffff | 0x1_0000)
+        if ((layers_of(self.me.constants.collider) | layers_of(party - PRIMITIVE)) & 0xffff | 0x1_0000)
             & params.event_layers
             != 0
         {
             self.scratch.records.push(EventRecord {
                 flags: if ends { ENDED } else { BEGAN },
                 substep: self.step.index,
-                id: (PRIMITIVE + self.me.build.collider) | PAST_IDS,
+                id: (PRIMITIVE + self.me.constants.collider) | PAST_IDS,
                 other: party | PAST_IDS,
                 point: flush_tiny2(self.disc.position.as_vec2() * params.step + body_contact.point),
                 normal: body_contact.normal,
@@ -82,7 +82,7 @@ impl Seeker<'_> {
 
     fn begin(&mut self, party: u32, body_contact: &BodyContact) {
         let (tables, kinds) = (self.step.colliders.tables, self.step.colliders.kinds);
-        let colliders = [self.me.build.collider, party - PRIMITIVE].map(|collider| collider as usize);
+        let colliders = [self.me.constants.collider, party - PRIMITIVE].map(|collider| collider as usize);
         let (subject, theirs) = if party >= WALL {
             (1 << (party - WALL), None)
         } else {
@@ -103,21 +103,22 @@ impl Seeker<'_> {
                 let name = [rule.first_name, rule.name][side];
                 (name == NONE || name == names[who])
                     && ((who == 1 && subject & SUBJECT_WALLS != 0)
-                        || tables.rules.fate(before[who], index, side) & RULE_SELECTS != 0)
+                        || tables.rules.effect(before[who], index, side) & RULE_SELECTS != 0)
             };
             let mut fired = false;
             // The body is the rule's first side; and if the other is a body too, so may that be.
             for first in (0..=usize::from(their_body.is_some())).filter(|&first| fits(first, 0) && fits(1 - first, 1)) {
                 fired = true;
                 (0..=usize::from(theirs.is_some()))
-                    .for_each(|who| after[who] = tables.rules.collider_fate(after[who], index, who ^ first));
+                    .for_each(|who| after[who] = tables.rules.collider_kind_after(after[who], index, who ^ first));
             }
             if fired && rule.counter != NONE {
                 self.scratch.stats.accumulate(tables.accumulators.counters + rule.counter, rule.amount.into());
             }
             let kicked = [Some((self.me, -rule.kick)), their_body.map(|body| (self.step.body(body), rule.kick))];
-            for (body, kick) in kicked.into_iter().flatten().filter(|(body, _)| fired && body.build.inv_mass > 0.0) {
-                body.push(Vec2::ZERO, body_contact.normal * (kick * reciprocal(body.build.inv_mass)), Vec2::ZERO);
+            for (body, kick) in kicked.into_iter().flatten().filter(|(body, _)| fired && body.constants.inv_mass > 0.0)
+            {
+                body.push(Vec2::ZERO, body_contact.normal * (kick * reciprocal(body.constants.inv_mass)), Vec2::ZERO);
             }
         }
         self.scratch

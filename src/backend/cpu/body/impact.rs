@@ -56,7 +56,7 @@ impl Seeker<'_> {
     }
 
     /// The outermost two points of a blow that have met when it comes, and that time.
-    fn ends_of(&self, leader: &BodyContact, other: &Other, pull: f32) -> ([Vec2; 2], f32) {
+    fn ends_of(&self, leader: &BodyContact, other: &Other, accel: f32) -> ([Vec2; 2], f32) {
         let is_part = |body_contact: &&BodyContact| {
             body_contact.hits > 0
                 && body_contact.normal.dot(leader.normal) >= SAME_AXIS
@@ -68,7 +68,7 @@ impl Seeker<'_> {
         let points = || {
             let points = self.new.iter().filter(is_part).flat_map(BodyContact::points);
             points.map(|(point, gap)| {
-                (point, gap - (0.5 * (pull * flown) - self.closing_at(other, point).dot(leader.normal)) * flown)
+                (point, gap - (0.5 * (accel * flown) - self.closing_at(other, point).dot(leader.normal)) * flown)
             })
         };
         let widest = larger(points().fold(f32::MAX, |least, (_, gap)| smaller(least, gap)), 0.0) + self.flush;
@@ -88,9 +88,9 @@ impl Seeker<'_> {
     /// One impact at two points, solved as a block.
     fn apply_impact(&mut self, index: usize, other: &Other) {
         let (normal, h) = (self.new[index].normal, self.step.params.h);
-        let pull = self.pull_along(other, normal);
-        let (mut points, time) = self.ends_of(&self.new[index], other, pull);
-        let mut speeds = points.map(|point| pull * (time * h) - self.closing_at(other, point).dot(normal));
+        let accel = self.accel_along(other, normal);
+        let (mut points, time) = self.ends_of(&self.new[index], other, accel);
+        let mut speeds = points.map(|point| accel * (time * h) - self.closing_at(other, point).dot(normal));
         if speeds[1] > speeds[0] {
             points.reverse();
             speeds.reverse();
@@ -99,7 +99,7 @@ impl Seeker<'_> {
         let response = |(point, way): (Vec2, Vec2), (other_point, other_way): (Vec2, Vec2)| {
             let of = |body: &Mass, arm: Vec2, pushed: Vec2| {
                 let turning = (point + arm).perp_dot(way) * (other_point + arm).perp_dot(other_way);
-                (way.dot(other_way) * body.build.inv_mass
+                (way.dot(other_way) * body.constants.inv_mass
                     + turning * body.inv_inertia((points[0] + arm).perp_dot(pushed)))
                     * body.hits()
             };

@@ -44,7 +44,7 @@ pub(crate) struct Sums([AtomicI64; SUM_WORDS]);
 /// A body as its contacts see it.
 #[derive(Clone, Copy)]
 pub(crate) struct Mass<'a> {
-    pub build: &'a BodyConstants,
+    pub constants: &'a BodyConstants,
     pub state: &'a BodyState,
     sums: &'a Sums,
 }
@@ -72,7 +72,7 @@ impl<'a> Substep<'a> {
     pub fn body(&self, index: u32) -> Mass<'a> {
         let index = index as usize;
         Mass {
-            build: &self.colliders.tables.bodies.builds[index],
+            constants: &self.colliders.tables.bodies.constants[index],
             state: &self.colliders.bodies[index],
             sums: &self.sums[index],
         }
@@ -83,13 +83,17 @@ impl Mass<'_> {
     /// The inverse of the least mass that it can show at the end of an arm, whatever the direction.
     #[inline]
     pub fn max_yield(&self, arm: Vec2) -> f32 {
-        self.build.inv_mass + arm.length_squared() * self.build.inv_inertia
+        self.constants.inv_mass + arm.length_squared() * self.constants.inv_inertia
     }
 
     /// Its inverse inertia against a torque of this sign: none if a stop or a motor takes the torque.
     #[inline]
     pub fn inv_inertia(&self, torque: f32) -> f32 {
-        if self.state.status & if torque < 0.0 { NO_LESS } else { NO_MORE } != 0 { 0.0 } else { self.build.inv_inertia }
+        if self.state.status & if torque < 0.0 { NO_LESS } else { NO_MORE } != 0 {
+            0.0
+        } else {
+            self.constants.inv_inertia
+        }
     }
 
     /// The lighter of that mass and another.
@@ -113,16 +117,16 @@ impl Mass<'_> {
     #[inline]
     pub fn push(&self, arm: Vec2, impulse: Vec2, correction: Vec2) {
         for (word, amount) in [(KICK, impulse), (CORRECTION, correction)] {
-            self.sums.add(word, amount.x * self.build.inv_mass);
-            self.sums.add(word + 1, amount.y * self.build.inv_mass);
-            self.sums.add(word + 2, arm.perp_dot(amount) * self.build.inv_inertia * self.build.arm);
+            self.sums.add(word, amount.x * self.constants.inv_mass);
+            self.sums.add(word + 1, amount.y * self.constants.inv_mass);
+            self.sums.add(word + 2, arm.perp_dot(amount) * self.constants.inv_inertia * self.constants.arm);
         }
     }
 
     /// Counts a resting contact towards its load and its crowd.
     #[inline]
     pub fn spawn(&self, arm: Vec2, push: f32, lighter: f32) {
-        self.sums.add(LOAD, push * self.build.inv_mass);
+        self.sums.add(LOAD, push * self.constants.inv_mass);
         self.sums.add(CROWD, lighter * self.max_yield(arm));
     }
 
@@ -145,8 +149,8 @@ pub(super) enum Pass {
 
 impl CpuBackend {
     pub(super) fn meet_bodies(&mut self, frame: &FrameInput, index: u32, pass: Pass) {
-        let builds = &self.tables.bodies.builds;
-        if builds.is_empty() {
+        let constants = &self.tables.bodies.constants;
+        if constants.is_empty() {
             return;
         }
         let clock = Instant::now();
@@ -160,17 +164,21 @@ impl CpuBackend {
             bounds,
         );
         let mut rest = &mut self.next_body_contacts[..];
-        let room_of = |builds: &[BodyConstants]| builds.iter().map(|build| build.body_contacts as usize).sum::<usize>();
-        let tasks: Vec<_> = builds
+        let room_of = |constants: &[BodyConstants]| {
+            constants.iter().map(|constants| constants.body_contacts as usize).sum::<usize>()
+        };
+        let tasks: Vec<_> = constants
             .chunks(BODIES_IN_A_TASK)
-            .map(|builds| rest.split_off_mut(..room_of(builds)).unwrap_or_default())
+            .map(|constants| rest.split_off_mut(..room_of(constants)).unwrap_or_default())
             .collect();
         let scratches = &mut self.scratch[..tasks.len()];
         (tasks, scratches).into_par_iter().enumerate().for_each(
             |(task, (mut body_contacts, scratch)): (usize, (&mut [BodyContact], &mut TaskScratch))| {
-                for (body, build) in builds.iter().enumerate().skip(task * BODIES_IN_A_TASK).take(BODIES_IN_A_TASK) {
-                    let new = body_contacts.split_off_mut(..build.body_contacts as usize).unwrap_or_default();
-                    let old = &self.solver_state.body_contacts[build.first_body_contact as usize..][..new.len()];
+                for (body, constants) in
+                    constants.iter().enumerate().skip(task * BODIES_IN_A_TASK).take(BODIES_IN_A_TASK)
+                {
+                    let new = body_contacts.split_off_mut(..constants.body_contacts as usize).unwrap_or_default();
+                    let old = &self.solver_state.body_contacts[constants.first_body_contact as usize..][..new.len()];
                     Seeker::new(&step, body as u32, pass, old, new, scratch).run(&self.builder.movers);
                 }
             },
@@ -184,25 +192,27 @@ impl CpuBackend {
         }
         let (params, clock) = (&frame.params, Instant::now());
         let (stats, dither) = (&mut self.scratch[0].stats, crate::backend::cpu::motion::dither(params, index));
-        for (body, build) in self.tables.bodies.builds.iter().enumerate() {
-            let (state, kind) =
-                (&mut self.solver_state.bodies[body], &mut self.solver_state.collider_kinds[build.collider as usize]);
+        for (body, constants) in self.tables.bodies.constants.iter().enumerate() {
+            let (state, kind) = (
+                &mut self.solver_state.bodies[body],
+                &mut self.solver_state.collider_kinds[constants.collider as usize],
+            );
             if *kind == GONE {
                 continue;
             }
             if motion::advance_body(
                 params,
-                build,
+                constants,
                 state,
                 (&self.sums[body], frame.drag_targets.get(body)),
                 dither,
                 stats,
             ) {
                 stats.accumulate(
-                    self.tables.accumulators.changes + 2 * build.collider,
+                    self.tables.accumulators.changes + 2 * constants.collider,
                     i64::from(GONE - std::mem::replace(kind, GONE)),
                 );
-            } else if motion::has_strayed(params, build, state, &self.builder.movers.body_bounds[body]) {
+            } else if motion::has_strayed(params, constants, state, &self.builder.movers.body_bounds[body]) {
                 self.skin = None;
             }
         }
@@ -214,25 +224,26 @@ impl CpuBackend {
     pub(super) fn reduce_bodies(&self, params: &Params, stats: &mut FrameStats) {
         let words: Vec<i64> = bytemuck::pod_collect_to_vec(&self.solver_state.bodies);
         (self.tables.accumulators.bodies..).zip(words).for_each(|(word, bits)| stats.accumulate(word, bits));
-        for (build, state) in self.tables.bodies.builds.iter().zip(&self.solver_state.bodies) {
-            let body_contacts = self.solver_state.body_contacts[build.first_body_contact as usize..]
-                [..build.body_contacts as usize]
+        for (constants, state) in self.tables.bodies.constants.iter().zip(&self.solver_state.bodies) {
+            let body_contacts = self.solver_state.body_contacts[constants.first_body_contact as usize..]
+                [..constants.body_contacts as usize]
                 .iter();
             let is_wedged = |body_contact: &BodyContact| {
-                body_contact.springs.min_element() < 0.0 && body_contact.depth > 0.02 * build.half_thickness
+                body_contact.springs.min_element() < 0.0 && body_contact.depth > 0.02 * constants.half_thickness
             };
             stats.count(Counter::Wedged, body_contacts.filter(|body_contact| is_wedged(body_contact)).count() as u32);
-            if params.measure != 0 && self.solver_state.collider_kinds[build.collider as usize] != GONE {
-                let lever = rotate(state.turn, build.lever);
-                let momentum = (state.velocity + lever.perp() * state.spin) * build.mass;
+            if params.measure != 0 && self.solver_state.collider_kinds[constants.collider as usize] != GONE {
+                let lever = rotate(state.turn, constants.lever);
+                let momentum = (state.velocity + lever.perp() * state.spin) * constants.mass;
                 // None of its energy counts as translation, which is what the pressure is taken from.
                 stats.add(
                     Sum::Rotation as usize,
-                    0.5 * (build.mass * state.velocity.length_squared() + build.inertia * (state.spin * state.spin)),
+                    0.5 * (constants.mass * state.velocity.length_squared()
+                        + constants.inertia * (state.spin * state.spin)),
                 );
                 stats.add(
                     Sum::Potential as usize,
-                    build.mass * (potential(params, &state.as_disc()) - params.gravity.dot(lever)),
+                    constants.mass * (potential(params, &state.as_disc()) - params.gravity.dot(lever)),
                 );
                 stats.add(Sum::MomentumX as usize, momentum.x);
                 stats.add(Sum::MomentumY as usize, momentum.y);

@@ -19,34 +19,41 @@ use crate::planner::ListPlan;
 use crate::world::field::acceleration;
 
 /// A body gets the particles' skin, or room to coast until the next rebuild if that is more.
-pub(crate) fn body_bound(params: &Params, plan: &ListPlan, build: &BodyConstants, state: &BodyState) -> BodyBound {
-    let room = larger(plan.skin, top_speed(build, state) * (1.25 * (params.h + plan.horizon)));
+pub(crate) fn body_bound(params: &Params, plan: &ListPlan, constants: &BodyConstants, state: &BodyState) -> BodyBound {
+    let room = larger(plan.skin, top_speed(constants, state) * (1.25 * (params.h + plan.horizon)));
     BodyBound { position: state.position, angle: state.angle, room }
 }
 
 /// Whether a body could, in its next substep, touch something that does not list it.
-pub(super) fn has_strayed(params: &Params, build: &BodyConstants, state: &BodyState, body_bound: &BodyBound) -> bool {
-    let rotate = (state.angle.wrapping_sub(body_bound.angle) as f32 * RADIANS_PER_STEP).abs() * build.arm;
-    rough_length(params.separation(body_bound.position, state.position)) + rotate + top_speed(build, state) * params.h
+pub(super) fn has_strayed(
+    params: &Params,
+    constants: &BodyConstants,
+    state: &BodyState,
+    body_bound: &BodyBound,
+) -> bool {
+    let rotate = (state.angle.wrapping_sub(body_bound.angle) as f32 * RADIANS_PER_STEP).abs() * constants.arm;
+    rough_length(params.separation(body_bound.position, state.position))
+        + rotate
+        + top_speed(constants, state) * params.h
         > body_bound.room
 }
 
 /// Takes a body's sums and ends its substep. Returns whether it has left the world.
 pub(super) fn advance_body(
     params: &Params,
-    build: &BodyConstants,
+    constants: &BodyConstants,
     state: &mut BodyState,
     (sums, drag_target): (&Sums, Option<&DragTarget>),
     dither: f32,
     stats: &mut FrameStats,
 ) -> bool {
-    let (h, inv_arm, mut disc) = (params.h, reciprocal(build.arm), state.as_disc());
+    let (h, inv_arm, mut disc) = (params.h, reciprocal(constants.arm), state.as_disc());
     let [kick, correction] =
         [KICK, CORRECTION].map(|word| (Vec2::new(sums.take(word), sums.take(word + 1)), sums.take(word + 2) * inv_arm));
     let gain = acceleration(params, &disc, h) * h;
-    disc.velocity += if build.inv_mass > 0.0 { gain + kick.0 } else { Vec2::ZERO };
-    let mut spin =
-        state.spin + (rotate(state.turn, build.lever).perp_dot(gain) * (build.mass * build.inv_inertia) + kick.1);
+    disc.velocity += if constants.inv_mass > 0.0 { gain + kick.0 } else { Vec2::ZERO };
+    let mut spin = state.spin
+        + (rotate(state.turn, constants.lever).perp_dot(gain) * (constants.mass * constants.inv_inertia) + kick.1);
     if let Some(drag_target) = drag_target {
         let change = drag_target.velocity
             + params.separation(state.position, drag_target.position) * drag_target.homing
@@ -71,7 +78,7 @@ pub(super) fn advance_body(
     let mut travel = (state.velocity + disc.velocity) * (0.5 * h) + correction.0;
     let is_forced = drag_target.is_some_and(|drag_target| drag_target.max_spin_up >= IRRESISTIBLE);
     let mut turn = (state.spin + spin) * (0.5 * h) + if is_forced { 0.0 } else { correction.1 };
-    let stops = build.stops - (state.laps as f32 * TAU + state.angle as f32 * RADIANS_PER_STEP);
+    let stops = constants.stops - (state.laps as f32 * TAU + state.angle as f32 * RADIANS_PER_STEP);
     if turn < stops.x {
         (turn, spin) = (stops.x, larger(spin, 0.0));
     } else if turn > stops.y {
@@ -82,9 +89,9 @@ pub(super) fn advance_body(
 
     // A body that would go farther than is known to be clear loses the rest of the substep.
     let clearance = sums.0[CLEARANCE_WORD].swap(0, Relaxed) as u32;
-    let looked = top_speed(build, state) * h + LEEWAY * build.half_thickness;
+    let looked = top_speed(constants, state) * h + LEEWAY * constants.half_thickness;
     let clear = if clearance == 0 { looked } else { smaller(looked, f32::from_bits(!clearance)) };
-    let excess = larger((rough_length(travel) + turn.abs() * build.arm) * reciprocal(clear), turn.abs());
+    let excess = larger((rough_length(travel) + turn.abs() * constants.arm) * reciprocal(clear), turn.abs());
     if excess > 1.0 {
         (travel, turn) = (travel * reciprocal(excess), turn * reciprocal(excess));
         stats.count(Counter::Delayed, 1);

@@ -59,8 +59,9 @@ impl<'a> Seeker<'a> {
         scratch: &'a mut TaskScratch,
     ) -> Self {
         let me = step.body(index);
-        let disc = Disc { status: step.colliders.kinds[me.build.collider as usize], ..me.state.as_disc() };
-        let (travel, flush) = (top_speed(me.build, me.state) * step.params.h, BODY_FLUSH * me.build.half_thickness);
+        let disc = Disc { status: step.colliders.kinds[me.constants.collider as usize], ..me.state.as_disc() };
+        let (travel, flush) =
+            (top_speed(me.constants, me.state) * step.params.h, BODY_FLUSH * me.constants.half_thickness);
         let old = &old[..old.iter().take_while(|body_contact| body_contact.key != 0).count()];
         Self { step, index, me, disc, pass, old, new, scratch, travel, flush }
     }
@@ -77,7 +78,7 @@ impl<'a> Seeker<'a> {
             return self.take_blows(true);
         }
         if self.disc.status != GONE {
-            let reach = self.me.build.arm + self.travel + self.release_gap();
+            let reach = self.me.constants.arm + self.travel + self.release_gap();
             movers.around(params, &step.colliders, self.disc.position, reach, |found| match found {
                 Nearby::Primitive(primitive) => self.collide_primitive(PRIMITIVE + primitive),
                 Nearby::Body(body) => self.meet_body(body),
@@ -89,7 +90,7 @@ impl<'a> Seeker<'a> {
             }
         }
         if self.pass == Pass::Watch {
-            self.watch();
+            self.detect_events();
         } else {
             self.take_blows(false);
         }
@@ -101,7 +102,7 @@ impl<'a> Seeker<'a> {
     }
 
     pub fn parts_of(&self, body: &Mass) -> &'a [ConvexPart] {
-        &self.step.colliders.tables.bodies.parts[body.build.first_part as usize..][..body.build.parts as usize]
+        &self.step.colliders.tables.bodies.parts[body.constants.first_part as usize..][..body.constants.parts as usize]
     }
 
     pub fn hull_of(&self, part: &ConvexPart, offset: Vec2, turn: Vec2) -> Hull<'a> {
@@ -122,7 +123,7 @@ impl<'a> Seeker<'a> {
             return Other { key, surface: self.step.wall_surface(&self.disc), ..Other::default() };
         }
         let surface = colliders.surface(colliders.collider_of(key), &self.disc);
-        let Some(body @ Mass { build, state, .. }) = colliders.body_of(key).map(|body| self.step.body(body)) else {
+        let Some(body @ Mass { constants, state, .. }) = colliders.body_of(key).map(|body| self.step.body(body)) else {
             let placed = colliders.place(params, self.disc.position, key);
             let conveyor = colliders.tables.colliders[placed.collider as usize].conveyor;
             // Only what the lists are sure to allow for.
@@ -131,13 +132,13 @@ impl<'a> Seeker<'a> {
         };
         let arm = -params.separation(self.disc.position, state.position);
         let placed = Placed { arm, drift: state.velocity, spin: state.spin, ..Placed::default() };
-        Other { key, surface, placed, conveyor: 0.0, body: Some(body), travel: top_speed(build, state) * params.h }
+        Other { key, surface, placed, conveyor: 0.0, body: Some(body), travel: top_speed(constants, state) * params.h }
     }
 
     fn collide_wall(&mut self, side: u32) {
         let (normal, gap) = (wall_normal(side), wall_gap(self.step.params, &self.disc, side));
         // It is thick, so that it pushes a body back however far in that is.
-        let depth = 2.0 * self.me.build.arm;
+        let depth = 2.0 * self.me.constants.arm;
         let hull = self.segment(normal * (gap + depth), normal.perp(), 2.0 * depth, depth);
         let other = self.other_of(WALL + side);
         self.meet_hull(&hull, &other, |centre| gap - centre.dot(normal));
@@ -155,7 +156,7 @@ impl<'a> Seeker<'a> {
             return;
         }
         if placed.form == SENSOR_BOX {
-            return self.meet_zone(key, &placed);
+            return self.overlap_sensor(key, &placed);
         }
         let direction = if placed.form == VERTEX { Vec2::X } else { placed.first };
         let back = if placed.form == EDGE { placed.first.perp() } else { Vec2::ZERO };
@@ -172,13 +173,15 @@ impl<'a> Seeker<'a> {
     /// Of two bodies, the smaller owns their contacts: few large ones can touch it.
     fn meet_body(&mut self, index: u32) {
         let (params, colliders, them) = (self.step.params, &self.step.colliders, self.step.body(index));
-        if self.pass == Pass::Watch || (them.build.arm, index) <= (self.me.build.arm, self.index) {
+        if self.pass == Pass::Watch || (them.constants.arm, index) <= (self.me.constants.arm, self.index) {
             return;
         }
-        let (offset, travel) =
-            (params.separation(self.disc.position, them.state.position), top_speed(them.build, them.state) * params.h);
-        let reach = self.me.build.arm + them.build.arm + (self.travel + travel + self.release_gap());
-        if offset.length_squared() > reach * reach || !colliders.concerns(them.build.collider, &self.disc) {
+        let (offset, travel) = (
+            params.separation(self.disc.position, them.state.position),
+            top_speed(them.constants, them.state) * params.h,
+        );
+        let reach = self.me.constants.arm + them.constants.arm + (self.travel + travel + self.release_gap());
+        if offset.length_squared() > reach * reach || !colliders.concerns(them.constants.collider, &self.disc) {
             return;
         }
         for part in self.parts_of(&them) {

@@ -60,7 +60,7 @@ fn the_scan_sums_its_length_and_no_more() {
 fn a_dispatch_of_more_than_65535_workgroups_runs_each_thread_once() {
     let (context, length) = (context(65_535), 65_537 * GROUP_SIZE - 3);
     let source = format!(
-        "#import common/control
+        "#import common/prelude
         @group(1) @binding(0) var<storage, read_write> values: array<atomic<u32>>;
         @compute @workgroup_size(GROUP_SIZE) fn mark(thread: Thread) {{
             if thread_index(thread) < {length}u {{ atomicAdd(&values[thread_index(thread)], 1u); }}

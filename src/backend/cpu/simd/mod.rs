@@ -136,15 +136,15 @@ fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, a
 #[inline(always)]
 fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, sums: &Sums, skip: u32) -> u32 {
     let (params, first_slot) = (step.params, chunk.rows.first_slot + at);
-    let pull = if params.field_count == 0 {
+    let accel = if params.field_count == 0 {
         Vectors::splat(params.gravity)
     } else {
         let pulls: [Vec2; LANES] =
             std::array::from_fn(|lane| acceleration(params, &step.discs[first_slot + lane], params.h));
-        Vectors { x: Floats::from_array(pulls.map(|pull| pull.x)), y: Floats::from_array(pulls.map(|pull| pull.y)) }
+        Vectors { x: Floats::from_array(pulls.map(|accel| accel.x)), y: Floats::from_array(pulls.map(|accel| accel.y)) }
     };
     let inv_mass = me.mass.larger(TINY * TINY).reciprocal();
-    let velocity = (me.velocity + (pull * params.h + sums.impulse * inv_mass)).flush_tiny();
+    let velocity = (me.velocity + (accel * params.h + sums.impulse * inv_mass)).flush_tiny();
     let rim = (me.rim + sums.twist * 2.0 * inv_mass).flush_tiny();
     let crowd = sums.bulk * inv_mass;
     let rounded_up = ((crowd * 0.999).larger(6.0).bits() + 0x1f_ffff).shift_right::<21>();

@@ -9,14 +9,14 @@ use crate::math::flush_tiny2;
 use crate::world::units::Units;
 
 #[derive(Debug, Default)]
-pub(crate) struct Zones {
+pub(crate) struct Sensors {
     /// For each zone, where each band's segments start, and then where the last one's end.
     pub starts: Vec<u32>,
     /// A segment is repeated in each band that it reaches.
     pub segments: Vec<Segment>,
 }
 
-impl Zones {
+impl Sensors {
     pub fn add(&mut self, shape: &Shape, units: &Units, collider: &mut Collider) {
         let [low, high] = shape.corners();
         let local = |point: DVec2| flush_tiny2(((point - low.midpoint(high)) / units.length).as_vec2());
