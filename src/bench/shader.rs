@@ -1,4 +1,4 @@
-//! Strategies from outside the crate, in WGSL. See `shaders/broad/guest.wgsl`.
+//! User-supplied ("guest") broad phases in WGSL. `shaders/broad/guest.wgsl` declares what they may call.
 
 use wgpu::Buffer;
 use wgpu::naga::valid::{Capabilities, ValidationFlags, Validator};
@@ -17,7 +17,7 @@ const SPARE_WORDS: u64 = 64;
 
 pub(super) struct Shader {
     name: String,
-    /// The guest's text first, so that line numbers in its errors hold.
+    /// The guest's WGSL comes before Carom's, so that errors give the guest's own line numbers.
     source: String,
     stage_count: usize,
     scratch_words: u32,
@@ -52,7 +52,7 @@ impl Shader {
         }))
     }
 
-    /// A fault that reached the device would end every later case too.
+    /// Validates on the host: a shader error that reached the device would fail every later case too.
     fn check(&self) -> Result<(), String> {
         let (source, name) = (&self.source, self.name.as_str());
         if self.stage_count == 0 {

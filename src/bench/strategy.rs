@@ -1,4 +1,4 @@
-//! Strategies from outside the crate, on the CPU.
+//! User-supplied broad phases for the CPU.
 
 use std::ops::Range;
 
@@ -73,7 +73,7 @@ impl Pairs<'_> {
     }
 }
 
-/// The laboratory's frames have no absent bounds, so a guest need not know of them.
+/// Adapts a user's strategy to [`CpuSearch`]. Benchmarks have no absent bounds, so it need not handle those.
 pub(super) struct Guest<S>(pub S);
 
 impl<S: Strategy> CpuSearch for Guest<S> {

@@ -21,7 +21,7 @@ use crate::{Backend, BroadPhase, Error, Options, Overrides, Result, Scene};
 
 /// The scenes that are simulated when none is named.
 const SCENES: [&str; 2] = ["gas", "pile"];
-/// Their size on a software adapter in the default run, where one frame of their own size would take seconds.
+/// Their particle count on a software adapter in the default run, where a full-size frame would take seconds.
 const COUNT_ON_SOFTWARE: usize = 10_000;
 
 #[derive(clap::Args)]

@@ -9,27 +9,27 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 #[cfg(windows)]
 const STATUS_CONTROL_C_EXIT: i32 = 0xc000_013a_u32.cast_signed();
 
-/// While one exists, Ctrl-C and SIGTERM only leave a mark. A second signal does no more than the first, since
-/// `timeout` and others send theirs twice.
+/// While this exists, Ctrl-C and SIGTERM only set a flag. A second signal does not force an exit, because `timeout` and
+/// other tools send theirs twice.
 pub(super) struct Interrupt(Arc<AtomicUsize>);
 
 impl Interrupt {
     pub fn catch() -> Self {
-        let mark = Arc::new(AtomicUsize::new(0));
+        let caught = Arc::new(AtomicUsize::new(0));
         for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_usize(signal, mark.clone(), signal as usize).expect("these can be caught");
+            signal_hook::flag::register_usize(signal, caught.clone(), signal as usize).expect("these can be caught");
         }
-        Self(mark)
+        Self(caught)
     }
 
     pub fn has_come(&self) -> bool {
         self.0.load(Ordering::Relaxed) != 0
     }
 
-    /// Lets any signal that came end the process. Only that, and no exit status, stops a shell's loop of runs.
+    /// Re-raises any signal that was caught: a shell stops a loop of runs only if the process dies by the signal.
     pub fn pass_on(self) {
         if self.has_come() {
-            // There, the C runtime's default handler exits with 3, which is our status for a failed device.
+            // On Windows the C runtime's default handler exits with 3, which is our status for a failed device.
             #[cfg(windows)]
             std::process::exit(STATUS_CONTROL_C_EXIT);
             #[cfg(not(windows))]

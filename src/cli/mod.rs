@@ -47,7 +47,7 @@ struct Cli {
 }
 
 impl Cli {
-    /// A mistyped command passes for a SCENE. If more words follow it, the useful complaint is about the command.
+    /// A mistyped command parses as a SCENE. If more words follow, report the unknown command, not the extra words.
     fn read() -> Self {
         Self::try_parse().unwrap_or_else(|error| {
             if error.get(clap::error::ContextKind::InvalidSubcommand).is_some() {
@@ -128,7 +128,7 @@ pub fn main() -> ExitCode {
     terminal::show_compiling();
     match Cli::read().execute() {
         Ok(status) => status,
-        // The reader has all that it wants, as with `carom pairs pile | head`.
+        // The reader closed the pipe early, as in `carom pairs pile | head`.
         Err(Error::File { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
         Err(error) => {
             terminal::note(format_args!("error: {error}"));

@@ -89,7 +89,7 @@ pub(crate) enum BackendChoice {
     Cpu,
 }
 
-/// Starts a scene, and warns if a GPU failed and left it to the CPU.
+/// Starts a simulation, and warns if it fell back to the CPU because the GPU failed.
 pub(crate) fn start(scene: &Scene, options: Options) -> Result<Simulation> {
     Simulation::new(scene, options).inspect(warn_of_fallback)
 }
@@ -98,7 +98,7 @@ pub(crate) fn warn_of_fallback(simulation: &Simulation) {
     simulation.fallback().into_iter().for_each(terminal::warn);
 }
 
-/// One output would silently replace another.
+/// Refuses a path that is named for two outputs: one would silently replace the other.
 pub(crate) fn check_outputs_differ<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
     let paths: Vec<_> = paths.filter_map(|path| std::path::absolute(path).ok()).collect();
     match (0..paths.len()).find(|&index| paths[..index].contains(&paths[index])) {

@@ -67,7 +67,7 @@ impl<'a> Recording<'a> {
             let cause = "the checkpoint was saved without --unwrap";
             terminal::warn(format_args!("{cause}, so crossings of the sides are counted from frame {first_frame}"));
         }
-        // Crossings that one checkpoint has counted go on to the next.
+        // Keep counting periodic crossings if the loaded checkpoint has counts, so that the next one has them too.
         let unwraps = args.unwrap || (args.save.is_some() && !images.is_empty());
         let unwrapper = unwraps.then(|| Unwrapper::new(simulation, images)).transpose()?;
         Ok(Self { args, files, unwrapper, first_frame })

@@ -75,7 +75,7 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
 
     let stepping = step_and_record(&args, &mut simulation, &interrupt, &mut recording, &mut logs, &mut events)?;
     let summary = Summary::of(&scene, &mut simulation, stepping)?;
-    // One file that fails does not cost the others.
+    // Commit every file, even if an earlier one fails.
     let committed = [
         recording.commit(&mut simulation),
         logs.commit(),
@@ -157,7 +157,7 @@ impl Args {
             .collect()
     }
 
-    /// If so, a summary in words would spoil the table.
+    /// Whether an output file is stdout. The summary then goes to stderr, so as not to corrupt that output.
     fn writes_to_stdout(&self) -> bool {
         self.paths().iter().any(|path| path.as_os_str() == "/dev/stdout")
     }

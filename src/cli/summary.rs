@@ -13,7 +13,7 @@ use crate::{Backend, Result, Scene, Simulation};
 #[derive(Serialize)]
 pub(super) struct Summary<'a> {
     scene: &'a str,
-    /// In this run.
+    /// Frames stepped in this run.
     frames: u64,
     /// Greater than `frames` after a checkpoint.
     last_frame: u64,

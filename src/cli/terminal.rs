@@ -9,7 +9,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use crate::backend::gpu::compile::{self, Progress};
 use crate::{Error, Result};
 
-/// Kernels may compile while another bar is on show.
+/// Shared, because the bar for compiling kernels may appear while another bar is showing.
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 /// Lets `write` write to a buffered stdout.

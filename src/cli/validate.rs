@@ -33,7 +33,7 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let page = args.report.as_deref().map(OutputFile::create).transpose()?;
     let options = args.backend.options().measure(true);
     let (trial, gpu) = (Scene::from_toml("world.size = [1, 1]")?, options.backend.open());
-    // One empty world settles the back end for every experiment.
+    // Start an empty world once, so that any fallback to the CPU applies to every experiment.
     let trial = Simulation::start(|| Snapshot::of(&trial), options.clone(), gpu).inspect(warn_of_fallback)?;
     let gpu = trial.slots_on_device().map(|slots| slots.gpu.clone());
     let start = |scene: &Scene| Simulation::on(scene, options.clone(), gpu.clone());

@@ -35,9 +35,9 @@ pub enum Error {
     Newer {
         /// The file, as the caller named it.
         path: PathBuf,
-        /// The file's.
+        /// The file's format version.
         format: u32,
-        /// The last that this release reads.
+        /// The newest format version that this release reads.
         newest: u32,
     },
     /// The graphics device is missing, lost or too small.

@@ -33,7 +33,7 @@ impl OutputFile {
         Error::File { path: self.path.clone(), source: source.into() }
     }
 
-    /// Where files that will become part of this one belong: on the same disk, since they may be large.
+    /// The folder for temporary parts of this file. It is on the target's disk, since they may be large.
     pub fn folder(&self) -> PathBuf {
         self.pending.as_ref().and_then(|(_, target)| target.parent()).map_or_else(std::env::temp_dir, Path::to_owned)
     }
@@ -76,7 +76,7 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     // Following links replaces the file that a link points to, and not the link.
     let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
     let folder = target.parent().unwrap_or(&target);
-    // Opening it ourselves gives the permissions of any new file, where tempfile's are for the owner alone.
+    // Create the file ourselves to get the default permissions: tempfile's are for the owner alone.
     let temporary = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))?;
     let (file, temporary) = temporary.into_parts();
     if let Some(metadata) = existing {

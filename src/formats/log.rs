@@ -32,10 +32,10 @@ pub(crate) struct LogFiles {
     log: Option<CsvFile>,
     /// A row per frame and bin.
     speeds: Option<CsvFile>,
-    /// Which columns each obstacle name has, and how many counters there are, as the log began.
+    /// Which columns each obstacle name has, and the number of counters. Both are fixed when the header is written.
     roles: Vec<NameRoles>,
     counters: usize,
-    /// How many of [`COUNT_COLUMNS`] it has.
+    /// How many of [`COUNT_COLUMNS`] the log has.
     counts: usize,
 }
 
@@ -46,7 +46,7 @@ enum Cell {
     Count(u64),
 }
 
-/// Those of a name's five columns that its obstacles have a use for.
+/// Filters a name's five columns (fx, fy, torque, entered, inside) to those that apply to its obstacles.
 fn chosen<T>(roles: &NameRoles, columns: [T; 5]) -> impl Iterator<Item = T> {
     let wanted = [roles.blocks, roles.blocks, roles.blocks, roles.counts, roles.senses];
     columns.into_iter().zip(wanted).filter_map(|(column, wanted)| wanted.then_some(column))

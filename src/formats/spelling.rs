@@ -1,6 +1,6 @@
 //! Suggestions for misspelt names.
 
-/// The known name nearest to `word`, if a slip of the hand could turn one into the other.
+/// The known name nearest to `word`, if it is close enough for a typo: one edit for every four letters.
 pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {
     let word = word.to_lowercase();
     let distances = known.iter().map(|&name| (strsim::osa_distance(&word, &name.to_lowercase()), name));

@@ -47,7 +47,7 @@ struct HalfEdge {
     start: DVec2,
     before: usize,
     after: usize,
-    /// Whether it is gone, or already in the result.
+    /// Whether it was removed with its diagonal, or is already in the result.
     spent: bool,
 }
 

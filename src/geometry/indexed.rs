@@ -1,4 +1,4 @@
-//! Many questions about one shape, each in time that grows with the logarithm of its edges.
+//! Distance and winding queries on one shape, in time logarithmic in its number of edges.
 
 use glam::DVec2;
 
@@ -26,16 +26,16 @@ impl Indexed {
         Self { edges: BoxTree::new(edges), crossings: BoxTree::new(crossings) }
     }
 
-    /// The distance to the shape's rim, negative inside, and no farther from zero than `most`. Where parts overlap, a
-    /// point may be deeper than this says.
-    pub fn signed_distance(&self, point: DVec2, most: f64) -> f64 {
+    /// The distance to the outline, negative inside, clamped to ±`limit`. Where parts overlap, a point may be deeper
+    /// than this says.
+    pub fn signed_distance(&self, point: DVec2, limit: f64) -> f64 {
         let side = if self.winding(point) != 0 { -1.0 } else { 1.0 };
-        let mut least = most;
-        self.edges.search([point; 2], most, |&(edge, radius)| {
+        let mut least = limit;
+        self.edges.search([point; 2], limit, |&(edge, radius)| {
             least = least.min(point.distance(nearest_on(edge, point)) - side * radius);
             least.max(0.0)
         });
-        (side * least).max(-most)
+        (side * least).max(-limit)
     }
 
     /// How many times the closed parts wind round the point, anticlockwise.

@@ -140,10 +140,10 @@ impl Shape {
         self.mapped(factor.abs(), |point| about + factor * (point - about))
     }
 
-    /// Moves every point by a map that does not mirror, and multiplies every radius by `swelling`.
-    pub(crate) fn mapped(&self, swelling: f64, map: impl Fn(DVec2) -> DVec2) -> Self {
+    /// Moves every point by a map that does not mirror, and multiplies every radius by `radius_scale`.
+    pub(crate) fn mapped(&self, radius_scale: f64, map: impl Fn(DVec2) -> DVec2) -> Self {
         let mapped = |part: &Part| {
-            Part::new(part.points.iter().map(|&point| map(point)).collect(), part.closed, part.radius * swelling)
+            Part::new(part.points.iter().map(|&point| map(point)).collect(), part.closed, part.radius * radius_scale)
         };
         Self { parts: self.parts.iter().map(mapped).collect() }
     }

@@ -51,9 +51,9 @@ fn polygon_of(part: &Part) -> Part {
         let angle = if count == 1 { TAU } else { libm::atan2(into.perp_dot(out).abs(), into.dot(out)) };
         let steps = (angle / TAU * EDGES_IN_A_CIRCLE).ceil().max(2.0);
         // Points this far outside the arc make up for what the chords between them cut off.
-        let swelling = 1.0 + (angle / steps) * (angle / steps) / 12.0 * steps / (steps - 1.0);
+        let radius_scale = 1.0 + (angle / steps) * (angle / steps) / 12.0 * steps / (steps - 1.0);
         points.extend((0..=steps as u32 - u32::from(count == 1)).map(|step| {
-            let radius = part.radius * if step == 0 || step == steps as u32 { 1.0 } else { swelling };
+            let radius = part.radius * if step == 0 || step == steps as u32 { 1.0 } else { radius_scale };
             corner + radius * turn(angle * f64::from(step) / steps).rotate(normal)
         }));
     }

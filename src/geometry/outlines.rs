@@ -29,13 +29,13 @@ fn parts(islands: Vec<Vec<Contour>>, radius: f64) -> Vec<Part> {
     islands.into_iter().flatten().map(part).filter(|part| part.closed).collect()
 }
 
-/// Each piece of what some outlines fill, as its outer outline and then its holes. They may cross in any way.
+/// The connected regions that `outlines` fill, each as its outer outline and then its holes. The input may self-cross.
 pub(super) fn islands<'a>(outlines: impl IntoIterator<Item = &'a Part>, rule: FillRule) -> Vec<Vec<Contour>> {
     let is_finite = |part: &&Part| part.points.iter().all(|point| point.abs().cmplt(DVec2::splat(FARTHEST)).all());
     contours(outlines.into_iter().filter(is_finite)).simplify_shape_as::<i64>(rule)
 }
 
-/// The outlines of what some outlines fill. A scribble is refused, for its crossings grow as the square of its edges.
+/// The boundary of the region that `outlines` fill. Refuses too many crossings: they can grow as the edges squared.
 pub(crate) fn filled(outlines: &[Part], rule: FillRule) -> Result<Vec<Part>> {
     let edges = || outlines.iter().flat_map(Part::edges).map(|[a, b]| ([a.min(b), a.max(b)], [a, b]));
     let (tree, mut crossings) = (BoxTree::new(edges()), 0);
@@ -53,7 +53,7 @@ pub(crate) fn filled(outlines: &[Part], rule: FillRule) -> Result<Vec<Part>> {
 }
 
 impl Shape {
-    /// The same points, with no edges left where sharp-cornered parts overlap or lie flush.
+    /// The same region, without the inner edges where sharp-cornered parts overlap or lie flush.
     pub(crate) fn merged(self) -> Result<Self> {
         let (sharp, mut others): (Vec<_>, Vec<_>) =
             self.parts.into_iter().partition(|part| part.closed && part.radius == 0.0);

@@ -90,11 +90,11 @@ pub(crate) fn cast_at_disc(origin: DVec2, direction: DVec2, centre: DVec2, radiu
     (along > half_chord).then_some((along - half_chord, normal))
 }
 
-/// Where a ray meets the straight side that faces it of an edge grown by a radius.
+/// Like [`Shape::cast`], for the flat side of a capsule that faces the ray.
 fn cast_at_flank(origin: DVec2, direction: DVec2, [a, b]: [DVec2; 2], radius: f64) -> Option<(f64, DVec2)> {
     let normal = (b - a).perp().try_normalize()?;
     let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };
-    // Two edges get the same figure for the end that they share, so no ray slips between them.
+    // Adjacent edges compute the same value for their shared end, so no ray slips between them.
     let [from, to] = [a, b].map(|end| direction.perp_dot(end + radius * normal - origin));
     let distance = (normal.dot(a - origin) + radius) / normal.dot(direction);
     (from.min(to) <= 0.0 && from.max(to) >= 0.0 && from != to && distance >= 0.0).then_some((distance, normal))

@@ -1,8 +1,9 @@
-//! The shortest move that parts two shapes.
+//! The minimum translation that separates two shapes.
 //!
-//! The moves that leave two convex parts overlapping make a convex *zone*: their Minkowski difference. The answer is the
-//! point nearest the origin that is in no zone. It lies on one zone's rim or where two rims cross, so such points are
-//! tried, nearest first, and a zone is looked at only once it has swallowed one.
+//! The translations that leave two convex parts overlapping form their Minkowski difference. The answer is the point
+//! nearest the origin that is inside no pair's difference. It lies on one difference's boundary (its *rims*) or where
+//! two rims cross. Such points are tried nearest first, and a difference's rims add candidates only once it has
+//! contained one.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
@@ -29,21 +30,21 @@ impl Shape {
         let corners = [self.corners(), other.corners()].concat();
         let slack = SLACK * corners.iter().fold(0.0, |most, corner| corner.abs().max_element().max(most));
         let boxed = |part: Part| (Shape::from(part.clone()).corners(), part);
-        let movers: Vec<_> = self.convex_parts().into_iter().map(boxed).collect();
+        let moving_parts: Vec<_> = self.convex_parts().into_iter().map(boxed).collect();
         let fixed = other.convex_parts().into_iter().map(boxed).enumerate();
         let fixed = BoxTree::new(fixed.map(|(index, (corners, part))| (corners, (index, part))));
 
-        let mut zones = BTreeMap::new();
-        let mut swallower = |point: DVec2| {
+        let mut cache = BTreeMap::new();
+        let mut rims_containing = |point: DVec2| {
             let mut found = None;
-            for (mover, (corners, moving)) in movers.iter().enumerate() {
+            for (own, (corners, moving)) in moving_parts.iter().enumerate() {
                 let moved: Corners = corners.map(|corner| corner + point);
                 fixed.search(moved, 16.0 * slack, |(index, part)| {
-                    let zone = zones.entry((mover, *index)).or_insert_with(|| Zone::new(moving, part, slack));
-                    if zone.depth(point) <= slack {
+                    let difference = cache.entry((own, *index)).or_insert_with(|| Minkowski::new(moving, part, slack));
+                    if difference.depth(point) <= slack {
                         return 16.0 * slack;
                     }
-                    found = Some(std::mem::take(&mut zone.rims));
+                    found = Some(std::mem::take(&mut difference.rims));
                     -1.0
                 });
                 if found.is_some() {
@@ -57,7 +58,7 @@ impl Shape {
         // The bits of a number that is not negative are in the same order as its value.
         let mut queue = BinaryHeap::from([Reverse((0, 0))]);
         while let Some(Reverse((_, index))) = queue.pop() {
-            let Some(fresh) = swallower(points[index]) else { return Some((points[index] + 0.0).into()) };
+            let Some(fresh) = rims_containing(points[index]) else { return Some((points[index] + 0.0).into()) };
             let crossings = fresh.iter().flat_map(|rim| rims.iter().flat_map(|&known| rim.crossings(known)));
             for point in fresh.iter().map(Rim::nearest).chain(crossings).filter(|point| point.is_finite()) {
                 queue.push(Reverse((point.length_squared().to_bits(), points.len())));
@@ -69,10 +70,10 @@ impl Shape {
     }
 }
 
-/// A convex polygon, anticlockwise, grown by a radius.
-struct Zone {
+/// The Minkowski difference of two convex parts: a convex polygon, anticlockwise, grown by a radius.
+struct Minkowski {
     core: Part,
-    /// The lines and circles that its rim lies on, until they have been handed out.
+    /// The segments and circles that its boundary lies on. The search takes them when this first contains a candidate.
     rims: Vec<Rim>,
 }
 
@@ -82,7 +83,7 @@ enum Rim {
     Round(DVec2, f64),
 }
 
-impl Zone {
+impl Minkowski {
     fn new(moving: &Part, fixed: &Part, slack: f64) -> Self {
         // Both outlines are walked from their lowest points, taking next whichever edge has turned less.
         let [first, second] = [(fixed, 1.0), (moving, -1.0)].map(|(part, sign)| {
@@ -132,7 +133,7 @@ impl Rim {
         }
     }
 
-    /// Where two rims meet. A point that is not finite stands for none, and a spare one does no harm.
+    /// Where two rims meet. A point that is not finite means no crossing. A spurious point is only one more candidate.
     fn crossings(self, other: Self) -> [DVec2; 2] {
         let along = |[a, b]: [DVec2; 2], share: f64| {
             if (-1e-9..=1.0 + 1e-9).contains(&share) { a + share * (b - a) } else { DVec2::NAN }

@@ -33,8 +33,8 @@ impl<T> BoxTree<T> {
         Self { nodes, items: items.into_iter().map(|(_, item)| item).collect() }
     }
 
-    /// Visits every item whose box is within `reach` of `place`, and some others, near ones first. Each visit gives the
-    /// reach from then on; a negative one ends the search.
+    /// Visits every item whose box is within `reach` of `place`, and some others, near ones first. `visit` returns the
+    /// new reach; a negative one ends the search.
     pub fn search<'a>(&'a self, place: Corners, mut reach: f64, mut visit: impl FnMut(&'a T) -> f64) {
         if gap_squared(self.nodes[0], place) <= reach * reach {
             self.descend(0, &self.items, place, &mut reach, &mut visit);

@@ -25,9 +25,9 @@ const PILE_TILE: &str =
 const GAS_TILE: &str = "world = { size = [16.18, 16.18], gravity = [0, 0], edges = 'periodic' }
                         materials.default.restitution = 1
                         fill = [{ count = 10000, radius = 0.05, velocity_spread = 0.5 }]";
-/// Each of the four climbs has this long, which keeps the whole table within five minutes.
+/// The time limit of each of the four calls to [`Tile::climb`], which keeps the whole table within five minutes.
 const CLIMB: Duration = Duration::from_secs(55);
-/// The time spent on the frames of a size, unless a few frames take longer.
+/// How long each size is timed for, unless a few frames take longer.
 const BUDGET: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Serialize)]
@@ -64,7 +64,7 @@ impl Tile {
         let scene = Scene::from_toml(toml)?;
         let mut simulation = Simulation::on(&scene, Options::default(), None)?;
         (0..frames).try_for_each(|_| simulation.step())?;
-        // A pile's overlaps suit the stiffness that it settled at.
+        // Keep a pile's substep count: it sets the stiffness, and the overlaps are in equilibrium only at that one.
         let substeps = (scene.world().gravity != DVec2::ZERO).then(|| simulation.substeps());
         Ok(Self { name, world: World { particles: simulation.particles()?, substeps, ..scene.world().clone() } })
     }
@@ -96,7 +96,7 @@ impl Tile {
     }
 
     fn measure(&self, count: usize) -> Result<Step> {
-        // Running out of memory spoils a device, so each size opens its own.
+        // A device is unusable after running out of memory, so each size opens its own.
         let begun = Instant::now();
         let speed = speed::measure_running(self.name, &mut self.start(Gpu::best()?, count)?, BUDGET)?;
         Ok(Step { speed, took: begun.elapsed(), shortfall: None })
@@ -111,7 +111,7 @@ impl Tile {
             start.state.settle(&lister.frame_input().params);
         }
         let mut simulation = Simulation::restore_on(start, Options::default(), Some(gpu))?;
-        // The first plans allow for free fall; after that they follow the speeds.
+        // Skip the first frames, whose plans allow for free fall. Later plans follow the measured speeds.
         (0..4).try_for_each(|_| simulation.step())?;
         Ok(simulation)
     }
@@ -122,7 +122,7 @@ impl Tile {
         let deadline = Instant::now() + CLIMB;
         best.shortfall = None;
         while best.speed.count < target && best.shortfall.is_none() {
-            // All but the budget grows with the size. Two thirds of the time left allows for growing faster.
+            // All of the time but `BUDGET` grows with the size. Plan on 2/3 of the time left, in case it grows faster.
             let growing = best.took.saturating_sub(BUDGET).as_secs_f64() + 2e-3 * best.speed.ms_per_frame;
             let affordable = deadline.saturating_duration_since(Instant::now()).as_secs_f64() / 1.5 / growing;
             let count = target.min((best.speed.count as f64 * factor.min(affordable)) as usize);
@@ -143,7 +143,7 @@ impl Tile {
 #[derive(Clone)]
 struct Step {
     speed: Speed,
-    /// Setting up included.
+    /// Wall time, including set-up.
     took: Duration,
     shortfall: Option<String>,
 }
@@ -155,7 +155,7 @@ pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline>
     let copy_bytes_per_second = copy_bandwidth(gpu)?;
     begin("settling tiles");
     let (pile, gas) = (Tile::new("pile", PILE_TILE, 480)?, Tile::new("gas", GAS_TILE, 30)?);
-    // Whole tiles of either kind.
+    // Round down to a whole number of pile tiles and of gas tiles.
     let size = |target: usize| target.min(most) / 10_000 * 10_000;
     begin("small pile");
     let small_pile = pile.climb(pile.measure(size(20_000))?, size(100_000), 5.0);

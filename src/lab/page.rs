@@ -1,4 +1,4 @@
-//! The frame of an HTML report.
+//! The page template of the HTML reports.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 

@@ -11,7 +11,7 @@ const SIZE: (u32, u32) = (640, 380);
 const LEGEND_WIDTH: u32 = 150;
 const INK: RGBColor = RGBColor(0x22, 0x28, 0x30);
 const RULE: RGBColor = RGBColor(0xe4, 0xe7, 0xeb);
-/// Told apart with any common kind of colour vision.
+/// Distinguishable with any common kind of colour blindness.
 const COLOURS: [u32; 9] = [0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7, 0x56b4e9, 0xd55e00, 0x666666, 0x332288, 0x999933];
 
 /// A chart of some series over two axes.
@@ -41,7 +41,7 @@ pub(crate) enum Style {
     Both,
 }
 
-/// Level bars, each a stack of parts.
+/// A horizontal stacked bar chart.
 #[derive(Clone, Debug)]
 pub(crate) struct Bars {
     pub title: String,

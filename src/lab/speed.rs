@@ -39,9 +39,9 @@ pub(crate) struct Speed {
 /// The bytes that one particle's substep reads and writes on a GPU, when it has no impact.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub(crate) struct Traffic {
-    /// Its own data in the gather pass, if no entry's memory changes.
+    /// The particle's own data in the gather pass, if no contact history changes.
     pub least_gather: f64,
-    /// Its own data in both passes, if every entry's does.
+    /// The particle's own data in the gather and resolve passes, if every list entry's contact history changes.
     pub own: f64,
     /// Its neighbours' particles. Other threads read those as their own, so a cache should serve them.
     pub neighbours: f64,
@@ -50,7 +50,7 @@ pub(crate) struct Traffic {
 impl Traffic {
     fn of(entries: f64, entry_bytes: u32) -> Self {
         let (disc, word) = (size_of::<Disc>() as f64, 4.0);
-        // The particle in and out, its bound, its list's start and its choice, and each entry in.
+        // The particle read and written, its bound, its list's start, its chosen partner, and each list entry read.
         let least_gather = 2.0 * disc + size_of::<Bound>() as f64 + 2.0 * word + entries * f64::from(entry_bytes);
         Self {
             least_gather,

@@ -1,4 +1,4 @@
-//! The scenes that stand in for a file of particles or a drawing that is run with no scene.
+//! Default scenes for a file of particles or an SVG drawing that is run on its own.
 
 use std::path::Path;
 
@@ -38,7 +38,7 @@ pub(super) fn particles(path: &Path) -> Result<Node> {
 
 /// The drawing as an obstacle, with grains above it.
 pub(super) fn drawing(path: &Path) -> Result<Node> {
-    // A scene would give a missing file as its own mistake.
+    // Check here, or a missing file would be reported as a mistake in the generated scene.
     std::fs::metadata(path).map_err(|source| Error::File { path: path.into(), source })?;
     let file = format!("./{}", path.file_name().unwrap_or_default().to_string_lossy());
     let shape = Keys::new().set("svg", file).set("fit", [1, 1, 9, 6]).set("crop", true);

@@ -17,12 +17,12 @@ use crate::world::things::Traits;
 use crate::world::{Particle, World};
 use crate::{Error, Result};
 
-/// Scaled down to this many particles or fewer, a region may lose so much to its edges that it needs more room.
+/// A scene scaled down to this many particles or fewer is enlarged until they fit: small regions pack badly at edges.
 const FEW_PARTICLES: usize = 1000;
 
-/// What made a run of particles.
+/// The source of a range of consecutive particles, for error messages.
 #[derive(Clone)]
-enum Maker<'a> {
+enum Source<'a> {
     /// A `[[particle]]` or a `[[fill]]`.
     Section(&'a Node),
     /// A table, and the line of each of its particles.
@@ -33,10 +33,10 @@ enum Maker<'a> {
 struct Builder<'a> {
     root: &'a Node,
     world: World,
-    /// The id of each maker's first particle, in order.
-    makers: Vec<(usize, Maker<'a>)>,
+    /// The id of each source's first particle, in order.
+    sources: Vec<(usize, Source<'a>)>,
     /// The section that made each obstacle.
-    obstacle_makers: Vec<&'a Node>,
+    obstacle_sections: Vec<&'a Node>,
     fills: Vec<Fill<'a>>,
     warnings: Vec<String>,
 }
@@ -46,7 +46,7 @@ pub(super) fn world(root: &Node, folder: &Path, count: Option<usize>) -> Result<
     let world = settings::empty_world(root)?;
     let fills = root.sections("fill")?.iter().map(|node| Fill::read(node, &world)).collect::<Result<_>>()?;
     let mut builder =
-        Builder { root, world, makers: Vec::new(), obstacle_makers: Vec::new(), fills, warnings: Vec::new() };
+        Builder { root, world, sources: Vec::new(), obstacle_sections: Vec::new(), fills, warnings: Vec::new() };
     root.sections("particle")?.iter().try_for_each(|node| builder.add_particle(node))?;
     root.sections("import")?.iter().try_for_each(|node| builder.add_import(node, folder))?;
 
@@ -78,7 +78,7 @@ pub(super) fn begin_run(world: &mut World, traits: Traits) {
     }
 }
 
-/// The error for a violation by what the table `node` describes. It points at the key, if the table has it.
+/// An error for a limit that the table `node` breaks. It points at the offending key, if the table has it.
 pub(super) fn blame(node: &Node, violation: &Violation) -> Error {
     node.get(violation.key).unwrap_or(node).place.error(format!("in `{}`, {}", node.path, violation.message))
 }
@@ -94,7 +94,7 @@ impl<'a> Builder<'a> {
         let mass = node.number_or("mass", Bounds::POSITIVE, mass_of(&self.world, material, radius))?;
         let velocity = node.vector_or("velocity", DVec2::ZERO)?.into();
         let spin = node.angle_or("spin", 0.0)?;
-        self.makers.push((id, Maker::Section(node)));
+        self.sources.push((id, Source::Section(node)));
         self.world.particles.push(Particle { id: id as u64, position, velocity, spin, radius, mass, material });
         Ok(())
     }
@@ -129,7 +129,7 @@ impl<'a> Builder<'a> {
             let mass = row.mass.unwrap_or_else(|| mass_of(&self.world, material, radius));
             self.world.particles.push(Particle { id, position, velocity, spin, radius, mass, material });
         }
-        self.makers.push((first, Maker::Table(path, table.rows.iter().map(|row| row.line).collect())));
+        self.sources.push((first, Source::Table(path, table.rows.iter().map(|row| row.line).collect())));
         Ok(())
     }
 
@@ -139,7 +139,7 @@ impl<'a> Builder<'a> {
         let radii = radii.chain(self.fills.iter().map(|fill| fill.radius[0]));
         let min_radius = radii.fold(emitter::min_radius(self.root), f64::min) / factor.max(1.0);
         let mut shapes = Shapes { folder, min_radius, warnings: Vec::new() };
-        self.obstacle_makers = obstacle::read_all(self.root, &mut self.world, &mut shapes)?;
+        self.obstacle_sections = obstacle::read_all(self.root, &mut self.world, &mut shapes)?;
         self.world.emitters = emitter::read_all(self.root, &self.world, &mut shapes)?;
         for fill in &mut self.fills {
             fill.region = fill.node.optional("region", |node| shapes.region(node))?;
@@ -159,11 +159,11 @@ impl<'a> Builder<'a> {
         // Fills rely on what is already there being within the limits.
         self.check()?;
         placement::check_crowding(&self.world, total).map_err(|violation| self.trace(violation))?;
-        placement::check_outside_solids(&self.world, &self.obstacle_makers)
+        placement::check_outside_obstacles(&self.world, &self.obstacle_sections)
             .map_err(|violation| self.trace(violation))?;
         let random = Random::new(self.world.seed);
         for (index, fill) in self.fills.iter().enumerate() {
-            self.makers.push((self.world.particles.len(), Maker::Section(fill.node)));
+            self.sources.push((self.world.particles.len(), Source::Section(fill.node)));
             fill.place(&mut self.world, random.branch(index as u64))?;
         }
         self.check()?;
@@ -179,7 +179,7 @@ impl<'a> Builder<'a> {
         let Violation { particle: index, key, ref message } = violation;
         if ["field", "obstacle", "body", "emitter", "rule"].contains(&key) {
             let section = index.and_then(|index| match key {
-                "obstacle" | "body" => self.obstacle_makers.get(index).copied(),
+                "obstacle" | "body" => self.obstacle_sections.get(index).copied(),
                 _ => self.root.sections(key).ok()?.get(index),
             });
             return match section {
@@ -188,13 +188,13 @@ impl<'a> Builder<'a> {
             };
         }
         let made = index.and_then(|id| {
-            let (first, maker) = self.makers.iter().rfind(|&&(first, _)| first <= id)?;
-            Some((maker, id - first))
+            let (first, source) = self.sources.iter().rfind(|&&(first, _)| first <= id)?;
+            Some((source, id - first))
         });
         match made {
             None => blame(self.root.get("world").unwrap_or(self.root), &violation),
-            Some((Maker::Section(node), _)) => blame(node, &violation),
-            Some((Maker::Table(path, lines), index)) => {
+            Some((Source::Section(node), _)) => blame(node, &violation),
+            Some((Source::Table(path, lines), index)) => {
                 Error::Input(format!("{}: row {}: {message}", path.display(), lines[index]))
             }
         }

@@ -17,7 +17,7 @@ pub(super) fn read_all(root: &Node, world: &World, shapes: &mut Shapes) -> Resul
     root.sections_up_to("emitter", MAX_EMITTERS)?.iter().map(|section| read(section, world, shapes)).collect()
 }
 
-/// The radius of the smallest particle that an emitter makes. Reading the emitters reports any mistake.
+/// The smallest radius that any emitter makes. Bad values are skipped here, and reported by [`read_all`].
 pub(super) fn min_radius(root: &Node) -> f64 {
     let sections = root.sections("emitter").unwrap_or_default().iter();
     let ranges = sections.filter_map(|section| fill::radius_range(section.get("radius")?).ok());

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
-/// Enough for a polygon of the most edges. Parsing takes some tens of times as much memory.
+/// Enough for a polygon of `MAX_EDGES` edges. Parsing takes some tens of times as much memory.
 const MAX_BYTES: u64 = 64 << 20;
 
 pub(super) fn check_size(bytes: u64) -> io::Result<()> {

@@ -12,6 +12,7 @@ mod keys;
 mod motion;
 mod node;
 mod obstacle;
+mod obstacle_index;
 mod overrides;
 mod parse;
 mod place;
@@ -21,7 +22,6 @@ mod rule;
 mod scale;
 mod settings;
 mod shape;
-mod solids;
 mod traits;
 pub(crate) mod view;
 
@@ -57,12 +57,12 @@ pub struct Scene {
     warnings: Vec<String>,
     /// Above 0 only for a checkpoint.
     first_frame: u64,
-    /// What a simulation of a checkpoint starts from. `world` is then only a likeness of it.
+    /// The checkpoint to resume from, if any. `world` is then only a copy for inspection, and is not simulated.
     resumed: Option<Arc<Snapshot>>,
 }
 
 impl Scene {
-    /// What [`load_with`](Self::load_with) does. `edit` changes the world of a checkpoint.
+    /// Implements [`load_with`](Self::load_with). `edit` applies a changed world to a checkpoint.
     pub(crate) fn read(path: &Path, overrides: &Overrides, edit: resume::EditWorld) -> Result<Self> {
         let label = path.to_string_lossy();
         if let Some(built_in) = catalogue::find(&label) {

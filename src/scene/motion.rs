@@ -1,4 +1,4 @@
-//! The keys that make an obstacle a machine.
+//! The keys that make an obstacle a machine (a kinematic collider).
 
 use glam::{DVec2, DVec3};
 
@@ -9,7 +9,7 @@ use crate::world::motion::{Keyframes, Motion, Oscillation};
 
 pub(super) const KEYS: [&str; 7] = ["velocity", "spin", "oscillate", "keyframes", "loop", "smooth", "stops"];
 
-/// There is none if the section has none of the keys.
+/// The section's motion, or `None` if it has none of [`KEYS`].
 pub(super) fn read(section: &Node) -> Result<Option<Motion>> {
     if let (None, Some(stray)) = (section.get("keyframes"), section.get("loop").or(section.get("smooth"))) {
         return Err(stray.error("needs `keyframes`"));
@@ -45,7 +45,7 @@ fn keyframes(node: &Node, section: &Node) -> Result<Keyframes> {
         item.allow_keys(&["time", "offset", "angle"])?;
         let (clock, (before, last)) = (item.require("time")?, keys[keys.len() - 1]);
         let time = clock.number(Bounds::NOT_NEGATIVE)?;
-        // What a key leaves out stays as the one before had it.
+        // A keyframe that omits its offset or angle keeps the previous keyframe's.
         let at = item.vector_or("offset", last.truncate())?.extend(item.angle_or("angle", last.z)?);
         if index == 0 && time == 0.0 {
             if at != DVec3::ZERO {

@@ -18,7 +18,7 @@ use crate::{Error, Result};
 pub(super) struct Node {
     /// The dotted key, as `--set` takes it: `fill.0.radius`. The root's is empty.
     pub path: String,
-    /// The key and its value, if they share a line.
+    /// Where errors point: at the key, and at its value too if they share a line.
     pub place: Place,
     pub value: Value,
 }
@@ -29,7 +29,7 @@ pub(super) enum Value {
     Float(f64),
     Flag(bool),
     Text(String),
-    /// No key takes one.
+    /// No key takes a date. This exists for the error message.
     Date,
     List(Vec<Node>),
     /// In the order of the file.

@@ -16,7 +16,7 @@ const OBSTACLE_KEYS: [&str; 5] = ["shape", "material", "sensor", "one_way", "con
 
 /// Adds the obstacles, then the sinks and then the bodies to the world. Returns the section that made each.
 pub(super) fn read_all<'a>(root: &'a Node, world: &mut World, shapes: &mut Shapes) -> Result<Vec<&'a Node>> {
-    let (mut makers, mut edges) = (Vec::new(), 0);
+    let (mut sections, mut edges) = (Vec::new(), 0);
     for key in ["obstacle", "sink", "body"] {
         for section in root.sections(key)? {
             let obstacle = match key {
@@ -26,7 +26,7 @@ pub(super) fn read_all<'a>(root: &'a Node, world: &mut World, shapes: &mut Shape
             let obstacle = obstacle.map_err(|error| named(section, error))?;
             let lattice = section.optional("repeat", Lattice::read)?.unwrap_or(Lattice::SINGLE);
             let (copies, culprit) = (lattice.columns * lattice.rows, section.get("repeat").unwrap_or(section));
-            let total = makers.len() + copies;
+            let total = sections.len() + copies;
             if total > MAX_OBSTACLES {
                 let message = format!("brings the scene to {total} obstacles, and it holds at most {MAX_OBSTACLES}");
                 return Err(culprit.error(message));
@@ -34,10 +34,10 @@ pub(super) fn read_all<'a>(root: &'a Node, world: &mut World, shapes: &mut Shape
             edges += copies * obstacle.shape.edges().count();
             shape::check_edges(culprit, edges)?;
             world.obstacles.extend(lattice.offsets().map(|offset| obstacle.translated(offset)));
-            makers.resize(total, section);
+            sections.resize(total, section);
         }
     }
-    Ok(makers)
+    Ok(sections)
 }
 
 /// Adds the section's name, if it has one, to the first line of an error.

@@ -12,10 +12,10 @@ use super::node::{Node, Value};
 use super::place::{Place, Source};
 use crate::{Error, Result};
 
-/// Of tables and lists within each other. Only unions of unions go past 8.
+/// The deepest nesting of tables and lists. Only unions of unions go past 8.
 pub(super) const MAX_DEPTH: usize = 32;
 
-/// The path of the child called `key` of the node at `path`. Every node keeps its own, so a long key is cut short.
+/// The path of the child `key` of the node at `path`. Every node stores its whole path, so a long key is truncated.
 pub(super) fn child_path(path: &str, key: impl Display) -> String {
     if path.is_empty() { format!("{key:.64}") } else { format!("{path}.{key:.64}") }
 }

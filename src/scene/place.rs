@@ -22,7 +22,7 @@ pub(super) enum Place {
     Text(Rc<Source>, Range<usize>),
     /// The argument of a `--set`.
     Override(Rc<str>),
-    /// What messages call a scene that has no text.
+    /// The label, for messages, of a scene that was built in code.
     Code(Rc<str>),
 }
 

@@ -4,21 +4,21 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use super::node::Node;
-use super::solids::Solids;
+use super::obstacle_index::ObstacleIndex;
 use crate::world::World;
 use crate::world::limits::{Violation, max_pairs};
 use crate::world::things::Role;
 
-/// Refuses a particle whose centre is inside a solid that it collides with. `makers` has each obstacle's section.
-pub(super) fn check_outside_solids(world: &World, makers: &[&Node]) -> Result<(), Violation> {
+/// Refuses a particle whose centre is inside an obstacle that it collides with. `sections` has each obstacle's section.
+pub(super) fn check_outside_obstacles(world: &World, sections: &[&Node]) -> Result<(), Violation> {
     if world.particles.is_empty() {
         return Ok(());
     }
-    let solids = Solids::new(world, |obstacle| obstacle.role == Role::Solid);
+    let obstacles = ObstacleIndex::new(world, |obstacle| obstacle.role == Role::Solid);
     for (id, particle) in world.particles.iter().enumerate() {
         let position = DVec2::from(particle.position);
-        if let Some((index, _)) = solids.overlap(position, 0.0, world.traits_of(id).filter, particle.radius) {
-            let name = world.obstacles[index].name.map_or(&makers[index].path, |name| &world.names[name]);
+        if let Some((index, _)) = obstacles.overlap(position, 0.0, world.traits_of(id).filter, particle.radius) {
+            let name = world.obstacles[index].name.map_or(&sections[index].path, |name| &world.names[name]);
             let kind = if world.obstacles[index].body.is_some() { "body" } else { "obstacle" };
             let message = format!("position {position} is inside the {kind} `{name}`, which it collides with");
             return Err(Violation { particle: Some(id), key: "position", message });
@@ -27,8 +27,8 @@ pub(super) fn check_outside_solids(world: &World, makers: &[&Node]) -> Result<()
     Ok(())
 }
 
-/// Refuses particles that are heaped on each other past the limit on pairs, for a scene that will have `total`. A back
-/// end would find that out too, but only after listing millions of them.
+/// Refuses particles that overlap so much that they exceed the pair limit for a scene of `total` particles. A back end
+/// would find that out too, but only after listing millions of pairs.
 pub(super) fn check_crowding(world: &World, total: usize) -> Result<(), Violation> {
     // Discs in one square, whose side is a power of two and no longer than their radii, all touch each other.
     let square = |id: usize| {

@@ -12,7 +12,7 @@ use crate::{Error, Particle, Result, Snapshot};
 const WORLD_KEYS: [&str; 7] = ["gravity", "gravity_spin", "wall_material", "substeps", "max_overlap", "sleep", "seed"];
 const MATERIAL_KEYS: [&str; 4] = ["restitution", "friction", "rolling_friction", "colour"];
 
-/// Puts a changed world in a snapshot.
+/// Applies a changed world to a snapshot.
 pub(crate) type EditWorld = fn(Snapshot, World) -> Result<Snapshot>;
 
 pub(super) fn load(name: &str, path: &Path, overrides: &Overrides, edit: EditWorld) -> Result<Scene> {
@@ -62,7 +62,7 @@ fn changed_world(snapshot: &Snapshot, changes: &Node) -> Result<World> {
     Ok(world)
 }
 
-/// The world as it stands, with its particles, for whatever looks at a scene without running it.
+/// The checkpoint's current world and particles, for code that inspects a scene without running it.
 fn world_of(snapshot: &Snapshot) -> World {
     let Snapshot { run, state, .. } = snapshot;
     let mut world = World { gravity: snapshot.gravity(), ..run.world.without_particles() };

@@ -88,7 +88,7 @@ fn side(node: &Node, subjects: &[&str], world: &World) -> Result<RuleSide> {
     })
 }
 
-/// The index among the world's names of one that a body has, or none for `true`.
+/// The index in `world.names` of the body that `node` names, or `None` for `true` (any body).
 fn body_name(node: &Node, world: &World) -> Result<Option<usize>> {
     let bodies = world.obstacles.iter().filter(|obstacle| obstacle.body.is_some());
     let indices = Vec::from_iter(bodies.filter_map(|body| body.name).collect::<BTreeSet<_>>());

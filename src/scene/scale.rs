@@ -10,7 +10,7 @@ use crate::world::things::Body;
 use crate::world::{FieldKind, Region, World};
 use crate::{Error, Result};
 
-/// Shares out among the fills what `count` leaves after the `listed` particles. Returns the factor for distances.
+/// Divides `count`, less the `listed` particles, among the fills in proportion. Returns the scale factor for distances.
 pub(super) fn share_count(count: usize, listed: usize, fills: &mut [Fill]) -> Result<f64> {
     let refuse = |why: String| Err(Error::Input(format!("--count {count}: {why}")));
     let before: u64 = fills.iter().map(|fill| fill.count as u64).sum();
@@ -62,53 +62,53 @@ pub(super) fn stretch(world: &mut World, fills: &mut [Fill], factor: f64) {
         };
     }
 
-    // Machines and emitters keep their accelerations where there is gravity to match, and otherwise their speeds.
-    let slowing = if world.gravity == DVec2::ZERO { factor } else { factor.sqrt() };
+    // Under gravity, scale time so that accelerations stay the same, as gravity does. Without it, keep speeds the same.
+    let time_scale = if world.gravity == DVec2::ZERO { factor } else { factor.sqrt() };
     let stretched = |shape: &Shape| shape.scaled(factor, [0.0; 2]);
     for obstacle in &mut world.obstacles {
         obstacle.shape = stretched(&obstacle.shape).into();
         obstacle.pivot *= factor;
-        obstacle.conveyor *= factor / slowing;
-        obstacle.motion.iter_mut().for_each(|motion| stretch_motion(motion, factor, slowing));
-        obstacle.body.iter_mut().for_each(|body| stretch_body(body, factor, slowing));
+        obstacle.conveyor *= factor / time_scale;
+        obstacle.motion.iter_mut().for_each(|motion| stretch_motion(motion, factor, time_scale));
+        obstacle.body.iter_mut().for_each(|body| stretch_body(body, factor, time_scale));
     }
     for emitter in &mut world.emitters {
         emitter.region = stretched(&emitter.region);
-        emitter.rate *= factor * factor / slowing;
+        emitter.rate *= factor * factor / time_scale;
         emitter.count = emitter.count.map(|count| (count as f64 * factor * factor).round() as u64);
-        (emitter.start, emitter.stop) = (emitter.start * slowing, emitter.stop.map(|stop| stop * slowing));
-        emitter.velocity *= factor / slowing;
-        emitter.velocity_spread *= factor / slowing;
+        (emitter.start, emitter.stop) = (emitter.start * time_scale, emitter.stop.map(|stop| stop * time_scale));
+        emitter.velocity *= factor / time_scale;
+        emitter.velocity_spread *= factor / time_scale;
     }
-    world.rules.iter_mut().for_each(|rule| rule.kick *= factor / slowing);
+    world.rules.iter_mut().for_each(|rule| rule.kick *= factor / time_scale);
     let traits = world.traits.iter_mut().map(|run| &mut run.1);
     let traits = traits.chain(world.emitters.iter_mut().map(|emitter| &mut emitter.traits));
     for traits in traits.chain(fills.iter_mut().map(|fill| &mut fill.traits)) {
-        traits.lifetime = traits.lifetime.map(|lifetime| lifetime * slowing);
+        traits.lifetime = traits.lifetime.map(|lifetime| lifetime * time_scale);
     }
     fills.iter_mut().for_each(|fill| fill.region = fill.region.as_ref().map(stretched));
 }
 
-/// Multiplies distances by `factor` and times by `slowing`. The density stays.
-fn stretch_body(body: &mut Body, factor: f64, slowing: f64) {
-    let (area, speed) = (factor * factor, factor / slowing);
-    (body.mass, body.velocity, body.spin) = (body.mass * area, body.velocity * speed, body.spin / slowing);
+/// Multiplies distances by `factor` and times by `time_scale`. The density stays.
+fn stretch_body(body: &mut Body, factor: f64, time_scale: f64) {
+    let (area, speed) = (factor * factor, factor / time_scale);
+    (body.mass, body.velocity, body.spin) = (body.mass * area, body.velocity * speed, body.spin / time_scale);
     if let Some(hinge) = &mut body.hinge {
-        hinge.motor = hinge.motor.map(|spin| spin / slowing);
+        hinge.motor = hinge.motor.map(|spin| spin / time_scale);
         hinge.torque = hinge.torque.map(|torque| torque * area * speed * speed);
     }
     body.sprite.iter_mut().for_each(|sprite| sprite.corners = sprite.corners.map(|corner| corner * factor));
 }
 
-/// Multiplies distances by `factor` and times by `slowing`.
-fn stretch_motion(motion: &mut Motion, factor: f64, slowing: f64) {
+/// Multiplies distances by `factor` and times by `time_scale`.
+fn stretch_motion(motion: &mut Motion, factor: f64, time_scale: f64) {
     let factors = DVec3::new(factor, factor, 1.0);
-    motion.velocity *= factors / slowing;
+    motion.velocity *= factors / time_scale;
     if let Some(wave) = &mut motion.oscillation {
-        (wave.amplitude, wave.frequency) = (wave.amplitude * factors, wave.frequency / slowing);
+        (wave.amplitude, wave.frequency) = (wave.amplitude * factors, wave.frequency / time_scale);
     }
     for key in motion.keyframes.iter_mut().flat_map(|keyframes| &mut keyframes.keys) {
-        *key = (key.0 * slowing, key.1 * factors);
+        *key = (key.0 * time_scale, key.1 * factors);
     }
     for stop in motion.stops.iter_mut().flatten() {
         *stop = DVec3::select(stop.abs().cmpeq(DVec3::MAX), *stop, *stop * factors);

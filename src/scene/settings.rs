@@ -45,7 +45,7 @@ const WORLD_KEYS: [&str; 11] = [
 const FARTHEST_ORIGIN: f64 = 1e6;
 
 pub(super) fn check_top_level(root: &Node) -> Result<()> {
-    // The version comes first, for it explains any unknown key.
+    // Check the version first: a newer format would explain any unknown key.
     if let Some(node) = root.get("format") {
         let format = node.whole(1..=u32::MAX.into())?;
         if format > FORMAT {
@@ -74,7 +74,7 @@ pub(super) fn empty_world(root: &Node) -> Result<World> {
     Ok(world)
 }
 
-/// The keys of `[world]` that can change in a world that is running. One left out keeps its value.
+/// Reads the keys of `[world]` that can be changed when resuming a checkpoint. An absent key keeps its value.
 pub(super) fn read_running(node: &Node, world: &mut World) -> Result<()> {
     world.gravity = node.vector_or("gravity", world.gravity)?;
     world.gravity_spin = node.angle_or("gravity_spin", world.gravity_spin)?;
@@ -135,7 +135,7 @@ fn edges(node: &Node) -> Result<[Edge; 4]> {
     }
 }
 
-/// `materials` comes holding the built-in `default` alone.
+/// On entry, `materials` holds only the built-in `default`.
 fn add_materials(table: &Node, materials: &mut Vec<Material>) -> Result<()> {
     let built_in = materials[0].clone();
     for (name, node) in table.entries()? {
@@ -153,7 +153,7 @@ fn add_materials(table: &Node, materials: &mut Vec<Material>) -> Result<()> {
     Ok(())
 }
 
-/// What `node` leaves out is as in `base`.
+/// Reads a material. Absent keys take their values from `base`.
 pub(super) fn material(name: &str, node: &Node, base: &Material) -> Result<Material> {
     Ok(Material {
         name: name.into(),

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::common::bounds::Bounds;
 use crate::world::look::{Colouring, Look, Overlay};
 
-/// Against the view of the whole world. The upper end is past the window's own limit in any world.
+/// The zoom range, where 1 shows the whole world. The upper end is past the window's own limit in any world.
 pub(crate) const ZOOMS: Bounds = Bounds(0.01, 1e6);
 
 impl Look {

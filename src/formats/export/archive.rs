@@ -1,4 +1,4 @@
-//! An `.npz` archive whose arrays grow side by side.
+//! An `.npz` archive whose arrays can all be appended to, frame by frame.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Seek, Write};
@@ -11,8 +11,8 @@ use zip::write::SimpleFileOptions;
 use crate::Result;
 use crate::common::output::OutputFile;
 
-/// An array's header holds its length, and an archive holds one array after another. So each array waits in a file of
-/// its own, which has no name and cannot be left behind.
+/// A zip stores arrays one after another, each headed by its length. So until `commit`, each array is buffered in its
+/// own anonymous temporary file, which cannot be left behind.
 pub(super) struct Archive {
     file: OutputFile,
     arrays: Vec<Array>,

@@ -27,9 +27,9 @@ pub(crate) struct Still<'a> {
     pub materials: &'a [&'a str],
     /// In order of id.
     pub particles: &'a [Particle],
-    /// For each particle, how often it has crossed the periodic sides along x and y, less its crossings back.
+    /// Each particle's net crossings of the periodic sides along x and y: LAMMPS's image flags.
     pub images: Option<&'a [[i32; 2]]>,
-    /// Only a file of contacts reads these two.
+    /// Only contact files read `contacts` and `label`.
     pub contacts: &'a [ContactForce],
     pub label: &'a dyn Fn(Party) -> String,
 }

@@ -53,7 +53,7 @@ impl FrameFile for ContactTable {
     }
 }
 
-/// Numbers for a column that cannot hold both ids and names: −1 is the first name met, −2 the second, and so on.
+/// Encodes contact parties as integers: a particle is its id, and named things are −1, −2, … in order of appearance.
 #[derive(Default)]
 struct Names {
     list: Vec<String>,
@@ -108,8 +108,8 @@ impl FrameFile for ContactArchive {
     }
 }
 
-/// Each contact is a line between two centres, or from a centre to where it touches something else. It has its own two
-/// points, so that across a periodic side it is short.
+/// Writes each contact as a VTK line between two centres, or from a centre to the contact point on a wall or obstacle.
+/// Lines share no points, so that one across a periodic side stays short.
 fn lines(out: &mut dyn Write, still: &Still) -> std::io::Result<()> {
     let (contacts, count, mut names) = (still.contacts, still.contacts.len(), Names::default());
     let [a, b] = names.columns(still);

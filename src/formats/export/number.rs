@@ -20,7 +20,7 @@ impl Number {
         if single.is_normal() && f64::from(single) == value { Self::Single(single) } else { Self::Double(value) }
     }
 
-    /// The solver keeps spin times radius, which an import recovers exactly only from every digit of both.
+    /// A spinning particle's radius gets every digit: an import needs them to recover the solver's spin × radius.
     pub fn radius(particle: &Particle) -> Self {
         if particle.spin == 0.0 { Self::short(particle.radius) } else { Self::Double(particle.radius) }
     }

@@ -47,7 +47,7 @@ impl FrameFile for ParticleArchive {
     }
 }
 
-/// Adds what describes a frame of `count` rows, and with the first frame the box.
+/// Appends a frame's number, time and row `count`. The first frame also writes the box.
 pub(super) fn end_frame(archive: &mut Archive, still: &Still, count: usize) -> Result<()> {
     if !archive.has("frames") {
         archive.append("box_origin", still.cell.origin.to_array())?;

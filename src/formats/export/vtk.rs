@@ -27,7 +27,7 @@ pub(super) fn particles(out: &mut dyn Write, still: &Still) -> Result<()> {
     end(out, particles.iter().map(|particle| particle.position), "Verts", count, 1)
 }
 
-/// Writes up to the piece: the time, and a list of names. As base64 they can be nothing but text.
+/// Writes everything before `<Piece>`: the time, and a list of names, which base64 keeps from being read as XML.
 pub(super) fn begin(out: &mut dyn Write, still: &Still, title: &str, names: &[&str]) -> Result<()> {
     let order = if cfg!(target_endian = "little") { "LittleEndian" } else { "BigEndian" };
     writeln!(out, "<?xml version=\"1.0\"?>")?;

@@ -16,7 +16,7 @@ type WriteFrame = fn(&mut dyn Write, &Still) -> io::Result<()>;
 pub(super) struct VtkFiles {
     /// The `.pvd` of a series, or else the one `.vtp`.
     file: OutputFile,
-    /// The start of the name of each frame's file, and the folder where they wait until the series is whole.
+    /// For a series: the stem of the frames' file names, and the temporary folder that holds them until `commit`.
     series: Option<(String, TempDir)>,
     write: WriteFrame,
 }

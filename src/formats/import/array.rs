@@ -12,7 +12,7 @@ pub(super) struct Series<'a> {
     /// From the first element on.
     bytes: &'a [u8],
     stride: usize,
-    /// With none it is a scalar, which stands for every row.
+    /// `None` for a scalar, which applies to every row.
     pub len: Option<usize>,
     kind: TypeStr,
 }
@@ -70,8 +70,8 @@ pub(super) fn fields(bytes: &[u8]) -> Result<Vec<Field<'_>>, String> {
     }
 }
 
-/// The header's parser allocates the length that it is told, takes time that doubles with each level of nesting, and
-/// multiplies the shape unchecked.
+/// Rejects headers that are unsafe for npyz's parser: it allocates whatever length the file states, takes time that
+/// doubles with each level of nesting, and multiplies the shape unchecked.
 fn check_header(bytes: &[u8]) -> Option<()> {
     let (length, text) = match bytes.strip_prefix(b"\x93NUMPY")? {
         [1, _, a, b, text @ ..] => (u32::from_le_bytes([*a, *b, 0, 0]), text),
@@ -119,7 +119,7 @@ impl Series<'_> {
         }
     }
 
-    /// On failure, gives the end of a sentence that begins with the cell's place.
+    /// The error is a phrase to follow "row N, column X".
     pub fn number(&self, row: usize) -> Result<f64, String> {
         let bytes = self.element(row);
         match (self.kind.type_char(), bytes.len()) {

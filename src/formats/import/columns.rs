@@ -44,7 +44,7 @@ impl Column {
         matches!(self, Self::X | Self::Y | Self::Radius | Self::Diameter)
     }
 
-    /// Puts a number in its place in a row. On failure, gives the end of a sentence that begins with the cell's place.
+    /// Stores a number in this column's field of `row`. The error is a phrase to follow "row N, column X".
     pub fn set(self, row: &mut Row, value: f64) -> Result<(), String> {
         match self {
             Self::X => row.position[0] = Bounds::ANY.check(value)?,
@@ -102,7 +102,7 @@ impl Columns {
         !pairs.is_empty() && pairs.iter().all(|(unit, cell)| unit == cell)
     }
 
-    /// Orders candidates: a complete one first, then by its share of known columns.
+    /// Ranks candidate headers: first by having every required column, then by their share of known columns.
     pub fn rank(&self) -> (bool, usize) {
         let known = self.0.iter().filter(|(_, column)| column.is_some()).count();
         (self.missing().is_none(), 1000 * known * known / self.0.len().max(1))
@@ -127,8 +127,8 @@ impl Columns {
                 }
                 continue;
             };
-            if let Some((twin, _)) = self.0[..index].iter().find(|(_, earlier)| earlier == column) {
-                return Err(format!("columns `{twin}` and `{title}` give the same thing; keep one"));
+            if let Some((duplicate, _)) = self.0[..index].iter().find(|(_, earlier)| earlier == column) {
+                return Err(format!("columns `{duplicate}` and `{title}` give the same thing; keep one"));
             }
             if !unit.is_empty() && !si_unit.is_empty() && !unit.eq_ignore_ascii_case(si_unit) {
                 return Err(format!("column `{title}` must be in {si_unit}; convert it"));
@@ -146,7 +146,7 @@ impl Columns {
             .iter()
             .filter(|&&(column, ..)| !column.is_passed_over() && column != Column::Frame && !self.has(column));
         let absent = absent.flat_map(|(.., names)| names.iter().copied());
-        // Any letter is one slip from `x`, and `fx` from `vx`: a short name must keep all its letters. z is no slip.
+        // Any letter is one typo from `x`, and `fx` from `vx`, so short names need all their letters. A z is no typo.
         let plausible =
             absent.filter(|known| known.len() > 2 || (known.len() == 2 && known.chars().all(|c| name.contains(c))));
         spelling::nearest(name, &plausible.collect::<Vec<_>>()).filter(|_| !name.ends_with('z'))

@@ -12,11 +12,11 @@ const LONGEST_LINE: u64 = 1 << 16;
 /// The lines of a file, one at a time, so that a long trajectory need not fit in memory.
 pub(super) struct Lines<R> {
     reader: R,
-    /// The present line, with its end.
+    /// The current line, with its line ending.
     pub text: String,
-    /// Of the present line, from 1.
+    /// The current line's number, from 1.
     pub number: usize,
-    /// Whether the last line must have its end, as it has in a file that no person types.
+    /// Whether the last line must end in a newline, as it does in a file that a program wrote.
     is_strict: bool,
 }
 
@@ -54,7 +54,7 @@ impl<R: BufRead> Lines<R> {
         self.text.split('#').next().unwrap_or_default().split_whitespace().collect()
     }
 
-    /// `rest` continues a sentence that begins with the present line.
+    /// An error that reads "row N", then `rest`.
     pub fn fault(&self, rest: impl std::fmt::Display) -> Fault {
         format!("row {} {rest}", self.number).into()
     }
@@ -77,7 +77,7 @@ fn parse<T: FromStr>(word: &str, kind: &str) -> Result<T, String> {
     word.parse().map_err(|_| format!("holds `{word}`, which is not {kind}"))
 }
 
-/// A row with the two things that LAMMPS adds to it.
+/// A [`Row`] with LAMMPS's atom id and z coordinate.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Atom {
     pub id: u64,

@@ -9,7 +9,7 @@ use crate::world::limits::is_plain_name;
 pub(super) struct Materials {
     names: Vec<String>,
     indices: HashMap<String, usize>,
-    /// With no scene to say which materials there are, the file's names make them.
+    /// Whether an unknown name adds a material. It does when no scene defines the materials.
     is_open: bool,
     /// LAMMPS types that the scene has no material for.
     spare_types: BTreeSet<u64>,
@@ -23,7 +23,7 @@ impl Materials {
         Self { names, indices, is_open: known.is_empty(), spare_types: BTreeSet::new() }
     }
 
-    /// On failure, gives the end of a sentence that begins with the cell's place.
+    /// The index of the material `name`. The error is a phrase to follow "row N, column X".
     pub fn named(&mut self, name: &str) -> Result<usize, String> {
         if let Some(&index) = self.indices.get(name) {
             return Ok(index);
@@ -45,7 +45,7 @@ impl Materials {
         Ok(self.names.len() - 1)
     }
 
-    /// LAMMPS's type `t` is the scene's material `t − 1`. Type 1, and any past the last material, name none.
+    /// LAMMPS's type `t` is the scene's material `t − 1`. Type 1 and types past the last material give `None`.
     pub fn of_type(&mut self, number: u64) -> Result<Option<usize>, String> {
         if !(1..=MAX_MATERIALS as u64).contains(&number) {
             return Err(format!("must be from 1 to {MAX_MATERIALS}, not {number}"));

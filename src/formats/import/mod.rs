@@ -20,10 +20,10 @@ use crate::common::bounds::Bounds;
 use crate::world::limits::MAX_PARTICLES;
 use crate::{Error, Result};
 
-/// Of a table, and of a NumPy file once unpacked. It is over 140 bytes for each of the most particles.
+/// The size limit of a table or an unpacked NumPy file: over 140 bytes a particle at `MAX_PARTICLES`.
 const MAX_BYTES: u64 = 8 << 30;
 
-/// One particle, in SI units, with what the file leaves out still open.
+/// One particle, in SI units. Its mass and material are `None` if the file leaves them out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Row {
     /// The line of a text file, from 1, as a spreadsheet shows it; or the index in an array, from 0.
@@ -53,7 +53,7 @@ pub(crate) struct Import {
     /// In the file's order, or for LAMMPS in order of id.
     pub rows: Vec<Row>,
     pub cell: Option<Cell>,
-    /// Those given to [`read`]; or, if it was given none, `default` and then those that the file names.
+    /// The material names given to [`read`]; or, if it was given none, `default` and then those that the file names.
     pub materials: Vec<String>,
     /// What was passed over or assumed. Each names the file.
     pub warnings: Vec<String>,
@@ -71,7 +71,7 @@ impl<T: Into<String> + AsRef<str>> From<T> for Fault {
     }
 }
 
-/// Whether a path that could be a scene's is named as a file of particles is.
+/// Whether the path's name marks a file of particles, as opposed to a scene or a checkpoint.
 pub(crate) fn is_particle_file(path: &Path) -> bool {
     const EXTENSIONS: [&str; 13] =
         ["csv", "tsv", "txt", "dat", "npy", "npz", "dump", "lammpstrj", "data", "lmp", "xyz", "extxyz", "vtp"];
@@ -86,7 +86,7 @@ pub(crate) fn is_particle_file(path: &Path) -> bool {
 /// NumPy's files are known by their extension. LAMMPS's have no fixed one, and are known by their first lines.
 pub(crate) fn read(path: &Path, materials: &[&str]) -> Result<Import> {
     let mut materials = Materials::new(materials);
-    // A message quotes the file, which must not get to drive the terminal.
+    // Messages quote the file's text, so escape control characters before they reach a terminal.
     let plain = |c: char| if c.is_control() { c.escape_default().to_string() } else { c.into() };
     let named = |text: &str| format!("{}: {}", path.display(), text.chars().map(plain).collect::<String>());
     let mut import = read_unnamed(path, &mut materials).map_err(|fault| match fault {

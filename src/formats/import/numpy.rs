@@ -9,7 +9,7 @@ use super::columns::{Column, Columns};
 use super::materials::Materials;
 use super::{Cell, Fault, Import, Row, check_bytes, check_count};
 
-/// The columns of a matrix, which cannot name them.
+/// The order of the columns in a plain 2D array, which has no column names.
 const ORDER: [&str; 7] = ["x", "y", "radius", "vx", "vy", "spin", "mass"];
 /// Arrays of Carom's own `.npz` that are not columns.
 const EXTRAS: [&str; 7] = ["material_names", "box_origin", "box_size", "periodic", "frames", "times", "counts"];
@@ -38,7 +38,7 @@ pub(super) fn read_npz(file: impl Read + Seek, materials: &mut Materials) -> Res
     for (name, bytes) in &members {
         let is_lone = members.len() == 1;
         if !is_lone && Column::titled(name).is_none() && vector_titles(name).is_none() && !EXTRAS.contains(&&**name) {
-            // It may hold anything, even what cannot be read.
+            // Do not parse an unknown array: it may be of a type that cannot be read.
             unread.push(Field { name: name.clone(), columns: Vec::new() });
             continue;
         }

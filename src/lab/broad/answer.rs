@@ -20,7 +20,7 @@ impl Answer {
         Self(keys)
     }
 
-    /// What two of three unlike strategies find on the CPU. The first two are quick on any layout.
+    /// The pairs on which two of three unrelated CPU strategies agree. The first two are quick on any layout.
     pub fn agreed(frozen: &Rc<Frozen>) -> Result<Self> {
         let (rig, mut answers) = (Rig::new(None)?, Vec::new());
         for strategy in [BroadPhase::Levels, BroadPhase::Bvh, BroadPhase::Sweep] {

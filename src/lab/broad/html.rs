@@ -61,7 +61,7 @@ impl Findings {
                     tr {
                         td { (frame.layout) br; span.note { (frame.description) } }
                         td { (HumanCount(frame.count.into())) }
-                        @for device in &self.devices { td.text { (self.podium(frame, device)) } }
+                        @for device in &self.devices { td.text { (self.winner_cell(frame, device)) } }
                         td.text { (frame.auto) br; span.note { (frame.auto_reason) } }
                     }
                 }
@@ -70,7 +70,7 @@ impl Findings {
     }
 
     /// The fastest strategy, and how far behind it the choice of `auto` is.
-    fn podium(&self, frame: &Frame, device: &Device) -> Markup {
+    fn winner_cell(&self, frame: &Frame, device: &Device) -> Markup {
         let cases = self.cases_of(frame, device);
         let ms = |case: &Case| case.figures().map(|figures| figures.total_ms.median);
         let Some((best, least)) = winner(&cases).and_then(|case| Some((case, ms(case)?))) else {

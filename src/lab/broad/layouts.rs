@@ -24,7 +24,7 @@ pub(crate) const LAYOUTS: &[BuiltIn] = &[
     BuiltIn {
         name: "dense-gas",
         description: "Equal discs cover 38% of a periodic square",
-        world: |count| mixture(&[(count, 1.0)], GRID, "periodic"),
+        world: |count| mixture(&[(count, 1.0)], DENSE_FRACTION, "periodic"),
     },
     BuiltIn { name: "settled-pile", description: "Grains rest in the lower half of a box", world: settled_pile },
     BuiltIn {
@@ -57,8 +57,8 @@ pub(crate) const LAYOUTS: &[BuiltIn] = &[
 
 /// Fewer particles could not form these layouts.
 pub(crate) const MIN_COUNT: u32 = 100;
-/// The share of a dense region's area that discs cover: near the most that fills place at random.
-const GRID: f64 = 0.38;
+/// The area fraction of a dense region: near the most that a fill places at random.
+const DENSE_FRACTION: f64 = 0.38;
 /// About the widest world that the lattice allows these particles, in m.
 const WIDEST: f64 = 1e6;
 
@@ -68,16 +68,16 @@ fn filled(size: [f64; 2], edges: &str, fills: impl Iterator<Item = String>) -> R
     Ok(Scene::from_toml(&text)?.world().clone())
 }
 
-/// So many discs of each radius, largest first, at random in a square.
-fn mixture(kinds: &[(u32, f64)], grid: f64, edges: &str) -> Result<World> {
+/// A square of randomly placed discs at an area `fraction`. `kinds` holds (count, radius), largest first.
+fn mixture(kinds: &[(u32, f64)], fraction: f64, edges: &str) -> Result<World> {
     let area: f64 = kinds.iter().map(|&(count, radius)| f64::from(count) * PI * radius * radius).sum();
     let fills = kinds.iter().map(|(count, radius)| format!("count = {count}\nradius = {radius:?}"));
-    filled([(area / grid).sqrt(); 2], edges, fills)
+    filled([(area / fraction).sqrt(); 2], edges, fills)
 }
 
 fn two_sizes(count: u32, one_in: u32, ratio: f64) -> Result<World> {
     let large = count.div_ceil(one_in);
-    mixture(&[(large, ratio), (count - large, 1.0)], GRID, "wall")
+    mixture(&[(large, ratio), (count - large, 1.0)], DENSE_FRACTION, "wall")
 }
 
 /// In steps of a quarter of a doubling. The number of discs larger than a radius falls as its square.
@@ -85,7 +85,7 @@ fn power_law(count: u32) -> Result<World> {
     let at_least =
         |step: i32| if step > 28 { 0 } else { (f64::from(count) * libm::exp2(-0.5 * f64::from(step))) as u32 };
     let kinds = (0..=28).rev().map(|step| (at_least(step) - at_least(step + 1), libm::exp2(0.25 * f64::from(step))));
-    mixture(&kinds.filter(|&(count, _)| count > 0).collect::<Vec<_>>(), GRID, "wall")
+    mixture(&kinds.filter(|&(count, _)| count > 0).collect::<Vec<_>>(), DENSE_FRACTION, "wall")
 }
 
 /// Round clumps, each somewhere in its own square of a grid of `across` by `across`.
@@ -93,7 +93,7 @@ fn clumps(count: u32, across: u32, side: f64) -> Result<World> {
     let (clumps, pitch) = (across * across, side / f64::from(across));
     let fill = |index: u32| {
         let share = count / clumps + u32::from(index < count % clumps);
-        let radius = (f64::from(share) / GRID).sqrt() + 1.0;
+        let radius = (f64::from(share) / DENSE_FRACTION).sqrt() + 1.0;
         let square = DVec2::new(f64::from(index % across), f64::from(index / across));
         let DVec2 { x, y } = square * pitch + radius + Random::new(1).in_square(index.into()) * (pitch - 2.0 * radius);
         format!("count = {share}\nradius = 1\nregion = {{ circle = {:?} }}", [x, y, radius])
@@ -101,9 +101,9 @@ fn clumps(count: u32, across: u32, side: f64) -> Result<World> {
     filled([side; 2], "wall", (0..clumps).map(fill))
 }
 
-/// It widens once it would be too long for the lattice.
+/// The strip is 16 m wide, or wider if it would otherwise be too long for the lattice.
 fn strip(count: u32) -> Result<World> {
-    let area = f64::from(count) * PI / GRID;
+    let area = f64::from(count) * PI / DENSE_FRACTION;
     let width = (area / WIDEST).max(16.0);
     filled([width, area / width], "wall", std::iter::once(format!("count = {count}\nradius = 1")))
 }

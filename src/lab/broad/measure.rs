@@ -14,7 +14,7 @@ const MIN_RUNS: usize = 3;
 const MAX_RUNS: usize = 51;
 /// Besides its timed runs, a case warms up and counts its candidates.
 const RUNS_IN_A_BUDGET: f64 = MIN_RUNS as f64 + 2.0;
-/// Timing goes on past the least runs for this share of the budget.
+/// After `MIN_RUNS`, timing repeats until it has used this share of the budget.
 const REPEATING_SHARE: f64 = 0.02;
 /// Any strategy gets through this many bounds in a moment.
 const SAFE_COUNT: u32 = 1024;
@@ -84,27 +84,27 @@ impl Outcome {
     }
 }
 
-/// A frame with all that its cases share.
-pub(super) struct Course {
+/// A frozen frame, its correct pairs and its time budget: what all the cases on that frame share.
+pub(super) struct Workload {
     frozen: Rc<Frozen>,
     answer: Answer,
     /// Samples of the frame, each about four times the one before and the last a quarter of the whole.
-    pilots: Vec<Rc<Frozen>>,
+    samples: Vec<Rc<Frozen>>,
     /// Seconds for each case.
     budget: f64,
 }
 
-impl Course {
+impl Workload {
     pub fn new(frozen: Frozen, budget: f64) -> Result<Self> {
         let ratios =
             (1..16).map(|power| 4u32.pow(power)).take_while(|ratio| frozen.domain.count / (ratio / 4) > SAFE_COUNT);
-        let mut pilots: Vec<_> = ratios.map(|ratio| Rc::new(frozen.thinned(ratio))).collect();
-        pilots.reverse();
+        let mut samples: Vec<_> = ratios.map(|ratio| Rc::new(frozen.thinned(ratio))).collect();
+        samples.reverse();
         let frozen = Rc::new(frozen);
-        Ok(Self { answer: Answer::agreed(&frozen)?, frozen, pilots, budget })
+        Ok(Self { answer: Answer::agreed(&frozen)?, frozen, samples, budget })
     }
 
-    /// It fails only if the device has: no later case could run then.
+    /// A strategy's error becomes [`Outcome::Failed`]. Only a failed device is an `Err`, since no later case could run.
     pub fn measure(&self, rig: &Rig, entrant: &Entrant) -> Result<Outcome> {
         self.try_measure(rig, entrant).or_else(|error| {
             rig.gpu.as_ref().map_or(Ok(()), |gpu| gpu.check())?;
@@ -150,12 +150,12 @@ impl Course {
         }))
     }
 
-    /// A run cannot be stopped halfway, so this climbs through the samples, and gives up before a step that would break
-    /// the budget. A step multiplies the time by 4 if the strategy is linear, and by 16 if it is quadratic.
+    /// Why the case would exceed its budget, if it would. A run cannot be interrupted, so this times ever larger
+    /// samples and extrapolates: a step multiplies the time by 4 if the strategy is linear, and by 16 if quadratic.
     fn too_slow(&self, rig: &Rig, entrant: &Entrant) -> Result<Option<String>> {
         let (allowed, mut before) = (self.budget / RUNS_IN_A_BUDGET, f64::INFINITY);
-        for (step, pilot) in self.pilots.iter().enumerate() {
-            let mut runner = rig.runner(entrant, pilot, false)?;
+        for (step, sample) in self.samples.iter().enumerate() {
+            let mut runner = rig.runner(entrant, sample, false)?;
             let mut time = || runner.run().map(|run| run.seconds.iter().sum::<f64>());
             let next = |seconds: f64| seconds * (seconds / before).clamp(4.0, 16.0);
             let mut seconds = time()?;
@@ -164,9 +164,9 @@ impl Course {
                 seconds = seconds.min(time()?);
             }
             if next(seconds) > allowed {
-                let (sample, budget) = (pilot.domain.count, self.budget);
+                let (count, budget) = (sample.domain.count, self.budget);
                 return Ok(Some(format!(
-                    "a sample of {sample} took {:.1} ms, so the case would pass its budget of {budget} s",
+                    "a sample of {count} took {:.1} ms, so the case would pass its budget of {budget} s",
                     1e3 * seconds
                 )));
             }

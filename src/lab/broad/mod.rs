@@ -13,7 +13,7 @@ mod text;
 
 use indicatif::ProgressBar;
 
-use self::measure::Course;
+use self::measure::Workload;
 use self::report::{Case, Device, Findings, Frame};
 use self::runner::{Entrant, Rig};
 use self::subject::Subject;
@@ -51,12 +51,12 @@ impl Sweep<'_> {
         for subject in self.subjects {
             let (frozen, auto) = subject.freeze(self.shuffle)?;
             let (layout, count) = (&subject.name, frozen.domain.count);
-            let course = Course::new(frozen, self.budget)?;
+            let workload = Workload::new(frozen, self.budget)?;
             for rig in self.rigs {
                 for entrant in self.entrants.iter().filter(|entrant| rig.can_run(entrant)) {
                     let (backend, strategy) = (rig.backend().to_owned(), entrant.name.clone());
                     progress.set_message(format!("{layout} of {count}: {strategy} on {backend}"));
-                    let outcome = course.measure(rig, entrant)?;
+                    let outcome = workload.measure(rig, entrant)?;
                     findings.cases.push(Case {
                         layout: layout.clone(),
                         count,

@@ -11,7 +11,7 @@ use crate::formats::csv_file::CsvFile;
 use crate::lab::speed::Speed;
 use crate::{Error, Result, simulation};
 
-/// No smaller change from a baseline is marked, however steady the runs.
+/// A change from the baseline under this fraction is never marked as clear, however steady the runs.
 const MIN_CLEAR_CHANGE: f64 = 0.05;
 
 #[derive(Clone, Debug, Serialize)]
@@ -209,7 +209,7 @@ impl Findings {
     }
 }
 
-/// A spreadsheet would take a name that starts like a formula for one.
+/// Escapes a name that a spreadsheet would run as a formula.
 fn as_text(name: &str) -> String {
     if name.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{name}") } else { name.into() }
 }

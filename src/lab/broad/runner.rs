@@ -19,19 +19,19 @@ use crate::layout::params::Params;
 use crate::layout::stats::{Counter, FrameStats};
 use crate::world::limits::check_pairs;
 
-/// Bounds that hold still, so that every strategy searches the same ones.
+/// A fixed set of bounds, so that every strategy searches the same ones.
 #[derive(Clone, Debug)]
 pub(crate) struct Frozen {
     pub domain: Domain,
     pub bounds: Vec<Bound>,
 }
 
-/// What one build and query came to.
+/// The timings and the candidate count of one build and query.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Run {
     /// To build, and to query.
     pub seconds: [f64; 2],
-    /// Zero on a device that is not counting.
+    /// Candidate pairs tested. Zero on a GPU unless `count_tests` is on.
     pub tested: u64,
 }
 
@@ -48,7 +48,7 @@ pub(crate) trait Runner {
 type MakeCpuSearch = dyn Fn() -> Box<dyn CpuSearch>;
 type MakeGpuSearch = dyn Fn(&ComputeContext, &Domain) -> Result<Box<dyn GpuSearch>>;
 
-/// A strategy by name, on the back ends that it has.
+/// A named strategy, with a constructor for each back end that it supports.
 pub(crate) struct Entrant {
     pub name: String,
     pub on_cpu: Option<Box<MakeCpuSearch>>,
@@ -65,7 +65,7 @@ impl Entrant {
     }
 }
 
-/// A back end, and what it has compiled.
+/// A back end to benchmark on, with its compiled kernels.
 pub(crate) struct Rig {
     pub gpu: Option<Gpu>,
     pub clock: Clock,
@@ -116,7 +116,7 @@ struct CpuRunner {
 impl Runner for CpuRunner {
     fn run(&mut self) -> Result<Run> {
         let (Frozen { domain, bounds }, search, found) = (&*self.frozen, &mut *self.search, &mut self.found);
-        // Within the pool, as in a simulation, each parallel step does not have to wake it.
+        // Run inside the thread pool, as a simulation does, so that each parallel step need not wake the pool.
         let seconds = rayon::scope(|_| {
             let start = Instant::now();
             search.build(domain, bounds);

@@ -21,7 +21,7 @@ use crate::{Error, Options, Overrides, Particle, Result, Scene, Simulation};
 
 /// What a built-in layout is swept over when no count is given.
 const COUNTS: [u32; 3] = [1_000, 10_000, 100_000];
-/// Every bound is wider than its particle by this much of the small radius, about as in a running simulation.
+/// The skin, as a fraction of the scene's small radius: about what a running simulation uses.
 const MARGIN: f64 = 0.25;
 
 /// One layout at one count. A built-in one is made only when its turn comes, as it may be large.
@@ -72,7 +72,7 @@ impl Sources {
             world,
         };
         let path = Path::new(name);
-        // A name that is not a scene's says so if it was given options that only a scene can take.
+        // Warnings for scene-only options that were given with a layout or a table.
         let ignored = |counted: bool| {
             let given = [("--set", self.sets_keys), ("--frames", self.frames > 0), ("--count", counted)];
             let warn = |(option, _)| format!("{option} does nothing to `{name}`, which is not a scene");
@@ -155,7 +155,7 @@ impl Subject {
         let plan = ListPlan { skin, small_radius, ordinary_radius, ..ListPlan::default() };
         let domain = plan.domain(&params);
 
-        // Shuffling first leaves no trace of how the layout was made within a cell.
+        // Shuffle first, so that the order within a cell does not depend on how the layout was generated.
         let mut order: Vec<u32> = (0..domain.count).collect();
         order.sort_unstable_by_key(|&id| hash_u32(id));
         if !shuffle {

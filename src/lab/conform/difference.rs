@@ -22,7 +22,7 @@ pub(crate) const TOLERANCE: f64 = 1e-4;
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Difference {
     pub stage: &'static str,
-    /// The id, unless it is a total that differs.
+    /// The particle's id, or `None` if a total differs.
     pub particle: Option<usize>,
     pub field: String,
     /// In SI units, where the field has any.
@@ -75,7 +75,7 @@ fn candidate_fields(trace: &Trace, slot: usize) -> Vec<Field> {
     fields
 }
 
-/// `fields_of` takes a place among the ids.
+/// The first field whose bits differ. `fields_of` takes an index into `ids`, and gives the CPU's and the GPU's fields.
 fn first_of(
     stage: &'static str,
     ids: impl Iterator<Item = u32>,
@@ -116,14 +116,14 @@ pub(crate) fn in_stats(cpu: &FrameStats, gpu: &FrameStats) -> Option<Difference>
     Some(Difference { stage: "census", particle: None, field: FrameStats::name_of(word), cpu, gpu })
 }
 
-/// The figures are the contacts' depths.
+/// The first body contact that differs. The reported values are its depths.
 pub(crate) fn in_body_contacts([cpu, gpu]: [&[BodyContact]; 2]) -> Option<Difference> {
     let (cpu, gpu) = cpu.iter().zip(gpu).find(|(cpu, gpu)| bytemuck::bytes_of(*cpu) != bytemuck::bytes_of(*gpu))?;
     let field = format!("contact of a body ({cpu:?} against {gpu:?})");
     Some(Difference { stage: "bodies", particle: None, field, cpu: cpu.depth.into(), gpu: gpu.depth.into() })
 }
 
-/// The figures are the events' times.
+/// The first event that differs. The reported values are its times.
 pub(crate) fn in_events([cpu, gpu]: &[Vec<Event>; 2]) -> Option<Difference> {
     let index = (0..cpu.len().max(gpu.len())).find(|&index| cpu.get(index) != gpu.get(index))?;
     let field = format!("event {index} ({:?} against {:?})", cpu.get(index), gpu.get(index));

@@ -55,7 +55,7 @@ pub(crate) struct Mismatch {
     pub within_tolerance: bool,
 }
 
-/// Everything is measured. Events stop frames from overlapping on a device, so only scenes with rules have them.
+/// Measurements are always on. Events keep a GPU from pipelining frames, so only scenes with rules record them.
 pub(crate) fn options_for(scene: &Scene) -> Options {
     let options = Options::default().measure(true);
     if scene.world().rules.is_empty() { options } else { options.events(EventFilter::default()) }
@@ -68,7 +68,7 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
     let (mut reference, mut device) = (start(None)?, start(Some(gpu))?);
     let first = scene.first_frame();
     for stop in 0..=STOPS {
-        // Between stops, frames overlap on the device just as they do for users.
+        // Between stops the GPU pipelines frames, just as it does for users.
         while reference.frame() < first + frames * stop / STOPS {
             reference.step()?;
             device.step()?;
@@ -95,7 +95,7 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
     locate(gpu, scene, &options, first + frames, [start(None)?, start(Some(gpu))?]).map(Err)
 }
 
-/// Goes through a run that differs one frame at a time, and then through the first wrong frame's substeps.
+/// Replays a run that differed frame by frame, then traces the substeps of the first frame that differs.
 fn locate(
     gpu: &Gpu,
     scene: &Scene,

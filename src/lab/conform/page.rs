@@ -8,9 +8,9 @@ use super::report::{AdapterReport, Check};
 use crate::lab::headline::{Headline, number};
 use crate::lab::page::page;
 
-/// The size of the headline's gas. Only its test of capacity is larger, which a stranger's machine should be spared.
+/// The particle count of the headline's gas. Only the capacity test is larger, and a user's machine is spared that.
 const MAX_TIMED: usize = 10_000_000;
-/// The memory to leave for each timed particle: the host and an integrated GPU share it, and each needs under 500 bytes.
+/// Memory to leave for each timed particle: the host and an integrated GPU share it, and each needs under 500 bytes.
 const BYTES_PER_PARTICLE: u64 = 2000;
 
 pub(crate) struct System {

@@ -37,7 +37,7 @@ fn periodic_gas(count: usize, fraction: f64, restitution: f64) -> String {
     )
 }
 
-/// kT of discs of 1 kg that do not spin: their energy each, less that of their common drift.
+/// kT of discs of 1 kg that do not spin: the kinetic energy per disc, less that of the centre of mass.
 fn temperature(frame: &Measurement) -> f64 {
     let count = frame.count as f64;
     (frame.kinetic_energy - 0.5 * DVec2::from(frame.momentum).length_squared() / count) / (count - 1.0)

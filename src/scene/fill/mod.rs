@@ -28,13 +28,13 @@ const KEYS: [&str; 7] = ["region", "count", "radius", "mass", "velocity", "veloc
 pub(super) struct Fill<'a> {
     pub node: &'a Node,
     pub count: usize,
-    /// With none, the whole world.
+    /// `None` is the whole world.
     pub region: Option<Shape>,
-    /// The least and the greatest.
+    /// The least and the greatest radius, in m.
     pub radius: [f64; 2],
     pub traits: Traits,
     material: usize,
-    /// With none, from the density.
+    /// In kg. `None` takes it from the material's density.
     mass: Option<f64>,
     velocity: DVec2,
     velocity_spread: f64,
@@ -125,7 +125,7 @@ impl<'a> Fill<'a> {
         Ok(())
     }
 
-    /// The particle that would be next in `world`.
+    /// A particle of this fill at rest, with the next free id in `world`.
     fn at_rest(&self, world: &World, centre: DVec2, radius: f64) -> Particle {
         Particle {
             id: world.particles.len() as u64,

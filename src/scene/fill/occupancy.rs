@@ -1,4 +1,4 @@
-//! Finds what a new disc would overlap, among discs of any size, in memory that follows their number.
+//! A multi-level hashed grid that finds what a new disc would overlap. Memory grows with the disc count, not the area.
 
 use glam::DVec2;
 
@@ -9,9 +9,9 @@ use crate::world::units::Units;
 const NONE: u32 = u32::MAX;
 /// Each level takes discs this many times larger than the one before.
 const LEVEL_RATIO: f64 = 4.0;
-/// Earlier particles this many times smaller than the new ones are dust: they would crowd the new ones' cells.
+/// Existing particles this many times smaller than the new ones ("dust") get their own level, to keep cells sparse.
 const DUST_RATIO: f64 = 8.0;
-/// In radii. With cells this wide, most searches look at two by two of them.
+/// A cell's width, in radii. Most searches then look at two by two cells.
 const CELL: f64 = 4.0;
 
 /// The discs in and around a space. One near a periodic seam is also stored as its image on the other side.
@@ -80,13 +80,13 @@ impl<'a> Occupancy<'a> {
     }
 }
 
-/// Square cells, numbered row by row and folded into a table of linked lists. Neighbours stay close in memory.
+/// Square cells, numbered row by row and hashed by modulo into linked lists, so neighbours stay close in memory.
 struct Grid {
     /// The greatest radius stored here, with some slack for rounding.
     greatest: f64,
     corner: DVec2,
     cells_per_metre: f64,
-    /// The difference in number between cells one above the other. It is odd, so that rows fold evenly.
+    /// The step in cell number from one row to the next. It is odd, so that rows spread evenly over the table.
     stride: usize,
     /// The newest disc of each list. The length is a power of two.
     heads: Vec<u32>,

@@ -17,18 +17,18 @@ const BUBBLE_FRACTION: f64 = 0.69;
 /// About the area fractions that a fine sweep reaches, with equal and with mixed radii.
 const EQUAL_FRACTION: f64 = 0.9;
 const MIXED_FRACTION: f64 = 0.8;
-/// Sweep lines to a row of discs. More pack tighter, and take longer.
+/// Sweep lines per row of discs. More pack tighter, and take longer.
 const COARSE: f64 = 4.0;
 const FINE: [f64; 2] = [12.0, 64.0];
 const ATTEMPTS_WITH_BUBBLES: usize = 4;
-/// With room for more discs than this, a hopeless count is refused on an estimate and without a trial.
-const MAX_TRIED_IN_VAIN: f64 = 50_000.0;
+/// If there is room for more discs than this, a count well over the estimated room is refused without trying to pack.
+const ESTIMATE_ABOVE: f64 = 50_000.0;
 
 /// Places `count` discs, or says about how many would fit.
 pub(super) fn pack(space: &Space, radii: Radii, count: usize, random: Random) -> Result<Vec<Circle>, usize> {
     let to_cover = space.area() / radii.mean_area();
     let room = to_cover * if radii.least == radii.greatest { EQUAL_FRACTION } else { MIXED_FRACTION };
-    if room > MAX_TRIED_IN_VAIN && count as f64 > 1.05 * room {
+    if room > ESTIMATE_ABOVE && count as f64 > 1.05 * room {
         let taken: f64 = space.earlier().map(|disc| PI * disc.radius * disc.radius).sum();
         return Err((room * (1.0 - taken / space.area())) as usize);
     }
@@ -79,7 +79,7 @@ impl Bubbles {
         let expected = wanted.min((space.area() / self.radii.mean_area()) as usize);
         let mut occupancy = Occupancy::new(space, greatest, expected);
         let nudge = occupancy.clearance() / 4.0;
-        // Equal discs find every row of a hexagonal lattice on a line.
+        // This spacing puts every row of a hexagonal packing of equal discs on a sweep line.
         let mean_radius = (self.radii.least + self.radii.greatest) / 2.0 * self.swelling;
         let spacing = 3f64.sqrt() * (mean_radius + occupancy.clearance()) / lines_per_row;
         let (low, high) = space.centre_bounds(self.radii.least);

@@ -1,4 +1,4 @@
-//! Random sequential addition: throw each disc until it lands on free ground.
+//! Random sequential addition: try ("throw") each disc at random places until it overlaps nothing.
 
 use glam::DVec2;
 

@@ -6,14 +6,14 @@ use glam::DVec2;
 
 use super::Circle;
 use crate::geometry::{Indexed, Part, Shape};
-use crate::scene::solids::Solids;
+use crate::scene::obstacle_index::ObstacleIndex;
 use crate::world::World;
 use crate::world::things::{Filter, Obstacle};
 use crate::world::units::Units;
 
 /// Rounding must not keep a disc out of a space exactly as wide as it is.
 const FIT_TOLERANCE: f64 = 1e-9;
-/// The area of an awkward space is measured with points until this many are inside, or this many have been tried.
+/// An irregular space's area is estimated by sampling, until this many points are inside or `MAX_SAMPLES` were tried.
 const SAMPLES_INSIDE: u32 = 1 << 13;
 const MAX_SAMPLES: u32 = 1 << 18;
 
@@ -30,7 +30,7 @@ pub(super) struct Space<'a> {
     /// The region, if it is neither a rectangle nor a circle.
     outline: Option<Indexed>,
     /// The obstacles in the way, if there are any, and the filter of the fill's particles.
-    solids: Option<(Solids, Filter)>,
+    obstacles: Option<(ObstacleIndex, Filter)>,
     /// The share of the rectangle or circle that the outline and the obstacles leave.
     pub free_share: f64,
 }
@@ -52,17 +52,17 @@ impl<'a> Space<'a> {
             |axis: usize| world.is_periodic(axis) && (high - low)[axis] >= world.size[axis] * (1.0 - FIT_TOLERANCE);
         let inset = DVec2::from([0, 1].map(|axis| if wraps(axis) { 0.0 } else { 1.0 }));
         let in_the_way = |obstacle: &Obstacle| obstacle.blocks() && filter.meets(obstacle.filter);
-        let solids = world.obstacles.iter().any(in_the_way).then(|| (Solids::new(world, in_the_way), filter));
-        let mut space = Self { world, low, high, inset, circle, outline, solids, free_share: 1.0 };
-        if space.outline.is_some() || space.solids.is_some() {
+        let obstacles = world.obstacles.iter().any(in_the_way).then(|| (ObstacleIndex::new(world, in_the_way), filter));
+        let mut space = Self { world, low, high, inset, circle, outline, obstacles, free_share: 1.0 };
+        if space.outline.is_some() || space.obstacles.is_some() {
             space.free_share = space.measure_free_share();
         }
         space
     }
 
-    /// Never 0, for a sliver can escape every sample.
+    /// Never 0, because a thin sliver can miss every sample.
     fn measure_free_share(&self) -> f64 {
-        // Steps of the plastic number's inverse powers cover a square evenly, however many are taken.
+        // The R2 low-discrepancy sequence, which covers a square evenly however many points are taken.
         const STEP: DVec2 = DVec2::new(0.754_877_666_246_692_7, 0.569_840_290_998_053_2);
         let points =
             (1..=MAX_SAMPLES).map(|index| self.low + (self.high - self.low) * (STEP * f64::from(index)).fract());
@@ -76,8 +76,8 @@ impl<'a> Space<'a> {
         f64::from(free) / f64::from(tried)
     }
 
-    /// If a disc crosses the outline or an obstacle, a distance that it must move at least: its radius plus no more
-    /// than `deepest`.
+    /// If a disc crosses the outline or an obstacle, a lower bound on how far it must move to be clear. The result is
+    /// capped at its radius plus `deepest`.
     pub fn intrusion(&self, Circle { centre, radius }: Circle, deepest: f64) -> Option<f64> {
         if let Some(outline) = &self.outline {
             let mut distance = outline.signed_distance(centre, radius + f64::MIN_POSITIVE);
@@ -88,11 +88,11 @@ impl<'a> Space<'a> {
                 return Some(distance + radius);
             }
         }
-        let (solids, filter) = self.solids.as_ref()?;
-        // The solver rounds discs and obstacles alike.
+        let (obstacles, filter) = self.obstacles.as_ref()?;
+        // Leave a margin, because the solver rounds both discs and obstacles to its lattice.
         let reach = radius * (1.0 + 1e-6) + 4.0 * Units::lattice_for(self.world.size.max_element());
         let mut images = self.world.images([centre - reach, centre + reach]);
-        images.find_map(|shift| Some(solids.overlap(centre + shift, reach, *filter, deepest)?.1))
+        images.find_map(|shift| Some(obstacles.overlap(centre + shift, reach, *filter, deepest)?.1))
     }
 
     /// In m². Too high for a circle that the world's sides cut.
@@ -101,7 +101,7 @@ impl<'a> Space<'a> {
         self.free_share * self.circle.map_or(box_area, |circle| box_area.min(PI * circle.radius * circle.radius))
     }
 
-    /// The corners of the box that holds the centres of discs of this radius. They cross if there is no room.
+    /// The box of valid centres for discs of this radius. Its low corner exceeds its high one if there is no room.
     pub fn centre_bounds(&self, radius: f64) -> (DVec2, DVec2) {
         let margin = self.inset * radius * (1.0 - FIT_TOLERANCE);
         (self.low + margin, self.high - margin)

@@ -153,8 +153,8 @@ fn orbits_balance_the_attractor() {
     for particle in &world.particles {
         let (offset, velocity) =
             (DVec2::from(particle.position) - DVec2::new(3.0, 2.0), DVec2::from(particle.velocity));
-        let pull = 5.0 * offset.length() / (offset.length_squared() + 0.25).powf(1.5);
-        assert!((velocity.length_squared() / offset.length() - pull).abs() < 1e-12);
+        let accel = 5.0 * offset.length() / (offset.length_squared() + 0.25).powf(1.5);
+        assert!((velocity.length_squared() / offset.length() - accel).abs() < 1e-12);
         assert!(offset.dot(velocity).abs() < 1e-12 && offset.perp_dot(velocity) > 0.0);
     }
 }

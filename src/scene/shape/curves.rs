@@ -7,8 +7,8 @@ use crate::world::limits::MAX_EDGES;
 
 const MAX_EDGES_IN_A_CURVE: f64 = 1024.0;
 
-/// The points of each subpath. One that is closed ends where it starts, and one that is too long for a scene is
-/// the last, cut short.
+/// The points of each subpath. A closed one ends where it starts. One with more than `MAX_EDGES` edges is cut short,
+/// and ends the iteration.
 pub(super) fn flatten(path: &usvg::Path, map: DAffine2, tolerance: f64) -> impl Iterator<Item = Vec<DVec2>> {
     let place = move |point: Point| map.transform_point2(DVec2::new(point.x.into(), point.y.into()));
     let mut segments = path.data().segments().peekable();

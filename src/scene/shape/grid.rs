@@ -4,7 +4,7 @@ use glam::IVec2;
 
 use crate::world::limits::MAX_EDGES;
 
-/// Smoothing takes far more than three corners in four from any picture that is not noise.
+/// Smoothing removes far more than three corners in four from any picture but noise, so this limit loses nothing.
 const MAX_CORNERS: usize = 4 * MAX_EDGES;
 
 pub(super) struct Grid {

@@ -57,7 +57,7 @@ impl Shapes<'_> {
         Ok(shape)
     }
 
-    /// `zoom` is how much the unions round `node` will enlarge it.
+    /// `zoom` is the combined scale of the unions that enclose `node`, which tightens the tolerance for curves.
     fn read_scaled(&mut self, node: &Node, zoom: f64) -> Result<Shape> {
         match &node.value {
             Value::List(_) => return self.union(node, zoom),

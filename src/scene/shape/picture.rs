@@ -13,7 +13,7 @@ use crate::scene::node::Node;
 
 /// In pixels. Two straight runs at least this long meet at a real corner; shorter ones are steps of a slope.
 const SHORTEST_SIDE: f64 = 3.0;
-/// In pixels: how far an outline may move to lose points. Any less, and the noise of the steps would stay.
+/// In pixels: how far simplification may move an outline. Any less would keep the pixel staircase.
 const TOLERANCE: f64 = 0.7;
 /// Bounds the work of simplifying an outline that keeps splitting near its ends.
 const MAX_POINTS_IN_A_LINE: usize = 4096;
@@ -46,7 +46,7 @@ pub(super) fn read(table: &Node, file: &Node, shapes: &mut Shapes) -> Result<Sha
     Ok(Shape { parts }.mapped(1.0, |point| fit.place(point)))
 }
 
-/// A fault ends a sentence about the file.
+/// Which pixels are solid. The error is a phrase to follow the file's name.
 fn decode(bytes: &[u8], shade: &str) -> Result<Grid, String> {
     let (size, pixels) = crate::world::picture::decode(Cursor::new(bytes))?;
     let is_solid = |[colour @ .., alpha]: [u8; 4]| {
@@ -56,11 +56,11 @@ fn decode(bytes: &[u8], shade: &str) -> Result<Grid, String> {
     Ok(Grid { size: size.as_ivec2(), solid: pixels.into_iter().map(is_solid).collect() })
 }
 
-/// Cuts each step of a staircase off, along the slope that the staircase stands for.
+/// Replaces pixel staircases with the slopes that they approximate, by cutting off each step's corner.
 fn without_steps(corners: &[DVec2]) -> Vec<DVec2> {
     let count = corners.len();
     let run = |index: usize| corners[(index + 1) % count] - corners[index % count];
-    // A run gives up half of itself at most, and little more than half of the next step: on a line they differ by 1.
+    // Cut at most half of a run, and little more than half of the next step: a straight line's steps differ by 1 pixel.
     let cut = |own: DVec2, next: DVec2| {
         let length = if own.dot(next) > 0.0 { own.length().min(next.length() + 1.0) } else { 1.0 };
         own / own.length() * length / 2.0
@@ -79,7 +79,7 @@ fn without_steps(corners: &[DVec2]) -> Vec<DVec2> {
 
 /// The method of Douglas and Peucker, on a loop. A speck that it would erase is kept as it is.
 fn simplified(mut points: Vec<DVec2>) -> Vec<DVec2> {
-    // The point farthest from any other is a corner, if there are corners.
+    // Start at the point farthest from the first: if the outline has corners, that is one.
     let first = points[0];
     let farthest = (0..points.len()).max_by(|&a, &b| points[a].distance(first).total_cmp(&points[b].distance(first)));
     points.rotate_left(farthest.unwrap_or(0));

@@ -11,7 +11,7 @@ use crate::geometry::tree::{Corners, NOWHERE, enclose};
 use crate::geometry::{Part, Shape};
 use crate::scene::node::Node;
 
-/// Of elements within elements. The parser recurses, on the caller's stack.
+/// The deepest nesting of elements. The parser recurses, on the caller's stack.
 const MAX_DEPTH: u32 = 128;
 /// The attributes that set the size of an arc, and their limit. The parser can take hours over a vast one.
 const SIZES: [&str; 8] = ["d", "r", "rx", "ry", "width", "height", "viewBox", "font-size"];

@@ -33,7 +33,7 @@ pub(super) fn read(table: &Node, map: &Node) -> Result<Shape> {
     Ok(Shape { parts: grid.outlines().ok_or_else(|| too_detailed(map))?.into_iter().map(part).collect() })
 }
 
-/// From the top: the entries of a list, or the lines of a text less their shared indentation and the blank ones around.
+/// The rows from the top: a list's entries, or a text's lines without shared indentation and outer blank lines.
 fn rows(map: &Node) -> Result<Vec<&str>> {
     let Value::Text(text) = &map.value else {
         return map.items("text, or a list of rows")?.iter().map(Node::text).collect();

@@ -9,7 +9,7 @@ use crate::geometry::Shape;
 use crate::geometry::tree::Corners;
 use crate::scene::node::{Node, Value};
 
-/// Those that any shape takes, in the order in which they apply.
+/// The keys that any shape takes, in the order in which they apply.
 pub(super) const KEYS: [&str; 5] = ["about", "scale", "round", "rotate", "translate"];
 
 /// Puts a picture in the middle of a box, as large as it can be without changing its proportions.
@@ -61,7 +61,7 @@ pub(super) fn apply(node: &Node, shape: Shape) -> Result<Shape> {
     check_size(node, shape)
 }
 
-/// A negative factor mirrors. There is none if a radius would have to differ along x and y.
+/// Scales about a point; a negative factor mirrors. `None` if a radius would have to differ along x and y.
 fn stretched(shape: &Shape, scale: DVec2, about: DVec2) -> Option<Shape> {
     if scale.x.abs() != scale.y.abs() && shape.parts.iter().any(|part| part.radius > 0.0) {
         return None;

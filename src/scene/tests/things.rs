@@ -62,16 +62,16 @@ fn traits_emitters_and_rules_reach_the_world() {
 #[test]
 fn a_rescaled_machine_keeps_its_accelerations_or_else_its_speeds() {
     let before = every_thing(Overrides::default());
-    for (gravity, slowing) in [("[0, -9.81]", 2.0), ("[0, 0]", 4.0)] {
+    for (gravity, time_scale) in [("[0, -9.81]", 2.0), ("[0, 0]", 4.0)] {
         let after = every_thing(Overrides::default().count(162).set(format!("world.gravity={gravity}")));
         let at = |world: &World, time| world.obstacles[0].motion.as_ref().unwrap().at(time);
         for time in [0.1, 0.7, 2.2, 5.0] {
-            assert!(at(&after, slowing * time).abs_diff_eq(at(&before, time) * DVec3::new(4.0, 4.0, 1.0), 1e-9));
+            assert!(at(&after, time_scale * time).abs_diff_eq(at(&before, time) * DVec3::new(4.0, 4.0, 1.0), 1e-9));
         }
         assert_eq!(after.obstacles[0].shape.bounds(), [[16.0, 0.0], [24.0, 4.0]]);
         let emitter = &after.emitters[0];
-        assert_eq!((emitter.rate * slowing, emitter.count, emitter.start), (320.0, Some(800), slowing));
-        assert_eq!((emitter.radius, emitter.velocity.y), ([0.05, 0.1], -4.0 / slowing));
+        assert_eq!((emitter.rate * time_scale, emitter.count, emitter.start), (320.0, Some(800), time_scale));
+        assert_eq!((emitter.radius, emitter.velocity.y), ([0.05, 0.1], -4.0 / time_scale));
     }
 }
 

@@ -12,11 +12,11 @@ pub(super) struct Numbers {
 
 impl Numbers {
     pub fn new(delimiter: u8) -> Self {
-        // Spreadsheets separate cells by semicolons where the comma is taken.
+        // Spreadsheets separate cells by semicolons in locales that use a decimal comma.
         Self { point_row: None, first_comma: None, comma_is_decimal: delimiter == b';' }
     }
 
-    /// On failure, gives the end of a sentence that begins with the cell's place.
+    /// The error is a phrase to follow "row N, column X".
     pub fn parse(&mut self, cell: &str, row: usize) -> Result<f64, String> {
         let value = cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").trim_matches('"').parse());
         let value = value.map_err(|_| format!("holds `{cell}`, which is not a number"))?;

@@ -28,7 +28,7 @@ fn expand((length, seed, mask): (u32, u32, u32)) -> Vec<u32> {
     (0..length).map(|index| hash_u32(index ^ seed) & mask).collect()
 }
 
-/// It folds any dispatch of more than `max_groups`.
+/// A context that folds any dispatch of more than `max_groups` workgroups into two dimensions.
 fn context(max_groups: u32) -> ComputeContext {
     let mut context = ComputeContext::new(Gpu::best().unwrap(), Features::default());
     context.max_groups = max_groups;

@@ -22,7 +22,7 @@ fn rigs() -> [Rig; 2] {
     [None, Some(Gpu::best().unwrap())].map(|gpu| Rig::new(gpu).unwrap())
 }
 
-/// `circle` gives each bound's place in the unit square and its reach. Ids are all wrong, as none may be used.
+/// `circle` gives each bound's place in the unit square and its reach. Every id is 7: no strategy may rely on ids.
 fn frozen(
     size: IVec2,
     periodic: UVec2,
@@ -169,7 +169,7 @@ fn a_loop_that_the_driver_cuts_short_is_an_error() {
     let mut gpu = Gpu::best().unwrap();
     let cuts_loops = gpu.info.name.contains("llvmpipe");
     // With this, a bound that overlaps all the others searches alone.
-    gpu.sabotage = Some(("MOST_CELLS_ALONE: u32 = 256u", "MOST_CELLS_ALONE: u32 = 0xffffffffu"));
+    gpu.sabotage = Some(("MAX_CELLS_ALONE: u32 = 256u", "MAX_CELLS_ALONE: u32 = 0xffffffffu"));
     let mut frozen = frozen(WORLD, EDGES[0], 100_000, 1.0, |random| (random.in_square(0), 0.0));
     frozen.bounds[0].reach = 1e10;
     let mut runner =

@@ -7,10 +7,10 @@ use crate::geometry::tree::BoxTree;
 use crate::world::World;
 use crate::world::things::{Filter, Obstacle};
 
-/// Some of a world's obstacles, where the scene puts them. One that crosses a periodic edge is on both sides.
-pub(super) struct Solids(BoxTree<(usize, Filter, Indexed)>);
+/// A spatial index of obstacles at their starting poses. One that crosses a periodic side is stored on both sides.
+pub(super) struct ObstacleIndex(BoxTree<(usize, Filter, Indexed)>);
 
-impl Solids {
+impl ObstacleIndex {
     pub fn new(world: &World, wanted: impl Fn(&Obstacle) -> bool) -> Self {
         let chosen = world.obstacles.iter().enumerate().filter(|(_, obstacle)| wanted(obstacle));
         let copies = chosen.flat_map(|(index, obstacle)| {
@@ -22,8 +22,8 @@ impl Solids {
         Self(BoxTree::new(copies))
     }
 
-    /// Of those that `filter` meets, the one that a disc reaches deepest into: its index, and that depth. No depth is
-    /// greater than the radius plus `deepest`.
+    /// The index of the obstacle that a disc penetrates deepest, among those that `filter` collides with, and that
+    /// depth. The depth is capped at the radius plus `deepest`.
     pub fn overlap(&self, centre: DVec2, radius: f64, filter: Filter, deepest: f64) -> Option<(usize, f64)> {
         let mut least = (radius, usize::MAX);
         self.0.search([centre; 2], radius, |&(index, other, ref shape)| {
