@@ -1,4 +1,5 @@
-// The boxes and nodes of `bvh`. Twin of `src/broad/bvh.rs`, which describes the tree.
+// Axis-aligned boxes for building and searching the BVH. Coordinates are lattice steps shifted right by BOX_SHIFT, so
+// that a box moved by a period still fits an i32. Twin of `Aabb` in `src/backend/broad/bvh.rs`.
 
 #import broad/locate
 #import common/prelude
@@ -6,7 +7,7 @@
 
 const EMPTY: Aabb = Aabb(vec2i(0x40000000), vec2i(-0x40000000));
 
-// The margin covers the bits that the centres, the reaches and the period lose.
+// The margin of 2 covers the low bits that the shift drops from the centres, the reaches and the period.
 fn box_around(bound: Bound) -> Aabb {
     if bound.reach < 0.0 {
         return EMPTY;
@@ -19,7 +20,7 @@ fn box_around(bound: Bound) -> Aabb {
 fn join(a: Aabb, b: Aabb) -> Aabb { return Aabb(min(a.low, b.low), max(a.high, b.high)); }
 
 fn touches(a: Aabb, b: Aabb) -> bool {
-    // Along each axis, they touch if one is shifted by anything from `least` to `most`.
+    // Along each axis, the boxes overlap if `a` is moved by any offset from `least` to `most`. Try 0 and ± the period.
     let least = b.low - a.high;
     let most = b.high - a.low;
     var gap = max(least, -most);

@@ -1,5 +1,8 @@
-// `brute`: every pair. A workgroup tests its own bounds against a tile of later ones in workgroup memory, and a
-// dispatch takes some of the tiles, so that neither a loop nor a dispatch grows long. Twin of `src/broad/brute.rs`.
+// The `brute` broad phase: tests every pair. Each workgroup loads one tile of bounds into workgroup memory, and each
+// thread tests its own bound against the tile's later ones. A dispatch covers only a batch of the tiles, so that
+// neither a loop nor a dispatch runs long.
+//
+// Reads `bounds` and `batch`. Appends to `pairs`. Twin of `src/backend/broad/brute.rs`.
 
 #import broad/pairs
 #import common/prelude

@@ -1,5 +1,9 @@
-// Builds the tree over the sorted bounds. Boxes come from a pyramid, a dispatch to a tier, because passing them up the
-// tree within one dispatch would need stronger atomics than WGSL has. Twin of `src/broad/bvh.rs`.
+// Builds a binary radix tree over the bounds in Morton order (a linear BVH). `make_nodes` finds each node's range and
+// split from the keys alone. Passing boxes up the tree within one dispatch would need stronger atomics than WGSL has.
+// So `fill_tier`, one dispatch per tier, first builds a pyramid in which each box covers FAN boxes of the tier below.
+//
+// Reads `items` (sorted Morton codes with bound indices) and `sorted`. Writes `pyramid` and `nodes`. Twin of
+// `src/backend/broad/bvh.rs`.
 
 #import broad/boxes
 #import common/prelude
@@ -11,7 +15,7 @@
 @group(1) @binding(3) var<storage, read_write> pyramid: array<Aabb>;
 @group(1) @binding(4) var<storage, read_write> nodes: array<BvhNode>;
 
-// The box of some places on the tier that starts at `start`, or on tier 0.
+// The union of boxes `first..end` of the tier at offset `start` in `pyramid`. The lowest tier is the bounds themselves.
 fn box_on(is_lowest: bool, start: u32, first: u32, end: u32) -> Aabb {
     var aabb = EMPTY;
     for (var at = first; at < end; at++) {
@@ -32,24 +36,25 @@ fn fill_tier(thread: Thread) {
     }
 }
 
-// The box of some places: their ragged ends on each tier, and the rest from the tier above.
+// The box round a half-open range of `sorted`. Each tier gives the ends that fill no whole box of the tier above.
 fn box_of(range: vec2u) -> Aabb {
     var aabb = EMPTY;
-    var places = range;
+    var positions = range;
     var start = 0u;
-    for (var length = params.count; places.x < places.y; length /= FAN) {
+    for (var length = params.count; positions.x < positions.y; length /= FAN) {
         let is_lowest = length == params.count;
-        let whole = vec2u(places.x + FAN - 1u, places.y) / FAN;
-        let middle = select(places.yy, whole * FAN, whole.x < whole.y);
-        aabb = join(aabb, box_on(is_lowest, start, places.x, middle.x));
-        aabb = join(aabb, box_on(is_lowest, start, middle.y, places.y));
+        let whole = vec2u(positions.x + FAN - 1u, positions.y) / FAN;
+        let middle = select(positions.yy, whole * FAN, whole.x < whole.y);
+        aabb = join(aabb, box_on(is_lowest, start, positions.x, middle.x));
+        aabb = join(aabb, box_on(is_lowest, start, middle.y, positions.y));
         start += select(length, 0u, is_lowest);
-        places = whole;
+        positions = whole;
     }
     return aabb;
 }
 
-// The bits that a place's key shares with that of another, plus one; zero out of range. Places break ties.
+// One plus the length of the prefix that `key` shares with the key at `own + offset`; zero if that is out of range.
+// Equal keys are extended by their positions.
 fn shared_bits(own: u32, key: u32, offset: i32) -> u32 {
     let other = own + u32(offset);
     if other >= params.count {
@@ -59,11 +64,12 @@ fn shared_bits(own: u32, key: u32, offset: i32) -> u32 {
     return select(1u + countLeadingZeros(differing), 33u + countLeadingZeros(own ^ other), differing == 0u);
 }
 
-// How far one way the keys share more than `bits`, if that is under `limit`, a power of two.
-fn farthest(own: u32, key: u32, way: i32, bits: u32, limit: i32) -> i32 {
+// The greatest distance in `direction` (±1) at which `shared_bits` exceeds `bits`, by bisection. It must be less than
+// `limit`, a power of two.
+fn farthest(own: u32, key: u32, direction: i32, bits: u32, limit: i32) -> i32 {
     var far = 0;
     for (var stride = limit >> 1u; stride > 0; stride >>= 1u) {
-        far += select(0, stride, shared_bits(own, key, (far + stride) * way) > bits);
+        far += select(0, stride, shared_bits(own, key, (far + stride) * direction) > bits);
     }
     return far;
 }
@@ -75,14 +81,15 @@ fn make_nodes(thread: Thread) {
         return;
     }
     let key = items[own].x;
-    let way = select(-1, 1, shared_bits(own, key, 1) > shared_bits(own, key, -1));
-    let outside = shared_bits(own, key, -way);
+    // The node's range extends from `own` towards the neighbour whose key shares the longer prefix.
+    let direction = select(-1, 1, shared_bits(own, key, 1) > shared_bits(own, key, -1));
+    let outside = shared_bits(own, key, -direction);
     var limit = 2;
-    while shared_bits(own, key, limit * way) > outside {
+    while shared_bits(own, key, limit * direction) > outside {
         limit *= 2;
     }
-    let end = farthest(own, key, way, outside, limit) * way;
-    let split = farthest(own, key, way, shared_bits(own, key, end), limit) * way + min(way, 0);
+    let end = farthest(own, key, direction, outside, limit) * direction;
+    let split = farthest(own, key, direction, shared_bits(own, key, end), limit) * direction + min(direction, 0);
     let last = own + u32(max(end, 0));
     nodes[own] = BvhNode(box_of(vec2u(own + u32(min(end, 0)), last + 1u)), own + u32(split), last);
 }

@@ -1,4 +1,7 @@
-// Gives each bound the Morton code of its centre. Bounds that are gone come last. Twin of `src/broad/bvh.rs`.
+// The first stage of the `bvh` build: keys each bound by the Morton code of its centre, so that sorting brings nearby
+// bounds together. Empty slots sort last.
+//
+// Reads `bounds`. Writes `items`, each a key and a bound's index. Twin of `src/backend/broad/bvh.rs`.
 
 #import common/prelude
 
@@ -6,8 +9,8 @@
 @group(1) @binding(1) var<storage, read_write> items: array<vec2u>;
 
 // Interleaves two numbers of 16 bits.
-fn morton(place: vec2u) -> u32 {
-    var bits = (place | (place << vec2u(8u))) & vec2u(0x00ff00ffu);
+fn morton(point: vec2u) -> u32 {
+    var bits = (point | (point << vec2u(8u))) & vec2u(0x00ff00ffu);
     bits = (bits | (bits << vec2u(4u))) & vec2u(0x0f0f0f0fu);
     bits = (bits | (bits << vec2u(2u))) & vec2u(0x33333333u);
     bits = (bits | (bits << vec2u(1u))) & vec2u(0x55555555u);

@@ -1,11 +1,14 @@
-// The counting sort of bounds by bucket: clear, count, then after a scan, scatter. Bounds that are gone come last.
-// The order within a bucket varies from run to run, and nothing depends on it. Twin of `src/broad/cells.rs`.
+// A counting sort of bounds by bucket: clear, count, prefix sum (`broad/scan`), scatter. Empty slots go in one extra
+// bucket at the end. The order within a bucket varies from run to run, and no result depends on it.
+//
+// The importer provides `bucket_count()` and `bucket_of(bound)`, from `broad/dense` or `broad/table`. Reads `bounds`.
+// Writes `sorted`, and each bucket's first position there to `starts`. Twin of `src/backend/broad/cells.rs`.
 
 #import common/prelude
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read_write> starts: array<atomic<u32>>;
-// Each with its index in place of its id.
+// Here `id` holds the bound's index in `bounds`.
 @group(1) @binding(2) var<storage, read_write> sorted: array<Bound>;
 
 fn key_of(bound: Bound) -> u32 { return select(bucket_of(bound), bucket_count(), bound.reach < 0.0); }
@@ -26,7 +29,7 @@ fn count_cells(thread: Thread) {
     }
 }
 
-// After the scan each start marks its cell's end, and filling walks it back.
+// The prefix sum leaves each bucket's end in `starts`. Filling the bucket backwards turns that into its start.
 @compute @workgroup_size(GROUP_SIZE)
 fn scatter_cells(thread: Thread) {
     let index = thread_index(thread);

@@ -1,4 +1,7 @@
-// `grid`: a counting sort into a uniform grid. Twin of `src/broad/grid.rs`.
+// The query of the `grid` broad phase. Bounds are sorted by cell, so adjacent cells of a row are one contiguous run.
+// The kernels come from `broad/oversize` and `broad/wide`.
+//
+// Reads `starts` and `sorted`, from `broad/grid_build`. Appends to `pairs`. Twin of `src/backend/broad/grid.rs`.
 
 #import broad/dense
 #import broad/oversize
@@ -12,14 +15,14 @@
 fn has_bound(at: u32) -> bool { return at < starts[bucket_count()]; }
 fn bound_at(at: u32) -> Bound { return sorted[at]; }
 
-fn meet(visit: Visit, stretch: Stretch) {
-    let row = cell_index(vec2u(0u, stretch.row));
-    var first = stretch.after + 1u;
-    if stretch.after == NO_BOUND {
-        first = starts[row + stretch.columns.x];
+fn test_segment(visit: Visit, segment: RowSegment) {
+    let row = cell_index(vec2u(0u, segment.row));
+    var first = segment.after + 1u;
+    if segment.after == NO_BOUND {
+        first = starts[row + segment.columns.x];
     }
-    let end = starts[row + stretch.columns.y];
-    for (var at = first + stretch.lane; at < end && !is_full; at += stretch.stride) {
+    let end = starts[row + segment.columns.y];
+    for (var at = first + segment.lane; at < end && !is_full; at += segment.stride) {
         let other = sorted[at];
         tested++;
         if overlap(visit.me, other) && is_wanted(visit, other) {

@@ -1,4 +1,7 @@
-// What a strategy from outside the crate may use. `Bench::shader` in `src/bench/mod.rs` documents it.
+// Appended to a user's own broad phase: the bindings and functions that it may use. `scratch`, `test` and the five
+// accessors are public API (`Bench::shader` in `src/bench/mod.rs`), so their names must not change.
+//
+// The accessors read `bounds`, in lattice steps. `test` appends to `pairs`. `clear_scratch` zeroes `scratch`.
 
 #import broad/locate
 #import broad/pairs

@@ -1,4 +1,7 @@
-// Reads the cells of a hash table, for `hash` and `levels`. Twin of `Hashed` in `src/broad/table.rs`.
+// Tests a bound against cells stored in a hash table, for `hash` and `levels`. Reads what `broad/table_build` wrote.
+//
+// The importer provides `is_wanted(visit, other)`, which picks the overlaps to report, and imports `broad/wide` for
+// `pairs` and `tested`. Twin of `Hashed` in `src/backend/broad/table.rs`.
 
 #import broad/pairs
 #import broad/stencil
@@ -13,26 +16,26 @@
 fn has_bound(at: u32) -> bool { return at < starts[bucket_count()]; }
 fn bound_at(at: u32) -> Bound { return sorted[at]; }
 
-fn meet(visit: Visit, stretch: Stretch) {
-    // Other cells share these buckets. Were their bounds not told apart, a pair could be met twice.
-    let start = vec2u(stretch.columns.x, stretch.row);
-    let stop = vec2u(stretch.columns.y, stretch.row + 1u);
+fn test_segment(visit: Visit, segment: RowSegment) {
+    // Other cells hash to the same buckets. Reject centres outside the segment, or a pair could be reported twice.
+    let start = vec2u(segment.columns.x, segment.row);
+    let stop = vec2u(segment.columns.y, segment.row + 1u);
     let low = start * visit.grid.cell;
     let width = select(vec2u(0xffffffffu), stop * visit.grid.cell, stop < visit.grid.extent) - low;
 
     let bucket = bucket_at(visit.level, start);
     let last = bucket + stop.x - start.x;
-    var first = stretch.after + 1u;
-    if stretch.after == NO_BOUND {
+    var first = segment.after + 1u;
+    if segment.after == NO_BOUND {
         first = starts[bucket];
     }
-    // Past the table's end, the run goes on from its start.
+    // A run of buckets that passes the table's end wraps to its start.
     let seam = starts[min(last, bucket_count())];
     var end = seam;
     if last > bucket_count() {
         end += starts[last - bucket_count()];
     }
-    for (var at = first + stretch.lane; at < end && !is_full; at += stretch.stride) {
+    for (var at = first + segment.lane; at < end && !is_full; at += segment.stride) {
         let other = sorted[select(at - seam, at, at < seam)];
         tested++;
         if overlap(visit.me, other) && all(vec2u(other.centre) - low < width) && is_wanted(visit, other) {

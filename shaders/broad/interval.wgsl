@@ -1,15 +1,16 @@
-// What `sweep` sorts by. Twin of `interval` in `src/broad/sweep.rs`.
+// A bound's interval along one axis, in lattice steps, and the 24-bit key by which sweep and prune sorts it. Twin of
+// `interval` in `src/backend/broad/sweep.rs`.
 
 #import broad/locate
 #import common/prelude
 #import layout/broad
 
-// Sorts after every key of a bound that is present.
+// The key of an empty slot, which sorts last.
 const ABSENT: u32 = 0xffffffu;
 
 fn is_periodic(axis: u32) -> bool { return PERIODIC && params.periodic[axis] != 0u; }
 
-// The start and end of a bound along an axis. On a periodic axis it starts in the world and may end past it.
+// On a periodic axis, the start is wrapped into the world and the end may lie past the world's edge.
 fn interval(axis: u32, bound: Bound) -> vec2u {
     let size = u32(params.size[axis]);
     let centre = u32(bound.centre[axis]);
@@ -21,4 +22,4 @@ fn interval(axis: u32, bound: Bound) -> vec2u {
     return vec2u(start, start + min(2u * radius, size));
 }
 
-fn key_at(place: u32) -> u32 { return min(place >> KEY_SHIFT, ABSENT - 1u); }
+fn key_at(coordinate: u32) -> u32 { return min(coordinate >> KEY_SHIFT, ABSENT - 1u); }

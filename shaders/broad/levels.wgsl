@@ -1,4 +1,7 @@
-// `levels`: a hashed grid for each doubling of size. Twin of `src/broad/levels.rs`.
+// The query of the `levels` broad phase, a hierarchical grid with one hashed level for each doubling of size. A bound
+// searches its own level as in a plain grid, and then the other levels that `broad/levels_build` assigned to its level.
+//
+// Reads `starts`, `sorted`, `table` and `targets`. Appends to `pairs`. Twin of `src/backend/broad/levels.rs`.
 
 #import broad/hashed
 #import broad/pairs
@@ -30,9 +33,10 @@ fn query(thread: Thread) {
 
 fn search_together(at: u32, lane: u32) { search_levels(sorted[at], lane, GROUP_SIZE); }
 
-// A thread alone searches the levels where its window is small, and a workgroup the rest. Returns whether it left any.
+// With `lanes` = 1, searches the target levels on which the bound's window is small; with more, the other target
+// levels. Returns whether it skipped any.
 fn search_levels(me: Bound, lane: u32, lanes: u32) -> bool {
-    var left_some = false;
+    var skipped = false;
     for (var left = targets[level_of(me.reach)]; left != 0u; left &= left - 1u) {
         let level = firstTrailingBit(left);
         let visit = Visit(me, grid_on(level), level);
@@ -40,8 +44,8 @@ fn search_levels(me: Bound, lane: u32, lanes: u32) -> bool {
         if has_more_cells(window, MAX_CELLS_ALONE) == (lanes > 1u) {
             search_window(visit, window, lane, lanes);
         } else {
-            left_some = true;
+            skipped = true;
         }
     }
-    return left_some;
+    return skipped;
 }

@@ -1,5 +1,8 @@
-// Counts the bounds on each level, and decides which of every two levels searches the other.
-// Twin of `src/broad/levels.rs`.
+// Plans the `levels` query: counts the bounds on each level, and for each two levels picks the one that can search the
+// other more cheaply.
+//
+// Reads `bounds` and `table`. Writes `targets`: for each level, a bit for every other level that it searches. Twin of
+// `src/backend/broad/levels.rs`.
 
 #import broad/table
 #import common/prelude
@@ -7,11 +10,11 @@
 
 @group(1) @binding(0) var<storage, read> bounds: array<Bound>;
 @group(1) @binding(1) var<storage, read> table: PackedTable;
-// Zero between rebuilds. They are estimates, but zero only for a level that is empty.
+// Estimated bounds on each level, nonzero unless the level is empty. Reset to zero by `plan_levels`.
 @group(1) @binding(2) var<storage, read_write> counts: array<atomic<u32>, MAX_LEVELS>;
 @group(1) @binding(3) var<storage, read_write> targets: array<u32, MAX_LEVELS>;
 
-// Once a level has this many, one bound in this many counts for all of them, so that few wait on its address.
+// Past this count, only one bound in SAMPLE adds to it (by SAMPLE), to limit contention on the atomic.
 const SAMPLE: u32 = 256u;
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -28,7 +31,8 @@ fn count_levels(thread: Thread) {
     }
 }
 
-fn looks_down(upper: u32, lower: u32) -> bool {
+// Whether the upper level's search is the cheaper. A window w cells wide costs about w·(w + 4); upwards, w is 2 or 3.
+fn upper_searches(upper: u32, lower: u32) -> bool {
     let width = (1u << min(upper - lower, 15u)) + 1u;
     return atomicLoad(&counts[upper]) <= 24u * atomicLoad(&counts[lower]) / (width * (width + 4u));
 }
@@ -37,7 +41,7 @@ fn looks_down(upper: u32, lower: u32) -> bool {
 fn plan_levels(@builtin(local_invocation_index) level: u32) {
     var searched = 0u;
     for (var other = 0u; other <= table.last_level; other++) {
-        let is_mine = looks_down(max(level, other), min(level, other)) == (level > other);
+        let is_mine = upper_searches(max(level, other), min(level, other)) == (level > other);
         searched |= u32(other != level && atomicLoad(&counts[other]) != 0u && is_mine) << other;
     }
     targets[level] = searched;

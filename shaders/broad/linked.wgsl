@@ -1,4 +1,7 @@
-// `linked`: a list for each cell of a uniform grid. See `linked_build.wgsl`. Twin of `src/broad/linked.rs`.
+// The query of the `linked` broad phase: follows the linked list of each nearby cell. A link is a bound's index plus
+// one, and zero ends a list. The kernels come from `broad/oversize` and `broad/wide`.
+//
+// Reads `bounds`, `heads` and `next`. Appends to `pairs`. Twin of `src/backend/broad/linked.rs`.
 
 #import broad/dense
 #import broad/oversize
@@ -17,19 +20,19 @@ fn bound_at(index: u32) -> Bound {
     return Bound(bound.centre, bound.reach, index);
 }
 
-// One loop serves for cells and links, so that the threads of a group do not wait for each other at every cell.
-fn meet(visit: Visit, stretch: Stretch) {
-    let row = cell_index(vec2u(0u, stretch.row));
-    var column = stretch.columns.x + stretch.lane;
+// One loop advances through both cells and links, so that a workgroup's threads need not reconverge at every cell.
+fn test_segment(visit: Visit, segment: RowSegment) {
+    let row = cell_index(vec2u(0u, segment.row));
+    var column = segment.columns.x + segment.lane;
     var link = 0u;
-    if stretch.after != NO_BOUND {
-        link = next[stretch.after];
+    if segment.after != NO_BOUND {
+        link = next[segment.after];
         column++;
     }
-    while (link != 0u || column < stretch.columns.y) && !is_full {
+    while (link != 0u || column < segment.columns.y) && !is_full {
         if link == 0u {
             link = heads[row + column];
-            column += stretch.stride;
+            column += segment.stride;
         }
         if link != 0u {
             let other = bound_at(link - 1u);

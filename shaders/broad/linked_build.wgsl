@@ -1,5 +1,7 @@
-// Builds a list for each cell, with one atomic exchange for each bound. A link is an index plus one, and zero ends a
-// list. Twin of `src/broad/linked.rs`.
+// The build of `linked`: pushes each bound on its cell's linked list with one atomic exchange, so no sort is needed. A
+// link is a bound's index plus one, and zero ends a list.
+//
+// Reads `bounds`. Writes `heads` (per cell) and `next` (per bound). Twin of `src/backend/broad/linked.rs`.
 
 #import broad/dense
 #import common/prelude

@@ -1,22 +1,23 @@
-// Places in a uniform grid. Twin of `Grid` in `src/broad/cells.rs`.
+// Finds the cells of a uniform grid at or near a point. Lengths are in lattice steps. Twin of `Grid` in
+// `src/backend/broad/cells.rs`.
 
 #import common/prelude
 
-// The column and row of a lattice point. The last of each takes the remainder.
+// The column and row of a lattice point. The last column and row also cover the remainder of the world.
 fn locate(grid: Grid, point: vec2i) -> vec2u { return min(vec2u(point) / grid.cell, grid.extent - 1u); }
 
-// Half the side of a square around a bound. Along each axis, the centres of two bounds that overlap are no farther
-// apart than the sum of theirs, which fits a u32.
+// Half the side of a square round a bound. If two bounds overlap, then along each axis their centres are no farther
+// apart than the sum of their half widths, which fits a u32.
 fn half_width(reach: f32) -> u32 {
     return min(u32(min(mul(PAIR_SLACK * PAIR_SLACK, reach), 0x1p31f)) + 1u, 0x7fffffffu);
 }
 
-// The cells along one axis that come within `most` of `point`, each once, as two ranges: those on this side of a
-// periodic seam, then those past it.
-fn span(grid: Grid, axis: u32, point: vec2i, most: u32) -> vec4u {
+// The cells along one axis within `max_distance` of `point`, each once, as two half-open ranges: `xy` on this side of a
+// periodic edge, and `zw` wrapped round it.
+fn span(grid: Grid, axis: u32, point: vec2i, max_distance: u32) -> vec4u {
     let size = u32(params.size[axis]);
     let centre = u32(point[axis]);
-    let far = min(most, size);
+    let far = min(max_distance, size);
     let cell = grid.cell[axis];
     let last = grid.extent[axis] - 1u;
     let near = vec2u(min((centre - min(centre, far)) / cell, last), min((centre + far) / cell, last) + 1u);

@@ -1,6 +1,10 @@
-// The search of a single grid. Ordinary bounds meet each other. An oversize one searches as far as it needs and reports
-// every pair in which it is the larger. The strategy provides `flat_grid`, `has_bound` and `bound_at`.
-// Twin of `search_flat` in `src/broad/stencil.rs`.
+// The query kernel for a single grid (`grid`, `linked` and `hash`). Cells fit an ordinary bound, whose reach is at most
+// `plan.ordinary_reach`, so ordinary bounds find each other in adjacent cells. A larger, oversize bound searches as
+// many cells as it needs, and reports every pair in which it is the larger.
+//
+// Reads bounds through the importer's `flat_grid()`, `has_bound(at)` and `bound_at(at)`; the importer also provides
+// what `broad/stencil` needs. Appends to `pairs` and `deferred`. Twin of `search_flat` in
+// `src/backend/broad/stencil.rs`.
 
 #import broad/pairs
 #import broad/stencil

@@ -1,17 +1,17 @@
-// What every broad phase uses to test and report pairs. The kernel declares `pairs: array<vec2u>`.
-// Twin of `src/broad/mod.rs`.
+// The overlap test and the output of pairs, which all broad phases share so that they find exactly the same pairs. The
+// importer declares `pairs: array<vec2u>`, whose length in use is `control.pairs`. Twin of `src/backend/broad/mod.rs`.
 
 #import common/prelude
 
-// The one test that decides what a pair is.
+// The only test that may accept a pair.
 fn overlap(a: Bound, b: Bound) -> bool {
     return square2(real2(shortest_offset(a.centre, b.centre))) <= square(mul(add(a.reach, b.reach), PAIR_SLACK));
 }
 
-// Set once so many pairs have been found that the run will be refused. A search should then stop.
+// Set once the pairs exceed `plan.max_pairs`. The run will then fail, so a search should stop.
 var<private> is_full: bool;
 
-// Reports a pair. Past the buffer's end it is only counted, so that the host learns the size to grow it to.
+// Reports a pair. A pair past the buffer's end is only counted, so that the host learns how far to grow the buffer.
 fn emit(a: u32, b: u32) {
     if !is_full {
         let index = atomicAdd(&control.pairs, 1u);
@@ -22,7 +22,7 @@ fn emit(a: u32, b: u32) {
     }
 }
 
-// Ends a thread's search, in which it tested some candidates.
+// Ends a thread's search: counts its candidates for benchmarks, and checks that the driver cut no loop short.
 fn end_search(thread: Thread, tested: u32) {
     if COUNT_TESTS {
         choose_shard(thread);

@@ -1,4 +1,6 @@
-// Puts the bounds in the order of their sorted keys, each with its index in place of its id.
+// Gathers the bounds into key order after a radix sort, so that `sweep` and `bvh` read them contiguously.
+//
+// Reads `bounds` and `items`, each a key and a bound's index. Writes `sorted`, in which `id` holds that index.
 
 #import common/prelude
 

@@ -1,4 +1,6 @@
-// An inclusive prefix sum in place, in three dispatches, so that no workgroup waits for another.
+// An inclusive prefix sum of `values`, in place. It takes three dispatches, so that no workgroup waits for another:
+// `sum_blocks` writes each block's total to `blocks`, `scan_blocks` scans those totals on one workgroup, and
+// `scan_values` scans each block from its offset.
 
 #import common/prelude
 #import layout/broad
@@ -12,7 +14,8 @@ const PER_RAKE: u32 = 16u;
 
 var<workgroup> totals: array<u32, GROUP_SIZE>;
 
-// The sum of `total` over the lanes before this one. A few lanes each rake up a stretch, which takes two barriers.
+// The sum of `total` over the lanes before this one. It is a raking scan: a few lanes each scan PER_RAKE totals
+// serially, so two barriers suffice.
 fn sum_before(lane: u32, total: u32) -> u32 {
     totals[lane] = total;
     workgroupBarrier();
@@ -29,7 +32,7 @@ fn sum_before(lane: u32, total: u32) -> u32 {
     return sum;
 }
 
-// A scan that may not run still has to reach its barriers, so it sees no values.
+// A skipped rebuild must still reach the barriers, so it scans zero values.
 fn live_length() -> u32 { return select(0u, value_count, may_rebuild()); }
 
 @compute @workgroup_size(GROUP_SIZE)

@@ -1,57 +1,60 @@
-// Which cells a bound searches, however the cells are stored. The strategy provides `bucket_count` and `meet`, which
-// tests the bounds of a stretch. Twin of `src/broad/stencil.rs`.
+// Which cells a bound searches, however the cells are stored. The importer provides `bucket_count()`, and
+// `test_segment(visit, segment)`, which tests `visit.me` against the bounds in a segment and emits the pairs. Twin of
+// `src/backend/broad/stencil.rs`.
 
 #import broad/locate
 #import common/prelude
 
 // One bound's search of one grid.
 struct Visit {
-    // With its index in place of its id.
+    // The searching bound. Its `id` holds its index in `bounds`.
     me: Bound,
     grid: Grid,
-    // Which of a hierarchy's grids it is.
+    // The grid's level in `levels`; otherwise zero.
     level: u32,
 }
 
-// Some neighbouring cells of one row, or one thread's share of them.
-struct Stretch {
+// Adjacent cells of one row (`columns` is half-open), or one thread's share of them.
+struct RowSegment {
     row: u32,
     columns: vec2u,
-    // The searching bound's own place, if the first cell is its own, or else NO_BOUND.
+    // If the first cell is the searching bound's own, that bound's position: only later bounds are tested. Else
+    // NO_BOUND.
     after: u32,
-    // The thread takes every `stride`th part, from `lane` on.
+    // The thread takes every `stride`th bound (in `linked`, cell), starting from `lane`.
     lane: u32,
     stride: u32,
 }
 
-// Cells around a bound, as `span` gives them.
+// The cells round a bound. Each field is two ranges, as `span` returns them.
 struct Window {
     columns: vec4u,
     rows: vec4u,
 }
 
 const NO_BOUND: u32 = 0xffffffffu;
-// A thread searches up to this many cells by itself.
+// A search of more cells is deferred to a whole workgroup.
 const MAX_CELLS_ALONE: u32 = 256u;
 
-// For a bound that fits a cell: searches the rest of its own cell, the next cell, and the three above.
+// The half stencil, for a bound that fits a cell: the rest of its own cell, the next cell, and the three cells above.
 fn search_ahead(visit: Visit, at: u32) {
     let extent = visit.grid.extent;
-    let place = locate(visit.grid, visit.me.centre);
+    let cell = locate(visit.grid, visit.me.centre);
     let wraps_x = PERIODIC && params.periodic.x != 0u && extent.x > 1u;
     let wraps_y = PERIODIC && params.periodic.y != 0u && extent.y > 1u;
-    let has_above = place.y + 1u < extent.y || wraps_y;
-    let above = select(0u, place.y + 1u, place.y + 1u < extent.y);
-    let end = min(place.x + 2u, extent.x);
-    meet(visit, Stretch(place.y, vec2u(place.x, end), at, 0u, 1u));
+    let has_above = cell.y + 1u < extent.y || wraps_y;
+    let above = select(0u, cell.y + 1u, cell.y + 1u < extent.y);
+    let end = min(cell.x + 2u, extent.x);
+    test_segment(visit, RowSegment(cell.y, vec2u(cell.x, end), at, 0u, 1u));
     if has_above {
-        meet(visit, Stretch(above, vec2u(max(place.x, 1u) - 1u, end), NO_BOUND, 0u, 1u));
+        test_segment(visit, RowSegment(above, vec2u(max(cell.x, 1u) - 1u, end), NO_BOUND, 0u, 1u));
     }
-    if wraps_x && (place.x == 0u || place.x + 1u == extent.x) {
-        let column = select(0u, extent.x - 1u, place.x == 0u);
-        // The cell beside it, which only the last column has, and then the one above that.
-        for (var rise = u32(place.x == 0u); rise <= u32(has_above); rise++) {
-            meet(visit, Stretch(select(place.y, above, rise == 1u), vec2u(column, column + 1u), NO_BOUND, 0u, 1u));
+    if wraps_x && (cell.x == 0u || cell.x + 1u == extent.x) {
+        let column = select(0u, extent.x - 1u, cell.x == 0u);
+        // Across the periodic edge: the cell in the same row (only from the last column), then the cell above it.
+        for (var rise = u32(cell.x == 0u); rise <= u32(has_above); rise++) {
+            let row = select(cell.y, above, rise == 1u);
+            test_segment(visit, RowSegment(row, vec2u(column, column + 1u), NO_BOUND, 0u, 1u));
         }
     }
 }
@@ -64,26 +67,28 @@ fn window_for(visit: Visit, reach: f32) -> Window {
 
 fn cells_in(ranges: vec4u) -> u32 { return ranges.y - ranges.x + ranges.w - ranges.z; }
 
-fn has_more_cells(window: Window, limit: u32) -> bool { return cells_in(window.columns) > limit / cells_in(window.rows); }
+fn has_more_cells(window: Window, limit: u32) -> bool {
+    return cells_in(window.columns) > limit / cells_in(window.rows);
+}
 
 // One thread's part of a search that `lanes` threads share. They take a row each, or share a row if there are few.
-fn search_window(visitor: Visit, cells: Window, lane: u32, lanes: u32) {
-    var visit = visitor;
-    var window = cells;
+fn search_window(initial_visit: Visit, initial_window: Window, lane: u32, lanes: u32) {
+    var visit = initial_visit;
+    var window = initial_window;
     if has_more_cells(window, bucket_count()) {
-        // A hash table has fewer buckets than its grid has cells, and reading each once is quicker.
+        // The window has more cells than the hash table has buckets, so read every bucket once instead.
         visit.grid = Grid(vec2u(0xffffffffu), vec2u(1u));
         window = Window(vec4u(0u, bucket_count(), 0u, 0u), vec4u(0u, 1u, 0u, 0u));
     }
     let row_count = cells_in(window.rows);
     let near_rows = window.rows.y - window.rows.x;
     let across = max(lanes / row_count, 1u);
-    let sides = 1u + u32(PERIODIC && window.columns.z < window.columns.w);
+    let range_count = 1u + u32(PERIODIC && window.columns.z < window.columns.w);
     for (var index = lane / across; index < row_count; index += lanes) {
         let row = select(window.rows.z + index - near_rows, window.rows.x + index, index < near_rows);
-        for (var side = 0u; side < sides; side++) {
-            let columns = select(window.columns.xy, window.columns.zw, side == 1u);
-            meet(visit, Stretch(row, columns, NO_BOUND, lane % across, across));
+        for (var range = 0u; range < range_count; range++) {
+            let columns = select(window.columns.xy, window.columns.zw, range == 1u);
+            test_segment(visit, RowSegment(row, columns, NO_BOUND, lane % across, across));
         }
     }
 }

@@ -1,4 +1,8 @@
-// `sweep`: each bound meets those that start within it along one axis. Twin of `src/broad/sweep.rs`.
+// The query of the `sweep` broad phase (sweep and prune). Bounds are sorted by where their intervals start along one
+// axis, and each is tested against the later bounds that start within its interval.
+//
+// Reads `items` (sorted keys), `sorted` and `sweep_axis`. Appends to `pairs` and `deferred`. Twin of
+// `src/backend/broad/sweep.rs`.
 
 #import broad/interval
 #import broad/pairs
@@ -9,46 +13,47 @@
 @group(1) @binding(3) var<storage, read> sorted: array<Bound>;
 @group(1) @binding(4) var<storage, read> sweep_axis: u32;
 
-// A thread sweeps over up to this many bounds by itself, on each side of a seam.
+// A sweep over more bounds, on either side of a periodic edge, is deferred to a whole workgroup.
 const LONGEST_ALONE: u32 = 4096u;
 
-// Some places whose bounds are candidates, as far as their keys are at most `last_key`.
-struct Leg {
+// The candidates of a sweep: positions `first..end` of `sorted`, up to the last whose key is at most `last_key`.
+struct SweepRange {
     first: u32,
     end: u32,
     last_key: u32,
 }
 
-// The bounds after one, and those before it that it reaches past a periodic seam.
-fn legs_of(at: u32) -> array<Leg, 2> {
+// The bounds after position `at`, and the bounds before it that its interval reaches by wrapping round a periodic edge.
+fn ranges_of(at: u32) -> array<SweepRange, 2> {
     let end = interval(sweep_axis, sorted[at]).y;
     let size = u32(params.size[sweep_axis]);
     let wraps = is_periodic(sweep_axis) && end >= size;
-    return array(Leg(at + 1u, params.count, key_at(end)), Leg(0u, select(0u, at, wraps), key_at(end - size)));
+    let forward = SweepRange(at + 1u, params.count, key_at(end));
+    return array(forward, SweepRange(0u, select(0u, at, wraps), key_at(end - size)));
 }
 
-fn is_long(leg: Leg) -> bool {
-    return leg.first + LONGEST_ALONE < leg.end && items[leg.first + LONGEST_ALONE].x <= leg.last_key;
+fn is_long(range: SweepRange) -> bool {
+    return range.first + LONGEST_ALONE < range.end && items[range.first + LONGEST_ALONE].x <= range.last_key;
 }
 
-// The end of a leg's candidates, by bisection, so that the sweep itself reads no keys.
-fn end_of(leg: Leg) -> u32 {
+// The end of a range's candidates, by bisection, so that the sweep itself reads no keys.
+fn end_of(range: SweepRange) -> u32 {
     var width = 16u;
-    while leg.first + width < leg.end && items[leg.first + width].x <= leg.last_key {
+    while range.first + width < range.end && items[range.first + width].x <= range.last_key {
         width *= 4u;
     }
-    var end = leg.first;
+    var end = range.first;
     for (; width > 0u; width /= 2u) {
-        if end + width <= leg.end && items[end + width - 1u].x <= leg.last_key {
+        if end + width <= range.end && items[end + width - 1u].x <= range.last_key {
             end += width;
         }
     }
     return end;
 }
 
-fn sweep(own: u32, legs: array<Leg, 2>, lane: u32, lanes: u32) {
+fn sweep(own: u32, ranges: array<SweepRange, 2>, lane: u32, lanes: u32) {
     let me = sorted[own];
-    let end = end_of(legs[0]);
+    let end = end_of(ranges[0]);
     for (var at = own + 1u + lane; at < end && !is_full; at += lanes) {
         let other = sorted[at];
         tested++;
@@ -56,12 +61,12 @@ fn sweep(own: u32, legs: array<Leg, 2>, lane: u32, lanes: u32) {
             emit(me.id, other.id);
         }
     }
-    if PERIODIC && legs[1].end > 0u {
-        let wrapped_end = end_of(legs[1]);
+    if PERIODIC && ranges[1].end > 0u {
+        let wrapped_end = end_of(ranges[1]);
         for (var at = lane; at < wrapped_end && !is_full; at += lanes) {
             let other = sorted[at];
             tested++;
-            // If the other's own sweep has come this far, it has reported the pair.
+            // If the other bound's forward sweep reaches this bound, that sweep reports the pair.
             if overlap(me, other) && key_at(interval(sweep_axis, other).y) < items[own].x {
                 emit(me.id, other.id);
             }
@@ -75,13 +80,13 @@ fn query(thread: Thread) {
     if at >= params.count || !may_rebuild() || items[at].x == ABSENT {
         return;
     }
-    let legs = legs_of(at);
-    if is_long(legs[0]) || is_long(legs[1]) {
+    let ranges = ranges_of(at);
+    if is_long(ranges[0]) || is_long(ranges[1]) {
         defer(at);
     } else {
-        sweep(at, legs, 0u, 1u);
+        sweep(at, ranges, 0u, 1u);
     }
     end_search(thread, tested);
 }
 
-fn search_together(at: u32, lane: u32) { sweep(at, legs_of(at), lane, GROUP_SIZE); }
+fn search_together(at: u32, lane: u32) { sweep(at, ranges_of(at), lane, GROUP_SIZE); }

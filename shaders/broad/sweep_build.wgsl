@@ -1,4 +1,8 @@
-// Picks the axis of a sweep, and gives each bound its key. Twin of `src/broad/sweep.rs`.
+// The first stages of the `sweep` build. `choose_axis`, on one workgroup, picks the axis along which fewer pairs of a
+// random sample overlap. `make_keys` keys each bound by the start of its interval, for the radix sort.
+//
+// Reads `bounds`. Writes `sweep_axis`, and `items`, each a key and a bound's index. Twin of
+// `src/backend/broad/sweep.rs`.
 
 #import broad/interval
 #import broad/locate
@@ -9,9 +13,9 @@
 @group(1) @binding(1) var<storage, read_write> items: array<vec2u>;
 @group(1) @binding(2) var<storage, read_write> sweep_axis: u32;
 
-// Each a centre, a half width, and whether it is present.
+// Each is a centre (xy), a half width (z), and 0 for an empty slot or else 1 (w).
 var<workgroup> samples: array<vec4u, AXIS_SAMPLES>;
-// How many more pairs of them overlap along x than along y.
+// How many more pairs of samples overlap along x than along y.
 var<workgroup> excess: atomic<i32>;
 
 @compute @workgroup_size(GROUP_SIZE)

@@ -1,4 +1,5 @@
-// Makes `cells.wgsl` sort into a hash table.
+// The build of `hash` and `levels`: the counting sort of `broad/cells`, into the buckets of a hash table. Reads
+// `bounds` and `table`. Writes `starts` and `sorted`.
 
 #import broad/cells
 #import broad/table

@@ -1,11 +1,15 @@
-// A rebuild's first stage: copy each particle to its new slot, and give it a bound.
-// The old buffers are only read, so a rebuild that runs out of room has lost nothing. Twin of `src/cpu/lists.rs`.
+// The first stage of a neighbour-list rebuild: copies each particle to its new slot, and gives it a bound. The bound
+// allows for the common skin, or for coasting until the next rebuild (`plan.horizon`, plus 25%) if that is farther.
+//
+// Reads `old_discs`, `old_bounds` and `order`, and leaves them intact, so a rebuild that runs out of room loses
+// nothing. Writes `discs`, `bounds` and `origins` (each slot's old slot and id), and zeroes `starts`. Twin of
+// `src/backend/cpu/lists.rs`.
 
 #import common/prelude
 
 @group(1) @binding(0) var<storage, read> old_discs: array<Disc>;
 @group(1) @binding(1) var<storage, read_write> discs: array<Disc>;
-// In cell order with old slots for ids, or else the old bounds again.
+// The old bounds sorted by cell, with old slots in `id`. Only `bound_in_order` reads it.
 @group(1) @binding(2) var<storage, read> order: array<Bound>;
 @group(1) @binding(3) var<storage, read> old_bounds: array<Bound>;
 @group(1) @binding(4) var<storage, read_write> bounds: array<Bound>;
@@ -24,7 +28,7 @@ fn bound_in_order(thread: Thread) {
     bound(slot, order[min(slot, params.count - 1u)].id);
 }
 
-// Runs for one slot past the last, whose start closes the lists.
+// Also runs for one slot past the last, whose entry in `starts` will mark the end of the last list.
 fn bound(slot: u32, source: u32) {
     if slot > params.count || !may_rebuild() {
         return;

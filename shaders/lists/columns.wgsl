@@ -11,7 +11,7 @@
 // Each slot's old slot and its id.
 @group(1) @binding(0) var<storage, read> origins: array<vec2u>;
 @group(1) @binding(1) var<storage, read> bounds: array<Bound>;
-// Atomic for the map's sake, so the usual accessors do not apply.
+// Atomic, for inserting into the slot map, so the accessors of `layout/arena` cannot be used.
 @group(1) @binding(2) var<storage, read_write> arena: array<atomic<u32>>;
 
 fn start_of(section: u32) -> u32 { return atomicLoad(&arena[section]); }
@@ -19,7 +19,7 @@ fn length_of(section: u32) -> u32 { return atomicLoad(&arena[section + 1u]); }
 
 fn rebuild_succeeds() -> bool { return may_rebuild() && pairs_fit() && lists_are_short(); }
 
-// One thread for each value of each column, and for each place of the map.
+// Saves the columns in the spare section and clears the slot map. One thread for each word of the longer.
 @compute @workgroup_size(GROUP_SIZE)
 fn copy_columns(thread: Thread) {
     let index = thread_index(thread);
@@ -27,7 +27,8 @@ fn copy_columns(thread: Thread) {
         return;
     }
     if index < length_of(COLUMN_SECTION) {
-        atomicStore(&arena[start_of(SPARE_COLUMN_SECTION) + index], atomicLoad(&arena[start_of(COLUMN_SECTION) + index]));
+        let value = atomicLoad(&arena[start_of(COLUMN_SECTION) + index]);
+        atomicStore(&arena[start_of(SPARE_COLUMN_SECTION) + index], value);
     }
     if index < length_of(SLOT_MAP_SECTION) {
         atomicStore(&arena[start_of(SLOT_MAP_SECTION) + index], NONE);
@@ -45,11 +46,11 @@ fn reorder_columns(thread: Thread) {
         let value = atomicLoad(&arena[start_of(SPARE_COLUMN_SECTION) + first + origins[slot].x]);
         atomicStore(&arena[start_of(COLUMN_SECTION) + first + slot], value);
     }
-    // Linear probing, with minimum in place of compare-and-swap: the lower slot keeps the place, and the thread goes on
-    // with the other. The map is at most half full, so that ends.
-    var homeless = select(NONE, slot, bounds[slot].reach >= 0.0);
-    for (var place = hash_u32(bounds[slot].id); homeless != NONE; place++) {
-        let word = start_of(SLOT_MAP_SECTION) + (place & (length_of(SLOT_MAP_SECTION) - 1u));
-        homeless = max(homeless, atomicMin(&arena[word], homeless));
+    // Insert by linear probing, with atomicMin in place of compare-and-swap: the lower slot keeps the bucket, and the
+    // thread carries the higher one onwards. The map is at most half full, so the loop ends.
+    var pending = select(NONE, slot, bounds[slot].reach >= 0.0);
+    for (var bucket = hash_u32(bounds[slot].id); pending != NONE; bucket++) {
+        let word = start_of(SLOT_MAP_SECTION) + (bucket & (length_of(SLOT_MAP_SECTION) - 1u));
+        pending = max(pending, atomicMin(&arena[word], pending));
     }
 }

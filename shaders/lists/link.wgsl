@@ -1,5 +1,8 @@
-// Writes each pair into both its lists, in order of id, with the memory that the contact had in the old lists.
-// A thread serves one pair, so that sorting a long list is shared out. Twin of `src/cpu/lists.rs`.
+// Fills the new neighbour lists in order of id, and carries each contact's history over from the old lists. A thread
+// writes one pair into both particles' lists, so the work of sorting a long list is spread over many threads.
+//
+// Reads `pairs`, `origins`, the old lists (`old_starts`, `entries`) and the unsorted new lists (`starts`, `ids`).
+// Writes `new_entries`. Twin of `src/backend/cpu/lists.rs`.
 
 #import common/entry
 #import common/prelude
@@ -8,7 +11,7 @@
 // Each slot's old slot and its id.
 @group(1) @binding(1) var<storage, read> origins: array<vec2u>;
 @group(1) @binding(2) var<storage, read> old_starts: array<u32>;
-// The old ones.
+// The old lists' entries, under the name that `common/entry` reads.
 @group(1) @binding(3) var<storage, read> entries: array<u32>;
 @group(1) @binding(4) var<storage, read> starts: array<u32>;
 @group(1) @binding(5) var<storage, read> ids: array<u32>;
@@ -24,32 +27,34 @@ fn link(thread: Thread) {
     var origin = vec2u(pair.y, pair.y | PAST_IDS);
     if pair.y < PRIMITIVE {
         origin = origins[pair.y];
-        list(pair.y, origin.x, pair.x, origins[pair.x]);
+        write_entry(pair.y, origin.x, pair.x, origins[pair.x]);
     }
-    list(pair.x, origins[pair.x].x, pair.y, origin);
+    write_entry(pair.x, origins[pair.x].x, pair.y, origin);
     if atomicLoad(&control.longest) != 0u {
         check_loops();
     }
 }
 
-fn list(slot: u32, old_slot: u32, neighbour: u32, origin: vec2u) {
-    var place = starts[slot];
+// Writes `neighbour` into the list of `slot`, at the rank of its id. `origin` is the neighbour's old slot and id; for a
+// primitive or a wall, its number and sort key.
+fn write_entry(slot: u32, old_slot: u32, neighbour: u32, origin: vec2u) {
+    var position = starts[slot];
     let end = starts[slot + 1u];
-    for (var other = place; other < end; other++) {
-        place += u32(ids[other] < origin.y);
+    for (var other = position; other < end; other++) {
+        position += u32(ids[other] < origin.y);
     }
     var history = ContactHistory();
-    var flag = 0u;
+    var active_bit = 0u;
     let old_end = old_starts[old_slot + 1u];
     for (var old = old_starts[old_slot]; old < old_end; old++) {
         if neighbour_at(old) == origin.x {
             history = history_at(old);
-            flag = entries[entry_word(old)] & ACTIVE;
+            active_bit = entries[entry_word(old)] & ACTIVE;
             break;
         }
     }
-    let at = entry_word(place);
-    new_entries[at] = neighbour | select(0u, flag, EVENTS);
+    let at = entry_word(position);
+    new_entries[at] = neighbour | select(0u, active_bit, EVENTS);
     new_entries[at + ENTRY_SPRING] = bitcast<u32>(history.spring);
     if FRICTION {
         new_entries[at + ENTRY_SLIP] = bitcast<u32>(history.slip);

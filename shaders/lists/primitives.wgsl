@@ -1,5 +1,9 @@
-// Pairs each bound with the features of obstacles that it can reach, once the movers have been tethered and their
-// stripes marked. Twin of `find_primitives` in `src/cpu/lists.rs`.
+// The collider stages of a rebuild, in order. `bound_bodies` records each rigid body's pose and how far it may move
+// before the lists are stale. `mark_stripes` records which moving colliders come near each column and row (stripe) of
+// the world. `pair_with_primitives` pairs each particle with the edges, vertices and sensor boxes that it can reach.
+//
+// Reads `discs`, `bounds` and the arena's colliders. Writes the arena's body bounds and stripes, and appends to
+// `pairs`. Twin of `find_primitives` in `src/backend/cpu/lists.rs`.
 
 #import body/state
 #import broad/pairs
@@ -15,13 +19,14 @@
 @group(1) @binding(2) var<storage, read_write> pairs: array<vec2u>;
 @group(1) @binding(3) var<storage, read_write> arena: array<u32>;
 
-var<private> seeker: u32;
+var<private> own_slot: u32;
 
-fn found(item: u32) { emit(seeker, PRIMITIVE + item); }
+// The two callbacks of `search_around`: report a primitive, and say whether a body is near enough to search.
+fn found(item: u32) { emit(own_slot, PRIMITIVE + item); }
 
 fn found_body(index: u32, reach: f32) -> bool {
     let body = body_at(index);
-    return square2(separation(bounds[seeker].centre, body.position)) <= square(mul(1.001, add(reach, body.arm)));
+    return square2(separation(bounds[own_slot].centre, body.position)) <= square(mul(1.001, add(reach, body.arm)));
 }
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -34,7 +39,7 @@ fn bound_bodies(thread: Thread) {
     }
 }
 
-// A thread makes one word of one column's set and of one row's.
+// Each stripe has a bit set of moving colliders. A thread writes one word of one column's set, and of one row's.
 @compute @workgroup_size(GROUP_SIZE)
 fn mark_stripes(thread: Thread) {
     let index = thread_index(thread);
@@ -47,8 +52,8 @@ fn mark_stripes(thread: Thread) {
     for (var mover = first; mover < min(first + 32u, mover_count()); mover++) {
         let pose = pose_of(mover);
         let pivot = scale(real2(pose.pivot), f32(1u << COARSE_SHIFT));
-        let dt = stripe_span(pivot, mul(1.001, add(pose.arm, room_of(mover))));
-        let is_near = ((vec2i(i32(index / set_words())) - dt.xy) & vec2i(i32(LAST_STRIPE))) <= dt.zw;
+        let span = stripe_span(pivot, mul(1.001, add(pose.arm, room_of(mover))));
+        let is_near = ((vec2i(i32(index / set_words())) - span.xy) & vec2i(i32(LAST_STRIPE))) <= span.zw;
         bits |= select(vec2u(0u), vec2u(1u << (mover - first)), is_near);
     }
     set_stripe(index, bits.x);
@@ -57,11 +62,13 @@ fn mark_stripes(thread: Thread) {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn pair_with_primitives(thread: Thread) {
-    seeker = thread_index(thread);
-    if seeker >= params.count || !may_rebuild() || bounds[seeker].reach < 0.0 {
+    own_slot = thread_index(thread);
+    if own_slot >= params.count || !may_rebuild() || bounds[own_slot].reach < 0.0 {
         return;
     }
-    let bound = bounds[seeker];
-    let reach = add(mul(add(mul(1.002, bound.reach), params.wall_reach), params.step), mul(0.75, discs[seeker].radius));
+    let bound = bounds[own_slot];
+    // Beyond its bound, a particle can be pushed half a radius, and contact history lasts a little past an edge's end.
+    let bound_reach = mul(add(mul(1.002, bound.reach), params.wall_reach), params.step);
+    let reach = add(bound_reach, mul(0.75, discs[own_slot].radius));
     search_around(bound.centre, reach);
 }

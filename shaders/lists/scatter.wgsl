@@ -1,5 +1,9 @@
-// Turns the broad phase's pairs into lists of ids, in no order yet: walls, count, then after a scan, scatter.
-// Twin of `src/cpu/lists.rs`.
+// Turns the broad phase's pairs into unsorted neighbour lists by a counting sort: add the pairs with walls, count each
+// slot's neighbours, prefix sum (`broad/scan`), scatter. `lists/link` then sorts the lists, and `commit` ends the
+// rebuild.
+//
+// Reads `bounds`, and reads and appends to `pairs`. Writes `starts` (each list's offset), `ids` (each neighbour's id,
+// or the sort key of a primitive or a wall) and `control`. Twin of `src/backend/cpu/lists.rs`.
 
 #import broad/pairs
 #import common/prelude
@@ -37,13 +41,13 @@ fn count_neighbours(thread: Thread) {
     if pair.y < PRIMITIVE {
         longest = max(longest, atomicAdd(&starts[pair.y], 1u));
     }
-    // The host cares only for long lists, and short ones would all wait on this address.
+    // The host needs the length only of long lists, and reporting short ones would contend for this atomic.
     if longest >= 256u {
         atomicMax(&control.longest, longest + 1u);
     }
 }
 
-// After the scan each start marks its list's end, and filling walks it back.
+// The prefix sum leaves each list's end in `starts`. Filling the list backwards turns that into its start.
 @compute @workgroup_size(GROUP_SIZE)
 fn scatter_neighbours(thread: Thread) {
     let index = thread_index(thread);
@@ -59,7 +63,7 @@ fn scatter_neighbours(thread: Thread) {
     ids[atomicSub(&starts[pair.x], 1u) - 1u] = id;
 }
 
-// The last stage, on one thread: the new lists hold from now on, or else everything stops here.
+// On one thread: marks the new lists valid, or marks the rebuild failed, which stops every later dispatch.
 @compute @workgroup_size(1)
 fn commit() {
     if !may_rebuild() {

@@ -6,7 +6,7 @@ use super::packed::Packed;
 use super::{Bound, CpuSearch, Domain, Found};
 use crate::backend::tasks::held;
 
-/// Bounds that stay in the first-level cache while a share is tested against them.
+/// Bounds per tile: few enough to stay in the L1 cache while a task tests its share against them.
 const TILE: usize = 2048;
 
 #[derive(Debug, Default)]
@@ -26,7 +26,7 @@ impl CpuSearch for BruteSearch {
         for first in (share.start..self.packed.len()).step_by(TILE) {
             let end = (first + TILE).min(self.packed.len());
             self.packed.each(share.clone(), found, |at, me, found| {
-                self.packed.meet(domain, &me, first.max(at + 1).min(end)..end, |_| true, found);
+                self.packed.test_run(domain, &me, first.max(at + 1).min(end)..end, |_| true, found);
             });
         }
     }

@@ -10,7 +10,7 @@ use crate::backend::tasks::{CHUNK, held};
 use crate::layout::control::Grid;
 use crate::layout::lists::PAIR_SLACK;
 
-/// Columns and rows stay far from overflow. No radius that a scene may have is small enough to want more.
+/// The most columns or rows, which keeps their arithmetic far from overflow. No allowed radius needs a finer grid.
 const MAX_ACROSS: f64 = (1 << 24) as f64;
 
 impl Grid {
@@ -23,7 +23,7 @@ impl Grid {
         let holding = f64::from(2.0 * PAIR_SLACK * PAIR_SLACK * reach).ceil();
         let side = holding.max(min_side).max(size.max_element() / MAX_ACROSS).max(1.0);
         let extent = (size / side).as_uvec2().max(UVec2::ONE);
-        // With two cells round a periodic axis, each would meet the other on both sides.
+        // With two cells along a periodic axis, each would neighbour the other on both sides and pairs would repeat.
         let too_few = domain.periodic.cmpne(UVec2::ZERO) & extent.cmplt(UVec2::splat(3));
         let extent = UVec2::select(too_few, UVec2::ONE, extent);
         Self { cell: size.as_uvec2() / extent, extent }
@@ -40,16 +40,16 @@ impl Grid {
     }
 
     #[inline]
-    pub fn index(&self, place: UVec2) -> u32 {
-        place.y * self.extent.x + place.x
+    pub fn index(&self, cell: UVec2) -> u32 {
+        cell.y * self.extent.x + cell.x
     }
 
-    /// The cells along one axis that come within `distance` of `point`, each once: those on this side of a periodic
-    /// seam, then those past it.
+    /// The cells along one axis within `distance` lattice steps of `point`, each once: the range on this side of a
+    /// periodic edge, then the range wrapped round it.
     #[inline]
     pub fn span(&self, domain: &Domain, axis: usize, point: IVec2, distance: u32) -> [Range<u32>; 2] {
         let (size, centre, extent) = (domain.size[axis] as u32, point[axis] as u32, self.extent[axis]);
-        let cell_at = |place: u32| (place / self.cell[axis]).min(extent - 1);
+        let cell_at = |coordinate: u32| (coordinate / self.cell[axis]).min(extent - 1);
         let distance = distance.min(size);
         let near = cell_at(centre.saturating_sub(distance))..cell_at(centre + distance) + 1;
         let wrapped = if domain.periodic[axis] == 0 {
@@ -68,7 +68,7 @@ impl Grid {
 /// Items sorted by key, and by index within a key.
 #[derive(Debug, Default)]
 pub(crate) struct Cells {
-    /// Where each key's items start in `order`, and then where the last key's end.
+    /// Where each key's items start in `order`, plus a final entry for the end.
     pub starts: Vec<u32>,
     pub order: Vec<u32>,
     keys: Vec<u32>,
@@ -76,7 +76,7 @@ pub(crate) struct Cells {
     chunk_keys: Vec<[u32; 2]>,
 }
 
-/// Sharing the sort of fewer items with another thread costs more than it saves.
+/// The fewest items that are worth a thread of their own.
 const MIN_PER_BAND: usize = 8 * CHUNK;
 
 impl Cells {
@@ -85,10 +85,10 @@ impl Cells {
         self.sort_by_key(grid.cell_count(), count, |item| position(item).map(|point| grid.index(grid.locate(point))));
     }
 
-    /// Count, scan, scatter. An item with no key is left out.
+    /// A counting sort. An item with no key is left out.
     ///
-    /// Each thread takes a band of keys, so that none needs an atomic. Items that come nearly sorted, as a
-    /// simulation's do, let it pass over most of the chunks that belong to the others.
+    /// Each thread owns a band of keys, so no atomics are needed. If the items are nearly sorted already, as a
+    /// simulation's are, a thread can skip most chunks, because they have no key in its band.
     pub fn sort_by_key(&mut self, key_count: u32, count: usize, key_of: impl Fn(usize) -> Option<u32> + Sync) {
         self.keys.resize(count, 0);
         let chunks = self.keys.par_chunks_mut(CHUNK).enumerate().map(|(chunk, keys)| {
@@ -115,8 +115,8 @@ impl Cells {
             starts.fill(0);
             for (_, keys) in chunks_in(band) {
                 for &key in keys {
-                    if let Some(stats) = starts.get_mut((key as usize).wrapping_sub(band * width)) {
-                        *stats += 1;
+                    if let Some(key_total) = starts.get_mut((key as usize).wrapping_sub(band * width)) {
+                        *key_total += 1;
                     }
                 }
             }
@@ -132,7 +132,7 @@ impl Cells {
             before += total;
         }
         self.starts.par_chunks_mut(width).zip(shares).enumerate().for_each(|(band, (starts, (before, order)))| {
-            // Each start first marks its key's end, and filling walks it back.
+            // Set each start to its key's end. Filling backwards then turns it into the start.
             let mut total = before;
             for start in starts.iter_mut() {
                 total += *start;
@@ -149,7 +149,7 @@ impl Cells {
         });
     }
 
-    /// The places in `order` of the items with some keys.
+    /// The positions in `order` of the items whose keys are in a range.
     #[inline]
     pub fn run(&self, keys: Range<u32>) -> Range<usize> {
         self.starts[keys.start as usize] as usize..self.starts[keys.end as usize] as usize

@@ -68,7 +68,7 @@ impl BroadPhase {
     }
 }
 
-/// Past this ratio of ordinary to small reach, a cell for the one holds so many of the other that levels pay.
+/// Past this ratio of ordinary to small reach, a cell holds so many small bounds that `levels` is faster.
 const MIXED: f64 = 8.0;
 /// Past this ratio of a stored cell's area to what a bound needs, a clump would crowd the cells.
 const SPARSE: f64 = 16.0;
@@ -81,8 +81,8 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
-    /// `Auto` goes by sizes alone and not by where the particles are, so that its choice stays good when they move.
-    /// `max_reach` is the radius of the largest particle.
+    /// `Auto` looks only at sizes and not at positions, so that its choice stays good as the particles move.
+    /// `max_reach` is the largest particle's radius, in lattice steps.
     pub fn new(wanted: BroadPhase, domain: &Domain, max_reach: f32) -> Self {
         let cell_area = |grid: Grid| grid.cell.as_dvec2().element_product();
         let sparseness = cell_area(domain.grid()) / cell_area(Grid::new(domain, domain.ordinary_reach, 0.0));
@@ -115,7 +115,7 @@ impl ListPlan {
         Domain { size: params.size, periodic: params.periodic, count: params.count, ordinary_reach, small_reach }
     }
 
-    /// Settles the broad phase of a state as it is loaded. It goes by bare radii, because the skin changes from frame to frame.
+    /// Picks the broad phase when a state is loaded. It ignores the skin, which changes from frame to frame.
     pub fn broad_phase(&self, wanted: BroadPhase, params: &Params, discs: &[Disc]) -> Choice {
         let max_radius = discs.iter().map(|disc| disc.radius).fold(self.ordinary_radius, f32::max);
         Choice::new(wanted, &Self { skin: 0.0, ..*self }.domain(params), max_radius * params.inv_step)

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::cells::Cells;
 use super::packed::Packed;
-use super::stencil::{Buckets, Stretch, Visit};
+use super::stencil::{Buckets, RowSegment, Visit};
 use super::{Bound, CpuSearch, Domain, Found};
 use crate::layout::control::Grid;
 
@@ -39,9 +39,10 @@ impl Buckets for GridSearch {
     }
 
     #[inline(always)]
-    fn meet(&self, visit: &Visit, stretch: Stretch, wanted: impl Fn(Bound) -> bool, found: &mut Found) {
-        let row = stretch.row * self.grid.extent.x;
-        let run = self.cells.run(row + stretch.columns.start..row + stretch.columns.end);
-        self.sorted.meet(visit.domain, &visit.me, stretch.after.map_or(run.start, |at| at + 1)..run.end, wanted, found);
+    fn test_segment(&self, visit: &Visit, segment: RowSegment, wanted: impl Fn(Bound) -> bool, found: &mut Found) {
+        let row = segment.row * self.grid.extent.x;
+        let run = self.cells.run(row + segment.columns.start..row + segment.columns.end);
+        let first = segment.after.map_or(run.start, |at| at + 1);
+        self.sorted.test_run(visit.domain, &visit.me, first..run.end, wanted, found);
     }
 }

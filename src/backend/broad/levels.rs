@@ -1,7 +1,7 @@
-//! `levels`: a hashed grid for each doubling of size. Twin of `shaders/broad/levels.wgsl`.
+//! `levels`: a hashed grid for each doubling of size. Twin of `shaders/broad/{levels_build,levels}.wgsl`.
 //!
-//! A bound meets its own level as in a plain grid. Of two levels, the one that has less work to do searches the other:
-//! a few giants look down at the grains that they cover, and a few grains look up at a crowd of giants.
+//! A bound searches its own level as in a plain grid. Of two levels, the one with less work searches the other: a few
+//! large bounds search the small ones that they cover, but a few small bounds search a level of many large ones.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -38,7 +38,7 @@ impl CpuSearch for LevelsSearch {
         let occupied = |levels: Range<usize>| levels.filter(|&level| counts[level] > 0);
         for upper in occupied(0..MAX_LEVELS) {
             for lower in occupied(0..upper) {
-                let down = looks_down(counts[upper], counts[lower], (upper - lower) as u32);
+                let down = upper_searches(counts[upper], counts[lower], (upper - lower) as u32);
                 let (searcher, target) = if down { (upper, lower) } else { (lower, upper) };
                 self.targets[searcher] |= 1 << target;
             }
@@ -48,8 +48,8 @@ impl CpuSearch for LevelsSearch {
 
     fn query(&self, domain: &Domain, _: &[Bound], share: Range<usize>, found: &mut Found) {
         let (hashed, table) = (&self.hashed, &self.hashed.table);
-        // The reaches of a level, as a test that needs no branch.
-        let on = |level: u32| {
+        // A branch-free test of whether a bound is on a level.
+        let is_on = |level: u32| {
             let above = if level == 0 { -1.0 } else { table.reach_on(level - 1) };
             let most = if level as usize + 1 == table.grids.len() { f32::INFINITY } else { table.reach_on(level) };
             move |other: Bound| (other.reach > above) & (other.reach <= most)
@@ -57,11 +57,11 @@ impl CpuSearch for LevelsSearch {
         hashed.sorted.each(share, found, |at, me, found| {
             let visit = |level: u32| Visit { domain, me, grid: &table.grids[level as usize], level };
             let own = table.level_of(me.reach);
-            hashed.search_ahead(&visit(own), at, on(own), found);
+            hashed.search_ahead(&visit(own), at, is_on(own), found);
             let mut targets = self.targets[own as usize];
             while targets != 0 {
                 let level = targets.trailing_zeros();
-                hashed.search_around(visit(level), table.reach_on(level), on(level), found);
+                hashed.search_around(visit(level), table.reach_on(level), is_on(level), found);
                 targets &= targets - 1;
             }
         });
@@ -72,9 +72,9 @@ impl CpuSearch for LevelsSearch {
     }
 }
 
-/// Whether the upper of two levels has less to do than the lower. A window `w` cells wide costs about `w·(w + 4)`;
-/// looking up, it is two or three wide.
-fn looks_down(upper_count: u32, lower_count: u32, apart: u32) -> bool {
+/// Whether the upper level's search of the lower is cheaper than the reverse. A window `w` cells wide costs about `w·(w
+/// + 4)`; searching upwards, `w` is 2 or 3.
+fn upper_searches(upper_count: u32, lower_count: u32, apart: u32) -> bool {
     let width = (1 << apart.min(15)) + 1;
     upper_count <= 24 * lower_count / (width * (width + 4))
 }

@@ -8,20 +8,20 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::UVec2;
 use rayon::prelude::*;
 
-use super::stencil::{Buckets, Stretch, Visit};
+use super::stencil::{Buckets, RowSegment, Visit};
 use super::{Bound, CpuSearch, Domain, Found};
 use crate::backend::tasks::{CHUNK, held};
 use crate::layout::control::Grid;
 
 /// Ends a list.
-const NOBODY: u32 = u32::MAX;
+const END: u32 = u32::MAX;
 
 #[derive(Debug, Default)]
 pub(super) struct LinkedSearch {
     grid: Grid,
     /// The first bound of each cell.
     heads: Vec<AtomicU32>,
-    /// The bound after each one in its cell.
+    /// For each bound, the next bound in its cell.
     next: Vec<u32>,
 }
 
@@ -29,10 +29,10 @@ impl CpuSearch for LinkedSearch {
     fn build(&mut self, domain: &Domain, bounds: &[Bound]) {
         self.grid = domain.grid();
         self.heads.resize_with(self.grid.cell_count() as usize, AtomicU32::default);
-        self.heads.par_iter_mut().with_min_len(32 * CHUNK).for_each(|head| *head.get_mut() = NOBODY);
+        self.heads.par_iter_mut().with_min_len(32 * CHUNK).for_each(|head| *head.get_mut() = END);
         let push = |(index, bound): (usize, &Bound)| {
             let head = || &self.heads[self.grid.index(self.grid.locate(bound.centre)) as usize];
-            if bound.reach < 0.0 { NOBODY } else { head().swap(index as u32, Relaxed) }
+            if bound.reach < 0.0 { END } else { head().swap(index as u32, Relaxed) }
         };
         bounds.par_iter().enumerate().with_min_len(4 * CHUNK).map(push).collect_into_vec(&mut self.next);
     }
@@ -65,15 +65,15 @@ impl Buckets for Lists<'_> {
     }
 
     #[inline(always)]
-    fn meet(&self, visit: &Visit, mut stretch: Stretch, wanted: impl Fn(Bound) -> bool, found: &mut Found) {
+    fn test_segment(&self, visit: &Visit, mut segment: RowSegment, wanted: impl Fn(Bound) -> bool, found: &mut Found) {
         let LinkedSearch { grid, heads, next } = self.search;
-        for column in stretch.columns {
-            let head = || heads[grid.index(UVec2::new(column, stretch.row)) as usize].load(Relaxed);
-            let mut id = stretch.after.take().map_or_else(head, |index| next[index]);
-            while id != NOBODY {
+        for column in segment.columns {
+            let head = || heads[grid.index(UVec2::new(column, segment.row)) as usize].load(Relaxed);
+            let mut id = segment.after.take().map_or_else(head, |index| next[index]);
+            while id != END {
                 let other = Bound { id, ..self.bounds[id as usize] };
                 found.tested += 1;
-                // Hits cannot be predicted, so every pair is written and the misses are taken back.
+                // A branch on the overlap would mispredict, so push every pair and truncate on a miss.
                 let kept = found.pairs.len() + usize::from(visit.domain.overlap(&visit.me, &other) & wanted(other));
                 found.pairs.push([visit.me.id, id]);
                 found.pairs.truncate(kept);

@@ -33,29 +33,29 @@ use crate::layout::params::shortest_offset;
 pub(crate) use crate::layout::particle::Bound;
 use crate::world::limits::max_pairs;
 
-/// Half the side of a square around a bound. Along each axis, the centres of two bounds that overlap are no farther
-/// apart than the sum of theirs, which fits a `u32`.
+/// Half the side of a square round a bound. If two bounds overlap, then along each axis their centres are no farther
+/// apart than the sum of their half widths, which fits a `u32`.
 #[inline]
 pub(crate) fn half_width(reach: f32) -> u32 {
     ((reach * (PAIR_SLACK * PAIR_SLACK)) as i32).saturating_add(1) as u32
 }
 
-/// Where the bounds lie, in lattice steps.
+/// The world's size and the bounds' typical sizes, in lattice steps.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Domain {
     pub size: IVec2,
     /// Nonzero on a periodic axis.
     pub periodic: UVec2,
-    /// How many bounds there are, those that are gone included.
+    /// The number of bounds, empty slots included.
     pub count: u32,
-    /// All but a few bounds reach no farther.
+    /// Cells are sized for this reach, which all but a few bounds stay within.
     pub ordinary_reach: f32,
-    /// All but a few reach at least as far. Neither reach changes what is found.
+    /// All but a few bounds reach at least this far. Both reaches affect only speed, never which pairs are found.
     pub small_reach: f32,
 }
 
 impl Domain {
-    /// The one test that decides what a pair is.
+    /// The only test that may accept a pair.
     #[inline]
     pub fn overlap(&self, a: &Bound, b: &Bound) -> bool {
         let reach = (a.reach + b.reach) * PAIR_SLACK;
@@ -81,16 +81,16 @@ pub(crate) struct Found {
     pub pairs: Vec<[u32; 2]>,
     /// How many candidates were tested.
     pub tested: u64,
-    /// Found, but not yet in `pairs`. Empty between queries.
+    /// Overlaps not yet copied to `pairs`. Empty between queries.
     hits: Vec<packed::Hits>,
-    /// How many of `pairs` have been taken from `room`.
+    /// How many of `pairs` have been subtracted from `room`.
     reported: usize,
     /// How many more pairs all tasks together may find.
     room: Arc<AtomicU64>,
 }
 
 impl Found {
-    /// Whether so many pairs have been found that the run will be refused. A search should then stop.
+    /// Whether all tasks' pairs exceed the limit. The run will then fail, so a search should stop.
     #[inline]
     pub fn is_full(&mut self) -> bool {
         self.pairs.len() >= self.reported + (1 << 14) && self.report()
@@ -108,15 +108,15 @@ impl Found {
 pub(crate) trait CpuSearch: Send + Sync {
     fn build(&mut self, domain: &Domain, bounds: &[Bound]);
 
-    /// Finds one share of the pairs. The shares of ranges that tile `0..bounds.len()` hold every pair once.
+    /// Finds one task's share of the pairs. Shares that partition `0..bounds.len()` together find every pair once.
     fn query(&self, domain: &Domain, bounds: &[Bound], share: Range<usize>, found: &mut Found);
 
-    /// The low and high corners of the boxes that it has built, if it is made of boxes, for the viewer to draw.
+    /// The low and high corners of the structure's boxes, if it has any, for the viewer to draw.
     fn boxes(&self) -> Vec<[IVec2; 2]> {
         Vec::new()
     }
 
-    /// The memory that the structure holds.
+    /// The structure's memory, without the bounds and the pairs.
     fn bytes(&self) -> usize;
 }
 

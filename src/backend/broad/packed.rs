@@ -1,4 +1,4 @@
-//! Bounds in a strategy's own order, a field to an array, so that a run of them is tested four at a time.
+//! Bounds in a strategy's own order, as a structure of arrays, so that SIMD can test a block of four at a time.
 
 use std::array::from_fn;
 use std::ops::Range;
@@ -11,19 +11,19 @@ use crate::backend::tasks::{CHUNK, held};
 use crate::layout::lists::PAIR_SLACK;
 
 pub(super) const LANES: usize = 4;
-/// Blocks that are tested before their hits become pairs.
+/// How many [`Hits`] are buffered before they are turned into pairs.
 const BATCH: usize = 64;
 
-/// Which of a block's bounds pair with one bound.
+/// The bounds of one block that pair with bound `id`, as a bit for each lane.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Hits {
     id: u32,
-    /// The block's first place.
+    /// The block's first position.
     first: u32,
     lanes: u32,
 }
 
-/// Each array runs `LANES` past the last bound, so that a block can start anywhere.
+/// Each array runs `LANES` items past the last bound, so that a block can start anywhere.
 #[derive(Debug, Default)]
 pub(super) struct Packed {
     x: Vec<i32>,
@@ -33,7 +33,7 @@ pub(super) struct Packed {
 }
 
 impl Packed {
-    /// Takes `count` bounds, each from the index that `source` gives for its place. None of them may be absent.
+    /// Copies `count` bounds. `source` maps each position to an index of `bounds`, which must not be an empty slot.
     pub fn gather(&mut self, bounds: &[Bound], count: usize, source: impl Fn(usize) -> u32 + Sync) {
         self.x.resize(count + LANES, 0);
         self.y.resize(count + LANES, 0);
@@ -51,30 +51,30 @@ impl Packed {
         self.index.len().saturating_sub(LANES)
     }
 
-    /// A bound, with its index in place of its id.
+    /// The bound at a position. Its `id` holds its original index.
     #[inline(always)]
     pub fn get(&self, at: usize) -> Bound {
         Bound { centre: IVec2::new(self.x[at], self.y[at]), reach: self.reach[at], id: self.index[at] }
     }
 
-    /// Calls `search` with each place in `share` and its bound, until too many pairs have been found.
+    /// Calls `search` with each position in `share` and its bound, until too many pairs have been found.
     #[inline(always)]
     pub fn each(&self, share: Range<usize>, found: &mut Found, mut search: impl FnMut(usize, Bound, &mut Found)) {
         for at in share.start..share.end.min(self.len()) {
             search(at, self.get(at), found);
             if found.hits.len() >= BATCH {
-                self.spell_out(found);
+                self.flush_hits(found);
                 if found.is_full() {
                     return;
                 }
             }
         }
-        self.spell_out(found);
+        self.flush_hits(found);
     }
 
-    /// Turns hits into pairs: writes one for every lane, and keeps those that count. Doing this as they are found
-    /// would make each test wait for the last, to learn where its pairs go.
-    fn spell_out(&self, found: &mut Found) {
+    /// Turns buffered hits into pairs without branching: writes a pair for every lane, and advances only on a hit.
+    /// Doing this during the tests would make each test wait for the previous one, to learn where its pairs go.
+    fn flush_hits(&self, found: &mut Found) {
         let mut kept = found.pairs.len();
         found.pairs.resize(kept + LANES * found.hits.len(), [0; 2]);
         for Hits { id, first, lanes } in found.hits.drain(..) {
@@ -94,7 +94,7 @@ impl Packed {
     /// Most runs are a few bounds long, and neither their length nor their hits can be predicted. So the first block
     /// takes no branch, even if the run is empty.
     #[inline(always)]
-    pub fn meet(
+    pub fn test_run(
         &self,
         domain: &Domain,
         me: &Bound,
@@ -108,7 +108,7 @@ impl Packed {
             let block = self.block(at);
             let hits = block.overlaps(domain, me) & ((1 << (run.end - at).min(LANES)) - 1);
             if at == run.start || hits != 0 {
-                found.hits.push(Hits { id: me.id, first: at as u32, lanes: hits & block.those(&wanted) });
+                found.hits.push(Hits { id: me.id, first: at as u32, lanes: hits & block.mask_of(&wanted) });
             }
             at += LANES;
             if at >= run.end {
@@ -144,7 +144,7 @@ struct Block {
 }
 
 impl Block {
-    /// [`Domain::overlap`] in each lane, rounding for rounding, as a bit each.
+    /// [`Domain::overlap`] in each lane, with identical rounding. Returns a bit for each lane.
     #[inline(always)]
     fn overlaps(&self, domain: &Domain, me: &Bound) -> u32 {
         let real = |steps: [i32; LANES]| Vec4::from_array(steps.map(|steps| steps as f32));
@@ -153,7 +153,7 @@ impl Block {
             if domain.periodic == UVec2::ZERO {
                 return real(offsets);
             }
-            // Rounding keeps order, so the shorter way can be picked after it.
+            // Conversion to f32 is monotonic, so the shorter way round a periodic axis can be picked after it.
             let direct = real(offsets).abs();
             let round = real(offsets.map(|offset| domain.size[axis].wrapping_sub(offset.wrapping_abs())));
             if domain.periodic[axis] == 0 { direct } else { direct.min(round) }
@@ -165,7 +165,7 @@ impl Block {
 
     /// A bit for each lane that is `wanted`.
     #[inline(always)]
-    fn those(&self, wanted: impl Fn(Bound) -> bool) -> u32 {
+    fn mask_of(&self, wanted: impl Fn(Bound) -> bool) -> u32 {
         let bound = |lane: usize| Bound {
             centre: IVec2::new(self.x[lane], self.y[lane]),
             reach: self.reach[lane],

@@ -18,7 +18,7 @@ pub(crate) struct RadixSort {
 }
 
 impl RadixSort {
-    /// Sorts the bounds that are present by a key of `key_bytes` bytes.
+    /// Sorts the bounds by a key of `key_bytes` bytes, leaving out empty slots.
     pub fn sort_bounds(&mut self, bounds: &[Bound], key_bytes: u32, key_of: impl Fn(&Bound) -> u32 + Sync) {
         let keyed =
             |(index, bound): (usize, &Bound)| if bound.reach < 0.0 { [0, !0] } else { [key_of(bound), index as u32] };
@@ -40,17 +40,17 @@ impl RadixSort {
             };
             let counts: Vec<_> = self.items.par_chunks(share).map(count_share).collect();
 
-            // Each share of the items gets its own stretch of the output for each digit.
-            let mut outlets: Vec<Vec<IterMut<Keyed>>> = counts.iter().map(|_| Vec::with_capacity(DIGITS)).collect();
+            // Each thread's share of the items gets its own slice of the output for each digit.
+            let mut outputs: Vec<Vec<IterMut<Keyed>>> = counts.iter().map(|_| Vec::with_capacity(DIGITS)).collect();
             let mut rest = &mut self.spare[..];
             for digit in 0..DIGITS {
-                for (outlets, counts) in outlets.iter_mut().zip(&counts) {
-                    outlets.push(rest.split_off_mut(..counts[digit]).unwrap_or_default().iter_mut());
+                for (outputs, counts) in outputs.iter_mut().zip(&counts) {
+                    outputs.push(rest.split_off_mut(..counts[digit]).unwrap_or_default().iter_mut());
                 }
             }
-            self.items.par_chunks(share).zip(outlets).for_each(|(items, mut outlets)| {
+            self.items.par_chunks(share).zip(outputs).for_each(|(items, mut outputs)| {
                 for item in items {
-                    *outlets[digit(item)].next().expect("every item was counted") = *item;
+                    *outputs[digit(item)].next().expect("every item was counted") = *item;
                 }
             });
             std::mem::swap(&mut self.items, &mut self.spare);

@@ -11,43 +11,49 @@ use crate::layout::control::Grid;
 #[derive(Clone, Copy)]
 pub(super) struct Visit<'a> {
     pub domain: &'a Domain,
-    /// With its index in place of its id.
+    /// The searching bound. Its `id` holds its original index.
     pub me: Bound,
     pub grid: &'a Grid,
-    /// Which of a hierarchy's grids it is.
+    /// The grid's level in `levels`; otherwise zero.
     pub level: u32,
 }
 
-/// Some neighbouring cells of one row.
-pub(super) struct Stretch {
+/// Adjacent cells of one row.
+pub(super) struct RowSegment {
     pub row: u32,
     pub columns: Range<u32>,
-    /// The searching bound's own place, if the first cell is its own. Only the bounds after it are met there.
+    /// If the first cell is the searching bound's own, that bound's position: only later bounds are tested there.
     pub after: Option<usize>,
 }
 
-/// Bounds filed by cell.
+/// Bounds stored by cell.
 pub(super) trait Buckets {
     fn bucket_count(&self) -> u32;
 
-    /// Reports the bounds of a stretch that overlap the visitor and are `wanted`.
-    fn meet(&self, visit: &Visit, stretch: Stretch, wanted: impl Fn(Bound) -> bool + Copy, found: &mut Found);
+    /// Reports the bounds in a segment that overlap `visit.me` and are `wanted`.
+    fn test_segment(
+        &self,
+        visit: &Visit,
+        segment: RowSegment,
+        wanted: impl Fn(Bound) -> bool + Copy,
+        found: &mut Found,
+    );
 
-    /// For a bound that fits a cell: searches the rest of its own cell, the next cell, and the three above.
+    /// The half stencil, for a bound that fits a cell: the rest of its own cell, the next cell, and the three above.
     #[inline(always)]
     fn search_ahead(&self, visit: &Visit, at: usize, wanted: impl Fn(Bound) -> bool + Copy, found: &mut Found) {
         let (UVec2 { x, y }, extent) = (visit.grid.locate(visit.me.centre), visit.grid.extent);
         let wraps = visit.domain.periodic.cmpne(UVec2::ZERO) & extent.cmpgt(UVec2::ONE);
         let above = if y + 1 < extent.y { Some(y + 1) } else { wraps.y.then_some(0) };
         let end = (x + 2).min(extent.x);
-        self.meet(visit, Stretch { row: y, columns: x..end, after: Some(at) }, wanted, found);
+        self.test_segment(visit, RowSegment { row: y, columns: x..end, after: Some(at) }, wanted, found);
         if let Some(row) = above {
-            self.meet(visit, Stretch { row, columns: x.saturating_sub(1)..end, after: None }, wanted, found);
+            self.test_segment(visit, RowSegment { row, columns: x.saturating_sub(1)..end, after: None }, wanted, found);
         }
         if wraps.x && (x == 0 || x + 1 == extent.x) {
             let (beside, column) = if x == 0 { (None, extent.x - 1) } else { (Some(y), 0) };
             for row in beside.into_iter().chain(above) {
-                self.meet(visit, Stretch { row, columns: column..column + 1, after: None }, wanted, found);
+                self.test_segment(visit, RowSegment { row, columns: column..column + 1, after: None }, wanted, found);
             }
         }
     }
@@ -60,21 +66,21 @@ pub(super) trait Buckets {
         let (columns, rows) = (span(0), span(1));
         let cells = |[near, wrapped]: &[Range<u32>; 2]| (near.len() + wrapped.len()) as u64;
         if cells(&columns) * cells(&rows) > self.bucket_count().into() {
-            // A hash table has fewer buckets than its grid has cells, and reading each once is quicker.
-            let everything = Stretch { row: 0, columns: 0..self.bucket_count(), after: None };
-            return self.meet(&Visit { grid: &Grid::WHOLE, ..visit }, everything, wanted, found);
+            // The window has more cells than the hash table has buckets, so read every bucket once instead.
+            let everything = RowSegment { row: 0, columns: 0..self.bucket_count(), after: None };
+            return self.test_segment(&Visit { grid: &Grid::WHOLE, ..visit }, everything, wanted, found);
         }
         for rows in rows {
             for row in rows {
                 for columns in columns.iter().filter(|columns| !columns.is_empty()) {
-                    self.meet(&visit, Stretch { row, columns: columns.clone(), after: None }, wanted, found);
+                    self.test_segment(&visit, RowSegment { row, columns: columns.clone(), after: None }, wanted, found);
                 }
             }
         }
     }
 
-    /// The whole search in a single grid. Ordinary bounds meet each other. An oversize one searches as far as it needs
-    /// and reports every pair in which it is the larger, so it does not set the cell size for the rest.
+    /// One bound's whole search of a single grid. Ordinary bounds find each other in adjacent cells. An oversize bound
+    /// searches as far as it needs and reports every pair in which it is the larger, so cells need not fit it.
     #[inline(always)]
     fn search_flat(&self, visit: &Visit, at: usize, found: &mut Found) {
         let (me, ordinary) = (visit.me, visit.domain.ordinary_reach);

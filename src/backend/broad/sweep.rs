@@ -27,11 +27,11 @@ impl CpuSearch for SweepSearch {
         let size = domain.size[self.axis] as u32;
         self.sorted.each(share, found, |at, me, found| {
             let Range { start, end } = interval(domain, self.axis, &me);
-            self.sorted.meet(domain, &me, self.starting_by(at + 1..self.sorted.len(), end), |_| true, found);
+            self.sorted.test_run(domain, &me, self.starting_by(at + 1..self.sorted.len(), end), |_| true, found);
             if domain.periodic[self.axis] != 0 && end >= size {
-                // Past the seam it meets those before it, unless their own sweep has come this far.
+                // Wrapping round, test the earlier bounds, except any whose own forward sweep reaches this bound.
                 let falls_short = |other| interval(domain, self.axis, &other).end >> KEY_SHIFT < start >> KEY_SHIFT;
-                self.sorted.meet(domain, &me, self.starting_by(0..at, end - size), falls_short, found);
+                self.sorted.test_run(domain, &me, self.starting_by(0..at, end - size), falls_short, found);
             }
         });
     }
@@ -42,19 +42,19 @@ impl CpuSearch for SweepSearch {
 }
 
 impl SweepSearch {
-    /// The first of some places, as far as their bounds start at or before `end`.
+    /// The leading `positions` whose bounds start at or before the coordinate `end`.
     #[inline]
-    fn starting_by(&self, places: Range<usize>, end: u32) -> Range<usize> {
-        let (items, starts_by) = (&self.sort.items[places.clone()], |&[key, _]: &[u32; 2]| key <= end >> KEY_SHIFT);
+    fn starting_by(&self, positions: Range<usize>, end: u32) -> Range<usize> {
+        let (items, starts_by) = (&self.sort.items[positions.clone()], |&[key, _]: &[u32; 2]| key <= end >> KEY_SHIFT);
         let mut limit = 16;
         while items.get(limit).is_some_and(starts_by) {
             limit *= 4;
         }
-        places.start..places.start + items[..limit.min(items.len())].partition_point(starts_by)
+        positions.start..positions.start + items[..limit.min(items.len())].partition_point(starts_by)
     }
 }
 
-/// What a bound covers of an axis, its end included. On a periodic axis it starts in the world and may end past it.
+/// A bound's interval along an axis, end included. On a periodic axis it starts in the world and may end past it.
 #[inline]
 fn interval(domain: &Domain, axis: usize, bound: &Bound) -> Range<u32> {
     let (size, centre) = (domain.size[axis] as u32, bound.centre[axis] as u32);

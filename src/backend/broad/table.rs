@@ -7,7 +7,7 @@ use glam::UVec2;
 
 use super::cells::Cells;
 use super::packed::Packed;
-use super::stencil::{Buckets, Stretch, Visit};
+use super::stencil::{Buckets, RowSegment, Visit};
 use super::{Bound, Domain, Found};
 use crate::layout::control::Grid;
 
@@ -15,7 +15,7 @@ use crate::layout::control::Grid;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Table {
     pub grids: Vec<Grid>,
-    /// The greatest reach on level 0. The last level takes all that fit no other.
+    /// The greatest reach on level 0. The last level takes every bound too large for the others.
     pub base_reach: f32,
     /// A power of two.
     pub bucket_count: u32,
@@ -55,11 +55,11 @@ impl Table {
         ((above.max(0) as u32 + 0x7f_ffff) >> 23).min(self.grids.len() as u32 - 1)
     }
 
-    /// Multiples of the golden ratio spread consecutive rows as evenly as can be.
+    /// Fibonacci hashing spreads consecutive rows evenly over the table.
     #[inline]
-    fn bucket(&self, level: u32, place: UVec2) -> u32 {
-        let row = (place.y + level * 1_000_003).wrapping_mul(0x9e37_79b9) >> (self.bucket_count.leading_zeros() + 1);
-        (row + place.x) & (self.bucket_count - 1)
+    fn bucket(&self, level: u32, cell: UVec2) -> u32 {
+        let row = (cell.y + level * 1_000_003).wrapping_mul(0x9e37_79b9) >> (self.bucket_count.leading_zeros() + 1);
+        (row + cell.x) & (self.bucket_count - 1)
     }
 }
 
@@ -93,9 +93,15 @@ impl Buckets for Hashed {
     }
 
     #[inline(always)]
-    fn meet(&self, visit: &Visit, stretch: Stretch, wanted: impl Fn(Bound) -> bool + Copy, found: &mut Found) {
-        let (Stretch { row, columns, after }, grid) = (stretch, visit.grid);
-        // Other cells share these buckets. Were their bounds not told apart, a pair could be met twice.
+    fn test_segment(
+        &self,
+        visit: &Visit,
+        segment: RowSegment,
+        wanted: impl Fn(Bound) -> bool + Copy,
+        found: &mut Found,
+    ) {
+        let (RowSegment { row, columns, after }, grid) = (segment, visit.grid);
+        // Other cells hash to the same buckets. Reject centres outside the segment, or a pair could be reported twice.
         let (start, end) = (UVec2::new(columns.start, row), UVec2::new(columns.end, row + 1));
         let low = start * grid.cell;
         let width = UVec2::select(end.cmplt(grid.extent), end.wrapping_mul(grid.cell), UVec2::MAX) - low;
@@ -107,9 +113,9 @@ impl Buckets for Hashed {
         let (first, buckets) = (self.table.bucket(visit.level, start), self.table.bucket_count);
         let last = first + columns.len() as u32;
         let run = self.cells.run(first..last.min(buckets));
-        self.sorted.meet(visit.domain, &visit.me, after.map_or(run.start, |at| at + 1)..run.end, wanted, found);
+        self.sorted.test_run(visit.domain, &visit.me, after.map_or(run.start, |at| at + 1)..run.end, wanted, found);
         if last > buckets {
-            self.sorted.meet(visit.domain, &visit.me, self.cells.run(0..last - buckets), wanted, found);
+            self.sorted.test_run(visit.domain, &visit.me, self.cells.run(0..last - buckets), wanted, found);
         }
     }
 }

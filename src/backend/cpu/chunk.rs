@@ -1,4 +1,4 @@
-//! Sharing a pass out among threads. Chunks are fixed and every total is an integer, so their number changes nothing.
+//! One task's share of a pass. Chunks have a fixed size and totals are integers, so the thread count changes no result.
 
 use glam::Vec2;
 
@@ -15,31 +15,32 @@ use crate::layout::particle::Disc;
 use crate::layout::stats::FrameStats;
 use crate::math::LANES;
 
-/// What one chunk's tasks leave behind.
+/// The outputs of one chunk's tasks, which are merged after each pass or frame.
 #[derive(Default)]
 pub(crate) struct TaskScratch {
     pub stats: FrameStats,
     /// The slot and final state of each particle of the clusters that the chunk owns.
     pub landed: Vec<(u32, Disc)>,
+    /// Whether a particle has left its bound.
     pub escaped: bool,
-    /// If contacts are watched: each slot whose candidate struck, with the speed of approach and the normal impulse.
+    /// For event detection: each slot whose candidate impact happened, with the approach speed and the normal impulse.
     pub strikes: Vec<(u32, Vec2)>,
-    /// Each obstacle that a rule changes, with its new kind.
+    /// Each collider that a rule changes, with its new kind.
     pub changes: Vec<(u32, u32)>,
     pub records: Vec<EventRecord>,
 }
 
-/// The candidates of one chunk. Few particles have one, so they are packed.
+/// The candidate impacts of one chunk. Few particles have one, so they are packed.
 pub(crate) struct Choosers {
-    /// Each with its slot.
+    /// Each candidate with its particle's slot.
     pub candidates: Vec<(u32, Candidate)>,
-    /// Where each slot's is, if it has one.
-    places: [u16; CHUNK],
+    /// For each slot that has a candidate, its index in `candidates`.
+    indices: [u16; CHUNK],
 }
 
 impl Default for Choosers {
     fn default() -> Self {
-        Self { candidates: Vec::new(), places: [0; CHUNK] }
+        Self { candidates: Vec::new(), indices: [0; CHUNK] }
     }
 }
 
@@ -48,16 +49,16 @@ impl Choosers {
     #[inline]
     pub fn candidate(chunks: &[Self], slot: u32) -> &Candidate {
         let chunk = &chunks[slot as usize / CHUNK];
-        &chunk.candidates[usize::from(chunk.places[slot as usize % CHUNK])].1
+        &chunk.candidates[usize::from(chunk.indices[slot as usize % CHUNK])].1
     }
 
     pub fn candidate_mut(chunks: &mut [Self], slot: u32) -> &mut Candidate {
         let chunk = &mut chunks[slot as usize / CHUNK];
-        &mut chunk.candidates[usize::from(chunk.places[slot as usize % CHUNK])].1
+        &mut chunk.candidates[usize::from(chunk.indices[slot as usize % CHUNK])].1
     }
 }
 
-/// All that one task of the gather pass writes. Places count from the chunk's first slot.
+/// Everything that one task of the gather pass writes. An index `at` counts from the chunk's first slot.
 pub(crate) struct GatherChunk<'a> {
     pub rows: RowChunk<'a>,
     pub next: &'a mut [Disc],
@@ -67,7 +68,7 @@ pub(crate) struct GatherChunk<'a> {
 }
 
 impl GatherChunk<'_> {
-    /// With `simd`, it uses the processor's vector instructions.
+    /// With `simd`, whole groups of eight go through the SIMD code if they can, and the rest through the scalar code.
     pub fn gather(&mut self, step: &Substep, simd: bool) {
         self.choosers.candidates.clear();
         let done = match simd {
@@ -78,7 +79,7 @@ impl GatherChunk<'_> {
         (done..self.next.len()).for_each(|at| self.gather_one(step, at));
     }
 
-    /// The plain twin's pass over one particle.
+    /// The scalar gather of one particle.
     pub fn gather_one(&mut self, step: &Substep, at: usize) {
         let (slot, mut totals) = (self.rows.first_slot + at, Totals::default());
         if step.discs[slot].is_gone() {
@@ -98,10 +99,10 @@ impl GatherChunk<'_> {
     #[inline]
     pub fn meet(&mut self, step: &Substep, gatherer: &mut Gatherer, row: usize, lane: usize, totals: &mut Totals) {
         let history = gatherer.meet(step, &self.rows.entry(row, lane), totals, &mut self.scratch.stats);
-        self.rows.remember(row, lane, history);
+        self.rows.set_history(row, lane, history);
     }
 
-    /// Obstacles come last, since their features are merged first.
+    /// Colliders come last, because their primitives must first be merged into contact patches.
     #[inline(never)]
     fn meet_colliders(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, totals: &mut Totals) {
         let (slot, lane) = (self.rows.first_slot + at, at % LANES);
@@ -120,12 +121,12 @@ impl GatherChunk<'_> {
         for row in first..end {
             if self.rows.springs[row][lane] != 0.0 {
                 patches.recall(step, me, &self.rows.entry(row, lane));
-                self.rows.remember(row, lane, ContactHistory::default());
+                self.rows.set_history(row, lane, ContactHistory::default());
             }
         }
         for patch in patches.all() {
             let history = gatherer.meet_patch(step, patch, totals, &mut self.scratch.stats);
-            self.rows.remember(patch.place, lane, history);
+            self.rows.set_history(patch.place, lane, history);
         }
     }
 
@@ -146,7 +147,7 @@ impl GatherChunk<'_> {
         if choice == NOBODY {
             self.scratch.escaped |= has_escaped(step.params, &disc, &step.bounds[slot]);
         } else {
-            self.choosers.places[at] = self.choosers.candidates.len() as u16;
+            self.choosers.indices[at] = self.choosers.candidates.len() as u16;
             self.choosers.candidates.push((slot as u32, candidate));
         }
     }

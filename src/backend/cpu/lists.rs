@@ -1,4 +1,4 @@
-//! Building neighbour lists: order the storage, bound each particle, find pairs, and carry each contact's memory over.
+//! Building neighbour lists: sort the storage, bound each particle, find pairs, and carry each contact's history over.
 //! Twin of `shaders/lists/`.
 
 use rayon::prelude::*;
@@ -27,13 +27,14 @@ pub(crate) struct ListBuilder {
     pub search: Box<dyn CpuSearch>,
     pub(super) movers: Movers,
     found: Vec<Found>,
-    /// For each chunk, its slots paired with the features that they can reach.
+    /// For each chunk, its slots paired with the primitives that they can reach.
     primitives: Vec<Vec<[u32; 2]>>,
     /// The old slot of each new one, if the storage has just been sorted.
     sources: Vec<u32>,
-    /// For each chunk of old slots, the entries that remember something, with keys for neighbours. A gas has few.
+    /// For each chunk of old slots, the entries that have history or are active, with [`key_of`] in place of the
+    /// neighbour, since slots may move. A gas has few.
     histories: Vec<Lists>,
-    /// Each slot's number of neighbours, and then the row of its next one.
+    /// Each slot's number of neighbours; then, while filling, the row for its next neighbour.
     cursors: Vec<u32>,
 }
 
@@ -50,8 +51,8 @@ impl ListBuilder {
         }
     }
 
-    /// Rebuilds the lists, and with `sort` puts the storage in cell order. `spare` is as long as the particles. Returns
-    /// the number of pairs.
+    /// Rebuilds the lists, and with `sort` puts the storage in cell order. `spare` is scratch space with a disc for
+    /// each slot. Returns the number of pairs.
     pub fn rebuild(
         &mut self,
         FrameInput { params, plan, .. }: &FrameInput,
@@ -84,7 +85,7 @@ impl ListBuilder {
             *slot_of_id = present.map(|(slot, bound)| (bound.id, slot)).collect();
         }
         let mut pairs = 0;
-        // If the pairs are too many, room for just one substep may still fit.
+        // If there are too many pairs, try again with bounds that last for only one substep.
         for plan in [*plan, ListPlan { horizon: 0.0, ..*plan }] {
             bounds.par_chunks_mut(CHUNK).zip(discs.par_chunks(CHUNK)).for_each(|(bounds, discs)| {
                 bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, &plan, disc, old.id));
@@ -128,7 +129,8 @@ impl ListBuilder {
             |(chunk, (pairs, bounds))| {
                 pairs.clear();
                 for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach >= 0.0) {
-                    // Beyond its bound, a particle can be pushed half a radius, and a memory lasts a little past an end.
+                    // Beyond its bound, a particle can be pushed half a radius, and contact history lasts a little past
+                    // an edge's end.
                     let reach = (1.002 * bound.reach + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
                     movers.primitives_around(params, colliders, bound.centre, reach, |primitive| {
                         pairs.push([slot as u32, PRIMITIVE + primitive])
@@ -151,7 +153,7 @@ impl ListBuilder {
             let slots = chunk * CHUNK..bounds.len().min((chunk + 1) * CHUNK);
             saved.starts.clear();
             saved.entries.clear();
-            if !rows.remember_anything(slots.clone()) {
+            if !rows.has_history(slots.clone()) {
                 return;
             }
             saved.starts.push(0);
@@ -163,26 +165,26 @@ impl ListBuilder {
         });
     }
 
-    /// Turns pairs into lists, in no order yet: count, scan, fill. Each thread owns a stretch of slots, and picks its
-    /// own out of the batches of pairs that touch that stretch.
+    /// Turns pairs into unsorted lists by a counting sort. Each thread owns a band of slots, and reads only the batches
+    /// of pairs that involve its band.
     fn scatter(&mut self, params: &Params, bounds: &[Bound], rows: &mut Rows) {
-        let stretch = bounds.len().div_ceil(rayon::current_num_threads()).next_multiple_of(CHUNK).max(4 * CHUNK);
-        let dt_of = |found: &Found| {
+        let band = bounds.len().div_ceil(rayon::current_num_threads()).next_multiple_of(CHUNK).max(4 * CHUNK);
+        let slot_range = |found: &Found| {
             let slots = found.pairs.as_flattened().iter().map(|&slot| slot as i32);
             slots.fold((i32::MAX, 0), |(low, high), slot| (low.min(slot), high.max(slot)))
         };
-        let spans: Vec<_> = self.found.par_iter().map(dt_of).collect();
+        let slot_ranges: Vec<_> = self.found.par_iter().map(slot_range).collect();
         let batches_from = |first: usize| {
             let near =
-                move |(_, (low, high)): &(_, &(i32, i32))| (*low as usize) < first + stretch && *high as usize >= first;
-            let primitives = self.primitives.iter().skip(first / CHUNK).take(stretch / CHUNK);
-            self.found.iter().zip(&spans).filter(near).map(|(found, _)| &found.pairs).chain(primitives)
+                move |(_, (low, high)): &(_, &(i32, i32))| (*low as usize) < first + band && *high as usize >= first;
+            let primitives = self.primitives.iter().skip(first / CHUNK).take(band / CHUNK);
+            self.found.iter().zip(&slot_ranges).filter(near).map(|(found, _)| &found.pairs).chain(primitives)
         };
 
         self.cursors.resize(bounds.len(), 0);
-        let stretches = (self.cursors.par_chunks_mut(stretch), rows.starts[1..].par_chunks_mut(stretch / LANES));
-        stretches.into_par_iter().enumerate().for_each(|(index, (counts, heights))| {
-            let first = index * stretch;
+        let bands = (self.cursors.par_chunks_mut(band), rows.starts[1..].par_chunks_mut(band / LANES));
+        bands.into_par_iter().enumerate().for_each(|(index, (counts, heights))| {
+            let first = index * band;
             counts
                 .iter_mut()
                 .zip(&bounds[first..])
@@ -200,7 +202,7 @@ impl ListBuilder {
         });
         rows.allocate();
 
-        (rows.split(stretch), self.cursors.par_chunks_mut(stretch)).into_par_iter().for_each(|(mut chunk, cursors)| {
+        (rows.split(band), self.cursors.par_chunks_mut(band)).into_par_iter().for_each(|(mut chunk, cursors)| {
             chunk.clear();
             let first = chunk.first_slot;
             for ((slot, cursor), bound) in (first..).zip(cursors.iter_mut()).zip(&bounds[first..]) {
@@ -226,7 +228,7 @@ impl ListBuilder {
         });
     }
 
-    /// Sorts each list by id, and gives each contact that was listed before its memory.
+    /// Sorts each list by id, and restores the history of each contact that was in the old lists.
     #[inline(always)]
     fn link(&self, bounds: &[Bound], mut chunk: RowChunk) {
         let mut ids = Vec::new();
@@ -264,7 +266,7 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
             rows.iter_mut().zip(list).for_each(|(row, neighbour)| row[lane] = neighbour);
         }
     }
-    // Padding is too common for a branch to guess: every lane reads some bound, and all but particles ignore it.
+    // A branch on padding would mispredict, so every lane reads some bound, and only a particle's lane uses it.
     let last = bounds.len().saturating_sub(1);
     let id = |neighbour: u32| {
         std::hint::select_unpredictable(
@@ -274,11 +276,11 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
         )
     };
     ids.resize(rows.len(), [0; LANES]);
-    for (slot, &neighbour) in ids.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
-        *slot = id(neighbour) as i32;
+    for (key, &neighbour) in ids.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
+        *key = id(neighbour) as i32;
     }
     if rows.len() <= MAX_NETWORK_ROWS {
-        // An insertion sort that always goes all the way down, so that the compiler can do every lane at once.
+        // An insertion sort with no early exit (a sorting network), so that the compiler can vectorise across lanes.
         for end in 1..rows.len() {
             let (mut new_ids, mut new_row) = (ids[end], rows[end]);
             for (ids, row) in ids[..end].iter_mut().zip(&mut rows[..end]) {
@@ -299,7 +301,7 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
     }
 }
 
-/// A particle gets the common skin, or room to coast until the next rebuild if that is more.
+/// A bound allows for the common skin, or for coasting until the next rebuild (plus 25%) if that is farther.
 #[inline]
 fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
     let coasting = reach_of(params, disc, 1.25 * (dt_of(params, disc) + plan.horizon));

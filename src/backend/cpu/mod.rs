@@ -49,7 +49,7 @@ use crate::world::state::State;
 use crate::world::tables::SceneTables;
 use crate::world::view::View;
 
-/// Runs plain code, compiled for the widest vectors that the processor has. Only what is inlined into it gains.
+/// Runs scalar code compiled for AVX2, if the processor has it. Only code inlined into `work` is compiled that way.
 #[inline]
 fn with_simd<T>(work: impl FnOnce() -> T) -> T {
     #[cfg(target_arch = "x86_64")]
@@ -64,7 +64,7 @@ pub(crate) struct Storage {
     bounds: Vec<Bound>,
     rows: Rows,
     columns: Columns,
-    /// Only in a scene with columns. It is as old as the lists.
+    /// Filled at each rebuild of the lists, and only in a scene with columns.
     slot_of_id: HashMap<u32, u32>,
 }
 
@@ -72,25 +72,27 @@ pub(crate) struct CpuBackend {
     storage: Storage,
     tables: Arc<SceneTables>,
     pub solver_state: SolverState,
-    /// For each body; and where a substep writes their grips.
+    /// What acts on each body in a substep.
     sums: Vec<Sums>,
+    /// Where a substep writes its body contacts.
     next_body_contacts: Vec<BodyContact>,
-    /// Whether a substep has a third pass.
+    /// Whether event detection follows gather and resolve in each substep.
     detects_events: bool,
     /// Where a substep writes its particles.
     next: Vec<Disc>,
+    /// Each slot's choice: the partner of its candidate impact, with flags, or [`NOBODY`].
     choices: Vec<u32>,
     choosers: Vec<Choosers>,
     scratch: Vec<TaskScratch>,
     builder: ListBuilder,
-    /// The skin of the present lists; none if a particle has escaped them.
+    /// The skin of the current lists. None if they are stale, as when a particle has left its bound.
     skin: Option<f32>,
     /// How much farther machines may go before the lists are stale.
     machine_room: f32,
-    /// Whether to use vector instructions where the processor has them. Off, it runs only the plain twins.
+    /// Whether gather uses SIMD where the processor has it. Tests turn it off to compare with the scalar code.
     pub simd: bool,
     pub profile: Profile,
-    /// That of the last frame, until it is collected.
+    /// The last frame's result, until it is collected.
     result: Option<FrameResult>,
 }
 
@@ -128,7 +130,7 @@ impl CpuBackend {
     }
 
     fn run(&mut self, frame: &FrameInput) -> Result<FrameResult> {
-        // Lists made for livelier times are longer than they need be.
+        // Rebuild if particles now reach farther, or if the skin has shrunk enough to make the lists needlessly long.
         self.skin = self.skin.filter(|&skin| !frame.reach_grew && frame.plan.skin > 0.7 * skin);
         if let Some(spawns) = &frame.spawns {
             self.spawn(&frame.params, spawns);
@@ -177,7 +179,8 @@ impl Backend for CpuBackend {
     }
 
     fn submit(&mut self, frame: &FrameInput, _: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
-        // From inside the pool, sharing out a pass is a push onto a queue; from outside, it puts this thread to sleep.
+        // Run the frame inside the pool. There a parallel pass is a push onto a queue; outside, this thread would
+        // sleep.
         let result = if self.scratch.len() > 1 { rayon::scope(|_| self.run(frame)) } else { self.run(frame) };
         result.map(|result| self.result = Some(result))
     }

@@ -80,9 +80,9 @@ impl CpuBackend {
         });
         for scratch in &mut self.scratch {
             scratch.landed.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
-            for (slot, apply_impact) in scratch.strikes.drain(..) {
+            for (slot, impact) in scratch.strikes.drain(..) {
                 let candidate = Choosers::candidate_mut(&mut self.choosers, slot);
-                (candidate.held, candidate.held_twist) = (apply_impact, STRUCK);
+                (candidate.held, candidate.held_twist) = (impact, STRUCK);
             }
         }
         self.profile.stop(Stage::Resolve, clock);
@@ -113,7 +113,7 @@ impl CpuBackend {
         self.meet_bodies(frame, index, Pass::Watch);
     }
 
-    /// Where rules change one obstacle in several ways at once, the highest kind wins.
+    /// If rules give one collider several kinds in the same substep, the highest kind wins.
     fn change_colliders(&mut self) {
         let mut changes: Vec<_> = self.scratch.iter_mut().flat_map(|scratch| scratch.changes.drain(..)).collect();
         changes.sort_unstable();
@@ -147,7 +147,7 @@ impl CpuBackend {
         let colliders = self.solver_state.colliders(frame, params.substeps, &self.tables);
         self.scratch.par_iter_mut().zip(discs.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (scratch, own))| {
             for (first, group) in (chunk * CHUNK..).step_by(LANES).zip(own.chunks(LANES)) {
-                if params.measure != 0 || rows.remember_anything(first..first + 1) {
+                if params.measure != 0 || rows.has_history(first..first + 1) {
                     let count = |(slot, disc)| {
                         reduce(params, &colliders, discs, disc, rows.entries_of(slot), &mut scratch.stats)
                     };

@@ -1,5 +1,5 @@
-//! The CPU's neighbour lists. Each group of eight slots shares a run of rows, and each slot has one lane of them, so
-//! that vector code reads the next neighbour of eight particles in one load.
+//! The CPU's neighbour lists. Each group of eight slots shares a run of rows, and each slot's list is one lane (column)
+//! of those rows, so that SIMD code reads the next neighbour of eight particles in one load.
 
 use std::ops::Range;
 
@@ -8,42 +8,42 @@ use crate::layout::lists::{ContactHistory, Entry};
 use crate::math::LANES;
 use crate::world::state::{ListSource, Lists};
 
-/// Fills a lane below the end of its list. It sorts after every particle and wall.
+/// Fills a lane past the end of its list. It sorts after every particle, primitive and wall.
 pub(crate) const PADDING: u32 = i32::MAX as u32;
 
 #[derive(Debug, Default)]
 pub(crate) struct Rows {
-    /// Where each group's rows start, and then where the last one's end.
+    /// Where each group's rows start, plus a final entry for the end.
     pub starts: Vec<u32>,
     pub neighbours: Vec<[u32; LANES]>,
     springs: Vec<[f32; LANES]>,
-    /// Slip and roll. A scene with no friction has none.
-    has_friction: Vec<[[f32; LANES]; 2]>,
-    has_grip: bool,
-    /// See [`Entry::active`]. A run that watches no contact has none.
+    /// Each row's slip and roll. Empty in a scene with no friction.
+    slip_roll: Vec<[[f32; LANES]; 2]>,
+    has_friction: bool,
+    /// See [`Entry::active`]. Empty in a run that detects no events.
     active: Vec<[bool; LANES]>,
     detects_events: bool,
 }
 
-/// The rows of a stretch of slots, which starts on a group.
+/// The rows of a range of slots that starts at a group's first slot.
 pub(crate) struct RowChunk<'a> {
     pub first_slot: usize,
     starts: &'a [u32],
     pub neighbours: &'a mut [[u32; LANES]],
     pub springs: &'a mut [[f32; LANES]],
-    pub has_friction: &'a mut [[[f32; LANES]; 2]],
+    pub slip_roll: &'a mut [[[f32; LANES]; 2]],
     pub active: &'a mut [[bool; LANES]],
 }
 
 #[inline]
-fn history_at(springs: &[[f32; LANES]], has_friction: &[[[f32; LANES]; 2]], row: usize, lane: usize) -> ContactHistory {
-    let [slip, roll] = has_friction.get(row).map_or([0.0; 2], |[slips, rolls]| [slips[lane], rolls[lane]]);
+fn history_at(springs: &[[f32; LANES]], slip_roll: &[[[f32; LANES]; 2]], row: usize, lane: usize) -> ContactHistory {
+    let [slip, roll] = slip_roll.get(row).map_or([0.0; 2], |[slips, rolls]| [slips[lane], rolls[lane]]);
     ContactHistory { spring: springs[row][lane], slip, roll }
 }
 
 impl Rows {
-    pub fn new(lists: &Lists, has_grip: bool, detects_events: bool) -> Self {
-        let (mut rows, count) = (Self { has_grip, detects_events, ..Self::default() }, lists.starts.len() - 1);
+    pub fn new(lists: &Lists, has_friction: bool, detects_events: bool) -> Self {
+        let (mut rows, count) = (Self { has_friction, detects_events, ..Self::default() }, lists.starts.len() - 1);
         let longest = |first: usize| (first..count.min(first + LANES)).map(|slot| lists.of(slot).len() as u32).max();
         rows.starts = std::iter::once(0).chain((0..count).step_by(LANES).filter_map(longest)).collect();
         rows.allocate();
@@ -59,15 +59,16 @@ impl Rows {
         rows
     }
 
-    /// Takes `starts` to hold a zero and then each group's number of rows, and makes room. The rows need clearing.
+    /// Turns `starts` from a zero and each group's number of rows into offsets, and sizes the arrays. The caller must
+    /// then clear the rows.
     pub fn allocate(&mut self) {
-        fn fit<T: Clone + Default>(plane: &mut Vec<T>, rows: usize) {
-            if plane.capacity() < rows {
-                // Growing in place would copy the old rows, and double the room.
-                *plane = Vec::new();
-                plane.reserve_exact(rows * 33 / 32);
+        fn fit<T: Clone + Default>(array: &mut Vec<T>, rows: usize) {
+            if array.capacity() < rows {
+                // Growing in place would copy the old rows, and double the capacity.
+                *array = Vec::new();
+                array.reserve_exact(rows * 33 / 32);
             }
-            plane.resize(rows, T::default());
+            array.resize(rows, T::default());
         }
         let mut total = 0;
         for start in &mut self.starts {
@@ -76,14 +77,14 @@ impl Rows {
         }
         fit(&mut self.neighbours, total as usize);
         fit(&mut self.springs, total as usize);
-        fit(&mut self.has_friction, if self.has_grip { total as usize } else { 0 });
+        fit(&mut self.slip_roll, if self.has_friction { total as usize } else { 0 });
         fit(&mut self.active, if self.detects_events { total as usize } else { 0 });
     }
 
-    /// Cuts the rows into stretches of `slots`, a multiple of [`LANES`].
+    /// Splits the rows into chunks of `slots` slots, a multiple of [`LANES`].
     pub fn split(&mut self, slots: usize) -> Vec<RowChunk<'_>> {
-        let (mut neighbours, mut springs, mut has_friction, mut active) =
-            (&mut self.neighbours[..], &mut self.springs[..], &mut self.has_friction[..], &mut self.active[..]);
+        let (mut neighbours, mut springs, mut slip_roll, mut active) =
+            (&mut self.neighbours[..], &mut self.springs[..], &mut self.slip_roll[..], &mut self.active[..]);
         let groups = self.starts.len() - 1;
         let chunk_at = |first: usize| {
             let starts = &self.starts[first..=groups.min(first + slots / LANES)];
@@ -93,7 +94,7 @@ impl Rows {
                 starts,
                 neighbours: neighbours.split_off_mut(..rows).unwrap_or_default(),
                 springs: springs.split_off_mut(..rows).unwrap_or_default(),
-                has_friction: has_friction.split_off_mut(..rows).unwrap_or_default(),
+                slip_roll: slip_roll.split_off_mut(..rows).unwrap_or_default(),
                 active: active.split_off_mut(..rows).unwrap_or_default(),
             }
         };
@@ -114,15 +115,15 @@ impl Rows {
     pub fn entries_of(&self, slot: usize) -> impl Iterator<Item = Entry> {
         let entry = move |(neighbour, row)| Entry {
             neighbour,
-            history: history_at(&self.springs, &self.has_friction, row, slot % LANES),
+            history: history_at(&self.springs, &self.slip_roll, row, slot % LANES),
             active: self.active.get(row).is_some_and(|active: &[bool; LANES]| active[slot % LANES]).into(),
         };
         self.neighbours_of(slot).zip(self.starts[slot / LANES] as usize..).map(entry)
     }
 
-    /// Whether any contact in the groups of these slots has a memory or is active.
+    /// Whether any contact in the groups of these slots has history or is active.
     #[inline]
-    pub fn remember_anything(&self, slots: Range<usize>) -> bool {
+    pub fn has_history(&self, slots: Range<usize>) -> bool {
         let rows = self.rows_of(slots);
         self.springs[rows.clone()].as_flattened().iter().fold(0, |bits, spring| bits | spring.to_bits()) != 0
             || self.active.get(rows).is_some_and(|active| active.as_flattened().contains(&true))
@@ -133,11 +134,7 @@ impl Rows {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.starts)
-            + held(&self.neighbours)
-            + held(&self.springs)
-            + held(&self.has_friction)
-            + held(&self.active)
+        held(&self.starts) + held(&self.neighbours) + held(&self.springs) + held(&self.slip_roll) + held(&self.active)
     }
 }
 
@@ -169,7 +166,7 @@ impl RowChunk<'_> {
     pub fn clear(&mut self) {
         self.neighbours.fill([PADDING; LANES]);
         self.springs.fill(Default::default());
-        self.has_friction.fill(Default::default());
+        self.slip_roll.fill(Default::default());
         self.active.fill(Default::default());
     }
 
@@ -177,24 +174,24 @@ impl RowChunk<'_> {
     pub fn entry(&self, row: usize, lane: usize) -> Entry {
         Entry {
             neighbour: self.neighbours[row][lane],
-            history: history_at(self.springs, self.has_friction, row, lane),
+            history: history_at(self.springs, self.slip_roll, row, lane),
             active: 0,
         }
     }
 
-    /// Gives a contact all that it had in earlier lists.
+    /// Restores a contact's history and active flag from an entry of earlier lists.
     #[inline]
     pub fn restore(&mut self, row: usize, lane: usize, entry: &Entry) {
-        self.remember(row, lane, entry.history);
+        self.set_history(row, lane, entry.history);
         if let Some(active) = self.active.get_mut(row) {
             active[lane] = entry.active != 0;
         }
     }
 
     #[inline]
-    pub fn remember(&mut self, row: usize, lane: usize, history: ContactHistory) {
+    pub fn set_history(&mut self, row: usize, lane: usize, history: ContactHistory) {
         self.springs[row][lane] = history.spring;
-        if let Some([slips, rolls]) = self.has_friction.get_mut(row) {
+        if let Some([slips, rolls]) = self.slip_roll.get_mut(row) {
             (slips[lane], rolls[lane]) = (history.slip, history.roll);
         }
     }

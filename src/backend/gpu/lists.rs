@@ -1,4 +1,4 @@
-//! The dispatches of a rebuild. See `shaders/lists/`; the twin is `src/cpu/lists.rs`.
+//! The dispatches of a neighbour-list rebuild. The kernels are in `shaders/lists/`. Twin of `src/backend/cpu/lists.rs`.
 
 use wgpu::Buffer;
 
@@ -20,7 +20,7 @@ pub(crate) struct GpuListBuilder {
     bound: [Kernel; 2],
     scatter: [Kernel; 4],
     link: Kernel,
-    /// None in a world with no obstacles.
+    /// None in a world with no colliders.
     primitives: Option<[Kernel; 3]>,
     /// None in a scene with no per-particle columns.
     columns: Option<[Kernel; 2]>,
@@ -28,7 +28,7 @@ pub(crate) struct GpuListBuilder {
     origins: Buffer,
     pairs: Buffer,
     ids: Buffer,
-    /// A pair makes two entries, or one with a feature or a wall.
+    /// The pairs that the buffers hold. A pair makes two list entries, or one if it is with a primitive or a wall.
     pub pair_capacity: u32,
 }
 
@@ -72,7 +72,8 @@ impl GpuListBuilder {
         Ok(())
     }
 
-    /// Builds lists on the other side, and with `sort` puts the storage in cell order. Returns the new sides.
+    /// Builds lists in the other ping-pong buffers, and with `sort` puts the storage in cell order. Returns the new
+    /// ping-pong indices.
     pub fn rebuild(
         &self,
         recorder: &mut Recorder,
@@ -87,7 +88,7 @@ impl GpuListBuilder {
         let (old_starts, starts) = (&starts[old.lists], &starts[new.lists]);
 
         if sort {
-            // The old bounds' centres are near enough to the particles.
+            // Sort by the old bounds' centres, which are near enough to the particles.
             self.cells.sort(recorder, domain, old_bounds);
         }
         let buffers =
@@ -122,7 +123,7 @@ impl GpuListBuilder {
     }
 
     pub fn bytes(&self) -> u64 {
-        // Only the grid shares the cells that sort the storage.
+        // `Grid` shares the buffers that sort the storage, and counts them itself.
         let cells =
             if self.strategy == BroadPhase::Grid { 0 } else { self.cells.starts.size() + self.cells.sorted.size() };
         cells + self.search.bytes() + self.origins.size() + self.pairs.size() + self.ids.size()

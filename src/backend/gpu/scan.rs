@@ -7,7 +7,7 @@ use super::recorder::Recorder;
 use crate::Result;
 use crate::layout::broad::SCAN_BLOCK;
 
-/// A scan of one length in each submission; clone it with [`Scan::another`] for more.
+/// The length is a uniform, so a `Scan` serves one length in each submission. Use [`Scan::another`] for a second.
 #[derive(Clone, Debug)]
 pub(crate) struct Scan {
     kernels: [Kernel; 3],
@@ -16,17 +16,17 @@ pub(crate) struct Scan {
 }
 
 impl Scan {
-    pub fn new(context: &ComputeContext, longest: u32) -> Result<Self> {
-        Self::with(context.kernels("broad/scan", ["sum_blocks", "scan_blocks", "scan_values"])?, context, longest)
+    pub fn new(context: &ComputeContext, max_length: u32) -> Result<Self> {
+        Self::with(context.kernels("broad/scan", ["sum_blocks", "scan_blocks", "scan_values"])?, context, max_length)
     }
 
     /// A second scan, without compiling the kernels again.
-    pub fn another(&self, context: &ComputeContext, longest: u32) -> Result<Self> {
-        Self::with(self.kernels.clone(), context, longest)
+    pub fn another(&self, context: &ComputeContext, max_length: u32) -> Result<Self> {
+        Self::with(self.kernels.clone(), context, max_length)
     }
 
-    fn with(kernels: [Kernel; 3], context: &ComputeContext, longest: u32) -> Result<Self> {
-        let blocks = context.storage("block sums", 4 * u64::from(longest.div_ceil(SCAN_BLOCK)))?;
+    fn with(kernels: [Kernel; 3], context: &ComputeContext, max_length: u32) -> Result<Self> {
+        let blocks = context.storage("block sums", 4 * u64::from(max_length.div_ceil(SCAN_BLOCK)))?;
         Ok(Self { kernels, length: context.uniform("scan length", 4), blocks })
     }
 

@@ -1,4 +1,5 @@
-//! The support of eight contacts at once: `interaction::collide_particle` and `contact::resting_contact`, step for step.
+//! Eight resting contacts at once, with the same float operations in the same order as `narrow_phase::collide_particle`
+//! and `contact::resting_contact`.
 
 use crate::backend::cpu::Substep;
 use crate::layout::params::Params;
@@ -33,7 +34,7 @@ impl Discs {
         }
     }
 
-    /// Gone, or in debt.
+    /// The lanes that need the scalar code: empty slots, and particles with catch-up time.
     #[inline(always)]
     pub fn is_unusual(&self) -> Mask {
         self.radius.bits().is_zero() | self.status.below(0)
@@ -46,7 +47,7 @@ impl Discs {
     }
 }
 
-/// `Params::offset`.
+/// `Params::offset` in each lane.
 #[inline(always)]
 pub(super) fn offset(params: &Params, from: [Ints; 2], to: [Ints; 2]) -> Vectors {
     #[inline(always)]
@@ -62,7 +63,7 @@ pub(super) fn offset(params: &Params, from: [Ints; 2], to: [Ints; 2]) -> Vectors
     }
 }
 
-/// `gather::Totals`.
+/// `gather::Totals` in each lane.
 #[derive(Clone, Copy)]
 pub(super) struct Sums {
     pub push: Floats,
@@ -73,10 +74,10 @@ pub(super) struct Sums {
     pub bulk: Floats,
 }
 
-/// Adds the support of the `listed` lanes to the sums, and returns their new memory. It leaves out the lanes that may
-/// have a hit or are otherwise unusual, and returns those too, for the plain code.
+/// Adds the resting contacts of the `listed` lanes to `sums`. Returns their new history (spring, slip and roll), and
+/// the lanes that it left for the scalar code because they may have an impact or are otherwise unusual.
 #[inline(always)]
-pub(super) fn meet<const FRICTION: bool>(
+pub(super) fn add_resting_contacts<const FRICTION: bool>(
     step: &Substep,
     [me, other]: [&Discs; 2],
     listed: Mask,

@@ -1,8 +1,8 @@
 //! The gather pass for eight particles at once, where the processor has AVX2.
 //!
-//! The lanes do only the common work: neighbours that are apart, resting contacts and free flight. Anything else goes
-//! to the plain twin, one entry or one particle at a time, in its place in the order. That twin is also this code's
-//! test oracle: the two must give the same bits.
+//! SIMD handles only the common cases: neighbours that are apart, resting contacts and free motion. Anything else goes
+//! to the scalar code, one entry or one particle at a time, keeping the order of each list. The scalar code is also the
+//! test oracle: both must give the same bits.
 
 mod contact;
 #[cfg(all(test, feature = "cli"))]
@@ -10,7 +10,7 @@ mod tests;
 
 use glam::Vec2;
 
-use self::contact::{Discs, Sums, meet, offset};
+use self::contact::{Discs, Sums, add_resting_contacts, offset};
 use super::Substep;
 use super::chunk::GatherChunk;
 use super::gather::{Gatherer, Totals};
@@ -35,7 +35,7 @@ pub(super) fn run<T>(work: impl FnOnce() -> T) -> T {
     if is_x86_feature_detected!("avx2") { unsafe { with_avx2(work) } } else { work() }
 }
 
-/// Gathers as many of a chunk's first particles as it can, and returns how many.
+/// Gathers a chunk's whole groups of eight, if SIMD can be used, and returns how many particles it did.
 pub(super) fn gather(step: &Substep, chunk: &mut GatherChunk) -> usize {
     if !is_x86_feature_detected!("avx2") || step.rescale != 1.0 {
         return 0;
@@ -53,21 +53,21 @@ pub(super) fn gather(step: &Substep, chunk: &mut GatherChunk) -> usize {
 #[target_feature(enable = "avx2")]
 fn gather_all<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk) -> usize {
     let whole = chunk.next.len() / LANES * LANES;
-    let mut plain = Plain { gatherers: Default::default(), started: 0 };
+    let mut scalar = Scalar { gatherers: Default::default(), started: 0 };
     for at in (0..whole).step_by(LANES) {
-        plain.started = 0;
-        gather_eight::<FRICTION>(step, chunk, at, &mut plain);
+        scalar.started = 0;
+        gather_eight::<FRICTION>(step, chunk, at, &mut scalar);
     }
     whole
 }
 
-/// The plain twin's state, for the lanes that have needed it.
-struct Plain {
+/// The scalar code's state, for the lanes that have needed it. `started` has a bit for each of those lanes.
+struct Scalar {
     gatherers: [Gatherer; LANES],
     started: u32,
 }
 
-impl Plain {
+impl Scalar {
     #[inline(always)]
     fn gatherer(&mut self, step: &Substep, first_slot: usize, lane: usize) -> &mut Gatherer {
         if self.started & (1 << lane) == 0 {
@@ -79,7 +79,7 @@ impl Plain {
 }
 
 #[inline(always)]
-fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, at: usize, plain: &mut Plain) {
+fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, at: usize, scalar: &mut Scalar) {
     let first_slot = chunk.rows.first_slot + at;
     let me = Discs::load(pick(&step.discs[first_slot..first_slot + LANES], |lane| lane));
     let (zero, none, usual) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO), !me.is_unusual());
@@ -87,23 +87,23 @@ fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, a
     let mut near_colliders = 0;
 
     for row in chunk.rows.rows_of(first_slot) {
-        // Features, walls and padding read the last particle, and are masked off.
+        // Lanes with a primitive, a wall or padding read the last particle, and are masked off.
         let neighbours = &chunk.rows.neighbours[row];
         let others = Discs::load(pick(step.discs, |lane| neighbours[lane] as usize));
         let neighbours = Ints::from_array(*neighbours);
         let particles = usual & neighbours.below(PRIMITIVE as i32);
-        let fixtures = usual & neighbours.below(PADDING as i32) & !particles;
+        let colliders_and_walls = usual & neighbours.below(PADDING as i32) & !particles;
 
-        let [slip, roll] = if FRICTION { chunk.rows.has_friction[row] } else { Default::default() };
+        let [slip, roll] = if FRICTION { chunk.rows.slip_roll[row] } else { Default::default() };
         let old = [Floats::from_array(chunk.rows.springs[row]), Floats::from_array(slip), Floats::from_array(roll)];
-        let (new, unusual) = meet::<FRICTION>(step, [&me, &others], particles, old, &mut sums);
+        let (new, unusual) = add_resting_contacts::<FRICTION>(step, [&me, &others], particles, old, &mut sums);
         let done = particles & !unusual;
         chunk.rows.springs[row] = done.select(new[0], old[0]).to_array();
         if FRICTION {
-            chunk.rows.has_friction[row] =
+            chunk.rows.slip_roll[row] =
                 [done.select(new[1], old[1]).to_array(), done.select(new[2], old[2]).to_array()];
         }
-        for lane in set_bits((unusual | fixtures).bits()) {
+        for lane in set_bits((unusual | colliders_and_walls).bits()) {
             let neighbour = chunk.rows.neighbours[row][lane];
             if (PRIMITIVE..WALL).contains(&neighbour) {
                 let known = near_colliders & (1 << lane) != 0 || chunk.rows.springs[row][lane] != 0.0;
@@ -112,36 +112,39 @@ fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, a
                 continue;
             }
             let mut totals = Totals::default();
-            chunk.meet(step, plain.gatherer(step, first_slot, lane), row, lane, &mut totals);
+            chunk.meet(step, scalar.gatherer(step, first_slot, lane), row, lane, &mut totals);
             if totals.bulk != 0.0 {
                 sums.add_to_lane(lane, &totals);
             }
         }
     }
 
-    let chose =
-        set_bits(plain.started).fold(0, |bits, lane| bits | u32::from(plain.gatherers[lane].has_candidate()) << lane);
+    let with_candidate =
+        set_bits(scalar.started).fold(0, |bits, lane| bits | u32::from(scalar.gatherers[lane].has_candidate()) << lane);
     let unusual = (!usual).bits();
-    for lane in set_bits(move_freely(step, chunk, at, &me, &sums, chose | unusual | near_colliders)) {
+    for lane in set_bits(move_freely(step, chunk, at, &me, &sums, with_candidate | unusual | near_colliders)) {
         if unusual & (1 << lane) != 0 {
             chunk.gather_one(step, at + lane);
         } else {
-            chunk.conclude(step, plain.gatherer(step, first_slot, lane), at + lane, sums.lane(lane));
+            chunk.conclude(step, scalar.gatherer(step, first_slot, lane), at + lane, sums.lane(lane));
         }
     }
 }
 
 /// `Gatherer::conclude` for particles with no candidate that stay in the world and under the speed limit. Returns a bit
-/// for each lane that it has left to the plain twin, those in `skip` included.
+/// for each lane that is left to the scalar code, including the lanes in `skip`.
 #[inline(always)]
 fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, sums: &Sums, skip: u32) -> u32 {
     let (params, first_slot) = (step.params, chunk.rows.first_slot + at);
     let accel = if params.field_count == 0 {
         Vectors::splat(params.gravity)
     } else {
-        let pulls: [Vec2; LANES] =
+        let accels: [Vec2; LANES] =
             std::array::from_fn(|lane| acceleration(params, &step.discs[first_slot + lane], params.h));
-        Vectors { x: Floats::from_array(pulls.map(|accel| accel.x)), y: Floats::from_array(pulls.map(|accel| accel.y)) }
+        Vectors {
+            x: Floats::from_array(accels.map(|accel| accel.x)),
+            y: Floats::from_array(accels.map(|accel| accel.y)),
+        }
     };
     let inv_mass = me.mass.larger(TINY * TINY).reciprocal();
     let velocity = (me.velocity + (accel * params.h + sums.impulse * inv_mass)).flush_tiny();
@@ -156,20 +159,20 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
 
     let travel = (me.velocity + velocity) * (0.5 * params.h) + (sums.correction * inv_mass).flush_tiny();
     let limit = params.longest_travel * params.inv_h;
-    let mut left = velocity.dot(velocity).above(limit * limit);
+    let mut fallback = velocity.dot(velocity).above(limit * limit);
     if step.has_colliders {
-        // Well within `confine::longest_step`, which the plain twin applies to the rest.
+        // Well within `confine::longest_step`. The scalar code applies that limit to any longer move.
         let most = me.velocity.rough_length() * params.h + me.radius * 0.25;
-        left = left | travel.dot(travel).above(most * most);
+        fallback = fallback | travel.dot(travel).above(most * most);
     }
     let mut position = me.position;
     for (axis, travel) in [travel.x, travel.y].into_iter().enumerate() {
         let steps = (travel * params.inv_step + step.dither).larger(-MAX_STEPS).smaller(MAX_STEPS).floor();
         position[axis] = position[axis] + steps;
         // A sum past the range of an i32 wraps to below zero.
-        left = left | position[axis].below(0) | !position[axis].below(params.size[axis]);
+        fallback = fallback | position[axis].below(0) | !position[axis].below(params.size[axis]);
     }
-    let left = left.bits() | skip;
+    let fallback = fallback.bits() | skip;
 
     let heads = rows([position[0].as_bits(), position[1].as_bits(), velocity.x, velocity.y]);
     let tails = rows([rim, me.radius, me.mass, status.as_bits()]);
@@ -181,13 +184,13 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     let [x, y, room, _] = load::<_, 0>(pick(&step.bounds[first_slot..first_slot + LANES], |lane| lane));
     let reach = me.radius + velocity.rough_length() * params.h;
     let strayed = offset(params, [x.bits(), y.bits()], position).rough_length();
-    chunk.scratch.escaped |= (strayed + reach * params.inv_step).above(room).bits() & !left != 0;
+    chunk.scratch.escaped |= (strayed + reach * params.inv_step).above(room).bits() & !fallback != 0;
     if params.measure != 0 {
-        for lane in set_bits(sums.virial.above(0.0).bits() & !left) {
+        for lane in set_bits(sums.virial.above(0.0).bits() & !fallback) {
             chunk.scratch.stats.add(Sum::Virial as usize, 0.5 * sums.virial.to_array()[lane]);
         }
     }
-    left
+    fallback
 }
 
 impl Sums {

@@ -10,7 +10,7 @@ use crate::backend::gpu::recorder::{MAX_WORK, Recorder};
 use crate::layout::broad::{BRUTE_TILE, BruteBatch};
 use crate::layout::control::GROUP_SIZE;
 
-/// A workgroup's work, in visits. A test from workgroup memory costs about an eighth of one.
+/// A workgroup's work, in the recorder's unit of visits. A test from workgroup memory costs about an eighth of a visit.
 const GROUP_WORK: u64 = (GROUP_SIZE * BRUTE_TILE / 8) as u64;
 /// Workgroups in a dispatch: as many as one submission may hold.
 const GROUPS_IN_A_BATCH: u32 = (MAX_WORK / GROUP_WORK) as u32;
@@ -27,7 +27,7 @@ impl GpuBrute {
         let per_batch = (GROUPS_IN_A_BATCH.min(context.max_groups) / domain.count.div_ceil(GROUP_SIZE).max(1)).max(1);
         let batch = |first: u32| {
             let tiles = per_batch.min(all_tiles - first);
-            // A bound meets only those after it.
+            // A bound is tested only against later bounds, so those past the batch need no threads.
             let rows = ((first + tiles) * BRUTE_TILE).min(domain.count).div_ceil(GROUP_SIZE);
             (constant(context, "batch", BruteBatch { first_tile: first, tiles, rows }), tiles * rows)
         };

@@ -14,7 +14,7 @@ pub(super) struct GpuBvh {
     make_keys: [Kernel; 1],
     kernels: [Kernel; 2],
     ordered: Ordered,
-    /// The uniform and the length of each stored tier of the pyramid. There is always one.
+    /// The uniform and the length of each stored tier of the pyramid. There is at least one tier.
     tiers: Vec<(Buffer, u32)>,
     pyramid: Buffer,
     nodes: Buffer,

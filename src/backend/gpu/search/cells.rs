@@ -28,12 +28,12 @@ impl GpuCells {
         context: &ComputeContext,
         domain: &Domain,
         module: &'static str,
-        most: u32,
+        max_buckets: u32,
     ) -> Result<Self> {
         Ok(Self {
             kernels: context.kernels(module, ["clear_cells", "count_cells", "scatter_cells"])?,
-            scan: Scan::new(context, most + 1)?,
-            starts: context.storage("grid cells", 4 * u64::from(most + 1))?,
+            scan: Scan::new(context, max_buckets + 1)?,
+            starts: context.storage("grid cells", 4 * u64::from(max_buckets + 1))?,
             sorted: per_bound::<Bound>(context, domain, "sorted bounds")?,
         })
     }
@@ -43,7 +43,7 @@ impl GpuCells {
     }
 
     pub(super) fn sort_into(&self, recorder: &mut Recorder, domain: &Domain, buckets: u32, buffers: &[&Buffer]) {
-        // One more takes the bounds that are gone.
+        // One extra bucket takes the empty slots.
         let ([clear, count, scatter], keys) = (&self.kernels, buckets + 1);
         recorder.run(clear, buffers, keys);
         recorder.run(count, buffers, domain.count);

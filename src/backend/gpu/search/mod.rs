@@ -23,12 +23,12 @@ pub(crate) trait GpuSearch: Send {
 
     fn query(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer, pairs: &Buffer);
 
-    /// The memory that the structure holds.
+    /// The structure's memory, without the bounds and the pairs.
     fn bytes(&self) -> u64;
 }
 
 impl BroadPhase {
-    /// The grid sorts in the buffers of `spare` if there is one. With no scene to pick from, `Auto` is the grid.
+    /// `Grid` reuses the buffers of `spare`, if given. With no scene to pick from, `Auto` is `Grid`.
     pub(crate) fn on_gpu(
         self,
         context: &ComputeContext,
@@ -50,28 +50,28 @@ impl BroadPhase {
 /// About how many candidates a search tests for each bound.
 const CANDIDATES: u64 = 16;
 
-/// A search with a thread for each bound, then a workgroup for each that was put off. See `shaders/broad/wide.wgsl`.
+/// A query: one thread for each bound, then one workgroup for each deferred search. See `shaders/broad/wide.wgsl`.
 struct Query {
     kernels: [Kernel; 2],
-    wide: Buffer,
+    deferred: Buffer,
 }
 
 impl Query {
     fn new(context: &ComputeContext, domain: &Domain, module: &'static str) -> Result<Self> {
         let kernels = context.kernels(module, ["query", "query_wide"])?;
-        Ok(Self { kernels, wide: per_bound::<u32>(context, domain, "wide bounds")? })
+        Ok(Self { kernels, deferred: per_bound::<u32>(context, domain, "wide bounds")? })
     }
 
     fn run(&self, recorder: &mut Recorder, domain: &Domain, pairs: &Buffer, structure: &[&Buffer]) {
-        let ([query, query_wide], buffers) = (&self.kernels, [&[pairs, &self.wide], structure].concat());
+        let ([query, query_wide], buffers) = (&self.kernels, [&[pairs, &self.deferred], structure].concat());
         recorder.expect_visits(CANDIDATES * u64::from(domain.count));
         recorder.run(query, &buffers, domain.count);
-        // The workgroups share out however many wide bounds there are.
+        // The number of deferred searches is unknown here, so each workgroup loops over its share of them.
         recorder.run_groups(query_wide, &buffers, domain.count.div_ceil(256));
     }
 
     fn bytes(&self) -> u64 {
-        self.wide.size()
+        self.deferred.size()
     }
 }
 

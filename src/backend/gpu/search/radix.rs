@@ -14,8 +14,8 @@ pub(crate) struct GpuRadixSort {
     kernels: [Kernel; 2],
     /// The uniform of each pass.
     passes: Vec<Buffer>,
-    /// Each pass moves the items from one to the other.
-    sides: [Buffer; 2],
+    /// Each pass moves the items from one buffer to the other.
+    ping_pong: [Buffer; 2],
     counts: Buffer,
     scan: Scan,
     tiles: u32,
@@ -24,13 +24,13 @@ pub(crate) struct GpuRadixSort {
 impl GpuRadixSort {
     /// A sort of `length` items by the low `key_bytes` bytes of their keys.
     pub fn new(context: &ComputeContext, length: u32, key_bytes: u32) -> Result<Self> {
-        let (tiles, side) = (length.div_ceil(RADIX_TILE), || context.storage("sort keys", 8 * u64::from(length)));
+        let (tiles, items) = (length.div_ceil(RADIX_TILE), || context.storage("sort keys", 8 * u64::from(length)));
         Ok(Self {
             kernels: context.kernels("broad/radix", ["count_digits", "scatter_digits"])?,
             passes: (0..key_bytes)
                 .map(|byte| constant(context, "sort pass", RadixPass { length, shift: 8 * byte }))
                 .collect(),
-            sides: [side()?, side()?],
+            ping_pong: [items()?, items()?],
             counts: context.storage("digit counts", 4 * u64::from(DIGITS as u32 * tiles + 1))?,
             scan: Scan::new(context, DIGITS as u32 * tiles)?,
             tiles,
@@ -39,23 +39,23 @@ impl GpuRadixSort {
 
     /// Where the items go before a sort.
     pub fn input(&self) -> &Buffer {
-        &self.sides[0]
+        &self.ping_pong[0]
     }
 
-    /// Where they are after it.
+    /// Where the items are after a sort.
     pub fn output(&self) -> &Buffer {
-        &self.sides[self.passes.len() % 2]
+        &self.ping_pong[self.passes.len() % 2]
     }
 
     /// Free for other uses between sorts.
     pub fn spare(&self) -> &Buffer {
-        &self.sides[1 - self.passes.len() % 2]
+        &self.ping_pong[1 - self.passes.len() % 2]
     }
 
     pub fn run(&self, recorder: &mut Recorder) {
         let [count, scatter] = &self.kernels;
         for (number, pass) in self.passes.iter().enumerate() {
-            let buffers = [pass, &self.sides[number % 2], &self.sides[1 - number % 2], &self.counts];
+            let buffers = [pass, &self.ping_pong[number % 2], &self.ping_pong[1 - number % 2], &self.counts];
             recorder.run_groups(count, &buffers, self.tiles);
             self.scan.run(recorder, &self.counts, DIGITS as u32 * self.tiles);
             recorder.run_groups(scatter, &buffers, self.tiles);
