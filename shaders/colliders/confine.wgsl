@@ -1,5 +1,7 @@
-// The last guard against leaks: whatever pushes a particle, its centre does not enter an obstacle.
-// Twin of `src/cpu/confine.rs`, which describes each step.
+// The last guard against leaks: limits a particle's displacement so that its centre never enters a collider. The first
+// SLIDES rounds slide the centre along each surface that it comes too near. In the next round, a particle that is still
+// too near just moves with the surface. In the last, one still too near is counted as crushed. Twin of
+// `src/backend/cpu/confine.rs`.
 
 #import colliders/lattice
 #import colliders/primitive
@@ -8,7 +10,7 @@
 #import layout/colliders
 #import solve/sweep
 
-// The entries of a slot's list that are features: the first, and the one after the last.
+// The half-open range of a slot's list entries that are primitives.
 fn primitives_of(slot: u32) -> vec2u {
     let start = starts[slot];
     var end = starts[slot + 1u];
@@ -22,16 +24,17 @@ fn primitives_of(slot: u32) -> vec2u {
     return vec2u(first, end);
 }
 
-// The part of a travel that the obstacles allow a particle, given as the substep began.
+// The part of the displacement `wanted` that the colliders allow. `me` is the particle as the substep began.
 fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
     var travel = wanted;
     let displacement = mul(rough_length(me.velocity), dt_of(me));
-    let most = add(mul(1.001, displacement), add(mul(0.5, me.radius), mul(params.wall_reach, params.step)));
-    if square2(travel) > square(most) {
-        travel = scale(travel, mul(most, inverse_sqrt(square2(travel))));
+    // The particle's list holds every primitive within this reach.
+    let limit = add(mul(1.001, displacement), add(mul(0.5, me.radius), mul(params.wall_reach, params.step)));
+    if square2(travel) > square(limit) {
+        travel = scale(travel, mul(limit, inverse_sqrt(square2(travel))));
     }
     let clearance = mul(CLEARANCE, me.radius);
-    for (var lap = 0u; lap <= SLIDES + 1u; lap++) {
+    for (var attempt = 0u; attempt <= SLIDES + 1u; attempt++) {
         var stopped = false;
         var crushed = false;
         for (var entry = primitives.x; entry < primitives.y; entry++) {
@@ -40,24 +43,25 @@ fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
                 continue;
             }
             let placed = place(me.position, primitive);
-            let carried = scale(placed.velocity, params.h);
-            let near = too_near(placed, sub2(travel, carried), me.radius);
+            let surface_travel = scale(placed.velocity, params.h);
+            let near = too_near(placed, sub2(travel, surface_travel), me.radius);
             if near.before <= 0.0 {
                 continue;
             }
             stopped = true;
-            if lap < SLIDES {
+            if attempt < SLIDES {
                 travel = sub2(travel, scale(near.normal, sub(clearance, near.after)));
-            } else if lap == SLIDES && near.after <= mul(0.5, clearance) {
-                travel = sub2(carried, scale(near.normal, max(sub(clearance, near.before), 0.0)));
+            } else if attempt == SLIDES && near.after <= mul(0.5, clearance) {
+                travel = sub2(surface_travel, scale(near.normal, max(sub(clearance, near.before), 0.0)));
             } else {
-                crushed |= lap > SLIDES && near.after <= mul(0.5, clearance);
+                crushed |= attempt > SLIDES && near.after <= mul(0.5, clearance);
             }
         }
         count(COUNTER_CRUSHED, u32(crushed));
         if !stopped {
             break;
         }
+        // The world's walls also stop the centre. They are applied last, so that they take priority.
         for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
             let side = firstTrailingBit(sides);
             let room = add(wall_gap(me, side), me.radius);
@@ -67,7 +71,7 @@ fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
     return travel;
 }
 
-// How far ahead a surface is before and after a travel. `before` is zero or less if it is not too near.
+// The distance from the centre to a surface before and after a move. `before` is at most 0 if the move keeps clear.
 struct Nearness {
     normal: vec2f,
     before: f32,
@@ -76,19 +80,20 @@ struct Nearness {
 
 fn too_near(placed: Placed, travel: vec2f, radius: f32) -> Nearness {
     let offset = sub2(placed.offset, travel);
-    let least = mul(0.99, mul(CLEARANCE, radius));
+    let min_gap = mul(0.99, mul(CLEARANCE, radius));
     if placed.form == VERTEX {
-        if square2(offset) >= square(add(placed.radius, least)) {
+        if square2(offset) >= square(add(placed.radius, min_gap)) {
             return Nearness();
         }
         let inverse = inverse_sqrt(max(square2(offset), TINY_SQUARE));
         let after = sub(mul(square2(offset), inverse), placed.radius);
         return Nearness(scale(offset, inverse), nearest(placed, 0.0).amount, after);
     }
-    let skin = select(0.0, placed.radius, ahead_of(placed) > placed.radius);
-    let before = sub(ahead_of(placed), skin);
-    let after = sub(dot2(offset, perp(placed.first)), skin);
-    if before <= 0.0 || after >= least {
+    // A centre already inside the edge's radius is stopped only by its centre line.
+    let thickness = select(0.0, placed.radius, ahead_of(placed) > placed.radius);
+    let before = sub(ahead_of(placed), thickness);
+    let after = sub(dot2(offset, perp(placed.first)), thickness);
+    if before <= 0.0 || after >= min_gap {
         return Nearness();
     }
     var share = 1.0;

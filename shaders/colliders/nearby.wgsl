@@ -1,4 +1,5 @@
-// Finding the features near a point. The kernel declares `found(item)`. Twin of `src/cpu/nearby.rs`.
+// Searches a collider grid in the arena for the primitives near a point, in the collider's own frame. The importing
+// kernel declares the callback `found(item)`, which gets each primitive's index. Twin of `src/backend/cpu/nearby.rs`.
 
 #import colliders/lattice
 #import common/angle
@@ -6,9 +7,10 @@
 #import layout/arena
 #import layout/colliders
 
+// The pose of static colliders.
 const FIXED = KinematicPose(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0, 0.0);
 
-// Visits each feature of a grid that is within reach of a lattice point, once.
+// Visits each primitive within `min_reach` of a lattice point, once.
 fn search(grid: GridHeader, pose: KinematicPose, position: vec2i, min_reach: f32) {
     let from_pivot = -way_to(position, pose.pivot);
     let reach = add(min_reach, grid.cells.slack);
@@ -23,7 +25,7 @@ fn search(grid: GridHeader, pose: KinematicPose, position: vec2i, min_reach: f32
         let low = vec2i(max(least, vec2f(0.0)));
         let size = vec2i(min(greatest, real2(grid.cells.extent - 1))) - low + 1;
         let every = grid.starts + u32(grid.cells.extent.x * grid.cells.extent.y);
-        // With more cells than features, it is quicker to read the list of them all.
+        // If the search covers more cells than there are primitives, read the extra cell that lists them all.
         let whole = u32(size.x * size.y) >= arena[every + 1u] - arena[every];
         let cells = select(size, vec2i(1), whole);
         for (var row = low.y; row < low.y + cells.y; row++) {
@@ -34,7 +36,7 @@ fn search(grid: GridHeader, pose: KinematicPose, position: vec2i, min_reach: f32
                     let item = arena[grid.items + at];
                     let primitive = load_primitive(grid.primitives + PRIMITIVE_WORDS * item);
                     let near = within_reach(primitive, point, reach);
-                    // A feature that crosses several cells is taken in the one nearest to its nearest point.
+                    // Visit each primitive once: in the cell closest to its nearest point, and for the first image.
                     let home = vec2i(min(max(in_cells(grid, near.xy), real2(low)), real2(low + size - 1)));
                     var taken = near.z != 0.0 && (whole || all(home == vec2i(column, row)));
                     for (var earlier = 0u; taken && earlier < image; earlier++) {
@@ -58,13 +60,14 @@ fn image_of(pose: KinematicPose, from_pivot: vec2f, image: u32) -> vec2f {
 
 fn in_cells(grid: GridHeader, point: vec2f) -> vec2f { return scale(sub2(point, grid.cells.low), grid.cells.inv_cell); }
 
-// A point of the feature, and then 1 if that is within reach.
+// xy is a point of the primitive near `point`. z is 1 if the primitive is within `reach`, or else 0.
 fn within_reach(primitive: Primitive, point: vec2f, reach: f32) -> vec3f {
     let middle = coarse_length(primitive.middle);
     let offset = sub2(point, middle);
     var core = min(max(offset, -primitive.second), primitive.second);
     if primitive.form != SENSOR_BOX {
-        core = scale(primitive.first, min(max(dot2(offset, primitive.first), -primitive.half_length), primitive.half_length));
+        let along = min(max(dot2(offset, primitive.first), -primitive.half_length), primitive.half_length);
+        core = scale(primitive.first, along);
     }
     let way = sub2(offset, core);
     let near = add2(middle, add2(core, min(max(way, vec2f(-primitive.radius)), vec2f(primitive.radius))));

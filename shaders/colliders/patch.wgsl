@@ -1,5 +1,7 @@
-// How a particle stands to the obstacles on its list during a substep. Features that face one way are merged into a
-// patch, which is one contact. Twin of `src/cpu/patch.rs`, which describes each field and step.
+// A particle's contacts with colliders during a substep. Primitives with nearly the same normal merge into a patch,
+// which acts as one contact. So two flush tiles are no stiffer than one, and a contact keeps its history as it slides
+// from one tile to the next. Gather calls `collide_primitive` for every listed primitive, `recall` for every entry with
+// a history, and then `patch_interaction` for each patch. Twin of `src/backend/cpu/patch.rs`.
 
 #import body/state
 #import colliders/lattice
@@ -15,34 +17,36 @@
 #import solve/sweep
 
 struct Patch {
-    entry: u32,
+    entry: u32, // The list entry of the deepest primitive, which gives `normal` and `depth`.
     normal: vec2f,
-    depth: f32,
-    hit: Hit,
-    struck: u32,
-    urgent: bool,
+    depth: f32, // Negative if the patch has an impact but no overlap.
+    hit: Hit, // The earliest impact.
+    struck: u32, // The primitive that it hits.
+    urgent: bool, // Some impact closes too fast for the particle to move on past it.
     history: ContactHistory,
 }
 
 var<private> patches: array<Patch, MAX_PATCHES>;
 var<private> patch_count: u32;
 
-struct Likeness {
+struct Alignment {
     index: u32,
     cosine: f32,
 }
 
-fn likest(normal: vec2f) -> Likeness {
-    var best = Likeness(0u, -2.0);
+// The patch whose normal is closest to `normal`, and the cosine between the two.
+fn best_aligned(normal: vec2f) -> Alignment {
+    var best = Alignment(0u, -2.0);
     for (var index = 0u; index < patch_count; index++) {
         let cosine = dot2(patches[index].normal, normal);
         if cosine > best.cosine {
-            best = Likeness(index, cosine);
+            best = Alignment(index, cosine);
         }
     }
     return best;
 }
 
+// The approach speed below which a contact with a primitive is resting, and not an impact.
 fn primitive_rest_speed(me: Disc, placed: Placed, full_accel: vec2f, dt: f32) -> f32 {
     let accel = select(dot2(full_accel, perp(placed.first)), rough_length(full_accel), placed.form == VERTEX);
     var load = load_of(me);
@@ -54,9 +58,11 @@ fn primitive_rest_speed(me: Disc, placed: Placed, full_accel: vec2f, dt: f32) ->
     return max(max(params.rest_speed, mul(mul(2.0, accel), dt)), mul(3.0, load));
 }
 
-// Whether a corner is no higher than a wall or a face that the particle is on when it meets it.
-fn is_sunk(me: Disc, primitives: vec2u, corner: Placed, normal: vec2f, travel: vec2f) -> bool {
-    let point = sub2(corner.offset, scale(normal, corner.radius));
+// Whether a vertex is flush with, or buried under, a wall or an edge that the particle is on. The particle meets the
+// vertex along `normal` after moving by `travel`. A resting particle sinks in a little, and would otherwise trip on
+// such a vertex at every seam.
+fn is_buried(me: Disc, primitives: vec2u, vertex: Placed, normal: vec2f, travel: vec2f) -> bool {
+    let point = sub2(vertex.offset, scale(normal, vertex.radius));
     let flush = mul(FLUSH, me.radius);
     for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
         let side = firstTrailingBit(sides);
@@ -67,10 +73,10 @@ fn is_sunk(me: Disc, primitives: vec2u, corner: Placed, normal: vec2f, travel: v
     for (var entry = primitives.x; entry < primitives.y; entry++) {
         let primitive = primitive_of(neighbour_at(entry));
         if primitive.form != VERTEX && blocks(primitive, me) {
-            let face = place(me.position, primitive);
-            let ahead = ahead_of(face);
-            let is_behind = dot2(point, perp(face.first)) >= sub(sub(ahead, face.radius), flush);
-            if ahead > 0.0 && is_behind && spans(face, travel, me.radius) {
+            let edge = place(me.position, primitive);
+            let ahead = ahead_of(edge);
+            let is_behind = dot2(point, perp(edge.first)) >= sub(sub(ahead, edge.radius), flush);
+            if ahead > 0.0 && is_behind && spans(edge, travel, me.radius) {
                 return true;
             }
         }
@@ -78,42 +84,46 @@ fn is_sunk(me: Disc, primitives: vec2u, corner: Placed, normal: vec2f, travel: v
     return false;
 }
 
+// Tests the particle against one primitive, and merges any overlap or impact into a patch.
 fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, accel: vec2f, dt: f32) {
     let primitive = primitive_of(neighbour_at(entry));
     if !blocks(primitive, me) {
         return;
     }
     let placed = place(me.position, primitive);
+    // The particle's dt may include catch-up time, but the collider moves only for h.
     var share = 1.0;
     if dt != params.h {
         share = mul(params.h, reciprocal(dt));
     }
     let velocity = sub2(me.velocity, scale(placed.velocity, share));
-    let least = primitive_rest_speed(me, placed, accel, dt);
+    let min_speed = primitive_rest_speed(me, placed, accel, dt);
+    // A free body falls with the particle, so there is no relative acceleration.
     let falls = BODIES && placed.is_body && body_constants_at(placed.body).inv_mass > 0.0;
     let elastic = is_elastic(collider_surface(placed.collider, me));
-    let hit = sweep_primitive(placed, me.radius, velocity, select(accel, vec2f(0.0), falls), dt, least, elastic);
-    let touch = overlap_of(placed, me.radius, scale(velocity, mul(0.5, dt)));
-    if touch.amount < 0.0 && hit.time == NEVER {
+    let hit = sweep_primitive(placed, me.radius, velocity, select(accel, vec2f(0.0), falls), dt, min_speed, elastic);
+    let overlap = overlap_of(placed, me.radius, scale(velocity, mul(0.5, dt)));
+    if overlap.amount < 0.0 && hit.time == NEVER {
         return;
     }
-    let normal = select(touch.normal, hit.normal, touch.amount < 0.0);
+    let normal = select(overlap.normal, hit.normal, overlap.amount < 0.0);
     let travel = scale(velocity, mul(select(max(hit.time, 0.0), 0.5, hit.time == NEVER), dt));
-    if placed.form == VERTEX && is_sunk(me, primitives, placed, select(hit.normal, normal, hit.time == NEVER), travel) {
+    let hit_normal = select(hit.normal, normal, hit.time == NEVER);
+    if placed.form == VERTEX && is_buried(me, primitives, placed, hit_normal, travel) {
         return;
     }
 
-    var best = likest(normal);
+    var best = best_aligned(normal);
     if best.cosine < ALIKE && patch_count < MAX_PATCHES {
         best.index = patch_count;
         patch_count++;
         patches[best.index] = Patch(0u, vec2f(0.0), -2.0, MISS, 0u, false, ContactHistory());
     }
     var merged = patches[best.index];
-    if touch.amount > merged.depth {
+    if overlap.amount > merged.depth {
         merged.entry = entry;
         merged.normal = normal;
-        merged.depth = touch.amount;
+        merged.depth = overlap.amount;
     }
     if hit.time < NEVER {
         merged.urgent |= is_long(scale(hit.normal, mul(dot2(velocity, hit.normal), dt)), me.radius);
@@ -125,21 +135,24 @@ fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, accel: vec2f, dt: 
     patches[best.index] = merged;
 }
 
-// Gives an entry's memory to the patch that carries its contact on, if any does.
+// Passes a list entry's contact history to the patch, if any, that continues the contact.
 fn recall(me: Disc, entry: u32, history: ContactHistory) {
     let primitive = primitive_of(neighbour_at(entry));
     if !blocks(primitive, me) {
         return;
     }
     let contact = joined(place(me.position, primitive), me.radius);
-    let best = likest(contact.normal);
+    let best = best_aligned(contact.normal);
     let is_free = patches[best.index].history.spring == 0.0 || patches[best.index].entry == entry;
     if contact.amount <= 0.0 && best.cosine >= AKIN && is_free {
         patches[best.index].history = history;
     }
 }
 
-fn patch_arm(merged: Patch, me: Disc, placed: Placed) -> vec2f { return add2(placed.arm, scale(merged.normal, me.radius)); }
+// From the collider's pivot to the contact point.
+fn patch_arm(merged: Patch, me: Disc, placed: Placed) -> vec2f {
+    return add2(placed.arm, scale(merged.normal, me.radius));
+}
 
 fn patch_interaction(merged: Patch, me: Disc, placed: Placed, accel: vec2f, dt: f32) -> Interaction {
     var lighter = me.mass;
@@ -153,10 +166,11 @@ fn patch_interaction(merged: Patch, me: Disc, placed: Placed, accel: vec2f, dt: 
             lighter = reciprocal(yielding);
         }
         crowding = max(crowding, crowding_of(as_disc(body)));
+        // A body takes only point impulses, so it cannot take the torque of rolling resistance.
         surface.rolling = 0.0;
     }
     #endif
-    let touch = Contact(
+    let contact = Contact(
         merged.normal,
         merged.depth,
         sub2(placed.velocity, me.velocity),
@@ -168,5 +182,5 @@ fn patch_interaction(merged: Patch, me: Disc, placed: Placed, accel: vec2f, dt: 
         primitive_rest_speed(me, placed, accel, dt),
         surface,
     );
-    return Interaction(merged.hit, merged.depth >= 0.0, touch, true, merged.urgent, merged.urgent, 0.0, lighter);
+    return Interaction(merged.hit, merged.depth >= 0.0, contact, true, merged.urgent, merged.urgent, 0.0, lighter);
 }

@@ -1,5 +1,6 @@
-// Where a feature of an obstacle is, as seen from a particle, and when the two meet.
-// Twin of `src/cpu/feature.rs`, which describes each field and step.
+// The geometry of one particle against one collider primitive: distance, overlap and time of impact. `place` puts the
+// primitive relative to the particle, so that the other tests need only small f32 offsets. Normals point from the
+// particle to the primitive. Twin of `src/backend/cpu/primitive.rs`.
 
 #import body/state
 #import colliders/lattice
@@ -10,18 +11,19 @@
 #import solve/surface
 #import solve/sweep
 
+// A `Primitive` relative to a particle, in world axes, as the substep begins.
 struct Placed {
-    offset: vec2f,
-    first: vec2f,
-    second: vec2f,
+    offset: vec2f, // From the particle's centre to the primitive's middle.
+    first: vec2f, // An edge's direction. At a vertex, `first` and `second` point along its two edges.
+    second: vec2f, // A sensor box's half extents.
     half_length: f32,
     radius: f32,
     form: u32,
     collider: u32,
-    velocity: vec2f,
-    drift: vec2f,
+    velocity: vec2f, // The collider's velocity at the vertex, or for other forms at the particle's centre.
+    drift: vec2f, // The pivot's velocity.
     spin: f32,
-    arm: vec2f,
+    arm: vec2f, // From a moving collider's pivot to the particle's centre.
     moves: bool,
     is_body: bool,
     body: u32,
@@ -58,7 +60,8 @@ fn place(position: vec2i, primitive: Primitive) -> Placed {
         if primitive.form == VERTEX {
             placed.second = rotate(pose.turn, primitive.second);
         }
-        placed.velocity = flush_tiny2(add2(pose.velocity, scale(perp(select(placed.arm, middle, primitive.form == VERTEX)), pose.spin)));
+        let lever = select(placed.arm, middle, primitive.form == VERTEX);
+        placed.velocity = flush_tiny2(add2(pose.velocity, scale(perp(lever), pose.spin)));
         placed.drift = pose.velocity;
         placed.spin = pose.spin;
         placed.moves = true;
@@ -68,7 +71,7 @@ fn place(position: vec2i, primitive: Primitive) -> Placed {
     return facing(placed);
 }
 
-// A wire turns its front to the particle.
+// Flips a two-sided edge to face the particle.
 fn facing(placed: Placed) -> Placed {
     var seen = placed;
     if seen.form == TWO_SIDED_EDGE && ahead_of(seen) < 0.0 {
@@ -77,28 +80,37 @@ fn facing(placed: Placed) -> Placed {
     return seen;
 }
 
+// The primitive after the particle has moved by `travel` relative to it.
 fn seen_after(placed: Placed, travel: vec2f) -> Placed {
     var seen = placed;
     seen.offset = sub2(seen.offset, travel);
     return facing(seen);
 }
 
-// Whether an obstacle is there, and has layers that a particle meets.
+// Whether a collider still exists, and its layers collide with the particle's.
 fn concerns(collider: u32, disc: Disc) -> bool {
     let kind = collider_kind_at(collider);
     return kind != GONE && !filters_out(kind, kind_of(disc));
 }
 
-fn blocks(primitive: Primitive, disc: Disc) -> bool { return primitive.form < SENSOR_BOX && concerns(primitive.collider, disc); }
+fn blocks(primitive: Primitive, disc: Disc) -> bool {
+    return primitive.form < SENSOR_BOX && concerns(primitive.collider, disc);
+}
 
+// A negative restitution marks a collider with no material, which takes the particle's.
 fn collider_surface(collider: u32, disc: Disc) -> Surface {
     let kind = collider_kind_at(collider);
     return surface_between(kind_of(disc), select(kind, kind_of(disc), surfaces[kind].restitution < 0.0));
 }
 
-fn collider_rim(placed: Placed, lever: f32) -> f32 { return sub(mul(placed.spin, lever), collider_at(placed.collider).conveyor); }
+// The collider's surface speed at a contact, signed like a second particle's rim speed. `lever` is the distance to the
+// contact from the point at which `placed.velocity` is taken: negative if that is the particle's centre.
+fn collider_rim(placed: Placed, lever: f32) -> f32 {
+    return sub(mul(placed.spin, lever), collider_at(placed.collider).conveyor);
+}
 
-// Records that an obstacle gave an impulse and a twist to a particle that had come `travel` in the substep.
+// Adds to a named obstacle's statistics the reaction to an impulse and a twist that it gave a particle. `travel` is the
+// particle's displacement so far in the substep.
 fn count_collider_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32, travel: vec2f) {
     if !MEASURE {
         return;
@@ -106,24 +118,29 @@ fn count_collider_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32
     let collider = collider_at(placed.collider);
     if collider.name != NONE && collider.body == NONE {
         let arm = select(-way_to(disc.position, collider.pivot), placed.arm, placed.moves);
-        let turning = mul(add(cross2(add2(arm, travel), impulse), mul(twist, disc.radius)), 1.0 / TWIST_COARSENING);
-        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_IMPULSE_X, -impulse.x, params.impulse_parts);
-        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_IMPULSE_Y, -impulse.y, params.impulse_parts);
-        accumulate_fixed(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_TWIST, -turning, params.impulse_parts);
+        let angular = mul(add(cross2(add2(arm, travel), impulse), mul(twist, disc.radius)), 1.0 / TWIST_COARSENING);
+        let base = collider.name * COLLIDER_STAT_WORDS;
+        accumulate_fixed(base + COLLIDER_STAT_IMPULSE_X, -impulse.x, params.impulse_parts);
+        accumulate_fixed(base + COLLIDER_STAT_IMPULSE_Y, -impulse.y, params.impulse_parts);
+        accumulate_fixed(base + COLLIDER_STAT_TWIST, -angular, params.impulse_parts);
     }
 }
 
+// The distance from the particle's centre to an edge's line; negative if the centre is behind the edge.
 fn ahead_of(placed: Placed) -> f32 { return dot2(placed.offset, perp(placed.first)); }
 
+// Whether the centre, moved by `travel`, projects on to an edge. The overhang closes rounding gaps at seams.
 fn spans(placed: Placed, travel: vec2f, radius: f32) -> bool {
     let overhang = mul(OVERHANG, add(radius, mul(0.01, rough_length(travel))));
     return abs(dot2(sub2(placed.offset, travel), placed.first)) <= add(placed.half_length, overhang);
 }
 
-fn shows(placed: Placed, normal: vec2f) -> bool {
+// Whether a contact along `normal` belongs to this vertex, and not to one of its edges.
+fn in_vertex_region(placed: Placed, normal: vec2f) -> bool {
     return min(dot2(normal, placed.first), dot2(normal, placed.second)) >= -VERTEX_SLACK;
 }
 
+// The direction and distance from the particle's centre to the nearest point of the surface.
 fn distance_of(placed: Placed) -> Reach {
     let along = min(max(dot2(placed.offset, placed.first), -placed.half_length), placed.half_length);
     let way = sub2(placed.offset, scale(placed.first, along));
@@ -132,13 +149,13 @@ fn distance_of(placed: Placed) -> Reach {
     return Reach(flush_tiny2(scale(way, inverse)), sub(mul(squared, inverse), placed.radius));
 }
 
-// The amount is the gap.
+// `amount` is the gap from the particle's rim, or FAR from behind an edge.
 fn nearest(placed: Placed, radius: f32) -> Reach {
     let way = distance_of(placed);
     return Reach(way.normal, select(sub(way.amount, radius), FAR, placed.form != VERTEX && ahead_of(placed) <= 0.0));
 }
 
-// The amount is above zero unless the contact's memory still counts.
+// `amount` is at most 0 if the contact persists and keeps its history, as it does for half a radius past an edge's end.
 fn joined(placed: Placed, radius: f32) -> Reach {
     if placed.form == VERTEX {
         return nearest(placed, radius);
@@ -148,31 +165,34 @@ fn joined(placed: Placed, radius: f32) -> Reach {
     return Reach(perp(placed.first), select(1.0, 0.0, level && ahead > 0.0 && ahead <= add(radius, placed.radius)));
 }
 
-// The amount is the depth once the particle has gone `travel`, or −1.
+// `amount` is the depth after the particle has moved by `travel`, or −1 if there is no overlap.
 fn overlap_of(placed: Placed, radius: f32, travel: vec2f) -> Reach {
     let offset = sub2(placed.offset, travel);
-    let touch = add(radius, placed.radius);
+    let radii = add(radius, placed.radius);
     if placed.form != VERTEX {
         let ahead = dot2(offset, perp(placed.first));
-        let touching = min(ahead, ahead_of(placed)) > 0.0 && ahead < touch && spans(placed, travel, radius);
-        return Reach(perp(placed.first), select(-1.0, sub(touch, ahead), touching));
+        let touching = min(ahead, ahead_of(placed)) > 0.0 && ahead < radii && spans(placed, travel, radius);
+        return Reach(perp(placed.first), select(-1.0, sub(radii, ahead), touching));
     }
     let squared = square2(offset);
-    if squared >= square(touch) || squared <= TINY_SQUARE {
+    if squared >= square(radii) || squared <= TINY_SQUARE {
         return Reach(vec2f(0.0), -1.0);
     }
     let inverse = inverse_sqrt(squared);
     let normal = scale(offset, inverse);
-    return Reach(normal, select(-1.0, max(sub(touch, mul(squared, inverse)), 0.0), shows(placed, normal)));
+    return Reach(normal, select(-1.0, max(sub(radii, mul(squared, inverse)), 0.0), in_vertex_region(placed, normal)));
 }
 
-fn sweep_primitive(placed: Placed, radius: f32, velocity: vec2f, accel: vec2f, dt: f32, least: f32, elastic: bool) -> Hit {
-    let touch = add(radius, placed.radius);
+// The particle's impact within `dt`, if faster than `min_speed`. `velocity` is relative to the collider.
+fn sweep_primitive(
+    placed: Placed, radius: f32, velocity: vec2f, accel: vec2f, dt: f32, min_speed: f32, elastic: bool,
+) -> Hit {
+    let radii = add(radius, placed.radius);
     if placed.form == VERTEX {
         let closing = scale(add2(velocity, scale(accel, mul(0.5, dt))), -dt);
         let tunnelling = is_tunnelling(rough_length(closing), radius);
-        let hit = sweep_pair(placed.offset, closing, touch, mul(least, dt), elastic || tunnelling);
-        return Hit(select(NEVER, hit.time, shows(placed, hit.normal)), hit.normal);
+        let hit = sweep_pair(placed.offset, closing, radii, mul(min_speed, dt), elastic || tunnelling);
+        return Hit(select(NEVER, hit.time, in_vertex_region(placed, hit.normal)), hit.normal);
     }
     let normal = perp(placed.first);
     let ahead = ahead_of(placed);
@@ -181,11 +201,11 @@ fn sweep_primitive(placed: Placed, radius: f32, velocity: vec2f, accel: vec2f, d
     }
     let approach = dot2(velocity, normal);
     let tunnelling = is_tunnelling(mul(approach, dt), radius);
-    let time = sweep_wall(sub(ahead, touch), approach, dot2(accel, normal), dt, least, elastic || tunnelling);
+    let time = sweep_wall(sub(ahead, radii), approach, dot2(accel, normal), dt, min_speed, elastic || tunnelling);
     if time == NEVER {
         return MISS;
     }
-    let flown = mul(max(time, 0.0), dt);
-    let travel = scale(add2(velocity, scale(accel, mul(0.5, flown))), flown);
+    let elapsed = mul(max(time, 0.0), dt);
+    let travel = scale(add2(velocity, scale(accel, mul(0.5, elapsed))), elapsed);
     return Hit(select(NEVER, time, spans(placed, travel, radius)), normal);
 }

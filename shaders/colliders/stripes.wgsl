@@ -1,5 +1,7 @@
-// Which machines and bodies come near each column and each row of the world. The kernel declares
-// `found_body(index, reach)`, which says whether to search that body's features. `src/cpu/movers.rs` finds the same.
+// Finds the primitives near a point, on static and moving colliders. Each column and each row of the world (a stripe)
+// has a bit set of the moving colliders near it, and those in both a column's and a row's set have their grids
+// searched. The importing kernel declares `found_body(index, reach)`, which says whether to search that body's
+// primitives. `src/backend/cpu/movers.rs` finds the same primitives with a block grid.
 
 #import body/state
 #import colliders/nearby
@@ -12,7 +14,7 @@ const LAST_STRIPE = STRIPES - 1u;
 fn mover_count() -> u32 { return grid_count() - 1u; }
 fn set_words() -> u32 { return (mover_count() + 31u) / 32u; }
 
-// How much farther a mover may go before the lists are stale.
+// How far a moving collider may travel before the lists must be rebuilt.
 fn room_of(mover: u32) -> f32 {
     if BODIES && mover >= machine_count() {
         return body_bound_at(mover - machine_count()).room;
@@ -20,7 +22,7 @@ fn room_of(mover: u32) -> f32 {
     return plan.machine_room;
 }
 
-// The first column and row that come within a reach of a place in lattice steps, and then how many more do.
+// The stripes within `reach` (a length) of `spot` (lattice steps): the first column and row, then how many more follow.
 fn stripe_span(spot: vec2f, reach: f32) -> vec4i {
     let inv_step = scale(vec2f(reciprocal(real(params.size.x)), reciprocal(real(params.size.y))), f32(STRIPES));
     let middle = vec2f(mul(spot.x, inv_step.x), mul(spot.y, inv_step.y));
@@ -33,7 +35,7 @@ fn stripe_span(spot: vec2f, reach: f32) -> vec4i {
     return vec4i(low, high - low);
 }
 
-// One word of the union of the sets of some columns, or of some rows.
+// One word of the union of the bit sets of stripes `first` to `first + more`. Axis 0 is columns, and 1 is rows.
 fn union_of(axis: u32, first: i32, more: i32, word: u32) -> u32 {
     var bits = 0u;
     for (var stripe = first; stripe <= first + more; stripe++) {
@@ -42,7 +44,7 @@ fn union_of(axis: u32, first: i32, more: i32, word: u32) -> u32 {
     return bits;
 }
 
-// Searches the fixed features, and then each mover that is near. One call serves all, which keeps the kernel small.
+// Searches the static grid, then each nearby moving collider's. One call site of `search` keeps the kernel small.
 fn search_around(position: vec2i, reach: f32) {
     let span = stripe_span(real2(position), reach);
     var grid = 0u;

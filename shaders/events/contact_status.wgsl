@@ -1,5 +1,6 @@
-// What became of one entry of a particle's list in the substep just taken.
-// Twin of `src/cpu/sighting.rs`, which describes each field and step.
+// The status of one neighbour-list entry over the substep just taken: whether it touched, and its final gap. A contact
+// begins with an impact, or with an overlap as the substep began, because every list is sure to hold those pairs. It
+// ends by the gap as the substep ends, while the entry is still listed. Twin of `src/backend/cpu/contact_status.rs`.
 
 #import colliders/lattice
 #import colliders/primitive
@@ -14,20 +15,20 @@
 #import solve/sweep
 
 struct ContactStatus {
-    // False if the entry is not watched, or can be passed over.
-    seen: bool,
-    touches: bool,
-    time: f32,
-    offset: vec2f,
+    seen: bool, // False if no event or rule needs this entry, or if it cannot have touched.
+    touches: bool, // If true, the next five fields describe the first contact.
+    time: f32, // As a fraction of the substep.
+    offset: vec2f, // The particle's displacement up to that time.
     normal: vec2f,
-    speed: f32,
-    impulse: f32,
-    gap: f32,
+    speed: f32, // Of approach.
+    impulse: f32, // Along the normal; zero unless there was an impact.
+    gap: f32, // As the substep ends, like `last_normal`.
     last_normal: vec2f,
-    radius: f32,
-    layers: u32,
+    radius: f32, // From the particle's centre to the contact point; zero for a sink.
+    layers: u32, // The other side's; zero for a wall or a sensor.
 }
 
+// The particle whose list is being examined: its state as the substep began, and its displacement since.
 struct Observer {
     slot: u32,
     me: Disc,
@@ -36,6 +37,7 @@ struct Observer {
 
 var<private> observer: Observer;
 
+// The direction and length of an offset.
 fn polar(offset: vec2f) -> Reach {
     let inverse = inverse_sqrt(max(square2(offset), TINY_SQUARE));
     return Reach(flush_tiny2(scale(offset, inverse)), mul(square2(offset), inverse));
@@ -58,28 +60,29 @@ fn contact_status(neighbour: u32, was_active: bool) -> ContactStatus {
     if !status.seen {
         return status;
     }
-    let mine = has_struck(observer.slot, neighbour);
-    if mine || (neighbour < PRIMITIVE && has_struck(neighbour, observer.slot)) {
-        let apply_impact = candidate_at(select(neighbour, observer.slot, mine));
+    let mine = had_impact(observer.slot, neighbour);
+    if mine || (neighbour < PRIMITIVE && had_impact(neighbour, observer.slot)) {
+        let impact = candidate_at(select(neighbour, observer.slot, mine));
         status.touches = true;
-        status.time = apply_impact.time;
-        status.normal = select(-apply_impact.normal, apply_impact.normal, mine);
-        status.offset = way_to_strike(apply_impact);
-        status.speed = apply_impact.held.x;
-        status.impulse = apply_impact.held.y;
+        status.time = impact.time;
+        status.normal = select(-impact.normal, impact.normal, mine);
+        status.offset = travel_to_impact(impact);
+        status.speed = impact.held.x;
+        status.impulse = impact.held.y;
     }
     return status;
 }
 
-fn has_struck(slot: u32, partner: u32) -> bool {
+// Whether resolve applied an impact of `slot` with `partner`. If so, `held` is the speed and the normal impulse.
+fn had_impact(slot: u32, partner: u32) -> bool {
     return (notes[slot] & PARTNER) == partner && candidate_at(slot).held_twist == STRUCK;
 }
 
-fn way_to_strike(apply_impact: Candidate) -> vec2f {
-    return scale(observer.me.velocity, mul(apply_impact.time, dt_of(observer.me)));
+fn travel_to_impact(impact: Candidate) -> vec2f {
+    return scale(observer.me.velocity, mul(impact.time, dt_of(observer.me)));
 }
 
-fn note_touch(status: ptr<function, ContactStatus>, normal: vec2f, other_velocity: vec2f) {
+fn note_contact(status: ptr<function, ContactStatus>, normal: vec2f, other_velocity: vec2f) {
     status.touches = true;
     status.normal = normal;
     status.speed = flush_tiny(max(dot2(sub2(observer.me.velocity, other_velocity), normal), 0.0));
@@ -89,19 +92,19 @@ fn particle_status(neighbour: u32, was_active: bool, status: ptr<function, Conta
     let me = observer.me;
     let other = discs[neighbour];
     let apart = separation(me.position, other.position);
-    let arm = add(me.radius, other.radius);
-    let overlaps = square2(apart) <= square(arm);
+    let radii = add(me.radius, other.radius);
+    let overlaps = square2(apart) <= square(radii);
     let matters = was_active || overlaps || (notes[observer.slot] != NOBODY && notes[neighbour] != NOBODY);
     if !matters || is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
         return false;
     }
     if overlaps && !was_active {
-        note_touch(status, polar(apart).normal, other.velocity);
+        note_contact(status, polar(apart).normal, other.velocity);
     }
-    // This pass never writes a position, so a neighbour's can be read while that neighbour is being changed.
+    // This pass never writes a position, so it is safe to read a neighbour's while its thread is running.
     let last = polar(separation(next[observer.slot].position, next[neighbour].position));
     status.last_normal = last.normal;
-    status.gap = sub(last.amount, arm);
+    status.gap = sub(last.amount, radii);
     status.layers = surfaces[kind_of(other)].layers;
     return true;
 }
@@ -109,7 +112,7 @@ fn particle_status(neighbour: u32, was_active: bool, status: ptr<function, Conta
 fn wall_status(side: u32, status: ptr<function, ContactStatus>) {
     var disc = observer.me;
     if wall_gap(disc, side) <= 0.0 {
-        note_touch(status, wall_normal(side), vec2f(0.0));
+        note_contact(status, wall_normal(side), vec2f(0.0));
     }
     disc.position = next[observer.slot].position;
     status.last_normal = wall_normal(side);
@@ -123,6 +126,7 @@ fn primitive_status(neighbour: u32, was_active: bool, status: ptr<function, Cont
         return false;
     }
     if !concerns(primitive.collider, me) {
+        // A removed collider keeps the infinite gap, which ends its contact.
         return was_active;
     }
     let placed = place(me.position, primitive);
@@ -132,8 +136,9 @@ fn primitive_status(neighbour: u32, was_active: bool, status: ptr<function, Cont
         return true;
     }
     let first = nearest(placed, me.radius);
+    // Ignore an overlap that is already separating: the particle hit another collider, as at a seam.
     if first.amount <= 0.0 && dot2(sub2(placed.velocity, me.velocity), first.normal) <= mul(2.0, params.rest_speed) {
-        note_touch(status, first.normal, placed.velocity);
+        note_contact(status, first.normal, placed.velocity);
     }
     let last = nearest(seen_after(placed, travel), me.radius);
     status.last_normal = last.normal;
@@ -142,29 +147,31 @@ fn primitive_status(neighbour: u32, was_active: bool, status: ptr<function, Cont
     return true;
 }
 
-// Tests the two legs of the path until one enters, and then its end. One call serves all three.
+// Sweeps the path against a sensor. Legs 0 and 1 are before and after the candidate impact, if any. Leg 2 tests whether
+// the end point is still within the release gap. One call site of `enter` keeps the kernel small.
 fn sensor_status(sensor: Placed, travel: vec2f, was_active: bool, status: ptr<function, ContactStatus>) {
     if collider_at(sensor.collider).is_sink != 0u {
         status.radius = 0.0;
     }
-    var turn = vec2f(0.0);
+    var bend = vec2f(0.0);
     var share = 0.0;
     if notes[observer.slot] != NOBODY {
-        turn = way_to_strike(candidate_at(observer.slot));
+        bend = travel_to_impact(candidate_at(observer.slot));
         share = candidate_at(observer.slot).time;
     }
     for (var leg = u32(share == 0.0); leg < 3u; leg++) {
         if (was_active || status.touches) != (leg == 2u) {
             continue;
         }
-        let here = select(select(travel, turn, leg == 1u), vec2f(0.0), leg == 0u);
-        let there = select(travel, turn, leg == 0u);
+        let here = select(select(travel, bend, leg == 1u), vec2f(0.0), leg == 0u);
+        let there = select(travel, bend, leg == 0u);
         let hit = enter(sensor, here, there, select(status.radius, add(status.radius, params.release_gap), leg == 2u));
         if hit.time < NEVER && leg == 2u {
             status.gap = 0.0;
         } else if hit.time < NEVER {
-            note_touch(status, hit.normal, sensor.velocity);
-            status.time = flush_tiny(select(add(share, mul(hit.time, sub(1.0, share))), mul(hit.time, share), leg == 0u));
+            note_contact(status, hit.normal, sensor.velocity);
+            let time = select(add(share, mul(hit.time, sub(1.0, share))), mul(hit.time, share), leg == 0u);
+            status.time = flush_tiny(time);
             status.offset = add2(here, scale(sub2(there, here), hit.time));
         }
     }

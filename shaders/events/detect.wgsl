@@ -1,5 +1,9 @@
-// A substep's third pass, which runs only for events, rules, sensors and sinks. It finds the contacts that begin and
-// end, and applies the rules. Twin of `src/cpu/watch.rs`, which describes each field and step.
+// Event detection: the pass after resolve, which runs only with events, rules, sensors or sinks. It finds the contacts
+// that begin and end, and applies the rules. Twin of `src/backend/cpu/events.rs`.
+//
+// One thread per particle reads its list, its state before (`discs`) and after (`next`) the substep, and the impacts in
+// `notes`. It writes the entries' ACTIVE bits, event records, counters, requests to change colliders, and the
+// particle's velocity, kind and removal in `next`.
 
 #import colliders/lattice
 #import common/entry
@@ -14,18 +18,19 @@
 #import solve/motion
 #import solve/substep
 
+// A particle's contact with one party: a particle, a wall, or all the listed primitives of one collider.
 struct PairState {
-    party: u32,
+    party: u32, // A slot, a wall, or PRIMITIVE plus a collider's index.
     was_active: bool,
-    chief: ContactStatus,
-    gap: f32,
-    entry: u32,
+    primary: ContactStatus, // Of the entry that was active, or else of the one that begins the contact.
+    gap: f32, // The smallest gap as the substep ends.
+    entry: u32, // The entry with that gap, which carries the ACTIVE bit.
 }
 
-// What the rules have made of the particle so far.
-var<private> fate: Disc;
+// The particle with the rules applied so far, and the normal of the last contact that kicked it.
+var<private> updated: Disc;
 var<private> removed: bool;
-var<private> kicked: vec2f;
+var<private> kick_normal: vec2f;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn detect_events(thread: Thread) {
@@ -36,11 +41,12 @@ fn detect_events(thread: Thread) {
     choose_shard(thread);
     let moved = next[slot];
     observer = Observer(slot, discs[slot], separation(discs[slot].position, moved.position));
-    fate = moved;
+    updated = moved;
 
-    var pair_state = PairState();
-    pair_state.party = NONE;
+    var pair = PairState();
+    pair.party = NONE;
     let end = starts[slot + 1u];
+    // One collider's primitives are adjacent in the list. The extra iteration finishes the last party.
     for (var entry = starts[slot]; entry <= end; entry++) {
         var party = NOBODY;
         if entry < end {
@@ -49,11 +55,11 @@ fn detect_events(thread: Thread) {
         if COLLIDERS && party >= PRIMITIVE && party < WALL {
             party = PRIMITIVE + primitive_of(party).collider;
         }
-        if party != pair_state.party {
-            if (pair_state.was_active || pair_state.chief.touches) && settle(pair_state) {
-                entries[entry_word(pair_state.entry)] |= ACTIVE;
+        if party != pair.party {
+            if (pair.was_active || pair.primary.touches) && finish_pair(pair) {
+                entries[entry_word(pair.entry)] |= ACTIVE;
             }
-            pair_state = PairState(party, false, ContactStatus(), FAR, 0u);
+            pair = PairState(party, false, ContactStatus(), FAR, 0u);
         }
         if entry == end {
             break;
@@ -66,69 +72,70 @@ fn detect_events(thread: Thread) {
         if !status.seen {
             continue;
         }
-        let outranks = status.touches && (!pair_state.chief.touches || status.impulse > pair_state.chief.impulse);
-        if was_active || (!pair_state.was_active && outranks) {
-            pair_state.chief = status;
-            pair_state.was_active = was_active;
+        let outranks = status.touches && (!pair.primary.touches || status.impulse > pair.primary.impulse);
+        if was_active || (!pair.was_active && outranks) {
+            pair.primary = status;
+            pair.was_active = was_active;
         }
-        if status.gap < pair_state.gap {
-            pair_state.gap = status.gap;
-            pair_state.entry = entry;
+        if status.gap < pair.gap {
+            pair.gap = status.gap;
+            pair.entry = entry;
         }
     }
-    land(slot, moved);
+    store_result(slot, moved);
     check_loops();
 }
 
-// Acts on a bond that was active or has just touched. Returns whether it is active now.
-fn settle(pair_state: PairState) -> bool {
-    let chief = pair_state.chief;
-    let began = !pair_state.was_active;
-    let lasts = pair_state.gap <= params.release_gap;
+// Applies rules and records events for a pair that was active or has just touched. Returns whether it stays active.
+fn finish_pair(pair: PairState) -> bool {
+    let primary = pair.primary;
+    let began = !pair.was_active;
+    let lasts = pair.gap <= params.release_gap;
     if lasts && !began {
         return true;
     }
     let id = bounds[observer.slot].id;
-    var other = pair_state.party | PAST_IDS;
-    if pair_state.party < PRIMITIVE {
-        other = bounds[pair_state.party].id;
+    var other = pair.party | PAST_IDS;
+    if pair.party < PRIMITIVE {
+        other = bounds[pair.party].id;
     }
     if began {
-        begin(pair_state, id < other);
+        apply_rules(pair, id < other);
     }
-    let layers = ((surfaces[kind_of(observer.me)].layers | chief.layers) & 0xffffu) | 0x10000u;
+    let layers = ((surfaces[kind_of(observer.me)].layers | primary.layers) & 0xffffu) | 0x10000u;
     if id < other && (layers & params.event_layers) != 0u {
-        let normal = select(chief.last_normal, chief.normal, began);
-        let offset = add2(select(observer.travel, chief.offset, began), scale(normal, chief.radius));
+        let normal = select(primary.last_normal, primary.normal, began);
+        let offset = add2(select(observer.travel, primary.offset, began), scale(normal, primary.radius));
         let point = flush_tiny2(add2(scale(real2(observer.me.position), params.step), offset));
-        let impact = select(vec3f(0.0), vec3f(chief.time, chief.speed, chief.impulse), began);
+        let impact = select(vec3f(0.0), vec3f(primary.time, primary.speed, primary.impulse), began);
         record(select(0u, BEGAN, began) | select(ENDED, 0u, lasts), id, other, point, flush_tiny2(normal), impact);
     }
     return lasts;
 }
 
-// Applies the rules to a new contact. Of two particles, the one that `leads` adds to the counters.
-fn begin(pair_state: PairState, leads: bool) {
+// Applies the rules to a new contact. Of two particles, only the one that `leads` (the lower id) adds to counters.
+fn apply_rules(pair: PairState, leads: bool) {
     let my_kind = kind_of(observer.me);
     var subject = SUBJECT_PARTICLES;
     var name = NONE;
     var their_kind = 0u;
-    if pair_state.party < PRIMITIVE {
-        their_kind = kind_of(discs[pair_state.party]);
-    } else if pair_state.party >= WALL {
-        subject = 1u << (pair_state.party - WALL);
+    if pair.party < PRIMITIVE {
+        their_kind = kind_of(discs[pair.party]);
+    } else if pair.party >= WALL {
+        subject = 1u << (pair.party - WALL);
     } else {
-        let collider = collider_at(pair_state.party - PRIMITIVE);
+        let collider = collider_at(pair.party - PRIMITIVE);
         subject = SUBJECT_COLLIDERS | select(0u, SUBJECT_BODIES, collider.body != NONE);
         name = collider.name;
-        their_kind = collider_kind_at(pair_state.party - PRIMITIVE);
+        their_kind = collider_kind_at(pair.party - PRIMITIVE);
         removed |= collider.is_sink != 0u;
         if name != NONE && collider.bands != 0u {
             accumulate(name * COLLIDER_STAT_WORDS + COLLIDER_STAT_BEGUN, 1);
         }
     }
-    let may_kick = dot2(kicked, pair_state.chief.normal) < 0.9;
-    var their_fate = their_kind;
+    // Kick once for contacts with similar normals, so that two tiles hit together act as one bumper.
+    let may_kick = dot2(kick_normal, pair.primary.normal) < 0.9;
+    var their_new_kind = their_kind;
     for (var index = 0u; index < rule_count(); index++) {
         let rule = rule_at(index);
         if rule.of_bodies != 0u || (rule.subjects & subject) == 0u || (rule.name != NONE && rule.name != name) {
@@ -137,38 +144,39 @@ fn begin(pair_state: PairState, leads: bool) {
         let first = selects(my_kind, index, 0u) && ((subject & SUBJECT_WALLS) != 0u || selects(their_kind, index, 1u));
         let second = subject == SUBJECT_PARTICLES && selects(my_kind, index, 1u) && selects(their_kind, index, 0u);
         for (var side = u32(!first); side <= u32(second); side++) {
-            let mine = rule_effect(kind_of(fate), index, side);
-            fate.status = (fate.status & ~KIND_MASK) | (mine & KIND_MASK);
-            removed |= (mine & RULE_REMOVES) != 0u;
+            let effect = rule_effect(kind_of(updated), index, side);
+            updated.status = (updated.status & ~KIND_MASK) | (effect & KIND_MASK);
+            removed |= (effect & RULE_REMOVES) != 0u;
         }
         if first && (subject & SUBJECT_COLLIDERS) != 0u {
-            their_fate = collider_kind_after(their_fate, index, 1u);
+            their_new_kind = collider_kind_after(their_new_kind, index, 1u);
         }
         if (first || second) && rule.kick != 0.0 && may_kick {
-            kicked = pair_state.chief.normal;
-            fate.velocity = flush_tiny2(sub2(fate.velocity, scale(pair_state.chief.normal, rule.kick)));
+            kick_normal = pair.primary.normal;
+            updated.velocity = flush_tiny2(sub2(updated.velocity, scale(pair.primary.normal, rule.kick)));
         }
         if (first || second) && leads && rule.counter != NONE {
             accumulate(accumulator_layout_at(0u).counters + rule.counter, rule.amount);
         }
     }
-    change_collider(pair_state.party - PRIMITIVE, their_kind, their_fate);
+    change_collider(pair.party - PRIMITIVE, their_kind, their_new_kind);
 }
 
-fn land(slot: u32, moved: Disc) {
+fn store_result(slot: u32, moved: Disc) {
     if removed && !is_gone(moved) {
         count(COUNTER_REMOVED, 1u);
-        fate.radius = 0.0;
+        updated.radius = 0.0;
     }
-    if is_gone(fate) {
+    if is_gone(updated) {
         record_leaving(LEFT, bounds[slot].id, moved);
     }
-    let changed = any(fate.velocity != moved.velocity) || fate.radius != moved.radius || fate.status != moved.status;
+    let changed = any(updated.velocity != moved.velocity) || updated.radius != moved.radius
+        || updated.status != moved.status;
     if changed && !is_gone(moved) {
-        fate.velocity = cap_speed(fate.velocity);
-        next[slot].velocity = fate.velocity;
-        next[slot].radius = fate.radius;
-        next[slot].status = fate.status;
-        check_escape(slot, fate);
+        updated.velocity = cap_speed(updated.velocity);
+        next[slot].velocity = updated.velocity;
+        next[slot].radius = updated.radius;
+        next[slot].status = updated.status;
+        check_escape(slot, updated);
     }
 }

@@ -1,5 +1,10 @@
-// What follows the third pass: obstacles take the kinds that rules gave them, and a nearly full buffer of records
-// holds up the later substeps. Twin of `change_colliders` in `src/cpu/mod.rs`.
+// Two kernels that follow event detection.
+//
+// `change_colliders` reads the changes that rules requested from the accumulators, and writes the colliders' new kinds
+// to `arena`. It is a separate pass so that all of event detection sees the old kinds. Twin of `change_colliders` in
+// `src/backend/cpu/passes.rs`.
+//
+// `check_records` stalls later substeps, through `control`, if the buffer of event records is nearly full.
 
 #import common/prelude
 #import layout/arena
@@ -8,7 +13,7 @@
 
 @group(1) @binding(0) var<storage, read_write> arena: array<u32>;
 
-// Where rules change one obstacle in several ways at once, the highest kind wins.
+// Each collider has two accumulators: the net change of its kind, for the host, and the requested kind plus 1.
 @compute @workgroup_size(GROUP_SIZE)
 fn change_colliders(thread: Thread) {
     let collider = thread_index(thread);
@@ -16,10 +21,10 @@ fn change_colliders(thread: Thread) {
         return;
     }
     let word = accumulator_layout_at(0u).changes + 2u * collider;
-    let coming = atomicExchange(&control.stats[accumulator_word(word + 1u)], 0u);
-    if coming != 0u && collider_kind_at(collider) != GONE {
-        accumulate(word, i32(coming - 1u) - i32(collider_kind_at(collider)));
-        set_collider_kind(collider, coming - 1u);
+    let requested = atomicExchange(&control.stats[accumulator_word(word + 1u)], 0u);
+    if requested != 0u && collider_kind_at(collider) != GONE {
+        accumulate(word, i32(requested - 1u) - i32(collider_kind_at(collider)));
+        set_collider_kind(collider, requested - 1u);
     }
 }
 

@@ -1,12 +1,12 @@
-// Writing what the host makes events of, after the choices and candidates in the array `notes`.
-// `src/cpu/watch.rs` describes each field.
+// Appends event records to `notes`, after every slot's choice and candidate. The host reads them back to build events.
 
 #import common/prelude
 #import layout/events
 #import layout/impacts
 #import layout/notes
 
-// There is always room: the host leaves enough for a whole substep past the point at which later substeps wait.
+// `impact` is the time (a fraction of the substep), approach speed and normal impulse. There is always room: the host
+// reserves a whole substep's records beyond the count at which later substeps stall.
 fn record(flags: u32, id: u32, other: u32, point: vec2f, normal: vec2f, impact: vec3f) {
     let index = atomicAdd(&control.records, 1u);
     let value = EventRecord(flags, tick.substep, id, other, point, normal, impact.x, impact.y, impact.z);

@@ -1,5 +1,10 @@
-// What happens as a frame begins: particles whose time is up leave, and emitters make those that they owe, wherever
-// the host has proposed a place that no particle is in. Twin of `src/cpu/turnover.rs`.
+// Removes expired particles and spawns new ones as a frame begins. The host proposes places, and each emitter fills the
+// first of its proposals that no particle overlaps, until it has made as many as are due. Twin of
+// `src/backend/cpu/spawns.rs`.
+//
+// Reads the proposals, spawn orders and expiry ids in `arena`. Writes `discs`, `bounds`, event records, and the
+// emitters' counts and the next id in `arena`. The order is `expire_and_block`, a scan of `free`, `spawn`,
+// `count_spawns`.
 
 #import colliders/nearby
 #import common/prelude
@@ -14,21 +19,22 @@
 @group(1) @binding(2) var<storage, read_write> bounds: array<Bound>;
 @group(1) @binding(3) var<storage, read_write> arena: array<u32>;
 @group(1) @binding(4) var<storage, read_write> notes: array<u32>;
-// For each proposal, 1 while no particle is in its place. A scan then makes that the count of such so far.
+// For each proposal, 1 unless a particle overlaps it. The scan turns these flags into inclusive prefix sums.
 @group(1) @binding(5) var<storage, read_write> free: array<atomic<u32>>;
 
 var<private> me: Disc;
 
 fn found(index: u32) {
-    let newborn = proposal_at(index);
+    let proposal = proposal_at(index);
     let room = proposal_room_at(index).radius;
-    let overlaps = square2(separation(me.position, newborn.position)) <= square(add(me.radius, room));
-    if overlaps && !filters_out(kind_of(me), kind_of(newborn)) {
+    let overlaps = square2(separation(me.position, proposal.position)) <= square(add(me.radius, room));
+    if overlaps && !filters_out(kind_of(me), kind_of(proposal)) {
         atomicStore(&free[index], 0u);
     }
 }
 
-// Also lists vacant slots, where the choices go later. Their order varies from run to run, and nothing depends on it.
+// One thread per slot removes an expired particle, or blocks the proposals that a live one overlaps. Vacant slots are
+// listed in `notes`, which is unused until gather. Their order varies from run to run, and no result depends on it.
 @compute @workgroup_size(GROUP_SIZE)
 fn expire_and_block(thread: Thread) {
     let slot = thread_index(thread);
@@ -58,7 +64,7 @@ fn free_before(proposal: u32) -> u32 {
     return atomicLoad(&free[proposal - 1u]);
 }
 
-// An emitter's first proposal and the one after its last.
+// The half-open range of an emitter's proposals.
 fn proposals_of(emitter: u32) -> vec2u {
     return vec2u(select(spawn_order_at(emitter - 1u).end, 0u, emitter == 0u), spawn_order_at(emitter).end);
 }
@@ -68,6 +74,7 @@ fn spawns_of(emitter: u32) -> u32 {
     return min(owed, free_before(proposals_of(emitter).y) - free_before(proposals_of(emitter).x));
 }
 
+// One thread per proposal. Ids follow the order of the proposals, so they do not depend on thread timing.
 @compute @workgroup_size(GROUP_SIZE)
 fn spawn(thread: Thread) {
     let index = thread_index(thread);
@@ -75,15 +82,15 @@ fn spawn(thread: Thread) {
         return;
     }
     var emitter = 0u;
-    var elders = 0u;
+    var earlier = 0u;
     for (; proposals_of(emitter).y <= index; emitter++) {
-        elders += spawns_of(emitter);
+        earlier += spawns_of(emitter);
     }
     let rank = free_before(index) - free_before(proposals_of(emitter).x);
     if rank < spawns_of(emitter) {
-        let slot = notes[elders + rank];
+        let slot = notes[earlier + rank];
         discs[slot] = proposal_at(index);
-        bounds[slot] = Bound(discs[slot].position, 0.0, next_id_at(0u) + elders + rank);
+        bounds[slot] = Bound(discs[slot].position, 0.0, next_id_at(0u) + earlier + rank);
         #ifdef COLUMNS
         for (var index = slot; index < column_count(); index += params.count) {
             set_column(index, 0u);
@@ -92,6 +99,7 @@ fn spawn(thread: Thread) {
     }
 }
 
+// Advances the counts in a dispatch of its own, because every thread of `spawn` reads the old values.
 @compute @workgroup_size(1)
 fn count_spawns() {
     if !may_rebuild() {

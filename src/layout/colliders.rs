@@ -1,4 +1,4 @@
-//! Obstacles as both back ends store them, in the solver's units.
+//! Colliders as both back ends store them, in the solver's units.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
@@ -7,51 +7,50 @@ use super::params::MAX_MATERIALS;
 use super::wgsl::shared;
 
 shared! {
-    /// Obstacles lie on a lattice this many doublings coarser than the particles', so that they can reach past the world.
+    /// Colliders' lattice step is the particles' shifted left by this, so that they can extend beyond the world.
     pub(crate) const COARSE_SHIFT: u32 = 4;
-    /// No name, no mover, no counter.
+    /// An absent index: no name, moving collider, body or counter.
     pub(crate) const NONE: u32 = u32::MAX;
-    /// The forms of a [`Primitive`]. A face is solid on its left, and a wire on both sides.
+    /// The forms of a [`Primitive`]. An `EDGE` is one-sided: the collider's interior is on its left.
     pub(crate) const EDGE: u32 = 0;
     pub(crate) const TWO_SIDED_EDGE: u32 = 1;
     pub(crate) const VERTEX: u32 = 2;
     /// The box round a sensor or a sink.
     pub(crate) const SENSOR_BOX: u32 = 3;
 
-    /// One piece of an obstacle's outline: what a particle's neighbour list names.
+    /// An edge or vertex of a collider, or a sensor's box. Neighbour lists refer to these.
     #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct Primitive {
-        /// On the coarse lattice: from the pivot on a machine, and otherwise from the world's lower left corner.
+        /// On the coarse lattice: from the pivot of a moving collider, or else from the world's lower left corner.
         pub middle: IVec2,
-        /// The direction of a face. For a corner, this and `second` are those of the edges that leave it: only
-        /// a particle that is beside neither touches the corner.
+        /// An edge's unit direction. For a vertex, `first` and `second` point along the edges that leave it, and only a
+        /// particle that is beside neither edge touches the vertex.
         pub first: Vec2,
-        /// For a zone, half its box.
+        /// For a sensor box, the half extents.
         pub second: Vec2,
         pub half_length: f32,
         pub radius: f32,
         pub form: u32,
-        /// The index of its obstacle.
         pub collider: u32,
-        /// The index of its obstacle among those that move: the machines, and then the bodies.
+        /// The collider's index among the moving colliders (machines, then bodies), or [`NONE`].
         pub mover: u32,
     }
 
-    /// What an obstacle's features share.
+    /// What a collider's primitives share.
     #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct Collider {
-        /// On the coarse lattice, if it is fixed.
+        /// On the coarse lattice. Used only if the collider is static.
         pub pivot: IVec2,
         pub name: u32,
         pub conveyor: f32,
         pub is_sink: u32,
-        /// A zone's bands: where their starts are, how many there are, and how many fit a unit of height.
+        /// A sensor's horizontal bands: the index of the first band's start, their count, and 1 / their height.
         pub first_band: u32,
         pub bands: u32,
         pub inv_band: f32,
-        /// Its index among the bodies.
+        /// The index of its rigid body, or [`NONE`].
         pub body: u32,
     }
 
@@ -61,15 +60,15 @@ shared! {
     pub(crate) struct KinematicPose {
         /// On the coarse lattice.
         pub pivot: IVec2,
-        /// A unit complex number.
+        /// The rotation, as (cos, sin).
         pub turn: Vec2,
         pub velocity: Vec2,
         pub spin: f32,
-        /// How far it reaches from its pivot.
+        /// The bounding radius about the pivot.
         pub arm: f32,
     }
 
-    /// The kind of an obstacle that has been removed.
+    /// The kind of a collider that has been removed.
     pub(crate) const GONE: u32 = MAX_MATERIALS as u32;
 
     /// The shape of a grid, in the solver's units.
@@ -77,33 +76,33 @@ shared! {
     #[repr(C)]
     pub(crate) struct Cells {
         pub low: Vec2,
-        /// Columns and rows; none if there are no features.
+        /// Columns and rows; zero if there are no primitives.
         pub extent: IVec2,
         pub inv_cell: f32,
-        /// More than f32 can misplace a point on the grid.
+        /// Added to each search radius, to cover the f32 rounding of a point on the grid.
         pub slack: f32,
-        /// Each feature is also listed this far beyond itself, so that most searches read just one cell.
+        /// Each primitive is also listed in cells within this distance, so that most searches read just one cell.
         pub padding: f32,
     }
 
-    /// An edge of a zone, from the middle of its box.
+    /// An edge of a sensor's outline, relative to the middle of the sensor's box.
     #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct Segment {
         pub start: Vec2,
         pub end: Vec2,
         pub radius: f32,
-        /// Nonzero if it counts towards the winding round a point.
+        /// Nonzero if it belongs to a closed outline, and so counts towards a point's winding number.
         pub closed: u32,
     }
 
-    /// The words of each obstacle name, which come first.
+    /// The accumulators of each obstacle name. They come before all other accumulators.
     #[derive(Clone, Copy, Debug)]
     pub(crate) enum ColliderStat {
-        /// In parts of [`Params::impulse_parts`](crate::layout::params::Params::impulse_parts).
+        /// Fixed point, with [`Params::impulse_parts`](crate::layout::params::Params::impulse_parts) steps to a unit.
         ImpulseX,
         ImpulseY,
-        /// In parts [`TWIST_COARSENING`] times as large.
+        /// Angular impulse about the pivot, in steps [`TWIST_COARSENING`] times as large.
         Twist,
         /// Contacts that began.
         Begun,
@@ -112,7 +111,7 @@ shared! {
     }
 
     pub(crate) const COLLIDER_STAT_WORDS: u32 = ColliderStat::Inside as u32 + 1;
-    /// Leaves a torque room for a long lever.
+    /// Keeps an angular impulse with a long lever arm from overflowing.
     pub(crate) const TWIST_COARSENING: f32 = 256.0;
 
     /// A grid over primitives, as it lies in a GPU's arena.
@@ -120,14 +119,13 @@ shared! {
     #[repr(C)]
     pub(crate) struct GridHeader {
         pub cells: Cells,
-        /// The arena words at which three tables begin: where each cell's items start, those items, and the primitives that
-        /// the items index.
+        /// Arena word offsets of three tables: each cell's first item, the items, and the primitives that they index.
         pub starts: u32,
         pub items: u32,
         pub primitives: u32,
     }
 
-    /// On a GPU, the world is cut into this many columns and as many rows, each with a set of the moving colliders near it.
+    /// A GPU cuts the world into this many columns and rows, each with a bit set of the moving colliders near it.
     pub(crate) const STRIPES: usize = 128;
 }
 

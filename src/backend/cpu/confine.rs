@@ -1,5 +1,4 @@
-//! The last guard against leaks: whatever pushes a particle, its centre does not enter an obstacle.
-//! Twin of `shaders/scenery/confine.wgsl`.
+//! The last guard against leaks: a particle's centre never enters a collider. Twin of `shaders/colliders/confine.wgsl`.
 
 use glam::Vec2;
 
@@ -15,13 +14,13 @@ use crate::layout::stats::{Counter, FrameStats};
 use crate::math::{TINY_SQUARE, inverse_sqrt, larger, reciprocal, rough_length, smaller};
 use crate::world::state::wall_gap;
 
-/// How far a particle may go in a substep. Its list holds every feature that it could then reach.
+/// The longest displacement allowed in a substep. The particle's list holds every primitive within that reach.
 #[inline]
 fn longest_step(params: &Params, displacement: f32, radius: f32) -> f32 {
     1.001 * displacement + (0.5 * radius + params.wall_reach * params.step)
 }
 
-/// The part of `travel` that the obstacles allow a particle, given as the substep began.
+/// The part of the displacement `travel` that the colliders allow. `me` is the particle as the substep began.
 #[inline]
 pub(super) fn confine(
     step: &Substep,
@@ -31,30 +30,30 @@ pub(super) fn confine(
     stats: &mut FrameStats,
 ) -> Vec2 {
     let params = step.params;
-    let most = longest_step(params, rough_length(me.velocity) * dt_of(params, me), me.radius);
-    if travel.length_squared() > most * most {
-        travel *= most * inverse_sqrt(travel.length_squared());
+    let limit = longest_step(params, rough_length(me.velocity) * dt_of(params, me), me.radius);
+    if travel.length_squared() > limit * limit {
+        travel *= limit * inverse_sqrt(travel.length_squared());
     }
     let clearance = CLEARANCE * me.radius;
-    for round in 0..=SLIDES + 1 {
+    for attempt in 0..=SLIDES + 1 {
         let (mut stopped, mut crushed) = (false, false);
         for placed in primitives.clone().filter_map(|neighbour| step.colliders.blocking(params, me, neighbour)) {
-            let carried = placed.velocity * params.h;
-            let Some((normal, before, after)) = too_near(&placed, travel - carried, me.radius) else { continue };
+            let surface_travel = placed.velocity * params.h;
+            let Some((normal, before, after)) = too_near(&placed, travel - surface_travel, me.radius) else { continue };
             stopped = true;
-            if round < SLIDES {
+            if attempt < SLIDES {
                 travel -= normal * (clearance - after);
-            } else if round == SLIDES && after <= 0.5 * clearance {
-                travel = carried - normal * larger(clearance - before, 0.0);
+            } else if attempt == SLIDES && after <= 0.5 * clearance {
+                travel = surface_travel - normal * larger(clearance - before, 0.0);
             } else {
-                crushed |= round > SLIDES && after <= 0.5 * clearance;
+                crushed |= attempt > SLIDES && after <= 0.5 * clearance;
             }
         }
         stats.count(Counter::Crushed, crushed.into());
         if !stopped {
             break;
         }
-        // The world's walls stop a centre too, and have the last word.
+        // The world's walls also stop the centre. They are applied last, so that they take priority.
         for side in (0..4).filter(|side| params.walls & (1 << side) != 0) {
             let room = wall_gap(params, me, side) + me.radius;
             travel += wall_normal(side) * smaller(room - travel.dot(wall_normal(side)), 0.0);
@@ -63,13 +62,13 @@ pub(super) fn confine(
     travel
 }
 
-/// If `travel` takes the centre through a feature's surface or within its clearance: the normal, and how far ahead the
-/// surface is before and after. A centre that is already inside is held only by a face's core.
+/// If `travel` takes the centre through a surface or within the clearance: the normal, and the distance to the surface
+/// before and after. A centre already inside a primitive's radius is stopped only by an edge's centre line.
 #[inline]
 fn too_near(placed: &Placed, travel: Vec2, radius: f32) -> Option<(Vec2, f32, f32)> {
-    let (offset, least) = (placed.offset - travel, 0.99 * (CLEARANCE * radius));
+    let (offset, min_gap) = (placed.offset - travel, 0.99 * (CLEARANCE * radius));
     if placed.form == VERTEX {
-        let reach = placed.radius + least;
+        let reach = placed.radius + min_gap;
         if offset.length_squared() >= reach * reach {
             return None;
         }
@@ -77,9 +76,9 @@ fn too_near(placed: &Placed, travel: Vec2, radius: f32) -> Option<(Vec2, f32, f3
         return (before > 0.0 && placed.radius > 0.0)
             .then(|| (offset * inverse, before, offset.length_squared() * inverse - placed.radius));
     }
-    let skin = if placed.ahead() > placed.radius { placed.radius } else { 0.0 };
-    let (before, after) = (placed.ahead() - skin, offset.dot(placed.first.perp()) - skin);
-    if before <= 0.0 || after >= least {
+    let thickness = if placed.ahead() > placed.radius { placed.radius } else { 0.0 };
+    let (before, after) = (placed.ahead() - thickness, offset.dot(placed.first.perp()) - thickness);
+    if before <= 0.0 || after >= min_gap {
         return None;
     }
     let share = if after < 0.0 { before * reciprocal(before - after) } else { 1.0 };

@@ -1,7 +1,8 @@
-//! What became of one entry of a particle's list in the substep just taken. Twin of `shaders/watch/sighting.wgsl`.
+//! The status of one neighbour-list entry over the substep just taken: whether it touched, and its final gap. Twin of
+//! `shaders/events/contact_status.wgsl`.
 //!
-//! A contact begins with an impact, or with an overlap as the substep began: every list is sure to hold those. It ends
-//! by the gap as the substep ends, while the entry is still listed.
+//! A contact begins with an impact, or with an overlap as the substep began, because every list is sure to hold those
+//! pairs. It ends by the gap as the substep ends, while the entry is still listed.
 
 use glam::Vec2;
 
@@ -22,36 +23,37 @@ use crate::world::state::wall_gap;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct ContactStatus {
     pub touches: bool,
-    /// Of the touch: its time as a fraction of the substep, how far the particle had come, the speed of approach, and
-    /// the normal impulse if it was an impact.
+    /// At first contact: the time as a fraction of the substep, the particle's displacement so far, the normal, the
+    /// approach speed, and the normal impulse if there was an impact.
     pub time: f32,
     pub offset: Vec2,
     pub normal: Vec2,
     pub speed: f32,
     pub impulse: f32,
-    /// As the substep ends.
+    /// The gap and the normal as the substep ends.
     pub gap: f32,
     pub last_normal: Vec2,
-    /// From the particle's centre to what touches: its radius, or nothing for a sink.
+    /// From the particle's centre to the contact point: its radius, or zero for a sink.
     pub radius: f32,
-    /// The other's, unless it is a wall or a zone.
+    /// The other side's layers; zero for a wall or a sensor.
     pub layers: u32,
 }
 
 impl ContactStatus {
-    /// Whether this, and not another feature of the same obstacle, is what begins the contact.
+    /// Whether this primitive, rather than `other` of the same collider, begins the contact. The larger impulse wins.
     pub fn outranks(&self, other: &Self) -> bool {
         self.touches && (!other.touches || self.impulse > other.impulse)
     }
 }
 
+/// The particle whose list is being examined.
 #[derive(Clone, Copy)]
 pub(super) struct Observer<'a> {
     pub step: &'a Substep<'a>,
-    /// Its particles are as the second pass left them.
+    /// Holds the particles as resolve left them.
     pub gathered: &'a Gathered<'a>,
     pub slot: usize,
-    /// As the substep began.
+    /// The particle as the substep began.
     pub me: &'a Disc,
     pub travel: Vec2,
 }
@@ -68,7 +70,7 @@ impl<'a> Observer<'a> {
         Self { step, gathered, slot, me, travel: step.params.separation(me.position, gathered.discs[slot].position) }
     }
 
-    /// None if the entry is not watched, or can be passed over.
+    /// `None` if no event or rule needs this entry, or if it cannot have touched.
     #[inline]
     pub fn contact_status(&self, neighbour: u32, active: bool) -> Option<ContactStatus> {
         let watched = self.step.params.watched;
@@ -80,30 +82,30 @@ impl<'a> Observer<'a> {
             _ => return None,
         }
         let theirs = || {
-            self.apply_impact(neighbour, self.slot as u32).map(|theirs| Candidate { normal: -theirs.normal, ..theirs })
+            self.impact_with(neighbour, self.slot as u32).map(|theirs| Candidate { normal: -theirs.normal, ..theirs })
         };
-        if let Some(apply_impact) = self.apply_impact(self.slot as u32, neighbour).or_else(theirs) {
-            (status.touches, status.time, status.normal) = (true, apply_impact.time, apply_impact.normal);
-            status.offset = self.way_to_strike(&apply_impact);
-            [status.speed, status.impulse] = apply_impact.held.into();
+        if let Some(impact) = self.impact_with(self.slot as u32, neighbour).or_else(theirs) {
+            (status.touches, status.time, status.normal) = (true, impact.time, impact.normal);
+            status.offset = self.travel_to_impact(&impact);
+            [status.speed, status.impulse] = impact.held.into();
         }
         Some(status)
     }
 
-    /// The candidate of a particle, if it struck this partner.
+    /// The candidate of the particle in `slot`, if resolve applied it as an impact with `partner`.
     #[inline]
-    fn apply_impact(&self, slot: u32, partner: u32) -> Option<Candidate> {
+    fn impact_with(&self, slot: u32, partner: u32) -> Option<Candidate> {
         let chose = self.gathered.choices.get(slot as usize).is_some_and(|choice| choice & PARTNER == partner);
-        chose
-            .then(|| *Choosers::candidate(self.gathered.choosers, slot))
-            .filter(|apply_impact| apply_impact.held_twist == STRUCK)
+        chose.then(|| *Choosers::candidate(self.gathered.choosers, slot)).filter(|impact| impact.held_twist == STRUCK)
     }
 
-    fn way_to_strike(&self, apply_impact: &Candidate) -> Vec2 {
-        self.me.velocity * (apply_impact.time * dt_of(self.step.params, self.me))
+    /// The particle's displacement up to the time of an impact.
+    fn travel_to_impact(&self, impact: &Candidate) -> Vec2 {
+        self.me.velocity * (impact.time * dt_of(self.step.params, self.me))
     }
 
-    fn touch(&self, status: &mut ContactStatus, normal: Vec2, other_velocity: Vec2) {
+    /// Marks the entry as touching, and sets the normal and approach speed.
+    fn note_contact(&self, status: &mut ContactStatus, normal: Vec2, other_velocity: Vec2) {
         (status.touches, status.normal) = (true, normal);
         status.speed = flush_tiny(larger((self.me.velocity - other_velocity).dot(normal), 0.0));
     }
@@ -111,8 +113,8 @@ impl<'a> Observer<'a> {
     #[inline]
     fn particle(&self, neighbour: u32, active: bool, status: &mut ContactStatus) -> Option<()> {
         let (params, me, other) = (self.step.params, self.me, &self.step.discs[neighbour as usize]);
-        let (apart, arm) = (params.separation(me.position, other.position), me.radius + other.radius);
-        let overlaps = apart.length_squared() <= arm * arm;
+        let (apart, radii) = (params.separation(me.position, other.position), me.radius + other.radius);
+        let overlaps = apart.length_squared() <= radii * radii;
         let chose = |slot: usize| self.gathered.choices[slot] != NOBODY;
         let surface = &self.step.surfaces[other.kind()];
         let matters = active || overlaps || (chose(self.slot) && chose(neighbour as usize));
@@ -120,17 +122,17 @@ impl<'a> Observer<'a> {
             return None;
         }
         if overlaps && !active {
-            self.touch(status, polar(apart).0, other.velocity);
+            self.note_contact(status, polar(apart).0, other.velocity);
         }
         let [from, to] = [self.slot, neighbour as usize].map(|slot| self.gathered.discs[slot].position);
         let (normal, distance) = polar(params.separation(from, to));
-        (status.last_normal, status.gap, status.layers) = (normal, distance - arm, surface.layers);
+        (status.last_normal, status.gap, status.layers) = (normal, distance - radii, surface.layers);
         Some(())
     }
 
     fn wall(&self, side: u32, status: &mut ContactStatus) {
         if wall_gap(self.step.params, self.me, side) <= 0.0 {
-            self.touch(status, wall_normal(side), Vec2::ZERO);
+            self.note_contact(status, wall_normal(side), Vec2::ZERO);
         }
         let moved = Disc { position: self.gathered.discs[self.slot].position, ..*self.me };
         (status.last_normal, status.gap) = (wall_normal(side), wall_gap(self.step.params, &moved, side));
@@ -143,7 +145,7 @@ impl<'a> Observer<'a> {
             return None;
         }
         if !colliders.concerns(primitive.collider, self.me) {
-            // An obstacle that has been removed is infinitely far.
+            // A removed collider keeps the infinite gap, which ends its contact.
             return active.then_some(());
         }
         let placed = colliders.place(params, self.me.position, neighbour);
@@ -153,28 +155,27 @@ impl<'a> Observer<'a> {
             return Some(());
         }
         let (normal, gap) = placed.nearest(self.me.radius);
-        // One that is already leaving struck some other obstacle, as on a seam.
+        // Ignore an overlap that is already separating: the particle hit another collider, as at a seam.
         if gap <= 0.0 && (placed.velocity - self.me.velocity).dot(normal) <= 2.0 * params.rest_speed {
-            self.touch(status, normal, placed.velocity);
+            self.note_contact(status, normal, placed.velocity);
         }
         (status.last_normal, status.gap) = placed.seen_after(travel).nearest(self.me.radius);
         status.layers = self.step.surfaces[colliders.kinds[placed.collider as usize] as usize].layers;
         Some(())
     }
 
-    /// The path has two legs if the particle may have struck something on the way.
+    /// Sweeps the particle's path against a sensor. The path has two legs if the particle had a candidate impact.
     fn sensor(&self, sensor: &Placed, travel: Vec2, active: bool, status: &mut ContactStatus) {
         let (params, colliders, choice) = (self.step.params, &self.step.colliders, self.gathered.choices[self.slot]);
         if colliders.tables.colliders[sensor.collider as usize].is_sink != 0 {
             status.radius = 0.0;
         }
-        let apply_impact = (choice != NOBODY).then(|| Choosers::candidate(self.gathered.choosers, self.slot as u32));
-        let (turn, share) = apply_impact
-            .map_or((Vec2::ZERO, 0.0), |apply_impact| (self.way_to_strike(apply_impact), apply_impact.time));
-        let legs = [([Vec2::ZERO, turn], 0.0, share), ([turn, travel], share, 1.0 - share)];
+        let impact = (choice != NOBODY).then(|| Choosers::candidate(self.gathered.choosers, self.slot as u32));
+        let (bend, share) = impact.map_or((Vec2::ZERO, 0.0), |impact| (self.travel_to_impact(impact), impact.time));
+        let legs = [([Vec2::ZERO, bend], 0.0, share), ([bend, travel], share, 1.0 - share)];
         for ([from, to], start, length) in legs.into_iter().skip(usize::from(share == 0.0)).filter(|_| !active) {
             if let Some(hit) = colliders.enter(params, sensor, [from, to], status.radius) {
-                self.touch(status, hit.normal, sensor.velocity);
+                self.note_contact(status, hit.normal, sensor.velocity);
                 (status.time, status.offset) = (flush_tiny(start + hit.time * length), from + (to - from) * hit.time);
                 break;
             }

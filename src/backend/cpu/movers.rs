@@ -1,5 +1,5 @@
-//! Finding the machines and bodies near a point. `shaders/scenery/stripes.wgsl` finds the same with sets of bits,
-//! which a GPU can make without a scan.
+//! Finds the moving colliders (machines and bodies) near a point. `shaders/colliders/stripes.wgsl` finds the same ones
+//! with bit sets, which a GPU can build without a scan.
 
 use glam::{DVec2, IVec2};
 
@@ -15,13 +15,13 @@ use crate::world::tables::grid::group;
 /// The most blocks along each axis of the world.
 const MAX_ACROSS: usize = 128;
 
-/// Which machines and bodies come near each block of the world until the lists are next built.
+/// A coarse grid of blocks over the world, listing the moving colliders that can reach each before the next rebuild.
 #[derive(Debug, Default)]
 pub(super) struct Movers {
     /// Blocks along each axis: a power of two.
     across: i32,
     inv_step: DVec2,
-    /// Each mover is also listed this far beyond its reach, so that most searches read just one block.
+    /// Each collider is also listed this far beyond its reach, so that most searches read just one block.
     padding: f32,
     starts: Vec<u32>,
     listed: Vec<u32>,
@@ -57,7 +57,7 @@ impl Movers {
         (self.starts, self.listed) = group((self.across * self.across) as usize, listings);
     }
 
-    /// The blocks that come within a reach of a place on the lattice.
+    /// The blocks within `reach` (a length) of `place` (in lattice steps).
     fn blocks(&self, params: &Params, place: DVec2, reach: f32) -> impl Iterator<Item = usize> {
         let (count, reach) = (self.across, f64::from(reach * params.inv_step) + 64.0);
         let [columns, rows] = [0, 1].map(|axis| {
@@ -79,8 +79,8 @@ impl Movers {
         &self.listed[self.starts[block] as usize..self.starts[block + 1] as usize]
     }
 
-    /// Visits each feature of an obstacle that is within `reach` of a lattice point once, and each body that may be. A
-    /// machine's features may be farther by the room that it has.
+    /// Visits, once each, the static and machine primitives within `reach` of a lattice point, and the bodies that may
+    /// be that near. For machines the reach grows by how far they may move before the next rebuild.
     #[inline]
     pub fn around(
         &self,
@@ -124,7 +124,7 @@ impl Movers {
         }
     }
 
-    /// The same, with the features of bodies in place of bodies.
+    /// As [`Self::around`], but visits a body's nearby primitives instead of the body.
     #[inline]
     pub fn primitives_around(
         &self,
@@ -139,8 +139,9 @@ impl Movers {
             Nearby::Body(body) => {
                 let (mover, reach) =
                     (colliders.poses.len() + body as usize, reach + self.body_bounds[body as usize].room);
-                let most = 1.001 * (reach + colliders.tables.bodies.constants[body as usize].arm);
-                if params.separation(point, colliders.bodies[body as usize].position).length_squared() <= most * most {
+                let limit = 1.001 * (reach + colliders.tables.bodies.constants[body as usize].arm);
+                if params.separation(point, colliders.bodies[body as usize].position).length_squared() <= limit * limit
+                {
                     let (grid, primitives) = (&colliders.tables.grids[mover + 1], &colliders.tables.primitives[..]);
                     Search { params, grid, primitives, pose: &colliders.pose(mover) }.run(point, reach, &mut visit);
                 }

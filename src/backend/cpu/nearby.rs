@@ -1,4 +1,4 @@
-//! Finding the features near a point. Twin of `shaders/scenery/nearby.wgsl`.
+//! Searches a collider grid for the primitives near a point. Twin of `shaders/colliders/nearby.wgsl`.
 
 use glam::{IVec2, Vec2};
 
@@ -9,7 +9,7 @@ use crate::math::angle::rotate_back;
 use crate::math::{larger, smaller};
 use crate::world::tables::grid::ColliderGrid;
 
-/// That of whatever does not move.
+/// The pose of static colliders.
 pub(crate) const FIXED: KinematicPose =
     KinematicPose { pivot: IVec2::ZERO, turn: Vec2::X, velocity: Vec2::ZERO, spin: 0.0, arm: 0.0 };
 
@@ -21,15 +21,16 @@ pub(super) struct Search<'a> {
     pub pose: &'a KinematicPose,
 }
 
-/// The multiples of the periods that give every image of a point. The first is the point itself.
+/// The shifts that give each periodic image of a point. The first is zero.
 #[inline]
 pub(super) fn images(params: &Params) -> impl Iterator<Item = Vec2> + Clone {
     let (periods, count) = (periods(params), params.periodic * 2 + 1);
-    let way = |index: u32| if index == 2 { -1.0 } else { index as f32 };
-    (0..count.x * count.y).map(move |image| Vec2::new(way(image % count.x), way(image / count.x)) * periods)
+    let sign = |index: u32| if index == 2 { -1.0 } else { index as f32 };
+    (0..count.x * count.y).map(move |image| Vec2::new(sign(image % count.x), sign(image / count.x)) * periods)
 }
 
 impl Search<'_> {
+    /// Visits each primitive within `reach` of a lattice point, once.
     #[inline]
     pub fn run(&self, point: IVec2, reach: f32, visit: &mut impl FnMut(u32)) {
         let (from_pivot, reach) = (-way_to(self.params, point, self.pose.pivot), reach + self.grid.cells.slack);
@@ -71,7 +72,7 @@ impl Search<'_> {
         for row in low.y..=high.y {
             for column in low.x..=high.x {
                 for &item in self.grid.of(row * cells.extent.x + column) {
-                    // A feature that crosses several cells is taken in the one nearest to its nearest point.
+                    // Visit each primitive once: in the searched cell closest to its nearest point.
                     let cell_of = |nearest| in_cells(nearest).max(low.as_vec2()).min(high.as_vec2()).as_ivec2();
                     if self.nearest(item, point, reach).map(cell_of) == Some(IVec2::new(column, row)) {
                         visit(item);
@@ -81,7 +82,7 @@ impl Search<'_> {
         }
     }
 
-    /// A point of the feature that is within reach, if any is.
+    /// A point of the primitive near `point`, if the primitive is within `reach`.
     #[inline]
     fn nearest(&self, item: u32, point: Vec2, reach: f32) -> Option<Vec2> {
         let primitive = &self.primitives[item as usize];
@@ -93,8 +94,8 @@ impl Search<'_> {
             primitive.first
                 * smaller(larger(offset.dot(primitive.first), -primitive.half_length), primitive.half_length)
         };
-        let (way, most) = (offset - core, reach + primitive.radius);
-        (way.length_squared() <= most * most)
+        let (way, limit) = (offset - core, reach + primitive.radius);
+        (way.length_squared() <= limit * limit)
             .then(|| middle + (core + way.max(Vec2::splat(-primitive.radius)).min(Vec2::splat(primitive.radius))))
     }
 }

@@ -1,7 +1,7 @@
-//! How a particle stands to the obstacles on its list during a substep. Twin of `shaders/scenery/patch.wgsl`.
+//! A particle's contacts with colliders during a substep. Twin of `shaders/colliders/patch.wgsl`.
 //!
-//! Features that face one way are merged into a patch, which is one contact. So two flush tiles are no stiffer than
-//! one, and a contact keeps its memory as it slides from one to the next.
+//! Primitives with nearly the same normal merge into a patch, which acts as one contact. So two flush tiles are no
+//! stiffer than one, and a contact keeps its history as it slides from one tile to the next.
 
 use glam::Vec2;
 
@@ -20,53 +20,54 @@ use crate::world::state::wall_gap;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Patch {
-    /// The place in the list and the name of its deepest feature.
+    /// The deepest primitive's position in the neighbour list, and its value there.
     pub place: usize,
     pub neighbour: u32,
     normal: Vec2,
-    /// Negative if it is only hit.
+    /// Negative if the patch has an impact but no overlap.
     depth: f32,
-    /// Its earliest hit, and the feature that is hit.
+    /// The earliest impact. `struck` is the primitive that it hits.
     hit: Option<Hit>,
     pub struck: u32,
     urgent: bool,
     pub history: ContactHistory,
 }
 
-/// A particle's patches. It meets every feature, and then recalls every memory.
+/// One particle's patches. Call `meet` for every listed primitive, then `recall` for every entry with a history.
 #[derive(Debug, Default)]
 pub(super) struct Patches {
     all: [Patch; MAX_PATCHES],
     count: usize,
 }
 
-/// A slower approach to a feature is resting contact.
+/// The approach speed below which a contact with a primitive is resting, and not an impact.
 fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, accel: Vec2, dt: f32) -> f32 {
     let accel = if placed.form == VERTEX { rough_length(accel) } else { accel.dot(placed.first.perp()) };
     let load = larger(me.load(), placed.body.map_or(0.0, |body| step.body(body).state.as_disc().load()));
     larger(larger(step.params.rest_speed, 2.0 * accel * dt), 3.0 * load)
 }
 
-/// Whether a corner, which a particle meets along `normal` once it has gone `travel`, is no higher than a wall or a face
-/// that the particle is then on. A resting particle sinks a little, and would trip on such a corner at every seam.
-fn is_sunk(
+/// Whether a vertex is flush with, or buried under, a wall or an edge that the particle is on. The particle meets the
+/// vertex along `normal` after moving by `travel`. A resting particle sinks in a little, and would otherwise trip on
+/// such a vertex at every seam.
+fn is_buried(
     step: &Substep,
     me: &Disc,
     mut primitives: impl Iterator<Item = u32>,
-    corner: &Placed,
+    vertex: &Placed,
     [normal, travel]: [Vec2; 2],
 ) -> bool {
-    let (params, point, flush) = (step.params, corner.offset - normal * corner.radius, FLUSH * me.radius);
+    let (params, point, flush) = (step.params, vertex.offset - normal * vertex.radius, FLUSH * me.radius);
     let under_wall =
         |side: usize| point.dot(wall_normal(side as u32)) >= wall_gap(params, me, side as u32) + me.radius - flush;
     set_bits(params.walls).any(under_wall)
         || primitives.any(|neighbour| {
-            step.colliders.blocking(params, me, neighbour).is_some_and(|face| {
-                let (ahead, is_face) = (face.ahead(), face.form != VERTEX);
-                is_face
+            step.colliders.blocking(params, me, neighbour).is_some_and(|edge| {
+                let (ahead, is_edge) = (edge.ahead(), edge.form != VERTEX);
+                is_edge
                     && ahead > 0.0
-                    && point.dot(face.first.perp()) >= ahead - face.radius - flush
-                    && face.spans(travel, me.radius)
+                    && point.dot(edge.first.perp()) >= ahead - edge.radius - flush
+                    && edge.spans(travel, me.radius)
             })
         })
 }
@@ -76,12 +77,13 @@ impl Patches {
         &self.all[..self.count]
     }
 
-    /// The patch whose normal is nearest to this one, and the cosine between them.
-    fn likest(&self, normal: Vec2) -> (usize, f32) {
+    /// The patch whose normal is closest to `normal`, and the cosine between the two.
+    fn best_aligned(&self, normal: Vec2) -> (usize, f32) {
         let cosines = self.all().iter().map(|patch| patch.normal.dot(normal)).enumerate();
         cosines.fold((0, -2.0), |best, next| if next.1 > best.1 { next } else { best })
     }
 
+    /// Tests the particle against one primitive, and merges any overlap or impact into a patch.
     #[inline]
     pub fn meet(
         &mut self,
@@ -92,24 +94,24 @@ impl Patches {
         primitives: impl Iterator<Item = u32>,
     ) {
         let Some(placed) = step.colliders.blocking(step.params, me, neighbour) else { return };
-        // A particle in debt has longer to go than a machine has.
+        // The particle's dt may include catch-up time, but the collider moves only for h.
         let share = if dt == step.params.h { 1.0 } else { step.params.h * reciprocal(dt) };
         let velocity = me.velocity - placed.velocity * share;
-        let (least, elastic) =
+        let (min_speed, elastic) =
             (rest_speed(step, me, &placed, accel, dt), step.colliders.surface(placed.collider, me).is_elastic());
-        // A body that is free falls with the particle.
+        // A free body falls with the particle, so there is no relative acceleration.
         let falls = placed.body.is_some_and(|body| step.body(body).constants.inv_mass > 0.0);
-        let hit = placed.sweep(me.radius, [velocity, if falls { Vec2::ZERO } else { accel }], dt, least, elastic);
-        let touch = placed.overlap(me.radius, velocity * (0.5 * dt));
-        let Some((normal, depth)) = touch.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
+        let hit = placed.sweep(me.radius, [velocity, if falls { Vec2::ZERO } else { accel }], dt, min_speed, elastic);
+        let overlap = placed.overlap(me.radius, velocity * (0.5 * dt));
+        let Some((normal, depth)) = overlap.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
         let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * dt);
         if placed.form == VERTEX
-            && is_sunk(step, me, primitives, &placed, [hit.map_or(normal, |hit| hit.normal), travel])
+            && is_buried(step, me, primitives, &placed, [hit.map_or(normal, |hit| hit.normal), travel])
         {
             return;
         }
 
-        let (mut index, cosine) = self.likest(normal);
+        let (mut index, cosine) = self.best_aligned(normal);
         if cosine < ALIKE && self.count < MAX_PATCHES {
             (index, self.count) = (self.count, self.count + 1);
             self.all[index].depth = -2.0;
@@ -126,11 +128,11 @@ impl Patches {
         }
     }
 
-    /// Gives an entry's memory to the patch that carries its contact on, if any does.
+    /// Passes a list entry's contact history to the patch, if any, that continues the contact.
     pub fn recall(&mut self, step: &Substep, me: &Disc, entry: &Entry) {
         let joined =
             step.colliders.blocking(step.params, me, entry.neighbour).and_then(|placed| placed.joined(me.radius));
-        if let Some((index, cosine)) = joined.map(|normal| self.likest(normal))
+        if let Some((index, cosine)) = joined.map(|normal| self.best_aligned(normal))
             && cosine >= AKIN
             && (self.all[index].history.spring == 0.0 || self.all[index].neighbour == entry.neighbour)
         {
@@ -140,7 +142,7 @@ impl Patches {
 }
 
 impl Patch {
-    /// From the obstacle's pivot to the contact.
+    /// From the collider's pivot to the contact point.
     pub fn arm(&self, me: &Disc, placed: &Placed) -> Vec2 {
         placed.arm + self.normal * me.radius
     }
@@ -152,7 +154,7 @@ impl Patch {
         if let Some(body) = placed.body.map(|body| step.body(body)) {
             (lighter, crowding) =
                 (body.lighter(self.arm(me, placed), me.mass), crowding.max(body.state.as_disc().crowding()));
-            // A body takes impulses at points, and so could not take the torque of rolling resistance.
+            // A body takes only point impulses, so it cannot take the torque of rolling resistance.
             surface.rolling = 0.0;
         }
         let touch = (self.depth >= 0.0).then(|| Contact {

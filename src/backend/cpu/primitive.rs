@@ -1,5 +1,5 @@
-//! Where a feature of an obstacle is, as seen from a particle, and when the two meet.
-//! Twin of `shaders/scenery/feature.wgsl`.
+//! The geometry of one particle against one collider primitive: distance, overlap and time of impact. Twin of
+//! `shaders/colliders/primitive.wgsl` and `shaders/colliders/lattice.wgsl`.
 
 use glam::{IVec2, Vec2};
 
@@ -18,21 +18,21 @@ use crate::math::{TINY_SQUARE, flush_tiny2, inverse_sqrt, larger, rough_length, 
 use crate::planner::frame::{FrameInput, SolverState};
 use crate::world::tables::SceneTables;
 
-/// The obstacles during one substep.
+/// The colliders during one substep.
 #[derive(Clone, Copy)]
 pub(crate) struct Colliders<'a> {
     pub tables: &'a SceneTables,
-    /// Each obstacle's kind.
+    /// Each collider's kind.
     pub kinds: &'a [u32],
     /// One for each machine.
     pub poses: &'a [KinematicPose],
     pub bodies: &'a [BodyState],
 }
 
-/// A [`Primitive`](crate::layout::colliders::Primitive) in the world's directions, as a substep begins.
+/// A [`Primitive`](crate::layout::colliders::Primitive) relative to a particle, in world axes, as a substep begins.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Placed {
-    /// From the particle's centre to the feature's middle.
+    /// From the particle's centre to the primitive's middle.
     pub offset: Vec2,
     pub first: Vec2,
     pub second: Vec2,
@@ -40,18 +40,18 @@ pub(crate) struct Placed {
     pub radius: f32,
     pub form: u32,
     pub collider: u32,
-    /// A corner's own, and otherwise the obstacle's at the particle's centre.
+    /// The collider's velocity at the vertex, or for other forms at the particle's centre.
     pub velocity: Vec2,
     /// The pivot's velocity.
     pub drift: Vec2,
     pub spin: f32,
-    /// From a machine's pivot to the particle's centre.
+    /// From a moving collider's pivot to the particle's centre.
     pub arm: Vec2,
     pub moves: bool,
     pub body: Option<u32>,
 }
 
-/// The shortest way from a lattice point to a coarse one, as a length.
+/// The shortest offset from a lattice point to a coarse lattice point, in length units.
 #[inline]
 pub(crate) fn way_to(params: &Params, from: IVec2, to: IVec2) -> Vec2 {
     let below_coarse = (1 << COARSE_SHIFT) - 1;
@@ -65,13 +65,13 @@ pub(crate) fn way_to(params: &Params, from: IVec2, to: IVec2) -> Vec2 {
     (coarse.as_vec2() * (1 << COARSE_SHIFT) as f32 - fine.as_vec2()) * params.step
 }
 
-/// The length of an offset on the coarse lattice.
+/// Converts an offset on the coarse lattice to length units.
 #[inline]
 pub(crate) fn coarse_length(params: &Params, offset: IVec2) -> Vec2 {
     offset.as_vec2() * (params.step * (1 << COARSE_SHIFT) as f32)
 }
 
-/// The length of each periodic axis, and zero for another.
+/// The world's size along each periodic axis, and zero along any other.
 #[inline]
 pub(crate) fn periods(params: &Params) -> Vec2 {
     (params.size * params.periodic.as_ivec2()).as_vec2() * params.step
@@ -88,7 +88,7 @@ impl<'a> Colliders<'a> {
         Self { tables, kinds, poses: frame.poses_at(substep, tables), bodies }
     }
 
-    /// The machines, and then the bodies.
+    /// The number of moving colliders. Machines are indexed first, then bodies.
     pub fn movers(&self) -> usize {
         self.poses.len() + self.bodies.len()
     }
@@ -101,14 +101,14 @@ impl<'a> Colliders<'a> {
         KinematicPose { pivot: position >> COARSE_SHIFT, turn, velocity, spin, arm }
     }
 
-    /// The body that a list's feature belongs to, if it belongs to one.
+    /// The body, if any, that owns a listed primitive.
     #[inline]
     pub fn body_of(&self, neighbour: u32) -> Option<u32> {
         let mover = self.tables.primitives[(neighbour - PRIMITIVE) as usize].mover;
         mover.checked_sub(self.poses.len() as u32).filter(|_| mover != NONE)
     }
 
-    /// `neighbour` is a list's name for a feature.
+    /// Places a primitive relative to `position`. `neighbour` is as in a list: [`PRIMITIVE`] plus its index.
     #[inline]
     pub fn place(&self, params: &Params, position: IVec2, neighbour: u32) -> Placed {
         let primitive = &self.tables.primitives[(neighbour - PRIMITIVE) as usize];
@@ -142,20 +142,20 @@ impl<'a> Colliders<'a> {
         placed.seen_after(Vec2::ZERO)
     }
 
-    /// The obstacle that a list's feature belongs to.
+    /// The collider that owns a listed primitive.
     #[inline]
     pub fn collider_of(&self, neighbour: u32) -> u32 {
         self.tables.primitives[(neighbour - PRIMITIVE) as usize].collider
     }
 
-    /// Whether an obstacle is there, and has layers that a particle meets.
+    /// Whether a collider still exists, and its layers collide with the particle's.
     #[inline]
     pub fn concerns(&self, collider: u32, disc: &Disc) -> bool {
         let (kind, surfaces) = (self.kinds[collider as usize], &self.tables.surfaces);
         kind != GONE && surfaces[kind as usize].meets(&surfaces[disc.kind()])
     }
 
-    /// A feature, if it is one that a particle collides with.
+    /// Places a listed primitive, if the particle collides with it.
     #[inline]
     pub fn blocking(&self, params: &Params, disc: &Disc, neighbour: u32) -> Option<Placed> {
         let primitive = &self.tables.primitives[(neighbour - PRIMITIVE) as usize];
@@ -163,7 +163,7 @@ impl<'a> Colliders<'a> {
             .then(|| self.place(params, disc.position, neighbour))
     }
 
-    /// The coefficients of a contact with an obstacle that is there.
+    /// The coefficients against a collider that still exists. One with negative restitution takes the particle's.
     #[inline]
     pub fn surface(&self, collider: u32, disc: &Disc) -> Surface {
         let surfaces = &self.tables.surfaces;
@@ -171,14 +171,14 @@ impl<'a> Colliders<'a> {
         own.against(if other.restitution < 0.0 { own } else { other })
     }
 
-    /// The speed of an obstacle's surface past a particle's rim, as that of a second rim. `lever` is how far the
-    /// contact is from the point whose velocity stands for the obstacle's: negative if that is the particle's centre.
+    /// The collider's surface speed at a contact, signed like a second particle's rim speed. `lever` is the distance to
+    /// the contact from the point at which `placed.velocity` is taken: negative if that is the particle's centre.
     #[inline]
     pub fn rim(&self, placed: &Placed, lever: f32) -> f32 {
         placed.spin * lever - self.tables.colliders[placed.collider as usize].conveyor
     }
 
-    /// Whether a feature is so far that it can do nothing to a particle in this substep. It only saves time.
+    /// Whether a primitive is too far away to affect a particle in this substep. Only an optimisation.
     #[inline]
     pub fn is_far(&self, params: &Params, disc: &Disc, neighbour: u32) -> bool {
         let placed = self.place(params, disc.position, neighbour);
@@ -190,23 +190,24 @@ impl<'a> Colliders<'a> {
             || squared > (1.01 * (disc.radius + placed.radius + displacement) + params.wall_reach * params.step).powi(2)
     }
 
-    /// Records that an obstacle gave an impulse and a twist to a particle that had come `travel` in the substep.
+    /// Adds to a named obstacle's statistics the reaction to an impulse and a twist that it gave a particle. `travel`
+    /// is the particle's displacement so far in the substep.
     pub fn count_impulse(
         &self,
         params: &Params,
         disc: &Disc,
         placed: &Placed,
-        given: (Vec2, f32, Vec2),
+        (impulse, twist, travel): (Vec2, f32, Vec2),
         stats: &mut FrameStats,
     ) {
-        let (collider, (impulse, twist, travel)) = (&self.tables.colliders[placed.collider as usize], given);
+        let collider = &self.tables.colliders[placed.collider as usize];
         if params.measure != 0 && collider.name != NONE && collider.body == NONE {
             let arm = if placed.moves { placed.arm } else { -way_to(params, disc.position, collider.pivot) };
-            let turning = ((arm + travel).perp_dot(impulse) + twist * disc.radius) * (1.0 / TWIST_COARSENING);
+            let angular = ((arm + travel).perp_dot(impulse) + twist * disc.radius) * (1.0 / TWIST_COARSENING);
             for (stat, value) in [
                 (ColliderStat::ImpulseX, impulse.x),
                 (ColliderStat::ImpulseY, impulse.y),
-                (ColliderStat::Twist, turning),
+                (ColliderStat::Twist, angular),
             ] {
                 let parts = smaller(value.abs() * params.impulse_parts + 0.5, (1u64 << 62) as f32) as i64;
                 stats.accumulate(stat.word(collider.name), if value < 0.0 { parts } else { -parts });
@@ -216,7 +217,7 @@ impl<'a> Colliders<'a> {
 }
 
 impl Placed {
-    /// As seen once the particle has moved, relative to the obstacle. A wire turns its front to the particle.
+    /// The primitive after the particle's relative move `travel`. A two-sided edge flips to face the particle.
     #[inline]
     pub fn seen_after(mut self, travel: Vec2) -> Self {
         self.offset -= travel;
@@ -226,26 +227,26 @@ impl Placed {
         self
     }
 
-    /// How far a face's line is ahead of the centre; negative if the centre is behind the face.
+    /// The distance from the particle's centre to an edge's line; negative if the centre is behind the edge.
     #[inline]
     pub fn ahead(&self) -> f32 {
         self.offset.dot(self.first.perp())
     }
 
-    /// Whether a particle that has gone `travel` is level with a face.
+    /// Whether the centre, moved by `travel`, projects on to an edge. The overhang closes rounding gaps at seams.
     #[inline]
     pub fn spans(&self, travel: Vec2, radius: f32) -> bool {
         (self.offset - travel).dot(self.first).abs()
             <= self.half_length + OVERHANG * (radius + 0.01 * rough_length(travel))
     }
 
-    /// Whether a corner, and not one of its faces, is what lies along a normal.
+    /// Whether a contact along `normal` belongs to this vertex, and not to one of its edges.
     #[inline]
-    pub fn shows(&self, normal: Vec2) -> bool {
+    pub fn in_vertex_region(&self, normal: Vec2) -> bool {
         smaller(normal.dot(self.first), normal.dot(self.second)) >= -VERTEX_SLACK
     }
 
-    /// The direction of the nearest point, and how far off it is.
+    /// The direction and distance from the particle's centre to the nearest point of the surface.
     #[inline]
     pub fn distance(&self) -> (Vec2, f32) {
         let along = smaller(larger(self.offset.dot(self.first), -self.half_length), self.half_length);
@@ -255,14 +256,15 @@ impl Placed {
         (flush_tiny2(way * inverse), squared * inverse - self.radius)
     }
 
-    /// The same from a particle's rim. Nothing is near from behind.
+    /// As [`Self::distance`], but from the particle's rim. From behind an edge the gap is `f32::MAX`.
     #[inline]
     pub fn nearest(&self, radius: f32) -> (Vec2, f32) {
         let (normal, distance) = self.distance();
         (normal, if self.form != VERTEX && self.ahead() <= 0.0 { f32::MAX } else { distance - radius })
     }
 
-    /// The normal of a contact whose memory still counts. It outlasts a face's end a little, to be handed on.
+    /// The normal, if the contact persists and keeps its history. It persists half a radius past an edge's end, so that
+    /// the history can pass to the next primitive.
     #[inline]
     pub fn joined(&self, radius: f32) -> Option<Vec2> {
         if self.form == VERTEX {
@@ -273,32 +275,39 @@ impl Placed {
         (level && self.ahead() > 0.0 && self.ahead() <= radius + self.radius).then(|| self.first.perp())
     }
 
-    /// The normal and the depth, if a particle overlaps the feature once it has gone `travel`.
+    /// The normal and depth, if the particle overlaps the primitive after moving by `travel`.
     #[inline]
     pub fn overlap(&self, radius: f32, travel: Vec2) -> Option<(Vec2, f32)> {
-        let (offset, touch) = (self.offset - travel, radius + self.radius);
+        let (offset, radii) = (self.offset - travel, radius + self.radius);
         if self.form != VERTEX {
             let ahead = offset.dot(self.first.perp());
-            let touching = smaller(ahead, self.ahead()) > 0.0 && ahead < touch && self.spans(travel, radius);
-            return touching.then(|| (self.first.perp(), touch - ahead));
+            let touching = smaller(ahead, self.ahead()) > 0.0 && ahead < radii && self.spans(travel, radius);
+            return touching.then(|| (self.first.perp(), radii - ahead));
         }
         let squared = offset.length_squared();
-        if squared >= touch * touch || squared <= TINY_SQUARE {
+        if squared >= radii * radii || squared <= TINY_SQUARE {
             return None;
         }
         let inverse = inverse_sqrt(squared);
-        self.shows(offset * inverse).then(|| (offset * inverse, larger(touch - squared * inverse, 0.0)))
+        self.in_vertex_region(offset * inverse).then(|| (offset * inverse, larger(radii - squared * inverse, 0.0)))
     }
 
-    /// When a particle hits the feature within `dt`, faster than `least`. Its velocity is relative to the obstacle.
+    /// The particle's impact within `dt`, if faster than `min_speed`. `velocity` is relative to the collider.
     #[inline]
-    pub fn sweep(&self, radius: f32, [velocity, accel]: [Vec2; 2], dt: f32, least: f32, elastic: bool) -> Option<Hit> {
-        let touch = radius + self.radius;
+    pub fn sweep(
+        &self,
+        radius: f32,
+        [velocity, accel]: [Vec2; 2],
+        dt: f32,
+        min_speed: f32,
+        elastic: bool,
+    ) -> Option<Hit> {
+        let radii = radius + self.radius;
         if self.form == VERTEX {
             let closing = (velocity + accel * (0.5 * dt)) * -dt;
             let tunnelling = is_tunnelling(rough_length(closing), radius);
-            return sweep_pair(self.offset, closing, touch, least * dt, elastic || tunnelling)
-                .filter(|hit| self.shows(hit.normal));
+            return sweep_pair(self.offset, closing, radii, min_speed * dt, elastic || tunnelling)
+                .filter(|hit| self.in_vertex_region(hit.normal));
         }
         let (normal, ahead) = (self.first.perp(), self.ahead());
         if ahead <= 0.0 {
@@ -306,9 +315,9 @@ impl Placed {
         }
         let approach = velocity.dot(normal);
         let tunnelling = is_tunnelling(approach * dt, radius);
-        let time = sweep_wall(ahead - touch, approach, accel.dot(normal), dt, least, elastic || tunnelling)?;
-        let flown = larger(time, 0.0) * dt;
-        self.spans((velocity + accel * (0.5 * flown)) * flown, radius).then_some(Hit { time, normal })
+        let time = sweep_wall(ahead - radii, approach, accel.dot(normal), dt, min_speed, elastic || tunnelling)?;
+        let elapsed = larger(time, 0.0) * dt;
+        self.spans((velocity + accel * (0.5 * elapsed)) * elapsed, radius).then_some(Hit { time, normal })
     }
 }
 

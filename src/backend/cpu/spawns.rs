@@ -1,5 +1,6 @@
-//! What happens as a frame begins: particles whose time is up leave, and emitters make those that they owe, wherever
-//! the host has proposed a place that no particle is in. Twin of `shaders/scenery/turnover.wgsl`.
+//! Removes expired particles and spawns new ones as a frame begins. The host proposes places, and each emitter fills
+//! the first of its proposals that no particle overlaps, until it has made as many as are due. Twin of
+//! `shaders/solve/spawns.wgsl`.
 
 use rayon::prelude::*;
 
@@ -17,8 +18,8 @@ impl CpuBackend {
         let (Storage { discs, bounds, columns, .. }, surfaces) = (&mut self.storage, &self.tables.surfaces);
         let search = Search { params, grid: &spawns.grid, primitives: &spawns.places, pose: &FIXED };
         let chunks = (discs.par_chunks_mut(CHUNK), bounds.par_chunks(CHUNK), &mut self.scratch).into_par_iter();
-        let taken = chunks.flat_map_iter(|(discs, bounds, scratch)| {
-            let mut taken = Vec::new();
+        let blocked = chunks.flat_map_iter(|(discs, bounds, scratch)| {
+            let mut blocked = Vec::new();
             for (disc, bound) in discs.iter_mut().zip(bounds).filter(|(disc, _)| !disc.is_gone()) {
                 if spawns.expired_below.get(disc.kind()).is_some_and(|&first_kept| bound.id < first_kept) {
                     disc.radius = 0.0;
@@ -28,22 +29,22 @@ impl CpuBackend {
                     );
                 } else if !spawns.proposals.is_empty() {
                     search.run(disc.position, 1.01 * disc.radius, &mut |index| {
-                        let newborn = &spawns.proposals[index as usize];
-                        let touch = disc.radius + spawns.places[index as usize].radius;
+                        let proposal = &spawns.proposals[index as usize];
+                        let radii = disc.radius + spawns.places[index as usize].radius;
                         let overlaps =
-                            params.separation(disc.position, newborn.position).length_squared() <= touch * touch;
-                        taken.extend(
-                            (overlaps && surfaces[disc.kind()].meets(&surfaces[newborn.kind()])).then_some(index),
+                            params.separation(disc.position, proposal.position).length_squared() <= radii * radii;
+                        blocked.extend(
+                            (overlaps && surfaces[disc.kind()].meets(&surfaces[proposal.kind()])).then_some(index),
                         );
                     });
                 }
             }
-            taken
+            blocked
         });
         let mut free = vec![true; spawns.proposals.len()];
-        taken.collect::<Vec<u32>>().into_iter().for_each(|index| free[index as usize] = false);
+        blocked.collect::<Vec<u32>>().into_iter().for_each(|index| free[index as usize] = false);
 
-        // No list names a slot that was empty when the lists were built. The host has left enough of those.
+        // Use only slots that were empty at the last rebuild, as no list refers to them. The host leaves enough.
         let mut vacant = discs.iter_mut().zip(bounds).enumerate().filter(|(_, (_, bound))| bound.reach < 0.0);
         let (solver_state, mut first) = (&mut self.solver_state, 0);
         for (emitter, (order, made)) in (0..).zip(spawns.orders.iter().zip(&mut solver_state.emitted)) {
