@@ -1,4 +1,6 @@
-// The buffers of the passes over bodies, and a body's grips in them. `src/scenery/bodies.rs` describes each field.
+// What the body kernels share: their bindings, the body that a thread serves, and that body's contact cache. The arena
+// holds two `BodyContact` lists for each body: the last substep's (old) and the one being built (new). Each is sorted
+// by key and then by part, and ends at a zero key or at its capacity.
 
 #import body/state
 #import common/prelude
@@ -10,16 +12,16 @@
 @group(1) @binding(1) var<storage, read_write> arena: array<u32>;
 @group(1) @binding(2) var<storage, read_write> notes: array<u32>;
 
-// The body that this thread serves; and the same with its kind, as a particle of no radius.
+// This thread's body; and that body as a particle of no radius, whose status is the body's kind.
 var<private> me: Body;
 var<private> my_disc: Disc;
-// Where its grips are as the substep began and as it will leave them, how many of the first there are, and the room.
+// The arena words at which its old and new lists start, the old list's length, and the capacity of each.
 var<private> old_body_contacts: u32;
 var<private> new_body_contacts: u32;
 var<private> old_count: u32;
 var<private> body_contact_room: u32;
 
-// Returns whether the thread has a body to serve.
+// Sets the variables above. Returns false if the thread has no body, or the frame is stalled.
 fn take_body(thread: Thread) -> bool {
     let index = thread_index(thread);
     if index >= body_state_count() || !may_step() {
@@ -37,27 +39,27 @@ fn take_body(thread: Thread) -> bool {
     return true;
 }
 
-fn key_at(body_contacts: u32, index: u32) -> u32 { return arena[body_contacts + BODY_CONTACT_WORDS * index + BODY_CONTACT_KEY]; }
+fn key_at(list: u32, index: u32) -> u32 { return arena[list + BODY_CONTACT_WORDS * index + BODY_CONTACT_KEY]; }
 
-fn body_contacts_in(body_contacts: u32) -> u32 {
+// The length of the list that starts at an arena word.
+fn body_contacts_in(list: u32) -> u32 {
     var used = 0u;
-    while used < body_contact_room && key_at(body_contacts, used) != 0u {
+    while used < body_contact_room && key_at(list, used) != 0u {
         used++;
     }
     return used;
 }
 
-fn body_contact_at(body_contacts: u32, index: u32) -> BodyContact {
-    return load_body_contact(body_contacts + BODY_CONTACT_WORDS * index);
-}
+fn body_contact_at(list: u32, nth: u32) -> BodyContact { return load_body_contact(list + BODY_CONTACT_WORDS * nth); }
 
-// Keeps a grip for the next substep. If there are too many, those with the highest keys are forgotten.
-fn keep(kept: BodyContact) {
+// Inserts a contact in the new list, in order. A full list drops the contact with the highest key.
+fn keep_contact(kept: BodyContact) {
     let used = body_contacts_in(new_body_contacts);
     var index = 0u;
     for (; index < used; index++) {
-        let names = vec2u(key_at(new_body_contacts, index), arena[new_body_contacts + BODY_CONTACT_WORDS * index + BODY_CONTACT_PART]);
-        if names.x > kept.key || (names.x == kept.key && names.y >= kept.part) {
+        let key = key_at(new_body_contacts, index);
+        let part = arena[new_body_contacts + BODY_CONTACT_WORDS * index + BODY_CONTACT_PART];
+        if key > kept.key || (key == kept.key && part >= kept.part) {
             break;
         }
     }
@@ -71,5 +73,5 @@ fn keep(kept: BodyContact) {
     store_body_contact(at, kept);
 }
 
-// How far from its pivot a body may touch something fixed in this substep.
+// How far from its pivot this body may touch something static in this substep.
 fn my_reach() -> f32 { return add(add(me.arm, mul(top_speed(me), params.h)), params.release_gap); }

@@ -1,5 +1,9 @@
-// The beginnings and ends of a body's contacts, and the rules for them.
-// Twin of `src/cpu/body/watch.rs`, which describes each step.
+// Event detection for bodies, one thread each. It adds the sensors that the body overlaps to its new contacts, and
+// compares the parties in its old and new lists. A party is a wall or a whole collider: one that is only in the new
+// list has begun a contact, which fires rules, and one that is only in the old list has ended it. Twin of
+// `src/backend/cpu/body/events.rs`.
+// Reads: bodies, colliders, rules and both contact lists, in the arena.
+// Writes: the new contact list; event records in `notes`; rules' counters, kicks and changes of kind, in `control`.
 
 #import body/contact_cache
 #import body/hull
@@ -35,23 +39,27 @@ fn detect_body_events(thread: Thread) {
         if has_party(these.x, index, party) || has_party(others.x, others.y, party) {
             continue;
         }
-        var chief = body_contact_at(these.x, index);
+        // Of several contacts with one party, the event describes that with the greatest impulse.
+        var strongest = body_contact_at(these.x, index);
         for (var later = index + 1u; later < these.y && party_of(key_at(these.x, later)) == party; later++) {
-            if body_contact_at(these.x, later).impulse > chief.impulse {
-                chief = body_contact_at(these.x, later);
+            if body_contact_at(these.x, later).impulse > strongest.impulse {
+                strongest = body_contact_at(these.x, later);
             }
         }
         if !ends {
-            begin(party, chief.normal);
+            begin_contact(party, strongest.normal);
         }
-        if ((((layers_of(PRIMITIVE + me.collider) | layers_of(party)) & 0xffffu) | 0x10000u) & params.event_layers) != 0u {
-            let point = flush_tiny2(add2(scale(real2(me.position), params.step), chief.point));
+        let layers = (layers_of(PRIMITIVE + me.collider) | layers_of(party)) & 0xffffu;
+        if ((layers | 0x10000u) & params.event_layers) != 0u {
+            let point = flush_tiny2(add2(scale(real2(me.position), params.step), strongest.point));
             let id = (PRIMITIVE + me.collider) | PAST_IDS;
-            record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, chief.normal, vec3f(chief.time, chief.speed, chief.impulse));
+            let impact = vec3f(strongest.time, strongest.speed, strongest.impulse);
+            record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, strongest.normal, impact);
         }
     }
 }
 
+// Callbacks of `search_around`. A sensor holds a body if it overlaps the outline or the pivot; a sink needs the pivot.
 fn found_body(index: u32, room: f32) -> bool { return false; }
 
 fn found(item: u32) {
@@ -74,12 +82,13 @@ fn found(item: u32) {
         }
     }
     if inside {
-        var held = BodyContact();
-        held.key = PRIMITIVE + item;
-        keep(held);
+        var contact = BodyContact();
+        contact.key = PRIMITIVE + item;
+        keep_contact(contact);
     }
 }
 
+// A wall's own key, or else PRIMITIVE plus the index of the primitive's collider.
 fn party_of(key: u32) -> u32 {
     if key >= WALL {
         return key;
@@ -96,6 +105,7 @@ fn has_party(body_contacts: u32, used: u32, party: u32) -> bool {
     return false;
 }
 
+// Zero for a wall, a sensor (which has bands) or a removed collider.
 fn layers_of(party: u32) -> u32 {
     if party >= WALL || collider_at(party - PRIMITIVE).bands != 0u || collider_kind_at(party - PRIMITIVE) == GONE {
         return 0u;
@@ -109,7 +119,8 @@ fn kick_body(body: Body, normal: vec2f, speed: f32) {
     }
 }
 
-fn begin(party: u32, normal: vec2f) {
+// Applies sinks and rules to a contact that has begun. In each pair of values, x is this body's and y the party's.
+fn begin_contact(party: u32, normal: vec2f) {
     let is_wall = party >= WALL;
     var theirs = Collider();
     var names = vec2u(collider_at(me.collider).name, NONE);
@@ -130,6 +141,7 @@ fn begin(party: u32, normal: vec2f) {
             continue;
         }
         var fired = false;
+        // This body is the rule's first side. If the party is a body too, the sides are also tried the other way round.
         for (var first = 0u; first <= u32(theirs.body != NONE); first++) {
             let sides = select(vec2u(0u, 1u), vec2u(1u, 0u), first == 1u);
             let wanted = select(vec2u(rule.first_name, rule.name), vec2u(rule.name, rule.first_name), first == 1u);

@@ -1,5 +1,5 @@
-// Two convex shapes: the axis that separates them most, and their manifold along it.
-// Twin of `src/cpu/body/hull.rs`, which describes each field and step.
+// The narrow phase for two rounded convex hulls: a separating-axis test, and then clipping of the facing edges to a
+// manifold of up to two points. Twin of `src/backend/cpu/body/hull.rs`.
 
 #import body/contact_cache
 #import body/state
@@ -8,20 +8,28 @@
 #import layout/arena
 #import layout/bodies
 
+// A convex part of a body, an edge or a circle, placed relative to the pivot of the searching body.
 struct Hull {
     first_vertex: u32,
     vertices: u32,
     offset: vec2f,
+    // A unit complex number.
     turn: vec2f,
+    // Scales the vertices, so that one unit segment serves for every edge.
     stretch: f32,
     radius: f32,
+    // For a one-sided edge, the direction into its collider, in which it never pushes a body. Otherwise zero.
     back: vec2f,
 }
 
 struct Manifold {
+    // If false, the pair is ignored and the other fields are zero.
     is_near: bool,
+    // From the first hull towards the second.
     normal: vec2f,
+    // The greatest along any axis; negative if the hulls overlap.
     separation: f32,
+    // How many points there are; then the points, midway between the surfaces, and the gap at each.
     points: u32,
     first: vec2f,
     second: vec2f,
@@ -50,6 +58,7 @@ struct Extreme {
     reach: f32,
 }
 
+// The vertex that lies farthest along an axis, and how far the hull reaches that way, radius included.
 fn extreme(hull: Hull, axis: vec2f) -> Extreme {
     let own_axis = rotate_back(hull.turn, axis);
     var best = Extreme(0u, -FAR);
@@ -62,6 +71,8 @@ fn extreme(hull: Hull, axis: vec2f) -> Extreme {
     return Extreme(best.index, add(dot2(hull.offset, axis), add(mul(best.reach, hull.stretch), hull.radius)));
 }
 
+// The edge that best faces along `axis`, starting at the farthest vertex. Each end is given as (across `normal`, along
+// `normal`).
 fn facing_edge(hull: Hull, axis: vec2f, normal: vec2f) -> vec4f {
     let index = extreme(hull, axis).index;
     let own_axis = rotate_back(hull.turn, axis);
@@ -72,15 +83,16 @@ fn facing_edge(hull: Hull, axis: vec2f, normal: vec2f) -> vec4f {
     return vec4f(dot2(start, perp(normal)), dot2(start, normal), dot2(end, perp(normal)), dot2(end, normal));
 }
 
-fn height_at(edge: vec4f, across: f32, flush: f32) -> f32 {
+// An edge's height along the normal, at a coordinate across the normal.
+fn height_at(edge: vec4f, across: f32, slop: f32) -> f32 {
     let width = abs(sub(edge.z, edge.x));
-    if width <= flush {
+    if width <= slop {
         return edge.y;
     }
     return add(edge.y, mul(sub(edge.w, edge.y), min(mul(abs(sub(across, edge.x)), reciprocal(width)), 1.0)));
 }
 
-// Zero if there is none.
+// The direction from `a` to `b` between their nearest vertices, or zero: the axis that separates rounded vertices.
 fn between_vertices(a: Hull, b: Hull) -> vec2f {
     var best = vec2f(0.0);
     var least = FAR;
@@ -97,7 +109,13 @@ fn between_vertices(a: Hull, b: Hull) -> vec2f {
     return vec2f(0.0, select(0.0, 1.0, a.vertices + b.vertices == 2u));
 }
 
-fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32) -> Manifold {
+// The manifold of two hulls, unless they are more than `margin` apart. Separations under `slop` count as zero.
+//
+// A body sinks a little into what it rests on, and would catch on the side of the next tile. So an axis is favoured
+// over all others if it is the normal of an old contact and `b` is not much deeper along it than that contact was, or
+// if the hulls barely overlap along it and `drift`, the relative motion of `b` in the substep, does not close them.
+// With no favoured axis, a hull that is level with a resting contact is ignored, unless an old contact has its `key`.
+fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, slop: f32) -> Manifold {
     var best = Manifold();
     best.separation = -FAR;
     var score = -FAR;
@@ -124,10 +142,10 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
         if dot2(axis, b.back) < -0.05 {
             continue;
         }
-        var is_favoured = index < second && apart >= -flush && dot2(drift, axis) >= mul(-0.1, flush);
+        var is_favoured = index < second && apart >= -slop && dot2(drift, axis) >= mul(-0.1, slop);
         for (var old = 0u; index < second && old < old_count; old++) {
             let contact = body_contact_at(old_body_contacts, old);
-            let deepest = -add(mul(2.0, contact.depth), flush);
+            let deepest = -add(mul(2.0, contact.depth), slop);
             is_favoured |= dot2(contact.normal, axis) >= SAME_AXIS && apart >= deepest;
         }
         if (is_favoured && !favoured) || (is_favoured == favoured && apart > score) {
@@ -142,7 +160,7 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
     for (var index = 0u; !favoured && index < old_count; index++) {
         let old = body_contact_at(old_body_contacts, index);
         let apart = sub(-extreme(b, -old.normal).reach, extreme(a, old.normal).reach);
-        is_under |= any(old.springs != vec2f(0.0)) && apart >= -add(mul(2.0, old.depth), flush);
+        is_under |= any(old.springs != vec2f(0.0)) && apart >= -add(mul(2.0, old.depth), slop);
         is_known |= old.key == key;
     }
     if is_under && !is_known {
@@ -150,16 +168,17 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, flush: f32
     }
     best.normal = flush_tiny2(best.normal);
     let normal = best.normal;
+    // Clip the two facing edges to the range that they share across the normal. Its ends are the contact points.
     let near = facing_edge(a, normal, normal);
     let far = facing_edge(b, -normal, normal);
     let low = max(min(near.x, near.z), min(far.x, far.z));
     let high = min(max(near.x, near.z), max(far.x, far.z));
     best.is_near = true;
-    best.points = u32(low <= add(high, flush)) + u32(low < sub(high, flush));
+    best.points = u32(low <= add(high, slop)) + u32(low < sub(high, slop));
     for (var index = 0u; index < best.points; index++) {
         let across = select(low, high, index == 1u);
-        let surface = add(height_at(near, across, flush), a.radius);
-        let gap = sub(sub(height_at(far, across, flush), b.radius), surface);
+        let surface = add(height_at(near, across, slop), a.radius);
+        let gap = sub(sub(height_at(far, across, slop), b.radius), surface);
         let point = flush_tiny2(add2(scale(perp(normal), across), scale(normal, add(surface, mul(0.5, gap)))));
         best.gaps = select(vec2f(gap, 0.0), vec2f(best.gaps.x, gap), index == 1u);
         best.first = select(point, best.first, index == 1u);

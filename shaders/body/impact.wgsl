@@ -1,5 +1,8 @@
-// A body's impacts. The hits on one surface make a single blow.
-// Twin of `src/cpu/body/strike.rs`, which describes each step.
+// Resolves the impacts of bodies, one thread each. `collide_bodies` leaves each possible hit in the body's new contact
+// list. Hits on one surface, such as two feet on a floor, make one impact. A body with n impacts in a substep shows 1/n
+// of its mass to each, so that together they add no energy. Twin of `src/backend/cpu/body/impact.rs`.
+// Reads: bodies, colliders and new contacts in the arena; each body's count of impacts in `control`.
+// Writes: the bodies' sums and the impulses on walls and colliders, in `control`; each contact's speed and impulse.
 
 #import body/contact
 #import body/contact_cache
@@ -22,6 +25,7 @@ fn resolve_body_impacts(thread: Thread) {
     }
 }
 
+// Runs at the end of `collide_bodies`, so that every count is complete before any impact is resolved.
 fn count_impacts() {
     for (var index = 0u; index < body_contacts_in(new_body_contacts); index++) {
         if leads(index) {
@@ -41,6 +45,7 @@ fn mover_of(key: u32) -> u32 {
     return primitive_of(key).mover;
 }
 
+// Whether two hits are on colliders that move as one, and `hit` lies on or behind the surface that `other` meets.
 fn is_behind(hit: BodyContact, other: BodyContact) -> bool {
     let surface = sub(add(dot2(other.point, other.normal), mul(0.5, other.gaps.x)), mul(BODY_FLUSH, me.half_thickness));
     var behind = other.hits > 0u && mover_of(hit.key) == mover_of(other.key);
@@ -51,6 +56,7 @@ fn is_behind(hit: BodyContact, other: BodyContact) -> bool {
     return behind;
 }
 
+// Whether a contact is the hit that stands for its impact: none hides it, and it is the earliest on its surface.
 fn leads(index: u32) -> bool {
     let hit = body_contact_at(new_body_contacts, index);
     var is_leader = hit.hits > 0u;
@@ -62,13 +68,14 @@ fn leads(index: u32) -> bool {
     return is_leader;
 }
 
+// The time of an impact, as a fraction of the substep, and the outermost two of its points that touch by then.
 struct Ends {
     first: vec2f,
     second: vec2f,
     time: f32,
 }
 
-// It goes through the blow's hits three times: for the time, for the least gap then, and for the outermost points.
+// Loops three times over the impact's hits: for the time, for the least gap at that time, and for the outermost points.
 fn ends_of(index: u32, other: Other, accel: f32) -> Ends {
     let leader = body_contact_at(new_body_contacts, index);
     var ends = Ends(leader.point, leader.point, leader.time);
@@ -78,23 +85,24 @@ fn ends_of(index: u32, other: Other, accel: f32) -> Ends {
     for (var visit = 0u; visit < 3u * used; visit++) {
         let hit = body_contact_at(new_body_contacts, visit % used);
         let lap = visit / used;
-        if hit.hits == 0u || dot2(hit.normal, leader.normal) < SAME_AXIS || !(visit % used == index || is_behind(hit, leader)) {
+        if hit.hits == 0u || dot2(hit.normal, leader.normal) < SAME_AXIS
+            || !(visit % used == index || is_behind(hit, leader)) {
             continue;
         }
         ends.time = min(ends.time, hit.time);
-        let flown = mul(ends.time, params.h);
+        let elapsed = mul(ends.time, params.h);
         for (var end = 0u; lap > 0u && end < hit.hits; end++) {
             let point = select(hit.point, hit.second, end == 1u);
-            let speed = sub(mul(0.5, mul(accel, flown)), dot2(closing_at(other, point), leader.normal));
-            let gap = sub(pick(hit.gaps, end), mul(speed, flown));
+            let speed = sub(mul(0.5, mul(accel, elapsed)), dot2(relative_velocity(other, point), leader.normal));
+            let gap = sub(pick(hit.gaps, end), mul(speed, elapsed));
             least = min(least, gap);
             let across = dot2(point, perp(leader.normal));
-            let has_met = lap == 2u && gap <= add(max(least, 0.0), mul(BODY_FLUSH, me.half_thickness));
-            if has_met && across < places.x {
+            let is_touching = lap == 2u && gap <= add(max(least, 0.0), mul(BODY_FLUSH, me.half_thickness));
+            if is_touching && across < places.x {
                 ends.first = point;
                 places.x = across;
             }
-            if has_met && across > places.y {
+            if is_touching && across > places.y {
                 ends.second = point;
                 places.y = across;
             }
@@ -103,11 +111,11 @@ fn ends_of(index: u32, other: Other, accel: f32) -> Ends {
     return ends;
 }
 
-// What the two bodies of a blow yield: each one's inverse mass and inverse inertia, and its count of blows.
+// For each body of the impact: its inverse mass, its inverse inertia and its count of impacts.
 var<private> my_yield: vec3f;
 var<private> their_yield: vec3f;
 
-// Each of `a` and `b` is a point and a direction.
+// One body's change of speed at `a`, per unit impulse at `b`. Each is a point (xy) and a direction (zw).
 fn response_of(yields: vec3f, arm: vec2f, a: vec4f, b: vec4f) -> f32 {
     let turning = mul(cross2(add2(a.xy, arm), a.zw), cross2(add2(b.xy, arm), b.zw));
     return mul(add(mul(dot2(a.zw, b.zw), yields.x), mul(turning, yields.y)), yields.z);
@@ -118,12 +126,15 @@ fn response(other: Other, a: vec4f, b: vec4f) -> f32 {
     return add(response_of(my_yield, vec2f(0.0), a, b), select(0.0, theirs, other.is_body));
 }
 
+// Solves an impact at two points as one 2×2 block, and then applies Coulomb friction at the centre of pressure.
 fn apply_impact(index: u32, other: Other) {
     let normal = body_contact_at(new_body_contacts, index).normal;
     let accel = accel_along(other, normal);
     let ends = ends_of(index, other, accel);
     let gained = mul(accel, mul(ends.time, params.h));
-    let closing = vec2f(dot2(closing_at(other, ends.first), normal), dot2(closing_at(other, ends.second), normal));
+    let closing = vec2f(
+        dot2(relative_velocity(other, ends.first), normal), dot2(relative_velocity(other, ends.second), normal),
+    );
     var speeds = sub2(vec2f(gained), closing);
     let swaps = speeds.y > speeds.x;
     let leading = vec4f(select(ends.first, ends.second, swaps), normal);
@@ -136,14 +147,15 @@ fn apply_impact(index: u32, other: Other) {
     if speeds.x <= TINY || own <= TINY_SQUARE {
         return;
     }
+    // Responses are divided by the leading point's own, so that no product leaves the range of f32.
     let mass = reciprocal(own);
-    let common_part = mul(response(other, leading, following), mass);
+    let coupling = mul(response(other, leading, following), mass);
     let trailing = mul(response(other, following, following), mass);
     var second = 0.0;
-    if square(common_part) < mul(MAX_LIKENESS, trailing) {
-        second = max(mul(sub(speeds.y, mul(common_part, speeds.x)), reciprocal(sub(trailing, square(common_part)))), 0.0);
+    if square(coupling) < mul(MAX_LIKENESS, trailing) {
+        second = max(mul(sub(speeds.y, mul(coupling, speeds.x)), reciprocal(sub(trailing, square(coupling)))), 0.0);
     }
-    var first = sub(speeds.x, mul(common_part, second));
+    var first = sub(speeds.x, mul(coupling, second));
     if first < 0.0 {
         first = 0.0;
         second = mul(speeds.y, reciprocal(trailing));
@@ -152,11 +164,12 @@ fn apply_impact(index: u32, other: Other) {
     let point = add2(leading.xy, scale(sub2(following.xy, leading.xy), mul(second, reciprocal(add(first, second)))));
 
     let along = vec4f(point, perp(normal));
-    let sliding = add(dot2(closing_at(other, point), along.zw), other.conveyor);
+    let sliding = add(dot2(relative_velocity(other, point), along.zw), other.conveyor);
     let slip = add(sliding, mul(response(other, along, vec4f(point, normal)), push));
     let sticking = mul(slip, reciprocal(max(response(other, along, along), TINY_SQUARE)));
     let limit = mul(other.surface.friction, push);
     let impulse = sub2(scale(along.zw, min(max(sticking, -limit), limit)), scale(normal, push));
+    // A body moves as if its impulses came at mid-substep. The position correction makes up the difference.
     exchange(other, flush_tiny2(point), impulse, scale(impulse, mul(sub(0.5, ends.time), params.h)));
     let at = new_body_contacts + BODY_CONTACT_WORDS * index;
     arena[at + BODY_CONTACT_SPEED] = bitcast<u32>(speeds.x);

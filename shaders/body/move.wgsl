@@ -1,5 +1,8 @@
-// Moving a body by all that has acted on it, and counting it as a frame ends.
-// Twin of `src/cpu/body/motion.rs`, which describes each step.
+// Two kernels, with one thread for each body. Twin of `src/backend/cpu/body/motion.rs` and `mod.rs`.
+// `move_bodies` ends a substep. It reads and clears the body's sums in `control`, applies gravity, fields, the drag
+// target and a hinge's stops, and writes the new state to the arena, where it also copies the new contacts over the
+// old. If the body could leave its bound, it marks the neighbour lists as stale.
+// `reduce_bodies` ends a frame. It reads the arena, and writes the body's state, energy and momentum to `control`.
 
 #import body/contact_cache
 #import body/state
@@ -12,16 +15,17 @@
 #import solve/field
 #import solve/motion
 
-// The turn from one angle to another, the short way round.
+// The turn from one angle to another, in rad, the short way round.
 fn turn_between(start: i32, end: i32) -> f32 {
     return mul(real(bitcast<i32>(bitcast<u32>(end) - bitcast<u32>(start))), RADIANS_PER_STEP);
 }
 
+// Reads and clears the low (0) or the high (1) half of one of this body's 64-bit sums.
 fn take_half(word: u32, half_index: u32) -> u32 {
     return atomicExchange(&control.stats[accumulator_word(sum_word(me, word)) + half_index], 0u);
 }
 
-// Reads a sum, and clears it.
+// Reads and clears a sum, which is in 32.32 fixed point.
 fn take_sum(word: u32) -> f32 {
     var halves = vec2u(take_half(word, 0u), take_half(word, 1u));
     let negative = halves.y >= 0x80000000u;
@@ -53,6 +57,7 @@ fn advance_body() {
     let moved = vec3f(take_sum(CORRECTION), take_sum(CORRECTION + 1u), mul(take_sum(CORRECTION + 2u), inv_arm));
     let gain = scale(acceleration(disc, h), h);
     disc.velocity = add2(disc.velocity, select(vec2f(0.0), add2(gain, kick.xy), me.inv_mass > 0.0));
+    // The torque of gravity and fields on a hinged body, whose pivot need not be its centre of mass.
     let weight = mul(cross2(rotate(me.turn, constants.lever), gain), mul(constants.mass, me.inv_inertia));
     var spin = add(me.spin, add(weight, kick.z));
     var is_forced = false;
@@ -60,7 +65,8 @@ fn advance_body() {
         let drag_target = drag_target_at(me.index);
         is_forced = drag_target.max_spin_up >= IRRESISTIBLE;
         let homing = drag_target.homing;
-        let change = sub2(add2(drag_target.velocity, scale(separation(me.position, drag_target.position), homing)), disc.velocity);
+        let error = separation(me.position, drag_target.position);
+        let change = sub2(add2(drag_target.velocity, scale(error, homing)), disc.velocity);
         let most = scale(vec2f(drag_target.max_acceleration, drag_target.max_spin_up), h);
         var share = select(0.0, 1.0, most.x > 0.0);
         if square2(change) > add(square(most.x), 1e-20) {
@@ -87,11 +93,13 @@ fn advance_body() {
         turn = stops.y;
         spin = min(spin, 0.0);
     }
-    let held = NO_LESS * u32(is_forced || turn < add(stops.x, AT_STOP)) + NO_MORE * u32(is_forced || turn > sub(stops.y, AT_STOP));
+    let blocked = NO_LESS * u32(is_forced || turn < add(stops.x, AT_STOP))
+        + NO_MORE * u32(is_forced || turn > sub(stops.y, AT_STOP));
 
+    // A body that would go farther than is known to be clear, or turn over 1 rad, loses the rest of the substep.
     let clearance = take_half(CLEARANCE_WORD, 0u);
-    let looked = add(mul(top_speed(me), h), mul(LEEWAY, me.half_thickness));
-    let clear = min(looked, bitcast<f32>(~select(clearance, ~bitcast<u32>(FAR), clearance == 0u)));
+    let searched = add(mul(top_speed(me), h), mul(LEEWAY, me.half_thickness));
+    let clear = min(searched, bitcast<f32>(~select(clearance, ~bitcast<u32>(FAR), clearance == 0u)));
     let excess = max(mul(add(rough_length(travel), mul(abs(turn), me.arm)), reciprocal(clear)), abs(turn));
     if excess > 1.0 {
         travel = scale(travel, reciprocal(excess));
@@ -100,11 +108,11 @@ fn advance_body() {
     }
     let steps = i32(floor(add(mul(min(max(turn, -1.5), 1.5), STEPS_PER_RADIAN), min(dither(), 0.999))));
     let angle = bitcast<i32>(bitcast<u32>(me.angle) + bitcast<u32>(steps));
-    // It is given a radius, so that `advance` can take it away.
+    // `advance` zeroes the radius of a disc that leaves the world, so it must start above zero.
     disc.radius = 1.0;
     disc = advance(disc, travel);
     let new_laps = laps + select(0, sign(steps), (angle < me.angle) != (steps < 0));
-    let status = (disc.status & ~(NO_LESS | NO_MORE)) | held;
+    let status = (disc.status & ~(NO_LESS | NO_MORE)) | blocked;
     let state = BodyState(disc.position, disc.velocity, flush_tiny(spin), angle, new_laps, status, rotation_of(angle));
     set_body_state(me.index, state);
 
@@ -119,7 +127,7 @@ fn advance_body() {
     }
 }
 
-// The host reads each body's state from the ledger.
+// The host reads each body's state from the accumulators.
 @compute @workgroup_size(GROUP_SIZE)
 fn reduce_bodies(thread: Thread) {
     if !take_body(thread) {
@@ -130,15 +138,18 @@ fn reduce_bodies(thread: Thread) {
         atomicStore(&control.stats[at], arena[body_state_word(me.index) + word]);
     }
     for (var index = 0u; index < old_count; index++) {
-        let held = body_contact_at(old_body_contacts, index);
-        count(COUNTER_WEDGED, u32(min(held.springs.x, held.springs.y) < 0.0 && held.depth > mul(0.02, me.half_thickness)));
+        let contact = body_contact_at(old_body_contacts, index);
+        let is_unsettled = min(contact.springs.x, contact.springs.y) < 0.0;
+        count(COUNTER_WEDGED, u32(is_unsettled && contact.depth > mul(0.02, me.half_thickness)));
     }
     if MEASURE && my_disc.status != GONE {
         let constants = body_constants_at(me.index);
         let mass = constants.mass;
         let lever = rotate(me.turn, constants.lever);
         let momentum = scale(add2(me.velocity, scale(perp(lever), me.spin)), mass);
-        add_to_sum(SUM_ROTATION, mul(0.5, add(mul(mass, square2(me.velocity)), mul(constants.inertia, square(me.spin)))));
+        // All its kinetic energy counts as rotation, because the pressure is computed from the translational sum.
+        let twice_energy = add(mul(mass, square2(me.velocity)), mul(constants.inertia, square(me.spin)));
+        add_to_sum(SUM_ROTATION, mul(0.5, twice_energy));
         add_to_sum(SUM_POTENTIAL, mul(mass, sub(potential(my_disc), dot2(params.gravity, lever))));
         add_to_sum(SUM_MOMENTUM_X, momentum.x);
         add_to_sum(SUM_MOMENTUM_Y, momentum.y);

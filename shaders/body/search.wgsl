@@ -1,5 +1,8 @@
-// Finding what a body may touch in a substep: boxes and circles first, and then each pair of convex parts.
-// Twin of `src/cpu/body/search.rs`, which describes each field and step.
+// Finds each body's contacts with walls, colliders and other bodies, one thread each: by grid, then by bounding circle,
+// and then by the manifold of each pair of convex parts. It applies resting contacts at once, and counts impacts for
+// `resolve_body_impacts`. Twin of `src/backend/cpu/body/search.rs`.
+// Reads: bodies, colliders, their grids and the old contact lists, in the arena.
+// Writes: the new contact lists; the bodies' sums and the impulses on walls and colliders, in `control`.
 
 #import body/contact
 #import body/contact_cache
@@ -17,17 +20,22 @@
 #import solve/surface
 #import solve/sweep
 
+// The other side of a contact: a wall, a primitive, or a convex part of another body.
 struct Other {
+    // As in a neighbour list: PRIMITIVE or WALL, plus an index.
     key: u32,
     hull: Hull,
+    // The contact's combined coefficients.
     surface: Surface,
+    // Gives its pivot's velocity (`drift`), its `spin`, and the offset from its pivot to this body's (`arm`).
     placed: Placed,
     conveyor: f32,
     is_body: bool,
-    // The searching body itself, if the other is none.
+    // This thread's own body, if the other is not a body.
     body: Body,
+    // The farthest that any point of it moves in the substep.
     travel: f32,
-    // For a part of a body, the circle that holds it.
+    // For a part of a body, the centre and radius of its bounding circle.
     circle: vec3f,
 }
 
@@ -37,64 +45,70 @@ fn collide_bodies(thread: Thread) {
         for (var word = BODY_CONTACT_WORDS * body_contacts_in(new_body_contacts); word > 0u; word--) {
             arena[new_body_contacts + word - 1u] = 0u;
         }
-        seek();
+        find_contacts();
         count_impacts();
     }
 }
 
-// Each is a key.
+// The keys that the search has found, waiting for the narrow phase.
 const BATCH: u32 = 32u;
 var<private> batch: array<u32, BATCH>;
-// How many the search has come to, and how many earlier batches have had.
+// How many keys this run of the search has found, and how many of them earlier batches handled.
 var<private> seen_count: u32;
-var<private> met_count: u32;
+var<private> done_count: u32;
 
-// The search only notes what it finds, a batch at a time, so that the compiler sees one call of all that follows.
-fn seek() {
-    for (; my_disc.status != GONE && met_count <= seen_count; met_count += BATCH) {
+// The search only queues keys, and runs again for each further batch. The narrow phase so has one call site, and the
+// compiler inlines it once.
+fn find_contacts() {
+    for (; my_disc.status != GONE && done_count <= seen_count; done_count += BATCH) {
         seen_count = 0u;
         for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
             if wall_gap(my_disc, firstTrailingBit(sides)) <= my_reach() {
-                note(WALL + firstTrailingBit(sides));
+                enqueue(WALL + firstTrailingBit(sides));
             }
         }
         search_around(me.position, my_reach());
-        for (var index = met_count; index < min(seen_count, met_count + BATCH); index++) {
-            meet_other(other_of(batch[index - met_count]));
+        for (var index = done_count; index < min(seen_count, done_count + BATCH); index++) {
+            collide_other(other_of(batch[index - done_count]));
         }
     }
     check_loops();
 }
 
-fn note(key: u32) {
-    if seen_count - met_count < BATCH {
-        batch[seen_count - met_count] = key;
+fn enqueue(key: u32) {
+    if seen_count - done_count < BATCH {
+        batch[seen_count - done_count] = key;
     }
     seen_count++;
 }
 
+// `search_around` calls this for each primitive near the body.
 fn found(item: u32) {
     let primitive = primitive_of(PRIMITIVE + item);
+    // Skip a vertex that joins edges: the edges' own hulls cover it. Only a lone vertex, a circle, is needed.
     let is_end = primitive.form == VERTEX && any(vec4f(primitive.first, primitive.second) != vec4f(0.0));
     if !is_end && blocks(primitive, my_disc) {
-        note(PRIMITIVE + item);
+        enqueue(PRIMITIVE + item);
     }
 }
 
-// Of two bodies, the smaller owns their contacts. Neither searches the other's features.
+// Of two bodies, the smaller owns their contacts: few larger ones can touch it, so its list stays short. Queues the
+// other body's parts, and returns false so that `search_around` skips its primitives.
 fn found_body(index: u32, room: f32) -> bool {
     let them = body_at(index);
     let is_owned = them.arm > me.arm || (them.arm == me.arm && index > me.index);
     let reach = add(add(me.arm, them.arm), margin_for(mul(top_speed(them), params.h)));
-    if is_owned && square2(separation(me.position, them.position)) <= square(reach) && concerns(them.collider, my_disc) {
+    if is_owned && square2(separation(me.position, them.position)) <= square(reach)
+        && concerns(them.collider, my_disc) {
         let parts = parts_of(them);
         for (var part = parts.x; part < parts.y; part++) {
-            note(part_at(part).key);
+            enqueue(part_at(part).key);
         }
     }
     return false;
 }
 
+// A capsule, or a circle if `half_length` is zero. The first two hull vertices are a unit segment.
 fn segment(offset: vec2f, direction: vec2f, half_length: f32, radius: f32) -> Hull {
     return Hull(0u, 1u + u32(half_length > 0.0), offset, direction, half_length, radius, vec2f(0.0));
 }
@@ -115,6 +129,7 @@ fn other_of(key: u32) -> Other {
         other.travel = mul(top_speed(them), params.h);
         other.circle = vec3f(add2(offset, rotate(them.turn, part_at(part).centre)), part_at(part).reach);
     } else if other.key >= WALL {
+        // A wall is a thick capsule, so that it pushes a body back out from any depth.
         let normal = wall_normal(other.key - WALL);
         let depth = mul(2.0, me.arm);
         let middle = scale(normal, add(wall_gap(my_disc, other.key - WALL), depth));
@@ -134,7 +149,7 @@ fn other_of(key: u32) -> Other {
 
 fn margin_for(travel: f32) -> f32 { return add(add(mul(top_speed(me), params.h), travel), params.release_gap); }
 
-// At most how far the other is from a point.
+// A lower bound on the distance from a point to the other. 0.92 undoes the most that `rough_length` can add.
 fn distance_to(other: Other, centre: vec2f) -> f32 {
     if other.is_body {
         return sub(mul(0.92, rough_length(sub2(other.circle.xy, centre))), other.circle.z);
@@ -143,6 +158,7 @@ fn distance_to(other: Other, centre: vec2f) -> f32 {
         return sub(wall_gap(my_disc, other.key - WALL), dot2(centre, wall_normal(other.key - WALL)));
     }
     let seen = seen_after(other.placed, centre);
+    // A one-sided edge is ignored from behind, unless it already holds the body, however deep that is driven.
     var is_hidden = seen.form == EDGE && ahead_of(seen) <= 0.0;
     for (var index = 0u; is_hidden && index < old_count; index++) {
         is_hidden = key_at(old_body_contacts, index) != other.key;
@@ -150,16 +166,16 @@ fn distance_to(other: Other, centre: vec2f) -> f32 {
     return select(distance_of(seen).amount, FAR, is_hidden);
 }
 
-fn meet_other(other: Other) {
+fn collide_other(other: Other) {
     let margin = margin_for(other.travel);
-    let drift = scale(closing_at(other, vec2f(0.0)), params.h);
+    let drift = scale(relative_velocity(other, vec2f(0.0)), params.h);
     let parts = parts_of(me);
     for (var part = parts.x; part < parts.y; part++) {
         if distance_to(other, rotate(me.turn, part_at(part).centre)) <= add(part_at(part).reach, margin) {
             let own = hull_of(part, vec2f(0.0), me.turn);
             let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(BODY_FLUSH, me.half_thickness));
             if manifold.is_near {
-                meet(part - parts.x, manifold, other);
+                collide_manifold(part - parts.x, manifold, other);
             }
         }
     }

@@ -1,24 +1,32 @@
-// Reading a rigid body from `arena`, and adding to its sums in the ledger.
-// `src/scenery/bodies.rs` and `src/cpu/body/mod.rs` describe each field.
+// Reads a rigid body from the arena, and adds to its sums in the accumulators. The sums are fixed-point integers, so
+// any number of threads can push one body in any order with the same result. `move_bodies` applies them.
 
 #import common/prelude
 #import layout/arena
 #import layout/bodies
 #import layout/colliders
 
-// Its build and its state.
+// A body's constants, and its state as the substep began.
 struct Body {
     index: u32,
     collider: u32,
+    // Zero on a hinge.
     inv_mass: f32,
+    // About the pivot; zero if the body cannot turn.
     inv_inertia: f32,
+    // The bounding radius about the pivot.
     arm: f32,
+    // Stands in for a particle's radius in the contact law.
     half_thickness: f32,
+    // Of the pivot, on the lattice.
     position: vec2i,
     velocity: vec2f,
     spin: f32,
+    // In 2⁻³² of a turn.
     angle: i32,
+    // Crowding and load, as in a `Disc`, and the flags NO_LESS and NO_MORE.
     status: u32,
+    // The angle as a unit complex number.
     turn: vec2f,
 }
 
@@ -31,7 +39,7 @@ fn body_at(index: u32) -> Body {
     );
 }
 
-// A machine's or a body's, as this substep begins.
+// The pose of a moving collider as this substep begins. Machines are numbered first, and then bodies.
 fn pose_of(mover: u32) -> KinematicPose {
     let machines = machine_count();
     #ifdef BODIES
@@ -45,30 +53,35 @@ fn pose_of(mover: u32) -> KinematicPose {
 
 fn as_disc(body: Body) -> Disc { return Disc(body.position, body.velocity, 0.0, 0.0, 0.0, body.status); }
 fn top_speed(body: Body) -> f32 { return add(rough_length(body.velocity), mul(abs(body.spin), body.arm)); }
+// The greatest inverse mass that the body can show to an impulse at `arm` from its pivot, whatever the direction.
 fn max_yield(body: Body, arm: vec2f) -> f32 { return add(body.inv_mass, mul(square2(arm), body.inv_inertia)); }
 
+// The inverse inertia against a torque of this sign: zero if a stop or a motor takes the torque.
 fn inv_inertia_of(body: Body, torque: f32) -> f32 {
     return select(body.inv_inertia, 0.0, (body.status & select(NO_MORE, NO_LESS, torque < 0.0)) != 0u);
 }
 
+// The index of one of a body's sums among the 64-bit accumulators, where they follow every body's state.
 fn sum_word(body: Body, word: u32) -> u32 {
-    return accumulator_layout_at(0u).bodies + BODY_STATE_WORDS / 2u * body_state_count() + SUM_WORDS * body.index + word;
+    return accumulator_layout_at(0u).bodies + BODY_STATE_WORDS / 2u * body_state_count()
+        + SUM_WORDS * body.index + word;
 }
 
 fn hits_of(body: Body) -> f32 { return real(i32(atomicLoad(&control.stats[accumulator_word(sum_word(body, HITS))]))); }
 fn expect_hit(body: Body) { accumulate(sum_word(body, HITS), 1); }
 
-// Adds an impulse at the end of an arm, and a mass times a distance by which it is moved there.
+// Adds an impulse and a position correction (mass × distance) at `arm` from the pivot.
 fn push_body(body: Body, arm: vec2f, impulse: vec2f, correction: vec2f) {
     for (var word = KICK; word <= CORRECTION; word += CORRECTION) {
         let amount = select(impulse, correction, word == CORRECTION);
         accumulate_fixed(sum_word(body, word), mul(amount.x, body.inv_mass), BODY_PARTS);
         accumulate_fixed(sum_word(body, word + 1u), mul(amount.y, body.inv_mass), BODY_PARTS);
-        accumulate_fixed(sum_word(body, word + 2u), mul(mul(cross2(arm, amount), body.inv_inertia), body.arm), BODY_PARTS);
+        let turning = mul(cross2(arm, amount), body.inv_inertia);
+        accumulate_fixed(sum_word(body, word + 2u), mul(turning, body.arm), BODY_PARTS);
     }
 }
 
-// Counts a resting contact towards its load and its crowd.
+// Counts a resting contact towards the body's load and crowding. `lighter` is the lesser of its two masses.
 fn bear_on(body: Body, arm: vec2f, push: f32, lighter: f32) {
     accumulate_fixed(sum_word(body, LOAD), mul(push, body.inv_mass), BODY_PARTS);
     accumulate_fixed(sum_word(body, CROWD), mul(lighter, max_yield(body, arm)), BODY_PARTS);

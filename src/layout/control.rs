@@ -1,4 +1,4 @@
-//! The buffers through which the host drives a GPU: the plan that goes down, and the control block that comes back.
+//! The buffers through which the host drives a GPU: the plan that it uploads, and the control block that it reads back.
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
@@ -7,8 +7,10 @@ use glam::UVec2;
 use super::wgsl::{Wgsl, shared};
 
 shared! {
-    /// Threads in a workgroup, as in the shaders.
+    /// Threads in a workgroup.
     pub(crate) const GROUP_SIZE: u32 = 128;
+    /// Workgroups add to this many copies of the statistics, to spread the contention of atomics.
+    pub(crate) const SHARDS: usize = 8;
 
     /// The shape of a grid. The last column and row take the remainder, so no cell is smaller than `cell`.
     #[derive(Clone, Copy, Debug, Default, ShaderType)]
@@ -19,28 +21,26 @@ shared! {
         pub extent: UVec2,
     }
 
-    pub(crate) const SHARDS: usize = 8;
-
-    /// The head of the control block. The shards of the tally follow it, and then the ledger.
+    /// The head of the control block. The shards of the statistics follow it, and then the accumulators.
     #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct Control {
-        /// The first tick that the lists do not cover.
+        /// The first tick for which the neighbour lists are stale. Kernels do nothing from that tick on.
         pub valid_until: u32,
-        /// Nonzero once a rebuild has failed, or the records need taking.
+        /// Nonzero once a rebuild has failed, or the host must empty the event records.
         pub failed: u32,
         /// Nonzero if the driver ended a loop early.
         pub cut_short: u32,
-        /// Every thread reads the words above. This keeps them off the cache line that a rebuild keeps adding to.
+        /// Padding. Every thread reads the words above, so they must not share a cache line with a rebuild's counters.
         pub gap: [u32; 29],
-        /// These three count within one rebuild.
+        /// In the current rebuild: the pairs found, the longest list (if over 256), and the oversize bounds deferred.
         pub pairs: u32,
         pub longest: u32,
         pub oversize: u32,
-        /// Of the last rebuild that succeeded.
+        /// `pairs` and `longest` of the last rebuild that succeeded.
         pub listed_pairs: u32,
         pub listed_longest: u32,
-        /// The vacant slots found for a frame's births, and the records of its events.
+        /// The number of empty slots found for the frame's spawns, and the number of its event records.
         pub vacant: u32,
         pub records: u32,
         /// The sum of the frame's stamps, one from each pass that ran.
@@ -54,14 +54,20 @@ shared! {
         pub grid: Grid,
         /// Ticks number the substeps and reductions of a run. This is the frame's first.
         pub first_tick: u32,
+        /// The margin that every bound gets.
         pub skin: f32,
+        /// How long the lists should last after their first substep. A fast particle's bound gets room for that long.
         pub horizon: f32,
+        /// All but a few bounds have a radius of at most this, in lattice steps.
         pub ordinary_reach: f32,
+        /// The size of the pair buffer, and the count past which a search stops even counting.
         pub pair_capacity: u32,
         pub max_pairs: u32,
         /// A longer list fails the rebuild, so that the host can give fast particles less room.
         pub longest_allowed: u32,
+        /// How far machines may move before the lists are stale.
         pub machine_room: f32,
+        /// With more event records than this, later substeps wait for the host to take them.
         pub max_records: u32,
         /// The frame's own random number. See `shaders/stamp.wgsl`.
         pub stamp: u32,

@@ -7,17 +7,21 @@ use bytemuck::{Pod, Zeroable};
 use super::wgsl::shared;
 
 shared! {
-    /// A neighbour is a slot, or this plus the number of an obstacle's feature, or else a wall. Lists are in that order.
+    /// A neighbour is a slot, or this plus a primitive's index, or a wall. A list holds them in that order.
     pub(crate) const PRIMITIVE: u32 = 0x0800_0000;
-    /// The wall on a side is this plus the side.
+    /// A wall is this plus the index of its side.
     pub(crate) const WALL: u32 = 0x0fff_fff0;
+    /// Every particle id is less than this, so a primitive or a wall with these bits set sorts after every particle.
+    pub(crate) const PAST_IDS: u32 = 0x7000_0000;
+    /// The overlap test scales bounds by this, so that rounding can lose no pair that touches.
+    pub(crate) const PAIR_SLACK: f32 = 1.0001;
 
     /// What a contact carries from one substep to the next. All three are lengths, and zero for a pair that is apart.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct ContactHistory {
-        /// Above zero, the contact is settled, and this is how far its spring has relaxed. Otherwise it is new or wedged,
-        /// and this is minus the part of the overlap that the pair's own motion has made.
+        /// Above zero, the contact is settled, and this is how far its normal spring has relaxed. Otherwise the contact
+        /// is new or wedged (too deep), and this is minus the part of the overlap that the pair's own motion has made.
         pub spring: f32,
         /// The stretch of the spring that holds static friction.
         pub slip: f32,
@@ -25,12 +29,8 @@ shared! {
         pub roll: f32,
     }
 
-    /// Every id is less, so a feature or a wall with these bits set sorts after every particle.
-    pub(crate) const PAST_IDS: u32 = 0x7000_0000;
-    /// Bounds overlap if they would when this much larger, so that rounding can lose no pair that touches.
-    pub(crate) const PAIR_SLACK: f32 = 1.0001;
-    /// On a GPU an entry is the neighbour, with [`Entry::active`] as this bit, and then the words of its history. A scene with
-    /// no friction keeps only the first of those.
+    /// On a GPU an entry is one word for the neighbour, with [`Entry::active`] as this bit, and then its history. A
+    /// scene with no friction stores only the history's `spring`.
     pub(crate) const ACTIVE: u32 = 1 << 31;
     pub(crate) const ENTRY_SPRING: usize = 1 + offset_of!(ContactHistory, spring) / 4;
     pub(crate) const ENTRY_SLIP: usize = 1 + offset_of!(ContactHistory, slip) / 4;
@@ -43,15 +43,15 @@ shared! {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Entry {
-    /// A slot, a feature or a wall.
+    /// A slot, a primitive or a wall.
     pub neighbour: u32,
     pub history: ContactHistory,
-    /// 1 if the contact is watched, and has begun and not ended.
+    /// 1 if event detection follows the contact, and it has begun and not ended.
     pub active: u32,
 }
 
 impl Entry {
-    /// Every contact that has a memory has a spring.
+    /// Whether the contact has a history. Every history has a nonzero `spring`.
     #[inline]
     pub fn remembers(&self) -> bool {
         self.history.spring != 0.0

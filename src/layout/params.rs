@@ -1,4 +1,5 @@
-//! Everything that a frame needs besides the particles. Twin of `shaders/common/params.wgsl`.
+//! The uniforms of a frame: its constants, its force fields and each kind's coefficients. The shaders' helpers are in
+//! `shaders/common/params.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
@@ -8,15 +9,18 @@ use super::particle::Disc;
 use super::wgsl::shared;
 
 shared! {
+    pub(crate) const MAX_FIELDS: usize = 16;
+    /// The most kinds that a world may have.
+    pub(crate) const MAX_MATERIALS: usize = 1024;
     /// The value of [`Params::wall_material`] when walls take the material of whatever touches them.
     pub(crate) const NO_MATERIAL: u32 = u32::MAX;
 
-    /// A frame's constants, in [`Units`].
+    /// A frame's constants, in [`Units`](crate::world::units::Units).
     #[derive(Clone, Copy, Debug, Default, ShaderType)]
     pub(crate) struct Params {
         /// Always zero. The shader compiler cannot know that, which is what fences float operations.
         pub zero: u32,
-        /// The slots, empty ones included.
+        /// The number of slots, empty ones included.
         pub count: u32,
         /// The frame's number, which seeds the rounding of positions.
         pub frame: u32,
@@ -45,15 +49,15 @@ shared! {
         pub relax: f32,
         /// Scales stored springs in the frame's first substep, so that forces survive a shortening of `h`.
         pub rescale: f32,
-        /// How far a wedged pair parts in a substep, over its smaller radius.
+        /// The most that position correction separates a pair in a substep, over its smaller radius.
         pub parting: f32,
-        /// No particle moves farther in a substep.
+        /// The speed limit, as a distance in a substep.
         pub longest_travel: f32,
         /// Slower impacts do not count towards the choice of `h`.
         pub notable_speed: f32,
         /// A slower particle counts as still, in deciding whether the world may sleep.
         pub still_speed: f32,
-        /// A kind.
+        /// The walls' kind, or [`NO_MATERIAL`].
         pub wall_material: u32,
         pub field_count: u32,
         /// Nonzero to take the measurements that only users read.
@@ -62,13 +66,13 @@ shared! {
         pub filtered: u32,
         /// How many walls a lone, fast particle may bounce off after its substep's impact.
         pub bounces: u32,
-        /// The [subjects](crate::layout::events::PARTICLES) whose contacts' beginnings and ends are followed.
+        /// The [`SUBJECT_` bits](super::events::SUBJECT_PARTICLES) of the contacts that event detection follows.
         pub watched: u32,
         /// The layers whose events are recorded, and a 17th bit for those of no layer. Zero if events are off.
         pub event_layers: u32,
-        /// A contact ends once its gap is wider. Every list reaches that far.
+        /// A contact ends once its gap is wider than this. Every neighbour list reaches that far.
         pub release_gap: f32,
-        /// The parts of a unit in which the impulses on obstacles are summed.
+        /// The fixed-point scale of the impulses summed on colliders: counts per unit of impulse.
         pub impulse_parts: f32,
         /// The farthest that any point of a machine goes in a substep.
         pub machine_travel: f32,
@@ -76,7 +80,7 @@ shared! {
         pub fields: [PackedField; MAX_FIELDS],
     }
 
-    /// A field in [`Units`]; positions are from the world's lower left corner.
+    /// A force field in the solver's units. Positions are from the world's lower left corner.
     #[derive(Clone, Copy, Debug, Default, ShaderType)]
     pub(crate) struct PackedField {
         /// A rectangle's two corners, or a circle's centre and squared radius.
@@ -90,9 +94,11 @@ shared! {
         pub region_kind: u32,
     }
 
+    /// The values of [`PackedField::kind`].
     pub(crate) const ATTRACTOR: u32 = 0;
     pub(crate) const VORTEX: u32 = 1;
     pub(crate) const WIND: u32 = 2;
+    /// The values of [`PackedField::region_kind`].
     pub(crate) const EVERYWHERE: u32 = 0;
     pub(crate) const IN_RECT: u32 = 1;
     pub(crate) const IN_CIRCLE: u32 = 2;
@@ -105,12 +111,9 @@ shared! {
         pub restitution: f32,
         pub friction: f32,
         pub rolling: f32,
-        /// Its layers, and in the high half those that it collides with.
+        /// The kind's layers in the low 16 bits, and those that it collides with in the high 16.
         pub layers: u32,
     }
-
-    pub(crate) const MAX_FIELDS: usize = 16;
-    pub(crate) const MAX_MATERIALS: usize = 1024;
 }
 
 impl Surface {
@@ -120,7 +123,7 @@ impl Surface {
         self.layers & (other.layers >> 16) != 0 && other.layers & (self.layers >> 16) != 0
     }
 
-    /// Whether a contact with this surface can need more memory than its spring.
+    /// Whether a contact with this surface can need slip and roll in its history.
     pub fn has_friction(&self) -> bool {
         self.friction > 0.0 || self.rolling > 0.0
     }
@@ -144,7 +147,7 @@ impl Surface {
 }
 
 impl Params {
-    /// Moves a particle that is on the far side of a periodic axis to the near one.
+    /// Wraps a particle at or past the upper edge of a periodic axis back into the world.
     pub fn wrap(&self, mut disc: Disc) -> Disc {
         for axis in (0..2).filter(|&axis| self.periodic[axis] != 0) {
             disc.position[axis] %= self.size[axis];

@@ -1,52 +1,58 @@
-//! The solver's constants.
+//! The solver's constants. `docs/physics.md` and `docs/contacts.md` give the laws that use them.
 
 use super::wgsl::shared;
 use crate::math;
 
 shared! {
-    /// Per substep, over the contact's mass. Six contacts are stable while the stiffness plus twice the damping is under
-    /// 4/3, and friction needs some of that.
+    /// The normal spring's k·h²/m and damping c·h/m, for a contact's mass m. Six contacts are stable while the
+    /// stiffness plus twice the damping is under 4/3, and friction needs some of that.
     pub(crate) const STIFFNESS: f32 = 0.42;
     pub(crate) const DAMPING: f32 = 0.29;
-    /// The share of a spring's force that relaxes away. More stills a deep pile sooner, but takes more substeps to hold it.
+    /// The share of a spring's force that relaxes away. More settles a deep pile sooner, but needs more substeps.
     pub(crate) const RELAXING: f32 = 0.4;
     pub(crate) const INV_RELAXING: f32 = 2.5;
+    /// The k·h²/m of the friction spring, and of the rolling spring.
     pub(crate) const SLIP_GAIN: f32 = 0.04;
     pub(crate) const ROLL_GAIN: f32 = 0.02;
     /// The rolling spring's damping over its stiffness. With less, a disc that has stopped rocks for seconds.
     pub(crate) const ROLL_DAMPING: f32 = 6.0;
-    /// The share of a wedged overlap that one substep may remove.
+
+    /// The share of an excess overlap that position correction may remove in one substep.
     pub(crate) const PARTING_GAIN: f32 = 0.5;
-    /// An elastic pair this much too deep, over its smaller radius, is being crushed.
+    /// An elastic pair with more excess overlap than this, over its smaller radius, is crushed and gets a spring.
     pub(crate) const CRUSHED: f32 = 0.01;
-    /// That depth, over the smaller radius.
+    /// A particle that tunnels into another stops once their overlap exceeds this share of the smaller radius.
     pub(crate) const JAM_DEPTH: f32 = 0.4;
-    /// See [`is_tunnelling`].
+    /// A pair that closes by over this share of its contact distance in a substep is too fast for a spring to stop.
     pub(crate) const TUNNELLING_SPEED: f32 = 0.02;
-    /// The largest f32 that fits an i32.
+    /// The limit on a move, in lattice steps: the largest f32 that fits an i32.
     pub(crate) const MAX_STEPS: f32 = 2_147_483_520.0;
-    /// A face reaches this share of a particle's radius past its ends, so that rounding leaves no gap at a seam.
+
+    /// An edge reaches this share of a particle's radius past its ends, so that rounding leaves no gap at a seam.
     pub(crate) const OVERHANG: f32 = 1e-3;
-    /// A corner reaches this far, in rad, into the directions of its faces, for the same reason.
+    /// A vertex also covers this angle, in rad, of its edges' directions, so that rounding leaves no gap between them.
     pub(crate) const VERTEX_SLACK: f32 = 1e-4;
-    /// Past this many directions, a feature joins the patch that it is most like.
+    /// The most patches (primitives merged by normal) that a particle has. Further primitives join the most alike.
     pub(crate) const MAX_PATCHES: usize = 6;
-    /// The cosine of the angle within which features merge, and of that within which a memory is handed on.
+    /// Primitives merge into one patch if the cosine between their normals is at least this.
     pub(crate) const ALIKE: f32 = 0.995;
+    /// A contact history passes to a patch if the cosine between their normals is at least this.
     pub(crate) const AKIN: f32 = 0.9;
-    /// A corner that stands out from a face by less than this share of the particle's radius is flush with it.
+    /// A vertex that stands out from an edge by less than this share of the particle's radius is flush with it.
     pub(crate) const FLUSH: f32 = 1e-3;
-    /// A centre is kept this share of its radius from a face: many lattice steps, so that rounding cannot take it across.
+    /// A particle's centre is kept this share of its radius from an edge: enough that rounding cannot take it across.
     pub(crate) const CLEARANCE: f32 = 0.0625;
-    /// Rounds of sliding along faces. In the next, a particle that is still in trouble just goes with the face.
+    /// Rounds of sliding a particle along edges to keep that clearance. If they fail, it moves with the edge.
     pub(crate) const SLIDES: u32 = 2;
-    /// An unsettled overlap deeper than this is still being shoved apart.
+
+    /// An unsettled contact with a relative overlap above this counts as wedged: position correction is still at work.
     pub(crate) const WEDGED_OVERLAP: f32 = 0.005;
-    /// A grain at rest may creep this many times faster than a still one. In a smooth pile, some always do.
+    /// Grains that creep at up to this many times the still speed allow sleep. In a smooth pile, some always creep.
     pub(crate) const CREEP: f32 = 20.0;
-    /// Keeps a workgroup's total within 32 bits.
+    /// Caps one particle's strain, so that a workgroup's total fits 32 bits.
     pub(crate) const MAX_STRAIN: u32 = 1 << 23;
-    /// These are for the shaders. Rust takes them from [`math`].
+
+    /// Copies for the shaders. Rust takes these from [`math`].
     const TINY: f32 = math::TINY;
     const TINY_SQUARE: f32 = math::TINY_SQUARE;
     const RADIANS_PER_STEP: f32 = math::angle::RADIANS_PER_STEP;

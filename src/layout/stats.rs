@@ -1,30 +1,31 @@
-//! A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `shaders/common/tally.wgsl`.
+//! A frame's statistics, kept as integers so that the order of adding cannot matter. Twin of
+//! `shaders/common/stats.wgsl`.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::wgsl::shared;
 
 shared! {
-    /// The counters, which are the first words of a tally.
+    /// The counters, which are the first words of a frame's statistics.
     #[derive(Clone, Copy, Debug)]
     pub(crate) enum Counter {
         Alive,
-        /// Overlapping pairs whose contact is settled, counted from both sides, and walls.
+        /// Overlapping contacts that are settled. A pair of particles is counted from both sides; walls count too.
         Settled,
-        /// The overlap of those contacts, in [`STRAIN_PARTS`].
+        /// The total relative overlap of the settled contacts, times [`STRAIN_PARTS`].
         Strain,
-        /// Contacts that are still parting from a deep overlap.
+        /// Contacts that position correction is still separating from a deep overlap.
         Wedged,
         Impacts,
         /// Impacts fast enough to bear on the choice of substeps.
         NotableImpacts,
-        /// Times that a fast particle lost time for good.
+        /// Times that a fast particle or a body lost time that it will not make up.
         Delayed,
         /// Times that a particle was slowed to the speed limit.
         Capped,
         /// Overlapping pairs of particles, counted from both sides.
         Overlaps,
-        /// The greatest overlap, as the bits of an f32. Tallies merge it by maximum.
+        /// The greatest overlap, as the bits of an f32. It is merged by maximum, not by sum.
         DeepestOverlap,
         /// Candidates that a GPU broad phase tested. Only benchmarks count them.
         Tested,
@@ -34,11 +35,14 @@ shared! {
         Gliding,
         /// Particles that left the world.
         Removed,
-        /// Times that a particle with no room was pressed to its centre by an obstacle.
+        /// Times that a particle with no room was pressed to its centre by a collider.
         Crushed,
         /// Bounces off walls for which there are no events.
         Unreported,
     }
+
+    /// The fixed-point scale of [`Counter::Strain`].
+    pub(crate) const STRAIN_PARTS: f32 = 16384.0;
 
     /// Sums of floats. Each has [`SUM_BINS`] words, one for every eight exponents, so adding never rounds.
     #[derive(Clone, Copy, Debug)]
@@ -55,9 +59,9 @@ shared! {
         WallImpulse,
     }
 
-    pub(crate) const STRAIN_PARTS: f32 = 16384.0;
+    /// The statistics' words are the counters, then a histogram of speeds from this word on, and then the sums.
     pub(crate) const FIRST_SPEED_BIN: usize = 16;
-    /// Eight to a doubling of speed, from 2⁻³² to 2³².
+    /// Eight bins to each doubling of speed, from 2⁻³² to 2³².
     pub(crate) const SPEED_BINS: usize = 512;
     /// The top eleven bits of the first bin's squared speed, 2⁻⁶⁴.
     const SLOWEST_BIN_BITS: u32 = 63 << 2;
@@ -65,7 +69,7 @@ shared! {
     pub(crate) const SUM_BINS: usize = 32;
     pub(crate) const STATS_WORDS: usize = FIRST_SUM + (Sum::WallImpulse as usize + 8) * SUM_BINS;
 
-    /// Where each run of words starts.
+    /// The index at which each section of the accumulators starts. The statistics of named colliders come first, at 0.
     #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct AccumulatorLayout {
@@ -73,7 +77,7 @@ shared! {
         pub counters: u32,
         /// The particles that each emitter made.
         pub spawns: u32,
-        /// If rules change obstacles, two words for each: the change in its kind, and on a GPU the kind to come.
+        /// If colliders can change, two words for each: the change in its kind, and on a GPU its pending kind.
         pub changes: u32,
         /// The state of each body, and then on a GPU the sums of each.
         pub bodies: u32,
@@ -84,7 +88,7 @@ shared! {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FrameStats {
     pub words: Box<[i64; STATS_WORDS]>,
-    /// Laid out by the scene's [`AccumulatorLayout`](crate::layout::stats::AccumulatorLayout). Words past its end are zero.
+    /// Laid out by the scene's [`AccumulatorLayout`]. Words past the end are zero.
     pub accumulators: Vec<i64>,
 }
 
@@ -118,7 +122,6 @@ impl FrameStats {
         self.words[counter as usize] += i64::from(amount);
     }
 
-    /// Adds to a word of the ledger.
     pub fn accumulate(&mut self, word: u32, amount: i64) {
         if self.accumulators.len() <= word as usize {
             self.accumulators.resize(word as usize + 1, 0);
@@ -169,7 +172,7 @@ impl FrameStats {
         self.words[at] = deepest;
     }
 
-    /// What a word holds, for a report of where two tallies differ.
+    /// What a word holds, for a report of where two frames' statistics differ.
     pub fn name_of(word: usize) -> String {
         match word {
             ..FIRST_SPEED_BIN => format!("counter {word}"),
@@ -198,7 +201,7 @@ impl FrameStats {
         bin.filter(|&bin| bin > 0).map_or(0.0, |bin| Self::speed_at(bin + 1))
     }
 
-    /// The 90th percentile, which a few bullets cannot move.
+    /// The 90th percentile of speed, which a few bullets cannot move.
     pub fn typical_speed(&self) -> f64 {
         self.speed_exceeded_by(self.get(Counter::Alive) / 10)
     }

@@ -1,4 +1,4 @@
-//! The layout of the ledger: the totals of a frame whose number depends on the scene.
+//! Lays out the accumulators: the 64-bit totals of a frame whose number depends on the scene.
 
 use super::rules::Rules;
 use crate::layout::bodies::{BodyState, SUM_WORDS};

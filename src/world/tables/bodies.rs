@@ -1,4 +1,4 @@
-//! Rigid bodies as both back ends store them, in the solver's units. Twin of `shaders/body/state.wgsl`.
+//! Converts rigid bodies to the tables of [`crate::layout::bodies`], in the solver's units.
 
 use std::f64::consts::TAU;
 
@@ -14,9 +14,9 @@ use crate::world::World;
 use crate::world::things::{Body, Obstacle};
 use crate::world::units::Units;
 
-/// A whole turn is 2³² of these, so that an angle never loses a slow spin to rounding.
+/// The unit of a body's integer angle, in rad. An integer angle never loses a slow spin to rounding.
 pub(crate) const ANGLE_STEP: f64 = TAU / (1u64 << 32) as f64;
-/// A body can remember this many contacts, and so many more for each part. It resists any others with no memory.
+/// The capacity of a body's contact list: a base, and more for each part. Further contacts push, but keep no history.
 const BODY_CONTACTS: u32 = 8;
 const BODY_CONTACTS_PER_PART: u32 = 4;
 
@@ -24,16 +24,16 @@ const BODY_CONTACTS_PER_PART: u32 = 4;
 pub(crate) struct Bodies {
     pub constants: Vec<BodyConstants>,
     pub parts: Vec<ConvexPart>,
-    /// The first two are a segment from −1 to 1 along x, which stands for any face.
+    /// The first two are a segment from −1 to 1 along x, which is scaled and turned to stand for any edge.
     pub vertices: Vec<HullVertex>,
-    /// Over all bodies.
+    /// The capacity of all bodies' contact lists together.
     pub body_contacts: u32,
-    /// In SI units: each one's moment of inertia about its pivot, and the way from that to its centre of mass.
+    /// In SI units: each body's moment of inertia about its pivot, and the offset from there to its centre of mass.
     pub masses: Vec<(f64, DVec2)>,
 }
 
 impl Bodies {
-    /// `first_key` is the list name of its first feature. It has at least as many features as parts.
+    /// `first_key` is the key of the body's first primitive. Its parts borrow its primitives' keys, which are no fewer.
     pub fn add(&mut self, collider: usize, obstacle: &Obstacle, body: &Body, first_key: u32, units: &Units) {
         if self.vertices.is_empty() {
             self.vertices.extend([-1.0, 1.0].map(|end| HullVertex { point: Vec2::X * end, normal: Vec2::Y * end }));
@@ -89,14 +89,14 @@ impl Bodies {
         }));
     }
 
-    /// The index of the body that an obstacle is.
+    /// An obstacle's index among the bodies, if it is one.
     pub fn index_of(&self, obstacle: usize) -> Option<usize> {
         self.constants.binary_search_by_key(&obstacle, |constants| constants.collider as usize).ok()
     }
 }
 
 impl BodyState {
-    /// From SI units: where its pivot is, and its angle; and its velocity and spin.
+    /// From the pivot's position, the angle, the velocity and the spin, in SI units.
     pub fn new(world: &World, units: &Units, (position, angle): (DVec2, f64), (velocity, spin): (DVec2, f64)) -> Self {
         let position = units.lattice_steps(world.wrap(position) - world.origin);
         let steps = (angle / ANGLE_STEP).round() as i64;

@@ -1,12 +1,12 @@
-//! A uniform grid whose cells list the features that cross them: the obstacles' own acceleration structure.
+//! The collider grid: a uniform grid whose cells list the primitives that cross them.
 
 use glam::{DVec2, IVec2, Vec2};
 
 use crate::layout::colliders::{Cells, Primitive, SENSOR_BOX};
 
-/// Cells for each feature, so that most particles look into empty ones.
+/// Enough cells that most particles look into empty ones.
 const CELLS_PER_PRIMITIVE: f64 = 16.0;
-/// However long or large the features, they are listed about this many times in all, plus a few times each.
+/// Cells grow until large primitives make about this many entries in all, plus a few for each primitive.
 const MAX_LISTINGS: f64 = 4e6;
 
 /// A segment from `middle − arm` to `middle + arm`, padded along each axis.
@@ -19,7 +19,7 @@ pub(crate) struct Footprint {
 }
 
 impl Footprint {
-    /// `coarse` is the length of a coarse step.
+    /// `coarse` is the length of a step of the coarse lattice.
     pub fn of(primitive: &Primitive, index: usize, coarse: f64) -> Self {
         let padding = if primitive.form == SENSOR_BOX { primitive.second } else { Vec2::splat(primitive.radius) };
         let arm = (primitive.first * primitive.half_length).as_dvec2();
@@ -34,13 +34,13 @@ impl Footprint {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ColliderGrid {
     pub cells: Cells,
-    /// Where each cell's items start; then where a list of every item does, and where that ends.
+    /// Where each cell's items start. One extra cell lists every item, and the last entry is where that ends.
     pub starts: Vec<u32>,
     pub items: Vec<u32>,
 }
 
 impl ColliderGrid {
-    /// `reach` is that of most searches.
+    /// `reach` is the radius of a typical search. Footprints are padded by it, so that such a search reads one cell.
     pub fn new(footprints: &[Footprint], reach: f64) -> Self {
         let padded = footprints.iter().map(|print| Footprint { padding: print.padding + reach, ..*print });
         let footprints: Vec<_> = padded.collect();
@@ -71,19 +71,19 @@ impl ColliderGrid {
         Self { cells, starts, items }
     }
 
-    /// The items of a cell, or with the number of cells, all of them.
+    /// The items of a cell. The index one past the last cell gives every item.
     #[inline]
     pub fn of(&self, cell: i32) -> &[u32] {
         &self.items[self.starts[cell as usize] as usize..self.starts[cell as usize + 1] as usize]
     }
 }
 
-/// Sorts items by their keys, each under `keys`. Returns where each key's start and the last one's end, and the items.
+/// A stable counting sort of (key, item) pairs, with keys under `keys`. Returns `keys + 1` offsets, and the items.
 pub(crate) fn group(keys: usize, listings: Vec<(u32, u32)>) -> (Vec<u32>, Vec<u32>) {
     let (mut starts, mut items) = (vec![0; keys + 1], vec![0; listings.len()]);
     listings.iter().for_each(|&(key, _)| starts[key as usize] += 1);
     (0..keys).for_each(|key| starts[key + 1] += starts[key]);
-    // Each start marks its key's end, and filling walks it back.
+    // Each offset now marks its key's end. Filling backwards moves it to the start.
     for (key, item) in listings.into_iter().rev() {
         starts[key as usize] -= 1;
         items[starts[key as usize] as usize] = item;
@@ -102,7 +102,7 @@ impl Cells {
         let within = |point: DVec2| self.locate(point).clamp(IVec2::ZERO, self.extent - 1);
         let half = print.arm.abs() + padding;
         for row in within(print.middle - half).y..=within(print.middle + half).y {
-            // The ends of the part of the segment that is level with this row, as shares of its arm.
+            // Clip the segment to this row. Its ends are given as multiples of `arm`, from −1 to 1.
             let bottom = f64::from(self.low.y) + f64::from(row) * cell - print.middle.y;
             let heights = [bottom - padding.y, bottom + cell + padding.y];
             let shares =

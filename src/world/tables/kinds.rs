@@ -7,7 +7,7 @@ use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Kind {
-    /// Only an obstacle can have none.
+    /// None only for an obstacle that takes the material of whatever touches it.
     pub material: Option<usize>,
     pub traits: Traits,
 }

@@ -1,5 +1,5 @@
-//! A world's obstacles and rules as the tables that both back ends read, in the solver's units. Nothing here changes
-//! while a simulation runs; an edit makes new tables. Twin of `shaders/scenery/tables.wgsl`.
+//! The scene tables: a world's obstacles and rules as both back ends read them, in the solver's units. Nothing here
+//! changes while a simulation runs; an edit makes new tables. A GPU holds them in its [arena](crate::layout::arena).
 
 pub(crate) mod accumulators;
 pub(crate) mod bodies;
@@ -32,13 +32,13 @@ pub(crate) struct SceneTables {
     /// One for each kind.
     pub surfaces: Vec<Surface>,
     pub colliders: Vec<Collider>,
-    /// Obstacle by obstacle.
+    /// In order of collider.
     pub primitives: Vec<Primitive>,
-    /// Where each obstacle's features start.
+    /// The index of each collider's first primitive.
     pub first_primitives: Vec<u32>,
-    /// A grid over the fixed features, and then one over each mover's, in its own frame.
+    /// A grid over the static primitives, and then one for each moving collider, in its own frame.
     pub grids: Vec<ColliderGrid>,
-    /// The obstacle of each machine.
+    /// The obstacle index of each machine.
     pub movers: Vec<usize>,
     /// How far each machine reaches from its pivot, in m.
     pub arms: Vec<f64>,
@@ -50,7 +50,7 @@ pub(crate) struct SceneTables {
 }
 
 impl SceneTables {
-    /// `radius` is that of an ordinary particle, which sets only the size of cells. Adds the kinds that rules can make.
+    /// `radius` is that of an ordinary particle, and sets only the size of cells. Adds the kinds that rules can make.
     pub fn of(world: &World, units: &Units, kinds: &mut Kinds, radius: f64) -> Result<Self> {
         let rules = Rules::of(world, units, kinds)?;
         let mut tables = Self {
@@ -95,7 +95,7 @@ impl SceneTables {
             tables.colliders.push(collider);
         }
         if !world.obstacles.is_empty() {
-            // A particle's list reaches under three radii, and a mover's room adds about one.
+            // A particle's list reaches under three radii, and a moving collider's margin adds about one.
             let grid =
                 |(index, all): (usize, &Vec<_>)| ColliderGrid::new(all, radius * if index == 0 { 3.0 } else { 4.0 });
             tables.grids = footprints.iter().enumerate().map(grid).collect();
@@ -109,7 +109,7 @@ impl Primitive {
         let middle =
             if mover.is_some() { piece.middle - obstacle.pivot } else { world.wrap(piece.middle) - world.origin };
         let second = if piece.form == SENSOR_BOX { piece.second / units.length } else { piece.second };
-        // Rounding the middle must not open a gap between two faces.
+        // Lengthen an edge by a coarse step, so that rounding its middle opens no gap at a joint.
         let half_length = if piece.half_length > 0.0 { piece.half_length + units.coarse() } else { 0.0 };
         Self {
             middle: units.coarse_point(middle),
@@ -130,7 +130,7 @@ impl Units {
         self.lattice * f64::from(1 << COARSE_SHIFT)
     }
 
-    /// The nearest coarse point to an offset in m. What is too far out for the lattice stays far out.
+    /// The nearest coarse point to an offset in m. One beyond the lattice's range is clamped, far outside the world.
     pub fn coarse_point(&self, offset: DVec2) -> IVec2 {
         let farthest = DVec2::splat(f64::from(3 << 29));
         (offset / self.coarse()).round().clamp(-farthest, farthest).as_ivec2()

@@ -1,4 +1,4 @@
-//! Cutting shapes into faces and corners, in SI units.
+//! Cuts shapes into edges and vertices, in SI units.
 
 use glam::DVec2;
 
@@ -21,7 +21,7 @@ pub(super) struct Piece {
     pub collider: usize,
 }
 
-/// The pieces of every obstacle. Each one's first is noted in `firsts`.
+/// The pieces of every obstacle. Pushes the index of each obstacle's first piece to `firsts`.
 pub(super) fn pieces(world: &World, units: &Units, firsts: &mut Vec<u32>) -> Vec<Piece> {
     let longest = longest_face(world, units.length);
     let mut pieces = Vec::new();
@@ -46,7 +46,7 @@ fn cut(obstacle: &Obstacle, collider: usize, part: &Part, longest: f64, pieces: 
         let back =
             towards(index.checked_sub(1).map(|before| &points[before]).or(points.last().filter(|_| part.closed)));
         let onward = towards(points.get(index + 1).or(points.first().filter(|_| part.closed)));
-        // A one-sided outline has only the corners at which it turns left.
+        // A one-sided outline needs only its convex vertices: those at which it turns left, or doubles back.
         if !one_sided || onward.perp_dot(back) > 0.0 || onward.dot(back) > 0.999_999 {
             pieces.push(Piece { middle: point, first: back, second: onward, form: VERTEX, ..common });
         }

@@ -1,4 +1,4 @@
-//! Rules as tables: what each side of each rule makes of each kind.
+//! Rules as look-up tables: what each side of each rule does to each kind.
 
 use super::kinds::{Kind, Kinds};
 use crate::Result;
@@ -14,7 +14,7 @@ use crate::world::units::Units;
 #[derive(Debug, Default)]
 pub(crate) struct Rules {
     pub all: Vec<PackedRule>,
-    /// By kind, then rule, then side.
+    /// The new kind, with [`RULE_SELECTS`] and [`RULE_REMOVES`]. Indexed by kind, then rule, then side.
     pub effects: Vec<u32>,
     /// Whether any obstacle can be removed or changed in a substep.
     pub change_colliders: bool,
@@ -62,7 +62,7 @@ impl Rules {
         self.effects[(kind as usize * self.all.len() + rule) * 2 + side]
     }
 
-    /// The kind that a side of a rule leaves an obstacle with.
+    /// A collider's kind after one side of a rule has acted on it: [`GONE`] if it is removed.
     pub fn collider_kind_after(&self, kind: u32, rule: usize, side: usize) -> u32 {
         if kind == GONE || self.effect(kind, rule, side) & RULE_REMOVES != 0 {
             GONE
@@ -71,7 +71,7 @@ impl Rules {
         }
     }
 
-    /// Everything that any rule's second side may be.
+    /// The union of the `SUBJECT_` bits of every rule's second side. Bodies count as colliders.
     pub fn subjects(&self) -> u32 {
         self.all.iter().fold(0, |subjects, rule| {
             subjects | if rule.subjects == SUBJECT_BODIES { SUBJECT_COLLIDERS } else { rule.subjects }
@@ -79,7 +79,7 @@ impl Rules {
     }
 }
 
-/// A particle is the one that watches its contact with a body, so it goes first.
+/// A rule's sides, with any particle first: the particle is what detects its contact with a body.
 fn sides_of(Rule { sides: [first, second], .. }: &Rule) -> [&RuleSide; 2] {
     if first.subject != Subject::Particle && second.subject == Subject::Particle {
         [second, first]

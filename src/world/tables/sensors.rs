@@ -1,4 +1,4 @@
-//! The outlines of sensors and sinks. Each is cut into level bands, so that a test reads only the edges at its height.
+//! The outlines of sensors and sinks, cut into horizontal bands so that a test reads only the edges at its height.
 
 use glam::DVec2;
 
@@ -10,7 +10,7 @@ use crate::world::units::Units;
 
 #[derive(Debug, Default)]
 pub(crate) struct Sensors {
-    /// For each zone, where each band's segments start, and then where the last one's end.
+    /// For each sensor, the index of each band's first segment, and then the end of its last band.
     pub starts: Vec<u32>,
     /// A segment is repeated in each band that it reaches.
     pub segments: Vec<Segment>,
@@ -31,7 +31,7 @@ impl Sensors {
             }));
         }
         let height = ((high.y - low.y) / units.length).max(1.0);
-        // As many bands as leave a segment in about three of them.
+        // Choose the number of bands so that a segment lies in about three.
         let spanned: f64 =
             segments.iter().map(|edge| f64::from((edge.end.y - edge.start.y).abs() + 2.0 * edge.radius)).sum();
         let bands = (2.0 * segments.len() as f64 * height / spanned.max(4.0 * height)).min(height).max(1.0).floor();
@@ -50,7 +50,7 @@ impl Sensors {
 }
 
 impl Collider {
-    /// The band of a zone at a height above its middle. It never falls as the height rises.
+    /// The band of a sensor at a height above its middle. Monotonic in the height, despite rounding.
     #[inline]
     pub fn band_at(&self, height: f32) -> u32 {
         (height * self.inv_band + 0.5 * self.bands as f32).clamp(0.0, (self.bands - 1) as f32) as u32

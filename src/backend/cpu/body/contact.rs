@@ -1,10 +1,11 @@
-//! The contact law at the points of a manifold. Twin of `shaders/body/contact.wgsl`.
+//! The particles' contact law at the points of a body's manifold. Points are offsets from the body's pivot, and normals
+//! point from the body to the other. Twin of `shaders/body/contact.wgsl`.
 
 use glam::Vec2;
 
 use super::Mass;
 use super::hull::Manifold;
-use super::search::{Other, Seeker};
+use super::search::{BodySolver, Other};
 use crate::backend::cpu::contact::{Contact, contact_mass, resting_contact};
 use crate::backend::cpu::count_wall_impulse;
 use crate::backend::cpu::sweep::{is_tunnelling, sweep_wall};
@@ -13,20 +14,21 @@ use crate::layout::lists::{ContactHistory, WALL};
 use crate::layout::params::Surface;
 use crate::math::{TINY, flush_tiny, flush_tiny2, larger, reciprocal, smaller};
 
-impl Seeker<'_> {
+impl BodySolver<'_> {
     /// The other's velocity less the body's, at a point.
-    pub fn closing_at(&self, other: &Other, point: Vec2) -> Vec2 {
+    pub fn relative_velocity(&self, other: &Other, point: Vec2) -> Vec2 {
         let theirs = other.placed.drift + (point + other.placed.arm).perp() * other.placed.spin;
         theirs - (self.me.state.velocity + point.perp() * self.me.state.spin)
     }
 
-    /// Gravity's part in the approach along a normal.
+    /// Gravity's part in the approach along a normal: zero if both sides fall, or neither.
     pub fn accel_along(&self, other: &Other, normal: Vec2) -> f32 {
         let falls = |body: &Mass| f32::from(body.constants.inv_mass > 0.0);
         self.step.params.gravity.dot(normal) * (falls(&self.me) - other.body.as_ref().map_or(0.0, falls))
     }
 
-    pub fn meet(&mut self, part: u32, manifold: &Manifold, other: &Other) {
+    /// Stores a manifold as a hit if a point makes an impact in this substep, and otherwise applies resting contacts.
+    pub fn collide_manifold(&mut self, part: u32, manifold: &Manifold, other: &Other) {
         let (params, normal, them) = (self.step.params, manifold.normal, other.body.unwrap_or(self.me));
         let (h, half_thickness, accel) = (
             params.h,
@@ -35,7 +37,7 @@ impl Seeker<'_> {
         );
         let load = larger(self.me.state.as_disc().load(), them.state.as_disc().load());
         let rest_speed = larger(larger(params.rest_speed, 2.0 * accel * h), 3.0 * load);
-        let mut body_contact = BodyContact {
+        let mut contact = BodyContact {
             key: other.key,
             part,
             normal,
@@ -44,21 +46,22 @@ impl Seeker<'_> {
         };
         let (mut time, mut min_gap) = (f32::MAX, f32::MAX);
         for (&point, &gap) in manifold.points.iter().zip(&manifold.gaps).take(manifold.count) {
-            let approach = -self.closing_at(other, point).dot(normal);
-            let lively = other.surface.is_elastic() || is_tunnelling(approach * h, half_thickness);
-            time = smaller(time, sweep_wall(gap, approach, accel, h, rest_speed, lively).unwrap_or(f32::MAX));
+            let approach = -self.relative_velocity(other, point).dot(normal);
+            let rebounds = other.surface.is_elastic() || is_tunnelling(approach * h, half_thickness);
+            time = smaller(time, sweep_wall(gap, approach, accel, h, rest_speed, rebounds).unwrap_or(f32::MAX));
             if gap < min_gap {
-                (min_gap, body_contact.point, body_contact.speed) = (gap, point, flush_tiny(larger(approach, 0.0)));
+                (min_gap, contact.point, contact.speed) = (gap, point, flush_tiny(larger(approach, 0.0)));
             }
         }
         let spins = self.me.state.spin.abs() * self.me.constants.arm
             + other.body.map_or(0.0, |body| body.state.spin.abs() * body.constants.arm);
-        let may_meet = manifold.count == 0
-            && (spins - self.closing_at(other, Vec2::ZERO).dot(normal)) * h > larger(manifold.separation, 0.0);
-        if time < f32::MAX || may_meet {
+        let may_hit = manifold.count == 0
+            && (spins - self.relative_velocity(other, Vec2::ZERO).dot(normal)) * h > larger(manifold.separation, 0.0);
+        // Limit each body's travel to keep it from tunnelling. Two bodies get half the room each.
+        if time < f32::MAX || may_hit {
             let room = larger(manifold.separation + LEEWAY * half_thickness, 1e-4 * half_thickness)
                 * if other.body.is_some() { 0.5 } else { 1.0 };
-            [self.me, them].iter().for_each(|body| body.hem_in(room));
+            [self.me, them].iter().for_each(|body| body.limit_travel(room));
         }
         let old = self.old.iter().find(|old| (old.key, old.part) == (other.key, part));
         // A contact that slides on to the next tile takes its springs along.
@@ -73,9 +76,9 @@ impl Seeker<'_> {
         });
         let past = old.filter(|old| old.springs != Vec2::ZERO).copied().or(inherited);
         if time < f32::MAX {
-            (body_contact.hits, body_contact.time, body_contact.gaps) =
+            (contact.hits, contact.time, contact.gaps) =
                 (manifold.count as u32, flush_tiny(larger(time, 0.0)), flush_tiny2(manifold.gaps.into()));
-            [body_contact.point, body_contact.second] = manifold.points;
+            [contact.point, contact.second] = manifold.points;
         } else {
             for index in 0..manifold.count {
                 let history = past.filter(|_| manifold.gaps[index] <= 0.0).map(|old| ContactHistory {
@@ -83,39 +86,40 @@ impl Seeker<'_> {
                     slip: old.slips[index],
                     roll: 0.0,
                 });
-                let history = self.rest_on(
+                let history = self.apply_resting(
                     other,
                     (manifold.points[index], normal),
                     [manifold.gaps[index], half_thickness, rest_speed],
                     history,
                 );
-                (body_contact.springs[index], body_contact.slips[index]) = (history.spring, history.slip);
+                (contact.springs[index], contact.slips[index]) = (history.spring, history.slip);
             }
         }
-        if body_contact.hits > 0
-            || body_contact.springs != Vec2::ZERO
+        if contact.hits > 0
+            || contact.springs != Vec2::ZERO
             || min_gap <= if old.is_some() { self.release_gap() } else { 0.0 }
         {
-            self.keep(body_contact);
+            self.keep_contact(contact);
         }
     }
 
-    /// Applies the support of one point, and returns its new memory.
-    fn rest_on(
+    /// Applies the resting contact at one point, and returns its new history.
+    fn apply_resting(
         &mut self,
         other: &Other,
         (point, normal): (Vec2, Vec2),
         [gap, half_thickness, rest_speed]: [f32; 3],
         history: Option<ContactHistory>,
     ) -> ContactHistory {
-        let (params, velocity, their_arm) = (self.step.params, self.closing_at(other, point), point + other.placed.arm);
+        let (params, velocity, their_arm) =
+            (self.step.params, self.relative_velocity(other, point), point + other.placed.arm);
         let depth = -velocity.dot(normal) * (0.5 * params.h) - gap;
         let max_yield = larger(self.me.max_yield(point), other.body.map_or(0.0, |body| body.max_yield(their_arm)));
         if depth <= 0.0 || max_yield <= TINY * TINY {
             return ContactHistory::default();
         }
         let (lighter, them) = (reciprocal(max_yield), other.body.unwrap_or(self.me));
-        let touch = Contact {
+        let contact = Contact {
             normal,
             depth,
             velocity,
@@ -127,14 +131,14 @@ impl Seeker<'_> {
             rest_speed,
             surface: Surface { rolling: 0.0, ..other.surface },
         };
-        let given = resting_contact(params, &touch, history.unwrap_or_default(), self.step.rescale);
-        self.exchange(other, point, given.impulse, given.correction);
-        self.me.spawn(point, given.push, lighter);
-        other.body.iter().for_each(|body| body.spawn(their_arm, given.push, lighter));
-        given.history
+        let resting = resting_contact(params, &contact, history.unwrap_or_default(), self.step.rescale);
+        self.exchange(other, point, resting.impulse, resting.correction);
+        self.me.spawn(point, resting.push, lighter);
+        other.body.iter().for_each(|body| body.spawn(their_arm, resting.push, lighter));
+        resting.history
     }
 
-    /// Gives the body an impulse and a shove at a point, and the other their opposites.
+    /// Gives the body an impulse and a position correction at a point, and the other their opposites.
     pub fn exchange(&mut self, other: &Other, point: Vec2, impulse: Vec2, correction: Vec2) {
         let (params, stats) = (self.step.params, &mut self.scratch.stats);
         self.me.push(point, impulse, correction);

@@ -1,8 +1,8 @@
-//! The beginnings and ends of a body's contacts, and the rules for them. Twin of `shaders/body/watch.wgsl`.
+//! Finds the contacts of a body that begin and end, and applies rules. Twin of `shaders/body/events.wgsl`.
 
 use glam::Vec2;
 
-use super::search::Seeker;
+use super::search::BodySolver;
 use crate::backend::cpu::primitive::Placed;
 use crate::layout::bodies::BodyContact;
 use crate::layout::colliders::{ColliderStat, GONE, NONE};
@@ -10,8 +10,8 @@ use crate::layout::events::{BEGAN, ENDED, EventRecord, RULE_SELECTS, SUBJECT_COL
 use crate::layout::lists::{PAST_IDS, PRIMITIVE, WALL};
 use crate::math::{flush_tiny2, reciprocal};
 
-impl Seeker<'_> {
-    /// A sensor holds a body if it holds any part of its outline; a sink, if it holds its pivot.
+impl BodySolver<'_> {
+    /// A sensor holds a body if it overlaps the outline or the pivot; a sink needs the pivot.
     pub fn overlap_sensor(&mut self, key: u32, sensor: &Placed) {
         let (params, colliders) = (self.step.params, &self.step.colliders);
         let slack = if self.old.iter().any(|old| old.key == key) { self.release_gap() } else { 0.0 };
@@ -26,34 +26,34 @@ impl Seeker<'_> {
                 || (0..count).any(|index| colliders.enter(params, sensor, edge(index), part.radius + slack).is_some());
         }
         if inside {
-            self.keep(BodyContact { key, ..BodyContact::default() });
+            self.keep_contact(BodyContact { key, ..BodyContact::default() });
         }
     }
 
-    /// Each party that is in only one of the old grips and the new has begun or ended a contact.
+    /// A [party](Self::party_of) that is only in the new list has begun a contact; one only in the old has ended it.
     pub fn detect_events(&mut self) {
         for ends in [false, true] {
             for index in 0..self.new.len() {
                 let (these, others) = if ends { (self.old, &*self.new) } else { (&*self.new, self.old) };
-                let Some(&first) = these.get(index).filter(|body_contact| body_contact.key != 0) else { break };
+                let Some(&first) = these.get(index).filter(|contact| contact.key != 0) else { break };
                 let party = self.party_of(first.key);
-                if these[..index].iter().chain(others).any(|body_contact| self.party_of(body_contact.key) == party) {
+                if these[..index].iter().chain(others).any(|contact| self.party_of(contact.key) == party) {
                     continue;
                 }
-                let own = these[index..].iter().take_while(|body_contact| self.party_of(body_contact.key) == party);
-                let chief = own.fold(
+                let own = these[index..].iter().take_while(|contact| self.party_of(contact.key) == party);
+                let strongest = own.fold(
                     first,
-                    |chief, body_contact| if body_contact.impulse > chief.impulse { *body_contact } else { chief },
+                    |strongest, contact| if contact.impulse > strongest.impulse { *contact } else { strongest },
                 );
                 if !ends {
-                    self.begin(party, &chief);
+                    self.begin_contact(party, &strongest);
                 }
-                self.report(party, &chief, ends);
+                self.report(party, &strongest, ends);
             }
         }
     }
 
-    fn report(&mut self, party: u32, body_contact: &BodyContact, ends: bool) {
+    fn report(&mut self, party: u32, contact: &BodyContact, ends: bool) {
         let (params, colliders) = (self.step.params, &self.step.colliders);
         let layers_of = |collider: u32| {
             let blocks = colliders.tables.colliders.get(collider as usize).is_some_and(|collider| collider.bands == 0);
@@ -71,16 +71,17 @@ impl Seeker<'_> {
                 substep: self.step.index,
                 id: (PRIMITIVE + self.me.constants.collider) | PAST_IDS,
                 other: party | PAST_IDS,
-                point: flush_tiny2(self.disc.position.as_vec2() * params.step + body_contact.point),
-                normal: body_contact.normal,
-                time: body_contact.time,
-                speed: body_contact.speed,
-                impulse: body_contact.impulse,
+                point: flush_tiny2(self.disc.position.as_vec2() * params.step + contact.point),
+                normal: contact.normal,
+                time: contact.time,
+                speed: contact.speed,
+                impulse: contact.impulse,
             });
         }
     }
 
-    fn begin(&mut self, party: u32, body_contact: &BodyContact) {
+    /// Applies sinks and rules to a contact that has begun. In each pair, the body is first and the party second.
+    fn begin_contact(&mut self, party: u32, contact: &BodyContact) {
         let (tables, kinds) = (self.step.colliders.tables, self.step.colliders.kinds);
         let colliders = [self.me.constants.collider, party - PRIMITIVE].map(|collider| collider as usize);
         let (subject, theirs) = if party >= WALL {
@@ -106,7 +107,7 @@ impl Seeker<'_> {
                         || tables.rules.effect(before[who], index, side) & RULE_SELECTS != 0)
             };
             let mut fired = false;
-            // The body is the rule's first side; and if the other is a body too, so may that be.
+            // The body is the rule's first side. If the party is a body too, the sides are also tried reversed.
             for first in (0..=usize::from(their_body.is_some())).filter(|&first| fits(first, 0) && fits(1 - first, 1)) {
                 fired = true;
                 (0..=usize::from(theirs.is_some()))
@@ -118,7 +119,7 @@ impl Seeker<'_> {
             let kicked = [Some((self.me, -rule.kick)), their_body.map(|body| (self.step.body(body), rule.kick))];
             for (body, kick) in kicked.into_iter().flatten().filter(|(body, _)| fired && body.constants.inv_mass > 0.0)
             {
-                body.push(Vec2::ZERO, body_contact.normal * (kick * reciprocal(body.constants.inv_mass)), Vec2::ZERO);
+                body.push(Vec2::ZERO, contact.normal * (kick * reciprocal(body.constants.inv_mass)), Vec2::ZERO);
             }
         }
         self.scratch

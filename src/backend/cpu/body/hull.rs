@@ -1,4 +1,5 @@
-//! Two convex shapes: the axis that separates them most, and their manifold along it. Twin of `shaders/body/hull.wgsl`.
+//! The narrow phase for two rounded convex hulls: a separating-axis test, and then clipping of the facing edges to a
+//! manifold. Twin of `shaders/body/hull.wgsl`.
 
 use glam::Vec2;
 
@@ -6,7 +7,7 @@ use crate::layout::bodies::{BodyContact, HullVertex, SAME_AXIS};
 use crate::math::angle::{rotate, rotate_back};
 use crate::math::{TINY_SQUARE, flush_tiny2, inverse_sqrt, larger, reciprocal, smaller};
 
-/// A part of a body, a face or a circle, from the pivot of the body that is searching.
+/// A convex part of a body, an edge or a circle, placed relative to the pivot of the searching body.
 #[derive(Clone, Copy)]
 pub(super) struct Hull<'a> {
     pub vertices: &'a [HullVertex],
@@ -15,14 +16,14 @@ pub(super) struct Hull<'a> {
     /// Scales the vertices.
     pub stretch: f32,
     pub radius: f32,
-    /// For a face, the direction into its obstacle. It never pushes a body that way.
+    /// For a one-sided edge, the direction into its collider, in which it never pushes a body. Otherwise zero.
     pub back: Vec2,
 }
 
 /// One or two points at which two hulls face each other.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Manifold {
-    /// From the first towards the second.
+    /// From the first hull towards the second.
     pub normal: Vec2,
     /// The greatest along any axis; negative if they overlap.
     pub separation: f32,
@@ -37,7 +38,7 @@ impl Hull<'_> {
         self.offset + rotate(self.turn, self.vertices[index].point * self.stretch)
     }
 
-    /// The vertex that lies farthest along an axis, and how far the hull reaches that way.
+    /// The vertex that lies farthest along an axis, and how far the hull reaches that way, radius included.
     #[inline]
     fn extreme(&self, axis: Vec2) -> (usize, f32) {
         let local = rotate_back(self.turn, axis);
@@ -46,7 +47,7 @@ impl Hull<'_> {
         (index, self.offset.dot(axis) + (height * self.stretch + self.radius))
     }
 
-    /// The edge that best faces along an axis, from its farthest vertex: each end across the axis and along it.
+    /// The edge that best faces along `axis`, from the farthest vertex. Each end is (across `normal`, along `normal`).
     fn facing_edge(&self, axis: Vec2, normal: Vec2) -> [Vec2; 2] {
         let (index, count, local) = (self.extreme(axis).0, self.vertices.len(), rotate_back(self.turn, axis));
         let before = (index + count - 1) % count;
@@ -56,16 +57,16 @@ impl Hull<'_> {
     }
 }
 
-/// The height of an edge at a place across the axis.
-fn height_at([from, to]: [Vec2; 2], across: f32, flush: f32) -> f32 {
+/// An edge's height along the normal, at a coordinate across the normal.
+fn height_at([from, to]: [Vec2; 2], across: f32, slop: f32) -> f32 {
     let width = to.x - from.x;
-    if width.abs() <= flush {
+    if width.abs() <= slop {
         return from.y;
     }
     from.y + (to.y - from.y) * smaller((across - from.x).abs() * reciprocal(width.abs()), 1.0)
 }
 
-/// The direction between the nearest two vertices, which is what separates round corners.
+/// The direction from `a` to `b` between their nearest vertices: the axis that separates rounded vertices.
 fn between_vertices(a: &Hull, b: &Hull) -> Option<Vec2> {
     let ways =
         (0..a.vertices.len()).flat_map(|from| (0..b.vertices.len()).map(move |to| b.vertex(to) - a.vertex(from)));
@@ -76,24 +77,24 @@ fn between_vertices(a: &Hull, b: &Hull) -> Option<Vec2> {
         .or(is_lone.then_some(Vec2::Y))
 }
 
-/// None if the hulls are more than `margin` apart. Lengths under `flush` count for nothing.
+/// The manifold of two hulls, unless they are more than `margin` apart. Separations under `slop` count as zero.
 ///
-/// A body sinks a little into what it rests on, and would catch on the side of the next tile. So the axis of one of its
-/// `body_contacts` wins over any other, if the second hull stands no higher along it than that contact does. And if it has no
-/// such axis, a hull that the body has not yet touched, under its `key`, is passed over. An axis also
-/// wins if the two barely overlap along it, and the second's `drift` over the substep does not close it.
+/// A body sinks a little into what it rests on, and would catch on the side of the next tile. So an axis is favoured
+/// over all others if it is the normal of an old contact and `b` is not much deeper along it than that contact was, or
+/// if the hulls barely overlap along it and `drift`, the relative motion of `b` in the substep, does not close them.
+/// With no favoured axis, a hull that is level with a resting contact is ignored, unless an old contact has its `key`.
 pub(super) fn manifold(
     a: &Hull,
     b: &Hull,
     (body_contacts, key): (&[BodyContact], u32),
     drift: Vec2,
     margin: f32,
-    flush: f32,
+    slop: f32,
 ) -> Option<Manifold> {
     let (mut best, mut score, mut favoured) =
         (Manifold { separation: f32::MIN, ..Manifold::default() }, f32::MIN, false);
-    let faces = |hull: &Hull| if hull.vertices.len() > 1 { hull.vertices.len() } else { 0 };
-    let (first, second) = (faces(a), faces(a) + faces(b));
+    let edges = |hull: &Hull| if hull.vertices.len() > 1 { hull.vertices.len() } else { 0 };
+    let (first, second) = (edges(a), edges(a) + edges(b));
     for index in 0..second + usize::from(a.radius + b.radius > 0.0) {
         let axis = if index < first {
             rotate(a.turn, a.vertices[index].normal)
@@ -111,34 +112,35 @@ pub(super) fn manifold(
         if axis.dot(b.back) < -0.05 {
             continue;
         }
-        let rests = |body_contact: &BodyContact| {
-            body_contact.normal.dot(axis) >= SAME_AXIS && separation >= -(2.0 * body_contact.depth + flush)
+        let rests = |contact: &BodyContact| {
+            contact.normal.dot(axis) >= SAME_AXIS && separation >= -(2.0 * contact.depth + slop)
         };
-        let grazes = separation >= -flush && drift.dot(axis) >= -0.1 * flush;
+        let grazes = separation >= -slop && drift.dot(axis) >= -0.1 * slop;
         let is_favoured = index < second && (grazes || body_contacts.iter().any(rests));
         if (is_favoured && !favoured) || (is_favoured == favoured && separation > score) {
             (best.normal, score, favoured) = (axis, separation, is_favoured);
         }
     }
 
-    let is_under = |body_contact: &BodyContact| {
-        -b.extreme(-body_contact.normal).1 - a.extreme(body_contact.normal).1 >= -(2.0 * body_contact.depth + flush)
+    let is_under = |contact: &BodyContact| {
+        -b.extreme(-contact.normal).1 - a.extreme(contact.normal).1 >= -(2.0 * contact.depth + slop)
     };
     if !favoured
-        && body_contacts.iter().all(|body_contact| body_contact.key != key)
-        && body_contacts.iter().any(|body_contact| body_contact.springs != Vec2::ZERO && is_under(body_contact))
+        && body_contacts.iter().all(|contact| contact.key != key)
+        && body_contacts.iter().any(|contact| contact.springs != Vec2::ZERO && is_under(contact))
     {
         return None;
     }
     best.normal = flush_tiny2(best.normal);
     let normal = best.normal;
+    // Clip the two facing edges to the range that they share across the normal. Its ends are the contact points.
     let (near, far) = (a.facing_edge(normal, normal), b.facing_edge(-normal, normal));
     let low = larger(smaller(near[0].x, near[1].x), smaller(far[0].x, far[1].x));
     let high = smaller(larger(near[0].x, near[1].x), larger(far[0].x, far[1].x));
-    best.count = usize::from(low <= high + flush) + usize::from(low < high - flush);
+    best.count = usize::from(low <= high + slop) + usize::from(low < high - slop);
     for (index, across) in [low, high].into_iter().enumerate().take(best.count) {
-        let surface = height_at(near, across, flush) + a.radius;
-        best.gaps[index] = height_at(far, across, flush) - b.radius - surface;
+        let surface = height_at(near, across, slop) + a.radius;
+        best.gaps[index] = height_at(far, across, slop) - b.radius - surface;
         best.points[index] = flush_tiny2(normal.perp() * across + normal * (surface + 0.5 * best.gaps[index]));
     }
     Some(best)

@@ -1,12 +1,12 @@
-//! A body's impacts. Twin of `shaders/body/strike.wgsl`.
+//! A body's impacts. Twin of `shaders/body/impact.wgsl`.
 //!
-//! The first pass leaves each possible hit among the body's grips. Those on one surface, such as two feet on a floor or
-//! one edge on two tiles, make a single blow.
+//! The contact pass leaves each possible hit in the body's new contact list. Hits on one surface, such as two feet on a
+//! floor or one edge on two tiles, make a single impact.
 
 use glam::Vec2;
 
 use super::Mass;
-use super::search::{Other, Seeker};
+use super::search::{BodySolver, Other};
 use crate::layout::bodies::{BodyContact, MAX_LIKENESS, SAME_AXIS};
 use crate::layout::colliders::NONE;
 use crate::layout::lists::{PRIMITIVE, WALL};
@@ -19,19 +19,19 @@ impl BodyContact {
     }
 }
 
-impl Seeker<'_> {
-    /// Whether two hits are on things that move as one, and the first lies on or behind the surface of the second.
+impl BodySolver<'_> {
+    /// Whether two hits are on colliders that move as one, and `hit` lies on or behind the surface that `other` meets.
     fn is_behind(&self, hit: &BodyContact, other: &BodyContact) -> bool {
         let mover = |key: u32| {
             if key >= WALL { NONE } else { self.step.colliders.tables.primitives[(key - PRIMITIVE) as usize].mover }
         };
-        let surface = other.point.dot(other.normal) + 0.5 * other.gaps.x - self.flush;
+        let surface = other.point.dot(other.normal) + 0.5 * other.gaps.x - self.slop;
         other.hits > 0
             && mover(hit.key) == mover(other.key)
             && hit.points().all(|(point, gap)| (point + hit.normal * (0.5 * gap)).dot(other.normal) >= surface)
     }
 
-    /// Whether a grip is a hit that no other stands for.
+    /// Whether a contact is the hit that stands for its impact: none hides it, and it is the earliest on its surface.
     fn leads(&self, index: usize) -> bool {
         let hit = &self.new[index];
         let outranks = |(place, other): (usize, &BodyContact)| {
@@ -41,12 +41,12 @@ impl Seeker<'_> {
         hit.hits > 0 && !self.new.iter().enumerate().any(outranks)
     }
 
-    /// The first pass counts the blows, and the second deals them.
-    pub fn take_blows(&mut self, striking: bool) {
-        for index in 0..self.new.iter().take_while(|body_contact| body_contact.key != 0).count() {
+    /// Counts the body's impacts, in the contact pass, or with `apply` resolves them.
+    pub fn visit_impacts(&mut self, apply: bool) {
+        for index in 0..self.new.iter().take_while(|contact| contact.key != 0).count() {
             if self.leads(index) {
                 let other = self.other_of(self.new[index].key);
-                if striking {
+                if apply {
                     self.apply_impact(index, &other);
                 } else {
                     [Some(self.me), other.body].iter().flatten().for_each(Mass::expect_hit);
@@ -55,23 +55,25 @@ impl Seeker<'_> {
         }
     }
 
-    /// The outermost two points of a blow that have met when it comes, and that time.
+    /// The outermost two points of an impact that touch when it happens, and that time as a fraction of the substep.
     fn ends_of(&self, leader: &BodyContact, other: &Other, accel: f32) -> ([Vec2; 2], f32) {
-        let is_part = |body_contact: &&BodyContact| {
-            body_contact.hits > 0
-                && body_contact.normal.dot(leader.normal) >= SAME_AXIS
-                && (*body_contact == leader || self.is_behind(body_contact, leader))
+        let is_part = |contact: &&BodyContact| {
+            contact.hits > 0
+                && contact.normal.dot(leader.normal) >= SAME_AXIS
+                && (*contact == leader || self.is_behind(contact, leader))
         };
-        let time =
-            self.new.iter().filter(is_part).fold(leader.time, |time, body_contact| smaller(time, body_contact.time));
-        let flown = time * self.step.params.h;
+        let time = self.new.iter().filter(is_part).fold(leader.time, |time, contact| smaller(time, contact.time));
+        let elapsed = time * self.step.params.h;
         let points = || {
             let points = self.new.iter().filter(is_part).flat_map(BodyContact::points);
             points.map(|(point, gap)| {
-                (point, gap - (0.5 * (accel * flown) - self.closing_at(other, point).dot(leader.normal)) * flown)
+                (
+                    point,
+                    gap - (0.5 * (accel * elapsed) - self.relative_velocity(other, point).dot(leader.normal)) * elapsed,
+                )
             })
         };
-        let widest = larger(points().fold(f32::MAX, |least, (_, gap)| smaller(least, gap)), 0.0) + self.flush;
+        let widest = larger(points().fold(f32::MAX, |least, (_, gap)| smaller(least, gap)), 0.0) + self.slop;
         let (mut ends, mut places) = ([leader.point; 2], [f32::MAX, f32::MIN]);
         for (point, _) in points().filter(|&(_, gap)| gap <= widest) {
             let place = point.dot(leader.normal.perp());
@@ -85,17 +87,17 @@ impl Seeker<'_> {
         (ends, time)
     }
 
-    /// One impact at two points, solved as a block.
+    /// Solves an impact at two points as one 2×2 block, and then applies Coulomb friction at the centre of pressure.
     fn apply_impact(&mut self, index: usize, other: &Other) {
         let (normal, h) = (self.new[index].normal, self.step.params.h);
         let accel = self.accel_along(other, normal);
         let (mut points, time) = self.ends_of(&self.new[index], other, accel);
-        let mut speeds = points.map(|point| accel * (time * h) - self.closing_at(other, point).dot(normal));
+        let mut speeds = points.map(|point| accel * (time * h) - self.relative_velocity(other, point).dot(normal));
         if speeds[1] > speeds[0] {
             points.reverse();
             speeds.reverse();
         }
-        // The change of relative speed along one direction at one point, for a unit impulse along another at another.
+        // The change of relative speed along one direction at one point, per unit impulse along another at another.
         let response = |(point, way): (Vec2, Vec2), (other_point, other_way): (Vec2, Vec2)| {
             let of = |body: &Mass, arm: Vec2, pushed: Vec2| {
                 let turning = (point + arm).perp_dot(way) * (other_point + arm).perp_dot(other_way);
@@ -110,14 +112,14 @@ impl Seeker<'_> {
         if speeds[0] <= TINY || own <= TINY * TINY {
             return;
         }
-        // Over the leading point's own response, so that no product leaves the range of f32.
+        // Responses are divided by the leading point's own, so that no product leaves the range of f32.
         let mass = reciprocal(own);
-        let (shared, trailing) = (response(leading, following) * mass, response(following, following) * mass);
+        let (coupling, trailing) = (response(leading, following) * mass, response(following, following) * mass);
         let mut second = 0.0;
-        if shared * shared < MAX_LIKENESS * trailing {
-            second = larger((speeds[1] - shared * speeds[0]) * reciprocal(trailing - shared * shared), 0.0);
+        if coupling * coupling < MAX_LIKENESS * trailing {
+            second = larger((speeds[1] - coupling * speeds[0]) * reciprocal(trailing - coupling * coupling), 0.0);
         }
-        let mut first = speeds[0] - shared * second;
+        let mut first = speeds[0] - coupling * second;
         if first < 0.0 {
             (first, second) = (0.0, speeds[1] * reciprocal(trailing));
         }
@@ -125,12 +127,13 @@ impl Seeker<'_> {
         let point = points[0] + (points[1] - points[0]) * (second * reciprocal(first + second));
 
         let along = (point, normal.perp());
-        let slip =
-            self.closing_at(other, point).dot(along.1) + other.conveyor + response(along, (point, normal)) * push;
+        let slip = self.relative_velocity(other, point).dot(along.1)
+            + other.conveyor
+            + response(along, (point, normal)) * push;
         let (sticking, limit) =
             (slip * reciprocal(larger(response(along, along), TINY * TINY)), other.surface.friction * push);
         let impulse = along.1 * smaller(larger(sticking, -limit), limit) - normal * push;
-        // A body moves as if its impulses came halfway through the substep; the shove makes up the difference.
+        // A body moves as if its impulses came at mid-substep. The position correction makes up the difference.
         self.exchange(other, flush_tiny2(point), impulse, impulse * ((0.5 - time) * h));
         (self.new[index].speed, self.new[index].impulse) = (speeds[0], flush_tiny(push));
     }

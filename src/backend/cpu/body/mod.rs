@@ -1,8 +1,8 @@
 //! Rigid bodies. Twin of `shaders/body/`.
 //!
-//! To a particle, a body is a machine that takes the recoil. Against walls, obstacles and each other, bodies meet by
-//! their convex parts, with the particles' contact law at each point of a manifold. Whatever acts on a body is summed
-//! as integers, so any number of threads can add to it in any order.
+//! To a particle, a body is a moving collider that takes the recoil. Bodies collide with walls, colliders and each
+//! other by their convex parts, with the particles' contact law at each point of a manifold. Whatever acts on a body is
+//! summed as integers, so any number of threads can add to it in any order.
 
 mod contact;
 mod events;
@@ -18,7 +18,7 @@ use std::time::Instant;
 use glam::Vec2;
 use rayon::prelude::*;
 
-use self::search::Seeker;
+use self::search::BodySolver;
 use super::chunk::TaskScratch;
 use super::{CpuBackend, Storage, Substep};
 use crate::backend::report::Stage;
@@ -34,14 +34,13 @@ use crate::math::{reciprocal, smaller};
 use crate::planner::frame::FrameInput;
 use crate::world::field::potential;
 
-/// Bodies in a task.
 const BODIES_IN_A_TASK: usize = 64;
 
-/// What has acted on a body in this substep: changes of its velocity and of its place, and more.
+/// What has acted on a body in this substep, indexed by [`KICK`] and the constants that follow it.
 #[derive(Debug, Default)]
 pub(crate) struct Sums([AtomicI64; SUM_WORDS]);
 
-/// A body as its contacts see it.
+/// A body as its contacts see it: read-only state, and the sums that they add to.
 #[derive(Clone, Copy)]
 pub(crate) struct Mass<'a> {
     pub constants: &'a BodyConstants,
@@ -80,13 +79,13 @@ impl<'a> Substep<'a> {
 }
 
 impl Mass<'_> {
-    /// The inverse of the least mass that it can show at the end of an arm, whatever the direction.
+    /// The greatest inverse mass that the body can show to an impulse at `arm` from its pivot, whatever the direction.
     #[inline]
     pub fn max_yield(&self, arm: Vec2) -> f32 {
         self.constants.inv_mass + arm.length_squared() * self.constants.inv_inertia
     }
 
-    /// Its inverse inertia against a torque of this sign: none if a stop or a motor takes the torque.
+    /// The inverse inertia against a torque of this sign: zero if a stop or a motor takes the torque.
     #[inline]
     pub fn inv_inertia(&self, torque: f32) -> f32 {
         if self.state.status & if torque < 0.0 { NO_LESS } else { NO_MORE } != 0 {
@@ -96,13 +95,13 @@ impl Mass<'_> {
         }
     }
 
-    /// The lighter of that mass and another.
+    /// The lesser of `mass` and the body's least effective mass at `arm`.
     #[inline]
     pub fn lighter(&self, arm: Vec2, mass: f32) -> f32 {
         if self.max_yield(arm) * mass > 1.0 { reciprocal(self.max_yield(arm)) } else { mass }
     }
 
-    /// The impacts that it takes in this substep. Each gets only its share of the mass, so together they add no energy.
+    /// The body's count of impacts in this substep. Each gets an equal share of the mass, so they add no energy.
     #[inline]
     pub fn hits(&self) -> f32 {
         self.sums.0[HITS].load(Relaxed) as f32
@@ -113,7 +112,7 @@ impl Mass<'_> {
         self.sums.0[HITS].fetch_add(1, Relaxed);
     }
 
-    /// Adds an impulse at the end of an arm, and a mass times a distance by which it is moved there.
+    /// Adds an impulse and a position correction (mass × distance) at `arm` from the pivot.
     #[inline]
     pub fn push(&self, arm: Vec2, impulse: Vec2, correction: Vec2) {
         for (word, amount) in [(KICK, impulse), (CORRECTION, correction)] {
@@ -123,15 +122,15 @@ impl Mass<'_> {
         }
     }
 
-    /// Counts a resting contact towards its load and its crowd.
+    /// Counts a resting contact towards the body's load and crowding. `lighter` is the lesser of its two masses.
     #[inline]
     pub fn spawn(&self, arm: Vec2, push: f32, lighter: f32) {
         self.sums.add(LOAD, push * self.constants.inv_mass);
         self.sums.add(CROWD, lighter * self.max_yield(arm));
     }
 
-    /// Notes that it has only this far to go before it would be too deep in something.
-    fn hem_in(&self, gap: f32) {
+    /// Limits the body's travel in this substep to `gap`. The least limit wins.
+    fn limit_travel(&self, gap: f32) {
         self.sums.0[CLEARANCE_WORD].fetch_max((!gap.to_bits()).into(), Relaxed);
     }
 }
@@ -139,11 +138,11 @@ impl Mass<'_> {
 /// The passes over the contacts of bodies.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
-    /// Beside the particles' gather pass: support, and the count of impacts.
+    /// With the particles' gather pass: applies resting contacts, and counts impacts.
     Contact,
-    /// Beside their resolve pass: impacts.
+    /// With the resolve pass: applies impacts.
     Strike,
-    /// Beside their third pass: sensors, sinks, rules and events.
+    /// With event detection: sensors, sinks, rules and events.
     Watch,
 }
 
@@ -179,7 +178,7 @@ impl CpuBackend {
                 {
                     let new = body_contacts.split_off_mut(..constants.body_contacts as usize).unwrap_or_default();
                     let old = &self.solver_state.body_contacts[constants.first_body_contact as usize..][..new.len()];
-                    Seeker::new(&step, body as u32, pass, old, new, scratch).run(&self.builder.movers);
+                    BodySolver::new(&step, body as u32, pass, old, new, scratch).run(&self.builder.movers);
                 }
             },
         );
@@ -220,7 +219,7 @@ impl CpuBackend {
         self.profile.stop(Stage::Resolve, clock);
     }
 
-    /// The host reads each body's state from the ledger.
+    /// Adds the bodies to the frame's statistics. The host reads each body's state from the accumulators.
     pub(super) fn reduce_bodies(&self, params: &Params, stats: &mut FrameStats) {
         let words: Vec<i64> = bytemuck::pod_collect_to_vec(&self.solver_state.bodies);
         (self.tables.accumulators.bodies..).zip(words).for_each(|(word, bits)| stats.accumulate(word, bits));
@@ -228,14 +227,14 @@ impl CpuBackend {
             let body_contacts = self.solver_state.body_contacts[constants.first_body_contact as usize..]
                 [..constants.body_contacts as usize]
                 .iter();
-            let is_wedged = |body_contact: &BodyContact| {
-                body_contact.springs.min_element() < 0.0 && body_contact.depth > 0.02 * constants.half_thickness
+            let is_wedged = |contact: &BodyContact| {
+                contact.springs.min_element() < 0.0 && contact.depth > 0.02 * constants.half_thickness
             };
-            stats.count(Counter::Wedged, body_contacts.filter(|body_contact| is_wedged(body_contact)).count() as u32);
+            stats.count(Counter::Wedged, body_contacts.filter(|contact| is_wedged(contact)).count() as u32);
             if params.measure != 0 && self.solver_state.collider_kinds[constants.collider as usize] != GONE {
                 let lever = rotate(state.turn, constants.lever);
                 let momentum = (state.velocity + lever.perp() * state.spin) * constants.mass;
-                // None of its energy counts as translation, which is what the pressure is taken from.
+                // All its kinetic energy counts as rotation: the pressure is computed from the translational sum.
                 stats.add(
                     Sum::Rotation as usize,
                     0.5 * (constants.mass * state.velocity.length_squared()
@@ -252,7 +251,7 @@ impl CpuBackend {
     }
 }
 
-/// How many worksheets the passes over this many bodies need.
+/// How many [`TaskScratch`] buffers the passes over this many bodies need.
 pub(super) fn tasks_for(bodies: usize) -> usize {
     bodies.div_ceil(BODIES_IN_A_TASK)
 }

@@ -1,4 +1,4 @@
-//! Moving a body by all that has acted on it. Twin of `shaders/body/move.wgsl`.
+//! Integrates a body over a substep, from its summed impulses. Twin of `shaders/body/move.wgsl`.
 
 use std::f32::consts::TAU;
 use std::sync::atomic::Ordering::Relaxed;
@@ -24,21 +24,21 @@ pub(crate) fn body_bound(params: &Params, plan: &ListPlan, constants: &BodyConst
     BodyBound { position: state.position, angle: state.angle, room }
 }
 
-/// Whether a body could, in its next substep, touch something that does not list it.
+/// Whether a body could leave its bound in the next substep, which makes the neighbour lists stale.
 pub(super) fn has_strayed(
     params: &Params,
     constants: &BodyConstants,
     state: &BodyState,
     body_bound: &BodyBound,
 ) -> bool {
-    let rotate = (state.angle.wrapping_sub(body_bound.angle) as f32 * RADIANS_PER_STEP).abs() * constants.arm;
+    let swung = (state.angle.wrapping_sub(body_bound.angle) as f32 * RADIANS_PER_STEP).abs() * constants.arm;
     rough_length(params.separation(body_bound.position, state.position))
-        + rotate
+        + swung
         + top_speed(constants, state) * params.h
         > body_bound.room
 }
 
-/// Takes a body's sums and ends its substep. Returns whether it has left the world.
+/// Applies and clears a body's sums, and moves it. Returns whether it has left the world.
 pub(super) fn advance_body(
     params: &Params,
     constants: &BodyConstants,
@@ -84,13 +84,13 @@ pub(super) fn advance_body(
     } else if turn > stops.y {
         (turn, spin) = (stops.y, smaller(spin, 0.0));
     }
-    let held = NO_LESS * u32::from(is_forced || turn < stops.x + AT_STOP)
+    let blocked = NO_LESS * u32::from(is_forced || turn < stops.x + AT_STOP)
         + NO_MORE * u32::from(is_forced || turn > stops.y - AT_STOP);
 
-    // A body that would go farther than is known to be clear loses the rest of the substep.
+    // A body that would go farther than is known to be clear, or turn over 1 rad, loses the rest of the substep.
     let clearance = sums.0[CLEARANCE_WORD].swap(0, Relaxed) as u32;
-    let looked = top_speed(constants, state) * h + LEEWAY * constants.half_thickness;
-    let clear = if clearance == 0 { looked } else { smaller(looked, f32::from_bits(!clearance)) };
+    let searched = top_speed(constants, state) * h + LEEWAY * constants.half_thickness;
+    let clear = if clearance == 0 { searched } else { smaller(searched, f32::from_bits(!clearance)) };
     let excess = larger((rough_length(travel) + turn.abs() * constants.arm) * reciprocal(clear), turn.abs());
     if excess > 1.0 {
         (travel, turn) = (travel * reciprocal(excess), turn * reciprocal(excess));
@@ -105,7 +105,7 @@ pub(super) fn advance_body(
         spin: flush_tiny(spin),
         angle,
         laps: state.laps.wrapping_add(i32::from(lapped) * steps.signum()),
-        status: disc.status & !(NO_LESS | NO_MORE) | held,
+        status: disc.status & !(NO_LESS | NO_MORE) | blocked,
         turn: rotation_of(angle),
     };
     left

@@ -1,4 +1,4 @@
-//! Finding what a body may touch in a substep: boxes and circles first, and then each pair of convex parts.
+//! Finds a body's contacts: by grid, then by bounding circle, and then by the manifold of each pair of convex parts.
 //! Twin of `shaders/body/search.wgsl`.
 
 use glam::Vec2;
@@ -19,37 +19,38 @@ use crate::math::angle::rotate;
 use crate::math::{rough_length, set_bits};
 use crate::world::state::wall_gap;
 
-/// One body's way through a pass.
-pub(super) struct Seeker<'a> {
+/// The working state of one body in one [`Pass`].
+pub(super) struct BodySolver<'a> {
     pub step: &'a Substep<'a>,
     pub index: u32,
     pub me: Mass<'a>,
-    /// It has the body's kind, and no radius.
+    /// The body as a particle of no radius, whose status is the body's kind.
     pub disc: Disc,
     pub pass: Pass,
-    /// Its grips as the substep began, and as it will leave them.
+    /// The last substep's contacts, and the list being built, which ends at a zero key.
     pub old: &'a [BodyContact],
     pub new: &'a mut [BodyContact],
     pub scratch: &'a mut TaskScratch,
-    /// The farthest that any point of it goes in the substep.
+    /// The farthest that any point of the body moves in the substep.
     travel: f32,
-    pub flush: f32,
+    /// [`BODY_FLUSH`] as a length.
+    pub slop: f32,
 }
 
-/// What a body meets. All zero, it is a wall.
+/// The other side of a contact: a wall, a primitive or a part of a body. The default is at rest, like a wall.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Other<'a> {
     pub key: u32,
     pub surface: Surface,
-    /// Its velocity, its spin and the way from its pivot to the body's.
+    /// Gives its pivot's velocity (`drift`), its `spin`, and the offset from its pivot to the body's (`arm`).
     pub placed: Placed,
     pub conveyor: f32,
     pub body: Option<Mass<'a>>,
-    /// The farthest that any point of it goes in the substep.
+    /// The farthest that any point of it moves in the substep.
     pub travel: f32,
 }
 
-impl<'a> Seeker<'a> {
+impl<'a> BodySolver<'a> {
     pub fn new(
         step: &'a Substep,
         index: u32,
@@ -60,10 +61,10 @@ impl<'a> Seeker<'a> {
     ) -> Self {
         let me = step.body(index);
         let disc = Disc { status: step.colliders.kinds[me.constants.collider as usize], ..me.state.as_disc() };
-        let (travel, flush) =
+        let (travel, slop) =
             (top_speed(me.constants, me.state) * step.params.h, BODY_FLUSH * me.constants.half_thickness);
-        let old = &old[..old.iter().take_while(|body_contact| body_contact.key != 0).count()];
-        Self { step, index, me, disc, pass, old, new, scratch, travel, flush }
+        let old = &old[..old.iter().take_while(|contact| contact.key != 0).count()];
+        Self { step, index, me, disc, pass, old, new, scratch, travel, slop }
     }
 
     pub fn run(mut self, movers: &Movers) {
@@ -71,17 +72,17 @@ impl<'a> Seeker<'a> {
         if self.pass == Pass::Contact {
             self.new
                 .iter_mut()
-                .take_while(|body_contact| body_contact.key != 0)
-                .for_each(|body_contact| *body_contact = BodyContact::default());
+                .take_while(|contact| contact.key != 0)
+                .for_each(|contact| *contact = BodyContact::default());
         }
         if self.pass == Pass::Strike {
-            return self.take_blows(true);
+            return self.visit_impacts(true);
         }
         if self.disc.status != GONE {
             let reach = self.me.constants.arm + self.travel + self.release_gap();
             movers.around(params, &step.colliders, self.disc.position, reach, |found| match found {
                 Nearby::Primitive(primitive) => self.collide_primitive(PRIMITIVE + primitive),
-                Nearby::Body(body) => self.meet_body(body),
+                Nearby::Body(body) => self.collide_body(body),
             });
             for side in set_bits(params.walls).map(|side| side as u32) {
                 if self.pass != Pass::Watch && wall_gap(params, &self.disc, side) <= reach {
@@ -92,11 +93,11 @@ impl<'a> Seeker<'a> {
         if self.pass == Pass::Watch {
             self.detect_events();
         } else {
-            self.take_blows(false);
+            self.visit_impacts(false);
         }
     }
 
-    /// A contact ends once its gap is wider.
+    /// A contact ends once its gap is wider than this.
     pub fn release_gap(&self) -> f32 {
         self.step.params.release_gap
     }
@@ -116,7 +117,6 @@ impl<'a> Seeker<'a> {
         Hull { vertices, offset, turn: direction, stretch: half_length, radius, back: Vec2::ZERO }
     }
 
-    /// What a key names.
     pub fn other_of(&self, key: u32) -> Other<'a> {
         let (params, colliders) = (self.step.params, &self.step.colliders);
         if key >= WALL {
@@ -126,7 +126,7 @@ impl<'a> Seeker<'a> {
         let Some(body @ Mass { constants, state, .. }) = colliders.body_of(key).map(|body| self.step.body(body)) else {
             let placed = colliders.place(params, self.disc.position, key);
             let conveyor = colliders.tables.colliders[placed.collider as usize].conveyor;
-            // Only what the lists are sure to allow for.
+            // Use the travel that the lists are sure to allow for, so that rebuilds cannot change a result.
             let travel = if placed.moves { params.machine_travel } else { 0.0 };
             return Other { key, surface, placed, conveyor, body: None, travel };
         };
@@ -137,17 +137,17 @@ impl<'a> Seeker<'a> {
 
     fn collide_wall(&mut self, side: u32) {
         let (normal, gap) = (wall_normal(side), wall_gap(self.step.params, &self.disc, side));
-        // It is thick, so that it pushes a body back however far in that is.
+        // A wall is a thick capsule, so that it pushes a body back out from any depth.
         let depth = 2.0 * self.me.constants.arm;
         let hull = self.segment(normal * (gap + depth), normal.perp(), 2.0 * depth, depth);
         let other = self.other_of(WALL + side);
-        self.meet_hull(&hull, &other, |centre| gap - centre.dot(normal));
+        self.collide_hull(&hull, &other, |centre| gap - centre.dot(normal));
     }
 
     fn collide_primitive(&mut self, key: u32) {
         let (params, colliders) = (self.step.params, &self.step.colliders);
         let placed = colliders.place(params, self.disc.position, key);
-        // The ends of faces stand for every corner but a circle.
+        // Skip a vertex that joins edges: the edges' own hulls cover it. Only a lone vertex, a circle, is needed.
         let is_end = placed.form == VERTEX && (placed.first != Vec2::ZERO || placed.second != Vec2::ZERO);
         if is_end
             || (placed.form == SENSOR_BOX) != (self.pass == Pass::Watch)
@@ -161,17 +161,17 @@ impl<'a> Seeker<'a> {
         let direction = if placed.form == VERTEX { Vec2::X } else { placed.first };
         let back = if placed.form == EDGE { placed.first.perp() } else { Vec2::ZERO };
         let hull = Hull { back, ..self.segment(placed.offset, direction, placed.half_length, placed.radius) };
-        // A face that holds a body goes on doing so, however deep that is driven.
+        // A one-sided edge is ignored from behind, unless it already holds the body, however deep that is driven.
         let is_held = self.old.iter().any(|old| old.key == key);
         let other = self.other_of(key);
-        self.meet_hull(&hull, &other, |centre| {
+        self.collide_hull(&hull, &other, |centre| {
             let seen = placed.seen_after(centre);
             if placed.form == EDGE && seen.ahead() <= 0.0 && !is_held { f32::MAX } else { seen.distance().1 }
         });
     }
 
-    /// Of two bodies, the smaller owns their contacts: few large ones can touch it.
-    fn meet_body(&mut self, index: u32) {
+    /// Of two bodies, the smaller owns their contacts: few larger ones can touch it, so its list stays short.
+    fn collide_body(&mut self, index: u32) {
         let (params, colliders, them) = (self.step.params, &self.step.colliders, self.step.body(index));
         if self.pass == Pass::Watch || (them.constants.arm, index) <= (self.me.constants.arm, self.index) {
             return;
@@ -188,14 +188,14 @@ impl<'a> Seeker<'a> {
             let (hull, middle) =
                 (self.hull_of(part, offset, them.state.turn), offset + rotate(them.state.turn, part.centre));
             let other = self.other_of(part.key);
-            self.meet_hull(&hull, &other, |centre| 0.92 * rough_length(middle - centre) - part.reach);
+            self.collide_hull(&hull, &other, |centre| 0.92 * rough_length(middle - centre) - part.reach);
         }
     }
 
-    /// `distance` gives at most how far the hull is from a point.
-    fn meet_hull(&mut self, hull: &Hull, other: &Other, distance: impl Fn(Vec2) -> f32) {
+    /// Collides each part of the body with a hull. `distance` is a lower bound on a point's distance to that hull.
+    fn collide_hull(&mut self, hull: &Hull, other: &Other, distance: impl Fn(Vec2) -> f32) {
         let (turn, margin) = (self.me.state.turn, self.travel + other.travel + self.release_gap());
-        let drift = self.closing_at(other, Vec2::ZERO) * self.step.params.h;
+        let drift = self.relative_velocity(other, Vec2::ZERO) * self.step.params.h;
         for (index, part) in (0..).zip(self.parts_of(&self.me)) {
             if distance(rotate(turn, part.centre)) <= part.reach + margin
                 && let Some(manifold) = manifold(
@@ -204,28 +204,28 @@ impl<'a> Seeker<'a> {
                     (self.old, other.key),
                     drift,
                     margin,
-                    self.flush,
+                    self.slop,
                 )
             {
-                self.meet(index, &manifold, other);
+                self.collide_manifold(index, &manifold, other);
             }
         }
     }
 
-    /// Keeps a grip for the next substep. If there are too many, those with the highest keys are forgotten.
-    pub fn keep(&mut self, body_contact: BodyContact) {
+    /// Inserts a contact in the new list, in order. A full list drops the contact with the highest key.
+    pub fn keep_contact(&mut self, contact: BodyContact) {
         let at = self
             .new
             .iter()
-            .take_while(|kept| kept.key != 0 && (kept.key, kept.part) < (body_contact.key, body_contact.part))
+            .take_while(|kept| kept.key != 0 && (kept.key, kept.part) < (contact.key, contact.part))
             .count();
         if at < self.new.len() {
             self.new[at..].rotate_right(1);
-            self.new[at] = body_contact;
+            self.new[at] = contact;
         }
     }
 
-    /// The wall that a key names, or else [`PRIMITIVE`] plus the number of its obstacle.
+    /// Who a contact is with, for events: a wall's own key, or else [`PRIMITIVE`] plus the index of the collider.
     pub fn party_of(&self, key: u32) -> u32 {
         match key {
             0 => NONE,
