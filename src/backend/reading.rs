@@ -1,4 +1,4 @@
-//! What is read from a state with the help of the narrow phase: its canonical form, its hash and its touching pairs.
+//! Reads that need the narrow phase: a state's canonical form, its hash and its touching pairs.
 
 use xxhash_rust::xxh3::Xxh3;
 
@@ -9,7 +9,7 @@ use crate::layout::particle::Disc;
 use crate::world::state::{State, wall_gap};
 use crate::world::view::{View, key_of};
 
-/// A state together with what it takes to tell which of its entries touch.
+/// A state, with the constants and colliders needed to tell which list entries are in contact.
 #[derive(Clone, Copy)]
 pub(crate) struct Reading<'a> {
     pub view: View<'a>,
@@ -18,7 +18,7 @@ pub(crate) struct Reading<'a> {
 }
 
 impl Reading<'_> {
-    /// The state by id, with only the contacts that bear on the future.
+    /// The state sorted by id, with only the contacts that affect later frames. It is the same on every back end.
     pub fn canonical(self) -> State {
         self.view.by_id(|disc, entry| {
             if !self.matters(disc, entry) {
@@ -28,27 +28,27 @@ impl Reading<'_> {
         })
     }
 
-    /// A hash of the particles and their contacts' memories. An id under `next_id` that is gone counts as zeros.
+    /// A hash of the particles and their contact histories. A removed id under `next_id` is hashed as zeros.
     pub fn hasher(self, next_id: u32) -> Xxh3 {
-        let (mut hasher, mut hashed, View { discs, bounds, .. }) = (Xxh3::new(), 0, self.view);
+        let (mut hasher, mut next_to_hash, View { discs, bounds, .. }) = (Xxh3::new(), 0, self.view);
         let skip = |hasher: &mut Xxh3, ids: u32| (0..ids).for_each(|_| hasher.update(&[0; size_of::<Disc>() + 4]));
         self.view.visit(
             &self.view.slots(),
             |disc, entry| self.matters(disc, entry),
             |slot, list| {
-                skip(&mut hasher, bounds[slot].id - hashed);
-                hashed = bounds[slot].id + 1;
+                skip(&mut hasher, bounds[slot].id - next_to_hash);
+                next_to_hash = bounds[slot].id + 1;
                 hasher.update(bytemuck::bytes_of(&discs[slot]));
                 self.view.columns.values().for_each(|values| hasher.update(&values[slot].to_le_bytes()));
                 hasher.update(&(list.len() as u32).to_le_bytes());
                 for entry in list {
-                    let name = bounds.get(entry.neighbour as usize).map_or(entry.neighbour, |bound| bound.id);
-                    hasher.update(&name.to_le_bytes());
+                    let key = bounds.get(entry.neighbour as usize).map_or(entry.neighbour, |bound| bound.id);
+                    hasher.update(&key.to_le_bytes());
                     hasher.update(bytemuck::bytes_of(&entry.history));
                 }
             },
         );
-        skip(&mut hasher, next_id - hashed);
+        skip(&mut hasher, next_id - next_to_hash);
         hasher.update(bytemuck::cast_slice(self.colliders.kinds));
         hasher.update(bytemuck::cast_slice(self.colliders.bodies));
         hasher
@@ -68,7 +68,7 @@ impl Reading<'_> {
         pairs
     }
 
-    /// The solver forgets a contact that is apart when a substep begins.
+    /// Whether an entry's history will be used: the solver clears that of a pair which is apart as a substep begins.
     fn matters(self, disc: &Disc, entry: &Entry) -> bool {
         entry.remembers() && self.overlaps(disc, entry.neighbour)
     }
@@ -79,8 +79,8 @@ impl Reading<'_> {
         match neighbour {
             ..PRIMITIVE => {
                 let (other, surfaces) = (&view.discs[neighbour as usize], &colliders.tables.surfaces);
-                let touch = disc.radius + other.radius;
-                params.separation(disc.position, other.position).length_squared() <= touch * touch
+                let radii = disc.radius + other.radius;
+                params.separation(disc.position, other.position).length_squared() <= radii * radii
                     && surfaces[disc.kind()].meets(&surfaces[other.kind()])
             }
             PRIMITIVE..WALL => {

@@ -1,4 +1,4 @@
-//! What a back end tells of its own work, for `conform` and `bench`.
+//! What a back end reports of its own work, for `conform` and `bench`.
 
 use std::time::Instant;
 
@@ -34,13 +34,13 @@ pub(crate) struct Profile {
     pub seconds: [f64; 4],
     pub substeps: u64,
     pub rebuilds: u64,
-    /// The entries of the present lists.
+    /// The entries in the current lists.
     pub entries: u64,
-    /// The size of each on a GPU.
+    /// The size of an entry on a GPU.
     pub entry_bytes: u32,
     pub dispatches: u64,
     pub submissions: u64,
-    /// Times that the device ran dry while the host mended a full buffer or an escape.
+    /// How often the device sat idle while the host dealt with a full buffer or a particle that left its bound.
     pub stalls: u64,
     /// Host time spent encoding commands.
     pub encode_seconds: f64,

@@ -21,7 +21,7 @@ pub(super) fn check(run: &Run) -> Result<(), Fault> {
     fields.try_for_each(|(key, value)| walk(value, key.as_text().unwrap_or_default(), &run.world))
 }
 
-/// `field` is the innermost one that holds the value.
+/// `field` is the name of the innermost field that holds the value.
 fn walk(value: &Value, field: &str, world: &World) -> Result<(), Fault> {
     let checked = match value {
         Value::Array(items) => return items.iter().try_for_each(|item| walk(item, field, world)),

@@ -14,7 +14,7 @@ use crate::world::tables::SceneTables;
 use crate::world::tables::kinds::Kind;
 use crate::world::units::Units;
 
-/// Returns the number of features that its obstacles have.
+/// Returns the number of primitives that the run's obstacles have.
 pub(super) fn check(run: &Run) -> Result<usize, Fault> {
     check_scales(run)?;
     check_totals(run)?;
@@ -24,7 +24,7 @@ pub(super) fn check(run: &Run) -> Result<usize, Fault> {
     let moves = |index: &usize| world.obstacles.get(*index).is_some_and(|obstacle| obstacle.motion.is_some());
     require(run.machines.0.keys().all(moves), "it steers an obstacle that cannot move")?;
 
-    // Limits that go by the smallest radius were met by one that has since been rounded, or was only assumed.
+    // Be lenient: the radius that met the limits has since been rounded, or was only assumed.
     let radius = 2.001 * run.planner.scene_stats.min_radius * run.units.length;
     let heavy = Some((f64::MAX, f64::MAX));
     limits::check_edit(world, heavy, Some(radius)).map_err(|violation| violation.message)?;
@@ -51,12 +51,11 @@ fn check_bodies(run: &Run, tables: &SceneTables) -> Result<(), Fault> {
             "its bodies are wrong",
         )?;
     }
-    let is_body_contact = |body_contact: &BodyContact| {
-        let is_primitive = (body_contact.key.wrapping_sub(PRIMITIVE) as usize) < tables.primitives.len();
-        let is_small =
-            bytemuck::cast::<BodyContact, [f32; 19]>(*body_contact)[2..].iter().all(|value| value.abs() < 1e30);
-        *body_contact == BodyContact::default()
-            || (is_small && body_contact.hits <= 2 && (is_primitive || (WALL..WALL + 4).contains(&body_contact.key)))
+    let is_body_contact = |contact: &BodyContact| {
+        let is_primitive = (contact.key.wrapping_sub(PRIMITIVE) as usize) < tables.primitives.len();
+        let is_small = bytemuck::cast::<BodyContact, [f32; 19]>(*contact)[2..].iter().all(|value| value.abs() < 1e30);
+        *contact == BodyContact::default()
+            || (is_small && contact.hits <= 2 && (is_primitive || (WALL..WALL + 4).contains(&contact.key)))
     };
     require(
         run.body_contacts.len() == bodies.body_contacts as usize && run.body_contacts.iter().all(is_body_contact),
@@ -65,10 +64,10 @@ fn check_bodies(run: &Run, tables: &SceneTables) -> Result<(), Fault> {
     let is_body = |index: &usize| bodies.index_of(*index).is_some();
     let is_packed = bodies.constants.iter().all(|constants| {
         run.body_contacts[constants.first_body_contact as usize..][..constants.body_contacts as usize]
-            .is_sorted_by_key(|body_contact| body_contact.key == 0)
+            .is_sorted_by_key(|contact| contact.key == 0)
     });
-    let are_held = run.pulls.keys().chain(run.motors.keys()).all(is_body) && !run.machines.0.keys().any(is_body);
-    require(is_packed && are_held, "it steers a body wrongly")
+    let drives_fit = run.pulls.keys().chain(run.motors.keys()).all(is_body) && !run.machines.0.keys().any(is_body);
+    require(is_packed && drives_fit, "it steers a body wrongly")
 }
 
 fn check_scales(Run { world, units, planner, .. }: &Run) -> Result<(), Fault> {

@@ -11,10 +11,10 @@ use crate::world::limits::{MAX_SUBSTEPS, max_pairs};
 use crate::world::state::State;
 use crate::{Event, Party, Snapshot};
 
-/// A particle is slowed to the speed limit only as a substep begins, and nothing limits its spin.
+/// The highest stored speed, in speed limits. The limit is applied only as a substep begins, and never to spin.
 const MAX_SPEED_LIMITS: f64 = 1e3;
 
-/// `primitives` is the number that the obstacles have.
+/// `primitives` is the number of primitives that the obstacles have.
 pub(super) fn check(snapshot: &Snapshot, primitives: usize) -> Result<(), Fault> {
     let Snapshot { run, contacts, images, state: state @ State { discs, bounds, .. } } = snapshot;
     let counted = run.reports.back().map(|report| report.result.stats.get(Counter::Alive));

@@ -34,7 +34,7 @@ fn is_shape(shape: &Shape) -> bool {
 }
 
 fn is_obstacle(obstacle: &Obstacle) -> bool {
-    // One that has been removed is a solid with no parts.
+    // A removed obstacle is solid and has no parts.
     let is_there = obstacle.blocks() || !obstacle.shape.parts.is_empty();
     let can_move = obstacle.motion.is_some();
     is_there

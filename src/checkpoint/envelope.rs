@@ -1,4 +1,4 @@
-//! What every format of checkpoint has round its contents: a signature, the format, lengths and a checksum.
+//! The wrapper that every checkpoint format shares: a signature, the format's number, lengths and a checksum.
 
 use std::fs::File;
 use std::io::{self, Read, Write};
@@ -12,7 +12,7 @@ use crate::{Error, Result};
 
 /// The format that this release writes. It reads this one and every earlier one.
 const FORMAT: u32 = 1;
-/// Like PNG's, it shows a file that has been through a conversion of text.
+/// Like PNG's signature, this detects a file that was mangled by a text-mode transfer.
 const SIGNATURE: &[u8; 8] = b"\x89CAROM\r\n";
 /// The signature, the format, and the lengths of the header and of the arrays.
 const PREAMBLE: usize = 8 + 4 + 8 + 8;
@@ -36,7 +36,7 @@ pub(super) fn write(out: &mut impl Write, header: &impl Serialize, arrays: &[&[u
     out.write_all(&hasher.digest().to_le_bytes())
 }
 
-/// A file whose checksum holds, without it.
+/// A file's bytes, with the checksum verified and removed.
 pub(super) struct Contents {
     bytes: Vec<u8>,
     header_end: usize,

@@ -1,4 +1,4 @@
-//! Checkpoints: a [`Snapshot`] as a `.carom` file. `docs/checkpoints.md` gives the layout, and the rules for changing it.
+//! Checkpoints: a [`Snapshot`] as a `.carom` file. `docs/checkpoints.md` gives the layout, and how to change it.
 
 mod check_numbers;
 mod check_run;
@@ -28,7 +28,7 @@ type Fault = String;
 struct Header<'a> {
     /// The release that wrote the file. Only people read it.
     writer: String,
-    /// In the order in which they follow.
+    /// The arrays that follow the header, in order.
     arrays: Vec<Array>,
     snapshot: Cow<'a, Snapshot>,
 }
@@ -78,7 +78,7 @@ impl Snapshot {
 }
 
 fn damaged(path: &Path, reason: impl Into<Fault>) -> Error {
-    // The reason may quote the file, which must not get to drive the terminal.
+    // The reason may quote the file, so strip control characters that a terminal would act on.
     Error::Damaged { path: path.into(), reason: reason.into().replace(char::is_control, " ") }
 }
 
@@ -127,8 +127,8 @@ fn require(holds: bool, fault: &str) -> Result<(), Fault> {
     if holds { Ok(()) } else { Err(fault.into()) }
 }
 
-/// A simulation at the end of a frame. One that is [restored](Simulation::restore) from it goes on with the same bits as
-/// the original, on any back end.
+/// A simulation at the end of a frame. A simulation [restored](crate::Simulation::restore) from it continues with the
+/// same bits as the original, on any back end.
 #[derive(Clone, Debug)]
 pub struct Snapshot {
     pub(crate) run: Run,
@@ -136,7 +136,7 @@ pub struct Snapshot {
     pub(crate) contacts: Vec<Event>,
     /// Canonical: by id, with no empty slots.
     pub(crate) state: State,
-    /// If they were being counted, each particle's net crossings of the periodic sides. A simulation does not keep them.
+    /// Each particle's net crossings of the periodic sides, or empty if not counted. A simulation does not keep them.
     pub(crate) images: Vec<[i32; 2]>,
 }
 
@@ -146,7 +146,7 @@ impl Snapshot {
         self.run.frame
     }
 
-    /// Of the next frame, in m/s².
+    /// The gravity of the next frame, in m/s².
     pub(crate) fn gravity(&self) -> glam::DVec2 {
         self.run.planner.gravity * self.run.units.acceleration()
     }

@@ -1,4 +1,4 @@
-//! What passes between the steering and a back end.
+//! What passes between the planner and a back end.
 
 use std::sync::Arc;
 
@@ -12,16 +12,16 @@ use crate::layout::stats::FrameStats;
 use crate::world::tables::SceneTables;
 use crate::world::tables::grid::ColliderGrid;
 
-/// The orders for one frame. A frame of no substeps only builds lists and takes the census.
+/// The input of one frame. A frame of no substeps only rebuilds the lists and runs the reduce pass.
 #[derive(Clone, Debug)]
 pub(crate) struct FrameInput {
     pub params: Params,
     pub plan: ListPlan,
-    /// A particle now reaches farther in a substep than the present lists allowed for.
+    /// Whether a particle now reaches farther in a substep than the current lists allow for, which forces a rebuild.
     pub reach_grew: bool,
-    /// Every machine's stance at each substep, and then as the frame ends.
+    /// A row for each substep and one for the frame's end, each with a pose for every moving collider.
     pub poses: Arc<[KinematicPose]>,
-    /// One for each body, or none at all.
+    /// One for each body, or empty if no body is dragged or has a motor.
     pub drag_targets: Arc<[DragTarget]>,
     pub spawns: Option<Arc<Spawns>>,
 }
@@ -30,28 +30,28 @@ pub(crate) struct FrameInput {
 pub(crate) const FRAME_END: u32 = u32::MAX;
 
 impl FrameInput {
-    /// The stances of one substep. Past the last, those of the frame's end.
+    /// The kinematic poses of one substep. Past the last substep, the poses at the frame's end.
     pub fn poses_at(&self, substep: u32, tables: &SceneTables) -> &[KinematicPose] {
         let movers = tables.movers.len();
         &self.poses[(substep as usize * movers).min(self.poses.len() - movers)..][..movers]
     }
 }
 
-/// The deaths and births with which a frame begins.
+/// The particles to remove and to spawn as a frame begins.
 #[derive(Debug, Default)]
 pub(crate) struct Spawns {
-    /// For each kind, the least id whose time is not up. Empty if no time is up.
+    /// For each kind, the least id that has not expired. Empty if nothing expires in this frame.
     pub expired_below: Vec<u32>,
     /// One for each emitter.
     pub orders: Vec<SpawnOrder>,
-    /// Particles that overlap no obstacle and not each other, emitter by emitter. The first that are free are born.
+    /// Candidates, by emitter, clear of obstacles and each other. The first that overlap no particle are spawned.
     pub proposals: Vec<Disc>,
-    /// The room that each needs, as a circle, and a grid over those.
+    /// The circle that each proposal needs clear, and a grid over those circles.
     pub places: Vec<Primitive>,
     pub grid: ColliderGrid,
 }
 
-/// What a back end keeps besides particles and lists. The host follows it from the ledger.
+/// What a back end keeps besides particles and lists. The host tracks it through each frame's accumulators.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SolverState {
     pub next_id: u32,
@@ -59,17 +59,17 @@ pub(crate) struct SolverState {
     pub emitted: Vec<u32>,
     pub collider_kinds: Vec<u32>,
     pub bodies: Vec<BodyState>,
-    /// The host reads these only when it reads the lists.
+    /// Not in the accumulators: the host reads these only when it reads the lists.
     pub body_contacts: Vec<BodyContact>,
 }
 
-/// What a back end reports of a frame. Only the tally is the same on every back end, so only it may steer the physics.
+/// What a back end reports of a frame. Only `stats` is equal on every back end, so only it may affect the physics.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FrameResult {
     pub stats: FrameStats,
     pub longest_list: u32,
-    /// How often the frame was held up because a particle left its bound before the planned rebuild.
+    /// How often the frame stalled because a particle left its bound before the planned rebuild.
     pub escapes: u32,
-    /// In no order.
+    /// Contact events and removals, in no order.
     pub records: Vec<EventRecord>,
 }

@@ -1,25 +1,25 @@
-//! Choosing how much room neighbour lists leave, and for how long. This sets the speed of a run, never its result.
+//! Chooses the skin of the neighbour lists and how long they last. This sets the speed of a run, never its result.
 
 use super::frame::FrameResult;
 use super::{SceneStats, Speeds};
 use crate::layout::params::Params;
 use crate::layout::stats::Counter;
 
-/// Storage is put in cell order at every so many rebuilds; particles stray less than a cell in each.
+/// Rebuilds between sorts of the storage by cell. Particles stray less than a cell from one rebuild to the next.
 pub(crate) const SORT_EVERY: u64 = 8;
-/// A list longer than this is some fast particle's, and holds up the thread that walks it.
+/// A longer list belongs to a fast particle, and its thread delays the whole pass.
 pub(crate) const LONG_LIST: u32 = 2048;
 /// The cost of a rebuild over the cost that one more radius of skin adds to a substep.
 const REBUILD_COST: f64 = 4.0;
 
-/// In the solver's units.
+/// The margins of one frame's neighbour lists, in the solver's units.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct ListPlan {
-    /// The room that every particle gets.
+    /// The margin that every particle's bound gets.
     pub skin: f32,
-    /// How long the lists should last after their first substep. A fast particle gets room for that long.
+    /// How long the lists should last after their first substep. A fast particle's bound grows to last that long.
     pub horizon: f32,
-    /// No particle with only the skin is expected to be faster.
+    /// The highest speed expected of a particle whose margin is only the skin.
     pub top_speed: f32,
     pub ordinary_radius: f32,
     pub small_radius: f32,
@@ -30,7 +30,7 @@ pub(crate) struct ListPlan {
 }
 
 impl ListPlan {
-    /// Gives machines room for as long as the particles have it, within reason.
+    /// Gives machines a margin that lasts the horizon: at most two small radii, but always one substep's `travel`.
     pub fn allow_for_machines(&mut self, travel: f32, h: f32) {
         let wanted = (travel * (1.0 + self.horizon / h)).min(2.0 * self.small_radius);
         (self.machine_travel, self.machine_room) = (travel, 1.01 * wanted.max(travel));
@@ -41,9 +41,9 @@ impl ListPlan {
 pub(crate) struct ListPlanner {
     /// The last estimate of the top speed, if it came from a frame that ran.
     last_speed: Option<f64>,
-    /// Scales the top speed. It rises with each escape and then fades.
+    /// A safety factor on the top speed. It rises in each frame in which a particle leaves its bound, and then decays.
     caution: f64,
-    /// The horizon that has kept the longest list short.
+    /// A cap on the horizon, halved whenever a list is longer than [`LONG_LIST`].
     max_horizon: f64,
     horizon: f64,
 }
@@ -55,27 +55,27 @@ impl Default for ListPlanner {
 }
 
 impl ListPlanner {
-    /// `result` is that of two frames ago.
+    /// `result` is from two frames ago.
     pub fn plan(
         &mut self,
         scene_stats: &SceneStats,
         params: &Params,
-        (acceleration, speeds): (f64, Speeds),
+        (accel, speeds): (f64, Speeds),
         result: &FrameResult,
     ) -> ListPlan {
-        // A skin to suit giants would give each grain among them thousands of neighbours.
+        // A skin sized for the largest particles would give each small one among them thousands of neighbours.
         let radius = scene_stats.ordinary_radius.min(1.3 * scene_stats.small_radius);
         let (stats, h) = (&result.stats, f64::from(params.h));
         // In a gas, one particle in 2,000 is faster than this, and the fastest of millions is not 1.5 times as fast.
         let speed = stats.speed_exceeded_by(stats.get(Counter::Alive).div_ceil(2000).saturating_sub(1));
-        let free_fall = acceleration * scene_stats.frame_time;
-        let gain = self.last_speed.map_or(free_fall, |last| (speed - last).clamp(0.0, free_fall));
+        let free_fall = accel * scene_stats.frame_time;
+        let speed_gain = self.last_speed.map_or(free_fall, |last| (speed - last).clamp(0.0, free_fall));
         self.last_speed = (params.frame > 2).then_some(speed);
         let wedged = stats.get(Counter::Wedged) > 0 || params.frame <= 2;
         let parting = if wedged { f64::from(params.parting) * radius / h } else { 0.0 };
         self.caution = if result.escapes > 0 { (1.5 * self.caution).min(1e4) } else { (0.98 * self.caution).max(1.0) };
         let top_speed = (self.caution
-            * ((1.5 * speed).max(2.0 * speeds.machine.max(speeds.body)) + 3.0 * gain + parting))
+            * ((1.5 * speed).max(2.0 * speeds.machine.max(speeds.body)) + 3.0 * speed_gain + parting))
             .max(1e-3 * radius / scene_stats.frame_time);
 
         // This skin minimises the cost of longer lists plus that of more rebuilds.

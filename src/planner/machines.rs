@@ -13,20 +13,20 @@ use crate::world::motion::sweep;
 use crate::world::tables::SceneTables;
 use crate::world::units::Units;
 
-/// What the library has told an obstacle to do. Vectors are as in [`Motion`](crate::world::motion::Motion).
+/// How the library's caller drives an obstacle. Vectors are as in [`Motion`](crate::world::motion::Motion).
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Drive {
     Velocity(DVec3),
-    /// A displacement to go to, and the most that any of its points may move in a frame, in m.
+    /// A displacement to reach, and the farthest that any point of the obstacle may move in a frame, in m.
     Target(DVec3, f64),
 }
 
-/// The obstacles that the library steers, each with its displacement as the latest frame ended. The rest follow
-/// their scene.
+/// The machines that the library's caller drives, by obstacle, each with its displacement at the end of the latest
+/// frame. Other machines follow the motion that the scene gives them.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Machines(pub BTreeMap<usize, (DVec3, Drive)>);
 
-/// The machines over the frame after `frame`.
+/// The paths of the machines during frame `frame + 1`.
 pub(crate) struct MachinePaths<'a> {
     pub world: &'a World,
     pub tables: &'a SceneTables,
@@ -35,7 +35,7 @@ pub(crate) struct MachinePaths<'a> {
 }
 
 impl Machines {
-    /// An obstacle's displacement as the latest frame, of this number, ended.
+    /// An obstacle's displacement at the end of `frame`, which must be the latest frame.
     pub fn displacement(&self, world: &World, obstacle: usize, frame: u64) -> DVec3 {
         let scripted = || {
             world.obstacles[obstacle]
@@ -43,29 +43,29 @@ impl Machines {
                 .as_ref()
                 .map_or(DVec3::ZERO, |motion| motion.at(frame as f64 / world.frame_rate))
         };
-        self.0.get(&obstacle).map_or_else(scripted, |steered| steered.0)
+        self.0.get(&obstacle).map_or_else(scripted, |driven| driven.0)
     }
 }
 
 impl MachinePaths<'_> {
-    /// A mover's displacement after a share of the frame.
-    fn at(&self, mover: usize, share: f64) -> DVec3 {
+    /// A moving collider's displacement after a fraction of the frame.
+    fn at(&self, mover: usize, fraction: f64) -> DVec3 {
         let obstacle = self.tables.movers[mover];
         let Some(motion) = &self.world.obstacles[obstacle].motion else { return DVec3::ZERO };
         let Some(&(start, drive)) = self.machines.0.get(&obstacle) else {
-            return motion.at((self.frame as f64 + share) / self.world.frame_rate);
+            return motion.at((self.frame as f64 + fraction) / self.world.frame_rate);
         };
         match drive {
-            Drive::Velocity(velocity) => motion.stop(start + velocity * (share / self.world.frame_rate)),
-            Drive::Target(target, most) => {
+            Drive::Velocity(velocity) => motion.stop(start + velocity * (fraction / self.world.frame_rate)),
+            Drive::Target(target, max_travel) => {
                 let target = motion.stop(target);
-                let share = share * (most / sweep(target - start, self.tables.arms[mover])).min(1.0);
-                if share == 1.0 { target } else { start + (target - start) * share }
+                let fraction = fraction * (max_travel / sweep(target - start, self.tables.arms[mover])).min(1.0);
+                if fraction == 1.0 { target } else { start + (target - start) * fraction }
             }
         }
     }
 
-    /// No point of any machine is faster in this frame, in m/s.
+    /// An upper bound on the speed of any point of any machine in this frame, in m/s.
     pub fn top_speed(&self) -> f64 {
         let speed = |(mover, &obstacle): (usize, &usize)| {
             let (start, arm) = (self.at(mover, 0.0), self.tables.arms[mover]);
@@ -74,8 +74,8 @@ impl MachinePaths<'_> {
                 Some(_) => (self.at(mover, 1.0) - start) * self.world.frame_rate,
                 None => self.world.obstacles[obstacle].motion.as_ref().map_or(DVec3::ZERO, |motion| motion.max_rates()),
             };
-            // Uneven samples, so that no swing can come back to its start at all of them.
-            let idle = [0.137, 0.41, 0.73, 1.0].into_iter().all(|share| self.at(mover, share) == start);
+            // The samples are uneven, so that no oscillation can be back at its start at all of them.
+            let idle = [0.137, 0.41, 0.73, 1.0].into_iter().all(|fraction| self.at(mover, fraction) == start);
             let keys = self.world.obstacles[obstacle].motion.as_ref().and_then(|motion| motion.keyframes.as_ref());
             let times = [self.frame, self.frame + 1].map(|frame| frame as f64 / self.world.frame_rate);
             if idle && !keys.is_some_and(|keys| keys.has_key_between(times)) { 0.0 } else { sweep(rates, arm) }
@@ -83,23 +83,22 @@ impl MachinePaths<'_> {
         self.tables.movers.iter().enumerate().map(speed).fold(0.0, f64::max)
     }
 
-    /// A row for each substep and one for the frame's end, and the farthest that any point goes in a substep.
+    /// The table for `FrameInput::poses`, and the farthest that any point moves in a substep, in the solver's units.
     pub fn poses(&self, units: &Units, substeps: u32) -> (Arc<[KinematicPose]>, f32) {
         let (movers, steps) = (self.tables.movers.len(), substeps as usize);
         let (mut poses, mut farthest) = (vec![KinematicPose::default(); movers * (steps + 1)], 0.0);
         let inv_h = self.world.frame_rate * f64::from(substeps);
         for (mover, &obstacle) in self.tables.movers.iter().enumerate() {
-            let (pivot, mut here, mut stride) =
-                (self.world.obstacles[obstacle].pivot, self.at(mover, 0.0), DVec3::ZERO);
+            let (pivot, mut here, mut delta) = (self.world.obstacles[obstacle].pivot, self.at(mover, 0.0), DVec3::ZERO);
             for row in 0..=steps {
                 let next = if row < steps { self.at(mover, (row + 1) as f64 / steps as f64) } else { here };
-                stride = if row < steps { next - here } else { stride };
-                farthest = sweep(stride, self.tables.arms[mover]).max(farthest);
+                delta = if row < steps { next - here } else { delta };
+                farthest = sweep(delta, self.tables.arms[mover]).max(farthest);
                 poses[row * movers + mover] = KinematicPose {
                     pivot: units.coarse_point(self.world.wrap(pivot + here.xy()) - self.world.origin),
                     turn: flush_tiny2(turn(here.z).as_vec2()),
-                    velocity: flush_tiny2((stride.xy() * (inv_h / units.speed())).as_vec2()),
-                    spin: flush_tiny((stride.z * inv_h * units.time) as f32),
+                    velocity: flush_tiny2((delta.xy() * (inv_h / units.speed())).as_vec2()),
+                    spin: flush_tiny((delta.z * inv_h * units.time) as f32),
                     arm: (self.tables.arms[mover] / units.length) as f32,
                 };
                 here = next;
@@ -108,11 +107,11 @@ impl MachinePaths<'_> {
         (poses.into(), (farthest / units.length) as f32)
     }
 
-    /// The steered machines as the frame leaves them.
+    /// The driven machines at the end of the frame.
     pub fn end(&self) -> Machines {
         let mut machines = self.machines.clone();
         for (mover, obstacle) in self.tables.movers.iter().enumerate() {
-            machines.0.entry(*obstacle).and_modify(|steered| steered.0 = self.at(mover, 1.0));
+            machines.0.entry(*obstacle).and_modify(|driven| driven.0 = self.at(mover, 1.0));
         }
         machines
     }

@@ -1,4 +1,4 @@
-//! The host's part: turning the outcome of two frames ago into the orders for the next frame.
+//! The planner runs on the host. It turns the result of two frames ago into the input of the next frame.
 
 pub(crate) mod frame;
 mod lists;
@@ -23,21 +23,21 @@ use crate::layout::stats::Counter;
 use crate::math::flush_tiny2;
 use crate::world::World;
 
-/// A frame is steered by the outcome of this many frames before, so that a GPU always has a frame queued.
+/// A frame is planned from the result of this many frames earlier, so that a GPU always has a frame queued.
 pub(crate) const LAG: u64 = 2;
-/// How far a wedged pair parts in a frame, over its smaller radius.
+/// How far a wedged (deeply overlapping) pair is moved apart in a frame, over its smaller radius.
 const PARTING_PER_FRAME: f64 = 0.2;
 
 /// How fast things other than particles are in a frame, in the solver's units.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Speeds {
-    /// Of the fastest point of any machine, and of any body.
+    /// The speed of the fastest point of any machine, and of any body.
     pub machine: f64,
     pub body: f64,
-    /// The greatest of each body's speed over its girth.
-    pub pace: f64,
-    /// Whether a body is being pulled, which can press it on a wall as gravity does.
-    pub pulled: bool,
+    /// The greatest ratio of a body's speed to its half thickness.
+    pub body_rate: f64,
+    /// Whether a body is being dragged, which can press it on a wall as gravity does.
+    pub dragging: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -45,22 +45,22 @@ pub(crate) struct Planner {
     pub scene_stats: SceneStats,
     /// In the solver's units.
     pub gravity: DVec2,
-    /// The latest frame's.
+    /// The substeps and the still speed of the latest frame.
     pub substeps: u32,
     pub still_speed: f32,
-    /// With emitters, about how many particles there are. It changes in steps, as each change of stiffness shakes a pile.
+    /// With emitters, a rough particle count. It changes in steps, because each change of stiffness shakes a pile.
     pub population: f64,
     pub chooser: SubstepChooser,
-    /// The latest frame's. This and the rest follow from the world, or bear only on speed.
+    /// The latest frame's constants. This field and those below follow from the world, or affect only performance.
     pub params: Params,
-    /// The turn of gravity in half a frame, as a unit complex number.
+    /// The rotation of gravity in half a frame, as a unit complex number.
     pub half_turn: DVec2,
     pub fixed_substeps: Option<u32>,
     pub list_planner: ListPlanner,
 }
 
 impl Planner {
-    /// It steers nothing until it has [adopted](Self::adopt) a world.
+    /// Call [`adopt`](Self::adopt) before planning a frame.
     pub fn new(scene_stats: SceneStats, gravity: DVec2) -> Self {
         Self {
             population: scene_stats.count,
@@ -76,20 +76,20 @@ impl Planner {
         }
     }
 
-    /// Takes the constants of every frame.
+    /// Takes the constants that all frames of a world share.
     pub fn adopt(&mut self, params: Params, world: &World) {
         (self.params, self.fixed_substeps) = (params, world.substeps);
         self.half_turn = turn(0.5 * (world.gravity_spin / world.frame_rate));
     }
 
-    /// What the latest frame would be now, for one that moves nothing. This changes no later frame.
+    /// The constants and the list plan for a frame that moves nothing. It plans on a copy, so no later frame changes.
     pub fn standstill(&self, result: &FrameResult) -> (Params, ListPlan) {
         let mut copy = Self { fixed_substeps: Some(self.substeps.max(1)), ..self.clone() };
         let (params, plan, _) = copy.frame(0, result, Speeds::default());
         (params, plan)
     }
 
-    /// The constants and the plan of frame `number`, and whether a particle now reaches farther than in the last.
+    /// Plans frame `number`. Returns its constants, its list plan and `FrameInput::reach_grew`.
     pub fn frame(&mut self, number: u64, result: &FrameResult, speeds: Speeds) -> (Params, ListPlan, bool) {
         let alive = result.stats.get(Counter::Alive) as f64;
         if !(0.5 * self.population..=self.population).contains(&alive) {
@@ -100,8 +100,8 @@ impl Planner {
         if number > 0 {
             self.gravity = self.half_turn.rotate(self.gravity);
         }
-        let acceleration = self.gravity.length() + scene_stats.mean_field;
-        let (pressing, drives) = (self.pressing_gravity(), (acceleration, speeds));
+        let accel = self.gravity.length() + scene_stats.mean_field;
+        let (pressing, drives) = (self.pressing_gravity(), (accel, speeds));
         let substeps = self
             .fixed_substeps
             .unwrap_or_else(|| self.chooser.choose(scene_stats, number, pressing, drives, &result.stats));
@@ -115,7 +115,7 @@ impl Planner {
         } else {
             scene_stats.packed_area / scene_stats.width_across(pressing)
         };
-        let relax_rate = 0.7 * (acceleration / (scene_stats.max_overlap * height.max(scene_stats.min_radius))).sqrt();
+        let relax_rate = 0.7 * (accel / (scene_stats.max_overlap * height.max(scene_stats.min_radius))).sqrt();
 
         self.params = Params {
             frame: number as u32,
@@ -123,20 +123,20 @@ impl Planner {
             h: h as f32,
             inv_h: (1.0 / h) as f32,
             gravity: flush_tiny2(self.gravity.as_vec2()),
-            // Twice the distance covered in the longest span, which is a substep and four of debt.
+            // Twice the distance fallen in the longest dt, which is a substep plus four of catch-up time.
             wall_reach: ((self.gravity.length() + scene_stats.peak_field) * 25.0 * h * h * f64::from(last.inv_step))
                 .min(4e9) as f32,
-            rest_speed: (2.0 * acceleration * h) as f32,
+            rest_speed: (2.0 * accel * h) as f32,
             relax: (relax_rate * h).min(0.35) as f32,
             rescale: (shortening * shortening) as f32,
             parting: (PARTING_PER_FRAME / f64::from(substeps)) as f32,
-            still_speed: sleep::still_speed(scene_stats, acceleration),
+            still_speed: sleep::still_speed(scene_stats, accel),
             notable_speed: (0.25 * result.stats.typical_speed()) as f32,
             ..last
         };
         let plan = self.list_planner.plan(scene_stats, &self.params, drives, result);
         (self.substeps, self.still_speed) = (substeps, self.params.still_speed);
-        // The walls' reach has room for the rounding of a gravity that turns.
+        // The tolerance keeps the rounding of a rotating gravity from forcing a rebuild.
         let reach_grew = self.params.h > last.h || self.params.wall_reach > 1.000_001 * last.wall_reach;
         if number > 0 {
             self.gravity = self.half_turn.rotate(self.gravity);
@@ -144,7 +144,8 @@ impl Planner {
         (self.params, plan, reach_grew)
     }
 
-    /// The part of gravity that presses particles onto a wall or an obstacle. If gravity turns, its worst: down the longer side.
+    /// The part of gravity that presses particles onto a wall or an obstacle. For a rotating gravity, the worst case:
+    /// along the world's longer side.
     fn pressing_gravity(&self) -> DVec2 {
         let (size, walls) = (self.scene_stats.size, self.params.walls);
         if self.half_turn != DVec2::X && (walls != 0 || self.scene_stats.has_colliders) {

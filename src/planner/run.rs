@@ -20,13 +20,13 @@ use crate::world::tables::kinds::{Kind, Kinds};
 use crate::world::things::Traits;
 use crate::world::units::Units;
 
-/// The host's part of a simulation's state.
+/// Everything that a snapshot needs besides the particles, their lists and the event log.
 #[derive(Clone, Debug)]
 pub(crate) struct Run {
-    /// The scene's.
+    /// The scene's name.
     pub name: String,
     pub look: Look,
-    /// With no particles.
+    /// The world without its particles, which the back end holds.
     pub world: Arc<World>,
     pub units: Units,
     pub kinds: Kinds,
@@ -35,15 +35,15 @@ pub(crate) struct Run {
     /// None if the world may not sleep.
     pub sleep_timer: Option<SleepTimer>,
     pub machines: Machines,
-    /// The bodies that the library holds, and the motors that it has set, by obstacle.
+    /// The bodies that the library's caller drags, and the motor speeds that it has set, by obstacle.
     pub pulls: BTreeMap<usize, Drive>,
     pub motors: BTreeMap<usize, Option<f64>>,
     /// The contacts of bodies, as the state was last read.
     pub body_contacts: Arc<[BodyContact]>,
     pub totals: Totals,
-    /// The last [`LAG`](crate::planner::LAG) frames that have come back, oldest first. None before frame 0 has.
+    /// The last [`LAG`](crate::planner::LAG) frames collected, oldest first. Empty until frame 0 is.
     pub reports: VecDeque<Report>,
-    /// If any kind has a lifetime: each recent frame in which particles were born, and the first id after them.
+    /// If any kind has a lifetime: each recent frame that spawned particles, and the next unused id after it.
     pub spawn_frames: VecDeque<(u64, u32)>,
 }
 
@@ -52,7 +52,7 @@ pub(crate) struct Run {
 pub(crate) struct Report {
     pub result: FrameResult,
     pub totals: Totals,
-    /// Whether its tally has the sums that only measurements need.
+    /// Whether its statistics include the sums that only measurements need.
     pub measured: bool,
 }
 
@@ -75,7 +75,7 @@ pub(crate) struct Prepared {
 }
 
 impl Run {
-    /// Makes the tables, and opens an account for whatever the world has gained.
+    /// Makes the tables, and extends the totals for any new obstacles, emitters, counters and names.
     pub(crate) fn prepare(&mut self) -> Result<Prepared> {
         let (world, totals) = (&*self.world, &mut self.totals);
         for obstacle in &world.obstacles[totals.collider_kinds.len()..] {
@@ -95,8 +95,8 @@ impl Run {
         totals.counters.resize(world.counters.len(), 0);
         totals.entered.resize(world.names.len(), 0);
         world.wall_material.map(|material| self.kinds.intern(Kind::plain(material))).transpose()?;
-        let obstacles_go = world.rules.iter().any(|rule| rule.sides.iter().any(|side| side.remove));
-        let spawner = Spawner::of(world, &mut self.kinds, obstacles_go)?.into();
+        let rules_remove = world.rules.iter().any(|rule| rule.sides.iter().any(|side| side.remove));
+        let spawner = Spawner::of(world, &mut self.kinds, rules_remove)?.into();
         let tables =
             SceneTables::of(world, &self.units, &mut self.kinds, self.planner.scene_stats.ordinary_radius)?.into();
         Ok(Prepared { tables, spawner })

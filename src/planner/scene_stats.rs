@@ -1,4 +1,4 @@
-//! The facts about a world that steering needs, taken at the start and after each edit.
+//! The facts about a world that the planner needs, computed at the start and after each edit.
 
 use glam::{DVec2, Vec2};
 
@@ -31,20 +31,20 @@ pub(crate) struct SceneStats {
     pub total_over_min_mass: f64,
     /// The area that the particles would cover when packed at random.
     pub packed_area: f64,
-    /// What a particle from an emitter adds to those two.
+    /// What an emitted particle adds, on average, to `total_over_min_mass` and `packed_area`. None with no emitter.
     pub newborn: Option<[f64; 2]>,
     /// Whether obstacles may hold particles up, in a pile of any shape.
     pub has_colliders: bool,
-    /// The weight that a rigid body may bear, in those of the lightest, over the least girth.
+    /// The load that a rigid body may bear, in weights of the lightest body, over the least half thickness.
     pub body_load: f64,
     /// The fields' acceleration of a still particle, averaged over where the particles start.
     pub mean_field: f64,
-    /// The fields never accelerate a particle more.
+    /// An upper bound on the fields' acceleration of any particle.
     pub peak_field: f64,
 }
 
 impl SceneStats {
-    /// `masses` are the least and the greatest in kg, those yet to be emitted included.
+    /// `masses` are the least and the greatest particle mass in kg, counting particles yet to be emitted.
     pub fn of(world: &World, units: &Units, params: &Params, discs: &[Disc], masses: Option<(f64, f64)>) -> Self {
         let mut radii: Vec<f32> = discs.iter().map(|disc| disc.radius).collect();
         let mut radius_at = |percentile: usize| match radii.len() {
@@ -73,18 +73,18 @@ impl SceneStats {
             })
             .collect();
         let free = || bodies.iter().filter(|body| body.3);
-        let (min_body, min_half_thickness) = bodies
+        let (min_body_mass, min_half_thickness) = bodies
             .iter()
             .fold((f64::MAX, f64::MAX), |(mass, half_thickness), body| (body.0.min(mass), body.1.min(half_thickness)));
-        let (free_mass, heaviest) = free().fold((0.0, 0.0), |(sum, most), body| (sum + body.0, body.0.max(most)));
+        let (free_mass, heaviest) = free().fold((0.0, 0.0), |(sum, max), body| (sum + body.0, body.0.max(max)));
         // No stack is higher than the world.
-        let stack =
-            free_mass.min(heaviest * world.size.max_element() / (2.0 * min_half_thickness * units.length)) / min_body;
-        // A tall one must also be stiff enough not to tip.
+        let stack = free_mass.min(heaviest * world.size.max_element() / (2.0 * min_half_thickness * units.length))
+            / min_body_mass;
+        // A tall stack must also be stiff enough not to tip.
         let stack = stack * (stack * stack / 64.0).clamp(1.0, 4.0);
         // A body rests on a row of particles about as long as it is.
         let min_radius = with_spawns(radius_at(0), f64::min);
-        let on_one = free()
+        let max_mass_borne = free()
             .map(|body| body.0 * (min_radius / body.2).min(1.0))
             .filter(|_| masses.is_some())
             .fold(max_mass, f64::max);
@@ -97,7 +97,7 @@ impl SceneStats {
             min_radius,
             small_radius: with_spawns(radius_at(10), f64::min),
             ordinary_radius: if greatest <= 1.25 * common { greatest } else { common },
-            mass_ratio: on_one / min_mass,
+            mass_ratio: max_mass_borne / min_mass,
             count: discs.len() as f64,
             total_over_min_mass: total_mass(discs) + masses.map_or(0.0, |_| free_mass / min_mass),
             packed_area: packed_area(discs) + free().map(|body| 4.0 * body.1 * body.2).sum::<f64>(),
@@ -121,7 +121,7 @@ impl SceneStats {
         }
     }
 
-    /// Any more would take a particle past the speed limit within a frame.
+    /// The strongest gravity that does not take a particle past the speed limit within a frame.
     pub fn max_gravity(&self) -> f64 {
         self.longest_travel * f64::from(MAX_SUBSTEPS) / (self.frame_time * self.frame_time)
     }

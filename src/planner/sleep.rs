@@ -1,27 +1,27 @@
-//! Putting a settled world to sleep. Like the choice of substeps, this reads only the tally.
+//! Puts a settled world to sleep. Like the choice of substeps, this reads only the frame statistics.
 //!
-//! The whole world sleeps or none of it does, so no weight can be lost at the edge of a sleeping region, and nothing
-//! can arrive before it wakes.
+//! The whole world sleeps or none of it does. There are no islands, so no load is lost at the edge of one, and nothing
+//! can hit a sleeping particle.
 
 use super::SceneStats;
 use crate::layout::stats::{Counter, FrameStats};
 
 /// A particle is still if it would take 10,000 frames to cover its radius.
 const STILL_RADII_PER_FRAME: f64 = 1e-4;
-/// It must also be slower than this share of what a frame of free fall gives, or weak gravity would pass for rest.
+/// It must also be under this share of the speed gained in a frame of free fall, or a slow fall would pass for rest.
 const STILL_SHARE_OF_FALL: f64 = 2e-3;
-/// Longer than the slowest wobble of a deep pile takes to turn round.
+/// Calm frames in a row before sleep: longer than a deep pile's slowest oscillation takes to reverse.
 const CALM_FRAMES: u32 = 40;
 
 /// The speed under which a particle is still, in the solver's units.
-pub(super) fn still_speed(scene_stats: &SceneStats, acceleration: f64) -> f32 {
+pub(super) fn still_speed(scene_stats: &SceneStats, accel: f64) -> f32 {
     let by_size = STILL_RADII_PER_FRAME * scene_stats.small_radius / scene_stats.frame_time;
-    by_size.min(STILL_SHARE_OF_FALL * acceleration * scene_stats.frame_time) as f32
+    by_size.min(STILL_SHARE_OF_FALL * accel * scene_stats.frame_time) as f32
 }
 
-/// Whether nine in ten particles are still, and the census has found none restless.
+/// Whether nine in ten particles are still, none is unsupported or creeping, and nothing happened in the frame.
 pub(crate) fn is_calm(stats: &FrameStats, still_speed: f32) -> bool {
-    let events = [
+    let disturbances = [
         Counter::Restless,
         Counter::Wedged,
         Counter::Impacts,
@@ -32,8 +32,10 @@ pub(crate) fn is_calm(stats: &FrameStats, still_speed: f32) -> bool {
         Counter::Unreported,
     ];
     // Under a large pile, some grain on the floor is always free to drift across its gap.
-    let caged = 1000 * stats.get(Counter::Gliding) <= stats.get(Counter::Alive);
-    events.into_iter().all(|counter| stats.get(counter) == 0) && caged && stats.typical_speed() < f64::from(still_speed)
+    let few_glide = 1000 * stats.get(Counter::Gliding) <= stats.get(Counter::Alive);
+    disturbances.into_iter().all(|counter| stats.get(counter) == 0)
+        && few_glide
+        && stats.typical_speed() < f64::from(still_speed)
 }
 
 /// Counts calm frames.
@@ -45,7 +47,7 @@ pub(crate) struct SleepTimer {
 }
 
 impl SleepTimer {
-    /// Notes one more frame, and says whether there have been enough calm ones in a row.
+    /// Counts one more frame, and returns whether enough in a row have been calm.
     pub fn observe(&mut self, stats: &FrameStats, still_speed: f32) -> bool {
         if !is_calm(stats, still_speed) {
             self.frames = 0;

@@ -1,5 +1,5 @@
-//! Proposing places for what emitters owe. The host knows the obstacles; the back end then rules out the places that
-//! particles are in.
+//! Proposes positions for the particles that emitters are due to spawn. The host avoids the obstacles; the back end
+//! then rejects the positions that overlap a particle.
 
 use std::collections::HashMap;
 
@@ -17,17 +17,17 @@ use crate::world::units::Units;
 use crate::world::{Particle, World};
 use crate::{Error, Result};
 
-/// A region's box is cut into this many cells each way, and places are drawn from those that it reaches.
+/// A region's bounding box is cut into this many cells each way. Positions are drawn from the cells that it touches.
 const CELLS_ACROSS: u32 = 48;
-/// Places for each particle owed, since some will be taken.
+/// Proposals for each particle that is due, since some will be blocked.
 const PLACES_PER_SPAWN: f64 = 4.0;
 /// A backlog is worked off at up to this many times the emitter's rate.
-const CATCH_UP: f64 = 4.0;
+const MAX_BACKLOG_RATE: f64 = 4.0;
 /// Discs dropped at random seldom cover more of an area.
-const FULLEST: f64 = 0.45;
+const MAX_COVERAGE: f64 = 0.45;
 const MAX_PLACES: f64 = 262_144.0;
-/// Keeps rounding from making a newborn overlap.
-const ROOM: f64 = 1.002;
+/// A factor on the radius, so that rounding cannot make a new particle overlap.
+const CLEARANCE: f64 = 1.002;
 
 /// The emitters of a world, ready to propose.
 #[derive(Debug, Default)]
@@ -39,30 +39,30 @@ pub(crate) struct Spawner {
 struct Source {
     kind: u32,
     region: Indexed,
-    /// The lower left corners of the cells that the region reaches, and their size.
+    /// The lower left corners of the cells that the region touches, and the size of a cell.
     cells: Vec<DVec2>,
     cell: DVec2,
     /// The share of those cells' area that is in the region.
     share: f64,
-    /// All that is in the way for good, as one shape.
+    /// The nearby obstacles that never move or vanish, as one shape.
     fixed: Indexed,
-    /// Each obstacle that may move or go, with its reach from its pivot.
+    /// Each obstacle that may move or be removed: its index, its shape and its reach from its pivot.
     changing: Vec<(usize, Indexed, f64)>,
 }
 
-/// How the world stands as a frame begins, as far as the host may know.
+/// What the host knows of the world as a frame begins.
 pub(crate) struct SpawnContext<'a> {
     pub world: &'a World,
     pub units: &'a Units,
     pub frame: u64,
-    /// What each emitter had made two frames ago.
+    /// How many particles each emitter had spawned two frames ago.
     pub emitted: &'a [u64],
     /// An obstacle's pose, and how far it may have moved from that, in m; none if it is gone.
     pub pose: &'a dyn Fn(usize) -> Option<(Pose, f64)>,
 }
 
 impl Emitter {
-    /// How many particles it should have made by the end of a frame.
+    /// How many particles the emitter should have spawned by the end of a frame.
     pub fn due(&self, frame: u64, frame_rate: f64) -> u64 {
         let time = (frame as f64 / frame_rate).min(self.stop.unwrap_or(f64::MAX)) - self.start;
         // A product that should be whole may have rounded to just under.
@@ -81,11 +81,11 @@ impl Spawner {
         Ok(Self { sources: world.emitters.iter().enumerate().map(source).collect::<Result<_>>()? })
     }
 
-    /// Fills in the orders and proposals of a frame. Returns the most particles that it can make.
-    pub fn propose(&self, outlook: &SpawnContext, spawns: &mut Spawns) -> u64 {
-        let SpawnContext { world, units, frame, emitted, .. } = *outlook;
+    /// Fills in a frame's spawn orders and proposals. Returns an upper bound on the particles that the frame spawns.
+    pub fn propose(&self, context: &SpawnContext, spawns: &mut Spawns) -> u64 {
+        let SpawnContext { world, units, frame, emitted, .. } = *context;
         let greatest = world.emitters.iter().map(|emitter| emitter.radius[1]).fold(0.0, f64::max);
-        let (mut taken, mut max_spawns) = (Taken { cell: 2.0 * ROOM * greatest, circles: HashMap::new() }, 0);
+        let (mut taken, mut max_spawns) = (Occupancy { cell: 2.0 * CLEARANCE * greatest, circles: HashMap::new() }, 0);
         let count = self.sources.len();
         // The back end counts in 32 bits, so it is never told of a backlog that could wrap.
         let owed = |index: usize| {
@@ -94,10 +94,10 @@ impl Spawner {
         let mut batches = vec![Vec::new(); count];
         // Emitters whose regions overlap take turns to go first.
         for index in (0..count).map(|turn| (turn + frame as usize) % count) {
-            // The seed's own branches are the fills'.
+            // Invert the seed, because the scene's fills use the branches of the seed itself.
             let random = Random::new(!world.seed).branch(index as u64).branch(frame);
             batches[index] =
-                self.sources[index].propose(outlook, &world.emitters[index], owed(index), random, &mut taken);
+                self.sources[index].propose(context, &world.emitters[index], owed(index), random, &mut taken);
         }
         let coarse = units.coarse() / units.length;
         for (index, batch) in batches.iter().enumerate() {
@@ -126,7 +126,7 @@ impl Spawner {
 impl Source {
     fn of(world: &World, emitter: &Emitter, kind: u32, obstacles_change: bool) -> Option<Self> {
         let ([low, high], radius) = (emitter.region.corners(), emitter.radius[1]);
-        let inset = ROOM * radius;
+        let inset = CLEARANCE * radius;
         let (low, high) = (low.max(world.origin + inset), high.min(world.origin + world.size - inset));
         let (region, cell) = (Indexed::new(&emitter.region), (high - low) / f64::from(CELLS_ACROSS));
         let corners = (0..CELLS_ACROSS.pow(2))
@@ -144,7 +144,8 @@ impl Source {
         for (index, obstacle) in world.obstacles.iter().enumerate().filter(in_the_way) {
             let [from, to] = obstacle.shape.corners();
             let near = world.shifts().into_iter().any(|shift| {
-                (from + shift).cmple(high + ROOM * radius).all() && (to + shift).cmpge(low - ROOM * radius).all()
+                (from + shift).cmple(high + CLEARANCE * radius).all()
+                    && (to + shift).cmpge(low - CLEARANCE * radius).all()
             });
             if obstacle.motion.is_some() || (near && obstacles_change) {
                 changing.push((index, Indexed::new(&obstacle.shape), obstacle.arm()));
@@ -158,36 +159,36 @@ impl Source {
 
     fn propose(
         &self,
-        outlook: &SpawnContext,
+        context: &SpawnContext,
         emitter: &Emitter,
         owed: u64,
         random: Random,
-        taken: &mut Taken,
+        taken: &mut Occupancy,
     ) -> Vec<Particle> {
-        let (world, [least, greatest]) = (outlook.world, emitter.radius);
+        let (world, [least, greatest]) = (context.world, emitter.radius);
         // Centres may lie on the region's rim, so even a thin one holds a row.
         let area = (self.cell * f64::from(CELLS_ACROSS) + 2.0 * greatest).element_product()
             * self.share
             * self.cells.len() as f64
             / f64::from(CELLS_ACROSS.pow(2));
-        let spawns = (owed as f64).min(CATCH_UP * emitter.rate / world.frame_rate + 4.0);
-        let room = FULLEST * area / (std::f64::consts::PI * greatest * greatest);
+        let spawns = (owed as f64).min(MAX_BACKLOG_RATE * emitter.rate / world.frame_rate + 4.0);
+        let room = MAX_COVERAGE * area / (std::f64::consts::PI * greatest * greatest);
         let room = if emitter.traits.filter.meets(emitter.traits.filter) { room } else { MAX_PLACES };
         let wanted = (PLACES_PER_SPAWN * spawns).min(room.max(1.0)).min(MAX_PLACES).ceil();
         let mut changing = Vec::new();
         for (index, shape, arm) in self.changing.iter().filter(|_| owed > 0) {
-            changing.extend((outlook.pose)(*index).map(|pose| (world.obstacles[*index].pivot, pose, shape, *arm)));
+            changing.extend((context.pose)(*index).map(|pose| (world.obstacles[*index].pivot, pose, shape, *arm)));
         }
         let (images, mut kept) = (world.shifts(), Vec::new());
         for draw in (0..(4.0 * wanted / self.share.max(0.05)) as u64).map(|attempt| random.branch(attempt)) {
             let cell = self.cells[(draw.uniform(0) * self.cells.len() as f64) as usize];
             let (centre, radius) = (cell + self.cell * draw.in_square(1), least + (greatest - least) * draw.uniform(1));
-            // Every place has room for the largest. Otherwise small particles would be born more often.
-            let reach = ROOM * greatest;
+            // Every position must fit the largest radius. Otherwise small particles would spawn more often.
+            let reach = CLEARANCE * greatest;
             let is_clear = |point: DVec2| {
                 self.fixed.signed_distance(point, 2.0 * reach) > reach
-                    && changing.iter().all(|&(pivot, (pose, doubt), shape, arm)| {
-                        let reach = reach + doubt;
+                    && changing.iter().all(|&(pivot, (pose, slack), shape, arm)| {
+                        let reach = reach + slack;
                         point.distance(pose.position.into()) > arm + reach
                             || shape.signed_distance(pose.unplace(pivot, point), 2.0 * reach) > reach
                     })
@@ -213,13 +214,13 @@ impl Source {
     }
 }
 
-/// The places proposed so far in a frame, by cell.
-struct Taken {
+/// A spatial hash of the circles proposed so far in a frame.
+struct Occupancy {
     cell: f64,
     circles: HashMap<I64Vec2, Vec<(DVec2, f64, Filter)>>,
 }
 
-impl Taken {
+impl Occupancy {
     /// Adds a circle unless it overlaps one that it collides with.
     fn claim(&mut self, centre: DVec2, radius: f64, filter: Filter) -> bool {
         let home = (centre / self.cell).floor().as_i64vec2();
@@ -227,7 +228,7 @@ impl Taken {
             (0..9).filter_map(|index| self.circles.get(&(home + I64Vec2::new(index % 3 - 1, index / 3 - 1)))).flatten();
         let is_free =
             near.all(|&(other, reach, theirs)| centre.distance(other) >= radius + reach || !filter.meets(theirs));
-        // What collides with nothing is in nobody's way.
+        // A particle that collides with nothing blocks no other.
         if is_free && filter.collides_with != 0 {
             self.circles.entry(home).or_default().push((centre, radius, filter));
         }

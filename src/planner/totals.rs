@@ -1,4 +1,4 @@
-//! The running totals of a simulation, which the host keeps from each frame's tally.
+//! The running totals of a simulation, which the host accumulates from each frame's statistics.
 
 use std::sync::Arc;
 
@@ -13,7 +13,7 @@ pub(crate) struct Totals {
     /// The particles that the scene started with.
     pub initial: u32,
     pub removed: u64,
-    /// By each emitter.
+    /// The particles that each emitter has spawned.
     pub emitted: Vec<u64>,
     /// Each obstacle's kind, or [`GONE`](crate::layout::colliders::GONE).
     pub collider_kinds: Arc<Vec<u32>>,
@@ -30,7 +30,7 @@ pub(crate) struct Totals {
 impl Totals {
     /// Adds a frame.
     pub fn accumulate(&mut self, stats: &FrameStats, accumulators: &AccumulatorLayout) {
-        // A sleeping frame has no states.
+        // A sleeping frame reports no body states.
         let words = accumulators.bodies as usize..accumulators.bodies as usize + size_of_val(&self.bodies[..]) / 8;
         if let Some(states) = stats.accumulators.get(words).filter(|states| !states.is_empty()) {
             self.bodies = bytemuck::pod_collect_to_vec(states).into();

@@ -1,4 +1,4 @@
-//! Reading and steering rigid bodies. A body is an obstacle that forces move, and has an obstacle's number.
+//! Reading and driving rigid bodies. A body is an obstacle that forces move, and has an obstacle's number.
 
 use std::sync::Arc;
 
@@ -17,10 +17,10 @@ use crate::world::tables::SceneTables;
 use crate::world::things::Body;
 use crate::{Error, Pose, Result};
 
-/// A body that is being pulled closes on its target at this rate for each frame.
+/// A dragged body's target speed covers this share of the remaining distance in a frame.
 const HOMING: f64 = 0.4;
-/// It is pulled with at most this many times its weight, plus what takes it this many girths in a frame. Much more would
-/// force it into whatever is in its way.
+/// A drag accelerates a body by at most this many times gravity, plus this many half thicknesses per frame². Much more
+/// would force the body into whatever is in its way.
 const MAX_WEIGHTS: f64 = 8.0;
 const MAX_HALF_THICKNESSES: f64 = 0.25;
 
@@ -32,7 +32,7 @@ pub struct RigidBody {
     pub obstacle: usize,
     /// The centre of mass, in m.
     pub position: [f64; 2],
-    /// The turn since the start, in rad, anticlockwise. Whole turns count.
+    /// The rotation since the start, in rad, anticlockwise. It does not wrap at whole turns.
     pub angle: f64,
     /// Of the centre of mass, in m/s.
     pub velocity: [f64; 2],
@@ -45,7 +45,7 @@ pub struct RigidBody {
 }
 
 impl Run {
-    /// Each body that is present.
+    /// Each body that has not been removed.
     pub(crate) fn bodies<'a>(
         &'a self,
         tables: &'a SceneTables,
@@ -75,7 +75,7 @@ impl Run {
         Pose::new((self.units.origin + state.position.as_dvec2() * self.units.lattice).into(), state.radians())
     }
 
-    /// The speeds of the machines in the next frame, and of the bodies as some books have them.
+    /// The speeds of the machines in the next frame, and of the bodies as `totals` has them.
     pub(super) fn speeds(&self, tables: &SceneTables, totals: &Totals) -> Speeds {
         let machine = MachinePaths { world: &self.world, tables, machines: &self.machines, frame: self.frame }
             .top_speed()
@@ -87,8 +87,8 @@ impl Run {
             .zip(totals.bodies.iter())
             .filter(|(constants, _)| totals.collider_kinds[constants.collider as usize] != GONE);
         present.fold(
-            Speeds { machine, pulled: !self.pulls.is_empty(), ..Speeds::default() },
-            |most, (constants, state)| {
+            Speeds { machine, dragging: !self.pulls.is_empty(), ..Speeds::default() },
+            |fastest, (constants, state)| {
                 let motor = self.world.obstacles[constants.collider as usize]
                     .body
                     .as_ref()
@@ -98,11 +98,11 @@ impl Run {
                     |&spin: &f64| (state.radians() - f64::from(constants.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
                 let driven =
                     motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(constants.arm));
-                let own = f64::from(top_speed(constants, state)).max(driven);
+                let speed = f64::from(top_speed(constants, state)).max(driven);
                 Speeds {
-                    body: own.max(most.body),
-                    pace: (own / f64::from(constants.half_thickness)).max(most.pace),
-                    ..most
+                    body: speed.max(fastest.body),
+                    body_rate: (speed / f64::from(constants.half_thickness)).max(fastest.body_rate),
+                    ..fastest
                 }
             },
         )
@@ -112,7 +112,7 @@ impl Run {
         self.motors.get(&obstacle).copied().unwrap_or(body.hinge?.motor)
     }
 
-    /// What motors and the library ask of each body in the next frame. Empty if nothing is asked.
+    /// Each body's target in the next frame, from its motor or a drag. Empty if no body has either.
     pub(super) fn drag_targets(&self, tables: &SceneTables) -> Arc<[DragTarget]> {
         let (world, units, frame_time) = (&*self.world, &self.units, self.planner.scene_stats.frame_time);
         let drag_target = |constants: &BodyConstants| {
@@ -120,7 +120,7 @@ impl Run {
             let body = obstacle.body.as_ref()?;
             let Some(drive) = self.pulls.get(&(constants.collider as usize)) else {
                 let torque = body.hinge?.torque.map(|torque| torque / (units.mass * units.speed() * units.speed()));
-                let most = if constants.inv_inertia > 0.0 {
+                let limit = if constants.inv_inertia > 0.0 {
                     torque.map_or(IRRESISTIBLE.into(), |torque| {
                         (torque * f64::from(constants.inv_inertia)).min(IRRESISTIBLE.into())
                     })
@@ -128,9 +128,9 @@ impl Run {
                     0.0
                 };
                 let spin = self.motor_of(constants.collider as usize, body)? * units.time;
-                return Some(DragTarget { spin: spin as f32, max_spin_up: most as f32, ..DragTarget::default() });
+                return Some(DragTarget { spin: spin as f32, max_spin_up: limit as f32, ..DragTarget::default() });
             };
-            let most = MAX_WEIGHTS * self.planner.gravity.length()
+            let limit = MAX_WEIGHTS * self.planner.gravity.length()
                 + MAX_HALF_THICKNESSES * f64::from(constants.half_thickness) / (frame_time * frame_time);
             let (target, rates, homing) = match *drive {
                 Drive::Velocity(rates) => (Default::default(), rates, 0.0),
@@ -144,8 +144,8 @@ impl Run {
                 homing: homing as f32,
                 velocity: wanted.velocity,
                 spin: wanted.spin,
-                max_acceleration: if constants.inv_mass > 0.0 { most as f32 } else { 0.0 },
-                max_spin_up: if constants.inv_inertia > 0.0 { (3.0 * most) as f32 / constants.arm } else { 0.0 },
+                max_acceleration: if constants.inv_mass > 0.0 { limit as f32 } else { 0.0 },
+                max_spin_up: if constants.inv_inertia > 0.0 { (3.0 * limit) as f32 / constants.arm } else { 0.0 },
             })
         };
         let drag_targets: Vec<_> = tables.bodies.constants.iter().map(drag_target).collect();
@@ -156,21 +156,20 @@ impl Run {
         }
     }
 
-    /// Keeps the grips that an edit of the world leaves standing. `renumber` gives a feature's new name, if it has one.
-    pub(super) fn regrip(&mut self, [old, new]: [&SceneTables; 2], renumber: impl Fn(u32) -> Option<u32>) {
+    /// Carries body contacts over an edit of the world. `renumber` gives a contact's new key, or none to drop it.
+    pub(super) fn remap_body_contacts(&mut self, [old, new]: [&SceneTables; 2], renumber: impl Fn(u32) -> Option<u32>) {
         let mut body_contacts = vec![BodyContact::default(); new.bodies.body_contacts as usize];
         for (before, after) in old.bodies.constants.iter().zip(&new.bodies.constants) {
             let is_same =
                 before.parts > 0 && renumber(PRIMITIVE + old.first_primitives[before.collider as usize]).is_some();
-            let held = self.body_contacts[before.first_body_contact as usize..][..before.body_contacts as usize]
+            let live = self.body_contacts[before.first_body_contact as usize..][..before.body_contacts as usize]
                 .iter()
-                .filter(|body_contact| is_same && body_contact.key != 0);
-            let kept =
-                held.filter_map(|body_contact| Some(BodyContact { key: renumber(body_contact.key)?, ..*body_contact }));
+                .filter(|contact| is_same && contact.key != 0);
+            let kept = live.filter_map(|contact| Some(BodyContact { key: renumber(contact.key)?, ..*contact }));
             body_contacts[after.first_body_contact as usize..]
                 .iter_mut()
                 .zip(kept)
-                .for_each(|(place, body_contact)| *place = body_contact);
+                .for_each(|(place, contact)| *place = contact);
         }
         self.body_contacts = body_contacts.into();
     }
@@ -186,8 +185,8 @@ impl Simulation {
         Ok(self.run.bodies(&self.tables, &self.run.totals).collect())
     }
 
-    /// Sets the position, angle, velocity and spin of some bodies. One on a hinge takes only the angle and the spin. Like
-    /// adding particles, this rewrites the whole state.
+    /// Sets the position, angle, velocity and spin of some bodies. A hinged body takes only the angle and the spin.
+    /// Like adding particles, this rewrites the whole state.
     ///
     /// # Errors
     /// [`Error::Input`] if one is not a body, or would be outside the world, its stops or the speed limit; or as for
@@ -222,8 +221,7 @@ impl Simulation {
         })
     }
 
-    /// Sets the spin that a hinged body's motor holds, in rad/s, or with none lets it swing. It is cheap enough for every
-    /// frame.
+    /// Sets the spin of a hinged body's motor, in rad/s; `None` lets it swing. This is cheap enough for every frame.
     ///
     /// # Errors
     /// [`Error::Input`] if the obstacle is not a body on a hinge, or its rim would pass the speed limit.
@@ -242,15 +240,15 @@ impl Simulation {
         Ok(())
     }
 
-    /// Lets go of a body that [`move_obstacle`](Self::move_obstacle) or [`drive_obstacle`](Self::drive_obstacle) holds. It
-    /// keeps its velocity.
+    /// Lets go of a body that [`move_obstacle`](Self::move_obstacle) or [`drive_obstacle`](Self::drive_obstacle) holds.
+    /// It keeps its velocity.
     pub fn release_body(&mut self, obstacle: usize) {
         if self.run.pulls.remove(&obstacle).is_some() {
             self.wake();
         }
     }
 
-    /// The numbers of the bodies that have yet to be released.
+    /// The obstacle numbers of the bodies that are being dragged.
     pub(crate) fn held_bodies(&self) -> Vec<usize> {
         self.run.pulls.keys().copied().collect()
     }

@@ -26,8 +26,8 @@ impl Simulation {
         Ok(self.event_log.as_ref().map(|event_log| event_log.contacts()).unwrap_or_default())
     }
 
-    /// The force network: every contact of a particle once, in order of `a`. One that is just parting is left out, and so
-    /// are those of bodies with anything but particles.
+    /// The force network: each contact of a particle once, in order of `a`. It leaves out contacts that are just
+    /// separating, and those of a body with anything but a particle.
     ///
     /// # Errors
     /// As for [`step`](Self::step).
@@ -62,11 +62,11 @@ impl Simulation {
         self.finish()?;
         let (world, totals) = (&self.run.world, &self.run.totals);
         let counters = world.counters.iter().cloned().zip(totals.counters.iter().copied());
-        let zones = world.name_roles().into_iter().enumerate().filter(|(_, roles)| roles.counts);
-        Ok(counters.chain(zones.map(|(name, _)| (world.names[name].clone(), totals.entered[name] as i64))).collect())
+        let sensors = world.name_roles().into_iter().enumerate().filter(|(_, roles)| roles.counts);
+        Ok(counters.chain(sensors.map(|(name, _)| (world.names[name].clone(), totals.entered[name] as i64))).collect())
     }
 
-    /// The total of the one of the [`counters`](Self::counters) that has this name.
+    /// The total of the [counter](Self::counters) that has this name.
     ///
     /// # Errors
     /// [`Error::Input`](crate::Error::Input) if none has; or as for [`step`](Self::step).

@@ -22,8 +22,8 @@ use crate::world::{Field, World, limits};
 use crate::{Error, Particle, Party, Result, Traits};
 
 impl Simulation {
-    /// Adds particles, and returns their ids; the ids that they come with are ignored. One that overlaps something is
-    /// parted from it gently. Each call reads and rewrites the whole state, so add a frame's particles together.
+    /// Adds particles, and returns their new ids; their `id` fields are ignored. A particle that overlaps something is
+    /// gently moved clear. Each call reads and rewrites the whole state, so add a frame's particles together.
     ///
     /// # Errors
     /// [`Error::Input`] if a particle is outside the world or past a limit, and then none is added; or as for
@@ -67,29 +67,29 @@ impl Simulation {
         Ok(before - self.latest_count())
     }
 
-    /// Rewrites the particles that have these particles' ids. Each keeps its traits, and its contacts unless it is moved
-    /// or resized. It costs as much as adding some.
+    /// Overwrites particles, matched by id. Each keeps its traits, and its contacts unless it is moved or resized. It
+    /// costs as much as adding particles.
     ///
     /// # Errors
     /// [`Error::Input`] if no particle has an id, or as for [`add_particles`](Self::add_particles).
     pub fn set_particles(&mut self, particles: &[Particle]) -> Result<()> {
         self.edit(|run, state| {
-            let mut lifted = HashSet::new();
+            let mut moved = HashSet::new();
             for particle in particles {
                 let slot = slot_of(state, particle.id)
                     .ok_or_else(|| Error::Input(format!("there is no particle {}", particle.id)))?;
                 let old = state.discs[slot];
                 let new = run.disc_of(particle, run.kinds.0[old.kind()].traits)?;
                 let stays = (new.position, new.radius) == (old.position, old.radius);
-                // A debt is time that the old velocity was owed.
+                // Drop the catch-up time if the velocity changed: it was computed for the old one.
                 let keeps_status = stays && (old.catch_up() == 0.0 || new.velocity == old.velocity);
                 state.discs[slot] = Disc {
                     status: if keeps_status { old.status & !KIND_MASK | new.status & KIND_MASK } else { new.status },
                     ..new
                 };
-                lifted.extend((!stays).then_some(slot as u32));
+                moved.extend((!stays).then_some(slot as u32));
             }
-            state.retain_entries(|slot, entry| !lifted.contains(&slot) && !lifted.contains(&entry.neighbour));
+            state.retain_entries(|slot, entry| !moved.contains(&slot) && !moved.contains(&entry.neighbour));
             Ok(())
         })
     }
@@ -103,7 +103,7 @@ impl Simulation {
         })
     }
 
-    /// Replaces the fields from the next frame on, cheaply enough for every frame. They do not steer the substeps.
+    /// Replaces the fields from the next frame on, cheaply enough for every frame. `mean_field` is not recomputed.
     pub(crate) fn set_fields(&mut self, fields: &[Field]) -> Result<()> {
         if fields == self.run.world.fields {
             return Ok(());
@@ -135,7 +135,7 @@ impl Simulation {
         }
     }
 
-    /// Hands a copy of the run and its canonical state to `change`, and goes on from what it makes of them.
+    /// Lets `change` edit a copy of the run and of its canonical state, then checks the result and loads it.
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Run, &mut State) -> Result<()>) -> Result<()> {
         let (mut state, mut run) = (self.canonical_state()?, self.run.clone());
         change(&mut run, &mut state)?;
@@ -151,34 +151,34 @@ impl Simulation {
         let min_radius = masses.map(|_| run.planner.scene_stats.min_radius * units.length);
         limits::check_edit(&world, masses, min_radius).map_err(|violation| Error::Input(violation.message))?;
         if !same_world {
-            run.restyle(&self.run.world)?;
+            run.update_collider_kinds(&self.run.world)?;
         }
         let prepared =
             if same_world && run.kinds.0.len() == self.run.kinds.0.len() { self.prepared() } else { run.prepare()? };
         if !same_world {
-            let sceneries = [&*self.tables, &*prepared.tables];
-            let renamed = |name| {
-                if (PRIMITIVE..WALL).contains(&name) {
-                    renumber(name, [&self.run.world, &world], sceneries)
+            let tables = [&*self.tables, &*prepared.tables];
+            let renumbered = |key| {
+                if (PRIMITIVE..WALL).contains(&key) {
+                    renumber(key, [&self.run.world, &world], tables)
                 } else {
-                    Some(name)
+                    Some(key)
                 }
             };
-            state.retain_entries(|_, entry| renamed(entry.neighbour).map(|name| entry.neighbour = name).is_some());
-            run.regrip(sceneries, renamed);
+            state.retain_entries(|_, entry| renumbered(entry.neighbour).map(|key| entry.neighbour = key).is_some());
+            run.remap_body_contacts(tables, renumbered);
         }
-        let lasting = self.event_log.is_some().then(|| active_pairs(&state, &prepared.tables, &run.body_contacts));
+        let surviving = self.event_log.is_some().then(|| active_pairs(&state, &prepared.tables, &run.body_contacts));
 
         let impacts =
             [Counter::Impacts, Counter::NotableImpacts].map(|counter| (counter, self.latest_stats().get(counter)));
         let mut result = self.reload(run, state, self.spare_slots(), Some(prepared))?;
-        // The next frames are steered by the state as edited, and by how lively it was.
+        // Plan the next frames from the edited state, but with the impact counts from before the edit.
         impacts.into_iter().for_each(|(counter, count)| result.stats.words[counter as usize] = count as i64);
         self.run.reports = [Report { result, totals: self.run.totals.clone(), measured: self.options.measure }].into();
         self.wake();
         let time = self.time();
-        if let Some((event_log, lasting)) = self.event_log.as_mut().zip(lasting) {
-            event_log.end_unless(time, |begin| lasting.contains(&(begin.a, begin.b)));
+        if let Some((event_log, surviving)) = self.event_log.as_mut().zip(surviving) {
+            event_log.end_unless(time, |begin| surviving.contains(&(begin.a, begin.b)));
         }
         Ok(())
     }
@@ -202,7 +202,7 @@ impl Run {
     }
 
     /// Gives a new kind to each obstacle whose material, layers or colour an edit has changed.
-    fn restyle(&mut self, before: &World) -> Result<()> {
+    fn update_collider_kinds(&mut self, before: &World) -> Result<()> {
         for (index, (old, new)) in before.obstacles.iter().zip(&self.world.obstacles).enumerate() {
             if Kind::of(old) != Kind::of(new) && self.totals.collider_kinds[index] != GONE {
                 Arc::make_mut(&mut self.totals.collider_kinds)[index] = self.kinds.intern(Kind::of(new))?;
@@ -224,12 +224,12 @@ impl State {
     }
 }
 
-/// The slot of an id in a canonical state.
+/// The slot of an id in a canonical state, which is sorted by id.
 fn slot_of(state: &State, id: u64) -> Option<usize> {
     state.bounds.binary_search_by_key(&id, |bound| bound.id.into()).ok()
 }
 
-/// A feature's name in new tables; none if its obstacle has changed shape.
+/// A primitive's number in the new tables; none if its obstacle has changed shape or role.
 fn renumber(primitive: u32, [old_world, world]: [&World; 2], [old, new]: [&SceneTables; 2]) -> Option<u32> {
     let collider = old.primitives[(primitive - PRIMITIVE) as usize].collider as usize;
     let (before, after) = (&old_world.obstacles[collider], &world.obstacles[collider]);
@@ -248,14 +248,15 @@ fn active_pairs(state: &State, tables: &SceneTables, body_contacts: &[BodyContac
         pairs.extend(active.map(|entry| (party(slot as u32), party(entry.neighbour))));
     }
     for constants in &tables.bodies.constants {
-        let (body, held) = (
+        let (body, contacts) = (
             Party::Obstacle(constants.collider as usize),
             &body_contacts[constants.first_body_contact as usize..][..constants.body_contacts as usize],
         );
         pairs.extend(
-            held.iter()
-                .filter(|body_contact| body_contact.key != 0)
-                .map(|body_contact| (body.min(party(body_contact.key)), body.max(party(body_contact.key)))),
+            contacts
+                .iter()
+                .filter(|contact| contact.key != 0)
+                .map(|contact| (body.min(party(contact.key)), body.max(party(contact.key)))),
         );
     }
     pairs

@@ -26,7 +26,9 @@ impl ParticleBinding {
     ///
     /// ```wgsl
     /// // In SI units. The radius is 0 if the slot is empty or past the last.
-    /// struct CaromParticle { position: vec2f, velocity: vec2f, spin: f32, radius: f32, mass: f32, material: u32, id: u32 }
+    /// struct CaromParticle {
+    ///     position: vec2f, velocity: vec2f, spin: f32, radius: f32, mass: f32, material: u32, id: u32
+    /// }
     /// fn carom_particle(slot: u32) -> CaromParticle
     /// // False while the device waits for the host to make room. See `bind_particles`.
     /// fn carom_is_current() -> bool
@@ -76,8 +78,8 @@ impl Simulation {
     /// Like [`step`](Self::step), but records the frame at the end of the caller's encoder. Submit that, and then call
     /// [`submitted`](Self::submitted). Until then, whatever would step, wait or edit is refused.
     ///
-    /// A frame is steered by the results of earlier ones, so a submission holds one. To take more for each picture, call
-    /// [`step`](Self::step) first. On the CPU back end this simply steps.
+    /// A frame is planned from the results of earlier frames, so a submission can hold only one. To take more frames
+    /// for each picture, call [`step`](Self::step) first. On the CPU back end this simply steps.
     ///
     /// # Errors
     /// [`Error::Input`] if the last recorded frame has not been reported as submitted; or as for [`step`](Self::step).
@@ -93,12 +95,12 @@ impl Simulation {
         }
     }
 
-    /// Binds the particles as the latest frame leaves them, for passes that come after it. It copies nothing and never
-    /// waits. Buffers change places, so bind again after each step or edit; slots do too, so follow a particle by its id.
+    /// Binds the particles as the latest frame leaves them, for later passes. It copies nothing and never waits.
+    /// Buffers are swapped, so bind again after each step or edit. Slots move too, so track a particle by its id.
     ///
     /// Now and then the device stops partway through a frame, until a later call has made room for more contacts. The
     /// binding then shows a slightly earlier state, in which ids may be in the wrong slots, and `carom_is_current()` is
-    /// false. That does for a picture. For exact work, test it, or call [`finish`](Self::finish) before binding.
+    /// false. That is fine for drawing. For exact work, test it, or call [`finish`](Self::finish) before binding.
     ///
     /// # Errors
     /// [`Error::Input`] on the CPU back end; [`Error::Device`] if the layout is not a [`ParticleBinding::layout`].
@@ -119,7 +121,7 @@ impl Simulation {
             materials: std::array::from_fn(|item| [0, 1, 2, 3].map(|lane| material(4 * item + lane)).into()),
         };
 
-        // A caller's mistake here must not end the run, so this has its own record of faults.
+        // A wrong layout from the caller must not end the run, so use a `Gpu` with its own error state.
         let gpu = Gpu::borrow(&backend.context.gpu.device, &backend.context.gpu.queue);
         gpu.guarded(|| {
             let (label, contents, usage) = (Some("carom"), &uniform_bytes(&scales), wgpu::BufferUsages::UNIFORM);

@@ -1,4 +1,4 @@
-//! Making events of a back end's records: putting them in order, filtering them, and ending what removal ends.
+//! Turns a back end's records into events: sorts them, filters them, and ends the contacts of whatever is removed.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,13 +14,13 @@ pub(super) struct EventLog {
     pub filter: EventFilter,
     /// The beginning of each contact that has not ended.
     active: BTreeMap<(Party, Party), Event>,
-    /// The same pairs, the other way round.
+    /// The keys of `active`, swapped, for look-up by the second party.
     reversed: BTreeSet<(Party, Party)>,
-    /// Those that have not been taken.
+    /// The events that the caller has not yet taken.
     pub events: Vec<Event>,
 }
 
-/// The party that a list's key stands for, with an obstacle's number in place of a feature's.
+/// The party that a neighbour list's key stands for. The key must hold an obstacle's number, not a primitive's.
 pub(super) fn party_of(key: u32) -> Party {
     match key ^ PAST_IDS {
         _ if key < PAST_IDS => Party::Particle(key.into()),
@@ -40,27 +40,26 @@ impl EventLog {
         self.active.values().copied().collect()
     }
 
-    /// `time` gives the time at which so many of the frame's substeps have passed.
-    pub fn note(&mut self, records: &[EventRecord], units: &Units, time: impl Fn(f64) -> f64) {
-        // Within a substep: expiries, then beginnings by time, then removals, and then partings.
+    /// Adds a frame's records. `time` converts a number of substeps since the frame began to a time in s.
+    pub fn add_records(&mut self, records: &[EventRecord], units: &Units, time: impl Fn(f64) -> f64) {
+        // The order within a substep: expiries, contacts that begin (by time), removals, and contacts that end.
         let order = [(EXPIRED, 0.0), (BEGAN, 0.0), (LEFT, 1.0), (ENDED, 1.0)];
         let mut steps = Vec::new();
         for record in records {
             let parts = order.into_iter().enumerate().filter(|(_, (flag, _))| record.flags & flag != 0);
-            steps
-                .extend(parts.map(|(rank, (flag, share))| {
-                    (rank, flag, if flag == BEGAN { record.time } else { share }, record)
-                }));
+            steps.extend(parts.map(|(rank, (flag, fraction))| {
+                (rank, flag, if flag == BEGAN { record.time } else { fraction }, record)
+            }));
         }
-        steps.sort_unstable_by_key(|&(rank, _, share, record)| {
-            (record.substep, rank, share.to_bits(), record.id, record.other)
+        steps.sort_unstable_by_key(|&(rank, _, fraction, record)| {
+            (record.substep, rank, fraction.to_bits(), record.id, record.other)
         });
 
-        for (_, flag, share, record) in steps {
-            let place = |point: Vec2| (units.origin + point.as_dvec2() * units.length).into();
-            let (time, a) = (time(f64::from(record.substep) + f64::from(share)), party_of(record.id));
+        for (_, flag, fraction, record) in steps {
+            let to_world = |point: Vec2| (units.origin + point.as_dvec2() * units.length).into();
+            let (time, a) = (time(f64::from(record.substep) + f64::from(fraction)), party_of(record.id));
             if flag == EXPIRED || flag == LEFT {
-                self.end_all(a, time, Some(place(record.point)));
+                self.end_all(a, time, Some(to_world(record.point)));
                 continue;
             }
             let b = party_of(record.other);
@@ -69,7 +68,7 @@ impl EventLog {
                 kind: EventKind::Begin,
                 a: a.min(b),
                 b: a.max(b),
-                point: place(record.point),
+                point: to_world(record.point),
                 normal: (if a < b { record.normal } else { Vec2::ZERO - record.normal }).as_dvec2().into(),
                 speed: f64::from(record.speed) * units.speed(),
                 impulse: f64::from(record.impulse) * units.speed() * units.mass,
@@ -83,7 +82,7 @@ impl EventLog {
     }
 
     fn begin(&mut self, event: Event) {
-        // A contact that was lifted out and put back by an edit has not begun again.
+        // A contact that an edit broke and restored does not begin again.
         if self.reversed.insert((event.b, event.a)) {
             self.active.insert((event.a, event.b), event);
             self.events.push(event);

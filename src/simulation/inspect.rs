@@ -16,7 +16,7 @@ use crate::world::tables::kinds::Kind;
 use crate::world::units::Units;
 use crate::{Particle, Result};
 
-/// A GPU's slots, where they are.
+/// The GPU buffers that hold the particles and their bounds.
 pub(crate) struct OnDevice<'a> {
     pub gpu: &'a Gpu,
     pub discs: &'a wgpu::Buffer,
@@ -25,15 +25,14 @@ pub(crate) struct OnDevice<'a> {
 }
 
 impl Simulation {
-    /// The orders of the latest frame.
     pub(crate) fn frame_input(&self) -> FrameInput {
         self.frame_input.clone()
     }
 
-    /// Rebuilds the lists and runs one substep of a frame, with no births, and keeps what each stage wrote. That leaves
-    /// the run between frames, so it is good for nothing but more of the same.
+    /// Rebuilds the lists and runs one substep of a frame, with no spawns, and keeps what each stage wrote. That leaves
+    /// the run in the middle of a frame, so only further traces may follow.
     pub(crate) fn trace(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace> {
-        // With no room for later substeps, neither back end has cause to change the plan, so their lists must match.
+        // With a horizon of zero, neither back end has cause to change the plan, so their lists must match.
         let mut frame = FrameInput { spawns: None, ..frame.clone() };
         (frame.plan.horizon, frame.params.count) = (0.0, self.run.planner.params.count);
         self.backend.trace(&frame, substep)
@@ -49,7 +48,7 @@ impl Simulation {
         &self.run.body_contacts
     }
 
-    /// What the low bits of a particle's status index.
+    /// The table of kinds, which the low bits of a particle's status index.
     pub(crate) fn kinds(&self) -> &[Kind] {
         &self.run.kinds.0
     }
@@ -79,7 +78,7 @@ impl Simulation {
         self.latest_stats().typical_speed() * self.run.units.speed()
     }
 
-    /// The top of the fastest particle's bin of speed, in m/s.
+    /// The upper edge of the speed histogram's highest occupied bin, in m/s.
     pub(crate) fn top_speed(&self) -> f64 {
         let bin = self.latest_stats().speed_counts().iter().rposition(|&count| count > 0);
         bin.map_or(0.0, |bin| FrameStats::speed_at(bin + 1) * self.run.units.speed())

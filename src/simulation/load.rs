@@ -1,4 +1,4 @@
-//! Putting a run on a back end: at the start, from a snapshot, after an edit, and when the storage must change size.
+//! Loads a run onto a back end: at the start, from a snapshot, after an edit, and when the storage must change size.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -54,7 +54,7 @@ impl Run {
 }
 
 impl Simulation {
-    /// Loads a state, which may end in empty slots. The lists are stale until [`rebuild_and_reduce`](Self::rebuild_and_reduce).
+    /// Loads a state, which may end in empty slots. Its lists are stale until [`Self::rebuild_and_reduce`].
     pub(super) fn load(
         mut run: Run,
         mut state: State,
@@ -82,8 +82,8 @@ impl Simulation {
         let frame_input = standstill(&mut run, &tables, &state);
         let broad_phase = frame_input.plan.broad_phase(options.broad_phase, &frame_input.params, &state.discs);
         let listed = state.discs.iter().filter(|disc| !disc.is_gone()).count() as u64;
-        let lagged = run.reports.front().map_or(listed, |report| report.result.stats.get(Counter::Alive));
-        let max_spawns = listed.saturating_sub(lagged);
+        let alive_before = run.reports.front().map_or(listed, |report| report.result.stats.get(Counter::Alive));
+        let max_spawns = listed.saturating_sub(alive_before);
         let backend = start_backend(Setup {
             features: features(&params, &tables, &state),
             spawns: !run.world.emitters.is_empty() || run.lifetimes().next().is_some(),
@@ -112,13 +112,13 @@ impl Simulation {
         })
     }
 
-    /// Builds the lists of a state that has just been loaded, and counts it.
+    /// Builds the lists of a state that has just been loaded, and returns its statistics.
     pub(super) fn rebuild_and_reduce(&mut self) -> Result<FrameResult> {
         self.backend.submit(&self.frame_input, None)?;
         self.backend.collect()
     }
 
-    /// Takes the first census and the first measurement of a new or restored simulation.
+    /// Takes the first statistics and the first measurement of a new or restored simulation.
     pub(super) fn start_reporting(&mut self, contacts: &[Event]) -> Result<()> {
         self.event_log = self.options.events.map(|filter| EventLog::new(filter, contacts));
         let (result, measured) = (self.rebuild_and_reduce()?, self.options.measure);
@@ -134,8 +134,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Replaces the run and its state, which is canonical, with `spare` empty slots. If that fails, nothing has changed.
-    /// Returns the census of the new state.
+    /// Replaces the run and the state, which must be canonical, and adds `spare` empty slots. On failure nothing has
+    /// changed. Returns the statistics of the new state.
     pub(super) fn reload(
         &mut self,
         run: Run,
@@ -161,7 +161,7 @@ impl Simulation {
     }
 }
 
-/// The orders of a frame that moves nothing. It is planned like the next, so that its lists serve that one.
+/// The input of a frame that moves nothing. It is planned like the next frame, which can then reuse its lists.
 fn standstill(run: &mut Run, tables: &SceneTables, state: &State) -> FrameInput {
     let paths = MachinePaths { world: &run.world, tables, machines: &run.machines, frame: run.frame };
     let speeds = run.speeds(tables, &run.totals);

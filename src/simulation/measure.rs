@@ -6,7 +6,7 @@ use crate::planner::run::Run;
 use crate::world::measurement::{Measurement, ObstacleMeasurement, SpeedBin};
 
 impl Measurement {
-    /// `before` is the tally of the frame before, or the same one for frame 0.
+    /// `before` is the previous frame's statistics, or `stats` again for frame 0.
     pub(crate) fn new(frame: u64, substeps: u32, [stats, before]: [&FrameStats; 2], run: &Run) -> Self {
         let Run { world, units, totals, planner, .. } = run;
         let scene_stats = &planner.scene_stats;

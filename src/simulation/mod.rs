@@ -1,4 +1,4 @@
-//! The facade over both back ends.
+//! [`Simulation`]: the public interface to a run, on either back end.
 
 mod bodies;
 mod contacts;
@@ -56,16 +56,16 @@ pub struct Simulation {
     tables: Arc<SceneTables>,
     spawner: Arc<Spawner>,
     frame_input: FrameInput,
-    /// The substeps of each frame whose outcome has yet to come back, oldest first.
+    /// The substeps of each frame that has been submitted and not yet collected, oldest first.
     in_flight: VecDeque<u32>,
-    /// At most this many slots were in use when the lists were last built. A newborn needs one of the others.
+    /// An upper bound on the slots in use when the lists were last built. A new particle needs one of the others.
     listed: u64,
-    /// At most this many particles were born in the latest frame.
+    /// An upper bound on the particles spawned in the latest frame.
     max_spawns: u64,
     measurements: Vec<Measurement>,
     /// None if events are off.
     event_log: Option<EventLog>,
-    /// Whether a frame has failed, which can leave the state half made.
+    /// Whether a frame has failed, which can leave the state half written.
     broken: bool,
 }
 
@@ -96,8 +96,8 @@ impl Simulation {
         Ok(())
     }
 
-    /// Starts on the device that was opened for `options`, or with none on the CPU. [`Backend::Auto`] also takes the
-    /// CPU if the device did not open or cannot run the scene. The snapshot is made again then, to save keeping a copy.
+    /// Starts on the device opened for `options`, or with none on the CPU. [`Backend::Auto`] falls back to the CPU if
+    /// the device did not open or cannot run the scene. `snapshot` is then called again, which saves keeping a copy.
     pub(crate) fn start(
         snapshot: impl Fn() -> Result<Snapshot>,
         options: Options,
@@ -119,7 +119,7 @@ impl Simulation {
         Self::restore_on(Snapshot::of(scene)?, options, gpu)
     }
 
-    /// Waits, and hands the state to `read`.
+    /// Waits for every queued frame, and passes the state to `read`.
     pub(crate) fn read<T>(&mut self, read: impl FnOnce(Reading) -> T) -> Result<T> {
         self.finish()?;
         self.run.body_contacts = self.backend.read_body_contacts()?.into();
@@ -213,8 +213,8 @@ impl Simulation {
         self.run.totals.crushed
     }
 
-    /// How many bounces off the world's walls have had no events. That takes a particle so fast that it hits two walls
-    /// in one substep, in a scene with no obstacle and no rule. More substeps lower it.
+    /// How many bounces off the world's walls raised no event. That happens only when a particle hits two walls in one
+    /// substep, in a scene with no obstacle and no rule. More substeps lower it.
     pub fn unreported(&self) -> u64 {
         self.run.totals.unreported
     }

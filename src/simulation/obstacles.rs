@@ -1,4 +1,4 @@
-//! Finding, steering, adding and removing obstacles. They are numbered from 0 in the order of the scene, with each copy
+//! Finding, driving, adding and removing obstacles. They are numbered from 0 in the order of the scene, with each copy
 //! of a repeated one counted, and sinks last. A number is never used again.
 
 use std::sync::Arc;
@@ -14,7 +14,7 @@ use crate::world::motion::{Motion, sweep};
 use crate::world::things::{Colour, Obstacle};
 use crate::{Error, Party, Pose, Result, Shape};
 
-/// An obstacle on its way to a pose is as fast as this many automatic substeps can follow.
+/// An obstacle moves to a target pose at the highest speed that this many automatic substeps allow.
 const SUBSTEPS_TO_CHASE: u32 = 64;
 
 /// An obstacle as the latest frame leaves it. A body's pose, and what rules have done, may be up to two frames old.
@@ -70,7 +70,7 @@ impl Simulation {
         self.pose_in(obstacle, &self.run.totals)
     }
 
-    /// A body's pose is as some books have it.
+    /// An obstacle's pose. A body's comes from `totals`.
     pub(super) fn pose_in(&self, obstacle: usize, totals: &Totals) -> Pose {
         if let Some(body) = self.tables.bodies.index_of(obstacle) {
             return self.run.body_pose(&totals.bodies[body]);
@@ -90,25 +90,25 @@ impl Simulation {
     }
 
     /// Gives an obstacle a velocity in m/s and a spin in rad/s, until it is told otherwise. That replaces the motion
-    /// that its scene gave it, but its stops still hold. A body is held to it with a limited force,
-    /// until it is [released](Self::release_body).
+    /// from its scene, but its stops still hold. A body is driven with limited force until
+    /// [released](Self::release_body).
     ///
     /// # Errors
     /// [`Error::Input`] if there is no such obstacle, or some point of it would pass the speed limit for machines.
     pub fn drive_obstacle(&mut self, obstacle: usize, velocity: [f64; 2], spin: f64) -> Result<()> {
         let rates = DVec2::from(velocity).extend(spin);
-        let most = self.machine_stride(MAX_SUBSTEPS) * self.run.world.frame_rate;
+        let most = self.max_machine_travel(MAX_SUBSTEPS) * self.run.world.frame_rate;
         if !rates.is_finite() || sweep(rates, self.obstacle(obstacle)?.arm()) > most {
             return Err(Error::Input(format!(
                 "no point of obstacle {obstacle} may be faster than {most:.4e} m/s; more substeps raise that"
             )));
         }
-        self.steer(obstacle, Drive::Velocity(rates))
+        self.set_drive(obstacle, Drive::Velocity(rates))
     }
 
     /// Sends an obstacle to a pose, where it then stays. It sweeps there, pushing what is in its way, within its stops:
-    /// in one frame if it can, and at up to 48 of the smallest radii a frame. A body is pulled there with a limited force,
-    /// and still collides, until it is [released](Self::release_body).
+    /// in one frame if it can, and at up to 48 of the smallest radii a frame. A body is pulled there with a limited
+    /// force, and still collides, until it is [released](Self::release_body).
     ///
     /// # Errors
     /// [`Error::Input`] if there is no such obstacle, or the pose is not finite.
@@ -122,7 +122,7 @@ impl Simulation {
         for axis in (0..2).filter(|&axis| world.is_periodic(axis)) {
             target[axis] -= ((target[axis] - now[axis]) / world.size[axis]).round() * world.size[axis];
         }
-        self.steer(obstacle, Drive::Target(target, self.machine_stride(SUBSTEPS_TO_CHASE)))
+        self.set_drive(obstacle, Drive::Target(target, self.max_machine_travel(SUBSTEPS_TO_CHASE)))
     }
 
     /// Adds a fixed, solid obstacle that takes the material of whatever touches it, and returns its number. A particle
@@ -161,23 +161,23 @@ impl Simulation {
             .ok_or_else(|| Error::Input(format!("there is no obstacle {index}; there are {}", obstacles.len())))
     }
 
-    /// The farthest that a machine may go in a frame, in m, with the scene's own substeps or else with these.
-    fn machine_stride(&self, substeps: u32) -> f64 {
+    /// The farthest that a machine may move in a frame, in m. `substeps` applies unless the scene fixes their number.
+    fn max_machine_travel(&self, substeps: u32) -> f64 {
         let radius = self.run.planner.scene_stats.min_radius * self.run.units.length;
         MAX_MACHINE_TRAVEL * radius * f64::from(self.run.world.substeps.unwrap_or(substeps))
     }
 
-    fn steer(&mut self, obstacle: usize, drive: Drive) -> Result<()> {
+    fn set_drive(&mut self, obstacle: usize, drive: Drive) -> Result<()> {
         if self.tables.bodies.index_of(obstacle).is_some() {
             self.run.pulls.insert(obstacle, drive);
             return Ok(());
         }
         let displacement: DVec3 = self.run.machines.displacement(&self.run.world, obstacle, self.run.frame);
-        if let Some(steered) = self.run.machines.0.get_mut(&obstacle) {
-            steered.1 = drive;
+        if let Some(driven) = self.run.machines.0.get_mut(&obstacle) {
+            driven.1 = drive;
             return Ok(());
         }
-        // It needs a grid of its own.
+        // The first drive is an edit, because a moving collider needs a collider grid of its own.
         self.edit(|run, _| {
             let motion = &mut Arc::make_mut(&mut run.world).obstacles[obstacle].motion;
             *motion = Some(Motion { stops: motion.as_ref().and_then(|motion| motion.stops), ..Motion::default() });

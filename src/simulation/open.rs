@@ -1,4 +1,4 @@
-//! Loading a scene. It is here because changing a checkpoint as it loads takes a simulation.
+//! Loads a scene. This is not in `scene/`, because applying overrides to a checkpoint needs a simulation.
 
 use std::path::Path;
 

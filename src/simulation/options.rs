@@ -7,8 +7,8 @@ use crate::{BroadPhase, EventFilter, Result};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// A hardware GPU if there is one, and otherwise the CPU, which is faster than a software adapter. A GPU
-    /// that cannot start the scene also gives way to the CPU: see [`Simulation::fallback`](crate::Simulation::fallback).
+    /// A hardware GPU if there is one, and otherwise the CPU, which is faster than a software adapter. The CPU also
+    /// takes over if the GPU cannot start the scene: see [`Simulation::fallback`](crate::Simulation::fallback).
     #[default]
     Auto,
     /// A GPU, or a software adapter if there is nothing else. It never falls back to the CPU back end.
@@ -69,8 +69,8 @@ impl Options {
         Self { measure, ..self }
     }
 
-    /// Keeps the [`Event`](crate::Event)s that pass a filter until they are taken. Off by default: it costs a third pass
-    /// in every substep, and a GPU then has only one frame queued.
+    /// Keeps the [`Event`](crate::Event)s that pass a filter until they are taken. Off by default: it costs a third
+    /// pass in every substep, and a GPU then has only one frame queued.
     #[must_use]
     pub fn events(self, filter: EventFilter) -> Self {
         Self { events: Some(filter), ..self }

@@ -63,7 +63,7 @@ pub struct RayHit {
 /// Each query waits for the frames under way, and then looks once at every particle and obstacle, on the host. Things
 /// are seen across periodic edges. The world's own walls are not seen.
 impl Simulation {
-    /// The particles, obstacles, sensors and sinks that hold a point, in order of id and number.
+    /// The particles, obstacles, sensors and sinks that contain a point, in order of id and number.
     ///
     /// # Errors
     /// [`Error::Input`] if the point is not finite; or as for [`step`](Self::step).
@@ -97,31 +97,31 @@ impl Simulation {
         Ok(found)
     }
 
-    /// The first particle or blocking obstacle on the straight way between two points. Whatever holds the starting
-    /// point is passed over, and so are sensors and sinks; a one-way chain stops a ray from either side.
+    /// The first particle or blocking obstacle on the segment between two points. It ignores sensors, sinks and
+    /// whatever contains the starting point. A one-way chain stops a ray from either side.
     ///
     /// # Errors
     /// [`Error::Input`] if the points are not finite or are the same, or lie over 64 periods apart in a periodic world;
     /// or as for [`step`](Self::step).
     pub fn cast_ray(&mut self, from: [f64; 2], to: [f64; 2], filter: QueryFilter) -> Result<Option<RayHit>> {
         self.finish()?;
-        let (world, way) = (self.world(), DVec2::from(to) - DVec2::from(from));
-        let laps = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| way[axis].abs() / world.size[axis]);
+        let (world, ray) = (self.world(), DVec2::from(to) - DVec2::from(from));
+        let laps = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| ray[axis].abs() / world.size[axis]);
         let legs = laps.fold(1.0, f64::max).ceil();
-        let Some(direction) = way.try_normalize().filter(|_| legs <= MAX_LAPS) else {
+        let Some(direction) = ray.try_normalize().filter(|_| legs <= MAX_LAPS) else {
             let message = format!("a ray needs two different finite points, at most {MAX_LAPS} periods apart");
             return Err(Error::Input(message));
         };
         let origin = DVec2::from(from);
-        // Each leg is within a period, so few images come near it.
+        // Cut the ray into legs of at most a period, so that few periodic images come near each.
         let leg = |index: u32| {
-            let [start, end] = [index, index + 1].map(|index| origin + way * (f64::from(index) / legs));
+            let [start, end] = [index, index + 1].map(|index| origin + ray * (f64::from(index) / legs));
             [start.min(end), start.max(end)]
         };
         let images = |corners| (0..legs as u32).flat_map(move |index| shifts(world, corners, leg(index)));
         let mut nearest: Option<(f64, Party, DVec2)> = None;
         let mut consider = |party, hit: Option<(f64, DVec2)>| {
-            if let Some((distance, normal)) = hit.filter(|hit| hit.0 <= way.length())
+            if let Some((distance, normal)) = hit.filter(|hit| hit.0 <= ray.length())
                 && nearest.is_none_or(|best| (distance, party) < (best.0, best.1))
             {
                 nearest = Some((distance, party, normal));
@@ -175,7 +175,7 @@ impl Simulation {
     }
 }
 
-/// The shifts by whole periods after which the box of a thing meets another box.
+/// The shifts by whole periods that make the box `thing` overlap the box `place`.
 fn shifts(world: &World, thing: Corners, place: Corners) -> impl Iterator<Item = DVec2> + use<> {
     let (least, greatest, size) = (place[0] - thing[1], place[1] - thing[0], world.size);
     let [across, up] = [0, 1].map(|axis| match world.is_periodic(axis) {

@@ -21,12 +21,12 @@ impl Simulation {
         obstacle.colour.or_else(|| self.run.world.materials[obstacle.material?].colour)
     }
 
-    /// Gives a fixed obstacle, sensor or sink another shape at once, and puts its pivot in the middle of that shape's box.
+    /// Gives a fixed obstacle, sensor or sink another shape at once, and moves its pivot to the middle of the new box.
     /// A particle that it covers is free until it comes out. Like adding particles, this rewrites the whole state.
     ///
     /// # Errors
-    /// [`Error::Input`] if there is no such obstacle, it moves or is a gate, or the shape is empty or past a limit; or as
-    /// for [`step`](Self::step).
+    /// [`Error::Input`] if there is no such obstacle, it moves or is a gate, or the shape is empty or past a limit; or
+    /// as for [`step`](Self::step).
     pub fn set_obstacle_shape(&mut self, obstacle: usize, shape: &Shape) -> Result<()> {
         let old = self.obstacle(obstacle)?;
         let is_finite = shape.edges().all(|([a, b], radius)| a.is_finite() && b.is_finite() && radius.is_finite());

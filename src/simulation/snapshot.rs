@@ -1,4 +1,4 @@
-//! A whole run at the end of a frame, apart from any back end.
+//! Takes and restores snapshots: a whole run at the end of a frame, independent of any back end.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -75,7 +75,7 @@ impl Simulation {
         Ok(Snapshot { run: self.run.clone(), contacts: self.contacts()?, state, images: Vec::new() })
     }
 
-    /// Goes on from a snapshot. The options need not be the original's.
+    /// Resumes from a snapshot. The options need not be the original's.
     ///
     /// # Errors
     /// As for [`new`](Self::new).
@@ -84,7 +84,7 @@ impl Simulation {
         Self::start(|| Ok(snapshot.clone()), options, gpu)
     }
 
-    /// Goes on from a snapshot on a device, or with none on the CPU.
+    /// Resumes from a snapshot on a device, or with none on the CPU.
     pub(crate) fn restore_on(snapshot: Snapshot, options: Options, gpu: Option<Gpu>) -> Result<Self> {
         let mut simulation = Self::load(snapshot.run, snapshot.state, options, None, |setup| match gpu {
             Some(gpu) => Ok(Box::new(GpuBackend::new(&gpu, &setup)?)),

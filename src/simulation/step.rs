@@ -1,4 +1,4 @@
-//! Taking a frame: making its orders from what came back two frames ago, and booking what comes back.
+//! Steps a frame: plans its input from the result of two frames ago, submits it, and records the results that return.
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use crate::planner::{LAG, Speeds};
 use crate::world::limits::MAX_PARTICLES;
 use crate::{Error, Measurement, Result};
 
-/// Storage is given this many spare slots when it grows, and does not shrink below a few times as many.
+/// The least number of spare slots that the storage gains when it grows. It never shrinks from under four times this.
 const MIN_SPARE: u64 = 1024;
 
 impl Simulation {
@@ -30,8 +30,8 @@ impl Simulation {
         self.step_in(None)
     }
 
-    /// Takes up to `frames` steps, and calls `hook` after each. The hook may read and edit the simulation, and ends the run
-    /// early with [`ControlFlow::Break`]. On a GPU, one that reads no state lets frames overlap as [`step`](Self::step) does.
+    /// Takes up to `frames` steps, and calls `hook` after each. The hook may read and edit the simulation, and stop the
+    /// run with [`ControlFlow::Break`]. If it reads no state, a GPU's frames overlap as with [`step`](Self::step).
     ///
     /// # Errors
     /// The hook's; or as for [`step`](Self::step).
@@ -47,15 +47,16 @@ impl Simulation {
 
     /// With an encoder, a GPU's work is recorded in it and not submitted.
     pub(super) fn step_in(&mut self, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
-        // There is one buffer for events; and who was born in the last frame must be known if they die in this one.
-        let waits = self.event_log.is_some() || self.run.lifetimes().any(|frames| frames < LAG);
-        self.collect_until(if waits { 0 } else { LAG as usize - 1 })?;
-        let speeds = self.run.speeds(&self.tables, &self.lagged().totals);
+        // Wait for the previous frame if events are on, as they have a single buffer, or if a particle spawned in that
+        // frame could expire in this one.
+        let must_wait = self.event_log.is_some() || self.run.lifetimes().any(|frames| frames < LAG);
+        self.collect_until(if must_wait { 0 } else { LAG as usize - 1 })?;
+        let speeds = self.run.speeds(&self.tables, &self.lagged_report().totals);
         if self.is_asleep(speeds)? {
-            self.sleep_on();
+            self.skip_frame();
             return Ok(());
         }
-        self.order(speeds).and_then(|frame| self.submit(frame, encoder)).inspect_err(|_| self.broken = true)
+        self.plan_frame(speeds).and_then(|frame| self.submit(frame, encoder)).inspect_err(|_| self.broken = true)
     }
 
     /// Waits until every queued frame is done.
@@ -75,42 +76,43 @@ impl Simulation {
         }
     }
 
-    /// The report that steers the next frame.
-    fn lagged(&self) -> &Report {
+    /// The report from which the next frame is planned: [`LAG`] frames before it, even if a newer one is in.
+    fn lagged_report(&self) -> &Report {
         let too_new = LAG as usize - 1 - self.in_flight.len();
         &self.run.reports[(self.run.reports.len() - 1).saturating_sub(too_new)]
     }
 
     fn is_asleep(&mut self, speeds: Speeds) -> Result<bool> {
-        let (world, Report { result, totals, .. }) = (&self.run.world, self.lagged());
-        let owes = world
+        let (world, Report { result, totals, .. }) = (&self.run.world, self.lagged_report());
+        let has_backlog = world
             .emitters
             .iter()
             .zip(&totals.emitted)
             .any(|(emitter, &made)| emitter.due(self.run.frame + 1, world.frame_rate) > made);
         let driven = world.gravity_spin != 0.0 || self.tables.has_conveyor || self.run.lifetimes().next().is_some();
         let (mut sleep_timer, still_speed) = (self.run.sleep_timer.clone(), self.run.planner.still_speed);
-        let is_astir = |speeds: Speeds| speeds.machine > 0.0 || speeds.body > f64::from(still_speed);
-        if owes || driven || is_astir(speeds) || !self.run.pulls.is_empty() {
+        let is_moving = |speeds: Speeds| speeds.machine > 0.0 || speeds.body > f64::from(still_speed);
+        if has_backlog || driven || is_moving(speeds) || !self.run.pulls.is_empty() {
             self.wake();
             return Ok(false);
         }
-        let is_drowsy = sleep_timer.as_mut().is_some_and(|sleep_timer| sleep_timer.observe(&result.stats, still_speed));
+        let is_settled =
+            sleep_timer.as_mut().is_some_and(|sleep_timer| sleep_timer.observe(&result.stats, still_speed));
         self.run.sleep_timer = sleep_timer;
-        if !is_drowsy {
+        if !is_settled {
             return Ok(false);
         }
-        // The frame in flight may have started something.
+        // The frame in flight may have disturbed the world.
         self.finish()?;
-        Ok(is_calm(self.latest_stats(), still_speed) && !is_astir(self.run.speeds(&self.tables, &self.run.totals)))
+        Ok(is_calm(self.latest_stats(), still_speed) && !is_moving(self.run.speeds(&self.tables, &self.run.totals)))
     }
 
     pub(super) fn wake(&mut self) {
         self.run.sleep_timer = self.run.sleep_timer.take().map(|_| SleepTimer::default());
     }
 
-    /// Nothing moves, so the last frame's forces and measurements still hold; but nothing happens again.
-    fn sleep_on(&mut self) {
+    /// Counts a frame without running it. The last frame's forces and measurements are repeated, but not its events.
+    fn skip_frame(&mut self) {
         let mut stats = self.latest_stats().clone();
         stats.accumulators.truncate(self.tables.accumulators.counters as usize);
         stats
@@ -124,10 +126,10 @@ impl Simulation {
         self.record(0, FrameResult { stats, ..FrameResult::default() });
     }
 
-    /// Makes the orders of the next frame, and counts it as taken.
-    fn order(&mut self, speeds: Speeds) -> Result<FrameInput> {
+    /// Plans the next frame, and advances the frame number and the machines.
+    fn plan_frame(&mut self, speeds: Speeds) -> Result<FrameInput> {
         let spawns = self.spawns()?;
-        let result = self.lagged().result.clone();
+        let result = self.lagged_report().result.clone();
         let (mut params, mut plan, reach_grew) = self.run.planner.frame(self.run.frame + 1, &result, speeds);
         let (poses, machine_travel) = self.paths().poses(&self.run.units, params.substeps);
         params.machine_travel = machine_travel;
@@ -136,33 +138,33 @@ impl Simulation {
         Ok(FrameInput { params, plan, reach_grew, poses, drag_targets: self.run.drag_targets(&self.tables), spawns })
     }
 
-    /// The births and deaths with which the next frame begins. It also makes the storage fit them.
+    /// The particles to spawn and to expire as the next frame begins. This also resizes the storage to fit them.
     fn spawns(&mut self) -> Result<Option<Arc<Spawns>>> {
-        let (run, Report { result, totals, .. }, frame) = (&self.run, self.lagged(), self.run.frame + 1);
+        let (run, Report { result, totals, .. }, frame) = (&self.run, self.lagged_report(), self.run.frame + 1);
         let mut spawns = Spawns::default();
-        let first_kept = |frames: u64| {
-            let known = run.spawn_frames.partition_point(|&(born, _)| born.saturating_add(frames) <= frame);
+        let last_expired = |frames: u64| {
+            let known = run.spawn_frames.partition_point(|&(spawned, _)| spawned.saturating_add(frames) <= frame);
             known.checked_sub(1).map(|last| run.spawn_frames[last])
         };
-        // Time is up for someone only on the anniversary of a birthday.
-        if run.lifetimes().any(|frames| first_kept(frames).is_some_and(|(born, _)| born + frames == frame)) {
-            let below = |frames: Option<u64>| frames.and_then(first_kept).map_or(0, |(_, id)| id);
+        // Particles expire only in a frame that is exactly one lifetime after a frame that spawned some.
+        if run.lifetimes().any(|frames| last_expired(frames).is_some_and(|(spawned, _)| spawned + frames == frame)) {
+            let below = |frames: Option<u64>| frames.and_then(last_expired).map_or(0, |(_, id)| id);
             spawns.expired_below = run.kinds.0.iter().map(|kind| below(run.frames_of(&kind.traits))).collect();
         }
         let pose = |index: usize| {
-            // A body is known as it was a frame ago.
-            let doubt = self.tables.bodies.index_of(index).map_or(0.0, |body| {
+            // A body's pose is a frame old, so allow for how far it may have moved since.
+            let slack = self.tables.bodies.index_of(index).map_or(0.0, |body| {
                 let (speed, time) = (
                     top_speed(&self.tables.bodies.constants[body], &totals.bodies[body]),
                     run.planner.scene_stats.frame_time,
                 );
                 2.0 * (f64::from(speed) + run.planner.gravity.length() * time) * time * run.units.length
             });
-            (totals.collider_kinds[index] != GONE).then(|| (self.pose_in(index, totals), doubt))
+            (totals.collider_kinds[index] != GONE).then(|| (self.pose_in(index, totals), slack))
         };
-        let outlook =
+        let context =
             SpawnContext { world: &run.world, units: &run.units, frame, emitted: &totals.emitted, pose: &pose };
-        let count = if run.world.emitters.is_empty() { 0 } else { self.spawner.propose(&outlook, &mut spawns) };
+        let count = if run.world.emitters.is_empty() { 0 } else { self.spawner.propose(&context, &mut spawns) };
 
         let max_alive = result.stats.get(Counter::Alive) + self.max_spawns + count;
         if u64::from(totals.next_id) + self.max_spawns + count > PAST_IDS.into() {
@@ -181,11 +183,11 @@ impl Simulation {
             self.reload(self.run.clone(), state, spare, Some(self.prepared()))?;
         }
         self.max_spawns = count;
-        let happens = count > 0 || !spawns.expired_below.is_empty();
-        if happens {
+        let has_work = count > 0 || !spawns.expired_below.is_empty();
+        if has_work {
             self.listed = max_alive;
         }
-        Ok(happens.then(|| spawns.into()))
+        Ok(has_work.then(|| spawns.into()))
     }
 
     fn submit(&mut self, frame: FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
@@ -219,7 +221,7 @@ impl Simulation {
         self.note_spawn_frame(frame);
         if let Some(event_log) = &mut self.event_log {
             let time = |passed: f64| ((frame - 1) as f64 + passed / f64::from(substeps)) / frame_rate;
-            event_log.note(&std::mem::take(&mut result.records), &self.run.units, time);
+            event_log.add_records(&std::mem::take(&mut result.records), &self.run.units, time);
         }
         if self.options.measure {
             self.measure(substeps, &result.stats, &self.latest_stats().clone());
@@ -230,7 +232,7 @@ impl Simulation {
         }
     }
 
-    /// Notes who has been born by the end of a frame, and forgets those too old for any lifetime to need.
+    /// Records the next unused id if `frame` spawned particles, and drops the records that no lifetime needs any more.
     fn note_spawn_frame(&mut self, frame: u64) {
         let (longest, next_id) = (self.run.lifetimes().max(), self.run.totals.next_id);
         let spawn_frames = &mut self.run.spawn_frames;
@@ -243,7 +245,7 @@ impl Simulation {
         }
     }
 
-    /// Keeps the measurement of the latest frame that has come back, if measurements are on.
+    /// Keeps the measurement of the latest collected frame, if measurements are on.
     pub(super) fn measure(&mut self, substeps: u32, stats: &FrameStats, before: &FrameStats) {
         if self.options.measure {
             let frame = self.run.frame - self.in_flight.len() as u64;

@@ -1,15 +1,15 @@
 //! Counts how often each particle has crossed the sides of a periodic world, which the solver does not keep.
 //!
-//! It looks at the particles whenever the fastest may have gone an eighth of a period, and takes each to have gone the
-//! short way. In a world so fast that this is every frame, it takes the way that the velocities point to.
+//! It samples the particles whenever the fastest may have moved an eighth of a period, and assumes that each took the
+//! shortest way. If that means sampling every frame, it predicts each displacement from the velocities instead.
 
 use crate::{Error, Particle, Result, Simulation};
 
-/// The share of a period that the fastest particle may go between looks. Half would do; the rest allows for speeds
+/// The share of a period that the fastest particle may move between samples. Half would do; the rest allows for speeds
 /// that are two frames old, and that rise within a frame.
-const STRIDE: f64 = 0.125;
-/// A particle that is this share of a period from where it was expected could as well have gone the other way.
-const DOUBT: f64 = 0.4;
+const SAMPLE_TRAVEL: f64 = 0.125;
+/// A particle this share of a period from its predicted position is ambiguous: it may have gone either way round.
+const MAX_ERROR: f64 = 0.4;
 
 #[derive(Clone, Copy)]
 struct Track {
@@ -24,10 +24,10 @@ pub(crate) struct Unwrapper {
     periods: [Option<f64>; 2],
     /// In s.
     frame_time: f64,
-    /// In order of id, as they were at `frame`.
+    /// The particles as last sampled, at `frame`, in order of id.
     tracks: Vec<Track>,
     frame: u64,
-    /// How far the fastest particles have gone since, in m.
+    /// How far the fastest particles have moved since that sample, in m.
     travel: f64,
 }
 
@@ -42,19 +42,19 @@ impl Unwrapper {
         Ok(Self { periods, frame_time, tracks, frame: simulation.frame(), travel: 0.0 })
     }
 
-    /// Call this, or [`images`](Self::images), after every step. It waits for the device only when it has to look.
+    /// Call this, or [`images`](Self::images), after every step. It waits for the device only when a sample is due.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
         let (travel, least) = (simulation.top_speed() * self.frame_time, self.min_period());
         self.travel += travel;
-        if self.travel + travel > STRIDE * least {
-            self.look(simulation.frame(), &simulation.particles()?)?;
+        if self.travel + travel > SAMPLE_TRAVEL * least {
+            self.sample(simulation.frame(), &simulation.particles()?)?;
         }
         Ok(())
     }
 
     /// The net crossings along x and y of each of the particles of this frame.
     pub fn images(&mut self, frame: u64, particles: &[Particle]) -> Result<Vec<[i32; 2]>> {
-        self.look(frame, particles)?;
+        self.sample(frame, particles)?;
         Ok(self.tracks.iter().map(|track| track.image).collect())
     }
 
@@ -62,11 +62,11 @@ impl Unwrapper {
         self.periods.into_iter().flatten().fold(f64::INFINITY, f64::min)
     }
 
-    fn look(&mut self, frame: u64, particles: &[Particle]) -> Result<()> {
+    fn sample(&mut self, frame: u64, particles: &[Particle]) -> Result<()> {
         let mut earlier = self.tracks.iter().peekable();
         let track = |particle: &Particle| {
             while earlier.next_if(|track| track.id < particle.id).is_some() {}
-            // A newborn starts in the box.
+            // A new particle starts with no crossings.
             let Some(before) = earlier.next_if(|track| track.id == particle.id) else {
                 return Ok(Track::new(particle));
             };
@@ -79,18 +79,18 @@ impl Unwrapper {
         Ok(())
     }
 
-    /// None if there is no telling.
+    /// A particle's net crossings along an axis, `frames` after the last sample. None if that is ambiguous.
     fn image(&self, before: &Track, now: &Particle, axis: usize, frames: u64) -> Option<i32> {
         let Some(period) = self.periods[axis].filter(|_| frames > 0) else { return Some(before.image[axis]) };
         let [from, to] = [before.velocity, now.velocity].map(|velocity| velocity[axis] * self.frame_time);
         let (expected, spread) = match frames {
             1 => (from.midpoint(to), (to - from).abs() / 2.0),
-            // The last two frames are not in the travel yet.
+            // Speeds are two frames old, so `travel` lacks the last two frames.
             _ => (0.0, self.travel + 2.0 * from.abs().max(to.abs())),
         };
-        let turns = (expected - (now.position[axis] - before.position[axis])) / period;
-        let is_sure = spread < DOUBT * period && (turns - turns.round()).abs() < DOUBT;
-        before.image[axis].checked_add(turns.round() as i32).filter(|_| is_sure)
+        let crossings = (expected - (now.position[axis] - before.position[axis])) / period;
+        let is_sure = spread < MAX_ERROR * period && (crossings - crossings.round()).abs() < MAX_ERROR;
+        before.image[axis].checked_add(crossings.round() as i32).filter(|_| is_sure)
     }
 
     fn lost(&self, particle: &Particle, frame: u64) -> Error {
@@ -98,7 +98,7 @@ impl Unwrapper {
             "positions cannot be unwrapped: in frame {frame}, particle {} changed course while it went about half a \
              period or more; raise world.frame_rate until no particle goes over {:.3} m in a frame",
             particle.id,
-            STRIDE * self.min_period(),
+            SAMPLE_TRAVEL * self.min_period(),
         ))
     }
 }

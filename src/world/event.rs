@@ -33,7 +33,7 @@ impl Side {
 pub enum Party {
     /// By its id.
     Particle(u64),
-    /// An obstacle, a sensor, a sink or a rigid body, by its number. [`Simulation::label`](crate::Simulation::label) names it.
+    /// An obstacle, sensor, sink or rigid body, by its number. [`label`](crate::Simulation::label) gives its name.
     Obstacle(usize),
     /// One of the world's own walls.
     Wall(Side),
@@ -53,7 +53,7 @@ pub enum EventKind {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
-    /// In s. An impact's is exact; any other is to the substep.
+    /// In s. Exact for an impact, and otherwise rounded to a substep.
     pub time: f64,
     /// Whether the contact begins or ends.
     pub kind: EventKind,
@@ -67,7 +67,7 @@ pub struct Event {
     pub normal: [f64; 2],
     /// The speed of approach along the normal, in m/s; zero at an end.
     pub speed: f64,
-    /// The normal impulse of an impact, in N·s; zero for a touch too gentle to be one, for a sensor, and at an end.
+    /// The normal impulse of an impact, in N·s; zero for a gentler contact, for a sensor, and at an end.
     pub impulse: f64,
 }
 
@@ -80,7 +80,7 @@ pub struct EventFilter {
 }
 
 impl EventFilter {
-    /// Keeps only contacts in which a particle or a solid has one of these layers, from 0 to 15.
+    /// Keeps only contacts in which a particle or an obstacle has one of these layers, from 0 to 15.
     #[must_use]
     pub fn layers(self, layers: impl IntoIterator<Item = u32>) -> Self {
         Self { layers: Some(layer_bits(layers)), ..self }
@@ -113,6 +113,6 @@ pub struct ContactForce {
     pub normal: [f64; 2],
     /// The depth of the overlap, in m.
     pub depth: f64,
-    /// The support and friction on `a`, in N; `b` takes its opposite. Impacts are not in it.
+    /// The resting contact's normal and friction force on `a`, in N; `b` takes the opposite. It excludes impacts.
     pub force: [f64; 2],
 }

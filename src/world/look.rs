@@ -5,7 +5,7 @@ use glam::DVec2;
 /// How to draw a world. The command line and the window's panel start from the scene's, and change it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Look {
-    /// With none, a world that gives any particle a colour shows it, and any other shows speed.
+    /// With none, `Material` if the world gives any particle a colour, and otherwise `Speed`.
     pub colouring: Option<Colouring>,
     /// The top of the colour scale, in its own unit. With none, it follows the particles.
     pub top: Option<f64>,
@@ -20,7 +20,7 @@ pub(crate) struct Look {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Colouring {
     Speed,
-    /// Or the colour that the scene or a rule gave it.
+    /// The material's colour, unless the scene or a rule gave the particle its own.
     Material,
     Pressure,
     /// Where it started.
@@ -58,7 +58,7 @@ impl Overlay {
 }
 
 impl Look {
-    /// This look, with whatever it leaves open taken from another.
+    /// This look, with its unset fields taken from `under`.
     pub fn over(self, under: &Self) -> Self {
         let recoloured = self.colouring.is_some() && self.colouring != under.colouring;
         Self {

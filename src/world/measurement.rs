@@ -14,7 +14,7 @@ pub struct Measurement {
     pub substeps: u32,
     /// In J, spin included.
     pub kinetic_energy: f64,
-    /// Of gravity and of attractors with no region, in J; zero at the world's origin.
+    /// The energy in gravity and in attractors that have no region, in J; zero at the world's origin.
     pub potential_energy: f64,
     /// In kg·m/s.
     pub momentum: [f64; 2],
@@ -22,13 +22,13 @@ pub struct Measurement {
     pub impacts: u64,
     /// Kinetic plus virial pressure over the whole world, in N/m, averaged over the frame.
     pub pressure: f64,
-    /// Over the pairs of particles that overlap, as a fraction of the smaller diameter.
+    /// The mean over the pairs of particles that overlap, as a fraction of the smaller diameter.
     pub mean_overlap: f64,
     /// The deepest such overlap.
     pub max_overlap: f64,
     /// The force on the left, right, bottom and top wall, in N, averaged over the frame.
     pub wall_forces: [[f64; 2]; 4],
-    /// How often in the frame a fast particle fell behind for good, from more impacts than there were substeps.
+    /// How often in the frame a fast particle lost time for good, because it had more impacts than there were substeps.
     pub delayed: u64,
     /// How often in the frame a particle was slowed to the speed limit.
     pub capped: u64,
@@ -37,11 +37,11 @@ pub struct Measurement {
     /// The particles that emitters and the library have added so far. `count` is the scene's own, plus these, less
     /// `removed`.
     pub emitted: u64,
-    /// The particles that have left so far, by any way.
+    /// The particles removed so far, for any reason.
     pub removed: u64,
-    /// The particles that emitters owe, for want of room.
+    /// The particles that emitters are due to add, but have found no room for.
     pub backlog: u64,
-    /// How often in the frame a particle with no room left was pressed to its centre by an obstacle, which it may then pass through.
+    /// How often in the frame an obstacle pressed a trapped particle to its centre. The particle may then pass through.
     pub crushed: u64,
     /// One for each name that obstacles, sensors and sinks have, in the order of the scene.
     pub obstacles: Vec<ObstacleMeasurement>,

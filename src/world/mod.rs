@@ -22,7 +22,7 @@ use self::things::{Body, Colour, Emitter, Obstacle, Role, Rule, Traits};
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Particle {
-    /// Counts from 0 in the order of the scene and then of birth. It never changes, and is never used again.
+    /// Counts from 0 in the order of the scene and then of creation. It never changes, and is never used again.
     pub id: u64,
     /// The centre, in m; y points up.
     pub position: [f64; 2],
@@ -39,7 +39,7 @@ pub struct Particle {
 }
 
 impl Particle {
-    /// A still particle of the `default` material. Its mass is zero, which stands for the one that its density gives.
+    /// A particle at rest, of the `default` material. Its mass is zero, which means "compute it from the density".
     pub fn new(position: [f64; 2], radius: f64) -> Self {
         Self { id: 0, position, velocity: [0.0; 2], spin: 0.0, radius, mass: 0.0, material: 0 }
     }
@@ -72,7 +72,7 @@ pub(crate) struct World {
     pub seed: u64,
     /// Each one's id is its index.
     pub particles: Vec<Particle>,
-    /// The first id of each run of particles, rising, and what that run shares. Those before the first have the default.
+    /// Run-length encoded: each run's first id, ascending, and its traits. Ids before the first run have the default.
     pub traits: Vec<(usize, Traits)>,
     /// Sensors and sinks are among them.
     pub obstacles: Vec<Obstacle>,
@@ -82,11 +82,11 @@ pub(crate) struct World {
     pub rules: Vec<Rule>,
     /// The names of the counters that rules add to.
     pub counters: Vec<String>,
-    /// The distinct PNG files that bodies wear.
+    /// The distinct PNG files of the bodies' sprites.
     pub pictures: Vec<std::sync::Arc<[u8]>>,
 }
 
-/// Whether any obstacle of some name is a solid but no body, is a sensor or a sink, and is a sensor.
+/// Whether any obstacle of a name blocks without being a body, counts entries (a sensor or a sink), or is a sensor.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct NameRoles {
     pub blocks: bool,
@@ -110,11 +110,11 @@ pub(crate) enum Edge {
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Material {
     pub name: String,
-    /// Of two materials, the lower wins.
+    /// A contact takes the lower of its two materials' values.
     pub restitution: f64,
-    /// Coulomb's coefficient; of two, the geometric mean.
+    /// Coulomb's coefficient. A contact takes the geometric mean.
     pub friction: f64,
-    /// The greatest resisting torque over normal force times reduced radius; of two, the geometric mean.
+    /// The greatest resisting torque, over normal force times reduced radius. A contact takes the geometric mean.
     pub rolling_friction: f64,
     /// In kg/m².
     pub density: f64,
@@ -187,7 +187,7 @@ impl World {
         runs.last().map_or_else(Traits::default, |run| run.1)
     }
 
-    /// A copy with no particles, which would add a quarter to a run's memory.
+    /// A copy without the particles, which would add a quarter to a run's memory.
     pub fn without_particles(&self) -> Self {
         Self {
             materials: self.materials.clone(),
@@ -223,7 +223,7 @@ impl World {
         roles
     }
 
-    /// The image of a point that is in the world along each periodic axis.
+    /// Wraps a point into the world along each periodic axis.
     pub fn wrap(&self, mut point: DVec2) -> DVec2 {
         for axis in (0..2).filter(|&axis| self.is_periodic(axis)) {
             point[axis] = self.origin[axis] + (point[axis] - self.origin[axis]).rem_euclid(self.size[axis]);

@@ -44,7 +44,7 @@ impl Motion {
         self.stop(self.velocity * time + self.oscillation.map_or(DVec3::ZERO, swing) + keyed)
     }
 
-    /// Whether it moves by itself, and is not just free to be steered.
+    /// Whether the scene makes it move. If not, it moves only when the library's caller drives it.
     pub fn is_scripted(&self) -> bool {
         self.velocity != DVec3::ZERO || self.oscillation.is_some() || self.keyframes.is_some()
     }

@@ -37,7 +37,7 @@ impl Params {
             inv_step: (units.length / units.lattice) as f32,
             longest_travel: (longest_travel(world) / units.length) as f32,
             wall_material: NO_MATERIAL,
-            // Only the first impact of a substep is watched, and only it is swept against obstacles.
+            // Extra bounces raise no events and are not swept against obstacles, so rules and obstacles turn them off.
             bounces: if world.obstacles.is_empty() && world.rules.is_empty() { MAX_BOUNCES } else { 0 },
             ..Self::default()
         };

@@ -8,7 +8,7 @@ const MAX_PIXELS: u64 = 1 << 26;
 /// In pixels. Every device has textures this large.
 const LONGEST_SPRITE: u32 = 2048;
 
-/// Checks that a body can wear a picture. A fault ends a sentence about the file.
+/// Checks that a PNG file can be a body's sprite. The error completes a sentence whose subject is the file.
 pub(crate) fn check_sprite(png: &[u8]) -> Result<(), String> {
     let (UVec2 { x: width, y: height }, _) = decode(Cursor::new(png))?;
     if width.max(height) > LONGEST_SPRITE {
@@ -17,8 +17,7 @@ pub(crate) fn check_sprite(png: &[u8]) -> Result<(), String> {
     Ok(())
 }
 
-/// The size, and the red, green, blue and alpha of each pixel, row by row from the top. A fault ends a sentence about
-/// the file.
+/// The size, and the RGBA pixels row by row from the top. The error completes a sentence whose subject is the file.
 pub(crate) fn decode(file: impl BufRead + Seek) -> Result<(UVec2, Vec<[u8; 4]>), String> {
     let damaged = |error| format!("is not a sound PNG picture: {error}");
     let mut decoder = png::Decoder::new(file);

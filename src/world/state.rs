@@ -1,4 +1,4 @@
-//! The whole state of a run: particles, their neighbour lists and what each contact remembers.
+//! The whole state of a run: particles, their neighbour lists and the contact histories.
 
 use super::view::View;
 use crate::layout::columns::Columns;
@@ -39,7 +39,7 @@ impl ListSource for Lists {
     }
 }
 
-/// A particle's place in these arrays is its slot. Slots follow the grid and differ between back ends; ids do not.
+/// A particle's index in these arrays is its slot. Slots are sorted by cell and differ between back ends; ids do not.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct State {
     pub discs: Vec<Disc>,
@@ -49,7 +49,7 @@ pub(crate) struct State {
 }
 
 impl State {
-    /// Adds a particle with an empty list, or with an empty disc, an empty slot.
+    /// Adds a particle with no neighbours. A disc of radius zero adds an empty slot.
     pub fn push(&mut self, disc: Disc, id: u32) {
         self.discs.push(disc);
         self.columns.values_mut().for_each(|values| values.push(0));
@@ -61,7 +61,7 @@ impl State {
         View { discs: &self.discs, bounds: &self.bounds, lists: &self.lists, columns: &self.columns }
     }
 
-    /// Gives every listed overlap the memory of a contact that has long been at rest.
+    /// Gives every listed overlap the history of a contact that has long been at rest.
     #[cfg(feature = "cli")]
     pub fn settle(&mut self, params: &Params) {
         for (slot, disc) in self.discs.iter().enumerate() {

@@ -31,7 +31,7 @@ impl Filter {
     }
 }
 
-/// A bit for each of these layers that exists.
+/// The mask of these layers. Layers past 15 are ignored.
 pub(crate) fn layer_bits(layers: impl IntoIterator<Item = u32>) -> u16 {
     layers.into_iter().fold(0, |bits, layer| bits | 1_u16.checked_shl(layer).unwrap_or(0))
 }
@@ -49,8 +49,7 @@ pub struct Traits {
     pub(crate) lifetime: Option<f64>,
 }
 
-/// Two things collide if each is on a layer that the other collides with. The layers are 0 to 15; nothing
-/// meets on any other.
+/// Two things collide if each is on a layer that the other collides with. Layers are 0 to 15; others are ignored.
 impl Traits {
     /// Sets the layers that the particles are on. The default is layer 0 alone, as for obstacles.
     #[must_use]
@@ -92,7 +91,7 @@ pub(crate) enum Role {
     Sink,
 }
 
-/// An obstacle, a sensor or a sink. Each copy of a repeated one is its own.
+/// An obstacle, a sensor or a sink. Each copy of a repeated obstacle is a separate `Obstacle`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Obstacle {
     /// An index into [`World::names`](crate::world::World::names). Several may share one.
@@ -135,7 +134,7 @@ pub(crate) struct Hinge {
     pub stops: Option<[f64; 2]>,
     /// The spin that its motor holds, in rad/s; with none, it swings freely.
     pub motor: Option<f64>,
-    /// The most that the motor gives, in N·m. With none, whatever it takes.
+    /// The motor's greatest torque, in N·m. With none, unlimited.
     pub torque: Option<f64>,
 }
 
@@ -153,7 +152,7 @@ pub(crate) struct Sprite {
 }
 
 impl Obstacle {
-    /// A fixed solid with no name, whose pivot is the middle of its box.
+    /// A fixed, solid obstacle with no name, whose pivot is the middle of its bounding box.
     pub fn new(shape: Shape) -> Self {
         let [low, high] = shape.corners();
         Self {
@@ -206,7 +205,7 @@ impl Obstacle {
 /// A source of particles.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Emitter {
-    /// Centres are born inside it.
+    /// New particles have their centres inside this shape.
     pub region: Shape,
     /// Particles a second.
     pub rate: f64,
@@ -215,7 +214,7 @@ pub(crate) struct Emitter {
     pub stop: Option<f64>,
     /// It stops once it has made this many.
     pub count: Option<u64>,
-    /// The least and the greatest.
+    /// The least and the greatest radius, in m.
     pub radius: [f64; 2],
     pub material: usize,
     /// With none, from the density.
@@ -226,7 +225,7 @@ pub(crate) struct Emitter {
     pub traits: Traits,
 }
 
-/// What happens when a contact begins between a particle or a body that the first side selects and anything that the second does.
+/// What happens when a contact begins between a particle or body that matches `sides[0]` and a match for `sides[1]`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Rule {
     pub sides: [RuleSide; 2],
@@ -254,7 +253,7 @@ pub(crate) struct RuleSide {
 pub(crate) enum Subject {
     #[default]
     Particle,
-    /// Sensors and bodies included; on a rule's first side, bodies alone. With an index into [`World::names`](crate::world::World::names), only those of that name.
+    /// Any obstacle, sensor or body (only a body on a rule's first side), or those with this index in `World::names`.
     Obstacle(Option<usize>),
     /// A bit for each side of the world. A rule's first side is never one.
     Wall(u8),

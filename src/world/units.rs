@@ -1,4 +1,4 @@
-//! The units that the solver works in, and the way to and from SI.
+//! The units that the solver works in, and conversion to and from SI.
 
 use glam::{DVec2, IVec2};
 
@@ -7,7 +7,7 @@ use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc};
 use crate::math::{flush_tiny, flush_tiny2};
 
 /// Powers of two, so that converting never rounds, chosen so that the smallest radius, the lightest mass and a frame
-/// each lie in [1, 2). The solver's thresholds are in these units, which makes it blind to a scene's scale.
+/// each lie in [1, 2). The solver's thresholds are in these units, so a scene's scale does not matter.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Units {
     pub origin: DVec2,
@@ -73,12 +73,12 @@ impl Units {
             rim: flush_tiny((particle.spin * particle.radius / self.speed()) as f32),
             radius: (particle.radius / self.length) as f32,
             mass: (particle.mass / self.mass) as f32,
-            // Until a substep has counted its contacts, a particle might be in any crowd.
+            // Assume the greatest crowding until a substep has counted the particle's contacts.
             status: kind | (CROWDING_MASK << CROWDING_SHIFT),
         }
     }
 
-    /// Its material is the index of its kind.
+    /// Converts a disc to SI units. The result's `material` holds the index of the disc's kind, not a material.
     pub fn particle(&self, id: usize, disc: &Disc) -> Particle {
         let radius = f64::from(disc.radius) * self.length;
         Particle {

@@ -33,7 +33,7 @@ impl View<'_> {
         slots
     }
 
-    /// Visits each slot with its entries as `keep` leaves them, but for those of particles that are gone.
+    /// Visits each slot with the entries that `keep` accepts, and may edit. Entries for removed particles are skipped.
     pub fn visit(
         self,
         slots: &[u32],
@@ -56,11 +56,11 @@ impl View<'_> {
         let (slots, mut ranks, mut sorted) = (self.slots(), vec![0; self.discs.len()], State::default());
         (0..).zip(&slots).for_each(|(rank, &slot)| ranks[slot as usize] = rank);
         self.visit(&slots, keep, |slot, list| {
-            let renamed = |entry: &Entry| Entry {
+            let renumbered = |entry: &Entry| Entry {
                 neighbour: *ranks.get(entry.neighbour as usize).unwrap_or(&entry.neighbour),
                 ..*entry
             };
-            sorted.lists.entries.extend(list.iter().map(renamed));
+            sorted.lists.entries.extend(list.iter().map(renumbered));
             sorted.push(self.discs[slot], self.bounds[slot].id);
         });
         let by_id = |values: &Vec<u32>| slots.iter().map(|&slot| values[slot as usize]).collect();

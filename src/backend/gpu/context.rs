@@ -1,4 +1,4 @@
-//! Making buffers and kernels, with the bindings that every kernel shares.
+//! Makes buffers and kernels, and holds the bindings that every kernel shares.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -24,7 +24,7 @@ use crate::layout::features::Features;
 use crate::layout::params::Params;
 use crate::world::limits::MAX_SUBSTEPS;
 
-/// The default alignment of a dynamic offset.
+/// The stride of the buffer of substep numbers: WebGPU's default alignment of a dynamic offset.
 pub(crate) const TICK_BYTES: u32 = 256;
 
 type Kernels = HashMap<(&'static str, String), Vec<Kernel>>;
@@ -58,7 +58,7 @@ impl ComputeContext {
         Self::with_accumulators(gpu, features, 0)
     }
 
-    /// One whose control block ends in a ledger of this many words.
+    /// A context whose control block ends in this many 64-bit accumulators.
     pub fn with_accumulators(gpu: Gpu, features: Features, accumulator_count: u32) -> Self {
         let entries = [
             layout_entry(0, BufferBindingType::Uniform, false),
@@ -71,9 +71,9 @@ impl ComputeContext {
         Self::with_layout(gpu, features, accumulator_count, layout)
     }
 
-    /// Another on the same device, which shares this one's kernels if they serve.
+    /// A new context on the same device, which reuses this one's kernels if the features match.
     pub fn renewed(&self, features: Features, accumulator_count: u32) -> Self {
-        // Kernels with fields serve a world that has none, and a brush comes and goes.
+        // Keep fields on: such kernels also run a world with none, and the viewer's brush adds and removes a field.
         let features = Features { fields: features.fields || self.features.fields, ..features };
         let renewed = Self::with_layout(self.gpu.clone(), features, accumulator_count, self.shared_layout.clone());
         if features == self.features { Self { compiled: self.compiled.clone(), ..renewed } } else { renewed }
@@ -87,7 +87,7 @@ impl ComputeContext {
             CONTROL_BYTES + 8 * u64::from(accumulator_count),
             BufferUsages::STORAGE | BufferUsages::COPY_SRC,
         );
-        // Every write to a buffer lands before the submission, so each substep reads its number from its own offset.
+        // Buffer writes all land before a submission starts, so each substep reads its number at its own offset.
         let numbers: Vec<u32> = (0..=MAX_SUBSTEPS).flat_map(|substep| [substep; TICK_BYTES as usize / 4]).collect();
         let ticks = gpu.buffer("ticks", size_of_val(&numbers[..]) as u64, BufferUsages::UNIFORM);
         gpu.queue.write_buffer(&ticks, 0, bytemuck::cast_slice(&numbers));
@@ -182,7 +182,7 @@ impl ComputeContext {
         self.read_from(buffer, 0, count)
     }
 
-    /// The same, from a place in bytes on.
+    /// Like [`read`](Self::read), from an offset in bytes.
     pub fn read_from<T: Pod>(&self, buffer: &Buffer, offset: u64, count: usize) -> Result<Vec<T>> {
         let bytes = (count * size_of::<T>()) as u64;
         if bytes == 0 {
@@ -196,7 +196,7 @@ impl ComputeContext {
         })
     }
 
-    /// Some entry points of a module, to be compiled once. They share one layout, which is read from the source.
+    /// Kernels for some entry points of a module, cached. They share one layout, which is read from the source.
     pub fn kernels<const N: usize>(&self, module: &'static str, entry_points: [&str; N]) -> Result<[Kernel; N]> {
         let mut compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         let kernels = match compiled.entry((module, entry_points.join(" "))) {
@@ -214,7 +214,7 @@ impl ComputeContext {
         compile::batch(&self.gpu, kernels.to_vec()).map(|()| kernels)
     }
 
-    /// Compiles, side by side, every kernel that has been asked for and is not yet ready.
+    /// Compiles, in parallel, every kernel that has been asked for and is not yet ready.
     pub fn compile_kernels(&self) -> Result<()> {
         let compiled = self.compiled.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
         compile::batch(&self.gpu, compiled.values().flatten().cloned().collect())
@@ -225,7 +225,7 @@ impl ComputeContext {
         name: &str,
         source: &Source,
         entry_points: [&str; N],
-        own: bool,
+        trusted: bool,
     ) -> Result<[Kernel; N]> {
         #[cfg(test)]
         let source = &self
@@ -234,7 +234,7 @@ impl ComputeContext {
             .map_or(source.clone(), |(right, wrong)| Source::plain(name, &source.text.replace(right, wrong)));
         let (device, label) = (&self.gpu.device, Some(name));
         let (parsed, _) = source.parse().map_err(|error| self.gpu.error(error))?;
-        let own_binding = |(_, global): (_, &naga::GlobalVariable)| {
+        let group_1_entry = |(_, global): (_, &naga::GlobalVariable)| {
             let ty = match global.space {
                 AddressSpace::Storage { access } => {
                     BufferBindingType::Storage { read_only: !access.contains(StorageAccess::STORE) }
@@ -243,7 +243,7 @@ impl ComputeContext {
             };
             global.binding.filter(|binding| binding.group == 1).map(|binding| layout_entry(binding.binding, ty, false))
         };
-        let entries: Vec<_> = parsed.global_variables.iter().filter_map(own_binding).collect();
+        let entries: Vec<_> = parsed.global_variables.iter().filter_map(group_1_entry).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let bind_group_layouts = &[Some(&self.shared_layout), Some(&layout)];
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -254,7 +254,8 @@ impl ComputeContext {
         let descriptor =
             wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.text.as_str().into()) };
         // wgpu would add a 64-bit counter to every loop, which costs a tenth of a frame on lavapipe.
-        let checks = wgpu::ShaderRuntimeChecks { force_loop_bounding: !own, ..wgpu::ShaderRuntimeChecks::checked() };
+        let checks =
+            wgpu::ShaderRuntimeChecks { force_loop_bounding: !trusted, ..wgpu::ShaderRuntimeChecks::checked() };
         // Safety: every loop in Carom's own shaders ends, and all other checks stay on.
         let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
 
@@ -271,7 +272,7 @@ impl ComputeContext {
         self.gpu.check().map(|()| kernels)
     }
 
-    /// A kernel's group 1 for some buffers, made once.
+    /// A kernel's bind group 1 for these buffers, cached.
     pub fn bind_group(&self, kernel: &Kernel, buffers: &[&Buffer]) -> wgpu::BindGroup {
         let key = (kernel.layout.clone(), buffers.iter().copied().cloned().collect());
         let make = || bind(&self.gpu, &kernel.layout, buffers.iter().map(|buffer| buffer.as_entire_binding()));

@@ -1,4 +1,4 @@
-//! The control block and the plan, as the host sees them. Twin of `shaders/common/control.wgsl`.
+//! The host's side of the control block and the plan. `shaders/common/control.wgsl` is the device's side.
 
 use super::device::Gpu;
 use crate::Result;
@@ -7,11 +7,11 @@ use crate::layout::control::{Control, Plan, SHARDS};
 use crate::layout::stats::{FrameStats, STATS_WORDS};
 use crate::world::limits::max_pairs;
 
-/// With no ledger.
+/// The size of the control block without its accumulators.
 pub(crate) const CONTROL_BYTES: u64 = (size_of::<Control>() + 8 * SHARDS * STATS_WORDS) as u64;
 
 impl Control {
-    /// Reads a copy of the control block, and adds its shards to a tally.
+    /// Parses a copy of the control block, and adds its shards of statistics and its accumulators to `stats`.
     pub fn parse(bytes: &[u8], stats: &mut FrameStats) -> Self {
         let (bytes, accumulators) = bytes.split_at(CONTROL_BYTES as usize);
         let (head, shards) = bytes.split_at(size_of::<Self>());
@@ -33,7 +33,7 @@ impl Control {
 }
 
 impl Plan {
-    /// All that a broad phase needs.
+    /// A plan with only the fields that a broad phase reads.
     pub fn for_search(domain: &Domain, pair_capacity: u32) -> Self {
         Self {
             grid: domain.grid(),

@@ -1,4 +1,4 @@
-//! The GPU back end. A frame is one submission unless it is long, and all that comes back from it is the control block.
+//! The GPU back end. A frame is one submission unless it is long. Only its control block and events are read back.
 
 mod arena;
 pub(crate) mod compile;
@@ -45,12 +45,12 @@ use crate::planner::{LONG_LIST, SORT_EVERY};
 use crate::world::limits::check_pairs;
 use crate::world::state::State;
 
-/// A frame that has been asked for, and how much of it is done.
+/// A submitted frame, and how much of it is done.
 struct Job {
     frame: FrameInput,
-    /// The substep to start at: past the first if the frame was held up.
+    /// The substep to start at: nonzero when resuming after a stall.
     first_substep: u32,
-    /// The totals of the substeps before that.
+    /// The statistics of the substeps before `first_substep`.
     stats: FrameStats,
     records: Vec<EventRecord>,
     escapes: u32,
@@ -60,14 +60,14 @@ struct Job {
 struct Pending {
     job: Job,
     first_tick: u32,
-    /// The sides as each of its substeps, and its census, would find them before any rebuild.
-    sides: Vec<PingPong>,
+    /// The ping-pong indices before each substep and the reduce pass, ahead of any rebuild. A stall resumes from them.
+    ping_pongs: Vec<PingPong>,
     reply: Reply,
 }
 
 /// The copy of the control block that a frame sends back.
 struct Reply {
-    /// None while the frame is in the encoder of a program that Carom is part of.
+    /// None while the frame is in the encoder of an embedding program, which has yet to submit it.
     submission: Option<wgpu::SubmissionIndex>,
     control: Mapping,
     /// What the stamps add up to if every pass runs.
@@ -80,9 +80,9 @@ pub(crate) struct GpuBackend {
     builder: GpuListBuilder,
     pub solver: Solver,
     stamp: Kernel,
-    /// Made when a frame first has births or deaths.
+    /// Made when a frame first spawns or expires particles.
     spawns: Option<GpuSpawns>,
-    /// As they will be once every pending frame has run.
+    /// The ping-pong indices as they will be once every pending frame has run.
     sides: PingPong,
     schedule: Schedule,
     next_tick: u32,
@@ -132,7 +132,7 @@ impl GpuBackend {
 
     fn queue(&mut self, frame: &FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         if self.next_tick > 1 << 31 {
-            // Ticks start again long before they could wrap.
+            // Restart the ticks long before they could wrap.
             while !self.pending.is_empty() {
                 let result = self.collect_pending()?;
                 self.done.push_back(result);
@@ -143,12 +143,12 @@ impl GpuBackend {
         self.encode(Job { frame, first_substep: 0, stats, records: Vec::new(), escapes: 0 }, encoder)
     }
 
-    /// If the frame was held up, this mends the cause and runs the rest of it.
+    /// Waits for the oldest frame. If it stalled, removes the cause and encodes all unfinished work again.
     fn collect_pending(&mut self) -> Result<FrameResult> {
         loop {
             let mut oldest = self.pending.pop_front().ok_or_else(|| self.context.gpu.error("the run has failed"))?;
             let control = self.read_control(oldest.reply, &mut oldest.job.stats)?;
-            let Pending { mut job, first_tick, sides, .. } = oldest;
+            let Pending { mut job, first_tick, ping_pongs, .. } = oldest;
             job.records.append(&mut self.solver.read_records(&self.context, control.records)?);
             let stopped_at = control.valid_until - first_tick;
             if stopped_at > job.frame.params.substeps {
@@ -162,9 +162,9 @@ impl GpuBackend {
                 });
             }
 
-            // Nothing has run since, so the state is whole, on the sides that this substep would have found.
-            self.sides = sides[(stopped_at - job.first_substep) as usize];
-            // Every earlier frame finished, so this one got as far as its births.
+            // A stall. No kernel has run since, so the state is intact, in the buffers that this substep would read.
+            self.sides = ping_pongs[(stopped_at - job.first_substep) as usize];
+            // Every earlier frame finished, so this frame's spawns have run and must not run again.
             (job.first_substep, job.frame.spawns) = (stopped_at, None);
             job.escapes += u32::from(control.failed == 0);
             let mut jobs = vec![job];
@@ -172,7 +172,7 @@ impl GpuBackend {
                 self.read_control(later.reply, &mut FrameStats::default())?;
                 jobs.push(later.job);
             }
-            self.mend(&control, &mut jobs)?;
+            self.recover(&control, &mut jobs)?;
             self.restart_ticks();
             self.profile.stalls += 1;
             jobs.into_iter().try_for_each(|job| self.encode(job, None))?;
@@ -183,15 +183,16 @@ impl GpuBackend {
         (self.next_tick, self.schedule) = (0, Schedule::default());
     }
 
-    /// Removes the cause of a hold-up, for the frame that met it and those queued after.
-    fn mend(&mut self, control: &Control, jobs: &mut [Job]) -> Result<()> {
+    /// Removes the cause of a stall. Full event records need nothing more, as they have been read. Too many pairs grow
+    /// the buffers. Otherwise the horizon of every job shrinks, for earlier rebuilds and shorter lists.
+    fn recover(&mut self, control: &Control, jobs: &mut [Job]) -> Result<()> {
         if self.solver.max_records.is_some_and(|most| control.records > most) && control.pairs == 0 {
             return Ok(());
         }
-        let roomy = jobs[0].frame.plan.horizon > 0.0;
-        let crowded = check_pairs(control.pairs.into(), self.storage.count);
-        if control.failed != 0 && control.pairs > self.builder.pair_capacity && (crowded.is_ok() || !roomy) {
-            crowded?;
+        let can_shorten = jobs[0].frame.plan.horizon > 0.0;
+        let pair_check = check_pairs(control.pairs.into(), self.storage.count);
+        if control.failed != 0 && control.pairs > self.builder.pair_capacity && (pair_check.is_ok() || !can_shorten) {
+            pair_check?;
             return self.grow(control.pairs);
         }
         for Job { frame, .. } in jobs {
@@ -257,9 +258,9 @@ impl GpuBackend {
             kernels.run(&mut recorder, spawns, &self.solver, &self.storage, self.sides);
         }
 
-        let mut sides = Vec::new();
+        let mut ping_pongs = Vec::new();
         for substep in job.first_substep..=substeps {
-            sides.push(self.sides);
+            ping_pongs.push(self.sides);
             recorder.substep(substep);
             if self.schedule.is_due(frame) {
                 let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY) || frame.params.frame == 0;
@@ -297,7 +298,7 @@ impl GpuBackend {
             Some(submission)
         };
         self.next_tick += substeps + 1;
-        self.pending.push_back(Pending { job, first_tick, sides, reply: Reply { submission, control, stamps } });
+        self.pending.push_back(Pending { job, first_tick, ping_pongs, reply: Reply { submission, control, stamps } });
         Ok(())
     }
 
@@ -330,9 +331,9 @@ impl GpuBackend {
         Ok(Trace { listed, gathered, choices, candidates, resolved, watched })
     }
 
-    fn copy_state(&self, sides: PingPong) -> Result<State> {
+    fn copy_state(&self, current: PingPong) -> Result<State> {
         let columns = self.solver.arena.read_columns(&self.context, self.storage.count as usize)?;
-        Ok(State { columns, ..self.storage.read(&self.context, sides)? })
+        Ok(State { columns, ..self.storage.read(&self.context, current)? })
     }
 
     /// The particles as the latest queued frame leaves them.
@@ -340,7 +341,7 @@ impl GpuBackend {
         &self.storage.discs[self.sides.discs]
     }
 
-    /// Their bounds, which hold their ids.
+    /// The particles' bounds, which hold their ids.
     pub fn bounds(&self) -> &wgpu::Buffer {
         &self.storage.bounds[self.sides.lists]
     }

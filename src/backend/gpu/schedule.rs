@@ -2,12 +2,12 @@
 
 use crate::planner::frame::FrameInput;
 
-/// What is left of the present lists' room. The default has none, and so asks for a rebuild.
+/// What is left of the current lists' margins. The default has none, and so asks for a rebuild.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Schedule {
     /// The skin that the fastest ordinary particle has yet to use.
     skin: f32,
-    /// The time that particles with more room than the skin were given.
+    /// The time left to fast particles, whose bounds are wider than the skin.
     time: f32,
     /// How much farther machines may go.
     machine_room: f32,
@@ -23,7 +23,7 @@ impl Schedule {
 
     pub fn fresh(frame: &FrameInput) -> Self {
         let (plan, h) = (&frame.plan, frame.params.h);
-        // Fresh lists always hold for one substep. The thousandth keeps rounding from taking that away.
+        // Fresh lists always last one substep. The extra thousandth keeps rounding from breaking that.
         Self {
             skin: plan.skin.max(1.001 * plan.top_speed * h),
             time: 1.001 * h + plan.horizon,

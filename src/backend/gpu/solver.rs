@@ -1,4 +1,4 @@
-//! The dispatches of a substep and of the census. See `shaders/solve/` and `shaders/watch/`.
+//! The dispatches of a substep and of the reduce pass. See `shaders/solve/`, `shaders/events/` and `shaders/body/`.
 
 use wgpu::Buffer;
 
@@ -14,9 +14,9 @@ use crate::layout::events::EventRecord;
 use crate::layout::impacts::{Candidate, NOTE_WORDS};
 use crate::layout::params::{MAX_MATERIALS, Surface};
 
-/// A slot's choice and its candidate.
+/// The bytes of a slot's candidate impact and of its choice, the word that the resolve pass reads first.
 const NOTE_BYTES: u64 = 4 * NOTE_WORDS as u64;
-/// Estimates of a body kernel's work, in visits. A body has one thread and a long task, so even one body takes a while.
+/// A body kernel's estimated work, in visits: per pass, as even one body's thread runs long, and per body.
 const BODY_PASS_WORK: u64 = 1 << 17;
 const BODY_WORK: u64 = 1 << 8;
 
@@ -24,12 +24,12 @@ pub(crate) struct Solver {
     pub gather: Kernel,
     pub resolve: Kernel,
     reduce: Kernel,
-    /// The third pass, and the two kernels of its aftermath.
-    watch: Option<(Kernel, [Kernel; 2])>,
-    /// Those that touch, strike, move and count bodies; and the one that watches them.
+    /// Event detection, and the two kernels that follow it: `change_colliders` and `check_records`.
+    events: Option<(Kernel, [Kernel; 2])>,
+    /// The body kernels: `[[collide, resolve impacts], [move, reduce]]`.
     bodies: Option<[[Kernel; 2]; 2]>,
     detect_body_events: Option<[Kernel; 1]>,
-    /// The obstacles, if rules can change them.
+    /// The number of colliders if rules can change them, and otherwise zero.
     changing_colliders: u32,
     pub surfaces: Buffer,
     pub arena: Arena,
@@ -49,9 +49,9 @@ impl Solver {
         let [gather] = context.kernels("solve/gather", ["gather"])?;
         let [resolve] = context.kernels("solve/resolve", ["resolve"])?;
         let [reduce] = context.kernels("solve/reduce", ["reduce"])?;
-        let watch = || -> Result<_> {
-            let [watch] = context.kernels("events/detect", ["detect_events"])?;
-            Ok((watch, context.kernels("events/finish", ["change_colliders", "check_records"])?))
+        let events = || -> Result<_> {
+            let [detect] = context.kernels("events/detect", ["detect_events"])?;
+            Ok((detect, context.kernels("events/finish", ["change_colliders", "check_records"])?))
         };
         let bodies = || -> Result<_> {
             Ok([
@@ -64,7 +64,7 @@ impl Solver {
             gather,
             resolve,
             reduce,
-            watch: features.events.then(watch).transpose()?,
+            events: features.events.then(events).transpose()?,
             bodies: features.bodies.then(bodies).transpose()?,
             detect_body_events: (features.bodies && features.events)
                 .then(|| context.kernels("body/events", ["detect_body_events"]))
@@ -80,11 +80,11 @@ impl Solver {
         Ok(solver)
     }
 
-    /// Leaves room past the most records for all that a substep with this many pairs, its bodies and a turnover can add.
+    /// Sets `max_records`, with room beyond it for all that one substep's pairs, body contacts and expiries can add.
     pub fn make_room_for_records(&mut self, context: &ComputeContext, pairs: u32) -> Result<()> {
-        if let Some(most) = &mut self.max_records {
-            *most = pairs / 2 + 4096;
-            let records = u64::from(*most)
+        if let Some(max_records) = &mut self.max_records {
+            *max_records = pairs / 2 + 4096;
+            let records = u64::from(*max_records)
                 + u64::from(pairs)
                 + u64::from(self.count)
                 + 2 * u64::from(self.arena.count(OLD_CONTACT));
@@ -94,21 +94,21 @@ impl Solver {
         Ok(())
     }
 
-    fn buffers<'a>(&'a self, storage: &'a Storage, sides: PingPong) -> [&'a Buffer; 8] {
+    fn buffers<'a>(&'a self, storage: &'a Storage, current: PingPong) -> [&'a Buffer; 8] {
         [
             &self.surfaces,
-            &storage.discs[sides.discs],
-            &storage.discs[1 - sides.discs],
-            &storage.bounds[sides.lists],
-            &storage.starts[sides.lists],
-            &storage.entries[sides.lists],
+            &storage.discs[current.discs],
+            &storage.discs[1 - current.discs],
+            &storage.bounds[current.lists],
+            &storage.starts[current.lists],
+            &storage.entries[current.lists],
             &self.notes,
             &self.arena.buffer,
         ]
     }
 
-    /// Runs the gather pass, the resolve pass or the census. They bind the same buffers.
-    pub fn run(&self, recorder: &mut Recorder, stage: Stage, storage: &Storage, sides: PingPong) {
+    /// Runs the gather, resolve or reduce pass, which bind the same buffers, and then the matching body kernel.
+    pub fn run(&self, recorder: &mut Recorder, stage: Stage, storage: &Storage, current: PingPong) {
         let kernel = match stage {
             Stage::Gather => &self.gather,
             Stage::Resolve => &self.resolve,
@@ -116,18 +116,14 @@ impl Solver {
         };
         recorder.stage(stage as usize);
         recorder.expect_visits(storage.entry_capacity());
-        recorder.run(kernel, &self.buffers(storage, sides), storage.count);
-        if let Some([[touch, apply_impact], [_, count]]) = &self.bodies {
-            self.run_on_bodies(
-                recorder,
-                if stage == Stage::Gather {
-                    touch
-                } else if stage == Stage::Resolve {
-                    apply_impact
-                } else {
-                    count
-                },
-            );
+        recorder.run(kernel, &self.buffers(storage, current), storage.count);
+        if let Some([[collide, resolve], [_, reduce]]) = &self.bodies {
+            let kernel = match stage {
+                Stage::Gather => collide,
+                Stage::Resolve => resolve,
+                _ => reduce,
+            };
+            self.run_on_bodies(recorder, kernel);
         }
     }
 
@@ -136,16 +132,16 @@ impl Solver {
         recorder.run(kernel, &[&self.surfaces, &self.arena.buffer, &self.notes], self.arena.count(BODY_STATE));
     }
 
-    /// Runs the third pass and moves the bodies, if there are any. The time counts as the second pass's.
-    pub fn end_substep(&self, recorder: &mut Recorder, storage: &Storage, sides: PingPong) {
-        if let Some((watch, _)) = &self.watch {
+    /// Detects events and moves the bodies, if the scene has any. The time counts towards the resolve stage.
+    pub fn end_substep(&self, recorder: &mut Recorder, storage: &Storage, current: PingPong) {
+        if let Some((detect, _)) = &self.events {
             recorder.expect_visits(storage.entry_capacity());
-            recorder.run(watch, &self.buffers(storage, sides), storage.count);
+            recorder.run(detect, &self.buffers(storage, current), storage.count);
         }
         let for_bodies =
             self.detect_body_events.iter().flatten().chain(self.bodies.iter().map(|[_, [move_bodies, _]]| move_bodies));
         for_bodies.for_each(|kernel| self.run_on_bodies(recorder, kernel));
-        if let Some((_, [change_colliders, check_records])) = &self.watch {
+        if let Some((_, [change_colliders, check_records])) = &self.events {
             recorder.run(change_colliders, &[&self.arena.buffer], self.changing_colliders);
             recorder.run_groups(check_records, &[&self.arena.buffer], self.max_records.is_some().into());
         }

@@ -1,4 +1,4 @@
-//! The dispatches of a frame's births and deaths. See `shaders/scenery/turnover.wgsl`.
+//! The dispatches that expire and spawn particles as a frame begins. See `shaders/solve/spawns.wgsl`.
 
 use wgpu::Buffer;
 
@@ -22,24 +22,24 @@ impl GpuSpawns {
         context.kernels("solve/spawns", ["expire_and_block", "spawn", "count_spawns"])
     }
 
-    /// Makes sure that there is one with room for a frame's proposals.
-    pub fn prepare(held: &mut Option<Self>, context: &ComputeContext, spawns: &Spawns) -> Result<()> {
+    /// Creates or replaces `cached`, so that it has room for a frame's proposals.
+    pub fn prepare(cached: &mut Option<Self>, context: &ComputeContext, spawns: &Spawns) -> Result<()> {
         let proposals = spawns.proposals.len() as u32;
-        if held.as_ref().is_none_or(|held| held.free.size() < 4 * u64::from(proposals)) {
-            let room = (2 * proposals).max(1024);
-            *held = Some(Self {
+        if cached.as_ref().is_none_or(|cached| cached.free.size() < 4 * u64::from(proposals)) {
+            let capacity = (2 * proposals).max(1024);
+            *cached = Some(Self {
                 kernels: Self::kernels(context)?,
-                scan: Scan::new(context, room)?,
-                free: context.storage("births", 4 * u64::from(room))?,
+                scan: Scan::new(context, capacity)?,
+                free: context.storage("births", 4 * u64::from(capacity))?,
             });
             context.forget_bind_groups();
         }
         Ok(())
     }
 
-    pub fn run(&self, recorder: &mut Recorder, spawns: &Spawns, solver: &Solver, storage: &Storage, sides: PingPong) {
+    pub fn run(&self, recorder: &mut Recorder, spawns: &Spawns, solver: &Solver, storage: &Storage, current: PingPong) {
         let ([expire_and_block, spawn, count_spawns], proposals) = (&self.kernels, spawns.proposals.len() as u32);
-        let (discs, bounds) = (&storage.discs[sides.discs], &storage.bounds[sides.lists]);
+        let (discs, bounds) = (&storage.discs[current.discs], &storage.bounds[current.lists]);
         let buffers = [&solver.surfaces, discs, bounds, &solver.arena.buffer, &solver.notes, &self.free];
         recorder.context.write(&self.free, &vec![1_u32; proposals as usize]);
         recorder.run(expire_and_block, &buffers, storage.count);

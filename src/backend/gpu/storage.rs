@@ -29,7 +29,7 @@ pub(crate) struct Storage {
 }
 
 impl Storage {
-    /// Puts a state on side 0, with room for `entry_capacity` entries.
+    /// Uploads a state to buffer 0 of each pair, with room for `entry_capacity` list entries.
     pub fn new(context: &ComputeContext, state: &State, entry_capacity: u64) -> Result<Self> {
         let (count, entry_words) = (state.discs.len() as u64, Self::entry_words(context));
         let pair =
@@ -42,12 +42,12 @@ impl Storage {
             entries: pair("neighbour lists", 4 * entry_words as u64 * entry_capacity)?,
             entry_words,
         };
-        let narrow = |entry: &Entry| {
+        let pack = |entry: &Entry| {
             let [neighbour, spring, slip, roll, active] = bytemuck::cast::<Entry, [u32; 5]>(*entry);
             [neighbour | (active * ACTIVE), spring, slip, roll].into_iter().take(entry_words)
         };
-        let words: Vec<u32> = state.lists.entries.iter().flat_map(narrow).collect();
-        // Both sides, because a picture may be drawn from either while a frame is held up.
+        let words: Vec<u32> = state.lists.entries.iter().flat_map(pack).collect();
+        // Fill both buffers, because a picture may be drawn from either while a frame is stalled.
         storage.discs.iter().for_each(|discs| context.write(discs, &state.discs));
         context.write(&storage.bounds[0], &state.bounds);
         context.write(&storage.starts[0], &state.lists.starts);
@@ -63,34 +63,34 @@ impl Storage {
         self.entries[0].size() / (4 * self.entry_words as u64)
     }
 
-    /// Makes room for more entries, and keeps those of the current side.
-    pub fn grow(&mut self, context: &ComputeContext, sides: PingPong, entry_capacity: u64) -> Result<()> {
+    /// Makes room for more list entries, and keeps the contents of the current buffer.
+    pub fn grow(&mut self, context: &ComputeContext, current: PingPong, entry_capacity: u64) -> Result<()> {
         let bytes = 4 * self.entry_words as u64 * entry_capacity;
-        self.entries[1 - sides.lists] = context.storage("neighbour lists", bytes)?;
-        self.entries[sides.lists] = context.regrown("neighbour lists", &self.entries[sides.lists], bytes)?;
+        self.entries[1 - current.lists] = context.storage("neighbour lists", bytes)?;
+        self.entries[current.lists] = context.regrown("neighbour lists", &self.entries[current.lists], bytes)?;
         Ok(())
     }
 
-    pub fn read(&self, context: &ComputeContext, sides: PingPong) -> Result<State> {
+    pub fn read(&self, context: &ComputeContext, current: PingPong) -> Result<State> {
         let count = self.count as usize;
-        let starts: Vec<u32> = context.read(&self.starts[sides.lists], count + 1)?;
-        let words: Vec<u32> = context.read(&self.entries[sides.lists], starts[count] as usize * self.entry_words)?;
-        let widen = |words: &[u32]| -> Entry {
+        let starts: Vec<u32> = context.read(&self.starts[current.lists], count + 1)?;
+        let words: Vec<u32> = context.read(&self.entries[current.lists], starts[count] as usize * self.entry_words)?;
+        let unpack = |words: &[u32]| -> Entry {
             let word = |index: usize| words.get(index).copied().unwrap_or(0);
             bytemuck::cast([word(0) & !ACTIVE, word(1), word(2), word(3), word(0) / ACTIVE])
         };
-        let (discs, bounds) = self.read_slots(context, sides)?;
+        let (discs, bounds) = self.read_slots(context, current)?;
         Ok(State {
             discs,
             bounds,
             columns: Columns::new(),
-            lists: Lists { starts, entries: words.chunks(self.entry_words).map(widen).collect() },
+            lists: Lists { starts, entries: words.chunks(self.entry_words).map(unpack).collect() },
         })
     }
 
-    pub fn read_slots(&self, context: &ComputeContext, sides: PingPong) -> Result<(Vec<Disc>, Vec<Bound>)> {
+    pub fn read_slots(&self, context: &ComputeContext, current: PingPong) -> Result<(Vec<Disc>, Vec<Bound>)> {
         let count = self.count as usize;
-        Ok((context.read(&self.discs[sides.discs], count)?, context.read(&self.bounds[sides.lists], count)?))
+        Ok((context.read(&self.discs[current.discs], count)?, context.read(&self.bounds[current.lists], count)?))
     }
 
     pub fn bytes(&self) -> u64 {

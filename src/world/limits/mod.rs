@@ -17,13 +17,13 @@ pub(crate) const MAX_EDGES: usize = 1_000_000;
 /// Obstacles that move.
 pub(crate) const MAX_MACHINES: usize = 1024;
 pub(crate) const MAX_BODIES: usize = 8192;
-/// Of one body.
+/// The edges of one body.
 pub(crate) const MAX_BODY_EDGES: usize = 1024;
 pub(crate) const MAX_NAMES: usize = 4096;
 pub(crate) const MAX_EMITTERS: usize = 256;
 pub(crate) const MAX_RULES: usize = 256;
 pub(crate) const MAX_SUBSTEPS: u32 = 1024;
-/// No point of a machine moves more of the smallest radius in a substep.
+/// The farthest that any point of a machine may move in a substep, in radii of the smallest particle.
 pub(crate) const MAX_MACHINE_TRAVEL: f64 = 0.75;
 /// The coarse lattice holds obstacles that reach this many times the world's longer side from its corner.
 const FARTHEST_OBSTACLE: f64 = 4.0;
@@ -37,9 +37,9 @@ const MIN_PERIODIC_DIAMETERS: f64 = 3.0;
 /// A limit that a world breaks.
 #[derive(Debug, PartialEq)]
 pub(crate) struct Violation {
-    /// The id of the particle at fault, or the index of the obstacle, emitter or rule; none if it is the world.
+    /// The id of the particle at fault, or the index of the obstacle, emitter or rule; none if the world is at fault.
     pub particle: Option<usize>,
-    /// The scene key at fault, within that particle or within `[world]`; or else `field`, `obstacle`, `emitter` or `rule`.
+    /// The key at fault, in the particle or in `[world]`; or else `field`, `obstacle`, `body`, `emitter` or `rule`.
     pub key: &'static str,
     /// What is wrong and what would fit.
     pub message: String,
@@ -73,7 +73,7 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
     let min_mass = world.range_of(|p| p.mass).map_or(1.0, |(least, _)| least);
     let (min_radius, speed_limit) = (min_radius(world), speed_limit(world));
 
-    check_pulls(world)?;
+    check_gravity_and_fields(world)?;
     let check_each = |fault: &dyn Fn(&Particle) -> Option<(&'static str, String)>| {
         let violation =
             |(id, particle)| fault(particle).map(|(key, message)| Violation { particle: Some(id), key, message });
@@ -85,8 +85,7 @@ pub(crate) fn check(world: &World) -> Result<(), Violation> {
     check_things(world, min_mass, world.range_of(|particle| particle.radius).map(|(least, _)| least))
 }
 
-/// Checks gravity and the fields.
-fn check_pulls(world: &World) -> Result<(), Violation> {
+fn check_gravity_and_fields(world: &World) -> Result<(), Violation> {
     let speed_limit = speed_limit(world);
     let gained = world.gravity.length() / world.frame_rate;
     if gained > speed_limit {
@@ -102,17 +101,17 @@ fn check_pulls(world: &World) -> Result<(), Violation> {
     Ok(())
 }
 
-/// Checks a world with no particles of its own, in which a run's have these masses and this least radius.
+/// Checks an edited world, which holds no particles, given the mass range and least radius of the run's particles.
 pub(crate) fn check_edit(world: &World, masses: Option<(f64, f64)>, min_radius: Option<f64>) -> Result<(), Violation> {
     let (min_mass, max_mass) = masses.unwrap_or((1.0, 1.0));
     if max_mass > min_mass * MAX_MASS_RATIO {
         let message = format!("mass {max_mass:e} is over {MAX_MASS_RATIO:e} times the lightest, {min_mass:e}");
         return Err(Violation { particle: None, key: "mass", message });
     }
-    check_pulls(world).and_then(|()| check_things(world, min_mass, min_radius))
+    check_gravity_and_fields(world).and_then(|()| check_things(world, min_mass, min_radius))
 }
 
-/// Checks a particle that is to join a run. The run's units are fixed, so it must be of about their scale.
+/// Checks a particle that is to join a run. The run's units are fixed, so the particle must be near their scale.
 pub(crate) fn check_addition(world: &World, units: &Units, particle: &Particle) -> Result<(), String> {
     let Particle { position: [x, y], velocity: [vx, vy], spin, radius, mass, .. } = *particle;
     if ![x, y, vx, vy, spin, radius, mass].iter().all(|value| value.is_finite()) || radius <= 0.0 || mass <= 0.0 {

@@ -47,7 +47,7 @@ pub(super) fn check_things(world: &World, min_mass: f64, smallest: Option<f64>) 
         (0.0, world.bodies().map(|(_, body)| body.mass).chain(smallest.map(|_| min_mass)).fold(f64::MAX, f64::min));
     for (index, obstacle) in world.obstacles.iter().enumerate().filter(|(_, obstacle)| !obstacle.shape.parts.is_empty())
     {
-        let as_body = || obstacle.body.as_ref().and_then(|body| build_fault(world, obstacle, body, min_mass));
+        let as_body = || obstacle.body.as_ref().and_then(|body| body_definition_fault(world, obstacle, body, min_mass));
         if let Some(fault) = obstacle_fault(world, obstacle, radius).or_else(as_body) {
             let key = if obstacle.body.is_some() { "body" } else { "obstacle" };
             let name = obstacle.name.map_or_else(|| index.to_string(), |name| format!("`{}`", world.names[name]));
@@ -68,8 +68,8 @@ pub(super) fn check_things(world: &World, min_mass: f64, smallest: Option<f64>) 
     }
 }
 
-/// The longest face that f32 places to a ten-thousandth of a radius. Round a periodic axis, faces are also kept short
-/// enough for only one image of each to matter.
+/// The longest edge that f32 resolves to a ten-thousandth of a radius, in m. On a periodic axis, edges are also kept
+/// short enough that only one image of each matters.
 pub(crate) fn longest_face(world: &World, radius: f64) -> f64 {
     let periods = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| world.size[axis] / 8.0);
     periods.fold(2048.0 * radius, f64::min)
@@ -83,12 +83,12 @@ fn obstacle_fault(world: &World, obstacle: &Obstacle, radius: f64) -> Option<Str
     }
     let rates = obstacle.motion.as_ref().map(|motion| motion.max_rates()).unwrap_or_default();
     let reach = if rates.z == 0.0 { (high - obstacle.pivot).max(obstacle.pivot - low) } else { DVec2::splat(arm) };
-    let roundest = obstacle.shape.parts.iter().map(|part| part.radius).fold(0.0, f64::max);
+    let max_rounding = obstacle.shape.parts.iter().map(|part| part.radius).fold(0.0, f64::max);
     for axis in (0..2).filter(|&axis| world.is_periodic(axis)) {
         let period = world.size[axis];
         if (obstacle.motion.is_some() || !obstacle.blocks()) && reach[axis] > period {
             return Some(format!("reaches farther from its pivot than the world's period of {period} m"));
-        } else if 2.0 * roundest > period {
+        } else if 2.0 * max_rounding > period {
             return Some(format!("is a circle, or is rounded, wider than the world's period of {period} m"));
         }
     }
@@ -104,7 +104,7 @@ fn obstacle_fault(world: &World, obstacle: &Obstacle, radius: f64) -> Option<Str
     (obstacle.conveyor.abs() > speed_limit(world)).then(|| "runs past this world's speed limit".into())
 }
 
-fn build_fault(world: &World, obstacle: &Obstacle, body: &Body, min_mass: f64) -> Option<String> {
+fn body_definition_fault(world: &World, obstacle: &Obstacle, body: &Body, min_mass: f64) -> Option<String> {
     let (edges, least) = (obstacle.shape.edges().count(), min_radius(world));
     let period = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| world.size[axis]).fold(f64::MAX, f64::min);
     if edges > MAX_BODY_EDGES {
@@ -124,7 +124,7 @@ fn build_fault(world: &World, obstacle: &Obstacle, body: &Body, min_mass: f64) -
     }
 }
 
-/// What is wrong with a body that has its pivot here, and this velocity and spin.
+/// What is wrong, if anything, with a body at `pivot` whose velocity and spin are `rates`.
 pub(crate) fn body_fault(world: &World, obstacle: &Obstacle, pivot: DVec2, rates: DVec3) -> Option<String> {
     let (pivot, limit) = (world.wrap(pivot), speed_limit(world));
     if !(pivot.cmpge(world.origin).all() && pivot.cmple(world.origin + world.size).all()) {
