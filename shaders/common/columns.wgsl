@@ -9,11 +9,11 @@
 fn column_index(column: u32, slot: u32) -> u32 { return column_start_at(column) + slot; }
 
 // The slot of the particle with an id, or NONE. The map is an open-addressed hash table of slots, with NONE in a free
-// place. It is as old as the neighbour lists, so a particle that has left since then has its slot, and no radius.
+// bucket. It is filled at each rebuild, so a particle removed since then is still found, with a radius of zero.
 fn slot_of(id: u32) -> u32 {
     var slot = NONE;
-    for (var place = hash_u32(id); ; place++) {
-        slot = slot_map_at(place & (slot_map_count() - 1u));
+    for (var bucket = hash_u32(id); ; bucket++) {
+        slot = slot_map_at(bucket & (slot_map_count() - 1u));
         if slot == NONE || bounds[slot].id == id {
             break;
         }

@@ -1,6 +1,6 @@
-// Which dispatches may run. The host encodes whole frames ahead. When a particle leaves its bound or a buffer fills,
-// every later dispatch does nothing, until the host has mended it and resumed from the same state.
-// Twin of `src/gpu/control.rs`.
+// Decides whether a dispatch may run. The host encodes whole frames ahead. When a particle leaves its bound or a buffer
+// fills, every later dispatch does nothing, until the host has planned a rebuild or grown the buffer, and resumed from
+// the same state. `src/layout/control.rs` declares `Plan`, which the host writes, and `Control`, which it reads back.
 
 struct Tick {
     substep: u32,
@@ -20,21 +20,23 @@ struct Thread {
 fn group_index(thread: Thread) -> u32 { return thread.group.y * thread.groups.x + thread.group.x; }
 fn thread_index(thread: Thread) -> u32 { return group_index(thread) * GROUP_SIZE + thread.lane; }
 
+// The current tick: the number of substeps and reduce passes since the run began.
 fn now() -> u32 { return plan.first_tick + tick.substep; }
 
+// Whether the neighbour lists are valid for this tick.
 fn may_step() -> bool { return now() < atomicLoad(&control.valid_until); }
 
-// A rebuild that comes just in time mends an escape without the host.
+// A rebuild may also run at the first tick that the lists do not cover: it renews them with no help from the host.
 fn may_rebuild() -> bool { return now() <= atomicLoad(&control.valid_until) && atomicLoad(&control.failed) == 0u; }
 
-// Mesa's software driver ends every loop after a thread's 65,535th iteration, in silence. Call this after long loops:
-// if it cannot count to two, they may have been cut short.
+// Mesa's software driver silently ends every loop after a thread's 65,535th iteration. Call this after long loops: if a
+// loop of two iterations cannot finish, earlier loops may have been cut short, and the host is told.
 fn check_loops() {
-    var laps = 0u;
-    for (var lap = params.zero; lap < 2u; lap += 1u + params.zero) {
-        laps = laps * 2u + 1u;
+    var bits = 0u;
+    for (var iteration = params.zero; iteration < 2u; iteration += 1u + params.zero) {
+        bits = bits * 2u + 1u;
     }
-    if laps != 3u {
+    if bits != 3u {
         atomicStore(&control.cut_short, 1u);
     }
 }

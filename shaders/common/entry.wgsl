@@ -1,10 +1,13 @@
-// One item of a neighbour list, in the array `entries`: the neighbour, then what the contact remembers. A scene with
-// no friction stores only the spring. `src/world/state.rs` describes each field.
+// Reads the neighbour lists, in the kernel's array `entries`. An entry is the neighbour (a slot, PRIMITIVE plus a
+// primitive's index, or WALL plus a side), then the contact history, as three lengths:
+// - spring: if positive, how far a settled contact has relaxed; if negative, minus the compression of an unsettled one.
+// - slip, roll: the stretch of the friction and rolling springs. A scene with no friction does not store them.
 
 #import common/prelude
 
 fn entry_word(entry: u32) -> u32 { return entry * select(FRICTIONLESS_ENTRY_WORDS, ENTRY_WORDS, FRICTION); }
 
+// With events, the word's top bit (ACTIVE) marks a contact that has begun and not ended.
 fn neighbour_at(entry: u32) -> u32 { return entries[entry_word(entry)] & select(0xffffffffu, ~ACTIVE, EVENTS); }
 
 fn history_at(entry: u32) -> ContactHistory {

@@ -1,4 +1,5 @@
-// Arithmetic that gives the same bits on every device. Twin of `src/cpu/math.rs`.
+// Arithmetic that gives the same bits on every device. Roots and reciprocals are Newton steps from an integer guess,
+// because a GPU's own are not exactly specified; both need a normal, positive x. Twin of `src/math/mod.rs`.
 
 // The largest f32, which stands for any distance that is out of reach.
 const FAR: f32 = 0x1.fffffep127f;
@@ -30,11 +31,12 @@ fn reciprocal(x: f32) -> f32 {
 
 // Between 1 and 1.083 times a vector's length, with no root.
 fn rough_length(v: vec2f) -> f32 {
-    let sides = abs(v);
-    return add(max(sides.x, sides.y), mul(0.4143, min(sides.x, sides.y)));
+    let lengths = abs(v);
+    return add(max(lengths.x, lengths.y), mul(0.4143, min(lengths.x, lengths.y)));
 }
 
-// This clears the bits as an integer: a driver that ignores the sign of zero could keep a −0 through a float select.
+// Zeroes a value under TINY, so that no product of two is subnormal: GPUs may flush those. The bits are cleared as an
+// integer, because a driver that ignores the sign of zero could keep a −0 through a float select.
 fn flush_tiny(x: f32) -> f32 { return bitcast<f32>(select(bitcast<u32>(x), params.zero, abs(x) < TINY)); }
 fn flush_tiny2(v: vec2f) -> vec2f { return vec2f(flush_tiny(v.x), flush_tiny(v.y)); }
 

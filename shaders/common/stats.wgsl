@@ -1,4 +1,6 @@
-// A frame's totals, kept as integers so that the order of adding cannot matter. Twin of `src/world/tally.rs`.
+// Adds to the frame statistics and the accumulators, in `control.stats`. They are 64-bit integers, low half first, so
+// that the order of adding cannot matter. The statistics have SHARDS copies, to spread the contention between
+// workgroups; the accumulators follow them. Twin of `src/layout/stats.rs`.
 
 var<private> shard_start: u32;
 
@@ -6,6 +8,7 @@ fn choose_shard(thread: Thread) { shard_start = (group_index(thread) % SHARDS) *
 
 fn add_to_word(word: u32, low: u32, high: u32) { add_at(2u * (shard_start + word), low, high); }
 
+// A 64-bit atomic add, made of two 32-bit adds and a carry.
 fn add_at(at: u32, low: u32, high: u32) {
     let carried = high + u32(atomicAdd(&control.stats[at], low) > ~low);
     if carried != 0u {
@@ -19,6 +22,7 @@ fn count(counter: u32, amount: u32) {
     }
 }
 
+// Adds a float with no rounding: its mantissa goes to one of the sum's SUM_BINS words, chosen by its exponent.
 fn add_to_sum(sum: u32, value: f32) {
     let bits = bitcast<u32>(value);
     let exponent = (bits >> 23u) & 0xffu;
@@ -30,7 +34,7 @@ fn add_to_sum(sum: u32, value: f32) {
     }
 }
 
-// Where the low half of a word of the ledger is.
+// The index in `control.stats` of an accumulator's low half.
 fn accumulator_word(word: u32) -> u32 { return 2u * (SHARDS * STATS_WORDS + word); }
 
 fn accumulate(word: u32, amount: i32) {
@@ -39,7 +43,7 @@ fn accumulate(word: u32, amount: i32) {
     }
 }
 
-// Adds the nearest whole number of parts to a word of the ledger.
+// Adds `value` to an accumulator in fixed point, rounded to the nearest 1/`parts`.
 fn accumulate_fixed(word: u32, value: f32, parts: f32) {
     let amount = min(add(mul(abs(value), parts), 0.5), 0x1p62f);
     let high = floor(mul(amount, 0x1p-32f));

@@ -1,30 +1,33 @@
-// The contact law: support between things that overlap, and the impulse of an impact.
-// Twin of `src/cpu/contact.rs`, which describes each field and step.
+// The contact law: a damped spring with friction for a resting contact, and a rigid impulse for an impact.
+// `docs/physics.md` derives it. Twin of `src/backend/cpu/contact.rs`.
 
 #import common/prelude
 #import solve/surface
 
+// A particle's overlap with a neighbour, a wall or a collider, halfway through the substep.
 struct Contact {
-    normal: vec2f,
+    normal: vec2f, // From the particle towards the other side.
     depth: f32,
-    velocity: vec2f,
-    rims: f32,
-    rolling: f32,
-    lever: f32,
-    mass: f32,
+    velocity: vec2f, // Of the other side, relative to the particle.
+    rims: f32, // The sum of the two rim speeds (spin times radius).
+    rolling: f32, // The difference of the spins, times the reduced radius.
+    lever: f32, // The reduced radius over the particle's radius.
+    mass: f32, // From `contact_mass`.
     smaller_radius: f32,
-    rest_speed: f32,
+    rest_speed: f32, // A slower approach is a resting contact, not an impact.
     surface: Surface,
 }
 
+// What one resting contact does to the particle in one substep.
 struct RestingImpulse {
-    push: f32,
+    push: f32, // The size of the normal impulse.
     impulse: vec2f,
-    twist: f32,
-    correction: vec2f,
+    twist: f32, // The angular impulse over the particle's radius.
+    correction: vec2f, // The position correction times the particle's mass. It changes no velocity.
     history: ContactHistory,
 }
 
+// The mass that scales a contact's springs: half the lighter mass, times 6/z with z > 6 contacts, for stability.
 fn contact_mass(lighter: f32, crowding: u32) -> f32 {
     let half_mass = mul(0.5, lighter);
     if crowding == 0u {
@@ -33,51 +36,61 @@ fn contact_mass(lighter: f32, crowding: u32) -> f32 {
     return mul(half_mass, mul(6.0, reciprocal(bitcast<f32>((crowding + UNCROWDED) << 21u))));
 }
 
-fn resting_contact(touch: Contact, history: ContactHistory, rescale: f32) -> RestingImpulse {
-    let parting = dot2(touch.velocity, touch.normal);
+// The impulse of one resting contact. `rescale` scales the stored springs, so that forces survive a change of `h`.
+fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> RestingImpulse {
+    let normal_speed = dot2(contact.velocity, contact.normal);
     var out = RestingImpulse();
-    if is_elastic(touch.surface) && abs(parting) >= touch.rest_speed {
-        let excess = sub(touch.depth, mul(mul(4.0, abs(parting)), params.h));
-        if params.rest_speed == 0.0 || excess <= mul(CRUSHED, touch.smaller_radius) {
-            out.correction = correction(touch, excess);
+    if is_elastic(contact.surface) && abs(normal_speed) >= contact.rest_speed {
+        // The spring is damped, so a fast elastic pair skips it and waits for its impact. The exception is a pair that
+        // weight has pressed deeper than a late impact explains: impacts alone are not holding that weight.
+        let excess = sub(contact.depth, mul(mul(4.0, abs(normal_speed)), params.h));
+        if params.rest_speed == 0.0 || excess <= mul(CRUSHED, contact.smaller_radius) {
+            out.correction = correction(contact, excess);
             return out;
         }
     }
 
-    var squeeze: f32;
+    var compression: f32;
     if history.spring > 0.0 {
-        var kept = history.spring;
+        var rescaled = history.spring;
         if rescale != 1.0 {
-            kept = add(mul(kept, rescale), mul(mul(INV_RELAXING, touch.depth), sub(1.0, rescale)));
+            rescaled = add(mul(rescaled, rescale), mul(mul(INV_RELAXING, contact.depth), sub(1.0, rescale)));
         }
-        out.history.spring = max(add(kept, mul(params.relax, sub(touch.depth, kept))), TINY);
-        squeeze = sub(touch.depth, mul(RELAXING, out.history.spring));
+        out.history.spring = max(add(rescaled, mul(params.relax, sub(contact.depth, rescaled))), TINY);
+        compression = sub(contact.depth, mul(RELAXING, out.history.spring));
     } else {
-        squeeze = flush_tiny(min(max(sub(mul(-history.spring, rescale), mul(parting, params.h)), 0.0), touch.depth));
-        let relaxed = mul(INV_RELAXING, sub(touch.depth, squeeze));
-        if relaxed <= touch.depth {
+        // A new contact. Only overlap made by motion compresses the spring: the rest would give energy from nowhere, so
+        // position correction removes it.
+        let by_motion = sub(mul(-history.spring, rescale), mul(normal_speed, params.h));
+        compression = flush_tiny(min(max(by_motion, 0.0), contact.depth));
+        // Once the rest of the overlap could be due to relaxation, the contact is settled, with its force unchanged.
+        let relaxed = mul(INV_RELAXING, sub(contact.depth, compression));
+        if relaxed <= contact.depth {
             out.history.spring = max(relaxed, TINY);
         } else {
-            out.history.spring = -max(squeeze, 0.5 * TINY);
-            out.correction = correction(touch, sub(touch.depth, squeeze));
+            // Never zero, so that the reduce pass sees the contact; but small enough for `flush_tiny` to zero it.
+            out.history.spring = -max(compression, 0.5 * TINY);
+            out.correction = correction(contact, sub(contact.depth, compression));
         }
     }
-    out.push = max(mul(touch.mass, sub(mul(squeeze, mul(STIFFNESS, params.inv_h)), mul(DAMPING, parting))), 0.0);
-    out.impulse = scale(touch.normal, -out.push);
+    let speed_change = sub(mul(compression, mul(STIFFNESS, params.inv_h)), mul(DAMPING, normal_speed));
+    out.push = max(mul(contact.mass, speed_change), 0.0);
+    out.impulse = scale(contact.normal, -out.push);
 
-    if FRICTION && touch.surface.friction > 0.0 {
-        let slip = sub(dot2(touch.velocity, perp(touch.normal)), touch.rims);
-        let limit = mul(touch.surface.friction, out.push);
-        let held = friction_spring(mul(history.slip, rescale), slip, mul(SLIP_GAIN, touch.mass), 1.0, limit);
-        out.twist = held.impulse;
-        out.history.slip = held.stretch;
-        out.impulse = add2(out.impulse, scale(perp(touch.normal), out.twist));
+    if FRICTION && contact.surface.friction > 0.0 {
+        let slip = sub(dot2(contact.velocity, perp(contact.normal)), contact.rims);
+        let limit = mul(contact.surface.friction, out.push);
+        let spring = friction_spring(mul(history.slip, rescale), slip, mul(SLIP_GAIN, contact.mass), 1.0, limit);
+        out.twist = spring.impulse;
+        out.history.slip = spring.stretch;
+        out.impulse = add2(out.impulse, scale(perp(contact.normal), out.twist));
     }
-    if FRICTION && touch.surface.rolling > 0.0 {
-        let limit = mul(touch.surface.rolling, out.push);
-        let held = friction_spring(mul(history.roll, rescale), touch.rolling, mul(ROLL_GAIN, touch.mass), ROLL_DAMPING, limit);
-        out.twist = sub(out.twist, mul(held.impulse, touch.lever));
-        out.history.roll = held.stretch;
+    if FRICTION && contact.surface.rolling > 0.0 {
+        let limit = mul(contact.surface.rolling, out.push);
+        let gain = mul(ROLL_GAIN, contact.mass);
+        let spring = friction_spring(mul(history.roll, rescale), contact.rolling, gain, ROLL_DAMPING, limit);
+        out.twist = sub(out.twist, mul(spring.impulse, contact.lever));
+        out.history.roll = spring.stretch;
     }
     return out;
 }
@@ -98,24 +111,29 @@ fn friction_spring(last_stretch: f32, speed: f32, gain: f32, damping: f32, limit
     return FrictionSpring(select(limit, -limit, impulse < 0.0), flush_tiny(min(max(stretch, -longest), longest)));
 }
 
-fn correction(touch: Contact, excess: f32) -> vec2f {
+// The position correction for `excess` overlap, limited to `params.parting` of the smaller radius in a substep.
+fn correction(contact: Contact, excess: f32) -> vec2f {
     if excess <= 0.0 {
         return vec2f(0.0);
     }
-    let parted = min(mul(PARTING_GAIN, excess), mul(params.parting, touch.smaller_radius));
-    return scale(touch.normal, -mul(parted, touch.mass));
+    let amount = min(mul(PARTING_GAIN, excess), mul(params.parting, contact.smaller_radius));
+    return scale(contact.normal, -mul(amount, contact.mass));
 }
 
 struct Impact {
-    impulse: vec2f,
-    twist: f32,
-    push: f32,
+    impulse: vec2f, // On the particle; the other side takes its opposite.
+    twist: f32, // The angular impulse over the radius, the same on both sides.
+    push: f32, // The size of the normal impulse.
 }
 
+// `velocity` and `rims` are as in `Contact`, and `inv_mass` is the sum of both sides'. The approach must exceed TINY.
 fn impact_of(normal: vec2f, velocity: vec2f, rims: f32, inv_mass: f32, surface: Surface) -> Impact {
     let approach = -dot2(velocity, normal);
+    // The reduced mass. This form allows for the error in the normal's length, and rounds differently in every impact:
+    // the same error, repeated, would heat or cool an elastic gas.
     let mass = mul(approach, reciprocal(dot2(scale(normal, mul(inv_mass, approach)), normal)));
     let push = mul(mul(add(1.0, surface.restitution), mass), approach);
+    // The tangential impulse that stops two solid discs slipping is a third of the slip's momentum.
     let sticking = mul(mul(mass, sub(dot2(velocity, perp(normal)), rims)), 1.0 / 3.0);
     let limit = mul(surface.friction, push);
     let twist = min(max(sticking, -limit), limit);

@@ -1,5 +1,8 @@
-// A substep's first pass. Each particle sums the support of its contacts, moves as if it had no impact, and notes the
-// earliest impact that it could have. It writes only its own data. Twin of `src/cpu/gather.rs`.
+// A substep's first pass, with a thread for each particle. It sums the impulses of the particle's resting contacts, and
+// finds its earliest possible impact, the candidate. A particle with none is moved here. Otherwise only its velocity is
+// updated, and `resolve` moves it. Twin of `src/backend/cpu/gather.rs`.
+// Reads `discs`, the neighbour lists and the colliders. Writes the particle's own `next`, contact histories, and choice
+// and candidate in `notes`. Adds atomically to the statistics, and to the sums of the bodies that it touches.
 
 #import body/state
 #import colliders/confine
@@ -22,56 +25,62 @@
 // A particle's sums and its earliest hit so far.
 struct Gatherer {
     total: RestingImpulse,
-    virial: f32,
-    bulk: f32,
+    virial: f32, // The sum of each normal impulse times the distance between the centres.
+    bulk: f32, // The sum of each contact's lighter mass, which gives the crowding.
     hits: u32,
-    jammed: bool,
-    urgent: bool,
-    partner: u32,
+    jammed: bool, // The particle is tunnelling into a neighbour that it overlaps deeply.
+    urgent: bool, // Some hit closes too fast for the particle to move on past it.
+    partner: u32, // The neighbour of the earliest hit.
     earliest: Hit,
-    held: RestingImpulse,
+    held: RestingImpulse, // The partner's part of `total`, which an impact would replace.
 }
 
-// Adds one contact, and returns its support.
-fn take(sums: ptr<function, Gatherer>, interaction: Interaction, neighbour: u32, history: ContactHistory) -> RestingImpulse {
+// Adds one interaction to the sums, and returns its resting impulse.
+fn add_contact(
+    sums: ptr<function, Gatherer>, interaction: Interaction, neighbour: u32, history: ContactHistory,
+) -> RestingImpulse {
     let is_hit = interaction.hit.time < NEVER;
-    var given = RestingImpulse();
+    var resting = RestingImpulse();
     if interaction.touching && !interaction.fleeting {
-        var touch = interaction.touch;
+        var contact = interaction.touch;
         if is_hit {
-            touch.surface.rolling = 0.0;
+            // An impact replaces this contact's impulse, but has no rolling resistance and so could not undo it.
+            contact.surface.rolling = 0.0;
         }
-        var recalled = ContactHistory();
+        var kept_history = ContactHistory();
         if interaction.joined {
-            recalled = history;
+            kept_history = history;
         }
-        given = resting_contact(touch, recalled, select(1.0, params.rescale, tick.substep == 0u));
-        sums.total.push = add(sums.total.push, given.push);
-        sums.total.impulse = add2(sums.total.impulse, given.impulse);
-        sums.total.twist = add(sums.total.twist, given.twist);
-        sums.total.correction = add2(sums.total.correction, given.correction);
-        sums.virial = add(sums.virial, mul(given.push, interaction.arm));
+        resting = resting_contact(contact, kept_history, select(1.0, params.rescale, tick.substep == 0u));
+        sums.total.push = add(sums.total.push, resting.push);
+        sums.total.impulse = add2(sums.total.impulse, resting.impulse);
+        sums.total.twist = add(sums.total.twist, resting.twist);
+        sums.total.correction = add2(sums.total.correction, resting.correction);
+        sums.virial = add(sums.virial, mul(resting.push, interaction.arm));
         sums.bulk = add(sums.bulk, interaction.lighter);
     }
     if is_hit {
-        given.history = ContactHistory();
+        // Clear the history where an impact may follow, or the spring would give back the same energy again.
+        resting.history = ContactHistory();
         sums.hits++;
         sums.urgent |= interaction.urgent;
         let deep = interaction.touching && interaction.touch.depth > mul(JAM_DEPTH, interaction.touch.smaller_radius);
         if deep && interaction.joined && neighbour < PRIMITIVE {
-            sums.jammed |= is_tunnelling(mul(-dot2(interaction.touch.velocity, interaction.hit.normal), params.h), interaction.arm);
+            let closing = mul(-dot2(interaction.touch.velocity, interaction.hit.normal), params.h);
+            sums.jammed |= is_tunnelling(closing, interaction.arm);
         }
         if interaction.hit.time < sums.earliest.time {
             sums.partner = neighbour;
             sums.earliest = interaction.hit;
-            sums.held = given;
+            sums.held = resting;
         }
     }
-    return given;
+    return resting;
 }
 
-// Obstacles come last, since their features are merged first.
-fn take_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, accel: vec2f, dt: f32) {
+// Merges the primitives in a range of entries into patches, moves their histories to the patches, and adds each patch
+// as one contact. That needs all the primitives, so colliders come last.
+fn add_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, accel: vec2f, dt: f32) {
     for (var entry = primitives.x; entry < primitives.y; entry++) {
         collide_primitive(me, entry, primitives, accel, dt);
     }
@@ -79,23 +88,23 @@ fn take_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, ac
         let history = history_at(entry);
         if history.spring != 0.0 {
             recall(me, entry, history);
-            remember(entry, history, ContactHistory());
+            store_history(entry, history, ContactHistory());
         }
     }
     for (var index = 0u; index < patch_count; index++) {
         let merged = patches[index];
         let placed = place(me.position, primitive_of(neighbour_at(merged.entry)));
         let interaction = patch_interaction(merged, me, placed, accel, dt);
-        let given = take(sums, interaction, merged.struck, merged.history);
+        let resting = add_contact(sums, interaction, merged.struck, merged.history);
         #ifdef BODIES
         if placed.is_body && interaction.touching && !interaction.fleeting {
             let arm = patch_arm(merged, me, placed);
-            push_body(body_at(placed.body), arm, -given.impulse, -given.correction);
-            bear_on(body_at(placed.body), arm, given.push, interaction.lighter);
+            push_body(body_at(placed.body), arm, -resting.impulse, -resting.correction);
+            bear_on(body_at(placed.body), arm, resting.push, interaction.lighter);
         }
         #endif
-        count_collider_impulse(me, placed, given.impulse, given.twist, vec2f(0.0));
-        remember(merged.entry, ContactHistory(), given.history);
+        count_collider_impulse(me, placed, resting.impulse, resting.twist, vec2f(0.0));
+        store_history(merged.entry, ContactHistory(), resting.history);
     }
 }
 
@@ -116,7 +125,7 @@ fn gather(thread: Thread) {
     let displacement = scale(me.velocity, dt);
     let accel = acceleration(me, dt);
     var sums = Gatherer(RestingImpulse(), 0.0, 0.0, 0u, false, false, NOBODY, MISS, RestingImpulse());
-    var held_up = NEVER;
+    var wait_time = NEVER;
     var primitives = vec2u(0u);
 
     let first = starts[slot];
@@ -131,18 +140,18 @@ fn gather(thread: Thread) {
             continue;
         } else {
             let other = discs[neighbour];
-            held_up = min(held_up, time_behind(me, other, displacement));
+            wait_time = min(wait_time, time_behind(me, other, displacement));
             interaction = collide_particle(me, other, slot, neighbour, displacement);
         }
         let history = history_at(entry);
-        let given = take(&sums, interaction, neighbour, history);
+        let resting = add_contact(&sums, interaction, neighbour, history);
         if neighbour >= WALL {
-            count_wall_impulse(neighbour - WALL, given.impulse);
+            count_wall_impulse(neighbour - WALL, resting.impulse);
         }
-        remember(entry, history, given.history);
+        store_history(entry, history, resting.history);
     }
     #ifdef COLLIDERS
-    take_colliders(&sums, me, primitives, accel, dt);
+    add_colliders(&sums, me, primitives, accel, dt);
     #endif
     if MEASURE {
         add_to_sum(SUM_VIRIAL, mul(0.5, sums.virial));
@@ -156,10 +165,11 @@ fn gather(thread: Thread) {
     let load = flush_tiny(mul(max(sub(sums.total.push, sums.held.push), 0.0), inv_mass));
     moved.status = with_load(me, mul(sums.bulk, inv_mass), load);
     var choice = sums.partner;
-    if held_up < sums.earliest.time {
+    if wait_time < sums.earliest.time {
+        // Stop behind a fast neighbour that may itself stop.
         choice = LEADER | JAMMED | select(0u, HUB, sums.hits > 0u);
         next[slot] = moved;
-        note_candidate(slot, Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, held_up));
+        note_candidate(slot, Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, wait_time));
     } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);
         var travel = add2(scale(add2(me.velocity, moved.velocity), mul(0.5, dt)), shift);
@@ -179,7 +189,8 @@ fn gather(thread: Thread) {
         next[slot] = moved;
         let time = flush_tiny(max(sums.earliest.time, 0.0));
         let normal = flush_tiny2(sums.earliest.normal);
-        note_candidate(slot, Candidate(normal, flush_tiny2(sums.held.impulse), shift, flush_tiny(sums.held.twist), time));
+        let held = sums.held;
+        note_candidate(slot, Candidate(normal, flush_tiny2(held.impulse), shift, flush_tiny(held.twist), time));
     }
     notes[slot] = choice;
     if end - first > LIST_TO_CHECK {
@@ -187,8 +198,8 @@ fn gather(thread: Thread) {
     }
 }
 
-// Most entries of a gas are apart and stay so; not writing those saves a third of the pass's traffic.
-fn remember(entry: u32, before: ContactHistory, after: ContactHistory) {
+// Most pairs in a gas are apart and stay so. Skipping unchanged histories saves a third of the pass's memory traffic.
+fn store_history(entry: u32, before: ContactHistory, after: ContactHistory) {
     let at = entry_word(entry);
     if after.spring != before.spring {
         entries[at + ENTRY_SPRING] = bitcast<u32>(after.spring);
@@ -199,6 +210,7 @@ fn remember(entry: u32, before: ContactHistory, after: ContactHistory) {
     }
 }
 
+// Whether no particle but `partner` could touch `me` in this substep.
 fn is_lone(me: Disc, displacement: vec2f, first: u32, end: u32, partner: u32) -> bool {
     for (var entry = first; entry < end; entry++) {
         let neighbour = neighbour_at(entry);

@@ -1,13 +1,16 @@
-// Moving a particle over the lattice, within its bound and the speed limit. Twin of `src/cpu/motion.rs`.
+// Moves a particle over the integer lattice, and applies the world's sides and its speed limit.
+// Twin of `src/backend/cpu/motion.rs`.
 
 #import common/prelude
 
-// Whether a particle that goes this far unswept could pass into or through something.
+// Whether a particle that travels this far with no sweep could pass into or through something.
 fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > mul(0.25, radius); }
 
+// A fraction that covers [0, 1) evenly over the substeps. Added before rounding down, it lets a particle slower than a
+// lattice step per substep keep its speed. All particles share it, so those that move together stay together.
 fn dither() -> f32 {
-    let turn = (params.frame * params.substeps + tick.substep) * 0x9e3779b9u;
-    return mul(real(i32(turn >> 8u)), 0x1p-24f);
+    let phase = (params.frame * params.substeps + tick.substep) * 0x9e3779b9u;
+    return mul(real(i32(phase >> 8u)), 0x1p-24f);
 }
 
 // Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.
@@ -20,7 +23,8 @@ fn advance(start: Disc, travel: vec2f) -> Disc {
     var disc = start;
     disc.position = at + steps;
     if any(below) || any(above) {
-        let wrapped = select(select(disc.position, at - params.size + steps, above), disc.position + params.size, below);
+        let wrapped_down = select(disc.position, at - params.size + steps, above);
+        let wrapped = select(wrapped_down, disc.position + params.size, below);
         let stopped = select(select(disc.position, params.size, above), vec2i(0), below);
         disc.position = select(stopped, clamp(wrapped, vec2i(0), params.size - 1), params.periodic != vec2u(0u));
         let crossed = u32(below.x) | (u32(above.x) << 1u) | (u32(below.y) << 2u) | (u32(above.y) << 3u);

@@ -1,5 +1,5 @@
-// How a particle stands to one neighbour or wall during a substep.
-// Twin of `src/cpu/meeting.rs`, which describes each field.
+// The narrow phase: tests a particle against one neighbour or wall, for an impact during the substep and for a resting
+// contact halfway through it. Twin of `src/backend/cpu/narrow_phase.rs`.
 
 #import common/prelude
 #import solve/contact
@@ -9,13 +9,13 @@
 
 struct Interaction {
     hit: Hit,
-    touching: bool,
+    touching: bool, // Whether the pair overlaps halfway through the substep. If not, ignore `touch`.
     touch: Contact,
-    joined: bool,
-    fleeting: bool,
-    urgent: bool,
-    arm: f32,
-    lighter: f32,
+    joined: bool, // Whether the pair overlapped as the substep began. If not, the contact history starts afresh.
+    fleeting: bool, // Either side may stop at an impact before the halfway point, so apply no resting impulse.
+    urgent: bool, // The hit closes too fast for the particle to move on past it.
+    arm: f32, // The distance between the centres at contact; zero for a wall.
+    lighter: f32, // The lighter of the two masses.
 }
 
 fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displacement: vec2f) -> Interaction {
@@ -25,6 +25,7 @@ fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displaceme
     let closing = sub2(scale(other.velocity, dt_of(other)), displacement);
     let arm = add(me.radius, other.radius);
     let outside = sub(square2(apart), square(arm));
+    // Leave early if the squared gap, extrapolated linearly, stays positive: that never overestimates it.
     if min(outside, add(outside, mul(2.0, dot2(apart, closing)))) > 0.0 || is_gone(other) {
         return interaction;
     }
@@ -56,7 +57,7 @@ fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displaceme
         inv_arm = reciprocal(arm);
     }
     let lighter = min(me.mass, other.mass);
-    let touch = Contact(
+    let contact = Contact(
         normal,
         max(sub(arm, between), 0.0),
         sub2(other.velocity, me.velocity),
@@ -69,10 +70,12 @@ fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displaceme
         surface,
     );
     let fleeting = (me.status | other.status) >= IN_CATCH_UP || interaction.urgent;
-    return Interaction(interaction.hit, true, touch, outside <= 0.0, fleeting, interaction.urgent, arm, lighter);
+    return Interaction(interaction.hit, true, contact, outside <= 0.0, fleeting, interaction.urgent, arm, lighter);
 }
 
-// When a follower reaches the start of a fast neighbour, if either has had to wait.
+// A sweep assumes that the neighbour moves for the whole substep, but a fast one may stop at an impact, and `me` would
+// then pass through it. If either has catch-up time, this gives the time at which `me` reaches the neighbour's starting
+// position, as a fraction of the substep.
 fn time_behind(me: Disc, other: Disc, displacement: vec2f) -> f32 {
     if (me.status | other.status) < IN_CATCH_UP || !is_long(scale(other.velocity, dt_of(other)), other.radius) {
         return NEVER;
@@ -80,8 +83,9 @@ fn time_behind(me: Disc, other: Disc, displacement: vec2f) -> f32 {
     if is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
         return NEVER;
     }
-    let touch = add(me.radius, other.radius);
-    let hit = sweep_pair(separation(me.position, other.position), -displacement, touch, mul(TUNNELLING_SPEED, touch), true);
+    let arm = add(me.radius, other.radius);
+    let apart = separation(me.position, other.position);
+    let hit = sweep_pair(apart, -displacement, arm, mul(TUNNELLING_SPEED, arm), true);
     return flush_tiny(max(hit.time, 0.0));
 }
 
@@ -95,12 +99,12 @@ fn collide_wall(me: Disc, side: u32, full_accel: vec2f, dt: f32) -> Interaction 
     let hit = Hit(sweep_wall(gap, approach, accel, dt, rest_speed, is_elastic(surface)), normal);
     let depth = sub(mul(approach, mul(0.5, dt)), gap);
     let mass = contact_mass(me.mass, crowding_of(me));
-    let touch = Contact(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
+    let contact = Contact(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
     let urgent = hit.time < NEVER && is_long(scale(normal, mul(approach, dt)), me.radius);
-    return Interaction(hit, depth > 0.0, touch, gap <= 0.0, urgent, urgent, 0.0, me.mass);
+    return Interaction(hit, depth > 0.0, contact, gap <= 0.0, urgent, urgent, 0.0, me.mass);
 }
 
-// A normal for two particles on one centre.
+// A normal for two particles with the same centre. Each id hashes to a point, so a cluster spreads in all directions.
 fn way_apart(id: u32, other_id: u32) -> vec2f {
     let hashes = vec2u(hash_u32(id), hash_u32(other_id));
     let xs = vec2i(hashes & vec2u(0xffffu));

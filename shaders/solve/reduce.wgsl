@@ -1,4 +1,7 @@
-// The measurements at the end of a frame. Twin of `src/cpu/census.rs`.
+// The reduce pass, at the end of a frame, with a thread for each particle. Reads `discs`, the neighbour lists and the
+// colliders. Adds to the frame statistics what the planner needs to choose substeps and to sleep: a histogram of
+// speeds, the overlap of resting contacts, and counts of particles not at rest. With MEASURE it also adds energy,
+// momentum, overlaps and the particles in each named sensor, for users. Twin of `src/backend/cpu/reduce.rs`.
 
 #import colliders/lattice
 #import colliders/primitive
@@ -12,7 +15,7 @@
 #import solve/surface
 #import solve/sweep
 
-// The counters and the histogram, gathered here first because every particle adds to the same few.
+// The counters and the histogram are summed in the workgroup first, because every particle adds to the same few words.
 var<workgroup> counts: array<atomic<u32>, FIRST_SUM>;
 
 @compute @workgroup_size(GROUP_SIZE)
@@ -39,6 +42,7 @@ fn reduce(thread: Thread) {
 fn count_particle(slot: u32) {
     let me = discs[slot];
     let speed_squared = square2(me.velocity);
+    // The top bits of a float are roughly its logarithm: this gives eight bins for each doubling of speed.
     let bin = max(bitcast<u32>(speed_squared) >> 21u, SLOWEST_BIN_BITS) - SLOWEST_BIN_BITS;
     atomicAdd(&counts[COUNTER_ALIVE], 1u);
     atomicAdd(&counts[FIRST_SPEED_BIN + min(bin, SPEED_BINS - 1u)], 1u);
@@ -46,8 +50,8 @@ fn count_particle(slot: u32) {
     var settled = 0u;
     var strain = 0u;
     var overlaps = 0.0;
-    var supported = false;
-    var on_grains = false;
+    var resting = false;
+    var on_particles = false;
     var spin_matters = false;
     let end = starts[slot + 1u];
     for (var entry = starts[slot]; entry < end; entry++) {
@@ -67,8 +71,8 @@ fn count_particle(slot: u32) {
             continue;
         }
         if spring != 0.0 {
-            supported = true;
-            on_grains |= neighbour < PRIMITIVE;
+            resting = true;
+            on_particles |= neighbour < PRIMITIVE;
             spin_matters |= history.slip != 0.0 || history.roll != 0.0;
         }
         if spring > 0.0 {
@@ -85,10 +89,10 @@ fn count_particle(slot: u32) {
     }
     let motion = max(speed_squared, select(0.0, square(me.rim), spin_matters));
     let still = square(params.still_speed);
-    if !supported || motion >= mul(CREEP * CREEP, still) {
+    if !resting || motion >= mul(CREEP * CREEP, still) {
         atomicAdd(&counts[COUNTER_RESTLESS], 1u);
     }
-    if supported && !on_grains && motion >= still {
+    if resting && !on_particles && motion >= still {
         atomicAdd(&counts[COUNTER_GLIDING], 1u);
     }
     if settled != 0u {
@@ -112,7 +116,8 @@ fn count_particle(slot: u32) {
 // Counts a particle that overlaps a named sensor.
 fn count_if_inside(me: Disc, primitive: Primitive) {
     let collider = collider_at(primitive.collider);
-    if primitive.form == SENSOR_BOX && collider.name != NONE && collider.is_sink == 0u && concerns(primitive.collider, me) {
+    let is_named_sensor = primitive.form == SENSOR_BOX && collider.name != NONE && collider.is_sink == 0u;
+    if is_named_sensor && concerns(primitive.collider, me) {
         let is_inside = enter(place(me.position, primitive), vec2f(0.0), vec2f(0.0), me.radius).time < NEVER;
         accumulate(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_INSIDE, i32(is_inside));
     }
@@ -135,10 +140,10 @@ fn overlap_with(me: Disc, neighbour: u32) -> f32 {
     #endif
     let other = discs[neighbour];
     let distance_squared = square2(separation(me.position, other.position));
-    let touch = add(me.radius, other.radius);
-    if distance_squared >= square(touch) || is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
+    let radius_sum = add(me.radius, other.radius);
+    if distance_squared >= square(radius_sum) || is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
         return 0.0;
     }
     let between = mul(distance_squared, inverse_sqrt(max(distance_squared, TINY_SQUARE)));
-    return mul(sub(touch, between), reciprocal(mul(2.0, min(me.radius, other.radius))));
+    return mul(sub(radius_sum, between), reciprocal(mul(2.0, min(me.radius, other.radius))));
 }

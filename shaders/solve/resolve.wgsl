@@ -1,5 +1,10 @@
-// A substep's second pass, which applies impacts. One thread owns each cluster of candidates, and no other reads or
-// writes its particles in `next`. Twin of `src/cpu/resolve.rs`, which describes clusters.
+// A substep's second pass, which applies impacts and moves the particles that have a candidate. Reads `discs`, the
+// lists, and what `gather` left in `next` and `notes`. Writes `next`, and adds to the statistics and the bodies' sums.
+//
+// Candidates form clusters. A *hub* is a particle with several candidates, and a *leaf* has one. A cluster's root is a
+// pair that chose each other, or else one particle; a root that is a hub also collides with every leaf that chose it.
+// One thread applies a cluster's impacts in turn, so each conserves energy and momentum, however many hit one disc.
+// No other thread reads or writes the cluster's particles in `next`. Twin of `src/backend/cpu/resolve.rs`.
 
 #import body/state
 #import colliders/lattice
@@ -25,10 +30,11 @@ fn resolve(thread: Thread) {
     choose_shard(thread);
     let partner = choice & PARTNER;
     let mutual = partner < PRIMITIVE && (notes[partner] & PARTNER) == slot;
+    // The lower id owns a pair that chose each other.
     if mutual && bounds[slot].id > bounds[partner].id {
         return;
     }
-    // A leaf that was not chosen back has chosen a hub, which takes it.
+    // A leaf that was not chosen back has chosen a hub, whose thread resolves it.
     if partner < PRIMITIVE && !mutual && (choice & HUB) == 0u {
         return;
     }
@@ -44,16 +50,16 @@ fn resolve(thread: Thread) {
     }
     // One call serves both roots, which keeps the compiled kernel small.
     var root = slot;
-    for (var turn = 0u; turn <= u32(mutual); turn++) {
-        finish(root, me, struck);
+    for (var index = 0u; index <= u32(mutual); index++) {
+        finish_root(root, me, struck);
         root = partner;
         me = other;
     }
 }
 
-// Strikes a wall, or an obstacle, which is a wall that may be moving.
+// Applies an impact on a wall or a collider, and returns whether there was one. Only a body has a finite mass.
 fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) -> bool {
-    var fixture = Trajectory();
+    var obstacle = Trajectory();
     var placed = Placed();
     var travel = vec2f(0.0);
     var surface = wall_surface(me.disc);
@@ -61,9 +67,10 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
     #ifdef COLLIDERS
     if is_collider {
         placed = place(me.disc.position, primitive_of(partner));
-        travel = scale(sub2(me.first_velocity, placed.drift), mul(me.swept, me.dt));
-        fixture.disc.velocity = add2(placed.drift, scale(perp(add2(placed.arm, travel)), placed.spin));
-        fixture.disc.rim = collider_rim(placed, -me.disc.radius);
+        // Take the collider's velocity where the particle is at impact, or a spinning one would do spurious work.
+        travel = scale(sub2(me.start_velocity, placed.drift), mul(me.swept, me.dt));
+        obstacle.disc.velocity = add2(placed.drift, scale(perp(add2(placed.arm, travel)), placed.spin));
+        obstacle.disc.rim = collider_rim(placed, -me.disc.radius);
         surface = collider_surface(placed.collider, me.disc);
     }
     #endif
@@ -73,17 +80,18 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
     if placed.is_body {
         let body = body_at(placed.body);
         let lever = cross2(arm, candidate.normal);
-        fixture.inv_mass = mul(add(body.inv_mass, mul(square(lever), inv_inertia_of(body, lever))), hits_of(body));
+        obstacle.inv_mass = mul(add(body.inv_mass, mul(square(lever), inv_inertia_of(body, lever))), hits_of(body));
         if body.inv_mass > 0.0 {
-            fixture.disc.velocity = add2(fixture.disc.velocity, scale(me.accel, mul(candidate.time, me.dt)));
+            obstacle.disc.velocity = add2(obstacle.disc.velocity, scale(me.accel, mul(candidate.time, me.dt)));
         }
     }
     #endif
-    let change = apply_impact(slot, me, &fixture, surface);
+    let change = apply_impact(slot, me, &obstacle, surface);
     #ifdef BODIES
     if placed.is_body && change.struck {
-        let moved = scale(add2(change.impulse, candidate.held), mul(sub(candidate.time, 0.5), params.h));
-        push_body(body_at(placed.body), arm, -change.impulse, moved);
+        // A body moves as if its impulses came at mid-substep. Correct its position for the true time of impact.
+        let shift = scale(add2(change.impulse, candidate.held), mul(sub(candidate.time, 0.5), params.h));
+        push_body(body_at(placed.body), arm, -change.impulse, shift);
     }
     #endif
     #ifdef COLLIDERS
@@ -97,8 +105,8 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
     return change.struck;
 }
 
-// Lets a root take its leaves, in order of id, and lands them all.
-fn finish(slot: u32, trajectory: Trajectory, struck: bool) {
+// Collides a root with each of its leaves, in order of id, and ends the substep for them all.
+fn finish_root(slot: u32, trajectory: Trajectory, struck: bool) {
     var root = trajectory;
     let choice = notes[slot];
     if (choice & HUB) != 0u {
@@ -118,7 +126,7 @@ fn finish(slot: u32, trajectory: Trajectory, struck: bool) {
     }
 }
 
-// Strikes two particles together at the candidate of the first, which is in `slot`, and counts the impact.
+// Applies the impact at the candidate of `me`, which is in `slot`, and counts it. Returns whether there was one.
 fn collide(slot: u32, me: ptr<function, Trajectory>, other: ptr<function, Trajectory>) -> bool {
     let change = apply_impact(slot, me, other, surface_between(kind_of(me.disc), kind_of(other.disc)));
     if change.struck {
@@ -132,16 +140,18 @@ fn collide(slot: u32, me: ptr<function, Trajectory>, other: ptr<function, Trajec
     return change.struck;
 }
 
+// What an impact did to the first of its two particles, less the resting impulse that it replaced.
 struct Change {
     struck: bool,
-    // In the first one's impulse.
     impulse: vec2f,
     twist: f32,
-    approach: f32,
+    approach: f32, // The normal speed before the impact.
 }
 
-// Replaces a contact's support by an impact, if the two still approach without it.
-fn apply_impact(slot: u32, me: ptr<function, Trajectory>, other: ptr<function, Trajectory>, surface: Surface) -> Change {
+// Replaces a contact's resting impulse by an impact, if the pair still approaches without that impulse.
+fn apply_impact(
+    slot: u32, me: ptr<function, Trajectory>, other: ptr<function, Trajectory>, surface: Surface,
+) -> Change {
     let candidate = candidate_at(slot);
     var a = *me;
     var b = *other;
@@ -152,14 +162,17 @@ fn apply_impact(slot: u32, me: ptr<function, Trajectory>, other: ptr<function, T
     if approach <= TINY {
         return Change();
     }
-    let impact = impact_of(candidate.normal, velocity, add(a.disc.rim, b.disc.rim), add(a.inv_mass, b.inv_mass), surface);
+    let rims = add(a.disc.rim, b.disc.rim);
+    let impact = impact_of(candidate.normal, velocity, rims, add(a.inv_mass, b.inv_mass), surface);
     kick(&a, impact.impulse, impact.twist, candidate.time);
     kick(&b, -impact.impulse, impact.twist, candidate.time);
     b.swept = max(b.swept, candidate.time);
     *me = a;
     *other = b;
     if EVENTS {
-        note_candidate(slot, Candidate(candidate.normal, vec2f(fence(approach), impact.push), candidate.shift, STRUCK, candidate.time));
+        // Event detection reads the impact's speed and normal impulse from the candidate.
+        let report = vec2f(fence(approach), impact.push);
+        note_candidate(slot, Candidate(candidate.normal, report, candidate.shift, STRUCK, candidate.time));
     }
     return Change(true, sub2(impact.impulse, candidate.held), sub(impact.twist, candidate.held_twist), approach);
 }

@@ -1,17 +1,19 @@
-// What the passes of a substep share. `src/cpu/gather.rs` describes choices and candidates.
+// The bindings that gather, resolve and the other passes of a substep share, and the writing of a moved particle.
 
 #import common/prelude
 #import layout/impacts
 #import layout/notes
 
 @group(1) @binding(0) var<uniform> surfaces: array<Surface, MAX_MATERIALS>;
-// As they were when the substep began.
+// The particles as the substep began, and as it leaves them.
 @group(1) @binding(1) var<storage, read> discs: array<Disc>;
 @group(1) @binding(2) var<storage, read_write> next: array<Disc>;
 @group(1) @binding(3) var<storage, read> bounds: array<Bound>;
+// The neighbour lists: a slot's entries run from `starts[slot]` up to `starts[slot + 1]`.
 @group(1) @binding(4) var<storage, read> starts: array<u32>;
 @group(1) @binding(5) var<storage, read_write> entries: array<u32>;
-// Every slot's choice, then every slot's candidate, then the records of events.
+// Every slot's choice (the neighbour of its earliest impact, and flags), then every slot's candidate (the normal and
+// time of that impact), then the event records. `src/layout/impacts.rs` declares the first two.
 @group(1) @binding(6) var<storage, read_write> notes: array<u32>;
 // These passes write the arena only to set columns, and a buffer that is read-only can be cached better.
 #ifdef COLUMNS
@@ -23,11 +25,11 @@
 @group(1) @binding(7) var<storage, read> arena: array<u32>;
 #endif
 
-// A thread that walks a longer list checks that the driver let it finish.
+// After a list longer than this, a thread calls `check_loops`.
 const LIST_TO_CHECK: u32 = 256u;
 
 fn candidate_at(slot: u32) -> Candidate { return load_candidate(params.count + CANDIDATE_WORDS * slot); }
-fn note_candidate(slot: u32, candidate: Candidate) { store_candidate(params.count + CANDIDATE_WORDS * slot, candidate); }
+fn note_candidate(slot: u32, value: Candidate) { store_candidate(params.count + CANDIDATE_WORDS * slot, value); }
 
 // Writes a particle's final state.
 fn store(slot: u32, disc: Disc) {
@@ -36,7 +38,7 @@ fn store(slot: u32, disc: Disc) {
     check_escape(slot, disc);
 }
 
-// If a particle could next touch something that is not on its list, later substeps wait.
+// If the particle could leave its bound in the next substep, marks the lists as invalid from then until a rebuild.
 fn check_escape(slot: u32, disc: Disc) {
     let bound = bounds[slot];
     let strayed = rough_length(real2(shortest_offset(bound.centre, disc.position)));

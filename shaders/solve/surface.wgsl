@@ -1,4 +1,5 @@
-// The coefficients and layers of each kind, in the array `surfaces`. Twin of `Surface` in `src/world/params.rs`.
+// Mixes two kinds' materials and collision layers, from the array `surfaces`. Friction coefficients are stored as
+// square roots, so that their product is the geometric mean. Twin of `Surface` in `src/layout/params.rs`.
 
 #import common/prelude
 
@@ -10,7 +11,7 @@ fn surface_between(kind: u32, other_kind: u32) -> Surface {
 
 fn is_elastic(surface: Surface) -> bool { return surface.restitution >= 1.0 && surface.friction == 0.0; }
 
-// Whether two kinds pass through each other.
+// Whether two kinds pass through each other. `layers` has a kind's own layers, and above them the 16 that it hits.
 fn filters_out(kind: u32, other_kind: u32) -> bool {
     if !FILTERS {
         return false;

@@ -1,4 +1,5 @@
-// A particle's path through a substep in which it has a candidate. Twin of `src/cpu/flight.rs`.
+// A particle's path through a substep in which it has a candidate impact. The resolve pass applies impulses to the path
+// with `kick`, and then moves the particle with `land`. Twin of `src/backend/cpu/trajectory.rs`.
 
 #import colliders/confine
 #import colliders/lattice
@@ -13,18 +14,18 @@
 #import solve/surface
 #import solve/sweep
 
-// All zero, it is a wall: still, and of no inverse mass.
+// The zero value stands for a wall: at rest, with an inverse mass of zero.
 struct Trajectory {
-    disc: Disc,
-    first_velocity: vec2f,
-    travel: vec2f,
+    disc: Disc, // With the position at the start of the substep, and the velocity at the end.
+    start_velocity: vec2f,
+    travel: vec2f, // The whole substep's displacement.
     accel: vec2f,
     dt: f32,
     inv_mass: f32,
-    swept: f32,
+    swept: f32, // The fraction of the substep up to which the path has been checked for impacts.
 }
 
-// The path as the first pass left it, with no impact.
+// The path as the gather pass left it, with no impact.
 fn trajectory_of(slot: u32) -> Trajectory {
     let start = discs[slot];
     let gathered = next[slot];
@@ -34,6 +35,7 @@ fn trajectory_of(slot: u32) -> Trajectory {
     return Trajectory(gathered, start.velocity, travel, accel, dt, reciprocal(start.mass), candidate_at(slot).time);
 }
 
+// Applies an impulse at a fraction of the substep.
 fn kick(trajectory: ptr<function, Trajectory>, impulse: vec2f, twist: f32, time: f32) {
     let change = scale(impulse, trajectory.inv_mass);
     trajectory.disc.velocity = add2(trajectory.disc.velocity, change);
@@ -45,84 +47,95 @@ fn velocity_at(trajectory: Trajectory, time: f32) -> vec2f {
     return sub2(trajectory.disc.velocity, scale(trajectory.accel, mul(sub(1.0, time), trajectory.dt)));
 }
 
+// Whether the gather pass's sweep is invalid for `time` more: a hit was URGENT, or impulses have bent the path.
 fn is_unswept(trajectory: Trajectory, choice: u32, time: f32) -> bool {
-    let bend = scale(sub2(trajectory.disc.velocity, trajectory.first_velocity), time);
+    let bend = scale(sub2(trajectory.disc.velocity, trajectory.start_velocity), time);
     return (choice & URGENT) != 0u || is_long(bend, trajectory.disc.radius);
 }
 
+// Whether the particle is so fast that only its earliest candidate is still valid.
 fn is_fast(trajectory: Trajectory, choice: u32) -> bool {
-    let before = is_long(scale(trajectory.first_velocity, trajectory.dt), trajectory.disc.radius);
+    let before = is_long(scale(trajectory.start_velocity, trajectory.dt), trajectory.disc.radius);
     let after = is_long(scale(trajectory.disc.velocity, trajectory.dt), trajectory.disc.radius);
     return is_unswept(trajectory, choice, trajectory.dt) && (before || after);
 }
 
-// Ends the substep. A particle that is jammed, or too fast to go on unswept, waits at its impact, and is owed the time.
+// Ends the substep. A particle that is jammed, or too fast to go on with no sweep, stops at its impact and keeps the
+// time left as catch-up time. A LONE one that the impact did not speed up flies on instead.
 fn land(slot: u32, path: Trajectory, struck: bool) {
     var trajectory = path;
     var left = mul(sub(1.0, trajectory.swept), trajectory.dt);
     let choice = notes[slot];
-    var flown = false;
+    var flew_on = false;
     if (choice & JAMMED) != 0u {
         coast(&trajectory, -left);
-    } else if is_long(scale(trajectory.disc.velocity, left), trajectory.disc.radius) && is_unswept(trajectory, choice, left) {
+    } else if is_long(scale(trajectory.disc.velocity, left), trajectory.disc.radius)
+        && is_unswept(trajectory, choice, left) {
         coast(&trajectory, -left);
-        let allowed = add(mul(1.001, rough_length(trajectory.first_velocity)), mul(rough_length(trajectory.accel), trajectory.dt));
-        if struck && (choice & LONE) != 0u && square2(trajectory.disc.velocity) <= square(allowed) {
+        let start_speed = mul(1.001, rough_length(trajectory.start_velocity));
+        let max_speed = add(start_speed, mul(rough_length(trajectory.accel), trajectory.dt));
+        if struck && (choice & LONE) != 0u && square2(trajectory.disc.velocity) <= square(max_speed) {
             var clear = 1.0;
             #ifdef COLLIDERS
-            clear = clear_share(trajectory, primitives_of(slot), left);
+            clear = clear_fraction(trajectory, primitives_of(slot), left);
             #endif
+            // No bounces after hitting a particle: a bounce off a wall could lead back through that particle.
             left = fly_between_walls(&trajectory, left, clear, select(0u, params.bounces, (choice & PARTNER) >= WALL));
-            flown = true;
+            flew_on = true;
         }
     } else {
         left = 0.0;
     }
     trajectory.disc.velocity = cap_speed(trajectory.disc.velocity);
     if left > 0.0 {
+        // Limit the catch-up time, so that the next substep's travel stays within `longest_travel`.
         let travel = max(mul(rough_length(trajectory.disc.velocity), params.h), mul(1e-6, params.longest_travel));
         let room = mul(max(sub(mul(params.longest_travel, reciprocal(travel)), 1.0), 0.0), CATCH_UP_PARTS);
-        let owed = add(mul(mul(left, params.inv_h), CATCH_UP_PARTS), 0.5);
-        let most = min(room, f32(MAX_CATCH_UP));
-        count(COUNTER_DELAYED, u32(owed > add(most, 1.0)));
-        trajectory.disc.status = with_catch_up(trajectory.disc.status, u32(min(owed, most)));
+        let parts = add(mul(mul(left, params.inv_h), CATCH_UP_PARTS), 0.5);
+        let max_parts = min(room, f32(MAX_CATCH_UP));
+        count(COUNTER_DELAYED, u32(parts > add(max_parts, 1.0)));
+        trajectory.disc.status = with_catch_up(trajectory.disc.status, u32(min(parts, max_parts)));
     }
     #ifdef COLLIDERS
-    if !flown {
+    // A path that flew on was swept already. It may have bounced, so its straight chord must not be tested.
+    if !flew_on {
         trajectory.travel = confine(discs[slot], primitives_of(slot), trajectory.travel);
     }
     #endif
     store(slot, advance(trajectory.disc, trajectory.travel));
 }
 
-// Follows the parabola for a time, or goes back along it.
+// Follows the parabola for a time, or goes back along it if the time is negative.
 fn coast(trajectory: ptr<function, Trajectory>, time: f32) {
     let gain = scale(trajectory.accel, time);
     trajectory.travel = add2(trajectory.travel, scale(add2(trajectory.disc.velocity, scale(gain, 0.5)), time));
     trajectory.disc.velocity = add2(trajectory.disc.velocity, gain);
 }
 
-// The share of the time `left` for which the particle can fly on before it hits an obstacle.
-fn clear_share(trajectory: Trajectory, primitives: vec2u, left: f32) -> f32 {
+// The fraction of the time `left` for which the particle can fly on before it hits a collider.
+fn clear_fraction(trajectory: Trajectory, primitives: vec2u, left: f32) -> f32 {
     let disc = trajectory.disc;
-    var first = 1.0;
+    var earliest = 1.0;
     for (var entry = primitives.x; entry < primitives.y; entry++) {
         let primitive = primitive_of(neighbour_at(entry));
         if blocks(primitive, disc) {
             let placed = place(disc.position, primitive);
-            let seen = seen_after(placed, sub2(trajectory.travel, scale(placed.velocity, max(sub(params.h, left), 0.0))));
+            let elapsed = max(sub(params.h, left), 0.0);
+            let seen = seen_after(placed, sub2(trajectory.travel, scale(placed.velocity, elapsed)));
             let velocity = sub2(disc.velocity, placed.velocity);
-            first = min(first, sweep_primitive(seen, disc.radius, velocity, trajectory.accel, left, params.rest_speed, true).time);
+            let hit = sweep_primitive(seen, disc.radius, velocity, trajectory.accel, left, params.rest_speed, true);
+            earliest = min(earliest, hit.time);
         }
     }
-    return first;
+    return earliest;
 }
 
-// Flies on with no particle in reach. Returns the time still left at an obstacle or at a bounce too many.
+// Flies on with no particle in reach, bouncing off walls, for at most the fraction `clear` of the time left. Returns
+// the time still left on reaching a collider, or a wall once `bounces` are used up.
 fn fly_between_walls(trajectory: ptr<function, Trajectory>, time_left: f32, clear: f32, bounces: u32) -> f32 {
     var left = time_left;
     for (var bounce = 0u; bounce <= bounces; bounce++) {
-        var first = clear;
+        var earliest = clear;
         var wall = NOBODY;
         for (var side = 0u; side < 4u; side++) {
             if (params.walls & (1u << side)) != 0u {
@@ -130,16 +143,17 @@ fn fly_between_walls(trajectory: ptr<function, Trajectory>, time_left: f32, clea
                 let gap = sub(wall_gap(trajectory.disc, side), dot2(trajectory.travel, normal));
                 let approach = dot2(trajectory.disc.velocity, normal);
                 let time = sweep_wall(gap, approach, dot2(trajectory.accel, normal), left, params.rest_speed, true);
-                if time < first {
-                    first = time;
+                if time < earliest {
+                    earliest = time;
                     wall = side;
                 }
             }
         }
-        let time = mul(max(first, 0.0), left);
+        let time = mul(max(earliest, 0.0), left);
         coast(trajectory, time);
         left = sub(left, time);
-        if wall == NOBODY || bounce == bounces || left <= 0.0 || dot2(trajectory.disc.velocity, wall_normal(wall)) <= TINY {
+        if wall == NOBODY || bounce == bounces || left <= 0.0
+            || dot2(trajectory.disc.velocity, wall_normal(wall)) <= TINY {
             break;
         }
         let disc = trajectory.disc;

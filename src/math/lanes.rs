@@ -1,6 +1,6 @@
-//! Eight lanes of AVX2, with the operators and helpers of the plain code. The CPU's only `unsafe` is in this folder.
+//! Eight lanes of AVX2, with the operators and helpers of the scalar code.
 //!
-//! Safety: every intrinsic here needs only AVX2. The module is private to `wide`, whose entry points check for it.
+//! Safety: every intrinsic here needs only AVX2. A caller must check for it, as `backend::cpu::simd` does on entry.
 
 #![allow(clippy::wildcard_imports, clippy::inline_always)]
 
@@ -17,7 +17,7 @@ pub(crate) struct Floats(__m256);
 #[derive(Clone, Copy)]
 pub(crate) struct Ints(__m256i);
 
-/// All ones in the lanes where something holds.
+/// The result of a comparison: all ones in the lanes where it is true.
 #[derive(Clone, Copy)]
 pub(crate) struct Mask(__m256);
 
@@ -53,7 +53,8 @@ operators! {
 
 /// Methods whose body is one expression of intrinsics.
 macro_rules! methods {
-    ($($(#[$doc:meta])* fn $name:ident $(<const $shift:ident>)? ($($parameters:tt)*) -> $result:ty = $body:expr;)*) => {$(
+    ($($(#[$doc:meta])* fn $name:ident $(<const $shift:ident>)? ($($parameters:tt)*)
+        -> $result:ty = $body:expr;)*) => {$(
         $(#[$doc])*
         #[inline(always)]
         #[allow(unused_unsafe)]
@@ -110,7 +111,8 @@ impl Ints {
         fn min(self, other: impl Into<Self>) -> Self = Self(_mm256_min_epi32(self.0, other.into().0));
         fn shift_left<const BY>(self) -> Self = Self(_mm256_slli_epi32::<BY>(self.0));
         fn shift_right<const BY>(self) -> Self = Self(_mm256_srli_epi32::<BY>(self.0));
-        fn above(self, other: impl Into<Self>) -> Mask = Mask(Self(_mm256_cmpgt_epi32(self.0, other.into().0)).as_bits().0);
+        fn above(self, other: impl Into<Self>) -> Mask =
+            Mask(Self(_mm256_cmpgt_epi32(self.0, other.into().0)).as_bits().0);
         fn below(self, other: impl Into<Self>) -> Mask = other.into().above(self);
         fn is_zero(self) -> Mask = Mask(Self(_mm256_cmpeq_epi32(self.0, _mm256_setzero_si256())).as_bits().0);
         /// Zero outside the mask.
@@ -136,13 +138,15 @@ impl Vectors {
         fn perp(self) -> Self = Self { x: -self.y, y: self.x };
         fn only(self, mask: Mask) -> Self = Self { x: self.x.only(mask), y: self.y.only(mask) };
         fn flush_tiny(self) -> Self = Self { x: self.x.flush_tiny(), y: self.y.flush_tiny() };
-        fn rough_length(self) -> Floats = self.x.abs().larger(self.y.abs()) + self.x.abs().smaller(self.y.abs()) * 0.4143;
+        fn rough_length(self) -> Floats =
+            self.x.abs().larger(self.y.abs()) + self.x.abs().smaller(self.y.abs()) * 0.4143;
     }
 }
 
 /// Trait impls whose one method is one expression.
 macro_rules! traits {
-    ($(impl $trait:path, $type:ty { $(type $output:ident;)? fn $name:ident($($parameters:tt)*) -> $result:ty = $body:expr })*) => {$(
+    ($(impl $trait:path, $type:ty { $(type $output:ident;)? fn $name:ident($($parameters:tt)*)
+        -> $result:ty = $body:expr })*) => {$(
         impl $trait for $type {
             $(type $output = Self;)?
             #[inline(always)]
@@ -157,12 +161,16 @@ traits! {
     impl From<f32>, Floats { fn from(value: f32) -> Self = Self::splat(value) }
     impl From<i32>, Ints { fn from(value: i32) -> Self = Self::splat(value) }
     impl Neg, Floats { type Output; fn neg(self) -> Self = (self.bits() + i32::MIN).as_bits() }
-    impl Not, Mask { type Output; fn not(self) -> Self = Self(unsafe { _mm256_xor_ps(self.0, Ints::splat(-1).as_bits().0) }) }
+    impl Not, Mask { type Output; fn not(self) -> Self =
+        Self(unsafe { _mm256_xor_ps(self.0, Ints::splat(-1).as_bits().0) }) }
     impl AddAssign, Floats { fn add_assign(&mut self, other: Self) -> () = *self = *self + other }
     impl AddAssign, Vectors { fn add_assign(&mut self, other: Self) -> () = *self = *self + other }
-    impl Add, Vectors { type Output; fn add(self, other: Self) -> Self = Self { x: self.x + other.x, y: self.y + other.y } }
-    impl Sub, Vectors { type Output; fn sub(self, other: Self) -> Self = Self { x: self.x - other.x, y: self.y - other.y } }
-    impl Mul<Floats>, Vectors { type Output; fn mul(self, by: Floats) -> Self = Self { x: self.x * by, y: self.y * by } }
+    impl Add, Vectors { type Output; fn add(self, other: Self) -> Self =
+        Self { x: self.x + other.x, y: self.y + other.y } }
+    impl Sub, Vectors { type Output; fn sub(self, other: Self) -> Self =
+        Self { x: self.x - other.x, y: self.y - other.y } }
+    impl Mul<Floats>, Vectors { type Output; fn mul(self, by: Floats) -> Self =
+        Self { x: self.x * by, y: self.y * by } }
     impl Mul<f32>, Vectors { type Output; fn mul(self, by: f32) -> Self = self * Floats::splat(by) }
 }
 
@@ -181,7 +189,7 @@ fn transpose([a, b, c, d]: [__m256; 4]) -> [__m256; 4] {
     }
 }
 
-/// An item for each lane. An index past the end gives the last item. This is scalar work on purpose: moving indices
+/// Gathers an item for each lane. An index past the end gives the last item. This is scalar on purpose: moving indices
 /// out of a vector takes longer than the loads that wait for them.
 #[inline(always)]
 pub(crate) fn pick<T>(items: &[T], index: impl Fn(usize) -> usize) -> [&T; LANES] {
@@ -208,7 +216,7 @@ pub(crate) fn load<T: Pod, const FIRST: usize>(items: [&T; LANES]) -> [Floats; 4
     }
 }
 
-/// Each lane's four words.
+/// The inverse of [`load`]: four words for each lane.
 #[inline(always)]
 pub(crate) fn rows([a, b, c, d]: [Floats; 4]) -> [[u32; 4]; LANES] {
     let [a, b, c, d]: [[[u32; 4]; 2]; 4] = bytemuck::cast(transpose([a.0, b.0, c.0, d.0]));

@@ -40,7 +40,7 @@ pub(crate) fn rough_length(v: Vec2) -> f32 {
     larger(x, y) + 0.4143 * smaller(x, y)
 }
 
-/// `f32::max` without its care for NaN, which costs three more instructions.
+/// `f32::max` without its handling of NaN, which costs three more instructions.
 #[inline]
 pub(crate) fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
@@ -61,13 +61,13 @@ pub(crate) fn flush_tiny2(v: Vec2) -> Vec2 {
     Vec2::new(flush_tiny(v.x), flush_tiny(v.y))
 }
 
-/// The places of the bits that are set, lowest first.
+/// The indices of the bits that are set, lowest first.
 #[inline(always)]
 pub(crate) fn set_bits(mut bits: u32) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let place = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        let index = (bits != 0).then(|| bits.trailing_zeros() as usize);
         bits &= bits.wrapping_sub(1);
-        place
+        index
     })
 }
 

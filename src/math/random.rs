@@ -1,4 +1,4 @@
-//! Random numbers as a hash of a seed and an index: the same on every platform, and in any order of asking.
+//! Random numbers as a hash of a seed and an index: the same on every platform, in whatever order they are drawn.
 
 use std::f64::consts::TAU;
 

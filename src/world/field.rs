@@ -6,17 +6,17 @@ use crate::layout::params::{ATTRACTOR, EVERYWHERE, IN_RECT, PackedField, Params,
 use crate::layout::particle::Disc;
 use crate::math::{flush_tiny2, inverse_sqrt, reciprocal};
 
-/// A particle's acceleration over its next `dt` of time. Sampling it halfway keeps orbits from drifting.
+/// A particle's acceleration over the next `dt`. Sampling the fields at the midpoint keeps orbits from drifting.
 #[inline]
 pub(crate) fn acceleration(params: &Params, disc: &Disc, dt: f32) -> Vec2 {
     if params.field_count == 0 { params.gravity } else { in_fields(params, disc, dt) }
 }
 
 fn in_fields(params: &Params, disc: &Disc, dt: f32) -> Vec2 {
-    let place = disc.position.as_vec2() * params.step + disc.velocity * (0.5 * dt);
+    let position = disc.position.as_vec2() * params.step + disc.velocity * (0.5 * dt);
     let (mut total, mut drag, mut rate) = (params.gravity, Vec2::ZERO, 0.0);
-    for field in params.fields().iter().filter(|field| holds(field, place)) {
-        let inward = field.vector - place;
+    for field in params.fields().iter().filter(|field| in_region(field, position)) {
+        let inward = field.vector - position;
         let softened = inward.length_squared() + field.softening_squared;
         match field.kind {
             ATTRACTOR => {
@@ -30,26 +30,26 @@ fn in_fields(params: &Params, disc: &Disc, dt: f32) -> Vec2 {
             }
         }
     }
-    // This is (1 − exp(−x)) / x to second order, and never lets drag overshoot the wind, however strong it is.
+    // Scale drag by (1 − exp(−x)) / x, to second order, so that even a strong drag never overshoots the wind's speed.
     let x = rate * dt;
     flush_tiny2(total + drag * ((1.0 + 0.5 * x) * reciprocal(1.0 + x * (1.0 + 0.5 * x))))
 }
 
-fn holds(field: &PackedField, place: Vec2) -> bool {
+fn in_region(field: &PackedField, position: Vec2) -> bool {
     match field.region_kind {
         EVERYWHERE => true,
-        IN_RECT => place.cmpge(field.region.xy()).all() && place.cmple(field.region.zw()).all(),
-        _ => (place - field.region.xy()).length_squared() <= field.region.z,
+        IN_RECT => position.cmpge(field.region.xy()).all() && position.cmple(field.region.zw()).all(),
+        _ => (position - field.region.xy()).length_squared() <= field.region.z,
     }
 }
 
-/// The potential per mass of gravity and of the attractors that have no region; zero at the lower left corner.
+/// The potential per unit mass of gravity and of the attractors that have no region; zero at the lower left corner.
 pub(crate) fn potential(params: &Params, disc: &Disc) -> f32 {
-    let place = disc.position.as_vec2() * params.step;
-    let mut total = -params.gravity.dot(place);
+    let position = disc.position.as_vec2() * params.step;
+    let mut total = -params.gravity.dot(position);
     for field in params.fields().iter().filter(|field| field.kind == ATTRACTOR && field.region_kind == EVERYWHERE) {
         let at_corner = inverse_sqrt(field.vector.length_squared() + field.softening_squared);
-        let here = inverse_sqrt((field.vector - place).length_squared() + field.softening_squared);
+        let here = inverse_sqrt((field.vector - position).length_squared() + field.softening_squared);
         total += field.strength * (at_corner - here);
     }
     total

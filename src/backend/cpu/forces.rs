@@ -1,4 +1,4 @@
-//! The support that each contact of a state would give in its next substep, for users to read. It moves nothing.
+//! The force that each resting contact would exert in the next substep, for users to read. It changes no state.
 
 use glam::Vec2;
 
@@ -12,7 +12,7 @@ use crate::backend::reading::Reading;
 use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::planner::frame::{FRAME_END, FrameInput};
 
-/// One contact, from the side of a particle.
+/// One contact, as it acts on the particle in `slot`.
 pub(crate) struct RestingForce {
     pub slot: usize,
     pub neighbour: u32,
@@ -25,23 +25,23 @@ pub(crate) struct RestingForce {
 pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &FrameInput) -> Vec<RestingForce> {
     let sums: Vec<Sums> = colliders.bodies.iter().map(|_| Sums::default()).collect();
     let step = &Substep::new(frame, FRAME_END, colliders, &sums, view.discs, view.bounds);
-    let (mut all, mut list) = (Vec::new(), Vec::<Entry>::new());
+    let (mut forces, mut list) = (Vec::new(), Vec::<Entry>::new());
     for slot in view.slots().into_iter().map(|slot| slot as usize) {
         list.clear();
         view.lists.append(slot, &mut list);
         let (me, Gatherer { accel, dt, .. }) = (&view.discs[slot], Gatherer::new(step, slot));
-        let mut press = |neighbour, interaction: Interaction, history: ContactHistory| {
-            let Some(touch) = interaction.touch.filter(|_| interaction.joined) else { return };
+        let mut record = |neighbour, interaction: Interaction, history: ContactHistory| {
+            let Some(contact) = interaction.touch.filter(|_| interaction.joined) else { return };
             let impulse = if interaction.fleeting {
                 Vec2::ZERO
             } else {
-                resting_contact(step.params, &touch, history, 1.0).impulse
+                resting_contact(step.params, &contact, history, 1.0).impulse
             };
-            all.push(RestingForce {
+            forces.push(RestingForce {
                 slot,
                 neighbour,
-                normal: touch.normal,
-                depth: touch.depth,
+                normal: contact.normal,
+                depth: contact.depth,
                 force: impulse * step.params.inv_h,
             });
         };
@@ -50,7 +50,7 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
             match neighbour {
                 ..PRIMITIVE if view.bounds[neighbour as usize].id < view.bounds[slot].id => {}
                 ..PRIMITIVE => {
-                    press(neighbour, collide_particle(step, slot, neighbour as usize, me.velocity * dt), history)
+                    record(neighbour, collide_particle(step, slot, neighbour as usize, me.velocity * dt), history)
                 }
                 PRIMITIVE..WALL => patches.meet(
                     step,
@@ -59,15 +59,16 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
                     (accel, dt),
                     primitives_among(list.iter().map(|entry| entry.neighbour)),
                 ),
-                _ => press(neighbour, collide_wall(step, me, neighbour - WALL, accel, dt), history),
+                _ => record(neighbour, collide_wall(step, me, neighbour - WALL, accel, dt), history),
             }
         }
-        let remembering = list.iter().filter(|entry| entry.remembers() && (PRIMITIVE..WALL).contains(&entry.neighbour));
-        remembering.for_each(|entry| patches.recall(step, me, entry));
+        let with_history =
+            list.iter().filter(|entry| entry.remembers() && (PRIMITIVE..WALL).contains(&entry.neighbour));
+        with_history.for_each(|entry| patches.recall(step, me, entry));
         for patch in patches.all() {
             let placed = colliders.place(step.params, me.position, patch.neighbour);
-            press(patch.neighbour, patch.interaction(step, me, &placed, accel, dt), patch.history);
+            record(patch.neighbour, patch.interaction(step, me, &placed, accel, dt), patch.history);
         }
     }
-    all
+    forces
 }

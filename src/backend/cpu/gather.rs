@@ -1,5 +1,5 @@
-//! A substep's first pass. Each particle sums the support of its contacts, moves as if it had no impact, and notes
-//! the earliest impact that it could have. Twin of `shaders/solve/gather.wgsl`.
+//! A substep's first pass. Each particle sums the impulses of its resting contacts, and finds its earliest possible
+//! impact, the candidate. A particle with none is moved here. Twin of `shaders/solve/gather.wgsl`.
 
 use glam::Vec2;
 
@@ -25,16 +25,16 @@ pub(crate) struct Totals {
     pub impulse: Vec2,
     pub twist: f32,
     pub correction: Vec2,
-    /// Each push times the distance between the centres at contact.
+    /// The sum of each normal impulse times the distance between the centres.
     pub virial: f32,
-    /// The lighter mass of each pair.
+    /// The sum of each contact's lighter mass, which gives the crowding.
     pub bulk: f32,
 }
 
-/// A moved particle, its choice, and its candidate if it has one.
+/// The updated particle, its choice (the neighbour of its candidate, and flags), and its candidate if it has one.
 pub(crate) type Verdict = (Disc, u32, Candidate);
 
-/// One particle on its way through its list: it meets each entry in turn, and then concludes.
+/// One particle's state as its list is walked. Call `meet` or `meet_patch` for each contact, and then `conclude`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gatherer {
     slot: usize,
@@ -43,9 +43,9 @@ pub(crate) struct Gatherer {
     hits: u32,
     jammed: bool,
     urgent: bool,
-    /// When it must stop, to stay behind a neighbour that may.
-    held_up: Option<f32>,
-    /// The neighbour of the earliest hit so far, that hit, and the support of that contact.
+    /// The fraction of the substep at which to stop behind a fast neighbour. See [`time_behind`].
+    wait_time: Option<f32>,
+    /// The neighbour of the earliest hit so far, that hit, and the resting impulse that an impact would replace.
     partner: u32,
     earliest: Hit,
     held: RestingImpulse,
@@ -61,10 +61,10 @@ impl Gatherer {
 
     #[inline]
     pub fn has_candidate(&self) -> bool {
-        self.hits > 0 || self.held_up.is_some()
+        self.hits > 0 || self.wait_time.is_some()
     }
 
-    /// Adds the support of a particle or a wall to the totals, and returns its new memory.
+    /// Adds the contact with a particle or a wall to the totals, and returns its new history.
     #[inline]
     pub fn meet(
         &mut self,
@@ -79,18 +79,18 @@ impl Gatherer {
         } else {
             let displacement = me.velocity * self.dt;
             if let Some(time) = time_behind(step, me, &step.discs[entry.neighbour as usize], displacement) {
-                self.held_up = Some(self.held_up.map_or(time, |earlier| smaller(earlier, time)));
+                self.wait_time = Some(self.wait_time.map_or(time, |earlier| smaller(earlier, time)));
             }
             collide_particle(step, self.slot, entry.neighbour as usize, displacement)
         };
-        let given = self.take(step, &interaction, entry, totals);
+        let resting = self.add_contact(step, &interaction, entry, totals);
         if entry.neighbour >= WALL {
-            count_wall_impulse(step.params, stats, entry.neighbour - WALL, given.impulse);
+            count_wall_impulse(step.params, stats, entry.neighbour - WALL, resting.impulse);
         }
-        given.history
+        resting.history
     }
 
-    /// The same for a patch of an obstacle.
+    /// Adds the contact with a patch of a collider to the totals, and returns its new history.
     pub(super) fn meet_patch(
         &mut self,
         step: &Substep,
@@ -101,7 +101,7 @@ impl Gatherer {
         let me = &step.discs[self.slot];
         let placed = step.colliders.place(step.params, me.position, patch.neighbour);
         let interaction = patch.interaction(step, me, &placed, self.accel, self.dt);
-        let given = self.take(
+        let resting = self.add_contact(
             step,
             &interaction,
             &Entry { neighbour: patch.struck, history: patch.history, active: 0 },
@@ -111,53 +111,54 @@ impl Gatherer {
             placed.body.map(|body| step.body(body)).filter(|_| interaction.touch.is_some() && !interaction.fleeting)
         {
             let arm = patch.arm(me, &placed);
-            body.push(arm, -given.impulse, -given.correction);
-            body.spawn(arm, given.push, interaction.lighter);
+            body.push(arm, -resting.impulse, -resting.correction);
+            body.spawn(arm, resting.push, interaction.lighter);
         }
-        step.colliders.count_impulse(step.params, me, &placed, (given.impulse, given.twist, Vec2::ZERO), stats);
-        given.history
+        step.colliders.count_impulse(step.params, me, &placed, (resting.impulse, resting.twist, Vec2::ZERO), stats);
+        resting.history
     }
 
     #[inline(always)]
-    fn take(
+    fn add_contact(
         &mut self,
         step: &Substep,
         interaction: &Interaction,
         entry: &Entry,
         totals: &mut Totals,
     ) -> RestingImpulse {
-        let mut given = RestingImpulse::default();
-        if let Some(mut touch) = interaction.touch.filter(|_| !interaction.fleeting) {
+        let mut resting = RestingImpulse::default();
+        if let Some(mut contact) = interaction.touch.filter(|_| !interaction.fleeting) {
             if interaction.hit.is_some() {
-                // An impact can take back only what it shares with support, and rolling resistance is not that.
-                touch.surface.rolling = 0.0;
+                // An impact replaces this contact's impulse, but has no rolling resistance and so could not undo it.
+                contact.surface.rolling = 0.0;
             }
             let history = if interaction.joined { entry.history } else { ContactHistory::default() };
-            given = resting_contact(step.params, &touch, history, step.rescale);
-            totals.push += given.push;
-            totals.impulse += given.impulse;
-            totals.twist += given.twist;
-            totals.correction += given.correction;
-            totals.virial += given.push * interaction.arm;
+            resting = resting_contact(step.params, &contact, history, step.rescale);
+            totals.push += resting.push;
+            totals.impulse += resting.impulse;
+            totals.twist += resting.twist;
+            totals.correction += resting.correction;
+            totals.virial += resting.push * interaction.arm;
             totals.bulk += interaction.lighter;
         }
-        let Some(hit) = interaction.hit else { return given };
+        let Some(hit) = interaction.hit else { return resting };
         if self.hits == 0 || hit.time < self.earliest.time {
-            (self.partner, self.earliest, self.held) = (entry.neighbour, hit, given);
+            (self.partner, self.earliest, self.held) = (entry.neighbour, hit, resting);
         }
         self.hits += 1;
         self.urgent |= interaction.urgent;
-        self.jammed |= interaction.touch.is_some_and(|touch| {
-            let closing = -touch.velocity.dot(hit.normal) * step.params.h;
+        self.jammed |= interaction.touch.is_some_and(|contact| {
+            let closing = -contact.velocity.dot(hit.normal) * step.params.h;
             interaction.joined
                 && entry.neighbour < PRIMITIVE
-                && touch.depth > JAM_DEPTH * touch.smaller_radius
+                && contact.depth > JAM_DEPTH * contact.smaller_radius
                 && is_tunnelling(closing, interaction.arm)
         });
-        // Where an impact may follow, the spring must not keep what the impact also gives back.
-        RestingImpulse { history: ContactHistory::default(), ..given }
+        // Clear the history where an impact may follow, or the spring would give back the same energy again.
+        RestingImpulse { history: ContactHistory::default(), ..resting }
     }
 
+    /// Applies the totals to the particle's velocity. Moves the particle too, unless it has a candidate.
     #[inline]
     pub fn conclude(
         &self,
@@ -188,7 +189,7 @@ impl Gatherer {
             return (moved, NOBODY, Candidate::default());
         }
 
-        if let Some(time) = self.held_up.filter(|&time| self.hits == 0 || time < self.earliest.time) {
+        if let Some(time) = self.wait_time.filter(|&time| self.hits == 0 || time < self.earliest.time) {
             return (
                 moved,
                 LEADER | JAMMED | (HUB * u32::from(self.hits > 0)),
@@ -213,12 +214,12 @@ impl Gatherer {
     }
 }
 
-/// The features on a list.
 #[inline]
 pub(super) fn primitives_among(neighbours: impl Iterator<Item = u32> + Clone) -> impl Iterator<Item = u32> + Clone {
     neighbours.filter(|neighbour| (PRIMITIVE..WALL).contains(neighbour))
 }
 
+/// Whether none of the particles among `others` could touch `me` in this substep.
 fn is_lone(step: &Substep, me: &Disc, displacement: Vec2, others: impl Iterator<Item = u32>) -> bool {
     others.filter_map(|other| step.discs.get(other as usize)).all(|other| {
         let displacements = rough_length(displacement) + rough_length(other.velocity * dt_of(step.params, other));

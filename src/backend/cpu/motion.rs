@@ -8,30 +8,30 @@ use crate::layout::solver::MAX_STEPS;
 use crate::layout::stats::{Counter, FrameStats};
 use crate::math::{flush_tiny, flush_tiny2, inverse_sqrt, larger, rough_length, smaller};
 
-/// How long a particle's next substep lasts: `h`, and any time that it is owed.
+/// How long a particle's next substep lasts: `h`, plus the catch-up time that it spent waiting at an impact.
 #[inline]
 pub(crate) fn dt_of(params: &Params, disc: &Disc) -> f32 {
     params.h * (1.0 + disc.catch_up())
 }
 
-/// Whether a particle that goes this far unswept could pass into or through something.
+/// Whether a particle that travels this far with no sweep could pass into or through something.
 #[inline]
 pub(crate) fn is_long(travel: Vec2, radius: f32) -> bool {
     rough_length(travel) > 0.25 * radius
 }
 
-/// A fraction in [0, 1) that fills that range evenly over the substeps. Adding it before rounding down lets a particle
-/// slower than a lattice step per substep keep its speed; sharing it lets bodies that move together stay together.
+/// A fraction that covers [0, 1) evenly over the substeps. Added before rounding down, it lets a particle slower than a
+/// lattice step per substep keep its speed. All particles share it, so those that move together stay together.
 pub(crate) fn dither(params: &Params, substep: u32) -> f32 {
-    let turn = params.frame.wrapping_mul(params.substeps).wrapping_add(substep).wrapping_mul(0x9e37_79b9);
-    (turn >> 8) as f32 * (1.0 / 16_777_216.0)
+    let phase = params.frame.wrapping_mul(params.substeps).wrapping_add(substep).wrapping_mul(0x9e37_79b9);
+    (phase >> 8) as f32 * (1.0 / 16_777_216.0)
 }
 
 /// Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.
 /// Returns whether it was removed.
 #[inline]
 pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f32) -> bool {
-    let mut left = false;
+    let mut removed = false;
     for axis in 0..2 {
         let steps = smaller(larger(travel[axis] * params.inv_step + dither, -MAX_STEPS), MAX_STEPS);
         let steps = steps as i32 - i32::from((steps as i32 as f32) > steps);
@@ -41,16 +41,16 @@ pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f3
         } else if params.periodic[axis] != 0 {
             (if steps < 0 { at + steps + size } else { at - size + steps }).clamp(0, size - 1)
         } else {
-            left |= params.open & (1 << (2 * axis + usize::from(steps >= 0))) != 0;
+            removed |= params.open & (1 << (2 * axis + usize::from(steps >= 0))) != 0;
             if steps < 0 { 0 } else { size }
         };
     }
     disc.velocity = flush_tiny2(disc.velocity);
     disc.rim = flush_tiny(disc.rim);
-    if left {
+    if removed {
         *disc = Disc { position: disc.position, ..Disc::default() };
     }
-    left
+    removed
 }
 
 /// Slows a particle that would pass the speed limit, and counts it.

@@ -1,4 +1,5 @@
-//! How a particle stands to one neighbour or wall during a substep. Twin of `shaders/solve/meeting.wgsl`.
+//! The narrow phase: tests a particle against one neighbour or wall, for an impact during the substep and for a resting
+//! contact halfway through it. Twin of `shaders/solve/narrow_phase.wgsl`.
 
 use glam::Vec2;
 
@@ -15,9 +16,9 @@ use crate::world::state::wall_gap;
 pub(super) struct Interaction {
     pub hit: Option<Hit>,
     pub touch: Option<Contact>,
-    /// Whether they overlapped when the substep began. If not, the contact starts afresh.
+    /// Whether the pair overlapped as the substep began. If not, the contact history starts afresh.
     pub joined: bool,
-    /// The pair may wait short of where the sweep has it halfway, so it takes no support.
+    /// Either side may stop at an impact before the halfway point, so apply no resting impulse.
     pub fleeting: bool,
     /// See [`URGENT`](crate::layout::impacts::URGENT).
     pub urgent: bool,
@@ -56,7 +57,7 @@ pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, di
     };
     let inv_arm = if surface.rolling > 0.0 { reciprocal(arm) } else { 0.0 };
     let lighter = smaller(me.mass, other.mass);
-    let touch = Contact {
+    let contact = Contact {
         normal,
         depth: larger(arm - distance, 0.0),
         velocity: other.velocity - me.velocity,
@@ -69,11 +70,12 @@ pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, di
         surface,
     };
     let fleeting = (me.status | other.status) >= IN_CATCH_UP || urgent;
-    Interaction { hit, touch: Some(touch), joined: outside <= 0.0, fleeting, urgent, arm, lighter }
+    Interaction { hit, touch: Some(contact), joined: outside <= 0.0, fleeting, urgent, arm, lighter }
 }
 
-/// A sweep takes a neighbour to go its whole way, but a fast one may stop at an impact, and a follower would then
-/// pass through it. Once either has had to wait, this gives the time at which the follower reaches the other's start.
+/// A sweep assumes that the neighbour moves for the whole substep, but a fast one may stop at an impact, and `me` would
+/// then pass through it. If either has catch-up time, this gives the time at which `me` reaches the neighbour's
+/// starting position, as a fraction of the substep.
 #[inline]
 pub(super) fn time_behind(step: &Substep, me: &Disc, other: &Disc, displacement: Vec2) -> Option<f32> {
     let params = step.params;
@@ -84,14 +86,9 @@ pub(super) fn time_behind(step: &Substep, me: &Disc, other: &Disc, displacement:
     {
         return None;
     }
-    let touch = me.radius + other.radius;
-    let hit = sweep_pair(
-        params.separation(me.position, other.position),
-        -displacement,
-        touch,
-        TUNNELLING_SPEED * touch,
-        true,
-    )?;
+    let arm = me.radius + other.radius;
+    let hit =
+        sweep_pair(params.separation(me.position, other.position), -displacement, arm, TUNNELLING_SPEED * arm, true)?;
     Some(flush_tiny(larger(hit.time, 0.0)))
 }
 
@@ -126,7 +123,7 @@ pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, accel: Vec2, dt
     }
 }
 
-/// A normal for two particles on one centre. Each id stands for a point, so a crowd spreads out in all directions.
+/// A normal for two particles with the same centre. Each id hashes to a point, so a cluster spreads in all directions.
 #[cold]
 fn way_apart(id: u32, other_id: u32) -> Vec2 {
     let point = |id| Vec2::new((hash_u32(id) & 0xffff) as f32, (hash_u32(id) >> 16) as f32);

@@ -1,4 +1,4 @@
-//! The measurements at the end of a frame. Twin of `shaders/solve/census.wgsl`.
+//! The reduce pass, which sums the frame statistics at the end of a frame. Twin of `shaders/solve/reduce.wgsl`.
 
 use glam::Vec2;
 
@@ -13,6 +13,7 @@ use crate::math::{TINY_SQUARE, inverse_sqrt, larger, reciprocal, smaller};
 use crate::world::field::potential;
 use crate::world::state::wall_gap;
 
+/// Adds one particle's speed, overlaps and state of rest for the planner, and its measurements if users want them.
 #[inline]
 pub(crate) fn reduce(
     params: &Params,
@@ -30,7 +31,7 @@ pub(crate) fn reduce(
     stats.count_speed(speed_squared);
 
     let (mut strain, mut overlaps) = (0, 0.0);
-    let (mut supported, mut on_grains, mut spin_matters) = (false, false, false);
+    let (mut resting, mut on_particles, mut spin_matters) = (false, false, false);
     for entry in list.filter(|entry| measure || entry.history.spring != 0.0) {
         if measure && (PRIMITIVE..WALL).contains(&entry.neighbour) {
             count_if_inside(params, colliders, me, entry.neighbour, stats);
@@ -40,8 +41,8 @@ pub(crate) fn reduce(
             continue;
         }
         if entry.history.spring != 0.0 {
-            supported = true;
-            on_grains |= entry.neighbour < PRIMITIVE;
+            resting = true;
+            on_particles |= entry.neighbour < PRIMITIVE;
             spin_matters |= entry.history.slip != 0.0 || entry.history.roll != 0.0;
         }
         if entry.history.spring > 0.0 {
@@ -59,8 +60,8 @@ pub(crate) fn reduce(
     stats.count(Counter::Strain, strain);
     let motion = larger(speed_squared, if spin_matters { me.rim * me.rim } else { 0.0 });
     let still = params.still_speed * params.still_speed;
-    stats.count(Counter::Restless, u32::from(!supported || motion >= CREEP * CREEP * still));
-    stats.count(Counter::Gliding, u32::from(supported && !on_grains && motion >= still));
+    stats.count(Counter::Restless, u32::from(!resting || motion >= CREEP * CREEP * still));
+    stats.count(Counter::Gliding, u32::from(resting && !on_particles && motion >= still));
 
     if measure {
         stats.add(Sum::Translation as usize, 0.5 * me.mass * speed_squared);
@@ -98,14 +99,14 @@ fn overlap_with(params: &Params, colliders: &Colliders, discs: &[Disc], me: &Dis
         return placed.map_or(0.0, |placed| -placed.nearest(me.radius).1 * reciprocal(2.0 * me.radius));
     }
     let (other, surfaces) = (&discs[neighbour as usize], &colliders.tables.surfaces);
-    let (distance_squared, touch) =
+    let (distance_squared, radius_sum) =
         (params.separation(me.position, other.position).length_squared(), me.radius + other.radius);
-    if distance_squared >= touch * touch
+    if distance_squared >= radius_sum * radius_sum
         || other.is_gone()
         || (params.filtered != 0 && !surfaces[me.kind()].meets(&surfaces[other.kind()]))
     {
         return 0.0;
     }
     let distance = distance_squared * inverse_sqrt(larger(distance_squared, TINY_SQUARE));
-    (touch - distance) * reciprocal(2.0 * smaller(me.radius, other.radius))
+    (radius_sum - distance) * reciprocal(2.0 * smaller(me.radius, other.radius))
 }

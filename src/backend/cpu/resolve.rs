@@ -1,8 +1,8 @@
 //! A substep's second pass, which applies impacts. Twin of `shaders/solve/resolve.wgsl`.
 //!
-//! Candidates form clusters. A cluster's root is a pair that chose each other, or else one particle. A hub, which has
-//! several candidates, also takes every leaf that chose it: a leaf has just the one. One thread applies a cluster's
-//! impacts one after another, so each keeps energy and momentum, however many hit a large disc at once.
+//! Candidates form clusters. A *hub* is a particle with several candidates, and a *leaf* has one. A cluster's root is a
+//! pair that chose each other, or else one particle; a root that is a hub also collides with every leaf that chose it.
+//! One thread applies a cluster's impacts in turn, so each conserves energy and momentum, however many hit one disc.
 
 use glam::Vec2;
 
@@ -19,7 +19,7 @@ use crate::layout::particle::Disc;
 use crate::layout::stats::{Counter, Sum};
 use crate::math::{TINY, larger};
 
-/// What the first pass wrote.
+/// What the gather pass wrote.
 pub(crate) struct Gathered<'a> {
     pub discs: &'a [Disc],
     pub choices: &'a [u32],
@@ -32,11 +32,11 @@ pub(crate) struct Resolver<'a> {
     pub gathered: &'a Gathered<'a>,
     pub rows: &'a Rows,
     pub scratch: &'a mut TaskScratch,
-    /// Whether a third pass needs to know of each impact.
+    /// Whether to record each impact for event detection.
     pub watched: bool,
 }
 
-/// What an impact did to the first of its two particles, beyond the support that it replaced.
+/// What an impact did to the first of its two particles, less the resting impulse that it replaced.
 struct Change {
     impulse: Vec2,
     twist: f32,
@@ -58,33 +58,33 @@ impl Resolver<'_> {
             if let Some(change) = &change {
                 count_wall_impulse(step.params, &mut self.scratch.stats, partner - WALL, change.impulse);
             }
-            return self.finish(slot, me, change.is_some());
+            return self.finish_root(slot, me, change.is_some());
         }
         if partner >= PRIMITIVE {
             return self.resolve_with_collider(slot, partner);
         }
 
-        let theirs = choices[partner as usize];
-        if theirs & PARTNER != slot {
-            // A leaf that was not chosen back has chosen a hub, which takes it.
+        let partner_choice = choices[partner as usize];
+        if partner_choice & PARTNER != slot {
+            // A leaf that was not chosen back has chosen a hub, which resolves it.
             if choice & HUB != 0 {
-                self.finish(slot, self.trajectory(slot), false);
+                self.finish_root(slot, self.trajectory(slot), false);
             }
         } else if step.bounds[slot as usize].id < step.bounds[partner as usize].id {
             let (mut me, mut other) = (self.trajectory(slot), self.trajectory(partner));
             let struck = self.collide(slot, &mut me, &mut other);
-            self.finish(slot, me, struck);
-            self.finish(partner, other, struck);
+            self.finish_root(slot, me, struck);
+            self.finish_root(partner, other, struck);
         }
     }
 
-    /// An obstacle is a wall that may be moving, and a body one that gives way.
+    /// Treats the collider as a wall that may be moving. Only a body has a finite mass.
     #[inline(never)]
     fn resolve_with_collider(&mut self, slot: u32, primitive: u32) {
         let (Substep { params, colliders, .. }, mut me) = (self.step, self.trajectory(slot));
         let placed = colliders.place(params, me.disc.position, primitive);
-        // Its velocity where the particle is by then. Anywhere else, a spinning obstacle would do work that it should not.
-        let travel = (me.first_velocity - placed.drift) * (me.swept * me.dt);
+        // Take the collider's velocity where the particle is at impact, or a spinning one would do spurious work.
+        let travel = (me.start_velocity - placed.drift) * (me.swept * me.dt);
         let velocity = placed.drift + (placed.arm + travel).perp() * placed.spin;
         let disc = Disc { velocity, rim: colliders.rim(&placed, -me.disc.radius), ..Disc::default() };
         let surface = colliders.surface(placed.collider, &me.disc);
@@ -101,7 +101,7 @@ impl Resolver<'_> {
         }
         let change = self.apply_impact(slot, &mut me, &mut other, &surface);
         if let Some(change) = &change {
-            // A body moves as if its impulses came halfway through the substep; the shove makes up the difference.
+            // A body moves as if its impulses came at mid-substep. Correct its position for the true time of impact.
             let correction = (change.impulse + candidate.held) * ((candidate.time - 0.5) * params.h);
             body.inspect(|body| body.push(arm, -change.impulse, correction));
             colliders.count_impulse(
@@ -112,7 +112,7 @@ impl Resolver<'_> {
                 &mut self.scratch.stats,
             );
         }
-        self.finish(slot, me, change.is_some());
+        self.finish_root(slot, me, change.is_some());
     }
 
     fn trajectory(&self, slot: u32) -> Trajectory {
@@ -120,8 +120,8 @@ impl Resolver<'_> {
         Trajectory::new(self.step, &self.step.discs[slot as usize], &self.gathered.discs[slot as usize], candidate)
     }
 
-    /// Lets a root take its leaves, in order of id, and lands them all.
-    fn finish(&mut self, slot: u32, mut root: Trajectory, struck: bool) {
+    /// Collides a root with each of its leaves, in order of id, and ends the substep for them all.
+    fn finish_root(&mut self, slot: u32, mut root: Trajectory, struck: bool) {
         let (choices, rows) = (self.gathered.choices, self.rows);
         let choice = choices[slot as usize];
         for leaf in (choice & HUB != 0).then(|| rows.neighbours_of(slot as usize)).into_iter().flatten() {
@@ -145,7 +145,7 @@ impl Resolver<'_> {
         self.scratch.landed.push((slot, disc));
     }
 
-    /// Strikes two particles together at the candidate of the first, which is in `slot`, and counts the impact.
+    /// Applies the impact at the candidate of `me`, which is in `slot`, and counts it. Returns whether there was one.
     fn collide(&mut self, slot: u32, me: &mut Trajectory, other: &mut Trajectory) -> bool {
         let (params, surfaces) = (self.step.params, self.step.surfaces);
         let surface = surfaces[me.disc.kind()].against(&surfaces[other.disc.kind()]);
@@ -176,7 +176,7 @@ impl Resolver<'_> {
     }
 }
 
-/// Replaces a contact's support by an impact, if the two still approach without it.
+/// Replaces a contact's resting impulse by an impact, if the pair still approaches without that impulse.
 fn apply_impact(
     me: &mut Trajectory,
     other: &mut Trajectory,

@@ -15,10 +15,10 @@ pub(crate) struct Substep<'a> {
     pub params: &'a Params,
     pub surfaces: &'a [Surface],
     pub colliders: Colliders<'a>,
-    /// One for each body.
+    /// The sums of what acts on each body.
     pub sums: &'a [Sums],
     pub has_colliders: bool,
-    /// As they were when the substep began.
+    /// The particles as the substep began.
     pub discs: &'a [Disc],
     pub bounds: &'a [Bound],
     pub index: u32,

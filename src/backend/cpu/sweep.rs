@@ -1,4 +1,4 @@
-//! When, within a substep, a particle will hit a neighbour or a wall. Twin of `shaders/solve/sweep.wgsl`.
+//! Continuous collision detection: the time of impact, within a substep. Twin of `shaders/solve/sweep.wgsl`.
 
 use glam::Vec2;
 
@@ -14,26 +14,26 @@ pub(crate) struct Hit {
     pub normal: Vec2,
 }
 
-/// Sweeps a neighbour from `apart` to `apart + closing`; they touch at the distance `touch`. It is a hit only if they
-/// meet faster than `least` per substep. An overlap over two substeps old is left to the support, unless the pair is
-/// `elastic` or [ploughing](is_tunnelling).
+/// Sweeps a neighbour's centre from the offset `apart` to `apart + closing`. A hit must approach faster than
+/// `min_speed`, a distance per substep. An overlap over two substeps old is left to the resting contact, unless the
+/// pair is `elastic` or tunnelling.
 #[inline]
-pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, elastic: bool) -> Option<Hit> {
+pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, radius_sum: f32, min_speed: f32, elastic: bool) -> Option<Hit> {
     let (distance_squared, along) = (apart.length_squared(), apart.dot(closing));
-    if along >= 0.0 || along * along <= least * least * distance_squared + TINY_SQUARE {
+    if along >= 0.0 || along * along <= min_speed * min_speed * distance_squared + TINY_SQUARE {
         return None;
     }
-    let outside = distance_squared - touch * touch;
+    let outside = distance_squared - radius_sum * radius_sum;
     if outside <= 0.0 {
         let inverse = inverse_sqrt(distance_squared);
-        let time = (distance_squared * inverse - touch) * reciprocal(-along * inverse);
-        return (elastic || time >= -2.0 || is_tunnelling(-along * inverse, touch))
+        let time = (distance_squared * inverse - radius_sum) * reciprocal(-along * inverse);
+        return (elastic || time >= -2.0 || is_tunnelling(-along * inverse, radius_sum))
             .then_some(Hit { time, normal: apart * inverse });
     }
     // The discriminant, in the form that does not cancel for a bullet many radii away.
     let across = apart.perp_dot(closing);
-    let discriminant = closing.length_squared() * (touch * touch) - across * across;
-    if discriminant <= least * least * (touch * touch) + TINY_SQUARE {
+    let discriminant = closing.length_squared() * (radius_sum * radius_sum) - across * across;
+    if discriminant <= min_speed * min_speed * (radius_sum * radius_sum) + TINY_SQUARE {
         return None;
     }
     let time = outside * reciprocal(discriminant * inverse_sqrt(discriminant) - along);
@@ -46,22 +46,22 @@ pub(crate) fn sweep_pair(apart: Vec2, closing: Vec2, touch: f32, least: f32, ela
 
 /// Whether a pair that closes this far in a substep is too fast for a spring to keep its centres from crossing.
 #[inline]
-pub(crate) fn is_tunnelling(closing: f32, touch: f32) -> bool {
-    closing > TUNNELLING_SPEED * touch
+pub(crate) fn is_tunnelling(closing: f32, radius_sum: f32) -> bool {
+    closing > TUNNELLING_SPEED * radius_sum
 }
 
-/// The fraction of `dt` after which a particle meets a wall `gap` away, faster than `least`, on its parabola.
+/// The fraction of `dt` after which a particle, on its parabola, hits a wall `gap` away faster than `min_speed`.
 /// `approach` and `accel` are its speed and acceleration towards the wall.
-pub(crate) fn sweep_wall(gap: f32, approach: f32, accel: f32, dt: f32, least: f32, elastic: bool) -> Option<f32> {
+pub(crate) fn sweep_wall(gap: f32, approach: f32, accel: f32, dt: f32, min_speed: f32, elastic: bool) -> Option<f32> {
     if gap <= 0.0 {
-        if approach <= larger(least, TINY) {
+        if approach <= larger(min_speed, TINY) {
             return None;
         }
         let time = gap * reciprocal(approach * dt);
         return (elastic || time >= -2.0).then_some(time);
     }
     let arrival_squared = approach * approach + 2.0 * accel * gap;
-    if arrival_squared <= least * least + TINY_SQUARE {
+    if arrival_squared <= min_speed * min_speed + TINY_SQUARE {
         return None;
     }
     let covered = 0.5 * (approach + arrival_squared * inverse_sqrt(arrival_squared)) * dt;

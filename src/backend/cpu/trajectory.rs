@@ -1,4 +1,4 @@
-//! A particle's path through a substep in which it has a candidate. Twin of `shaders/solve/flight.wgsl`.
+//! A particle's path through a substep in which it has a candidate impact. Twin of `shaders/solve/trajectory.wgsl`.
 
 use glam::Vec2;
 
@@ -17,29 +17,29 @@ use crate::math::{TINY, larger, reciprocal, rough_length, smaller};
 use crate::world::field::acceleration;
 use crate::world::state::wall_gap;
 
-/// The default is a wall: still, and of no inverse mass.
+/// The default stands for a wall: at rest, with an inverse mass of zero.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Trajectory {
-    /// Its position is the one at the start of the substep; its velocity is the one at the end.
+    /// With the position at the start of the substep, and the velocity at the end.
     pub disc: Disc,
-    pub first_velocity: Vec2,
+    pub start_velocity: Vec2,
     /// The whole substep's displacement.
     pub travel: Vec2,
     pub accel: Vec2,
     pub dt: f32,
     pub inv_mass: f32,
-    /// The fraction of the substep up to which the path has been swept.
+    /// The fraction of the substep up to which the path has been checked for impacts.
     pub swept: f32,
 }
 
 impl Trajectory {
-    /// The path as the first pass left it, with no impact.
+    /// The path as the gather pass left it, with no impact.
     #[inline]
     pub fn new(step: &Substep, start: &Disc, gathered: &Disc, candidate: &Candidate) -> Self {
         let dt = dt_of(step.params, start);
         Self {
             disc: *gathered,
-            first_velocity: start.velocity,
+            start_velocity: start.velocity,
             travel: (start.velocity + gathered.velocity) * (0.5 * dt) + candidate.shift,
             accel: acceleration(step.params, start, dt),
             dt,
@@ -62,19 +62,20 @@ impl Trajectory {
         self.disc.velocity - self.accel * ((1.0 - time) * self.dt)
     }
 
-    /// Whether the path cannot be trusted for `time` more: it was to hit something hard, or its impacts have bent it.
+    /// Whether the gather pass's sweep is invalid for `time` more: a hit was URGENT, or impulses have bent the path.
     fn is_unswept(&self, choice: u32, time: f32) -> bool {
-        choice & URGENT != 0 || is_long((self.disc.velocity - self.first_velocity) * time, self.disc.radius)
+        choice & URGENT != 0 || is_long((self.disc.velocity - self.start_velocity) * time, self.disc.radius)
     }
 
-    /// Whether no candidate but the first can be trusted.
+    /// Whether the particle is so fast that only its earliest candidate is still valid.
     pub fn is_fast(&self, choice: u32) -> bool {
         let radius = self.disc.radius;
         self.is_unswept(choice, self.dt)
-            && (is_long(self.first_velocity * self.dt, radius) || is_long(self.disc.velocity * self.dt, radius))
+            && (is_long(self.start_velocity * self.dt, radius) || is_long(self.disc.velocity * self.dt, radius))
     }
 
-    /// Ends the substep. A particle that is jammed, or too fast to go on unswept, waits at its impact, and is owed the time.
+    /// Ends the substep. A particle that is jammed, or too fast to go on with no sweep, stops at its impact and keeps
+    /// the time left as catch-up time. A LONE one that the impact did not speed up flies on instead.
     pub fn land(
         mut self,
         step: &Substep,
@@ -83,34 +84,34 @@ impl Trajectory {
         struck: bool,
         stats: &mut FrameStats,
     ) -> Disc {
-        let (params, mut flown) = (step.params, false);
+        let (params, mut flew_on) = (step.params, false);
         let primitives = || primitives_among(rows.neighbours_of(slot));
         let mut left = (1.0 - self.swept) * self.dt;
         if choice & JAMMED != 0 {
             self.coast(-left);
         } else if is_long(self.disc.velocity * left, self.disc.radius) && self.is_unswept(choice, left) {
             self.coast(-left);
-            let allowed = 1.001 * rough_length(self.first_velocity) + rough_length(self.accel) * self.dt;
-            if struck && choice & LONE != 0 && self.disc.velocity.length_squared() <= allowed * allowed {
+            let max_speed = 1.001 * rough_length(self.start_velocity) + rough_length(self.accel) * self.dt;
+            if struck && choice & LONE != 0 && self.disc.velocity.length_squared() <= max_speed * max_speed {
                 // After hitting a particle, a bounce off a wall could lead back through that particle.
                 let bounces = if choice & PARTNER >= WALL { params.bounces } else { 0 };
-                let clear = if step.has_colliders { self.clear_share(step, primitives(), left) } else { 1.0 };
-                (left, flown) = (self.fly_between_walls(step, left, clear, bounces, stats), true);
+                let clear = if step.has_colliders { self.clear_fraction(step, primitives(), left) } else { 1.0 };
+                (left, flew_on) = (self.fly_between_walls(step, left, clear, bounces, stats), true);
             }
         } else {
             left = 0.0;
         }
         cap_speed(params, &mut self.disc, stats);
         if left > 0.0 {
-            // The next substep's travel must stay within the limit too.
+            // Limit the catch-up time, so that the next substep's travel stays within `longest_travel`.
             let travel = larger(rough_length(self.disc.velocity) * params.h, 1e-6 * params.longest_travel);
             let room = larger(params.longest_travel * reciprocal(travel) - 1.0, 0.0) * CATCH_UP_PARTS;
-            let (owed, most) = (left * params.inv_h * CATCH_UP_PARTS + 0.5, smaller(room, MAX_CATCH_UP as f32));
-            stats.count(Counter::Delayed, u32::from(owed > most + 1.0));
-            self.disc.set_catch_up(smaller(owed, most) as u32);
+            let (parts, max_parts) = (left * params.inv_h * CATCH_UP_PARTS + 0.5, smaller(room, MAX_CATCH_UP as f32));
+            stats.count(Counter::Delayed, u32::from(parts > max_parts + 1.0));
+            self.disc.set_catch_up(smaller(parts, max_parts) as u32);
         }
-        // A flight that was swept to its end may be bent, and its chord says nothing.
-        if step.has_colliders && !flown {
+        // A path that flew on was swept already. It may have bounced, so its straight chord must not be tested.
+        if step.has_colliders && !flew_on {
             self.travel = confine(step, &step.discs[slot], primitives(), self.travel, stats);
         }
         if advance(params, &mut self.disc, self.travel, step.dither) {
@@ -119,27 +120,27 @@ impl Trajectory {
         self.disc
     }
 
-    /// Follows the parabola for a time, or goes back along it.
+    /// Follows the parabola for a time, or goes back along it if the time is negative.
     fn coast(&mut self, time: f32) {
         let gain = self.accel * time;
         self.travel += (self.disc.velocity + gain * 0.5) * time;
         self.disc.velocity += gain;
     }
 
-    /// The share of the time `left` for which the particle can fly on before it hits an obstacle.
+    /// The fraction of the time `left` for which the particle can fly on before it hits a collider.
     #[inline(never)]
-    fn clear_share(&self, step: &Substep, primitives: impl Iterator<Item = u32>, left: f32) -> f32 {
+    fn clear_fraction(&self, step: &Substep, primitives: impl Iterator<Item = u32>, left: f32) -> f32 {
         let (params, disc) = (step.params, &self.disc);
         let hits = primitives.filter_map(|neighbour| {
             let placed = step.colliders.blocking(params, disc, neighbour)?;
             let now = placed.seen_after(self.travel - placed.velocity * larger(params.h - left, 0.0));
             now.sweep(disc.radius, [disc.velocity - placed.velocity, self.accel], left, params.rest_speed, true)
         });
-        hits.fold(1.0, |first, hit| smaller(first, hit.time))
+        hits.fold(1.0, |earliest, hit| smaller(earliest, hit.time))
     }
 
-    /// Flies on with no particle in reach, for at most the share `clear` of the time `left`.
-    /// Returns the time still left at an obstacle or at a bounce too many.
+    /// Flies on with no particle in reach, bouncing off walls, for at most the fraction `clear` of the time left.
+    /// Returns the time still left on reaching a collider, or a wall once `bounces` are used up.
     fn fly_between_walls(
         &mut self,
         step: &Substep,
@@ -150,18 +151,18 @@ impl Trajectory {
     ) -> f32 {
         let params = step.params;
         for bounce in 0..=bounces {
-            let (mut first, mut wall) = (clear, None);
+            let (mut earliest, mut wall) = (clear, None);
             for side in (0..4).filter(|side| params.walls & (1 << side) != 0) {
                 let normal = wall_normal(side);
                 let gap = wall_gap(params, &self.disc, side) - self.travel.dot(normal);
                 let (approach, accel) = (self.disc.velocity.dot(normal), self.accel.dot(normal));
                 if let Some(time) = sweep_wall(gap, approach, accel, left, params.rest_speed, true)
-                    && time < first
+                    && time < earliest
                 {
-                    (first, wall) = (time, Some(side));
+                    (earliest, wall) = (time, Some(side));
                 }
             }
-            let time = larger(first, 0.0) * left;
+            let time = larger(earliest, 0.0) * left;
             self.coast(time);
             left -= time;
             let Some(side) = wall.filter(|_| bounce < bounces && left > 0.0) else { break };
