@@ -1,9 +1,10 @@
-// Lays the particles' summed light over the ground and the obstacles, frames the world, and writes the result for the display.
+// The full-screen pass that composites a picture: the particles over the obstacles and the ground, and a frame round
+// the world. Reads the two textures below, which are in linear light, and writes the target.
 
 #import draw/view
 #import layout/draw
 
-// In linear light.
+// Outside the world, and its frame, in linear light.
 const SURROUND = vec3(0.0021, 0.0024, 0.0037);
 const FRAME = vec3(0.13, 0.15, 0.20);
 // In pixels.

@@ -1,14 +1,15 @@
-// Draws each particle as one quad, and adds the light and the area that it gives to each pixel.
+// Draws each particle as one instanced quad. Reads `Disc` and `Bound` as vertex attributes, and adds (colour ×
+// coverage, coverage) to a float texture, which `compose.wgsl` normalises.
 //
-// A disc's footprint sums to its true area wherever its centre falls, so small ones do not shimmer as they move.
-// Adding needs no order, so neither does reordering the particles make them flicker.
+// A disc's coverage sums to its true area wherever its centre falls, so small discs do not shimmer as they move.
+// Additive blending is independent of order, so reordering the particles causes no flicker.
 
 #import draw/view
 #import layout/draw
 #import layout/particle
 
 const PI = 3.14159265;
-// Radii in pixels: below the first a disc is a blurred point, above the second an outline, and between them a blend.
+// Radii in pixels. A disc is a blurred point below the first, a circle above the second, and a blend between.
 const POINT_RADIUS = 0.5;
 const OUTLINE_RADIUS = 1.0;
 // In pixels. A smoothstep this wide has almost no response at the pixel grid's own frequency.
@@ -17,9 +18,9 @@ const POINT_REACH = 1.5;
 
 const UNTINTED = vec3(0.36, 0.38, 0.44);
 
-// sRGB. One with no alpha is missing.
+// Packed sRGB colours, indexed as `view.tint_by` says. Zero alpha marks a missing entry.
 @group(1) @binding(0) var<storage> tints: array<u32>;
-// The particles of the picture before, and the table that `index.wgsl` made of them.
+// The previous state's particles, for interpolation, and the id-to-slot table that `index.wgsl` built for them.
 @group(1) @binding(1) var<storage> old_bounds: array<Bound>;
 @group(1) @binding(2) var<storage> old_discs: array<Disc>;
 @group(1) @binding(3) var<storage> old_slots: array<u32>;
@@ -29,11 +30,11 @@ struct Footprint {
     @location(0) @interpolate(flat, either) centre: vec2f,
     @location(1) @interpolate(flat, either) radius: f32,
     @location(2) @interpolate(flat, either) colour: vec3f,
-    // The way that it is going, with y up, and the angle that it turns through in `view.spin_time`.
+    // xy: the unit heading, with y up. z: the angle turned in `view.spin_time`, in rad.
     @location(3) @interpolate(flat, either) motion: vec3f,
 }
 
-// Vertices 4k to 4k + 3 draw image k, which lies across the nearer seam in x if bit 0 is set, and in y if bit 1 is.
+// Vertices 4k to 4k + 3 draw periodic image k. Bit 0 of k shifts it across the nearer boundary in x, and bit 1 in y.
 @vertex
 fn place(
     @builtin(vertex_index) vertex: u32,
@@ -51,7 +52,7 @@ fn place(
     let radius = size * view.pixels_per_length;
     let reach = max(radius + 0.5 * EDGE_WIDTH, POINT_REACH);
 
-    // Clamping clips the quad to the world, and leaves it no area if it is out of sight or the particle is gone.
+    // Clamping clips the quad to the world. The quad has no area if it is off screen or its slot is empty.
     let far_side = (vec2(vertex) & vec2(1u, 2u)) != vec2(0u);
     let corner = centre + select(vec2(-reach), vec2(reach), far_side) * f32(size > 0.0);
     let colour = linear_from_srgb(colour_of(velocity, status, slot, id)) * view.brightness;
@@ -60,14 +61,15 @@ fn place(
     return Footprint(device_from_pixel(clamp(corner, view.box_low, view.box_high)), centre, radius, colour, motion);
 }
 
-// How far back along its path to draw a particle, in lattice steps. One that is new came in a straight line.
+// The offset from a particle's interpolated position to its current one, in lattice steps. A particle that is not in
+// the previous state is extrapolated back along its velocity.
 fn lag(position: vec2i, velocity: vec2f, id: u32) -> vec2f {
-    if view.lag_share > 0.0 {
+    if view.lag_fraction > 0.0 {
         let slot = old_slots[id & (arrayLength(&old_slots) - 1u)];
         if slot < arrayLength(&old_bounds) && old_bounds[slot].id == id && old_discs[slot].radius != 0.0 {
             let moved = position - old_discs[slot].position;
             let wrapped = (view.edges.xz == vec2(EDGE_STYLE_PERIODIC)) & (abs(moved) > view.period / 2);
-            return vec2f(select(moved, moved - sign(moved) * view.period, wrapped)) * view.lag_share;
+            return vec2f(select(moved, moved - sign(moved) * view.period, wrapped)) * view.lag_fraction;
         }
     }
     return velocity * view.lag_steps;
@@ -75,7 +77,7 @@ fn lag(position: vec2i, velocity: vec2f, id: u32) -> vec2f {
 
 // Integers are subtracted before they become floats, which keeps a close view steady far from the origin.
 fn steps_from_anchor(position: vec2i, across_seam: vec2<bool>) -> vec2f {
-    // An image's offset can overflow, so it comes in two parts. They have one sign, so nothing cancels.
+    // A periodic image's offset can overflow i32, so it is summed in two parts. They share a sign, so nothing cancels.
     let beyond_high_side = vec2f(position) + vec2f(view.period - view.anchor);
     let beyond_low_side = vec2f(position - view.period) - vec2f(view.anchor);
     let image = select(beyond_low_side, beyond_high_side, position < view.period / 2);
@@ -97,8 +99,8 @@ fn colour_of(velocity: vec2f, status: u32, slot: u32, id: u32) -> vec3f {
     return select(UNTINTED, tint.rgb, index < view.tint_count && tint.a > 0.0);
 }
 
-fn along_palette(share: f32) -> vec3f {
-    let along = min(share, 1.0) * f32(PALETTE_SIZE - 1u);
+fn along_palette(fraction: f32) -> vec3f {
+    let along = min(fraction, 1.0) * f32(PALETTE_SIZE - 1u);
     let stop = min(u32(along), PALETTE_SIZE - 2u);
     return mix(view.palette[stop].rgb, view.palette[stop + 1u].rgb, along - f32(stop));
 }
@@ -111,12 +113,13 @@ fn cover(disc: Footprint) -> @location(0) vec4f {
     let area = mix(as_point, outline(depth, disc.radius), smoothstep(POINT_RADIUS, OUTLINE_RADIUS, disc.radius));
     var colour = disc.colour * rim_shade(depth, disc.radius);
     if view.spin_time > 0.0 {
-        colour = mix(colour, vec3(1.0), motion_mark(offset * vec2(1.0, -1.0), disc) * smoothstep(2.0, 4.0, disc.radius));
+        let mark = motion_mark(offset * vec2(1.0, -1.0), disc);
+        colour = mix(colour, vec3(1.0), mark * smoothstep(2.0, 4.0, disc.radius));
     }
     return vec4(colour, 1.0) * area;
 }
 
-// A needle along the heading, and an arc that sets out from behind it and tapers the way that the disc spins.
+// The spin overlay's coverage: a needle along the heading, and an arc that starts opposite it and tapers with the spin.
 fn motion_mark(offset: vec2f, disc: Footprint) -> f32 {
     let half_width = max(0.07 * disc.radius, 0.5);
     let needle = half_width - from_segment(offset, vec2(0.0), disc.motion.xy * 0.85 * disc.radius).x;
@@ -134,13 +137,13 @@ fn spline(offset: f32) -> f32 {
     return select(0.5 * tail * tail, 0.75 - offset * offset, abs(offset) < 0.5);
 }
 
-// The coverage at a depth inside the circle. Softening an edge adds π·width²/20 of area, so the edge is moved in.
+// Coverage at `depth` pixels inside the circle. A soft edge adds π·width²/20 of area, so it is inset to compensate.
 fn outline(depth: f32, radius: f32) -> f32 {
     let inset = min(EDGE_WIDTH * EDGE_WIDTH / (40.0 * radius), 0.2);
     return smoothstep(-0.5 * EDGE_WIDTH, 0.5 * EDGE_WIDTH, depth - inset);
 }
 
-// A darker rim tells apart large discs of one colour that touch.
+// A darker rim separates large touching discs of one colour.
 fn rim_shade(depth: f32, radius: f32) -> f32 {
     let inside = saturate(depth - min(0.1 * radius + 0.3, 4.0) + 0.5);
     return 1.0 - 0.4 * smoothstep(3.0, 8.0, radius) * (1.0 - inside);

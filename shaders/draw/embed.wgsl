@@ -1,4 +1,5 @@
-// Carom's particles, for another program's shaders. Use `CaromParticle` and the two functions; the rest may change.
+// Lets another program's shaders read Carom's particles, in SI units, straight from the solver's buffers. Writes
+// nothing. Use `CaromParticle` and the two functions; the rest may change.
 
 // In SI units. The radius is 0 if the slot is empty or past the last.
 struct CaromParticle {
@@ -36,7 +37,7 @@ fn carom_particle(slot: u32) -> CaromParticle {
     );
 }
 
-// False while the device waits for the host to make room, and the particles are those of an earlier substep.
+// False while the GPU is stalled until the host grows a buffer. The particles are then those of an earlier substep.
 fn carom_is_current() -> bool {
     return carom_valid_until >= carom_scales.next_tick;
 }

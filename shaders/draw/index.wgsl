@@ -1,5 +1,6 @@
-// Notes the slot of each id, so that a later picture can find where a particle was. The table's length is a power of
-// two. Of ids that share a place one wins, so a reader checks the id in the slot that it is given.
+// Builds a hash table from id to slot, with which `discs.wgsl` finds a particle's previous position after a reorder.
+// Reads `bounds` and `discs`, one thread per slot, and writes `slots`, whose length is a power of two. Of colliding ids
+// only one is kept, so a reader must check the id in the slot that it gets.
 
 #import layout/draw
 #import layout/particle

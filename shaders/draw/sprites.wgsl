@@ -1,30 +1,30 @@
-// Draws a picture in a turned box.
+// Draws bodies' sprites into the figure texture: one rotated, textured quad per instance.
 
 #import draw/view
 
-// sRGB values, multiplied by their alpha so that filtering takes no colour from what is transparent.
+// sRGB with premultiplied alpha, so that filtering takes no colour from transparent texels.
 @group(1) @binding(0) var picture: texture_2d<f32>;
 @group(1) @binding(1) var filtering: sampler;
 
-struct Corner {
+struct Fragment {
     @builtin(position) pixel: vec4f,
-    @location(0) share: vec2f,
+    @location(0) uv: vec2f,
 }
 
-// In pixels: the picture's top left corner, and its sides that run right and down from there.
+// The instance attributes, in pixels: the sprite's top left corner, and the sides that run right and down from it.
 @vertex
 fn place(
     @builtin(vertex_index) vertex: u32,
     @location(0) top_left: vec2f,
     @location(1) right: vec2f,
     @location(2) down: vec2f,
-) -> Corner {
-    let share = vec2f(vec2(vertex & 1u, vertex >> 1u));
-    return Corner(device_from_pixel(top_left + share.x * right + share.y * down), share);
+) -> Fragment {
+    let uv = vec2f(vec2(vertex & 1u, vertex >> 1u));
+    return Fragment(device_from_pixel(top_left + uv.x * right + uv.y * down), uv);
 }
 
 @fragment
-fn wear(corner: Corner) -> @location(0) vec4f {
-    let texel = textureSample(picture, filtering, corner.share);
+fn wear(frag: Fragment) -> @location(0) vec4f {
+    let texel = textureSample(picture, filtering, frag.uv);
     return vec4(linear_from_srgb(texel.rgb / max(texel.a, 1e-4)), 1.0) * texel.a;
 }

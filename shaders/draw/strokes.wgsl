@@ -1,4 +1,5 @@
-// Draws lines with round ends over the finished picture, inside the world's box.
+// Draws markers and overlays over the composited picture, clipped to the world's box. Each instance is an antialiased
+// line with round caps, given by its ends and width in pixels and an sRGB colour.
 
 #import draw/view
 
@@ -27,5 +28,6 @@ fn place(
 fn cover(stroke: Stroke) -> @location(0) vec4f {
     let pixel = stroke.pixel.xy;
     let inside = all(pixel > view.box_low) && all(pixel < view.box_high);
-    return stroke.colour * saturate(stroke.radius - from_segment(pixel, stroke.ends.xy, stroke.ends.zw).x + 0.5) * f32(inside);
+    let apart = from_segment(pixel, stroke.ends.xy, stroke.ends.zw).x;
+    return stroke.colour * saturate(stroke.radius - apart + 0.5) * f32(inside);
 }

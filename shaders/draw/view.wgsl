@@ -1,10 +1,11 @@
-// What the drawing stages share. Twin of `src/render/view.rs`. Pixels count from the top left corner, y down.
+// What the drawing shaders share: the view uniform, sRGB conversion and segment geometry. Pixels count from the top
+// left corner, y down.
 
 #import layout/draw
 
 @group(0) @binding(0) var<uniform> view: View;
 
-// In linear light.
+// The world's background colour, in linear light.
 const GROUND = vec3(0.0048, 0.0060, 0.0110);
 
 fn linear_from_srgb(colour: vec3f) -> vec3f {
@@ -19,7 +20,7 @@ fn device_from_pixel(pixel: vec2f) -> vec4f {
     return vec4((pixel / view.target_size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);
 }
 
-// Corner 0 to 3 of a strip that holds everything within `reach` of a segment.
+// Corner 0 to 3 of a quad, in strip order, that covers everything within `reach` of the segment from a to b.
 fn corner_around(a: vec2f, b: vec2f, reach: f32, corner: u32) -> vec2f {
     let along = select(vec2(1.0, 0.0), normalize(b - a), distance(a, b) > 1e-3) * reach;
     let end = select(a - along, b + along, (corner & 1u) != 0u);
@@ -28,7 +29,7 @@ fn corner_around(a: vec2f, b: vec2f, reach: f32, corner: u32) -> vec2f {
 
 // The distance from a point to a segment, and how far along the segment the nearest point lies.
 fn from_segment(point: vec2f, a: vec2f, b: vec2f) -> vec2f {
-    let span = max(distance(a, b), 1e-6);
-    let along = clamp(dot(point - a, b - a) / span, 0.0, span);
-    return vec2(distance(point, mix(a, b, along / span)), along);
+    let len = max(distance(a, b), 1e-6);
+    let along = clamp(dot(point - a, b - a) / len, 0.0, len);
+    return vec2(distance(point, mix(a, b, along / len)), along);
 }

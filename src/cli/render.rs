@@ -14,8 +14,8 @@ use super::summary::Summary;
 use super::{size, terminal};
 use crate::backend::gpu::device::{self, Gpu};
 use crate::common::bounds::Bounds;
-use crate::render::film::{self, Medium, Reel};
-use crate::render::{Camera, Canvas, Follower, Observer, Painting, Shot};
+use crate::render::film::{self, ImageWriter, OutputFormat};
+use crate::render::{Camera, Canvas, DrawParams, Follower, Observer, Painting};
 use crate::{Error, Result, Scene, Simulation, Snapshot};
 
 const EXAMPLES: &str = "Examples:
@@ -72,27 +72,33 @@ fn area(text: &str) -> Result<[DVec2; 2], String> {
 }
 
 pub(super) fn execute(args: Args) -> Result<ExitCode> {
-    let (path, medium) = (args.out.display(), Medium::of(&args.out)?);
-    if medium != Medium::Still && args.frames < args.every.get() {
+    let (path, format) = (args.out.display(), OutputFormat::of(&args.out)?);
+    if format != OutputFormat::Still && args.frames < args.every.get() {
         return Err(Error::Input(format!("{path}: a film needs --frames of at least {}", args.every)));
     }
-    if medium == Medium::Still && (args.every.get() > 1 || args.slow.get() > 1 || args.fps.is_some()) {
+    if format == OutputFormat::Still && (args.every.get() > 1 || args.slow.get() > 1 || args.fps.is_some()) {
         let films = "for a film, name a .mp4, a .gif, or numbered pictures as in f%04d.png";
         return Err(Error::Input(format!("{path} is one picture, so --every, --slow and --fps do not apply; {films}")));
     }
     let painting = args.paint.as_deref().map(Painting::read).transpose()?;
     let scene = args.scene.load()?;
     let interrupt = Interrupt::catch();
-    film(&args, &scene, medium, painting, &interrupt)?;
+    film(&args, &scene, format, painting, &interrupt)?;
     interrupt.pass_on();
     Ok(ExitCode::SUCCESS)
 }
 
-fn film(args: &Args, scene: &Scene, medium: Medium, painting: Option<Painting>, interrupt: &Interrupt) -> Result<()> {
-    let (path, size, still) = (args.out.display(), args.size, medium == Medium::Still);
+fn film(
+    args: &Args,
+    scene: &Scene,
+    format: OutputFormat,
+    painting: Option<Painting>,
+    interrupt: &Interrupt,
+) -> Result<()> {
+    let (path, size, still) = (args.out.display(), args.size, format == OutputFormat::Still);
     let rate = args.fps.unwrap_or(scene.world().frame_rate / args.every.get() as f64);
-    let caveat = medium.caveat(size, rate);
-    let mut reel = film::open(&args.out, medium, size, rate)?;
+    let caveat = format.caveat(size, rate);
+    let mut writer = film::open(&args.out, format, size, rate)?;
 
     // Drawing needs an adapter whichever back end simulates.
     let open = || {
@@ -103,7 +109,7 @@ fn film(args: &Args, scene: &Scene, medium: Medium, painting: Option<Painting>, 
     caveat.iter().for_each(terminal::warn);
     let mut simulation = Simulation::start(|| Snapshot::of(scene), options.clone(), Ok(options.backend.share(&gpu)))?;
     warn_of_fallback(&simulation);
-    // A device that failed to start the scene may have been lost by that.
+    // A failed attempt to start the scene on the GPU may have lost the device.
     if gpu.check().is_err() {
         drop((gpu, canvas));
         (gpu, canvas) = open()?;
@@ -116,18 +122,18 @@ fn film(args: &Args, scene: &Scene, medium: Medium, painting: Option<Painting>, 
     let mut observer = Observer::new(&gpu, &mut simulation, args.look.look().over(scene.look()))?;
     observer.paint(paint);
     let follower = args.look.follow.map(Follower::new);
-    let mut shoot = Shoot { observer, canvas, follower, size, reel: &mut *reel, pictures: 0 };
-    let stepping = shoot.run(args, &mut simulation, still, interrupt)?;
-    let pictures = shoot.pictures;
+    let mut recorder = Recorder { observer, canvas, follower, size, writer: &mut *writer, pictures: 0 };
+    let stepping = recorder.run(args, &mut simulation, still, interrupt)?;
+    let pictures = recorder.pictures;
     if interrupt.has_come() {
         terminal::note(format_args!("interrupted at frame {}, with {pictures} pictures made", simulation.frame()));
-        return if pictures == 0 { Ok(()) } else { reel.finish() };
+        return if pictures == 0 { Ok(()) } else { writer.finish() };
     }
-    if let Some(id) = shoot.follower.filter(|follower| !follower.has_seen()).map(|follower| follower.id) {
+    if let Some(id) = recorder.follower.filter(|follower| !follower.was_found()).map(|follower| follower.id) {
         terminal::warn(format_args!("no picture has particle {id}, so the camera did not follow it"));
     }
     let summary = Summary::of(scene, &mut simulation, stepping)?;
-    reel.finish()?;
+    writer.finish()?;
 
     summary.warn_of_fast_particles();
     if args.json {
@@ -155,17 +161,17 @@ fn last_state(args: &Args, simulation: &mut Simulation, interrupt: &Interrupt) -
     simulation.particles()
 }
 
-/// A run that is being filmed.
-struct Shoot<'a> {
+/// Steps a simulation and writes pictures of it.
+struct Recorder<'a> {
     observer: Observer,
     canvas: Canvas,
     follower: Option<Follower>,
     size: UVec2,
-    reel: &'a mut dyn Reel,
+    writer: &'a mut dyn ImageWriter,
     pictures: u64,
 }
 
-impl Shoot<'_> {
+impl Recorder<'_> {
     /// Returns the time spent stepping.
     fn run(
         &mut self,
@@ -194,17 +200,17 @@ impl Shoot<'_> {
         Ok(stepping)
     }
 
-    /// Adds some pictures, evenly spaced over the last frame and ending with it.
+    /// Writes this many pictures, evenly spaced over the last frame. 0 only sets the state to interpolate from.
     fn film(&mut self, simulation: &mut Simulation, pictures: u32) -> Result<()> {
         let render_state = self.observer.render_state(simulation, self.follower.is_some())?;
         self.canvas.show(render_state.clone());
         self.follower.iter_mut().for_each(|follower| follower.see(&render_state));
         for left in (0..pictures).rev() {
-            let lag = render_state.stage.frame_time * f64::from(left) / f64::from(pictures);
+            let lag = render_state.space.frame_time * f64::from(left) / f64::from(pictures);
             let mut look = self.observer.look.clone();
             look.centre = self.follower.as_ref().and_then(|follower| follower.place(lag)).or(look.centre);
-            let camera = Camera::of(&look, &render_state.stage, DVec2::ZERO, self.size.as_dvec2());
-            self.reel.add(&self.canvas.take(&Shot { lag, ..Shot::new(camera) })?)?;
+            let camera = Camera::of(&look, &render_state.space, DVec2::ZERO, self.size.as_dvec2());
+            self.writer.add(&self.canvas.take(&DrawParams { lag, ..DrawParams::new(camera) })?)?;
             self.pictures += 1;
         }
         Ok(())

@@ -16,7 +16,7 @@ shared! {
     pub(crate) struct View {
         /// The stops of the speed scale, in sRGB.
         pub palette: [Vec4; PALETTE_SIZE],
-        /// The world's low and high corners in whole pixels, clamped to just outside the target.
+        /// The world's top left and bottom right corners in whole pixels, clamped to just outside the target.
         pub box_low: Vec2,
         pub box_high: Vec2,
         /// The lattice point of the world that is nearest to the middle of the target, and where it is drawn.
@@ -32,19 +32,20 @@ shared! {
         pub pixels_per_length: f32,
         /// The speed at the top of the scale, in the solver's units.
         pub top_speed: f32,
-        /// How `tints` is indexed, and how many it holds.
+        /// A [`TintBy`], and the length of the table of tints.
         pub tint_by: u32,
         pub tint_count: u32,
-        /// The number of ids in one band of colour, for particles that have no tint; with none, they are grey.
+        /// Ids per palette cycle, for particles past the end of the table. If zero, they are grey.
         pub band: f32,
         pub brightness: f32,
-        /// How far back to draw particles: as a share of the way to where they were, and in lattice steps at unit speed.
-        pub lag_share: f32,
+        /// How far back to draw particles: as a fraction of the way to their previous positions, and, for particles
+        /// that have none, in lattice steps per unit of speed.
+        pub lag_fraction: f32,
         pub lag_steps: f32,
-        /// The time whose turn the spin overlay shows, in the solver's units; zero for no overlay.
+        /// The spin overlay shows the rotation over this time, in the solver's units. Zero for no overlay.
         pub spin_time: f32,
         pub has_figures: u32,
-        /// Whether the target stores what is written as it is, so that the shader must apply the sRGB curve.
+        /// Whether the shader must apply the sRGB curve, because the target's format does not.
         pub encode_srgb: u32,
     }
 
@@ -67,26 +68,26 @@ shared! {
     #[derive(Clone, Copy, Default, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct PlacedFigure {
-        /// Where the pivot is drawn, and the image of a metre along the shape's own x axis, with y up.
+        /// The pivot's pixel, and the shape's local x axis in pixels per metre, with y up.
         pub centre: Vec2,
         pub axis: Vec2,
         /// sRGB. With no alpha, the figure or its halo is not drawn.
         pub colour: [u8; 4],
         pub halo: [u8; 4],
-        pub finish: u32,
+        pub pattern: u32,
         /// The period of its pattern, in m.
         pub pitch: f32,
     }
 
     /// The pattern on a figure.
     #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-    pub(crate) enum Finish {
+    pub(crate) enum Pattern {
         Plain,
-        /// Shows that it moves.
+        /// Marks a machine.
         Striped,
         Hatched,
         Dotted,
-        /// A dark rim tells a body from those that it touches.
+        /// A dark rim separates a rigid body from those that it touches.
         Rimmed,
     }
 }

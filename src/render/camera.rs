@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use super::Stage;
+use super::WorldSpace;
 use crate::world::look::Look;
 
 /// The gap left around a fitted world, as a fraction of the shorter side of the area that it is fitted to.
@@ -19,16 +19,16 @@ pub(crate) struct Camera {
 
 impl Camera {
     /// Shows the whole world in the middle of an area of the target, which is given in pixels.
-    pub fn fit(stage: &Stage, corner: DVec2, size: DVec2) -> Self {
+    pub fn fit(space: &WorldSpace, corner: DVec2, size: DVec2) -> Self {
         let size = size.max(DVec2::ONE);
-        let scale = ((size - 2.0 * MARGIN * size.min_element()) / stage.size).min_element();
-        Self::placing(stage.middle(), corner + size / 2.0, scale)
+        let scale = ((size - 2.0 * MARGIN * size.min_element()) / space.size).min_element();
+        Self::placing(space.middle(), corner + size / 2.0, scale)
     }
 
-    /// The view that a look asks for, in the same area.
-    pub fn of(look: &Look, stage: &Stage, corner: DVec2, size: DVec2) -> Self {
-        let scale = Self::fit(stage, corner, size).scale * look.zoom.unwrap_or(1.0);
-        Self::placing(look.centre.unwrap_or(stage.middle()), corner + size / 2.0, scale)
+    /// The camera that `look` asks for, in an area of the target given in pixels.
+    pub fn of(look: &Look, space: &WorldSpace, corner: DVec2, size: DVec2) -> Self {
+        let scale = Self::fit(space, corner, size).scale * look.zoom.unwrap_or(1.0);
+        Self::placing(look.centre.unwrap_or(space.middle()), corner + size / 2.0, scale)
     }
 
     /// The camera that draws `point` at `pixel`.
@@ -59,7 +59,7 @@ mod tests {
     fn a_fitted_world_is_centred_upright_and_fills_the_tighter_axis() {
         let world = World { origin: DVec2::new(-3.0, 100.0), ..World::new(DVec2::new(10.0, 5.0)) };
         let camera =
-            Camera::fit(&Stage::new(&world, Units::of(&world)), DVec2::new(0.0, 40.0), DVec2::new(400.0, 400.0));
+            Camera::fit(&WorldSpace::new(&world, Units::of(&world)), DVec2::new(0.0, 40.0), DVec2::new(400.0, 400.0));
         assert!(camera.pixel_of(world.origin).abs_diff_eq(DVec2::new(10.0, 335.0), 1e-9));
         assert!(camera.point_at(DVec2::new(390.0, 145.0)).abs_diff_eq(world.origin + world.size, 1e-9));
     }

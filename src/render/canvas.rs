@@ -1,10 +1,10 @@
-//! Pictures with no window: a texture to draw into, and the way to read it back.
+//! Off-screen rendering: a texture to draw into, and its readback.
 
 use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::{RenderState, Renderer, Shot, resources};
+use super::{DrawParams, RenderState, Renderer, resources};
 use crate::Result;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::readback::STAMP_BYTES;
@@ -12,7 +12,7 @@ use crate::backend::gpu::readback::STAMP_BYTES;
 const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 const PIXEL_BYTES: u32 = 4;
 
-/// Takes pictures of one size.
+/// An off-screen target of a fixed size.
 pub(crate) struct Canvas {
     renderer: Renderer,
     texture: wgpu::Texture,
@@ -22,7 +22,7 @@ pub(crate) struct Canvas {
 }
 
 impl Canvas {
-    /// Fails if the device cannot hold a picture of this size, which is at least one pixel each way.
+    /// Fails if `size` exceeds the device's limits. `size` must be at least one pixel each way.
     pub fn new(gpu: &Gpu, size: UVec2) -> Result<Self> {
         let (limits, UVec2 { x: width, y: height }) = (gpu.device.limits(), size);
         let longest = limits.max_texture_dimension_2d;
@@ -32,8 +32,8 @@ impl Canvas {
         let padded_row_bytes = (width * PIXEL_BYTES).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let bytes = u64::from(padded_row_bytes) * u64::from(height) + STAMP_BYTES;
         if bytes > limits.max_buffer_size {
-            let most = limits.max_buffer_size / u64::from(PIXEL_BYTES);
-            return Err(gpu.error(format!("cannot read back {width}x{height}; its limit is {most} pixels in all")));
+            let max = limits.max_buffer_size / u64::from(PIXEL_BYTES);
+            return Err(gpu.error(format!("cannot read back {width}x{height}; its limit is {max} pixels in all")));
         }
         let canvas = Self {
             renderer: Renderer::new(gpu, FORMAT),
@@ -50,10 +50,10 @@ impl Canvas {
     }
 
     /// Draws a picture and returns sRGB pixels, row by row from the top.
-    pub fn take(&mut self, shot: &Shot) -> Result<Vec<[u8; 3]>> {
+    pub fn take(&mut self, params: &DrawParams) -> Result<Vec<[u8; 3]>> {
         let gpu = self.renderer.gpu.clone();
         let mut encoder = gpu.encoder();
-        self.renderer.draw(&mut encoder, &self.texture, shot);
+        self.renderer.draw(&mut encoder, &self.texture, params);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.padded_row_bytes), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());

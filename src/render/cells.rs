@@ -1,20 +1,20 @@
-//! What a broad phase makes of the particles, as boxes to draw.
+//! The `cells` overlay: a broad phase's structure, as boxes to draw.
 
 use std::collections::BTreeSet;
 
 use glam::{DVec2, IVec2};
 
-use super::{HostParticles, Stage};
+use super::{HostParticles, WorldSpace};
 use crate::BroadPhase;
 use crate::backend::broad::table::Table;
 use crate::backend::broad::{Domain, half_width};
 
-/// The cells of a grid that hold something, the nodes of a tree, or else the box round each bound.
+/// The corners, in m, of a grid's occupied cells, of a tree's nodes, or else of the box round each bound.
 pub(super) fn boxes(
     strategy: BroadPhase,
     domain: &Domain,
     host_particles: &HostParticles,
-    stage: &Stage,
+    space: &WorldSpace,
 ) -> Vec<[DVec2; 2]> {
     let bounds = host_particles.bounds.iter().filter(|bound| bound.reach >= 0.0);
     let cells = |table: Table| {
@@ -44,5 +44,5 @@ pub(super) fn boxes(
             bounds.map(|b| [b.centre - half(b.reach), b.centre.saturating_add(half(b.reach))]).collect()
         }
     };
-    boxes.into_iter().map(|corners| corners.map(|corner| stage.point(corner))).collect()
+    boxes.into_iter().map(|corners| corners.map(|corner| space.point(corner))).collect()
 }

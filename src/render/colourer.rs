@@ -15,18 +15,18 @@ use crate::world::look::{Colouring, Look};
 use crate::world::tables::kinds::Kind;
 use crate::world::things::Colour;
 
-/// Particles born after the start run through their colours once in this many seconds of the emitters' flow, or in
-/// this many particles if that is more.
+/// With `start` colouring, spawned particles cycle through the palette once in `BAND_TIME` seconds of the emitters'
+/// flow, or once in `MIN_BAND` particles if that is more.
 const BAND_TIME: f64 = 4.0;
 const MIN_BAND: f64 = 200.0;
 
 pub(super) struct Colourer {
     /// A colour for each id, in place of any colouring.
     pub paint: Option<Arc<[Tint]>>,
-    /// For a look that names none.
-    usual: Colouring,
+    /// The colouring used when the look names none.
+    default_colouring: Colouring,
     pub speeds: Scale,
-    /// While the colouring needs them.
+    /// Tracked only while the colouring needs them.
     pressures: Option<(ContactPressures, Scale)>,
     /// The colour of each id's starting place.
     starts: Arc<[Tint]>,
@@ -44,29 +44,29 @@ impl Colourer {
         let coloured = kinds.any(|kind| given_colour(&kind, world).is_some())
             || changes
                 .any(|side| side.new_colour.or(side.new_material.and_then(|it| world.materials[it].colour)).is_some());
-        let usual = if coloured { Colouring::Material } else { Colouring::Speed };
+        let default_colouring = if coloured { Colouring::Material } else { Colouring::Speed };
         Self {
             paint: None,
-            usual,
-            speeds: Scale::new(floor, brisk_speed(simulation)),
+            default_colouring,
+            speeds: Scale::new(floor, high_speed(simulation)),
             pressures: None,
             starts: starts(host_particles),
         }
     }
 
     pub fn colouring(&self, look: &Look) -> Colouring {
-        look.colouring.unwrap_or(self.usual)
+        look.colouring.unwrap_or(self.default_colouring)
     }
 
-    /// Whether it must see every frame's particles.
+    /// Whether the colouring needs every frame's particles on the host.
     pub fn needs_particles(&self, look: &Look) -> bool {
         self.paint.is_none() && matches!(self.colouring(look), Colouring::Pressure | Colouring::Colliding)
     }
 
     pub fn follow(&mut self, simulation: &Simulation, host_particles: Option<&HostParticles>) {
-        self.speeds.follow(brisk_speed(simulation), 1.0 / simulation.world().frame_rate);
+        self.speeds.follow(high_speed(simulation), 1.0 / simulation.world().frame_rate);
         let before = self.pressures.take();
-        self.pressures = host_particles.map(|host_particles| next_blows(before, simulation, host_particles));
+        self.pressures = host_particles.map(|host_particles| next_pressures(before, simulation, host_particles));
     }
 
     pub fn forget(&mut self) {
@@ -99,17 +99,19 @@ impl Colourer {
             }
             Colouring::Pressure => {
                 let (pressures, scale) =
-                    self.pressures.get_or_insert_with(|| next_blows(None, simulation, host_particles));
+                    self.pressures.get_or_insert_with(|| next_pressures(None, simulation, host_particles));
                 let (palette, top) = (palette::pressure_palette(), look.top.unwrap_or(scale.top));
                 let per_top = pressure_unit(simulation) / top;
-                let tints = pressures
-                    .tints(host_particles, |blow| opaque(palette::along(&palette, f64::from(blow.pressure) * per_top)));
+                let tints = pressures.tints(host_particles, |sample| {
+                    opaque(palette::along(&palette, f64::from(sample.pressure) * per_top))
+                });
                 (Tints::BySlot(tints), Legend::Ramp { palette, top, unit: "N/m" })
             }
             Colouring::Colliding => {
-                let (pressures, _) = self.pressures.get_or_insert_with(|| next_blows(None, simulation, host_particles));
+                let (pressures, _) =
+                    self.pressures.get_or_insert_with(|| next_pressures(None, simulation, host_particles));
                 let tints =
-                    pressures.tints(host_particles, |blow| opaque(if blow.colliding { COLLIDING } else { FREE }));
+                    pressures.tints(host_particles, |sample| opaque(if sample.colliding { COLLIDING } else { FREE }));
                 (Tints::BySlot(tints), Legend::Swatches(vec![("colliding".into(), COLLIDING), ("free".into(), FREE)]))
             }
         }
@@ -118,12 +120,12 @@ impl Colourer {
 
 /// The 90th percentile of speed in m/s, or more if a thin stream is much faster than the rest. In a gas, the 99th
 /// percentile is 1.41 times the 90th.
-fn brisk_speed(simulation: &Simulation) -> f64 {
+fn high_speed(simulation: &Simulation) -> f64 {
     let stream = simulation.latest_stats().speed_exceeded_by(simulation.latest_count() as u64 / 100);
     simulation.typical_speed().max(0.7 * stream * simulation.units().speed())
 }
 
-/// The legend of materials. Particles that name none come last, as "other"; if all are so, there is nothing to explain.
+/// The legend of materials. The default material comes last, as "other", and is left out if it is the only one.
 fn named_swatches(swatches: BTreeSet<(&str, Colour)>) -> Vec<(String, Colour)> {
     let (unnamed, named): (Vec<_>, Vec<_>) = swatches.into_iter().partition(|&(name, _)| name == "default");
     let others = unnamed.into_iter().filter(|_| !named.is_empty()).map(|(_, colour)| ("other", colour));
@@ -141,7 +143,7 @@ fn given_colour(kind: &Kind, world: &World) -> Option<Colour> {
     kind.traits.colour.or(world.materials[kind.material?].colour)
 }
 
-fn next_blows(
+fn next_pressures(
     before: Option<(ContactPressures, Scale)>,
     simulation: &Simulation,
     host_particles: &HostParticles,
@@ -159,13 +161,13 @@ fn next_blows(
     (pressures, scale)
 }
 
-/// N/m in the solver's unit of pressure.
+/// The solver's unit of pressure, in N/m.
 fn pressure_unit(simulation: &Simulation) -> f64 {
     let units = simulation.units();
     units.mass / (units.time * units.time)
 }
 
-/// A colour for each id, from its place in the box round all the particles.
+/// A colour for each id, from its position in the particles' bounding box.
 fn starts(host_particles: &HostParticles) -> Arc<[Tint]> {
     let places = host_particles.iter().map(|(id, disc)| (id as usize, disc.position.as_dvec2()));
     let (count, low, high) = places.clone().fold((0, DVec2::MAX, DVec2::MIN), |(count, low, high), (id, place)| {

@@ -1,4 +1,4 @@
-//! A shape at a pose, and the look of each kind of obstacle.
+//! Figures: obstacles and emitters as they are drawn, each a shape with a pose and a style.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use glam::DVec2;
 
 use super::palette::mix;
 use crate::geometry::{Pose, Shape};
-use crate::layout::draw::Finish;
+use crate::layout::draw::Pattern;
 use crate::world::motion::Motion;
 use crate::world::things::{Colour, Emitter, Obstacle, Role, Sprite};
 
@@ -19,32 +19,32 @@ const GATE: Colour = [70, 205, 170];
 const SENSOR: Colour = [96, 180, 235];
 const SINK: Colour = [230, 88, 96];
 const EMITTER: Colour = [110, 215, 120];
-/// How much of its colour a zone's inside has, and has while a game lights it.
-const ZONE_STRENGTH: f64 = 0.16;
-const LIT_STRENGTH: f64 = 0.55;
+/// The opacity of a passable figure's fill: normally, and while a game highlights it.
+const FILL_OPACITY: f64 = 0.16;
+const LIT_OPACITY: f64 = 0.55;
 
-/// Arrows that say what a figure does.
+/// A symbol drawn over a figure to show what it does.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Sign {
+pub(crate) enum Marker {
     None,
-    /// Its surface runs clockwise at this speed, in m/s.
+    /// A conveyor whose surface runs clockwise at this speed, in m/s.
     Belt(f64),
-    /// Things pass from the left of its chains to their right.
+    /// A one-way obstacle, passable from the left of its chains to their right.
     Gate,
-    /// Things leave it this way.
-    Spout(DVec2),
-    /// It is hinged at its pivot.
-    Pin,
-    /// It is a disc, whose turning would not show without one.
+    /// An emitter whose particles leave in this direction.
+    Outflow(DVec2),
+    /// A body hinged at its pivot.
+    Hinge,
+    /// A radial line that shows a round body's rotation.
     Spoke,
 }
 
-/// The picture that a figure is drawn as.
+/// The image that replaces a figure's fill.
 #[derive(Clone, Debug)]
-pub(crate) struct Outfit {
+pub(crate) struct SpriteInstance {
     pub png: Arc<[u8]>,
-    pub sprite: Sprite,
-    /// The angle that it is drawn at, if that is not the pose's.
+    pub placement: Sprite,
+    /// The angle to draw at instead of the pose's, in rad.
     pub heading: Option<f64>,
 }
 
@@ -55,41 +55,41 @@ pub(crate) struct Figure {
     pub pivot: DVec2,
     pub pose: Pose,
     pub present: bool,
-    /// A zone blocks nothing, so it is faint, outlined, and drawn under the solids.
-    pub zone: bool,
+    /// True for a sensor, sink or emitter. It blocks nothing, so it is faint, outlined, and drawn under solid figures.
+    pub passable: bool,
     pub colour: Colour,
     pub lit: bool,
-    pub finish: Finish,
-    pub sign: Sign,
-    pub outfit: Option<Outfit>,
+    pub pattern: Pattern,
+    pub marker: Marker,
+    pub sprite: Option<SpriteInstance>,
 }
 
 impl Figure {
-    /// `colour` is the one that the scene, a material or a rule has given it.
+    /// `colour` comes from the scene, a material or a rule, and overrides the role's default.
     pub fn of_obstacle(obstacle: &Obstacle, pose: Pose, present: bool, colour: Option<Colour>) -> Self {
-        let belt = if obstacle.conveyor == 0.0 { Sign::None } else { Sign::Belt(obstacle.conveyor) };
-        let (usual, finish, sign) = match obstacle.role {
-            Role::Solid if obstacle.body.is_some() => (BODY, Finish::Rimmed, sign_of_body(obstacle)),
+        let belt = if obstacle.conveyor == 0.0 { Marker::None } else { Marker::Belt(obstacle.conveyor) };
+        let (usual, pattern, marker) = match obstacle.role {
+            Role::Solid if obstacle.body.is_some() => (BODY, Pattern::Rimmed, body_marker(obstacle)),
             Role::Solid if obstacle.motion.as_ref().is_some_and(Motion::is_scripted) => {
-                (MACHINE, Finish::Striped, belt)
+                (MACHINE, Pattern::Striped, belt)
             }
-            Role::Solid => (if belt == Sign::None { FIXED } else { BELT }, Finish::Plain, belt),
-            Role::OneWay => (GATE, Finish::Plain, Sign::Gate),
-            Role::Sensor => (SENSOR, Finish::Dotted, Sign::None),
-            Role::Sink => (SINK, Finish::Hatched, Sign::None),
+            Role::Solid => (if belt == Marker::None { FIXED } else { BELT }, Pattern::Plain, belt),
+            Role::OneWay => (GATE, Pattern::Plain, Marker::Gate),
+            Role::Sensor => (SENSOR, Pattern::Dotted, Marker::None),
+            Role::Sink => (SINK, Pattern::Hatched, Marker::None),
         };
-        let (shape, pivot, zone) = (obstacle.shape.clone(), obstacle.pivot, !obstacle.blocks());
+        let (shape, pivot, passable) = (obstacle.shape.clone(), obstacle.pivot, !obstacle.blocks());
         Self {
             shape,
             pivot,
             pose,
             present,
-            zone,
+            passable,
             colour: colour.unwrap_or(usual),
             lit: false,
-            finish,
-            sign,
-            outfit: None,
+            pattern,
+            marker,
+            sprite: None,
         }
     }
 
@@ -98,26 +98,26 @@ impl Figure {
         let [low, high] = shape.corners();
         let pivot = low.midpoint(high);
         let pose = Pose { position: pivot.into(), angle: 0.0 };
-        let sign = emitter.velocity.try_normalize().map_or(Sign::None, Sign::Spout);
+        let marker = emitter.velocity.try_normalize().map_or(Marker::None, Marker::Outflow);
         Self {
             shape,
             pivot,
             pose,
             present: true,
-            zone: true,
+            passable: true,
             colour: EMITTER,
             lit: false,
-            finish: Finish::Plain,
-            sign,
-            outfit: None,
+            pattern: Pattern::Plain,
+            marker,
+            sprite: None,
         }
     }
 
-    /// The colours of its inside and of its outline, if it has one.
+    /// The fill colour, and the outline colour if there is an outline.
     pub fn colours(&self) -> (Colour, Option<Colour>) {
-        if self.zone {
+        if self.passable {
             (
-                mix(GROUND, self.colour, if self.lit { LIT_STRENGTH } else { ZONE_STRENGTH }),
+                mix(GROUND, self.colour, if self.lit { LIT_OPACITY } else { FILL_OPACITY }),
                 Some(mix(GROUND, self.colour, 0.75)),
             )
         } else {
@@ -126,19 +126,19 @@ impl Figure {
     }
 
     pub fn is_body(&self) -> bool {
-        self.finish == Finish::Rimmed
+        self.pattern == Pattern::Rimmed
     }
 
-    /// Whether it is made of the same triangles.
-    pub fn is_shaped_like(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.shape, &other.shape) && self.pivot == other.pivot && self.zone == other.zone
+    /// Whether both figures have the same mesh.
+    pub fn has_same_mesh(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.shape, &other.shape) && self.pivot == other.pivot && self.passable == other.passable
     }
 }
 
-fn sign_of_body(obstacle: &Obstacle) -> Sign {
+fn body_marker(obstacle: &Obstacle) -> Marker {
     match (&obstacle.body, &obstacle.shape.parts[..]) {
-        (Some(body), _) if body.hinge.is_some() => Sign::Pin,
-        (Some(body), [part]) if part.points.len() == 1 && !body.lock_rotation && body.sprite.is_none() => Sign::Spoke,
-        _ => Sign::None,
+        (Some(body), _) if body.hinge.is_some() => Marker::Hinge,
+        (Some(body), [part]) if part.points.len() == 1 && !body.lock_rotation && body.sprite.is_none() => Marker::Spoke,
+        _ => Marker::None,
     }
 }

@@ -7,7 +7,7 @@ use super::RenderState;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Follower {
     pub id: u32,
-    /// When and where it was last seen, and the velocity that it is drawn coming with.
+    /// The time (s) and position (m) at which the particle was last seen, and the velocity (m/s) to interpolate with.
     last: Option<(f64, DVec2, DVec2)>,
 }
 
@@ -16,28 +16,28 @@ impl Follower {
         Self { id, last: None }
     }
 
-    pub fn has_seen(&self) -> bool {
+    pub fn was_found(&self) -> bool {
         self.last.is_some()
     }
 
-    /// Looks for the particle in the next sight. If it has gone, its place stays where it was.
+    /// Finds the particle in a new render state. If it has been removed, its last position is kept.
     pub fn see(&mut self, render_state: &RenderState) {
         let Some((_, disc)) = render_state.host_particles.iter().find(|&(id, _)| id == self.id) else {
             self.last = self.last.map(|(time, place, _)| (time, place, DVec2::ZERO));
             return;
         };
-        let (stage, place) = (&render_state.stage, render_state.stage.point(disc.position));
+        let (space, place) = (&render_state.space, render_state.space.point(disc.position));
         let velocity = match self.last {
             Some((time, _, velocity)) if time == render_state.time => velocity,
             Some((time, old, _)) if time < render_state.time => {
-                stage.shortest(place - old) / (render_state.time - time)
+                space.shortest(place - old) / (render_state.time - time)
             }
-            _ => stage.velocity(disc),
+            _ => space.velocity(disc),
         };
         self.last = Some((render_state.time, place, velocity));
     }
 
-    /// Where it is drawn, `lag` seconds before the last sight.
+    /// The particle's drawn position, `lag` seconds before the last render state.
     pub fn place(&self, lag: f64) -> Option<DVec2> {
         self.last.map(|(_, place, velocity)| place - velocity * lag)
     }

@@ -22,7 +22,7 @@ impl HostParticles {
     }
 }
 
-/// The same on the device.
+/// Particles on the device, slot by slot.
 pub(crate) struct Buffers {
     pub discs: wgpu::Buffer,
     pub bounds: wgpu::Buffer,
@@ -35,7 +35,7 @@ pub(crate) enum Discs {
     Device(Arc<Buffers>),
 }
 
-/// Lends buffers, and uses them again once no one else holds them.
+/// A pool of particle buffers. Each is reused once the pool holds the only reference to it.
 #[derive(Default)]
 pub(super) struct Pool(Vec<Arc<Buffers>>);
 

@@ -1,6 +1,6 @@
 //! Draws a world into any texture, for the window and for files alike.
 //!
-//! An [`Observer`] makes a [`RenderState`] of a simulation, and a [`Renderer`] draws that as a [`Shot`] asks.
+//! An [`Observer`] captures a [`RenderState`] from a simulation, and a [`Renderer`] draws it with some [`DrawParams`].
 
 mod camera;
 mod canvas;
@@ -11,18 +11,18 @@ mod figures;
 pub(crate) mod film;
 mod follower;
 mod host_particles;
+mod lines;
+mod markers;
 pub(crate) mod mesh;
 mod observer;
 mod overlays;
 mod painting;
 pub(crate) mod palette;
-mod pen;
 mod pipelines;
 mod pressures;
 mod render_state;
 pub(crate) mod resources;
 mod scale;
-mod signs;
 mod sprites;
 #[cfg(test)]
 mod tests;
@@ -40,13 +40,13 @@ use self::figures::Figures;
 pub(crate) use self::follower::Follower;
 pub(crate) use self::host_particles::HostParticles;
 use self::host_particles::{Buffers, Discs, Pool};
+use self::lines::LineBatch;
 pub(crate) use self::observer::Observer;
 pub(crate) use self::painting::Painting;
-use self::pen::Pen;
-use self::pipelines::{Maker, Step};
-use self::render_state::{Link, Tints};
-pub(crate) use self::render_state::{RenderState, Stage};
-use self::resources::{List, begin_pass, bind, buffer, max_bound_bytes, texture};
+use self::pipelines::{Pipeline, PipelineBuilder};
+use self::render_state::{ContactSide, Tints};
+pub(crate) use self::render_state::{RenderState, WorldSpace};
+use self::resources::{GpuVec, begin_pass, bind, buffer, max_bound_bytes, texture};
 use self::sprites::Sprites;
 use crate::backend::gpu::device::Gpu;
 use crate::geometry::Pose;
@@ -56,67 +56,67 @@ use crate::world::things::Colour;
 
 const MAX_GROUPS: u32 = 65_535;
 
-/// How one picture is taken.
+/// The camera, time and highlights of one picture.
 #[derive(Clone, Debug)]
-pub(crate) struct Shot {
+pub(crate) struct DrawParams {
     pub camera: Camera,
-    /// How long before the sight's own time to draw it, in s, on the way from the sight before. At most a frame.
+    /// How far to interpolate back towards the previous render state, in simulated seconds. At most one frame.
     pub lag: f64,
     /// The figures to outline, by index.
     pub halos: Vec<(usize, Colour)>,
 }
 
-impl Shot {
+impl DrawParams {
     pub fn new(camera: Camera) -> Self {
         Self { camera, lag: 0.0, halos: Vec::new() }
     }
 }
 
-/// A sight, with its particles on the device.
+/// A render state, with its particles on the device.
 struct Shown {
     render_state: Arc<RenderState>,
     buffers: Arc<Buffers>,
 }
 
-/// Draws into textures of one format and any size. The steps that a picture may not need are compiled on first use.
+/// Draws into textures of one format and any size. Pipelines that a picture may not need are compiled on first use.
 pub(crate) struct Renderer {
     gpu: Gpu,
-    maker: Maker,
-    discs: Step,
-    compose: Step,
+    builder: PipelineBuilder,
+    discs: Pipeline,
+    compose: Pipeline,
     figures: Option<Figures>,
     sprites: Option<Sprites>,
-    strokes: Option<(Step, List)>,
+    strokes: Option<(Pipeline, GpuVec)>,
     index: Option<wgpu::ComputePipeline>,
-    /// The size of the last target, with the textures that discs are summed in and that figures are drawn in.
+    /// The last target's size, with the intermediate textures for the summed discs and for the figures.
     layers: Option<(UVec2, [wgpu::TextureView; 2])>,
     pool: Pool,
-    tints: List,
+    tints: GpuVec,
     now: Option<Shown>,
     before: Option<Shown>,
-    /// The slot of each id in `before`, and whether it is up to date.
+    /// The table from id to slot for `before`, and whether the table is up to date.
     slots: (wgpu::Buffer, bool),
 }
 
 impl Renderer {
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat) -> Self {
         let view = buffer(&gpu.device, "view", View::min_size().get(), wgpu::BufferUsages::UNIFORM);
-        let maker = Maker { device: gpu.device.clone(), view };
+        let builder = PipelineBuilder { device: gpu.device.clone(), view };
         Self {
             gpu: gpu.clone(),
-            discs: maker.discs(),
-            compose: maker.compose(format),
-            maker,
+            discs: builder.discs(),
+            compose: builder.compose(format),
+            builder,
             figures: None,
             sprites: None,
             strokes: None,
             index: None,
             layers: None,
             pool: Pool::default(),
-            tints: List::new(gpu),
+            tints: GpuVec::new(gpu),
             now: None,
             before: None,
-            slots: (List::new(gpu).buffer, false),
+            slots: (GpuVec::new(gpu).buffer, false),
         }
     }
 
@@ -130,14 +130,14 @@ impl Renderer {
             self.tints.set(gpu, &tints[..tints.len().min(max_bound_bytes(gpu) as usize / 4)]);
         }
         if !render_state.figures.is_empty() {
-            self.figures.get_or_insert_with(|| Figures::new(gpu, &self.maker)).set(gpu, &render_state.figures);
+            self.figures.get_or_insert_with(|| Figures::new(gpu, &self.builder)).set(gpu, &render_state.figures);
         }
-        // A second sight of one moment still comes from the same moment before.
+        // A second render state for the same time keeps the same `before`.
         if last.as_ref().is_none_or(|last| {
-            last.render_state.time != render_state.time || last.render_state.stage != render_state.stage
+            last.render_state.time != render_state.time || last.render_state.space != render_state.space
         }) {
             self.before = last.filter(|last| {
-                last.render_state.time < render_state.time && last.render_state.stage == render_state.stage
+                last.render_state.time < render_state.time && last.render_state.space == render_state.space
             });
             self.slots.1 = false;
         }
@@ -153,15 +153,15 @@ impl Renderer {
     }
 
     /// Encodes a picture that covers `target`. Submit it before the next call, which overwrites the view.
-    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture, shot: &Shot) {
+    pub fn draw(&mut self, encoder: &mut wgpu::CommandEncoder, target: &wgpu::Texture, params: &DrawParams) {
         let (size, clear) = (UVec2::new(target.width(), target.height()), wgpu::LoadOp::Clear(Default::default()));
-        let old = if shot.lag > 0.0 { self.index_before(encoder) } else { None };
+        let old = if params.lag > 0.0 { self.index_before(encoder) } else { None };
         let (gpu, Some(Shown { render_state, buffers })) = (&self.gpu, &self.now) else { return };
         let before = self.before.as_ref().map(|before| &*before.render_state);
-        let share = before.map_or(0.0, |before| (shot.lag / (render_state.time - before.time)).min(1.0));
-        let mut view = View::new(render_state, shot, size, target.format());
-        view.lag_share = if old.is_some() { share as f32 } else { 0.0 };
-        gpu.queue.write_buffer(&self.maker.view, 0, &view.bytes());
+        let fraction = before.map_or(0.0, |before| (params.lag / (render_state.time - before.time)).min(1.0));
+        let mut view = View::new(render_state, params, size, target.format());
+        view.lag_fraction = if old.is_some() { fraction as f32 } else { 0.0 };
+        gpu.queue.write_buffer(&self.builder.view, 0, &view.bytes());
 
         self.layers.take_if(|(last_size, _)| *last_size != size);
         let (_, [sums, figure_layer]) = self.layers.get_or_insert_with(|| {
@@ -174,14 +174,14 @@ impl Renderer {
                 .figures
                 .iter()
                 .enumerate()
-                .map(|(index, figure)| (figure, pose_at(render_state, before, index, share)))
+                .map(|(index, figure)| (figure, pose_at(render_state, before, index, fraction)))
         };
         if let Some(figures) = self.figures.as_mut().filter(|_| !render_state.figures.is_empty()) {
             let mut pass = begin_pass(encoder, figure_layer, clear);
-            figures.draw(gpu, &mut pass, posed(), &render_state.stage, shot);
-            if render_state.figures.iter().any(|figure| figure.outfit.is_some()) {
-                let sprites = self.sprites.get_or_insert_with(|| Sprites::new(gpu, &self.maker));
-                sprites.draw(gpu, &mut pass, posed(), &render_state.stage, &shot.camera);
+            figures.draw(gpu, &mut pass, posed(), &render_state.space, params);
+            if render_state.figures.iter().any(|figure| figure.sprite.is_some()) {
+                let sprites = self.sprites.get_or_insert_with(|| Sprites::new(gpu, &self.builder));
+                sprites.draw(gpu, &mut pass, posed(), &render_state.space, &params.camera);
             }
         }
 
@@ -192,7 +192,7 @@ impl Renderer {
             .select(&mut pass, &[&self.tints.buffer, old_bounds, old_discs, slots].map(|b| b.as_entire_binding()));
         pass.set_vertex_buffer(0, buffers.discs.slice(..));
         pass.set_vertex_buffer(1, buffers.bounds.slice(..));
-        for image in (0..4).filter(|image| image & !render_state.stage.periodic().bitmask() == 0) {
+        for image in (0..4).filter(|image| image & !render_state.space.periodic().bitmask() == 0) {
             pass.draw(4 * image..4 * image + 4, 0..buffers.count);
         }
         drop(pass);
@@ -201,21 +201,21 @@ impl Renderer {
         self.compose.select(&mut pass, &[TextureView(sums), TextureView(figure_layer)]);
         pass.draw(0..3, 0..1);
 
-        let mut pen = Pen { camera: shot.camera, size: size.as_dvec2(), strokes: Vec::new() };
-        let (time, normals) = (render_state.time - shot.lag, render_state.overlays.contains(&Overlay::Normals));
-        posed().for_each(|(figure, pose)| signs::draw(&mut pen, figure, pose, &render_state.stage, time, normals));
-        overlays::draw(&mut pen, render_state, shot.lag);
-        if !pen.strokes.is_empty() {
-            let (step, list) =
-                self.strokes.get_or_insert_with(|| (self.maker.strokes(target.format()), List::new(gpu)));
-            list.set(gpu, &pen.strokes);
-            step.select(&mut pass, &[]);
+        let mut lines = LineBatch { camera: params.camera, size: size.as_dvec2(), strokes: Vec::new() };
+        let (time, normals) = (render_state.time - params.lag, render_state.overlays.contains(&Overlay::Normals));
+        posed().for_each(|(figure, pose)| markers::draw(&mut lines, figure, pose, &render_state.space, time, normals));
+        overlays::draw(&mut lines, render_state, params.lag);
+        if !lines.strokes.is_empty() {
+            let (pipeline, list) =
+                self.strokes.get_or_insert_with(|| (self.builder.strokes(target.format()), GpuVec::new(gpu)));
+            list.set(gpu, &lines.strokes);
+            pipeline.select(&mut pass, &[]);
             pass.set_vertex_buffer(0, list.buffer.slice(..));
             pass.draw(0..4, 0..list.count);
         }
     }
 
-    /// Brings `slots` up to date, and returns the particles that it indexes; none if a shader could not read them.
+    /// Updates `slots`, and returns the previous particles that it indexes. None if they exceed the device's limits.
     fn index_before(&mut self, encoder: &mut wgpu::CommandEncoder) -> Option<Arc<Buffers>> {
         let (device, old) = (&self.gpu.device, self.before.as_ref()?.buffers.clone());
         let groups = old.count.div_ceil(INDEX_GROUP);
@@ -228,7 +228,7 @@ impl Renderer {
             if slots.size() < size {
                 *slots = buffer(device, "slots by id", size, wgpu::BufferUsages::STORAGE);
             }
-            let pipeline = self.index.get_or_insert_with(|| self.maker.index());
+            let pipeline = self.index.get_or_insert_with(|| self.builder.index());
             let resources = [&old.bounds, &old.discs, slots].map(wgpu::Buffer::as_entire_binding);
             let mut pass = encoder.begin_compute_pass(&Default::default());
             pass.set_pipeline(pipeline);
@@ -239,11 +239,11 @@ impl Renderer {
     }
 }
 
-/// A figure's pose a share of the way back to the sight before.
-fn pose_at(render_state: &RenderState, before: Option<&RenderState>, index: usize, share: f64) -> Pose {
+/// A figure's pose, interpolated back towards the previous render state by `share`.
+fn pose_at(render_state: &RenderState, before: Option<&RenderState>, index: usize, fraction: f64) -> Pose {
     let (figure, old) = (&render_state.figures[index], before.and_then(|before| before.figures.get(index)));
     let Some(old) = old.filter(|old| old.pivot == figure.pivot) else { return figure.pose };
     let (now, then) = (DVec2::from(figure.pose.position), DVec2::from(old.pose.position));
-    let angle = figure.pose.angle + (old.pose.angle - figure.pose.angle) * share;
-    Pose { position: now.lerp(render_state.stage.image_near(then, now), share).into(), angle }
+    let angle = figure.pose.angle + (old.pose.angle - figure.pose.angle) * fraction;
+    Pose { position: now.lerp(render_state.space.image_near(then, now), fraction).into(), angle }
 }

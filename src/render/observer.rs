@@ -1,4 +1,4 @@
-//! Watches a simulation, and makes the sights that a look asks for.
+//! Captures render states from a simulation, with the colours and overlays that a `Look` asks for.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -6,10 +6,10 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::colourer::Colourer;
-use super::figure::{Figure, Outfit};
+use super::figure::{Figure, SpriteInstance};
 use super::host_particles::{Discs, HostParticles, Pool};
 use super::palette::{Legend, Tint};
-use super::{Link, RenderState, Stage, Tints, cells};
+use super::{ContactSide, RenderState, Tints, WorldSpace, cells};
 use crate::backend::gpu::device::Gpu;
 use crate::geometry::Shape;
 use crate::simulation::OnDevice;
@@ -17,14 +17,14 @@ use crate::world::look::{Look, Overlay};
 use crate::world::things::{Colour, Obstacle};
 use crate::{Party, Result, Simulation};
 
-/// A body that goes less than this share of its length in a frame has no heading.
+/// A body that moves less than this fraction of its length in a frame keeps its last heading.
 const MIN_TRAVEL: f64 = 1e-3;
 
 pub(crate) struct Observer {
     pub look: Look,
     /// Obstacles to draw in other colours than their own.
     pub lights: Vec<(usize, Colour)>,
-    /// The way that each body was last going, in rad, if its sprite shows that.
+    /// By obstacle index, the last direction of travel, in rad, of each body whose sprite follows its heading.
     headings: HashMap<usize, f64>,
     /// The device that draws.
     gpu: Gpu,
@@ -58,7 +58,7 @@ impl Observer {
 
     /// Call this after every frame: scales and pressures follow the run, whether or not it is drawn.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
-        // A queued frame's speeds come late, which would colour the two back ends' pictures differently.
+        // A queued frame's statistics arrive late, which would colour the two back ends' pictures differently.
         simulation.finish()?;
         let host_particles = self.colourer.needs_particles(&self.look).then(|| fetch(simulation)).transpose()?;
         self.colourer.follow(simulation, host_particles.as_ref());
@@ -86,14 +86,15 @@ impl Observer {
         self.colourer.forget();
     }
 
-    /// The simulation as it is. If `wants_particles`, the sight's crowd is sure to be of this moment too.
+    /// Captures the current state. Its `host_particles` may be stale unless `wants_particles` is set.
     pub fn render_state(&mut self, simulation: &mut Simulation, wants_particles: bool) -> Result<Arc<RenderState>> {
-        let lined = self.look.overlays.iter().any(|&overlay| overlay != Overlay::Spin);
+        let has_line_overlay = self.look.overlays.iter().any(|&overlay| overlay != Overlay::Spin);
         simulation.finish()?;
         self.follow_headings(simulation)?;
         let discs = match simulation.slots_on_device() {
             Some(OnDevice { gpu, discs, bounds, count })
-                if gpu.is(&self.gpu) && !(wants_particles || lined || self.colourer.needs_particles(&self.look)) =>
+                if gpu.is(&self.gpu)
+                    && !(wants_particles || has_line_overlay || self.colourer.needs_particles(&self.look)) =>
             {
                 Discs::Device(self.pool.copy(gpu, discs, bounds, count))
             }
@@ -102,18 +103,18 @@ impl Observer {
                 Discs::Host(self.host_particles.clone())
             }
         };
-        let (stage, frame_input) = (Stage::new(simulation.world(), simulation.units()), simulation.frame_input());
+        let (space, frame_input) = (WorldSpace::new(simulation.world(), simulation.units()), simulation.frame_input());
         let boxes = || {
             cells::boxes(
                 simulation.broad_phase(),
                 &frame_input.plan.domain(&frame_input.params),
                 &self.host_particles,
-                &stage,
+                &space,
             )
         };
         let boxes = if self.look.shows(Overlay::Cells) { boxes() } else { Vec::new() };
-        let linked = self.look.shows(Overlay::Normals) || self.look.shows(Overlay::Forces);
-        let links = if linked { links(simulation, &self.host_particles, &stage)? } else { Vec::new() };
+        let needs_contacts = self.look.shows(Overlay::Normals) || self.look.shows(Overlay::Forces);
+        let contacts = if needs_contacts { contacts(simulation, &self.host_particles, &space)? } else { Vec::new() };
         let (tints, legend) = self.colourer.tints(&self.look, simulation, &self.host_particles);
         Ok(Arc::new(RenderState {
             time: simulation.time(),
@@ -126,11 +127,11 @@ impl Observer {
             figures: self.figures(simulation),
             obstacles: simulation.world().obstacles.len(),
             overlays: self.look.overlays.clone(),
-            stage,
+            space,
             discs,
             tints,
             legend,
-            links,
+            contacts,
             boxes,
         }))
     }
@@ -143,12 +144,12 @@ impl Observer {
         let obstacles =
             world.obstacles.iter().zip(simulation.obstacle_states()).enumerate().map(|(index, (obstacle, state))| {
                 let colour = state.colour.or(state.material.and_then(|material| world.materials[material].colour));
-                let outfit = obstacle.body.as_ref().and_then(|body| body.sprite).map(|sprite| Outfit {
+                let sprite = obstacle.body.as_ref().and_then(|body| body.sprite).map(|sprite| SpriteInstance {
                     png: world.pictures[sprite.picture].clone(),
                     heading: sprite.follows_heading.then(|| self.headings.get(&index).copied().unwrap_or(0.0)),
-                    sprite,
+                    placement: sprite,
                 });
-                Figure { outfit, ..Figure::of_obstacle(obstacle, state.pose, state.present, colour) }
+                Figure { sprite, ..Figure::of_obstacle(obstacle, state.pose, state.present, colour) }
             });
         let emitters = world.emitters.iter().zip(&self.regions);
         let mut figures: Vec<_> = obstacles.collect();
@@ -160,24 +161,28 @@ impl Observer {
     }
 }
 
-/// No frame may be queued.
+/// Reads the particles back to the host. No frame may be queued.
 fn fetch(simulation: &Simulation) -> Result<HostParticles> {
     simulation.read_slots().map(|(discs, bounds)| HostParticles { discs: discs.into(), bounds: bounds.into() })
 }
 
-fn links(simulation: &mut Simulation, host_particles: &HostParticles, stage: &Stage) -> Result<Vec<Link>> {
+fn contacts(
+    simulation: &mut Simulation,
+    host_particles: &HostParticles,
+    space: &WorldSpace,
+) -> Result<Vec<ContactSide>> {
     let centres: HashMap<u64, _> =
-        host_particles.iter().map(|(id, disc)| (id.into(), stage.point(disc.position))).collect();
-    let mut links = Vec::new();
+        host_particles.iter().map(|(id, disc)| (id.into(), space.point(disc.position))).collect();
+    let mut contacts = Vec::new();
     for contact in simulation.contact_forces()? {
         let force = DVec2::from(contact.force).length();
         for party in [contact.a, contact.b] {
             if let Party::Particle(id) = party
                 && let Some(&centre) = centres.get(&id)
             {
-                links.push(Link { centre, point: stage.image_near(contact.point.into(), centre), force });
+                contacts.push(ContactSide { centre, point: space.image_near(contact.point.into(), centre), force });
             }
         }
     }
-    Ok(links)
+    Ok(contacts)
 }

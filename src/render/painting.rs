@@ -14,8 +14,8 @@ use crate::{Error, Particle, Result};
 
 /// A particle's colour is the mean of this many samples each way.
 const SAMPLES: u32 = 4;
-/// This share of the particles on each side may be strays, which the picture need not reach.
-const STRAYS: f64 = 0.005;
+/// The fraction of particles on each side that count as outliers, which the picture need not cover.
+const OUTLIERS: f64 = 0.005;
 
 pub(crate) struct Painting {
     size: UVec2,
@@ -47,7 +47,7 @@ impl Painting {
     fn covering(&self, ends: &[Particle]) -> [DVec2; 2] {
         let extent = |axis: usize, sign: f64| {
             let mut rims: Vec<_> = ends.iter().map(|end| sign * end.position[axis] + end.radius).collect();
-            let rank = ends.len() - 1 - (STRAYS * ends.len() as f64) as usize;
+            let rank = ends.len() - 1 - (OUTLIERS * ends.len() as f64) as usize;
             sign * *rims.select_nth_unstable_by(rank, f64::total_cmp).1
         };
         let [low, high] = [-1.0, 1.0].map(|sign| DVec2::new(extent(0, sign), extent(1, sign)));
@@ -55,7 +55,7 @@ impl Painting {
         [low.midpoint(high) - half, low.midpoint(high) + half]
     }
 
-    /// Over a box, in pixels. It has no alpha where the picture is mostly clear.
+    /// The mean colour over a box given in pixels. Its alpha is zero where the picture is mostly transparent.
     fn mean_around(&self, centre: DVec2, size: DVec2) -> Tint {
         let sample = |index: u32| {
             let offset = (UVec2::new(index % SAMPLES, index / SAMPLES).as_dvec2() + 0.5) / f64::from(SAMPLES) - 0.5;

@@ -34,8 +34,8 @@ pub(crate) const MATERIAL_PALETTE: Palette = [
 /// A colour with its alpha, as the shaders read it.
 pub(crate) type Tint = [u8; 4];
 
-/// The corners of the starting places: lower left, lower right, upper left, upper right. Hue tells left from right and
-/// lightness low from high.
+/// The `start` colouring's corners: lower left, lower right, upper left, upper right. Hue varies with x, and lightness
+/// with y.
 const CORNERS: [Colour; 4] = [[40, 90, 225], [228, 50, 110], [90, 240, 215], [255, 226, 80]];
 
 pub(crate) const COLLIDING: Colour = [255, 190, 80];
@@ -60,9 +60,9 @@ pub(crate) fn pressure_palette() -> Palette {
     std::array::from_fn(|stop| colorous::VIRIDIS.eval_continuous(0.16 + 0.12 * stop as f64).into_array())
 }
 
-/// The colour at a share of the way along a palette.
-pub(crate) fn along(palette: &Palette, share: f64) -> Colour {
-    let place = share.clamp(0.0, 1.0) * (palette.len() - 1) as f64;
+/// The colour at a fraction of the way along a palette.
+pub(crate) fn along(palette: &Palette, fraction: f64) -> Colour {
+    let place = fraction.clamp(0.0, 1.0) * (palette.len() - 1) as f64;
     let stop = (place as usize).min(palette.len() - 2);
     mix(palette[stop], palette[stop + 1], place - stop as f64)
 }
@@ -72,9 +72,9 @@ pub(crate) fn by_place(place: DVec2) -> Colour {
     mix(mix(CORNERS[0], CORNERS[1], place.x), mix(CORNERS[2], CORNERS[3], place.x), place.y)
 }
 
-pub(crate) fn mix(from: Colour, to: Colour, share: f64) -> Colour {
+pub(crate) fn mix(from: Colour, to: Colour, fraction: f64) -> Colour {
     let [from, to] = [from, to].map(|colour| DVec3::from(colour.map(f64::from)));
-    from.lerp(to, share).round().as_u8vec3().into()
+    from.lerp(to, fraction).round().as_u8vec3().into()
 }
 
 pub(crate) fn opaque([red, green, blue]: Colour) -> Tint {

@@ -1,4 +1,4 @@
-//! The pipelines: figures and discs each into a texture, both onto the target, and strokes over that.
+//! The pipelines. Figures and discs each go to a texture, both are composited onto the target, and strokes go on top.
 
 use std::mem::offset_of;
 
@@ -6,15 +6,15 @@ use wgpu::VertexFormat::{Float32, Float32x2, Float32x3, Float32x4, Sint32x2, Uin
 use wgpu::VertexStepMode::{Instance, Vertex};
 use wgpu::{BlendState, PrimitiveTopology, TextureFormat, vertex_attr_array};
 
-use super::mesh::{Corner, Side};
-use super::pen::Stroke;
+use super::lines::Stroke;
+use super::mesh::{MeshEdge, MeshVertex};
 use super::resources::bind;
 use super::sprites::Quad;
 use crate::backend::gpu::shaders;
 use crate::layout::features::Features;
 use crate::layout::particle::{Bound, Disc};
 
-/// Eight bits would round away the share of a pixel that a very small disc covers.
+/// Eight bits would round a very small disc's coverage to zero.
 pub(super) const SUMS_FORMAT: TextureFormat = TextureFormat::Rgba16Float;
 pub(super) const FIGURES_FORMAT: TextureFormat = TextureFormat::Rgba8UnormSrgb;
 
@@ -23,14 +23,14 @@ fn module(device: &wgpu::Device, name: &str) -> wgpu::ShaderModule {
     device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(name), source })
 }
 
-/// A pipeline with its binding of the view.
-pub(super) struct Step {
+/// A render pipeline, with the bind group of the view uniform.
+pub(super) struct Pipeline {
     pipeline: wgpu::RenderPipeline,
     view: wgpu::BindGroup,
     device: wgpu::Device,
 }
 
-impl Step {
+impl Pipeline {
     /// Makes this the pass's pipeline, with its own resources in group 1.
     pub fn select(&self, pass: &mut wgpu::RenderPass, resources: &[wgpu::BindingResource]) {
         pass.set_pipeline(&self.pipeline);
@@ -42,15 +42,15 @@ impl Step {
     }
 }
 
-/// Compiles steps that read one view.
-pub(super) struct Maker {
+/// Compiles pipelines that share one view uniform.
+pub(super) struct PipelineBuilder {
     pub device: wgpu::Device,
     pub view: wgpu::Buffer,
 }
 
-impl Maker {
+impl PipelineBuilder {
     /// Takes one [`Disc`] and one [`Bound`] for each instance.
-    pub fn discs(&self) -> Step {
+    pub fn discs(&self) -> Pipeline {
         let disc = [
             attribute(0, Sint32x2, offset_of!(Disc, position)),
             attribute(1, Float32x2, offset_of!(Disc, velocity)),
@@ -64,43 +64,43 @@ impl Maker {
         let target =
             wgpu::ColorTargetState { blend: Some(BlendState { color: add, alpha: add }), ..SUMS_FORMAT.into() };
         let buffers = [layout::<Disc>(Instance, &disc), layout::<Bound>(Instance, &bound)];
-        self.step(&module(&self.device, "draw/discs"), ["place", "cover"], &buffers, target)
+        self.pipeline(&module(&self.device, "draw/discs"), ["place", "cover"], &buffers, target)
     }
 
     /// Halos, fills and edges.
-    pub fn figures(&self) -> [Step; 3] {
+    pub fn figures(&self) -> [Pipeline; 3] {
         let module = &module(&self.device, "draw/figures");
-        let corner = vertex_attr_array![0 => Float32x2, 1 => Uint32];
-        let side = [
-            attribute(0, Float32x4, offset_of!(Side, ends)),
-            attribute(1, Float32x3, offset_of!(Side, radius)),
-            attribute(2, Uint32, offset_of!(Side, figure)),
+        let vertex = vertex_attr_array![0 => Float32x2, 1 => Uint32];
+        let edge = [
+            attribute(0, Float32x4, offset_of!(MeshEdge, ends)),
+            attribute(1, Float32x3, offset_of!(MeshEdge, radius)),
+            attribute(2, Uint32, offset_of!(MeshEdge, figure)),
         ];
-        let (corners, sides) = ([layout::<Corner>(Vertex, &corner)], [layout::<Side>(Instance, &side)]);
+        let (vertices, edges) = ([layout::<MeshVertex>(Vertex, &vertex)], [layout::<MeshEdge>(Instance, &edge)]);
         [
-            self.step(module, ["place_halo", "halo"], &sides, over(FIGURES_FORMAT)),
-            self.step(module, ["place_fill", "fill"], &corners, over(FIGURES_FORMAT)),
-            self.step(module, ["place_edge", "edge"], &sides, over(FIGURES_FORMAT)),
+            self.pipeline(module, ["place_halo", "halo"], &edges, over(FIGURES_FORMAT)),
+            self.pipeline(module, ["place_fill", "fill"], &vertices, over(FIGURES_FORMAT)),
+            self.pipeline(module, ["place_edge", "edge"], &edges, over(FIGURES_FORMAT)),
         ]
     }
 
-    pub fn sprites(&self) -> Step {
+    pub fn sprites(&self) -> Pipeline {
         let quad = vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2];
         let buffers = [layout::<Quad>(Instance, &quad)];
-        self.step(&module(&self.device, "draw/sprites"), ["place", "wear"], &buffers, over(FIGURES_FORMAT))
+        self.pipeline(&module(&self.device, "draw/sprites"), ["place", "wear"], &buffers, over(FIGURES_FORMAT))
     }
 
-    pub fn compose(&self, format: TextureFormat) -> Step {
-        self.step(&module(&self.device, "draw/compose"), ["place", "compose"], &[], format.into())
+    pub fn compose(&self, format: TextureFormat) -> Pipeline {
+        self.pipeline(&module(&self.device, "draw/compose"), ["place", "compose"], &[], format.into())
     }
 
-    pub fn strokes(&self, format: TextureFormat) -> Step {
+    pub fn strokes(&self, format: TextureFormat) -> Pipeline {
         let stroke = [
             attribute(0, Float32x4, offset_of!(Stroke, ends)),
             attribute(1, Float32, offset_of!(Stroke, width)),
             attribute(2, Unorm8x4, offset_of!(Stroke, colour)),
         ];
-        self.step(
+        self.pipeline(
             &module(&self.device, "draw/strokes"),
             ["place", "cover"],
             &[layout::<Stroke>(Instance, &stroke)],
@@ -112,21 +112,21 @@ impl Maker {
         self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
             label: Some("index"),
             layout: None,
-            module: &self.device.create_shader_module(wgpu::include_wgsl!("../../shaders/draw/index.wgsl")),
+            module: &module(&self.device, "draw/index"),
             entry_point: None,
             compilation_options: Default::default(),
             cache: None,
         })
     }
 
-    /// Each instance is a strip, and a buffer of vertices is a list of triangles.
-    fn step(
+    /// The topology is a triangle list if any buffer steps per vertex, and otherwise a triangle strip per instance.
+    fn pipeline(
         &self,
         module: &wgpu::ShaderModule,
         [vertex, fragment]: [&str; 2],
         buffers: &[Option<wgpu::VertexBufferLayout>],
         target: wgpu::ColorTargetState,
-    ) -> Step {
+    ) -> Pipeline {
         let listed = buffers.iter().flatten().any(|buffer| buffer.step_mode == Vertex);
         let topology = if listed { PrimitiveTopology::TriangleList } else { PrimitiveTopology::TriangleStrip };
         let compilation_options = wgpu::PipelineCompilationOptions::default;
@@ -152,7 +152,7 @@ impl Maker {
             cache: None,
         });
         let view = bind(&self.device, &pipeline.get_bind_group_layout(0), [self.view.as_entire_binding()]);
-        Step { pipeline, view, device: self.device.clone() }
+        Pipeline { pipeline, view, device: self.device.clone() }
     }
 }
 

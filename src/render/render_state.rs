@@ -12,9 +12,9 @@ use crate::world::look::{Colouring, Overlay};
 use crate::world::units::Units;
 use crate::world::{Edge, World};
 
-/// The world's box, and the units of its discs.
+/// The world's box, with conversions from the solver's units to SI.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Stage {
+pub(crate) struct WorldSpace {
     pub units: Units,
     pub size: DVec2,
     pub edges: [Edge; 4],
@@ -22,7 +22,7 @@ pub(crate) struct Stage {
     pub frame_time: f64,
 }
 
-impl Stage {
+impl WorldSpace {
     pub fn new(world: &World, units: Units) -> Self {
         Self { units, size: world.size, edges: world.edges, frame_time: 1.0 / world.frame_rate }
     }
@@ -54,12 +54,12 @@ impl Stage {
         (point - self.middle()).abs().cmplt(self.size / 2.0).all()
     }
 
-    /// The shortest way to the same place as an offset leads, across the periodic seams.
+    /// The minimum image of an offset: its shortest equivalent across the periodic boundaries.
     pub fn shortest(&self, offset: DVec2) -> DVec2 {
         DVec2::select(self.periodic(), offset - (offset / self.size).round() * self.size, offset)
     }
 
-    /// The image of a point that is nearest to another.
+    /// The periodic image of `point` that is nearest to `other`.
     pub fn image_near(&self, point: DVec2, other: DVec2) -> DVec2 {
         other + self.shortest(point - other)
     }
@@ -71,7 +71,7 @@ pub(crate) enum Tints {
     Speed,
     ByKind(Arc<[Tint]>),
     BySlot(Arc<[Tint]>),
-    /// Later ids run to and fro through a palette, `band` of them to a cycle; with none, they are grey.
+    /// Ids past the end of `tints` cycle through a palette, `band` ids to a cycle. With no band they are grey.
     ById {
         tints: Arc<[Tint]>,
         band: Option<f64>,
@@ -87,17 +87,17 @@ impl Tints {
     }
 }
 
-/// A contact of a particle, in m and N.
+/// One particle's side of a contact, in m and N.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
+pub(crate) struct ContactSide {
     pub centre: DVec2,
-    /// Where it touches the other thing.
+    /// The contact point.
     pub point: DVec2,
     pub force: f64,
 }
 
 pub(crate) struct RenderState {
-    pub stage: Stage,
+    pub space: WorldSpace,
     /// Simulated seconds.
     pub time: f64,
     pub discs: Discs,
@@ -110,10 +110,10 @@ pub(crate) struct RenderState {
     pub top_speed: f64,
     /// Every obstacle in order, and then the emitters.
     pub figures: Vec<Figure>,
-    /// How many of those are obstacles.
+    /// How many of the figures are obstacles.
     pub obstacles: usize,
     pub overlays: Vec<Overlay>,
     /// For the overlays that need them: each side of each contact, and the corners of the broad phase's boxes.
-    pub links: Vec<Link>,
+    pub contacts: Vec<ContactSide>,
     pub boxes: Vec<[DVec2; 2]>,
 }

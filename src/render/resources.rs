@@ -17,19 +17,19 @@ pub(crate) fn begin_pass<'a>(
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor { color_attachments: &[Some(target)], ..Default::default() })
 }
 
-/// A buffer that can be copied to. It holds at least one item of any kind, as a binding must.
+/// A buffer that can be copied to. It is at least 32 bytes, because a binding must hold one element of any type.
 pub(super) fn buffer(device: &wgpu::Device, label: &str, size: u64, usage: BufferUsages) -> wgpu::Buffer {
     let (size, usage) = (size.max(32), usage | BufferUsages::COPY_DST);
     device.create_buffer(&wgpu::BufferDescriptor { label: Some(label), size, usage, mapped_at_creation: false })
 }
 
-/// A list on the device, for a shader to read or to take its vertices from.
-pub(super) struct List {
+/// A growable array on the device, usable as a storage or vertex buffer.
+pub(super) struct GpuVec {
     pub buffer: wgpu::Buffer,
     pub count: u32,
 }
 
-impl List {
+impl GpuVec {
     const USAGE: BufferUsages = BufferUsages::STORAGE.union(BufferUsages::VERTEX);
 
     pub fn new(gpu: &Gpu) -> Self {

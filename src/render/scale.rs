@@ -6,7 +6,7 @@ const HEADROOM: f64 = 1.4;
 const RISE_TIME: f64 = 0.08;
 const FALL_TIME: f64 = 3.0;
 
-/// It runs on simulated time, so a window and a file agree.
+/// A smoothed maximum. It follows simulated time, so the window and a rendered film agree.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Scale {
     pub top: f64,
@@ -20,7 +20,7 @@ impl Scale {
         Self { top: floor.max(HEADROOM * typical), floor }
     }
 
-    /// Takes in the typical value after `elapsed` more seconds.
+    /// Moves the top towards a new typical value, `elapsed` seconds after the last.
     pub fn follow(&mut self, typical: f64, elapsed: f64) {
         let goal = self.floor.max(HEADROOM * typical);
         let time_constant = if goal > self.top { RISE_TIME } else { FALL_TIME };

@@ -1,4 +1,4 @@
-//! Drawing the pictures that bodies wear.
+//! Drawing rigid bodies' sprites.
 
 use std::collections::HashMap;
 use std::io::Cursor;
@@ -10,9 +10,9 @@ use wgpu::util::DeviceExt;
 
 use super::camera::flip;
 use super::figure::Figure;
-use super::pipelines::{Maker, Step};
-use super::resources::List;
-use super::{Camera, Stage};
+use super::pipelines::{Pipeline, PipelineBuilder};
+use super::resources::GpuVec;
+use super::{Camera, WorldSpace};
 use crate::backend::gpu::device::Gpu;
 use crate::geometry::Pose;
 use crate::world::picture;
@@ -23,22 +23,22 @@ use crate::world::picture;
 pub(super) struct Quad([Vec2; 3]);
 
 pub(super) struct Sprites {
-    step: Step,
+    pipeline: Pipeline,
     sampler: wgpu::Sampler,
-    /// By the address of the file's bytes, which are kept so that no other file can take it.
+    /// Keyed by the address of the PNG's bytes. Holding the `Arc` stops that address from being reused.
     textures: HashMap<usize, (Arc<[u8]>, wgpu::TextureView)>,
-    quads: List,
+    quads: GpuVec,
 }
 
 impl Sprites {
-    pub fn new(gpu: &Gpu, maker: &Maker) -> Self {
+    pub fn new(gpu: &Gpu, builder: &PipelineBuilder) -> Self {
         let sampler = gpu.device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
-        Self { step: maker.sprites(), sampler, textures: HashMap::new(), quads: List::new(gpu) }
+        Self { pipeline: builder.sprites(), sampler, textures: HashMap::new(), quads: GpuVec::new(gpu) }
     }
 
     pub fn draw<'a>(
@@ -46,21 +46,21 @@ impl Sprites {
         gpu: &Gpu,
         pass: &mut wgpu::RenderPass,
         posed: impl Iterator<Item = (&'a Figure, Pose)>,
-        stage: &Stage,
+        space: &WorldSpace,
         camera: &Camera,
     ) {
         self.textures.retain(|_, (png, _)| Arc::strong_count(png) > 1);
         let (mut quads, mut keys) = (Vec::new(), Vec::new());
         for (figure, pose) in posed.filter(|(figure, _)| figure.present) {
-            let Some(outfit) = &figure.outfit else { continue };
-            let key = outfit.png.as_ptr().addr();
-            self.textures.entry(key).or_insert_with(|| (outfit.png.clone(), upload(gpu, &outfit.png)));
-            let ([low, high], angle) = (outfit.sprite.corners, outfit.heading.unwrap_or(pose.angle));
+            let Some(sprite) = &figure.sprite else { continue };
+            let key = sprite.png.as_ptr().addr();
+            self.textures.entry(key).or_insert_with(|| (sprite.png.clone(), upload(gpu, &sprite.png)));
+            let ([low, high], angle) = (sprite.placement.corners, sprite.heading.unwrap_or(pose.angle));
             let middle =
                 DVec2::from(pose.position) + DVec2::from_angle(angle).rotate(low.midpoint(high) - figure.pivot);
-            let (way, size) = (DVec2::from_angle(angle + outfit.sprite.angle), high - low);
-            let (right, down) = (way * size.x, -way.perp() * size.y);
-            for image in images(stage, middle, size.length() / 2.0) {
+            let (direction, size) = (DVec2::from_angle(angle + sprite.placement.angle), high - low);
+            let (right, down) = (direction * size.x, -direction.perp() * size.y);
+            for image in images(space, middle, size.length() / 2.0) {
                 let [right, down] = [right, down].map(|side| flip(side) * camera.scale);
                 quads.push(Quad([camera.pixel_of(image) - (right + down) / 2.0, right, down].map(|it| it.as_vec2())));
                 keys.push(key);
@@ -70,7 +70,7 @@ impl Sprites {
         let mut first = 0;
         for run in keys.chunk_by(|a, b| a == b) {
             let texture = wgpu::BindingResource::TextureView(&self.textures[&run[0]].1);
-            self.step.select(pass, &[texture, wgpu::BindingResource::Sampler(&self.sampler)]);
+            self.pipeline.select(pass, &[texture, wgpu::BindingResource::Sampler(&self.sampler)]);
             pass.set_vertex_buffer(0, self.quads.buffer.slice(..));
             pass.draw(0..4, first..first + run.len() as u32);
             first += run.len() as u32;
@@ -78,15 +78,15 @@ impl Sprites {
     }
 }
 
-/// The images of a point, across the periodic seams, that come within `reach` of the world.
-fn images(stage: &Stage, point: DVec2, reach: f64) -> impl Iterator<Item = DVec2> {
-    let steps = (0..9).map(|image| DVec2::new(f64::from(image % 3 - 1), f64::from(image / 3 - 1)));
-    let steps = steps.filter(|step| (step.cmpeq(DVec2::ZERO) | stage.periodic()).all());
-    let images = steps.map(move |step| stage.image_near(point, stage.middle()) + step * stage.size);
-    images.filter(move |&image| ((image - stage.middle()).abs() - stage.size / 2.0).max_element() < reach)
+/// The periodic images of a point that come within `reach` of the world.
+fn images(space: &WorldSpace, point: DVec2, reach: f64) -> impl Iterator<Item = DVec2> {
+    let shifts = (0..9).map(|image| DVec2::new(f64::from(image % 3 - 1), f64::from(image / 3 - 1)));
+    let shifts = shifts.filter(|shift| (shift.cmpeq(DVec2::ZERO) | space.periodic()).all());
+    let images = shifts.map(move |shift| space.image_near(point, space.middle()) + shift * space.size);
+    images.filter(move |&image| ((image - space.middle()).abs() - space.size / 2.0).max_element() < reach)
 }
 
-/// A texture with every level of detail, so that a picture stays smooth from afar.
+/// Uploads a PNG with premultiplied alpha and a full mipmap chain, so that it stays smooth when zoomed out.
 fn upload(gpu: &Gpu, png: &[u8]) -> wgpu::TextureView {
     let (full, pixels) = picture::decode(Cursor::new(png)).expect("a world's pictures are checked as it is loaded");
     let weigh = |[red, green, blue, alpha]: [u8; 4]| {

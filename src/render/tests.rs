@@ -1,4 +1,4 @@
-//! Pictures of discs placed here, measured in linear light.
+//! Renders small scenes, and measures the pixels in linear light.
 
 use std::f64::consts::PI;
 use std::sync::LazyLock;
@@ -20,21 +20,21 @@ const SIDE: usize = 50;
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::best().unwrap());
 
 /// A world and a canvas. At first a metre is a pixel, and a world of [`SIDE`] metres fills the picture.
-struct Studio {
-    stage: Stage,
+struct Fixture {
+    space: WorldSpace,
     canvas: Canvas,
-    shot: Shot,
+    params: DrawParams,
     tints: Tints,
     figures: Vec<Figure>,
 }
 
-impl Studio {
+impl Fixture {
     fn new(side: f64, edges: [Edge; 4]) -> Self {
         let world = World { edges, ..World::new(DVec2::splat(side)) };
-        let stage = Stage::new(&world, Units::of(&world));
+        let space = WorldSpace::new(&world, Units::of(&world));
         let canvas = Canvas::new(&GPU, UVec2::splat(SIDE as u32)).unwrap();
         let camera = Camera { top_left: DVec2::new(0.0, SIDE as f64), scale: 1.0 };
-        Self { stage, canvas, shot: Shot::new(camera), tints: Tints::Speed, figures: Vec::new() }
+        Self { space, canvas, params: DrawParams::new(camera), tints: Tints::Speed, figures: Vec::new() }
     }
 
     fn walled() -> Self {
@@ -43,7 +43,7 @@ impl Studio {
 
     fn disc(&self, position: [f64; 2], radius: f64) -> Disc {
         let velocity = [0.0; 2];
-        self.stage.units.disc(&Particle { id: 0, position, velocity, spin: 0.0, radius, mass: 1.0, material: 0 }, 0)
+        self.space.units.disc(&Particle { id: 0, position, velocity, spin: 0.0, radius, mass: 1.0, material: 0 }, 0)
     }
 
     /// Shows discs with their ids.
@@ -51,7 +51,7 @@ impl Studio {
         let (bounds, discs) = discs.into_iter().map(|(id, disc)| (Bound { id, ..Bound::default() }, disc)).unzip();
         let host_particles = Arc::new(HostParticles { discs, bounds });
         self.canvas.show(Arc::new(RenderState {
-            stage: self.stage,
+            space: self.space,
             time,
             discs: Discs::Host(host_particles.clone()),
             host_particles,
@@ -62,14 +62,14 @@ impl Studio {
             figures: self.figures.clone(),
             obstacles: self.figures.len(),
             overlays: Vec::new(),
-            links: Vec::new(),
+            contacts: Vec::new(),
             boxes: Vec::new(),
         }));
     }
 
     fn pixels(&mut self, discs: &[Disc]) -> Vec<[u8; 3]> {
         self.show(0.0, (0..).zip(discs.iter().copied()));
-        self.canvas.take(&self.shot).unwrap()
+        self.canvas.take(&self.params).unwrap()
     }
 
     /// Makes a white obstacle the only figure, moved and turned from where its shape lies.
@@ -95,11 +95,11 @@ fn centroid(coverage: &[f64]) -> DVec2 {
 
 #[test]
 fn a_small_disc_gives_the_light_of_its_area_wherever_it_falls() {
-    let mut studio = Studio::walled();
+    let mut fixture = Fixture::walled();
     for radius in [0.2, 0.35, 0.5, 0.6, 0.7, 0.8, 0.9, 1.1, 1.5, 2.5] {
         for [x, y] in [[0.0, 0.0], [0.5, 0.5], [0.5, 0.0], [0.25, 0.4], [0.1, 0.8]] {
-            let disc = studio.disc([20.0 + x, 20.0 + y], radius);
-            let (light, area) = (studio.coverage(&[disc]).iter().sum::<f64>(), PI * radius * radius);
+            let disc = fixture.disc([20.0 + x, 20.0 + y], radius);
+            let (light, area) = (fixture.coverage(&[disc]).iter().sum::<f64>(), PI * radius * radius);
             // The constant allows for rounding a few dim pixels to eight bits.
             let allowed = 0.035 * area + 0.005;
             assert!((light - area).abs() < allowed, "radius {radius} at ({x}, {y}) covers {light}, not {area}");
@@ -109,13 +109,13 @@ fn a_small_disc_gives_the_light_of_its_area_wherever_it_falls() {
 
 #[test]
 fn a_dense_field_of_small_discs_is_smooth_and_as_bright_as_its_area_fraction() {
-    let mut studio = Studio::walled();
+    let mut fixture = Fixture::walled();
     // Pitches near a pixel, or near a fraction of one, are those that make moiré.
     for pitch in [0.26, 0.52, 0.97, 1.06] {
         let across = (SIDE as f64 / pitch) as usize;
         let place = |index: usize| [index % across, index / across].map(|place| (place as f64 + 0.5) * pitch);
-        let discs: Vec<_> = (0..across * across).map(|index| studio.disc(place(index), pitch / 2.0)).collect();
-        let coverage = studio.coverage(&discs);
+        let discs: Vec<_> = (0..across * across).map(|index| fixture.disc(place(index), pitch / 2.0)).collect();
+        let coverage = fixture.coverage(&discs);
         for row in coverage.chunks(SIDE).take(SIDE - 4).skip(4) {
             for share in &row[4..SIDE - 4] {
                 assert!((share - PI / 4.0).abs() < 0.04, "at a pitch of {pitch} a pixel is {share} covered");
@@ -127,13 +127,13 @@ fn a_dense_field_of_small_discs_is_smooth_and_as_bright_as_its_area_fraction() {
 #[test]
 fn a_close_view_far_from_the_origin_is_crisp_and_steady() {
     // Here an f32 position would move in steps of 0.6 pixels.
-    let mut studio = Studio::new(1000.0, [Edge::Wall; 4]);
+    let mut fixture = Fixture::new(1000.0, [Edge::Wall; 4]);
     let (point, scale) = (DVec2::new(987.654, 876.543), 10_000.0);
-    let disc = studio.disc(point.into(), 15.0 / scale);
+    let disc = fixture.disc(point.into(), 15.0 / scale);
     for shift in 0..8 {
         let pixel = DVec2::new(24.0 + 0.13 * f64::from(shift), 26.0 - 0.21 * f64::from(shift));
-        studio.shot.camera = Camera::placing(point, pixel, scale);
-        let coverage = studio.coverage(&[disc]);
+        fixture.params.camera = Camera::placing(point, pixel, scale);
+        let coverage = fixture.coverage(&[disc]);
         assert!(centroid(&coverage).distance(pixel) < 0.03, "drawn at {}, not {pixel}", centroid(&coverage));
         let edge_pixels = coverage.iter().filter(|&&share| share > 0.02 && share < 0.55).count();
         assert!((50..140).contains(&edge_pixels), "{edge_pixels} pixels are partly covered on a rim 94 long");
@@ -150,9 +150,9 @@ fn a_disc_on_a_seam_shows_on_both_sides_and_only_inside_the_world() {
         ([Wall; 4], [true, false, false, false]),
     ] {
         // The world covers pixels 10 to 40 each way, and the disc is in its top left corner.
-        let mut studio = Studio::new(30.0, edges);
-        studio.shot.camera.top_left = DVec2::new(-10.0, 40.0);
-        let coverage = studio.coverage(&[studio.disc([0.4, 29.7], 2.5)]);
+        let mut fixture = Fixture::new(30.0, edges);
+        fixture.params.camera.top_left = DVec2::new(-10.0, 40.0);
+        let coverage = fixture.coverage(&[fixture.disc([0.4, 29.7], 2.5)]);
         let corners = [(10, 10), (39, 10), (10, 39), (39, 39)];
         assert_eq!(corners.map(|(x, y)| coverage[y * SIDE + x] > 0.9), shown, "{edges:?}");
         let inside = |index: usize| (10..40).contains(&(index % SIDE)) && (10..40).contains(&(index / SIDE));
@@ -165,8 +165,8 @@ fn a_disc_on_a_seam_shows_on_both_sides_and_only_inside_the_world() {
 
 #[test]
 fn colour_follows_the_speed_the_kind_the_slot_or_the_id() {
-    let mut studio = Studio::walled();
-    let (resting, top_speed) = (studio.disc([25.0, 25.0], 10.0), (1.0 / studio.stage.units.speed()) as f32);
+    let mut fixture = Fixture::walled();
+    let (resting, top_speed) = (fixture.disc([25.0, 25.0], 10.0), (1.0 / fixture.space.units.speed()) as f32);
     let moving = |share: f32| Disc { velocity: glam::Vec2::new(0.6, -0.8) * share * top_speed, ..resting };
     let colours: Arc<[_]> = MATERIAL_PALETTE.map(opaque).into();
     for (tints, disc, expected) in [
@@ -177,24 +177,24 @@ fn colour_follows_the_speed_the_kind_the_slot_or_the_id() {
         (Tints::BySlot(colours.clone()), resting, MATERIAL_PALETTE[0]),
         (Tints::ById { tints: colours, band: None }, resting, MATERIAL_PALETTE[5]),
     ] {
-        studio.tints = tints;
-        studio.show(0.0, [(5, disc)]);
-        let colour = studio.canvas.take(&studio.shot).unwrap()[25 * SIDE + 25];
+        fixture.tints = tints;
+        fixture.show(0.0, [(5, disc)]);
+        let colour = fixture.canvas.take(&fixture.params).unwrap()[25 * SIDE + 25];
         assert!(colour.iter().zip(expected).all(|(a, b)| a.abs_diff(b) <= 1), "{colour:?} is not {expected:?}");
     }
 }
 
 #[test]
 fn a_particle_that_is_gone_is_not_drawn() {
-    let mut studio = Studio::walled();
-    assert_eq!(studio.pixels(&[studio.disc([25.0, 25.0], 0.0)]), studio.pixels(&[]));
+    let mut fixture = Fixture::walled();
+    assert_eq!(fixture.pixels(&[fixture.disc([25.0, 25.0], 0.0)]), fixture.pixels(&[]));
 }
 
 #[test]
 fn a_wall_is_a_solid_line_a_seam_is_dashed_and_an_open_side_is_bare() {
-    let mut studio = Studio::new(24.0, [Edge::Periodic, Edge::Periodic, Edge::Wall, Edge::Open]);
-    studio.shot.camera.top_left = DVec2::new(-10.0, 34.0);
-    let pixels = studio.pixels(&[]);
+    let mut fixture = Fixture::new(24.0, [Edge::Periodic, Edge::Periodic, Edge::Wall, Edge::Open]);
+    fixture.params.camera.top_left = DVec2::new(-10.0, 34.0);
+    let pixels = fixture.pixels(&[]);
     let lit =
         |place: fn(usize) -> (usize, usize)| (10..34).map(place).filter(|(x, y)| pixels[y * SIDE + x][1] > 80).count();
     assert_eq!([lit(|y| (9, y)), lit(|y| (34, y)), lit(|x| (x, 34)), lit(|x| (x, 9))], [12, 12, 24, 0]);
@@ -210,10 +210,10 @@ fn a_picture_too_large_for_the_device_is_refused() {
 #[test]
 fn a_lost_device_is_an_error_and_not_a_blank_picture() {
     let gpu = Gpu::best().unwrap();
-    let mut studio = Studio { canvas: Canvas::new(&gpu, UVec2::splat(8)).unwrap(), ..Studio::walled() };
+    let mut fixture = Fixture { canvas: Canvas::new(&gpu, UVec2::splat(8)).unwrap(), ..Fixture::walled() };
     gpu.device.destroy();
-    studio.show(0.0, []);
-    assert!(matches!(studio.canvas.take(&studio.shot), Err(crate::Error::Device(_))));
+    fixture.show(0.0, []);
+    assert!(matches!(fixture.canvas.take(&fixture.params), Err(crate::Error::Device(_))));
 }
 
 #[test]
@@ -222,7 +222,7 @@ fn a_figure_covers_just_the_points_of_its_shape_at_its_pose() {
     let holed =
         Shape::polygon_with_holes(&outline, &[&[[13.0, 13.0], [33.0, 13.0], [33.0, 26.0], [13.0, 26.0]]]).unwrap();
     let island = Shape::rect([19.0, 17.0], [27.0, 22.0]).unwrap();
-    let mut studio = Studio::walled();
+    let mut fixture = Fixture::walled();
     for shape in [
         Shape::union([holed, island]),
         Shape::polygon(&outline).unwrap().rounded(3.0).unwrap(),
@@ -230,10 +230,10 @@ fn a_figure_covers_just_the_points_of_its_shape_at_its_pose() {
         Shape::circle([20.0, 30.0], 9.5).unwrap(),
     ] {
         let oracle = crate::geometry::Indexed::new(&shape);
-        studio.place(shape, DVec2::new(1.3, -0.6), 0.4);
-        let (pixels, figure, mut soft) = (studio.pixels(&[]), &studio.figures[0], 0);
+        fixture.place(shape, DVec2::new(1.3, -0.6), 0.4);
+        let (pixels, figure, mut soft) = (fixture.pixels(&[]), &fixture.figures[0], 0);
         for (index, pixel) in pixels.iter().enumerate() {
-            let point = studio.shot.camera.point_at(DVec2::new((index % SIDE) as f64, (index / SIDE) as f64) + 0.5);
+            let point = fixture.params.camera.point_at(DVec2::new((index % SIDE) as f64, (index / SIDE) as f64) + 0.5);
             let outside = oracle.signed_distance(figure.pose.unplace(figure.pivot, point), 9.0);
             assert!((outside > -0.6 || pixel[0] == 255) && (outside < 1.1 || pixel[0] < 20), "{pixel:?} at {point}");
             soft += usize::from((40..240).contains(&pixel[0]));
@@ -244,26 +244,26 @@ fn a_figure_covers_just_the_points_of_its_shape_at_its_pose() {
 
 #[test]
 fn a_figure_wraps_round_a_periodic_world_and_a_removed_one_is_not_drawn() {
-    let mut studio = Studio::new(SIDE as f64, [Edge::Periodic, Edge::Periodic, Edge::Wall, Edge::Wall]);
+    let mut fixture = Fixture::new(SIDE as f64, [Edge::Periodic, Edge::Periodic, Edge::Wall, Edge::Wall]);
     // It has gone round three times, and lies across the corner.
-    studio.place(Shape::circle([25.0, 25.0], 6.0).unwrap(), DVec2::new(175.0, 25.0), 0.0);
+    fixture.place(Shape::circle([25.0, 25.0], 6.0).unwrap(), DVec2::new(175.0, 25.0), 0.0);
     let corners =
         |pixels: Vec<[u8; 3]>| [(1, 1), (48, 1), (1, 48), (48, 48)].map(|(x, y)| pixels[y * SIDE + x][0] == 255);
-    assert_eq!(corners(studio.pixels(&[])), [true, true, false, false]);
-    studio.figures[0].present = false;
-    assert_eq!(corners(studio.pixels(&[])), [false; 4]);
+    assert_eq!(corners(fixture.pixels(&[])), [true, true, false, false]);
+    fixture.figures[0].present = false;
+    assert_eq!(corners(fixture.pixels(&[])), [false; 4]);
 }
 
 #[test]
 fn between_frames_a_particle_is_drawn_on_its_way_though_its_slot_has_changed() {
-    let mut studio = Studio::new(SIDE as f64, [Edge::Periodic; 4]);
-    let gone = (3, studio.disc([5.0, 5.0], 0.0));
+    let mut fixture = Fixture::new(SIDE as f64, [Edge::Periodic; 4]);
+    let gone = (3, fixture.disc([5.0, 5.0], 0.0));
     for (time, from, to, expected) in
         [(0.0, [10.0, 10.0], [30.0, 18.0], [15.0, 38.0]), (5.0, [40.0, 10.0], [6.0, 10.0], [44.0, 40.0])]
     {
-        studio.show(time, [(3, studio.disc(from, 3.0)), gone]);
-        studio.show(time + 1.0, [gone, (3, studio.disc(to, 3.0))]);
-        let pixels = studio.canvas.take(&Shot { lag: 0.75, ..studio.shot.clone() }).unwrap();
+        fixture.show(time, [(3, fixture.disc(from, 3.0)), gone]);
+        fixture.show(time + 1.0, [gone, (3, fixture.disc(to, 3.0))]);
+        let pixels = fixture.canvas.take(&DrawParams { lag: 0.75, ..fixture.params.clone() }).unwrap();
         let centre = centroid(&pixels.iter().map(|pixel| f64::from(pixel[2].saturating_sub(100))).collect::<Vec<_>>());
         assert!(centre.distance(expected.into()) < 0.1, "drawn at {centre}, not {expected:?}");
     }
@@ -274,14 +274,14 @@ fn a_simulation_looks_the_same_on_the_cpu_on_the_device_that_draws_and_on_anothe
     let scene =
         crate::Scene::from_toml("world.size = [1, 1]\nfill = [{ count = 20, radius = 0.06 }]\nview.colour = 'start'")
             .unwrap();
-    let mut canvas = Studio::walled().canvas;
+    let mut canvas = Fixture::walled().canvas;
     let pictures = [None, Some(GPU.clone()), Some(Gpu::best().unwrap())].map(|device| {
         let mut simulation = crate::Simulation::on(&scene, Default::default(), device).unwrap();
         let mut observer = Observer::new(&GPU, &mut simulation, scene.look().clone()).unwrap();
         let render_state = observer.render_state(&mut simulation, false).unwrap();
-        let shot = Shot::new(Camera::fit(&render_state.stage, DVec2::ZERO, DVec2::splat(SIDE as f64)));
+        let params = DrawParams::new(Camera::fit(&render_state.space, DVec2::ZERO, DVec2::splat(SIDE as f64)));
         canvas.show(render_state);
-        canvas.take(&shot).unwrap().into_flattened()
+        canvas.take(&params).unwrap().into_flattened()
     });
     assert!(pictures[0].iter().filter(|&&level| level > 150).count() > 300, "the picture is blank");
     assert!(pictures.iter().all(|picture| picture.iter().zip(&pictures[0]).all(|(a, b)| a.abs_diff(*b) <= 1)));
@@ -309,11 +309,11 @@ fn a_sprite_turns_with_its_body_or_with_its_heading_and_wraps() {
         );
         let mut simulation =
             crate::Simulation::on(&crate::Scene::from_toml(&scene).unwrap(), Default::default(), None).unwrap();
-        let (mut observer, mut studio) =
-            (Observer::new(&GPU, &mut simulation, Default::default()).unwrap(), Studio::walled());
+        let (mut observer, mut fixture) =
+            (Observer::new(&GPU, &mut simulation, Default::default()).unwrap(), Fixture::walled());
         (0..60).for_each(|_| simulation.step().unwrap());
-        studio.canvas.show(observer.render_state(&mut simulation, false).unwrap());
-        let pixels = studio.canvas.take(&studio.shot).unwrap();
+        fixture.canvas.show(observer.render_state(&mut simulation, false).unwrap());
+        let pixels = fixture.canvas.take(&fixture.params).unwrap();
         assert_eq!([4, 45].map(|row| pixels[row * SIDE + 25]), expected);
         assert!(pixels.chunks(SIDE).all(|row| row[25][1] < 30), "a transparent pixel's colour shows");
     }

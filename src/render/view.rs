@@ -1,24 +1,29 @@
-//! The uniform of the drawing stages. Twin of `shaders/draw/view.wgsl`, which describes the fields.
+//! Fills in [`View`], the uniform that every drawing shader reads.
 
 use glam::{DVec2, UVec2, UVec4, Vec4};
 
 use super::palette::SPEED_PALETTE;
-use super::{RenderState, Shot, Tints};
+use super::{DrawParams, RenderState, Tints};
 use crate::layout::draw::{EdgeStyle, TintBy, View};
 use crate::world::Edge;
 use crate::world::look::Overlay;
 
-/// How far outside the target the world's box is kept, in pixels: enough to hide its frame.
+/// The world's box is clamped to this many pixels outside the target: enough to hide its frame.
 const OFF_SCREEN: f64 = 12.0;
-/// The spin overlay shows the turn of this many frames.
+/// The spin overlay shows the rotation over this many frames.
 const SPIN_FRAMES: f64 = 15.0;
 
 impl View {
-    pub fn new(render_state: &RenderState, shot: &Shot, target_size: UVec2, format: wgpu::TextureFormat) -> Self {
-        let stage = &render_state.stage;
-        let (units, camera, target_size) = (stage.units, shot.camera, target_size.as_dvec2());
+    pub fn new(
+        render_state: &RenderState,
+        params: &DrawParams,
+        target_size: UVec2,
+        format: wgpu::TextureFormat,
+    ) -> Self {
+        let space = &render_state.space;
+        let (units, camera, target_size) = (space.units, params.camera, target_size.as_dvec2());
         let middle = camera.point_at(target_size / 2.0) - units.origin;
-        let anchor = units.lattice_steps(middle.clamp(DVec2::ZERO, stage.size));
+        let anchor = units.lattice_steps(middle.clamp(DVec2::ZERO, space.size));
         let corner = |offset: DVec2| {
             let pixel = camera.pixel_of(units.origin + offset).round();
             pixel.clamp(DVec2::splat(-OFF_SCREEN), target_size + OFF_SCREEN).as_vec2()
@@ -30,17 +35,17 @@ impl View {
             Tints::ById { band, .. } => (TintBy::Id, band.unwrap_or(0.0)),
         };
         let spin_time =
-            if render_state.overlays.contains(&Overlay::Spin) { SPIN_FRAMES * stage.frame_time } else { 0.0 };
+            if render_state.overlays.contains(&Overlay::Spin) { SPIN_FRAMES * space.frame_time } else { 0.0 };
         Self {
             palette: SPEED_PALETTE.map(|[r, g, b]| Vec4::new(r.into(), g.into(), b.into(), 255.0) / 255.0),
-            box_low: corner(stage.size.with_x(0.0)),
-            box_high: corner(stage.size.with_y(0.0)),
+            box_low: corner(space.size.with_x(0.0)),
+            box_high: corner(space.size.with_y(0.0)),
             anchor,
-            anchor_pixel: camera.pixel_of(stage.point(anchor)).as_vec2(),
-            period: units.lattice_steps(stage.size),
-            period_pixels: (stage.size * camera.scale).as_vec2(),
+            anchor_pixel: camera.pixel_of(space.point(anchor)).as_vec2(),
+            period: units.lattice_steps(space.size),
+            period_pixels: (space.size * camera.scale).as_vec2(),
             target_size: target_size.as_vec2(),
-            edges: UVec4::from(stage.edges.map(|edge| match edge {
+            edges: UVec4::from(space.edges.map(|edge| match edge {
                 Edge::Open => EdgeStyle::Open as u32,
                 Edge::Wall => EdgeStyle::Wall as u32,
                 Edge::Periodic => EdgeStyle::Periodic as u32,
@@ -51,10 +56,10 @@ impl View {
             tint_by: tint_by as u32,
             tint_count: render_state.tints.colours().map_or(0, |colours| colours.len() as u32),
             band: band as f32,
-            // Particles step back behind what is drawn over them.
+            // Dim the particles so that overlays stand out.
             brightness: if render_state.overlays.is_empty() { 1.0 } else { 0.33 },
-            lag_share: 0.0,
-            lag_steps: (shot.lag * units.speed() / units.lattice) as f32,
+            lag_fraction: 0.0,
+            lag_steps: (params.lag * units.speed() / units.lattice) as f32,
             spin_time: (spin_time / units.time) as f32,
             has_figures: (!render_state.figures.is_empty()).into(),
             encode_srgb: (!format.is_srgb()).into(),

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-/// A delay up to this long, such as a late wake-up, is made up. Any more is let go, so no backlog builds.
+/// A delay up to this long, such as a late wake-up, is made up. Any more is dropped, so no backlog builds.
 const MAX_CATCH_UP: f64 = 0.05;
 /// Rates are averaged over about this long.
 const METER_SPAN: f64 = 1.0;
@@ -29,13 +29,13 @@ impl Pace {
     }
 }
 
-/// Measures how often something has happened of late.
+/// Measures the recent rate of an event.
 #[derive(Default)]
-pub(super) struct Meter {
+pub(super) struct RateMeter {
     ticks: VecDeque<f64>,
 }
 
-impl Meter {
+impl RateMeter {
     pub fn tick(&mut self, now: f64) {
         self.ticks.push_back(now);
         while self.ticks.get(1).is_some_and(|&second| second < now - METER_SPAN) {
@@ -84,7 +84,7 @@ mod tests {
 
     #[test]
     fn a_meter_forgets_old_ticks_and_still_measures_rare_ones() {
-        let mut meter = Meter::default();
+        let mut meter = RateMeter::default();
         meter.tick(0.0);
         assert_eq!(meter.rate(), None);
         meter.tick(4.0);

@@ -11,20 +11,20 @@ use super::ui::Layer;
 use super::worker::{Notice, Reporter, WorkerEvent};
 use crate::Result;
 use crate::backend::gpu::device::Gpu;
-use crate::render::{self, Canvas, RenderState, Renderer, Shot, film};
+use crate::render::{self, Canvas, DrawParams, RenderState, Renderer, film};
 
 /// One picture to draw.
 pub(super) struct Job {
     /// Replaces the surface. Some systems make surfaces only on the event loop's thread.
     pub surface: Option<wgpu::Surface<'static>>,
-    /// With none, the world has not changed.
+    /// None if the world has not changed.
     pub render_state: Option<Arc<RenderState>>,
-    /// Where to save a picture of the world alone, with its size and how to take it.
-    pub screenshot: Option<(PathBuf, UVec2, Shot)>,
+    /// A screenshot to save, without the UI: its path, size and draw parameters.
+    pub screenshot: Option<(PathBuf, UVec2, DrawParams)>,
     /// In pixels, at least one each way.
     pub size: UVec2,
     /// None while the scene is loading.
-    pub shot: Option<Shot>,
+    pub params: Option<DrawParams>,
     pub overlay: Layer,
 }
 
@@ -60,8 +60,8 @@ impl Painter {
         for mut job in jobs {
             let screenshot = job.screenshot.take();
             let painted = self.paint(job, &before_present);
-            if let Some((path, size, shot)) = screenshot {
-                reporter.send(WorkerEvent::Notice(match self.save(&path, size, &shot) {
+            if let Some((path, size, params)) = screenshot {
+                reporter.send(WorkerEvent::Notice(match self.save(&path, size, &params) {
                     Ok(()) => Notice::Done(format!("Saved a picture as {}", path.display())),
                     Err(error) => Notice::Error(error.to_string()),
                 }));
@@ -73,10 +73,10 @@ impl Painter {
         Ok(())
     }
 
-    fn save(&self, path: &Path, size: UVec2, shot: &Shot) -> Result<()> {
+    fn save(&self, path: &Path, size: UVec2, params: &DrawParams) -> Result<()> {
         let mut canvas = Canvas::new(&self.gpu, size)?;
         self.particles.render_state().into_iter().for_each(|render_state| canvas.show(render_state.clone()));
-        film::save_png(path, size, &canvas.take(shot)?)
+        film::save_png(path, size, &canvas.take(params)?)
     }
 
     fn paint(&mut self, mut job: Job, before_present: impl Fn()) -> Painted {
@@ -85,7 +85,7 @@ impl Painter {
         }
         let acquired = self.acquire(job.size);
 
-        // Each change comes only once, so it is taken in even when nothing can be shown.
+        // Each update is sent only once, so apply it even when nothing can be presented.
         if let Some(render_state) = job.render_state.take() {
             self.particles.show(render_state);
         }
@@ -138,7 +138,7 @@ impl Painter {
     fn encode(&mut self, target: &wgpu::Texture, job: &Job) -> Vec<wgpu::CommandBuffer> {
         let (Gpu { device, queue, .. }, Layer { shapes, pixels_per_point, .. }) = (&self.gpu, &job.overlay);
         let mut encoder = device.create_command_encoder(&Default::default());
-        job.shot.iter().for_each(|shot| self.particles.draw(&mut encoder, target, shot));
+        job.params.iter().for_each(|params| self.particles.draw(&mut encoder, target, params));
 
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels: job.size.into(), pixels_per_point: *pixels_per_point };

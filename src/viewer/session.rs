@@ -1,4 +1,4 @@
-//! An open window: it takes input, steers the runner, and gives the painter a job whenever something has changed.
+//! An open window: it takes input, commands the runner, and gives the painter a job whenever something has changed.
 
 use std::thread::ThreadId;
 use std::time::{Duration, Instant};
@@ -30,9 +30,9 @@ pub(super) struct Session {
     runner: Worker<Command, Ending>,
     painter: Worker<Job, Result<()>>,
     mailbox: Mailbox,
-    /// None until the runner's first post.
+    /// None until the runner's first update.
     ui_state: Option<UiState>,
-    /// What the desk will start with.
+    /// What the UI state will start with.
     settings: Settings,
     is_game: bool,
     preferences: Option<ViewPreferences>,
@@ -40,9 +40,9 @@ pub(super) struct Session {
     compiling: Option<Progress>,
     interface: Interface,
     title: String,
-    /// Whether the painter has yet to be given the desk's sight.
+    /// Whether the painter has yet to be given the latest render state.
     fresh: bool,
-    /// When the window will show something out of date, if it ever will.
+    /// When the next redraw is due, if one is.
     stale_at: Option<Instant>,
     /// Whether the painter has a job. It gets one at a time, so each shows the newest state.
     painting: bool,
@@ -53,7 +53,7 @@ pub(super) struct Session {
 }
 
 impl Session {
-    /// `preferences` is that of an earlier session in the same window.
+    /// `preferences` come from an earlier session in the same window.
     pub fn start(
         start: Start,
         preferences: Option<ViewPreferences>,
@@ -179,7 +179,7 @@ impl Session {
         }
         self.retry_at.take_if(|retry_at| *retry_at <= now);
         if self.stale_at.is_some_and(|stale_at| stale_at <= now) && self.drawable_size().is_some() {
-            // Wayland holds redraws back until the last picture is shown, and that of a lost device never will be.
+            // Wayland holds redraws back until the last picture is presented, which never happens on a lost device.
             if self.shown { self.screen.window.request_redraw() } else { self.redraw()? }
         }
         let wake_at = self.retry_at.or(self.stale_at.filter(|&stale_at| stale_at > now));
@@ -209,16 +209,16 @@ impl Session {
         };
         self.ui_state.iter_mut().for_each(|ui_state| ui_state.set_clock(now));
         let (overlay, lasts) = self.interface.lay_out(&self.screen.window, self.ui_state.as_mut(), loading);
-        let shot = self.ui_state.as_mut().map(UiState::shot);
+        let params = self.ui_state.as_mut().map(UiState::draw_params);
         let screenshot = self.ui_state.as_mut().and_then(UiState::take_screenshot);
         self.stale_at =
-            if shot.as_ref().is_some_and(|shot| shot.lag > 0.0) { Some(now) } else { now.checked_add(lasts) };
+            if params.as_ref().is_some_and(|params| params.lag > 0.0) { Some(now) } else { now.checked_add(lasts) };
         let render_state = self
             .ui_state
             .as_ref()
             .filter(|_| std::mem::take(&mut self.fresh))
             .map(|ui_state| ui_state.render_state.clone());
-        self.painter.send(Job { surface, render_state, screenshot, size, shot, overlay });
+        self.painter.send(Job { surface, render_state, screenshot, size, params, overlay });
         self.painting = true;
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The threads that work for the window, and the news that they send it.
+//! The window's worker threads, and the events that they send it.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread::{JoinHandle, ThreadId};
@@ -12,7 +12,7 @@ use crate::backend::gpu::compile::Progress;
 /// What wakes the event loop, apart from the user.
 #[derive(Debug)]
 pub(super) enum WorkerEvent {
-    /// The runner has posted a sight.
+    /// The runner has put an update in the mailbox.
     Simulated,
     Notice(Notice),
     /// The painter is free again.
@@ -26,19 +26,19 @@ pub(super) enum WorkerEvent {
 #[derive(Clone, Debug)]
 pub(super) enum Notice {
     Done(String),
-    /// It stays until it is dismissed, or until something else is done.
+    /// Shown until dismissed, or until a `Done` replaces it.
     Error(String),
-    /// The run goes on, in a way that was not asked for. It stays until it is dismissed.
+    /// The run goes on, in a way that was not asked for. Shown until dismissed.
     Warning(String),
     Offer(Offer),
 }
 
-/// A worker's line to the event loop. It reports the worker's end, even by a panic.
+/// A worker's channel to the event loop. Dropping it reports the worker's end, even in a panic.
 pub(super) struct Reporter(EventLoopProxy<WorkerEvent>);
 
 impl Reporter {
     pub fn send(&self, event: WorkerEvent) {
-        // It fails only once the event loop has ended, when there is no one to tell.
+        // Sending fails only once the event loop has ended, when there is no one to tell.
         let _ = self.0.send_event(event);
     }
 }
@@ -49,7 +49,7 @@ impl Drop for Reporter {
     }
 }
 
-/// A thread that takes orders until they stop coming, and then gives an answer.
+/// A thread that handles messages until its channel closes, and then returns an answer.
 pub(super) struct Worker<Message, Answer> {
     messages: Sender<Message>,
     thread: JoinHandle<Answer>,
@@ -65,7 +65,7 @@ impl<Message: Send + 'static, Answer: Send + 'static> Worker<Message, Answer> {
     }
 
     pub fn send(&self, message: Message) {
-        // It fails only once the worker has ended, which is reported as news.
+        // Sending fails only once the worker has ended, which `WorkerEvent::Ended` reports.
         let _ = self.messages.send(message);
     }
 
@@ -73,7 +73,7 @@ impl<Message: Send + 'static, Answer: Send + 'static> Worker<Message, Answer> {
         self.thread.thread().id() == thread
     }
 
-    /// Waits for the work in hand.
+    /// Closes the channel, and joins the thread.
     pub fn stop(self) -> Answer {
         drop(self.messages);
         self.thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

@@ -1,4 +1,4 @@
-//! A GIF that loops. Each picture holds only the pixels that have changed, so what is still neither flickers nor costs.
+//! A looping GIF. Each picture stores only the changed pixels, so still areas neither flicker nor take space.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use color_quant::NeuQuant;
 use glam::UVec2;
 
-use super::Reel;
+use super::ImageWriter;
 use crate::common::output::OutputFile;
 use crate::world::things::Colour;
 use crate::{Error, Result};
@@ -16,7 +16,7 @@ pub(super) const TOP_RATE: f64 = 50.0;
 const UNCHANGED: u8 = u8::MAX;
 /// A pixel that is within this many levels of what is shown counts as unchanged.
 const TOLERANCE: u8 = 4;
-/// The commonest colours are kept exactly, or a particle would leave a trail in the ground. The rest are learnt.
+/// This many of the commonest colours are kept exactly, or particles would leave trails. NeuQuant learns the rest.
 const EXACT: usize = 31;
 const LEARNT: usize = UNCHANGED as usize - EXACT;
 /// The palette is learnt from about this many pixels.
@@ -42,7 +42,7 @@ impl Gif {
     }
 }
 
-impl Reel for Gif {
+impl ImageWriter for Gif {
     fn add(&mut self, pixels: &[Colour]) -> Result<()> {
         let is_near =
             |old: &Colour, new: &Colour| old.iter().zip(new).all(|(old, new)| old.abs_diff(*new) <= TOLERANCE);

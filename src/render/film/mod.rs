@@ -13,16 +13,16 @@ use crate::common::output::OutputFile;
 use crate::world::things::Colour;
 use crate::{Error, Result};
 
-/// What a file's name asks for.
+/// The output format, as chosen by the file's name.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Medium {
+pub(crate) enum OutputFormat {
     Still,
     Numbered(png::Numbering),
     Gif,
     Mp4,
 }
 
-impl Medium {
+impl OutputFormat {
     pub fn of(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("png") => Ok(png::Numbering::of(path).map_or(Self::Still, Self::Numbered)),
@@ -32,7 +32,7 @@ impl Medium {
         }
     }
 
-    /// What will fall short of a film of this size and rate, in pictures a second.
+    /// A warning if this format handles this size or rate (pictures a second) badly.
     pub fn caveat(&self, size: UVec2, rate: f64) -> Option<String> {
         match self {
             Self::Gif if rate > gif::TOP_RATE => Some(format!(
@@ -48,19 +48,19 @@ impl Medium {
     }
 }
 
-/// Takes pictures of one size, as sRGB pixels row by row from the top. Dropping it leaves no file half written.
-pub(crate) trait Reel {
+/// Writes pictures of one size, given as sRGB pixels row by row from the top. Dropping it leaves no half-written file.
+pub(crate) trait ImageWriter {
     fn add(&mut self, pixels: &[Colour]) -> Result<()>;
 
     fn finish(self: Box<Self>) -> Result<()>;
 }
 
 /// Fails at once if the file cannot be made. `rate` is in pictures a second.
-pub(crate) fn open(path: &Path, medium: Medium, size: UVec2, rate: f64) -> Result<Box<dyn Reel>> {
-    Ok(match medium {
-        Medium::Still => Box::new(png::Still { file: OutputFile::create(path)?, size }),
-        Medium::Numbered(numbering) => Box::new(png::Series::new(numbering, size)?),
-        Medium::Gif => Box::new(gif::Gif::new(path, size, rate)?),
-        Medium::Mp4 => Box::new(mp4::Mp4::new(path, size, rate)?),
+pub(crate) fn open(path: &Path, format: OutputFormat, size: UVec2, rate: f64) -> Result<Box<dyn ImageWriter>> {
+    Ok(match format {
+        OutputFormat::Still => Box::new(png::Still { file: OutputFile::create(path)?, size }),
+        OutputFormat::Numbered(numbering) => Box::new(png::Series::new(numbering, size)?),
+        OutputFormat::Gif => Box::new(gif::Gif::new(path, size, rate)?),
+        OutputFormat::Mp4 => Box::new(mp4::Mp4::new(path, size, rate)?),
     })
 }

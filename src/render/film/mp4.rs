@@ -8,7 +8,7 @@ use std::process::{Child, Command, Stdio};
 use glam::UVec2;
 use tempfile::NamedTempFile;
 
-use super::Reel;
+use super::ImageWriter;
 use crate::common::output::{OutputFile, TEMPORARY_PREFIX};
 use crate::world::things::Colour;
 use crate::{Error, Result};
@@ -16,19 +16,19 @@ use crate::{Error, Result};
 const HOW_TO_GET_IT: &str = "install it (`sudo apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`; see \
                              https://ffmpeg.org/download.html), or write a .gif or numbered PNGs, which need nothing";
 
-/// The usual 4:2:0 colour has a sample for each square of four pixels.
+/// Whether the size allows 4:2:0 chroma, which has one sample per 2×2 pixels.
 pub(super) fn is_even(size: UVec2) -> bool {
     size % 2 == UVec2::ZERO
 }
 
-/// The command, out of reach of the terminal's Ctrl-C. That is for Carom alone, which then ends the film in good order.
+/// The ffmpeg command, shielded from the terminal's Ctrl-C so that Carom can catch that and finish the film.
 fn ffmpeg() -> Command {
     let mut command = Command::new("ffmpeg");
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     #[cfg(windows)]
     {
-        // Windows sends Ctrl-C and Ctrl-Break to every process on a console. This gives it a hidden one of its own.
+        // Windows sends Ctrl-C and Ctrl-Break to every process on a console, so give ffmpeg its own hidden one.
         const CREATE_NO_WINDOW: u32 = 0x0800_0000;
         std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NO_WINDOW);
     }
@@ -40,7 +40,7 @@ pub(super) struct Mp4 {
     file: OutputFile,
     /// ffmpeg needs a file that it can seek in.
     film: NamedTempFile,
-    complaints: File,
+    stderr: File,
 }
 
 /// Stops ffmpeg if the film is abandoned.
@@ -55,14 +55,14 @@ impl Drop for Encoder {
 impl Mp4 {
     pub fn new(path: &Path, size: UVec2, rate: f64) -> Result<Self> {
         let file = OutputFile::create(path)?;
-        let lacking = |why: &str| Error::Input(format!("an MP4 needs ffmpeg, {why}; {HOW_TO_GET_IT}"));
+        let missing = |why: &str| Error::Input(format!("an MP4 needs ffmpeg, {why}; {HOW_TO_GET_IT}"));
         let encoders = ffmpeg().args(["-hide_banner", "-encoders"]).output();
-        let encoders = encoders.map_err(|error| lacking(&format!("which would not start: {error}")))?;
+        let encoders = encoders.map_err(|error| missing(&format!("which would not start: {error}")))?;
         if !String::from_utf8_lossy(&encoders.stdout).contains("libx264") {
-            return Err(lacking("built with libx264, and this one is not"));
+            return Err(missing("built with libx264, and this one is not"));
         }
         let start = || {
-            let (film, complaints) =
+            let (film, stderr) =
                 (NamedTempFile::with_prefix_in(TEMPORARY_PREFIX, file.folder())?, tempfile::tempfile()?);
             let colour = if is_even(size) { "yuv420p" } else { "yuv444p" };
             let arguments = format!(
@@ -73,26 +73,26 @@ impl Mp4 {
             );
             let mut ffmpeg = ffmpeg();
             ffmpeg.args(arguments.split(' ')).arg(film.path()).stdin(Stdio::piped()).stdout(Stdio::null());
-            io::Result::Ok((Encoder(ffmpeg.stderr(complaints.try_clone()?).spawn()?), film, complaints))
+            io::Result::Ok((Encoder(ffmpeg.stderr(stderr.try_clone()?).spawn()?), film, stderr))
         };
-        let (ffmpeg, film, complaints) = start().map_err(|error| file.error(error))?;
-        Ok(Self { ffmpeg, file, film, complaints })
+        let (ffmpeg, film, stderr) = start().map_err(|error| file.error(error))?;
+        Ok(Self { ffmpeg, file, film, stderr })
     }
 
     /// Closes ffmpeg's input and waits for it.
     fn wait(&mut self) -> io::Result<()> {
-        let (status, mut said) = (self.ffmpeg.0.wait()?, String::new());
-        self.complaints.rewind()?;
-        self.complaints.read_to_string(&mut said)?;
+        let (status, mut message) = (self.ffmpeg.0.wait()?, String::new());
+        self.stderr.rewind()?;
+        self.stderr.read_to_string(&mut message)?;
         if status.success() {
             Ok(())
         } else {
-            Err(io::Error::other(format!("ffmpeg failed ({status}): {}", said.trim())))
+            Err(io::Error::other(format!("ffmpeg failed ({status}): {}", message.trim())))
         }
     }
 }
 
-impl Reel for Mp4 {
+impl ImageWriter for Mp4 {
     fn add(&mut self, pixels: &[Colour]) -> Result<()> {
         if self.ffmpeg.0.stdin.as_mut().is_some_and(|input| input.write_all(pixels.as_flattened()).is_ok()) {
             return Ok(());

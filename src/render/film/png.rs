@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glam::UVec2;
 
-use super::Reel;
+use super::ImageWriter;
 use crate::Result;
 use crate::common::output::OutputFile;
 use crate::world::things::Colour;
@@ -15,13 +15,13 @@ pub(crate) fn save(path: &Path, size: UVec2, pixels: &[Colour]) -> Result<()> {
     still.file.commit()
 }
 
-/// Takes one picture.
+/// Writes a single picture.
 pub(super) struct Still {
     pub file: OutputFile,
     pub size: UVec2,
 }
 
-impl Reel for Still {
+impl ImageWriter for Still {
     fn add(&mut self, pixels: &[Colour]) -> Result<()> {
         let mut encoder = png::Encoder::new(&mut self.file, self.size.x, self.size.y);
         encoder.set_color(png::ColorType::Rgb);
@@ -81,7 +81,7 @@ impl Series {
     }
 }
 
-impl Reel for Series {
+impl ImageWriter for Series {
     fn add(&mut self, pixels: &[Colour]) -> Result<()> {
         self.written += 1;
         save(&self.numbering.path(self.written), self.size, pixels)

@@ -11,10 +11,10 @@ use crate::viewer::outlines::{Outline, clearance};
 use crate::world::{Field, FieldKind, Region};
 use crate::{Particle, Result};
 
-/// Besides outdoing gravity, a brush takes a particle across its radius in about this many frames.
+/// Besides overcoming gravity, a brush accelerates a particle across its radius in about this many frames.
 const FRAMES_ACROSS: f64 = 10.0;
-/// The share of its area that a pouring brush tries to fill in a frame, and the most particles that it tries.
-const POUR_SHARE: f64 = 0.06;
+/// The fraction of its area that the pour brush tries to fill in a frame, and the most particles that it tries.
+const POUR_FRACTION: f64 = 0.06;
 const MAX_POURED: f64 = 400.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,13 +46,13 @@ pub(super) fn erase(run: &mut Run, render_state: &RenderState, outlines: &[Outli
     let is_under = |point: DVec2| {
         let strokes = dabs.iter().zip(dabs.iter().skip(1).chain(dabs.last()));
         strokes.into_iter().any(|(&(from, radius), &(to, _))| {
-            let (offset, (way, length)) =
-                (render_state.stage.shortest(point - from), (to - from).normalize_and_length());
-            offset.distance(way * offset.dot(way).clamp(0.0, length)) < radius
+            let (offset, (direction, length)) =
+                (render_state.space.shortest(point - from), (to - from).normalize_and_length());
+            offset.distance(direction * offset.dot(direction).clamp(0.0, length)) < radius
         })
     };
     let under =
-        render_state.host_particles.iter().filter(|(_, disc)| is_under(render_state.stage.point(disc.position)));
+        render_state.host_particles.iter().filter(|(_, disc)| is_under(render_state.space.point(disc.position)));
     let ids: Vec<u64> = under.map(|(id, _)| id.into()).collect();
     if !ids.is_empty() {
         run.edit(move |simulation| simulation.remove_particles(&ids).map(drop))?;
@@ -67,7 +67,7 @@ pub(super) fn erase(run: &mut Run, render_state: &RenderState, outlines: &[Outli
     Ok(())
 }
 
-/// Adds particles at rest, wherever there is room in a circle. They are like those that the scene has.
+/// Adds particles at rest, modelled on the scene's own, wherever there is room in a circle.
 pub(super) fn pour(
     run: &mut Run,
     render_state: &RenderState,
@@ -75,34 +75,42 @@ pub(super) fn pour(
     centre: DVec2,
     radius: f64,
 ) -> Result<()> {
-    let (stage, (kin, traits)) = (&render_state.stage, kin(run, render_state));
-    let circles = render_state.host_particles.iter().map(|(_, disc)| (stage.point(disc.position), stage.radius(disc)));
-    let reach = radius + kin.iter().map(|particle| particle.radius).fold(0.0, f64::max);
+    let (space, (templates, traits)) = (&render_state.space, templates(run, render_state));
+    let circles = render_state.host_particles.iter().map(|(_, disc)| (space.point(disc.position), space.radius(disc)));
+    let reach = radius + templates.iter().map(|particle| particle.radius).fold(0.0, f64::max);
     let mut taken: Vec<_> =
-        circles.filter(|&(place, size)| stage.shortest(place - centre).length() < reach + size).collect();
+        circles.filter(|&(place, size)| space.shortest(place - centre).length() < reach + size).collect();
     let solids: Vec<_> =
-        outlines.iter().filter(|o| !o.figure.zone && o.distance(centre, reach) < reach).copied().collect();
+        outlines.iter().filter(|o| !o.figure.passable && o.distance(centre, reach) < reach).copied().collect();
 
     let mut seed = hash_u32(run.simulation.frame() as u32) ^ taken.len() as u32;
     let mut random = || {
         seed = hash_u32(seed.wrapping_add(1));
         f64::from(seed) / f64::from(u32::MAX)
     };
-    let mut born = Vec::new();
-    for like in kin.iter().cycle().take((POUR_SHARE * (radius / kin[0].radius).powi(2)).clamp(1.0, MAX_POURED) as usize)
+    let mut spawned = Vec::new();
+    for template in templates
+        .iter()
+        .cycle()
+        .take((POUR_FRACTION * (radius / templates[0].radius).powi(2)).clamp(1.0, MAX_POURED) as usize)
     {
         let place = centre + DVec2::from_angle(TAU * random()) * radius * random().sqrt();
-        let clear = |&(other, size): &(DVec2, f64)| stage.shortest(place - other).length() > like.radius + size;
-        if stage.holds(place) && clearance(stage, &solids, place, reach) >= like.radius && taken.iter().all(clear) {
-            taken.push((place, like.radius));
-            born.push(Particle { position: place.into(), velocity: [0.0; 2], spin: 0.0, ..*like });
+        let clear = |&(other, size): &(DVec2, f64)| space.shortest(place - other).length() > template.radius + size;
+        if space.holds(place) && clearance(space, &solids, place, reach) >= template.radius && taken.iter().all(clear) {
+            taken.push((place, template.radius));
+            spawned.push(Particle { position: place.into(), velocity: [0.0; 2], spin: 0.0, ..*template });
         }
     }
-    if born.is_empty() { Ok(()) } else { run.edit(move |simulation| simulation.add_particles(&born, traits).map(drop)) }
+    if spawned.is_empty() {
+        Ok(())
+    } else {
+        run.edit(move |simulation| simulation.add_particles(&spawned, traits).map(drop))
+    }
 }
 
-/// Some particles of the commonest sizes that have one kind, or else one that suits the world; and their traits.
-fn kin(run: &Run, render_state: &RenderState) -> (Vec<Particle>, crate::Traits) {
+/// Particles for the pour brush to copy, and their traits: a sample with the median particle's kind and under 1.5 times
+/// its radius. An empty world gives one, from an emitter, the scene's first particle or the world's size.
+fn templates(run: &Run, render_state: &RenderState) -> (Vec<Particle>, crate::Traits) {
     let (simulation, world) = (&run.simulation, run.simulation.world());
     let stride = (render_state.host_particles.discs.len() / 64).max(1);
     let mut sample: Vec<_> =
@@ -111,8 +119,8 @@ fn kin(run: &Run, render_state: &RenderState) -> (Vec<Particle>, crate::Traits) 
     if let Some(&(_, median)) = sample.get(sample.len().saturating_sub(1) / 2) {
         sample.retain(|(_, disc)| disc.kind() == median.kind() && disc.radius < 1.5 * median.radius);
         sample.sort_by_key(|(id, _)| hash_u32(*id ^ simulation.frame() as u32));
-        let kin = sample.into_iter().map(|(id, disc)| simulation.particle(disc, id)).collect();
-        return (kin, simulation.kinds()[median.kind()].traits);
+        let templates = sample.into_iter().map(|(id, disc)| simulation.particle(disc, id)).collect();
+        return (templates, simulation.kinds()[median.kind()].traits);
     }
     let first = run.scene.world().particles.first().map(|p| (p.radius, p.material, Default::default()));
     let emitted = world.emitters.first().map(|emitter| (emitter.radius[1], emitter.material, emitter.traits));

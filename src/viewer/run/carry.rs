@@ -1,5 +1,5 @@
-//! Moving, turning and scaling an obstacle by hand. An obstacle is infinitely strong, so the hand has to yield for it:
-//! it slows as the particles ahead run out of room, and stops when they are squeezed.
+//! Moving, turning and scaling an obstacle with the pointer. An obstacle has infinite mass and would crush particles,
+//! so the move slows as the particles ahead run out of room, and stops when they are squeezed.
 
 use std::sync::Arc;
 
@@ -9,31 +9,31 @@ use super::Run;
 use crate::Result;
 use crate::geometry::Pose;
 use crate::render::RenderState;
-use crate::viewer::outlines::{Outline, free_run};
+use crate::viewer::outlines::{Outline, cast_circle};
 use crate::world::World;
 
 /// How deep the obstacle may press into a particle, and the depth at which that particle counts as trapped, in radii.
 const DEEPEST: f64 = 0.25;
 const TRAPPED: f64 = 0.12;
-/// A move that eases the squeeze as a whole may still press this much farther into any one particle.
+/// A move that reduces the total overlap may still press this many radii farther into any one particle.
 const MIN_GIVE: f64 = 0.03;
-/// A particle is pushed at most this share of its way to the next wall in a frame, since others may lie between.
-const ROOM_SHARE: f64 = 1.0 / 8.0;
+/// A frame pushes a particle at most this fraction of its distance to the next wall, since others may lie between.
+const ROOM_FRACTION: f64 = 1.0 / 8.0;
 /// No point of an obstacle crosses the world in fewer frames than this.
 const MIN_FRAMES_ACROSS: f64 = 24.0;
-/// Growth has no velocity that the solver could sweep, so it goes at most this deep into a particle, in radii.
+/// Scaling has no velocity that the solver could sweep, so it goes at most this deep into a particle, in radii.
 const DEEPEST_GROWTH: f64 = 0.2;
 
-/// A change of place in m, of angle in rad, and of the logarithm of size.
+/// A change of position in m, of angle in rad, and of the natural logarithm of scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::viewer) struct Nudge {
+pub(in crate::viewer) struct PoseDelta {
     pub shift: DVec2,
     pub turn: f64,
     pub growth: f64,
 }
 
-impl Nudge {
-    /// How far it moves the point at an offset from the pivot, to first order.
+impl PoseDelta {
+    /// The displacement of the point at `arm` from the pivot, to first order.
     fn at(&self, arm: DVec2) -> DVec2 {
         self.shift + arm.perp() * self.turn + arm * self.growth
     }
@@ -42,34 +42,34 @@ impl Nudge {
         self.shift.length() + reach * (self.turn.abs() + self.growth.abs())
     }
 
-    fn times(self, share: f64) -> Self {
-        Self { shift: self.shift * share, turn: self.turn * share, growth: self.growth * share }
+    fn times(self, fraction: f64) -> Self {
+        Self { shift: self.shift * fraction, turn: self.turn * fraction, growth: self.growth * fraction }
     }
 }
 
-pub(super) struct Carried {
+pub(super) struct ObstacleDrag {
     pub index: usize,
     pub held: bool,
     pub moving: bool,
-    /// From where the obstacle was when it was first seen; the growth is what is left to do.
-    goal: Nudge,
+    /// The target, relative to `start`. Its `growth` is only the scaling still to be applied.
+    goal: PoseDelta,
     start: Option<Pose>,
 }
 
-impl Carried {
+impl ObstacleDrag {
     pub fn new(index: usize) -> Self {
-        Self { index, held: false, moving: false, goal: Nudge::default(), start: None }
+        Self { index, held: false, moving: false, goal: PoseDelta::default(), start: None }
     }
 
-    pub fn send(&mut self, Nudge { shift, turn, growth }: Nudge, held: bool) {
+    pub fn send(&mut self, PoseDelta { shift, turn, growth }: PoseDelta, held: bool) {
         let goal = self.goal;
         self.moving = true;
         (self.goal, self.held) =
-            (Nudge { shift: goal.shift + shift, turn: goal.turn + turn, growth: goal.growth + growth }, held);
+            (PoseDelta { shift: goal.shift + shift, turn: goal.turn + turn, growth: goal.growth + growth }, held);
     }
 
-    /// Orders the move of the frame that is `coming`, or else makes a move that touches no particle at once. Returns
-    /// whether there may be more to do.
+    /// Sets the obstacle's move for the next frame if one is `coming`. Otherwise moves it at once, as far as it can go
+    /// without touching a particle. Returns whether there may be more to do.
     pub fn advance(
         &mut self,
         run: &mut Run,
@@ -79,29 +79,29 @@ impl Carried {
     ) -> Result<bool> {
         self.moving = false;
         let Some(me) = outlines.iter().find(|outline| outline.index == self.index) else { return Ok(false) };
-        let (stage, pose, index) = (&render_state.stage, me.figure.pose, self.index);
+        let (space, pose, index) = (&render_state.space, me.figure.pose, self.index);
         let start = *self.start.get_or_insert(pose);
-        // It stays at least as large as a particle, and no larger than the world.
-        let sizes = [stage.units.length, stage.size.length()].map(|size| (size / me.reach()).ln());
+        // Keep the obstacle at least as large as a particle, and no larger than the world.
+        let sizes = [space.units.length, space.size.length()].map(|size| (size / me.reach()).ln());
         self.goal.growth = self.goal.growth.clamp(sizes[0].min(0.0), sizes[1].max(0.0));
-        let shift = stage.shortest(DVec2::from(start.position) + self.goal.shift - me.centre());
-        let wanted = Nudge { shift, turn: start.angle + self.goal.turn - pose.angle, ..self.goal };
-        let (left, close) = (wanted.farthest(me.reach()), 0.01 * stage.units.length);
+        let shift = space.shortest(DVec2::from(start.position) + self.goal.shift - me.centre());
+        let wanted = PoseDelta { shift, turn: start.angle + self.goal.turn - pose.angle, ..self.goal };
+        let (left, close) = (wanted.farthest(me.reach()), 0.01 * space.units.length);
         if left < close {
             return Ok(self.held);
         }
-        let wanted = wanted.times((stage.size.min_element() / MIN_FRAMES_ACROSS / left).min(1.0));
-        let step = wanted.times(if me.figure.zone {
+        let wanted = wanted.times((space.size.min_element() / MIN_FRAMES_ACROSS / left).min(1.0));
+        let step = wanted.times(if me.figure.passable {
             1.0
         } else {
-            safe_share(run, render_state, me, outlines, wanted, coming)
+            safe_fraction(run, render_state, me, outlines, wanted, coming)
         });
         self.goal.growth -= step.growth;
 
         self.moving = step.farthest(me.reach()) > close;
         let (pivot, scale) = (me.figure.pivot, step.growth.exp());
         if !coming {
-            // The shape itself is changed, and its pose keeps its angle.
+            // Transform the shape itself, and leave the pose's angle as it is.
             self.goal.turn -= step.turn;
             let turn = scale * crate::geometry::turn(step.turn);
             let shape =
@@ -126,50 +126,50 @@ impl Carried {
     }
 }
 
-/// The share of a step that forces no particle into a wall or another obstacle.
-fn safe_share(
+/// The fraction of `step` that forces no particle into a wall or another obstacle.
+fn safe_fraction(
     run: &Run,
     render_state: &RenderState,
     me: &Outline,
     outlines: &[Outline],
-    step: Nudge,
+    step: PoseDelta,
     may_push: bool,
 ) -> f64 {
-    let (stage, travel) = (&render_state.stage, step.farthest(me.reach()));
+    let (space, travel) = (&render_state.space, step.farthest(me.reach()));
     let (filter, kinds) = (run.simulation.world().obstacles[me.index].filter, run.simulation.kinds());
     let is_in_the_way = |other: &&Outline| {
-        other.index != me.index && !other.figure.zone && me.is_near(other, 2.0 * travel / ROOM_SHARE)
+        other.index != me.index && !other.figure.passable && me.is_near(other, 2.0 * travel / ROOM_FRACTION)
     };
     let others: Vec<_> = outlines.iter().filter(is_in_the_way).copied().collect();
-    // Whether the step presses on a squeezed particle, and how much it adds to the squeeze as a whole.
-    let (mut share, mut blocked, mut strain) = (1.0_f64, false, 0.0);
+    // `blocked`: the step presses on a squeezed particle. `strain`: its pushes, weighted by overlap and summed.
+    let (mut fraction, mut blocked, mut strain) = (1.0_f64, false, 0.0);
     for (_, disc) in
         render_state.host_particles.iter().filter(|(_, disc)| kinds[disc.kind()].traits.filter.meets(filter))
     {
-        let (place, radius) = (stage.point(disc.position), stage.radius(disc));
-        let near = radius + travel * share;
+        let (place, radius) = (space.point(disc.position), space.radius(disc));
+        let near = radius + travel * fraction;
         let gap = me.distance(place, near) - radius;
-        // A particle that is inside already is past helping.
+        // Skip particles that are out of reach, or whose centres are already inside.
         if gap + radius >= near || gap < -radius {
             continue;
         }
-        let (normal, arm) = (me.normal(place, near), stage.shortest(place - me.centre()));
+        let (normal, arm) = (me.normal(place, near), space.shortest(place - me.centre()));
         let (push, swell) = (step.at(arm).dot(normal), step.growth * (arm.dot(normal) - radius - gap));
         if !may_push && push > 0.0 {
-            share = share.min(gap.max(0.0) / push);
+            fraction = fraction.min(gap.max(0.0) / push);
         }
         if swell > 0.0 {
-            share = share.min((gap + DEEPEST_GROWTH * radius).max(0.0) / swell);
+            fraction = fraction.min((gap + DEEPEST_GROWTH * radius).max(0.0) / swell);
         }
         strain += push * (-gap).max(0.0);
         blocked |= push > 0.0 && gap < -(DEEPEST - MIN_GIVE) * radius;
         let give = (gap + DEEPEST * radius).max(MIN_GIVE * radius);
-        if push * share > give {
-            let needed = (push * share - give) / ROOM_SHARE;
-            let run = || free_run(stage, &others, place, normal, (1.0 - DEEPEST) * radius, needed, 0.5 * radius);
-            share = share.min((give + if gap < -TRAPPED * radius { 0.0 } else { ROOM_SHARE * run() }) / push);
+        if push * fraction > give {
+            let needed = (push * fraction - give) / ROOM_FRACTION;
+            let run = || cast_circle(space, &others, place, normal, (1.0 - DEEPEST) * radius, needed, 0.5 * radius);
+            fraction = fraction.min((give + if gap < -TRAPPED * radius { 0.0 } else { ROOM_FRACTION * run() }) / push);
         }
     }
     // An obstacle that is wedged on all sides can still be pulled out.
-    if blocked && strain > 0.0 { 0.0 } else { share }
+    if blocked && strain > 0.0 { 0.0 } else { fraction }
 }

@@ -1,4 +1,4 @@
-//! Checking: the other back end runs beside the one on show, and their states are compared.
+//! The cross-check: the other back end runs beside the displayed one, and their state hashes are compared.
 
 use crate::backend::gpu::device::Gpu;
 use crate::{Options, Result, Simulation};

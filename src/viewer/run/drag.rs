@@ -1,40 +1,40 @@
-//! Dragging a rigid body. The solver pulls it with a limited force, so it collides on its way, and keeps its velocity when
-//! it is let go.
+//! Dragging a rigid body. The solver pulls it with a limited force, so it collides on its way and keeps its velocity on
+//! release.
 
 use glam::DVec2;
 
-use super::{Nudge, Run};
+use super::{PoseDelta, Run};
 use crate::Result;
 use crate::geometry::Pose;
 use crate::render::RenderState;
 
-/// A nudge that nobody holds, such as an arrow key's, pulls for this many frames.
-const FRAMES_OF_A_NUDGE: u32 = 12;
+/// A move with no button held, such as an arrow key's, pulls for this many frames.
+const UNHELD_FRAMES: u32 = 12;
 
-pub(super) struct Dragged {
+pub(super) struct BodyDrag {
     pub index: usize,
     held: bool,
     frames_left: u32,
-    /// From where the body was when it was first seen.
-    goal: Nudge,
+    /// The target, relative to `start`.
+    goal: PoseDelta,
     start: Option<Pose>,
 }
 
-impl Dragged {
+impl BodyDrag {
     pub fn new(index: usize) -> Self {
-        Self { index, held: false, frames_left: 0, goal: Nudge::default(), start: None }
+        Self { index, held: false, frames_left: 0, goal: PoseDelta::default(), start: None }
     }
 
-    pub fn send(&mut self, nudge: Nudge, held: bool) {
-        (self.goal.shift, self.goal.turn) = (self.goal.shift + nudge.shift, self.goal.turn + nudge.turn);
-        (self.held, self.frames_left) = (held, if held { 1 } else { FRAMES_OF_A_NUDGE });
+    pub fn send(&mut self, delta: PoseDelta, held: bool) {
+        (self.goal.shift, self.goal.turn) = (self.goal.shift + delta.shift, self.goal.turn + delta.turn);
+        (self.held, self.frames_left) = (held, if held { 1 } else { UNHELD_FRAMES });
     }
 
-    pub fn let_go(&mut self) {
+    pub fn release(&mut self) {
         self.held = false;
     }
 
-    /// Orders the pull of the coming frame, and returns whether there is one.
+    /// Sets the drag target for the next frame. Returns false once the drag has ended.
     pub fn advance(&mut self, run: &mut Run, render_state: &RenderState) -> Result<bool> {
         let (index, figure) = (self.index, &render_state.figures[self.index]);
         if !figure.present || !(self.held || self.frames_left > 0) {
@@ -47,7 +47,7 @@ impl Dragged {
     }
 }
 
-/// Lets go of every body but one. A rewind may have brought back a moment when another was held.
+/// Releases every body except `kept`. A rewind may have restored a state in which another was held.
 pub(super) fn release_others(run: &mut Run, kept: Option<usize>) -> Result<()> {
     for index in run.simulation.held_bodies().into_iter().filter(|&index| Some(index) != kept) {
         run.edit(move |simulation| {

@@ -1,4 +1,4 @@
-//! The last few seconds: a snapshot for each, and what the user did since. Running that again gives the same bits.
+//! Rewinding: a snapshot for each of the last few seconds, and the user's edits after it. A replay is bit-exact.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -7,10 +7,10 @@ use crate::{Result, Simulation, Snapshot};
 
 /// Snapshots are a simulated second apart, but at least and at most this many frames.
 const SPACING: [f64; 2] = [10.0, 600.0];
-/// A snapshot holds up a frame while it copies the state, so with more particles than this they are rarer in proportion.
+/// Taking a snapshot stalls a frame, so above this many particles the spacing grows in proportion to the count.
 const PARTICLES_A_SECOND: f64 = 100_000.0;
 const MAX_KEYFRAMES: usize = 30;
-/// Fewer are kept of a large scene, though never fewer than four.
+/// The keyframes' memory budget. At least four are kept regardless.
 const MAX_BYTES: u64 = 1 << 30;
 
 /// A change to a simulation, whose effect depends only on that simulation's state.
@@ -19,13 +19,13 @@ pub(super) type Edit = Arc<dyn Fn(&mut Simulation) -> Result<()> + Send + Sync>;
 struct Keyframe {
     frame: u64,
     snapshot: Snapshot,
-    /// Each with the frame that it followed.
+    /// The edits made since the snapshot, each with the frame that it followed.
     edits: Vec<(u64, Edit)>,
 }
 
 pub(super) struct History {
     keyframes: VecDeque<Keyframe>,
-    /// The chapter that the simulation is in, and how many of its edits have been made.
+    /// The index of the current keyframe, and how many of its edits have been applied.
     now: usize,
     made: usize,
     /// The farthest frame reached.
@@ -49,14 +49,14 @@ impl History {
         (self.now, self.made) = (self.now + 1, 0);
         if self.now == self.keyframes.len() {
             self.keyframes.push_back(Keyframe::new(simulation)?);
-            let most = ((MAX_BYTES / simulation.bytes().max(1)) as usize).clamp(4, MAX_KEYFRAMES);
-            self.keyframes.drain(..self.keyframes.len().saturating_sub(most));
+            let max = ((MAX_BYTES / simulation.bytes().max(1)) as usize).clamp(4, MAX_KEYFRAMES);
+            self.keyframes.drain(..self.keyframes.len().saturating_sub(max));
             self.now = self.keyframes.len() - 1;
         }
         Ok(())
     }
 
-    /// Notes an edit that has been made. Whatever once came after this moment is forgotten.
+    /// Records an edit that has been applied, and discards any history after it.
     pub fn record(&mut self, frame: u64, edit: Edit) {
         self.keyframes.truncate(self.now + 1);
         let edits = &mut self.keyframes[self.now].edits;
@@ -77,9 +77,10 @@ impl History {
         frame < self.end || self.made < self.keyframes[self.now].edits.len()
     }
 
-    /// The latest snapshot up to a frame, or else the earliest. The simulation must go back to it.
+    /// Seeks to the latest snapshot at or before `frame`, or else the earliest. The caller must restore that snapshot.
     pub fn rewind(&mut self, frame: u64) -> &Snapshot {
-        (self.now, self.made) = (self.keyframes.partition_point(|chapter| chapter.frame <= frame).saturating_sub(1), 0);
+        (self.now, self.made) =
+            (self.keyframes.partition_point(|keyframe| keyframe.frame <= frame).saturating_sub(1), 0);
         &self.keyframes[self.now].snapshot
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use glam::DVec2;
 
-use super::{Grab, Nudge, Verdict};
+use super::{Grab, PoseDelta, Verdict};
 use crate::render::RenderState;
 use crate::viewer::source::Source;
 use crate::viewer::{Key, Sketch};
@@ -16,7 +16,7 @@ use crate::{Backend, BroadPhase, Scene};
 /// What the user asks of the simulation.
 #[derive(Clone, Debug)]
 pub(in crate::viewer) enum Command {
-    /// The dials as the user saw them, and as the user left them.
+    /// The controls before and after the user's change.
     SetControls(Box<[Controls; 2]>),
     /// Runs one frame, while paused.
     Step,
@@ -27,22 +27,22 @@ pub(in crate::viewer) enum Command {
     Count(usize),
     /// Multiplies every speed.
     Heat(f64),
-    /// Takes hold, or moves the hand.
+    /// Starts a grab, or moves it.
     Hold(Grab),
-    /// Moves an obstacle on from where it was last sent, and says whether it is still held.
-    Carry(usize, Nudge, bool),
-    LetGo,
+    /// An obstacle's index, a change to its drag target, and whether it is still held.
+    Carry(usize, PoseDelta, bool),
+    Release,
     /// A chain, and its thickness in m.
     AddWall(Vec<DVec2>, f64),
     RemoveObstacle(usize),
-    Save(Product),
+    Save(SaveKind),
     /// For a game: a key goes down or up, or the pointer moves.
     Key(Key, bool),
     Point(DVec2),
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(in crate::viewer) enum Product {
+pub(in crate::viewer) enum SaveKind {
     Log,
     Scene,
     Checkpoint,
@@ -81,19 +81,19 @@ pub(in crate::viewer) struct Sample {
 pub(in crate::viewer) struct Status {
     pub scene: Arc<Scene>,
     pub controls: Controls,
-    /// How many [`Command::SetControls`]s the dials have taken in.
+    /// How many [`Command::SetControls`] the runner has handled.
     pub control_changes: u64,
     pub frame: u64,
     /// When that frame ended.
     pub ended: Instant,
-    /// Frames per second of late; none until it has been measured.
+    /// The recent rate in frames per second; none until it has been measured.
     pub frame_rate: Option<f64>,
     pub count: usize,
     pub substeps: u32,
-    /// What it runs on, and the broad phase in use.
+    /// The adapter's name, and the broad phase in use.
     pub adapter: String,
     pub broad_phase: BroadPhase,
-    /// Seconds a frame in each stage, of late.
+    /// The recent mean time per frame in each stage, in s.
     pub stage_times: [f64; 4],
     pub verdict: Option<Verdict>,
     pub replaying: bool,
@@ -105,7 +105,7 @@ pub(in crate::viewer) struct Status {
 
 pub(in crate::viewer) type Update = (Status, Arc<RenderState>);
 
-/// Holds the newest post until the window takes it. One that is not taken in time is replaced.
+/// Holds the newest update until the window takes it. An update that is not taken in time is replaced.
 #[derive(Clone, Default)]
 pub(in crate::viewer) struct Mailbox(Arc<Mutex<Option<Update>>>);
 
@@ -115,7 +115,7 @@ impl Mailbox {
     }
 
     /// Returns whether the box was empty, so that the window needs waking.
-    pub(super) fn update(&self, update: Update) -> bool {
+    pub(super) fn put(&self, update: Update) -> bool {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).replace(update).is_none()
     }
 }

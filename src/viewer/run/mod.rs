@@ -18,11 +18,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub(super) use self::brush::Brush;
-pub(super) use self::carry::Nudge;
+pub(super) use self::carry::PoseDelta;
 use self::cross_check::CrossCheck;
 pub(super) use self::cross_check::Verdict;
 use self::history::{Edit, History};
-pub(super) use self::messages::{Command, Controls, Mailbox, Product, Sample, Status, Update};
+pub(super) use self::messages::{Command, Controls, Mailbox, Sample, SaveKind, Status, Update};
 pub(super) use self::pointer_tool::Grab;
 pub(super) use self::runner::{Origin, Runner, Start};
 pub(super) use self::saving::fresh_path;
@@ -35,14 +35,14 @@ use crate::{Backend, Measurement, Options, Result, Scene, Simulation, Snapshot};
 /// The log keeps this many of the latest frames: an hour at 60 a second.
 const MAX_LOGGED: usize = 216_000;
 
-/// One run of a scene, with its past.
+/// One run of a scene, with its rewind history and its log.
 struct Run {
     scene: Arc<Scene>,
     gpu: Gpu,
     options: Options,
     simulation: Simulation,
     observer: Observer,
-    /// The scene's own, without the brushes'.
+    /// The scene's own fields, without those of the brushes.
     fields: Vec<Field>,
     /// None in a game, whose edits cannot be replayed.
     history: Option<History>,
@@ -51,8 +51,8 @@ struct Run {
     stepping: Duration,
 }
 
-/// What outlives a run's device.
-pub(super) struct Past {
+/// The parts of a run that survive the loss of its device.
+pub(super) struct SalvagedRun {
     snapshot: Snapshot,
     fields: Vec<Field>,
     history: Option<History>,
@@ -80,16 +80,16 @@ impl Run {
         Ok(run)
     }
 
-    /// The state as it is on the CPU, and the last snapshot of one on the GPU. Edits made since then are replayed.
-    fn salvage(self) -> Option<Past> {
+    /// Keeps the current state on the CPU back end, or else the last snapshot, from which later edits are replayed.
+    fn salvage(self) -> Option<SalvagedRun> {
         let Self { mut simulation, fields, mut history, log, stepping, .. } = self;
         let current = (simulation.backend() == Backend::Cpu).then(|| simulation.snapshot().ok()).flatten();
         let snapshot = current.or_else(|| Some(history.as_mut()?.rewind(simulation.frame()).clone()))?;
-        Some(Past { snapshot, fields, history, log, stepping })
+        Some(SalvagedRun { snapshot, fields, history, log, stepping })
     }
 
-    fn resume(scene: Arc<Scene>, gpu: &Gpu, options: Options, look: Look, past: Past) -> Result<Self> {
-        let Past { snapshot, fields, history, log, stepping } = past;
+    fn resume(scene: Arc<Scene>, gpu: &Gpu, options: Options, look: Look, salvaged: SalvagedRun) -> Result<Self> {
+        let SalvagedRun { snapshot, fields, history, log, stepping } = salvaged;
         let mut simulation =
             Simulation::start(|| Ok(snapshot.clone()), options.clone(), Ok(options.backend.share(gpu)))?;
         let observer = Observer::new(gpu, &mut simulation, look)?;
@@ -124,7 +124,7 @@ impl Run {
         self.history.iter_mut().try_for_each(|history| history.follow(&mut self.simulation))
     }
 
-    /// Changes the simulation in a way that a replay repeats. It ends a replay that is under way.
+    /// Applies an edit, and records it for replays. This ends any replay that is under way.
     fn edit(&mut self, edit: impl Fn(&mut Simulation) -> Result<()> + Send + Sync + 'static) -> Result<()> {
         let edit: Edit = Arc::new(edit);
         self.apply(&edit)?;

@@ -1,39 +1,39 @@
-//! What the user is holding, turned into edits frame by frame. A thing is given a velocity and the solver moves it,
+//! Turns what the pointer holds into edits, frame by frame. A held object is given a velocity and moved by the solver,
 //! so it cannot pass through a wall.
 
 use glam::DVec2;
 
 use super::Run;
 use super::brush::{self, Brush};
-use super::carry::{Carried, Nudge};
-use super::drag::{self, Dragged};
+use super::carry::{ObstacleDrag, PoseDelta};
+use super::drag::{self, BodyDrag};
 use crate::Result;
 use crate::render::RenderState;
-use crate::viewer::outlines::{Outline, Outlines, free_run};
+use crate::viewer::outlines::{Outline, Outlines, cast_circle};
 
-/// The share of the way to the pointer that a held particle goes in a frame.
-const EAGERNESS: f64 = 0.4;
-/// It never crosses the world in fewer frames than this.
+/// The fraction of its distance to the pointer that a held particle covers in a frame.
+const FOLLOW_GAIN: f64 = 0.4;
+/// A held particle never crosses the world in fewer frames than this.
 const MIN_FRAMES_ACROSS: f64 = 16.0;
 
-/// In m.
+/// What the pointer holds. Positions and radii are in m.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::viewer) enum Grab {
-    /// Its id, and where its centre is wanted.
+    /// A particle's id, and the target for its centre.
     Particle(u32, DVec2),
-    /// Its centre and radius.
+    /// A brush, with its centre and radius.
     Brush(Brush, DVec2, f64),
 }
 
 #[derive(Default)]
 pub(super) struct PointerTool {
-    /// The grip, after the earlier ones that no frame has seen yet.
+    /// The grabs that no frame has seen yet, ending with the current one.
     trail: Vec<Grab>,
     held: bool,
-    /// Whether the grip has changed since it last acted.
+    /// Whether the grab has changed since it was last applied.
     moved: bool,
-    carried: Option<Carried>,
-    dragged: Option<Dragged>,
+    obstacle_drag: Option<ObstacleDrag>,
+    body_drag: Option<BodyDrag>,
     outlines: Outlines,
 }
 
@@ -43,46 +43,46 @@ impl PointerTool {
         (self.held, self.moved) = (true, true);
     }
 
-    pub fn carry(&mut self, index: usize, nudge: Nudge, held: bool) {
-        self.carried.take_if(|carried| carried.index != index);
-        self.carried.get_or_insert(Carried::new(index)).send(nudge, held);
+    pub fn carry(&mut self, index: usize, delta: PoseDelta, held: bool) {
+        self.obstacle_drag.take_if(|obstacle_drag| obstacle_drag.index != index);
+        self.obstacle_drag.get_or_insert(ObstacleDrag::new(index)).send(delta, held);
     }
 
-    pub fn drag(&mut self, index: usize, nudge: Nudge, held: bool) {
-        self.dragged.take_if(|dragged| dragged.index != index);
-        self.dragged.get_or_insert(Dragged::new(index)).send(nudge, held);
+    pub fn drag(&mut self, index: usize, delta: PoseDelta, held: bool) {
+        self.body_drag.take_if(|body_drag| body_drag.index != index);
+        self.body_drag.get_or_insert(BodyDrag::new(index)).send(delta, held);
     }
 
-    /// A grip that has yet to act still does so once, so that a quick click is not lost.
-    pub fn let_go(&mut self) {
+    /// Ends the grab. One that has not been applied yet still is, once, so that a quick click is not lost.
+    pub fn release(&mut self) {
         self.held = false;
         self.trail.retain(|_| self.moved);
-        self.carried.iter_mut().for_each(|carried| carried.held = false);
-        self.dragged.iter_mut().for_each(Dragged::let_go);
+        self.obstacle_drag.iter_mut().for_each(|obstacle_drag| obstacle_drag.held = false);
+        self.body_drag.iter_mut().for_each(BodyDrag::release);
     }
 
     pub fn is_busy(&self) -> bool {
-        !self.trail.is_empty() || self.carried.is_some()
+        !self.trail.is_empty() || self.obstacle_drag.is_some()
     }
 
-    /// Whether it has work that needs no frame.
+    /// Whether there is work that can be done while paused.
     pub fn has_grab(&self) -> bool {
         !self.trail.is_empty() || self.is_sliding()
     }
 
-    /// Whether an obstacle is on its way, and was not held up last time.
+    /// Whether a dragged obstacle is still moving, and was not blocked in its last step.
     pub fn is_sliding(&self) -> bool {
-        self.carried.as_ref().is_some_and(|carried| carried.moving)
+        self.obstacle_drag.as_ref().is_some_and(|obstacle_drag| obstacle_drag.moving)
     }
 
-    /// `render_state` shows the simulation as it is. If no frame is `coming`, only what needs no time is done.
+    /// Applies the grab. `render_state` must be current. If no frame is `coming`, only instant changes are made.
     pub fn act(&mut self, run: &mut Run, render_state: &RenderState, coming: bool) -> Result<()> {
         let trail = std::mem::take(&mut self.trail);
         self.trail.extend(trail.last().filter(|_| self.held));
         self.moved = false;
         let mut fields = run.fields.clone();
         match trail.last() {
-            Some(&Grab::Particle(id, goal)) if coming => steer(run, render_state, id, goal)?,
+            Some(&Grab::Particle(id, goal)) if coming => drive(run, render_state, id, goal)?,
             Some(&Grab::Particle(id, goal)) => slide(run, render_state, &self.outlines.of(render_state), id, goal)?,
             Some(Grab::Brush(Brush::Erase, ..)) => {
                 brush::erase(run, render_state, &self.outlines.of(render_state), &trail)?
@@ -96,45 +96,45 @@ impl PointerTool {
         if coming && fields != run.simulation.world().fields && !(run.is_replaying() && trail.is_empty()) {
             run.edit(move |simulation| simulation.set_fields(&fields))?;
         }
-        if let Some(mut carried) = self.carried.take()
-            && carried.advance(run, render_state, &self.outlines.of(render_state), coming)?
+        if let Some(mut obstacle_drag) = self.obstacle_drag.take()
+            && obstacle_drag.advance(run, render_state, &self.outlines.of(render_state), coming)?
         {
-            self.carried = Some(carried);
+            self.obstacle_drag = Some(obstacle_drag);
         }
-        if coming && (self.dragged.is_some() || !run.is_replaying()) {
-            let pulls = self.dragged.as_mut().map_or(Ok(false), |dragged| dragged.advance(run, render_state))?;
-            self.dragged.take_if(|_| !pulls);
-            drag::release_others(run, self.dragged.as_ref().map(|dragged| dragged.index))?;
+        if coming && (self.body_drag.is_some() || !run.is_replaying()) {
+            let pulls = self.body_drag.as_mut().map_or(Ok(false), |body_drag| body_drag.advance(run, render_state))?;
+            self.body_drag.take_if(|_| !pulls);
+            drag::release_others(run, self.body_drag.as_ref().map(|body_drag| body_drag.index))?;
         }
         Ok(())
     }
 }
 
-/// The velocity that this leaves is what a particle is thrown with.
-fn steer(run: &mut Run, render_state: &RenderState, id: u32, goal: DVec2) -> Result<()> {
+/// Sets a held particle's velocity towards `goal`. The particle keeps that velocity on release, which throws it.
+fn drive(run: &mut Run, render_state: &RenderState, id: u32, goal: DVec2) -> Result<()> {
     let Some((_, disc)) = render_state.host_particles.iter().find(|&(other, _)| other == id) else { return Ok(()) };
-    let (stage, place) = (&render_state.stage, render_state.stage.point(disc.position));
-    let farthest = stage.size.min_element() / MIN_FRAMES_ACROSS;
-    let travel = (EAGERNESS * stage.shortest(goal - place)).clamp_length_max(farthest);
-    let fall = 0.5 * DVec2::from(run.simulation.gravity()) * stage.frame_time;
+    let (space, place) = (&render_state.space, render_state.space.point(disc.position));
+    let farthest = space.size.min_element() / MIN_FRAMES_ACROSS;
+    let travel = (FOLLOW_GAIN * space.shortest(goal - place)).clamp_length_max(farthest);
+    let fall = 0.5 * DVec2::from(run.simulation.gravity()) * space.frame_time;
     let mut particle = run.simulation.particle(disc, id);
-    (particle.velocity, particle.spin) = ((travel / stage.frame_time - fall).into(), 0.0);
+    (particle.velocity, particle.spin) = ((travel / space.frame_time - fall).into(), 0.0);
     run.edit(move |simulation| simulation.set_particles(&[particle]))
 }
 
-/// While time stands still, a particle goes straight towards the pointer as far as the walls allow, if there is room.
+/// While paused, moves a particle straight towards `goal` as far as the walls allow, unless another is in that spot.
 fn slide(run: &mut Run, render_state: &RenderState, outlines: &[Outline], id: u32, goal: DVec2) -> Result<()> {
     let Some((_, disc)) = render_state.host_particles.iter().find(|&(other, _)| other == id) else { return Ok(()) };
-    let (stage, mut particle) = (&render_state.stage, run.simulation.particle(disc, id));
+    let (space, mut particle) = (&render_state.space, run.simulation.particle(disc, id));
     let (from, radius) = (DVec2::from(particle.position), particle.radius);
-    let (way, length) = stage.shortest(goal - from).normalize_and_length();
-    let solids: Vec<_> = outlines.iter().filter(|outline| !outline.figure.zone).copied().collect();
-    let to = from + way * free_run(stage, &solids, from, way, 0.97 * radius, length, 0.02 * radius);
-    let to = stage.image_near(to, stage.middle());
+    let (direction, length) = space.shortest(goal - from).normalize_and_length();
+    let solids: Vec<_> = outlines.iter().filter(|outline| !outline.figure.passable).copied().collect();
+    let to = from + direction * cast_circle(space, &solids, from, direction, 0.97 * radius, length, 0.02 * radius);
+    let to = space.image_near(to, space.middle());
     let mut others = render_state.host_particles.iter().filter(|&(other, _)| other != id);
     let taken =
-        others.any(|(_, disc)| stage.shortest(stage.point(disc.position) - to).length() < radius + stage.radius(disc));
-    if taken || !stage.holds(to) || to.distance(from) < 1e-3 * radius {
+        others.any(|(_, disc)| space.shortest(space.point(disc.position) - to).length() < radius + space.radius(disc));
+    if taken || !space.holds(to) || to.distance(from) < 1e-3 * radius {
         return Ok(());
     }
     particle.position = to.into();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::scene_file::{self, Batch, Contents};
-use super::{Product, Run};
+use super::{Run, SaveKind};
 use crate::common::output::OutputFile;
 use crate::formats::export::{self, Layout, Still};
 use crate::formats::import::Cell;
@@ -25,10 +25,10 @@ pub(in crate::viewer) fn fresh_path(name: &str, frame: u64, ending: &str) -> Pat
 }
 
 /// Returns what to tell the user.
-pub(super) fn save(run: &mut Run, product: Product) -> Result<String> {
+pub(super) fn save(run: &mut Run, kind: SaveKind) -> Result<String> {
     let (name, frame) = (run.scene.name(), run.simulation.frame());
-    match product {
-        Product::Log => {
+    match kind {
+        SaveKind::Log => {
             let path = fresh_path(name, frame, "-log.csv");
             let mut files = LogFiles::create(Some(&path), None, run.scene.world())?;
             run.log.iter().try_for_each(|row| files.write(row))?;
@@ -36,7 +36,7 @@ pub(super) fn save(run: &mut Run, product: Product) -> Result<String> {
             let first = run.log.front().map_or(frame, |row| row.frame);
             Ok(format!("Saved the log of frames {first} to {frame} as {}", path.display()))
         }
-        Product::Scene => {
+        SaveKind::Scene => {
             let path = fresh_path(name, frame, ".toml");
             let note = match save_scene(run, &path)? {
                 0 => String::new(),
@@ -44,9 +44,9 @@ pub(super) fn save(run: &mut Run, product: Product) -> Result<String> {
             };
             Ok(format!("Saved the scene as {}{note}", path.display()))
         }
-        Product::Checkpoint => {
+        SaveKind::Checkpoint => {
             let path = fresh_path(name, frame, ".carom");
-            // A brush that was let go while paused has left its field.
+            // Remove the field of any brush that was released while paused.
             let fields = run.fields.clone();
             if fields != run.simulation.world().fields {
                 run.edit(move |simulation| simulation.set_fields(&fields))?;
@@ -59,7 +59,7 @@ pub(super) fn save(run: &mut Run, product: Product) -> Result<String> {
     }
 }
 
-/// Returns how many particles were left out, because a scene may not start with them where they are.
+/// Returns how many particles were left out for being inside drawn walls, where a scene may not start them.
 pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
     let (render_state, mut outlines) = (run.observer.render_state(&mut run.simulation, true)?, Outlines::default());
     let bodies = run.simulation.bodies()?;
@@ -67,7 +67,7 @@ pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
     walls.retain(|wall| wall.index >= run.scene.world().obstacles.len());
     let mut discs: Vec<_> = render_state.host_particles.iter().collect();
     discs
-        .retain(|(_, disc)| walls.iter().all(|wall| wall.distance(render_state.stage.point(disc.position), 1.0) > 0.0));
+        .retain(|(_, disc)| walls.iter().all(|wall| wall.distance(render_state.space.point(disc.position), 1.0) > 0.0));
     discs.sort_by_key(|&(id, _)| id);
     let mut groups: Vec<(Traits, Vec<Particle>)> = Vec::new();
     for &(id, disc) in &discs {
@@ -78,7 +78,7 @@ pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
     }
 
     let (world, mut file) = (simulation.world(), OutputFile::create(path)?);
-    let cell = Cell { origin: world.origin, size: world.size, periodic: render_state.stage.periodic().into() };
+    let cell = Cell { origin: world.origin, size: world.size, periodic: render_state.space.periodic().into() };
     let materials: Vec<_> = world.materials.iter().map(|material| material.name.as_str()).collect();
     let batch = |(traits, particles): (Traits, Vec<Particle>)| {
         if particles.len() <= MAX_LISTED {

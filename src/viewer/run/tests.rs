@@ -6,8 +6,8 @@ use glam::DVec2;
 
 use super::pointer_tool::PointerTool;
 use super::*;
-use crate::layout::draw::Finish;
-use crate::render::{Camera, Canvas, Shot};
+use crate::layout::draw::Pattern;
+use crate::render::{Camera, Canvas, DrawParams};
 use crate::viewer::outlines::{Outline, Outlines};
 use crate::{Error, Particle, Scene};
 
@@ -19,12 +19,12 @@ materials.default = { restitution = 0.2, friction = 0.3 }
 obstacle = [{ shape = { rect = [0.2, -0.3, 0.4, 1.5] } }, { shape = { chain = [[3, -1], [3, 2]] } }]
 fill = [{ region = { rect = [0.5, 0, 2.9, 1.2] }, count = 150, radius = [0.03, 0.05] }]";
 
-struct Bench {
+struct Fixture {
     run: Run,
     pointer_tool: PointerTool,
 }
 
-impl Bench {
+impl Fixture {
     fn new(scene: &str) -> Self {
         Self::on(Scene::from_toml(scene).unwrap(), &GPU, Backend::Cpu)
     }
@@ -53,61 +53,61 @@ impl Bench {
 
 #[test]
 fn no_drag_turn_or_growth_forces_a_particle_through_a_wall() {
-    let nudge = |x, turn, growth| Nudge { shift: DVec2::X * x, turn, growth };
-    for nudges in [[nudge(5.0, 0.0, 0.0), nudge(1.0, 0.0, 0.0)], [nudge(1.8, 0.0, 0.0), nudge(0.0, 0.3, 2.0)]] {
-        let mut bench = Bench::new(CYLINDER);
-        for nudge in nudges {
-            bench.pointer_tool.carry(0, nudge, true);
-            bench.frames(70);
+    let delta = |x, turn, growth| PoseDelta { shift: DVec2::X * x, turn, growth };
+    for deltas in [[delta(5.0, 0.0, 0.0), delta(1.0, 0.0, 0.0)], [delta(1.8, 0.0, 0.0), delta(0.0, 0.3, 2.0)]] {
+        let mut fixture = Fixture::new(CYLINDER);
+        for delta in deltas {
+            fixture.pointer_tool.carry(0, delta, true);
+            fixture.frames(70);
         }
         let (particles, piston) =
-            (bench.frames(0), bench.run.simulation.obstacle_pose(0).unwrap().unwrap().position[0]);
+            (fixture.frames(0), fixture.run.simulation.obstacle_pose(0).unwrap().unwrap().position[0]);
         assert!((1.7..2.3).contains(&piston), "the piston stopped at {piston}");
         assert_eq!(particles.iter().filter(|it| (piston..3.0).contains(&it.position[0])).count(), 150);
-        let deepest = bench.run.log.iter().map(|row| row.max_overlap).fold(0.0, f64::max);
+        let deepest = fixture.run.log.iter().map(|row| row.max_overlap).fold(0.0, f64::max);
         assert!(deepest < 0.4, "grains were pressed {deepest} of a diameter together");
     }
 }
 
 #[test]
 fn a_particle_that_is_let_go_keeps_the_speed_of_the_hand() {
-    let mut bench =
-        Bench::new("world = { size = [8, 6], gravity = [0, 0] }\nparticle = [{ position = [1, 1], radius = 0.1 }]");
+    let mut fixture =
+        Fixture::new("world = { size = [8, 6], gravity = [0, 0] }\nparticle = [{ position = [1, 1], radius = 0.1 }]");
     for frame in 1..=20 {
-        bench.pointer_tool.hold(Grab::Particle(0, 1.0 + DVec2::new(3.0, 1.5) * f64::from(frame) / 60.0));
-        bench.frames(1);
+        fixture.pointer_tool.hold(Grab::Particle(0, 1.0 + DVec2::new(3.0, 1.5) * f64::from(frame) / 60.0));
+        fixture.frames(1);
     }
-    bench.pointer_tool.let_go();
-    let velocity = DVec2::from(bench.frames(10)[0].velocity);
+    fixture.pointer_tool.release();
+    let velocity = DVec2::from(fixture.frames(10)[0].velocity);
     assert!(velocity.distance([3.0, 1.5].into()) < 0.01, "{velocity}");
 }
 
 #[test]
 fn a_dragged_body_stops_at_a_wall_and_is_thrown_when_it_is_let_go() {
-    let mut bench = Bench::new(
+    let mut fixture = Fixture::new(
         "world = { size = [12, 6], gravity = [0, 0] }
          obstacle = [{ shape.chain = [[0, 3], [12, 3]] }]
          body = [{ shape.rect = [0.5, 0.5, 1.5, 1.5] }]",
     );
-    bench.pointer_tool.drag(1, Nudge { shift: DVec2::Y * 4.0, ..Nudge::default() }, true);
-    bench.frames(60);
-    let held = bench.run.simulation.bodies().unwrap()[0];
+    fixture.pointer_tool.drag(1, PoseDelta { shift: DVec2::Y * 4.0, ..PoseDelta::default() }, true);
+    fixture.frames(60);
+    let held = fixture.run.simulation.bodies().unwrap()[0];
     assert!(DVec2::from(held.position).distance([1.0, 2.5].into()) < 0.03, "{held:?}");
 
-    bench.pointer_tool.drag(1, Nudge { shift: DVec2::Y * -4.0, ..Nudge::default() }, true);
+    fixture.pointer_tool.drag(1, PoseDelta { shift: DVec2::Y * -4.0, ..PoseDelta::default() }, true);
     for _ in 0..90 {
-        bench.pointer_tool.drag(1, Nudge { shift: DVec2::X * 3.0 / 60.0, ..Nudge::default() }, true);
-        bench.frames(1);
+        fixture.pointer_tool.drag(1, PoseDelta { shift: DVec2::X * 3.0 / 60.0, ..PoseDelta::default() }, true);
+        fixture.frames(1);
     }
-    bench.pointer_tool.let_go();
-    bench.frames(20);
-    let thrown = bench.run.simulation.bodies().unwrap()[0];
+    fixture.pointer_tool.release();
+    fixture.frames(20);
+    let thrown = fixture.run.simulation.bodies().unwrap()[0];
     assert!(DVec2::from(thrown.velocity).distance([3.0, 0.0].into()) < 0.8, "{thrown:?}");
 }
 
 #[test]
 fn a_saved_scene_keeps_its_bodies_their_motion_and_their_sprites() {
-    let mut bench = Bench::new(&format!(
+    let mut fixture = Fixture::new(&format!(
         "world = {{ size = [8, 8], gravity = [0, -1] }}
          rule = [{{ a = {{ body = 'kite', remove = true }}, b.body = 'door' }}]
          [[body]]
@@ -122,19 +122,19 @@ fn a_saved_scene_keeps_its_bodies_their_motion_and_their_sprites() {
          hinge = {{ at = [5, 2], stops = [-1, 1.2], motor = 1, torque = 50 }}",
         env!("CARGO_MANIFEST_DIR")
     ));
-    bench.frames(40);
+    fixture.frames(40);
     let folder = tempfile::tempdir().unwrap();
-    saving::save_scene(&mut bench.run, &folder.path().join("saved.toml")).unwrap();
-    let copy = Bench::on(Scene::load(folder.path().join("saved.toml")).unwrap(), &GPU, Backend::Cpu);
-    assert_eq!(copy.run.simulation.world().rules, bench.run.simulation.world().rules);
+    saving::save_scene(&mut fixture.run, &folder.path().join("saved.toml")).unwrap();
+    let copy = Fixture::on(Scene::load(folder.path().join("saved.toml")).unwrap(), &GPU, Backend::Cpu);
+    assert_eq!(copy.run.simulation.world().rules, fixture.run.simulation.world().rules);
 
     let mut canvas = Canvas::new(&GPU, [200; 2].into()).unwrap();
-    let [old, new] = [bench, copy].map(|mut bench| {
-        bench.frames(60);
-        let render_state = bench.run.observer.render_state(&mut bench.run.simulation, true).unwrap();
-        let shot = Shot::new(Camera::fit(&render_state.stage, DVec2::ZERO, DVec2::splat(200.0)));
+    let [old, new] = [fixture, copy].map(|mut fixture| {
+        fixture.frames(60);
+        let render_state = fixture.run.observer.render_state(&mut fixture.run.simulation, true).unwrap();
+        let params = DrawParams::new(Camera::fit(&render_state.space, DVec2::ZERO, DVec2::splat(200.0)));
         canvas.show(render_state);
-        canvas.take(&shot).unwrap()
+        canvas.take(&params).unwrap()
     });
     assert!(old.iter().filter(|&&pixel| pixel == [0xf0, 0x7a, 0xb8]).count() > 30, "there is no sprite");
     assert!(old.as_flattened().iter().zip(new.as_flattened()).all(|(old, new)| old.abs_diff(*new) < 60));
@@ -146,39 +146,39 @@ fn brushes_push_pull_pour_without_overlap_and_erase() {
     let within = |particles: Vec<Particle>, radius| {
         particles.iter().filter(|it| DVec2::from(it.position).distance(DVec2::splat(2.0)) < radius).count()
     };
-    let after = |brush, frames, radius| within(Bench::new(scene).brush(brush, [2.0; 2], 1.0, frames), radius);
+    let after = |brush, frames, radius| within(Fixture::new(scene).brush(brush, [2.0; 2], 1.0, frames), radius);
     let before = after(Brush::Push, 0, 1.0);
     assert!(before > 40 && after(Brush::Push, 20, 1.0) < 5 && after(Brush::Pull, 90, 0.5) >= before);
     assert_eq!((after(Brush::Erase, 1, 1.0), after(Brush::Erase, 1, 9.0)), (0, 300 - before));
 
-    let mut bench = Bench::new(scene);
-    assert!(within(bench.brush(Brush::Pour, [2.0; 2], 1.0, 5), 1.0) > before + 40);
-    assert_eq!(bench.run.simulation.pairs().unwrap(), Vec::<[u64; 2]>::new());
+    let mut fixture = Fixture::new(scene);
+    assert!(within(fixture.brush(Brush::Pour, [2.0; 2], 1.0, 5), 1.0) > before + 40);
+    assert_eq!(fixture.run.simulation.pairs().unwrap(), Vec::<[u64; 2]>::new());
 }
 
 #[test]
 fn a_rewound_run_replays_what_the_user_did_until_the_user_does_something_else() {
-    let mut bench = Bench::new(CYLINDER);
-    bench.brush(Brush::Pour, [1.5, 0.8], 0.3, 50);
-    bench.pointer_tool.carry(0, Nudge { shift: DVec2::X, turn: 0.1, growth: 0.1 }, false);
-    bench.frames(20);
-    bench.run.edit(|simulation| simulation.set_gravity([3.0, -5.0])).unwrap();
-    bench.brush(Brush::Push, [2.5, 0.2], 0.5, 55);
-    bench.frames(5);
-    let (hash, log) = (bench.run.simulation.hash().unwrap(), bench.run.log.clone());
+    let mut fixture = Fixture::new(CYLINDER);
+    fixture.brush(Brush::Pour, [1.5, 0.8], 0.3, 50);
+    fixture.pointer_tool.carry(0, PoseDelta { shift: DVec2::X, turn: 0.1, growth: 0.1 }, false);
+    fixture.frames(20);
+    fixture.run.edit(|simulation| simulation.set_gravity([3.0, -5.0])).unwrap();
+    fixture.brush(Brush::Push, [2.5, 0.2], 0.5, 55);
+    fixture.frames(5);
+    let (hash, log) = (fixture.run.simulation.hash().unwrap(), fixture.run.log.clone());
 
     for (seconds, frame) in [(1.0, 60), (9.0, 0)] {
-        bench.run.rewind(seconds).unwrap();
-        assert!(bench.run.is_replaying() && bench.run.simulation.frame() == frame);
-        bench.frames(130 - frame);
-        assert_eq!(bench.run.simulation.hash().unwrap(), hash);
-        assert!(!bench.run.is_replaying() && bench.run.log == log);
+        fixture.run.rewind(seconds).unwrap();
+        assert!(fixture.run.is_replaying() && fixture.run.simulation.frame() == frame);
+        fixture.frames(130 - frame);
+        assert_eq!(fixture.run.simulation.hash().unwrap(), hash);
+        assert!(!fixture.run.is_replaying() && fixture.run.log == log);
     }
-    bench.run.rewind(1.0).unwrap();
-    bench.brush(Brush::Erase, [2.5, 0.1], 0.3, 1);
-    assert!(!bench.run.is_replaying());
-    bench.frames(20);
-    assert_eq!(bench.run.simulation.gravity(), [0.0, -9.81]);
+    fixture.run.rewind(1.0).unwrap();
+    fixture.brush(Brush::Erase, [2.5, 0.1], 0.3, 1);
+    assert!(!fixture.run.is_replaying());
+    fixture.frames(20);
+    assert_eq!(fixture.run.simulation.gravity(), [0.0, -9.81]);
 }
 
 #[test]
@@ -186,22 +186,22 @@ fn checking_follows_edits_and_catches_a_wrong_kernel() {
     let mut wrong = GPU.clone();
     wrong.sabotage = Some(("mul(0.999, crowd)", "mul(9.999, crowd)"));
     for (gpu, agrees) in [(&*GPU, true), (&wrong, false)] {
-        let mut bench = Bench::on(
+        let mut fixture = Fixture::on(
             Scene::from_toml("world.size = [2, 0.3]\nfill = [{ count = 40, radius = 0.04 }]").unwrap(),
             gpu,
             Backend::Cpu,
         );
-        bench.frames(40);
-        bench.run.check(true).unwrap();
-        bench.brush(Brush::Erase, [1.0, 0.0], 0.5, 2);
-        assert_eq!(bench.run.cross_check.unwrap().verdict, if agrees { Verdict::Agree } else { Verdict::Differ(41) });
+        fixture.frames(40);
+        fixture.run.check(true).unwrap();
+        fixture.brush(Brush::Erase, [1.0, 0.0], 0.5, 2);
+        assert_eq!(fixture.run.cross_check.unwrap().verdict, if agrees { Verdict::Agree } else { Verdict::Differ(41) });
     }
 }
 
 #[test]
 fn a_lost_device_is_an_error() {
     let gpu = Gpu::best().unwrap();
-    let mut run = Bench::on(Scene::from_toml("world.size = [1, 1]").unwrap(), &gpu, Backend::Gpu).run;
+    let mut run = Fixture::on(Scene::from_toml("world.size = [1, 1]").unwrap(), &gpu, Backend::Gpu).run;
     gpu.device.destroy();
     assert!(matches!(run.step(), Err(Error::Device(_))));
     assert!(matches!(run.observer.render_state(&mut run.simulation, true), Err(Error::Input(_) | Error::Device(_))));
@@ -209,14 +209,14 @@ fn a_lost_device_is_an_error() {
 
 #[test]
 fn a_saved_scene_starts_where_the_run_was_and_its_machines_carry_on() {
-    let mut bench = Bench::new(include_str!("everything.toml"));
-    bench.frames(50);
+    let mut fixture = Fixture::new(include_str!("everything.toml"));
+    fixture.frames(50);
     let wall = crate::Shape::capsule([0.5, 0.1], [2.0, 0.1], 0.08).unwrap();
-    bench.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop)).unwrap();
-    let (folder, before) = (tempfile::tempdir().unwrap(), bench.frames(0));
+    fixture.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop)).unwrap();
+    let (folder, before) = (tempfile::tempdir().unwrap(), fixture.frames(0));
     let path = folder.path().join("a \"b\".toml");
-    let buried = saving::save_scene(&mut bench.run, &path).unwrap();
-    let mut copy = Bench::on(Scene::load(&path).unwrap(), &GPU, Backend::Cpu);
+    let buried = saving::save_scene(&mut fixture.run, &path).unwrap();
+    let mut copy = Fixture::on(Scene::load(&path).unwrap(), &GPU, Backend::Cpu);
 
     let after = copy.frames(0);
     assert!(buried > 0 && after.len() == before.len() - buried);
@@ -228,8 +228,8 @@ fn a_saved_scene_starts_where_the_run_was_and_its_machines_carry_on() {
             && a.material == b.material
     };
     assert!(after.iter().all(|new| before.iter().any(|old| same(old, new))));
-    assert_eq!(copy.run.observer.look, bench.run.observer.look);
-    let [old, new] = [&bench, &copy].map(|bench| bench.run.simulation.world());
+    assert_eq!(copy.run.observer.look, fixture.run.observer.look);
+    let [old, new] = [&fixture, &copy].map(|fixture| fixture.run.simulation.world());
     assert_eq!(
         (&old.materials, &old.fields, &old.rules, old.edges),
         (&new.materials, &new.fields, &new.rules, new.edges)
@@ -237,7 +237,7 @@ fn a_saved_scene_starts_where_the_run_was_and_its_machines_carry_on() {
     assert_eq!((new.emitters[0].count, new.emitters[0].traits), (Some(75), old.emitters[0].traits));
 
     // Sinks are numbered last, so the drawn wall and the sink have changed places.
-    let [old, mut new] = [bench, copy].map(obstacles_later);
+    let [old, mut new] = [fixture, copy].map(obstacles_later);
     new.swap(old.len() - 1, old.len() - 2);
     for (index, (old, new)) in old.iter().zip(&new).enumerate() {
         assert!(
@@ -248,32 +248,36 @@ fn a_saved_scene_starts_where_the_run_was_and_its_machines_carry_on() {
 }
 
 /// The look of each obstacle after some more frames, and its distance from points all over the world.
-fn obstacles_later(mut bench: Bench) -> Vec<(Finish, [u8; 3], Vec<f64>)> {
-    bench.frames(45);
-    let render_state = bench.run.observer.render_state(&mut bench.run.simulation, true).unwrap();
+fn obstacles_later(mut fixture: Fixture) -> Vec<(Pattern, [u8; 3], Vec<f64>)> {
+    fixture.frames(45);
+    let render_state = fixture.run.observer.render_state(&mut fixture.run.simulation, true).unwrap();
     let points = (0..1600).map(|index| DVec2::new(f64::from(index % 50), f64::from(index / 50)) * 0.1201);
     let distances = |outline: &Outline| points.clone().map(|point| outline.distance(point, 0.5).max(0.0)).collect();
-    Outlines::default().of(&render_state).iter().map(|it| (it.figure.finish, it.figure.colour, distances(it))).collect()
+    Outlines::default()
+        .of(&render_state)
+        .iter()
+        .map(|it| (it.figure.pattern, it.figure.colour, distances(it)))
+        .collect()
 }
 
 #[test]
 fn while_paused_an_obstacle_turns_and_goes_as_far_as_the_first_particle_and_pushes_it_later() {
-    let mut bench = Bench::new(
+    let mut fixture = Fixture::new(
         "world = { size = [8, 6], gravity = [0, 0] }
          particle = [{ position = [5, 3], radius = 0.2 }]
          obstacle = [{ shape = { rect = [0.5, 2.9, 2.5, 3.1] } }]",
     );
-    for nudge in [
-        Nudge { turn: std::f64::consts::FRAC_PI_2, ..Nudge::default() },
-        Nudge { shift: DVec2::X * 4.0, ..Nudge::default() },
+    for delta in [
+        PoseDelta { turn: std::f64::consts::FRAC_PI_2, ..PoseDelta::default() },
+        PoseDelta { shift: DVec2::X * 4.0, ..PoseDelta::default() },
     ] {
-        bench.pointer_tool.carry(0, nudge, false);
-        while bench.pointer_tool.is_sliding() {
-            let render_state = bench.run.observer.render_state(&mut bench.run.simulation, true).unwrap();
-            bench.pointer_tool.act(&mut bench.run, &render_state, false).unwrap();
+        fixture.pointer_tool.carry(0, delta, false);
+        while fixture.pointer_tool.is_sliding() {
+            let render_state = fixture.run.observer.render_state(&mut fixture.run.simulation, true).unwrap();
+            fixture.pointer_tool.act(&mut fixture.run, &render_state, false).unwrap();
         }
     }
-    let [low, high] = bench.run.simulation.world().obstacles[0].shape.corners();
+    let [low, high] = fixture.run.simulation.world().obstacles[0].shape.corners();
     assert!(low.distance([4.6, 2.0].into()) < 0.01 && high.distance([4.8, 4.0].into()) < 0.01, "{low} to {high}");
-    assert!(bench.frames(30)[0].position[0] > 5.79);
+    assert!(fixture.frames(30)[0].position[0] > 5.79);
 }

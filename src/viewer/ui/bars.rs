@@ -1,4 +1,4 @@
-//! The bars above and below the world: the figures, and the controls of time with the tools.
+//! The status bar above the world, and the toolbar below it.
 
 use egui::{Button, Color32, Panel, Sense, Stroke, Ui, vec2};
 use glam::DVec2;
@@ -13,7 +13,7 @@ const ROW_HEIGHT: f32 = 16.0;
 const GAP: f32 = 16.0;
 
 pub(super) fn show(ui: &mut Ui, ui_state: &mut UiState) {
-    bar(ui, Panel::top("figures"), |ui| figures(ui, ui_state));
+    bar(ui, Panel::top("figures"), |ui| status_bar(ui, ui_state));
     bar(ui, Panel::bottom("controls"), |ui| controls(ui, ui_state));
 }
 
@@ -25,24 +25,24 @@ fn bar(ui: &mut Ui, panel: Panel, contents: impl FnOnce(&mut Ui)) {
     });
 }
 
-fn figures(ui: &mut Ui, ui_state: &UiState) {
+fn status_bar(ui: &mut Ui, ui_state: &UiState) {
     let status = &ui_state.status;
     let [rate, speed] = match (ui_state.controls.paused, ui_state.pictures.rate(), status.frame_rate) {
         (true, ..) => ["paused".into(), format!("frame {}", status.frame)],
         (false, Some(pictures), Some(frames)) => {
-            let ratio = frames * ui_state.render_state.stage.frame_time;
+            let ratio = frames * ui_state.render_state.space.frame_time;
             [format!("{} fps", significant(pictures, 2)), format!("{}× real time", significant(ratio, 2))]
         }
         _ => ["… fps".into(), "…× real time".into()],
     };
     ui.spacing_mut().item_spacing.x = GAP;
     ui.colored_label(BRIGHT, status.scene.name());
-    slot(ui, 96.0, BRIGHT, words::count(status.count));
-    slot(ui, 48.0, BRIGHT, rate);
-    slot(ui, 96.0, BRIGHT, speed);
-    slot(ui, 64.0, BRIGHT, format!("t = {} s", significant(ui_state.render_state.time, 3)));
+    padded_label(ui, 96.0, BRIGHT, words::count(status.count));
+    padded_label(ui, 48.0, BRIGHT, rate);
+    padded_label(ui, 96.0, BRIGHT, speed);
+    padded_label(ui, 64.0, BRIGHT, format!("t = {} s", significant(ui_state.render_state.time, 3)));
     gravity_dial(ui, ui_state.controls.gravity);
-    slot(ui, 76.0, DIM, format!("{} substeps", status.substeps));
+    padded_label(ui, 76.0, DIM, format!("{} substeps", status.substeps));
     ui.colored_label(DIM, &status.adapter);
     for (name, value) in &status.counters {
         ui.colored_label(BRIGHT, format!("{name}: {value}"));
@@ -59,7 +59,7 @@ fn figures(ui: &mut Ui, ui_state: &UiState) {
 }
 
 /// Text with at least `width` points of room, so that a changing number does not shake what follows it.
-fn slot(ui: &mut Ui, width: f32, colour: Color32, text: String) {
+fn padded_label(ui: &mut Ui, width: f32, colour: Color32, text: String) {
     let galley = ui.painter().layout_no_wrap(text, egui::TextStyle::Body.resolve(ui.style()), colour);
     let (rect, _) = ui.allocate_exact_size(vec2(galley.size().x.max(width), galley.size().y), Sense::hover());
     ui.painter().galley(rect.min, galley, colour);
@@ -95,7 +95,7 @@ fn controls(ui: &mut Ui, ui_state: &mut UiState) {
     button(ui, ui_state, ("Step", "Run one frame (N)"), false, Action::Step);
     ui.add_space(GAP);
     for (key, (tool, name, does)) in (1..).zip(Tool::ALL) {
-        button(ui, ui_state, (name, &format!("{does} ({key})")), ui_state.tool == tool, Action::Take(tool));
+        button(ui, ui_state, (name, &format!("{does} ({key})")), ui_state.tool == tool, Action::SelectTool(tool));
     }
     if matches!(ui_state.tool, Tool::Brush(_)) {
         let slider = egui::Slider::new(&mut ui_state.brush_radius, BRUSH_RADII[0]..=BRUSH_RADII[1]);

@@ -1,4 +1,4 @@
-//! The built-in scenes, each with a picture. A thread of its own runs a small copy of each, when they are first shown.
+//! The built-in scenes, with thumbnails. When the gallery is first shown, a thread runs a small copy of each scene.
 
 use std::sync::mpsc::{Receiver, channel};
 use std::thread::JoinHandle;
@@ -8,7 +8,7 @@ use egui::{Button, ColorImage, TextureHandle, Ui, vec2};
 use glam::{DVec2, UVec2};
 
 use crate::backend::gpu::device::Gpu;
-use crate::render::{Camera, Canvas, Observer, Shot};
+use crate::render::{Camera, Canvas, DrawParams, Observer};
 use crate::scene::catalogue::SCENES;
 use crate::viewer::Source;
 use crate::viewer::run::Command;
@@ -16,7 +16,7 @@ use crate::viewer::ui_state::UiState;
 use crate::{Options, Overrides, Result, Scene, Simulation};
 
 const COLUMNS: usize = 3;
-/// In points, and in pixels.
+/// A thumbnail's displayed size in points, and its rendered size in pixels.
 const SHOWN: egui::Vec2 = vec2(84.0, 52.0);
 const DRAWN: UVec2 = UVec2::new(168, 104);
 /// The copy has this many particles if the scene can be resized, and runs for this many frames.
@@ -25,14 +25,14 @@ const FRAMES: u32 = 60;
 
 #[derive(Default)]
 pub(super) struct Gallery {
-    studio: Option<(Receiver<Option<ColorImage>>, JoinHandle<()>)>,
-    /// In the order of the scenes; none where it could not be made.
+    worker: Option<(Receiver<Option<ColorImage>>, JoinHandle<()>)>,
+    /// The thumbnails, in the order of the scenes; none where one could not be made.
     pictures: Vec<Option<TextureHandle>>,
 }
 
 impl Gallery {
     pub fn show(&mut self, ui: &mut Ui, ui_state: &mut UiState) {
-        let coming = self.studio.get_or_insert_with(take_pictures).0.try_iter();
+        let coming = self.worker.get_or_insert_with(spawn_thumbnails).0.try_iter();
         self.pictures
             .extend(coming.map(|image| image.map(|image| ui.ctx().load_texture("scene", image, Default::default()))));
         if self.pictures.len() < SCENES.len() {
@@ -62,21 +62,21 @@ impl Gallery {
 }
 
 impl Drop for Gallery {
-    /// A driver may crash if the process ends while it draws.
+    /// Joins the thread, because a driver may crash if the process ends during a draw.
     fn drop(&mut self) {
-        if let Some((receiver, thread)) = self.studio.take() {
+        if let Some((receiver, thread)) = self.worker.take() {
             drop(receiver);
             let _ = thread.join();
         }
     }
 }
 
-/// They are drawn on a device of their own, which nothing else waits for.
-fn take_pictures() -> (Receiver<Option<ColorImage>>, JoinHandle<()>) {
+/// Starts the thumbnail thread. It draws on a device of its own, so nothing else waits for it.
+fn spawn_thumbnails() -> (Receiver<Option<ColorImage>>, JoinHandle<()>) {
     let (sender, receiver) = channel();
     let thread = std::thread::spawn(move || {
-        let mut studio = Gpu::best().and_then(|gpu| Ok((Canvas::new(&gpu, DRAWN)?, gpu))).ok();
-        let mut take = |name| studio.as_mut().and_then(|(canvas, gpu)| picture(name, canvas, gpu).ok());
+        let mut target = Gpu::best().and_then(|gpu| Ok((Canvas::new(&gpu, DRAWN)?, gpu))).ok();
+        let mut take = |name| target.as_mut().and_then(|(canvas, gpu)| picture(name, canvas, gpu).ok());
         let _ = SCENES.iter().try_for_each(|scene| sender.send(take(scene.name)));
     });
     (receiver, thread)
@@ -91,7 +91,7 @@ fn picture(name: &str, canvas: &mut Canvas, gpu: &Gpu) -> Result<ColorImage> {
         observer.follow(&mut simulation)?;
     }
     let render_state = observer.render_state(&mut simulation, false)?;
-    let shot = Shot::new(Camera::fit(&render_state.stage, DVec2::ZERO, DRAWN.as_dvec2()));
+    let params = DrawParams::new(Camera::fit(&render_state.space, DVec2::ZERO, DRAWN.as_dvec2()));
     canvas.show(render_state);
-    Ok(ColorImage::from_rgb(DRAWN.as_usizevec2().into(), canvas.take(&shot)?.as_flattened()))
+    Ok(ColorImage::from_rgb(DRAWN.as_usizevec2().into(), canvas.take(&params)?.as_flattened()))
 }

@@ -15,7 +15,7 @@ pub(super) fn show(ui: &mut Ui, colouring: Colouring, legend: &Legend) {
     match legend {
         Legend::Ramp { palette, top, unit } => {
             ui.colored_label(BRIGHT, format!("{}  0", colouring.name()));
-            shade(ui, vec2(110.0, 9.0), &palette.map(|stop| [stop; 2]));
+            gradient(ui, vec2(110.0, 9.0), &palette.map(|stop| [stop; 2]));
             ui.colored_label(BRIGHT, format!("{} {unit}", significant(*top, 2)));
         }
         Legend::Swatches(swatches) => {
@@ -34,13 +34,13 @@ pub(super) fn show(ui: &mut Ui, colouring: Colouring, legend: &Legend) {
         Legend::Places => {
             ui.colored_label(BRIGHT, "starting place");
             let columns = [0.0, 0.25, 0.5, 0.75, 1.0].map(|x| [1.0, 0.0].map(|y| by_place(DVec2::new(x, y))));
-            shade(ui, vec2(40.0, 24.0), &columns);
+            gradient(ui, vec2(40.0, 24.0), &columns);
         }
     }
 }
 
-/// A box shaded through some columns, each a colour at the top and one at the bottom.
-fn shade(ui: &mut Ui, size: egui::Vec2, columns: &[[Colour; 2]]) {
+/// Draws a gradient through evenly spaced columns, each with a top and a bottom colour.
+fn gradient(ui: &mut Ui, size: egui::Vec2, columns: &[[Colour; 2]]) {
     let (rect, mut mesh) = (ui.allocate_exact_size(size, Sense::hover()).0, Mesh::default());
     for (index, &[top, bottom]) in columns.iter().enumerate() {
         let x = rect.left() + rect.width() * index as f32 / (columns.len() - 1) as f32;

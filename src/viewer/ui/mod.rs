@@ -70,12 +70,12 @@ impl Interface {
         if let WindowEvent::CursorMoved { position, .. } = event {
             self.pointer = egui::pos2(position.x as f32, position.y as f32) / window.scale_factor() as f32;
         }
-        // egui's own answer is as old as its last layout.
+        // Hit-test here, because egui's own answer dates from its last layout.
         let covered = context.layer_id_at(self.pointer).is_some_and(|layer| layer.order != Order::Background);
         is_key || covered || !self.free.contains(self.pointer) || context.egui_is_using_pointer()
     }
 
-    /// Returns the layer, and how long it will do if nothing happens.
+    /// Lays out the UI. Returns its layer, and how long that stays valid without input.
     pub fn lay_out(
         &mut self,
         window: &Window,
@@ -91,7 +91,7 @@ impl Interface {
             }
             loading.into_iter().for_each(|loading| notes::show_loading(ui, loading));
         };
-        // A slider misses a button that goes down and up between two layouts, as it does when drawing is slow.
+        // A slider misses a press and release within one layout, as when drawing is slow, so lay out between them.
         while let Some(release) = quick_release(&input.events) {
             let later = input.events.split_off(release);
             output.append(context.run_ui(input.clone(), &mut show));
@@ -130,13 +130,14 @@ impl Interface {
 
 /// The index of the first release that follows a press.
 fn quick_release(events: &[egui::Event]) -> Option<usize> {
-    let is = |down: bool| move |event: &egui::Event| matches!(*event, egui::Event::PointerButton { pressed, .. } if pressed == down);
+    use egui::Event::{self, PointerButton};
+    let is = |down: bool| move |event: &Event| matches!(*event, PointerButton { pressed, .. } if pressed == down);
     let press = events.iter().position(is(true))?;
     Some(press + events[press..].iter().position(is(false))?)
 }
 
 fn style(style: &mut egui::Style) {
-    // An animation would cost several pictures, which a software adapter takes from the simulation.
+    // An animation costs several redraws, whose CPU time a software adapter would take from the simulation.
     style.animation_time = 0.0;
     style.spacing.item_spacing = vec2(6.0, 5.0);
     style.spacing.button_padding = vec2(7.0, 2.0);

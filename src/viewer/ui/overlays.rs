@@ -1,4 +1,4 @@
-//! What goes with the pointer: its shape, the brush, a wall being drawn, and the facts of what it is over.
+//! Pointer feedback: the cursor icon, the brush outline, a wall being drawn, and tooltips.
 
 use egui::{Align2, Color32, CursorIcon, Pos2, Rect, Stroke, Ui, vec2};
 use glam::DVec2;
@@ -13,8 +13,8 @@ pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
     let (camera, scale, painter) = (ui_state.navigation.camera(), ui_state.pixels_per_point, ui.painter_at(free));
     let from_pixel = |pixel: DVec2| Pos2::from((pixel / scale).as_vec2().to_array());
     let place = |point: DVec2| from_pixel(camera.pixel_of(point));
-    for &(ends, ink) in &ui_state.status.sketch.lines {
-        painter.line_segment(ends.map(|end| place(end.into())), Stroke::new(2.0, colour(ink)));
+    for &(ends, style) in &ui_state.status.sketch.lines {
+        painter.line_segment(ends.map(|end| place(end.into())), Stroke::new(2.0, colour(style)));
     }
     if let Some(Gesture::Wall(points)) = &ui_state.gesture {
         painter.line(points.iter().copied().map(place).collect(), Stroke::new(4.0, BRIGHT));
@@ -23,12 +23,12 @@ pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
     let followed = ui_state.follower.map(|follower| follower.id).filter(|_| ui_state.shows_bars);
     for id in followed.into_iter().chain(hovered.and_then(Target::particle).filter(|&id| Some(id) != followed)) {
         let Some(disc) = ui_state.disc(id) else { continue };
-        let (stage, centre) = (ui_state.render_state.stage, place(ui_state.drawn_at(&disc)));
-        let radius = (stage.radius(&disc) / ui_state.metres(1.0)) as f32 + 3.0;
+        let (space, centre) = (ui_state.render_state.space, place(ui_state.drawn_at(&disc)));
+        let radius = (space.radius(&disc) / ui_state.metres(1.0)) as f32 + 3.0;
         painter.circle_stroke(centre, radius, Stroke::new(1.5, Color32::WHITE));
         let facts = [
-            format!("speed {} m/s", significant(stage.velocity(&disc).length(), 3)),
-            format!("mass {} kg", significant(f64::from(disc.mass) * stage.units.mass, 3)),
+            format!("speed {} m/s", significant(space.velocity(&disc).length(), 3)),
+            format!("mass {} kg", significant(f64::from(disc.mass) * space.units.mass, 3)),
             format!("contacts {}", ui_state.contacts(&disc)),
             if followed == Some(id) { "Escape stops following" } else { "L follows it" }.into(),
         ];
@@ -62,8 +62,8 @@ pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
         });
     }
     if matches!(ui_state.tool, Tool::Brush(_)) || matches!(ui_state.gesture, Some(Gesture::Brush(_))) {
-        let ink = Color32::from_white_alpha(if ui_state.gesture.is_some() { 220 } else { 110 });
-        painter.circle_stroke(pointer, ui_state.brush_radius as f32, Stroke::new(1.5, ink));
+        let style = Color32::from_white_alpha(if ui_state.gesture.is_some() { 220 } else { 110 });
+        painter.circle_stroke(pointer, ui_state.brush_radius as f32, Stroke::new(1.5, style));
     }
     ui.ctx().set_cursor_icon(match (ui_state.tool, &ui_state.gesture) {
         (_, Some(Gesture::Pan)) => CursorIcon::Move,

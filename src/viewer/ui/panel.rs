@@ -9,7 +9,7 @@ use super::gallery::Gallery;
 use super::plots::Plots;
 use super::{BAR, BRIGHT, words};
 use crate::backend::report::Stage;
-use crate::viewer::run::{Command, Product};
+use crate::viewer::run::{Command, SaveKind};
 use crate::viewer::ui_state::{Action, TIME_SCALES, UiState};
 use crate::world::look::{Colouring, Overlay};
 use crate::{Backend, BroadPhase};
@@ -18,8 +18,8 @@ use crate::{Backend, BroadPhase};
 const WIDTH: f32 = 292.0;
 /// One press of Heat or Cool changes the kinetic energy by this factor.
 const HEATING: f64 = 1.25;
-/// The slider's end. A larger count can be typed.
-const MAX_SLID: usize = 2_000_000;
+/// The maximum of the particle count slider. A larger count can be typed.
+const MAX_SLIDER_COUNT: usize = 2_000_000;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Tab {
@@ -36,11 +36,11 @@ pub(super) struct Panel {
     tab: Tab,
     gallery: Gallery,
     plots: Plots,
-    /// While its slider is held or its number is being typed.
+    /// The pending particle count, while its slider is held or its number is being typed.
     count: Option<usize>,
-    /// In degrees, anticlockwise from straight down. It outlasts a spell with no gravity.
+    /// Gravity's direction in degrees, anticlockwise from straight down. Kept here so that it survives zero gravity.
     tilt: f64,
-    /// With none, the sliders set every material.
+    /// The material that the sliders edit, or none for every material.
     material: Option<usize>,
 }
 
@@ -121,7 +121,7 @@ impl Panel {
             return;
         }
         let mut count = self.count.unwrap_or(loaded);
-        let slider = Slider::new(&mut count, 1..=MAX_SLID).logarithmic(true).clamping(SliderClamping::Never);
+        let slider = Slider::new(&mut count, 1..=MAX_SLIDER_COUNT).logarithmic(true).clamping(SliderClamping::Never);
         let response = row(ui, "Particles", slider).on_hover_text("Starts the scene again, resized to suit");
         self.count =
             (response.is_pointer_button_down_on() || response.dragged() || response.has_focus()).then_some(count);
@@ -143,7 +143,7 @@ impl Panel {
             });
             ui.end_row();
         }
-        // For every material, they show those of the scene's last particle, since `default` may be unused.
+        // For "every material", show the material of the scene's last particle, since `default` may be unused.
         let usual = ui_state.status.scene.world().particles.last().map_or(0, |particle| particle.material);
         let mut shown = materials[self.material.unwrap_or(usual).min(materials.len() - 1)].clone();
         let chosen = self.material.map_or(0..materials.len(), |index| index..index + 1);
@@ -170,11 +170,11 @@ fn row(ui: &mut Ui, name: &str, slider: Slider) -> Response {
     response
 }
 
-fn coefficient(value: &mut f64, most: f64) -> Slider<'_> {
-    Slider::new(value, 0.0..=most).clamping(SliderClamping::Edits).max_decimals(2)
+fn coefficient(value: &mut f64, max: f64) -> Slider<'_> {
+    Slider::new(value, 0.0..=max).clamping(SliderClamping::Edits).max_decimals(2)
 }
 
-/// A value past its ends can be typed.
+/// A slider that accepts typed values outside its range.
 fn open_slider(value: &mut f64, range: RangeInclusive<f64>) -> Slider<'_> {
     Slider::new(value, range).clamping(SliderClamping::Never)
 }
@@ -245,13 +245,13 @@ fn engine(ui: &mut Ui, ui_state: &mut UiState) {
 }
 
 fn save(ui: &mut Ui, ui_state: &mut UiState) {
-    let send = |product| Action::Send(Command::Save(product));
+    let send = |kind| Action::Send(Command::Save(kind));
     ui.horizontal_wrapped(|ui| {
         for (name, hint, action) in [
             ("Picture", "The world as it is shown (S)", Action::Screenshot),
-            ("Log", "Energy, pressure and more, a row for each frame (Shift-S)", send(Product::Log)),
-            ("Scene", "The world as you have left it, as a scene file (Ctrl-S)", send(Product::Scene)),
-            ("Checkpoint", "The whole run, to be resumed exactly", send(Product::Checkpoint)),
+            ("Log", "Energy, pressure and more, a row for each frame (Shift-S)", send(SaveKind::Log)),
+            ("Scene", "The world as you have left it, as a scene file (Ctrl-S)", send(SaveKind::Scene)),
+            ("Checkpoint", "The whole run, to be resumed exactly", send(SaveKind::Checkpoint)),
         ] {
             if ui.button(name).on_hover_text(hint).clicked() {
                 ui_state.act(action);

@@ -7,7 +7,7 @@ use egui_plot::{Bar, BarChart, Line, Plot, PlotUi};
 
 use super::words::significant;
 use super::{BRIGHT, DIM};
-use crate::render::{HostParticles, Stage};
+use crate::render::{HostParticles, WorldSpace};
 use crate::viewer::run::Sample;
 use crate::viewer::ui_state::UiState;
 
@@ -27,15 +27,15 @@ const MAXWELL: Color32 = Color32::from_rgb(255, 220, 120);
 
 #[derive(Default)]
 pub(super) struct Plots {
-    /// The crowd that `speeds` is of.
+    /// The particles that `speeds` was computed from.
     counted: Weak<HostParticles>,
     speeds: Speeds,
 }
 
-/// Shares of the particles per m/s.
+/// The speed distribution, as a probability density per m/s.
 #[derive(Default)]
 struct Speeds {
-    /// Of a bin, in m/s.
+    /// A bin's width, in m/s.
     width: f64,
     bars: Vec<f64>,
     /// Maxwell's distribution in two dimensions, for these masses at this temperature.
@@ -45,10 +45,10 @@ struct Speeds {
 }
 
 impl Speeds {
-    fn of(host_particles: &HostParticles, stage: &Stage) -> Self {
+    fn of(host_particles: &HostParticles, space: &WorldSpace) -> Self {
         let sample = host_particles.iter().step_by(host_particles.discs.len() / MAX_SPEEDS + 1);
         let particles: Vec<_> =
-            sample.map(|(_, disc)| (f64::from(disc.mass) * stage.units.mass, stage.velocity(disc).length())).collect();
+            sample.map(|(_, disc)| (f64::from(disc.mass) * space.units.mass, space.velocity(disc).length())).collect();
         let count = particles.len() as f64;
         let temperature = particles.iter().map(|(mass, speed)| 0.5 * mass * speed * speed).sum::<f64>() / count;
         if !temperature.is_normal() {
@@ -81,7 +81,7 @@ impl Plots {
         let (samples, host_particles) = (&ui_state.status.samples, &ui_state.render_state.host_particles);
         if !std::ptr::eq(self.counted.as_ptr(), &**host_particles) {
             (self.counted, self.speeds) =
-                (Arc::downgrade(host_particles), Speeds::of(host_particles, &ui_state.render_state.stage));
+                (Arc::downgrade(host_particles), Speeds::of(host_particles, &ui_state.render_state.space));
         }
         let line = |colour, value: fn(&Sample) -> f64| {
             Line::new("", samples.iter().map(|sample| [sample.time, value(sample)]).collect::<Vec<_>>()).color(colour)
@@ -107,8 +107,11 @@ impl Plots {
         let heading =
             [(SPEEDS, "Speeds".into()), (MAXWELL, format!("Maxwell, kT = {} J", significant(*temperature, 3)))];
         plot(ui, &heading, "m/s", |plot| {
-            let bar = |(bin, &share): (usize, &f64)| {
-                Bar::new((bin as f64 + 0.5) * width, share).width(0.8 * width).fill(SPEEDS).stroke(egui::Stroke::NONE)
+            let bar = |(bin, &fraction): (usize, &f64)| {
+                Bar::new((bin as f64 + 0.5) * width, fraction)
+                    .width(0.8 * width)
+                    .fill(SPEEDS)
+                    .stroke(egui::Stroke::NONE)
             };
             plot.bar_chart(BarChart::new("", bars.iter().enumerate().map(bar).collect()));
             plot.line(Line::new("", curve.clone()).color(MAXWELL).width(1.5));
@@ -122,7 +125,7 @@ fn plot<'a>(ui: &mut Ui, heading: &[(Color32, String)], unit: &str, contents: im
     let plot = Plot::new(heading[0].0).height(HEIGHT).include_y(0.0).show_axes(false).show_grid(false);
     let plot = plot.allow_zoom(false).allow_drag(false).allow_scroll(false).allow_boxed_zoom(false);
     let shown = plot.show_x(false).show_y(false).set_margin_fraction(egui::vec2(0.0, 0.08)).show(ui, contents);
-    // The ends of the axis, over its corner, leave more room than ticks would.
+    // Label the axis's range above the corner, which takes less room than ticks would.
     let (corner, bounds) = (shown.response.rect.right_top() - egui::vec2(0.0, 7.0), shown.transform.bounds());
     let span = format!("{:.0}–{} {unit}", bounds.min()[0].max(0.0), significant(bounds.max()[0], 2));
     ui.painter().text(corner, egui::Align2::RIGHT_BOTTOM, span, egui::FontId::proportional(11.0), DIM);
@@ -140,19 +143,19 @@ mod tests {
     #[test]
     fn a_mixture_in_equilibrium_lies_on_the_curve() {
         let world = World::new(DVec2::ONE);
-        let (stage, count, temperature) = (Stage::new(&world, Units::of(&world)), 20_001, 3.0);
+        let (space, count, temperature) = (WorldSpace::new(&world, Units::of(&world)), 20_001, 3.0);
         let disc = |index: u32| {
             // In two dimensions the energies are exponential, whatever the mass.
             let (mass, energy) = (
                 [1.0, 1.0, 5.0][index as usize % 3],
                 -temperature * ((f64::from(index) + 0.5) / f64::from(count)).ln(),
             );
-            let velocity = (DVec2::X * f64::sqrt(2.0 * energy / mass) / stage.units.speed()).as_vec2();
+            let velocity = (DVec2::X * f64::sqrt(2.0 * energy / mass) / space.units.speed()).as_vec2();
             crate::layout::particle::Disc { velocity, mass: mass as f32, radius: 1.0, ..Default::default() }
         };
         let host_particles =
             HostParticles { discs: (0..count).map(disc).collect(), bounds: vec![Bound::default(); count as usize] };
-        let speeds = Speeds::of(&host_particles, &stage);
+        let speeds = Speeds::of(&host_particles, &space);
         assert!((speeds.temperature / temperature - 1.0).abs() < 0.01);
         for (bar, [speed, expected]) in speeds.bars.iter().zip(speeds.curve.into_iter().skip(1).step_by(2)) {
             assert!((bar - expected).abs() < 0.01, "{bar} at {speed} m/s, not {expected}");

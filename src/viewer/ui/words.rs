@@ -1,4 +1,4 @@
-//! The window's state in words.
+//! Text formatting for the window's title and labels.
 
 use indicatif::HumanCount;
 
@@ -6,7 +6,7 @@ use crate::Backend;
 use crate::viewer::run::Verdict;
 use crate::viewer::ui_state::UiState;
 
-/// While running, it changes once a simulated second, since each change costs the window manager a redraw.
+/// The window's title. It changes only once a simulated second, since each change makes the window manager redraw.
 pub(in crate::viewer) fn title(ui_state: &UiState) -> String {
     let status = &ui_state.status;
     let mut parts = vec!["Carom".into(), status.scene.name().into()];
@@ -33,7 +33,7 @@ pub(super) fn count(count: usize) -> String {
     format!("{} particle{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
 }
 
-/// The words, and the colour of the light.
+/// The cross-check's label, and the colour of its indicator.
 pub(super) fn agreement(verdict: Verdict) -> (String, egui::Color32) {
     match verdict {
         Verdict::Waiting => ("checking".into(), crate::viewer::ui::DIM),

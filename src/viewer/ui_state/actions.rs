@@ -5,7 +5,7 @@ use glam::DVec2;
 use super::{Action, BRUSH_RADII, TIME_SCALES, Target, UiState};
 use crate::Backend;
 use crate::render::Follower;
-use crate::viewer::run::{Command, Nudge};
+use crate::viewer::run::{Command, PoseDelta};
 use crate::world::look::{Colouring, Overlay};
 
 /// In points.
@@ -24,11 +24,11 @@ impl UiState {
                 self.controls.paused = true;
                 self.send(Command::Step);
             }
-            Action::Hurry(factor) => {
+            Action::ScaleTime(factor) => {
                 self.controls.time_scale = (self.controls.time_scale * factor).clamp(TIME_SCALES[0], TIME_SCALES[1])
             }
-            Action::Take(tool) => self.tool = tool,
-            Action::SwellBrush(factor) => {
+            Action::SelectTool(tool) => self.tool = tool,
+            Action::ScaleBrush(factor) => {
                 self.brush_radius = (self.brush_radius * factor).clamp(BRUSH_RADII[0], BRUSH_RADII[1])
             }
             Action::Arrow(direction, shifted) => self.arrow(direction, shifted),
@@ -78,11 +78,11 @@ impl UiState {
             let turn = crate::geometry::turn(direction.x * GRAVITY_TURN);
             return self.controls.gravity = turn.rotate(self.controls.gravity);
         };
-        let nudge = if shifted {
-            Nudge { turn: -direction.x * ARROW_TURN, growth: direction.y * ARROW_GROWTH, ..Nudge::default() }
+        let delta = if shifted {
+            PoseDelta { turn: -direction.x * ARROW_TURN, growth: direction.y * ARROW_GROWTH, ..PoseDelta::default() }
         } else {
-            Nudge { shift: direction * self.metres(ARROW_STEP), ..Nudge::default() }
+            PoseDelta { shift: direction * self.metres(ARROW_STEP), ..PoseDelta::default() }
         };
-        self.send(Command::Carry(index, nudge, self.gesture.is_some()));
+        self.send(Command::Carry(index, delta, self.gesture.is_some()));
     }
 }

@@ -6,7 +6,7 @@ use winit::keyboard::{Key, ModifiersState, NamedKey};
 
 use super::Tool;
 use crate::viewer::play;
-use crate::viewer::run::{Command, Product};
+use crate::viewer::run::{Command, SaveKind};
 
 /// The controls, as the help lists them.
 pub(in crate::viewer) const HELP: [(&str, &str); 22] = [
@@ -43,10 +43,10 @@ pub(in crate::viewer) enum Action {
     Send(Command),
     TogglePause,
     Step,
-    Hurry(f64),
-    Take(Tool),
-    SwellBrush(f64),
-    /// Its direction, and whether Shift is down.
+    ScaleTime(f64),
+    SelectTool(Tool),
+    ScaleBrush(f64),
+    /// An arrow key's direction, and whether Shift is down.
     Arrow(DVec2, bool),
     Remove,
     Zoom(f64),
@@ -65,7 +65,7 @@ pub(in crate::viewer) enum Action {
 }
 
 pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Action> {
-    // A held key repeats, which would make a switch flicker.
+    // Ignore key repeats for toggles, which would flicker.
     let once = |action| (!event.repeat).then_some(action);
     let arrow = |direction| Some(Action::Arrow(direction, modifiers.shift_key()));
     let text = match &event.logical_key {
@@ -84,10 +84,10 @@ pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Acti
     match text.as_str() {
         "n" | "." => Some(Action::Step),
         "r" => once(Action::Send(Command::Reset)),
-        "<" => once(Action::Hurry(0.5)),
-        ">" => once(Action::Hurry(2.0)),
-        "[" => Some(Action::SwellBrush(1.0 / ZOOM_STEP)),
-        "]" => Some(Action::SwellBrush(ZOOM_STEP)),
+        "<" => once(Action::ScaleTime(0.5)),
+        ">" => once(Action::ScaleTime(2.0)),
+        "[" => Some(Action::ScaleBrush(1.0 / ZOOM_STEP)),
+        "]" => Some(Action::ScaleBrush(ZOOM_STEP)),
         "+" | "=" => Some(Action::Zoom(ZOOM_STEP)),
         "-" => Some(Action::Zoom(1.0 / ZOOM_STEP)),
         "f" => Some(Action::Fit),
@@ -96,14 +96,14 @@ pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Acti
         "o" => once(Action::NextOverlay),
         "b" => once(Action::SwitchBackend),
         "k" => once(Action::ToggleChecking),
-        "s" if modifiers.control_key() || modifiers.super_key() => once(Action::Send(Command::Save(Product::Scene))),
-        "s" if modifiers.shift_key() => once(Action::Send(Command::Save(Product::Log))),
+        "s" if modifiers.control_key() || modifiers.super_key() => once(Action::Send(Command::Save(SaveKind::Scene))),
+        "s" if modifiers.shift_key() => once(Action::Send(Command::Save(SaveKind::Log))),
         "s" => once(Action::Screenshot),
         "p" => once(Action::TogglePanel),
         "h" => once(Action::ToggleBars),
         "?" => once(Action::ToggleHelp),
         "q" => Some(Action::Quit),
-        digit => Some(Action::Take(Tool::ALL.get(digit.parse::<usize>().ok()?.checked_sub(1)?)?.0)),
+        digit => Some(Action::SelectTool(Tool::ALL.get(digit.parse::<usize>().ok()?.checked_sub(1)?)?.0)),
     }
 }
 

@@ -1,7 +1,7 @@
 //! The user's side of the window: what is shown and selected, and what input does. It never waits for the simulation.
 
 mod actions;
-mod gamepad;
+mod game_input;
 mod keys;
 mod navigation;
 mod pick;
@@ -15,7 +15,7 @@ use glam::{DVec2, UVec2};
 use winit::event::WindowEvent;
 use winit::keyboard::ModifiersState;
 
-use self::gamepad::Gamepad;
+use self::game_input::GameInput;
 pub(super) use self::keys::{Action, HELP};
 use self::navigation::Navigation;
 pub(super) use self::pick::Target;
@@ -23,10 +23,10 @@ pub(super) use self::pointer::{Gesture, Tool};
 use super::Source;
 use super::fit::Offer;
 use super::outlines::Outlines;
-use super::pace::Meter;
+use super::pace::RateMeter;
 use super::run::{Command, Controls, Status, Update, fresh_path};
 use super::worker::Notice;
-use crate::render::{Camera, Follower, RenderState, Shot};
+use crate::render::{Camera, DrawParams, Follower, RenderState};
 
 pub(super) const TIME_SCALES: [f64; 2] = [1.0 / 64.0, 8.0];
 /// In points.
@@ -35,9 +35,9 @@ pub(super) const BRUSH_RADII: [f64; 2] = [6.0, 240.0];
 pub(super) struct UiState {
     pub status: Status,
     pub render_state: Arc<RenderState>,
-    /// As the user has set them, which the runner may not have heard yet. Changes are sent by themselves.
+    /// The controls as the user has set them, which may be ahead of the runner. Changes are sent automatically.
     pub controls: Controls,
-    /// The dials as last sent, and how many changes have been.
+    /// The controls as last sent, and how many changes have been sent.
     sent: (Controls, u64),
     commands: Vec<Command>,
     pub navigation: Navigation,
@@ -46,14 +46,14 @@ pub(super) struct UiState {
     /// In points.
     pub brush_radius: f64,
     pub pixels_per_point: f64,
-    /// In pixels, while it is over the world or dragging.
+    /// The pointer's position in pixels, while it is over the world or dragging.
     pub cursor: Option<DVec2>,
     pub gesture: Option<Gesture>,
-    /// An obstacle.
+    /// The selected obstacle's index.
     pub selected: Option<usize>,
     modifiers: ModifiersState,
     outlines: Outlines,
-    gamepad: Option<Gamepad>,
+    game_input: Option<GameInput>,
     pub error: Option<String>,
     pub warning: Option<String>,
     pub offer: Option<Offer>,
@@ -63,12 +63,12 @@ pub(super) struct UiState {
     pub shows_help: bool,
     pub quitting: bool,
     wants_screenshot: bool,
-    /// Whether drawing takes its time from the simulation's own processor.
+    /// Whether the adapter is a software one, so that drawing competes with the simulation for the CPU.
     software: bool,
-    /// How long before the sight the picture is, in simulated seconds.
+    /// How far the picture is interpolated back from the render state, in simulated seconds.
     lag: f64,
     clock: Instant,
-    pub pictures: Meter,
+    pub pictures: RateMeter,
 }
 
 /// How the user has set the view up, which outlives a lost device.
@@ -86,7 +86,7 @@ impl UiState {
         let mut follower = follow.map(Follower::new);
         follower.iter_mut().for_each(|follower| follower.see(&render_state));
         Self {
-            navigation: Navigation::new(render_state.stage, &status.controls.look, (DVec2::ZERO, DVec2::ONE)),
+            navigation: Navigation::new(render_state.space, &status.controls.look, (DVec2::ZERO, DVec2::ONE)),
             controls: status.controls.clone(),
             sent: (status.controls.clone(), 0),
             commands: Vec::new(),
@@ -98,7 +98,7 @@ impl UiState {
             selected: None,
             modifiers: ModifiersState::default(),
             outlines: Outlines::default(),
-            gamepad: is_game.then(Gamepad::default),
+            game_input: is_game.then(GameInput::default),
             error: None,
             warning: None,
             offer: None,
@@ -110,7 +110,7 @@ impl UiState {
             wants_screenshot: false,
             lag: 0.0,
             clock: Instant::now(),
-            pictures: Meter::default(),
+            pictures: RateMeter::default(),
             status,
             render_state,
             follower,
@@ -130,7 +130,7 @@ impl UiState {
     }
 
     pub fn is_game(&self) -> bool {
-        self.gamepad.is_some()
+        self.game_input.is_some()
     }
 
     pub fn receive(&mut self, (status, render_state): Update) {
@@ -138,15 +138,15 @@ impl UiState {
             (self.selected, self.follower, self.gesture, self.error) = (None, None, None, None);
             let (old, new) = (&self.status.scene, &status.scene);
             self.offer = None;
-            if render_state.stage != self.render_state.stage || old.name() != new.name() || old.look() != new.look() {
-                self.navigation = Navigation::new(render_state.stage, new.look(), self.navigation.area);
+            if render_state.space != self.render_state.space || old.name() != new.name() || old.look() != new.look() {
+                self.navigation = Navigation::new(render_state.space, new.look(), self.navigation.area);
             }
         }
         if status.control_changes == self.sent.1 {
             (self.controls, self.sent.0) = (status.controls.clone(), status.controls.clone());
         }
         if status.controls.paused != self.status.controls.paused {
-            self.pictures = Meter::default();
+            self.pictures = RateMeter::default();
         }
         self.selected.take_if(|&mut index| index >= render_state.obstacles || !render_state.figures[index].present);
         self.follower.iter_mut().for_each(|follower| follower.see(&render_state));
@@ -166,7 +166,7 @@ impl UiState {
         self.pictures.tick(self.clock.elapsed().as_secs_f64());
     }
 
-    /// Everything that the runner has yet to hear.
+    /// Takes the commands that are waiting to go to the runner.
     pub fn take_commands(&mut self) -> Vec<Command> {
         self.send_controls();
         std::mem::take(&mut self.commands)
@@ -186,9 +186,9 @@ impl UiState {
         }
     }
 
-    /// Sets the moment that the next picture shows. It runs through the last frame while the next is being made.
+    /// Sets the time that the next picture shows, interpolating through the last frame while the next is simulated.
     pub fn set_clock(&mut self, now: Instant) {
-        let (controls, frame_time) = (&self.status.controls, self.render_state.stage.frame_time);
+        let (controls, frame_time) = (&self.status.controls, self.render_state.space.frame_time);
         let rate = self.status.frame_rate.unwrap_or(controls.time_scale / frame_time);
         let left = 1.0 - now.saturating_duration_since(self.status.ended).as_secs_f64() * rate;
         let smooth = !controls.paused && self.status.frame > 0 && (!self.software || controls.time_scale < 1.0);
@@ -198,22 +198,22 @@ impl UiState {
         }
     }
 
-    pub fn shot(&mut self) -> Shot {
-        Shot { camera: self.navigation.camera(), lag: self.lag, halos: self.halos() }
+    pub fn draw_params(&mut self) -> DrawParams {
+        DrawParams { camera: self.navigation.camera(), lag: self.lag, halos: self.halos() }
     }
 
     /// The picture to save, if one is wanted: the part of the window that shows the world.
-    pub fn take_screenshot(&mut self) -> Option<(PathBuf, UVec2, Shot)> {
+    pub fn take_screenshot(&mut self) -> Option<(PathBuf, UVec2, DrawParams)> {
         let (camera, (corner, size)) = (self.navigation.camera(), self.navigation.area);
-        let shot = Shot::new(Camera { top_left: camera.point_at(corner), ..camera });
+        let params = DrawParams::new(Camera { top_left: camera.point_at(corner), ..camera });
         let path = || fresh_path(self.status.scene.name(), self.status.frame, ".png");
-        std::mem::take(&mut self.wants_screenshot).then(|| (path(), size.round().as_uvec2().max(UVec2::ONE), shot))
+        std::mem::take(&mut self.wants_screenshot).then(|| (path(), size.round().as_uvec2().max(UVec2::ONE), params))
     }
 
-    /// If it is `taken`, the event is a panel's.
+    /// Handles a window event. `taken` means that egui has consumed it.
     pub fn on_event(&mut self, event: &WindowEvent, taken: bool) {
-        if let Some(gamepad) = &mut self.gamepad {
-            self.quitting |= gamepad.on_event(event, &self.navigation.camera(), &mut self.commands);
+        if let Some(game_input) = &mut self.game_input {
+            self.quitting |= game_input.on_event(event, &self.navigation.camera(), &mut self.commands);
             return;
         }
         match event {
@@ -228,7 +228,7 @@ impl UiState {
         }
     }
 
-    /// A length on the screen, in points, as one in the world.
+    /// Converts a length on the screen, in points, to metres.
     pub fn metres(&self, points: f64) -> f64 {
         points * self.pixels_per_point / self.navigation.camera().scale
     }

@@ -2,29 +2,29 @@
 
 use glam::DVec2;
 
-use crate::render::{Camera, Stage};
+use crate::render::{Camera, WorldSpace};
 use crate::world::look::Look;
 
-/// How far out the view goes, against the fitted one.
+/// The minimum zoom, relative to the fitted view.
 const MIN_ZOOM: f64 = 0.25;
-/// How far in: about the smallest radius in pixels. A lattice step is then still under a pixel.
+/// Zooming in stops when the smallest radius is about this many pixels. A lattice step is then still under a pixel.
 const MAX_RADIUS: f64 = 1000.0;
 
 pub(in crate::viewer) struct Navigation {
-    stage: Stage,
+    space: WorldSpace,
     /// The corner and the size of the part of the window that the panels leave free.
     pub area: (DVec2, DVec2),
-    /// Only its camera is used. While that is unset, the whole world is kept in view as the window changes.
+    /// Only `centre` and `zoom` are used. While they are unset, the whole world stays in view as the window is resized.
     look: Look,
 }
 
 impl Navigation {
-    pub fn new(stage: Stage, look: &Look, area: (DVec2, DVec2)) -> Self {
-        Self { stage, area, look: look.clone() }
+    pub fn new(space: WorldSpace, look: &Look, area: (DVec2, DVec2)) -> Self {
+        Self { space, area, look: look.clone() }
     }
 
     pub fn camera(&self) -> Camera {
-        Camera::of(&self.look, &self.stage, self.area.0, self.area.1)
+        Camera::of(&self.look, &self.space, self.area.0, self.area.1)
     }
 
     /// The scale over that of the fitted view; none while the view is fitted.
@@ -52,7 +52,7 @@ impl Navigation {
     /// Magnifies the picture, and keeps the point under `pixel` where it is.
     pub fn zoom(&mut self, factor: f64, pixel: DVec2) {
         let (camera, zoom) = (self.camera(), self.look.zoom.unwrap_or(1.0));
-        let greatest = MAX_RADIUS / self.stage.units.length / (camera.scale / zoom);
+        let greatest = MAX_RADIUS / self.space.units.length / (camera.scale / zoom);
         self.look.zoom = Some((zoom * factor).clamp(MIN_ZOOM, greatest.max(1.0)));
         self.centre_on(Camera::placing(camera.point_at(pixel), pixel, self.camera().scale).point_at(self.middle()));
     }

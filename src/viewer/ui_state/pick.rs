@@ -9,7 +9,7 @@ use crate::world::things::Colour;
 
 /// Something this near the pointer, in points, counts as under it.
 const REACH: f64 = 4.0;
-/// Things count as touching within this share of the smallest radius.
+/// Objects count as touching within this fraction of the smallest radius.
 const TOUCH: f64 = 0.02;
 const HOVERED: Colour = [170, 180, 205];
 const SELECTED: Colour = [255, 255, 255];
@@ -17,9 +17,7 @@ const TOUCHING: Colour = [255, 160, 40];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(in crate::viewer) enum Target {
-    /// Its id.
     Particle(u32),
-    /// Its index.
     Obstacle(usize),
 }
 
@@ -40,19 +38,19 @@ impl UiState {
         }
     }
 
-    /// The nearest thing. Only the rim of a zone counts, so that what is inside can be reached.
+    /// The nearest object. Only a passable figure's outline counts, so that what is inside it can be picked.
     pub(super) fn pick(&mut self, pixel: DVec2) -> Option<Target> {
         let (point, reach) = (self.navigation.camera().point_at(pixel), self.metres(REACH));
-        let stage = self.render_state.stage;
-        if !stage.holds(point) {
+        let space = self.render_state.space;
+        if !space.holds(point) {
             return None;
         }
-        let gap = |disc: &Disc| stage.shortest(self.drawn_at(disc) - point).length() - stage.radius(disc);
+        let gap = |disc: &Disc| space.shortest(self.drawn_at(disc) - point).length() - space.radius(disc);
         let particles = self.render_state.host_particles.iter().map(|(id, disc)| (gap(disc), Target::Particle(id)));
         let mut near: Vec<_> = particles.filter(|&(gap, _)| gap < reach).collect();
         near.extend(self.outlines.of(&self.render_state).iter().filter_map(|outline| {
             let gap = outline.distance(point, 2.0 * reach);
-            let gap = if outline.figure.zone { gap.abs() } else { gap.max(0.0) };
+            let gap = if outline.figure.passable { gap.abs() } else { gap.max(0.0) };
             (gap < reach).then_some((gap, Target::Obstacle(outline.index)))
         }));
         near.into_iter().min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, target)| target)
@@ -63,24 +61,25 @@ impl UiState {
     }
 
     pub fn drawn_at(&self, disc: &Disc) -> DVec2 {
-        self.render_state.stage.point(disc.position) - self.render_state.stage.velocity(disc) * self.lag
+        self.render_state.space.point(disc.position) - self.render_state.space.velocity(disc) * self.lag
     }
 
     /// How many particles, obstacles and walls a particle touches.
     pub fn contacts(&mut self, disc: &Disc) -> usize {
-        let stage = &self.render_state.stage;
-        let (place, reach) = (stage.point(disc.position), stage.radius(disc) + 0.1 * TOUCH * stage.units.length);
+        let space = &self.render_state.space;
+        let (place, reach) = (space.point(disc.position), space.radius(disc) + 0.1 * TOUCH * space.units.length);
         let touches =
-            |other: &Disc| stage.shortest(stage.point(other.position) - place).length() < reach + stage.radius(other);
+            |other: &Disc| space.shortest(space.point(other.position) - place).length() < reach + space.radius(other);
         let particles = self.render_state.host_particles.iter().filter(|(_, other)| touches(other)).count() - 1;
         let outlines = self.outlines.of(&self.render_state);
-        let obstacles = outlines.iter().filter(|o| !o.figure.zone && o.distance(place, 2.0 * reach) < reach).count();
-        // Moved to the middle along one axis, it can touch only the walls across the other.
-        let along = [place.with_y(stage.middle().y), place.with_x(stage.middle().x)];
-        particles + obstacles + along.into_iter().filter(|&point| clearance(stage, &[], point, reach) < reach).count()
+        let obstacles =
+            outlines.iter().filter(|o| !o.figure.passable && o.distance(place, 2.0 * reach) < reach).count();
+        // Count the walls of each axis separately, by centring the point along the other axis.
+        let along = [place.with_y(space.middle().y), place.with_x(space.middle().x)];
+        particles + obstacles + along.into_iter().filter(|&point| clearance(space, &[], point, reach) < reach).count()
     }
 
-    /// The outlines round the obstacle under the pointer and the selected one, which lights up while it touches.
+    /// Halos for the hovered obstacle and the selected one, whose halo changes colour while it touches anything.
     pub(super) fn halos(&mut self) -> Vec<(usize, Colour)> {
         let hovered = if let Some(Target::Obstacle(index)) = self.hovered() { Some((index, HOVERED)) } else { None };
         let selected = self.selected.map(|index| (index, if self.is_touching(index) { TOUCHING } else { SELECTED }));
@@ -88,22 +87,23 @@ impl UiState {
     }
 
     fn is_touching(&mut self, index: usize) -> bool {
-        let (stage, grain) = (&self.render_state.stage, self.metres(0.5));
-        let (outlines, gap) = (self.outlines.of(&self.render_state), TOUCH * stage.units.length);
+        let (space, tolerance) = (&self.render_state.space, self.metres(0.5));
+        let (outlines, gap) = (self.outlines.of(&self.render_state), TOUCH * space.units.length);
         let Some(me) = outlines.iter().find(|outline| outline.index == index) else { return false };
-        let near =
-            outlines.iter().filter(|other| other.index != index && !other.figure.zone && me.is_near(other, grain));
+        let near = outlines
+            .iter()
+            .filter(|other| other.index != index && !other.figure.passable && me.is_near(other, tolerance));
         let others: Vec<_> = near.copied().collect();
         let reaches = |disc: &Disc| {
-            let reach = stage.radius(disc) + gap;
-            me.distance(stage.point(disc.position), 2.0 * reach) < reach
+            let reach = space.radius(disc) + gap;
+            me.distance(space.point(disc.position), 2.0 * reach) < reach
         };
         let holds = |other: &crate::viewer::outlines::Outline| {
             let corner = other.figure.pose.place(other.figure.pivot, other.figure.shape.parts[0].points[0]);
-            me.distance(corner, grain) < 0.0
+            me.distance(corner, tolerance) < 0.0
         };
         self.render_state.host_particles.iter().any(|(_, disc)| reaches(disc))
             || others.iter().any(holds)
-            || me.touches(&others, grain)
+            || me.touches(&others, tolerance)
     }
 }

@@ -5,15 +5,15 @@ use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 
 use super::keys::ZOOM_STEP;
 use super::{Target, UiState};
-use crate::render::figure::Sign;
-use crate::viewer::run::{Brush, Command, Grab, Nudge};
+use crate::render::figure::Marker;
+use crate::viewer::run::{Brush, Command, Grab, PoseDelta};
 
 /// On a touchpad, which scrolls by pixels.
 const PIXELS_PER_NOTCH: f64 = 50.0;
 /// In points: the thickness of a drawn wall, and the length of its edges.
 const WALL_THICKNESS: f64 = 5.0;
 const WALL_STEP: f64 = 8.0;
-/// Grabbing particles whose radius is under this many points takes a handful.
+/// Grabbing a particle whose radius is under this many points uses the pull brush instead.
 const MIN_RADIUS_TO_HOLD: f64 = 1.5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +24,7 @@ pub(in crate::viewer) enum Tool {
 }
 
 impl Tool {
-    /// With their names and what they do, in the order of their keys.
+    /// Each tool with its name and tooltip, in the order of the number keys.
     pub const ALL: [(Self, &str, &str); 6] = [
         (Self::Grab, "Grab", "Throw a particle or a body, or drag an obstacle"),
         (Self::Brush(Brush::Push), "Push", "Blow particles away"),
@@ -39,12 +39,12 @@ impl Tool {
 #[derive(Clone, Debug)]
 pub(in crate::viewer) enum Gesture {
     Pan,
-    /// With its centre's offset from the pointer.
+    /// `offset` is from the pointer to the particle's centre.
     Particle {
         id: u32,
         offset: DVec2,
     },
-    /// With where its pivot has been sent.
+    /// `pivot` is the drag target of the obstacle's pivot.
     Obstacle {
         index: usize,
         pivot: DVec2,
@@ -71,7 +71,7 @@ impl UiState {
                     self.drag(pixel, pixel);
                 }
             }
-            WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) => self.let_go(),
+            WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) => self.release(),
             WindowEvent::MouseWheel { delta, .. } if !taken => {
                 let notches = match delta {
                     MouseScrollDelta::LineDelta(_, lines) => f64::from(lines),
@@ -91,7 +91,7 @@ impl UiState {
     }
 
     fn press(&mut self, pixel: DVec2) -> Gesture {
-        let (point, stage) = (self.navigation.camera().point_at(pixel), self.render_state.stage);
+        let (point, space) = (self.navigation.camera().point_at(pixel), self.render_state.space);
         self.selected = None;
         match self.tool {
             Tool::Brush(brush) => return Gesture::Brush(brush),
@@ -104,14 +104,14 @@ impl UiState {
                 self.selected = Some(index);
                 Gesture::Obstacle {
                     index,
-                    pivot: stage.image_near(self.render_state.figures[index].pose.position.into(), point),
+                    pivot: space.image_near(self.render_state.figures[index].pose.position.into(), point),
                 }
             }
-            (_, Some(disc)) if stage.radius(&disc) < self.metres(MIN_RADIUS_TO_HOLD) => Gesture::Brush(Brush::Pull),
+            (_, Some(disc)) if space.radius(&disc) < self.metres(MIN_RADIUS_TO_HOLD) => Gesture::Brush(Brush::Pull),
             (Some(Target::Particle(id)), Some(disc)) => {
                 // A camera that followed it would run away from the pointer.
                 self.follower.take_if(|follower| follower.id == id);
-                Gesture::Particle { id, offset: stage.shortest(self.drawn_at(&disc) - point) }
+                Gesture::Particle { id, offset: space.shortest(self.drawn_at(&disc) - point) }
             }
             _ => Gesture::Pan,
         }
@@ -129,24 +129,24 @@ impl UiState {
             &mut Some(Gesture::Particle { id, offset }) => self.send(Command::Hold(Grab::Particle(id, point + offset))),
             &mut Some(Gesture::Brush(brush)) => self.send(Command::Hold(Grab::Brush(brush, point, radius))),
             Some(Gesture::Obstacle { index, pivot }) if from != to || self.render_state.figures[*index].is_body() => {
-                let (index, arms, mut nudge) = (*index, [last - *pivot, point - *pivot], Nudge::default());
-                // Close to the pivot, a twitch would be a great turn.
+                let (index, arms, mut delta) = (*index, [last - *pivot, point - *pivot], PoseDelta::default());
+                // Close to the pivot, a tiny move would be a large rotation.
                 let steady = arms.iter().all(|arm| arm.length() > 0.5 * step);
-                let is_hinged = self.render_state.figures[index].sign == Sign::Pin;
+                let is_hinged = self.render_state.figures[index].marker == Marker::Hinge;
                 match (
                     self.modifiers.shift_key() || is_hinged,
                     self.modifiers.control_key() || self.modifiers.super_key(),
                 ) {
-                    (false, false) => (nudge.shift, *pivot) = (point - last, *pivot + point - last),
+                    (false, false) => (delta.shift, *pivot) = (point - last, *pivot + point - last),
                     (turning, scaling) => {
-                        nudge.turn = if turning && steady { arms[0].angle_to(arms[1]) } else { 0.0 };
-                        nudge.growth = if scaling && steady { (arms[1].length() / arms[0].length()).ln() } else { 0.0 };
+                        delta.turn = if turning && steady { arms[0].angle_to(arms[1]) } else { 0.0 };
+                        delta.growth = if scaling && steady { (arms[1].length() / arms[0].length()).ln() } else { 0.0 };
                     }
                 }
-                self.send(Command::Carry(index, nudge, true));
+                self.send(Command::Carry(index, delta, true));
             }
             Some(Gesture::Wall(points)) => {
-                // The last point goes with the pointer until it is far enough from the one before.
+                // The last point follows the pointer until it is far enough from the one before.
                 if self.modifiers.shift_key() {
                     points.truncate(1);
                 } else if matches!(points[..], [.., before, last] if before.distance(last) < step) {
@@ -158,12 +158,12 @@ impl UiState {
         }
     }
 
-    fn let_go(&mut self) {
+    fn release(&mut self) {
         match self.gesture.take() {
             None | Some(Gesture::Pan) => {}
             Some(Gesture::Wall(points)) if points.iter().all(|&point| point == points[0]) => {}
             Some(Gesture::Wall(points)) => self.send(Command::AddWall(points, self.metres(WALL_THICKNESS))),
-            Some(_) => self.send(Command::LetGo),
+            Some(_) => self.send(Command::Release),
         }
     }
 }

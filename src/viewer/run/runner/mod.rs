@@ -1,6 +1,6 @@
-//! Runs the simulation in step with the wall clock, on its own thread, and posts sights of it.
+//! Runs the simulation in step with the wall clock, on its own thread, and sends render states to the window.
 
-mod obey;
+mod execute;
 mod start;
 mod update;
 
@@ -14,15 +14,15 @@ use super::pointer_tool::PointerTool;
 use super::{Command, Mailbox, Run};
 use crate::render::RenderState;
 use crate::viewer::Settings;
-use crate::viewer::pace::{Meter, Pace};
+use crate::viewer::pace::{Pace, RateMeter};
 use crate::viewer::play::Game;
 use crate::viewer::source::Stamp;
 use crate::viewer::worker::{Notice, Reporter, WorkerEvent};
 use crate::{Error, Result};
 
-/// How often the scene's file is looked at.
+/// How often the scene's file is checked for changes.
 const WATCH_INTERVAL: Duration = Duration::from_millis(250);
-/// A stage's time is its mean over this many frames, without the slowest, which may have compiled it.
+/// A stage's time is its mean over this many frames, less the slowest, which may include compiling a kernel.
 const TIMED: usize = 21;
 
 pub(in crate::viewer) struct Runner {
@@ -32,21 +32,21 @@ pub(in crate::viewer) struct Runner {
     pointer_tool: PointerTool,
     /// The frame that `--frames` counts from.
     first_frame: u64,
-    /// The dials that the simulation does not hold itself.
+    /// The controls that the simulation does not hold itself.
     time_scale: f64,
     timing: bool,
     tracking: bool,
     control_changes: u64,
-    steps_owed: u32,
-    /// The file's stamp when it was last loaded and when it was last looked at, and the time of that look.
+    steps_queued: u32,
+    /// The scene file's stamp at the last load and at the last check, and the time of that check.
     watch: ([Stamp; 2], Instant),
-    /// None if the simulation has changed since; otherwise with whether its crowd is of the same moment.
+    /// The cached render state, and whether its host particles are current. None once the simulation has changed.
     render_state: Option<(Arc<RenderState>, bool)>,
     next_fetch: Instant,
     notices: Vec<Notice>,
     clock: Instant,
     pace: Pace,
-    meter: Meter,
+    meter: RateMeter,
     ended: Instant,
     /// Seconds in each stage, for the latest frames.
     stage_times: VecDeque<[f64; 4]>,
@@ -57,7 +57,7 @@ impl Runner {
     pub fn run(&mut self, commands: &Receiver<Command>, reporter: &Reporter, mailbox: &Mailbox) -> Result<()> {
         let (first, mut changed) = (self.first_frame, true);
         loop {
-            if changed && mailbox.update(self.update()?) {
+            if changed && mailbox.put(self.update()?) {
                 reporter.send(WorkerEvent::Simulated);
             }
             self.notices.drain(..).for_each(|notice| reporter.send(WorkerEvent::Notice(notice)));
@@ -72,7 +72,7 @@ impl Runner {
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             };
             batch.extend(commands.try_iter());
-            changed = self.obey_all(batch)? | self.reload_if_saved()? | self.advance()?;
+            changed = self.execute_all(batch)? | self.reload_if_saved()? | self.advance()?;
         }
     }
 
@@ -82,7 +82,7 @@ impl Runner {
 
     /// Seconds until the next frame.
     fn wait(&self) -> f64 {
-        match (self.settings.paused, self.steps_owed) {
+        match (self.settings.paused, self.steps_queued) {
             (false, _) => self.pace.wait(self.now()),
             (true, 0) => f64::INFINITY,
             (true, _) => 0.0,
@@ -91,10 +91,10 @@ impl Runner {
 
     fn restart_clock(&mut self) {
         self.pace = Pace::new(self.run.simulation.world().frame_rate * self.time_scale, self.now());
-        self.meter = Meter::default();
+        self.meter = RateMeter::default();
     }
 
-    /// Runs a frame if one is due, or else lets the hand work on a paused world. Returns whether it did either.
+    /// Runs a frame if one is due, or else applies the pointer tool to a paused world. Returns whether it did either.
     fn advance(&mut self) -> Result<bool> {
         let due = self.wait() == 0.0;
         if !(due || self.settings.paused && self.pointer_tool.has_grab()) {
@@ -110,7 +110,7 @@ impl Runner {
             self.run.observer.lights.clone_from(&game.sketch.lights);
         } else if let Err(error) = self.pointer_tool.act(&mut self.run, &render_state, due) {
             self.pointer_tool = PointerTool::default();
-            self.complain(error)?;
+            self.report_error(error)?;
         }
         if due { self.step().map(|()| true) } else { Ok(true) }
     }
@@ -121,10 +121,10 @@ impl Runner {
         }
         let before = self.run.simulation.profile().seconds;
         match self.run.step() {
-            // The state is half made, but an earlier one can be had.
+            // The failed frame has left the state incomplete, so pause and go back to the last snapshot.
             Err(error @ Error::Input(_)) if self.game.is_none() && self.settings.frames.is_none() => {
                 self.settings.paused = true;
-                self.complain(error)?;
+                self.report_error(error)?;
                 self.run.rewind(0.0)?;
             }
             stepped => stepped?,
@@ -132,13 +132,13 @@ impl Runner {
         let after = self.run.simulation.profile().seconds;
         self.stage_times.truncate(TIMED - 1);
         self.stage_times.push_front(std::array::from_fn(|stage| (after[stage] - before[stage]).max(0.0)));
-        (self.steps_owed, self.ended) = (self.steps_owed.saturating_sub(1), Instant::now());
+        (self.steps_queued, self.ended) = (self.steps_queued.saturating_sub(1), Instant::now());
         self.meter.tick(self.now());
         Ok(())
     }
 
     /// Shows an error and carries on, unless the device has failed.
-    fn complain(&mut self, error: Error) -> Result<()> {
+    fn report_error(&mut self, error: Error) -> Result<()> {
         self.run.gpu.check()?;
         self.notices.push(Notice::Error(error.to_string()));
         Ok(())

@@ -1,4 +1,4 @@
-//! Starting the runner: on a scene, or on what an earlier one left when its device was lost.
+//! Starting the runner: from a scene, or from the state salvaged after a device was lost.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -7,10 +7,10 @@ use std::time::Instant;
 use super::Runner;
 use crate::backend::gpu::device::Gpu;
 use crate::viewer::fit::{self, Offer};
-use crate::viewer::pace::{Meter, Pace};
+use crate::viewer::pace::{Pace, RateMeter};
 use crate::viewer::play::Game;
 use crate::viewer::run::pointer_tool::PointerTool;
-use crate::viewer::run::{Past, Run};
+use crate::viewer::run::{Run, SalvagedRun};
 use crate::viewer::worker::Notice;
 use crate::viewer::{Finished, Settings};
 use crate::{Backend, Result, Scene};
@@ -24,7 +24,7 @@ pub(in crate::viewer) struct Start {
 
 pub(in crate::viewer) enum Origin {
     Scene(Box<Scene>),
-    Salvage { scene: Arc<Scene>, past: Box<Past>, first_frame: u64, time_scale: f64 },
+    Salvage { scene: Arc<Scene>, salvaged: Box<SalvagedRun>, first_frame: u64, time_scale: f64 },
 }
 
 impl Start {
@@ -32,7 +32,7 @@ impl Start {
     pub fn frame(&self) -> u64 {
         match &self.origin {
             Origin::Scene(_) => 0,
-            Origin::Salvage { past, .. } => past.snapshot.frame(),
+            Origin::Salvage { salvaged, .. } => salvaged.snapshot.frame(),
         }
     }
 }
@@ -52,8 +52,8 @@ impl Runner {
                 let first_frame = run.simulation.frame();
                 (run, first_frame, 1.0)
             }
-            Origin::Salvage { scene, past, first_frame, time_scale } => {
-                (Run::resume(scene, gpu, options, settings.look.clone(), *past)?, first_frame, time_scale)
+            Origin::Salvage { scene, salvaged, first_frame, time_scale } => {
+                (Run::resume(scene, gpu, options, settings.look.clone(), *salvaged)?, first_frame, time_scale)
             }
         };
         let now = Instant::now();
@@ -65,12 +65,12 @@ impl Runner {
             timing: false,
             tracking: settings.follow.is_some(),
             control_changes: 0,
-            steps_owed: 0,
+            steps_queued: 0,
             render_state: None,
             next_fetch: now,
             notices: warning.into_iter().chain(offer.map(Notice::Offer)).collect(),
             clock: now,
-            meter: Meter::default(),
+            meter: RateMeter::default(),
             ended: now,
             stage_times: VecDeque::new(),
             first_frame,
@@ -81,7 +81,7 @@ impl Runner {
         })
     }
 
-    /// What another runner needs to go on without this one's device. None for a game on the GPU, which has no snapshots.
+    /// What a new runner needs to go on without this device. None for a game on the GPU, which has no snapshots.
     pub fn salvage(self) -> Option<Start> {
         let Self { mut settings, run, game, first_frame, time_scale, .. } = self;
         (settings.options, settings.look) = (run.options.clone(), run.observer.look.clone());
@@ -89,8 +89,8 @@ impl Runner {
         if run.simulation.fallback().is_some() {
             settings.options.backend = Backend::Cpu;
         }
-        let (scene, past) = (run.scene.clone(), run.salvage()?.into());
-        Some(Start { settings, game, origin: Origin::Salvage { scene, past, first_frame, time_scale } })
+        let (scene, salvaged) = (run.scene.clone(), run.salvage()?.into());
+        Some(Start { settings, game, origin: Origin::Salvage { scene, salvaged, first_frame, time_scale } })
     }
 
     pub fn finish(self) -> Finished {

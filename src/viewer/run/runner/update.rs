@@ -8,7 +8,7 @@ use crate::Result;
 use crate::render::RenderState;
 use crate::viewer::run::{Controls, Sample, Status, Update};
 
-/// A GPU's particles are fetched, for the pointer's sake, in at most one part in this many of the time.
+/// Reading particles back from a GPU for picking takes at most one part in this many of the wall time.
 const FETCH_RARITY: u32 = 20;
 /// The plots show this many of the latest frames.
 const PLOTTED: usize = 600;

@@ -8,7 +8,7 @@ use crate::RigidBody;
 use crate::geometry::Pose;
 use crate::world::things::{Body, Sprite};
 
-/// The keys that no obstacle has. The body started with its pivot at `pivot`, and `pictures` names the world's.
+/// The keys that only bodies have. `pivot` is the body's initial pivot, and `pictures` the sprites' file names.
 pub(super) fn body_keys(body: &Body, state: &RigidBody, pivot: DVec2, pose: Pose, pictures: &[String]) -> Keys {
     let hinge = body.hinge.map(|hinge| {
         let stops =
@@ -19,7 +19,8 @@ pub(super) fn body_keys(body: &Body, state: &RigidBody, pivot: DVec2, pose: Pose
         let turned = Pose { angle: if follows_heading { 0.0 } else { pose.angle }, ..pose };
         let (middle, half) = (turned.place(pivot, low.midpoint(high)), (high - low) / 2.0);
         table(keys! {
-            "png": &pictures[picture], "fit": [middle.x - half.x, middle.y - half.y, middle.x + half.x, middle.y + half.y],
+            "png": &pictures[picture],
+            "fit": [middle.x - half.x, middle.y - half.y, middle.x + half.x, middle.y + half.y],
             "rotate": unless_zero(angle + turned.angle), "heading": follows_heading.then_some(true),
         })
     });

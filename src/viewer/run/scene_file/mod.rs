@@ -17,17 +17,17 @@ macro_rules! keys {
     ($($key:literal: $value:expr),* $(,)?) => { vec![$(($key, Value::try_from($value).ok())),*] };
 }
 
-// After the macro, which they use.
+// Declared after the macro, which these modules use.
 mod body;
 mod obstacle;
 
-/// Particles that share their traits: a few to list, or the name of a table of them.
+/// Particles that share their traits: a few to list inline, or the name of a CSV file.
 pub(super) enum Batch {
     Listed(Vec<Particle>),
     Table(String),
 }
 
-/// What moves, and the names of the files that the world's pictures are in.
+/// The particles, the bodies, and the file names of the world's pictures.
 pub(super) struct Contents {
     pub batches: Vec<(Traits, Batch)>,
     pub bodies: Vec<RigidBody>,
@@ -45,17 +45,19 @@ pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, conte
     section(
         "[world]",
         keys! {
-            "size": world.size, "origin": world.origin, "gravity": simulation.gravity(), "gravity_spin": unless_zero(world.gravity_spin),
-            "edges": table(SIDE_NAMES.into_iter().zip(edges).collect()), "wall_material": world.wall_material.map(material),
-            "frame_rate": world.frame_rate, "substeps": world.substeps, "max_overlap": world.max_overlap, "sleep": world.sleep,
-            "seed": world.seed,
+            "size": world.size, "origin": world.origin, "gravity": simulation.gravity(),
+            "gravity_spin": unless_zero(world.gravity_spin),
+            "edges": table(SIDE_NAMES.into_iter().zip(edges).collect()),
+            "wall_material": world.wall_material.map(material), "frame_rate": world.frame_rate,
+            "substeps": world.substeps, "max_overlap": world.max_overlap, "sleep": world.sleep, "seed": world.seed,
         },
     );
     let overlays: Vec<_> = look.overlays.iter().map(|overlay| overlay.name()).collect();
     section(
         "[view]",
         keys! {
-            "colour": look.colouring.map(|it| it.name()), "top": look.top, "overlays": overlays, "centre": look.centre, "zoom": look.zoom,
+            "colour": look.colouring.map(|it| it.name()), "top": look.top, "overlays": overlays,
+            "centre": look.centre, "zoom": look.zoom,
         },
     );
     for it in &world.materials {
@@ -81,7 +83,7 @@ pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, conte
     }
     fields.iter().for_each(|field| section("[[field]]", field_keys(field)));
 
-    // Whether any obstacle or body of each name is left, and whether any body is.
+    // `named` holds, for each name, whether any obstacle or body with it is left, and whether any body is.
     let (mut named, mut bodies) = (vec![[false; 2]; world.names.len()], contents.bodies.iter());
     for (obstacle, state) in world.obstacles.iter().zip(simulation.obstacle_states()).filter(|(_, state)| state.present)
     {
@@ -105,18 +107,23 @@ pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, conte
         let made = (it.rate * (time - it.start)) as u64;
         let keys = keys! {
             "region": shape(&it.region), "rate": it.rate, "start": unless_zero(start), "stop": stop,
-            "count": it.count.map(|count| count.saturating_sub(made)), "radius": it.radius, "material": material(it.material),
-            "mass": it.mass, "velocity": it.velocity, "velocity_spread": it.velocity_spread,
+            "count": it.count.map(|count| count.saturating_sub(made)), "radius": it.radius,
+            "material": material(it.material), "mass": it.mass, "velocity": it.velocity,
+            "velocity_spread": it.velocity_spread,
         };
         section("[[emitter]]", [keys, traits_keys(&it.traits)].concat());
     }
-    let is_lost = |side: &RuleSide, needs_body: bool| matches!(side.subject, Subject::Obstacle(Some(name)) if !named[name][usize::from(needs_body)]);
+    let is_lost = |side: &RuleSide, needs_body: bool| match side.subject {
+        Subject::Obstacle(Some(name)) => !named[name][usize::from(needs_body)],
+        _ => false,
+    };
     for rule in world.rules.iter().filter(|rule| !is_lost(&rule.sides[0], true) && !is_lost(&rule.sides[1], false)) {
         section(
             "[[rule]]",
             keys! {
-                "a": side(&rule.sides[0], "body", world), "b": side(&rule.sides[1], "obstacle", world), "kick": rule.kick,
-                "counter": rule.counter.map(|(index, _)| &world.counters[index]), "add": rule.counter.map(|(_, amount)| amount),
+                "a": side(&rule.sides[0], "body", world), "b": side(&rule.sides[1], "obstacle", world),
+                "kick": rule.kick, "counter": rule.counter.map(|(index, _)| &world.counters[index]),
+                "add": rule.counter.map(|(_, amount)| amount),
             },
         );
     }
@@ -141,7 +148,10 @@ fn layers(bits: u16) -> Vec<u32> {
 
 fn filter_keys(filter: Filter, usual: Filter) -> Keys {
     let unusual = |bits, usual| (bits != usual).then(|| layers(bits));
-    keys! { "layers": unusual(filter.layers, usual.layers), "collides_with": unusual(filter.collides_with, usual.collides_with) }
+    keys! {
+        "layers": unusual(filter.layers, usual.layers),
+        "collides_with": unusual(filter.collides_with, usual.collides_with),
+    }
 }
 
 fn traits_keys(traits: &Traits) -> Keys {
@@ -181,8 +191,9 @@ fn side(side: &RuleSide, solid: &'static str, world: &World) -> Value {
         Subject::Wall(_) => keys! { "wall": true },
     };
     let rest = keys! {
-        "material": side.material.map(material), "layers": side.layers.map(layers), "remove": side.remove.then_some(true),
-        "set_material": side.new_material.map(material), "set_colour": side.new_colour.map(hex),
+        "material": side.material.map(material), "layers": side.layers.map(layers),
+        "remove": side.remove.then_some(true), "set_material": side.new_material.map(material),
+        "set_colour": side.new_colour.map(hex),
     };
     table([subject, rest].concat())
 }

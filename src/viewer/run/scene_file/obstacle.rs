@@ -33,14 +33,18 @@ pub(super) fn obstacle_keys(it: &Obstacle, world: &World, time: f64) -> Keys {
 fn motion_keys(motion: &Motion, time: f64) -> Keys {
     let oscillation = motion.oscillation.map(|wave| {
         let (amplitude, phase) = (wave.amplitude, wave.phase + TAU * (wave.frequency * time).fract());
-        table(keys! { "amplitude": amplitude.truncate(), "angle": amplitude.z, "frequency": wave.frequency, "phase": phase })
+        table(keys! {
+            "amplitude": amplitude.truncate(), "angle": amplitude.z, "frequency": wave.frequency, "phase": phase,
+        })
     });
     let stops = motion.stops.map(|stops| {
         let range =
             |axis: usize| (stops[1][axis] < f64::MAX).then(|| stops.map(|stop| stop[axis] - motion.at(time)[axis]));
         table(keys! { "x": range(0), "y": range(1), "angle": range(2) })
     });
-    let mut keys = keys! { "velocity": motion.velocity.truncate(), "spin": motion.velocity.z, "oscillate": oscillation, "stops": stops };
+    let mut keys = keys! {
+        "velocity": motion.velocity.truncate(), "spin": motion.velocity.z, "oscillate": oscillation, "stops": stops,
+    };
     if let Some(frames) = &motion.keyframes {
         let (alone, period) =
             (Motion { keyframes: Some(frames.clone()), ..Motion::default() }, frames.keys[frames.keys.len() - 1].0);
@@ -56,12 +60,14 @@ fn motion_keys(motion: &Motion, time: f64) -> Keys {
             let moved: DVec3 = alone.at(time + at) - alone.at(time);
             table(keys! { "time": at, "offset": moved.truncate(), "angle": moved.z })
         };
-        keys.extend(keys! { "keyframes": times.into_iter().map(key).collect::<Vec<_>>(), "loop": frames.repeat, "smooth": frames.smooth });
+        keys.extend(keys! {
+            "keyframes": times.into_iter().map(key).collect::<Vec<_>>(), "loop": frames.repeat, "smooth": frames.smooth,
+        });
     }
     keys
 }
 
-/// One shape, or a list whose union it is.
+/// A shape as TOML: one table, or an array of tables whose union is the shape.
 pub(super) fn shape(shape: &Shape) -> Value {
     let mut pieces = Vec::new();
     for rings in outlines_with_holes(&shape.parts) {

@@ -12,14 +12,14 @@ use crate::viewer::source::Source;
 use crate::viewer::worker::Notice;
 use crate::{Particle, Result, Scene, Shape};
 
-/// A held key must not leave a slow machine stepping long after it is let go.
-const MAX_STEPS_OWED: u32 = 3;
+/// Caps the queued single steps, or a slow machine would go on stepping long after the key is released.
+const MAX_STEPS_QUEUED: u32 = 3;
 /// In simulated seconds.
 const REWIND: f64 = 2.0;
 
 impl Runner {
     /// Returns whether the window has anything new to show.
-    pub(super) fn obey_all(&mut self, mut batch: Vec<Command>) -> Result<bool> {
+    pub(super) fn execute_all(&mut self, mut batch: Vec<Command>) -> Result<bool> {
         self.control_changes +=
             batch.iter().filter(|command| matches!(command, Command::SetControls(_))).count() as u64;
         // A slider sends values faster than some can be applied, and only the last matters.
@@ -32,22 +32,22 @@ impl Runner {
         });
         let mut changed = false;
         for command in batch {
-            use Command::{Carry, Hold, Key, LetGo, Point};
-            if !matches!(command, Hold(_) | Carry(..) | LetGo | Key(..) | Point(_)) {
+            use Command::{Carry, Hold, Key, Point, Release};
+            if !matches!(command, Hold(_) | Carry(..) | Release | Key(..) | Point(_)) {
                 (changed, self.render_state) = (true, None);
             }
-            self.obey(command).or_else(|error| self.complain(error))?;
+            self.execute(command).or_else(|error| self.report_error(error))?;
         }
         Ok(changed)
     }
 
-    fn obey(&mut self, command: Command) -> Result<()> {
+    fn execute(&mut self, command: Command) -> Result<()> {
         match command {
-            Command::SetControls(controls) => self.turn(&controls[0], &controls[1])?,
-            Command::Step => self.steps_owed = MAX_STEPS_OWED.min(self.steps_owed + 1),
+            Command::SetControls(controls) => self.apply_controls(&controls[0], &controls[1])?,
+            Command::Step => self.steps_queued = MAX_STEPS_QUEUED.min(self.steps_queued + 1),
             Command::Reset => self.start(self.run.scene.clone(), false)?,
             Command::Rewind => {
-                (self.pointer_tool, self.steps_owed) = (PointerTool::default(), 0);
+                (self.pointer_tool, self.steps_queued) = (PointerTool::default(), 0);
                 self.run.rewind(REWIND)?;
             }
             Command::Open(source) => self.open(source)?,
@@ -59,31 +59,31 @@ impl Runner {
                 simulation.set_particles(&heated)
             })?,
             Command::Hold(grab) => self.pointer_tool.hold(grab),
-            Command::Carry(index, nudge, held) => match self.run.simulation.world().obstacles.get(index) {
-                Some(obstacle) if obstacle.body.is_some() => self.pointer_tool.drag(index, nudge, held),
-                _ => self.pointer_tool.carry(index, nudge, held),
+            Command::Carry(index, delta, held) => match self.run.simulation.world().obstacles.get(index) {
+                Some(obstacle) if obstacle.body.is_some() => self.pointer_tool.drag(index, delta, held),
+                _ => self.pointer_tool.carry(index, delta, held),
             },
-            Command::LetGo => self.pointer_tool.let_go(),
+            Command::Release => self.pointer_tool.release(),
             Command::AddWall(points, thickness) => {
                 let wall = Shape::chain(&points.iter().map(DVec2::to_array).collect::<Vec<_>>(), thickness)?;
                 self.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop))?;
             }
             Command::RemoveObstacle(index) => self.run.edit(move |simulation| simulation.remove_obstacle(index))?,
-            Command::Save(product) => self.notices.push(Notice::Done(saving::save(&mut self.run, product)?)),
+            Command::Save(kind) => self.notices.push(Notice::Done(saving::save(&mut self.run, kind)?)),
             Command::Key(key, down) => self.game.iter_mut().for_each(|game| game.input.set(key, down)),
             Command::Point(point) => self.game.iter_mut().for_each(|game| game.input.point_at(point.into())),
         }
         Ok(())
     }
 
-    /// Sets only the dials that the user moved, for the others may have changed since they were shown.
-    fn turn(&mut self, from: &Controls, to: &Controls) -> Result<()> {
+    /// Applies only the controls that the user changed, because the others may have changed since they were shown.
+    fn apply_controls(&mut self, from: &Controls, to: &Controls) -> Result<()> {
         (self.timing, self.tracking) = (to.timing, to.tracking);
         if !to.timing {
             self.run.simulation.time_stages(false)?;
         }
         if (from.paused, from.time_scale) != (to.paused, to.time_scale) {
-            (self.settings.paused, self.time_scale, self.steps_owed) = (to.paused, to.time_scale, 0);
+            (self.settings.paused, self.time_scale, self.steps_queued) = (to.paused, to.time_scale, 0);
             self.restart_clock();
         }
         if from.look != to.look {
@@ -109,7 +109,7 @@ impl Runner {
         Ok(())
     }
 
-    /// A file is loaded once it has looked the same twice, so that half a save is not taken for a mistake.
+    /// Reloads a changed scene file once two checks give the same stamp, so that a half-written file is not loaded.
     pub(super) fn reload_if_saved(&mut self) -> Result<bool> {
         let ([read, seen], looked) = &mut self.watch;
         if looked.elapsed() < WATCH_INTERVAL {
@@ -120,12 +120,12 @@ impl Runner {
         (*seen, *looked) = (stamp, Instant::now());
         if saved {
             *read = stamp;
-            self.open(self.settings.source.clone()).or_else(|error| self.complain(error))?;
+            self.open(self.settings.source.clone()).or_else(|error| self.report_error(error))?;
         }
         Ok(saved)
     }
 
-    /// If it fails, the old scene keeps running.
+    /// Loads and starts a scene. On failure the old scene keeps running.
     fn open(&mut self, source: Source) -> Result<()> {
         let (stamp, scene) = (source.stamp(), Arc::new(source.load()?));
         let restyled = source.path != self.settings.source.path || scene.look() != self.run.scene.look();
@@ -141,7 +141,7 @@ impl Runner {
         let (old, checking) = (&self.run, self.run.cross_check.is_some());
         let look = if restyled { scene.look() } else { &old.observer.look }.clone();
         self.run = Run::new(scene, &old.gpu, old.options.clone(), look, old.history.is_some())?;
-        (self.pointer_tool, self.render_state, self.steps_owed) = (PointerTool::default(), None, 0);
+        (self.pointer_tool, self.render_state, self.steps_queued) = (PointerTool::default(), None, 0);
         self.notices.extend(self.run.simulation.fallback().map(|text| Notice::Warning(text.into())));
         self.stage_times.clear();
         self.restart_clock();

@@ -1,85 +1,92 @@
-//! The marks on figures: the run of a belt, the way through a gate or out of an emitter, hinges, spokes and normals.
+//! Markers on figures: the direction of a conveyor, one-way obstacle or emitter, and hinges, spokes and normals.
 
 use std::f64::consts::{PI, TAU};
 
 use glam::DVec2;
 
-use super::Stage;
-use super::figure::{Figure, Sign};
+use super::WorldSpace;
+use super::figure::{Figure, Marker};
+use super::lines::{LineBatch, LineStyle};
 use super::palette::{Tint, opaque};
-use super::pen::{Ink, Pen};
 use crate::geometry::{Part, Pose};
 
 /// In pixels.
 const SPACING: f64 = 26.0;
 const HEAD: f64 = 4.5;
 const NORMAL_LENGTH: f64 = 14.0;
-/// Along one outline, however close the view.
-const MAX_STOPS: f64 = 8192.0;
-const BELT: Ink = (1.6, [255, 208, 92, 255]);
+/// The most markers along one outline, at any zoom.
+const MAX_MARKERS: f64 = 8192.0;
+const BELT: LineStyle = (1.6, [255, 208, 92, 255]);
 const DARK: Tint = [28, 30, 40, 255];
-const PIN: Tint = [225, 230, 240, 255];
-const NORMAL: Ink = (1.2, [130, 230, 255, 255]);
+const HINGE: Tint = [225, 230, 240, 255];
+const NORMAL: LineStyle = (1.2, [130, 230, 255, 255]);
 
-/// Draws a figure's sign as it is at `time`, and its normals if they are wanted.
-pub(super) fn draw(pen: &mut Pen, figure: &Figure, pose: Pose, stage: &Stage, time: f64, normals: bool) {
-    let normals = normals && !figure.zone;
-    if !figure.present || (figure.sign == Sign::None && !normals) {
+/// Draws a figure's marker as it is at `time`, and its normals if they are wanted.
+pub(super) fn draw(lines: &mut LineBatch, figure: &Figure, pose: Pose, space: &WorldSpace, time: f64, normals: bool) {
+    let normals = normals && !figure.passable;
+    if !figure.present || (figure.marker == Marker::None && !normals) {
         return;
     }
-    let (pixel, turn) = (1.0 / pen.camera.scale, DVec2::from_angle(pose.angle));
+    let (pixel, turn) = (1.0 / lines.camera.scale, DVec2::from_angle(pose.angle));
     let place =
-        |point| stage.image_near(turn.rotate(point - figure.pivot) + DVec2::from(pose.position), stage.middle());
+        |point| space.image_near(turn.rotate(point - figure.pivot) + DVec2::from(pose.position), space.middle());
     let [low, high] = figure.shape.corners();
-    let (spacing, ink) = (SPACING * pixel, (1.6, opaque(figure.colour)));
-    if let Sign::Spout(way) = figure.sign {
+    let (spacing, style) = (SPACING * pixel, (1.6, opaque(figure.colour)));
+    if let Marker::Outflow(direction) = figure.marker {
         // A row of arrowheads across the flow.
-        let width = (high - low).dot(way.perp().abs()) * way.abs().max_element().powi(4);
+        let width = (high - low).dot(direction.perp().abs()) * direction.abs().max_element().powi(4);
         let count = (width / spacing).clamp(1.0, 64.0).floor();
         for across in (0..count as u32).map(|stop| (f64::from(stop) + 0.5) / count - 0.5) {
-            pen.head(place(figure.pivot + way.perp() * across * width + way * 0.5 * HEAD * pixel), way, HEAD, ink);
+            lines.head(
+                place(figure.pivot + direction.perp() * across * width + direction * 0.5 * HEAD * pixel),
+                direction,
+                HEAD,
+                style,
+            );
         }
     }
     let centre = place(figure.pivot);
-    if figure.sign == Sign::Pin {
-        [(9.0, DARK), (4.0, PIN)].into_iter().for_each(|ink| pen.line(centre, centre, ink));
-    } else if figure.sign == Sign::Spoke {
-        pen.line(centre, centre + turn * 0.45 * (high.x - low.x), (1.4, DARK));
+    if figure.marker == Marker::Hinge {
+        [(9.0, DARK), (4.0, HINGE)].into_iter().for_each(|style| lines.line(centre, centre, style));
+    } else if figure.marker == Marker::Spoke {
+        lines.line(centre, centre + turn * 0.45 * (high.x - low.x), (1.4, DARK));
     }
     for part in &figure.shape.parts {
-        match figure.sign {
-            Sign::Belt(speed) => {
-                // A belt too thin for two rows has one along its middle, for the run of its top.
+        match figure.marker {
+            Marker::Belt(speed) => {
+                // A belt too thin for two rows of arrows gets one along its middle, showing how its top moves.
                 let thickness = if part.closed { (high - low).min_element() } else { 2.0 * part.radius };
                 let roomy = thickness > 4.5 * HEAD * pixel;
                 let inset = if roomy { HEAD * pixel } else { 0.5 * thickness };
                 walk(&rim(part), spacing, -speed * time, |point, outward| {
-                    let way = -outward.perp() * speed.signum();
+                    let direction = -outward.perp() * speed.signum();
                     if roomy || turn.rotate(outward).dot(DVec2::new(0.1, 1.0)) > 0.05 {
-                        pen.head(
-                            place(point - outward * inset + way * 0.5 * HEAD * pixel),
-                            turn.rotate(way),
+                        lines.head(
+                            place(point - outward * inset + direction * 0.5 * HEAD * pixel),
+                            turn.rotate(direction),
                             HEAD,
                             BELT,
                         );
                     }
                 });
             }
-            Sign::Gate => walk(&part.edges().map(Piece::Straight).collect::<Vec<_>>(), spacing, 0.0, |point, right| {
-                let way = turn.rotate(right) * 8.0 * pixel;
-                pen.arrow(place(point) - way, 2.2 * way, ink);
-            }),
-            Sign::None | Sign::Spout(_) | Sign::Pin | Sign::Spoke => {}
+            Marker::Gate => {
+                walk(&part.edges().map(Piece::Straight).collect::<Vec<_>>(), spacing, 0.0, |point, right| {
+                    let direction = turn.rotate(right) * 8.0 * pixel;
+                    lines.arrow(place(point) - direction, 2.2 * direction, style);
+                })
+            }
+            Marker::None | Marker::Outflow(_) | Marker::Hinge | Marker::Spoke => {}
         }
         if normals && (high - low).max_element() > 0.6 * spacing {
             walk(&rim(part), spacing, 0.0, |point, outward| {
-                pen.arrow(place(point), turn.rotate(outward) * NORMAL_LENGTH * pixel, NORMAL);
+                lines.arrow(place(point), turn.rotate(outward) * NORMAL_LENGTH * pixel, NORMAL);
             });
         }
     }
 }
 
-/// A stretch of an outline, with the solid on its left.
+/// A segment of an outline, with the solid on its left.
 enum Piece {
     Straight([DVec2; 2]),
     /// From the direction `first`, anticlockwise.
@@ -111,7 +118,7 @@ impl Piece {
     }
 }
 
-/// The whole way round a part, outside its rounding.
+/// A part's whole boundary, offset by its rounding radius.
 fn rim(part: &Part) -> Vec<Piece> {
     let radius = part.radius;
     if let [centre] = part.points[..] {
@@ -130,13 +137,13 @@ fn rim(part: &Part) -> Vec<Piece> {
     pieces.collect()
 }
 
-/// Visits even stops about `spacing` apart, shifted along the outline, with the outward normal at each.
+/// Visits evenly spaced points about `spacing` apart, offset by `shift` along the outline, with their outward normals.
 fn walk(pieces: &[Piece], spacing: f64, shift: f64, mut visit: impl FnMut(DVec2, DVec2)) {
     let length: f64 = pieces.iter().map(Piece::length).sum();
     if length < 0.5 * spacing {
         return;
     }
-    let step = length / (length / spacing).round().clamp(1.0, MAX_STOPS);
+    let step = length / (length / spacing).round().clamp(1.0, MAX_MARKERS);
     let mut along = (0.5 * step + shift).rem_euclid(step);
     for piece in pieces {
         while along < piece.length() {

@@ -9,11 +9,11 @@ use crate::render::Camera;
 use crate::viewer::play::Key;
 use crate::viewer::run::Command;
 
-/// The keys that are down, by their place on the keyboard, since Shift can change what one means before it comes up.
+/// The keys that are down, by physical position, since Shift can change a key's meaning before it is released.
 #[derive(Default)]
-pub(super) struct Gamepad(Vec<(PhysicalKey, Key)>);
+pub(super) struct GameInput(Vec<(PhysicalKey, Key)>);
 
-impl Gamepad {
+impl GameInput {
     /// Returns whether the window should close.
     pub fn on_event(&mut self, event: &WindowEvent, camera: &Camera, commands: &mut Vec<Command>) -> bool {
         match *event {
