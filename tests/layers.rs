@@ -17,7 +17,6 @@ const LAYERS: &[&[&str]] = &[
     &["backend::broad"],
     &["backend"],
     &["backend::cpu", "backend::gpu"],
-    &["backend::reading"],
     &["checkpoint"],
     &["formats"],
     &["scene"],
@@ -79,6 +78,8 @@ impl Visit<'_> for Paths {
     /// A macro's body is not parsed, so its paths are picked out of its text.
     fn visit_macro(&mut self, call: &syn::Macro) {
         let text = call.tokens.to_string().replace(" :: ", "::");
+        // Doc comments and strings are the parts between quotes.
+        let text: String = text.replace("\\\"", "").split('"').step_by(2).collect();
         let words = text.split(|c: char| !(c.is_alphanumeric() || "_:".contains(c)));
         self.0.extend(words.filter(|word| word.contains("::")).map(str::to_owned));
     }

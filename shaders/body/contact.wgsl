@@ -15,7 +15,7 @@
 
 // The other's velocity less this body's, at a point.
 fn relative_velocity(other: Other, point: vec2f) -> vec2f {
-    let theirs = add2(other.placed.drift, scale(perp(add2(point, other.placed.arm)), other.placed.spin));
+    let theirs = add2(other.placed.pivot_velocity, scale(perp(add2(point, other.placed.arm)), other.placed.spin));
     return sub2(theirs, add2(me.velocity, scale(perp(point), me.spin)));
 }
 
@@ -124,9 +124,9 @@ fn apply_resting(other: Other, point: vec2f, normal: vec2f, sizes: vec3f, histor
     let contact = Contact(normal, depth, velocity, -other.conveyor, 0.0, 0.0, mass, sizes.y, sizes.z, surface);
     let resting = resting_contact(contact, history, select(1.0, params.rescale, tick.substep == 0u));
     exchange(other, point, resting.impulse, resting.correction);
-    bear_on(me, point, resting.push, lighter);
+    add_load(me, point, resting.push, lighter);
     if other.is_body {
-        bear_on(other.body, their_arm, resting.push, lighter);
+        add_load(other.body, their_arm, resting.push, lighter);
     }
     return resting.history;
 }

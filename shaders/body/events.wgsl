@@ -51,7 +51,7 @@ fn detect_body_events(thread: Thread) {
         }
         let layers = (layers_of(PRIMITIVE + me.collider) | layers_of(party)) & 0xffffu;
         if ((layers | 0x10000u) & params.event_layers) != 0u {
-            let point = flush_tiny2(add2(scale(real2(me.position), params.step), strongest.point));
+            let point = flush_tiny2(add2(scale(to_vec2f(me.position), params.step), strongest.point));
             let id = (PRIMITIVE + me.collider) | PAST_IDS;
             let impact = vec3f(strongest.time, strongest.speed, strongest.impulse);
             record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, strongest.normal, impact);
@@ -64,7 +64,7 @@ fn found_body(index: u32, room: f32) -> bool { return false; }
 
 fn found(item: u32) {
     let primitive = primitive_of(PRIMITIVE + item);
-    if primitive.form != SENSOR_BOX || !concerns(primitive.collider, my_disc) {
+    if primitive.form != SENSOR_BOX || !interacts_with(primitive.collider, my_disc) {
         return;
     }
     let sensor = place(me.position, primitive);

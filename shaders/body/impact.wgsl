@@ -47,7 +47,7 @@ fn mover_of(key: u32) -> u32 {
 
 // Whether two hits are on colliders that move as one, and `hit` lies on or behind the surface that `other` meets.
 fn is_behind(hit: BodyContact, other: BodyContact) -> bool {
-    let surface = sub(add(dot2(other.point, other.normal), mul(0.5, other.gaps.x)), mul(BODY_FLUSH, me.half_thickness));
+    let surface = sub(add(dot2(other.point, other.normal), mul(0.5, other.gaps.x)), mul(BODY_SLOP, me.half_thickness));
     var behind = other.hits > 0u && mover_of(hit.key) == mover_of(other.key);
     for (var end = 0u; end < hit.hits; end++) {
         let point = add2(select(hit.point, hit.second, end == 1u), scale(hit.normal, mul(0.5, pick(hit.gaps, end))));
@@ -97,7 +97,7 @@ fn ends_of(index: u32, other: Other, accel: f32) -> Ends {
             let gap = sub(pick(hit.gaps, end), mul(speed, elapsed));
             least = min(least, gap);
             let across = dot2(point, perp(leader.normal));
-            let is_touching = lap == 2u && gap <= add(max(least, 0.0), mul(BODY_FLUSH, me.half_thickness));
+            let is_touching = lap == 2u && gap <= add(max(least, 0.0), mul(BODY_SLOP, me.half_thickness));
             if is_touching && across < places.x {
                 ends.first = point;
                 places.x = across;

@@ -17,7 +17,7 @@
 
 // The turn from one angle to another, in rad, the short way round.
 fn turn_between(start: i32, end: i32) -> f32 {
-    return mul(real(bitcast<i32>(bitcast<u32>(end) - bitcast<u32>(start))), RADIANS_PER_STEP);
+    return mul(to_f32(bitcast<i32>(bitcast<u32>(end) - bitcast<u32>(start))), RADIANS_PER_STEP);
 }
 
 // Reads and clears the low (0) or the high (1) half of one of this body's 64-bit sums.
@@ -30,8 +30,8 @@ fn take_sum(word: u32) -> f32 {
     var halves = vec2u(take_half(word, 0u), take_half(word, 1u));
     let negative = halves.y >= 0x80000000u;
     halves = select(halves, vec2u(0u - halves.x, ~halves.y + u32(halves.x == 0u)), negative);
-    let fraction = add(mul(real(i32(halves.x >> 16u)), 0x1p-16f), mul(real(i32(halves.x & 0xffffu)), 0x1p-32f));
-    let size = add(real(i32(halves.y)), fraction);
+    let fraction = add(mul(to_f32(i32(halves.x >> 16u)), 0x1p-16f), mul(to_f32(i32(halves.x & 0xffffu)), 0x1p-32f));
+    let size = add(to_f32(i32(halves.y)), fraction);
     return select(size, -size, negative);
 }
 
@@ -85,7 +85,7 @@ fn advance_body() {
     var travel = add2(scale(add2(me.velocity, disc.velocity), mul(0.5, h)), moved.xy);
     var turn = add(mul(add(me.spin, spin), mul(0.5, h)), select(moved.z, 0.0, is_forced));
     let laps = body_state_at(me.index).laps;
-    let stops = sub2(constants.stops, vec2f(add(mul(real(laps), TAU), mul(real(me.angle), RADIANS_PER_STEP))));
+    let stops = sub2(constants.stops, vec2f(add(mul(to_f32(laps), TAU), mul(to_f32(me.angle), RADIANS_PER_STEP))));
     if turn < stops.x {
         turn = stops.x;
         spin = max(spin, 0.0);

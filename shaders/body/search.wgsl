@@ -99,7 +99,7 @@ fn found_body(index: u32, room: f32) -> bool {
     let is_owned = them.arm > me.arm || (them.arm == me.arm && index > me.index);
     let reach = add(add(me.arm, them.arm), margin_for(mul(top_speed(them), params.h)));
     if is_owned && square2(separation(me.position, them.position)) <= square(reach)
-        && concerns(them.collider, my_disc) {
+        && interacts_with(them.collider, my_disc) {
         let parts = parts_of(them);
         for (var part = parts.x; part < parts.y; part++) {
             enqueue(part_at(part).key);
@@ -123,7 +123,7 @@ fn other_of(key: u32) -> Other {
         other.hull = hull_of(part, offset, them.turn);
         other.surface = collider_surface(them.collider, my_disc);
         other.placed.arm = -offset;
-        other.placed.drift = them.velocity;
+        other.placed.pivot_velocity = them.velocity;
         other.placed.spin = them.spin;
         other.body = them;
         other.travel = mul(top_speed(them), params.h);
@@ -157,7 +157,7 @@ fn distance_to(other: Other, centre: vec2f) -> f32 {
     if other.key >= WALL {
         return sub(wall_gap(my_disc, other.key - WALL), dot2(centre, wall_normal(other.key - WALL)));
     }
-    let seen = seen_after(other.placed, centre);
+    let seen = after_travel(other.placed, centre);
     // A one-sided edge is ignored from behind, unless it already holds the body, however deep that is driven.
     var is_hidden = seen.form == EDGE && ahead_of(seen) <= 0.0;
     for (var index = 0u; is_hidden && index < old_count; index++) {
@@ -173,7 +173,7 @@ fn collide_other(other: Other) {
     for (var part = parts.x; part < parts.y; part++) {
         if distance_to(other, rotate(me.turn, part_at(part).centre)) <= add(part_at(part).reach, margin) {
             let own = hull_of(part, vec2f(0.0), me.turn);
-            let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(BODY_FLUSH, me.half_thickness));
+            let manifold = manifold_of(own, other.hull, other.key, drift, margin, mul(BODY_SLOP, me.half_thickness));
             if manifold.is_near {
                 collide_manifold(part - parts.x, manifold, other);
             }

@@ -67,22 +67,22 @@ fn sum_word(body: Body, word: u32) -> u32 {
         + SUM_WORDS * body.index + word;
 }
 
-fn hits_of(body: Body) -> f32 { return real(i32(atomicLoad(&control.stats[accumulator_word(sum_word(body, HITS))]))); }
+fn hits_of(body: Body) -> f32 { return to_f32(i32(atomicLoad(&control.stats[accumulator_word(sum_word(body, HITS))]))); }
 fn expect_hit(body: Body) { accumulate(sum_word(body, HITS), 1); }
 
 // Adds an impulse and a position correction (mass × distance) at `arm` from the pivot.
 fn push_body(body: Body, arm: vec2f, impulse: vec2f, correction: vec2f) {
     for (var word = KICK; word <= CORRECTION; word += CORRECTION) {
         let amount = select(impulse, correction, word == CORRECTION);
-        accumulate_fixed(sum_word(body, word), mul(amount.x, body.inv_mass), BODY_PARTS);
-        accumulate_fixed(sum_word(body, word + 1u), mul(amount.y, body.inv_mass), BODY_PARTS);
+        accumulate_fixed(sum_word(body, word), mul(amount.x, body.inv_mass), BODY_SUM_SCALE);
+        accumulate_fixed(sum_word(body, word + 1u), mul(amount.y, body.inv_mass), BODY_SUM_SCALE);
         let turning = mul(cross2(arm, amount), body.inv_inertia);
-        accumulate_fixed(sum_word(body, word + 2u), mul(turning, body.arm), BODY_PARTS);
+        accumulate_fixed(sum_word(body, word + 2u), mul(turning, body.arm), BODY_SUM_SCALE);
     }
 }
 
 // Counts a resting contact towards the body's load and crowding. `lighter` is the lesser of its two masses.
-fn bear_on(body: Body, arm: vec2f, push: f32, lighter: f32) {
-    accumulate_fixed(sum_word(body, LOAD), mul(push, body.inv_mass), BODY_PARTS);
-    accumulate_fixed(sum_word(body, CROWD), mul(lighter, max_yield(body, arm)), BODY_PARTS);
+fn add_load(body: Body, arm: vec2f, push: f32, lighter: f32) {
+    accumulate_fixed(sum_word(body, LOAD), mul(push, body.inv_mass), BODY_SUM_SCALE);
+    accumulate_fixed(sum_word(body, CROWD), mul(lighter, max_yield(body, arm)), BODY_SUM_SCALE);
 }

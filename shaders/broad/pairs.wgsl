@@ -5,7 +5,7 @@
 
 // The only test that may accept a pair.
 fn overlap(a: Bound, b: Bound) -> bool {
-    return square2(real2(shortest_offset(a.centre, b.centre))) <= square(mul(add(a.reach, b.reach), PAIR_SLACK));
+    return square2(to_vec2f(shortest_offset(a.centre, b.centre))) <= square(mul(add(a.reach, b.reach), PAIR_SLACK));
 }
 
 // Set once the pairs exceed `plan.max_pairs`. The run will then fail, so a search should stop.

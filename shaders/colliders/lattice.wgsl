@@ -9,7 +9,7 @@
 fn primitive_of(neighbour: u32) -> Primitive { return primitive_at(neighbour - PRIMITIVE); }
 
 // The shortest offset from a lattice point to a coarse lattice point, in length units.
-fn way_to(start: vec2i, to: vec2i) -> vec2f {
+fn offset_to(start: vec2i, to: vec2i) -> vec2f {
     let below_coarse = vec2i((1i << COARSE_SHIFT) - 1);
     var coarse = to - (start >> vec2u(COARSE_SHIFT));
     var fine = start & below_coarse;
@@ -19,13 +19,13 @@ fn way_to(start: vec2i, to: vec2i) -> vec2f {
         fine += wraps * (params.size & below_coarse);
         coarse -= wraps * (params.size >> vec2u(COARSE_SHIFT));
     }
-    return scale(sub2(scale(real2(coarse), f32(1u << COARSE_SHIFT)), real2(fine)), params.step);
+    return scale(sub2(scale(to_vec2f(coarse), f32(1u << COARSE_SHIFT)), to_vec2f(fine)), params.step);
 }
 
-fn coarse_length(offset: vec2i) -> vec2f { return scale(real2(offset), mul(params.step, f32(1u << COARSE_SHIFT))); }
+fn coarse_length(offset: vec2i) -> vec2f { return scale(to_vec2f(offset), mul(params.step, f32(1u << COARSE_SHIFT))); }
 
 // The world's size along each periodic axis, and zero along any other.
-fn periods() -> vec2f { return scale(real2(params.size * vec2i(params.periodic)), params.step); }
+fn periods() -> vec2f { return scale(to_vec2f(params.size * vec2i(params.periodic)), params.step); }
 
 // A point has 1, 3 or 9 periodic images. Image 0 is the point itself.
 fn image_count() -> u32 { return select(1u, (2u * params.periodic.x + 1u) * (2u * params.periodic.y + 1u), PERIODIC); }

@@ -12,18 +12,18 @@ const FIXED = KinematicPose(vec2i(0), vec2f(1.0, 0.0), vec2f(0.0), 0.0, 0.0);
 
 // Visits each primitive within `min_reach` of a lattice point, once.
 fn search(grid: GridHeader, pose: KinematicPose, position: vec2i, min_reach: f32) {
-    let from_pivot = -way_to(position, pose.pivot);
+    let from_pivot = -offset_to(position, pose.pivot);
     let reach = add(min_reach, grid.cells.slack);
     let span = vec2f(max(sub(reach, grid.cells.padding), 0.0));
     for (var image = 0u; image < image_count(); image++) {
         let point = image_of(pose, from_pivot, image);
         let least = in_cells(grid, sub2(point, span));
         let greatest = in_cells(grid, add2(point, span));
-        if any(greatest < vec2f(0.0)) || any(least >= real2(grid.cells.extent)) {
+        if any(greatest < vec2f(0.0)) || any(least >= to_vec2f(grid.cells.extent)) {
             continue;
         }
         let low = vec2i(max(least, vec2f(0.0)));
-        let size = vec2i(min(greatest, real2(grid.cells.extent - 1))) - low + 1;
+        let size = vec2i(min(greatest, to_vec2f(grid.cells.extent - 1))) - low + 1;
         let every = grid.starts + u32(grid.cells.extent.x * grid.cells.extent.y);
         // If the search covers more cells than there are primitives, read the extra cell that lists them all.
         let whole = u32(size.x * size.y) >= arena[every + 1u] - arena[every];
@@ -37,7 +37,7 @@ fn search(grid: GridHeader, pose: KinematicPose, position: vec2i, min_reach: f32
                     let primitive = load_primitive(grid.primitives + PRIMITIVE_WORDS * item);
                     let near = within_reach(primitive, point, reach);
                     // Visit each primitive once: in the cell closest to its nearest point, and for the first image.
-                    let home = vec2i(min(max(in_cells(grid, near.xy), real2(low)), real2(low + size - 1)));
+                    let home = vec2i(min(max(in_cells(grid, near.xy), to_vec2f(low)), to_vec2f(low + size - 1)));
                     var taken = near.z != 0.0 && (whole || all(home == vec2i(column, row)));
                     for (var earlier = 0u; taken && earlier < image; earlier++) {
                         taken = within_reach(primitive, image_of(pose, from_pivot, earlier), reach).z == 0.0;

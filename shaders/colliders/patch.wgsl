@@ -1,6 +1,6 @@
 // A particle's contacts with colliders during a substep. Primitives with nearly the same normal merge into a patch,
 // which acts as one contact. So two flush tiles are no stiffer than one, and a contact keeps its history as it slides
-// from one tile to the next. Gather calls `collide_primitive` for every listed primitive, `recall` for every entry with
+// from one tile to the next. Gather calls `collide_primitive` for every listed primitive, `inherit_history` for every entry with
 // a history, and then `patch_interaction` for each patch. Twin of `src/backend/cpu/patch.rs`.
 
 #import body/state
@@ -114,7 +114,7 @@ fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, accel: vec2f, dt: 
     }
 
     var best = best_aligned(normal);
-    if best.cosine < ALIKE && patch_count < MAX_PATCHES {
+    if best.cosine < MERGE_COSINE && patch_count < MAX_PATCHES {
         best.index = patch_count;
         patch_count++;
         patches[best.index] = Patch(0u, vec2f(0.0), -2.0, MISS, 0u, false, ContactHistory());
@@ -136,7 +136,7 @@ fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, accel: vec2f, dt: 
 }
 
 // Passes a list entry's contact history to the patch, if any, that continues the contact.
-fn recall(me: Disc, entry: u32, history: ContactHistory) {
+fn inherit_history(me: Disc, entry: u32, history: ContactHistory) {
     let primitive = primitive_of(neighbour_at(entry));
     if !blocks(primitive, me) {
         return;
@@ -144,7 +144,7 @@ fn recall(me: Disc, entry: u32, history: ContactHistory) {
     let contact = joined(place(me.position, primitive), me.radius);
     let best = best_aligned(contact.normal);
     let is_free = patches[best.index].history.spring == 0.0 || patches[best.index].entry == entry;
-    if contact.amount <= 0.0 && best.cosine >= AKIN && is_free {
+    if contact.amount <= 0.0 && best.cosine >= INHERIT_COSINE && is_free {
         patches[best.index].history = history;
     }
 }

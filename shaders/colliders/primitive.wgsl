@@ -21,7 +21,7 @@ struct Placed {
     form: u32,
     collider: u32,
     velocity: vec2f, // The collider's velocity at the vertex, or for other forms at the particle's centre.
-    drift: vec2f, // The pivot's velocity.
+    pivot_velocity: vec2f, // The pivot's velocity.
     spin: f32,
     arm: vec2f, // From a moving collider's pivot to the particle's centre.
     moves: bool,
@@ -44,10 +44,10 @@ fn place(position: vec2i, primitive: Primitive) -> Placed {
     placed.form = primitive.form;
     placed.collider = primitive.collider;
     if !MOVING_COLLIDERS || primitive.mover == NONE {
-        placed.offset = way_to(position, primitive.middle);
+        placed.offset = offset_to(position, primitive.middle);
     } else {
         let pose = pose_of(primitive.mover);
-        placed.arm = -way_to(position, pose.pivot);
+        placed.arm = -offset_to(position, pose.pivot);
         let middle = rotate(pose.turn, coarse_length(primitive.middle));
         placed.offset = sub2(middle, placed.arm);
         if PERIODIC {
@@ -62,7 +62,7 @@ fn place(position: vec2i, primitive: Primitive) -> Placed {
         }
         let lever = select(placed.arm, middle, primitive.form == VERTEX);
         placed.velocity = flush_tiny2(add2(pose.velocity, scale(perp(lever), pose.spin)));
-        placed.drift = pose.velocity;
+        placed.pivot_velocity = pose.velocity;
         placed.spin = pose.spin;
         placed.moves = true;
         placed.is_body = BODIES && primitive.mover >= machine_count();
@@ -81,20 +81,20 @@ fn facing(placed: Placed) -> Placed {
 }
 
 // The primitive after the particle has moved by `travel` relative to it.
-fn seen_after(placed: Placed, travel: vec2f) -> Placed {
+fn after_travel(placed: Placed, travel: vec2f) -> Placed {
     var seen = placed;
     seen.offset = sub2(seen.offset, travel);
     return facing(seen);
 }
 
 // Whether a collider still exists, and its layers collide with the particle's.
-fn concerns(collider: u32, disc: Disc) -> bool {
+fn interacts_with(collider: u32, disc: Disc) -> bool {
     let kind = collider_kind_at(collider);
     return kind != GONE && !filters_out(kind, kind_of(disc));
 }
 
 fn blocks(primitive: Primitive, disc: Disc) -> bool {
-    return primitive.form < SENSOR_BOX && concerns(primitive.collider, disc);
+    return primitive.form < SENSOR_BOX && interacts_with(primitive.collider, disc);
 }
 
 // A negative restitution marks a collider with no material, which takes the particle's.
@@ -117,7 +117,7 @@ fn count_collider_impulse(disc: Disc, placed: Placed, impulse: vec2f, twist: f32
     }
     let collider = collider_at(placed.collider);
     if collider.name != NONE && collider.body == NONE {
-        let arm = select(-way_to(disc.position, collider.pivot), placed.arm, placed.moves);
+        let arm = select(-offset_to(disc.position, collider.pivot), placed.arm, placed.moves);
         let angular = mul(add(cross2(add2(arm, travel), impulse), mul(twist, disc.radius)), 1.0 / TWIST_COARSENING);
         let base = collider.name * COLLIDER_STAT_WORDS;
         accumulate_fixed(base + COLLIDER_STAT_IMPULSE_X, -impulse.x, params.impulse_parts);

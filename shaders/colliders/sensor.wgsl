@@ -48,8 +48,8 @@ fn enter(sensor: Placed, here: vec2f, there: vec2f, radius: f32) -> Hit {
 }
 
 fn band_at(collider: Collider, height: f32) -> u32 {
-    let band = add(mul(height, collider.inv_band), mul(0.5, real(i32(collider.bands))));
-    return u32(min(max(band, 0.0), real(i32(collider.bands - 1u))));
+    let band = add(mul(height, collider.inv_band), mul(0.5, to_f32(i32(collider.bands))));
+    return u32(min(max(band, 0.0), to_f32(i32(collider.bands - 1u))));
 }
 
 // A segment's contribution to the winding number of a point.

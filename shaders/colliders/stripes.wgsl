@@ -15,7 +15,7 @@ fn mover_count() -> u32 { return grid_count() - 1u; }
 fn set_words() -> u32 { return (mover_count() + 31u) / 32u; }
 
 // How far a moving collider may travel before the lists must be rebuilt.
-fn room_of(mover: u32) -> f32 {
+fn margin_of(mover: u32) -> f32 {
     if BODIES && mover >= machine_count() {
         return body_bound_at(mover - machine_count()).room;
     }
@@ -24,7 +24,7 @@ fn room_of(mover: u32) -> f32 {
 
 // The stripes within `reach` (a length) of `spot` (lattice steps): the first column and row, then how many more follow.
 fn stripe_span(spot: vec2f, reach: f32) -> vec4i {
-    let inv_step = scale(vec2f(reciprocal(real(params.size.x)), reciprocal(real(params.size.y))), f32(STRIPES));
+    let inv_step = scale(vec2f(reciprocal(to_f32(params.size.x)), reciprocal(to_f32(params.size.y))), f32(STRIPES));
     let middle = vec2f(mul(spot.x, inv_step.x), mul(spot.y, inv_step.y));
     let half_span = add2(scale(inv_step, add(mul(reach, params.inv_step), 64.0)), vec2f(0.001));
     var low = vec2i(floor(min(max(sub2(middle, half_span), vec2f(-1e4)), vec2f(1e4))));
@@ -46,7 +46,7 @@ fn union_of(axis: u32, first: i32, more: i32, word: u32) -> u32 {
 
 // Searches the static grid, then each nearby moving collider's. One call site of `search` keeps the kernel small.
 fn search_around(position: vec2i, reach: f32) {
-    let span = stripe_span(real2(position), reach);
+    let span = stripe_span(to_vec2f(position), reach);
     var grid = 0u;
     var word = 0u;
     var movers = 0u;
@@ -56,7 +56,7 @@ fn search_around(position: vec2i, reach: f32) {
         var wanted = true;
         if MOVING_COLLIDERS && grid != 0u {
             pose = pose_of(grid - 1u);
-            room = add(reach, room_of(grid - 1u));
+            room = add(reach, margin_of(grid - 1u));
             wanted = !BODIES || grid <= machine_count() || found_body(grid - 1u - machine_count(), room);
         }
         if wanted {

@@ -18,7 +18,7 @@ fn series(x: f32, factors: vec4f) -> f32 {
 // An angle, in 2³² steps to a turn, as (cos, sin), by Taylor series about the nearest quarter turn.
 fn rotation_of(angle: i32) -> vec2f {
     let quarters = (bitcast<u32>(angle) + (1u << 29u)) >> 30u;
-    let x = mul(real(bitcast<i32>(bitcast<u32>(angle) - (quarters << 30u))), RADIANS_PER_STEP);
+    let x = mul(to_f32(bitcast<i32>(bitcast<u32>(angle) - (quarters << 30u))), RADIANS_PER_STEP);
     let cosine = series(x, vec4f(1.0 / 56.0, 1.0 / 30.0, 1.0 / 12.0, 0.5));
     let rotation = vec2f(cosine, mul(x, series(x, vec4f(1.0 / 72.0, 1.0 / 42.0, 0.05, 1.0 / 6.0))));
     let within_half = select(rotation, perp(rotation), (quarters & 1u) == 1u);

@@ -8,4 +8,4 @@ fn fence(x: f32) -> f32 { return bitcast<f32>(bitcast<u32>(x) | params.zero); }
 fn add(a: f32, b: f32) -> f32 { return fence(a + b); }
 fn sub(a: f32, b: f32) -> f32 { return fence(a - b); }
 fn mul(a: f32, b: f32) -> f32 { return fence(a * b); }
-fn real(a: i32) -> f32 { return fence(f32(a)); }
+fn to_f32(a: i32) -> f32 { return fence(f32(a)); }

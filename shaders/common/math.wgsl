@@ -7,7 +7,7 @@ const FAR: f32 = 0x1.fffffep127f;
 fn add2(a: vec2f, b: vec2f) -> vec2f { return vec2f(add(a.x, b.x), add(a.y, b.y)); }
 fn sub2(a: vec2f, b: vec2f) -> vec2f { return vec2f(sub(a.x, b.x), sub(a.y, b.y)); }
 fn scale(v: vec2f, s: f32) -> vec2f { return vec2f(mul(v.x, s), mul(v.y, s)); }
-fn real2(v: vec2i) -> vec2f { return vec2f(real(v.x), real(v.y)); }
+fn to_vec2f(v: vec2i) -> vec2f { return vec2f(to_f32(v.x), to_f32(v.y)); }
 fn dot2(a: vec2f, b: vec2f) -> f32 { return add(mul(a.x, b.x), mul(a.y, b.y)); }
 fn cross2(a: vec2f, b: vec2f) -> f32 { return sub(mul(a.x, b.y), mul(a.y, b.x)); }
 fn square(x: f32) -> f32 { return mul(x, x); }

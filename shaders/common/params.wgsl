@@ -14,5 +14,5 @@ fn shortest_offset(start: vec2i, to: vec2i) -> vec2i {
 
 // The shortest offset, as a length.
 fn separation(start: vec2i, to: vec2i) -> vec2f {
-    return scale(real2(shortest_offset(start, to)), params.step);
+    return scale(to_vec2f(shortest_offset(start, to)), params.step);
 }

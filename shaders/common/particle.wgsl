@@ -31,7 +31,7 @@ fn dt_of(disc: Disc) -> f32 {
         return params.h;
     }
     let parts = (disc.status >> CATCH_UP_SHIFT) & MAX_CATCH_UP;
-    return mul(params.h, add(1.0, mul(real(i32(parts)), 1.0 / CATCH_UP_PARTS)));
+    return mul(params.h, add(1.0, mul(to_f32(i32(parts)), 1.0 / CATCH_UP_PARTS)));
 }
 
 // How far from its centre a particle can touch anything, in lattice steps, if it coasts for `time`.
@@ -42,5 +42,5 @@ fn reach_of(disc: Disc, time: f32) -> f32 {
 // The distance from a particle's rim to a wall, negative when they overlap. Sides 0 to 3 are left, right, bottom, top.
 fn wall_gap(disc: Disc, side: u32) -> f32 {
     let steps = select(params.size - disc.position, disc.position, (side & 1u) == 0u);
-    return sub(mul(real(select(steps.y, steps.x, side < 2u)), params.step), disc.radius);
+    return sub(mul(to_f32(select(steps.y, steps.x, side < 2u)), params.step), disc.radius);
 }

@@ -48,12 +48,12 @@ fn contact_status(neighbour: u32, was_active: bool) -> ContactStatus {
     status.gap = FAR;
     status.radius = observer.me.radius;
     if neighbour < PRIMITIVE {
-        status.seen = (params.watched & SUBJECT_PARTICLES) != 0u && particle_status(neighbour, was_active, &status);
+        status.seen = (params.event_subjects & SUBJECT_PARTICLES) != 0u && particle_status(neighbour, was_active, &status);
     } else if neighbour < WALL {
         #ifdef COLLIDERS
         status.seen = primitive_status(neighbour, was_active, &status);
         #endif
-    } else if (params.watched & (1u << (neighbour - WALL))) != 0u {
+    } else if (params.event_subjects & (1u << (neighbour - WALL))) != 0u {
         status.seen = true;
         wall_status(neighbour - WALL, &status);
     }
@@ -67,15 +67,15 @@ fn contact_status(neighbour: u32, was_active: bool) -> ContactStatus {
         status.time = impact.time;
         status.normal = select(-impact.normal, impact.normal, mine);
         status.offset = travel_to_impact(impact);
-        status.speed = impact.held.x;
-        status.impulse = impact.held.y;
+        status.speed = impact.resting.x;
+        status.impulse = impact.resting.y;
     }
     return status;
 }
 
 // Whether resolve applied an impact of `slot` with `partner`. If so, `held` is the speed and the normal impulse.
 fn had_impact(slot: u32, partner: u32) -> bool {
-    return (notes[slot] & PARTNER) == partner && candidate_at(slot).held_twist == STRUCK;
+    return (notes[slot] & PARTNER) == partner && candidate_at(slot).resting_twist == IMPACT_APPLIED;
 }
 
 fn travel_to_impact(impact: Candidate) -> vec2f {
@@ -122,10 +122,10 @@ fn wall_status(side: u32, status: ptr<function, ContactStatus>) {
 fn primitive_status(neighbour: u32, was_active: bool, status: ptr<function, ContactStatus>) -> bool {
     let me = observer.me;
     let primitive = primitive_of(neighbour);
-    if primitive.form != SENSOR_BOX && (params.watched & SUBJECT_COLLIDERS) == 0u {
+    if primitive.form != SENSOR_BOX && (params.event_subjects & SUBJECT_COLLIDERS) == 0u {
         return false;
     }
-    if !concerns(primitive.collider, me) {
+    if !interacts_with(primitive.collider, me) {
         // A removed collider keeps the infinite gap, which ends its contact.
         return was_active;
     }
@@ -140,7 +140,7 @@ fn primitive_status(neighbour: u32, was_active: bool, status: ptr<function, Cont
     if first.amount <= 0.0 && dot2(sub2(placed.velocity, me.velocity), first.normal) <= mul(2.0, params.rest_speed) {
         note_contact(status, first.normal, placed.velocity);
     }
-    let last = nearest(seen_after(placed, travel), me.radius);
+    let last = nearest(after_travel(placed, travel), me.radius);
     status.last_normal = last.normal;
     status.gap = last.amount;
     status.layers = surfaces[collider_kind_at(placed.collider)].layers;

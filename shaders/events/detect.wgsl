@@ -106,7 +106,7 @@ fn finish_pair(pair: PairState) -> bool {
     if id < other && (layers & params.event_layers) != 0u {
         let normal = select(primary.last_normal, primary.normal, began);
         let offset = add2(select(observer.travel, primary.offset, began), scale(normal, primary.radius));
-        let point = flush_tiny2(add2(scale(real2(observer.me.position), params.step), offset));
+        let point = flush_tiny2(add2(scale(to_vec2f(observer.me.position), params.step), offset));
         let impact = select(vec3f(0.0), vec3f(primary.time, primary.speed, primary.impulse), began);
         record(select(0u, BEGAN, began) | select(ENDED, 0u, lasts), id, other, point, flush_tiny2(normal), impact);
     }

@@ -15,6 +15,6 @@ fn record(flags: u32, id: u32, other: u32, point: vec2f, normal: vec2f, impact: 
 
 fn record_leaving(flags: u32, id: u32, disc: Disc) {
     if params.event_layers != 0u {
-        record(flags, id, 0u, scale(real2(disc.position), params.step), vec2f(0.0), vec3f(0.0));
+        record(flags, id, 0u, scale(to_vec2f(disc.position), params.step), vec2f(0.0), vec3f(0.0));
     }
 }

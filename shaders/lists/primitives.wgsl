@@ -51,8 +51,8 @@ fn mark_stripes(thread: Thread) {
     var bits = vec2u(0u);
     for (var mover = first; mover < min(first + 32u, mover_count()); mover++) {
         let pose = pose_of(mover);
-        let pivot = scale(real2(pose.pivot), f32(1u << COARSE_SHIFT));
-        let span = stripe_span(pivot, mul(1.001, add(pose.arm, room_of(mover))));
+        let pivot = scale(to_vec2f(pose.pivot), f32(1u << COARSE_SHIFT));
+        let span = stripe_span(pivot, mul(1.001, add(pose.arm, margin_of(mover))));
         let is_near = ((vec2i(i32(index / set_words())) - span.xy) & vec2i(i32(LAST_STRIPE))) <= span.zw;
         bits |= select(vec2u(0u), vec2u(1u << (mover - first)), is_near);
     }

@@ -21,8 +21,8 @@ fn pair_with_walls(thread: Thread) {
         return;
     }
     let bound = bounds[slot];
-    let near = real2(bound.centre);
-    let far = real2(params.size - bound.centre);
+    let near = to_vec2f(bound.centre);
+    let far = to_vec2f(params.size - bound.centre);
     let reached = vec4f(near.x, far.x, near.y, far.y) <= vec4f(add(mul(bound.reach, PAIR_SLACK), params.wall_reach));
     let sides = select(vec4u(0u), vec4u(1u, 2u, 4u, 8u), reached);
     for (var left = (sides.x | sides.y | sides.z | sides.w) & params.walls; left != 0u; left &= left - 1u) {

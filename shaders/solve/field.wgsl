@@ -7,7 +7,7 @@ fn acceleration(disc: Disc, dt: f32) -> vec2f {
     if !FIELDS {
         return params.gravity;
     }
-    let position = add2(scale(real2(disc.position), params.step), scale(disc.velocity, mul(0.5, dt)));
+    let position = add2(scale(to_vec2f(disc.position), params.step), scale(disc.velocity, mul(0.5, dt)));
     var total = params.gravity;
     var drag = vec2f(0.0);
     var rate = 0.0;
@@ -44,7 +44,7 @@ fn in_region(field: PackedField, position: vec2f) -> bool {
 
 // The potential per unit mass of gravity and of the attractors that have no region; zero at the lower left corner.
 fn potential(disc: Disc) -> f32 {
-    let position = scale(real2(disc.position), params.step);
+    let position = scale(to_vec2f(disc.position), params.step);
     var total = -dot2(params.gravity, position);
     for (var index = 0u; FIELDS && index < params.field_count; index++) {
         let field = params.fields[index];

@@ -26,7 +26,7 @@
 struct Gatherer {
     total: RestingImpulse,
     virial: f32, // The sum of each normal impulse times the distance between the centres.
-    bulk: f32, // The sum of each contact's lighter mass, which gives the crowding.
+    crowd_mass: f32, // The sum of each contact's lighter mass, which gives the crowding.
     hits: u32,
     jammed: bool, // The particle is tunnelling into a neighbour that it overlaps deeply.
     urgent: bool, // Some hit closes too fast for the particle to move on past it.
@@ -41,7 +41,7 @@ fn add_contact(
 ) -> RestingImpulse {
     let is_hit = interaction.hit.time < NEVER;
     var resting = RestingImpulse();
-    if interaction.touching && !interaction.fleeting {
+    if interaction.touching && !interaction.too_fast_to_rest {
         var contact = interaction.touch;
         if is_hit {
             // An impact replaces this contact's impulse, but has no rolling resistance and so could not undo it.
@@ -57,7 +57,7 @@ fn add_contact(
         sums.total.twist = add(sums.total.twist, resting.twist);
         sums.total.correction = add2(sums.total.correction, resting.correction);
         sums.virial = add(sums.virial, mul(resting.push, interaction.arm));
-        sums.bulk = add(sums.bulk, interaction.lighter);
+        sums.crowd_mass = add(sums.crowd_mass, interaction.lighter);
     }
     if is_hit {
         // Clear the history where an impact may follow, or the spring would give back the same energy again.
@@ -87,7 +87,7 @@ fn add_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, acc
     for (var entry = primitives.x; entry < primitives.y; entry++) {
         let history = history_at(entry);
         if history.spring != 0.0 {
-            recall(me, entry, history);
+            inherit_history(me, entry, history);
             store_history(entry, history, ContactHistory());
         }
     }
@@ -97,10 +97,10 @@ fn add_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, acc
         let interaction = patch_interaction(merged, me, placed, accel, dt);
         let resting = add_contact(sums, interaction, merged.struck, merged.history);
         #ifdef BODIES
-        if placed.is_body && interaction.touching && !interaction.fleeting {
+        if placed.is_body && interaction.touching && !interaction.too_fast_to_rest {
             let arm = patch_arm(merged, me, placed);
             push_body(body_at(placed.body), arm, -resting.impulse, -resting.correction);
-            bear_on(body_at(placed.body), arm, resting.push, interaction.lighter);
+            add_load(body_at(placed.body), arm, resting.push, interaction.lighter);
         }
         #endif
         count_collider_impulse(me, placed, resting.impulse, resting.twist, vec2f(0.0));
@@ -163,7 +163,7 @@ fn gather(thread: Thread) {
     moved.velocity = flush_tiny2(add2(me.velocity, add2(scale(accel, dt), scale(sums.total.impulse, inv_mass))));
     moved.rim = flush_tiny(add(me.rim, mul(mul(2.0, sums.total.twist), inv_mass)));
     let load = flush_tiny(mul(max(sub(sums.total.push, sums.held.push), 0.0), inv_mass));
-    moved.status = with_load(me, mul(sums.bulk, inv_mass), load);
+    moved.status = with_load(me, mul(sums.crowd_mass, inv_mass), load);
     var choice = sums.partner;
     if wait_time < sums.earliest.time {
         // Stop behind a fast neighbour that may itself stop.

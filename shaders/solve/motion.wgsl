@@ -10,7 +10,7 @@ fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > m
 // lattice step per substep keep its speed. All particles share it, so those that move together stay together.
 fn dither() -> f32 {
     let phase = (params.frame * params.substeps + tick.substep) * 0x9e3779b9u;
-    return mul(real(i32(phase >> 8u)), 0x1p-24f);
+    return mul(to_f32(i32(phase >> 8u)), 0x1p-24f);
 }
 
 // Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.

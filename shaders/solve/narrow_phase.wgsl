@@ -12,7 +12,7 @@ struct Interaction {
     touching: bool, // Whether the pair overlaps halfway through the substep. If not, ignore `touch`.
     touch: Contact,
     joined: bool, // Whether the pair overlapped as the substep began. If not, the contact history starts afresh.
-    fleeting: bool, // Either side may stop at an impact before the halfway point, so apply no resting impulse.
+    too_fast_to_rest: bool, // Either side may stop at an impact before the halfway point, so apply no resting impulse.
     urgent: bool, // The hit closes too fast for the particle to move on past it.
     arm: f32, // The distance between the centres at contact; zero for a wall.
     lighter: f32, // The lighter of the two masses.
@@ -69,8 +69,8 @@ fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displaceme
         rest_speed,
         surface,
     );
-    let fleeting = (me.status | other.status) >= IN_CATCH_UP || interaction.urgent;
-    return Interaction(interaction.hit, true, contact, outside <= 0.0, fleeting, interaction.urgent, arm, lighter);
+    let too_fast_to_rest = (me.status | other.status) >= IN_CATCH_UP || interaction.urgent;
+    return Interaction(interaction.hit, true, contact, outside <= 0.0, too_fast_to_rest, interaction.urgent, arm, lighter);
 }
 
 // A sweep assumes that the neighbour moves for the whole substep, but a fast one may stop at an impact, and `me` would
@@ -109,6 +109,6 @@ fn way_apart(id: u32, other_id: u32) -> vec2f {
     let hashes = vec2u(hash_u32(id), hash_u32(other_id));
     let xs = vec2i(hashes & vec2u(0xffffu));
     let ys = vec2i(hashes >> vec2u(16u));
-    let way = real2(vec2i(xs.y - xs.x, ys.y - ys.x));
+    let way = to_vec2f(vec2i(xs.y - xs.x, ys.y - ys.x));
     return scale(way, inverse_sqrt(square2(way)));
 }

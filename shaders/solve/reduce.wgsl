@@ -117,7 +117,7 @@ fn count_particle(slot: u32) {
 fn count_if_inside(me: Disc, primitive: Primitive) {
     let collider = collider_at(primitive.collider);
     let is_named_sensor = primitive.form == SENSOR_BOX && collider.name != NONE && collider.is_sink == 0u;
-    if is_named_sensor && concerns(primitive.collider, me) {
+    if is_named_sensor && interacts_with(primitive.collider, me) {
         let is_inside = enter(place(me.position, primitive), vec2f(0.0), vec2f(0.0), me.radius).time < NEVER;
         accumulate(collider.name * COLLIDER_STAT_WORDS + COLLIDER_STAT_INSIDE, i32(is_inside));
     }

@@ -68,8 +68,8 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
     if is_collider {
         placed = place(me.disc.position, primitive_of(partner));
         // Take the collider's velocity where the particle is at impact, or a spinning one would do spurious work.
-        travel = scale(sub2(me.start_velocity, placed.drift), mul(me.swept, me.dt));
-        obstacle.disc.velocity = add2(placed.drift, scale(perp(add2(placed.arm, travel)), placed.spin));
+        travel = scale(sub2(me.start_velocity, placed.pivot_velocity), mul(me.swept, me.dt));
+        obstacle.disc.velocity = add2(placed.pivot_velocity, scale(perp(add2(placed.arm, travel)), placed.spin));
         obstacle.disc.rim = collider_rim(placed, -me.disc.radius);
         surface = collider_surface(placed.collider, me.disc);
     }
@@ -90,7 +90,7 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
     #ifdef BODIES
     if placed.is_body && change.struck {
         // A body moves as if its impulses came at mid-substep. Correct its position for the true time of impact.
-        let shift = scale(add2(change.impulse, candidate.held), mul(sub(candidate.time, 0.5), params.h));
+        let shift = scale(add2(change.impulse, candidate.resting), mul(sub(candidate.time, 0.5), params.h));
         push_body(body_at(placed.body), arm, -change.impulse, shift);
     }
     #endif
@@ -155,8 +155,8 @@ fn apply_impact(
     let candidate = candidate_at(slot);
     var a = *me;
     var b = *other;
-    kick(&a, -candidate.held, -candidate.held_twist, 0.5);
-    kick(&b, candidate.held, -candidate.held_twist, 0.5);
+    kick(&a, -candidate.resting, -candidate.resting_twist, 0.5);
+    kick(&b, candidate.resting, -candidate.resting_twist, 0.5);
     let velocity = sub2(velocity_at(b, candidate.time), velocity_at(a, candidate.time));
     let approach = -dot2(velocity, candidate.normal);
     if approach <= TINY {
@@ -172,7 +172,7 @@ fn apply_impact(
     if EVENTS {
         // Event detection reads the impact's speed and normal impulse from the candidate.
         let report = vec2f(fence(approach), impact.push);
-        note_candidate(slot, Candidate(candidate.normal, report, candidate.shift, STRUCK, candidate.time));
+        note_candidate(slot, Candidate(candidate.normal, report, candidate.shift, IMPACT_APPLIED, candidate.time));
     }
-    return Change(true, sub2(impact.impulse, candidate.held), sub(impact.twist, candidate.held_twist), approach);
+    return Change(true, sub2(impact.impulse, candidate.resting), sub(impact.twist, candidate.resting_twist), approach);
 }

@@ -41,7 +41,7 @@ fn store(slot: u32, disc: Disc) {
 // If the particle could leave its bound in the next substep, marks the lists as invalid from then until a rebuild.
 fn check_escape(slot: u32, disc: Disc) {
     let bound = bounds[slot];
-    let strayed = rough_length(real2(shortest_offset(bound.centre, disc.position)));
+    let strayed = rough_length(to_vec2f(shortest_offset(bound.centre, disc.position)));
     if !is_gone(disc) && add(strayed, reach_of(disc, dt_of(disc))) > bound.reach {
         atomicMin(&control.valid_until, now() + 1u);
     }

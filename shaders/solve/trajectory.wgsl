@@ -121,7 +121,7 @@ fn clear_fraction(trajectory: Trajectory, primitives: vec2u, left: f32) -> f32 {
         if blocks(primitive, disc) {
             let placed = place(disc.position, primitive);
             let elapsed = max(sub(params.h, left), 0.0);
-            let seen = seen_after(placed, sub2(trajectory.travel, scale(placed.velocity, elapsed)));
+            let seen = after_travel(placed, sub2(trajectory.travel, scale(placed.velocity, elapsed)));
             let velocity = sub2(disc.velocity, placed.velocity);
             let hit = sweep_primitive(seen, disc.radius, velocity, trajectory.accel, left, params.rest_speed, true);
             earliest = min(earliest, hit.time);

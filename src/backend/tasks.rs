@@ -4,6 +4,6 @@
 pub(crate) const CHUNK: usize = 1024;
 
 /// The bytes that a vector has allocated.
-pub(crate) fn held<T>(items: &Vec<T>) -> usize {
+pub(crate) fn allocated_bytes<T>(items: &Vec<T>) -> usize {
     items.capacity() * size_of::<T>()
 }

@@ -29,7 +29,7 @@ pub(super) fn check(run: &Run) -> Result<usize, Fault> {
     let heavy = Some((f64::MAX, f64::MAX));
     limits::check_edit(world, heavy, Some(radius)).map_err(|violation| violation.message)?;
     let outline: f64 = world.obstacles.iter().flat_map(|it| it.shape.edges()).map(|([a, b], _)| a.distance(b)).sum();
-    let most = 4.0 * limits::MAX_EDGES as f64 * limits::longest_face(world, run.units.length);
+    let most = 4.0 * limits::MAX_EDGES as f64 * limits::max_edge_length(world, run.units.length);
     require(outline <= most, "its obstacles are too long")?;
     let tables = run.clone().prepare().map_err(|error| error.to_string())?.tables;
     check_bodies(run, &tables)?;
@@ -66,7 +66,7 @@ fn check_bodies(run: &Run, tables: &SceneTables) -> Result<(), Fault> {
         run.body_contacts[constants.first_body_contact as usize..][..constants.body_contacts as usize]
             .is_sorted_by_key(|contact| contact.key == 0)
     });
-    let drives_fit = run.pulls.keys().chain(run.motors.keys()).all(is_body) && !run.machines.0.keys().any(is_body);
+    let drives_fit = run.drags.keys().chain(run.motors.keys()).all(is_body) && !run.machines.0.keys().any(is_body);
     require(is_packed && drives_fit, "it steers a body wrongly")
 }
 

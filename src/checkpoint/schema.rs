@@ -24,7 +24,7 @@ stored_structs! {
         "name" => name: String, "look" => look: Look, "world" => world: Box<World>, "units" => units: Units,
         "kinds" => kinds: Kinds, "frame" => frame: u64, "steering" => planner: Planner,
         "drowsiness" => sleep_timer: Option<SleepTimer>, "machines" => machines: Machines,
-        #[serde(default)] "pulls" => pulls: BTreeMap<usize, Drive>,
+        #[serde(default)] "pulls" => drags: BTreeMap<usize, Drive>,
         #[serde(default)] "motors" => motors: BTreeMap<usize, Option<f64>>,
         #[serde(default)] "grips" => body_contacts: Box<[BodyContact]>, "books" => totals: Totals,
         "reports" => reports: VecDeque<Report>, "birthdays" => spawn_frames: VecDeque<(u64, u32)>,
@@ -52,7 +52,7 @@ stored_structs! {
         "longest_travel" => longest_travel: f64, "least_radius" => min_radius: f64,
         "small_radius" => small_radius: f64, "ordinary_radius" => ordinary_radius: f64,
         "mass_ratio" => mass_ratio: f64, "count" => count: f64, "total_over_least_mass" => total_over_min_mass: f64,
-        "packed_area" => packed_area: f64, "newborn" => newborn: Option<[f64; 2]>, "has_solids" => has_colliders: bool,
+        "packed_area" => packed_area: f64, "newborn" => per_spawn: Option<[f64; 2]>, "has_solids" => has_colliders: bool,
         #[serde(default)] "body_load" => body_load: f64, "mean_field" => mean_field: f64,
         "peak_field" => peak_field: f64,
     };

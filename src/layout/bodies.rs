@@ -126,7 +126,7 @@ shared! {
     }
 
     /// A body's sums are 64-bit integers, in 32.32 fixed point.
-    pub(crate) const BODY_PARTS: f32 = 4_294_967_296.0;
+    pub(crate) const BODY_SUM_SCALE: f32 = 4_294_967_296.0;
     /// Indices into a body's sums. The change of velocity takes three: x, y, and spin times [`BodyConstants::arm`].
     pub(crate) const KICK: usize = 0;
     /// The position correction, in three words like [`KICK`].
@@ -150,7 +150,7 @@ shared! {
     /// Two normals count as the same if the cosine between them is at least this.
     pub(crate) const SAME_AXIS: f32 = 0.999_99;
     /// Lengths under this share of a body's half thickness count as zero.
-    pub(crate) const BODY_FLUSH: f32 = 2e-3;
+    pub(crate) const BODY_SLOP: f32 = 2e-3;
 }
 
 impl BodyState {

@@ -30,17 +30,17 @@ shared! {
     pub(crate) struct Candidate {
         pub normal: Vec2,
         /// The resting-contact impulse that gather applied for this contact, which the impact replaces.
-        pub held: Vec2,
+        pub resting: Vec2,
         /// The particle's total position correction.
         pub shift: Vec2,
         /// The angular impulse, over the radius, that goes with `held`.
-        pub held_twist: f32,
+        pub resting_twist: f32,
         /// The time of impact as a fraction of the substep, and not below zero.
         pub time: f32,
     }
 
-    /// In [`Candidate::held_twist`], marks an impact that happened. `held` is then its speed and its normal impulse.
-    pub(crate) const STRUCK: f32 = f32::MAX;
+    /// In [`Candidate::resting_twist`], marks an impact that happened. `held` is then its speed and its normal impulse.
+    pub(crate) const IMPACT_APPLIED: f32 = f32::MAX;
     /// The words of a choice and a candidate. On a GPU, the buffer `notes` holds every slot's choice, then every slot's
     /// candidate, and then the event records.
     pub(crate) const NOTE_WORDS: usize = 1 + size_of::<Candidate>() / 4;

@@ -53,7 +53,7 @@ pub(crate) struct Entry {
 impl Entry {
     /// Whether the contact has a history. Every history has a nonzero `spring`.
     #[inline]
-    pub fn remembers(&self) -> bool {
+    pub fn has_history(&self) -> bool {
         self.history.spring != 0.0
     }
 }

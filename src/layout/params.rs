@@ -67,7 +67,7 @@ shared! {
         /// How many walls a lone, fast particle may bounce off after its substep's impact.
         pub bounces: u32,
         /// The [`SUBJECT_` bits](super::events::SUBJECT_PARTICLES) of the contacts that event detection follows.
-        pub watched: u32,
+        pub event_subjects: u32,
         /// The layers whose events are recorded, and a 17th bit for those of no layer. Zero if events are off.
         pub event_layers: u32,
         /// A contact ends once its gap is wider than this. Every neighbour list reaches that far.
@@ -119,7 +119,7 @@ shared! {
 impl Surface {
     /// Whether each has a layer that the other collides with.
     #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
+    pub fn collides_with(&self, other: &Self) -> bool {
         self.layers & (other.layers >> 16) != 0 && other.layers & (self.layers >> 16) != 0
     }
 

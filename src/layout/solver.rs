@@ -35,9 +35,9 @@ shared! {
     /// The most patches (primitives merged by normal) that a particle has. Further primitives join the most alike.
     pub(crate) const MAX_PATCHES: usize = 6;
     /// Primitives merge into one patch if the cosine between their normals is at least this.
-    pub(crate) const ALIKE: f32 = 0.995;
+    pub(crate) const MERGE_COSINE: f32 = 0.995;
     /// A contact history passes to a patch if the cosine between their normals is at least this.
-    pub(crate) const AKIN: f32 = 0.9;
+    pub(crate) const INHERIT_COSINE: f32 = 0.9;
     /// A vertex that stands out from an edge by less than this share of the particle's radius is flush with it.
     pub(crate) const FLUSH: f32 = 1e-3;
     /// A particle's centre is kept this share of its radius from an edge: enough that rounding cannot take it across.

@@ -4,8 +4,6 @@
 //! Newton steps from an integer guess, because a GPU's own are not exactly specified.
 
 pub(crate) mod angle;
-#[cfg(target_arch = "x86_64")]
-pub(crate) mod lanes;
 pub(crate) mod random;
 
 use glam::Vec2;

@@ -36,7 +36,7 @@ pub(crate) struct Run {
     pub sleep_timer: Option<SleepTimer>,
     pub machines: Machines,
     /// The bodies that the library's caller drags, and the motor speeds that it has set, by obstacle.
-    pub pulls: BTreeMap<usize, Drive>,
+    pub drags: BTreeMap<usize, Drive>,
     pub motors: BTreeMap<usize, Option<f64>>,
     /// The contacts of bodies, as the state was last read.
     pub body_contacts: Arc<[BodyContact]>,

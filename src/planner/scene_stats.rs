@@ -32,7 +32,7 @@ pub(crate) struct SceneStats {
     /// The area that the particles would cover when packed at random.
     pub packed_area: f64,
     /// What an emitted particle adds, on average, to `total_over_min_mass` and `packed_area`. None with no emitter.
-    pub newborn: Option<[f64; 2]>,
+    pub per_spawn: Option<[f64; 2]>,
     /// Whether obstacles may hold particles up, in a pile of any shape.
     pub has_colliders: bool,
     /// The load that a rigid body may bear, in weights of the lightest body, over the least half thickness.
@@ -101,7 +101,7 @@ impl SceneStats {
             count: discs.len() as f64,
             total_over_min_mass: total_mass(discs) + masses.map_or(0.0, |_| free_mass / min_mass),
             packed_area: packed_area(discs) + free().map(|body| 4.0 * body.1 * body.2).sum::<f64>(),
-            newborn: (!spawns.is_empty())
+            per_spawn: (!spawns.is_empty())
                 .then(|| [total_mass(&spawns), packed_area(&spawns)].map(|sum| sum / spawns.len() as f64)),
             has_colliders: world.obstacles.iter().any(Obstacle::blocks),
             mean_field: sum(samples, &field_at) / samples.len().max(1) as f64,
@@ -111,7 +111,7 @@ impl SceneStats {
 
     /// The same world once emitters and sinks have left it with `count` particles.
     pub fn with_count(&self, count: f64) -> Self {
-        let Some([mass, area]) = self.newborn else { return self.clone() };
+        let Some([mass, area]) = self.per_spawn else { return self.clone() };
         let (kept, born) = ((count / self.count.max(1.0)).min(1.0), (count - self.count).max(0.0));
         Self {
             count,

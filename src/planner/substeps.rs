@@ -124,7 +124,7 @@ impl SubstepChooser {
         let strain = stats.get(Counter::Strain) as f64 / f64::from(STRAIN_PARTS) / settled / scene.max_overlap;
         if 50 * stats.get(Counter::Impacts) > stats.get(Counter::Alive) + 50
             && !scene.has_colliders
-            && scene.newborn.is_none()
+            && scene.per_spawn.is_none()
         {
             // Skip a pile that is still landing, as its extra squeeze is brief. A pour never ends, so it counts.
             self.window.0 = 0;

@@ -87,7 +87,7 @@ impl Run {
             .zip(totals.bodies.iter())
             .filter(|(constants, _)| totals.collider_kinds[constants.collider as usize] != GONE);
         present.fold(
-            Speeds { machine, dragging: !self.pulls.is_empty(), ..Speeds::default() },
+            Speeds { machine, dragging: !self.drags.is_empty(), ..Speeds::default() },
             |fastest, (constants, state)| {
                 let motor = self.world.obstacles[constants.collider as usize]
                     .body
@@ -118,7 +118,7 @@ impl Run {
         let drag_target = |constants: &BodyConstants| {
             let obstacle = &world.obstacles[constants.collider as usize];
             let body = obstacle.body.as_ref()?;
-            let Some(drive) = self.pulls.get(&(constants.collider as usize)) else {
+            let Some(drive) = self.drags.get(&(constants.collider as usize)) else {
                 let torque = body.hinge?.torque.map(|torque| torque / (units.mass * units.speed() * units.speed()));
                 let limit = if constants.inv_inertia > 0.0 {
                     torque.map_or(IRRESISTIBLE.into(), |torque| {
@@ -243,14 +243,14 @@ impl Simulation {
     /// Lets go of a body that [`move_obstacle`](Self::move_obstacle) or [`drive_obstacle`](Self::drive_obstacle) holds.
     /// It keeps its velocity.
     pub fn release_body(&mut self, obstacle: usize) {
-        if self.run.pulls.remove(&obstacle).is_some() {
+        if self.run.drags.remove(&obstacle).is_some() {
             self.wake();
         }
     }
 
     /// The obstacle numbers of the bodies that are being dragged.
     pub(crate) fn held_bodies(&self) -> Vec<usize> {
-        self.run.pulls.keys().copied().collect()
+        self.run.drags.keys().copied().collect()
     }
 
     fn body_index(&self, obstacle: usize) -> Result<usize> {

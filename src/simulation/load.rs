@@ -37,8 +37,8 @@ impl Run {
             count: slots as u32,
             measure: options.measure.into(),
             wall_material: self.world.wall_material.and_then(plain).map_or(NO_MATERIAL, |kind| kind as u32),
-            filtered: surfaces.iter().any(|mine| surfaces.iter().any(|theirs| !mine.meets(theirs))).into(),
-            watched: if options.events.is_some() {
+            filtered: surfaces.iter().any(|mine| surfaces.iter().any(|theirs| !mine.collides_with(theirs))).into(),
+            event_subjects: if options.events.is_some() {
                 SUBJECT_PARTICLES | SUBJECT_COLLIDERS | SUBJECT_WALLS
             } else {
                 tables.rules.subjects()
@@ -74,7 +74,7 @@ impl Simulation {
                 PRIMITIVE..WALL => SUBJECT_COLLIDERS,
                 wall => 1 << (wall - WALL),
             };
-            entry.active &= u32::from(params.watched & subject != 0);
+            entry.active &= u32::from(params.event_subjects & subject != 0);
         }
 
         let mut body_contacts = run.body_contacts.to_vec();
@@ -196,7 +196,7 @@ fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
         moving_colliders: tables.grids.len() > 1,
         bodies: !tables.bodies.constants.is_empty(),
         filters: params.filtered != 0,
-        events: params.watched != 0 || !tables.sensors.starts.is_empty(),
+        events: params.event_subjects != 0 || !tables.sensors.starts.is_empty(),
         count_tests: false,
         columns: (0..).zip(COLUMNS).map(|(bit, name)| u32::from(state.columns.contains_key(name)) << bit).sum(),
     }

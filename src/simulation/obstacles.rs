@@ -147,7 +147,7 @@ impl Simulation {
             let (body, motion) = (removed.body.take(), removed.motion.take());
             let motion = motion.filter(|_| body.is_some());
             *removed = Obstacle { name: removed.name, pivot, body, motion, ..Obstacle::new(Shape::default()) };
-            run.pulls.remove(&obstacle);
+            run.drags.remove(&obstacle);
             Arc::make_mut(&mut run.totals.collider_kinds)[obstacle] = GONE;
             run.machines.0.remove(&obstacle);
             Ok(())
@@ -169,7 +169,7 @@ impl Simulation {
 
     fn set_drive(&mut self, obstacle: usize, drive: Drive) -> Result<()> {
         if self.tables.bodies.index_of(obstacle).is_some() {
-            self.run.pulls.insert(obstacle, drive);
+            self.run.drags.insert(obstacle, drive);
             return Ok(());
         }
         let displacement: DVec3 = self.run.machines.displacement(&self.run.world, obstacle, self.run.frame);

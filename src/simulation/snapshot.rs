@@ -54,7 +54,7 @@ impl Snapshot {
             planner,
             sleep_timer: world.sleep.then(SleepTimer::default),
             machines: Machines::default(),
-            pulls: BTreeMap::new(),
+            drags: BTreeMap::new(),
             motors: BTreeMap::new(),
             body_contacts: Arc::default(),
             totals: Totals { next_id: count, initial: count, ..Totals::default() },

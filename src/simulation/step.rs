@@ -92,7 +92,7 @@ impl Simulation {
         let driven = world.gravity_spin != 0.0 || self.tables.has_conveyor || self.run.lifetimes().next().is_some();
         let (mut sleep_timer, still_speed) = (self.run.sleep_timer.clone(), self.run.planner.still_speed);
         let is_moving = |speeds: Speeds| speeds.machine > 0.0 || speeds.body > f64::from(still_speed);
-        if has_backlog || driven || is_moving(speeds) || !self.run.pulls.is_empty() {
+        if has_backlog || driven || is_moving(speeds) || !self.run.drags.is_empty() {
             self.wake();
             return Ok(false);
         }

@@ -11,7 +11,7 @@ use crate::{TWO_DISCS, carom, finish, without_display};
 /// Starts Weston, and makes a command that opens [`TWO_DISCS`] under it.
 fn under_weston(folder: &Path) -> (Process, Command) {
     let mut weston = Command::new("weston");
-    weston.args(["--backend=headless-backend.so", "--use-pixman", "--scale=2", "--socket=test", "--no-config"]);
+    weston.args(["--backend=headless-backend.so", "--scale=2", "--socket=test", "--no-config"]);
     without_display(&mut weston).env("XDG_RUNTIME_DIR", folder).stderr(Stdio::null());
     let weston = Process(weston.spawn().expect("these tests need weston"));
     eventually("Weston", || folder.join("test").exists(), |&ready| ready);

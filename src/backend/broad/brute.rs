@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::packed::Packed;
 use super::{Bound, CpuSearch, Domain, Found};
-use crate::backend::tasks::held;
+use crate::backend::tasks::allocated_bytes;
 
 /// Bounds per tile: few enough to stay in the L1 cache while a task tests its share against them.
 const TILE: usize = 2048;
@@ -32,6 +32,6 @@ impl CpuSearch for BruteSearch {
     }
 
     fn bytes(&self) -> usize {
-        held(&self.present) + self.packed.bytes()
+        allocated_bytes(&self.present) + self.packed.bytes()
     }
 }

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::packed::{LANES, Packed};
 use super::radix::{Keyed, RadixSort};
 use super::{Bound, CpuSearch, Domain, Found, half_width};
-use crate::backend::tasks::{CHUNK, held};
+use crate::backend::tasks::{CHUNK, allocated_bytes};
 use crate::layout::broad::{Aabb, BOX_SHIFT, FAN};
 
 /// A node with at most this many bounds is tested bound by bound, without descending.
@@ -113,7 +113,10 @@ impl CpuSearch for BvhSearch {
     }
 
     fn bytes(&self) -> usize {
-        self.sort.bytes() + self.sorted.bytes() + self.pyramid.iter().map(held).sum::<usize>() + held(&self.nodes)
+        self.sort.bytes()
+            + self.sorted.bytes()
+            + self.pyramid.iter().map(allocated_bytes).sum::<usize>()
+            + allocated_bytes(&self.nodes)
     }
 }
 

@@ -6,7 +6,7 @@ use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
 use super::Domain;
-use crate::backend::tasks::{CHUNK, held};
+use crate::backend::tasks::{CHUNK, allocated_bytes};
 use crate::layout::control::Grid;
 use crate::layout::lists::PAIR_SLACK;
 
@@ -156,6 +156,6 @@ impl Cells {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.starts) + held(&self.order) + held(&self.keys)
+        allocated_bytes(&self.starts) + allocated_bytes(&self.order) + allocated_bytes(&self.keys)
     }
 }

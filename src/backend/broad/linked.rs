@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::stencil::{Buckets, RowSegment, Visit};
 use super::{Bound, CpuSearch, Domain, Found};
-use crate::backend::tasks::{CHUNK, held};
+use crate::backend::tasks::{CHUNK, allocated_bytes};
 use crate::layout::control::Grid;
 
 /// Ends a list.
@@ -49,7 +49,7 @@ impl CpuSearch for LinkedSearch {
     }
 
     fn bytes(&self) -> usize {
-        held(&self.heads) + held(&self.next)
+        allocated_bytes(&self.heads) + allocated_bytes(&self.next)
     }
 }
 

@@ -7,7 +7,7 @@ use glam::{BVec4A, IVec2, UVec2, Vec4};
 use rayon::prelude::*;
 
 use super::{Bound, Domain, Found};
-use crate::backend::tasks::{CHUNK, held};
+use crate::backend::tasks::{CHUNK, allocated_bytes};
 use crate::layout::lists::PAIR_SLACK;
 
 pub(super) const LANES: usize = 4;
@@ -132,7 +132,10 @@ impl Packed {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.x) + held(&self.y) + held(&self.reach) + held(&self.index)
+        allocated_bytes(&self.x)
+            + allocated_bytes(&self.y)
+            + allocated_bytes(&self.reach)
+            + allocated_bytes(&self.index)
     }
 }
 

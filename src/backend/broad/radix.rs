@@ -5,7 +5,7 @@ use std::slice::IterMut;
 use rayon::prelude::*;
 
 use super::Bound;
-use crate::backend::tasks::{CHUNK, held};
+use crate::backend::tasks::{CHUNK, allocated_bytes};
 use crate::layout::broad::DIGITS;
 
 /// A key, and the index of the bound that has it.
@@ -58,6 +58,6 @@ impl RadixSort {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.items) + held(&self.spare)
+        allocated_bytes(&self.items) + allocated_bytes(&self.spare)
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::Substep;
-use super::gather::{Gatherer, Totals, Verdict};
+use super::gather::{GatherResult, Gatherer, Totals};
 use super::motion::has_escaped;
 use super::patch::Patches;
 use super::rows::{PADDING, RowChunk, lane_of};
@@ -20,31 +20,31 @@ use crate::math::LANES;
 pub(crate) struct TaskScratch {
     pub stats: FrameStats,
     /// The slot and final state of each particle of the clusters that the chunk owns.
-    pub landed: Vec<(u32, Disc)>,
+    pub results: Vec<(u32, Disc)>,
     /// Whether a particle has left its bound.
     pub escaped: bool,
     /// For event detection: each slot whose candidate impact happened, with the approach speed and the normal impulse.
-    pub strikes: Vec<(u32, Vec2)>,
+    pub applied_impacts: Vec<(u32, Vec2)>,
     /// Each collider that a rule changes, with its new kind.
     pub changes: Vec<(u32, u32)>,
     pub records: Vec<EventRecord>,
 }
 
 /// The candidate impacts of one chunk. Few particles have one, so they are packed.
-pub(crate) struct Choosers {
+pub(crate) struct ChunkCandidates {
     /// Each candidate with its particle's slot.
     pub candidates: Vec<(u32, Candidate)>,
     /// For each slot that has a candidate, its index in `candidates`.
     indices: [u16; CHUNK],
 }
 
-impl Default for Choosers {
+impl Default for ChunkCandidates {
     fn default() -> Self {
         Self { candidates: Vec::new(), indices: [0; CHUNK] }
     }
 }
 
-impl Choosers {
+impl ChunkCandidates {
     /// The candidate of a slot that has one.
     #[inline]
     pub fn candidate(chunks: &[Self], slot: u32) -> &Candidate {
@@ -63,14 +63,14 @@ pub(crate) struct GatherChunk<'a> {
     pub rows: RowChunk<'a>,
     pub next: &'a mut [Disc],
     pub choices: &'a mut [u32],
-    pub choosers: &'a mut Choosers,
+    pub chunk_candidates: &'a mut ChunkCandidates,
     pub scratch: &'a mut TaskScratch,
 }
 
 impl GatherChunk<'_> {
     /// With `simd`, whole groups of eight go through the SIMD code if they can, and the rest through the scalar code.
     pub fn gather(&mut self, step: &Substep, simd: bool) {
-        self.choosers.candidates.clear();
+        self.chunk_candidates.candidates.clear();
         let done = match simd {
             #[cfg(target_arch = "x86_64")]
             true => crate::backend::cpu::simd::gather(step, self),
@@ -90,21 +90,21 @@ impl GatherChunk<'_> {
             match self.rows.neighbours[row][at % LANES] {
                 PADDING => break,
                 PRIMITIVE..WALL => {}
-                _ => self.meet(step, &mut gatherer, row, at % LANES, &mut totals),
+                _ => self.add(step, &mut gatherer, row, at % LANES, &mut totals),
             }
         }
-        self.conclude(step, &mut gatherer, at, totals);
+        self.finish(step, &mut gatherer, at, totals);
     }
 
     #[inline]
-    pub fn meet(&mut self, step: &Substep, gatherer: &mut Gatherer, row: usize, lane: usize, totals: &mut Totals) {
-        let history = gatherer.meet(step, &self.rows.entry(row, lane), totals, &mut self.scratch.stats);
+    pub fn add(&mut self, step: &Substep, gatherer: &mut Gatherer, row: usize, lane: usize, totals: &mut Totals) {
+        let history = gatherer.add(step, &self.rows.entry(row, lane), totals, &mut self.scratch.stats);
         self.rows.set_history(row, lane, history);
     }
 
     /// Colliders come last, because their primitives must first be merged into contact patches.
     #[inline(never)]
-    fn meet_colliders(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, totals: &mut Totals) {
+    fn add_colliders(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, totals: &mut Totals) {
         let (slot, lane) = (self.rows.first_slot + at, at % LANES);
         let (me, rows) = (&step.discs[slot], self.rows.rows_of(slot));
         let first = rows.start
@@ -116,39 +116,39 @@ impl GatherChunk<'_> {
         let mut patches = Patches::default();
         for row in first..end {
             let primitives = lane_of(&self.rows.neighbours[first..end], at);
-            patches.meet(step, me, (row, self.rows.neighbours[row][lane]), (gatherer.accel, gatherer.dt), primitives);
+            patches.add(step, me, (row, self.rows.neighbours[row][lane]), (gatherer.accel, gatherer.dt), primitives);
         }
         for row in first..end {
             if self.rows.springs[row][lane] != 0.0 {
-                patches.recall(step, me, &self.rows.entry(row, lane));
+                patches.inherit_history(step, me, &self.rows.entry(row, lane));
                 self.rows.set_history(row, lane, ContactHistory::default());
             }
         }
         for patch in patches.all() {
-            let history = gatherer.meet_patch(step, patch, totals, &mut self.scratch.stats);
+            let history = gatherer.add_patch(step, patch, totals, &mut self.scratch.stats);
             self.rows.set_history(patch.place, lane, history);
         }
     }
 
     #[inline]
-    pub fn conclude(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, mut totals: Totals) {
+    pub fn finish(&mut self, step: &Substep, gatherer: &mut Gatherer, at: usize, mut totals: Totals) {
         if step.has_colliders {
-            self.meet_colliders(step, gatherer, at, &mut totals);
+            self.add_colliders(step, gatherer, at, &mut totals);
         }
         let neighbours = lane_of(&self.rows.neighbours[self.rows.rows_of(self.rows.first_slot + at)], at);
-        let verdict = gatherer.conclude(step, &totals, neighbours, &mut self.scratch.stats);
+        let verdict = gatherer.finish(step, &totals, neighbours, &mut self.scratch.stats);
         self.record(step, at, verdict);
     }
 
     #[inline]
-    fn record(&mut self, step: &Substep, at: usize, (disc, choice, candidate): Verdict) {
+    fn record(&mut self, step: &Substep, at: usize, (disc, choice, candidate): GatherResult) {
         let slot = self.rows.first_slot + at;
         (self.next[at], self.choices[at]) = (disc, choice);
         if choice == NOBODY {
             self.scratch.escaped |= has_escaped(step.params, &disc, &step.bounds[slot]);
         } else {
-            self.choosers.indices[at] = self.choosers.candidates.len() as u16;
-            self.choosers.candidates.push((slot as u32, candidate));
+            self.chunk_candidates.indices[at] = self.chunk_candidates.candidates.len() as u16;
+            self.chunk_candidates.candidates.push((slot as u32, candidate));
         }
     }
 }

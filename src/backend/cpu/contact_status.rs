@@ -7,14 +7,14 @@
 use glam::Vec2;
 
 use super::Substep;
-use super::chunk::Choosers;
+use super::chunk::ChunkCandidates;
 use super::motion::dt_of;
 use super::primitive::Placed;
 use super::resolve::Gathered;
 use super::sweep::wall_normal;
 use crate::layout::colliders::SENSOR_BOX;
 use crate::layout::events::{SUBJECT_COLLIDERS, SUBJECT_PARTICLES};
-use crate::layout::impacts::{Candidate, NOBODY, PARTNER, STRUCK};
+use crate::layout::impacts::{Candidate, IMPACT_APPLIED, NOBODY, PARTNER};
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::particle::Disc;
 use crate::math::{TINY_SQUARE, flush_tiny, flush_tiny2, inverse_sqrt, larger};
@@ -73,7 +73,7 @@ impl<'a> Observer<'a> {
     /// `None` if no event or rule needs this entry, or if it cannot have touched.
     #[inline]
     pub fn contact_status(&self, neighbour: u32, active: bool) -> Option<ContactStatus> {
-        let watched = self.step.params.watched;
+        let watched = self.step.params.event_subjects;
         let mut status = ContactStatus { gap: f32::MAX, radius: self.me.radius, ..ContactStatus::default() };
         match neighbour {
             ..PRIMITIVE if watched & SUBJECT_PARTICLES != 0 => self.particle(neighbour, active, &mut status)?,
@@ -87,7 +87,7 @@ impl<'a> Observer<'a> {
         if let Some(impact) = self.impact_with(self.slot as u32, neighbour).or_else(theirs) {
             (status.touches, status.time, status.normal) = (true, impact.time, impact.normal);
             status.offset = self.travel_to_impact(&impact);
-            [status.speed, status.impulse] = impact.held.into();
+            [status.speed, status.impulse] = impact.resting.into();
         }
         Some(status)
     }
@@ -96,7 +96,9 @@ impl<'a> Observer<'a> {
     #[inline]
     fn impact_with(&self, slot: u32, partner: u32) -> Option<Candidate> {
         let chose = self.gathered.choices.get(slot as usize).is_some_and(|choice| choice & PARTNER == partner);
-        chose.then(|| *Choosers::candidate(self.gathered.choosers, slot)).filter(|impact| impact.held_twist == STRUCK)
+        chose
+            .then(|| *ChunkCandidates::candidate(self.gathered.chunk_candidates, slot))
+            .filter(|impact| impact.resting_twist == IMPACT_APPLIED)
     }
 
     /// The particle's displacement up to the time of an impact.
@@ -118,7 +120,7 @@ impl<'a> Observer<'a> {
         let chose = |slot: usize| self.gathered.choices[slot] != NOBODY;
         let surface = &self.step.surfaces[other.kind()];
         let matters = active || overlaps || (chose(self.slot) && chose(neighbour as usize));
-        if !matters || other.is_gone() || !surface.meets(&self.step.surfaces[me.kind()]) {
+        if !matters || other.is_gone() || !surface.collides_with(&self.step.surfaces[me.kind()]) {
             return None;
         }
         if overlaps && !active {
@@ -141,10 +143,10 @@ impl<'a> Observer<'a> {
     fn primitive(&self, neighbour: u32, active: bool, status: &mut ContactStatus) -> Option<()> {
         let (params, colliders) = (self.step.params, &self.step.colliders);
         let primitive = &colliders.tables.primitives[(neighbour - PRIMITIVE) as usize];
-        if primitive.form != SENSOR_BOX && params.watched & SUBJECT_COLLIDERS == 0 {
+        if primitive.form != SENSOR_BOX && params.event_subjects & SUBJECT_COLLIDERS == 0 {
             return None;
         }
-        if !colliders.concerns(primitive.collider, self.me) {
+        if !colliders.interacts_with(primitive.collider, self.me) {
             // A removed collider keeps the infinite gap, which ends its contact.
             return active.then_some(());
         }
@@ -159,7 +161,7 @@ impl<'a> Observer<'a> {
         if gap <= 0.0 && (placed.velocity - self.me.velocity).dot(normal) <= 2.0 * params.rest_speed {
             self.note_contact(status, normal, placed.velocity);
         }
-        (status.last_normal, status.gap) = placed.seen_after(travel).nearest(self.me.radius);
+        (status.last_normal, status.gap) = placed.after_travel(travel).nearest(self.me.radius);
         status.layers = self.step.surfaces[colliders.kinds[placed.collider as usize] as usize].layers;
         Some(())
     }
@@ -170,7 +172,8 @@ impl<'a> Observer<'a> {
         if colliders.tables.colliders[sensor.collider as usize].is_sink != 0 {
             status.radius = 0.0;
         }
-        let impact = (choice != NOBODY).then(|| Choosers::candidate(self.gathered.choosers, self.slot as u32));
+        let impact =
+            (choice != NOBODY).then(|| ChunkCandidates::candidate(self.gathered.chunk_candidates, self.slot as u32));
         let (bend, share) = impact.map_or((Vec2::ZERO, 0.0), |impact| (self.travel_to_impact(impact), impact.time));
         let legs = [([Vec2::ZERO, bend], 0.0, share), ([bend, travel], share, 1.0 - share)];
         for ([from, to], start, length) in legs.into_iter().skip(usize::from(share == 0.0)).filter(|_| !active) {

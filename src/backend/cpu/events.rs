@@ -46,7 +46,7 @@ struct Detector<'a> {
 
 pub(super) fn detect_events_in(step: &Substep, gathered: &Gathered, mut rows: RowChunk, scratch: &mut TaskScratch) {
     let (params, is_primitive) = (step.params, |neighbour: &u32| (PRIMITIVE..WALL).contains(neighbour));
-    let everything = params.watched & (SUBJECT_PARTICLES | SUBJECT_WALLS) != 0 || params.event_layers != 0;
+    let everything = params.event_subjects & (SUBJECT_PARTICLES | SUBJECT_WALLS) != 0 || params.event_layers != 0;
     for first in rows.groups() {
         let group = rows.rows_of(first);
         if !everything && !rows.neighbours[group.clone()].as_flattened().iter().any(is_primitive) {
@@ -179,7 +179,7 @@ impl Detector<'_> {
         if self.updated != *moved && !moved.is_gone() {
             cap_speed(step.params, &mut self.updated, &mut self.scratch.stats);
             self.scratch.escaped |= has_escaped(step.params, &self.updated, &step.bounds[slot]);
-            self.scratch.landed.push((slot as u32, self.updated));
+            self.scratch.results.push((slot as u32, self.updated));
         }
     }
 }

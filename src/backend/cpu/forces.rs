@@ -8,7 +8,7 @@ use super::contact::resting_contact;
 use super::gather::{Gatherer, primitives_among};
 use super::narrow_phase::{Interaction, collide_particle, collide_wall};
 use super::patch::Patches;
-use crate::backend::reading::Reading;
+use super::reading::Reading;
 use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::planner::frame::{FRAME_END, FrameInput};
 
@@ -32,7 +32,7 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
         let (me, Gatherer { accel, dt, .. }) = (&view.discs[slot], Gatherer::new(step, slot));
         let mut record = |neighbour, interaction: Interaction, history: ContactHistory| {
             let Some(contact) = interaction.touch.filter(|_| interaction.joined) else { return };
-            let impulse = if interaction.fleeting {
+            let impulse = if interaction.too_fast_to_rest {
                 Vec2::ZERO
             } else {
                 resting_contact(step.params, &contact, history, 1.0).impulse
@@ -52,7 +52,7 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
                 ..PRIMITIVE => {
                     record(neighbour, collide_particle(step, slot, neighbour as usize, me.velocity * dt), history)
                 }
-                PRIMITIVE..WALL => patches.meet(
+                PRIMITIVE..WALL => patches.add(
                     step,
                     me,
                     (0, neighbour),
@@ -63,8 +63,8 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
             }
         }
         let with_history =
-            list.iter().filter(|entry| entry.remembers() && (PRIMITIVE..WALL).contains(&entry.neighbour));
-        with_history.for_each(|entry| patches.recall(step, me, entry));
+            list.iter().filter(|entry| entry.has_history() && (PRIMITIVE..WALL).contains(&entry.neighbour));
+        with_history.for_each(|entry| patches.inherit_history(step, me, entry));
         for patch in patches.all() {
             let placed = colliders.place(step.params, me.position, patch.neighbour);
             record(patch.neighbour, patch.interaction(step, me, &placed, accel, dt), patch.history);

@@ -28,13 +28,13 @@ pub(crate) struct Totals {
     /// The sum of each normal impulse times the distance between the centres.
     pub virial: f32,
     /// The sum of each contact's lighter mass, which gives the crowding.
-    pub bulk: f32,
+    pub crowd_mass: f32,
 }
 
 /// The updated particle, its choice (the neighbour of its candidate, and flags), and its candidate if it has one.
-pub(crate) type Verdict = (Disc, u32, Candidate);
+pub(crate) type GatherResult = (Disc, u32, Candidate);
 
-/// One particle's state as its list is walked. Call `meet` or `meet_patch` for each contact, and then `conclude`.
+/// One particle's state as its list is walked. Call `add` or `add_patch` for each contact, and then `finish`.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Gatherer {
     slot: usize,
@@ -66,7 +66,7 @@ impl Gatherer {
 
     /// Adds the contact with a particle or a wall to the totals, and returns its new history.
     #[inline]
-    pub fn meet(
+    pub fn add(
         &mut self,
         step: &Substep,
         entry: &Entry,
@@ -91,7 +91,7 @@ impl Gatherer {
     }
 
     /// Adds the contact with a patch of a collider to the totals, and returns its new history.
-    pub(super) fn meet_patch(
+    pub(super) fn add_patch(
         &mut self,
         step: &Substep,
         patch: &Patch,
@@ -107,12 +107,14 @@ impl Gatherer {
             &Entry { neighbour: patch.struck, history: patch.history, active: 0 },
             totals,
         );
-        if let Some(body) =
-            placed.body.map(|body| step.body(body)).filter(|_| interaction.touch.is_some() && !interaction.fleeting)
+        if let Some(body) = placed
+            .body
+            .map(|body| step.body(body))
+            .filter(|_| interaction.touch.is_some() && !interaction.too_fast_to_rest)
         {
             let arm = patch.arm(me, &placed);
             body.push(arm, -resting.impulse, -resting.correction);
-            body.spawn(arm, resting.push, interaction.lighter);
+            body.add_load(arm, resting.push, interaction.lighter);
         }
         step.colliders.count_impulse(step.params, me, &placed, (resting.impulse, resting.twist, Vec2::ZERO), stats);
         resting.history
@@ -127,7 +129,7 @@ impl Gatherer {
         totals: &mut Totals,
     ) -> RestingImpulse {
         let mut resting = RestingImpulse::default();
-        if let Some(mut contact) = interaction.touch.filter(|_| !interaction.fleeting) {
+        if let Some(mut contact) = interaction.touch.filter(|_| !interaction.too_fast_to_rest) {
             if interaction.hit.is_some() {
                 // An impact replaces this contact's impulse, but has no rolling resistance and so could not undo it.
                 contact.surface.rolling = 0.0;
@@ -139,7 +141,7 @@ impl Gatherer {
             totals.twist += resting.twist;
             totals.correction += resting.correction;
             totals.virial += resting.push * interaction.arm;
-            totals.bulk += interaction.lighter;
+            totals.crowd_mass += interaction.lighter;
         }
         let Some(hit) = interaction.hit else { return resting };
         if self.hits == 0 || hit.time < self.earliest.time {
@@ -160,13 +162,13 @@ impl Gatherer {
 
     /// Applies the totals to the particle's velocity. Moves the particle too, unless it has a candidate.
     #[inline]
-    pub fn conclude(
+    pub fn finish(
         &self,
         step: &Substep,
         totals: &Totals,
         neighbours: impl Iterator<Item = u32> + Clone,
         stats: &mut FrameStats,
-    ) -> Verdict {
+    ) -> GatherResult {
         let (params, me, dt) = (step.params, &step.discs[self.slot], self.dt);
         if params.measure != 0 {
             stats.add(Sum::Virial as usize, 0.5 * totals.virial);
@@ -176,7 +178,7 @@ impl Gatherer {
         let mut moved = *me;
         moved.velocity = flush_tiny2(me.velocity + (self.accel * dt + totals.impulse * inv_mass));
         moved.rim = flush_tiny(me.rim + 2.0 * totals.twist * inv_mass);
-        moved.set_load(totals.bulk * inv_mass, flush_tiny(larger(totals.push - self.held.push, 0.0) * inv_mass));
+        moved.set_load(totals.crowd_mass * inv_mass, flush_tiny(larger(totals.push - self.held.push, 0.0) * inv_mass));
         if !self.has_candidate() {
             cap_speed(params, &mut moved, stats);
             let mut travel = (me.velocity + moved.velocity) * (0.5 * dt) + shift;
@@ -204,9 +206,9 @@ impl Gatherer {
             && is_lone(step, me, displacement, neighbours.filter(|&other| other != self.partner));
         let candidate = Candidate {
             normal: flush_tiny2(self.earliest.normal),
-            held: flush_tiny2(self.held.impulse),
+            resting: flush_tiny2(self.held.impulse),
             shift,
-            held_twist: flush_tiny(self.held.twist),
+            resting_twist: flush_tiny(self.held.twist),
             time: flush_tiny(larger(self.earliest.time, 0.0)),
         };
         let flags = HUB * u32::from(self.hits > 1) + LONE * u32::from(lone) + JAMMED * u32::from(self.jammed);

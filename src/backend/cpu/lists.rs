@@ -11,7 +11,7 @@ use super::{Storage, with_simd};
 use crate::Result;
 use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{self, CpuSearch, Found};
-use crate::backend::tasks::{CHUNK, held};
+use crate::backend::tasks::{CHUNK, allocated_bytes};
 use crate::layout::lists::{Entry, PAIR_SLACK, PAST_IDS, PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
@@ -141,10 +141,15 @@ impl ListBuilder {
     }
 
     pub fn bytes(&self) -> usize {
-        let histories: usize = self.histories.iter().map(|lists| held(&lists.starts) + held(&lists.entries)).sum();
-        let pairs: usize =
-            self.found.iter().map(|found| held(&found.pairs)).chain(self.primitives.iter().map(held)).sum();
-        histories + pairs + held(&self.sources) + held(&self.cursors) + self.search.bytes()
+        let histories: usize =
+            self.histories.iter().map(|lists| allocated_bytes(&lists.starts) + allocated_bytes(&lists.entries)).sum();
+        let pairs: usize = self
+            .found
+            .iter()
+            .map(|found| allocated_bytes(&found.pairs))
+            .chain(self.primitives.iter().map(allocated_bytes))
+            .sum();
+        histories + pairs + allocated_bytes(&self.sources) + allocated_bytes(&self.cursors) + self.search.bytes()
     }
 
     fn save_histories(&mut self, Storage { bounds, rows, .. }: &Storage) {
@@ -158,7 +163,7 @@ impl ListBuilder {
             }
             saved.starts.push(0);
             for slot in slots {
-                let kept = rows.entries_of(slot).filter(|entry| entry.remembers() || entry.active != 0);
+                let kept = rows.entries_of(slot).filter(|entry| entry.has_history() || entry.active != 0);
                 saved.entries.extend(kept.map(|entry| Entry { neighbour: key_of(bounds, entry.neighbour), ..entry }));
                 saved.starts.push(saved.entries.len() as u32);
             }

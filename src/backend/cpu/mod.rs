@@ -16,6 +16,7 @@ pub(crate) mod nearby;
 mod passes;
 mod patch;
 pub(crate) mod primitive;
+pub(crate) mod reading;
 pub(crate) mod reduce;
 mod resolve;
 mod rows;
@@ -31,12 +32,12 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use self::body::Sums;
-use self::chunk::{Choosers, TaskScratch};
+use self::chunk::{ChunkCandidates, TaskScratch};
 use self::lists::ListBuilder;
 use self::rows::Rows;
 use self::substep::{Substep, count_wall_impulse};
 use super::report::{Profile, Trace};
-use super::tasks::{CHUNK, held};
+use super::tasks::{CHUNK, allocated_bytes};
 use super::{Backend, Setup, Slots};
 use crate::Result;
 use crate::layout::bodies::BodyContact;
@@ -82,7 +83,7 @@ pub(crate) struct CpuBackend {
     next: Vec<Disc>,
     /// Each slot's choice: the partner of its candidate impact, with flags, or [`NOBODY`].
     choices: Vec<u32>,
-    choosers: Vec<Choosers>,
+    chunk_candidates: Vec<ChunkCandidates>,
     scratch: Vec<TaskScratch>,
     builder: ListBuilder,
     /// The skin of the current lists. None if they are stale, as when a particle has left its bound.
@@ -119,7 +120,7 @@ impl CpuBackend {
             detects_events,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
-            choosers: (0..chunks).map(|_| Choosers::default()).collect(),
+            chunk_candidates: (0..chunks).map(|_| ChunkCandidates::default()).collect(),
             builder: ListBuilder::new(search),
             skin: None,
             machine_room: 0.0,
@@ -222,7 +223,8 @@ impl Backend for CpuBackend {
         self.detect_events(frame, index);
         self.end_substep(frame, index);
         let mut candidates = vec![Candidate::default(); self.choices.len()];
-        for &(slot, candidate) in self.choosers.iter().flat_map(|choosers| &choosers.candidates) {
+        for &(slot, candidate) in self.chunk_candidates.iter().flat_map(|chunk_candidates| &chunk_candidates.candidates)
+        {
             candidates[slot as usize] = candidate;
         }
         let watched = self.copy_with(&self.storage.discs);
@@ -240,14 +242,19 @@ impl Backend for CpuBackend {
 
     fn bytes(&self) -> u64 {
         let Storage { discs, bounds, rows, columns, .. } = &self.storage;
-        let scratches = self.scratch.iter().map(|scratch| size_of_val(&*scratch.stats.words) + held(&scratch.landed));
-        let bytes = held(discs)
-            + columns.values().map(held).sum::<usize>()
-            + held(bounds)
+        let scratches =
+            self.scratch.iter().map(|scratch| size_of_val(&*scratch.stats.words) + allocated_bytes(&scratch.results));
+        let bytes = allocated_bytes(discs)
+            + columns.values().map(allocated_bytes).sum::<usize>()
+            + allocated_bytes(bounds)
             + rows.bytes()
-            + held(&self.next)
-            + held(&self.choices)
-            + self.choosers.iter().map(|choosers| size_of_val(choosers) + held(&choosers.candidates)).sum::<usize>()
+            + allocated_bytes(&self.next)
+            + allocated_bytes(&self.choices)
+            + self
+                .chunk_candidates
+                .iter()
+                .map(|chunk_candidates| size_of_val(chunk_candidates) + allocated_bytes(&chunk_candidates.candidates))
+                .sum::<usize>()
             + scratches.sum::<usize>()
             + self.builder.bytes();
         bytes as u64

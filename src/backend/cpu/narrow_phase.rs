@@ -19,7 +19,7 @@ pub(super) struct Interaction {
     /// Whether the pair overlapped as the substep began. If not, the contact history starts afresh.
     pub joined: bool,
     /// Either side may stop at an impact before the halfway point, so apply no resting impulse.
-    pub fleeting: bool,
+    pub too_fast_to_rest: bool,
     /// See [`URGENT`](crate::layout::impacts::URGENT).
     pub urgent: bool,
     /// The distance between the centres at contact; zero for a wall.
@@ -69,8 +69,8 @@ pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, di
         rest_speed,
         surface,
     };
-    let fleeting = (me.status | other.status) >= IN_CATCH_UP || urgent;
-    Interaction { hit, touch: Some(contact), joined: outside <= 0.0, fleeting, urgent, arm, lighter }
+    let too_fast_to_rest = (me.status | other.status) >= IN_CATCH_UP || urgent;
+    Interaction { hit, touch: Some(contact), joined: outside <= 0.0, too_fast_to_rest, urgent, arm, lighter }
 }
 
 /// A sweep assumes that the neighbour moves for the whole substep, but a fast one may stop at an impact, and `me` would
@@ -116,7 +116,7 @@ pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, accel: Vec2, dt
         hit: hit.map(|time| Hit { time, normal }),
         touch,
         joined: gap <= 0.0,
-        fleeting: urgent,
+        too_fast_to_rest: urgent,
         urgent,
         arm: 0.0,
         lighter: me.mass,

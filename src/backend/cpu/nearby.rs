@@ -2,7 +2,7 @@
 
 use glam::{IVec2, Vec2};
 
-use super::primitive::{coarse_length, periods, way_to};
+use super::primitive::{coarse_length, offset_to, periods};
 use crate::layout::colliders::{KinematicPose, Primitive, SENSOR_BOX};
 use crate::layout::params::Params;
 use crate::math::angle::rotate_back;
@@ -33,7 +33,7 @@ impl Search<'_> {
     /// Visits each primitive within `reach` of a lattice point, once.
     #[inline]
     pub fn run(&self, point: IVec2, reach: f32, visit: &mut impl FnMut(u32)) {
-        let (from_pivot, reach) = (-way_to(self.params, point, self.pose.pivot), reach + self.grid.cells.slack);
+        let (from_pivot, reach) = (-offset_to(self.params, point, self.pose.pivot), reach + self.grid.cells.slack);
         if self.params.periodic.max_element() == 0 {
             return self.around(rotate_back(self.pose.turn, from_pivot), reach, visit);
         }

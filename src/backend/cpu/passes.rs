@@ -5,7 +5,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::body::Pass;
-use super::chunk::{Choosers, GatherChunk};
+use super::chunk::{ChunkCandidates, GatherChunk};
 use super::events::detect_events_in;
 use super::motion::has_escaped;
 use super::reduce::reduce;
@@ -15,7 +15,7 @@ use crate::Result;
 use crate::backend::report::Stage;
 use crate::backend::tasks::CHUNK;
 use crate::layout::colliders::GONE;
-use crate::layout::impacts::STRUCK;
+use crate::layout::impacts::IMPACT_APPLIED;
 use crate::layout::stats::FrameStats;
 use crate::math::LANES;
 use crate::planner::SORT_EVERY;
@@ -48,12 +48,12 @@ impl CpuBackend {
             bounds,
         );
         let (next, choices) = (self.next.par_chunks_mut(CHUNK), self.choices.par_chunks_mut(CHUNK));
-        let outputs = (rows.split(CHUNK), next, choices, &mut self.choosers, &mut self.scratch);
-        outputs.into_par_iter().for_each(|(rows, next, choices, choosers, scratch)| {
-            GatherChunk { rows, next, choices, choosers, scratch }.gather(&step, self.simd);
+        let outputs = (rows.split(CHUNK), next, choices, &mut self.chunk_candidates, &mut self.scratch);
+        outputs.into_par_iter().for_each(|(rows, next, choices, chunk_candidates, scratch)| {
+            GatherChunk { rows, next, choices, chunk_candidates, scratch }.gather(&step, self.simd);
         });
         self.profile.stop(Stage::Gather, clock);
-        self.meet_bodies(frame, index, Pass::Contact);
+        self.collide_bodies(frame, index, Pass::Contact);
     }
 
     pub(super) fn resolve(&mut self, frame: &FrameInput, index: u32) {
@@ -67,26 +67,28 @@ impl CpuBackend {
             discs,
             bounds,
         );
-        let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers };
+        let gathered = Gathered { discs: &self.next, choices: &self.choices, chunk_candidates: &self.chunk_candidates };
         // Waking another thread costs as much as a few dozen impacts.
-        let few = self.choosers.iter().map(|choosers| choosers.candidates.len()).sum::<usize>() < 128;
-        let tasks = self.scratch.par_iter_mut().zip(&self.choosers).with_min_len(if few { usize::MAX } else { 1 });
-        tasks.for_each(|(scratch, choosers)| {
+        let few =
+            self.chunk_candidates.iter().map(|chunk_candidates| chunk_candidates.candidates.len()).sum::<usize>() < 128;
+        let tasks =
+            self.scratch.par_iter_mut().zip(&self.chunk_candidates).with_min_len(if few { usize::MAX } else { 1 });
+        tasks.for_each(|(scratch, chunk_candidates)| {
             let mut resolver =
                 Resolver { step: &step, gathered: &gathered, rows, scratch, watched: self.detects_events };
-            choosers.candidates.iter().for_each(|&(slot, _)| resolver.resolve(slot));
+            chunk_candidates.candidates.iter().for_each(|&(slot, _)| resolver.resolve(slot));
             scratch.escaped |=
-                scratch.landed.iter().any(|(slot, disc)| has_escaped(step.params, disc, &bounds[*slot as usize]));
+                scratch.results.iter().any(|(slot, disc)| has_escaped(step.params, disc, &bounds[*slot as usize]));
         });
         for scratch in &mut self.scratch {
-            scratch.landed.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
-            for (slot, impact) in scratch.strikes.drain(..) {
-                let candidate = Choosers::candidate_mut(&mut self.choosers, slot);
-                (candidate.held, candidate.held_twist) = (impact, STRUCK);
+            scratch.results.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
+            for (slot, impact) in scratch.applied_impacts.drain(..) {
+                let candidate = ChunkCandidates::candidate_mut(&mut self.chunk_candidates, slot);
+                (candidate.resting, candidate.resting_twist) = (impact, IMPACT_APPLIED);
             }
         }
         self.profile.stop(Stage::Resolve, clock);
-        self.meet_bodies(frame, index, Pass::Strike);
+        self.collide_bodies(frame, index, Pass::Impacts);
     }
 
     pub(super) fn detect_events(&mut self, frame: &FrameInput, index: u32) {
@@ -103,14 +105,14 @@ impl CpuBackend {
             discs,
             bounds,
         );
-        let gathered = Gathered { discs: &self.next, choices: &self.choices, choosers: &self.choosers };
+        let gathered = Gathered { discs: &self.next, choices: &self.choices, chunk_candidates: &self.chunk_candidates };
         let tasks = (rows.split(CHUNK), &mut self.scratch).into_par_iter();
         tasks.for_each(|(rows, scratch)| detect_events_in(&step, &gathered, rows, scratch));
         for scratch in &mut self.scratch {
-            scratch.landed.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
+            scratch.results.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
         }
         self.profile.stop(Stage::Resolve, clock);
-        self.meet_bodies(frame, index, Pass::Watch);
+        self.collide_bodies(frame, index, Pass::Events);
     }
 
     /// If rules give one collider several kinds in the same substep, the highest kind wins.

@@ -14,7 +14,7 @@ use super::sweep::{Hit, wall_normal};
 use crate::layout::colliders::VERTEX;
 use crate::layout::lists::{ContactHistory, Entry};
 use crate::layout::particle::Disc;
-use crate::layout::solver::{AKIN, ALIKE, FLUSH, MAX_PATCHES};
+use crate::layout::solver::{FLUSH, INHERIT_COSINE, MAX_PATCHES, MERGE_COSINE};
 use crate::math::{larger, reciprocal, rough_length, set_bits};
 use crate::world::state::wall_gap;
 
@@ -33,7 +33,7 @@ pub(super) struct Patch {
     pub history: ContactHistory,
 }
 
-/// One particle's patches. Call `meet` for every listed primitive, then `recall` for every entry with a history.
+/// One particle's patches. Call `add` for every listed primitive, then `inherit_history` for every entry with a history.
 #[derive(Debug, Default)]
 pub(super) struct Patches {
     all: [Patch; MAX_PATCHES],
@@ -85,7 +85,7 @@ impl Patches {
 
     /// Tests the particle against one primitive, and merges any overlap or impact into a patch.
     #[inline]
-    pub fn meet(
+    pub fn add(
         &mut self,
         step: &Substep,
         me: &Disc,
@@ -112,7 +112,7 @@ impl Patches {
         }
 
         let (mut index, cosine) = self.best_aligned(normal);
-        if cosine < ALIKE && self.count < MAX_PATCHES {
+        if cosine < MERGE_COSINE && self.count < MAX_PATCHES {
             (index, self.count) = (self.count, self.count + 1);
             self.all[index].depth = -2.0;
         }
@@ -129,11 +129,11 @@ impl Patches {
     }
 
     /// Passes a list entry's contact history to the patch, if any, that continues the contact.
-    pub fn recall(&mut self, step: &Substep, me: &Disc, entry: &Entry) {
+    pub fn inherit_history(&mut self, step: &Substep, me: &Disc, entry: &Entry) {
         let joined =
             step.colliders.blocking(step.params, me, entry.neighbour).and_then(|placed| placed.joined(me.radius));
         if let Some((index, cosine)) = joined.map(|normal| self.best_aligned(normal))
-            && cosine >= AKIN
+            && cosine >= INHERIT_COSINE
             && (self.all[index].history.spring == 0.0 || self.all[index].neighbour == entry.neighbour)
         {
             self.all[index].history = entry.history;
@@ -173,7 +173,7 @@ impl Patch {
             hit: self.hit,
             touch,
             joined: true,
-            fleeting: self.urgent,
+            too_fast_to_rest: self.urgent,
             urgent: self.urgent,
             arm: 0.0,
             lighter,

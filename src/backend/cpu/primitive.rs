@@ -43,7 +43,7 @@ pub(crate) struct Placed {
     /// The collider's velocity at the vertex, or for other forms at the particle's centre.
     pub velocity: Vec2,
     /// The pivot's velocity.
-    pub drift: Vec2,
+    pub pivot_velocity: Vec2,
     pub spin: f32,
     /// From a moving collider's pivot to the particle's centre.
     pub arm: Vec2,
@@ -53,7 +53,7 @@ pub(crate) struct Placed {
 
 /// The shortest offset from a lattice point to a coarse lattice point, in length units.
 #[inline]
-pub(crate) fn way_to(params: &Params, from: IVec2, to: IVec2) -> Vec2 {
+pub(crate) fn offset_to(params: &Params, from: IVec2, to: IVec2) -> Vec2 {
     let below_coarse = (1 << COARSE_SHIFT) - 1;
     let (mut coarse, mut fine) = (to - (from >> COARSE_SHIFT), from & below_coarse);
     for axis in (0..2).filter(|&axis| params.periodic[axis] != 0) {
@@ -122,10 +122,10 @@ impl<'a> Colliders<'a> {
             ..Placed::default()
         };
         if primitive.mover == NONE {
-            placed.offset = way_to(params, position, primitive.middle);
+            placed.offset = offset_to(params, position, primitive.middle);
         } else {
             let (pose, periods) = (self.pose(primitive.mover as usize), periods(params));
-            placed.arm = -way_to(params, position, pose.pivot);
+            placed.arm = -offset_to(params, position, pose.pivot);
             let middle = rotate(pose.turn, coarse_length(params, primitive.middle));
             let around = middle - placed.arm;
             let shift = Vec2::select(around.abs().cmpgt(periods * 0.5), periods.copysign(around), Vec2::ZERO);
@@ -136,10 +136,10 @@ impl<'a> Colliders<'a> {
                 (placed.second, lever) = (rotate(pose.turn, primitive.second), middle);
             }
             placed.velocity = flush_tiny2(pose.velocity + lever.perp() * pose.spin);
-            (placed.drift, placed.spin, placed.moves) = (pose.velocity, pose.spin, true);
+            (placed.pivot_velocity, placed.spin, placed.moves) = (pose.velocity, pose.spin, true);
             placed.body = primitive.mover.checked_sub(self.poses.len() as u32);
         }
-        placed.seen_after(Vec2::ZERO)
+        placed.after_travel(Vec2::ZERO)
     }
 
     /// The collider that owns a listed primitive.
@@ -150,16 +150,16 @@ impl<'a> Colliders<'a> {
 
     /// Whether a collider still exists, and its layers collide with the particle's.
     #[inline]
-    pub fn concerns(&self, collider: u32, disc: &Disc) -> bool {
+    pub fn interacts_with(&self, collider: u32, disc: &Disc) -> bool {
         let (kind, surfaces) = (self.kinds[collider as usize], &self.tables.surfaces);
-        kind != GONE && surfaces[kind as usize].meets(&surfaces[disc.kind()])
+        kind != GONE && surfaces[kind as usize].collides_with(&surfaces[disc.kind()])
     }
 
     /// Places a listed primitive, if the particle collides with it.
     #[inline]
     pub fn blocking(&self, params: &Params, disc: &Disc, neighbour: u32) -> Option<Placed> {
         let primitive = &self.tables.primitives[(neighbour - PRIMITIVE) as usize];
-        (primitive.form < SENSOR_BOX && self.concerns(primitive.collider, disc))
+        (primitive.form < SENSOR_BOX && self.interacts_with(primitive.collider, disc))
             .then(|| self.place(params, disc.position, neighbour))
     }
 
@@ -202,7 +202,7 @@ impl<'a> Colliders<'a> {
     ) {
         let collider = &self.tables.colliders[placed.collider as usize];
         if params.measure != 0 && collider.name != NONE && collider.body == NONE {
-            let arm = if placed.moves { placed.arm } else { -way_to(params, disc.position, collider.pivot) };
+            let arm = if placed.moves { placed.arm } else { -offset_to(params, disc.position, collider.pivot) };
             let angular = ((arm + travel).perp_dot(impulse) + twist * disc.radius) * (1.0 / TWIST_COARSENING);
             for (stat, value) in [
                 (ColliderStat::ImpulseX, impulse.x),
@@ -219,7 +219,7 @@ impl<'a> Colliders<'a> {
 impl Placed {
     /// The primitive after the particle's relative move `travel`. A two-sided edge flips to face the particle.
     #[inline]
-    pub fn seen_after(mut self, travel: Vec2) -> Self {
+    pub fn after_travel(mut self, travel: Vec2) -> Self {
         self.offset -= travel;
         if self.form == TWO_SIDED_EDGE && self.ahead() < 0.0 {
             self.first = -self.first;

@@ -80,7 +80,7 @@ fn count_if_inside(params: &Params, colliders: &Colliders, me: &Disc, neighbour:
     if placed.form == SENSOR_BOX
         && collider.name != NONE
         && collider.is_sink == 0
-        && colliders.concerns(placed.collider, me)
+        && colliders.interacts_with(placed.collider, me)
     {
         stats.accumulate(
             ColliderStat::Inside.word(collider.name),
@@ -103,7 +103,7 @@ fn overlap_with(params: &Params, colliders: &Colliders, discs: &[Disc], me: &Dis
         (params.separation(me.position, other.position).length_squared(), me.radius + other.radius);
     if distance_squared >= radius_sum * radius_sum
         || other.is_gone()
-        || (params.filtered != 0 && !surfaces[me.kind()].meets(&surfaces[other.kind()]))
+        || (params.filtered != 0 && !surfaces[me.kind()].collides_with(&surfaces[other.kind()]))
     {
         return 0.0;
     }

@@ -6,8 +6,8 @@
 
 use glam::Vec2;
 
-use super::body::Mass;
-use super::chunk::{Choosers, TaskScratch};
+use super::body::BodyRef;
+use super::chunk::{ChunkCandidates, TaskScratch};
 use super::contact::impact;
 use super::rows::Rows;
 use super::trajectory::Trajectory;
@@ -23,7 +23,7 @@ use crate::math::{TINY, larger};
 pub(crate) struct Gathered<'a> {
     pub discs: &'a [Disc],
     pub choices: &'a [u32],
-    pub choosers: &'a [Choosers],
+    pub chunk_candidates: &'a [ChunkCandidates],
 }
 
 /// One thread's view of the pass.
@@ -84,15 +84,15 @@ impl Resolver<'_> {
         let (Substep { params, colliders, .. }, mut me) = (self.step, self.trajectory(slot));
         let placed = colliders.place(params, me.disc.position, primitive);
         // Take the collider's velocity where the particle is at impact, or a spinning one would do spurious work.
-        let travel = (me.start_velocity - placed.drift) * (me.swept * me.dt);
-        let velocity = placed.drift + (placed.arm + travel).perp() * placed.spin;
+        let travel = (me.start_velocity - placed.pivot_velocity) * (me.swept * me.dt);
+        let velocity = placed.pivot_velocity + (placed.arm + travel).perp() * placed.spin;
         let disc = Disc { velocity, rim: colliders.rim(&placed, -me.disc.radius), ..Disc::default() };
         let surface = colliders.surface(placed.collider, &me.disc);
         let (mut other, body) =
             (Trajectory { disc, ..Trajectory::default() }, placed.body.map(|body| self.step.body(body)));
-        let candidate = Choosers::candidate(self.gathered.choosers, slot);
+        let candidate = ChunkCandidates::candidate(self.gathered.chunk_candidates, slot);
         let arm = placed.arm + travel + candidate.normal * me.disc.radius;
-        if let Some(body @ Mass { constants, .. }) = body {
+        if let Some(body @ BodyRef { constants, .. }) = body {
             let lever = arm.perp_dot(candidate.normal);
             other.inv_mass = (constants.inv_mass + lever * lever * body.inv_inertia(lever)) * body.hits();
             if constants.inv_mass > 0.0 {
@@ -102,7 +102,7 @@ impl Resolver<'_> {
         let change = self.apply_impact(slot, &mut me, &mut other, &surface);
         if let Some(change) = &change {
             // A body moves as if its impulses came at mid-substep. Correct its position for the true time of impact.
-            let correction = (change.impulse + candidate.held) * ((candidate.time - 0.5) * params.h);
+            let correction = (change.impulse + candidate.resting) * ((candidate.time - 0.5) * params.h);
             body.inspect(|body| body.push(arm, -change.impulse, correction));
             colliders.count_impulse(
                 params,
@@ -116,7 +116,7 @@ impl Resolver<'_> {
     }
 
     fn trajectory(&self, slot: u32) -> Trajectory {
-        let candidate = Choosers::candidate(self.gathered.choosers, slot);
+        let candidate = ChunkCandidates::candidate(self.gathered.chunk_candidates, slot);
         Trajectory::new(self.step, &self.step.discs[slot as usize], &self.gathered.discs[slot as usize], candidate)
     }
 
@@ -142,7 +142,7 @@ impl Resolver<'_> {
     fn land(&mut self, slot: u32, trajectory: Trajectory, struck: bool) {
         let choice = self.gathered.choices[slot as usize];
         let disc = trajectory.land(self.step, (self.rows, slot as usize), choice, struck, &mut self.scratch.stats);
-        self.scratch.landed.push((slot, disc));
+        self.scratch.results.push((slot, disc));
     }
 
     /// Applies the impact at the candidate of `me`, which is in `slot`, and counts it. Returns whether there was one.
@@ -154,7 +154,7 @@ impl Resolver<'_> {
         stats.count(Counter::Impacts, 1);
         stats.count(Counter::NotableImpacts, u32::from(approach > params.notable_speed));
         if params.measure != 0 {
-            let normal = Choosers::candidate(self.gathered.choosers, slot).normal;
+            let normal = ChunkCandidates::candidate(self.gathered.chunk_candidates, slot).normal;
             stats.add(Sum::Virial as usize, -impulse.dot(normal) * (me.disc.radius + other.disc.radius));
         }
         true
@@ -168,9 +168,10 @@ impl Resolver<'_> {
         other: &mut Trajectory,
         surface: &Surface,
     ) -> Option<Change> {
-        let change = apply_impact(me, other, Choosers::candidate(self.gathered.choosers, slot), surface)?;
+        let change =
+            apply_impact(me, other, ChunkCandidates::candidate(self.gathered.chunk_candidates, slot), surface)?;
         if self.watched {
-            self.scratch.strikes.push((slot, Vec2::new(change.approach, change.push)));
+            self.scratch.applied_impacts.push((slot, Vec2::new(change.approach, change.push)));
         }
         Some(change)
     }
@@ -184,8 +185,8 @@ fn apply_impact(
     surface: &Surface,
 ) -> Option<Change> {
     let (mut a, mut b) = (*me, *other);
-    a.kick(-candidate.held, -candidate.held_twist, 0.5);
-    b.kick(candidate.held, -candidate.held_twist, 0.5);
+    a.kick(-candidate.resting, -candidate.resting_twist, 0.5);
+    b.kick(candidate.resting, -candidate.resting_twist, 0.5);
     let velocity = b.velocity_at(candidate.time) - a.velocity_at(candidate.time);
     let approach = -velocity.dot(candidate.normal);
     if approach <= TINY {
@@ -197,8 +198,8 @@ fn apply_impact(
     b.swept = larger(b.swept, candidate.time);
     (*me, *other) = (a, b);
     Some(Change {
-        impulse: impact.impulse - candidate.held,
-        twist: impact.twist - candidate.held_twist,
+        impulse: impact.impulse - candidate.resting,
+        twist: impact.twist - candidate.resting_twist,
         approach,
         push: impact.push,
     })

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::backend::tasks::held;
+use crate::backend::tasks::allocated_bytes;
 use crate::layout::lists::{ContactHistory, Entry};
 use crate::math::LANES;
 use crate::world::state::{ListSource, Lists};
@@ -134,7 +134,11 @@ impl Rows {
     }
 
     pub fn bytes(&self) -> usize {
-        held(&self.starts) + held(&self.neighbours) + held(&self.springs) + held(&self.slip_roll) + held(&self.active)
+        allocated_bytes(&self.starts)
+            + allocated_bytes(&self.neighbours)
+            + allocated_bytes(&self.springs)
+            + allocated_bytes(&self.slip_roll)
+            + allocated_bytes(&self.active)
     }
 }
 

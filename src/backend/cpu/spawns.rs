@@ -34,7 +34,8 @@ impl CpuBackend {
                         let overlaps =
                             params.separation(disc.position, proposal.position).length_squared() <= radii * radii;
                         blocked.extend(
-                            (overlaps && surfaces[disc.kind()].meets(&surfaces[proposal.kind()])).then_some(index),
+                            (overlaps && surfaces[disc.kind()].collides_with(&surfaces[proposal.kind()]))
+                                .then_some(index),
                         );
                     });
                 }

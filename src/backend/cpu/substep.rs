@@ -59,7 +59,7 @@ impl<'a> Substep<'a> {
     /// Whether two particles pass through each other.
     #[inline]
     pub fn filters_out(&self, me: &Disc, other: &Disc) -> bool {
-        self.params.filtered != 0 && !self.surfaces[me.kind()].meets(&self.surfaces[other.kind()])
+        self.params.filtered != 0 && !self.surfaces[me.kind()].collides_with(&self.surfaces[other.kind()])
     }
 }
 

@@ -133,7 +133,7 @@ impl Trajectory {
         let (params, disc) = (step.params, &self.disc);
         let hits = primitives.filter_map(|neighbour| {
             let placed = step.colliders.blocking(params, disc, neighbour)?;
-            let now = placed.seen_after(self.travel - placed.velocity * larger(params.h - left, 0.0));
+            let now = placed.after_travel(self.travel - placed.velocity * larger(params.h - left, 0.0));
             now.sweep(disc.radius, [disc.velocity - placed.velocity, self.accel], left, params.rest_speed, true)
         });
         hits.fold(1.0, |earliest, hit| smaller(earliest, hit.time))

@@ -38,7 +38,7 @@ fn an_error_in_the_last_bit_is_caught_and_called_small() {
 
 #[test]
 fn a_lost_pair_and_a_wrong_total_are_caught() {
-    let lossy = first_mismatch(&sabotaged("place.y + 1u < extent.y || wraps_y", "false"), "gas");
+    let lossy = first_mismatch(&sabotaged("cell.y + 1u < extent.y || wraps_y", "false"), "gas");
     assert_eq!((lossy.difference.stage, &*lossy.difference.field), ("lists", "number of neighbours"));
     let miscounted = first_mismatch(&sabotaged("count(COUNTER_IMPACTS, 1u)", "count(COUNTER_IMPACTS, 2u)"), "gas");
     assert_eq!((miscounted.frame, miscounted.difference.stage), (1, "census"));

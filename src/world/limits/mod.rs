@@ -5,7 +5,7 @@ mod things;
 use glam::DVec2;
 
 use self::things::check_things;
-pub(crate) use self::things::{body_fault, longest_face};
+pub(crate) use self::things::{body_fault, max_edge_length};
 use super::units::Units;
 use super::{FieldKind, Particle, World};
 

@@ -56,7 +56,7 @@ pub(super) fn check_things(world: &World, min_mass: f64, smallest: Option<f64>) 
         length += obstacle.shape.parts.iter().flat_map(|part| part.edges()).map(|[a, b]| a.distance(b)).sum::<f64>();
     }
     // Long edges are cut up, and the pieces count too.
-    let most = MAX_EDGES as f64 * longest_face(world, radius.min(world.size.max_element() / 1024.0));
+    let most = MAX_EDGES as f64 * max_edge_length(world, radius.min(world.size.max_element() / 1024.0));
     if length > most {
         refuse(
             "obstacle",
@@ -70,7 +70,7 @@ pub(super) fn check_things(world: &World, min_mass: f64, smallest: Option<f64>) 
 
 /// The longest edge that f32 resolves to a ten-thousandth of a radius, in m. On a periodic axis, edges are also kept
 /// short enough that only one image of each matters.
-pub(crate) fn longest_face(world: &World, radius: f64) -> f64 {
+pub(crate) fn max_edge_length(world: &World, radius: f64) -> f64 {
     let periods = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| world.size[axis] / 8.0);
     periods.fold(2048.0 * radius, f64::min)
 }

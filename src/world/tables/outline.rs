@@ -5,7 +5,7 @@ use glam::DVec2;
 use crate::geometry::Part;
 use crate::layout::colliders::{EDGE, SENSOR_BOX, TWO_SIDED_EDGE, VERTEX};
 use crate::world::World;
-use crate::world::limits::longest_face;
+use crate::world::limits::max_edge_length;
 use crate::world::things::{Obstacle, Role};
 use crate::world::units::Units;
 
@@ -23,7 +23,7 @@ pub(super) struct Piece {
 
 /// The pieces of every obstacle. Pushes the index of each obstacle's first piece to `firsts`.
 pub(super) fn pieces(world: &World, units: &Units, firsts: &mut Vec<u32>) -> Vec<Piece> {
-    let longest = longest_face(world, units.length);
+    let longest = max_edge_length(world, units.length);
     let mut pieces = Vec::new();
     for (collider, obstacle) in world.obstacles.iter().enumerate() {
         firsts.push(pieces.len() as u32);

@@ -3,7 +3,7 @@
 
 use glam::Vec2;
 
-use super::Mass;
+use super::BodyRef;
 use super::hull::Manifold;
 use super::search::{BodySolver, Other};
 use crate::backend::cpu::contact::{Contact, contact_mass, resting_contact};
@@ -17,13 +17,13 @@ use crate::math::{TINY, flush_tiny, flush_tiny2, larger, reciprocal, smaller};
 impl BodySolver<'_> {
     /// The other's velocity less the body's, at a point.
     pub fn relative_velocity(&self, other: &Other, point: Vec2) -> Vec2 {
-        let theirs = other.placed.drift + (point + other.placed.arm).perp() * other.placed.spin;
+        let theirs = other.placed.pivot_velocity + (point + other.placed.arm).perp() * other.placed.spin;
         theirs - (self.me.state.velocity + point.perp() * self.me.state.spin)
     }
 
     /// Gravity's part in the approach along a normal: zero if both sides fall, or neither.
     pub fn accel_along(&self, other: &Other, normal: Vec2) -> f32 {
-        let falls = |body: &Mass| f32::from(body.constants.inv_mass > 0.0);
+        let falls = |body: &BodyRef| f32::from(body.constants.inv_mass > 0.0);
         self.step.params.gravity.dot(normal) * (falls(&self.me) - other.body.as_ref().map_or(0.0, falls))
     }
 
@@ -133,8 +133,8 @@ impl BodySolver<'_> {
         };
         let resting = resting_contact(params, &contact, history.unwrap_or_default(), self.step.rescale);
         self.exchange(other, point, resting.impulse, resting.correction);
-        self.me.spawn(point, resting.push, lighter);
-        other.body.iter().for_each(|body| body.spawn(their_arm, resting.push, lighter));
+        self.me.add_load(point, resting.push, lighter);
+        other.body.iter().for_each(|body| body.add_load(their_arm, resting.push, lighter));
         resting.history
     }
 

@@ -5,7 +5,7 @@
 
 use glam::Vec2;
 
-use super::Mass;
+use super::BodyRef;
 use super::search::{BodySolver, Other};
 use crate::layout::bodies::{BodyContact, MAX_LIKENESS, SAME_AXIS};
 use crate::layout::colliders::NONE;
@@ -49,7 +49,7 @@ impl BodySolver<'_> {
                 if apply {
                     self.apply_impact(index, &other);
                 } else {
-                    [Some(self.me), other.body].iter().flatten().for_each(Mass::expect_hit);
+                    [Some(self.me), other.body].iter().flatten().for_each(BodyRef::expect_hit);
                 }
             }
         }
@@ -99,7 +99,7 @@ impl BodySolver<'_> {
         }
         // The change of relative speed along one direction at one point, per unit impulse along another at another.
         let response = |(point, way): (Vec2, Vec2), (other_point, other_way): (Vec2, Vec2)| {
-            let of = |body: &Mass, arm: Vec2, pushed: Vec2| {
+            let of = |body: &BodyRef, arm: Vec2, pushed: Vec2| {
                 let turning = (point + arm).perp_dot(way) * (other_point + arm).perp_dot(other_way);
                 (way.dot(other_way) * body.constants.inv_mass
                     + turning * body.inv_inertia((points[0] + arm).perp_dot(pushed)))

@@ -23,8 +23,8 @@ use super::chunk::TaskScratch;
 use super::{CpuBackend, Storage, Substep};
 use crate::backend::report::Stage;
 use crate::layout::bodies::{
-    BODY_PARTS, BodyConstants, BodyContact, BodyState, CLEARANCE_WORD, CORRECTION, CROWD, HITS, KICK, LOAD, NO_LESS,
-    NO_MORE, SUM_WORDS,
+    BODY_SUM_SCALE, BodyConstants, BodyContact, BodyState, CLEARANCE_WORD, CORRECTION, CROWD, HITS, KICK, LOAD,
+    NO_LESS, NO_MORE, SUM_WORDS,
 };
 use crate::layout::colliders::GONE;
 use crate::layout::params::Params;
@@ -42,7 +42,7 @@ pub(crate) struct Sums([AtomicI64; SUM_WORDS]);
 
 /// A body as its contacts see it: read-only state, and the sums that they add to.
 #[derive(Clone, Copy)]
-pub(crate) struct Mass<'a> {
+pub(crate) struct BodyRef<'a> {
     pub constants: &'a BodyConstants,
     pub state: &'a BodyState,
     sums: &'a Sums,
@@ -51,7 +51,7 @@ pub(crate) struct Mass<'a> {
 impl Sums {
     #[inline]
     fn add(&self, word: usize, value: f32) {
-        let parts = smaller(value.abs() * BODY_PARTS + 0.5, (1u64 << 62) as f32) as i64;
+        let parts = smaller(value.abs() * BODY_SUM_SCALE + 0.5, (1u64 << 62) as f32) as i64;
         if parts != 0 {
             self.0[word].fetch_add(if value < 0.0 { -parts } else { parts }, Relaxed);
         }
@@ -61,16 +61,17 @@ impl Sums {
     fn take(&self, word: usize) -> f32 {
         let parts = self.0[word].swap(0, Relaxed);
         let (high, low) = ((parts.unsigned_abs() >> 32) as i32, parts.unsigned_abs() as u32);
-        let size = high as f32 + ((low >> 16) as f32 * (1.0 / 65536.0) + (low & 0xffff) as f32 * (1.0 / BODY_PARTS));
+        let size =
+            high as f32 + ((low >> 16) as f32 * (1.0 / 65536.0) + (low & 0xffff) as f32 * (1.0 / BODY_SUM_SCALE));
         if parts < 0 { -size } else { size }
     }
 }
 
 impl<'a> Substep<'a> {
     #[inline]
-    pub fn body(&self, index: u32) -> Mass<'a> {
+    pub fn body(&self, index: u32) -> BodyRef<'a> {
         let index = index as usize;
-        Mass {
+        BodyRef {
             constants: &self.colliders.tables.bodies.constants[index],
             state: &self.colliders.bodies[index],
             sums: &self.sums[index],
@@ -78,7 +79,7 @@ impl<'a> Substep<'a> {
     }
 }
 
-impl Mass<'_> {
+impl BodyRef<'_> {
     /// The greatest inverse mass that the body can show to an impulse at `arm` from its pivot, whatever the direction.
     #[inline]
     pub fn max_yield(&self, arm: Vec2) -> f32 {
@@ -124,7 +125,7 @@ impl Mass<'_> {
 
     /// Counts a resting contact towards the body's load and crowding. `lighter` is the lesser of its two masses.
     #[inline]
-    pub fn spawn(&self, arm: Vec2, push: f32, lighter: f32) {
+    pub fn add_load(&self, arm: Vec2, push: f32, lighter: f32) {
         self.sums.add(LOAD, push * self.constants.inv_mass);
         self.sums.add(CROWD, lighter * self.max_yield(arm));
     }
@@ -141,13 +142,13 @@ pub(super) enum Pass {
     /// With the particles' gather pass: applies resting contacts, and counts impacts.
     Contact,
     /// With the resolve pass: applies impacts.
-    Strike,
+    Impacts,
     /// With event detection: sensors, sinks, rules and events.
-    Watch,
+    Events,
 }
 
 impl CpuBackend {
-    pub(super) fn meet_bodies(&mut self, frame: &FrameInput, index: u32, pass: Pass) {
+    pub(super) fn collide_bodies(&mut self, frame: &FrameInput, index: u32, pass: Pass) {
         let constants = &self.tables.bodies.constants;
         if constants.is_empty() {
             return;
@@ -163,12 +164,12 @@ impl CpuBackend {
             bounds,
         );
         let mut rest = &mut self.next_body_contacts[..];
-        let room_of = |constants: &[BodyConstants]| {
+        let margin_of = |constants: &[BodyConstants]| {
             constants.iter().map(|constants| constants.body_contacts as usize).sum::<usize>()
         };
         let tasks: Vec<_> = constants
             .chunks(BODIES_IN_A_TASK)
-            .map(|constants| rest.split_off_mut(..room_of(constants)).unwrap_or_default())
+            .map(|constants| rest.split_off_mut(..margin_of(constants)).unwrap_or_default())
             .collect();
         let scratches = &mut self.scratch[..tasks.len()];
         (tasks, scratches).into_par_iter().enumerate().for_each(

@@ -4,13 +4,13 @@
 use glam::Vec2;
 
 use super::hull::{Hull, manifold};
-use super::{Mass, Pass};
+use super::{BodyRef, Pass};
 use crate::backend::cpu::Substep;
 use crate::backend::cpu::chunk::TaskScratch;
 use crate::backend::cpu::movers::{Movers, Nearby};
 use crate::backend::cpu::primitive::Placed;
 use crate::backend::cpu::sweep::wall_normal;
-use crate::layout::bodies::{BODY_FLUSH, BodyContact, ConvexPart, top_speed};
+use crate::layout::bodies::{BODY_SLOP, BodyContact, ConvexPart, top_speed};
 use crate::layout::colliders::{EDGE, GONE, NONE, SENSOR_BOX, VERTEX};
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::params::Surface;
@@ -23,7 +23,7 @@ use crate::world::state::wall_gap;
 pub(super) struct BodySolver<'a> {
     pub step: &'a Substep<'a>,
     pub index: u32,
-    pub me: Mass<'a>,
+    pub me: BodyRef<'a>,
     /// The body as a particle of no radius, whose status is the body's kind.
     pub disc: Disc,
     pub pass: Pass,
@@ -33,7 +33,7 @@ pub(super) struct BodySolver<'a> {
     pub scratch: &'a mut TaskScratch,
     /// The farthest that any point of the body moves in the substep.
     travel: f32,
-    /// [`BODY_FLUSH`] as a length.
+    /// [`BODY_SLOP`] as a length.
     pub slop: f32,
 }
 
@@ -45,7 +45,7 @@ pub(super) struct Other<'a> {
     /// Gives its pivot's velocity (`drift`), its `spin`, and the offset from its pivot to the body's (`arm`).
     pub placed: Placed,
     pub conveyor: f32,
-    pub body: Option<Mass<'a>>,
+    pub body: Option<BodyRef<'a>>,
     /// The farthest that any point of it moves in the substep.
     pub travel: f32,
 }
@@ -62,7 +62,7 @@ impl<'a> BodySolver<'a> {
         let me = step.body(index);
         let disc = Disc { status: step.colliders.kinds[me.constants.collider as usize], ..me.state.as_disc() };
         let (travel, slop) =
-            (top_speed(me.constants, me.state) * step.params.h, BODY_FLUSH * me.constants.half_thickness);
+            (top_speed(me.constants, me.state) * step.params.h, BODY_SLOP * me.constants.half_thickness);
         let old = &old[..old.iter().take_while(|contact| contact.key != 0).count()];
         Self { step, index, me, disc, pass, old, new, scratch, travel, slop }
     }
@@ -75,7 +75,7 @@ impl<'a> BodySolver<'a> {
                 .take_while(|contact| contact.key != 0)
                 .for_each(|contact| *contact = BodyContact::default());
         }
-        if self.pass == Pass::Strike {
+        if self.pass == Pass::Impacts {
             return self.visit_impacts(true);
         }
         if self.disc.status != GONE {
@@ -85,12 +85,12 @@ impl<'a> BodySolver<'a> {
                 Nearby::Body(body) => self.collide_body(body),
             });
             for side in set_bits(params.walls).map(|side| side as u32) {
-                if self.pass != Pass::Watch && wall_gap(params, &self.disc, side) <= reach {
+                if self.pass != Pass::Events && wall_gap(params, &self.disc, side) <= reach {
                     self.collide_wall(side);
                 }
             }
         }
-        if self.pass == Pass::Watch {
+        if self.pass == Pass::Events {
             self.detect_events();
         } else {
             self.visit_impacts(false);
@@ -102,7 +102,7 @@ impl<'a> BodySolver<'a> {
         self.step.params.release_gap
     }
 
-    pub fn parts_of(&self, body: &Mass) -> &'a [ConvexPart] {
+    pub fn parts_of(&self, body: &BodyRef) -> &'a [ConvexPart] {
         &self.step.colliders.tables.bodies.parts[body.constants.first_part as usize..][..body.constants.parts as usize]
     }
 
@@ -123,7 +123,8 @@ impl<'a> BodySolver<'a> {
             return Other { key, surface: self.step.wall_surface(&self.disc), ..Other::default() };
         }
         let surface = colliders.surface(colliders.collider_of(key), &self.disc);
-        let Some(body @ Mass { constants, state, .. }) = colliders.body_of(key).map(|body| self.step.body(body)) else {
+        let Some(body @ BodyRef { constants, state, .. }) = colliders.body_of(key).map(|body| self.step.body(body))
+        else {
             let placed = colliders.place(params, self.disc.position, key);
             let conveyor = colliders.tables.colliders[placed.collider as usize].conveyor;
             // Use the travel that the lists are sure to allow for, so that rebuilds cannot change a result.
@@ -131,7 +132,7 @@ impl<'a> BodySolver<'a> {
             return Other { key, surface, placed, conveyor, body: None, travel };
         };
         let arm = -params.separation(self.disc.position, state.position);
-        let placed = Placed { arm, drift: state.velocity, spin: state.spin, ..Placed::default() };
+        let placed = Placed { arm, pivot_velocity: state.velocity, spin: state.spin, ..Placed::default() };
         Other { key, surface, placed, conveyor: 0.0, body: Some(body), travel: top_speed(constants, state) * params.h }
     }
 
@@ -150,8 +151,8 @@ impl<'a> BodySolver<'a> {
         // Skip a vertex that joins edges: the edges' own hulls cover it. Only a lone vertex, a circle, is needed.
         let is_end = placed.form == VERTEX && (placed.first != Vec2::ZERO || placed.second != Vec2::ZERO);
         if is_end
-            || (placed.form == SENSOR_BOX) != (self.pass == Pass::Watch)
-            || !colliders.concerns(placed.collider, &self.disc)
+            || (placed.form == SENSOR_BOX) != (self.pass == Pass::Events)
+            || !colliders.interacts_with(placed.collider, &self.disc)
         {
             return;
         }
@@ -165,7 +166,7 @@ impl<'a> BodySolver<'a> {
         let is_held = self.old.iter().any(|old| old.key == key);
         let other = self.other_of(key);
         self.collide_hull(&hull, &other, |centre| {
-            let seen = placed.seen_after(centre);
+            let seen = placed.after_travel(centre);
             if placed.form == EDGE && seen.ahead() <= 0.0 && !is_held { f32::MAX } else { seen.distance().1 }
         });
     }
@@ -173,7 +174,7 @@ impl<'a> BodySolver<'a> {
     /// Of two bodies, the smaller owns their contacts: few larger ones can touch it, so its list stays short.
     fn collide_body(&mut self, index: u32) {
         let (params, colliders, them) = (self.step.params, &self.step.colliders, self.step.body(index));
-        if self.pass == Pass::Watch || (them.constants.arm, index) <= (self.me.constants.arm, self.index) {
+        if self.pass == Pass::Events || (them.constants.arm, index) <= (self.me.constants.arm, self.index) {
             return;
         }
         let (offset, travel) = (
@@ -181,7 +182,7 @@ impl<'a> BodySolver<'a> {
             top_speed(them.constants, them.state) * params.h,
         );
         let reach = self.me.constants.arm + them.constants.arm + (self.travel + travel + self.release_gap());
-        if offset.length_squared() > reach * reach || !colliders.concerns(them.constants.collider, &self.disc) {
+        if offset.length_squared() > reach * reach || !colliders.interacts_with(them.constants.collider, &self.disc) {
             return;
         }
         for part in self.parts_of(&them) {

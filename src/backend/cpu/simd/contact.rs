@@ -1,13 +1,13 @@
 //! Eight resting contacts at once, with the same float operations in the same order as `narrow_phase::collide_particle`
 //! and `contact::resting_contact`.
 
+use super::lanes::{Floats, Ints, Mask, Vectors, load, pick};
 use crate::backend::cpu::Substep;
 use crate::layout::params::Params;
 use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc, KIND_MASK, UNCROWDED};
 use crate::layout::solver::{
     DAMPING, INV_RELAXING, PARTING_GAIN, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
 };
-use crate::math::lanes::{Floats, Ints, Mask, Vectors, load, pick};
 use crate::math::{LANES, TINY, TINY_SQUARE};
 
 #[derive(Clone, Copy)]
@@ -71,7 +71,7 @@ pub(super) struct Sums {
     pub twist: Floats,
     pub correction: Vectors,
     pub virial: Floats,
-    pub bulk: Floats,
+    pub crowd_mass: Floats,
 }
 
 /// Adds the resting contacts of the `listed` lanes to `sums`. Returns their new history (spring, slip and roll), and
@@ -179,7 +179,7 @@ pub(super) fn add_resting_contacts<const FRICTION: bool>(
     sums.push += push;
     sums.impulse += impulse;
     sums.virial += push * arm;
-    sums.bulk += lighter.only(touching);
+    sums.crowd_mass += lighter.only(touching);
     (history, unusual)
 }
 

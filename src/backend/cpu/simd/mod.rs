@@ -5,12 +5,14 @@
 //! test oracle: both must give the same bits.
 
 mod contact;
+mod lanes;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
 
 use glam::Vec2;
 
 use self::contact::{Discs, Sums, add_resting_contacts, offset};
+use self::lanes::{Floats, Ints, Vectors, load, pick, rows};
 use super::Substep;
 use super::chunk::GatherChunk;
 use super::gather::{Gatherer, Totals};
@@ -21,7 +23,6 @@ use crate::layout::params::Surface;
 use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, KIND_MASK, UNCROWDED};
 use crate::layout::solver::MAX_STEPS;
 use crate::layout::stats::Sum;
-use crate::math::lanes::{Floats, Ints, Vectors, load, pick, rows};
 use crate::math::{LANES, TINY, set_bits};
 use crate::world::field::acceleration;
 
@@ -83,7 +84,7 @@ fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, a
     let first_slot = chunk.rows.first_slot + at;
     let me = Discs::load(pick(&step.discs[first_slot..first_slot + LANES], |lane| lane));
     let (zero, none, usual) = (Floats::splat(0.0), Vectors::splat(Vec2::ZERO), !me.is_unusual());
-    let mut sums = Sums { push: zero, impulse: none, twist: zero, correction: none, virial: zero, bulk: zero };
+    let mut sums = Sums { push: zero, impulse: none, twist: zero, correction: none, virial: zero, crowd_mass: zero };
     let mut near_colliders = 0;
 
     for row in chunk.rows.rows_of(first_slot) {
@@ -112,8 +113,8 @@ fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, a
                 continue;
             }
             let mut totals = Totals::default();
-            chunk.meet(step, scalar.gatherer(step, first_slot, lane), row, lane, &mut totals);
-            if totals.bulk != 0.0 {
+            chunk.add(step, scalar.gatherer(step, first_slot, lane), row, lane, &mut totals);
+            if totals.crowd_mass != 0.0 {
                 sums.add_to_lane(lane, &totals);
             }
         }
@@ -126,12 +127,12 @@ fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, a
         if unusual & (1 << lane) != 0 {
             chunk.gather_one(step, at + lane);
         } else {
-            chunk.conclude(step, scalar.gatherer(step, first_slot, lane), at + lane, sums.lane(lane));
+            chunk.finish(step, scalar.gatherer(step, first_slot, lane), at + lane, sums.lane(lane));
         }
     }
 }
 
-/// `Gatherer::conclude` for particles with no candidate that stay in the world and under the speed limit. Returns a bit
+/// `Gatherer::finish` for particles with no candidate that stay in the world and under the speed limit. Returns a bit
 /// for each lane that is left to the scalar code, including the lanes in `skip`.
 #[inline(always)]
 fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, sums: &Sums, skip: u32) -> u32 {
@@ -149,7 +150,7 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     let inv_mass = me.mass.larger(TINY * TINY).reciprocal();
     let velocity = (me.velocity + (accel * params.h + sums.impulse * inv_mass)).flush_tiny();
     let rim = (me.rim + sums.twist * 2.0 * inv_mass).flush_tiny();
-    let crowd = sums.bulk * inv_mass;
+    let crowd = sums.crowd_mass * inv_mass;
     let rounded_up = ((crowd * 0.999).larger(6.0).bits() + 0x1f_ffff).shift_right::<21>();
     let now = (rounded_up - UNCROWDED as i32).min(CROWDING_MASK as i32);
     let before = me.status.shift_right::<{ CROWDING_SHIFT as i32 }>() & CROWDING_MASK as i32;
@@ -203,7 +204,7 @@ impl Sums {
             twist: of(self.twist),
             correction: Vec2::new(of(self.correction.x), of(self.correction.y)),
             virial: of(self.virial),
-            bulk: of(self.bulk),
+            crowd_mass: of(self.crowd_mass),
         }
     }
 
@@ -216,6 +217,6 @@ impl Sums {
         self.twist += Floats::splat(totals.twist).only(mask);
         self.correction += Vectors::splat(totals.correction).only(mask);
         self.virial += Floats::splat(totals.virial).only(mask);
-        self.bulk += Floats::splat(totals.bulk).only(mask);
+        self.crowd_mass += Floats::splat(totals.crowd_mass).only(mask);
     }
 }

@@ -90,7 +90,7 @@ fn every_float_operation_is_fenced() {
 fn a_removed_fence_is_caught() {
     for (right, wrong, fault) in [
         ("fence(a * b)", "a * b", "mul: a * b"),
-        ("fence(f32(a))", "f32(a)", "real: f32(a)"),
+        ("fence(f32(a))", "f32(a)", "to_f32: f32(a)"),
         ("fence(a + b)", "fence(a * b + b)", "add: a * b"),
         ("fence(a - b)", "fence(a / b)", "sub: a / b"),
         (" | params.zero", " | 0u", "fence does not OR with params.zero"),

@@ -1,6 +1,6 @@
 //! Eight lanes of AVX2, with the operators and helpers of the scalar code.
 //!
-//! Safety: every intrinsic here needs only AVX2. A caller must check for it, as `backend::cpu::simd` does on entry.
+//! Safety: every intrinsic here needs only AVX2. The module is private to `simd`, whose entry points check for it.
 
 #![allow(clippy::wildcard_imports, clippy::inline_always)]
 
@@ -9,20 +9,20 @@ use std::ops::{Add, AddAssign, BitAnd, BitOr, Mul, Neg, Not, Sub};
 
 use bytemuck::Pod;
 
-use super::{LANES, TINY};
+use crate::math::{LANES, TINY};
 
 #[derive(Clone, Copy)]
-pub(crate) struct Floats(__m256);
+pub(super) struct Floats(__m256);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Ints(__m256i);
+pub(super) struct Ints(__m256i);
 
 /// The result of a comparison: all ones in the lanes where it is true.
 #[derive(Clone, Copy)]
-pub(crate) struct Mask(__m256);
+pub(super) struct Mask(__m256);
 
 #[derive(Clone, Copy)]
-pub(crate) struct Vectors {
+pub(super) struct Vectors {
     pub x: Floats,
     pub y: Floats,
 }
@@ -192,7 +192,7 @@ fn transpose([a, b, c, d]: [__m256; 4]) -> [__m256; 4] {
 /// Gathers an item for each lane. An index past the end gives the last item. This is scalar on purpose: moving indices
 /// out of a vector takes longer than the loads that wait for them.
 #[inline(always)]
-pub(crate) fn pick<T>(items: &[T], index: impl Fn(usize) -> usize) -> [&T; LANES] {
+pub(super) fn pick<T>(items: &[T], index: impl Fn(usize) -> usize) -> [&T; LANES] {
     let last = items.len().checked_sub(1).expect("there is an item");
     // Safety: the index is clamped into the slice.
     let at = |lane| unsafe { items.get_unchecked(index(lane).min(last)) };
@@ -201,7 +201,7 @@ pub(crate) fn pick<T>(items: &[T], index: impl Fn(usize) -> usize) -> [&T; LANES
 
 /// Four words of each lane's item, from word `FIRST` on.
 #[inline(always)]
-pub(crate) fn load<T: Pod, const FIRST: usize>(items: [&T; LANES]) -> [Floats; 4] {
+pub(super) fn load<T: Pod, const FIRST: usize>(items: [&T; LANES]) -> [Floats; 4] {
     const { assert!(4 * (FIRST + 4) <= size_of::<T>()) };
     // Safety: the four words lie within an item, whose bytes are all plain data.
     unsafe {
@@ -218,7 +218,7 @@ pub(crate) fn load<T: Pod, const FIRST: usize>(items: [&T; LANES]) -> [Floats; 4
 
 /// The inverse of [`load`]: four words for each lane.
 #[inline(always)]
-pub(crate) fn rows([a, b, c, d]: [Floats; 4]) -> [[u32; 4]; LANES] {
+pub(super) fn rows([a, b, c, d]: [Floats; 4]) -> [[u32; 4]; LANES] {
     let [a, b, c, d]: [[[u32; 4]; 2]; 4] = bytemuck::cast(transpose([a.0, b.0, c.0, d.0]));
     [a[0], b[0], c[0], d[0], a[1], b[1], c[1], d[1]]
 }

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::Xxh3;
 
-use super::cpu::primitive::Colliders;
+use super::primitive::Colliders;
 use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
@@ -24,7 +24,7 @@ impl Reading<'_> {
             if !self.matters(disc, entry) {
                 entry.history = ContactHistory::default();
             }
-            entry.remembers() || entry.active != 0
+            entry.has_history() || entry.active != 0
         })
     }
 
@@ -70,7 +70,7 @@ impl Reading<'_> {
 
     /// Whether an entry's history will be used: the solver clears that of a pair which is apart as a substep begins.
     fn matters(self, disc: &Disc, entry: &Entry) -> bool {
-        entry.remembers() && self.overlaps(disc, entry.neighbour)
+        entry.has_history() && self.overlaps(disc, entry.neighbour)
     }
 
     /// Whether a particle overlaps a neighbour that it collides with, by the same arithmetic as the solver's.
@@ -81,7 +81,7 @@ impl Reading<'_> {
                 let (other, surfaces) = (&view.discs[neighbour as usize], &colliders.tables.surfaces);
                 let radii = disc.radius + other.radius;
                 params.separation(disc.position, other.position).length_squared() <= radii * radii
-                    && surfaces[disc.kind()].meets(&surfaces[other.kind()])
+                    && surfaces[disc.kind()].collides_with(&surfaces[other.kind()])
             }
             PRIMITIVE..WALL => {
                 colliders.blocking(params, disc, neighbour).is_some_and(|placed| placed.joined(disc.radius).is_some())
