@@ -1,7 +1,7 @@
 // A particle's contacts with colliders during a substep. Primitives with nearly the same normal merge into a patch,
 // which acts as one contact. So two flush tiles are no stiffer than one, and a contact keeps its history as it slides
-// from one tile to the next. Gather calls `collide_primitive` for every listed primitive, `inherit_history` for every entry with
-// a history, and then `patch_interaction` for each patch. Twin of `src/backend/cpu/patch.rs`.
+// from one tile to the next. Gather calls `collide_primitive` for each listed primitive, `inherit_history` for each
+// entry with a history, then `patch_interaction` for each patch. Twin of `src/backend/cpu/patch.rs`.
 
 #import body/state
 #import colliders/lattice

@@ -9,7 +9,7 @@
 fn column_index(column: u32, slot: u32) -> u32 { return column_start_at(column) + slot; }
 
 // The slot of the particle with an id, or NONE. The map is an open-addressed hash table of slots, with NONE in a free
-// bucket. It is filled at each rebuild, so a particle removed since then is still found, with a radius of zero.
+// bucket. A removed particle is found until the next rebuild, whose timing varies, so also test `is_gone`.
 fn slot_of(id: u32) -> u32 {
     var slot = NONE;
     for (var bucket = hash_u32(id); ; bucket++) {

@@ -20,7 +20,7 @@ struct Thread {
 fn group_index(thread: Thread) -> u32 { return thread.group.y * thread.groups.x + thread.group.x; }
 fn thread_index(thread: Thread) -> u32 { return group_index(thread) * GROUP_SIZE + thread.lane; }
 
-// The current tick: the number of substeps and reduce passes since the run began.
+// The current tick: the substeps and reduce passes since the last load or stall.
 fn now() -> u32 { return plan.first_tick + tick.substep; }
 
 // Whether the neighbour lists are valid for this tick.

@@ -73,7 +73,7 @@ fn contact_status(neighbour: u32, was_active: bool) -> ContactStatus {
     return status;
 }
 
-// Whether resolve applied an impact of `slot` with `partner`. If so, `held` is the speed and the normal impulse.
+// Whether resolve applied an impact of `slot` with `partner`. If so, `resting` is its speed and normal impulse.
 fn had_impact(slot: u32, partner: u32) -> bool {
     return (notes[slot] & PARTNER) == partner && candidate_at(slot).resting_twist == IMPACT_APPLIED;
 }

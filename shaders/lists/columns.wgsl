@@ -1,4 +1,4 @@
-// The last stages of a rebuild in a scene with per-particle columns. They move each value to its particle's new slot,
+// The stages before `commit` in a rebuild with per-particle columns. They move each value to its particle's new slot,
 // and fill the map from ids to slots. A rebuild that fails leaves both as they were.
 //
 // Reads `origins` and the new `bounds`. Writes the arena's COLUMN, SPARE_COLUMN and SLOT_MAP sections.
@@ -19,7 +19,7 @@ fn length_of(section: u32) -> u32 { return atomicLoad(&arena[section + 1u]); }
 
 fn rebuild_succeeds() -> bool { return may_rebuild() && pairs_fit() && lists_are_short(); }
 
-// Saves the columns in the spare section and clears the slot map. One thread for each word of the longer.
+// Copies COLUMN to SPARE_COLUMN and clears SLOT_MAP, with a thread for each word of the longer one.
 @compute @workgroup_size(GROUP_SIZE)
 fn copy_columns(thread: Thread) {
     let index = thread_index(thread);

@@ -1,7 +1,7 @@
 // A substep's second pass, which applies impacts and moves the particles that have a candidate. Reads `discs`, the
 // lists, and what `gather` left in `next` and `notes`. Writes `next`, and adds to the statistics and the bodies' sums.
 //
-// Candidates form clusters. A *hub* is a particle with several candidates, and a *leaf* has one. A cluster's root is a
+// Candidates form clusters. A *hub* has several possible impacts, and a *leaf* has one. A cluster's root is a
 // pair that chose each other, or else one particle; a root that is a hub also collides with every leaf that chose it.
 // One thread applies a cluster's impacts in turn, so each conserves energy and momentum, however many hit one disc.
 // No other thread reads or writes the cluster's particles in `next`. Twin of `src/backend/cpu/resolve.rs`.

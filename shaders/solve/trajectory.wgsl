@@ -53,7 +53,7 @@ fn is_unswept(trajectory: Trajectory, choice: u32, time: f32) -> bool {
     return (choice & URGENT) != 0u || is_long(bend, trajectory.disc.radius);
 }
 
-// Whether the particle is so fast that only its earliest candidate is still valid.
+// Whether the particle is so fast that only its earliest impact is still valid.
 fn is_fast(trajectory: Trajectory, choice: u32) -> bool {
     let before = is_long(scale(trajectory.start_velocity, trajectory.dt), trajectory.disc.radius);
     let after = is_long(scale(trajectory.disc.velocity, trajectory.dt), trajectory.disc.radius);

@@ -23,7 +23,7 @@ use crate::world::state::State;
 use crate::world::tables::SceneTables;
 use crate::world::view::View;
 
-/// Every slot's particle, and its bound, which has its id.
+/// Every slot's particle and bound. The id is in the bound.
 pub(crate) type Slots<'a> = (Cow<'a, [Disc]>, Cow<'a, [Bound]>);
 
 /// All that a back end starts from.
@@ -36,7 +36,7 @@ pub(crate) struct Setup<'a> {
     pub spawns: bool,
     /// Never [`BroadPhase::Auto`].
     pub broad_phase: BroadPhase,
-    /// The first frame that it will be given, for the sizes of its buffers.
+    /// The first frame, from which the buffers are sized.
     pub frame: &'a FrameInput,
 }
 
@@ -47,7 +47,7 @@ pub(crate) trait Backend: Any + Send {
     /// What it runs on, for people to read.
     fn describe(&self) -> String;
 
-    /// Another in the same place, with a new state. It takes over this one's kernels, settings and profile.
+    /// A new back end on the same device, with a new state. It keeps this one's kernels, settings and profile.
     fn reload(&self, setup: Setup) -> Result<Box<dyn Backend>>;
 
     /// Starts a frame. Given an encoder, a GPU records the frame there, and leaves its submission to the caller.
@@ -65,7 +65,7 @@ pub(crate) trait Backend: Any + Send {
     /// Hands the state to `read`, once.
     fn read_state(&self, read: &mut dyn FnMut(View)) -> Result<()>;
 
-    /// The particles alone, which costs less.
+    /// Reads only particles and bounds, no lists.
     fn read_slots(&self) -> Result<Slots<'_>>;
 
     fn read_body_contacts(&self) -> Result<Vec<BodyContact>>;

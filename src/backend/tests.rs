@@ -6,7 +6,7 @@ use super::gpu::shaders::source_of_text;
 use crate::layout::colliders::NONE;
 use crate::{Options, Particle, Scene, Simulation, Snapshot, Traits};
 
-/// Particles leave by the open side and others take their slots. The bullet stalls a GPU, and the field fills its lists.
+/// Particles leave by the open side and others take their slots. The bullet stalls a GPU; the field fills its lists.
 const SCENE: &str = "world = { size = [12, 6], gravity = [0, 0], edges = { left = 'open' } }
     field = [{ attractor = { centre = [7, 3], strength = 300, softening = 2 } }]
     particle = [{ position = [11.5, 3], radius = 0.1, velocity = [-100, 0] }]

@@ -83,7 +83,7 @@ impl Bench {
     ///
     /// | WGSL | Meaning |
     /// |---|---|
-    /// | `scratch: array<atomic<u32>>` | `scratch_words` for each circle, and 64 more. All are zero when a build starts. |
+    /// | `scratch: array<atomic<u32>>` | `scratch_words` for each circle, and 64 more. All zero when a build starts. |
     /// | `circle_count() -> u32`, `world_size() -> vec2u`, `is_periodic() -> vec2<bool>` | As in [`Circles`] |
     /// | `centre(index) -> vec2u`, `reach(index) -> u32` | As in [`Circles`] |
     /// | `test(a, b)` | As [`Pairs::test`] |

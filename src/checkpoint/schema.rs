@@ -1,4 +1,4 @@
-//! What a checkpoint holds. The quoted keys, the types and the order of words are the file's format, and may change only
+//! What a checkpoint holds. The quoted keys, the types and the word order are the file's format, and may change only
 //! as `docs/checkpoints.md` says. The live types that they convert to are free to change.
 
 use std::collections::{BTreeMap, VecDeque};
@@ -181,7 +181,7 @@ pub(super) struct Kinds(Vec<Kind>);
 #[derive(Serialize, Deserialize)]
 pub(super) struct Machines(BTreeMap<usize, (DVec3, Drive)>);
 
-/// Its fixed words, and then those that depend on the scene.
+/// The fixed words, and then the scene's accumulators.
 #[derive(Serialize, Deserialize)]
 pub(super) struct FrameStats(Vec<i64>);
 
@@ -191,7 +191,7 @@ convert! {
     [] FrameStats => stats::FrameStats, |it| Self(it.clone().into()), |it| it.0.into();
 }
 
-// Particles, contacts and statistics are stored word for word. If one of these fails, convert them in `save` and `load`.
+// Particles, contacts and statistics are stored word for word. If an assert fails, convert in `save` and `load`.
 const _: () = {
     assert!(size_of::<Disc>() == 32 && offset_of!(Disc, velocity) == 8 && offset_of!(Disc, rim) == 16);
     assert!(offset_of!(Disc, radius) == 20 && offset_of!(Disc, mass) == 24 && offset_of!(Disc, status) == 28);

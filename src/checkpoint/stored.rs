@@ -14,7 +14,7 @@ pub(super) trait Stored {
 /// Declares stored structs, as `Name = LiveType { "key" => live_field: StoredType, … }`.
 ///
 /// Fields after `unstored` are not in the file, and load as the value given. Every live field must be in one of the two
-/// lists, so adding or renaming one does not compile until the schema has been looked at.
+/// lists, so adding or renaming one does not compile until the schema lists it.
 macro_rules! stored_structs {
     ($($name:ident = $live:path {
         $($(#[$attribute:meta])* $key:literal => $field:ident: $type:ty,)*
@@ -94,7 +94,7 @@ macro_rules! stored_as_is {
 
 pub(super) use convert;
 
-// An event's fields are public, and so as fixed as the file's.
+// `Event` uses its own serde derive, so changing it changes the format.
 stored_as_is!(
     bool,
     u8,

@@ -15,7 +15,7 @@ use super::wgsl::{Wgsl, constant, loader, snake_case, storer};
 
 /// An array of `T` in the arena.
 pub(crate) struct Section<T> {
-    /// The word of the header that says where it starts. The next word is its number of items.
+    /// The index of the header word that holds its start. The next holds its count.
     pub header_word: usize,
     items: PhantomData<T>,
 }
@@ -73,7 +73,7 @@ sections! {
     GRID: GridHeader,
     /// The collider of each machine.
     MACHINE: u32,
-    /// For each column and then each row of the world, a bit set of the moving colliders near it.
+    /// For each vertical, then horizontal, stripe of the world: a bit set of the moving colliders near it.
     STRIPE: u32,
     /// Where each band of a sensor starts in `SEGMENT`.
     BAND_START: u32,
@@ -99,7 +99,7 @@ sections! {
     /// The [columns](crate::layout::columns) that the scene uses, end to end, and a copy for reordering them.
     COLUMN: u32,
     SPARE_COLUMN: u32,
-    /// Where each declared column starts in `COLUMN`.
+    /// Where each of `COLUMNS` starts in `COLUMN`, or `NONE`.
     COLUMN_START: u32,
     /// With columns, a hash table from ids to slots.
     SLOT_MAP: u32,
@@ -120,7 +120,7 @@ sections! {
     PROPOSAL_GRID: GridHeader,
 }
 
-/// Joins some text of every section. Text that several have, such as the loader of a type, is given once.
+/// Joins the WGSL that `pick` takes from each section, without duplicates such as a type's loader.
 fn joined<const N: usize>(pick: fn(Accessors) -> [String; N]) -> String {
     let texts: std::collections::BTreeSet<_> = accessors().into_iter().flat_map(pick).collect();
     texts.into_iter().collect()

@@ -1,7 +1,7 @@
-//! Columns: optional data of one word for each particle, which exists only in a scene that uses it.
+//! Columns: optional data, one word for each particle, stored only if a scene uses it.
 //!
-//! A value stays with its particle through sorts, edits and checkpoints, and is zero in a new particle. A scene that has
-//! any column also has a map from id to slot.
+//! A value stays with its particle through sorts, edits and checkpoints, and starts at zero. A scene that has
+//! any column also has a map from id to slot. Only tests declare one.
 
 use std::collections::BTreeMap;
 

@@ -40,7 +40,7 @@ shared! {
         /// `pairs` and `longest` of the last rebuild that succeeded.
         pub listed_pairs: u32,
         pub listed_longest: u32,
-        /// The number of empty slots found for the frame's spawns, and the number of its event records.
+        /// How many empty slots were found for the frame's spawns, and how many event records it has.
         pub vacant: u32,
         pub records: u32,
         /// The sum of the frame's stamps, one from each pass that ran.
@@ -52,7 +52,7 @@ shared! {
     pub(crate) struct Plan {
         /// The uniform grid of the broad phase.
         pub grid: Grid,
-        /// Ticks number the substeps and reductions of a run. This is the frame's first.
+        /// The frame's first tick. Ticks count substeps and reductions, and restart after a stall.
         pub first_tick: u32,
         /// The margin that every bound gets.
         pub skin: f32,

@@ -8,23 +8,23 @@ use super::lists::WALL;
 use super::wgsl::{loader, shared, storer};
 
 shared! {
-    /// A particle's *choice* is the slot, primitive or wall of its earliest candidate, under this mask, and four flags.
+    /// A particle's *choice* is the slot, primitive or wall of its candidate, under this mask, and four flags.
     pub(crate) const PARTNER: u32 = 0x0fff_ffff;
     /// The choice of a particle with no candidate.
     pub(crate) const NOBODY: u32 = PARTNER;
-    /// The choice of a particle that must wait behind a stalled one. It acts as a wall that gives no impulse.
+    /// The choice of a particle that stops behind a fast one that may itself stop: a wall that gives no impulse.
     pub(crate) const LEADER: u32 = WALL + 4;
 
-    /// Flag: the particle has more than one candidate.
+    /// Flag: the particle has several possible impacts.
     pub(crate) const HUB: u32 = 1 << 31;
     /// Flag: the particle is fast, and no particle but its partner is within its reach.
     pub(crate) const LONE: u32 = 1 << 30;
     /// Flag: the particle must go no farther. It waits behind another, or is tunnelling deep into one.
     pub(crate) const JAMMED: u32 = 1 << 29;
-    /// Flag: some candidate closes too fast for the particle to move on past it. Neighbours in a fast stream do not.
+    /// Flag: some possible impact closes too fast for the particle to move on past it.
     pub(crate) const URGENT: u32 = 1 << 28;
 
-    /// What the resolve pass needs to know of a particle's earliest candidate.
+    /// What the resolve pass needs to know of a particle's earliest possible impact.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct Candidate {
@@ -33,13 +33,13 @@ shared! {
         pub resting: Vec2,
         /// The particle's total position correction.
         pub shift: Vec2,
-        /// The angular impulse, over the radius, that goes with `held`.
+        /// The angular impulse, over the radius, that goes with `resting`.
         pub resting_twist: f32,
         /// The time of impact as a fraction of the substep, and not below zero.
         pub time: f32,
     }
 
-    /// In [`Candidate::resting_twist`], marks an impact that happened. `held` is then its speed and its normal impulse.
+    /// In [`Candidate::resting_twist`], marks an applied impact. `resting` then holds its speed and normal impulse.
     pub(crate) const IMPACT_APPLIED: f32 = f32::MAX;
     /// The words of a choice and a candidate. On a GPU, the buffer `notes` holds every slot's choice, then every slot's
     /// candidate, and then the event records.

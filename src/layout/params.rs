@@ -36,7 +36,7 @@ shared! {
         /// The length of a lattice step.
         pub step: f32,
         pub inv_step: f32,
-        /// The length of a substep.
+        /// A substep's duration.
         pub h: f32,
         pub inv_h: f32,
         pub gravity: Vec2,

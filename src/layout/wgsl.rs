@@ -11,7 +11,7 @@ pub(crate) trait Wgsl {
         Vec::new()
     }
 
-    /// An expression that reads a value from an `array<u32>` in which it lies as in Rust, from word `at + first` on.
+    /// WGSL that reads a value in Rust's layout from `buffer[at + first]` on, where `at` is a WGSL variable.
     fn load(buffer: &str, first: usize) -> String {
         let members = Self::members().into_iter().map(|member| (member.load)(buffer, first + member.word));
         format!("{}({})", Self::name(), members.collect::<Vec<_>>().join(", "))

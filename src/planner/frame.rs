@@ -19,7 +19,7 @@ pub(crate) struct FrameInput {
     pub plan: ListPlan,
     /// Whether a particle now reaches farther in a substep than the current lists allow for, which forces a rebuild.
     pub reach_grew: bool,
-    /// A row for each substep and one for the frame's end, each with a pose for every moving collider.
+    /// A row for each substep and one for the frame's end, each with a pose for every machine.
     pub poses: Arc<[KinematicPose]>,
     /// One for each body, or empty if no body is dragged or has a motor.
     pub drag_targets: Arc<[DragTarget]>,
@@ -44,7 +44,7 @@ pub(crate) struct Spawns {
     pub expired_below: Vec<u32>,
     /// One for each emitter.
     pub orders: Vec<SpawnOrder>,
-    /// Candidates, by emitter, clear of obstacles and each other. The first that overlap no particle are spawned.
+    /// By emitter, and clear of obstacles and each other. The first that overlap no particle are spawned.
     pub proposals: Vec<Disc>,
     /// The circle that each proposal needs clear, and a grid over those circles.
     pub places: Vec<Primitive>,

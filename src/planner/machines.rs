@@ -48,7 +48,7 @@ impl Machines {
 }
 
 impl MachinePaths<'_> {
-    /// A moving collider's displacement after a fraction of the frame.
+    /// A machine's displacement after a fraction of the frame.
     fn at(&self, mover: usize, fraction: f64) -> DVec3 {
         let obstacle = self.tables.movers[mover];
         let Some(motion) = &self.world.obstacles[obstacle].motion else { return DVec3::ZERO };

@@ -28,7 +28,7 @@ pub(crate) const LAG: u64 = 2;
 /// How far a wedged (deeply overlapping) pair is moved apart in a frame, over its smaller radius.
 const PARTING_PER_FRAME: f64 = 0.2;
 
-/// How fast things other than particles are in a frame, in the solver's units.
+/// The speeds of machines and bodies in a frame, in the solver's units.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Speeds {
     /// The speed of the fastest point of any machine, and of any body.
@@ -45,7 +45,7 @@ pub(crate) struct Planner {
     pub scene_stats: SceneStats,
     /// In the solver's units.
     pub gravity: DVec2,
-    /// The substeps and the still speed of the latest frame.
+    /// The latest frame's substeps and `Params::still_speed`.
     pub substeps: u32,
     pub still_speed: f32,
     /// With emitters, a rough particle count. It changes in steps, because each change of stiffness shakes a pile.

@@ -29,7 +29,7 @@ const BODY_SELF_TRAVEL: f64 = 0.1;
 const BODY_SOFTNESS: f64 = 8.0;
 /// Friction springs are softer than normal ones. With fewer substeps, a box on a slope would visibly slip at first.
 const MIN_FOR_BODIES: f64 = 16.0;
-/// Frames that overlap must stay high before contacts stiffen: over half the period of a deep pile's oscillation.
+/// Contacts stiffen after this many frames of high overlap: over half the period of a deep pile's oscillation.
 const STRAIN_FRAMES: u32 = 40;
 
 /// The substeps that a pile needs to keep its mean overlap, if it bears `load` times the lightest particle's weight.

@@ -17,7 +17,7 @@ use crate::planner::{LAG, Speeds};
 use crate::world::limits::MAX_PARTICLES;
 use crate::{Error, Measurement, Result};
 
-/// The least number of spare slots that the storage gains when it grows. It never shrinks from under four times this.
+/// The fewest spare slots that a resize leaves for emitters. Storage of up to four times this is never shrunk.
 const MIN_SPARE: u64 = 1024;
 
 impl Simulation {
@@ -45,7 +45,7 @@ impl Simulation {
         self.finish()
     }
 
-    /// With an encoder, a GPU's work is recorded in it and not submitted.
+    /// Steps a frame. Given an encoder, a GPU records it there instead.
     pub(super) fn step_in(&mut self, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         // Wait for the previous frame if events are on, as they have a single buffer, or if a particle spawned in that
         // frame could expire in this one.

@@ -33,7 +33,7 @@ pub(super) struct Patch {
     pub history: ContactHistory,
 }
 
-/// One particle's patches. Call `add` for every listed primitive, then `inherit_history` for every entry with a history.
+/// One particle's patches. Call `add` for each listed primitive, then `inherit_history` for each entry with history.
 #[derive(Debug, Default)]
 pub(super) struct Patches {
     all: [Patch; MAX_PATCHES],

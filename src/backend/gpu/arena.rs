@@ -1,4 +1,4 @@
-//! Filling the [arena](crate::layout::arena). The sections that last come first, and then those of the frame in hand.
+//! Fills the [arena](crate::layout::arena): first the *lasting* sections, uploaded once, then each frame's own.
 
 use bytemuck::Pod;
 use wgpu::Buffer;
@@ -15,13 +15,13 @@ use crate::world::tables::grid::ColliderGrid;
 
 pub(crate) struct Arena {
     pub buffer: Buffer,
-    /// Of the sections that last.
+    /// Locates the lasting sections.
     header: [u32; HEADER_WORDS],
     lasting_words: u32,
     column_names: Vec<&'static str>,
 }
 
-/// Words that will lie in the buffer from word `first` on.
+/// Packs sections for upload at word `first`.
 struct Packer {
     header: [u32; HEADER_WORDS],
     first: u32,
@@ -96,12 +96,12 @@ impl Arena {
         })
     }
 
-    /// The number of items in a section that lasts.
+    /// The number of items in a lasting section.
     pub fn count<T>(&self, section: Section<T>) -> u32 {
         self.header[section.header_word + 1]
     }
 
-    /// Copies a section that lasts to the host. No frame may be queued.
+    /// Copies a lasting section to the host. No frame may be queued.
     pub fn read<T: Pod>(&self, context: &ComputeContext, section: Section<T>) -> Result<Vec<T>> {
         context.read_from(&self.buffer, 4 * u64::from(self.header[section.header_word]), self.count(section) as usize)
     }

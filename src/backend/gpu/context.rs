@@ -122,7 +122,7 @@ impl ComputeContext {
         self.write_uniform(&self.plan, plan);
     }
 
-    /// Clears every flag and count, and lets a rebuild run at `tick`.
+    /// Clears the control block's head, so a rebuild may run at `tick`.
     pub fn resume_at(&self, tick: u32) {
         self.write(&self.control, &[Control { valid_until: tick, ..Control::default() }]);
     }

@@ -22,7 +22,7 @@ impl Backend for GpuBackend {
     }
 
     /// After recording a frame in an encoder, nothing else may be done until it is [`submitted`](Self::submitted): its
-    /// uniforms are already on their way to the device.
+    /// uniforms are already queued for upload.
     fn submit(&mut self, frame: &FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         self.context.gpu.clone().guarded(|| self.queue(frame, encoder))
     }
@@ -82,7 +82,7 @@ impl GpuBackend {
         }
     }
 
-    /// The control block's `valid_until` is at least this unless a queued frame has been held up.
+    /// The control block's `valid_until` is at least this unless a queued frame has stalled.
     pub fn next_tick(&self) -> u32 {
         self.next_tick
     }

@@ -67,10 +67,10 @@ struct Pending {
 
 /// The copy of the control block that a frame sends back.
 struct Reply {
-    /// None while the frame is in the encoder of an embedding program, which has yet to submit it.
+    /// None until the embedding program has submitted the encoder that holds the frame.
     submission: Option<wgpu::SubmissionIndex>,
     control: Mapping,
-    /// What the stamps add up to if every pass runs.
+    /// `Control::stamps` if every pass runs.
     stamps: u32,
 }
 

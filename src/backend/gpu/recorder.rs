@@ -74,7 +74,7 @@ pub(crate) struct Recorder<'a> {
     pub submissions: u64,
 }
 
-/// One submission in the making.
+/// The submission being encoded.
 struct Part {
     encoder: wgpu::CommandEncoder,
     started: Instant,
@@ -111,7 +111,7 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    /// Makes every compute pass end with one thread of a kernel that has no buffers of its own.
+    /// Ends every compute pass with one workgroup of `kernel`, which has no buffers: the stamp.
     pub fn end_passes_with(&mut self, kernel: &'a Kernel) {
         self.last_kernel = Some(kernel);
     }

@@ -28,7 +28,7 @@ fn read(name: &str) -> Option<String> {
     }
 }
 
-/// The name of every file, and whether it is a module that is compiled, as one that no other imports.
+/// The name of every file, and whether it is a root module: one that no other imports.
 #[cfg(test)]
 pub(crate) fn all() -> Vec<(&'static str, bool)> {
     let files: Vec<_> = FILES.dirs().flat_map(Dir::files).chain(FILES.files()).collect();

@@ -80,7 +80,7 @@ impl Solver {
         Ok(solver)
     }
 
-    /// Sets `max_records`, with room beyond it for all that one substep's pairs, body contacts and expiries can add.
+    /// Sets `max_records`, and sizes `notes` for that many plus one substep's pairs, body contacts and expiries.
     pub fn make_room_for_records(&mut self, context: &ComputeContext, pairs: u32) -> Result<()> {
         if let Some(max_records) = &mut self.max_records {
             *max_records = pairs / 2 + 4096;

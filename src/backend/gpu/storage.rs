@@ -9,7 +9,7 @@ use crate::layout::lists::{ACTIVE, ENTRY_WORDS, Entry, FRICTIONLESS_ENTRY_WORDS}
 use crate::layout::particle::{Bound, Disc};
 use crate::world::state::{Lists, State};
 
-/// Which buffer of each pair is the current one. Every stage reads one and writes the other.
+/// Which buffer of each pair is the current one. The next state is written to the other.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct PingPong {
     /// Changes with every substep and every rebuild.

@@ -1,6 +1,6 @@
 //! Finds floats that are negated, or made absolute, and then read as bits.
 //!
-//! FXC folds a sign change into the instruction that uses the value, and fails if that is an integer one. `fence` is the
+//! FXC folds a sign change into the instruction that uses it, and fails if that is an integer one. `fence` is the
 //! one bit operation that it is known to take, so such a value must pass through that first.
 
 use std::collections::HashSet;
