@@ -22,8 +22,8 @@ fn probe(thread: Thread) {
         sub(add(a, c), c),
         to_f32(whole),
         to_f32(i32(floor(mul(a, 0x1p-8f)))),
-        inverse_sqrt(abs(a)),
-        reciprocal(abs(a)),
+        inverse_sqrt(fence(abs(a))),
+        reciprocal(fence(abs(a))),
         flush_tiny(mul(a, 0x1p-40f)),
         flush_tiny(mul(-abs(a), 0.0)),
         // A compiler drops these operations with 1 and 0, which leaves two fences side by side.

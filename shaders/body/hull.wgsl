@@ -89,7 +89,7 @@ fn height_at(edge: vec4f, across: f32, slop: f32) -> f32 {
     if width <= slop {
         return edge.y;
     }
-    return add(edge.y, mul(sub(edge.w, edge.y), min(mul(abs(sub(across, edge.x)), reciprocal(width)), 1.0)));
+    return add(edge.y, mul(sub(edge.w, edge.y), min(mul(abs(sub(across, edge.x)), reciprocal(fence(width))), 1.0)));
 }
 
 // The direction from `a` to `b` between their nearest vertices, or zero: the axis that separates rounded vertices.

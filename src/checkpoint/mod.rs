@@ -57,7 +57,7 @@ impl Snapshot {
             array("images", &self.images),
         ]
         .into_iter()
-        .chain(columns.iter().map(|(name, values)| array(name, values)))
+        .chain(columns.iter().map(|(name, values)| array(&format!("column.{name}"), values)))
         .unzip();
         let header = Header { writer: env!("CARGO_PKG_VERSION").into(), arrays, snapshot: Cow::Borrowed(self) };
         let mut file = OutputFile::create(path.as_ref())?;
@@ -102,8 +102,10 @@ fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
     snapshot.state.lists.starts = items(&arrays, "contact_starts")?;
     snapshot.state.lists.entries = items::<Entry>(&arrays, "contacts")?;
     snapshot.images = items(&arrays, "images")?;
-    for &name in COLUMNS.iter().filter(|&name| arrays.iter().any(|(array, _)| array.name == *name)) {
-        let values = items(&arrays, name)?;
+    for (Array { name: key, .. }, _) in &arrays {
+        let Some(name) = key.strip_prefix("column.") else { continue };
+        let name = COLUMNS.iter().find(|&&known| known == name).ok_or("it has a column that this release lacks")?;
+        let values = items(&arrays, key)?;
         require(values.len() == snapshot.state.discs.len(), "a column is not as long as its particles")?;
         snapshot.state.columns.insert(name, values);
     }

@@ -14,12 +14,17 @@ use crate::layout::{bodies, stats};
 use crate::planner::{self, frame, machines, run, scene_stats, sleep, substeps, totals};
 use crate::world::tables::kinds;
 use crate::world::{self, look, motion, things, units};
-use crate::{Event, geometry};
+use crate::{EventKind, Party, geometry};
 
 stored_structs! {
     Snapshot = crate::Snapshot {
         "run" => run: Run, "contacts" => contacts: Vec<Event>,
     } unstored { state: Default::default(), images: Default::default() };
+    // The enums are public, so their variants cannot be renamed.
+    Event = crate::Event {
+        "time" => time: f64, "kind" => kind: EventKind, "a" => a: Party, "b" => b: Party, "point" => point: [f64; 2],
+        "normal" => normal: [f64; 2], "speed" => speed: f64, "impulse" => impulse: f64,
+    };
     Run = run::Run {
         "name" => name: String, "look" => look: Look, "world" => world: Box<World>, "units" => units: Units,
         "kinds" => kinds: Kinds, "frame" => frame: u64, "steering" => planner: Planner,
@@ -146,7 +151,7 @@ stored_structs! {
 
 stored_enums! {
     Drive = machines::Drive {
-        "Velocity" => Velocity(velocity: DVec3), "Target" => Target(pose: DVec3, time: f64),
+        "Velocity" => Velocity(velocity: DVec3), "Target" => Target(pose: DVec3, max_travel: f64),
     };
     Colouring = look::Colouring {
         "Speed" => Speed, "Material" => Material, "Pressure" => Pressure, "Start" => Start, "Colliding" => Colliding,

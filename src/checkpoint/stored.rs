@@ -95,25 +95,8 @@ macro_rules! stored_as_is {
 pub(super) use convert;
 
 // `Event` uses its own serde derive, so changing it changes the format.
-stored_as_is!(
-    bool,
-    u8,
-    u16,
-    u32,
-    u64,
-    usize,
-    i32,
-    i64,
-    f32,
-    f64,
-    String,
-    IVec2,
-    Vec2,
-    DVec2,
-    DVec3,
-    Arc<[u8]>,
-    crate::Event
-);
+stored_as_is!(bool, u8, u16, u32, u64, usize, i32, i64, f32, f64, String, IVec2, Vec2, DVec2, DVec3, Arc<[u8]>);
+stored_as_is!(crate::EventKind, crate::Party);
 
 convert! {
     [T: Stored] Option<T> => Option<T::Live>, |it| it.as_ref().map(T::store), |it| it.map(T::load);

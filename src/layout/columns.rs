@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use super::wgsl::constant;
 
-/// Every column's name, which is also its key in a checkpoint. For a column `name`, shaders get the constant
+/// Every column's name, which checkpoints store. For a column `name`, shaders get the constant
 /// `COLUMN_NAME` to pass to `common/columns.wgsl`, and can test `#ifdef HAS_NAME`.
 pub(crate) const COLUMNS: &[&str] = &[
     #[cfg(test)]

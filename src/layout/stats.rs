@@ -39,6 +39,8 @@ shared! {
         Crushed,
         /// Bounces off walls for which there are no events.
         Unreported,
+        /// Not a counter, but their number. It stays last.
+        End,
     }
 
     /// The fixed-point scale of [`Counter::Strain`].
@@ -60,7 +62,7 @@ shared! {
     }
 
     /// The statistics' words are the counters, then a histogram of speeds from this word on, and then the sums.
-    pub(crate) const FIRST_SPEED_BIN: usize = 16;
+    pub(crate) const FIRST_SPEED_BIN: usize = Counter::End as usize;
     /// Eight bins to each doubling of speed, from 2⁻³² to 2³².
     pub(crate) const SPEED_BINS: usize = 512;
     /// The top eleven bits of the first bin's squared speed, 2⁻⁶⁴.
@@ -177,7 +179,7 @@ impl FrameStats {
         match word {
             ..FIRST_SPEED_BIN => format!("counter {word}"),
             FIRST_SPEED_BIN..FIRST_SUM => format!("speed bin {}", word - FIRST_SPEED_BIN),
-            STATS_WORDS.. => format!("ledger word {}", word - STATS_WORDS),
+            STATS_WORDS.. => format!("accumulator {}", word - STATS_WORDS),
             _ => format!("sum {}, bin {}", (word - FIRST_SUM) / SUM_BINS, (word - FIRST_SUM) % SUM_BINS),
         }
     }

@@ -88,6 +88,15 @@ impl<T: Wgsl, const N: usize> Wgsl for [T; N] {
     fn name() -> String {
         format!("array<{}, {N}>", T::name())
     }
+
+    fn load(buffer: &str, first: usize) -> String {
+        let items: Vec<_> = (0..N).map(|index| T::load(buffer, first + index * size_of::<T>() / 4)).collect();
+        format!("array({})", items.join(", "))
+    }
+
+    fn store(buffer: &str, first: usize, value: &str) -> String {
+        (0..N).map(|index| T::store(buffer, first + index * size_of::<T>() / 4, &format!("{value}[{index}]"))).collect()
+    }
 }
 
 /// A constant's value as WGSL, with every bit kept.

@@ -99,6 +99,10 @@ impl Painter {
         job.overlay.textures.free.drain().for_each(|id| self.overlay.free_texture(&id));
 
         match acquired {
+            Ok(frame) if self.gpu.check().is_err() => {
+                release(frame);
+                Painted::Skipped
+            }
             Ok(frame) => {
                 before_present();
                 self.gpu.queue.present(frame);
@@ -149,4 +153,13 @@ impl Painter {
         commands.push(encoder.finish());
         commands
     }
+}
+
+/// Gives back the texture of a lost device, which can be neither presented nor discarded. wgpu releases one only while its
+/// thread unwinds, and would otherwise panic as the surface is dropped, and leave the window with a dead swapchain.
+fn release(frame: wgpu::SurfaceTexture) {
+    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+        let _dropped_while_unwinding = frame;
+        std::panic::resume_unwind(Box::new(()))
+    }));
 }

@@ -8,7 +8,10 @@ impl FaultyGpu {
     pub fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut compile = Command::new("cc");
-        compile.args(["-shared", "-fPIC", "-Wall", "-Werror", "-o"]).arg(folder.path().join("libvulkan.so.1"));
+        // If it were unloaded with a lost device, the real loader would then answer to its name.
+        compile
+            .args(["-shared", "-fPIC", "-Wl,-z,nodelete", "-Wall", "-Werror", "-o"])
+            .arg(folder.path().join("libvulkan.so.1"));
         compile.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/common/faulty_vulkan.c"));
         assert!(compile.status().unwrap().success(), "these tests need libvulkan-dev");
         Self(folder)

@@ -34,6 +34,7 @@ fn pictures_go_on_after_the_device_is_lost() {
     eventually("pictures", || pictures_after("two-discs"), |&count| count > 10);
     gpu.begin("lose");
     eventually("more pictures", || pictures_after("going on from frame"), |&count| count > 10);
+    assert!(!std::fs::read_to_string(&log).unwrap().contains("panicked"));
 }
 
 #[test]

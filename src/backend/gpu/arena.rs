@@ -86,7 +86,7 @@ impl Arena {
 
         let Packer { header, mut words, .. } = packer;
         words[..HEADER_WORDS].copy_from_slice(&header);
-        let buffer = context.storage("obstacles", size_of_val(&words[..]) as u64)?;
+        let buffer = context.storage("obstacles and other tables", size_of_val(&words[..]) as u64)?;
         context.write(&buffer, &words);
         Ok(Self {
             buffer,
@@ -131,7 +131,7 @@ impl Arena {
         }
         let (lasting, bytes) = (4 * u64::from(self.lasting_words), size_of_val(&packer.words[..]) as u64);
         if self.buffer.size() < lasting + bytes {
-            self.buffer = context.regrown("obstacles", &self.buffer, lasting + 2 * bytes)?;
+            self.buffer = context.regrown("obstacles and other tables", &self.buffer, lasting + 2 * bytes)?;
         }
         context.write(&self.buffer, &packer.header);
         context.gpu.queue.write_buffer(&self.buffer, lasting, bytemuck::cast_slice(&packer.words));

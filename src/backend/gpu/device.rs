@@ -157,7 +157,10 @@ impl Gpu {
         if let Some(error) = errors.first() {
             return Err(report(explain(error)));
         }
-        self.check()?;
+        // An error from `work` says more than the fault behind it.
+        if !matches!(result, Ok(Err(_))) {
+            self.check()?;
+        }
         result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     }
 

@@ -42,6 +42,7 @@ impl Source {
                     }
                     ["#else"] => *branches.last_mut().ok_or_else(unopened)? ^= true,
                     ["#endif"] => drop(branches.pop().ok_or_else(unopened)?),
+                    [word, ..] if word.starts_with('#') => return Err(format!("{origin}: this is no directive")),
                     _ if is_kept => {
                         source.text.extend([line, "\n"]);
                         source.origins.push(origin);
@@ -104,6 +105,7 @@ mod tests {
         for (other, wanted) in [
             ("\n#import absent", "other.wgsl:2: there is no shader `absent`"),
             ("#ifdef TYPO", "other.wgsl:1: there is no feature `TYPO`"),
+            ("#ifdef OFF\n#else // note", "other.wgsl:2: this is no directive"),
             ("#endif", "other.wgsl:1: there is no `#ifdef`"),
             ("#ifdef ON", "other.wgsl: an `#ifdef` has no `#endif`"),
             ("#ifdef OFF\n\n#endif\nconst B = C;", "other.wgsl:4: const B = C;"),

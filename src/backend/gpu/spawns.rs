@@ -30,7 +30,7 @@ impl GpuSpawns {
             *cached = Some(Self {
                 kernels: Self::kernels(context)?,
                 scan: Scan::new(context, capacity)?,
-                free: context.storage("births", 4 * u64::from(capacity))?,
+                free: context.storage("spawns", 4 * u64::from(capacity))?,
             });
             context.forget_bind_groups();
         }
