@@ -178,7 +178,8 @@ impl<'a> Colliders<'a> {
         placed.spin * lever - self.tables.colliders[placed.collider as usize].conveyor
     }
 
-    /// Whether a primitive is too far away to affect a particle in this substep. Only an optimisation.
+    /// Whether a primitive is too far away to affect a particle in this substep. Only the SIMD code asks.
+    #[cfg(target_arch = "x86_64")]
     #[inline]
     pub fn is_far(&self, params: &Params, disc: &Disc, neighbour: u32) -> bool {
         let placed = self.place(params, disc.position, neighbour);
