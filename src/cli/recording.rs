@@ -14,7 +14,7 @@ use crate::{Error, Result, Scene, Simulation, Snapshot};
 #[derive(clap::Args)]
 #[command(next_help_heading = "States and checkpoints", group = clap::ArgGroup::new("states").multiple(true))]
 pub(super) struct RecordingArgs {
-    /// Write the last state as .csv, .npz, .dump or .data (LAMMPS), .xyz, or .vtp or .pvd (VTK); may be repeated
+    /// Write the last state as .csv, .npz, .dump or .data (LAMMPS), .xyz, .gsd, or .vtp or .pvd (VTK); may be repeated
     #[arg(long, value_name = "FILE", group = "states")]
     out: Vec<PathBuf>,
     /// Write the last state's contacts and their forces as .csv, .npz, .vtp or .pvd; may be repeated

@@ -4,6 +4,7 @@
 pub(crate) mod csv_file;
 #[cfg(feature = "cli")]
 pub(crate) mod export;
+mod gsd;
 pub(crate) mod import;
 #[cfg(feature = "cli")]
 pub(crate) mod log;

@@ -1,4 +1,13 @@
-//! Suggestions for misspelt names.
+//! The spelling of names, and suggestions for misspelt ones.
+
+use std::borrow::Cow;
+
+use unicode_normalization::UnicodeNormalization;
+
+/// A name with each accent joined to its letter (NFC). Text from macOS often has them apart, and looks the same.
+pub(crate) fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() { name.into() } else { name.nfc().collect() }
+}
 
 /// The known name nearest to `word`, if it is close enough for a typo: one edit for every four letters.
 pub(crate) fn nearest<'a>(word: &str, known: &[&'a str]) -> Option<&'a str> {

@@ -4,36 +4,63 @@ use std::path::Path;
 
 use glam::DVec2;
 
-use super::Keys;
 use super::node::{Node, Value};
 use super::overrides::descend;
-use crate::formats::import;
+use super::{Keys, Overrides, settings};
+use crate::formats::import::{self, Cell, Import};
 use crate::geometry::tree::{NOWHERE, enclose};
+use crate::world::{Edge, SIDE_NAMES};
 use crate::{Error, Result};
 
+/// A wall that is deeper in a particle than this share of its radius is no wall that it rested on.
+const DEEPEST_CONTACT: f64 = 0.5;
+
 /// The file's particles, in the file's own box, or else between walls that just touch them.
-pub(super) fn particles(path: &Path) -> Result<Node> {
-    let (table, label) = (import::read(path, &[])?, path.to_string_lossy());
-    let (origin, size, periodic) = match table.cell {
-        Some(cell) => (cell.origin, cell.size, cell.periodic),
+pub(super) fn particles(path: &Path, overrides: &Overrides) -> Result<Node> {
+    let (mut table, label) = (import::read(path, &[])?, path.to_string_lossy());
+    let mut cell = match table.cell {
+        Some(cell) => cell,
         None if table.rows.is_empty() => return Err(Error::Input(format!("{label} has no particles to fit a box to"))),
         None => {
             let boxes =
                 table.rows.iter().map(|row| [-row.radius, row.radius].map(|rim| DVec2::from(row.position) + rim));
             let [low, high] = boxes.fold(NOWHERE, enclose);
-            (low, high - low, [false; 2])
+            Cell { origin: low, size: high - low, periodic: [false; 2] }
         }
     };
-    let mut keys = Keys::new().set("world.origin", origin.to_array()).set("world.size", size.to_array());
-    for (side, name) in crate::world::SIDE_NAMES.iter().enumerate() {
-        keys = keys.set(&format!("world.edges.{name}"), if periodic[side / 2] { "periodic" } else { "wall" });
+    // Which sides are walls depends on `--set`, which may also replace the box.
+    let mut trial = keys(cell, &table.materials).into_root(&label)?;
+    overrides.apply(&mut trial)?;
+    let world = settings::empty_world(&trial)?;
+    if (world.origin, world.size) == (cell.origin, cell.size) {
+        let warning = clear_walls(&mut cell, world.edges, &table);
+        table.warnings.extend(warning.map(|warning| format!("{label}: {warning}")));
     }
-    let keys = table.materials.iter().fold(keys, |keys, name| keys.set(&format!("materials.{name}"), Keys::new()));
-    let mut root = keys.into_root(&label)?;
+    let mut root = keys(cell, &table.materials).into_root(&label)?;
     let place = root.place.clone();
     let file = ["import", "0", "file"].iter().try_fold(&mut root, |node, key| descend(node, key, &place))?;
     file.value = Value::Import(path.into(), table);
     Ok(root)
+}
+
+fn keys(Cell { origin, size, periodic }: Cell, materials: &[String]) -> Keys {
+    let keys = Keys::new().set("world.origin", origin.to_array()).set("world.size", size.to_array());
+    let keys = materials.iter().fold(keys, |keys, name| keys.set(&format!("materials.{name}"), Keys::new()));
+    SIDE_NAMES.iter().enumerate().fold(keys, |keys, (side, name)| {
+        keys.set(&format!("world.edges.{name}"), if periodic[side / 2] { "periodic" } else { "wall" })
+    })
+}
+
+/// Moves out each wall that would crush the packing, and returns a warning if there is one. Other programs' boxes hold
+/// only the centres, and a LAMMPS data file does not say if its box is shrink-wrapped or periodic.
+fn clear_walls(cell: &mut Cell, edges: [Edge; 4], table: &Import) -> Option<String> {
+    let cuts = |side| table.rows.iter().any(|row| cell.overhang(side, row) > DEEPEST_CONTACT * row.radius);
+    let sides: Vec<_> = (0..4).filter(|&side| edges[side] == Edge::Wall && cuts(side)).collect();
+    sides.iter().for_each(|&side| cell.clear_side(side, &table.rows));
+    let names = sides.iter().map(|&side| SIDE_NAMES[side]).collect::<Vec<_>>().join(", ");
+    (!sides.is_empty()).then(|| {
+        format!("its box cuts through particles, so these walls are moved out: {names}. If it is periodic, add --set world.edges=periodic")
+    })
 }
 
 /// The drawing as an obstacle, with grains above it.

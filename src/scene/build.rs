@@ -123,8 +123,11 @@ impl<'a> Builder<'a> {
         self.warnings.extend_from_slice(&table.warnings);
         let first = self.world.particles.len();
         check_total(node, first + table.rows.len())?;
+        let World { origin, size, .. } = self.world;
+        let cell = import::Cell { origin, size, periodic: [0, 1].map(|axis| self.world.is_periodic(axis)) };
+        self.warnings.extend(wrapping_warning(&path, table, cell));
         for (id, row) in (first as u64..).zip(&table.rows) {
-            let import::Row { position, velocity, spin, radius, .. } = *row;
+            let (import::Row { velocity, spin, radius, .. }, position) = (*row, cell.wrap(row.position));
             let material = row.material.map_or(fallback, |index| materials[index]);
             let mass = row.mass.unwrap_or_else(|| mass_of(&self.world, material, radius));
             self.world.particles.push(Particle { id, position, velocity, spin, radius, mass, material });
@@ -199,6 +202,19 @@ impl<'a> Builder<'a> {
             }
         }
     }
+}
+
+/// Wrapping particles into a periodic `world` may hide a wrong unit, unless the file's own box is that size.
+fn wrapping_warning(path: &Path, table: &import::Import, world: import::Cell) -> Option<String> {
+    if table.cell.is_some_and(|own| own.size.abs_diff_eq(world.size, 1e-6 * world.size.min_element())) {
+        return None;
+    }
+    let row = table.rows.iter().find(|row| world.wrap(row.position) != row.position)?;
+    Some(format!(
+        "{}: positions past the periodic sides are wrapped into the world, as in row {}",
+        path.display(),
+        row.line
+    ))
 }
 
 fn check_total(node: &Node, total: usize) -> Result<()> {

@@ -76,7 +76,7 @@ impl Scene {
         if formats::extension(path) == "carom" {
             resume::load(&name, path, overrides, edit)
         } else if import::is_particle_file(path) {
-            Self::from_root(&name, bare::particles(path)?, folder, overrides)
+            Self::from_root(&name, bare::particles(path, overrides)?, folder, overrides)
         } else if formats::extension(path) == "svg" {
             Self::from_root(&name, bare::drawing(path)?, folder, overrides)
         } else {

@@ -198,7 +198,7 @@ impl Node {
 
     /// The index of this text among `words`, each of which is a `kind` of thing.
     pub fn choice(&self, kind: &str, words: &[&str]) -> Result<usize> {
-        let text = self.text()?;
+        let text = &*spelling::composed(self.text()?);
         let unknown = || self.error(format!("names an unknown {kind} `{text}`; {}", spelling::hint(text, words)));
         words.iter().position(|&word| word == text).ok_or_else(unknown)
     }

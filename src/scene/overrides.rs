@@ -6,6 +6,7 @@ use super::node::{Node, Value};
 use super::parse::{MAX_DEPTH, child_path};
 use super::place::Place;
 use crate::Result;
+use crate::formats::spelling;
 
 /// Changes for [`Scene::load_with`](crate::Scene::load_with): the command line's `--count` and `--set`.
 ///
@@ -62,6 +63,7 @@ fn assign(root: &mut Node, assignment: &str) -> Result<()> {
 
 /// The child of `node` called `key`, which is made if it is absent. A list grows only at its end.
 pub(super) fn descend<'a>(node: &'a mut Node, key: &str, place: &Place) -> Result<&'a mut Node> {
+    let key = &*spelling::composed(key);
     let (path, index) = (&node.path, key.parse::<usize>().ok());
     let fresh = Node { path: child_path(path, key), place: place.clone(), value: Value::Table(Vec::new()) };
     if index.is_some() && matches!(&node.value, Value::Table(entries) if entries.is_empty()) {

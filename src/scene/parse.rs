@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue};
 use super::file;
 use super::node::{Node, Value};
 use super::place::{Place, Source};
+use crate::formats::spelling;
 use crate::{Error, Result};
 
 /// The deepest nesting of tables and lists. Only unions of unions go past 8.
@@ -59,7 +60,7 @@ impl Node {
                     let span = key.span().start..item.span().end.max(key.span().end);
                     let node =
                         Self::convert(child_path(&path, key.get_ref()), span, item.into_inner(), depth + 1, place);
-                    Ok((key.into_inner().into(), node?))
+                    Ok((spelling::composed(key.get_ref()).into(), node?))
                 });
                 Value::Table(entries.collect::<Result<_>>()?)
             }

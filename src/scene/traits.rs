@@ -71,7 +71,7 @@ pub(super) fn check_name(node: &Node, name: &str) -> Result<()> {
 
 /// The index among `names` of an obstacle's or a counter's name, which is added if it is new.
 pub(super) fn intern(node: &Node, names: &mut Vec<String>) -> Result<usize> {
-    let name = node.text()?;
+    let name = &*spelling::composed(node.text()?);
     check_name(node, name)?;
     if SIDE_NAMES.contains(&name) {
         return Err(node.error(format!("is `{name}`, which is the name of a wall; choose another")));

@@ -9,7 +9,7 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
 use crate::common::Folder;
-use crate::formats::{DATA, DUMP, importing, write_grains};
+use crate::formats::{DATA, DUMP, XYZ, gzipped, importing, write_grains};
 
 /// What readers tell apart, between bars.
 const WORDS: &str = "\n|\r| |,|;|\t|\"|'|#|-|.|0|1|7|1e308|1e-320|nan|inf|4294967296|18446744073709551615|é|\u{feff}|\0|(|)|[|]|\
@@ -50,18 +50,24 @@ pub fn npy(descr: &str, shape: &str, numbers: &[f64]) -> Vec<u8> {
     [b"\x93NUMPY\x01\x00", &(header.len() as u16).to_le_bytes()[..], header.as_bytes(), &data].concat()
 }
 
-static ARCHIVE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+fn written(name: &str) -> Vec<u8> {
     let folder = Folder::new();
-    write_grains(&folder, 1, "--out a.npz --every 10");
-    std::fs::read(folder.path("a.npz")).unwrap()
-});
+    write_grains(&folder, 1, &format!("--out {name} --every 10"));
+    std::fs::read(folder.path(name)).unwrap()
+}
+
+static ARCHIVE: LazyLock<Vec<u8>> = LazyLock::new(|| written("a.npz"));
 
 static SAMPLES: LazyLock<Vec<(&str, Vec<u8>)>> = LazyLock::new(|| {
     let numbers = [1.0, 3.0, 0.25, 2.0, 4.0, 0.5];
     vec![
         ("a.csv", "Title\nframe;x;y;radius;mass;material\n0;1,5;3;0,25;1;steel\n0;2;\"4\";0,5;;\n".into()),
         ("a.dump", DUMP.repeat(2).into()),
+        ("a.txt", "\"x\" \"y\" \"r\" \"note\"\n\"1\" 1 3 0.25 \"a\nb\"\n\"2\" 2 4 0.5 NA\n".into()),
         ("a.data", DATA.into()),
+        ("a.data.gz", gzipped(DATA.as_bytes())),
+        ("a.xyz", XYZ.repeat(2).into()),
+        ("a.gsd", written("a.gsd")),
         ("a.npy", npy("'<f8'", "(2, 3)", &numbers)),
         ("a.npy", npy("[('pos', '<f8', (2,)), ('r', '<f8')]", "(2,)", &numbers)),
         ("a.npz", ARCHIVE.clone()),

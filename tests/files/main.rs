@@ -1,5 +1,6 @@
 //! The files that Carom reads and writes, and its use as a library. `tests/readers` opens them with other programs.
 
+mod boxes;
 #[path = "../common/mod.rs"]
 mod common;
 mod embedding;
@@ -8,6 +9,7 @@ mod formats;
 mod fuzz;
 #[cfg(unix)]
 mod interruption;
+mod planes;
 mod resuming;
 mod tables;
 mod unwrapping;

@@ -49,6 +49,17 @@ fn other_spellings_read_the_same() {
         "# x y radius vx vy\n 2.5e+00  1e0 3.75e-01 -2.5e-01 0\n 6e0\t8.125 5e-1 +1.5 -2\n".into(),
         ",diameter,vy,vx,y,x\n0,0.75,,-0.25,1,2.5\n1,1.0,-2,1.5,8.125,6\n".into(),
         "\"x\",\"y\",\"r\",\"vx\",\"vy\"\n\"2,5\",1,\"0,375\",\"-0,25\",0\n6,\"8,125\",\"0,5\",\"1,5\",-2\n".into(),
+        "x_m,y/m,radius in metres,vx_m_s,vy (m s^-1),x_px\n2.5,1,.375,-.25,0,9\n6,8.125,.5,1.5,-2,9\n".into(),
+        // pandas' `to_csv`, with tabs and with spaces.
+        "\tx\ty\tradius\tvx\tvy\n7\t2.5\t1\t0.375\t-0.25\t\n3\t6\t8.125\t0.5\t1.5\t-2\n".into(),
+        " x y radius vx vy\n0 2.5 1 0.375 -0.25 0\n1 6 8.125 0.5 1.5 -2\n".into(),
+        // R's `write.table`: by default, with tabs, and without quotes.
+        r#""x" "y" "note" "radius" "vx" "vy" "material"
+           "7" 2.5 1 "" 0.375 -0.25 NA NA
+           "3" 6 8.125 "a \"big\" one" 0.5 1.5 -2 "default""#
+            .into(),
+        "\"x\"\t\"y\"\t\"r\"\t\"vx\"\t\"vy\"\n\"a\"\t2.5\t1\t.375\t-.25\t0\n\"b\"\t6\t8.125\t.5\t1.5\t-2\n".into(),
+        "x y radius vx vy\n1 2.5 1 0.375 -0.25 NA\n2 6 8.125 0.5 1.5 -2\n".into(),
         "X (m),Y [m],Radius (m),v_x (m/s),Velocity Y\n2.5,1,.375,-.25,0\n6,8.125,.5,1.5,-2\n".into(),
     ] {
         assert_eq!(state_of(&table), clean, "{table}");
@@ -56,9 +67,56 @@ fn other_spellings_read_the_same() {
 }
 
 #[test]
+fn no_quote_costs_a_row() {
+    // Each case is the notes of three rows, and whether a quote in them is stray.
+    for (notes, is_stray) in [
+        (["a\n# tray two,\"as weighed", "b\n#Tray three,\"", "c"], false),
+        (["\"two\nlines\"", "\"a \"\"big\"\", one\"", "5\" wide"], false),
+        (["\"as weighed", "b", "c"], true),
+        (["\"as weighed", "b", "5\""], true),
+        (["\"as weighed", "b\n# 5\"", "c"], true),
+        (["a", "\"", "\""], true),
+        (["a", "b", "\"c"], true),
+    ] {
+        for row in ["X,1,0.25,NOTE\n", "NOTE,X,1,0.25\n"] {
+            let is_last = row.starts_with('X');
+            if !is_last && notes.iter().any(|note| note.contains('#')) {
+                continue;
+            }
+            let rows = (1..).zip(notes).map(|(x, note)| row.replace('X', &x.to_string()).replace("NOTE", note));
+            let table = format!("{}\n{}", if is_last { "x,y,r,note" } else { "note,x,y,r" }, String::from_iter(rows));
+            let scene = Scene::load(importing(&table).path("scene.toml")).unwrap();
+            assert_eq!(scene.count(), 3, "{table}");
+            assert_eq!(scene.warnings().concat().contains("opens a quote"), is_stray, "{table}");
+        }
+    }
+}
+
+#[test]
+fn an_accent_may_be_apart_from_its_letter() {
+    let (joined, apart) = ("st\u{e5}l", "sta\u{30a}l");
+    for (in_scene, in_table) in [(joined, apart), (apart, joined), (apart, apart)] {
+        let folder = importing(format!("x,y,radius,material\n1,1,0.5,{in_table}\n"));
+        let scene = format!(
+            "world = {{ size = [9, 9], wall_material = '{in_table}' }}
+             materials.'{in_scene}' = {{}}
+             obstacle = [{{ name = '{in_scene}', shape.circle = [5, 5, 1] }}]
+             import = [{{ file = 'beads.csv' }}]"
+        );
+        folder.write("scene.toml", scene);
+        for name in ["scene.toml", "beads.csv"] {
+            folder.carom(&format!("{} --set materials.{in_table}.density=4", LOAD.replace("scene.toml", name)));
+            let row = &folder.table("state.csv")[0];
+            assert_eq!(row.0["material"], joined);
+            assert_near(row.number("mass"), std::f64::consts::PI, 1e-6);
+        }
+    }
+}
+
+#[test]
 fn unread_columns_and_empty_tables_get_a_warning() {
     let printed = importing("x,y,z,radius,fx,note\n1,2,0,0.5,3,\"a, b\"\n").carom(LOAD);
-    assert_mentions(&printed.stderr, &["warning: beads.csv: ignored columns: z, fx, note"]);
+    assert_mentions(&printed.stderr, &["warning: beads.csv: ignored columns: fx, note"]);
     assert_mentions(&importing("x,y,radius\n").carom(LOAD).stderr, &["warning: beads.csv: there are no rows"]);
 }
 
@@ -85,7 +143,14 @@ fn mistakes_are_named_by_row_and_column() {
         ("x,y,radius,X\n1,1,1,1\n", "`x` and `X`"),
         ("x,y,radius,diameter\n1,1,1,2\n", "both radius and diameter"),
         ("x,radius\n1,1\n", "column `y` is missing"),
-        ("x,y,radius\nm,m,mm\n1,1,1\n", "row 2, column `x` holds `m`"),
+        ("x,y,radius\nm,m,mm\n1,1,1\n", "row 2: column `radius` must be in m"),
+        ("x_mm,y_mm,radius_mm\n1,1,1\n", "column `x_mm` must be in m, as all units are SI"),
+        ("x y r.px.\n1 1 1\n", "`r.px.` must be in m"),
+        ("x,y,Diameter in µm\n1,1,1\n", "`Diameter in µm` must be in m"),
+        ("x,y,r,vx_mm_s\n1,1,1,1\n", "`vx_mm_s` must be in m/s"),
+        ("x,y,r,mass_g\n1,1,1,1\n", "`mass_g` must be in kg"),
+        ("x y r\n1 1 1 5\n3 1 1 5\n", "row 2 has 4 cells"),
+        ("x y r\n2.5 1 1 5\n", "row 2 has 4 cells"),
         ("x,y,radius\n1,\x1b[0m,1\n", "holds `\\u{1b}[0m`"),
         ("1,1,1\n", "no header"),
         ("", "no header"),

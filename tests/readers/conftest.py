@@ -74,8 +74,9 @@ def written(tmp_path_factory):
     """One run in every format, as `path.*` for every 20 frames and `last.*` for the last."""
     folder = Folder(tmp_path_factory.mktemp("written"))
     run = "run scene.toml --frames 60 --unwrap"
-    folder.carom(run + " --every 20" + "".join(f" --out path.{end}" for end in ["csv", "npz", "dump", "xyz", "pvd"]))
-    folder.carom(run + "".join(f" --out last.{end}" for end in ["csv", "npz", "dump", "data", "xyz", "vtp"]))
+    ends = ["csv", "npz", "dump", "xyz", "gsd"]
+    folder.carom(run + " --every 20" + "".join(f" --out path.{end}" for end in [*ends, "pvd"]))
+    folder.carom(run + "".join(f" --out last.{end}" for end in [*ends, "data", "vtp"]))
     return folder
 
 

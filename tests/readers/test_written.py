@@ -1,8 +1,10 @@
 """Each format that Carom writes, opened by the programs that it is for."""
 
+import shutil
 import xml.etree.ElementTree as ET
 
 import ase.io
+import gsd.hoomd
 import numpy as np
 import ovito.io
 import ovito.modifiers
@@ -71,6 +73,7 @@ def test_ase_reads_xyz(written, frames):
         got = atoms.arrays
         assert_columns(frame, x_y=atoms.positions, vx_vy=got["velo"], xu_yu=got["unwrapped"])
         assert_columns(frame, **{name: got[name] for name in ["id", "spin", "radius", "mass", "material"]})
+        assert_columns(frame, mass=atoms.get_masses(), vx_vy=atoms.get_velocities())
         assert list(atoms.pbc) == [True, False, False] and list(atoms.cell.lengths()[:2]) == [2, 3]
         assert atoms.info["Time"] == pytest.approx(frame["frame"][0] / 60)
         assert atoms.info["material_names"].split() == NAMES
@@ -80,6 +83,40 @@ def test_ase_reads_a_dump(written, frames):
     for atoms, frame in zip(ase.io.read(written / "path.dump", ":", format="lammps-dump-text"), frames, strict=True):
         assert_columns(frame, x_y=atoms.positions)
         assert list(atoms.pbc[:2]) == [True, False]
+
+
+def test_gsd(written, frames):
+    with gsd.hoomd.open(written / "path.gsd") as path, gsd.hoomd.open(written / "last.gsd") as last:
+        for state, frame in zip([*path, *last], [*frames, frames[-1]], strict=True):
+            state.validate()
+            got, setup = state.particles, state.configuration
+            assert (setup.step, setup.dimensions, list(setup.box)) == (frame["frame"][0], 2, [2, 3, 0, 0, 0, 0])
+            assert got.types == NAMES and list(state.log["carom/periodic"]) == [1, 0]
+            position = got.position[:, :2] + state.log["carom/box_origin"] + setup.box[:2] / 2
+            unwrapped = position + got.image[:, :2] * setup.box[:2]
+            np.testing.assert_allclose(np.hstack([position, unwrapped]), frame[["x", "y", "xu", "yu"]], atol=2e-7)
+            assert_columns(frame, vx_vy=got.velocity, radius=got.diameter / 2, mass=got.mass, material=got.typeid)
+            assert_columns(frame, id=state.log["particles/id"], spin=got.angmom[:, 3] / 2 / got.moment_inertia[:, 2])
+            np.testing.assert_allclose(got.moment_inertia[:, 2], got.mass * got.diameter**2 / 8, rtol=1e-6)
+
+
+def test_gsd_appends_to_a_file(written, frames, folder):
+    shutil.copy(written / "last.gsd", folder / "more.gsd")
+    with gsd.hoomd.open(folder / "more.gsd", "r+") as path:
+        state = path[0]
+        state.particles.velocity = 2 * state.particles.velocity
+        state.log["a name that is new to the file, and longer than a block of its names"] = [1]
+        path.append(state)
+    got = folder.imported("more.gsd")[0]
+    assert_columns(frames[-1], vx_vy=got[["vx", "vy"]] / 2, radius=got["radius"])
+    np.testing.assert_allclose(got[["x", "y"]], frames[-1][["x", "y"]], atol=2e-7)
+
+
+def test_ovito_reads_gsd(written, frames):
+    pipeline = ovito.io.import_file(written / "path.gsd")
+    assert pipeline.num_frames == len(frames)
+    got = pipeline.compute(3).particles
+    assert_columns(frames[3], vx_vy=got.velocities, radius=got["Radius"], material=got.particle_types)
 
 
 def test_vtk(written, frames):
@@ -121,9 +158,10 @@ def test_lammps(written, frames, load):
 
 def test_frames_with_no_particles(folder):
     (folder.path / "empty.toml").write_text("world.size = [1, 1]")
-    folder.carom(
-        "run empty.toml --frames 0" + "".join(f" --out none.{end}" for end in ["npz", "dump", "data", "xyz", "vtp"])
-    )
+    ends = ["npz", "dump", "data", "xyz", "gsd", "vtp"]
+    folder.carom("run empty.toml --frames 0" + "".join(f" --out none.{end}" for end in ends))
+    with gsd.hoomd.open(folder / "none.gsd") as path:
+        assert path[0].particles.position.shape == (0, 3)
     assert np.load(folder / "none.npz")["x"].shape == (0,)
     assert ovito.io.import_file(folder / "none.dump").compute().particles.count == 0
     assert len(ase.io.read(folder / "none.xyz")) == 0

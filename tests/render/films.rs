@@ -21,7 +21,7 @@ impl Folder {
 
     /// The RGB bytes of every picture in a film.
     fn decode(&self, name: &str) -> Vec<u8> {
-        self.run("ffmpeg", &format!("-v error -i {name} -vsync passthrough -f rawvideo -pix_fmt rgb24 -"))
+        self.run("ffmpeg", &format!("-v error -i {name} -fps_mode passthrough -f rawvideo -pix_fmt rgb24 -"))
     }
 }
 
@@ -50,7 +50,8 @@ fn a_film_has_the_size_the_frames_the_length_and_the_pictures_asked_for() {
         );
     }
     let stream = folder.probe("even.mp4");
-    assert_eq!([&stream["codec_name"], &stream["pix_fmt"], &stream["color_space"]], ["h264", "yuv420p", "bt709"]);
+    assert_eq!([&stream["codec_name"], &stream["pix_fmt"], &stream["color_range"]], ["h264", "yuv420p", "tv"]);
+    assert_eq!(["color_space", "color_primaries", "color_transfer"].map(|tag| &stream[tag]), ["bt709"; 3]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //! `docs/formats.md` describes each.
 
 mod archive;
+mod gsd;
 mod lammps;
 mod network;
 mod number;
@@ -62,7 +63,8 @@ pub(crate) fn create(path: &Path, layout: Layout) -> Result<Box<dyn FrameFile>> 
         }
         "data" | "lmp" => text(lammps::data),
         "xyz" | "extxyz" => text(xyz::frame),
-        _ => Err(unknown(path, ".csv, .npz, .dump, .data, .xyz, .vtp or .pvd")),
+        "gsd" => Ok(Box::new(gsd::GsdFile::create(path)?)),
+        _ => Err(unknown(path, ".csv, .npz, .dump, .data, .xyz, .gsd, .vtp or .pvd")),
     }
 }
 

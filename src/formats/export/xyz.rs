@@ -8,6 +8,8 @@ use crate::Particle;
 
 /// ASE needs a species to be an element or `X`, so the material is a column of its own.
 const PROPERTIES: &str = "species:S:1:pos:R:3:velo:R:3:spin:R:1:radius:R:1:mass:R:1:id:I:1:material:I:1";
+/// OVITO knows `mass` and `velo`, and ASE only these.
+const FOR_ASE: &str = "masses:R:1:momenta:R:3";
 
 pub(super) fn frame(out: &mut dyn Write, still: &Still) -> Result<()> {
     let ([x, y], [width, height], depth) =
@@ -16,16 +18,17 @@ pub(super) fn frame(out: &mut dyn Write, still: &Still) -> Result<()> {
     let unwrapped = if still.images.is_some() { ":unwrapped:R:3" } else { "" };
     writeln!(out, "{}", still.particles.len())?;
     write!(out, "Lattice=\"{width:?} 0 0 0 {height:?} 0 0 0 {:?}\" Origin=\"{x:?} {y:?} {:?}\" ", 2.0 * depth, -depth)?;
-    write!(out, "Properties={PROPERTIES}{unwrapped} pbc=\"{across} {up} F\" ")?;
+    write!(out, "Properties={PROPERTIES}{unwrapped}:{FOR_ASE} pbc=\"{across} {up} F\" ")?;
     writeln!(out, "Time={:?} frame={} material_names=\"{}\"", still.time, still.frame, still.materials.join(" "))?;
     for (index, particle) in still.particles.iter().enumerate() {
         let &Particle { id, position: [x, y], velocity, spin, mass, material, .. } = particle;
+        let [px, py] = velocity.map(|speed| mass * speed);
         let ([vx, vy], radius, mass) = (velocity.map(Number::short), Number::radius(particle), Number::short(mass));
         write!(out, "X {x:?} {y:?} 0 {vx} {vy} 0 {spin:?} {radius} {mass} {id} {material}")?;
-        match still.unwrapped(index) {
-            Some([x, y]) => writeln!(out, " {x:?} {y:?} 0")?,
-            None => writeln!(out)?,
+        if let Some([x, y]) = still.unwrapped(index) {
+            write!(out, " {x:?} {y:?} 0")?;
         }
+        writeln!(out, " {mass} {px:?} {py:?} 0")?;
     }
     Ok(())
 }

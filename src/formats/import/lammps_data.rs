@@ -2,21 +2,28 @@
 
 use std::io::BufRead;
 
-use glam::DVec2;
+use glam::DVec3;
 
-use super::columns::Column;
-use super::lammps::{self, Atom, Lines, number, whole};
+use super::columns::Column::{self, Diameter, Omega, Position, Velocity};
+use super::lines::{Lines, number, whole};
 use super::materials::Materials;
-use super::{Cell, Fault, Import, Row, check_count};
+use super::packing::{self, Atom, Domain, Packing, TILTED};
+use super::{Fault, check_count};
 use crate::common::bounds::Bounds;
 use crate::formats::sphere_volume;
+use crate::layout::params::MAX_MATERIALS;
 
 pub(super) fn begins(text: &str) -> bool {
-    let has = |last: &str| text.lines().take(100).any(|line| line.split_whitespace().any(|word| word == last));
+    let has = |keyword: &str| {
+        text.lines().take(100).any(|line| {
+            let mut words = line.split_whitespace();
+            words.next().is_some_and(|first| first.parse::<f64>().is_ok()) && words.any(|word| word == keyword)
+        })
+    };
     has("atoms") && (has("xlo") || has("avec"))
 }
 
-pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Import, Fault> {
+pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Packing, Fault> {
     let mut lines = Lines::new(file, false);
     lines.require("its title")?;
     // The first line is a title, whatever it holds, and it may be blank.
@@ -24,14 +31,18 @@ pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Impo
     let after =
         |key: &str| title.split_once(key).map_or(vec![], |(_, rest)| rest.split([' ', ',', '\r', '\n']).collect());
     // The format has no place for the boundary, so Carom's writer puts it in the title.
-    let periodic = [0, 1].map(|axis| after("boundary ").get(axis) == Some(&"p"));
-    let mut warnings = Vec::from_iter(after("units = ").first().and_then(|units| lammps::units_warning(units)));
+    let periodic = [0, 1, 2].map(|axis| after("boundary ").get(axis) == Some(&"p"));
+    let mut warnings = Vec::from_iter(after("units = ").first().and_then(|units| super::units_warning(units)));
 
-    let (count, cell) = read_header(&mut lines, periodic)?;
-    let mut atoms = None;
+    let (count, domain) = read_header(&mut lines, periodic)?;
+    let (mut atoms, mut labels) = (None, Vec::new());
     while !lines.text.is_empty() {
         match (&lines.words()[..], &mut atoms) {
-            (["Atoms"], None) => atoms = Some(read_atoms(&mut lines, count, materials)?),
+            (["Atoms"], None) => atoms = Some(read_atoms(&mut lines, count, &labels, materials)?),
+            (["Atom", "Type", "Labels"], None) => {
+                labels = read_labels(&mut lines)?;
+                continue;
+            }
             (["Velocities"], Some(atoms)) => read_velocities(&mut lines, atoms)?,
             (["Masses"], _) => return Err(lines.fault(format!("gives masses by type; {SPHERES_ONLY}"))),
             (["Atoms" | "Velocities"], _) => return Err(lines.fault("is out of order: Atoms comes once, and first")),
@@ -46,9 +57,7 @@ pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Impo
         lines.advance()?;
     }
     let atoms = atoms.or_else(|| (count == 0).then(Vec::new)).ok_or("there is no Atoms section")?;
-    let mut rows: Vec<_> = atoms.into_iter().map(|atom| atom.row).collect();
-    rows.iter_mut().for_each(|row| cell.wrap(&mut row.position));
-    Ok(Import { rows, cell: Some(cell), warnings, materials: Vec::new() })
+    Ok(Packing { atoms, domain: Some(domain), lacks_y: false, warnings })
 }
 
 const SPHERES_ONLY: &str = "only `atom_style sphere` has the diameters that are needed";
@@ -58,22 +67,25 @@ fn is_section(words: &[&str]) -> bool {
 }
 
 /// Reads from the present line up to the first section, and gives the count of atoms and the box.
-fn read_header(lines: &mut Lines<impl BufRead>, periodic: [bool; 2]) -> Result<(usize, Cell), Fault> {
+fn read_header(lines: &mut Lines<impl BufRead>, periodic: [bool; 3]) -> Result<(usize, Domain), Fault> {
     // LAMMPS's defaults.
-    let (mut count, mut low, mut size) = (0, DVec2::splat(-0.5), DVec2::ONE);
+    let (mut count, mut low, mut size) = (0, DVec3::splat(-0.5), DVec3::ONE);
     while !is_section(&lines.words()) {
         let value = |word| number(word).map_err(|fault| lines.fault(fault));
+        let vector = |x, y, z| Ok::<_, Fault>(DVec3::new(value(x)?, value(y)?, value(z)?));
         match lines.words()[..] {
             [atoms, "atoms"] => count = check_count(whole(atoms).map_err(|fault| lines.fault(fault))?)?,
             [from, to, "xlo", "xhi"] => (low.x, size.x) = (value(from)?, value(to)? - value(from)?),
             [from, to, "ylo", "yhi"] => (low.y, size.y) = (value(from)?, value(to)? - value(from)?),
-            [xy, _, _, "xy", "xz", "yz"] if value(xy)? == 0.0 => {}
+            [from, to, "zlo", "zhi"] => (low.z, size.z) = (value(from)?, value(to)? - value(from)?),
+            [xy, xz, yz, "xy", "xz", "yz"] if vector(xy, xz, yz)? == DVec3::ZERO => {}
             // OVITO writes even a rectangle as three edges and an origin.
-            [x, y, _, "avec"] if value(y)? == 0.0 => size.x = value(x)?,
-            [x, y, _, "bvec"] if value(x)? == 0.0 => size.y = value(y)?,
-            [x, y, _, "abc", "origin"] => low = DVec2::new(value(x)?, value(y)?),
-            [.., "yz" | "avec" | "bvec"] => return Err(lines.fault(lammps::TILTED)),
-            [] | [_, _, "zlo", "zhi"] | [_, _, _, "cvec"] => {}
+            [x, y, z, "avec"] if [value(y)?, value(z)?] == [0.0; 2] => size.x = value(x)?,
+            [x, y, z, "bvec"] if [value(x)?, value(z)?] == [0.0; 2] => size.y = value(y)?,
+            [x, y, z, "cvec"] if [value(x)?, value(y)?] == [0.0; 2] => size.z = value(z)?,
+            [x, y, z, "abc", "origin"] => low = vector(x, y, z)?,
+            [.., "yz" | "avec" | "bvec" | "cvec"] => return Err(lines.fault(TILTED)),
+            [] => {}
             [first, _, ..] if whole(first).is_ok() && !lines.text.contains("lo ") => {}
             _ => return Err(lines.fault("is no line of a data file's header")),
         }
@@ -81,10 +93,40 @@ fn read_header(lines: &mut Lines<impl BufRead>, periodic: [bool; 2]) -> Result<(
             break;
         }
     }
-    Ok((count, Cell::new(low, size, periodic)?))
+    Ok((count, Domain { origin: low, size, periodic, ..Domain::default() }))
 }
 
-fn read_atoms(lines: &mut Lines<impl BufRead>, count: usize, materials: &mut Materials) -> Result<Vec<Atom>, Fault> {
+/// Reads up to the next section, and gives each type's number and label.
+fn read_labels(lines: &mut Lines<impl BufRead>) -> Result<Vec<(u64, String)>, Fault> {
+    let mut labels = Vec::new();
+    while lines.advance()? && !is_section(&lines.words()) {
+        match lines.words()[..] {
+            [] => {}
+            _ if labels.len() == MAX_MATERIALS => {
+                return Err(
+                    lines.fault(format!("is one type too many: a scene holds at most {MAX_MATERIALS} materials"))
+                );
+            }
+            [kind, label] => labels.push((lines.cell("type", whole(kind))?, label.into())),
+            _ => return Err(lines.fault("should hold a type's number and its label")),
+        }
+    }
+    Ok(labels)
+}
+
+/// Stores the numbers of the present line, each given with its column and that column's title.
+fn set_all(lines: &Lines<impl BufRead>, atom: &mut Atom, cells: &[(&str, Column, &str)]) -> Result<(), Fault> {
+    cells.iter().try_for_each(|&(title, column, word)| {
+        lines.cell(title, number(word).and_then(|value| column.set(atom, value)))
+    })
+}
+
+fn read_atoms(
+    lines: &mut Lines<impl BufRead>,
+    count: usize,
+    labels: &[(u64, String)],
+    materials: &mut Materials,
+) -> Result<Vec<Atom>, Fault> {
     let style = lines.text.split_once('#').and_then(|(_, comment)| comment.split_whitespace().next());
     // `granular` is LIGGGHTS's name for the same columns.
     if let Some(style) = style.filter(|style| !["sphere", "sphere/kk", "granular"].contains(style)) {
@@ -98,19 +140,23 @@ fn read_atoms(lines: &mut Lines<impl BufRead>, count: usize, materials: &mut Mat
         else {
             return Err(lines.fault(format!("should hold atom {index} of {count}: id type diameter density x y z")));
         };
-        let mut row = Row { line: lines.number, ..Row::default() };
-        for (title, column, word) in
-            [("diameter", Column::Diameter, diameter), ("x", Column::X, x), ("y", Column::Y, y)]
-        {
-            lines.cell(title, number(word).and_then(|value| column.set(&mut row, value)))?;
-        }
+        let mut atom = Atom { line: lines.number, id: lines.cell("id", whole(id))?, ..Atom::default() };
+        set_all(
+            lines,
+            &mut atom,
+            &[("diameter", Diameter, diameter), ("x", Position(0), x), ("y", Position(1), y), ("z", Position(2), z)],
+        )?;
         let density = lines.cell("density", number(density).and_then(|value| Bounds::POSITIVE.check(value)))?;
-        let mass = Bounds::POSITIVE.check(density * sphere_volume(row.radius));
-        row.mass = Some(lines.cell("density", mass.map_err(|fault| format!("gives a mass that {fault}")))?);
-        row.material = lines.cell("type", whole(kind).and_then(|kind| materials.of_type(kind)))?;
-        atoms.push(Atom { id: lines.cell("id", whole(id))?, z: lines.cell("z", number(z))?, row });
+        let mass = Bounds::POSITIVE.check(density * sphere_volume(atom.radius));
+        atom.mass = Some(lines.cell("density", mass.map_err(|fault| format!("gives a mass that {fault}")))?);
+        let numeric = kind.parse().ok();
+        let material = match labels.iter().find(|(number, label)| Some(*number) == numeric || label == kind) {
+            Some((number, label)) => materials.of_label(label, Some(*number)),
+            None => materials.of_type_or_label(kind),
+        };
+        atoms.push(Atom { material: lines.cell("type", material)?, ..atom });
     }
-    lammps::sort(&mut atoms)?;
+    packing::sort_by_id(&mut atoms)?;
     Ok(atoms)
 }
 
@@ -118,16 +164,19 @@ fn read_velocities(lines: &mut Lines<impl BufRead>, atoms: &mut [Atom]) -> Resul
     let mut is_given = vec![false; atoms.len()];
     for _ in 0..atoms.len() {
         next_row(lines, "all its velocities")?;
-        let [id, vx, vy, _, _, _, wz] = lines.words()[..] else {
+        let [id, vx, vy, vz, wx, wy, wz] = lines.words()[..] else {
             return Err(lines.fault("should hold a velocity: id vx vy vz wx wy wz"));
         };
         let id = lines.cell("id", whole(id))?;
         let index = atoms.binary_search_by_key(&id, |atom| atom.id).ok().filter(|&index| !is_given[index]);
         let index = index.ok_or_else(|| lines.fault(format!("has the id {id}, which is unknown or repeated")))?;
         is_given[index] = true;
-        for (title, column, word) in [("vx", Column::Vx, vx), ("vy", Column::Vy, vy), ("wz", Column::Spin, wz)] {
-            lines.cell(title, number(word).and_then(|value| column.set(&mut atoms[index].row, value)))?;
-        }
+        set_all(
+            lines,
+            &mut atoms[index],
+            &[("vx", Velocity(0), vx), ("vy", Velocity(1), vy), ("vz", Velocity(2), vz)],
+        )?;
+        set_all(lines, &mut atoms[index], &[("wx", Omega(0), wx), ("wy", Omega(1), wy), ("wz", Omega(2), wz)])?;
     }
     Ok(())
 }

@@ -2,23 +2,24 @@
 
 use std::io::BufRead;
 
-use glam::DVec2;
+use glam::DVec3;
 
 use super::columns::Column;
-use super::lammps::{self, Atom, Lines, number, whole};
+use super::lines::{Lines, number, whole};
 use super::materials::Materials;
-use super::{Cell, Fault, Import, Row, check_count};
+use super::packing::{self, Atom, Domain, Packing, TILTED};
+use super::{Fault, check_count};
 
 pub(super) fn begins(text: &str) -> bool {
-    text.trim_start_matches('\u{feff}').trim_start().starts_with("ITEM:")
+    text.trim_start().starts_with("ITEM:")
 }
 
-pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Import, Fault> {
+pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Packing, Fault> {
     let mut lines = Lines::new(file, true);
-    let (mut import, mut frames) = (Import::default(), 0);
-    let (mut count, mut cell, mut step, mut units) = (None, None, String::new(), String::from("si"));
+    let (mut packing, mut frames) = (Packing::default(), 0);
+    let (mut count, mut domain, mut step, mut units) = (None, None, String::new(), String::from("si"));
     while lines.advance()? {
-        let Some(item) = lines.text.trim_start_matches('\u{feff}').trim().strip_prefix("ITEM:") else {
+        let Some(item) = lines.text.trim().strip_prefix("ITEM:") else {
             return Err(lines.fault("should start with `ITEM:`; are there more atoms than NUMBER OF ATOMS says?"));
         };
         let item = item.to_owned();
@@ -30,26 +31,26 @@ pub(super) fn read(file: impl BufRead, materials: &mut Materials) -> Result<Impo
                 let text = value(&mut lines)?;
                 count = Some(check_count(whole(&text).map_err(|fault| lines.fault(fault))?)?);
             }
-            ["BOX", "BOUNDS", ref flags @ ..] => cell = Some(read_box(&mut lines, flags)?),
+            ["BOX", "BOUNDS", ref flags @ ..] => domain = Some(read_box(&mut lines, flags)?),
             ["ATOMS", ref titles @ ..] => {
-                let (count, cell) =
-                    count.take().zip(cell).ok_or_else(|| lines.fault("comes before a count and a box"))?;
-                import = read_atoms(&mut lines, titles, count, cell, materials)?;
+                let (count, domain) =
+                    count.take().zip(domain).ok_or_else(|| lines.fault("comes before a count and a box"))?;
+                packing = read_atoms(&mut lines, titles, count, domain, materials)?;
                 frames += 1;
             }
             _ => return Err(lines.fault(format!("holds `ITEM:{item}`, which is no part of a dump of atoms"))),
         }
         let is_frame_whole = item.trim_start().starts_with("ATOMS");
         if !is_frame_whole {
-            import.cell = None;
+            packing.domain = None;
         }
     }
-    if import.cell.is_none() {
+    if packing.domain.is_none() {
         return Err(format!("ends in row {}, before the atoms of a frame", lines.number - 1).into());
     }
-    import.warnings.extend(lammps::units_warning(&units));
-    import.warnings.extend((frames > 1).then(|| format!("of {frames} frames the last is read, at timestep {step}")));
-    Ok(import)
+    packing.warnings.extend(super::units_warning(&units));
+    packing.warnings.extend((frames > 1).then(|| format!("of {frames} frames the last is read, at timestep {step}")));
+    Ok(packing)
 }
 
 fn value(lines: &mut Lines<impl BufRead>) -> Result<String, Fault> {
@@ -57,7 +58,7 @@ fn value(lines: &mut Lines<impl BufRead>) -> Result<String, Fault> {
     Ok(lines.text.trim().into())
 }
 
-fn read_box(lines: &mut Lines<impl BufRead>, flags: &[&str]) -> Result<Cell, Fault> {
+fn read_box(lines: &mut Lines<impl BufRead>, flags: &[&str]) -> Result<Domain, Fault> {
     // OVITO writes even a rectangle as three edges, each with one coordinate of the origin.
     let (edges, tilts) = (flags.strip_prefix(&["abc", "origin"]), flags.strip_prefix(&["xy", "xz", "yz"]));
     let flags = edges.or(tilts).unwrap_or(flags);
@@ -70,70 +71,66 @@ fn read_box(lines: &mut Lines<impl BufRead>, flags: &[&str]) -> Result<Cell, Fau
             (0, &[size, 0.0, 0.0, low]) | (1, &[0.0, size, 0.0, low]) | (2, &[0.0, 0.0, size, low]) => {
                 [low, low + size]
             }
-            (_, [_, _, _] | [_, _, _, _]) => return Err(lines.fault(lammps::TILTED)),
+            (_, [_, _, _] | [_, _, _, _]) => return Err(lines.fault(TILTED)),
             _ => return Err(lines.fault("should hold two bounds of the box")),
         };
     }
-    let [low, high] = [0, 1].map(|end| DVec2::new(bounds[0][end], bounds[1][end]));
-    Ok(Cell::new(low, high - low, [0, 1].map(|axis| flags.get(axis) == Some(&"pp")))?)
+    let [low, high] = [0, 1].map(|end| DVec3::from(bounds.map(|bound| bound[end])));
+    // Each axis has a letter for each of its sides. `m` is shrink-wrapped too, with a least size.
+    let flags = [0, 1, 2].map(|axis| flags.get(axis).copied().unwrap_or_default());
+    let is_shrunk = flags.map(|flag| [flag.starts_with(['s', 'm']), flag.ends_with(['s', 'm'])]);
+    Ok(Domain { origin: low, size: high - low, periodic: flags.map(|flag| flag == "pp"), is_shrunk })
 }
 
 #[derive(Clone, Copy)]
 enum Meaning {
     Id,
     Type,
-    Z,
+    /// A type's label, and the column that has its number.
+    Label(Option<usize>),
     Plain(Column),
     /// A position along an axis, as a fraction of the box.
-    Scaled(Column, usize),
+    Scaled(usize),
 }
 
 /// What each title means. Of several that give the same thing, the one that is listed first here is read.
 fn meanings(titles: &[&str]) -> Result<Vec<Option<Meaning>>, String> {
-    use Column::{Diameter, Mass, Radius, Spin, Vx, Vy, X, Y};
+    use Column::{Diameter, Mass, Omega, Position, Radius, Velocity};
     use Meaning::{Plain, Scaled};
-    let (x, xs, y, ys) = (Plain(X), Scaled(X, 0), Plain(Y), Scaled(Y, 1));
-    let required: [&[_]; 3] = [
-        &[("x", x), ("xu", x), ("xs", xs), ("xsu", xs)],
-        &[("y", y), ("yu", y), ("ys", ys), ("ysu", ys)],
-        &[("radius", Plain(Radius)), ("diameter", Plain(Diameter))],
-    ];
-    let optional: [&[_]; 7] = [
-        &[("id", Meaning::Id)],
-        &[("type", Meaning::Type)],
-        &["z", "zu", "zs", "zsu"].map(|title| (title, Meaning::Z)),
-        &[("vx", Plain(Vx))],
-        &[("vy", Plain(Vy))],
-        &[("omegaz", Plain(Spin)), ("AngularVelocityZ", Plain(Spin))],
-        &[("mass", Plain(Mass))],
-    ];
+    let place = |name: &str| titles.iter().position(|&title| title == name);
     let mut meanings = vec![None; titles.len()];
-    for (index, choices) in required.iter().chain(&optional).enumerate() {
-        let place = |&(name, meaning): &(&str, Meaning)| Some((titles.iter().position(|&t| t == name)?, meaning));
-        match choices.iter().find_map(place) {
-            Some((column, meaning)) => meanings[column] = Some(meaning),
-            None if index < required.len() => {
-                return Err(format!("has no column `{}`; list x, y and radius in a `dump custom`", choices[0].0));
-            }
-            None => {}
-        }
+    let mut choose = |choices: &[(&str, Meaning)]| {
+        let chosen = choices.iter().find_map(|&(name, meaning)| Some((place(name)?, meaning)));
+        chosen.map(|(column, meaning)| meanings[column] = Some(meaning)).is_some()
+    };
+    let [x, y, z] = [(0, "x", "X"), (1, "y", "Y"), (2, "z", "Z")].map(|(axis, name, capital)| {
+        let (position, omega) = (Plain(Position(axis)), Plain(Omega(axis)));
+        let [unwrapped, scaled, both] = ["u", "s", "su"].map(|suffix| format!("{name}{suffix}"));
+        choose(&[(&format!("v{name}"), Plain(Velocity(axis)))]);
+        choose(&[(&format!("omega{name}"), omega), (&format!("AngularVelocity{capital}"), omega)]);
+        choose(&[(name, position), (&unwrapped, position), (&scaled, Scaled(axis)), (&both, Scaled(axis))])
+    });
+    choose(&[("id", Meaning::Id)]);
+    choose(&[("typelabel", Meaning::Label(place("type"))), ("type", Meaning::Type)]);
+    choose(&[("mass", Plain(Mass))]);
+    let has_size = choose(&[("radius", Plain(Radius)), ("diameter", Plain(Diameter))]);
+    match [("x", x), ("y", y || z), ("radius", has_size)].into_iter().find(|&(_, is_there)| !is_there) {
+        Some((name, _)) => Err(format!("has no column `{name}`; list x, y and radius in a `dump custom`")),
+        None => Ok(meanings),
     }
-    Ok(meanings)
 }
 
-/// These repeat what is read, or are zero in a plane, so leaving them out needs no warning.
-const REDUNDANT: [&str; 18] = [
-    "xu", "yu", "zu", "xs", "ys", "zs", "xsu", "ysu", "zsu", "ix", "iy", "iz", "vz", "omegax", "omegay", "diameter",
-    "proc", "procp1",
-];
+/// These repeat what is read, so leaving them out needs no warning.
+const REDUNDANT: [&str; 16] =
+    ["xu", "yu", "zu", "xs", "ys", "zs", "xsu", "ysu", "zsu", "ix", "iy", "iz", "type", "diameter", "proc", "procp1"];
 
 fn read_atoms(
     lines: &mut Lines<impl BufRead>,
     titles: &[&str],
     count: usize,
-    cell: Cell,
+    domain: Domain,
     materials: &mut Materials,
-) -> Result<Import, Fault> {
+) -> Result<Packing, Fault> {
     let meanings = meanings(titles).map_err(|fault| lines.fault(fault))?;
     let mut atoms = Vec::new();
     for index in 0..count {
@@ -143,29 +140,29 @@ fn read_atoms(
             let (found, wanted) = (words.len(), titles.len());
             return Err(lines.fault(format!("has {found} cells, and atom {} of {count} needs {wanted}", index + 1)));
         }
-        let mut atom = Atom { id: index as u64, z: 0.0, row: Row { line: lines.number, ..Row::default() } };
-        for ((word, title), meaning) in words.into_iter().zip(titles).zip(&meanings) {
-            let row = &mut atom.row;
+        let mut atom = Atom { line: lines.number, id: index as u64, ..Atom::default() };
+        for ((word, title), meaning) in words.iter().zip(titles).zip(&meanings) {
             let read = match *meaning {
                 None => Ok(()),
                 Some(Meaning::Id) => whole(word).map(|id| atom.id = id),
-                Some(Meaning::Type) => whole(word).and_then(|t| materials.of_type(t)).map(|index| row.material = index),
-                Some(Meaning::Z) => number(word).map(|z| atom.z = z),
-                Some(Meaning::Plain(column)) => number(word).and_then(|value| column.set(row, value)),
-                Some(Meaning::Scaled(column, axis)) => {
-                    number(word).and_then(|share| column.set(row, cell.origin[axis] + share * cell.size[axis]))
+                Some(Meaning::Type) => materials.of_type_or_label(word).map(|index| atom.material = index),
+                Some(Meaning::Label(numbers)) => {
+                    let number = numbers.and_then(|column| whole(words[column]).ok());
+                    materials.of_label(word, number).map(|index| atom.material = index)
                 }
+                Some(Meaning::Plain(column)) => number(word).and_then(|value| column.set(&mut atom, value)),
+                Some(Meaning::Scaled(axis)) => number(word).and_then(|share| {
+                    Column::Position(axis).set(&mut atom, domain.origin[axis] + share * domain.size[axis])
+                }),
             };
             lines.cell(title, read)?;
         }
-        // LAMMPS wraps positions only when it rebuilds its lists.
-        cell.wrap(&mut atom.row.position);
         atoms.push(atom);
     }
-    lammps::sort(&mut atoms)?;
+    packing::sort_by_id(&mut atoms)?;
     let unread =
         titles.iter().zip(&meanings).filter(|(title, meaning)| meaning.is_none() && !REDUNDANT.contains(title));
-    let warnings =
-        Vec::from_iter(crate::formats::import::ignored(&unread.map(|(&title, _)| title).collect::<Vec<_>>()));
-    Ok(Import { rows: atoms.into_iter().map(|atom| atom.row).collect(), cell: Some(cell), warnings, materials: vec![] })
+    let warnings = Vec::from_iter(super::ignored(&unread.map(|(&title, _)| title).collect::<Vec<_>>()));
+    let lacks_y = !titles.iter().any(|title| ["y", "yu", "ys", "ysu"].contains(title));
+    Ok(Packing { atoms, domain: Some(domain), lacks_y, warnings })
 }

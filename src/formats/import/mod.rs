@@ -1,27 +1,30 @@
-//! Reads particles from a table, a NumPy file or a LAMMPS file. `docs/formats.md` describes each.
+//! Reads a file of particles. `docs/formats.md` describes each format.
 
 mod array;
+mod cell;
 mod columns;
-mod lammps;
+mod gsd;
 mod lammps_data;
 mod lammps_dump;
+mod lines;
 mod materials;
 mod numpy;
+mod packing;
+mod source;
 mod table;
+mod units;
+mod xyz;
 
-use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read};
+use std::io;
 use std::path::Path;
 
-use glam::DVec2;
-
+pub(crate) use self::cell::Cell;
 use self::materials::Materials;
-use crate::common::bounds::Bounds;
+use self::source::{Format, Source};
 use crate::world::limits::MAX_PARTICLES;
 use crate::{Error, Result};
 
-/// The size limit of a table or an unpacked NumPy file: over 140 bytes a particle at `MAX_PARTICLES`.
-const MAX_BYTES: u64 = 8 << 30;
+const NOT_TEXT: &str = "is not UTF-8 text; save it as that";
 
 /// One particle, in SI units. Its mass and material are `None` if the file leaves them out.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,20 +40,10 @@ pub(crate) struct Row {
     pub material: Option<usize>,
 }
 
-/// The box that a file says its particles are in.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Cell {
-    /// The lower left corner, in m.
-    pub origin: DVec2,
-    pub size: DVec2,
-    /// False where the file does not say.
-    pub periodic: [bool; 2],
-}
-
 /// What a file of particles holds.
 #[derive(Debug, Default)]
 pub(crate) struct Import {
-    /// In the file's order, or for LAMMPS in order of id.
+    /// In the file's order, or for LAMMPS and XYZ in order of id.
     pub rows: Vec<Row>,
     pub cell: Option<Cell>,
     /// The material names given to [`read`]; or, if it was given none, `default` and then those that the file names.
@@ -71,19 +64,21 @@ impl<T: Into<String> + AsRef<str>> From<T> for Fault {
     }
 }
 
-/// Whether the path's name marks a file of particles, as opposed to a scene or a checkpoint.
+/// Whether the file holds particles, as opposed to a scene or a checkpoint. Its name decides, or else its start.
 pub(crate) fn is_particle_file(path: &Path) -> bool {
-    const EXTENSIONS: [&str; 13] =
-        ["csv", "tsv", "txt", "dat", "npy", "npz", "dump", "lammpstrj", "data", "lmp", "xyz", "extxyz", "vtp"];
+    const EXTENSIONS: &str = "csv tsv txt dat npy npz dump lammpstrj data lmp xyz extxyz gsd vtp gz bz2 xz zst";
     let (name, extension) = (path.file_name().unwrap_or_default().to_string_lossy(), crate::formats::extension(path));
+    if ["toml", "carom", "svg"].contains(&extension.as_str()) {
+        return false;
+    }
     // LAMMPS's own examples put the kind first: `data.pour`.
-    let is_prefixed = name.starts_with("data.") || name.starts_with("dump.");
-    EXTENSIONS.contains(&extension.as_str()) || (is_prefixed && !["toml", "carom"].contains(&extension.as_str()))
+    let is_named =
+        EXTENSIONS.split(' ').any(|known| known == extension) || name.starts_with("data.") || name.starts_with("dump.");
+    // Looking into a pipe would use up its start.
+    is_named || (path.is_file() && Source::open(path).is_ok_and(|source| source.holds_particles()))
 }
 
 /// Reads the file at `path`, whose rows may name any of `materials`, or any at all if that is empty.
-///
-/// NumPy's files are known by their extension. LAMMPS's have no fixed one, and are known by their first lines.
 pub(crate) fn read(path: &Path, materials: &[&str]) -> Result<Import> {
     let mut materials = Materials::new(materials);
     // Messages quote the file's text, so escape control characters before they reach a terminal.
@@ -94,41 +89,25 @@ pub(crate) fn read(path: &Path, materials: &[&str]) -> Result<Import> {
         Fault::System(source) => Error::File { path: path.into(), source },
     })?;
     if import.rows.is_empty() {
-        import.warnings.push("there are no rows below the header".into());
+        import.warnings.push("there are no rows of particles".into());
     }
-    import.warnings.extend(materials.warning());
+    import.warnings.extend(materials.warnings());
     import.warnings.iter_mut().for_each(|warning| *warning = named(warning));
     Ok(Import { materials: materials.into_names(), ..import })
 }
 
 fn read_unnamed(path: &Path, materials: &mut Materials) -> Result<Import, Fault> {
-    let mut file = BufReader::with_capacity(1 << 16, File::open(path).map_err(Fault::System)?);
-    let start = String::from_utf8_lossy(file.fill_buf().map_err(Fault::System)?).into_owned();
-    match crate::formats::extension(path).as_str() {
-        "npy" => numpy::read_npy(read_whole(file)?, materials),
-        "npz" => numpy::read_npz(file, materials),
-        "xlsx" | "xls" | "ods" => Err("is a spreadsheet; save the sheet as CSV".into()),
-        "xyz" | "extxyz" | "vtp" | "pvd" => Err("this format is only written; use .csv, .npz, .data or .dump".into()),
-        _ if lammps_dump::begins(&start) => lammps_dump::read(file, materials),
-        _ if lammps_data::begins(&start) => lammps_data::read(file, materials),
-        _ if start.contains('\0') => Err("is not UTF-8 text; save it as that".into()),
-        _ => table::parse(&io::read_to_string(&read_whole(file)?[..]).map_err(Fault::System)?, materials),
-    }
-}
-
-fn read_whole(file: BufReader<File>) -> Result<Vec<u8>, Fault> {
-    check_bytes(file.get_ref().metadata().map_err(Fault::System)?.len())?;
-    // A pipe has no length to ask for.
-    let mut bytes = Vec::new();
-    file.take(MAX_BYTES + 1).read_to_end(&mut bytes).map_err(Fault::System)?;
-    check_bytes(bytes.len() as u64).map(|()| bytes)
-}
-
-fn check_bytes(bytes: u64) -> Result<(), Fault> {
-    if bytes > MAX_BYTES {
-        return Err(format!("holds {bytes} bytes, and the limit is {MAX_BYTES}; keep one frame, or split it").into());
-    }
-    Ok(())
+    let source = Source::open(path).map_err(Fault::System)?;
+    let packing = match source.format()? {
+        Format::Npy => numpy::read_npy(source.into_bytes()?, materials)?,
+        Format::Npz => numpy::read_npz(source.into_seekable()?, materials)?,
+        Format::Gsd => gsd::read(source.into_seekable()?, materials)?,
+        Format::Dump => lammps_dump::read(source.into_stream(), materials)?,
+        Format::Data => lammps_data::read(source.into_stream(), materials)?,
+        Format::Xyz => xyz::read(source.into_stream(), materials)?,
+        Format::Table => table::parse(str::from_utf8(&source.into_bytes()?).map_err(|_| NOT_TEXT)?, materials)?,
+    };
+    Ok(packing.flatten()?)
 }
 
 fn check_count(count: u64) -> Result<usize, String> {
@@ -138,24 +117,9 @@ fn check_count(count: u64) -> Result<usize, String> {
     Ok(count as usize)
 }
 
-impl Cell {
-    fn new(origin: DVec2, size: DVec2, periodic: [bool; 2]) -> Result<Self, String> {
-        for axis in 0..2 {
-            Bounds::ANY.check(origin[axis]).map_err(|fault| format!("the box's corner {fault}"))?;
-            Bounds::POSITIVE.check(size[axis]).map_err(|fault| format!("the box's size {fault}"))?;
-        }
-        Ok(Self { origin, size, periodic })
-    }
-
-    /// Brings a position that is past a periodic side back into the box.
-    fn wrap(&self, position: &mut [f64; 2]) {
-        for axis in (0..2).filter(|&axis| self.periodic[axis]) {
-            let (low, size) = (self.origin[axis], self.size[axis]);
-            if !(low..=low + size).contains(&position[axis]) {
-                position[axis] = low + (position[axis] - low).rem_euclid(size);
-            }
-        }
-    }
+/// The warning for a LAMMPS file that says it is in other units than SI. `lj` has no scale of its own.
+fn units_warning(units: &str) -> Option<String> {
+    (!["si", "lj"].contains(&units)).then(|| format!("its units are `{units}`, but its numbers are read as SI"))
 }
 
 /// The warning that these columns were not read, if there are any.

@@ -7,18 +7,21 @@ use glam::DVec2;
 use super::array::{self, Field, Series};
 use super::columns::{Column, Columns};
 use super::materials::Materials;
-use super::{Cell, Fault, Import, Row, check_bytes, check_count};
+use super::packing::{Atom, Domain, Packing};
+use super::source::check_bytes;
+use super::{Fault, check_count};
+use crate::common::bounds::Bounds;
 
 /// The order of the columns in a plain 2D array, which has no column names.
 const ORDER: [&str; 7] = ["x", "y", "radius", "vx", "vy", "spin", "mass"];
 /// Arrays of Carom's own `.npz` that are not columns.
 const EXTRAS: [&str; 7] = ["material_names", "box_origin", "box_size", "periodic", "frames", "times", "counts"];
 
-pub(super) fn read_npy(bytes: Vec<u8>, materials: &mut Materials) -> Result<Import, Fault> {
+pub(super) fn read_npy(bytes: Vec<u8>, materials: &mut Materials) -> Result<Packing, Fault> {
     read_fields(array::fields(&bytes)?, materials)
 }
 
-pub(super) fn read_npz(file: impl Read + Seek, materials: &mut Materials) -> Result<Import, Fault> {
+pub(super) fn read_npz(file: impl Read + Seek, materials: &mut Materials) -> Result<Packing, Fault> {
     let damaged = |error: &dyn std::fmt::Display| format!("is not an archive that NumPy's `savez` wrote: {error}");
     let mut archive = zip::ZipArchive::new(file).map_err(|error| damaged(&error))?;
     // The total is unknown for some archives, so each member is counted too.
@@ -59,7 +62,7 @@ fn vector_titles(name: &str) -> Option<[&'static str; 3]> {
     }
 }
 
-fn read_fields(fields: Vec<Field>, materials: &mut Materials) -> Result<Import, Fault> {
+fn read_fields(fields: Vec<Field>, materials: &mut Materials) -> Result<Packing, Fault> {
     let (extras, fields): (Vec<_>, Vec<_>) = fields.into_iter().partition(|field| EXTRAS.contains(&&*field.name));
     let extra = |name: &str| extras.iter().find(|field| field.name == name).map(|field| &field.columns[0]);
     let (mut titled, mut warnings) = (Vec::new(), Vec::new());
@@ -90,38 +93,52 @@ fn read_fields(fields: Vec<Field>, materials: &mut Materials) -> Result<Import, 
         .filter_map(|((title, column), &(_, series))| Some((&**title, (*column)?, series?)));
     let known: Vec<_> = known.collect();
 
-    let rows = last_frame(&known, &mut warnings)?;
-    check_count(rows.len() as u64)?;
+    let rows = last_frame(&known, extra("counts"), &mut warnings)?;
     let names = extra("material_names").filter(|names| names.is_text());
     let read_row = |line| {
-        let mut row = Row { line, ..Row::default() };
+        let mut atom = Atom { line, ..Atom::default() };
         for &(title, column, series) in known.iter().filter(|(_, column, _)| !column.is_passed_over()) {
             let read = match column {
-                Column::Material => material(series, line, names, materials).map(|index| row.material = index),
-                _ => series.number(line).and_then(|value| column.set(&mut row, value)),
+                Column::Material => material(series, line, names, materials).map(|index| atom.material = index),
+                _ => series.number(line).and_then(|value| column.set(&mut atom, value)),
             };
             read.map_err(|fault| format!("row {line}, column `{title}` {fault}"))?;
         }
-        Ok(row)
+        Ok(atom)
     };
-    let rows = rows.map(read_row).collect::<Result<_, String>>()?;
-    let cell = extra("box_origin").zip(extra("box_size")).map(|(origin, size)| cell(origin, size, extra("periodic")));
-    Ok(Import { rows, cell: cell.transpose()?, warnings, materials: Vec::new() })
+    let atoms = rows.into_iter().map(read_row).collect::<Result<_, String>>()?;
+    let domain =
+        extra("box_origin").zip(extra("box_size")).map(|(origin, size)| domain(origin, size, extra("periodic")));
+    Ok(Packing { atoms, domain: domain.transpose()?, lacks_y: columns.lacks_y(), warnings })
 }
 
-/// Checks that the columns are of one length, and gives the rows of the last frame.
-fn last_frame(known: &[(&str, Column, &Series)], warnings: &mut Vec<String>) -> Result<std::ops::Range<usize>, String> {
+/// Checks that the columns are of one length, and gives the rows of the last frame. A frame with no particles has no
+/// rows, and shows only in `counts`.
+fn last_frame(
+    known: &[(&str, Column, &Series)],
+    counts: Option<&Series>,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<usize>, String> {
     let mut lengths = known.iter().filter_map(|&(title, _, series)| Some((title, series.len?)));
     let (first, count) = lengths.next().unwrap_or(("", 1));
     if let Some((title, other)) = lengths.find(|&(_, other)| other != count) {
         return Err(format!("`{first}` has {count} rows, and `{title}` has {other}"));
     }
     let frames = known.iter().find(|&&(_, column, _)| column == Column::Frame && count > 0);
-    let Some(&(title, _, frames)) = frames else { return Ok(0..count) };
-    let last = frames.number(count - 1).map_err(|fault| format!("column `{title}` {fault}"))?;
-    let start = (0..count).rfind(|&row| frames.number(row) != Ok(last)).map_or(0, |row| row + 1);
-    warnings.extend((start > 0).then(|| format!("of several frames the last is read, frame {last}")));
-    Ok(start..count)
+    let Some(&(title, _, frames)) = frames else { return check_count(count as u64).map(|count| (0..count).collect()) };
+    if counts.is_some_and(|counts| counts.len.is_some_and(|len| len > 0 && counts.number(len - 1) == Ok(0.0))) {
+        warnings.push("of several frames the last is read, which is empty".into());
+        return Ok(Vec::new());
+    }
+    let number = |row| frames.number(row).and_then(|frame| Bounds::ANY.check(frame));
+    let last = (0..count).try_fold(f64::MIN, |last, row| {
+        number(row).map(|frame| frame.max(last)).map_err(|fault| format!("row {row}, column `{title}` {fault}"))
+    })?;
+    let rows = (0..count).filter(|&row| number(row) == Ok(last));
+    if check_count(rows.clone().count() as u64)? < count {
+        warnings.push(format!("of several frames the last is read, frame {last}"));
+    }
+    Ok(rows.collect())
 }
 
 /// A material is a name, or an index into the file's `material_names`.
@@ -144,11 +161,12 @@ fn material(
     (!name.is_empty()).then(|| known.named(&name)).transpose()
 }
 
-fn cell(origin: &Series, size: &Series, periodic: Option<&Series>) -> Result<Cell, String> {
+fn domain(origin: &Series, size: &Series, periodic: Option<&Series>) -> Result<Domain, String> {
     let pair = |series: &Series| {
         let numbers = (series.len == Some(2)).then(|| Some(DVec2::new(series.number(0).ok()?, series.number(1).ok()?)));
         numbers.flatten().ok_or("`box_origin`, `box_size` and `periodic` must be pairs of numbers")
     };
     let (origin, size, periodic) = (pair(origin)?, pair(size)?, periodic.map_or(Ok(DVec2::ZERO), pair)?);
-    Cell::new(origin, size, periodic.to_array().map(|flag| flag != 0.0))
+    let periodic = periodic.extend(0.0).to_array().map(|flag| flag != 0.0);
+    Ok(Domain { origin: origin.extend(0.0), size: size.extend(0.0), periodic, ..Domain::default() })
 }

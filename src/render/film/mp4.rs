@@ -65,10 +65,12 @@ impl Mp4 {
             let (film, stderr) =
                 (NamedTempFile::with_prefix_in(TEMPORARY_PREFIX, file.folder())?, tempfile::tempfile()?);
             let colour = if is_even(size) { "yuv420p" } else { "yuv444p" };
+            // The colour tags go on the frames: newer ffmpeg lets those override the encoder's options.
             let arguments = format!(
                 "-loglevel error -f rawvideo -pixel_format rgb24 -video_size {}x{} -framerate {rate} -i pipe:0 \
-                 -vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format={colour} -c:v libx264 -crf 17 \
-                 -colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv -movflags +faststart -f mp4 -y",
+                 -vf scale=out_color_matrix=bt709:out_range=tv:flags=accurate_rnd,format={colour},\
+                 setparams=colorspace=bt709:color_primaries=bt709:color_trc=bt709:range=tv \
+                 -c:v libx264 -crf 17 -movflags +faststart -f mp4 -y",
                 size.x, size.y
             );
             let mut ffmpeg = ffmpeg();

@@ -1,5 +1,10 @@
 //! Numbers in a table, with a decimal point or a decimal comma but never a guess between them.
 
+/// The number in a cell, if a comma is taken as a decimal mark.
+pub(super) fn value(cell: &str) -> Option<f64> {
+    cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").trim_matches('"').parse()).ok()
+}
+
 /// Parses the numbers of one table, remembering which decimal mark it has used.
 pub(super) struct Numbers {
     /// The first row with a decimal point.
@@ -11,15 +16,14 @@ pub(super) struct Numbers {
 }
 
 impl Numbers {
-    pub fn new(delimiter: u8) -> Self {
+    pub fn new(delimiter: char) -> Self {
         // Spreadsheets separate cells by semicolons in locales that use a decimal comma.
-        Self { point_row: None, first_comma: None, comma_is_decimal: delimiter == b';' }
+        Self { point_row: None, first_comma: None, comma_is_decimal: delimiter == ';' }
     }
 
     /// The error is a phrase to follow "row N, column X".
     pub fn parse(&mut self, cell: &str, row: usize) -> Result<f64, String> {
-        let value = cell.parse().or_else(|_| cell.replace(',', ".").replace('−', "-").trim_matches('"').parse());
-        let value = value.map_err(|_| format!("holds `{cell}`, which is not a number"))?;
+        let value = value(cell).ok_or_else(|| format!("holds `{cell}`, which is not a number"))?;
         if cell.contains('.') {
             self.point_row.get_or_insert(row);
         } else if let Some((whole, fraction)) = cell.split_once(',') {

@@ -1,12 +1,12 @@
-//! What the readers of LAMMPS's data and dump files share.
+//! Reads text that a program wrote, such as LAMMPS's and XYZ files, a line at a time.
 
 use std::io::{BufRead, Read};
 use std::str::FromStr;
 
-use super::{Fault, Row};
+use super::Fault;
 use crate::common::bounds::Bounds;
 
-/// Far longer than any line that LAMMPS writes.
+/// Far longer than any line of these formats.
 const LONGEST_LINE: u64 = 1 << 16;
 
 /// The lines of a file, one at a time, so that a long trajectory need not fit in memory.
@@ -76,33 +76,3 @@ pub(super) fn number(word: &str) -> Result<f64, String> {
 fn parse<T: FromStr>(word: &str, kind: &str) -> Result<T, String> {
     word.parse().map_err(|_| format!("holds `{word}`, which is not {kind}"))
 }
-
-/// A [`Row`] with LAMMPS's atom id and z coordinate.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Atom {
-    pub id: u64,
-    pub z: f64,
-    pub row: Row,
-}
-
-/// Puts atoms in order of id, which LAMMPS does not, and checks that they lie in a plane.
-pub(super) fn sort(atoms: &mut [Atom]) -> Result<(), String> {
-    atoms.sort_by_key(|atom| atom.id);
-    if let Some([a, b]) = atoms.array_windows().find(|[a, b]| a.id == b.id) {
-        return Err(format!("rows {} and {} both have the id {}", a.row.line, b.row.line, a.id));
-    }
-    match atoms.iter().find(|atom| (atom.z - atoms[0].z).abs() > 1e-3 * atom.row.radius) {
-        Some(Atom { z, row, .. }) => Err(format!(
-            "row {} has z = {z} and row {} has z = {}; only a packing in two dimensions can be read",
-            row.line, atoms[0].row.line, atoms[0].z
-        )),
-        None => Ok(()),
-    }
-}
-
-/// The warning for a file that says it is in other units than SI. `lj` has no scale of its own.
-pub(super) fn units_warning(units: &str) -> Option<String> {
-    (!["si", "lj"].contains(&units)).then(|| format!("its units are `{units}`, but its numbers are read as SI"))
-}
-
-pub(super) const TILTED: &str = "tilts the box; only a rectangle can be read";

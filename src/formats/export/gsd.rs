@@ -1,0 +1,131 @@
+//! Writes GSD in HOOMD-blue's schema. Every frame is written whole, since particles may come and go.
+
+use std::io::{self, Seek, Write};
+use std::path::Path;
+
+use bytemuck::Zeroable;
+use glam::{DVec2, Vec2};
+
+use super::{FrameFile, Still};
+use crate::common::output::OutputFile;
+use crate::formats::gsd::{self, Element, Entry, Header, NAME_BLOCK};
+use crate::{Particle, Result};
+
+/// Versions 2.0 of the file layer and 1.4 of the schema, which every current reader takes.
+const VERSION: u32 = 2 << 16;
+const SCHEMA_VERSION: u32 = 1 << 16 | 4;
+
+pub(super) struct GsdFile {
+    file: OutputFile,
+    /// The bytes written so far.
+    length: u64,
+    frames: u64,
+    names: Vec<&'static str>,
+    index: Vec<Entry>,
+}
+
+impl GsdFile {
+    pub fn create(path: &Path) -> Result<Self> {
+        let mut file = OutputFile::create(path)?;
+        // The header is filled in last. Seeking now refuses a pipe before the run.
+        file.put(|out| out.rewind().and_then(|()| out.write_all(bytemuck::bytes_of(&Header::zeroed()))))?;
+        Ok(Self { file, length: size_of::<Header>() as u64, frames: 0, names: Vec::new(), index: Vec::new() })
+    }
+
+    /// Adds a matrix to this frame. Each frame must add its chunks in the same order, which keeps the index sorted.
+    fn chunk<T: Element>(&mut self, name: &'static str, columns: usize, values: &[T]) -> Result<()> {
+        let id = self.names.iter().position(|&known| known == name).unwrap_or(self.names.len());
+        if id == self.names.len() {
+            self.names.push(name);
+        }
+        self.index.push(Entry {
+            frame: self.frames,
+            rows: (values.len() / columns) as u64,
+            location: self.length,
+            columns: columns as u32,
+            name: id as u16,
+            element: T::CODE,
+            flags: 0,
+        });
+        self.length += size_of_val(values) as u64;
+        self.file.put(|out| out.write_all(bytemuck::cast_slice(values)))
+    }
+
+    fn per_particle<T: Element, const N: usize>(
+        &mut self,
+        name: &'static str,
+        still: &Still,
+        row: impl Fn(&Particle) -> [T; N],
+    ) -> Result<()> {
+        self.chunk(name, N, &still.particles.iter().flat_map(row).collect::<Vec<_>>())
+    }
+}
+
+impl FrameFile for GsdFile {
+    fn write(&mut self, still: &Still) -> Result<()> {
+        let (cell, size) = (still.cell, still.cell.size.as_vec2());
+        self.chunk("configuration/step", 1, &[still.frame])?;
+        self.chunk("configuration/dimensions", 1, &[2u8])?;
+        self.chunk("configuration/box", 1, &[size.x, size.y, 0.0, 0.0, 0.0, 0.0])?;
+        self.chunk("particles/N", 1, &[still.particles.len() as u32])?;
+        let width = still.materials.iter().map(|name| name.len()).max().unwrap_or(0) + 1;
+        let padded = still.materials.iter().flat_map(|name| name.bytes().chain(std::iter::repeat(0)).take(width));
+        self.chunk("particles/types", width, &padded.map(u8::cast_signed).collect::<Vec<_>>())?;
+
+        // HOOMD-blue refuses a particle that rounds onto the edge of the box.
+        let (centre, reach) = (cell.origin + cell.size / 2.0, Vec2::map(size / 2.0, f32::next_down));
+        let position = |particle: &Particle| (DVec2::from(particle.position) - centre).as_vec2().clamp(-reach, reach);
+        let inertia = |particle: &Particle| 0.5 * particle.mass * particle.radius * particle.radius;
+        self.per_particle("particles/typeid", still, |p| [p.material as u32])?;
+        self.per_particle("particles/mass", still, |p| [p.mass as f32])?;
+        self.per_particle("particles/diameter", still, |p| [(2.0 * p.radius) as f32])?;
+        self.per_particle("particles/moment_inertia", still, |p| [0.0, 0.0, inertia(p) as f32])?;
+        self.per_particle("particles/position", still, |p| position(p).extend(0.0).to_array())?;
+        self.per_particle("particles/velocity", still, |p| [p.velocity[0] as f32, p.velocity[1] as f32, 0.0])?;
+        // The quaternion is twice the orientation, here 1, times the angular momentum.
+        self.per_particle("particles/angmom", still, |p| [0.0, 0.0, 0.0, (2.0 * inertia(p) * p.spin) as f32])?;
+        if let Some(images) = still.images {
+            self.chunk("particles/image", 3, &images.iter().flat_map(|&[x, y]| [x, y, 0]).collect::<Vec<_>>())?;
+        }
+
+        self.per_particle("log/particles/id", still, |p| [p.id as u32])?;
+        self.chunk("log/carom/time", 1, &[still.time])?;
+        self.chunk(gsd::BOX_ORIGIN, 1, &cell.origin.to_array())?;
+        self.chunk(gsd::BOX_SIZE, 1, &cell.size.to_array())?;
+        self.chunk(gsd::PERIODIC, 1, &cell.periodic.map(u8::from))?;
+        self.frames += 1;
+        Ok(())
+    }
+
+    fn commit(mut self: Box<Self>) -> Result<()> {
+        // Each list ends with a blank. The index comes last, aligned, since readers map it into memory.
+        let mut names = self.names.join("\0").into_bytes();
+        names.resize((names.len() + 2).next_multiple_of(NAME_BLOCK), 0);
+        self.index.push(Entry::zeroed());
+        let names_location = self.length.next_multiple_of(size_of::<Entry>() as u64);
+        let header = Header {
+            magic: gsd::MAGIC,
+            index_location: names_location + names.len() as u64,
+            index_entries: self.index.len() as u64,
+            names_location,
+            name_blocks: (names.len() / NAME_BLOCK) as u64,
+            schema_version: SCHEMA_VERSION,
+            version: VERSION,
+            application: padded(concat!("Carom ", env!("CARGO_PKG_VERSION"))),
+            schema: padded(gsd::SCHEMA),
+            ..Header::zeroed()
+        };
+        self.file.put(|out| {
+            out.seek(io::SeekFrom::Start(names_location))?;
+            out.write_all(&names)?;
+            out.write_all(bytemuck::cast_slice(&self.index))?;
+            out.rewind()?;
+            out.write_all(bytemuck::bytes_of(&header))
+        })?;
+        self.file.commit()
+    }
+}
+
+fn padded(text: &str) -> [u8; 64] {
+    std::array::from_fn(|index| text.as_bytes().get(index).copied().unwrap_or(0))
+}
