@@ -56,10 +56,11 @@ fn a_solid_packing_is_refused() {
 }
 
 #[test]
-fn a_plane_that_halves_its_box_is_read_and_motion_out_of_it_gets_a_warning() {
-    let [_, (name, dump), ..] = files([[1.0, 3.5, 2.0], [3.0, 3.5, 5.0]], [0.0, 1.0, 0.0], [0.0; 3]);
+fn a_row_that_halves_its_box_is_in_that_plane_and_motion_out_of_it_gets_a_warning() {
+    let [_, (name, dump), ..] = files([[1.0, 3.5, 2.0], [3.0, 3.5, 2.0]], [0.0, 1.0, 0.0], [0.0; 3]);
     let folder = Folder::new();
-    folder.write(name, dump);
+    // The box is thinnest along x, which varies.
+    folder.write(name, String::from_utf8(dump).unwrap().replace("-1 9", "0 4"));
     let warnings = Scene::load(folder.path(name)).unwrap().warnings().concat();
     assert_mentions(&warnings, &["x–z plane", "ignored velocities along y, as in row 8"]);
 }

@@ -53,12 +53,14 @@ fn other_spellings_read_the_same() {
         // pandas' `to_csv`, with tabs and with spaces.
         "\tx\ty\tradius\tvx\tvy\n7\t2.5\t1\t0.375\t-0.25\t\n3\t6\t8.125\t0.5\t1.5\t-2\n".into(),
         " x y radius vx vy\n0 2.5 1 0.375 -0.25 0\n1 6 8.125 0.5 1.5 -2\n".into(),
-        // R's `write.table`: by default, with tabs, and without quotes.
+        // R's `write.table`: by default, with tabs, with empty last cells, and without quotes.
         r#""x" "y" "note" "radius" "vx" "vy" "material"
            "7" 2.5 1 "" 0.375 -0.25 NA NA
            "3" 6 8.125 "a \"big\" one" 0.5 1.5 -2 "default""#
             .into(),
         "\"x\"\t\"y\"\t\"r\"\t\"vx\"\t\"vy\"\n\"a\"\t2.5\t1\t.375\t-.25\t0\n\"b\"\t6\t8.125\t.5\t1.5\t-2\n".into(),
+        "'x' 'y' 'r' 'vx' 'vy' 'note'\n'1' 2.5 1 .375 -.25 0 ''\n'2' 6 8.125 .5 1.5 -2 ''\n".replace('\'', "\""),
+        "'x','y','r','vx','vy','mass'\n'1',2.5,1,.375,-.25,0,\n'2',6,8.125,.5,1.5,-2,\n".replace('\'', "\""),
         "x y radius vx vy\n1 2.5 1 0.375 -0.25 NA\n2 6 8.125 0.5 1.5 -2\n".into(),
         "X (m),Y [m],Radius (m),v_x (m/s),Velocity Y\n2.5,1,.375,-.25,0\n6,8.125,.5,1.5,-2\n".into(),
     ] {

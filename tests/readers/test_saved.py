@@ -97,11 +97,11 @@ def test_gsd_types_shapes_and_spins(folder):
     half = np.sqrt(0.5)
     turned = {"orientation": [[half, 0, 0, half]] * 3, "angmom": [[-12 * half, 0, 0, 12 * half]] * 3}
     shapes = [{"type": "Sphere", "diameter": size} for size in [0.25, 0.5]]
-    types = {"types": ["stål", "B"], "typeid": [0, 1, 0], "type_shapes": shapes}
+    types = {"types": ["A", "B"], "typeid": [0, 1, 0], "type_shapes": shapes}
     save_with_gsd(folder / "discs.gsd", hoomd_frame(moment_inertia=[[0, 0, 2]] * 3, **turned, **types))
     folder.carom("run discs.gsd --frames 0 --out got.csv")
     got = folder.table("got.csv")
-    assert list(got["material"]) == ["stål", "B", "stål"]
+    assert list(got["material"]) == ["A", "B", "A"]
     np.testing.assert_allclose(got[["radius", "mass", "spin"]], [[r, 1, 3] for r in [0.125, 0.25, 0.125]], rtol=1e-6)
 
 

@@ -90,7 +90,6 @@ impl Packing {
         let is_off =
             |atom: &Atom, axis: usize, level: f64| (atom.position[axis] - level).abs() > FLATNESS * atom.radius;
         let stray = |axis| self.atoms.iter().find(|atom| is_off(atom, axis, first.position[axis]));
-        let Some(other) = stray(2) else { return Ok(2) };
         // A few particles of a solid packing may share a y by chance, so the plane must also look intended: at zero,
         // or across a box that is thin that way or that it halves.
         let is_intended = |axis: usize| {
@@ -99,7 +98,10 @@ impl Packing {
             };
             !is_off(first, axis, 0.0) || self.domain.is_some_and(suits)
         };
-        [1, 0].into_iter().find(|&axis| stray(axis).is_none() && is_intended(axis)).ok_or_else(|| {
+        let found = [2, 1, 0].into_iter().find(|&axis| stray(axis).is_none() && is_intended(axis));
+        // A single row of particles lies in two planes, and only a box can say that x–y is not the one.
+        let Some(other) = stray(2) else { return Ok(self.domain.and(found).unwrap_or(2)) };
+        found.ok_or_else(|| {
             let remedy = match stray(1) {
                 None => "To read the x–z plane, make y zero or leave it out",
                 Some(_) => "To project it, or if z is no coordinate, leave z out",

@@ -18,13 +18,16 @@ impl RowNames {
     /// Judges by a table's first row.
     pub fn of(header: &Header, cells: &[Cell]) -> Self {
         let [name, rest @ ..] = cells else { return Self::Absent };
-        if rest.len() != header.columns.0.len() || rest.last().is_none_or(|cell| cell.text.is_empty()) {
+        if rest.len() != header.columns.0.len() {
             return Self::Absent;
         }
         let is_only_quoted = name.is_quoted && !name.text.contains(',') && rest.iter().any(|cell| !cell.is_quoted);
         let wants_number = header.columns.0[0].1.is_some_and(|column| column.is_required());
+        let has_trailing_delimiter = rest.last().is_some_and(|cell| cell.text.is_empty() && !cell.is_quoted);
+        let is_from_r = is_only_quoted && header.is_quoted;
         match name.text {
-            _ if is_only_quoted && header.is_quoted => Self::Text,
+            text if is_from_r && (!has_trailing_delimiter || text.parse::<u64>().is_ok()) => Self::Text,
+            _ if has_trailing_delimiter => Self::Absent,
             "0" => Self::CountFrom(0),
             "1" => Self::CountFrom(1),
             text if wants_number && numbers::value(text).is_none() => Self::Text,
