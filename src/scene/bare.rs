@@ -59,7 +59,10 @@ fn clear_walls(cell: &mut Cell, edges: [Edge; 4], table: &Import) -> Option<Stri
     sides.iter().for_each(|&side| cell.clear_side(side, &table.rows));
     let names = sides.iter().map(|&side| SIDE_NAMES[side]).collect::<Vec<_>>().join(", ");
     (!sides.is_empty()).then(|| {
-        format!("its box cuts through particles, so these walls are moved out: {names}. If it is periodic, add --set world.edges=periodic")
+        format!(
+            "its box cuts through particles, so these walls are moved out: {names}. If it is periodic, \
+             add --set world.edges=periodic"
+        )
     })
 }
 

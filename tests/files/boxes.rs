@@ -16,7 +16,8 @@ fn world_of(text: &str, options: &str) -> (String, Vec<f64>) {
 fn no_wall_passes_through_a_packing() {
     let dump = |flags| {
         format!(
-            "ITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS {flags} pp\n0 4\n0 3\n-1 1\nITEM: ATOMS x y radius\n0 0 0.25\n4 2.625 0.5\n"
+            "ITEM: NUMBER OF ATOMS\n2\nITEM: BOX BOUNDS {flags} pp\n0 4\n0 3\n-1 1\n\
+             ITEM: ATOMS x y radius\n0 0 0.25\n4 2.625 0.5\n"
         )
     };
     let data = "\n2 atoms\n0 4 xlo xhi\n0 3 ylo yhi\nAtoms\n1 1 0.5 1 0 0 0\n2 1 1 1 4 2.625 0\n";

@@ -14,7 +14,8 @@ pub const DUMP: &str = "ITEM: TIMESTEP\n5\nITEM: NUMBER OF ATOMS\n2\nITEM: BOX B
                         ITEM: ATOMS id type x y z radius\n9 1 3.5 3 0 0.25\n4 2 1 4 0 0.125\n";
 pub const DATA: &str = "Title\n\n2 atoms\n2 atom types\n-1 3 xlo xhi\n2 5 ylo yhi\n\nAtoms # sphere\n\n\
                         9 1 0.5 2 -0.5 3 0\n4 2 0.25 2 1 4 0\n\nVelocities\n\n4 1 0 0 0 0 0\n9 0 0 0 0 0 0\n";
-pub const XYZ: &str = "2\nLattice=\"4 0 0 0 3 0 0 0 1\" Origin=\"-1 2 0\" pbc=\"T F F\" material_names=\"default steel\" \
+pub const XYZ: &str = "2\nLattice=\"4 0 0 0 3 0 0 0 1\" Origin=\"-1 2 0\" pbc=\"T F F\" \
+                       material_names=\"default steel\" \
                        Properties=species:S:1:pos:R:3:radius:R:1:id:I:1:material:I:1:masses:R:1:momenta:R:3\n\
                        X 3.5 3 0 0.25 9 0 2 0 0 0\nX 1 4 0 0.125 4 1 2 2 0 0\n";
 
