@@ -1,8 +1,10 @@
-//! Operations that redraw outlines: merging them, and rounding their corners.
+//! Operations that redraw outlines: merging and cutting them, and rounding their corners.
 
 use glam::DVec2;
 pub(crate) use i_overlay::core::fill_rule::FillRule;
+pub(crate) use i_overlay::core::overlay_rule::OverlayRule;
 use i_overlay::float::simplify::SimplifyShape;
+use i_overlay::float::single::SingleFloatOverlay;
 use i_overlay::mesh::float::outline::offset::OutlineOffset;
 use i_overlay::mesh::float::style::{LineJoin, OutlineStyle};
 
@@ -29,15 +31,31 @@ fn parts(islands: Vec<Vec<Contour>>, radius: f64) -> Vec<Part> {
     islands.into_iter().flatten().map(part).filter(|part| part.closed).collect()
 }
 
+fn is_finite(part: &&Part) -> bool {
+    part.points.iter().all(|point| point.abs().cmplt(DVec2::splat(FARTHEST)).all())
+}
+
 /// The connected regions that `outlines` fill, each as its outer outline and then its holes. The input may self-cross.
 pub(super) fn islands<'a>(outlines: impl IntoIterator<Item = &'a Part>, rule: FillRule) -> Vec<Vec<Contour>> {
-    let is_finite = |part: &&Part| part.points.iter().all(|point| point.abs().cmplt(DVec2::splat(FARTHEST)).all());
     contours(outlines.into_iter().filter(is_finite)).simplify_shape_as::<i64>(rule)
 }
 
-/// The boundary of the region that `outlines` fill. Refuses too many crossings: they can grow as the edges squared.
+/// The boundary of the region that `outlines` fill.
 pub(crate) fn filled(outlines: &[Part], rule: FillRule) -> Result<Vec<Part>> {
-    let edges = || outlines.iter().flat_map(Part::edges).map(|[a, b]| ([a.min(b), a.max(b)], [a, b]));
+    check_crossings(outlines.iter())?;
+    Ok(parts(islands(outlines, rule), 0.0))
+}
+
+/// The boundary of the intersection or the difference of two regions.
+pub(crate) fn overlaid(subject: &[Part], clip: &[Part], rule: OverlayRule) -> Result<Vec<Part>> {
+    check_crossings(subject.iter().chain(clip))?;
+    let [subject, clip] = [subject, clip].map(|outlines| contours(outlines.iter().filter(is_finite)));
+    Ok(parts(subject.overlay_as::<i64>(&clip, rule, FillRule::NonZero), 0.0))
+}
+
+/// Refuses too many crossings: they can grow as the edges squared.
+fn check_crossings<'a>(outlines: impl Iterator<Item = &'a Part> + Clone) -> Result<()> {
+    let edges = || outlines.clone().flat_map(Part::edges).map(|[a, b]| ([a.min(b), a.max(b)], [a, b]));
     let (tree, mut crossings) = (BoxTree::new(edges()), 0);
     for (corners, edge) in edges() {
         tree.search(corners, 0.0, |&other| {
@@ -49,7 +67,7 @@ pub(crate) fn filled(outlines: &[Part], rule: FillRule) -> Result<Vec<Part>> {
             return refuse(format!("the outlines cross each other more than {MAX_CROSSINGS} times; simplify them"));
         }
     }
-    Ok(parts(islands(outlines, rule), 0.0))
+    Ok(())
 }
 
 impl Shape {

@@ -1,7 +1,7 @@
 //! Turns the curves of an SVG path into straight edges.
 
 use glam::{DAffine2, DVec2};
-use usvg::tiny_skia_path::{PathSegment, Point};
+use usvg::tiny_skia_path::{Path, PathSegment, Point};
 
 use crate::world::limits::MAX_EDGES;
 
@@ -9,9 +9,9 @@ const MAX_EDGES_IN_A_CURVE: f64 = 1024.0;
 
 /// The points of each subpath. A closed one ends where it starts. One with more than `MAX_EDGES` edges is cut short,
 /// and ends the iteration.
-pub(super) fn flatten(path: &usvg::Path, map: DAffine2, tolerance: f64) -> impl Iterator<Item = Vec<DVec2>> {
+pub(super) fn flatten(path: &Path, map: DAffine2, tolerance: f64) -> impl Iterator<Item = Vec<DVec2>> {
     let place = move |point: Point| map.transform_point2(DVec2::new(point.x.into(), point.y.into()));
-    let mut segments = path.data().segments().peekable();
+    let mut segments = path.segments().peekable();
     std::iter::from_fn(move || {
         let Some(PathSegment::MoveTo(start)) = segments.next() else { return None };
         let mut line = vec![place(start)];

@@ -90,6 +90,86 @@ fn svg_strokes_are_chains_and_curves_are_fine() {
 }
 
 #[test]
+fn svg_that_is_off_the_page_or_clipped_is_not_solid() {
+    let vast = "<rect x='-500' y='-500' width='999' height='999'/>";
+    let (square, clip) =
+        ("x='10' y='70' width='20' height='20'", "<clipPath id='d'><rect width='30' height='90'/></clipPath>");
+    for body in [
+        format!("<rect {square}/><rect y='-90' width='100' height='50'/><path d='M110 0V50' stroke='red'/>"),
+        format!("<svg {square}>{vast}</svg>"),
+        format!("<svg width='30' height='90'><svg x='10' y='70'>{vast}</svg></svg>"),
+        format!("<symbol id='s' viewBox='0 0 5 5'>{vast}</symbol><use href='#s' {square}/>"),
+        format!("<svg {square}><path d='M-90 10H90' stroke='red' stroke-width='50'/></svg>"),
+        format!(
+            "<clipPath id='c' transform='scale(2)'><rect x='5' y='35' width='10' height='10'/></clipPath><g clip-path='url(#c)'>{vast}</g>"
+        ),
+        format!(
+            "{clip}<clipPath id='c' clip-path='url(#d)'><rect x='10' y='70' width='50' height='50'/></clipPath><g clip-path='url(#c)'>{vast}</g>"
+        ),
+    ] {
+        assert_spans(&load(svg(&body)).unwrap().0, [[1.0, 1.0], [3.0, 3.0]], 4.0);
+        assert_spans(&load(svg(&body).set("crop", true)).unwrap().0, [[0.0, 0.0], [10.0, 10.0]], 100.0);
+    }
+    let (overhanging, _) = load(svg("<rect x='80' y='90' width='50' height='50'/>")).unwrap();
+    assert_spans(&overhanging, [[8.0, 0.0], [10.0, 1.0]], 2.0);
+    let message = load(svg("<rect x='101' width='9' height='9'/>")).unwrap_err().to_string();
+    assert!(message.contains("no usable outline") && message.contains("off the page"), "{message}");
+    // A drawing of no size has no page to be off.
+    let (unbounded, _) =
+        load(svg("").set("svg", "<svg xmlns='http://www.w3.org/2000/svg'><circle r='5'/></svg>").set("crop", true))
+            .unwrap();
+    assert_spans(&unbounded, [[0.0, 0.0], [10.0, 10.0]], 25.0 * PI);
+}
+
+#[test]
+fn svg_paint_is_solid_only_where_it_has_ink() {
+    let painted =
+        |paint: &str| load(svg(&format!("{paint}<rect x='20' y='20' width='40' height='40' fill='url(#p)'/>")));
+    let stops = |stops: &[(f64, u8)]| -> String {
+        stops.iter().map(|(offset, opacity)| format!("<stop offset='{offset}' stop-opacity='{opacity}'/>")).collect()
+    };
+    let linear = |list: &[(f64, u8)]| format!("<linearGradient id='p'>{}</linearGradient>", stops(list));
+    let pattern =
+        |tile: &str| format!("<pattern id='p' width='10' height='10' patternUnits='userSpaceOnUse'>{tile}</pattern>");
+    for (paint, corners, area, edges) in [
+        (linear(&[(0.0, 0), (1.0, 1)]), [[2.0, 4.0], [6.0, 8.0]], 16.0, 4),
+        (linear(&[(0.25, 0), (0.5, 1), (0.75, 0)]), [[3.0, 4.0], [5.0, 8.0]], 8.0, 4),
+        (linear(&[(0.0, 1), (0.25, 0), (0.75, 0), (1.0, 1)]), [[2.0, 4.0], [6.0, 8.0]], 8.0, 8),
+        (pattern("<rect width='10' height='10'/>"), [[2.0, 4.0], [6.0, 8.0]], 16.0, 4),
+        (pattern("<rect width='5' height='5'/>"), [[2.0, 4.5], [5.5, 8.0]], 4.0, 64),
+        // Stripes have no seams between tiles.
+        (pattern("<path d='M-5 5H15' stroke='red' stroke-width='2'/>"), [[2.0, 4.4], [6.0, 7.6]], 3.2, 16),
+    ] {
+        let (shape, _) = painted(&paint).unwrap();
+        assert_spans(&shape, corners, area);
+        assert_eq!(shape.edges().count(), edges, "{paint}");
+    }
+    let (glow, _) =
+        painted(&format!("<radialGradient id='p'>{}</radialGradient>", stops(&[(0.0, 1), (0.75, 0)]))).unwrap();
+    assert_spans(&glow, [[2.5, 4.5], [5.5, 7.5]], 2.25 * PI);
+    for paint in [linear(&[(0.0, 0), (1.0, 0)]), pattern("<rect width='5' height='5' opacity='0'/>")] {
+        assert!(painted(&paint).unwrap_err().to_string().contains("no usable outline"), "{paint}");
+    }
+    let fine = "<pattern id='p' width='1e-5' height='1e-5' viewBox='0 0 2 2'><rect width='1' height='1'/></pattern>";
+    assert!(painted(fine).unwrap_err().to_string().contains("at most"));
+}
+
+#[test]
+fn svg_strokes_stretch_with_their_paths() {
+    let stroke =
+        |path: &str, more: &str| load(svg(&format!("<path d='{path}' fill='none' stroke='red' {more}/>"))).unwrap().0;
+    let stretched = "stroke-width='2' transform='scale(8 2)'";
+    assert_spans(&stroke("M1 10H11", stretched), [[0.8, 7.8], [8.8, 8.2]], 3.2);
+    assert_spans(&stroke("M5 10V30", stretched), [[3.2, 4.0], [4.8, 8.0]], 6.4);
+    assert_spans(&stroke("M2 10H10V40H2Z", stretched), [[0.8, 1.8], [8.8, 8.2]], 8.0 * 6.4 - 4.8 * 5.6);
+    let round = stroke("M5 10V30", &format!("{stretched} stroke-linecap='round'"));
+    assert_spans(&round, [[3.2, 3.8], [4.8, 8.2]], 6.4 + PI * 0.8 * 0.2);
+    // A line that is drawn up to the edge of the page is still a chain, and so can be a gate.
+    assert!(!stroke("M0 20L100 50", "stroke-width='2'").parts[0].closed);
+    assert_spans(&stroke("M20 0H80", "stroke-width='20'"), [[2.0, 9.0], [8.0, 10.0]], 6.0);
+}
+
+#[test]
 fn svg_says_what_it_skips_and_opens_no_other_file() {
     let other = tempfile::Builder::new().suffix(".svg").tempfile().unwrap();
     std::fs::write(&other, "<svg xmlns='http://www.w3.org/2000/svg'><rect width='9' height='9'/></svg>").unwrap();
@@ -210,7 +290,10 @@ proptest! {
         crop in any::<bool>(),
         round in prop_oneof![Just(0.0), Just(0.01)],
     ) {
-        let mut body = "<g transform='matrix(1 0.1 0.2 1 3 4)'><path d='M10 10C20 90 80 90 90 10Q50 40 10 70A9 5 3 1 0 7 7z'/>\
+        let mut body = "<linearGradient id='g' x2='0.9'><stop offset='0.2' stop-opacity='0'/><stop offset='0.5'/></linearGradient>\
+                        <pattern id='p' width='0.5' height='0.5'><rect width='4' height='3'/></pattern>\
+                        <svg x='5' width='20' height='30'><rect width='25' height='9' fill='url(#p)' stroke='url(#g)'/></svg>\
+                        <g transform='matrix(1 0.1 0.2 1 3 4)'><path d='M10 10C20 90 80 90 90 10Q50 40 10 70A9 5 3 1 0 7 7z'/>\
                         <circle cx='50' cy='50' r='20' fill='none' stroke='red' stroke-width='2'/></g>".to_owned();
         for (at, junk) in changes {
             let digits: Vec<_> = body.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at + 1).collect();
