@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 
-use super::fill::Fill;
+use super::fill::{self, Fill};
 use super::node::{Node, Value};
 use super::shape::Shapes;
 use super::{emitter, obstacle, placement, rule, scale, settings, traits};
 use crate::common::bounds::Bounds;
+use crate::common::memory;
 use crate::formats::import;
-use crate::math::random::Random;
 use crate::world::limits::{self, MAX_PARTICLES, Violation};
 use crate::world::things::Traits;
 use crate::world::{Particle, World};
@@ -19,6 +19,8 @@ use crate::{Error, Result};
 
 /// A scene scaled down to this many particles or fewer is enlarged until they fit: small regions pack badly at edges.
 const FEW_PARTICLES: usize = 1000;
+/// Just under the least memory that a run takes: 216 bytes a particle on the CPU, with no contacts.
+const BYTES_PER_PARTICLE: u64 = 200;
 
 /// The source of a range of consecutive particles, for error messages.
 #[derive(Clone)]
@@ -123,6 +125,7 @@ impl<'a> Builder<'a> {
         self.warnings.extend_from_slice(&table.warnings);
         let first = self.world.particles.len();
         check_total(node, first + table.rows.len())?;
+        check_memory(node, first + table.rows.len())?;
         let World { origin, size, .. } = self.world;
         let cell = import::Cell { origin, size, periodic: [0, 1].map(|axis| self.world.is_periodic(axis)) };
         self.warnings.extend(wrapping_warning(&path, table, cell));
@@ -159,16 +162,20 @@ impl<'a> Builder<'a> {
             total += fill.count;
             check_total(fill.node, total)?;
         }
+        if let Some(largest) = self.fills.iter().max_by_key(|fill| fill.count) {
+            check_memory(largest.node, total)?;
+        }
         // Fills rely on what is already there being within the limits.
         self.check()?;
         placement::check_crowding(&self.world, total).map_err(|violation| self.trace(violation))?;
         placement::check_outside_obstacles(&self.world, &self.obstacle_sections)
             .map_err(|violation| self.trace(violation))?;
-        let random = Random::new(self.world.seed);
-        for (index, fill) in self.fills.iter().enumerate() {
-            self.sources.push((self.world.particles.len(), Source::Section(fill.node)));
-            fill.place(&mut self.world, random.branch(index as u64))?;
+        let mut first = self.world.particles.len();
+        for fill in &self.fills {
+            self.sources.push((first, Source::Section(fill.node)));
+            first += fill.count;
         }
+        fill::place_all(&self.fills, &mut self.world)?;
         self.check()?;
         Ok((self.world, self.warnings))
     }
@@ -220,6 +227,20 @@ fn wrapping_warning(path: &Path, table: &import::Import, world: import::Cell) ->
 fn check_total(node: &Node, total: usize) -> Result<()> {
     if total > MAX_PARTICLES {
         return Err(node.error(format!("brings the scene to {total} particles, and it holds at most {MAX_PARTICLES}")));
+    }
+    Ok(())
+}
+
+fn check_memory(node: &Node, total: usize) -> Result<()> {
+    let needed = total as u64 * BYTES_PER_PARTICLE;
+    let room = memory::room_for(needed);
+    if room < needed {
+        let [needed_gb, room_gb] = [needed, room].map(|bytes| bytes as f64 / 1e9);
+        return Err(node.error(format!(
+            "brings the scene to {total} particles, which need {needed_gb:.2} GB of memory or more; this process can \
+             have {room_gb:.2} GB, in which at most {} would fit",
+            room / BYTES_PER_PARTICLE
+        )));
     }
     Ok(())
 }

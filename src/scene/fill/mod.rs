@@ -4,6 +4,7 @@
 
 mod occupancy;
 mod pack;
+mod particle_index;
 mod scatter;
 mod space;
 
@@ -11,7 +12,8 @@ use std::f64::consts::PI;
 
 use glam::DVec2;
 
-use self::space::Space;
+use self::particle_index::ParticleIndex;
+use self::space::{Space, Surroundings};
 use super::node::{Node, Value};
 use super::{build, settings, traits};
 use crate::Result;
@@ -47,6 +49,13 @@ struct Circle {
     radius: f64,
 }
 
+impl Circle {
+    fn overlaps(&self, other: Self) -> bool {
+        let touching = self.radius + other.radius;
+        self.centre.distance_squared(other.centre) < touching * touching
+    }
+}
+
 /// An endless sequence of radii, uniform in a range.
 #[derive(Clone, Copy)]
 struct Radii {
@@ -63,6 +72,29 @@ impl Radii {
     fn mean_area(&self) -> f64 {
         PI * (self.least * self.least + self.least * self.greatest + self.greatest * self.greatest) / 3.0
     }
+}
+
+/// Adds the particles of every fill to the world, in order.
+pub(super) fn place_all(fills: &[Fill], world: &mut World) -> Result<()> {
+    let nonempty = || (0..).zip(fills).filter(|(_, fill)| fill.count > 0);
+    let Some((_, finest)) = nonempty().min_by(|(_, a), (_, b)| a.radius[0].total_cmp(&b.radius[0])) else {
+        return Ok(());
+    };
+    // The smallest radius sets the limits on obstacles, so the other fills need not go through them all again.
+    finest.check_radii(world)?;
+    let obstacles = std::mem::take(&mut world.obstacles);
+    let verdict = nonempty().try_for_each(|(_, fill)| fill.check_radii(world));
+    world.obstacles = obstacles;
+    verdict?;
+
+    let mut surroundings = Surroundings::new(world);
+    let (mut particles, random) = (ParticleIndex::new(world), Random::new(world.seed));
+    for (index, fill) in nonempty() {
+        let particles = particles.for_fill(world, fill.count);
+        fill.place(world, &mut surroundings, particles, random.branch(index))?;
+    }
+    world.particles.shrink_to_fit();
+    Ok(())
 }
 
 impl<'a> Fill<'a> {
@@ -89,12 +121,14 @@ impl<'a> Fill<'a> {
     }
 
     /// Adds this fill's particles to the world.
-    pub fn place(&self, world: &mut World, random: Random) -> Result<()> {
-        if self.count == 0 {
-            return Ok(());
-        }
-        self.check_radii(world)?;
-        let space = Space::new(world, self.region.as_ref(), self.traits.filter);
+    fn place(
+        &self,
+        world: &mut World,
+        surroundings: &mut Surroundings,
+        particles: Option<&ParticleIndex>,
+        random: Random,
+    ) -> Result<()> {
+        let space = Space::new(world, self.region.as_ref(), self.traits.filter, surroundings, particles);
         if space.area() == 0.0 {
             return Err(self.node.get("region").unwrap_or(self.node).error("lies outside the world"));
         }
@@ -110,7 +144,7 @@ impl<'a> Fill<'a> {
             })?;
 
         build::begin_run(world, self.traits);
-        world.particles.reserve_exact(circles.len());
+        world.particles.reserve(circles.len());
         let kicks = random.branch(3);
         for (index, Circle { centre, radius }) in (0..).zip(circles) {
             let mut velocity = self.velocity;

@@ -1,8 +1,11 @@
 //! A multi-level hashed grid that finds what a new disc would overlap. Memory grows with the disc count, not the area.
 
+use std::ops::ControlFlow;
+
 use glam::DVec2;
 
 use super::Circle;
+use super::particle_index::ParticleIndex;
 use super::space::Space;
 use crate::world::units::Units;
 
@@ -13,6 +16,8 @@ const LEVEL_RATIO: f64 = 4.0;
 const DUST_RATIO: f64 = 8.0;
 /// A cell's width, in radii. Most searches then look at two by two cells.
 const CELL: f64 = 4.0;
+/// A factor on the radii of the world's particles: rounding to f32 moves a rim in proportion to its radius.
+const ROUNDING: f64 = 1.0 + 2e-7;
 
 /// The discs in and around a space. One near a periodic seam is also stored as its image on the other side.
 pub(super) struct Occupancy<'a> {
@@ -23,13 +28,14 @@ pub(super) struct Occupancy<'a> {
     clearance: f64,
     /// From small to large: one for dust if there is any, one for discs up to `greatest`, and more as needed.
     levels: Vec<Grid>,
+    /// Where the world's particles are looked up, if they are not in the levels.
+    particles: Option<&'a ParticleIndex>,
 }
 
 impl<'a> Occupancy<'a> {
     /// Starts with the world's particles. About `count` discs will follow, none larger than `greatest`.
     pub fn new(space: &'a Space, greatest: f64, count: usize) -> Self {
-        let clearance = 2.0 * Units::lattice_for(space.world.size.max_element()) + 1e-6 * greatest;
-        let mut occupancy = Self { space, greatest, clearance, levels: Vec::new() };
+        let mut occupancy = Self::empty(space, greatest);
         let dust = space.earlier().filter(|disc| disc.radius * DUST_RATIO < greatest);
         let (specks, largest) = dust.fold((0, 0.0), |(specks, largest), disc| (specks + 1, disc.radius.max(largest)));
         if specks > 0 {
@@ -37,11 +43,27 @@ impl<'a> Occupancy<'a> {
             occupancy.levels.push(Grid::new(space, largest, cell, specks));
         }
         occupancy.levels.push(Grid::new(space, greatest, CELL * greatest, count));
-        for particle in &space.world.particles {
-            // Rounding to f32 moves a rim in proportion to its radius.
-            occupancy.insert(Circle { centre: particle.position.into(), radius: particle.radius * (1.0 + 2e-7) });
+        for disc in space.nearby(greatest + 4.0 * occupancy.clearance) {
+            occupancy.insert(Circle { radius: disc.radius * ROUNDING, ..disc });
         }
         occupancy
+    }
+
+    /// Like [`new`](Self::new), but it does not copy a crowd for the sake of a few discs. It finds a blocker for the
+    /// same discs, though maybe another one.
+    pub fn for_few(space: &'a Space, greatest: f64, count: usize) -> Self {
+        let place = [space.low - greatest, space.high + greatest];
+        let particles = space.particles.filter(|index| index.outnumbers(place, count));
+        if particles.is_none() {
+            return Self::new(space, greatest, count);
+        }
+        let levels = vec![Grid::new(space, greatest, CELL * greatest, count)];
+        Self { levels, particles, ..Self::empty(space, greatest) }
+    }
+
+    fn empty(space: &'a Space, greatest: f64) -> Self {
+        let clearance = 2.0 * Units::lattice_for(space.world.size.max_element()) + 1e-6 * greatest;
+        Self { space, greatest, clearance, levels: Vec::new(), particles: None }
     }
 
     pub fn clearance(&self) -> f64 {
@@ -76,7 +98,19 @@ impl<'a> Occupancy<'a> {
 
     /// Some disc that `disc` overlaps, with the clearance in its radius.
     pub fn blocker(&self, disc: Circle) -> Option<Circle> {
-        self.levels.iter().find_map(|grid| grid.blocker(disc, self.clearance))
+        self.levels.iter().find_map(|grid| grid.blocker(disc, self.clearance)).or_else(|| self.indexed_blocker(disc))
+    }
+
+    fn indexed_blocker(&self, disc: Circle) -> Option<Circle> {
+        let (reach, mut blocker) = (disc.radius + 4.0 * self.clearance, None);
+        let _ = self.particles?.search([disc.centre - reach, disc.centre + reach], |id, shift| {
+            let particle = &self.space.world.particles[id];
+            let radius = particle.radius * ROUNDING + self.clearance;
+            blocker =
+                Some(Circle { centre: DVec2::from(particle.position) + shift, radius }).filter(|it| it.overlaps(disc));
+            if blocker.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        blocker
     }
 }
 
@@ -133,8 +167,7 @@ impl Grid {
             for column in (left..right + 1).rev() {
                 let mut index = self.heads[self.slot([column, row])];
                 while let Some(&(other, next)) = self.discs.get(index as usize) {
-                    let touching = other.radius + disc.radius;
-                    if other.centre.distance_squared(disc.centre) < touching * touching {
+                    if other.overlaps(disc) {
                         return Some(other);
                     }
                     index = next;

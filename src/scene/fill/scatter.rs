@@ -19,7 +19,7 @@ pub(super) fn scatter(space: &Space, radii: Radii, count: usize, random: Random)
     if count as f64 * radii.mean_area() > DENSEST * space.area() {
         return None;
     }
-    let mut occupancy = Occupancy::new(space, radii.greatest, count);
+    let mut occupancy = Occupancy::for_few(space, radii.greatest, count);
     let mut waiting: Vec<f64> = (0..count).map(|index| radii.get(index)).collect();
     let (mut placed, mut throws) = (Vec::with_capacity(count), 0);
     while !waiting.is_empty() {

@@ -1,10 +1,12 @@
 //! The part of the world that a fill may use.
 
+use std::collections::HashMap;
 use std::f64::consts::PI;
 
 use glam::DVec2;
 
 use super::Circle;
+use super::particle_index::ParticleIndex;
 use crate::geometry::{Indexed, Part, Shape};
 use crate::scene::obstacle_index::ObstacleIndex;
 use crate::world::World;
@@ -16,6 +18,22 @@ const FIT_TOLERANCE: f64 = 1e-9;
 /// An irregular space's area is estimated by sampling, until this many points are inside or `MAX_SAMPLES` were tried.
 const SAMPLES_INSIDE: u32 = 1 << 13;
 const MAX_SAMPLES: u32 = 1 << 18;
+
+/// What the fills of a scene share.
+pub(super) struct Surroundings {
+    /// The obstacles that block, if there are any.
+    obstacles: Option<ObstacleIndex>,
+    /// The free shares that have been measured, by filter and by the bits of the region. Each takes milliseconds.
+    free_shares: HashMap<(Filter, Vec<u64>), f64>,
+}
+
+impl Surroundings {
+    pub fn new(world: &World) -> Self {
+        let obstacles =
+            world.obstacles.iter().any(Obstacle::blocks).then(|| ObstacleIndex::new(world, Obstacle::blocks));
+        Self { obstacles, free_shares: HashMap::new() }
+    }
+}
 
 /// A region cut to the world, less the obstacles. Discs lie wholly inside, except that they may
 /// straddle a periodic seam that it spans.
@@ -29,14 +47,22 @@ pub(super) struct Space<'a> {
     circle: Option<Circle>,
     /// The region, if it is neither a rectangle nor a circle.
     outline: Option<Indexed>,
-    /// The obstacles in the way, if there are any, and the filter of the fill's particles.
-    obstacles: Option<(ObstacleIndex, Filter)>,
+    /// The obstacles that block, if there are any, and the filter of the fill's particles.
+    obstacles: Option<(&'a ObstacleIndex, Filter)>,
+    /// An index of the world's particles, unless it is quicker to scan them.
+    pub particles: Option<&'a ParticleIndex>,
     /// The share of the rectangle or circle that the outline and the obstacles leave.
     pub free_share: f64,
 }
 
 impl<'a> Space<'a> {
-    pub fn new(world: &'a World, region: Option<&Shape>, filter: Filter) -> Self {
+    pub fn new(
+        world: &'a World,
+        region: Option<&Shape>,
+        filter: Filter,
+        surroundings: &'a mut Surroundings,
+        particles: Option<&'a ParticleIndex>,
+    ) -> Self {
         let (world_low, world_high) = (world.origin, world.origin + world.size);
         let [low, high] = region.map_or([world_low, world_high], Shape::corners);
         let (circle, outline) = match region.map(|region| (region, &region.parts[..])) {
@@ -51,11 +77,16 @@ impl<'a> Space<'a> {
         let wraps =
             |axis: usize| world.is_periodic(axis) && (high - low)[axis] >= world.size[axis] * (1.0 - FIT_TOLERANCE);
         let inset = DVec2::from([0, 1].map(|axis| if wraps(axis) { 0.0 } else { 1.0 }));
-        let in_the_way = |obstacle: &Obstacle| obstacle.blocks() && filter.meets(obstacle.filter);
-        let obstacles = world.obstacles.iter().any(in_the_way).then(|| (ObstacleIndex::new(world, in_the_way), filter));
-        let mut space = Self { world, low, high, inset, circle, outline, obstacles, free_share: 1.0 };
-        if space.outline.is_some() || space.obstacles.is_some() {
-            space.free_share = space.measure_free_share();
+        let obstacles = surroundings.obstacles.as_ref().map(|obstacles| (obstacles, filter));
+        let mut space = Self { world, low, high, inset, circle, outline, obstacles, particles, free_share: 1.0 };
+        let around = Circle { centre: low.midpoint(high), radius: 0.51 * low.distance(high) };
+        if space.outline.is_some() || space.intrusion(around, f64::MIN_POSITIVE).is_some() {
+            let numbers = region.iter().flat_map(|region| &region.parts).flat_map(|Part { points, closed, radius }| {
+                let head = [points.len() as f64, f64::from(*closed), *radius];
+                head.into_iter().chain(points.iter().flat_map(DVec2::to_array))
+            });
+            let known = surroundings.free_shares.entry((filter, numbers.map(f64::to_bits).collect()));
+            space.free_share = *known.or_insert_with(|| space.measure_free_share());
         }
         space
     }
@@ -122,10 +153,19 @@ impl<'a> Space<'a> {
         (low.y <= y && y <= high.y && left <= right).then_some((left, right))
     }
 
+    /// The world's particles that come within `reach` of the bounding box, and maybe others, in order of id.
+    pub fn nearby(&self, reach: f64) -> impl Iterator<Item = Circle> {
+        let (scanned, found) = match self.particles {
+            None => (&self.world.particles[..], Vec::new()),
+            Some(index) => (&[][..], index.ids_in([self.low - reach, self.high + reach])),
+        };
+        let particles = scanned.iter().chain(found.into_iter().map(|id| &self.world.particles[id]));
+        particles.map(|particle| Circle { centre: particle.position.into(), radius: particle.radius })
+    }
+
     /// The world's particles whose centres are in the space.
     pub fn earlier(&self) -> impl Iterator<Item = Circle> {
-        let discs = self.world.particles.iter().map(|p| Circle { centre: p.position.into(), radius: p.radius });
-        discs.filter(|&disc| self.holds(Circle { radius: 0.0, ..disc }))
+        self.nearby(0.0).filter(|&disc| self.holds(Circle { radius: 0.0, ..disc }))
     }
 
     pub fn holds(&self, disc: Circle) -> bool {

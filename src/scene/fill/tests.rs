@@ -4,6 +4,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::Scene;
+use crate::scene::shape::Shapes;
 
 fn world(text: &str) -> World {
     Scene::from_toml(text).unwrap_or_else(|error| panic!("{error}")).world().clone()
@@ -117,7 +118,7 @@ fn a_space_exactly_one_disc_wide_is_used() {
 #[test]
 fn a_vast_space_costs_nothing() {
     assert_apart(&world("world.size = [1e4, 1e4]\nfill = [{ count = 100, radius = 0.01 }]"), 0);
-    assert!((2.7e7..2.9e7).contains(&(room_in(&box_with(MAX_PARTICLES, "0.0005")) as f64)));
+    assert!((2.7e6..2.9e6).contains(&(room_in(&box_with(4_000_000, "0.00158")) as f64)));
 }
 
 #[test]
@@ -175,4 +176,53 @@ fn placement_is_pinned() {
         [0x5616_92ae_673c_a84a, 0xfdd5_743e_0ff6_1e5c, 0xcf9a_c809_b67b_23c8]
     );
     assert_ne!(hash(500, 1), hash(500, 2));
+}
+
+#[test]
+fn the_index_of_particles_changes_no_bit() {
+    // Loose fills and packed ones, over the whole world and in small regions, some of them at a periodic seam.
+    let fill = |index: u32| {
+        let (x, y) = (0.5 * f64::from(index / 3 % 12), 0.5 * f64::from(index / 36));
+        match index % 3 {
+            0 => format!(
+                "{{ count = 4, radius = 0.0{}, region.rect = [{x}, {y}, {}, {}] }},",
+                6 + index % 2 * 3,
+                x + 0.5,
+                y + 0.5
+            ),
+            1 => "{ count = 1, radius = 0.002, region.rect = [0, 3, 6, 4] },".into(),
+            _ => "{ count = 2, radius = [0.01, 0.06], region.rect = [0, 3, 6, 4] },".into(),
+        }
+    };
+    let text = format!(
+        "world = {{ size = [6, 4], edges = 'periodic' }}
+         obstacle = [{{ shape.circle = [3, 3.5, 0.3] }}]
+         fill = [{}]",
+        (0..216).map(fill).collect::<String>()
+    );
+    let (indexed, root) = (world(&text), Node::parse("", &text).unwrap());
+    let mut scanned = indexed.without_particles();
+    let mut shapes = Shapes { folder: "".as_ref(), min_radius: 0.002, warnings: Vec::new() };
+    for (index, node) in (0..).zip(root.sections("fill").unwrap()) {
+        let region = node.optional("region", |node| shapes.region(node)).unwrap();
+        let fill = Fill { region, ..Fill::read(node, &scanned).unwrap() };
+        let mut surroundings = Surroundings::new(&scanned);
+        fill.place(&mut scanned, &mut surroundings, None, Random::new(indexed.seed).branch(index)).unwrap();
+    }
+    assert!(indexed.particles == scanned.particles);
+    assert_apart(&indexed, 0);
+}
+
+#[test]
+fn a_small_fill_looks_at_few_particles() {
+    let mut world = World::new(DVec2::splat(100.0));
+    let (mut index, mut seen) = (ParticleIndex::new(&world), 0);
+    for id in 0..3000 {
+        let place = DVec2::new((id % 100).into(), (id / 100).into()) + 0.5;
+        let all = world.particles.len();
+        seen += index.for_fill(&world, 1).map_or(all, |index| index.ids_in([place - 0.9, place + 0.9]).len());
+        world.particles.push(Particle::new(place.into(), 0.2));
+    }
+    // Scanning would look at 1,500 for each fill.
+    assert!(seen < 3000 * 20, "{seen}");
 }
