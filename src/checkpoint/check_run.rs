@@ -24,10 +24,12 @@ pub(super) fn check(run: &Run) -> Result<usize, Fault> {
     let moves = |index: &usize| world.obstacles.get(*index).is_some_and(|obstacle| obstacle.motion.is_some());
     require(run.machines.0.keys().all(moves), "it steers an obstacle that cannot move")?;
 
-    // Be lenient: the radius that met the limits has since been rounded, or was only assumed.
-    let radius = 2.001 * run.planner.scene_stats.min_radius * run.units.length;
+    // Be lenient: the radius that met the limits has since been rounded. With no particles, none had to meet them.
+    let scene_stats = &run.planner.scene_stats;
+    let has_particles = scene_stats.count > 0.0 || !world.emitters.is_empty();
+    let radius = has_particles.then_some(2.001 * scene_stats.min_radius * run.units.length);
     let heavy = Some((f64::MAX, f64::MAX));
-    limits::check_edit(world, heavy, Some(radius)).map_err(|violation| violation.message)?;
+    limits::check_edit(world, heavy, radius).map_err(|violation| violation.message)?;
     let outline: f64 = world.obstacles.iter().flat_map(|it| it.shape.edges()).map(|([a, b], _)| a.distance(b)).sum();
     let most = 4.0 * limits::MAX_EDGES as f64 * limits::max_edge_length(world, run.units.length);
     require(outline <= most, "its obstacles are too long")?;

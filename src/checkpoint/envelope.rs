@@ -1,6 +1,5 @@
 //! The wrapper that every checkpoint format shares: a signature, the format's number, lengths and a checksum.
 
-use std::fs::File;
 use std::io::{self, Read, Write};
 use std::path::Path;
 
@@ -52,10 +51,11 @@ impl Contents {
     }
 }
 
-pub(super) fn read(path: &Path) -> Result<Contents> {
+/// `length` is that of the whole file, if it is known. `path` is for errors.
+pub(super) fn read(mut file: impl Read, length: Option<u64>, path: &Path) -> Result<Contents> {
     let unreadable = |source| Error::File { path: path.into(), source };
-    let (mut file, mut bytes) = (File::open(path).map_err(unreadable)?, Vec::new());
-    Read::by_ref(&mut file).take(PREAMBLE as u64).read_to_end(&mut bytes).map_err(unreadable)?;
+    let mut bytes = Vec::new();
+    file.by_ref().take(PREAMBLE as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() < PREAMBLE || !bytes.starts_with(SIGNATURE) {
         return Err(damaged(path, "it does not start as one does"));
     }
@@ -66,10 +66,9 @@ pub(super) fn read(path: &Path) -> Result<Contents> {
     }
     let wanted = header.saturating_add(arrays).saturating_add((PREAMBLE + CHECKSUM) as u64);
     let wrong_length = |length| damaged(path, format!("it has {length} bytes, and should have {wanted}"));
-    // A pipe has no length to ask for.
-    match file.metadata().map_err(unreadable)? {
-        metadata if metadata.is_file() && metadata.len() != wanted => return Err(wrong_length(metadata.len())),
-        metadata => bytes.try_reserve_exact(metadata.len() as usize).map_err(|error| unreadable(error.into()))?,
+    match length {
+        Some(length) if length != wanted => return Err(wrong_length(length)),
+        length => bytes.try_reserve_exact(length.unwrap_or(0) as usize).map_err(|error| unreadable(error.into()))?,
     }
     file.take(wanted).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 != wanted {

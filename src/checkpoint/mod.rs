@@ -6,14 +6,17 @@ mod check_state;
 mod check_world;
 mod envelope;
 mod schema;
+mod serialise;
 mod stored;
 
-use std::borrow::Cow;
+use std::fs::{File, Metadata};
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
+use self::stored::Stored;
 use crate::common::output::OutputFile;
 use crate::layout::columns::COLUMNS;
 use crate::layout::lists::Entry;
@@ -25,12 +28,12 @@ use crate::{Error, Event, Result};
 type Fault = String;
 
 #[derive(Serialize, Deserialize)]
-struct Header<'a> {
+struct Header {
     /// The release that wrote the file. Only people read it.
     writer: String,
     /// The arrays that follow the header, in order.
     arrays: Vec<Array>,
-    snapshot: Cow<'a, Snapshot>,
+    snapshot: schema::Snapshot,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -45,8 +48,16 @@ impl Snapshot {
     /// Writes a checkpoint. The file is replaced in one step, so a failure or a kill leaves an earlier one as it was.
     ///
     /// # Errors
-    /// [`Error::File`] if it cannot be written.
+    /// [`Error::File`] if it cannot be written. [`Error::Input`] if the run has gone so far past a limit that
+    /// [`load`](Self::load) would refuse the file.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        self.check_loadable()?;
+        let mut file = OutputFile::create(path.as_ref())?;
+        file.put(|out| self.write(out))?;
+        file.commit()
+    }
+
+    fn write(&self, out: &mut impl Write) -> io::Result<()> {
         let State { discs, bounds, lists, columns } = &self.state;
         let ids: Vec<u32> = bounds.iter().map(|bound| bound.id).collect();
         let (arrays, words): (Vec<_>, Vec<_>) = [
@@ -59,10 +70,8 @@ impl Snapshot {
         .into_iter()
         .chain(columns.iter().map(|(name, values)| array(&format!("column.{name}"), values)))
         .unzip();
-        let header = Header { writer: env!("CARGO_PKG_VERSION").into(), arrays, snapshot: Cow::Borrowed(self) };
-        let mut file = OutputFile::create(path.as_ref())?;
-        file.put(|out| envelope::write(out, &header, &words))?;
-        file.commit()
+        let header = Header { writer: env!("CARGO_PKG_VERSION").into(), arrays, snapshot: Stored::store(self) };
+        envelope::write(out, &header, &words)
     }
 
     /// Reads a checkpoint that this release or any earlier one wrote.
@@ -72,8 +81,29 @@ impl Snapshot {
     /// [`Error::Newer`] if only a later release can read it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let contents = envelope::read(path)?;
+        let unreadable = |source| Error::File { path: path.into(), source };
+        let file = File::open(path).map_err(unreadable)?;
+        // A pipe has no length to ask for.
+        let length = Some(file.metadata().map_err(unreadable)?).filter(Metadata::is_file).map(|file| file.len());
+        Self::read(file, length, path)
+    }
+
+    fn read(source: impl Read, length: Option<u64>, path: &Path) -> Result<Self> {
+        let contents = envelope::read(source, length, path)?;
         decode(contents.header(), contents.arrays()).map_err(|reason| damaged(path, reason))
+    }
+
+    /// Whatever is saved must load, and must not replace a checkpoint that does.
+    fn check_loadable(&self) -> Result<()> {
+        self.check().map_err(|fault| Error::Input(format!("frame {} cannot be saved: {fault}", self.frame())))
+    }
+
+    fn check(&self) -> Result<(), Fault> {
+        // Each check relies on those before it.
+        check_numbers::check(&self.run)?;
+        check_world::check(&self.run.world)?;
+        let primitives = check_run::check(&self.run)?;
+        check_state::check(self, primitives)
     }
 }
 
@@ -95,7 +125,7 @@ fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
     }
     require(bytes.is_empty(), "its arrays are longer than its header says")?;
 
-    let mut snapshot = header.snapshot.into_owned();
+    let mut snapshot = header.snapshot.load();
     let (discs, ids) = (items(&arrays, "particles")?, items::<u32>(&arrays, "ids")?);
     require(discs.len() == ids.len(), "its particles and ids differ in number")?;
     discs.into_iter().zip(ids).for_each(|(disc, id)| snapshot.state.push(disc, id));
@@ -109,13 +139,7 @@ fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
         require(values.len() == snapshot.state.discs.len(), "a column is not as long as its particles")?;
         snapshot.state.columns.insert(name, values);
     }
-
-    // Each check relies on those before it.
-    check_numbers::check(&snapshot.run)?;
-    check_world::check(&snapshot.run.world)?;
-    let primitives = check_run::check(&snapshot.run)?;
-    check_state::check(&snapshot, primitives)?;
-    Ok(snapshot)
+    snapshot.check().map(|()| snapshot)
 }
 
 fn items<T: Pod>(arrays: &[(&Array, &[u8])], name: &str) -> Result<Vec<T>, Fault> {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::mem::offset_of;
 
 use glam::{DVec2, DVec3, IVec2, Vec2};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::stored::{Stored, convert, stored_enums, stored_structs};
 use crate::layout::lists::{ContactHistory, Entry};
@@ -102,7 +102,7 @@ stored_structs! {
     Field = world::Field { "kind" => kind: FieldKind, "region" => region: Option<Region>, };
     Traits = things::Traits {
         "filter" => filter: Filter, "colour" => colour: Option<[u8; 3]>, "lifetime" => lifetime: Option<f64>,
-    };
+    } unstored { stray_layers: Default::default() };
     Filter = things::Filter { "layers" => layers: u16, "collides_with" => collides_with: u16, };
     Obstacle = things::Obstacle {
         "name" => name: Option<usize>, "shape" => shape: Box<Shape>, "role" => role: Role,
@@ -204,16 +204,3 @@ const _: () = {
     assert!(offset_of!(ContactHistory, slip) == 4 && offset_of!(ContactHistory, roll) == 8);
     assert!(stats::FIRST_SPEED_BIN == 16 && stats::FIRST_SUM == 528 && stats::STATS_WORDS == 1008);
 };
-
-/// Writes the header's part of a snapshot, which has no particles. Use [`save`](crate::Snapshot::save) to keep a run.
-impl Serialize for crate::Snapshot {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        Snapshot::store(self).serialize(serializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for crate::Snapshot {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Snapshot::deserialize(deserializer).map(Stored::load)
-    }
-}

@@ -88,15 +88,17 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     if interrupt.has_come() {
         terminal::warn(format_args!("interrupted at frame {}; the files hold the run so far", simulation.frame()));
     }
-    if args.json {
-        terminal::print(serde_json::json!(summary))?;
+    let printed = if args.json {
+        terminal::print(serde_json::json!(summary))
     } else if args.writes_to_stdout() {
         terminal::note(summary);
+        Ok(())
     } else {
-        terminal::print(summary)?;
-    }
+        terminal::print(summary)
+    };
+    // After a hangup there may be no terminal to print to.
     interrupt.pass_on();
-    Ok(ExitCode::SUCCESS)
+    printed.map(|()| ExitCode::SUCCESS)
 }
 
 /// Runs every frame, writing the files as it goes. Returns the time spent stepping.

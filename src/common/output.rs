@@ -9,6 +9,8 @@ use tempfile::TempPath;
 use crate::{Error, Result};
 
 pub(crate) const TEMPORARY_PREFIX: &str = ".carom-";
+/// The longest chain of links that is followed, as in Linux.
+const MAX_LINKS: usize = 40;
 
 /// A buffered file, written beside its target and moved there by [`commit`](Self::commit). Dropping it leaves the
 /// target as it was. A pipe or a device, such as `/dev/stdout`, is written directly.
@@ -68,13 +70,12 @@ impl Write for OutputFile {
 
 fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let existing = fs::metadata(path).ok();
-    // `/dev/stdout` is a link, to a regular file when the shell has redirected it.
-    let names_a_descriptor = path.is_symlink() && (path.starts_with("/dev") || path.starts_with("/proc"));
-    if names_a_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    let is_stream = existing.as_ref().is_some_and(|metadata| !metadata.is_file());
+    let target = if is_stream { None } else { follow_links(path)? };
+    let Some(target) = target else {
         return Ok((File::options().append(true).open(path)?, None));
-    }
-    // Following links replaces the file that a link points to, and not the link.
-    let target = if existing.is_some() { fs::canonicalize(path)? } else { std::path::absolute(path)? };
+    };
+    check_writable(&target)?;
     let folder = target.parent().unwrap_or(&target);
     // Create the file ourselves to get the default permissions: tempfile's are for the owner alone.
     let temporary = tempfile::Builder::new().prefix(TEMPORARY_PREFIX).make_in(folder, |path| File::create_new(path))?;
@@ -83,6 +84,36 @@ fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
         file.set_permissions(metadata.permissions())?;
     }
     Ok((file, Some((temporary, target))))
+}
+
+/// The file that a path leads to, which need not exist. Replacing that keeps the links. None if the path leads to an
+/// open descriptor, as `/dev/stdout` does even when the shell has redirected it to a regular file.
+fn follow_links(path: &Path) -> io::Result<Option<PathBuf>> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let folder = path.parent().unwrap_or(&path);
+        let is_descriptors =
+            |real: PathBuf| real == Path::new("/dev/fd") || (real.starts_with("/proc") && real.ends_with("fd"));
+        if fs::canonicalize(folder).is_ok_and(is_descriptors) {
+            return Ok(None);
+        } else if !path.is_symlink() {
+            return Ok(Some(path));
+        }
+        path = folder.join(fs::read_link(&path)?);
+    }
+    Err(io::Error::other("its links form a loop"))
+}
+
+/// Refuses a file that exists and may not be written. Renaming over it would need only the folder's permission.
+pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
+    match fs::metadata(path) {
+        Err(_) => Ok(()),
+        // The system would let root write, but the mark says that the file is to be kept.
+        Ok(metadata) if metadata.permissions().readonly() => {
+            Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"))
+        }
+        Ok(_) => File::options().write(true).open(path).map(drop),
+    }
 }
 
 #[cfg(test)]
@@ -121,5 +152,29 @@ mod tests {
         OutputFile::create(&link).unwrap().commit().unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read_to_string(&plain).unwrap(), "");
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_link_is_a_stream_only_if_it_leads_to_a_descriptor() {
+        use std::os::fd::AsRawFd;
+        use std::os::unix::fs::symlink;
+
+        let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+        let [plain, link, stream, ring] = ["plain", "link", "stream", "ring"].map(|name| folder.path().join(name));
+        let after_writing = |path: &Path, text: &str| {
+            let mut file = OutputFile::create(path).unwrap();
+            file.write_all(text.as_bytes()).unwrap();
+            file.commit().unwrap();
+            fs::read_to_string(&plain).unwrap()
+        };
+        // At first the link leads to nothing.
+        symlink("plain", &link).unwrap();
+        assert_eq!([after_writing(&link, "one"), after_writing(&link, "two")], ["one", "two"]);
+        let open = File::open(&plain).unwrap();
+        symlink(format!("/dev/fd/{}", open.as_raw_fd()), &stream).unwrap();
+        assert_eq!(after_writing(&stream, " more"), "two more");
+        symlink("ring", &ring).unwrap();
+        assert!(OutputFile::create(&ring).unwrap_err().to_string().contains("loop"));
     }
 }

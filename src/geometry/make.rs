@@ -140,6 +140,16 @@ impl Shape {
         self.mapped(factor.abs(), |point| about + factor * (point - about))
     }
 
+    /// Whether a constructor could have made each part. Moving, turning, scaling and deserialising check nothing.
+    pub(crate) fn is_sound(&self) -> bool {
+        let is_near = |point: &DVec2| point.abs().cmple(DVec2::splat(Bounds::ANY.1)).all();
+        self.parts.iter().all(|part| {
+            part.points.len() > 2 * usize::from(part.closed)
+                && part.points.iter().all(is_near)
+                && Bounds::NOT_NEGATIVE.check(part.radius).is_ok()
+        })
+    }
+
     /// Moves every point by a map that does not mirror, and multiplies every radius by `radius_scale`.
     pub(crate) fn mapped(&self, radius_scale: f64, map: impl Fn(DVec2) -> DVec2) -> Self {
         let mapped = |part: &Part| {

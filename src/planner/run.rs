@@ -65,6 +65,18 @@ impl Run {
     pub fn lifetimes(&self) -> impl Iterator<Item = u64> {
         self.kinds.0.iter().filter_map(|kind| self.frames_of(&kind.traits))
     }
+
+    /// The latest entry of `spawn_frames` whose particles are at least `frames` old as the next frame begins.
+    pub fn last_expired(&self, frames: u64) -> Option<(u64, u32)> {
+        let known = self.spawn_frames.partition_point(|&(spawned, _)| spawned.saturating_add(frames) <= self.frame + 1);
+        known.checked_sub(1).map(|last| self.spawn_frames[last])
+    }
+
+    /// Whether the next frame is exactly one lifetime after a frame that spawned particles. Only then can any expire.
+    pub fn is_expiry_due(&self) -> bool {
+        let is_due = |frames| self.last_expired(frames).is_some_and(|(spawned, _)| spawned + frames == self.frame + 1);
+        self.lifetimes().any(is_due)
+    }
 }
 
 /// The tables that the host makes of a world.

@@ -32,6 +32,7 @@ pub(super) fn read(section: &Node) -> Result<Traits> {
         filter: filter(section, Filter::default())?,
         colour: section.optional("colour", colour)?,
         lifetime: section.optional("lifetime", |node| node.number(Bounds::POSITIVE))?,
+        ..Traits::default()
     })
 }
 

@@ -86,26 +86,24 @@ impl Run {
             .iter()
             .zip(totals.bodies.iter())
             .filter(|(constants, _)| totals.collider_kinds[constants.collider as usize] != GONE);
-        present.fold(
-            Speeds { machine, dragging: !self.drags.is_empty(), ..Speeds::default() },
-            |fastest, (constants, state)| {
-                let motor = self.world.obstacles[constants.collider as usize]
-                    .body
-                    .as_ref()
-                    .and_then(|body| self.motor_of(constants.collider as usize, body));
-                // A motor that is not against its stop can reach its speed at once.
-                let is_free =
-                    |&spin: &f64| (state.radians() - f64::from(constants.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
-                let driven =
-                    motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(constants.arm));
-                let speed = f64::from(top_speed(constants, state)).max(driven);
-                Speeds {
-                    body: speed.max(fastest.body),
-                    body_rate: (speed / f64::from(constants.half_thickness)).max(fastest.body_rate),
-                    ..fastest
-                }
-            },
-        )
+        let dragging = self.drags.keys().any(|&obstacle| totals.collider_kinds[obstacle] != GONE);
+        present.fold(Speeds { machine, dragging, ..Speeds::default() }, |fastest, (constants, state)| {
+            let motor = self.world.obstacles[constants.collider as usize]
+                .body
+                .as_ref()
+                .and_then(|body| self.motor_of(constants.collider as usize, body));
+            // A motor that is not against its stop can reach its speed at once.
+            let is_free =
+                |&spin: &f64| (state.radians() - f64::from(constants.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
+            let driven =
+                motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(constants.arm));
+            let speed = f64::from(top_speed(constants, state)).max(driven);
+            Speeds {
+                body: speed.max(fastest.body),
+                body_rate: (speed / f64::from(constants.half_thickness)).max(fastest.body_rate),
+                ..fastest
+            }
+        })
     }
 
     fn motor_of(&self, obstacle: usize, body: &Body) -> Option<f64> {
@@ -189,12 +187,13 @@ impl Simulation {
     /// Like adding particles, this rewrites the whole state.
     ///
     /// # Errors
-    /// [`Error::Input`] if one is not a body, or would be outside the world, its stops or the speed limit; or as for
-    /// [`step`](Self::step).
+    /// [`Error::Input`] if one is not a body, has been removed, or would be outside the world, its stops or the speed
+    /// limit; or as for [`step`](Self::step).
     pub fn set_bodies(&mut self, bodies: &[RigidBody]) -> Result<()> {
         let indices = bodies.iter().map(|body| self.body_index(body.obstacle)).collect::<Result<Vec<_>>>()?;
         let tables = self.tables.clone();
-        self.edit(|run, _| {
+        self.edit_if_changed(|run, _| {
+            let before = run.totals.bodies.clone();
             for (index, wanted) in indices.into_iter().zip(bodies) {
                 let (constants, obstacle) = (&tables.bodies.constants[index], &run.world.obstacles[wanted.obstacle]);
                 let (position, velocity) = if constants.inv_mass > 0.0 {
@@ -217,14 +216,15 @@ impl Simulation {
                 Arc::make_mut(&mut run.totals.bodies)[index] =
                     BodyState { status: if stays { old.status } else { new.status }, ..new };
             }
-            Ok(())
+            Ok(run.totals.bodies != before)
         })
     }
 
     /// Sets the spin of a hinged body's motor, in rad/s; `None` lets it swing. This is cheap enough for every frame.
     ///
     /// # Errors
-    /// [`Error::Input`] if the obstacle is not a body on a hinge, or its rim would pass the speed limit.
+    /// [`Error::Input`] if the obstacle is not a body on a hinge, has been removed, or its rim would pass the speed
+    /// limit. It waits as [`drive_obstacle`](Self::drive_obstacle) does.
     pub fn set_motor(&mut self, obstacle: usize, spin: Option<f64>) -> Result<()> {
         self.body_index(obstacle)?;
         let (world, hinged) = (&self.run.world, &self.run.world.obstacles[obstacle]);
@@ -234,7 +234,8 @@ impl Simulation {
         {
             return Err(Error::Input(format!("body {obstacle} {fault}")));
         }
-        if self.run.motors.insert(obstacle, spin) != Some(spin) {
+        if hinged.body.as_ref().and_then(|body| self.run.motor_of(obstacle, body)) != spin {
+            self.run.motors.insert(obstacle, spin);
             self.wake();
         }
         Ok(())
@@ -253,7 +254,8 @@ impl Simulation {
         self.run.drags.keys().copied().collect()
     }
 
-    fn body_index(&self, obstacle: usize) -> Result<usize> {
+    fn body_index(&mut self, obstacle: usize) -> Result<usize> {
+        self.present_obstacle(obstacle)?;
         self.tables.bodies.index_of(obstacle).ok_or_else(|| Error::Input(format!("obstacle {obstacle} is not a body")))
     }
 }

@@ -26,13 +26,14 @@ impl Simulation {
     /// gently moved clear. Each call reads and rewrites the whole state, so add a frame's particles together.
     ///
     /// # Errors
-    /// [`Error::Input`] if a particle is outside the world or past a limit, and then none is added; or as for
-    /// [`step`](Self::step).
+    /// [`Error::Input`] if a particle is outside the world or past a limit, or the traits name a layer past 15, and then
+    /// none is added; or as for [`step`](Self::step).
     pub fn add_particles(&mut self, particles: &[Particle], traits: Traits) -> Result<Range<u64>> {
+        traits.check()?;
         self.finish()?;
         let ids = u64::from(self.run.totals.next_id)..u64::from(self.run.totals.next_id) + particles.len() as u64;
-        if ids.end > PAST_IDS.into() || traits.lifetime.is_some_and(|lifetime| lifetime.is_nan() || lifetime <= 0.0) {
-            return Err(Error::Input(format!("a lifetime must be positive, and a run has at most {PAST_IDS} ids")));
+        if ids.end > PAST_IDS.into() {
+            return Err(Error::Input(format!("a run has at most {PAST_IDS} ids")));
         }
         if !particles.is_empty() {
             self.edit(|run, state| {
@@ -53,7 +54,7 @@ impl Simulation {
     pub fn remove_particles(&mut self, ids: &[u64]) -> Result<usize> {
         let before = self.count()?;
         if !ids.is_empty() {
-            self.edit(|run, state| {
+            self.edit_if_changed(|run, state| {
                 ids.iter()
                     .filter_map(|&id| slot_of(state, id))
                     .collect::<Vec<_>>()
@@ -61,7 +62,7 @@ impl Simulation {
                     .for_each(|slot| state.discs[slot].radius = 0.0);
                 *state = state.view().by_id(|_, _| true);
                 run.totals.removed += (before - state.discs.len()) as u64;
-                Ok(())
+                Ok(state.discs.len() < before)
             })?;
         }
         Ok(before - self.latest_count())
@@ -73,8 +74,8 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] if no particle has an id, or as for [`add_particles`](Self::add_particles).
     pub fn set_particles(&mut self, particles: &[Particle]) -> Result<()> {
-        self.edit(|run, state| {
-            let mut moved = HashSet::new();
+        self.edit_if_changed(|run, state| {
+            let (mut moved, mut changed) = (HashSet::new(), false);
             for particle in particles {
                 let slot = slot_of(state, particle.id)
                     .ok_or_else(|| Error::Input(format!("there is no particle {}", particle.id)))?;
@@ -87,19 +88,21 @@ impl Simulation {
                     status: if keeps_status { old.status & !KIND_MASK | new.status & KIND_MASK } else { new.status },
                     ..new
                 };
+                changed |= state.discs[slot] != old;
                 moved.extend((!stays).then_some(slot as u32));
             }
             state.retain_entries(|slot, entry| !moved.contains(&slot) && !moved.contains(&entry.neighbour));
-            Ok(())
+            Ok(changed)
         })
     }
 
     /// Changes the world: its materials, fields, rules and emitters, and its obstacles. Lists may grow but not shrink,
     /// and the size, the edges and the frame rate must stay. Gravity is set by [`set_gravity`](Self::set_gravity).
     pub(crate) fn edit_world(&mut self, change: impl FnOnce(&mut World)) -> Result<()> {
-        self.edit(|run, _| {
+        self.edit_if_changed(|run, _| {
+            let before = run.world.clone();
             change(Arc::make_mut(&mut run.world));
-            Ok(())
+            Ok(run.world != before)
         })
     }
 
@@ -137,8 +140,16 @@ impl Simulation {
 
     /// Lets `change` edit a copy of the run and of its canonical state, then checks the result and loads it.
     pub(super) fn edit(&mut self, change: impl FnOnce(&mut Run, &mut State) -> Result<()>) -> Result<()> {
+        self.edit_if_changed(|run, state| change(run, state).map(|()| true))
+    }
+
+    /// Like [`edit`](Self::edit), unless `change` says that it changed nothing. Loading wakes the world and restarts
+    /// the planner's statistics, so it would alter later frames even then.
+    pub(super) fn edit_if_changed(&mut self, change: impl FnOnce(&mut Run, &mut State) -> Result<bool>) -> Result<()> {
         let (mut state, mut run) = (self.canonical_state()?, self.run.clone());
-        change(&mut run, &mut state)?;
+        if !change(&mut run, &mut state)? {
+            return Ok(());
+        }
         let (world, units) = (run.world.clone(), run.units);
         let masses = state
             .discs

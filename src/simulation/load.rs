@@ -22,6 +22,7 @@ use crate::world::limits::MAX_PARTICLES;
 use crate::world::state::State;
 use crate::world::tables::SceneTables;
 use crate::world::tables::kinds::Kind;
+use crate::world::things::StrayLayer;
 use crate::{Error, Event, Options, Result};
 
 /// A contact ends at a gap of this share of the smallest radius, which is the least skin that a list has.
@@ -43,9 +44,9 @@ impl Run {
             } else {
                 tables.rules.subjects()
             },
-            event_layers: options
-                .events
-                .map_or(0, |filter| filter.layers.map_or(0x1_ffff, |layers| u32::from(layers) | 1 << 31)),
+            event_layers: options.events.map_or(0, |filter| {
+                filter.layers.and_then(Result::ok).map_or(0x1_ffff, |layers| u32::from(layers) | 1 << 31)
+            }),
             release_gap: (RELEASE_GAP * scene_stats.min_radius) as f32,
             impulse_parts: (f64::from(1 << 26) / mean_mass.max(1.0)) as f32,
             ..Params::of(&self.world, &self.units)
@@ -62,6 +63,7 @@ impl Simulation {
         prepared: Option<Prepared>,
         start_backend: impl FnOnce(Setup) -> Result<Box<dyn Backend>>,
     ) -> Result<Self> {
+        options.events.and_then(|filter| filter.layers).transpose().map_err(StrayLayer::error)?;
         let Prepared { tables, spawner } = prepared.map_or_else(|| run.prepare(), Ok)?;
         let params = run.params(&tables, &options, state.discs.len());
         run.planner.adopt(params, &run.world);

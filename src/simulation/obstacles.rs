@@ -6,12 +6,14 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Simulation;
+use crate::common::bounds::Bounds;
 use crate::layout::colliders::GONE;
 use crate::planner::machines::Drive;
 use crate::planner::totals::Totals;
+use crate::world::Edge;
 use crate::world::limits::{MAX_MACHINE_TRAVEL, MAX_SUBSTEPS};
 use crate::world::motion::{Motion, sweep};
-use crate::world::things::{Colour, Obstacle};
+use crate::world::things::{Colour, Obstacle, RuleSide, Subject};
 use crate::{Error, Party, Pose, Result, Shape};
 
 /// An obstacle moves to a target pose at the highest speed that this many automatic substeps allow.
@@ -94,11 +96,12 @@ impl Simulation {
     /// [released](Self::release_body).
     ///
     /// # Errors
-    /// [`Error::Input`] if there is no such obstacle, or some point of it would pass the speed limit for machines.
+    /// [`Error::Input`] if there is no such obstacle, it has been removed, or some point of it would pass the speed
+    /// limit for machines. If a rule or a sink could remove it, this waits for the frames under way.
     pub fn drive_obstacle(&mut self, obstacle: usize, velocity: [f64; 2], spin: f64) -> Result<()> {
         let rates = DVec2::from(velocity).extend(spin);
         let most = self.max_machine_travel(MAX_SUBSTEPS) * self.run.world.frame_rate;
-        if !rates.is_finite() || sweep(rates, self.obstacle(obstacle)?.arm()) > most {
+        if sweep(rates, self.present_obstacle(obstacle)?.arm()) > most || !is_bounded(rates) {
             return Err(Error::Input(format!(
                 "no point of obstacle {obstacle} may be faster than {most:.4e} m/s; more substeps raise that"
             )));
@@ -111,11 +114,12 @@ impl Simulation {
     /// force, and still collides, until it is [released](Self::release_body).
     ///
     /// # Errors
-    /// [`Error::Input`] if there is no such obstacle, or the pose is not finite.
+    /// [`Error::Input`] if there is no such obstacle, it has been removed, or the pose is not finite. It waits as
+    /// [`drive_obstacle`](Self::drive_obstacle) does.
     pub fn move_obstacle(&mut self, obstacle: usize, pose: Pose) -> Result<()> {
-        let (world, mut target) =
-            (&self.run.world, (DVec2::from(pose.position) - self.obstacle(obstacle)?.pivot).extend(pose.angle));
-        if !target.is_finite() {
+        let pivot = self.present_obstacle(obstacle)?.pivot;
+        let (world, mut target) = (&self.run.world, (DVec2::from(pose.position) - pivot).extend(pose.angle));
+        if !is_bounded(target) {
             return Err(Error::Input(format!("obstacle {obstacle} cannot move to {pose:?}")));
         }
         let now = self.run.machines.displacement(world, obstacle, self.run.frame);
@@ -129,18 +133,19 @@ impl Simulation {
     /// that it covers is free until it comes out. Like adding particles, this rewrites the whole state.
     ///
     /// # Errors
-    /// [`Error::Input`] if the shape is past a limit; or as for [`step`](Self::step).
+    /// [`Error::Input`] if the shape is empty, not finite or past a limit; or as for [`step`](Self::step).
     pub fn add_obstacle(&mut self, shape: &Shape) -> Result<usize> {
-        self.edit_world(|world| world.obstacles.push(Obstacle::new(shape.clone())))?;
+        let obstacle = obstacle_of(shape)?;
+        self.edit_world(|world| world.obstacles.push(obstacle))?;
         Ok(self.run.world.obstacles.len() - 1)
     }
 
     /// Removes an obstacle, a sensor or a sink. Like adding particles, this rewrites the whole state.
     ///
     /// # Errors
-    /// [`Error::Input`] if there is no such obstacle; or as for [`step`](Self::step).
+    /// [`Error::Input`] if there is no such obstacle, or it has been removed; or as for [`step`](Self::step).
     pub fn remove_obstacle(&mut self, obstacle: usize) -> Result<()> {
-        let pivot = self.obstacle(obstacle)?.pivot;
+        let pivot = self.present_obstacle(obstacle)?.pivot;
         self.edit(|run, _| {
             let removed = &mut Arc::make_mut(&mut run.world).obstacles[obstacle];
             // A body keeps its place among the bodies.
@@ -159,6 +164,22 @@ impl Simulation {
         obstacles
             .get(index)
             .ok_or_else(|| Error::Input(format!("there is no obstacle {index}; there are {}", obstacles.len())))
+    }
+
+    /// An obstacle that is in the world after the latest frame. It waits only if a frame could remove the obstacle.
+    pub(super) fn present_obstacle(&mut self, index: usize) -> Result<&Obstacle> {
+        let (world, obstacle) = (&self.run.world, self.obstacle(index)?);
+        let removes = |side: &RuleSide| {
+            side.remove && matches!(side.subject, Subject::Obstacle(name) if name.is_none() || name == obstacle.name)
+        };
+        let has_exit = world.edges.contains(&Edge::Open) || !self.tables.sensors.starts.is_empty();
+        if (obstacle.body.is_some() && has_exit) || world.rules.iter().flat_map(|rule| &rule.sides).any(removes) {
+            self.finish()?;
+        }
+        if self.run.totals.collider_kinds[index] == GONE {
+            return Err(Error::Input(format!("obstacle {index} has been removed")));
+        }
+        self.obstacle(index)
     }
 
     /// The farthest that a machine may move in a frame, in m. `substeps` applies unless the scene fixes their number.
@@ -185,4 +206,17 @@ impl Simulation {
             Ok(())
         })
     }
+}
+
+/// A fixed, solid obstacle of a caller's shape.
+pub(super) fn obstacle_of(shape: &Shape) -> Result<Obstacle> {
+    if shape.parts.is_empty() || !shape.is_sound() {
+        return Err(Error::Input("an obstacle cannot take a shape that is empty, malformed or not finite".into()));
+    }
+    Ok(Obstacle::new(shape.clone()))
+}
+
+/// Whether each component is finite, and within what a scene could give.
+fn is_bounded(vector: DVec3) -> bool {
+    vector.to_array().into_iter().all(|component| Bounds::ANY.check(component).is_ok())
 }

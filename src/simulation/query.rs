@@ -8,7 +8,7 @@ use super::Simulation;
 use crate::geometry::tree::Corners;
 use crate::geometry::{Indexed, Part, Shape, cast_at_disc};
 use crate::world::World;
-use crate::world::things::{Filter, layer_bits};
+use crate::world::things::{Filter, StrayLayer, layer_bits};
 use crate::{Error, Party, Result};
 
 /// A ray may go round a periodic world this many times.
@@ -17,13 +17,13 @@ const MAX_LAPS: f64 = 64.0;
 /// Which things a query sees. The default is every particle and obstacle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueryFilter {
-    layers: Option<u16>,
+    layers: Option<Result<u16, StrayLayer>>,
     skips_particles: bool,
     skips_obstacles: bool,
 }
 
 impl QueryFilter {
-    /// Sees only things that have one of these layers, from 0 to 15.
+    /// Sees only things that have one of these layers, from 0 to 15. A query refuses any other.
     #[must_use]
     pub fn layers(self, layers: impl IntoIterator<Item = u32>) -> Self {
         Self { layers: Some(layer_bits(layers)), ..self }
@@ -42,7 +42,11 @@ impl QueryFilter {
     }
 
     fn sees(self, thing: Filter) -> bool {
-        self.layers.is_none_or(|layers| layers & thing.layers != 0)
+        self.layers.is_none_or(|layers| layers.is_ok_and(|layers| layers & thing.layers != 0))
+    }
+
+    fn check(self) -> Result<()> {
+        self.layers.transpose().map(drop).map_err(StrayLayer::error)
     }
 }
 
@@ -77,10 +81,11 @@ impl Simulation {
     /// [`Error::Input`] if the shape is not finite, or spans over 8 periods of a periodic world; or as for
     /// [`step`](Self::step).
     pub fn query_region(&mut self, region: &Shape, filter: QueryFilter) -> Result<Vec<Party>> {
+        filter.check()?;
         self.finish()?;
         let (world, corners) = (self.world(), region.corners());
         let too_wide = |axis| world.is_periodic(axis) && (corners[1] - corners[0])[axis] > 8.0 * world.size[axis];
-        if !region.edges().all(|([a, b], radius)| (a + b + radius).is_finite()) || (0..2).any(too_wide) {
+        if !region.is_sound() || (0..2).any(too_wide) {
             return Err(Error::Input("a query's place must be finite, and span at most 8 periods of the world".into()));
         }
         let (indexed, mut found) = (Indexed::new(region), Vec::new());
@@ -104,6 +109,7 @@ impl Simulation {
     /// [`Error::Input`] if the points are not finite or are the same, or lie over 64 periods apart in a periodic world;
     /// or as for [`step`](Self::step).
     pub fn cast_ray(&mut self, from: [f64; 2], to: [f64; 2], filter: QueryFilter) -> Result<Option<RayHit>> {
+        filter.check()?;
         self.finish()?;
         let (world, ray) = (self.world(), DVec2::from(to) - DVec2::from(from));
         let laps = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| ray[axis].abs() / world.size[axis]);

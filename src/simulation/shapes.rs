@@ -1,11 +1,13 @@
 //! The shapes and colours of obstacles.
 
 use super::Simulation;
+use super::obstacles::obstacle_of;
 use crate::world::things::{Obstacle, Role};
 use crate::{Error, Result, Shape};
 
 impl Simulation {
-    /// An obstacle's shape where the latest frame leaves it. One that a rule has removed keeps its shape.
+    /// An obstacle's shape where the latest frame leaves it. One that a rule has removed keeps its shape; after
+    /// [`remove_obstacle`](Self::remove_obstacle) it is empty.
     ///
     /// # Errors
     /// [`Error::Input`] if there is no such obstacle; or as for [`step`](Self::step).
@@ -25,17 +27,14 @@ impl Simulation {
     /// A particle that it covers is free until it comes out. Like adding particles, this rewrites the whole state.
     ///
     /// # Errors
-    /// [`Error::Input`] if there is no such obstacle, it moves or is a gate, or the shape is empty or past a limit; or
-    /// as for [`step`](Self::step).
+    /// [`Error::Input`] if there is no such obstacle, it has been removed, it moves or is a gate, or the shape is
+    /// empty, not finite or past a limit; or as for [`step`](Self::step).
     pub fn set_obstacle_shape(&mut self, obstacle: usize, shape: &Shape) -> Result<()> {
-        let old = self.obstacle(obstacle)?;
-        let is_finite = shape.edges().all(|([a, b], radius)| a.is_finite() && b.is_finite() && radius.is_finite());
+        let old = self.present_obstacle(obstacle)?;
         if old.motion.is_some() || old.role == Role::OneWay {
             return Err(Error::Input(format!("obstacle {obstacle} moves or is a gate, so it keeps its shape")));
-        } else if shape.parts.is_empty() || !is_finite {
-            return Err(Error::Input(format!("obstacle {obstacle} cannot take a shape that is empty or not finite")));
         }
-        let Obstacle { shape, pivot, .. } = Obstacle::new(shape.clone());
+        let Obstacle { shape, pivot, .. } = obstacle_of(shape)?;
         self.edit_world(|world| (world.obstacles[obstacle].shape, world.obstacles[obstacle].pivot) = (shape, pivot))
     }
 }

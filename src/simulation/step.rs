@@ -89,10 +89,16 @@ impl Simulation {
             .iter()
             .zip(&totals.emitted)
             .any(|(emitter, &made)| emitter.due(self.run.frame + 1, world.frame_rate) > made);
-        let driven = world.gravity_spin != 0.0 || self.tables.has_conveyor || self.run.lifetimes().next().is_some();
+        // What a rule has removed still runs, but touches nothing.
+        let is_present = |obstacle: usize| totals.collider_kinds[obstacle] != GONE;
+        let is_conveyor = |obstacle: usize| world.obstacles[obstacle].conveyor != 0.0 && is_present(obstacle);
+        let driven = world.gravity_spin != 0.0
+            || (self.tables.has_conveyor && (0..world.obstacles.len()).any(is_conveyor))
+            || (speeds.machine > 0.0 && self.paths().top_speed_among(is_present) > 0.0)
+            || speeds.dragging;
         let (mut sleep_timer, still_speed) = (self.run.sleep_timer.clone(), self.run.planner.still_speed);
-        let is_moving = |speeds: Speeds| speeds.machine > 0.0 || speeds.body > f64::from(still_speed);
-        if has_backlog || driven || is_moving(speeds) || !self.run.drags.is_empty() {
+        let is_moving = |speeds: Speeds| speeds.body > f64::from(still_speed);
+        if has_backlog || driven || is_moving(speeds) || self.run.is_expiry_due() {
             self.wake();
             return Ok(false);
         }
@@ -142,13 +148,9 @@ impl Simulation {
     fn spawns(&mut self) -> Result<Option<Arc<Spawns>>> {
         let (run, Report { result, totals, .. }, frame) = (&self.run, self.lagged_report(), self.run.frame + 1);
         let mut spawns = Spawns::default();
-        let last_expired = |frames: u64| {
-            let known = run.spawn_frames.partition_point(|&(spawned, _)| spawned.saturating_add(frames) <= frame);
-            known.checked_sub(1).map(|last| run.spawn_frames[last])
-        };
-        // Particles expire only in a frame that is exactly one lifetime after a frame that spawned some.
-        if run.lifetimes().any(|frames| last_expired(frames).is_some_and(|(spawned, _)| spawned + frames == frame)) {
-            let below = |frames: Option<u64>| frames.and_then(last_expired).map_or(0, |(_, id)| id);
+        if run.is_expiry_due() {
+            let below =
+                |frames: Option<u64>| frames.and_then(|frames| run.last_expired(frames)).map_or(0, |(_, id)| id);
             spawns.expired_below = run.kinds.0.iter().map(|kind| below(run.frames_of(&kind.traits))).collect();
         }
         let pose = |index: usize| {

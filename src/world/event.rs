@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::SIDE_NAMES;
-use super::things::layer_bits;
+use super::things::{StrayLayer, layer_bits};
 
 /// A side of the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -74,13 +74,14 @@ pub struct Event {
 /// Which events to keep. The default keeps all. A contact whose beginning is left out has no end either.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct EventFilter {
-    pub(crate) layers: Option<u16>,
+    pub(crate) layers: Option<Result<u16, StrayLayer>>,
     pub(crate) least_speed: f64,
     pub(crate) least_impulse: f64,
 }
 
 impl EventFilter {
-    /// Keeps only contacts in which a particle or an obstacle has one of these layers, from 0 to 15.
+    /// Keeps only contacts in which a particle or an obstacle has one of these layers, from 0 to 15. With any other,
+    /// the simulation does not start.
     #[must_use]
     pub fn layers(self, layers: impl IntoIterator<Item = u32>) -> Self {
         Self { layers: Some(layer_bits(layers)), ..self }

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::motion::Motion;
 use crate::geometry::{Part, Shape};
+use crate::{Error, Result};
 
 pub(crate) const LAYERS: u32 = 16;
 
@@ -31,9 +32,19 @@ impl Filter {
     }
 }
 
-/// The mask of these layers. Layers past 15 are ignored.
-pub(crate) fn layer_bits(layers: impl IntoIterator<Item = u32>) -> u16 {
-    layers.into_iter().fold(0, |bits, layer| bits | 1_u16.checked_shl(layer).unwrap_or(0))
+/// A layer past the last. The setter that was given it cannot fail, so the call that uses the setting does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct StrayLayer(u32);
+
+impl StrayLayer {
+    pub fn error(self) -> Error {
+        Error::Input(format!("there is no layer {}; layers are 0 to {}", self.0, LAYERS - 1))
+    }
+}
+
+/// The mask of these layers.
+pub(crate) fn layer_bits(layers: impl IntoIterator<Item = u32>) -> Result<u16, StrayLayer> {
+    layers.into_iter().try_fold(0, |bits, layer| Ok(bits | 1_u16.checked_shl(layer).ok_or(StrayLayer(layer))?))
 }
 
 /// Red, green and blue, in sRGB.
@@ -47,21 +58,27 @@ pub struct Traits {
     pub(crate) colour: Option<Colour>,
     /// In s. With none, for ever.
     pub(crate) lifetime: Option<f64>,
+    /// What was wrong with the arguments of `layers` and of `collides_with`.
+    #[serde(skip)]
+    pub(crate) stray_layers: [Option<StrayLayer>; 2],
 }
 
-/// Two things collide if each is on a layer that the other collides with. Layers are 0 to 15; others are ignored.
+/// Two things collide if each is on a layer that the other collides with. Layers are 0 to 15, and
+/// [`add_particles`](crate::Simulation::add_particles) refuses any other.
 impl Traits {
     /// Sets the layers that the particles are on. The default is layer 0 alone, as for obstacles.
     #[must_use]
     pub fn layers(mut self, layers: impl IntoIterator<Item = u32>) -> Self {
-        self.filter.layers = layer_bits(layers);
+        let bits = layer_bits(layers);
+        (self.filter.layers, self.stray_layers[0]) = (bits.unwrap_or(0), bits.err());
         self
     }
 
     /// Sets the layers that the particles collide with. The default is all.
     #[must_use]
     pub fn collides_with(mut self, layers: impl IntoIterator<Item = u32>) -> Self {
-        self.filter.collides_with = layer_bits(layers);
+        let bits = layer_bits(layers);
+        (self.filter.collides_with, self.stray_layers[1]) = (bits.unwrap_or(0), bits.err());
         self
     }
 
@@ -75,6 +92,14 @@ impl Traits {
     #[must_use]
     pub fn lifetime(self, lifetime: Duration) -> Self {
         Self { lifetime: Some(lifetime.as_secs_f64()), ..self }
+    }
+
+    /// Refuses what the setters could not.
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.lifetime.is_some_and(|lifetime| lifetime.is_nan() || lifetime <= 0.0) {
+            return Err(Error::Input("a lifetime must be positive".into()));
+        }
+        self.stray_layers.into_iter().flatten().next().map_or(Ok(()), |stray| Err(stray.error()))
     }
 }
 

@@ -1,6 +1,7 @@
-//! Long runs, and how they stop: by Ctrl-C, by a kill, or by a full disk.
+//! Long runs, and how they stop: by a signal, by a kill, or for want of disk or memory.
 
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
@@ -11,9 +12,21 @@ use crate::resuming::{WORKS, halfway};
 
 /// Starts a run that would never end, and waits for its first checkpoint.
 fn endless(folder: &Folder, scene: &str, options: &str) -> Child {
+    endless_with_hangups(libc::SIG_DFL, folder, scene, options)
+}
+
+/// The same, with this action for SIGHUP. The one that the tests inherit could be either.
+fn endless_with_hangups(action: libc::sighandler_t, folder: &Folder, scene: &str, options: &str) -> Child {
     folder.write("works.toml", scene);
     let mut command =
         folder.command(&format!("run works.toml --frames 9999999999 --backend cpu --save a.carom {options}"));
+    // SAFETY: `signal` may be called between fork and exec.
+    unsafe {
+        command.pre_exec(move || {
+            libc::signal(libc::SIGHUP, action);
+            Ok(())
+        });
+    }
     let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     while !folder.path("a.carom").exists() {
         assert!(child.try_wait().unwrap().is_none(), "the run ended by itself");
@@ -33,7 +46,7 @@ fn check_checkpoint(folder: &Folder, options: &str) -> u64 {
 
 #[test]
 fn a_signal_leaves_a_checkpoint_and_whole_files() {
-    for (name, number) in [("INT", 2), ("TERM", 15)] {
+    for (name, number) in [("INT", 2), ("TERM", 15), ("HUP", 1)] {
         let folder = Folder::new();
         let child = endless(&folder, WORKS, "--save-every 7 --every 3 --out a.npz --out a.dump --log a.csv");
         // Twice, as `timeout` does.
@@ -50,6 +63,21 @@ fn a_signal_leaves_a_checkpoint_and_whole_files() {
             assert!(stopped == unbroken, "the .{end} files differ");
         }
     }
+}
+
+#[test]
+fn a_run_under_nohup_outlasts_a_hangup() {
+    let folder = Folder::new();
+    let mut child = endless_with_hangups(libc::SIG_IGN, &folder, WORKS, "--save-every 1");
+    expect_status(Command::new("sh").args(["-c", &format!("kill -HUP {}", child.id())]), 0);
+    let frame = || Snapshot::load(folder.path("a.carom")).unwrap().frame();
+    let at_hangup = frame();
+    while frame() < at_hangup + 4 {
+        assert!(child.try_wait().unwrap().is_none(), "the run ended");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
 }
 
 #[test]
@@ -90,6 +118,28 @@ fn a_checkpoint_that_cannot_be_written_is_refused_before_the_run() {
     {
         assert_mentions(&Folder::new().refusal(&format!("run cradle --frames 9999999999 {options}")), &[phrase]);
     }
+}
+
+#[test]
+fn a_read_only_output_is_refused_before_the_run() {
+    for (name, options) in
+        [("a.csv", "--out a.csv"), ("a.carom", "--save a.carom"), ("a_000000.vtp", "--every 9 --out a.pvd")]
+    {
+        let folder = Folder::new();
+        folder.write(name, "kept");
+        std::fs::set_permissions(folder.path(name), std::fs::Permissions::from_mode(0o444)).unwrap();
+        let message = folder.refusal(&format!("run cradle --frames 9999999999 --backend cpu {options}"));
+        assert_mentions(&message, &[name, "read-only"]);
+        assert_eq!((folder.list(), folder.read(name)), (vec![name.into()], "kept".into()));
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_scene_that_outgrows_the_memory_is_refused_before_it_is_built() {
+    let script = "ulimit -v 2000000; exec \"$0\" run gas --count 30000000 --frames 1 --backend cpu";
+    let printed = expect_status(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_carom")]), 2);
+    assert_mentions(&printed.stderr, &["30000000 particles", "GB of memory", "would fit"]);
 }
 
 #[cfg(target_os = "linux")]

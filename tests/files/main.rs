@@ -11,5 +11,6 @@ mod fuzz;
 mod interruption;
 mod planes;
 mod resuming;
+mod saving;
 mod tables;
 mod unwrapping;

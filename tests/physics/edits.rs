@@ -1,6 +1,6 @@
 //! Snapshots, and changes from the library between frames.
 
-use carom::{BroadPhase, EventFilter, Shape, Traits};
+use carom::{BroadPhase, EventFilter, Pose, QueryFilter, Shape, Traits};
 
 use super::*;
 
@@ -81,4 +81,91 @@ fn a_refused_edit_changes_nothing() {
     bad.into_iter().for_each(|bad| assert!(simulation.add_particles(&[good, bad], Traits::default()).is_err()));
     assert!(simulation.add_obstacle(&Shape::rect([0.0, 0.0], [1e6, 1.0]).unwrap()).is_err());
     assert_eq!(go_on(&mut simulation, 20).hash, on_cpu(CASES[0], 40).hash);
+}
+
+#[track_caller]
+fn assert_refused<T>(result: carom::Result<T>, phrase: &str) {
+    let Err(carom::Error::Input(message)) = result else { panic!("it was not refused with `{phrase}`") };
+    assert!(message.contains(phrase), "{message}");
+}
+
+#[test]
+fn an_empty_edit_changes_nothing() {
+    for (case, frames) in
+        [(CASES[5], 8), ("world.size = [1, 1]\nparticle = [{ position = [0.5, 0.1], radius = 0.1 }]", 120)]
+    {
+        let mut simulation = start(case, Backend::Cpu);
+        for _ in 0..frames {
+            let (particles, bodies) = (simulation.particles().unwrap(), simulation.bodies().unwrap());
+            for count in [0, particles.len()] {
+                simulation.set_particles(&particles[..count]).unwrap();
+                simulation.set_bodies(&bodies[..count.min(bodies.len())]).unwrap();
+            }
+            assert!(simulation.add_particles(&[], Traits::default()).unwrap().is_empty());
+            assert_eq!(simulation.remove_particles(&[9999]).unwrap(), 0);
+            simulation.step().unwrap();
+        }
+        let (edited, plain) = (go_on(&mut simulation, 0), on_cpu(case, frames));
+        assert!(edited.hash == plain.hash && edited.log == plain.log, "{case}");
+        assert_eq!(plain.last().substeps == 0, frames == 120);
+    }
+}
+
+#[test]
+fn an_unsound_shape_is_refused() {
+    let mut simulation = start("world.size = [2, 2]\nobstacle = [{ shape.circle = [1, 1, 0.1] }]", Backend::Cpu);
+    let disc = Shape::circle([1.0, 1.0], 0.1).unwrap();
+    let parsed = |part: &str| toml::from_str(&format!("parts = [{{ {part} }}]")).unwrap();
+    for shape in [
+        Shape::default(),
+        disc.translated([f64::NAN, 0.0]),
+        Shape::union([disc.clone(), disc.scaled(f64::INFINITY, [0.0; 2])]),
+        parsed("points = [], closed = false, radius = 1.0"),
+        parsed("points = [[1.0, 1.0]], closed = false, radius = -1.0"),
+    ] {
+        assert_refused(simulation.add_obstacle(&shape), "cannot take a shape");
+        assert_refused(simulation.set_obstacle_shape(0, &shape), "cannot take a shape");
+    }
+}
+
+#[test]
+fn calls_on_a_removed_obstacle_are_refused() {
+    // The caller removes 0 and 2. In the first frame a rule removes 1, and 3 leaves by the open side.
+    let scene = "world = { size = [4, 4], edges = { right = 'open' } }
+        particle = [{ position = [2, 1.21], radius = 0.1, velocity = [0, -3] }]
+        obstacle = [{ shape.circle = [1, 1, 0.1] }, { shape.circle = [2, 1, 0.1], name = 'brick' }]
+        body = [{ shape.circle = [1, 3, 0.1], hinge.at = [1, 3] }, { shape.circle = [3.99, 3, 0.1], velocity = [3, 0] }]
+        rule = [{ b = { obstacle = 'brick', remove = true } }]";
+    let disc = Shape::circle([1.0, 1.0], 0.1).unwrap();
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let mut simulation = start(scene, backend);
+        let bodies = simulation.bodies().unwrap();
+        [0, 2].into_iter().for_each(|obstacle| simulation.remove_obstacle(obstacle).unwrap());
+        simulation.step().unwrap();
+        for obstacle in 0..4 {
+            let phrase = &format!("obstacle {obstacle} has been removed");
+            assert_refused(simulation.drive_obstacle(obstacle, [0.1, 0.0], 0.0), phrase);
+            assert_refused(simulation.move_obstacle(obstacle, Pose::new([1.0, 1.0], 0.0)), phrase);
+            assert_refused(simulation.set_obstacle_shape(obstacle, &disc), phrase);
+            assert_refused(simulation.set_motor(obstacle, Some(1.0)), phrase);
+            assert_refused(simulation.remove_obstacle(obstacle), phrase);
+            assert_eq!(simulation.obstacle_pose(obstacle).unwrap(), None);
+            assert_eq!(simulation.obstacle_shape(obstacle).unwrap() == Shape::default(), obstacle % 2 == 0);
+        }
+        bodies.iter().for_each(|&body| assert_refused(simulation.set_bodies(&[body]), "has been removed"));
+    }
+}
+
+#[test]
+fn a_layer_past_the_last_is_refused() {
+    let scene = Scene::from_toml("world.size = [2, 2]").unwrap();
+    let (options, ball) = (Options::default().backend(Backend::Cpu), [Particle::new([1.0, 1.0], 0.1)]);
+    let mut simulation = Simulation::new(&scene, options.clone()).unwrap();
+    let (traits, filter) = (Traits::default(), QueryFilter::default().layers([16]));
+    assert_refused(simulation.add_particles(&ball, traits.layers([16]).collides_with([1])), "no layer 16");
+    assert_refused(simulation.add_particles(&ball, traits.collides_with([0, 40])), "no layer 40");
+    assert_refused(simulation.query_point([1.0, 1.0], filter), "no layer 16");
+    assert_refused(simulation.cast_ray([0.0, 0.0], [1.0, 1.0], filter), "no layer 16");
+    assert_refused(Simulation::new(&scene, options.events(EventFilter::default().layers([16]))), "no layer 16");
+    assert_eq!(simulation.add_particles(&ball, traits.layers([16]).layers([15])).unwrap(), 0..1);
 }

@@ -48,3 +48,36 @@ fn slow_motion_keeps_the_world_awake() {
     let (substeps, wheel) = last("seed = 1", wheel);
     assert!(substeps > 0 && wheel.spin > -17.0, "{wheel:?}");
 }
+
+#[test]
+fn it_sleeps_before_and_after_a_lifetime_ends() {
+    let scene = "world.size = [2, 1]
+        particle = [{ position = [0.5, 0.1], radius = 0.1 }, { position = [1.5, 0.1], radius = 0.1, lifetime = 2 }]";
+    let log = on_both(scene, 240).log;
+    assert_eq!(
+        [120, 121, 240].map(|frame| (log[frame].count, log[frame].substeps > 0)),
+        [(2, false), (1, true), (1, false)]
+    );
+}
+
+#[test]
+fn what_has_been_removed_keeps_nothing_awake() {
+    // The falling grains remove the belt and the wheel, and the first body is pulled into the sink.
+    let scene = "world.size = [6, 2]
+        materials.default.restitution = 0
+        particle = [{ position = [0.5, 0.7], radius = 0.1 }, { position = [1.5, 0.7], radius = 0.1 }]
+        obstacle = [
+            { name = 'toy', shape.rect = [0.2, 0.4, 0.8, 0.5], conveyor = 1 },
+            { name = 'toy', shape.circle = [1.5, 0.4, 0.1], spin = 1 },
+        ]
+        sink = [{ region.rect = [2.5, 1, 3.5, 2] }]
+        body = [{ shape.circle = [3, 0.5, 0.1] }, { shape.circle = [5, 0.5, 0.1] }]
+        rule = [{ b = { obstacle = 'toy', remove = true } }]";
+    let mut simulation = start(scene, Backend::Cpu);
+    for (body, x) in [(3, 3.0), (4, 5.0)] {
+        simulation.move_obstacle(body, carom::Pose::new([x, 1.5], 0.0)).unwrap();
+    }
+    assert!(go_on(&mut simulation, 150).last().substeps > 0);
+    simulation.remove_obstacle(4).unwrap();
+    assert_eq!(go_on(&mut simulation, 120).last().substeps, 0);
+}

@@ -7,7 +7,7 @@ use std::path::Path;
 use tempfile::TempDir;
 
 use super::{FrameFile, Layout, Still, main_path};
-use crate::common::output::{OutputFile, TEMPORARY_PREFIX};
+use crate::common::output::{OutputFile, TEMPORARY_PREFIX, check_writable};
 use crate::formats::extension;
 use crate::{Error, Result};
 
@@ -42,6 +42,8 @@ impl FrameFile for VtkFiles {
     fn write(&mut self, still: &Still) -> Result<()> {
         let Some((stem, waiting)) = &self.series else { return self.file.put(|out| (self.write)(out, still)) };
         let name = format!("{stem}_{:06}.vtp", still.frame);
+        let path = self.file.folder().join(&name);
+        check_writable(&path).map_err(|source| Error::File { path, source })?;
         self.file.put(|index| {
             let mut piece = io::BufWriter::new(fs::File::create(waiting.path().join(&name))?);
             (self.write)(&mut piece, still)?;

@@ -61,7 +61,7 @@ pub(super) fn erase(run: &mut Run, render_state: &RenderState, outlines: &[Outli
     for wall in outlines.iter().filter(|outline| outline.index >= first_drawn) {
         if dabs.iter().any(|&(centre, radius)| wall.distance(centre, radius) < radius) {
             let index = wall.index;
-            run.edit(move |simulation| simulation.remove_obstacle(index))?;
+            run.edit_obstacle(index, move |simulation| simulation.remove_obstacle(index))?;
         }
     }
     Ok(())

@@ -111,12 +111,12 @@ impl ObstacleDrag {
                 (obstacle.shape, obstacle.pivot) = (shape, pivot + step.shift);
             };
             return run
-                .edit(move |simulation| simulation.edit_world(|world| place(world, shape.clone())))
+                .edit_obstacle(index, move |simulation| simulation.edit_world(|world| place(world, shape.clone())))
                 .map(|()| true);
         }
         let shape = (scale != 1.0).then(|| Arc::new(me.figure.shape.scaled(scale, pivot.into())));
         let next = Pose { position: (me.centre() + step.shift).into(), angle: pose.angle + step.turn };
-        run.edit(move |simulation| {
+        run.edit_obstacle(index, move |simulation| {
             if let Some(shape) = &shape {
                 simulation.edit_world(|world| world.obstacles[index].shape = shape.clone())?;
             }

@@ -43,7 +43,7 @@ impl BodyDrag {
         self.frames_left = self.frames_left.saturating_sub(1);
         let start = *self.start.get_or_insert(figure.pose);
         let goal = Pose::new((DVec2::from(start.position) + self.goal.shift).into(), start.angle + self.goal.turn);
-        run.edit(move |simulation| simulation.move_obstacle(index, goal)).map(|()| true)
+        run.edit_obstacle(index, move |simulation| simulation.move_obstacle(index, goal)).map(|()| true)
     }
 }
 

@@ -132,6 +132,15 @@ impl Run {
         Ok(())
     }
 
+    /// Makes an edit of one obstacle, unless that has been removed since it was drawn.
+    fn edit_obstacle(
+        &mut self,
+        index: usize,
+        edit: impl Fn(&mut Simulation) -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()> {
+        if self.simulation.obstacle_pose(index)?.is_some() { self.edit(edit) } else { Ok(()) }
+    }
+
     fn apply(&mut self, edit: &Edit) -> Result<()> {
         edit(&mut self.simulation)?;
         self.cross_check.iter_mut().try_for_each(|cross_check| edit(&mut cross_check.simulation))

@@ -20,7 +20,7 @@ impl Kind {
     pub fn of(obstacle: &Obstacle) -> Self {
         Self {
             material: obstacle.material,
-            traits: Traits { filter: obstacle.filter, colour: obstacle.colour, lifetime: None },
+            traits: Traits { filter: obstacle.filter, colour: obstacle.colour, ..Traits::default() },
         }
     }
 }

@@ -68,7 +68,9 @@ impl Runner {
                 let wall = Shape::chain(&points.iter().map(DVec2::to_array).collect::<Vec<_>>(), thickness)?;
                 self.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop))?;
             }
-            Command::RemoveObstacle(index) => self.run.edit(move |simulation| simulation.remove_obstacle(index))?,
+            Command::RemoveObstacle(index) => {
+                self.run.edit_obstacle(index, move |simulation| simulation.remove_obstacle(index))?
+            }
             Command::Save(kind) => self.notices.push(Notice::Done(saving::save(&mut self.run, kind)?)),
             Command::Key(key, down) => self.game.iter_mut().for_each(|game| game.input.set(key, down)),
             Command::Point(point) => self.game.iter_mut().for_each(|game| game.input.point_at(point.into())),
