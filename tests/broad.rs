@@ -79,7 +79,9 @@ fn autos_work_and_memory_follow_the_count_on_every_layout() {
         let is_autos = |case: &&Value| case["layout"] == frame["layout"] && case["strategy"] == frame["auto"];
         let case = cases(&report).iter().find(is_autos).unwrap();
         let each = |key: &str| case[key].as_f64().unwrap() / 20_000.0;
-        assert!(each("candidates") < 40.0 && each("bytes") < 48.0 && each("pairs") > 0.0, "{case}");
+        // A grid's cells suit the large discs of a power law, and so hold many small ones: it tests 15 for each.
+        let most = if frame["layout"] == "power-law" { 16.0 } else { 12.0 };
+        assert!(each("candidates") < most && each("bytes") < 48.0 && each("pairs") > 0.0, "{case}");
     }
 }
 

@@ -20,6 +20,8 @@ var<private> old_body_contacts: u32;
 var<private> new_body_contacts: u32;
 var<private> old_count: u32;
 var<private> body_contact_room: u32;
+// How many contacts the new list must hold. Only `collide_bodies` counts them all.
+var<private> needed_room: u32;
 
 // Sets the variables above. Returns false if the thread has no body, or the frame is stalled.
 fn take_body(thread: Thread) -> bool {
@@ -31,10 +33,10 @@ fn take_body(thread: Thread) -> bool {
     me = body_at(index);
     my_disc = as_disc(me);
     my_disc.status = collider_kind_at(me.collider);
-    let constants = body_constants_at(index);
-    old_body_contacts = old_contact_word(constants.first_body_contact);
-    new_body_contacts = new_contact_word(constants.first_body_contact);
-    body_contact_room = constants.body_contacts;
+    let list = contact_list_at(index);
+    old_body_contacts = old_contact_word(list.first);
+    new_body_contacts = new_contact_word(list.first);
+    body_contact_room = list.capacity;
     old_count = body_contacts_in(old_body_contacts);
     return true;
 }
@@ -52,9 +54,13 @@ fn body_contacts_in(list: u32) -> u32 {
 
 fn body_contact_at(list: u32, nth: u32) -> BodyContact { return load_body_contact(list + BODY_CONTACT_WORDS * nth); }
 
-// Inserts a contact in the new list, in order. A full list drops the contact with the highest key.
+// Inserts a contact in the new list, in order. If the list is full, the substep will run again with a longer one.
 fn keep_contact(kept: BodyContact) {
+    needed_room++;
     let used = body_contacts_in(new_body_contacts);
+    if used == body_contact_room {
+        return;
+    }
     var index = 0u;
     for (; index < used; index++) {
         let key = key_at(new_body_contacts, index);
@@ -63,11 +69,8 @@ fn keep_contact(kept: BodyContact) {
             break;
         }
     }
-    if index == body_contact_room {
-        return;
-    }
     let at = new_body_contacts + BODY_CONTACT_WORDS * index;
-    for (var word = new_body_contacts + BODY_CONTACT_WORDS * min(used, body_contact_room - 1u); word > at; word--) {
+    for (var word = new_body_contacts + BODY_CONTACT_WORDS * used; word > at; word--) {
         arena[word - 1u + BODY_CONTACT_WORDS] = arena[word - 1u];
     }
     store_body_contact(at, kept);

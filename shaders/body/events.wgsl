@@ -13,6 +13,7 @@
 #import colliders/sensor
 #import colliders/stripes
 #import common/prelude
+#import events/claim
 #import events/record
 #import events/rule
 #import layout/arena
@@ -22,14 +23,23 @@
 #import solve/sweep
 
 @compute @workgroup_size(GROUP_SIZE)
-fn detect_body_events(thread: Thread) {
+fn detect_body_events(thread: Thread) { visit_contacts(thread, !REMOVALS); }
+
+@compute @workgroup_size(GROUP_SIZE)
+fn claim_body_removals(thread: Thread) {
+    is_claiming = true;
+    visit_contacts(thread, true);
+}
+
+// Whichever of the two kernels runs first finds the sensors.
+fn visit_contacts(thread: Thread, finds_sensors: bool) {
     if !take_body(thread) {
         return;
     }
-    if my_disc.status != GONE {
+    if finds_sensors && my_disc.status != GONE {
         search_around(me.position, my_reach());
     }
-    let new_count = body_contacts_in(new_body_contacts);
+    var new_count = body_contacts_in(new_body_contacts);
     for (var turn = 0u; turn < new_count + old_count; turn++) {
         let ends = turn >= new_count;
         let index = turn - select(0u, new_count, ends);
@@ -41,21 +51,35 @@ fn detect_body_events(thread: Thread) {
         }
         // Of several contacts with one party, the event describes that with the greatest impulse.
         var strongest = body_contact_at(these.x, index);
-        for (var later = index + 1u; later < these.y && party_of(key_at(these.x, later)) == party; later++) {
+        var later = index + 1u;
+        for (; later < these.y && party_of(key_at(these.x, later)) == party; later++) {
             if body_contact_at(these.x, later).impulse > strongest.impulse {
                 strongest = body_contact_at(these.x, later);
             }
         }
-        if !ends {
-            begin_contact(party, strongest.normal);
+        if !ends && !begin_contact(party, strongest.normal, strongest.time) {
+            // Forget it, so that it can begin in the next substep if both sides are still there.
+            remove_contacts(index, later, new_count);
+            new_count -= later - index;
+            turn--;
+            continue;
         }
         let layers = (layers_of(PRIMITIVE + me.collider) | layers_of(party)) & 0xffffu;
-        if ((layers | 0x10000u) & params.event_layers) != 0u {
+        if !is_claiming && ((layers | 0x10000u) & params.event_layers) != 0u {
             let point = flush_tiny2(add2(scale(to_vec2f(me.position), params.step), strongest.point));
             let id = (PRIMITIVE + me.collider) | PAST_IDS;
             let impact = vec3f(strongest.time, strongest.speed, strongest.impulse);
             record(select(BEGAN, ENDED, ends), id, party | PAST_IDS, point, strongest.normal, impact);
         }
+    }
+}
+
+// Takes the contacts from `first` up to `end` out of the new list, which has `used`.
+fn remove_contacts(first: u32, end: u32, used: u32) {
+    let gap = BODY_CONTACT_WORDS * (end - first);
+    let last = new_body_contacts + BODY_CONTACT_WORDS * used;
+    for (var word = new_body_contacts + BODY_CONTACT_WORDS * first; word < last; word++) {
+        arena[word] = select(0u, arena[min(word + gap, last - 1u)], word + gap < last);
     }
 }
 
@@ -120,7 +144,12 @@ fn kick_body(body: Body, normal: vec2f, speed: f32) {
 }
 
 // Applies sinks and rules to a contact that has begun. In each pair of values, x is this body's and y the party's.
-fn begin_contact(party: u32, normal: vec2f) {
+// Returns false if an earlier contact has removed either.
+fn begin_contact(party: u32, normal: vec2f, time: f32) -> bool {
+    let rank = rank_of(time, false, (PRIMITIVE + me.collider) | PAST_IDS, party | PAST_IDS);
+    if is_forestalled(PRIMITIVE + me.collider, rank) || is_forestalled(party, rank) {
+        return false;
+    }
     let is_wall = party >= WALL;
     var theirs = Collider();
     var names = vec2u(collider_at(me.collider).name, NONE);
@@ -131,8 +160,8 @@ fn begin_contact(party: u32, normal: vec2f) {
         names.y = theirs.name;
         before.y = collider_kind_at(party - PRIMITIVE);
     }
-    var after = vec2u(select(before.x, GONE, theirs.is_sink != 0u), before.y);
-    if names.y != NONE && theirs.bands != 0u {
+    var after = vec2u(select(before.x, GONE, !is_claiming && theirs.is_sink != 0u), before.y);
+    if !is_claiming && names.y != NONE && theirs.bands != 0u {
         accumulate(names.y * COLLIDER_STAT_WORDS + COLLIDER_STAT_BEGUN, 1);
     }
     for (var index = 0u; index < rule_count(); index++) {
@@ -147,7 +176,7 @@ fn begin_contact(party: u32, normal: vec2f) {
             let wanted = select(vec2u(rule.first_name, rule.name), vec2u(rule.name, rule.first_name), first == 1u);
             let are_named = all((wanted == vec2u(NONE)) | (wanted == names));
             if are_named && selects(before.x, index, sides.x) && (is_wall || selects(before.y, index, sides.y)) {
-                fired = true;
+                fired = !is_claiming;
                 after.x = collider_kind_after(after.x, index, sides.x);
                 after.y = select(collider_kind_after(after.y, index, sides.y), after.y, is_wall);
             }
@@ -162,6 +191,16 @@ fn begin_contact(party: u32, normal: vec2f) {
             kick_body(body_at(theirs.body), normal, rule.kick);
         }
     }
-    change_collider(me.collider, before.x, after.x);
-    change_collider(party - PRIMITIVE, before.y, after.y);
+    if !is_claiming {
+        change_collider(me.collider, before.x, after.x);
+        change_collider(party - PRIMITIVE, before.y, after.y);
+        return true;
+    }
+    if after.x == GONE {
+        claim_collider(PRIMITIVE + me.collider, rank);
+    }
+    if after.y == GONE {
+        claim_collider(party, rank);
+    }
+    return true;
 }

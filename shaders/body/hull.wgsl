@@ -34,6 +34,8 @@ struct Manifold {
     first: vec2f,
     second: vec2f,
     gaps: vec2f,
+    // The reduced radius if either hull is a circle, and otherwise zero: only circles roll.
+    rolling_radius: f32,
 }
 
 // The indices of a body's parts: the first, and the one after the last.
@@ -183,6 +185,11 @@ fn manifold_of(a: Hull, b: Hull, key: u32, drift: vec2f, margin: f32, slop: f32)
         best.gaps = select(vec2f(gap, 0.0), vec2f(best.gaps.x, gap), index == 1u);
         best.first = select(point, best.first, index == 1u);
         best.second = select(best.second, point, index == 1u);
+    }
+    let radii = select(vec2f(0.0), vec2f(a.radius, b.radius), vec2u(a.vertices, b.vertices) == vec2u(1u));
+    best.rolling_radius = add(radii.x, radii.y);
+    if min(radii.x, radii.y) > 0.0 {
+        best.rolling_radius = mul(mul(radii.x, radii.y), reciprocal(best.rolling_radius));
     }
     return best;
 }

@@ -1,6 +1,7 @@
 // Resolves the impacts of bodies, one thread each. `collide_bodies` leaves each possible hit in the body's new contact
-// list. Hits on one surface, such as two feet on a floor, make one impact. A body with n impacts in a substep shows 1/n
-// of its mass to each, so that together they add no energy. Twin of `src/backend/cpu/body/impact.rs`.
+// list. Hits on one surface, such as two feet on a floor, make one impact. Bouncy impacts take turns at a body, one in
+// each substep, so that each is exact. A body with n others shows 1/n of its mass to each, so that together they add no
+// energy. Twin of `src/backend/cpu/body/impact.rs`.
 // Reads: bodies, colliders and new contacts in the arena; each body's count of impacts in `control`.
 // Writes: the bodies' sums and the impulses on walls and colliders, in `control`; each contact's speed and impulse.
 
@@ -19,8 +20,13 @@ fn resolve_body_impacts(thread: Thread) {
         return;
     }
     for (var index = 0u; index < body_contacts_in(new_body_contacts); index++) {
-        if leads(index) {
-            apply_impact(index, other_of(key_at(new_body_contacts, index)));
+        if !leads(index) {
+            continue;
+        }
+        let other = other_of(key_at(new_body_contacts, index));
+        let priorities = vec2u(top_priority(me), top_priority(other.body));
+        if !any(wants_alone(other) & (priorities != vec2u(priority_of(index)))) {
+            apply_impact(index, other);
         }
     }
 }
@@ -30,12 +36,34 @@ fn count_impacts() {
     for (var index = 0u; index < body_contacts_in(new_body_contacts); index++) {
         if leads(index) {
             let other = other_of(key_at(new_body_contacts, index));
-            expect_hit(me);
+            let alone = wants_alone(other);
+            announce(me, alone.x, priority_of(index));
             if other.is_body {
-                expect_hit(other.body);
+                announce(other.body, alone.y, priority_of(index));
             }
         }
     }
+}
+
+fn announce(body: Body, alone: bool, priority: u32) {
+    if alone {
+        atomicMax(&control.stats[low_half(body, PRIORITY)], priority);
+    } else {
+        expect_hit(body);
+    }
+}
+
+// Whether an impact wants this body (x), and the other (y), to itself.
+fn wants_alone(other: Other) -> vec2<bool> {
+    let masses = vec2f(me.mass, other.body.mass);
+    let outweighs = masses >= scale(masses.yx, SHARING_RATIO);
+    return vec2(other.surface.restitution > BOUNCY) & vec2(true, other.is_body) & !outweighs;
+}
+
+// Ranks an impact by its time. The body's index and the contact's make the rank unique, and never zero.
+fn priority_of(index: u32) -> u32 {
+    let time = body_contact_at(new_body_contacts, index).time;
+    return ~((u32(mul(time, 254.0)) << 24u) | (me.index << 11u) | (index & 0x7ffu));
 }
 
 fn mover_of(key: u32) -> u32 {
@@ -170,7 +198,7 @@ fn apply_impact(index: u32, other: Other) {
     let limit = mul(other.surface.friction, push);
     let impulse = sub2(scale(along.zw, min(max(sticking, -limit), limit)), scale(normal, push));
     // A body moves as if its impulses came at mid-substep. The position correction makes up the difference.
-    exchange(other, flush_tiny2(point), impulse, scale(impulse, mul(sub(0.5, ends.time), params.h)));
+    exchange(other, flush_tiny2(point), impulse, scale(impulse, mul(sub(0.5, ends.time), params.h)), 0.0);
     let at = new_body_contacts + BODY_CONTACT_WORDS * index;
     arena[at + BODY_CONTACT_SPEED] = bitcast<u32>(speeds.x);
     arena[at + BODY_CONTACT_IMPULSE] = bitcast<u32>(flush_tiny(push));

@@ -22,7 +22,7 @@ fn turn_between(start: i32, end: i32) -> f32 {
 
 // Reads and clears the low (0) or the high (1) half of one of this body's 64-bit sums.
 fn take_half(word: u32, half_index: u32) -> u32 {
-    return atomicExchange(&control.stats[accumulator_word(sum_word(me, word)) + half_index], 0u);
+    return atomicExchange(&control.stats[low_half(me, word) + half_index], 0u);
 }
 
 // Reads and clears a sum, which is in 32.32 fixed point.
@@ -48,6 +48,12 @@ fn move_bodies(thread: Thread) {
     }
 }
 
+// Zeroes each of x, y and the angle that would change in a blocked way.
+fn unblocked(ways: u32, change: vec3f) -> vec3f {
+    let bits = select(vec3u(1u, 2u, 4u), vec3u(8u, 16u, 32u), change > vec3f(0.0));
+    return select(change, vec3f(0.0), (bits & vec3u(ways)) != vec3u(0u));
+}
+
 fn advance_body() {
     let h = params.h;
     let constants = body_constants_at(me.index);
@@ -57,8 +63,11 @@ fn advance_body() {
     let moved = vec3f(take_sum(CORRECTION), take_sum(CORRECTION + 1u), mul(take_sum(CORRECTION + 2u), inv_arm));
     let gain = scale(acceleration(disc, h), h);
     disc.velocity = add2(disc.velocity, select(vec2f(0.0), add2(gain, kick.xy), me.inv_mass > 0.0));
-    // The torque of gravity and fields on a hinged body, whose pivot need not be its centre of mass.
-    let weight = mul(cross2(rotate(me.turn, constants.lever), gain), mul(constants.mass, me.inv_inertia));
+    // The torque of gravity and fields on a hinged body, whose pivot need not be its centre of mass. It is taken
+    // halfway through the substep, as contacts are. Taken at its start, it would add energy.
+    let half_turn = i32(floor(mul(min(max(mul(me.spin, mul(0.5, h)), -0.5), 0.5), STEPS_PER_RADIAN)));
+    let halfway = rotation_of(bitcast<i32>(bitcast<u32>(me.angle) + bitcast<u32>(half_turn)));
+    let weight = mul(cross2(rotate(halfway, constants.lever), gain), mul(constants.mass, me.inv_inertia));
     var spin = add(me.spin, add(weight, kick.z));
     var is_forced = false;
     if drag_target_count() != 0u {
@@ -80,10 +89,23 @@ fn advance_body() {
     let max_spin = mul(mul(params.longest_travel, params.inv_h), inv_arm);
     spin = min(max(spin, -max_spin), max_spin);
     disc.status = with_load(disc, take_sum(CROWD), flush_tiny(take_sum(LOAD)));
-    take_half(HITS, 0u);
+    let was_hit = (take_half(HITS, 0u) | take_half(PRIORITY, 0u)) != 0u;
 
     var travel = add2(scale(add2(me.velocity, disc.velocity), mul(0.5, h)), moved.xy);
     var turn = add(mul(add(me.spin, spin), mul(0.5, h)), select(moved.z, 0.0, is_forced));
+    // The last guard against leaks. A body that is deep in a wall or an obstacle goes no deeper, whatever pushes it.
+    let blocked_ways = take_half(BLOCKED, 0u) & select(0x3fu, 0x1bu, is_forced);
+    if blocked_ways != 0u {
+        let rates = unblocked(blocked_ways, vec3f(disc.velocity, spin));
+        let moves = unblocked(blocked_ways, vec3f(travel, turn));
+        // Its own weight is no cause for a warning: it may simply have been placed there.
+        let lost = add(rough_length(sub2(disc.velocity, rates.xy)), mul(abs(sub(spin, rates.z)), me.arm));
+        count(COUNTER_CRUSHED, u32(lost > add(mul(3.0, rough_length(gain)), TINY)));
+        disc.velocity = rates.xy;
+        spin = rates.z;
+        travel = moves.xy;
+        turn = moves.z;
+    }
     let laps = body_state_at(me.index).laps;
     let stops = sub2(constants.stops, vec2f(add(mul(to_f32(laps), TAU), mul(to_f32(me.angle), RADIANS_PER_STEP))));
     if turn < stops.x {
@@ -97,7 +119,7 @@ fn advance_body() {
         + NO_MORE * u32(is_forced || turn > sub(stops.y, AT_STOP));
 
     // A body that would go farther than is known to be clear, or turn over 1 rad, loses the rest of the substep.
-    let clearance = take_half(CLEARANCE_WORD, 0u);
+    let clearance = max(take_half(CLEARANCE_WORD, 0u), take_half(NEARNESS, 0u) * u32(was_hit));
     let searched = add(mul(top_speed(me), h), mul(LEEWAY, me.half_thickness));
     let clear = min(searched, bitcast<f32>(~select(clearance, ~bitcast<u32>(FAR), clearance == 0u)));
     let excess = max(mul(add(rough_length(travel), mul(abs(turn), me.arm)), reciprocal(clear)), abs(turn));
@@ -127,6 +149,23 @@ fn advance_body() {
     }
 }
 
+// Counts a contact as the reduce pass counts a particle's, with the body's thickness for the diameter.
+fn count_overlap(contact: BodyContact) {
+    let inv_diameter = reciprocal(mul(2.0, me.half_thickness));
+    let strain = add_strain(0u, mul(contact.depth, inv_diameter));
+    if min(contact.springs.x, contact.springs.y) < 0.0 && contact.depth > mul(0.02, me.half_thickness) {
+        count(COUNTER_WEDGED, 1u);
+        count(COUNTER_WEDGED_STRAIN, strain);
+    } else if max(contact.springs.x, contact.springs.y) > 0.0 {
+        let stretches = sub2(-contact.gaps, contact.rest_overlaps);
+        let compression = add_strain(0u, mul(max(stretches.x, stretches.y), inv_diameter));
+        count(COUNTER_SETTLED, 1u);
+        count(COUNTER_STRAIN, strain);
+        count(COUNTER_COMPRESSION, compression);
+        atomicMax(&control.stats[2u * (shard_start + COUNTER_BODY_COMPRESSION)], compression);
+    }
+}
+
 // The host reads each body's state from the accumulators.
 @compute @workgroup_size(GROUP_SIZE)
 fn reduce_bodies(thread: Thread) {
@@ -138,9 +177,7 @@ fn reduce_bodies(thread: Thread) {
         atomicStore(&control.stats[at], arena[body_state_word(me.index) + word]);
     }
     for (var index = 0u; index < old_count; index++) {
-        let contact = body_contact_at(old_body_contacts, index);
-        let is_unsettled = min(contact.springs.x, contact.springs.y) < 0.0;
-        count(COUNTER_WEDGED, u32(is_unsettled && contact.depth > mul(0.02, me.half_thickness)));
+        count_overlap(body_contact_at(old_body_contacts, index));
     }
     if MEASURE && my_disc.status != GONE {
         let constants = body_constants_at(me.index);

@@ -45,8 +45,22 @@ fn collide_bodies(thread: Thread) {
         for (var word = BODY_CONTACT_WORDS * body_contacts_in(new_body_contacts); word > 0u; word--) {
             arena[new_body_contacts + word - 1u] = 0u;
         }
+        is_counted = plan.repeated_tick == now() + 1u;
         find_contacts();
         count_impacts();
+        if needed_room > body_contact_room {
+            arena[contact_list_word(me.index) + CONTACT_LIST_NEEDED] = needed_room;
+            atomicStore(&control.contacts_overflowed, 1u);
+        }
+    }
+}
+
+// Runs after `collide_bodies` and before anything has moved, so the host can make room and run the substep again.
+@compute @workgroup_size(1)
+fn check_contact_lists() {
+    if may_step() && atomicLoad(&control.contacts_overflowed) != 0u {
+        atomicStore(&control.valid_until, now());
+        atomicStore(&control.failed, 1u);
     }
 }
 
@@ -87,6 +101,8 @@ fn found(item: u32) {
     let primitive = primitive_of(PRIMITIVE + item);
     // Skip a vertex that joins edges: the edges' own hulls cover it. Only a lone vertex, a circle, is needed.
     let is_end = primitive.form == VERTEX && any(vec4f(primitive.first, primitive.second) != vec4f(0.0));
+    // Leave room for event detection to list each sensor.
+    needed_room += u32(primitive.form == SENSOR_BOX && done_count == 0u);
     if !is_end && blocks(primitive, my_disc) {
         enqueue(PRIMITIVE + item);
     }

@@ -10,6 +10,7 @@
 struct Body {
     index: u32,
     collider: u32,
+    mass: f32,
     // Zero on a hinge.
     inv_mass: f32,
     // About the pivot; zero if the body cannot turn.
@@ -34,8 +35,8 @@ fn body_at(index: u32) -> Body {
     let constants = body_constants_at(index);
     let state = body_state_at(index);
     return Body(
-        index, constants.collider, constants.inv_mass, constants.inv_inertia, constants.arm, constants.half_thickness,
-        state.position, state.velocity, state.spin, state.angle, state.status, state.turn,
+        index, constants.collider, constants.mass, constants.inv_mass, constants.inv_inertia, constants.arm,
+        constants.half_thickness, state.position, state.velocity, state.spin, state.angle, state.status, state.turn,
     );
 }
 
@@ -67,7 +68,15 @@ fn sum_word(body: Body, word: u32) -> u32 {
         + SUM_WORDS * body.index + word;
 }
 
-fn hits_of(body: Body) -> f32 { return to_f32(i32(atomicLoad(&control.stats[accumulator_word(sum_word(body, HITS))]))); }
+// The index in `control.stats` of the low half of one of a body's sums.
+fn low_half(body: Body, word: u32) -> u32 { return accumulator_word(sum_word(body, word)); }
+
+// The priority of the one impact that has the body to itself, or 0; and the count of all its impacts in this substep.
+fn top_priority(body: Body) -> u32 { return atomicLoad(&control.stats[low_half(body, PRIORITY)]); }
+fn hits_of(body: Body) -> f32 {
+    return to_f32(i32(atomicLoad(&control.stats[low_half(body, HITS)]) + u32(top_priority(body) != 0u)));
+}
+
 fn expect_hit(body: Body) { accumulate(sum_word(body, HITS), 1); }
 
 // Adds an impulse and a position correction (mass × distance) at `arm` from the pivot.
@@ -79,6 +88,21 @@ fn push_body(body: Body, arm: vec2f, impulse: vec2f, correction: vec2f) {
         let turning = mul(cross2(arm, amount), body.inv_inertia);
         accumulate_fixed(sum_word(body, word + 2u), mul(turning, body.arm), BODY_SUM_SCALE);
     }
+}
+
+// Adds an angular impulse.
+fn twist_body(body: Body, torque: f32) {
+    if FRICTION {
+        accumulate_fixed(sum_word(body, KICK + 2u), mul(mul(torque, body.inv_inertia), body.arm), BODY_SUM_SCALE);
+    }
+}
+
+// Blocks, for this substep, each way of moving that would take the point at `arm` farther along `normal`.
+fn block_body(body: Body, arm: vec2f, normal: vec2f) {
+    let shares = vec3f(normal, mul(cross2(arm, normal), reciprocal(body.arm)));
+    let bits = select(vec3u(0u), vec3u(1u, 2u, 4u), shares < vec3f(-BLOCKING_SHARE))
+        | select(vec3u(0u), vec3u(8u, 16u, 32u), shares > vec3f(BLOCKING_SHARE));
+    atomicOr(&control.stats[low_half(body, BLOCKED)], bits.x | bits.y | bits.z);
 }
 
 // Counts a resting contact towards the body's load and crowding. `lighter` is the lesser of its two masses.

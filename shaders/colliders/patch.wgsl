@@ -55,7 +55,7 @@ fn primitive_rest_speed(me: Disc, placed: Placed, full_accel: vec2f, dt: f32) ->
         load = max(load, load_of(as_disc(body_at(placed.body))));
     }
     #endif
-    return max(max(params.rest_speed, mul(mul(2.0, accel), dt)), mul(3.0, load));
+    return max(max(params.rest_speed, mul(mul(2.0, accel), dt)), mul(params.load_factor, load));
 }
 
 // Whether a vertex is flush with, or buried under, a wall or an edge that the particle is on. The particle meets the
@@ -73,7 +73,7 @@ fn is_buried(me: Disc, primitives: vec2u, vertex: Placed, normal: vec2f, travel:
     for (var entry = primitives.x; entry < primitives.y; entry++) {
         let primitive = primitive_of(neighbour_at(entry));
         if primitive.form != VERTEX && blocks(primitive, me) {
-            let edge = place(me.position, primitive);
+            let edge = tangent(place(me.position, primitive), me.radius, travel);
             let ahead = ahead_of(edge);
             let is_behind = dot2(point, perp(edge.first)) >= sub(sub(ahead, edge.radius), flush);
             if ahead > 0.0 && is_behind && spans(edge, travel, me.radius) {
@@ -97,14 +97,21 @@ fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, accel: vec2f, dt: 
         share = mul(params.h, reciprocal(dt));
     }
     let velocity = sub2(me.velocity, scale(placed.velocity, share));
-    let min_speed = primitive_rest_speed(me, placed, accel, dt);
+    var min_speed = primitive_rest_speed(me, placed, accel, dt);
     // A free body falls with the particle, so there is no relative acceleration.
     let falls = BODIES && placed.is_body && body_constants_at(placed.body).inv_mass > 0.0;
     let elastic = is_elastic(collider_surface(placed.collider, me));
-    let hit = sweep_primitive(placed, me.radius, velocity, select(accel, vec2f(0.0), falls), dt, min_speed, elastic);
-    let overlap = overlap_of(placed, me.radius, scale(velocity, mul(0.5, dt)));
+    if is_arc(placed, me.radius) && !elastic {
+        min_speed = max(min_speed, grazing_speed(placed, me.radius, velocity, dt));
+    }
+    var hit = sweep_primitive(placed, me.radius, velocity, select(accel, vec2f(0.0), falls), dt, min_speed, elastic);
+    var overlap = overlap_of(placed, me.radius, scale(velocity, mul(0.5, dt)));
     if overlap.amount < 0.0 && hit.time == NEVER {
         return;
+    }
+    if is_arc(placed, me.radius) {
+        hit.normal = turned(placed, hit.normal, mul(min(max(hit.time, 0.0), 1.0), dt));
+        overlap.normal = turned(placed, overlap.normal, mul(0.5, dt));
     }
     let normal = select(overlap.normal, hit.normal, overlap.amount < 0.0);
     let travel = scale(velocity, mul(select(max(hit.time, 0.0), 0.5, hit.time == NEVER), dt));
@@ -157,7 +164,8 @@ fn patch_arm(merged: Patch, me: Disc, placed: Placed) -> vec2f {
 fn patch_interaction(merged: Patch, me: Disc, placed: Placed, accel: vec2f, dt: f32) -> Interaction {
     var lighter = me.mass;
     var crowding = crowding_of(me);
-    var surface = collider_surface(placed.collider, me);
+    var lever = 1.0;
+    var is_pinning = params.may_pin != 0u;
     #ifdef BODIES
     if placed.is_body {
         let body = body_at(placed.body);
@@ -166,8 +174,11 @@ fn patch_interaction(merged: Patch, me: Disc, placed: Placed, accel: vec2f, dt: 
             lighter = reciprocal(yielding);
         }
         crowding = max(crowding, crowding_of(as_disc(body)));
-        // A body takes only point impulses, so it cannot take the torque of rolling resistance.
-        surface.rolling = 0.0;
+        // A body smaller than the particle is what rolls.
+        if body.arm < me.radius {
+            lever = mul(body.arm, reciprocal(me.radius));
+        }
+        is_pinning = pins(me.mass, body.mass);
     }
     #endif
     let contact = Contact(
@@ -175,12 +186,13 @@ fn patch_interaction(merged: Patch, me: Disc, placed: Placed, accel: vec2f, dt: 
         merged.depth,
         sub2(placed.velocity, me.velocity),
         add(me.rim, collider_rim(placed, select(-me.radius, placed.radius, placed.form == VERTEX))),
-        sub(me.rim, mul(placed.spin, me.radius)),
-        1.0,
+        mul(sub(me.rim, mul(placed.spin, me.radius)), lever),
+        lever,
         contact_mass(lighter, crowding),
         me.radius,
         primitive_rest_speed(me, placed, accel, dt),
-        surface,
+        is_pinning,
+        collider_surface(placed.collider, me),
     );
     return Interaction(merged.hit, merged.depth >= 0.0, contact, true, merged.urgent, merged.urgent, 0.0, lighter);
 }

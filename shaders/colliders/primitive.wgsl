@@ -3,6 +3,7 @@
 // particle to the primitive. Twin of `src/backend/cpu/primitive.rs`.
 
 #import body/state
+#import colliders/arc
 #import colliders/lattice
 #import common/angle
 #import common/prelude
@@ -15,7 +16,7 @@
 struct Placed {
     offset: vec2f, // From the particle's centre to the primitive's middle.
     first: vec2f, // An edge's direction. At a vertex, `first` and `second` point along its two edges.
-    second: vec2f, // A sensor box's half extents.
+    second: vec2f, // A sensor box's half extents, or an arc's curvature and sagitta.
     half_length: f32,
     radius: f32,
     form: u32,
@@ -76,6 +77,7 @@ fn facing(placed: Placed) -> Placed {
     var seen = placed;
     if seen.form == TWO_SIDED_EDGE && ahead_of(seen) < 0.0 {
         seen.first = -seen.first;
+        seen.second = -seen.second;
     }
     return seen;
 }
@@ -151,8 +153,9 @@ fn distance_of(placed: Placed) -> Reach {
 
 // `amount` is the gap from the particle's rim, or FAR from behind an edge.
 fn nearest(placed: Placed, radius: f32) -> Reach {
-    let way = distance_of(placed);
-    return Reach(way.normal, select(sub(way.amount, radius), FAR, placed.form != VERTEX && ahead_of(placed) <= 0.0));
+    let edge = tangent(placed, radius, vec2f(0.0));
+    let way = distance_of(edge);
+    return Reach(way.normal, select(sub(way.amount, radius), FAR, edge.form != VERTEX && ahead_of(edge) <= 0.0));
 }
 
 // `amount` is at most 0 if the contact persists and keeps its history, as it does for half a radius past an edge's end.
@@ -162,11 +165,16 @@ fn joined(placed: Placed, radius: f32) -> Reach {
     }
     let level = abs(dot2(placed.offset, placed.first)) <= add(placed.half_length, mul(0.5, radius));
     let ahead = ahead_of(placed);
-    return Reach(perp(placed.first), select(1.0, 0.0, level && ahead > 0.0 && ahead <= add(radius, placed.radius)));
+    var radii = add(radius, placed.radius);
+    if is_arc(placed, radius) {
+        radii = add(radii, abs(placed.second.y));
+    }
+    return Reach(perp(placed.first), select(1.0, 0.0, level && ahead > 0.0 && ahead <= radii));
 }
 
 // `amount` is the depth after the particle has moved by `travel`, or −1 if there is no overlap.
-fn overlap_of(placed: Placed, radius: f32, travel: vec2f) -> Reach {
+fn overlap_of(primitive: Placed, radius: f32, travel: vec2f) -> Reach {
+    let placed = tangent(primitive, radius, travel);
     let offset = sub2(placed.offset, travel);
     let radii = add(radius, placed.radius);
     if placed.form != VERTEX {
@@ -194,9 +202,16 @@ fn sweep_primitive(
         let hit = sweep_pair(placed.offset, closing, radii, mul(min_speed, dt), elastic || tunnelling);
         return Hit(select(NEVER, hit.time, in_vertex_region(placed, hit.normal)), hit.normal);
     }
-    let normal = perp(placed.first);
-    let ahead = ahead_of(placed);
-    if ahead <= 0.0 {
+    var edge = placed;
+    #ifdef ARCS
+    if is_arc(placed, radius) {
+        let path = scale(add2(velocity, scale(accel, mul(0.5, dt))), dt);
+        edge = tangent(placed, radius, approach_to_arc(placed, radius, path));
+    }
+    #endif
+    let normal = perp(edge.first);
+    let ahead = ahead_of(edge);
+    if min(ahead, ahead_of(placed)) <= 0.0 {
         return MISS;
     }
     let approach = dot2(velocity, normal);
@@ -207,5 +222,5 @@ fn sweep_primitive(
     }
     let elapsed = mul(max(time, 0.0), dt);
     let travel = scale(add2(velocity, scale(accel, mul(0.5, elapsed))), elapsed);
-    return Hit(select(NEVER, time, spans(placed, travel, radius)), normal);
+    return Hit(select(NEVER, time, spans(edge, travel, radius)), normal);
 }

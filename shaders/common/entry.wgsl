@@ -1,6 +1,7 @@
 // Reads the neighbour lists, in the kernel's array `entries`. An entry is the neighbour (a slot, PRIMITIVE plus a
-// primitive's index, or WALL plus a side), then the contact history, as three lengths:
+// primitive's index, or WALL plus a side), then the contact history, as four lengths:
 // - spring: if positive, how far a settled contact has relaxed; if negative, minus the compression of an unsettled one.
+// - rest_overlap: the overlap at which a settled contact's spring is at its rest length.
 // - slip, roll: the stretch of the friction and rolling springs. A scene with no friction does not store them.
 
 #import common/prelude
@@ -12,7 +13,10 @@ fn neighbour_at(entry: u32) -> u32 { return entries[entry_word(entry)] & select(
 
 fn history_at(entry: u32) -> ContactHistory {
     let at = entry_word(entry);
-    var history = ContactHistory(bitcast<f32>(entries[at + ENTRY_SPRING]), 0.0, 0.0);
+    var history = ContactHistory(bitcast<f32>(entries[at + ENTRY_SPRING]), 0.0, 0.0, 0.0);
+    if history.spring > 0.0 {
+        history.rest_overlap = bitcast<f32>(entries[at + ENTRY_REST_OVERLAP]);
+    }
     if FRICTION {
         history.slip = bitcast<f32>(entries[at + ENTRY_SLIP]);
         history.roll = bitcast<f32>(entries[at + ENTRY_ROLL]);

@@ -22,6 +22,11 @@ fn count(counter: u32, amount: u32) {
     }
 }
 
+// Adds a relative overlap to a total, in units of 1 / STRAIN_PARTS.
+fn add_strain(total: u32, overlap: f32) -> u32 {
+    return min(total + u32(mul(min(max(overlap, 0.0), 1.0), STRAIN_PARTS)), MAX_STRAIN);
+}
+
 // Adds a float with no rounding: its mantissa goes to one of the sum's SUM_BINS words, chosen by its exponent.
 fn add_to_sum(sum: u32, value: f32) {
     let bits = bitcast<u32>(value);

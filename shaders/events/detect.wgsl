@@ -8,6 +8,7 @@
 #import colliders/lattice
 #import common/entry
 #import common/prelude
+#import events/claim
 #import events/contact_status
 #import events/record
 #import events/rule
@@ -33,7 +34,15 @@ var<private> removed: bool;
 var<private> kick_normal: vec2f;
 
 @compute @workgroup_size(GROUP_SIZE)
-fn detect_events(thread: Thread) {
+fn detect_events(thread: Thread) { visit_contacts(thread); }
+
+@compute @workgroup_size(GROUP_SIZE)
+fn claim_removals(thread: Thread) {
+    is_claiming = true;
+    visit_contacts(thread);
+}
+
+fn visit_contacts(thread: Thread) {
     let slot = thread_index(thread);
     if slot >= params.count || !may_step() || is_gone(discs[slot]) {
         return;
@@ -42,6 +51,9 @@ fn detect_events(thread: Thread) {
     let moved = next[slot];
     observer = Observer(slot, discs[slot], separation(discs[slot].position, moved.position));
     updated = moved;
+    if is_claiming {
+        notes[particle_claim_word(slot)] = 0u;
+    }
 
     var pair = PairState();
     pair.party = NONE;
@@ -65,7 +77,7 @@ fn detect_events(thread: Thread) {
             break;
         }
         let was_active = entries[entry_word(entry)] >= ACTIVE;
-        if was_active {
+        if was_active && !is_claiming {
             entries[entry_word(entry)] &= ~ACTIVE;
         }
         let status = contact_status(neighbour_at(entry), was_active);
@@ -82,17 +94,19 @@ fn detect_events(thread: Thread) {
             pair.entry = entry;
         }
     }
-    store_result(slot, moved);
+    if !is_claiming {
+        store_result(slot, moved);
+    }
     check_loops();
 }
 
-// Applies rules and records events for a pair that was active or has just touched. Returns whether it stays active.
+// Applies rules and records events for a pair that was active or has just touched. Returns whether to mark it active.
 fn finish_pair(pair: PairState) -> bool {
     let primary = pair.primary;
     let began = !pair.was_active;
     let lasts = pair.gap <= params.release_gap;
     if lasts && !began {
-        return true;
+        return !is_claiming;
     }
     let id = bounds[observer.slot].id;
     var other = pair.party | PAST_IDS;
@@ -100,7 +114,17 @@ fn finish_pair(pair: PairState) -> bool {
         other = bounds[pair.party].id;
     }
     if began {
-        apply_rules(pair, id < other);
+        let party_is_hub = pair.party >= PRIMITIVE || (notes[pair.party] & HUB) != 0u;
+        let joins_hubs = party_is_hub && (notes[observer.slot] & HUB) != 0u;
+        let was_overlapping = primary.time == 0.0 && primary.impulse == 0.0;
+        let rank = rank_of(primary.time, was_overlapping || joins_hubs, id, other);
+        if is_forestalled(observer.slot, rank) || is_forestalled(pair.party, rank) {
+            return false;
+        }
+        apply_rules(pair, id < other, rank);
+    }
+    if is_claiming {
+        return false;
     }
     let layers = ((surfaces[kind_of(observer.me)].layers | primary.layers) & 0xffffu) | 0x10000u;
     if id < other && (layers & params.event_layers) != 0u {
@@ -114,7 +138,7 @@ fn finish_pair(pair: PairState) -> bool {
 }
 
 // Applies the rules to a new contact. Of two particles, only the one that `leads` (the lower id) adds to counters.
-fn apply_rules(pair: PairState, leads: bool) {
+fn apply_rules(pair: PairState, leads: bool, rank: u32) {
     let my_kind = kind_of(observer.me);
     var subject = SUBJECT_PARTICLES;
     var name = NONE;
@@ -129,7 +153,7 @@ fn apply_rules(pair: PairState, leads: bool) {
         name = collider.name;
         their_kind = collider_kind_at(pair.party - PRIMITIVE);
         removed |= collider.is_sink != 0u;
-        if name != NONE && collider.bands != 0u {
+        if !is_claiming && name != NONE && collider.bands != 0u {
             accumulate(name * COLLIDER_STAT_WORDS + COLLIDER_STAT_BEGUN, 1);
         }
     }
@@ -147,6 +171,9 @@ fn apply_rules(pair: PairState, leads: bool) {
             let effect = rule_effect(kind_of(updated), index, side);
             updated.status = (updated.status & ~KIND_MASK) | (effect & KIND_MASK);
             removed |= (effect & RULE_REMOVES) != 0u;
+            if is_claiming && (effect & RULE_REMOVES) != 0u {
+                notes[particle_claim_word(observer.slot)] = max(notes[particle_claim_word(observer.slot)], rank);
+            }
         }
         if first && (subject & SUBJECT_COLLIDERS) != 0u {
             their_new_kind = collider_kind_after(their_new_kind, index, 1u);
@@ -155,11 +182,15 @@ fn apply_rules(pair: PairState, leads: bool) {
             kick_normal = pair.primary.normal;
             updated.velocity = flush_tiny2(sub2(updated.velocity, scale(pair.primary.normal, rule.kick)));
         }
-        if (first || second) && leads && rule.counter != NONE {
+        if (first || second) && leads && !is_claiming && rule.counter != NONE {
             accumulate(accumulator_layout_at(0u).counters + rule.counter, rule.amount);
         }
     }
-    change_collider(pair.party - PRIMITIVE, their_kind, their_new_kind);
+    if !is_claiming {
+        change_collider(pair.party - PRIMITIVE, their_kind, their_new_kind);
+    } else if their_new_kind == GONE {
+        claim_collider(pair.party, rank);
+    }
 }
 
 fn store_result(slot: u32, moved: Disc) {

@@ -13,7 +13,8 @@
 
 @group(1) @binding(0) var<storage, read_write> arena: array<u32>;
 
-// Each collider has two accumulators: the net change of its kind, for the host, and the requested kind plus 1.
+// Each collider has two accumulators: the net change of its kind, for the host, and the requested kind plus 1. The
+// latter's high half is its claim.
 @compute @workgroup_size(GROUP_SIZE)
 fn change_colliders(thread: Thread) {
     let collider = thread_index(thread);
@@ -22,6 +23,7 @@ fn change_colliders(thread: Thread) {
     }
     let word = accumulator_layout_at(0u).changes + 2u * collider;
     let requested = atomicExchange(&control.stats[accumulator_word(word + 1u)], 0u);
+    atomicStore(&control.stats[accumulator_word(word + 1u) + 1u], 0u);
     if requested != 0u && collider_kind_at(collider) != GONE {
         accumulate(word, i32(requested - 1u) - i32(collider_kind_at(collider)));
         set_collider_kind(collider, requested - 1u);

@@ -39,9 +39,16 @@ fn bound(slot: u32, source: u32) {
     }
     let disc = old_discs[source];
     let coasting = reach_of(disc, mul(1.25, add(dt_of(disc), plan.horizon)));
-    let reach = max(mul(add(disc.radius, plan.skin), params.inv_step), coasting);
+    var reach = max(mul(add(disc.radius, plan.skin), params.inv_step), coasting);
+    if FILTERS && params.class_bits != 0u {
+        // Broad phases skip a negative reach, and any pair whose reaches share a class bit.
+        let kind = kind_of(disc);
+        let bits = (params.classes[kind / 32u][kind / 8u % 4u] >> (4u * (kind % 8u))) & (CLASS_BITS | SOLITARY);
+        let with_class = bitcast<f32>((bitcast<u32>(reach) | CLASS_BITS) + 1u + bits);
+        reach = select(with_class, -max(reach, 2.0), bits == SOLITARY);
+    }
     let id = old_bounds[source].id;
     discs[slot] = disc;
-    bounds[slot] = Bound(disc.position, select(reach, -1.0, is_gone(disc)), id);
+    bounds[slot] = Bound(disc.position, select(reach, VACANT, is_gone(disc)), id);
     origins[slot] = vec2u(source, id);
 }

@@ -56,6 +56,7 @@ fn write_entry(slot: u32, old_slot: u32, neighbour: u32, origin: vec2u) {
     let at = entry_word(position);
     new_entries[at] = neighbour | select(0u, active_bit, EVENTS);
     new_entries[at + ENTRY_SPRING] = bitcast<u32>(history.spring);
+    new_entries[at + ENTRY_REST_OVERLAP] = bitcast<u32>(history.rest_overlap);
     if FRICTION {
         new_entries[at + ENTRY_SLIP] = bitcast<u32>(history.slip);
         new_entries[at + ENTRY_ROLL] = bitcast<u32>(history.roll);

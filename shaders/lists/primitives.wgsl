@@ -63,12 +63,12 @@ fn mark_stripes(thread: Thread) {
 @compute @workgroup_size(GROUP_SIZE)
 fn pair_with_primitives(thread: Thread) {
     own_slot = thread_index(thread);
-    if own_slot >= params.count || !may_rebuild() || bounds[own_slot].reach < 0.0 {
+    if own_slot >= params.count || !may_rebuild() || bounds[own_slot].reach == VACANT {
         return;
     }
     let bound = bounds[own_slot];
     // Beyond its bound, a particle can be pushed half a radius, and contact history lasts a little past an edge's end.
-    let bound_reach = mul(add(mul(1.002, bound.reach), params.wall_reach), params.step);
+    let bound_reach = mul(add(mul(1.002, abs(bound.reach)), params.wall_reach), params.step);
     let reach = add(bound_reach, mul(0.75, discs[own_slot].radius));
     search_around(bound.centre, reach);
 }

@@ -17,13 +17,14 @@
 @compute @workgroup_size(GROUP_SIZE)
 fn pair_with_walls(thread: Thread) {
     let slot = thread_index(thread);
-    if slot >= params.count || !may_rebuild() || bounds[slot].reach < 0.0 {
+    if slot >= params.count || !may_rebuild() || bounds[slot].reach == VACANT {
         return;
     }
     let bound = bounds[slot];
     let near = to_vec2f(bound.centre);
     let far = to_vec2f(params.size - bound.centre);
-    let reached = vec4f(near.x, far.x, near.y, far.y) <= vec4f(add(mul(bound.reach, PAIR_SLACK), params.wall_reach));
+    let reach = add(mul(abs(bound.reach), PAIR_SLACK), params.wall_reach);
+    let reached = vec4f(near.x, far.x, near.y, far.y) <= vec4f(reach);
     let sides = select(vec4u(0u), vec4u(1u, 2u, 4u, 8u), reached);
     for (var left = (sides.x | sides.y | sides.z | sides.w) & params.walls; left != 0u; left &= left - 1u) {
         emit(slot, WALL + firstTrailingBit(left));

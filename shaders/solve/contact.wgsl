@@ -15,6 +15,7 @@ struct Contact {
     mass: f32, // From `contact_mass`.
     smaller_radius: f32,
     rest_speed: f32, // A slower approach is a resting contact, not an impact.
+    pins: bool, // It may be bearing a far heavier thing's impact: see `pins`. Against a wall, any contact may.
     surface: Surface,
 }
 
@@ -23,6 +24,7 @@ struct RestingImpulse {
     push: f32, // The size of the normal impulse.
     impulse: vec2f,
     twist: f32, // The angular impulse over the particle's radius.
+    roll_twist: f32, // The part of `twist` that resists rolling. The two sides take opposite torques from it.
     correction: vec2f, // The position correction times the particle's mass. It changes no velocity.
     history: ContactHistory,
 }
@@ -36,7 +38,16 @@ fn contact_mass(lighter: f32, crowding: u32) -> f32 {
     return mul(half_mass, mul(6.0, reciprocal(bitcast<f32>((crowding + UNCROWDED) << 21u))));
 }
 
-// The impulse of one resting contact. `rescale` scales the stored springs, so that forces survive a change of `h`.
+// Whether either mass is so much the greater that the spring between them hardly damps its motion.
+fn pins(mass: f32, other_mass: f32) -> bool {
+    return max(mass, other_mass) >= mul(PINNING_RATIO, min(mass, other_mass));
+}
+
+// The `spring` of a contact that is not settled. It is never zero, so that the reduce pass sees the contact, but may be
+// small enough for `flush_tiny` to zero it.
+fn unsettled(compression: f32) -> f32 { return fence(-max(compression, 0.5 * TINY)); }
+
+// The impulse of one resting contact. `rescale` is `params.rescale` in a frame's first substep, and otherwise 1.
 fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> RestingImpulse {
     let normal_speed = dot2(contact.velocity, contact.normal);
     var out = RestingImpulse();
@@ -46,34 +57,52 @@ fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> R
         let excess = sub(contact.depth, mul(mul(4.0, abs(normal_speed)), params.h));
         if params.rest_speed == 0.0 || excess <= mul(CRUSHED, contact.smaller_radius) {
             out.correction = correction(contact, excess);
+            out.history.spring = select(0.0, unsettled(0.0), excess > mul(CRUSHED, contact.smaller_radius));
             return out;
         }
     }
 
     var compression: f32;
     if history.spring > 0.0 {
-        var rescaled = history.spring;
+        var rest_overlap = min(mul(history.rest_overlap, params.retention), contact.depth);
+        var relaxed = history.spring;
         if rescale != 1.0 {
-            rescaled = add(mul(rescaled, rescale), mul(mul(INV_RELAXING, contact.depth), sub(1.0, rescale)));
+            // Scaling the stretch against the stiffness keeps the force, both now and once it has relaxed.
+            rest_overlap = sub(contact.depth, mul(sub(contact.depth, rest_overlap), rescale));
+            relaxed = mul(relaxed, rescale);
         }
-        out.history.spring = max(add(rescaled, mul(params.relax, sub(contact.depth, rescaled))), TINY);
-        compression = sub(contact.depth, mul(RELAXING, out.history.spring));
+        out.history.rest_overlap = flush_tiny(rest_overlap);
+        let stretch = sub(contact.depth, out.history.rest_overlap);
+        out.history.spring = max(add(relaxed, mul(params.relax, sub(stretch, relaxed))), TINY);
+        compression = sub(stretch, mul(RELAXING, out.history.spring));
     } else {
         // A new contact. Only overlap made by motion compresses the spring: the rest would give energy from nowhere, so
         // position correction removes it.
-        let by_motion = sub(mul(-history.spring, rescale), mul(normal_speed, params.h));
+        // A correction hardly moves a heavy thing, so the spring under one lifts it out, slowly.
+        let lift = select(0.0, params.lift, contact.pins && history.spring < -TINY);
+        let by_motion = add(sub(mul(-history.spring, rescale), mul(normal_speed, params.h)), lift);
         compression = flush_tiny(min(max(by_motion, 0.0), contact.depth));
         // Once the rest of the overlap could be due to relaxation, the contact is settled, with its force unchanged.
         let relaxed = mul(INV_RELAXING, sub(contact.depth, compression));
         if relaxed <= contact.depth {
             out.history.spring = max(relaxed, TINY);
         } else {
-            // Never zero, so that the reduce pass sees the contact; but small enough for `flush_tiny` to zero it.
-            out.history.spring = -max(compression, 0.5 * TINY);
+            out.history.spring = unsettled(compression);
             out.correction = correction(contact, sub(contact.depth, compression));
         }
     }
-    let speed_change = sub(mul(compression, mul(STIFFNESS, params.inv_h)), mul(DAMPING, normal_speed));
+    let is_overloaded = contact.pins && compression > mul(params.yield_depth, contact.smaller_radius);
+    if is_overloaded && normal_speed > params.rest_speed && contact.surface.restitution < 1.0 {
+        // Unload 1/e² times as steeply, which gives the restitution e (Walton and Braun). Position correction removes
+        // the overlap that is left. Only an overload unloads so, or any jitter would let a weight sink in.
+        let restitution = max(contact.surface.restitution, MIN_UNLOADING_RESTITUTION);
+        let lost = mul(sub(reciprocal(square(restitution)), 1.0), mul(normal_speed, params.h));
+        compression = flush_tiny(max(sub(compression, lost), 0.0));
+        out.history.spring = unsettled(compression);
+        out.history.rest_overlap = 0.0;
+    }
+    let damping = mul(mul(DAMPING, params.softness), normal_speed);
+    let speed_change = sub(mul(compression, mul(STIFFNESS, params.spring_rate)), damping);
     out.push = max(mul(contact.mass, speed_change), 0.0);
     out.impulse = scale(contact.normal, -out.push);
 
@@ -89,7 +118,8 @@ fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> R
         let limit = mul(contact.surface.rolling, out.push);
         let gain = mul(ROLL_GAIN, contact.mass);
         let spring = friction_spring(mul(history.roll, rescale), contact.rolling, gain, ROLL_DAMPING, limit);
-        out.twist = sub(out.twist, mul(spring.impulse, contact.lever));
+        out.roll_twist = -mul(spring.impulse, contact.lever);
+        out.twist = add(out.twist, out.roll_twist);
         out.history.roll = spring.stretch;
     }
     return out;
@@ -103,11 +133,11 @@ struct FrictionSpring {
 // A damped spring that slides once its impulse reaches `limit`.
 fn friction_spring(last_stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> FrictionSpring {
     let stretch = add(last_stretch, mul(speed, params.h));
-    let impulse = mul(gain, add(mul(stretch, params.inv_h), mul(damping, speed)));
+    let impulse = mul(gain, add(mul(stretch, params.spring_rate), mul(mul(damping, params.softness), speed)));
     if abs(impulse) <= limit {
         return FrictionSpring(impulse, flush_tiny(stretch));
     }
-    let longest = mul(mul(limit, reciprocal(gain)), params.h);
+    let longest = mul(mul(limit, reciprocal(gain)), params.inv_spring_rate);
     return FrictionSpring(select(limit, -limit, impulse < 0.0), flush_tiny(min(max(stretch, -longest), longest)));
 }
 

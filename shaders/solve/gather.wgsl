@@ -29,6 +29,7 @@ struct Gatherer {
     crowd_mass: f32, // The sum of each contact's lighter mass, which gives the crowding.
     hits: u32,
     jammed: bool, // The particle is tunnelling into a neighbour that it overlaps deeply.
+    crushed: bool, // That neighbour is being driven past the particle's centre.
     urgent: bool, // Some hit closes too fast for the particle to move on past it.
     partner: u32, // The neighbour of the earliest hit.
     earliest: Hit,
@@ -67,7 +68,9 @@ fn add_contact(
         let deep = interaction.touching && interaction.touch.depth > mul(JAM_DEPTH, interaction.touch.smaller_radius);
         if deep && interaction.joined && neighbour < PRIMITIVE {
             let closing = mul(-dot2(interaction.touch.velocity, interaction.hit.normal), params.h);
-            sums.jammed |= is_tunnelling(closing, interaction.arm);
+            let jammed = is_tunnelling(closing, interaction.arm);
+            sums.jammed |= jammed;
+            sums.crushed |= jammed && interaction.touch.depth > interaction.touch.smaller_radius;
         }
         if interaction.hit.time < sums.earliest.time {
             sums.partner = neighbour;
@@ -100,6 +103,7 @@ fn add_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, acc
         if placed.is_body && interaction.touching && !interaction.too_fast_to_rest {
             let arm = patch_arm(merged, me, placed);
             push_body(body_at(placed.body), arm, -resting.impulse, -resting.correction);
+            twist_body(body_at(placed.body), -mul(resting.roll_twist, me.radius));
             add_load(body_at(placed.body), arm, resting.push, interaction.lighter);
         }
         #endif
@@ -124,7 +128,7 @@ fn gather(thread: Thread) {
     let dt = dt_of(me);
     let displacement = scale(me.velocity, dt);
     let accel = acceleration(me, dt);
-    var sums = Gatherer(RestingImpulse(), 0.0, 0.0, 0u, false, false, NOBODY, MISS, RestingImpulse());
+    var sums = Gatherer(RestingImpulse(), 0.0, 0.0, 0u, false, false, false, NOBODY, MISS, RestingImpulse());
     var wait_time = NEVER;
     var primitives = vec2u(0u);
 
@@ -164,6 +168,7 @@ fn gather(thread: Thread) {
     moved.rim = flush_tiny(add(me.rim, mul(mul(2.0, sums.total.twist), inv_mass)));
     let load = flush_tiny(mul(max(sub(sums.total.push, sums.held.push), 0.0), inv_mass));
     moved.status = with_load(me, mul(sums.crowd_mass, inv_mass), load);
+    count(COUNTER_CRUSHED, u32(sums.crushed));
     var choice = sums.partner;
     if wait_time < sums.earliest.time {
         // Stop behind a fast neighbour that may itself stop.
@@ -203,6 +208,9 @@ fn store_history(entry: u32, before: ContactHistory, after: ContactHistory) {
     let at = entry_word(entry);
     if after.spring != before.spring {
         entries[at + ENTRY_SPRING] = bitcast<u32>(after.spring);
+    }
+    if after.rest_overlap != before.rest_overlap {
+        entries[at + ENTRY_REST_OVERLAP] = bitcast<u32>(after.rest_overlap);
     }
     if FRICTION && (after.slip != before.slip || after.roll != before.roll) {
         entries[at + ENTRY_SLIP] = bitcast<u32>(after.slip);

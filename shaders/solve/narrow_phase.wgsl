@@ -34,7 +34,7 @@ fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displaceme
     }
 
     let surface = surface_between(kind_of(me), kind_of(other));
-    let rest_speed = max(params.rest_speed, mul(3.0, max(load_of(me), load_of(other))));
+    let rest_speed = max(params.rest_speed, mul(params.load_factor, max(load_of(me), load_of(other))));
     interaction.hit = sweep_pair(apart, closing, arm, mul(rest_speed, params.h), is_elastic(surface));
     interaction.urgent = interaction.hit.time < NEVER && is_long(closing, arm);
     let halfway = add2(apart, scale(closing, 0.5));
@@ -67,6 +67,7 @@ fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displaceme
         contact_mass(lighter, max(crowding_of(me), crowding_of(other))),
         min(me.radius, other.radius),
         rest_speed,
+        pins(me.mass, other.mass),
         surface,
     );
     let too_fast_to_rest = (me.status | other.status) >= IN_CATCH_UP || interaction.urgent;
@@ -95,11 +96,13 @@ fn collide_wall(me: Disc, side: u32, full_accel: vec2f, dt: f32) -> Interaction 
     let approach = dot2(me.velocity, normal);
     let accel = dot2(full_accel, normal);
     let surface = wall_surface(me);
-    let rest_speed = max(max(params.rest_speed, mul(mul(2.0, accel), dt)), mul(3.0, load_of(me)));
+    let rest_speed = max(max(params.rest_speed, mul(mul(2.0, accel), dt)), mul(params.load_factor, load_of(me)));
     let hit = Hit(sweep_wall(gap, approach, accel, dt, rest_speed, is_elastic(surface)), normal);
     let depth = sub(mul(approach, mul(0.5, dt)), gap);
     let mass = contact_mass(me.mass, crowding_of(me));
-    let contact = Contact(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, surface);
+    let contact = Contact(
+        normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, params.may_pin != 0u, surface,
+    );
     let urgent = hit.time < NEVER && is_long(scale(normal, mul(approach, dt)), me.radius);
     return Interaction(hit, depth > 0.0, contact, gap <= 0.0, urgent, urgent, 0.0, me.mass);
 }

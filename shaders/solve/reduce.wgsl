@@ -49,6 +49,8 @@ fn count_particle(slot: u32) {
 
     var settled = 0u;
     var strain = 0u;
+    var compression = 0u;
+    var wedged_strain = 0u;
     var overlaps = 0.0;
     var resting = false;
     var on_particles = false;
@@ -66,7 +68,8 @@ fn count_particle(slot: u32) {
             count_if_inside(me, primitive_of(neighbour));
         }
         #endif
-        let overlap = overlap_with(me, neighbour);
+        let measured = overlap_with(me, neighbour);
+        let overlap = mul(measured.depth, measured.inv_diameter);
         if overlap <= 0.0 {
             continue;
         }
@@ -77,9 +80,12 @@ fn count_particle(slot: u32) {
         }
         if spring > 0.0 {
             settled++;
-            strain = min(strain + u32(mul(min(overlap, 1.0), STRAIN_PARTS)), MAX_STRAIN);
+            strain = add_strain(strain, overlap);
+            let stretch = sub(measured.depth, history.rest_overlap);
+            compression = add_strain(compression, mul(stretch, measured.inv_diameter));
         } else if spring < 0.0 && overlap > WEDGED_OVERLAP {
             atomicAdd(&counts[COUNTER_WEDGED], 1u);
+            wedged_strain = add_strain(wedged_strain, overlap);
         }
         if MEASURE && neighbour < PRIMITIVE {
             atomicAdd(&counts[COUNTER_OVERLAPS], 1u);
@@ -98,6 +104,10 @@ fn count_particle(slot: u32) {
     if settled != 0u {
         atomicAdd(&counts[COUNTER_SETTLED], settled);
         atomicAdd(&counts[COUNTER_STRAIN], strain);
+        atomicAdd(&counts[COUNTER_COMPRESSION], compression);
+    }
+    if wedged_strain != 0u {
+        atomicAdd(&counts[COUNTER_WEDGED_STRAIN], wedged_strain);
     }
 
     if MEASURE {
@@ -123,27 +133,31 @@ fn count_if_inside(me: Disc, primitive: Primitive) {
     }
 }
 
-// The depth of an overlap over the smaller diameter; zero or less if there is none.
-fn overlap_with(me: Disc, neighbour: u32) -> f32 {
+struct Overlap {
+    depth: f32, // Zero or less if there is none.
+    inv_diameter: f32, // Of the smaller side.
+}
+
+fn overlap_with(me: Disc, neighbour: u32) -> Overlap {
     if neighbour >= WALL {
-        return mul(-wall_gap(me, neighbour - WALL), reciprocal(mul(2.0, me.radius)));
+        return Overlap(-wall_gap(me, neighbour - WALL), reciprocal(mul(2.0, me.radius)));
     }
     #ifdef COLLIDERS
     if neighbour >= PRIMITIVE {
         let primitive = primitive_of(neighbour);
         let placed = place(me.position, primitive);
         if !blocks(primitive, me) || joined(placed, me.radius).amount > 0.0 {
-            return 0.0;
+            return Overlap();
         }
-        return mul(-nearest(placed, me.radius).amount, reciprocal(mul(2.0, me.radius)));
+        return Overlap(max(-nearest(placed, me.radius).amount, 0.0), reciprocal(mul(2.0, me.radius)));
     }
     #endif
     let other = discs[neighbour];
     let distance_squared = square2(separation(me.position, other.position));
     let radius_sum = add(me.radius, other.radius);
     if distance_squared >= square(radius_sum) || is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
-        return 0.0;
+        return Overlap();
     }
     let between = mul(distance_squared, inverse_sqrt(max(distance_squared, TINY_SQUARE)));
-    return mul(sub(radius_sum, between), reciprocal(mul(2.0, min(me.radius, other.radius))));
+    return Overlap(sub(radius_sum, between), reciprocal(mul(2.0, min(me.radius, other.radius))));
 }

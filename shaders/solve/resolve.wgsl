@@ -13,6 +13,7 @@
 #import common/prelude
 #import layout/impacts
 #import solve/contact
+#import solve/narrow_phase
 #import solve/substep
 #import solve/surface
 #import solve/trajectory
@@ -115,7 +116,14 @@ fn finish_root(slot: u32, trajectory: Trajectory, struck: bool) {
             let leaf = neighbour_at(entry);
             if leaf < PRIMITIVE && (notes[leaf] & (HUB | PARTNER)) == slot && leaf != (choice & PARTNER) {
                 var path = trajectory_of(leaf);
-                let leaf_struck = !is_fast(root, choice) && collide(leaf, &path, &root);
+                // A fast root that waits behind a neighbour must not jump past it, to a slow leaf beyond. A fast leaf
+                // may be that very neighbour, so it is taken, or both could wait for ever.
+                let waits = (choice & PARTNER) == LEADER && started_fast(root);
+                let may_strike = !is_fast(root, choice) && (!waits || started_fast(path));
+                let leaf_struck = may_strike && collide(leaf, &path, &root);
+                if waits && leaf_struck && has_overtaken(slot, leaf, root) {
+                    count(COUNTER_CRUSHED, 1u);
+                }
                 land(leaf, path, leaf_struck);
             }
         }
@@ -175,4 +183,12 @@ fn apply_impact(
         note_candidate(slot, Candidate(candidate.normal, report, candidate.shift, IMPACT_APPLIED, candidate.time));
     }
     return Change(true, sub2(impact.impulse, candidate.resting), sub(impact.twist, candidate.resting_twist), approach);
+}
+
+// Whether a root has gone a diameter past the place where it was to wait, to meet a leaf that was not the cause.
+fn has_overtaken(slot: u32, leaf: u32, root: Trajectory) -> bool {
+    let wait_time = candidate_at(slot).time;
+    let displacement = scale(root.start_velocity, root.dt);
+    return mul(rough_length(displacement), sub(root.swept, wait_time)) > mul(2.0, root.disc.radius)
+        && time_behind(discs[slot], discs[leaf], displacement) > wait_time;
 }

@@ -44,7 +44,7 @@ fn expire_and_block(thread: Thread) {
     choose_shard(thread);
     me = discs[slot];
     if is_gone(me) {
-        if bounds[slot].reach < 0.0 && atomicLoad(&control.vacant) < proposal_count() {
+        if bounds[slot].reach == VACANT && atomicLoad(&control.vacant) < proposal_count() {
             notes[atomicAdd(&control.vacant, 1u)] = slot;
         }
     } else if kind_of(me) < expiry_count() && bounds[slot].id < expiry_at(kind_of(me)) {

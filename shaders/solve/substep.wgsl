@@ -42,7 +42,7 @@ fn store(slot: u32, disc: Disc) {
 fn check_escape(slot: u32, disc: Disc) {
     let bound = bounds[slot];
     let strayed = rough_length(to_vec2f(shortest_offset(bound.centre, disc.position)));
-    if !is_gone(disc) && add(strayed, reach_of(disc, dt_of(disc))) > bound.reach {
+    if !is_gone(disc) && add(strayed, reach_of(disc, dt_of(disc))) > abs(bound.reach) {
         atomicMin(&control.valid_until, now() + 1u);
     }
 }

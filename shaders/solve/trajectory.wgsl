@@ -53,11 +53,14 @@ fn is_unswept(trajectory: Trajectory, choice: u32, time: f32) -> bool {
     return (choice & URGENT) != 0u || is_long(bend, trajectory.disc.radius);
 }
 
+fn started_fast(trajectory: Trajectory) -> bool {
+    return is_long(scale(trajectory.start_velocity, trajectory.dt), trajectory.disc.radius);
+}
+
 // Whether the particle is so fast that only its earliest impact is still valid.
 fn is_fast(trajectory: Trajectory, choice: u32) -> bool {
-    let before = is_long(scale(trajectory.start_velocity, trajectory.dt), trajectory.disc.radius);
     let after = is_long(scale(trajectory.disc.velocity, trajectory.dt), trajectory.disc.radius);
-    return is_unswept(trajectory, choice, trajectory.dt) && (before || after);
+    return is_unswept(trajectory, choice, trajectory.dt) && (started_fast(trajectory) || after);
 }
 
 // Ends the substep. A particle that is jammed, or too fast to go on with no sweep, stops at its impact and keeps the

@@ -68,7 +68,7 @@ pub(crate) trait Backend: Any + Send {
     /// Reads only particles and bounds, no lists.
     fn read_slots(&self) -> Result<Slots<'_>>;
 
-    fn read_body_contacts(&self) -> Result<Vec<BodyContact>>;
+    fn read_body_contacts(&self) -> Result<Vec<Vec<BodyContact>>>;
 
     /// Rebuilds the lists and runs one substep of a frame, keeping what each stage wrote.
     fn trace(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace>;

@@ -48,6 +48,7 @@ fn real_bounds(field: &str) -> Bounds {
         "count"
         | "population"
         | "mass_ratio"
+        | "mass_range"
         | "total_over_least_mass"
         | "packed_area"
         | "newborn"
@@ -55,6 +56,9 @@ fn real_bounds(field: &str) -> Bounds {
         | "peak_field"
         | "demand"
         | "stiffening"
+        | "steered_speed"
+        | "body_load"
+        | "max_body_load"
         | "still_speed" => Bounds(0.0, GREATEST),
         "stops" => Bounds(f64::MIN, f64::MAX),
         _ => Bounds(-GREATEST, GREATEST),
@@ -68,7 +72,7 @@ fn whole_bounds(field: &str, world: &World) -> Bounds {
         "name" | "Obstacle" => index_into(world.names.len()),
         "picture" => index_into(world.pictures.len()),
         "Wall" => Bounds(0.0, 15.0),
-        "substeps" => Bounds(0.0, MAX_SUBSTEPS.into()),
+        "substeps" | "stiffness" => Bounds(0.0, MAX_SUBSTEPS.into()),
         "window" => Bounds(0.0, 1e6),
         // These may hold any bits.
         "seed" | "counters" | "tally" => Bounds::ANY,

@@ -55,21 +55,17 @@ fn check_bodies(run: &Run, tables: &SceneTables) -> Result<(), Fault> {
     }
     let is_body_contact = |contact: &BodyContact| {
         let is_primitive = (contact.key.wrapping_sub(PRIMITIVE) as usize) < tables.primitives.len();
-        let is_small = bytemuck::cast::<BodyContact, [f32; 19]>(*contact)[2..].iter().all(|value| value.abs() < 1e30);
-        *contact == BodyContact::default()
-            || (is_small && contact.hits <= 2 && (is_primitive || (WALL..WALL + 4).contains(&contact.key)))
+        let is_small =
+            bytemuck::cast_slice::<_, f32>(std::slice::from_ref(contact))[2..].iter().all(|value| value.abs() < 1e30);
+        is_small && contact.hits <= 2 && (is_primitive || (WALL..WALL + 4).contains(&contact.key))
     };
     require(
-        run.body_contacts.len() == bodies.body_contacts as usize && run.body_contacts.iter().all(is_body_contact),
+        run.body_contacts.len() == bodies.constants.len() && run.body_contacts.iter().flatten().all(is_body_contact),
         "its bodies' contacts are wrong",
     )?;
     let is_body = |index: &usize| bodies.index_of(*index).is_some();
-    let is_packed = bodies.constants.iter().all(|constants| {
-        run.body_contacts[constants.first_body_contact as usize..][..constants.body_contacts as usize]
-            .is_sorted_by_key(|contact| contact.key == 0)
-    });
     let drives_fit = run.drags.keys().chain(run.motors.keys()).all(is_body) && !run.machines.0.keys().any(is_body);
-    require(is_packed && drives_fit, "it steers a body wrongly")
+    require(drives_fit, "it steers a body wrongly")
 }
 
 fn check_scales(Run { world, units, planner, .. }: &Run) -> Result<(), Fault> {

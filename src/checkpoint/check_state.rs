@@ -52,13 +52,17 @@ fn check_lists(State { discs, lists, .. }: &State, primitives: usize) -> Result<
     let are_few = count as u64 <= 2 * max_pairs(discs.len() as u32);
     require(span_all && starts.is_sorted() && are_few, "its lists of contacts are wrong")?;
     let is_entry =
-        |slot: usize, &Entry { neighbour, history: ContactHistory { spring, slip, roll }, active }: &Entry| {
+        |slot: usize,
+         &Entry { neighbour, history: ContactHistory { spring, rest_overlap, slip, roll }, active }: &Entry| {
             let exists = match neighbour {
                 ..PRIMITIVE => (neighbour as usize) < discs.len() && neighbour as usize != slot,
                 PRIMITIVE..WALL => ((neighbour - PRIMITIVE) as usize) < primitives,
                 _ => neighbour - WALL < 4,
             };
-            exists && active <= 1 && [spring, slip, roll].iter().all(|length| length.abs() < 1e12)
+            exists
+                && active <= 1
+                && (spring > 0.0 || rest_overlap == 0.0)
+                && [spring, rest_overlap, slip, roll].iter().all(|length| length.abs() < 1e12)
         };
     let is_list = |slot| {
         let list = lists.of(slot);

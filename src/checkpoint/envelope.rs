@@ -10,7 +10,7 @@ use super::damaged;
 use crate::{Error, Result};
 
 /// The format that this release writes. It reads this one and every earlier one.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 /// Like PNG's signature, this detects a file that was mangled by a text-mode transfer.
 const SIGNATURE: &[u8; 8] = b"\x89CAROM\r\n";
 /// The signature, the format, and the lengths of the header and of the arrays.
@@ -39,6 +39,7 @@ pub(super) fn write(out: &mut impl Write, header: &impl Serialize, arrays: &[&[u
 pub(super) struct Contents {
     bytes: Vec<u8>,
     header_end: usize,
+    pub format: u32,
 }
 
 impl Contents {
@@ -78,5 +79,5 @@ pub(super) fn read(mut file: impl Read, length: Option<u64>, path: &Path) -> Res
     if checksum != xxhash_rust::xxh3::xxh3_64(&bytes) || format == 0 {
         return Err(damaged(path, "its checksum is wrong"));
     }
-    Ok(Contents { bytes, header_end: PREAMBLE + header as usize })
+    Ok(Contents { bytes, header_end: PREAMBLE + header as usize, format })
 }

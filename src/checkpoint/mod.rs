@@ -5,6 +5,7 @@ mod check_run;
 mod check_state;
 mod check_world;
 mod envelope;
+mod format_1;
 mod schema;
 mod serialise;
 mod stored;
@@ -16,10 +17,10 @@ use std::path::Path;
 use bytemuck::Pod;
 use serde::{Deserialize, Serialize};
 
+use self::envelope::Contents;
 use self::stored::Stored;
 use crate::common::output::OutputFile;
 use crate::layout::columns::COLUMNS;
-use crate::layout::lists::Entry;
 use crate::planner::run::Run;
 use crate::world::state::State;
 use crate::{Error, Event, Result};
@@ -90,7 +91,7 @@ impl Snapshot {
 
     fn read(source: impl Read, length: Option<u64>, path: &Path) -> Result<Self> {
         let contents = envelope::read(source, length, path)?;
-        decode(contents.header(), contents.arrays()).map_err(|reason| damaged(path, reason))
+        decode(&contents).map_err(|reason| damaged(path, reason))
     }
 
     /// Whatever is saved must load, and must not replace a checkpoint that does.
@@ -116,8 +117,18 @@ fn array<'a, T: Pod>(name: &str, items: &'a [T]) -> (Array, &'a [u32]) {
     (Array { name: name.into(), width: size_of::<T>() / 4, count: items.len() }, bytemuck::cast_slice(items))
 }
 
-fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
-    let header: Header = ciborium::from_reader(header).map_err(|error| format!("its header is wrong: {error}"))?;
+fn decode_header(contents: &Contents) -> Result<Header, Box<dyn std::error::Error>> {
+    if contents.format > 1 {
+        return Ok(ciborium::from_reader(contents.header())?);
+    }
+    let mut header = ciborium::from_reader(contents.header())?;
+    format_1::upgrade_header(&mut header).ok_or("a field is missing")?;
+    Ok(header.deserialized()?)
+}
+
+fn decode(contents: &Contents) -> Result<Snapshot, Fault> {
+    let header = decode_header(contents).map_err(|error| format!("its header is wrong: {error}"))?;
+    let mut bytes = contents.arrays();
     let mut arrays = Vec::new();
     for array in &header.arrays {
         let length = array.count.saturating_mul(array.width).saturating_mul(4);
@@ -130,7 +141,10 @@ fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
     require(discs.len() == ids.len(), "its particles and ids differ in number")?;
     discs.into_iter().zip(ids).for_each(|(disc, id)| snapshot.state.push(disc, id));
     snapshot.state.lists.starts = items(&arrays, "contact_starts")?;
-    snapshot.state.lists.entries = items::<Entry>(&arrays, "contacts")?;
+    snapshot.state.lists.entries = match contents.format {
+        1 => items(&arrays, "contacts")?.into_iter().map(format_1::entry).collect(),
+        _ => items(&arrays, "contacts")?,
+    };
     snapshot.images = items(&arrays, "images")?;
     for (Array { name: key, .. }, _) in &arrays {
         let Some(name) = key.strip_prefix("column.") else { continue };
@@ -138,6 +152,9 @@ fn decode(header: &[u8], mut bytes: &[u8]) -> Result<Snapshot, Fault> {
         let values = items(&arrays, key)?;
         require(values.len() == snapshot.state.discs.len(), "a column is not as long as its particles")?;
         snapshot.state.columns.insert(name, values);
+    }
+    if contents.format == 1 {
+        format_1::split_body_contacts(&mut snapshot)?;
     }
     snapshot.check().map(|()| snapshot)
 }

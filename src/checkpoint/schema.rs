@@ -11,7 +11,7 @@ use super::stored::{Stored, convert, stored_enums, stored_structs};
 use crate::layout::lists::{ContactHistory, Entry};
 use crate::layout::particle::Disc;
 use crate::layout::{bodies, stats};
-use crate::planner::{self, frame, machines, run, scene_stats, sleep, substeps, totals};
+use crate::planner::{self, frame, machines, overlap_watch, run, scene_stats, sleep, stiffness, substeps, totals};
 use crate::world::tables::kinds;
 use crate::world::{self, look, motion, things, units};
 use crate::{EventKind, Party, geometry};
@@ -31,12 +31,13 @@ stored_structs! {
         "drowsiness" => sleep_timer: Option<SleepTimer>, "machines" => machines: Machines,
         #[serde(default)] "pulls" => drags: BTreeMap<usize, Drive>,
         #[serde(default)] "motors" => motors: BTreeMap<usize, Option<f64>>,
-        #[serde(default)] "grips" => body_contacts: Box<[BodyContact]>, "books" => totals: Totals,
+        "body_contacts" => body_contacts: Box<[Vec<BodyContact>]>, "books" => totals: Totals,
         "reports" => reports: VecDeque<Report>, "birthdays" => spawn_frames: VecDeque<(u64, u32)>,
+        #[serde(default)] "overlap_watch" => overlap_watch: OverlapWatch,
     };
     Report = run::Report { "outcome" => result: FrameResult, "books" => totals: Totals, "measured" => measured: bool, };
     FrameResult = frame::FrameResult {
-        "tally" => stats: FrameStats,
+        "tally" => stats: FrameStats, "stiffness" => stiffness: u32,
     } unstored { longest_list: Default::default(), escapes: Default::default(), records: Default::default() };
     Totals = totals::Totals {
         "next_id" => next_id: u32, "initial" => initial: u32, "removed" => removed: u64,
@@ -46,10 +47,11 @@ stored_structs! {
         "unreported" => unreported: u64,
     };
     Planner = planner::Planner {
-        "survey" => scene_stats: SceneStats, "gravity" => gravity: DVec2, "substeps" => substeps: u32,
-        "still_speed" => still_speed: f32, "population" => population: f64, "chooser" => chooser: SubstepChooser,
+        "survey" => scene_stats: SceneStats, "gravity" => gravity: DVec2, "steps" => steps: Steps,
+        "still_speed" => still_speed: f32, "population" => population: f64, "chooser" => substep_count: SteadyCount,
+        "springs" => stiffness_chooser: StiffnessChooser,
     } unstored {
-        params: Default::default(), half_turn: DVec2::X, fixed_substeps: Default::default(),
+        params: Default::default(), half_turn: DVec2::X, fixed_steps: Default::default(),
         list_planner: Default::default()
     };
     SceneStats = scene_stats::SceneStats {
@@ -59,11 +61,14 @@ stored_structs! {
         "mass_ratio" => mass_ratio: f64, "count" => count: f64, "total_over_least_mass" => total_over_min_mass: f64,
         "packed_area" => packed_area: f64, "newborn" => per_spawn: Option<[f64; 2]>, "has_solids" => has_colliders: bool,
         #[serde(default)] "body_load" => body_load: f64, "mean_field" => mean_field: f64,
-        "peak_field" => peak_field: f64,
+        "peak_field" => peak_field: f64, "mass_range" => mass_range: f64, "max_body_load" => max_body_load: f64,
     };
-    SubstepChooser = substeps::SubstepChooser {
-        "substeps" => substeps: u32, "demand" => demand: f64, "stiffening" => stiffening: f64,
-        "window" => window: (u32, f64, f64),
+    Steps = planner::Steps { "substeps" => substeps: u32, "stiffness" => stiffness: u32, };
+    SteadyCount = substeps::SteadyCount { "substeps" => substeps: u32, "demand" => demand: f64, };
+    StiffnessChooser = stiffness::StiffnessChooser {
+        "chooser" => count: SteadyCount, "stiffening" => for_measured_load: f64,
+        "window" => strained_frames: u32, "steered_speed" => steering: f64,
+        "keeps_overlap" => keeps_overlap: bool,
     };
     SleepTimer = sleep::SleepTimer { "frames" => frames: u32, "top_speed" => top_speed: f64, };
     BodyState = bodies::BodyState {
@@ -74,7 +79,8 @@ stored_structs! {
         "key" => key: u32, "part" => part: u32, "normal" => normal: Vec2, "depth" => depth: f32,
         "springs" => springs: Vec2, "slips" => slips: Vec2, "point" => point: Vec2, "time" => time: f32,
         "speed" => speed: f32, "impulse" => impulse: f32, "hits" => hits: u32, "second" => second: Vec2,
-        "gaps" => gaps: Vec2,
+        "gaps" => gaps: Vec2, #[serde(default)] "rest_overlaps" => rest_overlaps: Vec2,
+        #[serde(default)] "roll" => roll: f32,
     };
     Units = units::Units {
         "origin" => origin: DVec2, "lattice" => lattice: f64, "length" => length: f64, "time" => time: f64,
@@ -180,6 +186,10 @@ stored_enums! {
     };
 }
 
+/// The frames in a row with too much overlap. A resumed run warns only of what it sees itself.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct OverlapWatch(u32);
+
 #[derive(Serialize, Deserialize)]
 pub(super) struct Kinds(Vec<Kind>);
 
@@ -192,6 +202,8 @@ pub(super) struct FrameStats(Vec<i64>);
 
 convert! {
     [] Kinds => kinds::Kinds, |it| Self(Stored::store(&it.0)), |it| kinds::Kinds(it.0.load());
+    [] OverlapWatch => overlap_watch::OverlapWatch,
+        |it| Self(it.frames), |it| overlap_watch::OverlapWatch { frames: it.0, worst: None };
     [] Machines => machines::Machines, |it| Self(Stored::store(&it.0)), |it| machines::Machines(it.0.load());
     [] FrameStats => stats::FrameStats, |it| Self(it.clone().into()), |it| it.0.into();
 }
@@ -200,7 +212,7 @@ convert! {
 const _: () = {
     assert!(size_of::<Disc>() == 32 && offset_of!(Disc, velocity) == 8 && offset_of!(Disc, rim) == 16);
     assert!(offset_of!(Disc, radius) == 20 && offset_of!(Disc, mass) == 24 && offset_of!(Disc, status) == 28);
-    assert!(size_of::<Entry>() == 20 && offset_of!(Entry, history) == 4 && offset_of!(Entry, active) == 16);
-    assert!(offset_of!(ContactHistory, slip) == 4 && offset_of!(ContactHistory, roll) == 8);
-    assert!(stats::FIRST_SPEED_BIN == 16 && stats::FIRST_SUM == 528 && stats::STATS_WORDS == 1008);
+    assert!(size_of::<Entry>() == 24 && offset_of!(Entry, history) == 4 && offset_of!(Entry, active) == 20);
+    assert!(offset_of!(ContactHistory, slip) == 8 && offset_of!(ContactHistory, roll) == 12);
+    assert!(stats::FIRST_SPEED_BIN == 19 && stats::FIRST_SUM == 531 && stats::STATS_WORDS == 1011);
 };

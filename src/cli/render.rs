@@ -135,7 +135,7 @@ fn film(
     let summary = Summary::of(scene, &mut simulation, stepping)?;
     writer.finish()?;
 
-    summary.warn_of_fast_particles();
+    summary.warn_of_faults();
     if args.json {
         let mut report = serde_json::json!(summary);
         (report["width"], report["height"], report["out"]) = (size.x.into(), size.y.into(), path.to_string().into());

@@ -84,7 +84,7 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     ];
     committed.into_iter().collect::<Result<()>>()?;
 
-    summary.warn_of_fast_particles();
+    summary.warn_of_faults();
     if interrupt.has_come() {
         terminal::warn(format_args!("interrupted at frame {}; the files hold the run so far", simulation.frame()));
     }

@@ -30,6 +30,7 @@ pub(super) struct Summary<'a> {
     crushed: u64,
     #[serde(skip)]
     unreported: u64,
+    overlap_warning: Option<String>,
     /// What rules, sensors and sinks have counted.
     counters: BTreeMap<String, i64>,
 }
@@ -51,11 +52,12 @@ impl<'a> Summary<'a> {
             capped: simulation.capped(),
             crushed: simulation.crushed(),
             unreported: simulation.unreported(),
+            overlap_warning: simulation.overlap_warning(),
             counters: simulation.counters()?.into_iter().collect(),
         })
     }
 
-    pub fn warn_of_fast_particles(&self) {
+    pub fn warn_of_faults(&self) {
         let faults = [
             (self.delayed, "met more impacts than its substeps could take, and lost time"),
             (self.capped, "was slowed to the world's speed limit"),
@@ -67,10 +69,11 @@ impl<'a> Summary<'a> {
         }
         if self.crushed > 0 {
             terminal::warn(format_args!(
-                "a particle with no room left was crushed by an obstacle, and may have passed through it ({} times in all)",
+                "a particle or a body was crushed into something, and may have passed through it ({} times in all)",
                 self.crushed
             ));
         }
+        self.overlap_warning.iter().for_each(|warning| terminal::warn(format_args!("{warning}")));
     }
 }
 

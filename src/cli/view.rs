@@ -73,7 +73,7 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
         Outcome::NoWindow(reason, scene) => (run_headless(&args, *scene, &reason)?, false),
     };
     let summary = Summary::of(&scene, &mut simulation, stepping)?;
-    summary.warn_of_fast_particles();
+    summary.warn_of_faults();
     if args.json {
         let mut report = serde_json::json!(summary);
         report["window"] = had_window.into();

@@ -6,7 +6,9 @@
 
 use std::marker::PhantomData;
 
-use super::bodies::{BodyBound, BodyConstants, BodyContact, BodyState, ConvexPart, DragTarget, HullVertex};
+use super::bodies::{
+    BodyBound, BodyConstants, BodyContact, BodyState, ContactList, ConvexPart, DragTarget, HullVertex,
+};
 use super::colliders::{Collider, GridHeader, KinematicPose, Primitive, Segment};
 use super::events::{PackedRule, SpawnOrder};
 use super::particle::Disc;
@@ -93,6 +95,8 @@ sections! {
     /// The convex parts of every body, and their vertices.
     PART: ConvexPart,
     HULL_VERTEX: HullVertex,
+    /// Where each body's list lies in the next two sections.
+    CONTACT_LIST: ContactList,
     /// The bodies' contacts as the substep began, and as it leaves them.
     OLD_CONTACT: BodyContact,
     NEW_CONTACT: BodyContact,

@@ -30,9 +30,16 @@ shared! {
         pub stops: Vec2,
         pub first_part: u32,
         pub parts: u32,
-        /// Where the body's contact list starts, and its capacity.
-        pub first_body_contact: u32,
-        pub body_contacts: u32,
+    }
+
+    /// Where a GPU keeps a body's contacts.
+    #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+    #[repr(C)]
+    pub(crate) struct ContactList {
+        pub first: u32,
+        pub capacity: u32,
+        /// Written only if it is over the capacity. The substep then stalls, and the host makes room.
+        pub needed: u32,
     }
 
     /// A convex part of a body.
@@ -91,7 +98,7 @@ shared! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct BodyContact {
-        /// The other side: a primitive or a wall, numbered as in a neighbour list. Zero ends the list.
+        /// The other side: a primitive or a wall, numbered as in a neighbour list. On a GPU, zero ends the list.
         pub key: u32,
         /// The index among the owning body's parts.
         pub part: u32,
@@ -105,10 +112,14 @@ shared! {
         pub time: f32,
         pub speed: f32,
         pub impulse: f32,
-        /// The number of points if the contact is a hit in this substep, or else 0; the second point; and both gaps.
+        /// The number of points if the contact is a hit in this substep, or else 0; and the second point.
         pub hits: u32,
         pub second: Vec2,
+        /// At each point: as the substep began for a hit, and otherwise halfway through it. Zero if unknown.
         pub gaps: Vec2,
+        /// The rest of the contact history. Only a circle rolls, and it has one point.
+        pub rest_overlaps: Vec2,
+        pub roll: f32,
     }
 
     /// The velocity and spin that a motor or the library asks of a body in a frame, with limits on the accelerations.
@@ -133,14 +144,30 @@ shared! {
     pub(crate) const CORRECTION: usize = 3;
     pub(crate) const LOAD: usize = 6;
     pub(crate) const CROWD: usize = 7;
-    /// The number of impacts: a plain count.
+    /// The number of impacts that share the body's mass: a plain count.
     pub(crate) const HITS: usize = 8;
     /// The limit on the body's travel, as an f32 with its bits inverted: a maximum then finds the least, and 0 is none.
     pub(crate) const CLEARANCE_WORD: usize = 9;
-    pub(crate) const SUM_WORDS: usize = 10;
+    /// The greatest [`priority_of`] any impact that wants the body to itself, or 0. Only that one happens.
+    pub(crate) const PRIORITY: usize = 10;
+    /// The ways in which the body may not move: bits 0 to 2 for less x, y and angle, and bits 3 to 5 for more.
+    pub(crate) const BLOCKED: usize = 11;
+    /// Like [`CLEARANCE_WORD`], but over all that is near a fast body. It applies if an impact bends the body's path.
+    pub(crate) const NEARNESS: usize = 12;
+    pub(crate) const SUM_WORDS: usize = 13;
 
     /// How far a body may move past the range searched, or into what it is about to hit, over its half thickness.
     pub(crate) const LEEWAY: f32 = 0.4;
+    /// A body that is this deep in a wall or an obstacle, over its half thickness, may go no deeper.
+    pub(crate) const CRUSH_DEPTH: f32 = 0.45;
+    /// Such a contact blocks each way of moving in which its normal has more than this share.
+    pub(crate) const BLOCKING_SHARE: f32 = 0.01;
+    /// An impact of a greater restitution wants each body to itself, because sharing a body loses energy.
+    pub(crate) const BOUNCY: f32 = 0.5;
+    /// A body that outweighs the other by this much loses too little by being shared.
+    pub(crate) const SHARING_RATIO: f32 = 32.0;
+    /// Overlap that no velocity explains is noise, up to this many half thicknesses in about a frame.
+    pub(crate) const JUMP_TOLERANCE: f32 = 0.004;
     /// Within this angle, in rad, a body is on its stop.
     pub(crate) const AT_STOP: f32 = 1e-4;
     /// The [`DragTarget::max_spin_up`] of a motor whose torque has no limit.
@@ -153,12 +180,26 @@ shared! {
     pub(crate) const BODY_SLOP: f32 = 2e-3;
 }
 
+impl BodyConstants {
+    /// More contacts than a body of this shape usually has.
+    pub fn usual_contacts(&self) -> usize {
+        8 + 4 * self.parts as usize
+    }
+}
+
 impl BodyState {
     /// The body as a particle of no size, for code that serves both.
     #[inline]
     pub fn as_disc(&self) -> Disc {
         Disc { position: self.position, velocity: self.velocity, status: self.status, ..Disc::default() }
     }
+}
+
+/// Ranks an impact by its time, in the top 8 bits. The owning body's index and the contact's place in its list make the
+/// rank unique, and never zero.
+#[inline]
+pub(crate) fn priority_of(time: f32, body: u32, place: u32) -> u32 {
+    !(((time * 254.0) as u32) << 24 | body << 11 | (place & 0x7ff))
 }
 
 /// An upper bound on the speed of any point of a body.

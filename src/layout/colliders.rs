@@ -27,7 +27,8 @@ shared! {
         /// An edge's unit direction. For a vertex, `first` and `second` point along the edges that leave it, and only a
         /// particle that is beside neither edge touches the vertex.
         pub first: Vec2,
-        /// For a sensor box, the half extents.
+        /// For a sensor box, the half extents. For an edge that is the chord of an arc, the curvature and the sagitta
+        /// (the arc's height over the chord), both positive if the centre is on the edge's left.
         pub second: Vec2,
         pub half_length: f32,
         pub radius: f32,

@@ -31,8 +31,10 @@ shared! {
         pub failed: u32,
         /// Nonzero if the driver ended a loop early.
         pub cut_short: u32,
+        /// Nonzero if some body's contacts have outgrown its list.
+        pub contacts_overflowed: u32,
         /// Padding. Every thread reads the words above, so they must not share a cache line with a rebuild's counters.
-        pub gap: [u32; 29],
+        pub gap: [u32; 28],
         /// In the current rebuild: the pairs found, the longest list (if over 256), and the oversize bounds deferred.
         pub pairs: u32,
         pub longest: u32,
@@ -69,6 +71,8 @@ shared! {
         pub machine_room: f32,
         /// With more event records than this, later substeps wait for the host to take them.
         pub max_records: u32,
+        /// One more than the tick that stalled on a body's full list, if this frame resumes there; otherwise zero.
+        pub repeated_tick: u32,
         /// The frame's own random number. See `shaders/stamp.wgsl`.
         pub stamp: u32,
     }

@@ -6,6 +6,7 @@ use glam::Vec2;
 use super::params::Params;
 use super::particle::Disc;
 use super::wgsl::shared;
+use crate::math::hash_u32;
 
 shared! {
     /// The flags of an [`EventRecord`].
@@ -68,6 +69,17 @@ shared! {
         /// How many particles the emitter should have made by now, modulo 2³².
         pub due: u32,
     }
+}
+
+/// Ranks the contacts that begin in one substep: the earliest is the greatest, and none is zero. Each party takes the
+/// rank of the first contact that removes it as its *claim*, and no contact of a lower rank then involves it. `a` and
+/// `b` are the parties' [keys](crate::world::view::key_of), in either order.
+///
+/// A contact `yields` to all others if both its sides have other impacts, or if it is a mere overlap. A claim that it
+/// makes and then cannot keep would otherwise block an impact, which cannot be tried again.
+#[inline]
+pub(crate) fn rank_of(time: f32, yields: bool, a: u32, b: u32) -> u32 {
+    !(u32::from(yields) << 31 | ((time * 126.0) as u32) << 24 | hash_u32(a.min(b) ^ hash_u32(a.max(b))) >> 8)
 }
 
 impl EventRecord {

@@ -31,7 +31,7 @@ features! {
     periodic,
     /// Attractors, vortices or wind.
     fields,
-    /// Sliding or rolling friction, which doubles the size of a list entry.
+    /// Sliding or rolling friction, which adds two words to a list entry.
     friction,
     /// The sums that only measurements need.
     measure,
@@ -40,10 +40,14 @@ features! {
     /// Some collider moves: a machine or a body.
     moving_colliders,
     bodies,
+    /// Some edge stands for a circular arc.
+    arcs,
     /// Some kinds pass through each other.
     filters,
     /// The pass that finds where contacts begin and end, for events, rules, sensors and sinks.
     events,
+    /// Some rule removes a particle, an obstacle or a body.
+    removals,
     /// Broad phases count their tests, for benchmarks.
     count_tests,
 }

@@ -3,7 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use encase::ShaderType;
-use glam::{IVec2, UVec2, Vec2, Vec4};
+use glam::{IVec2, UVec2, UVec4, Vec2, Vec4};
 
 use super::particle::Disc;
 use super::wgsl::shared;
@@ -14,6 +14,13 @@ shared! {
     pub(crate) const MAX_MATERIALS: usize = 1024;
     /// The value of [`Params::wall_material`] when walls take the material of whatever touches them.
     pub(crate) const NO_MATERIAL: u32 = u32::MAX;
+
+    /// A bit for each collision class: a set of kinds whose particles all pass through each other. A bound carries
+    /// these as the lowest bits of its reach, so that the broad phase can leave such pairs out.
+    pub(crate) const CLASS_BITS: u32 = 7;
+    /// Marks a kind that collides with no particle in the world. The broad phase skips it altogether.
+    pub(crate) const SOLITARY: u32 = 8;
+    pub(crate) const CLASS_VECTORS: usize = MAX_MATERIALS / 32;
 
     /// A frame's constants, in [`Units`](crate::world::units::Units).
     #[derive(Clone, Copy, Debug, Default, ShaderType)]
@@ -45,10 +52,19 @@ shared! {
         pub wall_reach: f32,
         /// A slower approach is resting contact, not an impact.
         pub rest_speed: f32,
+        /// So is an approach slower than this times either side's load.
+        pub load_factor: f32,
+        /// `h` over the longest substep that the springs allow: under 1 if speeds have shortened it further.
+        pub softness: f32,
+        /// `softness² / h`, which turns a spring's stretch into a speed, and its reciprocal.
+        pub spring_rate: f32,
+        pub inv_spring_rate: f32,
         /// The fraction by which a contact's spring relaxes in a substep.
         pub relax: f32,
-        /// Scales stored springs in the frame's first substep, so that forces survive a shortening of `h`.
+        /// The last frame's stiffness over this one's. It scales every spring's stretch in the first substep.
         pub rescale: f32,
+        /// The share of its rest overlap that a contact keeps in a substep: 1, unless a pile is rising to its limit.
+        pub retention: f32,
         /// The most that position correction separates a pair in a substep, over its smaller radius.
         pub parting: f32,
         /// The speed limit, as a distance in a substep.
@@ -64,6 +80,14 @@ shared! {
         pub measure: u32,
         /// Nonzero if some kinds pass through each other.
         pub filtered: u32,
+        /// [`CLASS_BITS`] if bounds carry collision classes, and otherwise zero.
+        pub class_bits: u32,
+        /// Nonzero if one particle or body may outweigh another by [`PINNING_RATIO`](super::solver::PINNING_RATIO).
+        pub may_pin: u32,
+        /// The compression, over the smaller radius, past which a spring that pins something is overloaded.
+        pub yield_depth: f32,
+        /// How far such a spring, once wedged, lifts its load in a substep.
+        pub lift: f32,
         /// How many walls a lone, fast particle may bounce off after its substep's impact.
         pub bounces: u32,
         /// The [`SUBJECT_` bits](super::events::SUBJECT_PARTICLES) of the contacts that event detection follows.
@@ -78,6 +102,8 @@ shared! {
         pub machine_travel: f32,
         #[shader(align(16))]
         pub fields: [PackedField; MAX_FIELDS],
+        /// Four bits for each kind: its [`CLASS_BITS`], and [`SOLITARY`].
+        pub classes: [UVec4; CLASS_VECTORS],
     }
 
     /// A force field in the solver's units. Positions are from the world's lower left corner.
@@ -153,6 +179,12 @@ impl Params {
             disc.position[axis] %= self.size[axis];
         }
         disc
+    }
+
+    /// A kind's four bits of [`classes`](Self::classes).
+    #[inline]
+    pub fn class_of(&self, kind: usize) -> u32 {
+        (self.classes[kind / 32][kind / 8 % 4] >> (4 * (kind % 8))) & (CLASS_BITS | SOLITARY)
     }
 
     pub fn fields(&self) -> &[PackedField] {

@@ -36,6 +36,10 @@ shared! {
     /// Crowding is a count of contacts as a float with two mantissa bits, less this, which is 6.0 in that form.
     pub(crate) const UNCROWDED: u32 = 0x40c0_0000 >> 21;
 
+    /// The [`Bound::reach`] of an empty slot. Inside the solver, a [`SOLITARY`](super::params::SOLITARY) particle has
+    /// minus its reach, which is less than this.
+    pub(crate) const VACANT: f32 = -1.0;
+
     /// A circle that holds a particle, and all that it can touch, until the lists are next built.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
     #[repr(C)]

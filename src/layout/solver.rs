@@ -17,6 +17,11 @@ shared! {
     /// The rolling spring's damping over its stiffness. With less, a disc that has stopped rocks for seconds.
     pub(crate) const ROLL_DAMPING: f32 = 6.0;
 
+    /// A spring is damped for the lighter side, so one this many times as heavy would bounce on it.
+    pub(crate) const PINNING_RATIO: f32 = 8.0;
+    /// Bounds the steepness with which such a spring unloads.
+    pub(crate) const MIN_UNLOADING_RESTITUTION: f32 = 0.01;
+
     /// The share of an excess overlap that position correction may remove in one substep.
     pub(crate) const PARTING_GAIN: f32 = 0.5;
     /// An elastic pair with more excess overlap than this, over its smaller radius, is crushed and gets a spring.
@@ -42,6 +47,10 @@ shared! {
     pub(crate) const FLUSH: f32 = 1e-3;
     /// A particle's centre is kept this share of its radius from an edge: enough that rounding cannot take it across.
     pub(crate) const CLEARANCE: f32 = 0.0625;
+    /// A particle follows the arc that an edge stands for, if the two are at most this share of its radius apart.
+    pub(crate) const MAX_SAGITTA: f32 = 0.25;
+    /// The deepest approach in a substep, over the particle's radius, that an arc's bend can excuse from an impact.
+    pub(crate) const MAX_GRAZE: f32 = 0.05;
     /// Rounds of sliding a particle along edges to keep that clearance. If they fail, it moves with the edge.
     pub(crate) const SLIDES: u32 = 2;
 

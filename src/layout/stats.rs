@@ -35,10 +35,16 @@ shared! {
         Gliding,
         /// Particles that left the world.
         Removed,
-        /// Times that a particle with no room was pressed to its centre by a collider.
+        /// Times that a particle was pressed to its centre, or a body deep into a wall or an obstacle.
         Crushed,
         /// Bounces off walls for which there are no events.
         Unreported,
+        /// Like `Strain`, but of the springs' compression: the overlap less the rest overlap.
+        Compression,
+        /// Like `Strain`, but of the wedged contacts.
+        WedgedStrain,
+        /// The greatest compression at any contact of a body, on the same scale. It is merged by maximum.
+        BodyCompression,
         /// Not a counter, but their number. It stays last.
         End,
     }
@@ -79,7 +85,7 @@ shared! {
         pub counters: u32,
         /// The particles that each emitter made.
         pub spawns: u32,
-        /// If colliders can change, two words for each: the change in its kind, and on a GPU its pending kind.
+        /// If colliders can change, two words for each: the change in its kind; on a GPU, its next kind and its claim.
         pub changes: u32,
         /// The state of each body, and then on a GPU the sums of each.
         pub bodies: u32,
@@ -140,9 +146,9 @@ impl FrameStats {
     }
 
     #[inline]
-    pub fn note_overlap(&mut self, overlap: f32) {
-        let deepest = &mut self.words[Counter::DeepestOverlap as usize];
-        *deepest = (*deepest).max(overlap.to_bits().into());
+    pub fn raise(&mut self, counter: Counter, least: u32) {
+        let word = &mut self.words[counter as usize];
+        *word = (*word).max(least.into());
     }
 
     #[inline]
@@ -168,10 +174,10 @@ impl FrameStats {
     }
 
     pub fn merge(&mut self, words: &[i64]) {
-        let at = Counter::DeepestOverlap as usize;
-        let deepest = self.words[at].max(words[at]);
+        let maxima = [Counter::DeepestOverlap, Counter::BodyCompression].map(|counter| counter as usize);
+        let maxima = maxima.map(|at| (at, self.words[at].max(words[at])));
         self.words.iter_mut().zip(words).for_each(|(total, word)| *total += word);
-        self.words[at] = deepest;
+        maxima.into_iter().for_each(|(at, greatest)| self.words[at] = greatest);
     }
 
     /// What a word holds, for a report of where two frames' statistics differ.
@@ -182,6 +188,17 @@ impl FrameStats {
             STATS_WORDS.. => format!("accumulator {}", word - STATS_WORDS),
             _ => format!("sum {}, bin {}", (word - FIRST_SUM) / SUM_BINS, (word - FIRST_SUM) % SUM_BINS),
         }
+    }
+
+    /// The mean, over the settled contacts, of [`Counter::Strain`] or [`Counter::Compression`].
+    pub fn settled_mean(&self, total: Counter) -> f64 {
+        self.get(total) as f64 / f64::from(STRAIN_PARTS) / self.get(Counter::Settled).max(1) as f64
+    }
+
+    /// The mean relative overlap of the resting contacts, whether settled or wedged.
+    pub fn mean_overlap(&self) -> f64 {
+        let contacts = (self.get(Counter::Settled) + self.get(Counter::Wedged)).max(1);
+        (self.get(Counter::Strain) + self.get(Counter::WedgedStrain)) as f64 / f64::from(STRAIN_PARTS) / contacts as f64
     }
 
     pub fn speed_counts(&self) -> &[i64] {

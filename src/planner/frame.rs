@@ -60,13 +60,15 @@ pub(crate) struct SolverState {
     pub collider_kinds: Vec<u32>,
     pub bodies: Vec<BodyState>,
     /// Not in the accumulators: the host reads these only when it reads the lists.
-    pub body_contacts: Vec<BodyContact>,
+    pub body_contacts: Vec<Vec<BodyContact>>,
 }
 
 /// What a back end reports of a frame. Only `stats` is equal on every back end, so only it may affect the physics.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct FrameResult {
     pub stats: FrameStats,
+    /// The stiffness under which `stats` was taken. The simulation fills this in.
+    pub stiffness: u32,
     pub longest_list: u32,
     /// How often the frame stalled because a particle left its bound before the planned rebuild.
     pub escapes: u32,

@@ -3,12 +3,15 @@
 pub(crate) mod frame;
 mod lists;
 pub(crate) mod machines;
+pub(crate) mod overlap_watch;
 pub(crate) mod run;
 pub(crate) mod scene_stats;
 pub(crate) mod sleep;
 pub(crate) mod spawns;
+pub(crate) mod stiffness;
 pub(crate) mod substeps;
 pub(crate) mod totals;
+mod towers;
 
 use glam::DVec2;
 
@@ -16,7 +19,8 @@ use self::frame::FrameResult;
 use self::lists::ListPlanner;
 pub(crate) use self::lists::{LONG_LIST, ListPlan, SORT_EVERY};
 pub(crate) use self::scene_stats::SceneStats;
-use self::substeps::SubstepChooser;
+use self::stiffness::{StiffnessChooser, is_jammed};
+use self::substeps::{SpeedNeeds, SteadyCount};
 use crate::geometry::turn;
 use crate::layout::params::Params;
 use crate::layout::stats::Counter;
@@ -27,6 +31,9 @@ use crate::world::World;
 pub(crate) const LAG: u64 = 2;
 /// How far a wedged (deeply overlapping) pair is moved apart in a frame, over its smaller radius.
 const PARTING_PER_FRAME: f64 = 0.2;
+/// The speed at which a heavy thing is lifted off one that it has pinned, over that of a fall through the allowed
+/// overlap.
+const LIFT: f64 = 0.1;
 
 /// The speeds of machines and bodies in a frame, in the solver's units.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,6 +45,16 @@ pub(crate) struct Speeds {
     pub body_rate: f64,
     /// Whether a body is being dragged, which can press it on a wall as gravity does.
     pub dragging: bool,
+    /// Whether some motor with no limit on its torque is turning, which can squeeze things as a machine does.
+    pub forcing: bool,
+}
+
+/// How finely a frame is stepped.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Steps {
+    pub substeps: u32,
+    /// The substeps that the contacts' [`stiffness`] needs. Speeds may need more.
+    pub stiffness: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -45,17 +62,18 @@ pub(crate) struct Planner {
     pub scene_stats: SceneStats,
     /// In the solver's units.
     pub gravity: DVec2,
-    /// The latest frame's substeps and `Params::still_speed`.
-    pub substeps: u32,
+    /// The latest frame's steps and `Params::still_speed`.
+    pub steps: Steps,
     pub still_speed: f32,
-    /// With emitters, a rough particle count. It changes in steps, because each change of stiffness shakes a pile.
+    /// With emitters, a rough particle count. It changes in steps, so that the stiffness seldom does.
     pub population: f64,
-    pub chooser: SubstepChooser,
+    pub stiffness_chooser: StiffnessChooser,
+    pub substep_count: SteadyCount,
     /// The latest frame's constants. This field and those below follow from the world, or affect only performance.
     pub params: Params,
     /// The rotation of gravity in half a frame, as a unit complex number.
     pub half_turn: DVec2,
-    pub fixed_substeps: Option<u32>,
+    pub fixed_steps: Option<Steps>,
     pub list_planner: ListPlanner,
 }
 
@@ -66,25 +84,28 @@ impl Planner {
             population: scene_stats.count,
             scene_stats,
             gravity,
-            substeps: 0,
+            steps: Steps::default(),
             still_speed: 0.0,
-            chooser: SubstepChooser::default(),
+            stiffness_chooser: StiffnessChooser::default(),
+            substep_count: SteadyCount::default(),
             params: Params::default(),
             half_turn: DVec2::X,
-            fixed_substeps: None,
+            fixed_steps: None,
             list_planner: ListPlanner::default(),
         }
     }
 
     /// Takes the constants that all frames of a world share.
     pub fn adopt(&mut self, params: Params, world: &World) {
-        (self.params, self.fixed_substeps) = (params, world.substeps);
+        self.params = params;
+        self.fixed_steps = world.substeps.map(|substeps| Steps { substeps, stiffness: substeps });
         self.half_turn = turn(0.5 * (world.gravity_spin / world.frame_rate));
     }
 
     /// The constants and the list plan for a frame that moves nothing. It plans on a copy, so no later frame changes.
     pub fn standstill(&self, result: &FrameResult) -> (Params, ListPlan) {
-        let mut copy = Self { fixed_substeps: Some(self.substeps.max(1)), ..self.clone() };
+        let steps = Steps { substeps: self.steps.substeps.max(1), stiffness: self.steps.stiffness.max(1) };
+        let mut copy = Self { fixed_steps: Some(steps), ..self.clone() };
         let (params, plan, _) = copy.frame(0, result, Speeds::default());
         (params, plan)
     }
@@ -102,12 +123,15 @@ impl Planner {
         }
         let accel = self.gravity.length() + scene_stats.mean_field;
         let (pressing, drives) = (self.pressing_gravity(), (accel, speeds));
-        let substeps = self
-            .fixed_substeps
-            .unwrap_or_else(|| self.chooser.choose(scene_stats, number, pressing, drives, &result.stats));
+        let steps @ Steps { substeps, stiffness } = self.fixed_steps.unwrap_or_else(|| {
+            let needs = SpeedNeeds::of(scene_stats, number, drives, &result.stats);
+            let stiffness = self.stiffness_chooser.choose(scene_stats, pressing, drives, needs, result);
+            Steps { substeps: self.substep_count.follow(stiffness.into(), needs.all), stiffness }
+        });
         let h = scene_stats.frame_time / f64::from(substeps);
-        let shortening =
-            if self.substeps == 0 { 1.0 } else { (f64::from(self.substeps) / f64::from(substeps)).min(1.0) };
+        let softness = f64::from(stiffness) / f64::from(substeps);
+        let softening =
+            if self.steps.stiffness == 0 { 1.0 } else { f64::from(self.steps.stiffness) / f64::from(stiffness) };
 
         // Springs relax at about the pile's slowest frequency; otherwise a deep pile would wobble for minutes.
         let height = if pressing == DVec2::ZERO {
@@ -116,6 +140,14 @@ impl Planner {
             scene_stats.packed_area / scene_stats.width_across(pressing)
         };
         let relax_rate = 0.7 * (accel / (scene_stats.max_overlap * height.max(scene_stats.min_radius))).sqrt();
+
+        let recovery = if self.fixed_steps.is_some() {
+            0.0
+        } else {
+            self.stiffness_chooser.recovery(scene_stats, speeds, &result.stats)
+        };
+        // With no room to part, position correction would only do work on the springs.
+        let may_part = !is_jammed(scene_stats, &result.stats);
 
         self.params = Params {
             frame: number as u32,
@@ -126,16 +158,28 @@ impl Planner {
             // Twice the distance fallen in the longest dt, which is a substep plus four of catch-up time.
             wall_reach: ((self.gravity.length() + scene_stats.peak_field) * 25.0 * h * h * f64::from(last.inv_step))
                 .min(4e9) as f32,
-            rest_speed: (2.0 * accel * h) as f32,
-            relax: (relax_rate * h).min(0.35) as f32,
-            rescale: (shortening * shortening) as f32,
-            parting: (PARTING_PER_FRAME / f64::from(substeps)) as f32,
+            // Like the springs, what counts as resting does not depend on how far speeds have shortened the substep.
+            rest_speed: (2.0 * accel * h / softness) as f32,
+            load_factor: (3.0 / softness) as f32,
+            softness: softness as f32,
+            spring_rate: (softness * softness / h) as f32,
+            inv_spring_rate: (h / (softness * softness)) as f32,
+            relax: (relax_rate * h).min(0.35 * softness) as f32,
+            rescale: (softening * softening) as f32,
+            retention: (1.0 - recovery / f64::from(substeps)) as f32,
+            parting: if may_part { (PARTING_PER_FRAME / f64::from(substeps)) as f32 } else { 0.0 },
+            yield_depth: stiffness::yield_depth(scene_stats, pressing) as f32,
+            lift: if may_part {
+                (LIFT * (accel * scene_stats.max_overlap * scene_stats.min_radius).sqrt() * h) as f32
+            } else {
+                0.0
+            },
             still_speed: sleep::still_speed(scene_stats, accel),
             notable_speed: (0.25 * result.stats.typical_speed()) as f32,
             ..last
         };
         let plan = self.list_planner.plan(scene_stats, &self.params, drives, result);
-        (self.substeps, self.still_speed) = (substeps, self.params.still_speed);
+        (self.steps, self.still_speed) = (steps, self.params.still_speed);
         // The tolerance keeps the rounding of a rotating gravity from forcing a rebuild.
         let reach_grew = self.params.h > last.h || self.params.wall_reach > 1.000_001 * last.wall_reach;
         if number > 0 {

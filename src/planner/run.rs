@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::Planner;
 use super::frame::FrameResult;
 use super::machines::{Drive, Machines};
+use super::overlap_watch::OverlapWatch;
 use super::sleep::SleepTimer;
 use super::spawns::Spawner;
 use super::totals::Totals;
@@ -38,8 +39,9 @@ pub(crate) struct Run {
     /// The bodies that the library's caller drags, and the motor speeds that it has set, by obstacle.
     pub drags: BTreeMap<usize, Drive>,
     pub motors: BTreeMap<usize, Option<f64>>,
-    /// The contacts of bodies, as the state was last read.
-    pub body_contacts: Arc<[BodyContact]>,
+    /// The contacts that each body owns, as the state was last read.
+    pub body_contacts: Arc<[Vec<BodyContact>]>,
+    pub overlap_watch: OverlapWatch,
     pub totals: Totals,
     /// The last [`LAG`](crate::planner::LAG) frames collected, oldest first. Empty until frame 0 is.
     pub reports: VecDeque<Report>,

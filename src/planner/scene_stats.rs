@@ -2,6 +2,7 @@
 
 use glam::{DVec2, Vec2};
 
+use super::towers;
 use crate::layout::params::{PackedField, Params};
 use crate::layout::particle::Disc;
 use crate::world::World;
@@ -12,6 +13,8 @@ use crate::world::units::Units;
 
 /// The share of a pile's area that its particles cover.
 pub(super) const RANDOM_PACKING: f64 = 0.84;
+/// A taller tower of bodies is not stiffened any further: the substeps go as its height to the power 1.5.
+const MAX_TOWER: f64 = 60.0;
 
 /// In the solver's units.
 #[derive(Clone, Debug)]
@@ -27,6 +30,8 @@ pub(crate) struct SceneStats {
     pub ordinary_radius: f64,
     /// The heaviest mass over the lightest.
     pub mass_ratio: f64,
+    /// The same, counting each body's whole mass.
+    pub mass_range: f64,
     pub count: f64,
     pub total_over_min_mass: f64,
     /// The area that the particles would cover when packed at random.
@@ -37,6 +42,8 @@ pub(crate) struct SceneStats {
     pub has_colliders: bool,
     /// The load that a rigid body may bear, in weights of the lightest body, over the least half thickness.
     pub body_load: f64,
+    /// The same, if one body bore everything else in the world.
+    pub max_body_load: f64,
     /// The fields' acceleration of a still particle, averaged over where the particles start.
     pub mean_field: f64,
     /// An upper bound on the fields' acceleration of any particle.
@@ -81,7 +88,12 @@ impl SceneStats {
         let stack = free_mass.min(heaviest * world.size.max_element() / (2.0 * min_half_thickness * units.length))
             / min_body_mass;
         // A tall stack must also be stiff enough not to tip.
-        let stack = stack * (stack * stack / 64.0).clamp(1.0, 4.0);
+        let tower = f64::from(towers::tallest(world)).min(MAX_TOWER);
+        let stack = (stack * (stack * stack / 64.0).clamp(1.0, 4.0)).max(tower * tower * tower / 64.0);
+        let heaviest_particle = masses.map_or(0.0, |_| max_mass / min_body_mass);
+        let heaviest_thing = bodies.iter().map(|body| body.0).fold(masses.map_or(0.0, |_| max_mass), f64::max);
+        let everything = (free_mass + total_mass(discs) * min_mass) / min_body_mass;
+        let on_a_body = |load: f64| if free_mass == 0.0 { 0.0 } else { load.max(1.0) / min_half_thickness };
         // A body rests on a row of particles about as long as it is.
         let min_radius = with_spawns(radius_at(0), f64::min);
         let max_mass_borne = free()
@@ -89,7 +101,8 @@ impl SceneStats {
             .filter(|_| masses.is_some())
             .fold(max_mass, f64::max);
         Self {
-            body_load: if free_mass == 0.0 { 0.0 } else { stack.max(1.0) / min_half_thickness },
+            body_load: on_a_body(stack.max(heaviest_particle)),
+            max_body_load: on_a_body(everything),
             size: world.size / units.length,
             frame_time: 1.0 / world.frame_rate / units.time,
             max_overlap: world.max_overlap,
@@ -98,6 +111,7 @@ impl SceneStats {
             small_radius: with_spawns(radius_at(10), f64::min),
             ordinary_radius: if greatest <= 1.25 * common { greatest } else { common },
             mass_ratio: max_mass_borne / min_mass,
+            mass_range: heaviest_thing / masses.map_or(min_body_mass, |_| min_mass.min(min_body_mass)),
             count: discs.len() as f64,
             total_over_min_mass: total_mass(discs) + masses.map_or(0.0, |_| free_mass / min_mass),
             packed_area: packed_area(discs) + free().map(|body| 4.0 * body.1 * body.2).sum::<f64>(),

@@ -60,7 +60,7 @@ impl Totals {
         }
     }
 
-    pub fn solver_state(&self, body_contacts: Vec<BodyContact>) -> SolverState {
+    pub fn solver_state(&self, body_contacts: Vec<Vec<BodyContact>>) -> SolverState {
         let emitted = self.emitted.iter().map(|&total| total as u32).collect();
         SolverState {
             next_id: self.next_id,

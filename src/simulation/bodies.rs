@@ -97,9 +97,11 @@ impl Run {
                 |&spin: &f64| (state.radians() - f64::from(constants.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
             let driven =
                 motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(constants.arm));
+            let hinge = self.world.obstacles[constants.collider as usize].body.as_ref().and_then(|body| body.hinge);
             let speed = f64::from(top_speed(constants, state)).max(driven);
             Speeds {
                 body: speed.max(fastest.body),
+                forcing: fastest.forcing || (driven > 0.0 && hinge.is_some_and(|hinge| hinge.torque.is_none())),
                 body_rate: (speed / f64::from(constants.half_thickness)).max(fastest.body_rate),
                 ..fastest
             }
@@ -155,21 +157,14 @@ impl Run {
     }
 
     /// Carries body contacts over an edit of the world. `renumber` gives a contact's new key, or none to drop it.
-    pub(super) fn remap_body_contacts(&mut self, [old, new]: [&SceneTables; 2], renumber: impl Fn(u32) -> Option<u32>) {
-        let mut body_contacts = vec![BodyContact::default(); new.bodies.body_contacts as usize];
-        for (before, after) in old.bodies.constants.iter().zip(&new.bodies.constants) {
+    pub(super) fn remap_body_contacts(&mut self, old: &SceneTables, renumber: impl Fn(u32) -> Option<u32>) {
+        let remapped = |(before, contacts): (&BodyConstants, &Vec<BodyContact>)| {
             let is_same =
                 before.parts > 0 && renumber(PRIMITIVE + old.first_primitives[before.collider as usize]).is_some();
-            let live = self.body_contacts[before.first_body_contact as usize..][..before.body_contacts as usize]
-                .iter()
-                .filter(|contact| is_same && contact.key != 0);
-            let kept = live.filter_map(|contact| Some(BodyContact { key: renumber(contact.key)?, ..*contact }));
-            body_contacts[after.first_body_contact as usize..]
-                .iter_mut()
-                .zip(kept)
-                .for_each(|(place, contact)| *place = contact);
-        }
-        self.body_contacts = body_contacts.into();
+            let live = contacts.iter().filter(|_| is_same);
+            live.filter_map(|contact| Some(BodyContact { key: renumber(contact.key)?, ..*contact })).collect()
+        };
+        self.body_contacts = old.bodies.constants.iter().zip(&*self.body_contacts).map(remapped).collect();
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Simulation;
 use super::event_log::party_of;
 use crate::backend::cpu::forces::{RestingForce, resting_forces};
+use crate::formats::spelling::composed;
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::world::event::ContactForce;
 use crate::world::view::key_of;
@@ -71,7 +72,7 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`](crate::Error::Input) if none has; or as for [`step`](Self::step).
     pub fn counter(&mut self, name: &str) -> Result<i64> {
-        let found = self.counters()?.into_iter().find_map(|(known, total)| (known == name).then_some(total));
+        let found = self.counters()?.into_iter().find_map(|(known, total)| (known == composed(name)).then_some(total));
         found.ok_or_else(|| crate::Error::Input(format!("no counter, sensor or sink is named `{name}`")))
     }
 }

@@ -26,8 +26,8 @@ impl Simulation {
     /// gently moved clear. Each call reads and rewrites the whole state, so add a frame's particles together.
     ///
     /// # Errors
-    /// [`Error::Input`] if a particle is outside the world or past a limit, or the traits name a layer past 15, and then
-    /// none is added; or as for [`step`](Self::step).
+    /// [`Error::Input`] if a particle is outside the world or past a limit, or the traits name a layer past 15, and
+    /// then none is added; or as for [`step`](Self::step).
     pub fn add_particles(&mut self, particles: &[Particle], traits: Traits) -> Result<Range<u64>> {
         traits.check()?;
         self.finish()?;
@@ -82,6 +82,9 @@ impl Simulation {
                 let old = state.discs[slot];
                 let new = run.disc_of(particle, run.kinds.0[old.kind()].traits)?;
                 let stays = (new.position, new.radius) == (old.position, old.radius);
+                // A caller that steers particles loads their contacts as a force field would.
+                let steering = &mut run.planner.stiffness_chooser.steering;
+                *steering = steering.max(new.velocity.distance(old.velocity).into());
                 // Drop the catch-up time if the velocity changed: it was computed for the old one.
                 let keeps_status = stays && (old.catch_up() == 0.0 || new.velocity == old.velocity);
                 state.discs[slot] = Disc {
@@ -158,6 +161,7 @@ impl Simulation {
             .chain(world.extreme_spawns().map(|spawn| spawn.mass));
         let masses = masses.map(|mass| (mass, mass)).reduce(|(low, high), (mass, _)| (low.min(mass), high.max(mass)));
         run.planner.scene_stats = SceneStats::of(&world, &units, &Params::of(&world, &units), &state.discs, masses);
+        run.planner.stiffness_chooser.keeps_overlap |= world.max_overlap < self.run.world.max_overlap;
         let same_world = Arc::ptr_eq(&world, &self.run.world);
         let min_radius = masses.map(|_| run.planner.scene_stats.min_radius * units.length);
         limits::check_edit(&world, masses, min_radius).map_err(|violation| Error::Input(violation.message))?;
@@ -176,7 +180,7 @@ impl Simulation {
                 }
             };
             state.retain_entries(|_, entry| renumbered(entry.neighbour).map(|key| entry.neighbour = key).is_some());
-            run.remap_body_contacts(tables, renumbered);
+            run.remap_body_contacts(&self.tables, renumbered);
         }
         let surviving = self.event_log.is_some().then(|| active_pairs(&state, &prepared.tables, &run.body_contacts));
 
@@ -248,7 +252,7 @@ fn renumber(primitive: u32, [old_world, world]: [&World; 2], [old, new]: [&Scene
     is_same.then(|| primitive - old.first_primitives[collider] + new.first_primitives[collider])
 }
 
-fn active_pairs(state: &State, tables: &SceneTables, body_contacts: &[BodyContact]) -> HashSet<(Party, Party)> {
+fn active_pairs(state: &State, tables: &SceneTables, body_contacts: &[Vec<BodyContact>]) -> HashSet<(Party, Party)> {
     let party = |neighbour: u32| match neighbour {
         PRIMITIVE..WALL => Party::Obstacle(tables.primitives[(neighbour - PRIMITIVE) as usize].collider as usize),
         _ => party_of(key_of(&state.bounds, neighbour)),
@@ -258,17 +262,9 @@ fn active_pairs(state: &State, tables: &SceneTables, body_contacts: &[BodyContac
         let active = state.lists.of(slot).iter().filter(|entry| entry.active != 0);
         pairs.extend(active.map(|entry| (party(slot as u32), party(entry.neighbour))));
     }
-    for constants in &tables.bodies.constants {
-        let (body, contacts) = (
-            Party::Obstacle(constants.collider as usize),
-            &body_contacts[constants.first_body_contact as usize..][..constants.body_contacts as usize],
-        );
-        pairs.extend(
-            contacts
-                .iter()
-                .filter(|contact| contact.key != 0)
-                .map(|contact| (body.min(party(contact.key)), body.max(party(contact.key)))),
-        );
+    for (constants, contacts) in tables.bodies.constants.iter().zip(body_contacts) {
+        let body = Party::Obstacle(constants.collider as usize);
+        pairs.extend(contacts.iter().map(|contact| (body.min(party(contact.key)), body.max(party(contact.key)))));
     }
     pairs
 }

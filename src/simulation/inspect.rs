@@ -11,6 +11,7 @@ use crate::layout::bodies::BodyContact;
 use crate::layout::particle::Disc;
 use crate::layout::stats::{Counter, FrameStats};
 use crate::planner::frame::FrameInput;
+use crate::planner::overlap_watch::Cause;
 use crate::world::World;
 use crate::world::tables::kinds::Kind;
 use crate::world::units::Units;
@@ -44,8 +45,13 @@ impl Simulation {
     }
 
     /// The contacts of bodies, as the state was last read.
-    pub(crate) fn body_contacts(&self) -> &[BodyContact] {
+    pub(crate) fn body_contacts(&self) -> &[Vec<BodyContact>] {
         &self.run.body_contacts
+    }
+
+    /// The cause that [`overlap_warning`](Self::overlap_warning) gives.
+    pub(crate) fn overlap_cause(&self) -> Option<Cause> {
+        self.run.overlap_watch.worst.map(|excess| excess.cause)
     }
 
     /// The table of kinds, which the low bits of a particle's status index.

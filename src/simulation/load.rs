@@ -6,22 +6,22 @@ use std::sync::Arc;
 use super::Simulation;
 use super::event_log::EventLog;
 use crate::backend::{Backend, Setup};
-use crate::layout::bodies::BodyContact;
-use crate::layout::colliders::SENSOR_BOX;
+use crate::layout::colliders::{SENSOR_BOX, VERTEX};
 use crate::layout::columns::COLUMNS;
 use crate::layout::events::{SUBJECT_COLLIDERS, SUBJECT_PARTICLES, SUBJECT_WALLS};
 use crate::layout::features::Features;
 use crate::layout::lists::{PRIMITIVE, WALL};
-use crate::layout::params::{NO_MATERIAL, Params, Surface};
+use crate::layout::params::{CLASS_BITS, NO_MATERIAL, Params, Surface};
 use crate::layout::particle::Disc;
+use crate::layout::solver::PINNING_RATIO;
 use crate::layout::stats::{Counter, FIRST_SUM, FrameStats};
 use crate::planner::frame::{FrameInput, FrameResult};
 use crate::planner::machines::MachinePaths;
 use crate::planner::run::{Prepared, Report, Run};
 use crate::world::limits::MAX_PARTICLES;
 use crate::world::state::State;
-use crate::world::tables::SceneTables;
 use crate::world::tables::kinds::Kind;
+use crate::world::tables::{SceneTables, classes};
 use crate::world::things::StrayLayer;
 use crate::{Error, Event, Options, Result};
 
@@ -30,12 +30,17 @@ const RELEASE_GAP: f64 = 0.02;
 
 impl Run {
     /// The constants of every frame.
-    fn params(&self, tables: &SceneTables, options: &Options, slots: usize) -> Params {
+    fn params(&self, tables: &SceneTables, options: &Options, discs: &[Disc]) -> Params {
         let (surfaces, scene_stats) = (&tables.surfaces, &self.planner.scene_stats);
         let plain = |material| self.kinds.0.iter().position(|kind| *kind == Kind::plain(material));
         let mean_mass = scene_stats.total_over_min_mass / scene_stats.count.max(1.0);
+        let classes = classes::of(&self.world, surfaces, discs);
         Params {
-            count: slots as u32,
+            count: discs.len() as u32,
+            classes,
+            class_bits: if classes == Params::default().classes { 0 } else { CLASS_BITS },
+            // The margin allows for the rounding of masses.
+            may_pin: (scene_stats.mass_range >= 0.99 * f64::from(PINNING_RATIO)).into(),
             measure: options.measure.into(),
             wall_material: self.world.wall_material.and_then(plain).map_or(NO_MATERIAL, |kind| kind as u32),
             filtered: surfaces.iter().any(|mine| surfaces.iter().any(|theirs| !mine.collides_with(theirs))).into(),
@@ -65,7 +70,7 @@ impl Simulation {
     ) -> Result<Self> {
         options.events.and_then(|filter| filter.layers).transpose().map_err(StrayLayer::error)?;
         let Prepared { tables, spawner } = prepared.map_or_else(|| run.prepare(), Ok)?;
-        let params = run.params(&tables, &options, state.discs.len());
+        let params = run.params(&tables, &options, &state.discs);
         run.planner.adopt(params, &run.world);
         for entry in &mut state.lists.entries {
             let subject = match entry.neighbour {
@@ -80,7 +85,8 @@ impl Simulation {
         }
 
         let mut body_contacts = run.body_contacts.to_vec();
-        body_contacts.resize(tables.bodies.body_contacts as usize, BodyContact::default());
+        body_contacts.resize(tables.bodies.constants.len(), Vec::new());
+        run.body_contacts = body_contacts.clone().into();
         let frame_input = standstill(&mut run, &tables, &state);
         let broad_phase = frame_input.plan.broad_phase(options.broad_phase, &frame_input.params, &state.discs);
         let listed = state.discs.iter().filter(|disc| !disc.is_gone()).count() as u64;
@@ -117,7 +123,7 @@ impl Simulation {
     /// Builds the lists of a state that has just been loaded, and returns its statistics.
     pub(super) fn rebuild_and_reduce(&mut self) -> Result<FrameResult> {
         self.backend.submit(&self.frame_input, None)?;
-        self.backend.collect()
+        Ok(FrameResult { stiffness: self.run.planner.steps.stiffness, ..self.backend.collect()? })
     }
 
     /// Takes the first statistics and the first measurement of a new or restored simulation.
@@ -197,6 +203,8 @@ fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
         colliders: !tables.colliders.is_empty(),
         moving_colliders: tables.grids.len() > 1,
         bodies: !tables.bodies.constants.is_empty(),
+        arcs: tables.primitives.iter().any(|it| it.form < VERTEX && it.second.x != 0.0),
+        removals: tables.rules.remove,
         filters: params.filtered != 0,
         events: params.event_subjects != 0 || !tables.sensors.starts.is_empty(),
         count_tests: false,

@@ -34,6 +34,7 @@ use crate::backend::cpu::reading::Reading;
 use crate::backend::gpu::device::Gpu;
 use crate::checkpoint::Snapshot;
 use crate::layout::columns::Columns;
+use crate::planner::Steps;
 use crate::planner::frame::{FRAME_END, FrameInput};
 use crate::planner::run::Run;
 use crate::planner::spawns::Spawner;
@@ -56,8 +57,8 @@ pub struct Simulation {
     tables: Arc<SceneTables>,
     spawner: Arc<Spawner>,
     frame_input: FrameInput,
-    /// The substeps of each frame that has been submitted and not yet collected, oldest first.
-    in_flight: VecDeque<u32>,
+    /// The steps of each frame that has been submitted and not yet collected, oldest first.
+    in_flight: VecDeque<Steps>,
     /// An upper bound on the slots in use when the lists were last built. A new particle needs one of the others.
     listed: u64,
     /// An upper bound on the particles spawned in the latest frame.
@@ -126,10 +127,11 @@ impl Simulation {
         let totals = &self.run.totals;
         let colliders =
             Colliders::during(&self.frame_input, FRAME_END, &self.tables, &totals.collider_kinds, &totals.bodies);
-        let params = &self.run.planner.params;
+        let (params, body_contacts) = (&self.run.planner.params, &self.run.body_contacts[..]);
         let (mut read, mut value) = (Some(read), None);
-        self.backend
-            .read_state(&mut |view| value = read.take().map(|read| read(Reading { view, params, colliders })))?;
+        self.backend.read_state(&mut |view| {
+            value = read.take().map(|read| read(Reading { view, params, colliders, body_contacts }))
+        })?;
         Ok(value.expect("a back end hands its state over once"))
     }
 
@@ -159,9 +161,7 @@ impl Simulation {
     pub fn hash(&mut self) -> Result<String> {
         self.finish()?;
         let next_id = self.run.totals.next_id;
-        let mut hasher = self.read(|reading| reading.hasher(next_id))?;
-        hasher.update(bytemuck::cast_slice(&self.run.body_contacts));
-        Ok(format!("{:016x}", hasher.digest()))
+        self.read(|reading| format!("{:016x}", reading.hash(next_id)))
     }
 
     pub(crate) fn canonical_state(&mut self) -> Result<State> {
@@ -217,6 +217,12 @@ impl Simulation {
     /// substep, in a scene with no obstacle and no rule. More substeps lower it.
     pub fn unreported(&self) -> u64 {
         self.run.totals.unreported
+    }
+
+    /// A warning for people to read, if the mean overlap of resting contacts has stayed far over `world.max_overlap` in
+    /// the finished frames. It gives the worst such overlap, and its cause.
+    pub fn overlap_warning(&self) -> Option<String> {
+        self.run.overlap_watch.worst.map(|excess| excess.to_string())
     }
 
     /// The gravity of the next frame, in m/s².

@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::Simulation;
 use crate::common::bounds::Bounds;
+use crate::formats::spelling::composed;
 use crate::layout::colliders::GONE;
 use crate::planner::machines::Drive;
 use crate::planner::totals::Totals;
@@ -31,7 +32,7 @@ pub(crate) struct ObstacleState {
 impl Simulation {
     /// The numbers of the obstacles, sensors and sinks that have this name, whether or not they have been removed.
     pub fn obstacles_named(&self, name: &str) -> Vec<usize> {
-        let world = &self.run.world;
+        let (world, name) = (&self.run.world, composed(name));
         let has_name = |&index: &usize| world.obstacles[index].name.is_some_and(|known| world.names[known] == name);
         (0..world.obstacles.len()).filter(has_name).collect()
     }

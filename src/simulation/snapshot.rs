@@ -10,6 +10,7 @@ use crate::backend::gpu::device::Gpu;
 use crate::checkpoint::Snapshot;
 use crate::layout::params::Params;
 use crate::planner::machines::Machines;
+use crate::planner::overlap_watch::OverlapWatch;
 use crate::planner::run::Run;
 use crate::planner::sleep::SleepTimer;
 use crate::planner::totals::Totals;
@@ -57,6 +58,7 @@ impl Snapshot {
             drags: BTreeMap::new(),
             motors: BTreeMap::new(),
             body_contacts: Arc::default(),
+            overlap_watch: OverlapWatch::default(),
             totals: Totals { next_id: count, initial: count, ..Totals::default() },
             reports: VecDeque::new(),
             spawn_frames: VecDeque::new(),

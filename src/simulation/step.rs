@@ -13,7 +13,7 @@ use crate::planner::machines::MachinePaths;
 use crate::planner::run::Report;
 use crate::planner::sleep::{SleepTimer, is_calm};
 use crate::planner::spawns::SpawnContext;
-use crate::planner::{LAG, Speeds};
+use crate::planner::{LAG, Speeds, Steps};
 use crate::world::limits::MAX_PARTICLES;
 use crate::{Error, Measurement, Result};
 
@@ -129,7 +129,7 @@ impl Simulation {
             .for_each(|word| *word = 0);
         self.run.frame += 1;
         self.frame_input.params.substeps = 0;
-        self.record(0, FrameResult { stats, ..FrameResult::default() });
+        self.record(Steps { substeps: 0, ..self.run.planner.steps }, FrameResult { stats, ..FrameResult::default() });
     }
 
     /// Plans the next frame, and advances the frame number and the machines.
@@ -193,10 +193,9 @@ impl Simulation {
     }
 
     fn submit(&mut self, frame: FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
-        let substeps = frame.params.substeps;
         self.frame_input = frame;
         self.backend.submit(&self.frame_input, encoder)?;
-        self.in_flight.push_back(substeps);
+        self.in_flight.push_back(self.run.planner.steps);
         if self.backend.is_asynchronous() { Ok(()) } else { self.finish() }
     }
 
@@ -211,15 +210,17 @@ impl Simulation {
         }
         while self.in_flight.len() > left_in_flight {
             let result = self.backend.collect().inspect_err(|_| self.broken = true)?;
-            let substeps = self.in_flight.pop_front().unwrap_or(0);
-            self.record(substeps, result);
+            let steps = self.in_flight.pop_front().unwrap_or_default();
+            self.record(steps, result);
         }
         Ok(())
     }
 
-    fn record(&mut self, substeps: u32, mut result: FrameResult) {
+    fn record(&mut self, Steps { substeps, stiffness }: Steps, mut result: FrameResult) {
         let (frame, frame_rate) = (self.run.frame - self.in_flight.len() as u64, self.run.world.frame_rate);
         self.run.totals.accumulate(&result.stats, &self.tables.accumulators);
+        result.stiffness = stiffness;
+        self.run.overlap_watch.observe(frame, &self.run.world, &result);
         self.note_spawn_frame(frame);
         if let Some(event_log) = &mut self.event_log {
             let time = |passed: f64| ((frame - 1) as f64 + passed / f64::from(substeps)) / frame_rate;

@@ -4,7 +4,7 @@ use super::view::View;
 use crate::layout::columns::Columns;
 use crate::layout::lists::{Entry, WALL};
 use crate::layout::params::Params;
-use crate::layout::particle::{Bound, Disc};
+use crate::layout::particle::{Bound, Disc, VACANT};
 
 /// Every particle's neighbours, in order of their ids.
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +53,7 @@ impl State {
     pub fn push(&mut self, disc: Disc, id: u32) {
         self.discs.push(disc);
         self.columns.values_mut().for_each(|values| values.push(0));
-        self.bounds.push(Bound { centre: disc.position, reach: if disc.is_gone() { -1.0 } else { 0.0 }, id });
+        self.bounds.push(Bound { centre: disc.position, reach: if disc.is_gone() { VACANT } else { 0.0 }, id });
         self.lists.starts.push(self.lists.entries.len() as u32);
     }
 

@@ -12,17 +12,19 @@ use crate::common::Folder;
 use crate::fuzz::{config, edited, edits};
 use crate::resuming::halfway;
 
-/// The header and the arrays of a sound file.
-static PARTS: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
-    let file = std::fs::read(halfway("--backend cpu --unwrap --events events.csv").path("half.carom")).unwrap();
-    let header_end = 28 + u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize;
-    [file[28..header_end].into(), file[header_end..file.len() - 8].into()]
+/// The header and the arrays of a sound file of each format.
+static PARTS: LazyLock<[[Vec<u8>; 2]; 2]> = LazyLock::new(|| {
+    let newest = std::fs::read(halfway("--backend cpu --unwrap --events events.csv").path("half.carom")).unwrap();
+    [include_bytes!("checkpoints/format-1.carom").to_vec(), newest].map(|file| {
+        let header_end = 28 + u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize;
+        [file[28..header_end].into(), file[header_end..file.len() - 8].into()]
+    })
 });
 
-/// Tells whether the file loaded.
-fn try_out(header: &[u8], arrays: &[u8]) -> bool {
+/// Tells whether the file loaded. `sample` indexes [`PARTS`].
+fn try_out(sample: usize, header: &[u8], arrays: &[u8]) -> bool {
     let [first, second] = [header, arrays].map(|part| (part.len() as u64).to_le_bytes());
-    let body = [b"\x89CAROM\r\n\x01\0\0\0", &first[..], &second, header, arrays].concat();
+    let body = [b"\x89CAROM\r\n", &(sample as u32 + 1).to_le_bytes()[..], &first, &second, header, arrays].concat();
     let folder = Folder::new();
     folder.write("a.carom", [&body[..], &xxhash_rust::xxh3::xxh3_64(&body).to_le_bytes()].concat());
     let scene = match Scene::load(folder.path("a.carom")) {
@@ -75,15 +77,16 @@ fn spoil(value: &mut Value, choice: Index) {
 
 #[test]
 fn the_parts_make_a_sound_file() {
-    assert!(try_out(&PARTS[0], &PARTS[1]));
+    assert!(PARTS.iter().enumerate().all(|(sample, [header, arrays])| try_out(sample, header, arrays)));
 }
 
 proptest! {
-    #![proptest_config(config(400))]
+    #![proptest_config(config(600))]
 
     #[test]
-    fn a_wrong_field(place: Index, choice: Index) {
-        let (mut header, mut all, mut bytes) = (ciborium::from_reader(&PARTS[0][..]).unwrap(), Vec::new(), Vec::new());
+    fn a_wrong_field(sample in 0..2_usize, place: Index, choice: Index) {
+        let mut header = ciborium::from_reader(&PARTS[sample][0][..]).unwrap();
+        let (mut all, mut bytes) = (Vec::new(), Vec::new());
         paths(&header, &[], &mut all);
         let mut trail = String::new();
         let value = place.get(&all).iter().fold(&mut header, |value, &index| match value {
@@ -98,23 +101,23 @@ proptest! {
         // This shows only if the test fails.
         println!("{trail} = {value:?}");
         ciborium::into_writer(&header, &mut bytes).unwrap();
-        try_out(&bytes, &PARTS[1]);
+        try_out(sample, &bytes, &PARTS[sample][1]);
     }
 
     #[test]
-    fn a_wrong_word(place: Index, word in prop_oneof![
+    fn a_wrong_word(sample in 0..2_usize, place: Index, word in prop_oneof![
         any::<u32>(),
         select(&WHOLES).prop_map(|whole| whole as u32),
         select(&REALS).prop_map(|real| (real as f32).to_bits()),
         (0..40_u32).prop_map(|feature| 0x0800_0000 + feature),
     ]) {
-        let mut arrays = PARTS[1].clone();
-        arrays[4 * place.index(PARTS[1].len() / 4)..][..4].copy_from_slice(&word.to_le_bytes());
-        try_out(&PARTS[0], &arrays);
+        let mut arrays = PARTS[sample][1].clone();
+        arrays[4 * place.index(PARTS[sample][1].len() / 4)..][..4].copy_from_slice(&word.to_le_bytes());
+        try_out(sample, &PARTS[sample][0], &arrays);
     }
 
     #[test]
-    fn a_garbled_header(edits in edits()) {
-        try_out(&edited(&PARTS[0], &edits), &PARTS[1]);
+    fn a_garbled_header(sample in 0..2_usize, edits in edits()) {
+        try_out(sample, &edited(&PARTS[sample][0], &edits), &PARTS[sample][1]);
     }
 }

@@ -1,4 +1,5 @@
-//! Whatever is done to a file, it loads or is refused by name. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer hunt.
+//! Whatever is done to a file, it loads or is refused by name. `PROPTEST_CASES` and `PROPTEST_RNG_SEED` make a longer
+//! hunt.
 
 use std::io::{Cursor, Read, Write};
 use std::sync::LazyLock;

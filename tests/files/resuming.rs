@@ -116,13 +116,13 @@ fn a_damaged_or_newer_file_is_refused_by_name() {
     };
     for at in (0..40).chain((40..good.len()).step_by(97)).chain([good.len() - 1]) {
         assert!(matches!(load(&good[..at]), Error::Damaged { .. }));
-        let flipped = [&good[..at], &[good[at] ^ 2], &good[at + 1..]].concat();
+        let flipped = [&good[..at], &[good[at] ^ 4], &good[at + 1..]].concat();
         assert_eq!(matches!(load(&flipped), Error::Newer { .. }), (8..12).contains(&at));
     }
     assert!(matches!(load(&[&good[..], b"\n"].concat()), Error::Damaged { .. }));
     assert_mentions(&folder.refusal("run bad.carom --frames 1"), &["bad.carom is not a sound checkpoint"]);
-    load(&[&good[..8], &[2], &good[9..]].concat());
-    assert_mentions(&folder.refusal("run bad.carom --frames 1"), &["bad.carom", "format 2", "newer"]);
+    load(&[&good[..8], &[3], &good[9..]].concat());
+    assert_mentions(&folder.refusal("run bad.carom --frames 1"), &["bad.carom", "format 3", "newer"]);
 }
 
 /// `docs/checkpoints.md` says how these files were made. Nothing here depends on how a release steps them.

@@ -9,13 +9,13 @@ pub(super) fn body(name: &str, parts: &[&str], more: &str) -> String {
     format!("[[body]]\nname = '{name}'\nparts = [{}]\n{more}\n", parts.join(", "))
 }
 
-fn bodies_after(toml: &str, frames: u32) -> (Vec<RigidBody>, Run) {
+pub(super) fn bodies_after(toml: &str, frames: u32) -> (Vec<RigidBody>, Run) {
     let mut simulation = start(toml, Backend::Cpu);
     let run = go_on(&mut simulation, frames);
     (simulation.bodies().unwrap(), run)
 }
 
-fn rough(world: &str, friction: f64, rest: &str) -> String {
+pub(super) fn rough(world: &str, friction: f64, rest: &str) -> String {
     format!("world = {{ {world} }}\nmaterials.default = {{ restitution = 0, friction = {friction} }}\n{rest}")
 }
 

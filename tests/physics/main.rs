@@ -1,6 +1,8 @@
 //! The physics, through the public API. Small scenes run on both back ends, which must agree to the last bit.
 
+mod arcs;
 mod bodies;
+mod body_loads;
 mod body_play;
 mod conservation;
 mod determinism;
@@ -14,8 +16,11 @@ mod machines;
 mod obstacles;
 mod piles;
 mod queries;
+mod random_scenes;
 mod rules;
 mod sleep;
+mod sparks;
+mod stiffness;
 mod turnover;
 
 use carom::{Backend, Measurement, Options, Particle, Scene, Simulation};

@@ -139,7 +139,8 @@ fn a_rough_heap_stands_and_does_not_creep() {
     );
     let (settled, later) = (go_on(&mut simulation, 360), go_on(&mut simulation, 600));
     let top = later.particles.iter().map(|particle| particle.position[1]).fold(0.0, f64::max);
-    assert!(top > 0.75, "the heap is {top} m high; a flat bed would be 0.3 m");
+    // Six seeds give 0.94 to 1.01 m, so any change of rounding could take it under 1 m.
+    assert!(top > 0.9, "the heap is {top} m high; a flat bed would be 0.3 m");
     for (before, after) in settled.particles.iter().zip(&later.particles) {
         near(after.position[0], before.position[0], 1e-3);
     }

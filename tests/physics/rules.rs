@@ -55,3 +55,53 @@ fn a_landing_on_a_seam_is_kicked_once() {
     near(run.particles[0].position[1], 1.05 + 4.5 / G, 0.005);
     assert_eq!(run.last().counters, [1]);
 }
+
+#[test]
+fn what_a_rule_has_removed_does_nothing_more() {
+    use super::bodies::body;
+
+    let particle = |x: f64, y: f64, speed: f64, material: &str| {
+        format!("[[particle]]\nposition = [{x}, {y}]\nradius = 0.1\nvelocity = [{speed}, 0]\nmaterial = '{material}'\n")
+    };
+    let obstacle =
+        |y: f64, more: &str| format!("[[obstacle]]\nname = 'target'\nshape.circle = [2, {y}, 0.1]\n{more}\n");
+    let round = |name: &str, x: f64, y: f64, speed: f64| {
+        body(name, &[&format!("circle = [{x}, {y}, 0.1]")], &format!("velocity = [{speed}, 0]"))
+    };
+    let (bullet, shell) = (particle(1.0, 1.0, 5.0, "lead"), round("shell", 1.0, 1.0, 5.0));
+    let both = |make: &dyn Fn(f64) -> String| make(0.89) + &make(1.11);
+    let (by_bullet, by_shell) = ("material = 'lead'", "body = 'shell'");
+    for (things, a, b) in [
+        (bullet.clone() + &both(&|y| particle(2.0, y, 0.0, "default")), by_bullet, "material = 'default'"),
+        (bullet.clone() + &both(&|y| obstacle(y, "sensor = true")), by_bullet, "obstacle = 'target'"),
+        (both(&|y| particle(1.0, y, 5.0, "lead")) + &obstacle(1.0, ""), by_bullet, "obstacle = 'target'"),
+        (shell.clone() + &both(&|y| obstacle(y, "")), by_shell, "obstacle = 'target'"),
+        (shell.clone() + &both(&|y| round("target", 2.0, y, 0.0)), by_shell, "body = 'target'"),
+    ] {
+        let rule = format!("[[rule]]\na = {{ {a}, remove = true }}\nb = {{ {b}, remove = true }}\ncounter = 'kills'");
+        let mut simulation =
+            start(&weightless("size = [9, 2],", "", &format!("materials.lead = {{}}\n{things}{rule}")), Backend::Cpu);
+        let run = go_on(&mut simulation, 30);
+        let obstacles = (0..3).filter(|&index| matches!(simulation.obstacle_pose(index), Ok(Some(_)))).count();
+        assert_eq!((run.particles.len() + obstacles, simulation.counter("kills").unwrap()), (1, 1), "{things}");
+    }
+}
+
+#[test]
+fn a_bullet_that_is_spent_does_not_shield_a_target_from_the_next() {
+    for (height, speed) in [(1.825, 2.0), (1.84, 0.0)] {
+        // The middle bullet meets both targets, or starts in both, and an outer one meets each a moment later.
+        let x = 4.0;
+        let bullets = discs([
+            [x, height, 0.1, 0.0, speed],
+            [x + 0.11, 2.2165, 0.1, 0.0, -2.0],
+            [x - 0.11, 2.2165, 0.1, 0.0, -2.0],
+        ]);
+        let targets = discs([[x + 0.11, 2.0, 0.1, 0.0, 0.0], [x - 0.11, 2.0, 0.1, 0.0, 0.0]]);
+        let rule = "[[rule]]\na = { material = 'lead', remove = true }\nb = { material = 'default', remove = true }\ncounter = 'kills'";
+        let rest =
+            format!("materials.lead = {{}}\n{}{targets}{rule}", bullets.replace("mass", "material = 'lead'\nmass"));
+        let run = on_cpu(&weightless("size = [9, 4], substeps = 2,", "", &rest), 10);
+        assert_eq!((run.particles.len(), &run.last().counters[..]), (1, &[2][..]));
+    }
+}

@@ -11,34 +11,35 @@ use carom::Snapshot;
 use common::Folder;
 
 /// Each conformance scene, its frames, the hash of its last state, and the CRC-32 of its log and of its events.
-const SCENES: [(&str, u32, &str, u32, u32); 16] = [
+const SCENES: [(&str, u32, &str, u32, u32); 17] = [
     ("gas", 120, "756ea1724553c8da", 0xed27_3cdd, 0x6f71_d7a2),
-    ("pile", 120, "5d1c21157a57eb8f", 0xf449_ac7e, 0x48b5_3802),
-    ("wedged", 60, "30b5e7fad214c8dc", 0xf74b_d287, 0xe289_6118),
-    ("giant", 30, "cba9a1c21c850824", 0x2615_a20b, 0x7df7_78f3),
-    ("sand", 120, "d37d75edde18dca9", 0x4513_2922, 0x8c40_ae7b),
-    ("elastic-pile", 60, "b8a6e80565d96190", 0x0523_8d4b, 0x6a99_df24),
-    ("bullets", 60, "1597ac094ef175bb", 0x5e68_57ba, 0x1c51_f3de),
+    ("pile", 120, "ebce0b8d383dc363", 0xa2ee_fe35, 0x5721_20be),
+    ("wedged", 60, "7175e5a7e6972539", 0x4c15_dab1, 0xbf36_5050),
+    ("giant", 30, "17c79bdd139051a5", 0xa0e4_f5da, 0x864a_75e0),
+    ("sand", 120, "1b347d603a73dfa8", 0xd6bf_292e, 0x2899_cbcc),
+    ("elastic-pile", 60, "402afc46653bbffb", 0x1b6a_2959, 0x1342_3c49),
+    ("bullets", 60, "7aaae74bcafdcc26", 0x49d0_46da, 0xd748_5c73),
     ("periodic", 90, "faae7fb75fa2b0fb", 0xa676_dd08, 0xe7fd_8b74),
-    ("fields", 90, "3b1420a61e57e7f0", 0x3736_aa10, 0xf1c0_e996),
-    ("sleep", 300, "154aef691183e77d", 0xab4f_8f83, 0x62e1_fb10),
-    ("obstacles", 75, "f17cca20550a390b", 0x1a90_80da, 0x7926_63fd),
-    ("machines", 60, "4682e61336775ab0", 0x3bda_71b5, 0x60bf_fa02),
-    ("turnover", 90, "023532f72c6c675f", 0x60c5_63df, 0xba8e_5187),
-    ("rules", 75, "651b48001b9df287", 0xe162_aa41, 0x30c7_b641),
-    ("ricochet", 30, "ec12c193749c5cd1", 0x1840_3af5, 0x1a6b_cae5),
-    ("bodies", 100, "9e19f670299d9413", 0x14db_65d5, 0xc6f9_73dd),
+    ("fields", 90, "37e6c062309100bd", 0xb488_dbec, 0x8321_d616),
+    ("sleep", 300, "0bb2ea3dce0c6ffe", 0x9749_465a, 0xd881_3f3b),
+    ("obstacles", 75, "38e3e70c1f2c1827", 0x0347_a64a, 0x9e9b_f38d),
+    ("machines", 60, "c2a1b49813dada87", 0x6534_0fcc, 0x072f_50bd),
+    ("turnover", 90, "6f82d1ce7413ea24", 0xa76d_7a83, 0xcb32_03e0),
+    ("rules", 75, "4e42caa6aaf5621c", 0xbac1_ab80, 0xd43e_0343),
+    ("ricochet", 30, "ec12c193749c5cd1", 0xbbe0_f731, 0x1a6b_cae5),
+    ("bodies", 100, "e31b4cb5dde720b4", 0xe190_922b, 0x4249_eda3),
+    ("strain", 60, "32bfd553c0b0d98e", 0x1700_46e6, 0xb183_4807),
 ];
 
 /// Checkpoints that release 6d76dac wrote partway through those scenes. The first hash is of the stored state, and must
 /// never change. The second is of 20 frames later.
 const CHECKPOINTS: [(&str, &str, &str); 6] = [
-    ("fields", "591cb7ea405a5e52", "7d937146a24a369c"),
+    ("fields", "591cb7ea405a5e52", "4c87529f90efecdf"),
     ("sleep", "154aef691183e77d", "154aef691183e77d"),
-    ("machines", "393fdd9fb9c706ac", "e320061a1f671f6b"),
+    ("machines", "393fdd9fb9c706ac", "5594751cbd67bad5"),
     ("turnover", "b462ae5e5d32978f", "00b4603056aea25e"),
-    ("rules", "b809df29ad11e4bb", "eda28dea5b246a05"),
-    ("bodies", "11b1f4a299858411", "6236430868b0f916"),
+    ("rules", "b809df29ad11e4bb", "27ade3c0b55ba453"),
+    ("bodies", "11b1f4a299858411", "3ee28e01937f9551"),
 ];
 
 fn folder_with(file: &str) -> Folder {
@@ -61,14 +62,13 @@ fn every_conformance_scene_has_its_pinned_state_log_and_events() {
 }
 
 #[test]
-fn released_checkpoints_open_whole_and_go_on_as_they_did() {
+fn released_checkpoints_open_whole_and_go_on() {
     for (name, stored, later) in CHECKPOINTS {
         let folder = folder_with(&format!("tests/pins/6d76dac/{name}.carom"));
         let hash = |frames| folder.json(&format!("run {name}.carom --frames {frames} --backend cpu"))["hash"].clone();
         assert_eq!([hash(0), hash(20)], [stored, later], "{name}");
-        // While the format stays the same, so do the bytes.
-        let [old, new] = [format!("{name}.carom"), "again.carom".into()].map(|file| folder.path(&file));
-        Snapshot::load(&old).unwrap().save(&new).unwrap();
-        assert!(std::fs::read(old).unwrap() == std::fs::read(new).unwrap(), "{name} was not saved as it was read");
+        // Saved in today's format, it is still the same state.
+        Snapshot::load(folder.path(&format!("{name}.carom"))).unwrap().save(folder.path("again.carom")).unwrap();
+        assert_eq!(folder.json("run again.carom --frames 20 --backend cpu")["hash"], later, "{name}");
     }
 }

@@ -112,7 +112,8 @@ impl ListPlan {
     pub fn domain(&self, params: &Params) -> Domain {
         let ordinary_reach = (self.ordinary_radius + self.skin) * params.inv_step;
         let small_reach = (self.small_radius + self.skin) * params.inv_step;
-        Domain { size: params.size, periodic: params.periodic, count: params.count, ordinary_reach, small_reach }
+        let Params { size, periodic, count, class_bits, .. } = *params;
+        Domain { size, periodic, count, class_bits, ordinary_reach, small_reach }
     }
 
     /// Picks the broad phase when a state is loaded. It ignores the skin, which changes from frame to frame.

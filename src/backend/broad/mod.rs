@@ -48,6 +48,8 @@ pub(crate) struct Domain {
     pub periodic: UVec2,
     /// The number of bounds, empty slots included.
     pub count: u32,
+    /// The bits of a reach that are [collision classes](crate::layout::params::CLASS_BITS), if any are.
+    pub class_bits: u32,
     /// Cells are sized for this reach, which all but a few bounds stay within.
     pub ordinary_reach: f32,
     /// All but a few bounds reach at least this far. Both reaches affect only speed, never which pairs are found.
@@ -60,6 +62,7 @@ impl Domain {
     pub fn overlap(&self, a: &Bound, b: &Bound) -> bool {
         let reach = (a.reach + b.reach) * PAIR_SLACK;
         shortest_offset(a.centre, b.centre, self.size, self.periodic).as_vec2().length_squared() <= reach * reach
+            && a.reach.to_bits() & b.reach.to_bits() & self.class_bits == 0
     }
 
     /// The most cells that a grid may have: memory follows the count, not the world's area.

@@ -163,7 +163,11 @@ impl Block {
         };
         let (x, y) = (gaps(self.x, 0), gaps(self.y, 1));
         let reach = (me.reach + Vec4::from_array(self.reach)) * PAIR_SLACK;
-        (x * x + y * y).cmple(reach * reach).bitmask()
+        let overlaps = (x * x + y * y).cmple(reach * reach).bitmask();
+        match me.reach.to_bits() & domain.class_bits {
+            0 => overlaps,
+            class => overlaps & self.mask_of(|other| other.reach.to_bits() & class == 0),
+        }
     }
 
     /// A bit for each lane that is `wanted`.

@@ -7,7 +7,8 @@ use crate::layout::lists::ContactHistory;
 use crate::layout::params::{Params, Surface};
 use crate::layout::particle::UNCROWDED;
 use crate::layout::solver::{
-    CRUSHED, DAMPING, INV_RELAXING, PARTING_GAIN, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
+    CRUSHED, DAMPING, INV_RELAXING, MIN_UNLOADING_RESTITUTION, PARTING_GAIN, PINNING_RATIO, RELAXING, ROLL_DAMPING,
+    ROLL_GAIN, SLIP_GAIN, STIFFNESS,
 };
 use crate::math::{TINY, flush_tiny, larger, reciprocal, smaller};
 
@@ -30,6 +31,8 @@ pub(crate) struct Contact {
     pub smaller_radius: f32,
     /// A slower approach is a resting contact, not an impact.
     pub rest_speed: f32,
+    /// Whether it may be bearing a far heavier thing's impact: see [`pins`]. Against a wall, any contact may.
+    pub pins: bool,
     pub surface: Surface,
 }
 
@@ -41,6 +44,8 @@ pub(crate) struct RestingImpulse {
     pub impulse: Vec2,
     /// The angular impulse over the particle's radius.
     pub twist: f32,
+    /// The part of `twist` that resists rolling. The two sides take opposite torques from it.
+    pub roll_twist: f32,
     /// The position correction times the particle's mass. It changes no velocity.
     pub correction: Vec2,
     pub history: ContactHistory,
@@ -51,6 +56,12 @@ pub(crate) struct RestingImpulse {
 pub(crate) fn contact_mass(lighter: f32, crowding: u32) -> f32 {
     let half = 0.5 * lighter;
     if crowding == 0 { half } else { half * (6.0 * reciprocal(f32::from_bits((crowding + UNCROWDED) << 21))) }
+}
+
+/// Whether either mass is so much the greater that the spring between them hardly damps its motion.
+#[inline]
+pub(crate) fn pins(mass: f32, other_mass: f32) -> bool {
+    larger(mass, other_mass) >= PINNING_RATIO * smaller(mass, other_mass)
 }
 
 /// One resting contact's impulse. `rescale` is [`Params::rescale`] in a frame's first substep, and otherwise 1.
@@ -69,31 +80,51 @@ pub(crate) fn resting_contact(
         let excess = contact.depth - 4.0 * normal_speed.abs() * params.h;
         if params.rest_speed == 0.0 || excess <= CRUSHED * contact.smaller_radius {
             out.correction = correction(params, contact, excess);
+            out.history.spring = if excess > CRUSHED * contact.smaller_radius { unsettled(0.0) } else { 0.0 };
             return out;
         }
     }
 
-    let compression;
+    let mut compression;
     if history.spring > 0.0 {
-        let rescaled = history.spring * rescale + INV_RELAXING * contact.depth * (1.0 - rescale);
-        out.history.spring = larger(rescaled + params.relax * (contact.depth - rescaled), TINY);
-        compression = contact.depth - RELAXING * out.history.spring;
+        let (mut rest_overlap, mut relaxed) =
+            (smaller(history.rest_overlap * params.retention, contact.depth), history.spring);
+        if rescale != 1.0 {
+            // Scaling the stretch against the stiffness keeps the force, both now and once it has relaxed.
+            rest_overlap = contact.depth - (contact.depth - rest_overlap) * rescale;
+            relaxed *= rescale;
+        }
+        out.history.rest_overlap = flush_tiny(rest_overlap);
+        let stretch = contact.depth - out.history.rest_overlap;
+        out.history.spring = larger(relaxed + params.relax * (stretch - relaxed), TINY);
+        compression = stretch - RELAXING * out.history.spring;
     } else {
         // A new contact. Only overlap made by motion compresses the spring: the rest would give energy from nowhere, so
         // position correction removes it.
-        compression =
-            flush_tiny(smaller(larger(-history.spring * rescale - normal_speed * params.h, 0.0), contact.depth));
+        // A correction hardly moves a heavy thing, so the spring under one lifts it out, slowly.
+        let lift = if contact.pins && history.spring < -TINY { params.lift } else { 0.0 };
+        let by_motion = (-history.spring * rescale - normal_speed * params.h) + lift;
+        compression = flush_tiny(smaller(larger(by_motion, 0.0), contact.depth));
         // Once the rest of the overlap could be due to relaxation, the contact is settled, with its force unchanged.
         let relaxed = INV_RELAXING * (contact.depth - compression);
         if relaxed <= contact.depth {
             out.history.spring = larger(relaxed, TINY);
         } else {
-            // Never zero, so that the reduce pass sees the contact; but small enough for `flush_tiny` to zero it.
-            out.history.spring = -larger(compression, 0.5 * TINY);
+            out.history.spring = unsettled(compression);
             out.correction = correction(params, contact, contact.depth - compression);
         }
     }
-    out.push = larger(contact.mass * (compression * (STIFFNESS * params.inv_h) - DAMPING * normal_speed), 0.0);
+    let is_overloaded = contact.pins && compression > params.yield_depth * contact.smaller_radius;
+    if is_overloaded && normal_speed > params.rest_speed && contact.surface.restitution < 1.0 {
+        // Unload 1/e² times as steeply, which gives the restitution e (Walton and Braun). Position correction removes
+        // the overlap that is left. Only an overload unloads so, or any jitter would let a weight sink in.
+        let restitution = larger(contact.surface.restitution, MIN_UNLOADING_RESTITUTION);
+        let lost = (reciprocal(restitution * restitution) - 1.0) * (normal_speed * params.h);
+        compression = flush_tiny(larger(compression - lost, 0.0));
+        (out.history.spring, out.history.rest_overlap) = (unsettled(compression), 0.0);
+    }
+    let speed_change = compression * (STIFFNESS * params.spring_rate) - (DAMPING * params.softness) * normal_speed;
+    out.push = larger(contact.mass * speed_change, 0.0);
     out.impulse = contact.normal * -out.push;
 
     if contact.surface.friction > 0.0 {
@@ -107,21 +138,29 @@ pub(crate) fn resting_contact(
         let (limit, gain) = (contact.surface.rolling * out.push, ROLL_GAIN * contact.mass);
         let (resistance, stretch) =
             friction_spring(params, history.roll * rescale, contact.rolling, gain, ROLL_DAMPING, limit);
-        out.twist -= resistance * contact.lever;
+        out.roll_twist = -(resistance * contact.lever);
+        out.twist += out.roll_twist;
         out.history.roll = stretch;
     }
     out
+}
+
+/// The [`ContactHistory::spring`] of a contact that is not settled. It is never zero, so that the reduce pass sees the
+/// contact, but may be small enough for `flush_tiny` to zero it.
+#[inline]
+pub(crate) fn unsettled(compression: f32) -> f32 {
+    -larger(compression, 0.5 * TINY)
 }
 
 /// A damped spring that slides once its impulse reaches `limit`. Returns the impulse and the new stretch.
 #[inline]
 fn friction_spring(params: &Params, stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> (f32, f32) {
     let stretch = stretch + speed * params.h;
-    let impulse = gain * (stretch * params.inv_h + damping * speed);
+    let impulse = gain * (stretch * params.spring_rate + (damping * params.softness) * speed);
     if impulse.abs() <= limit {
         return (impulse, flush_tiny(stretch));
     }
-    let longest = limit * reciprocal(gain) * params.h;
+    let longest = limit * reciprocal(gain) * params.inv_spring_rate;
     (if impulse < 0.0 { -limit } else { limit }, flush_tiny(smaller(larger(stretch, -longest), longest)))
 }
 

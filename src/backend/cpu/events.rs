@@ -4,16 +4,19 @@
 use glam::Vec2;
 
 use super::Substep;
+use super::body::Pass;
 use super::chunk::TaskScratch;
+use super::claims::Claims;
 use super::contact_status::{ContactStatus, Observer};
 use super::motion::{cap_speed, has_escaped};
 use super::resolve::Gathered;
 use super::rows::{PADDING, RowChunk};
-use crate::layout::colliders::{ColliderStat, NONE};
+use crate::layout::colliders::{ColliderStat, GONE, NONE};
 use crate::layout::events::{
     BEGAN, ENDED, EventRecord, LEFT, RULE_REMOVES, RULE_SELECTS, SUBJECT_BODIES, SUBJECT_COLLIDERS, SUBJECT_PARTICLES,
-    SUBJECT_WALLS,
+    SUBJECT_WALLS, rank_of,
 };
+use crate::layout::impacts::HUB;
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::particle::{Disc, KIND_MASK};
 use crate::layout::stats::Counter;
@@ -36,6 +39,9 @@ struct PairState {
 /// The pass's state for one particle.
 struct Detector<'a> {
     observer: Observer<'a>,
+    /// In the claims pass, nothing is written but these.
+    claims: &'a Claims,
+    is_claiming: bool,
     scratch: &'a mut TaskScratch,
     /// The particle, with the rules applied so far.
     updated: Disc,
@@ -44,7 +50,13 @@ struct Detector<'a> {
     kick_normal: Vec2,
 }
 
-pub(super) fn detect_events_in(step: &Substep, gathered: &Gathered, mut rows: RowChunk, scratch: &mut TaskScratch) {
+pub(super) fn detect_events_in(
+    step: &Substep,
+    gathered: &Gathered,
+    (pass, claims): (Pass, &Claims),
+    mut rows: RowChunk,
+    scratch: &mut TaskScratch,
+) {
     let (params, is_primitive) = (step.params, |neighbour: &u32| (PRIMITIVE..WALL).contains(neighbour));
     let everything = params.event_subjects & (SUBJECT_PARTICLES | SUBJECT_WALLS) != 0 || params.event_layers != 0;
     for first in rows.groups() {
@@ -54,7 +66,8 @@ pub(super) fn detect_events_in(step: &Substep, gathered: &Gathered, mut rows: Ro
         }
         for slot in (first..step.discs.len().min(first + LANES)).filter(|&slot| !step.discs[slot].is_gone()) {
             let (observer, updated) = (Observer::new(step, gathered, slot), gathered.discs[slot]);
-            Detector { observer, scratch, updated, removed: false, kick_normal: Vec2::ZERO }
+            let is_claiming = pass == Pass::Claims;
+            Detector { observer, claims, is_claiming, scratch, updated, removed: false, kick_normal: Vec2::ZERO }
                 .detect_events(&mut rows, group.clone());
         }
     }
@@ -77,7 +90,8 @@ impl Detector<'_> {
             if neighbour == PADDING {
                 break;
             }
-            let active = std::mem::take(&mut rows.active[row][slot % LANES]);
+            let active = rows.active[row][slot % LANES];
+            rows.active[row][slot % LANES] &= self.is_claiming;
             let Some(status) = self.observer.contact_status(neighbour, active) else { continue };
             if active || (!pair.was_active && status.outranks(&pair.primary)) {
                 (pair.primary, pair.was_active) = (status, active);
@@ -86,17 +100,29 @@ impl Detector<'_> {
                 (pair.gap, pair.row) = (status.gap, row);
             }
         }
-        self.store_result();
+        if !self.is_claiming {
+            self.store_result();
+        }
     }
 
-    /// Applies rules and records events for an active or newly touching pair. Returns whether it is active now.
+    /// Applies rules and records events for an active or newly touching pair. Returns whether to mark it active.
     fn finish_pair(&mut self, pair: &PairState) -> bool {
         let Observer { step, slot, me, .. } = self.observer;
         let (params, primary, began) = (step.params, &pair.primary, !pair.was_active);
         let lasts = pair.gap <= params.release_gap;
         let (id, other) = (step.bounds[slot].id, key_of(step.bounds, pair.party));
         if began {
-            self.apply_rules(pair, id < other);
+            let is_hub =
+                |party: u32| self.observer.gathered.choices.get(party as usize).is_none_or(|choice| choice & HUB != 0);
+            let was_overlapping = primary.time == 0.0 && primary.impulse == 0.0;
+            let rank = rank_of(primary.time, was_overlapping || (is_hub(slot as u32) && is_hub(pair.party)), id, other);
+            if !self.is_claiming && self.claims.forestall([slot as u32, pair.party], rank) {
+                return false;
+            }
+            self.apply_rules(pair, id < other, rank);
+        }
+        if self.is_claiming {
+            return false;
         }
         let layers = (step.surfaces[me.kind()].layers | primary.layers) & 0xffff | 0x1_0000;
         if (began || !lasts) && id < other && layers & params.event_layers != 0 {
@@ -118,8 +144,8 @@ impl Detector<'_> {
     }
 
     /// Applies the rules to a new contact. Of two particles, only the one that `leads` (the lower id) adds to counters.
-    fn apply_rules(&mut self, pair: &PairState, leads: bool) {
-        let Observer { step, me, .. } = self.observer;
+    fn apply_rules(&mut self, pair: &PairState, leads: bool, rank: u32) {
+        let Observer { step, me, slot, .. } = self.observer;
         let (tables, collider) = (step.colliders.tables, pair.party.wrapping_sub(PRIMITIVE) as usize);
         let (subject, name, their_kind) = match pair.party {
             ..PRIMITIVE => (SUBJECT_PARTICLES, NONE, step.discs[pair.party as usize].kind() as u32),
@@ -131,7 +157,7 @@ impl Detector<'_> {
             _ => (1 << (pair.party - WALL), NONE, 0),
         };
         self.removed |= subject & SUBJECT_COLLIDERS != 0 && tables.colliders[collider].is_sink != 0;
-        if name != NONE && tables.colliders[collider].bands != 0 {
+        if !self.is_claiming && name != NONE && tables.colliders[collider].bands != 0 {
             self.scratch.stats.accumulate(ColliderStat::Begun.word(name), 1);
         }
         // Kick once for contacts with similar normals, so that two tiles hit together act as one bumper.
@@ -149,6 +175,9 @@ impl Detector<'_> {
                 let effect = rules.effect(self.updated.kind() as u32, index, side);
                 self.updated.status = (self.updated.status & !KIND_MASK) | (effect & KIND_MASK);
                 self.removed |= effect & RULE_REMOVES != 0;
+                if self.is_claiming && effect & RULE_REMOVES != 0 {
+                    self.claims.claim(slot as u32, rank);
+                }
             }
             if first && subject & SUBJECT_COLLIDERS != 0 {
                 their_new_kind = rules.collider_kind_after(their_new_kind, index, 1);
@@ -157,11 +186,13 @@ impl Detector<'_> {
                 self.kick_normal = pair.primary.normal;
                 self.updated.velocity = flush_tiny2(self.updated.velocity - pair.primary.normal * rule.kick);
             }
-            if (first || second) && leads && rule.counter != NONE {
+            if (first || second) && leads && !self.is_claiming && rule.counter != NONE {
                 self.scratch.stats.accumulate(tables.accumulators.counters + rule.counter, rule.amount.into());
             }
         }
-        if their_new_kind != their_kind {
+        if self.is_claiming && their_new_kind == GONE {
+            self.claims.claim(pair.party, rank);
+        } else if !self.is_claiming && their_new_kind != their_kind {
             self.scratch.changes.push((collider as u32, their_new_kind));
         }
     }

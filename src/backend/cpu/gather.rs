@@ -42,6 +42,8 @@ pub(crate) struct Gatherer {
     pub accel: Vec2,
     hits: u32,
     jammed: bool,
+    /// Whether a neighbour is being driven past the particle's centre.
+    crushed: bool,
     urgent: bool,
     /// The fraction of the substep at which to stop behind a fast neighbour. See [`time_behind`].
     wait_time: Option<f32>,
@@ -114,6 +116,7 @@ impl Gatherer {
         {
             let arm = patch.arm(me, &placed);
             body.push(arm, -resting.impulse, -resting.correction);
+            body.twist(-(resting.roll_twist * me.radius));
             body.add_load(arm, resting.push, interaction.lighter);
         }
         step.colliders.count_impulse(step.params, me, &placed, (resting.impulse, resting.twist, Vec2::ZERO), stats);
@@ -149,13 +152,13 @@ impl Gatherer {
         }
         self.hits += 1;
         self.urgent |= interaction.urgent;
-        self.jammed |= interaction.touch.is_some_and(|contact| {
-            let closing = -contact.velocity.dot(hit.normal) * step.params.h;
-            interaction.joined
-                && entry.neighbour < PRIMITIVE
-                && contact.depth > JAM_DEPTH * contact.smaller_radius
-                && is_tunnelling(closing, interaction.arm)
-        });
+        if let Some(contact) = interaction.touch.filter(|_| interaction.joined && entry.neighbour < PRIMITIVE)
+            && contact.depth > JAM_DEPTH * contact.smaller_radius
+            && is_tunnelling(-contact.velocity.dot(hit.normal) * step.params.h, interaction.arm)
+        {
+            self.jammed = true;
+            self.crushed |= contact.depth > contact.smaller_radius;
+        }
         // Clear the history where an impact may follow, or the spring would give back the same energy again.
         RestingImpulse { history: ContactHistory::default(), ..resting }
     }
@@ -191,6 +194,7 @@ impl Gatherer {
             return (moved, NOBODY, Candidate::default());
         }
 
+        stats.count(Counter::Crushed, self.crushed.into());
         if let Some(time) = self.wait_time.filter(|&time| self.hits == 0 || time < self.earliest.time) {
             return (
                 moved,

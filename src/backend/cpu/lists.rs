@@ -13,8 +13,8 @@ use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{self, CpuSearch, Found};
 use crate::backend::tasks::{CHUNK, allocated_bytes};
 use crate::layout::lists::{Entry, PAIR_SLACK, PAST_IDS, PRIMITIVE, WALL};
-use crate::layout::params::Params;
-use crate::layout::particle::{Bound, Disc};
+use crate::layout::params::{CLASS_BITS, Params, SOLITARY};
+use crate::layout::particle::{Bound, Disc, VACANT};
 use crate::math::{LANES, larger, set_bits};
 use crate::planner::ListPlan;
 use crate::planner::frame::FrameInput;
@@ -128,10 +128,11 @@ impl ListBuilder {
         self.primitives.par_iter_mut().zip(bounds.par_chunks(CHUNK)).enumerate().for_each(
             |(chunk, (pairs, bounds))| {
                 pairs.clear();
-                for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach >= 0.0) {
+                for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach != VACANT) {
                     // Beyond its bound, a particle can be pushed half a radius, and contact history lasts a little past
                     // an edge's end.
-                    let reach = (1.002 * bound.reach + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
+                    let reach =
+                        (1.002 * bound.reach.abs() + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
                     movers.primitives_around(params, colliders, bound.centre, reach, |primitive| {
                         pairs.push([slot as u32, PRIMITIVE + primitive])
                     });
@@ -310,16 +311,23 @@ fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; L
 #[inline]
 fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
     let coasting = reach_of(params, disc, 1.25 * (dt_of(params, disc) + plan.horizon));
-    let reach = larger((disc.radius + plan.skin) * params.inv_step, coasting);
-    Bound { centre: disc.position, reach: if disc.is_gone() { -1.0 } else { reach }, id }
+    let mut reach = larger((disc.radius + plan.skin) * params.inv_step, coasting);
+    if params.class_bits != 0 {
+        reach = match params.class_of(disc.kind()) {
+            SOLITARY => -larger(reach, 2.0),
+            class => f32::from_bits((reach.to_bits() | CLASS_BITS) + 1 + class),
+        };
+    }
+    Bound { centre: disc.position, reach: if disc.is_gone() { VACANT } else { reach }, id }
 }
 
 /// The sides whose walls a bound reaches.
 #[inline]
 fn walls_near(params: &Params, bound: &Bound) -> impl Iterator<Item = u32> {
     let (near, far) = (bound.centre.as_vec2(), (params.size - bound.centre).as_vec2());
-    let reaches =
-        |distance: f32| u32::from(bound.reach >= 0.0 && distance <= bound.reach * PAIR_SLACK + params.wall_reach);
+    let reaches = |distance: f32| {
+        u32::from(bound.reach != VACANT && distance <= bound.reach.abs() * PAIR_SLACK + params.wall_reach)
+    };
     let sides = reaches(near.x) | reaches(far.x) << 1 | reaches(near.y) << 2 | reaches(far.y) << 3;
     set_bits(params.walls & sides).map(|side| side as u32)
 }

@@ -1,7 +1,9 @@
 //! The CPU back end and reference. Each stage is the twin of the shader of the same name, and gives the same bits.
 
+mod arc;
 pub(crate) mod body;
 mod chunk;
+mod claims;
 mod confine;
 pub(crate) mod contact;
 mod contact_status;
@@ -33,6 +35,7 @@ use std::sync::Arc;
 
 use self::body::Sums;
 use self::chunk::{ChunkCandidates, TaskScratch};
+use self::claims::Claims;
 use self::lists::ListBuilder;
 use self::rows::Rows;
 use self::substep::{Substep, count_wall_impulse};
@@ -76,9 +79,10 @@ pub(crate) struct CpuBackend {
     /// What acts on each body in a substep.
     sums: Vec<Sums>,
     /// Where a substep writes its body contacts.
-    next_body_contacts: Vec<BodyContact>,
+    next_body_contacts: Vec<Vec<BodyContact>>,
     /// Whether event detection follows gather and resolve in each substep.
     detects_events: bool,
+    claims: Claims,
     /// Where a substep writes its particles.
     next: Vec<Disc>,
     /// Each slot's choice: the partner of its candidate impact, with flags, or [`NOBODY`].
@@ -111,10 +115,11 @@ impl CpuBackend {
                 slot_of_id: HashMap::new(),
             },
             sums: solver_state.bodies.iter().map(|_| Sums::default()).collect(),
-            next_body_contacts: vec![BodyContact::default(); solver_state.body_contacts.len()],
+            next_body_contacts: vec![Vec::new(); solver_state.body_contacts.len()],
             scratch: (0..chunks.max(body::tasks_for(solver_state.bodies.len())))
                 .map(|_| TaskScratch::default())
                 .collect(),
+            claims: Claims::new(&tables, count),
             tables,
             solver_state,
             detects_events,
@@ -145,7 +150,12 @@ impl CpuBackend {
         }
         self.refresh_lists(frame, frame.params.substeps)?;
         let records = self.scratch.iter_mut().flat_map(|scratch| scratch.records.drain(..)).collect();
-        Ok(FrameResult { stats: self.reduce(frame), longest_list: self.storage.rows.longest(), escapes: 0, records })
+        Ok(FrameResult {
+            stats: self.reduce(frame),
+            longest_list: self.storage.rows.longest(),
+            records,
+            ..FrameResult::default()
+        })
     }
 
     #[cfg(test)]
@@ -208,7 +218,7 @@ impl Backend for CpuBackend {
         Ok((self.storage.discs[..].into(), self.storage.bounds[..].into()))
     }
 
-    fn read_body_contacts(&self) -> Result<Vec<BodyContact>> {
+    fn read_body_contacts(&self) -> Result<Vec<Vec<BodyContact>>> {
         Ok(self.solver_state.body_contacts.clone())
     }
 

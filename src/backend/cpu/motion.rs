@@ -73,5 +73,5 @@ pub(crate) fn reach_of(params: &Params, disc: &Disc, time: f32) -> f32 {
 #[inline]
 pub(crate) fn has_escaped(params: &Params, disc: &Disc, bound: &Bound) -> bool {
     let strayed = rough_length(params.offset(bound.centre, disc.position).as_vec2());
-    !disc.is_gone() && strayed + reach_of(params, disc, dt_of(params, disc)) > bound.reach
+    !disc.is_gone() && strayed + reach_of(params, disc, dt_of(params, disc)) > bound.reach.abs()
 }

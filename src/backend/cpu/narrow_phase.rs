@@ -4,7 +4,7 @@
 use glam::Vec2;
 
 use super::Substep;
-use super::contact::{Contact, contact_mass};
+use super::contact::{Contact, contact_mass, pins};
 use super::motion::{dt_of, is_long};
 use super::sweep::{Hit, sweep_pair, sweep_wall, wall_normal};
 use crate::layout::particle::{Disc, IN_CATCH_UP};
@@ -40,7 +40,7 @@ pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, di
     }
 
     let surface = step.surfaces[me.kind()].against(&step.surfaces[other.kind()]);
-    let rest_speed = larger(params.rest_speed, 3.0 * larger(me.load(), other.load()));
+    let rest_speed = larger(params.rest_speed, params.load_factor * larger(me.load(), other.load()));
     let hit = sweep_pair(apart, closing, arm, rest_speed * params.h, surface.is_elastic());
     let urgent = hit.is_some() && is_long(closing, arm);
     let halfway = apart + closing * 0.5;
@@ -67,6 +67,7 @@ pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, di
         mass: contact_mass(lighter, me.crowding().max(other.crowding())),
         smaller_radius: smaller(me.radius, other.radius),
         rest_speed,
+        pins: pins(me.mass, other.mass),
         surface,
     };
     let too_fast_to_rest = (me.status | other.status) >= IN_CATCH_UP || urgent;
@@ -96,7 +97,7 @@ pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, accel: Vec2, dt
     let (normal, gap) = (wall_normal(side), wall_gap(step.params, me, side));
     let (approach, accel) = (me.velocity.dot(normal), accel.dot(normal));
     let surface = step.wall_surface(me);
-    let rest_speed = larger(larger(step.params.rest_speed, 2.0 * accel * dt), 3.0 * me.load());
+    let rest_speed = larger(larger(step.params.rest_speed, 2.0 * accel * dt), step.params.load_factor * me.load());
     let hit = sweep_wall(gap, approach, accel, dt, rest_speed, surface.is_elastic());
     let depth = approach * (0.5 * dt) - gap;
     let touch = (depth > 0.0).then(|| Contact {
@@ -109,6 +110,7 @@ pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, accel: Vec2, dt
         mass: contact_mass(me.mass, me.crowding()),
         smaller_radius: me.radius,
         rest_speed,
+        pins: step.params.may_pin != 0,
         surface,
     });
     let urgent = hit.is_some() && is_long(normal * (approach * dt), me.radius);

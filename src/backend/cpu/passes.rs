@@ -95,6 +95,14 @@ impl CpuBackend {
         if !self.detects_events {
             return;
         }
+        if self.tables.rules.remove {
+            self.claims.clear();
+            self.visit_contacts(frame, index, Pass::Claims);
+        }
+        self.visit_contacts(frame, index, Pass::Events);
+    }
+
+    fn visit_contacts(&mut self, frame: &FrameInput, index: u32, pass: Pass) {
         let clock = Instant::now();
         let Storage { discs, bounds, rows, .. } = &mut self.storage;
         let step = Substep::new(
@@ -107,12 +115,12 @@ impl CpuBackend {
         );
         let gathered = Gathered { discs: &self.next, choices: &self.choices, chunk_candidates: &self.chunk_candidates };
         let tasks = (rows.split(CHUNK), &mut self.scratch).into_par_iter();
-        tasks.for_each(|(rows, scratch)| detect_events_in(&step, &gathered, rows, scratch));
+        tasks.for_each(|(rows, scratch)| detect_events_in(&step, &gathered, (pass, &self.claims), rows, scratch));
         for scratch in &mut self.scratch {
             scratch.results.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
         }
         self.profile.stop(Stage::Resolve, clock);
-        self.collide_bodies(frame, index, Pass::Events);
+        self.collide_bodies(frame, index, pass);
     }
 
     /// If rules give one collider several kinds in the same substep, the highest kind wins.

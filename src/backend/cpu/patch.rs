@@ -6,7 +6,7 @@
 use glam::Vec2;
 
 use super::Substep;
-use super::contact::{Contact, contact_mass};
+use super::contact::{Contact, contact_mass, pins};
 use super::motion::is_long;
 use super::narrow_phase::Interaction;
 use super::primitive::Placed;
@@ -15,7 +15,7 @@ use crate::layout::colliders::VERTEX;
 use crate::layout::lists::{ContactHistory, Entry};
 use crate::layout::particle::Disc;
 use crate::layout::solver::{FLUSH, INHERIT_COSINE, MAX_PATCHES, MERGE_COSINE};
-use crate::math::{larger, reciprocal, rough_length, set_bits};
+use crate::math::{larger, reciprocal, rough_length, set_bits, smaller};
 use crate::world::state::wall_gap;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -44,7 +44,7 @@ pub(super) struct Patches {
 fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, accel: Vec2, dt: f32) -> f32 {
     let accel = if placed.form == VERTEX { rough_length(accel) } else { accel.dot(placed.first.perp()) };
     let load = larger(me.load(), placed.body.map_or(0.0, |body| step.body(body).state.as_disc().load()));
-    larger(larger(step.params.rest_speed, 2.0 * accel * dt), 3.0 * load)
+    larger(larger(step.params.rest_speed, 2.0 * accel * dt), step.params.load_factor * load)
 }
 
 /// Whether a vertex is flush with, or buried under, a wall or an edge that the particle is on. The particle meets the
@@ -63,6 +63,7 @@ fn is_buried(
     set_bits(params.walls).any(under_wall)
         || primitives.any(|neighbour| {
             step.colliders.blocking(params, me, neighbour).is_some_and(|edge| {
+                let edge = edge.tangent(me.radius, travel);
                 let (ahead, is_edge) = (edge.ahead(), edge.form != VERTEX);
                 is_edge
                     && ahead > 0.0
@@ -97,12 +98,22 @@ impl Patches {
         // The particle's dt may include catch-up time, but the collider moves only for h.
         let share = if dt == step.params.h { 1.0 } else { step.params.h * reciprocal(dt) };
         let velocity = me.velocity - placed.velocity * share;
-        let (min_speed, elastic) =
+        let (mut min_speed, elastic) =
             (rest_speed(step, me, &placed, accel, dt), step.colliders.surface(placed.collider, me).is_elastic());
+        if placed.is_arc(me.radius) && !elastic {
+            min_speed = larger(min_speed, placed.grazing_speed(me.radius, velocity, dt));
+        }
         // A free body falls with the particle, so there is no relative acceleration.
         let falls = placed.body.is_some_and(|body| step.body(body).constants.inv_mass > 0.0);
         let hit = placed.sweep(me.radius, [velocity, if falls { Vec2::ZERO } else { accel }], dt, min_speed, elastic);
         let overlap = placed.overlap(me.radius, velocity * (0.5 * dt));
+        let (hit, overlap) = if placed.is_arc(me.radius) {
+            let hit = hit
+                .map(|hit| Hit { normal: placed.turned(hit.normal, smaller(larger(hit.time, 0.0), 1.0) * dt), ..hit });
+            (hit, overlap.map(|(normal, depth)| (placed.turned(normal, 0.5 * dt), depth)))
+        } else {
+            (hit, overlap)
+        };
         let Some((normal, depth)) = overlap.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
         let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * dt);
         if placed.form == VERTEX
@@ -149,25 +160,27 @@ impl Patch {
 
     pub fn interaction(&self, step: &Substep, me: &Disc, placed: &Placed, accel: Vec2, dt: f32) -> Interaction {
         let rims = me.rim + step.colliders.rim(placed, if placed.form == VERTEX { placed.radius } else { -me.radius });
-        let (mut lighter, mut crowding, mut surface) =
-            (me.mass, me.crowding(), step.colliders.surface(placed.collider, me));
+        let (mut lighter, mut crowding, mut lever, mut is_pinning) =
+            (me.mass, me.crowding(), 1.0, step.params.may_pin != 0);
         if let Some(body) = placed.body.map(|body| step.body(body)) {
             (lighter, crowding) =
                 (body.lighter(self.arm(me, placed), me.mass), crowding.max(body.state.as_disc().crowding()));
-            // A body takes only point impulses, so it cannot take the torque of rolling resistance.
-            surface.rolling = 0.0;
+            // A body smaller than the particle is what rolls.
+            lever = if body.constants.arm < me.radius { body.constants.arm * reciprocal(me.radius) } else { 1.0 };
+            is_pinning = pins(me.mass, body.constants.mass);
         }
         let touch = (self.depth >= 0.0).then(|| Contact {
             normal: self.normal,
             depth: self.depth,
             velocity: placed.velocity - me.velocity,
             rims,
-            rolling: me.rim - placed.spin * me.radius,
-            lever: 1.0,
+            rolling: (me.rim - placed.spin * me.radius) * lever,
+            lever,
             mass: contact_mass(lighter, crowding),
             smaller_radius: me.radius,
             rest_speed: rest_speed(step, me, placed, accel, dt),
-            surface,
+            pins: is_pinning,
+            surface: step.colliders.surface(placed.collider, me),
         });
         Interaction {
             hit: self.hit,

@@ -187,8 +187,8 @@ impl<'a> Colliders<'a> {
         let squared =
             if placed.form == VERTEX { placed.offset.length_squared() } else { along * along + placed.ahead().powi(2) };
         let displacement = (rough_length(disc.velocity) + rough_length(placed.velocity)) * params.h;
-        placed.form == SENSOR_BOX
-            || squared > (1.01 * (disc.radius + placed.radius + displacement) + params.wall_reach * params.step).powi(2)
+        let radii = disc.radius + placed.radius + placed.bulge(disc.radius);
+        placed.form == SENSOR_BOX || squared > (1.01 * (radii + displacement) + params.wall_reach * params.step).powi(2)
     }
 
     /// Adds to a named obstacle's statistics the reaction to an impulse and a twist that it gave a particle. `travel`
@@ -223,7 +223,7 @@ impl Placed {
     pub fn after_travel(mut self, travel: Vec2) -> Self {
         self.offset -= travel;
         if self.form == TWO_SIDED_EDGE && self.ahead() < 0.0 {
-            self.first = -self.first;
+            (self.first, self.second) = (-self.first, -self.second);
         }
         self
     }
@@ -260,8 +260,9 @@ impl Placed {
     /// As [`Self::distance`], but from the particle's rim. From behind an edge the gap is `f32::MAX`.
     #[inline]
     pub fn nearest(&self, radius: f32) -> (Vec2, f32) {
-        let (normal, distance) = self.distance();
-        (normal, if self.form != VERTEX && self.ahead() <= 0.0 { f32::MAX } else { distance - radius })
+        let edge = self.tangent(radius, Vec2::ZERO);
+        let (normal, distance) = edge.distance();
+        (normal, if self.form != VERTEX && edge.ahead() <= 0.0 { f32::MAX } else { distance - radius })
     }
 
     /// The normal, if the contact persists and keeps its history. It persists half a radius past an edge's end, so that
@@ -273,17 +274,19 @@ impl Placed {
             return (gap <= 0.0).then_some(normal);
         }
         let level = self.offset.dot(self.first).abs() <= self.half_length + 0.5 * radius;
-        (level && self.ahead() > 0.0 && self.ahead() <= radius + self.radius).then(|| self.first.perp())
+        (level && self.ahead() > 0.0 && self.ahead() <= radius + self.radius + self.bulge(radius))
+            .then(|| self.first.perp())
     }
 
     /// The normal and depth, if the particle overlaps the primitive after moving by `travel`.
     #[inline]
     pub fn overlap(&self, radius: f32, travel: Vec2) -> Option<(Vec2, f32)> {
-        let (offset, radii) = (self.offset - travel, radius + self.radius);
+        let edge = self.tangent(radius, travel);
+        let (offset, radii) = (edge.offset - travel, radius + self.radius);
         if self.form != VERTEX {
-            let ahead = offset.dot(self.first.perp());
-            let touching = smaller(ahead, self.ahead()) > 0.0 && ahead < radii && self.spans(travel, radius);
-            return touching.then(|| (self.first.perp(), radii - ahead));
+            let ahead = offset.dot(edge.first.perp());
+            let touching = smaller(ahead, edge.ahead()) > 0.0 && ahead < radii && edge.spans(travel, radius);
+            return touching.then(|| (edge.first.perp(), radii - ahead));
         }
         let squared = offset.length_squared();
         if squared >= radii * radii || squared <= TINY_SQUARE {
@@ -310,15 +313,17 @@ impl Placed {
             return sweep_pair(self.offset, closing, radii, min_speed * dt, elastic || tunnelling)
                 .filter(|hit| self.in_vertex_region(hit.normal));
         }
-        let (normal, ahead) = (self.first.perp(), self.ahead());
-        if ahead <= 0.0 {
+        let path = || self.approach_to_arc(radius, (velocity + accel * (0.5 * dt)) * dt);
+        let edge = if self.is_arc(radius) { self.tangent(radius, path()) } else { *self };
+        let (normal, ahead) = (edge.first.perp(), edge.ahead());
+        if smaller(ahead, self.ahead()) <= 0.0 {
             return None;
         }
         let approach = velocity.dot(normal);
         let tunnelling = is_tunnelling(approach * dt, radius);
         let time = sweep_wall(ahead - radii, approach, accel.dot(normal), dt, min_speed, elastic || tunnelling)?;
         let elapsed = larger(time, 0.0) * dt;
-        self.spans((velocity + accel * (0.5 * elapsed)) * elapsed, radius).then_some(Hit { time, normal })
+        edge.spans((velocity + accel * (0.5 * elapsed)) * elapsed, radius).then_some(Hit { time, normal })
     }
 }
 

@@ -1,8 +1,11 @@
 //! Reads that need the narrow phase: a state's canonical form, its hash and its touching pairs.
 
+use std::mem::offset_of;
+
 use xxhash_rust::xxh3::Xxh3;
 
 use super::primitive::Colliders;
+use crate::layout::bodies::BodyContact;
 use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
@@ -15,6 +18,14 @@ pub(crate) struct Reading<'a> {
     pub view: View<'a>,
     pub params: &'a Params,
     pub colliders: Colliders<'a>,
+    pub body_contacts: &'a [Vec<BodyContact>],
+}
+
+/// For numbers that checkpoints of format 1 lack. Those open with zeros there, and with the hash that they always had.
+fn hash_unless_zero(hasher: &mut Xxh3, numbers: &[f32]) {
+    if numbers.iter().any(|&number| number != 0.0) {
+        hasher.update(bytemuck::cast_slice(numbers));
+    }
 }
 
 impl Reading<'_> {
@@ -28,8 +39,8 @@ impl Reading<'_> {
         })
     }
 
-    /// A hash of the particles and their contact histories. A removed id under `next_id` is hashed as zeros.
-    pub fn hasher(self, next_id: u32) -> Xxh3 {
+    /// A hash of the particles, the bodies and their contacts. A removed id under `next_id` is hashed as zeros.
+    pub fn hash(self, next_id: u32) -> u64 {
         let (mut hasher, mut next_to_hash, View { discs, bounds, .. }) = (Xxh3::new(), 0, self.view);
         let skip = |hasher: &mut Xxh3, ids: u32| (0..ids).for_each(|_| hasher.update(&[0; size_of::<Disc>() + 4]));
         self.view.visit(
@@ -44,14 +55,25 @@ impl Reading<'_> {
                 for entry in list {
                     let key = bounds.get(entry.neighbour as usize).map_or(entry.neighbour, |bound| bound.id);
                     hasher.update(&key.to_le_bytes());
-                    hasher.update(bytemuck::bytes_of(&entry.history));
+                    let ContactHistory { spring, rest_overlap, slip, roll } = entry.history;
+                    hasher.update(bytemuck::bytes_of(&[spring, slip, roll]));
+                    hash_unless_zero(&mut hasher, &[rest_overlap]);
                 }
             },
         );
         skip(&mut hasher, next_id - next_to_hash);
         hasher.update(bytemuck::cast_slice(self.colliders.kinds));
         hasher.update(bytemuck::cast_slice(self.colliders.bodies));
-        hasher
+        for (constants, contacts) in self.colliders.tables.bodies.constants.iter().zip(self.body_contacts) {
+            let padding = std::iter::repeat(BodyContact::default());
+            for contact in contacts.iter().copied().chain(padding).take(contacts.len().max(constants.usual_contacts()))
+            {
+                let (first, later) = bytemuck::bytes_of(&contact).split_at(offset_of!(BodyContact, rest_overlaps));
+                hasher.update(first);
+                hash_unless_zero(&mut hasher, bytemuck::cast_slice(later));
+            }
+        }
+        hasher.digest()
     }
 
     /// The ids of every pair of particles that touch, lower id first, sorted. The lists must be fresh.
@@ -75,7 +97,7 @@ impl Reading<'_> {
 
     /// Whether a particle overlaps a neighbour that it collides with, by the same arithmetic as the solver's.
     fn overlaps(self, disc: &Disc, neighbour: u32) -> bool {
-        let Self { params, colliders, view } = self;
+        let Self { params, colliders, view, .. } = self;
         match neighbour {
             ..PRIMITIVE => {
                 let (other, surfaces) = (&view.discs[neighbour as usize], &colliders.tables.surfaces);

@@ -30,13 +30,14 @@ pub(crate) fn reduce(
     stats.count(Counter::Alive, 1);
     stats.count_speed(speed_squared);
 
-    let (mut strain, mut overlaps) = (0, 0.0);
+    let (mut strain, mut compression, mut wedged_strain, mut overlaps) = (0, 0, 0, 0.0);
     let (mut resting, mut on_particles, mut spin_matters) = (false, false, false);
     for entry in list.filter(|entry| measure || entry.history.spring != 0.0) {
         if measure && (PRIMITIVE..WALL).contains(&entry.neighbour) {
             count_if_inside(params, colliders, me, entry.neighbour, stats);
         }
-        let overlap = overlap_with(params, colliders, discs, me, entry.neighbour);
+        let (depth, inv_diameter) = overlap_with(params, colliders, discs, me, entry.neighbour);
+        let overlap = depth * inv_diameter;
         if overlap <= 0.0 {
             continue;
         }
@@ -47,17 +48,21 @@ pub(crate) fn reduce(
         }
         if entry.history.spring > 0.0 {
             stats.count(Counter::Settled, 1);
-            strain = (strain + (smaller(overlap, 1.0) * STRAIN_PARTS) as u32).min(MAX_STRAIN);
+            strain = add_strain(strain, overlap);
+            compression = add_strain(compression, (depth - entry.history.rest_overlap) * inv_diameter);
         } else if entry.history.spring < 0.0 && overlap > WEDGED_OVERLAP {
             stats.count(Counter::Wedged, 1);
+            wedged_strain = add_strain(wedged_strain, overlap);
         }
         if measure && entry.neighbour < PRIMITIVE {
             stats.count(Counter::Overlaps, 1);
-            stats.note_overlap(overlap);
+            stats.raise(Counter::DeepestOverlap, overlap.to_bits());
             overlaps += overlap;
         }
     }
     stats.count(Counter::Strain, strain);
+    stats.count(Counter::Compression, compression);
+    stats.count(Counter::WedgedStrain, wedged_strain);
     let motion = larger(speed_squared, if spin_matters { me.rim * me.rim } else { 0.0 });
     let still = params.still_speed * params.still_speed;
     stats.count(Counter::Restless, u32::from(!resting || motion >= CREEP * CREEP * still));
@@ -71,6 +76,12 @@ pub(crate) fn reduce(
         stats.add(Sum::MomentumY as usize, me.mass * me.velocity.y);
         stats.add(Sum::Overlap as usize, overlaps);
     }
+}
+
+/// Adds a relative overlap to a total, in units of 1 / [`STRAIN_PARTS`].
+#[inline]
+pub(super) fn add_strain(total: u32, overlap: f32) -> u32 {
+    (total + (smaller(larger(overlap, 0.0), 1.0) * STRAIN_PARTS) as u32).min(MAX_STRAIN)
 }
 
 /// Counts a particle that overlaps a named sensor.
@@ -89,14 +100,15 @@ fn count_if_inside(params: &Params, colliders: &Colliders, me: &Disc, neighbour:
     }
 }
 
-/// The depth of an overlap over the smaller diameter; zero or less if there is none.
-fn overlap_with(params: &Params, colliders: &Colliders, discs: &[Disc], me: &Disc, neighbour: u32) -> f32 {
+/// The depth of an overlap, which is zero or less if there is none, and the reciprocal of the smaller diameter.
+fn overlap_with(params: &Params, colliders: &Colliders, discs: &[Disc], me: &Disc, neighbour: u32) -> (f32, f32) {
     if neighbour >= WALL {
-        return -wall_gap(params, me, neighbour - WALL) * reciprocal(2.0 * me.radius);
+        return (-wall_gap(params, me, neighbour - WALL), reciprocal(2.0 * me.radius));
     }
     if neighbour >= PRIMITIVE {
         let placed = colliders.blocking(params, me, neighbour).filter(|placed| placed.joined(me.radius).is_some());
-        return placed.map_or(0.0, |placed| -placed.nearest(me.radius).1 * reciprocal(2.0 * me.radius));
+        return placed
+            .map_or((0.0, 0.0), |placed| (larger(-placed.nearest(me.radius).1, 0.0), reciprocal(2.0 * me.radius)));
     }
     let (other, surfaces) = (&discs[neighbour as usize], &colliders.tables.surfaces);
     let (distance_squared, radius_sum) =
@@ -105,8 +117,8 @@ fn overlap_with(params: &Params, colliders: &Colliders, discs: &[Disc], me: &Dis
         || other.is_gone()
         || (params.filtered != 0 && !surfaces[me.kind()].collides_with(&surfaces[other.kind()]))
     {
-        return 0.0;
+        return (0.0, 0.0);
     }
     let distance = distance_squared * inverse_sqrt(larger(distance_squared, TINY_SQUARE));
-    (radius_sum - distance) * reciprocal(2.0 * smaller(me.radius, other.radius))
+    (radius_sum - distance, reciprocal(2.0 * smaller(me.radius, other.radius)))
 }

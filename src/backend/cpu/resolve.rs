@@ -9,15 +9,16 @@ use glam::Vec2;
 use super::body::BodyRef;
 use super::chunk::{ChunkCandidates, TaskScratch};
 use super::contact::impact;
+use super::narrow_phase::time_behind;
 use super::rows::Rows;
 use super::trajectory::Trajectory;
 use super::{Substep, count_wall_impulse};
-use crate::layout::impacts::{Candidate, HUB, PARTNER};
+use crate::layout::impacts::{Candidate, HUB, LEADER, PARTNER};
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::params::Surface;
 use crate::layout::particle::Disc;
 use crate::layout::stats::{Counter, Sum};
-use crate::math::{TINY, larger};
+use crate::math::{TINY, larger, rough_length};
 
 /// What the gather pass wrote.
 pub(crate) struct Gathered<'a> {
@@ -131,11 +132,27 @@ impl Resolver<'_> {
             let mutual = leaf == choice & PARTNER;
             if !mutual {
                 let mut trajectory = self.trajectory(leaf);
-                let struck = !root.is_fast(choice) && self.collide(leaf, &mut trajectory, &mut root);
+                // A fast root that waits behind a neighbour must not jump past it, to a slow leaf beyond. A fast leaf
+                // may be that very neighbour, so it is taken, or both could wait for ever.
+                let waits = choice & PARTNER == LEADER && root.started_fast();
+                let may_strike = !root.is_fast(choice) && (!waits || trajectory.started_fast());
+                let struck = may_strike && self.collide(leaf, &mut trajectory, &mut root);
+                if waits && struck && self.has_overtaken(slot, leaf, &root) {
+                    self.scratch.stats.count(Counter::Crushed, 1);
+                }
                 self.land(leaf, trajectory, struck);
             }
         }
         self.land(slot, root, struck);
+    }
+
+    /// Whether a root has gone a diameter past the place where it was to wait, to meet a leaf that was not the cause.
+    fn has_overtaken(&self, slot: u32, leaf: u32, root: &Trajectory) -> bool {
+        let wait_time = ChunkCandidates::candidate(self.gathered.chunk_candidates, slot).time;
+        let (me, displacement) = (&self.step.discs[slot as usize], root.start_velocity * root.dt);
+        rough_length(displacement) * (root.swept - wait_time) > 2.0 * me.radius
+            && time_behind(self.step, me, &self.step.discs[leaf as usize], displacement)
+                .is_none_or(|time| time > wait_time)
     }
 
     #[inline]

@@ -17,6 +17,8 @@ pub(crate) struct Rows {
     pub starts: Vec<u32>,
     pub neighbours: Vec<[u32; LANES]>,
     springs: Vec<[f32; LANES]>,
+    /// Valid only where the spring is settled. Elsewhere they are left stale, which spares clearing them.
+    rest_overlaps: Vec<[f32; LANES]>,
     /// Each row's slip and roll. Empty in a scene with no friction.
     slip_roll: Vec<[[f32; LANES]; 2]>,
     has_friction: bool,
@@ -31,14 +33,21 @@ pub(crate) struct RowChunk<'a> {
     starts: &'a [u32],
     pub neighbours: &'a mut [[u32; LANES]],
     pub springs: &'a mut [[f32; LANES]],
+    pub rest_overlaps: &'a mut [[f32; LANES]],
     pub slip_roll: &'a mut [[[f32; LANES]; 2]],
     pub active: &'a mut [[bool; LANES]],
 }
 
 #[inline]
-fn history_at(springs: &[[f32; LANES]], slip_roll: &[[[f32; LANES]; 2]], row: usize, lane: usize) -> ContactHistory {
+fn history_at(
+    [springs, rest_overlaps]: [&[[f32; LANES]]; 2],
+    slip_roll: &[[[f32; LANES]; 2]],
+    row: usize,
+    lane: usize,
+) -> ContactHistory {
     let [slip, roll] = slip_roll.get(row).map_or([0.0; 2], |[slips, rolls]| [slips[lane], rolls[lane]]);
-    ContactHistory { spring: springs[row][lane], slip, roll }
+    let spring = springs[row][lane];
+    ContactHistory { spring, rest_overlap: if spring > 0.0 { rest_overlaps[row][lane] } else { 0.0 }, slip, roll }
 }
 
 impl Rows {
@@ -77,6 +86,7 @@ impl Rows {
         }
         fit(&mut self.neighbours, total as usize);
         fit(&mut self.springs, total as usize);
+        fit(&mut self.rest_overlaps, total as usize);
         fit(&mut self.slip_roll, if self.has_friction { total as usize } else { 0 });
         fit(&mut self.active, if self.detects_events { total as usize } else { 0 });
     }
@@ -85,6 +95,7 @@ impl Rows {
     pub fn split(&mut self, slots: usize) -> Vec<RowChunk<'_>> {
         let (mut neighbours, mut springs, mut slip_roll, mut active) =
             (&mut self.neighbours[..], &mut self.springs[..], &mut self.slip_roll[..], &mut self.active[..]);
+        let mut rest_overlaps = &mut self.rest_overlaps[..];
         let groups = self.starts.len() - 1;
         let chunk_at = |first: usize| {
             let starts = &self.starts[first..=groups.min(first + slots / LANES)];
@@ -94,6 +105,7 @@ impl Rows {
                 starts,
                 neighbours: neighbours.split_off_mut(..rows).unwrap_or_default(),
                 springs: springs.split_off_mut(..rows).unwrap_or_default(),
+                rest_overlaps: rest_overlaps.split_off_mut(..rows).unwrap_or_default(),
                 slip_roll: slip_roll.split_off_mut(..rows).unwrap_or_default(),
                 active: active.split_off_mut(..rows).unwrap_or_default(),
             }
@@ -115,7 +127,7 @@ impl Rows {
     pub fn entries_of(&self, slot: usize) -> impl Iterator<Item = Entry> {
         let entry = move |(neighbour, row)| Entry {
             neighbour,
-            history: history_at(&self.springs, &self.slip_roll, row, slot % LANES),
+            history: history_at([&self.springs, &self.rest_overlaps], &self.slip_roll, row, slot % LANES),
             active: self.active.get(row).is_some_and(|active: &[bool; LANES]| active[slot % LANES]).into(),
         };
         self.neighbours_of(slot).zip(self.starts[slot / LANES] as usize..).map(entry)
@@ -137,6 +149,7 @@ impl Rows {
         allocated_bytes(&self.starts)
             + allocated_bytes(&self.neighbours)
             + allocated_bytes(&self.springs)
+            + allocated_bytes(&self.rest_overlaps)
             + allocated_bytes(&self.slip_roll)
             + allocated_bytes(&self.active)
     }
@@ -178,7 +191,7 @@ impl RowChunk<'_> {
     pub fn entry(&self, row: usize, lane: usize) -> Entry {
         Entry {
             neighbour: self.neighbours[row][lane],
-            history: history_at(self.springs, self.slip_roll, row, lane),
+            history: history_at([self.springs, self.rest_overlaps], self.slip_roll, row, lane),
             active: 0,
         }
     }
@@ -195,6 +208,9 @@ impl RowChunk<'_> {
     #[inline]
     pub fn set_history(&mut self, row: usize, lane: usize, history: ContactHistory) {
         self.springs[row][lane] = history.spring;
+        if history.spring > 0.0 {
+            self.rest_overlaps[row][lane] = history.rest_overlap;
+        }
         if let Some([slips, rolls]) = self.slip_roll.get_mut(row) {
             (slips[lane], rolls[lane]) = (history.slip, history.roll);
         }

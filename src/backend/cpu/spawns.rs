@@ -9,7 +9,7 @@ use super::{CpuBackend, Storage};
 use crate::backend::tasks::CHUNK;
 use crate::layout::events::{EXPIRED, EventRecord};
 use crate::layout::params::Params;
-use crate::layout::particle::Bound;
+use crate::layout::particle::{Bound, VACANT};
 use crate::layout::stats::Counter;
 use crate::planner::frame::Spawns;
 
@@ -46,7 +46,7 @@ impl CpuBackend {
         blocked.collect::<Vec<u32>>().into_iter().for_each(|index| free[index as usize] = false);
 
         // Use only slots that were empty at the last rebuild, as no list refers to them. The host leaves enough.
-        let mut vacant = discs.iter_mut().zip(bounds).enumerate().filter(|(_, (_, bound))| bound.reach < 0.0);
+        let mut vacant = discs.iter_mut().zip(bounds).enumerate().filter(|(_, (_, bound))| bound.reach == VACANT);
         let (solver_state, mut first) = (&mut self.solver_state, 0);
         for (emitter, (order, made)) in (0..).zip(spawns.orders.iter().zip(&mut solver_state.emitted)) {
             let places = (first..order.end as usize).filter(|&index| free[index]);

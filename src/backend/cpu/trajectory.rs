@@ -67,11 +67,14 @@ impl Trajectory {
         choice & URGENT != 0 || is_long((self.disc.velocity - self.start_velocity) * time, self.disc.radius)
     }
 
+    pub fn started_fast(&self) -> bool {
+        is_long(self.start_velocity * self.dt, self.disc.radius)
+    }
+
     /// Whether the particle is so fast that only its earliest candidate is still valid.
     pub fn is_fast(&self, choice: u32) -> bool {
         let radius = self.disc.radius;
-        self.is_unswept(choice, self.dt)
-            && (is_long(self.start_velocity * self.dt, radius) || is_long(self.disc.velocity * self.dt, radius))
+        self.is_unswept(choice, self.dt) && (self.started_fast() || is_long(self.disc.velocity * self.dt, radius))
     }
 
     /// Ends the substep. A particle that is jammed, or too fast to go on with no sweep, stops at its impact and keeps

@@ -7,7 +7,7 @@ use super::context::ComputeContext;
 use crate::Result;
 use crate::backend::Setup;
 use crate::layout::arena::{self, HEADER_WORDS, Section};
-use crate::layout::bodies::{BodyBound, BodyContact};
+use crate::layout::bodies::{BodyBound, BodyContact, ContactList};
 use crate::layout::colliders::{GridHeader, NONE, STRIPES};
 use crate::layout::columns::{COLUMNS, Columns};
 use crate::planner::frame::FrameInput;
@@ -18,6 +18,8 @@ pub(crate) struct Arena {
     /// Locates the lasting sections.
     header: [u32; HEADER_WORDS],
     lasting_words: u32,
+    /// The first word of the bodies' contacts, once they are the last of the lasting sections.
+    contacts_start: Option<u32>,
     column_names: Vec<&'static str>,
 }
 
@@ -45,6 +47,17 @@ impl Packer {
     /// `primitives` is the first word of the table that the grid's items index.
     fn append_grid(&mut self, grid: &ColliderGrid, primitives: u32) -> GridHeader {
         GridHeader { cells: grid.cells, starts: self.append(&grid.starts), items: self.append(&grid.items), primitives }
+    }
+
+    fn put_body_contacts(&mut self, lists: &[Vec<BodyContact>], capacities: impl Iterator<Item = usize>) {
+        let (mut places, mut contacts) = (Vec::new(), Vec::new());
+        for (list, capacity) in lists.iter().zip(capacities) {
+            places.push(ContactList { first: contacts.len() as u32, capacity: capacity as u32, needed: 0 });
+            contacts.extend(list.iter().copied().chain(std::iter::repeat(BodyContact::default())).take(capacity));
+        }
+        self.put(arena::CONTACT_LIST, &places);
+        self.put(arena::OLD_CONTACT, &contacts);
+        self.put(arena::NEW_CONTACT, &vec![BodyContact::default(); contacts.len()]);
     }
 
     fn put_columns(&mut self, columns: &Columns, slots: usize) {
@@ -80,8 +93,11 @@ impl Arena {
         packer.put(arena::BODY_BOUND, &vec![BodyBound::default(); bodies.constants.len()]);
         packer.put(arena::PART, &bodies.parts);
         packer.put(arena::HULL_VERTEX, &bodies.vertices);
-        packer.put(arena::OLD_CONTACT, &solver_state.body_contacts);
-        packer.put(arena::NEW_CONTACT, &vec![BodyContact::default(); solver_state.body_contacts.len()]);
+        let lists = &solver_state.body_contacts;
+        packer.put_body_contacts(
+            lists,
+            bodies.constants.iter().zip(lists).map(|(it, list)| it.usual_contacts().max(2 * list.len())),
+        );
         packer.put_columns(&state.columns, state.discs.len());
 
         let Packer { header, mut words, .. } = packer;
@@ -92,6 +108,7 @@ impl Arena {
             buffer,
             header,
             lasting_words: words.len() as u32,
+            contacts_start: None,
             column_names: state.columns.keys().copied().collect(),
         })
     }
@@ -104,6 +121,32 @@ impl Arena {
     /// Copies a lasting section to the host. No frame may be queued.
     pub fn read<T: Pod>(&self, context: &ComputeContext, section: Section<T>) -> Result<Vec<T>> {
         context.read_from(&self.buffer, 4 * u64::from(self.header[section.header_word]), self.count(section) as usize)
+    }
+
+    pub fn read_body_contacts(&self, context: &ComputeContext) -> Result<Vec<Vec<BodyContact>>> {
+        let contacts = self.read(context, arena::OLD_CONTACT)?;
+        let list = |place: ContactList| {
+            let room = contacts.iter().skip(place.first as usize).take(place.capacity as usize);
+            room.copied().take_while(|contact| contact.key != 0).collect()
+        };
+        Ok(self.read(context, arena::CONTACT_LIST)?.into_iter().map(list).collect())
+    }
+
+    /// Moves the bodies' contacts to the end of the lasting sections, with twice the room for those that lacked it.
+    /// Lists that are nearly full grow too, so that few more moves follow.
+    pub fn grow_body_contacts(&mut self, context: &ComputeContext) -> Result<()> {
+        let (places, lists) = (self.read(context, arena::CONTACT_LIST)?, self.read_body_contacts(context)?);
+        let capacity = |(place, list): (&ContactList, &Vec<_>)| {
+            (2 * list.len().max(place.needed as usize)).max(place.capacity as usize)
+        };
+        let first = self.contacts_start.unwrap_or(self.lasting_words);
+        let mut packer = Packer { header: self.header, first, words: Vec::new() };
+        packer.put_body_contacts(&lists, places.iter().zip(&lists).map(capacity));
+        (self.header, self.lasting_words, self.contacts_start) =
+            (packer.header, first + packer.words.len() as u32, Some(first));
+        self.buffer = context.regrown("obstacles and other tables", &self.buffer, 4 * u64::from(self.lasting_words))?;
+        context.gpu.queue.write_buffer(&self.buffer, 4 * u64::from(first), bytemuck::cast_slice(&packer.words));
+        Ok(())
     }
 
     pub fn read_columns(&self, context: &ComputeContext, slots: usize) -> Result<Columns> {

@@ -5,7 +5,6 @@ use super::{GpuBackend, device};
 use crate::Result;
 use crate::backend::report::{Profile, Trace};
 use crate::backend::{Backend, Setup, Slots};
-use crate::layout::arena::OLD_CONTACT;
 use crate::layout::bodies::BodyContact;
 use crate::planner::frame::{FrameInput, FrameResult};
 use crate::world::view::View;
@@ -47,8 +46,8 @@ impl Backend for GpuBackend {
         self.storage.read_slots(&self.context, self.sides).map(|(discs, bounds)| (discs.into(), bounds.into()))
     }
 
-    fn read_body_contacts(&self) -> Result<Vec<BodyContact>> {
-        self.solver.arena.read(&self.context, OLD_CONTACT)
+    fn read_body_contacts(&self) -> Result<Vec<Vec<BodyContact>>> {
+        self.solver.arena.read_body_contacts(&self.context)
     }
 
     fn trace(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace> {

@@ -50,6 +50,8 @@ struct Job {
     frame: FrameInput,
     /// The substep to start at: nonzero when resuming after a stall.
     first_substep: u32,
+    /// Whether the bodies have collided in that substep once already, and their impulses on walls are in `stats`.
+    is_repeat: bool,
     /// The statistics of the substeps before `first_substep`.
     stats: FrameStats,
     records: Vec<EventRecord>,
@@ -140,7 +142,7 @@ impl GpuBackend {
             self.restart_ticks();
         }
         let (frame, stats) = (frame.clone(), FrameStats::default());
-        self.encode(Job { frame, first_substep: 0, stats, records: Vec::new(), escapes: 0 }, encoder)
+        self.encode(Job { frame, first_substep: 0, is_repeat: false, stats, records: Vec::new(), escapes: 0 }, encoder)
     }
 
     /// Waits for the oldest frame. If it stalled, removes the cause and encodes all unfinished work again.
@@ -159,11 +161,20 @@ impl GpuBackend {
                     longest_list: control.listed_longest,
                     escapes: job.escapes,
                     records: job.records,
+                    ..FrameResult::default()
                 });
             }
 
             // A stall. No kernel has run since, so the state is intact, in the buffers that this substep would read.
             self.sides = ping_pongs[(stopped_at - job.first_substep) as usize];
+            let overflowed = control.contacts_overflowed != 0;
+            job.is_repeat = overflowed || (job.is_repeat && stopped_at == job.first_substep);
+            if overflowed {
+                // This stall comes after the substep's rebuild, if it had one, and after the bodies' sums have begun.
+                let next = ping_pongs[(stopped_at - job.first_substep) as usize + 1];
+                self.sides = PingPong { discs: 1 - next.discs, ..next };
+                job.stats.accumulators.truncate(self.solver.first_body_sum);
+            }
             // Every earlier frame finished, so this frame's spawns have run and must not run again.
             (job.first_substep, job.frame.spawns) = (stopped_at, None);
             job.escapes += u32::from(control.failed == 0);
@@ -183,9 +194,14 @@ impl GpuBackend {
         (self.next_tick, self.schedule) = (0, Schedule::default());
     }
 
-    /// Removes the cause of a stall. Full event records need nothing more, as they have been read. Too many pairs grow
-    /// the buffers. Otherwise the horizon of every job shrinks, for earlier rebuilds and shorter lists.
+    /// Removes the cause of a stall. Full event records need nothing more, as they have been read. Too many pairs, or
+    /// contacts of a body, grow the buffers. Otherwise the horizon of every job shrinks, for earlier rebuilds and
+    /// shorter lists.
     fn recover(&mut self, control: &Control, jobs: &mut [Job]) -> Result<()> {
+        if control.contacts_overflowed != 0 {
+            self.solver.arena.grow_body_contacts(&self.context)?;
+            return self.solver.make_room_for_records(&self.context, self.builder.pair_capacity);
+        }
         if self.solver.max_records.is_some_and(|most| control.records > most) && control.pairs == 0 {
             return Ok(());
         }
@@ -220,9 +236,10 @@ impl GpuBackend {
         control.check_loops(gpu).map(|()| control)
     }
 
-    fn set_frame(&mut self, frame: &FrameInput, first_tick: u32, stamp: u32) -> Result<()> {
+    fn set_frame(&mut self, frame: &FrameInput, first_tick: u32, repeated_tick: u32, stamp: u32) -> Result<()> {
         let plan = Plan {
             first_tick,
+            repeated_tick,
             stamp,
             skin: frame.plan.skin,
             horizon: frame.plan.horizon,
@@ -245,7 +262,7 @@ impl GpuBackend {
             self.schedule = Schedule::default();
         }
         let stamp = new_stamp();
-        self.set_frame(frame, first_tick, stamp)?;
+        self.set_frame(frame, first_tick, if job.is_repeat { first_tick + job.first_substep + 1 } else { 0 }, stamp)?;
         if let Some(spawns) = &frame.spawns {
             GpuSpawns::prepare(&mut self.spawns, &self.context, spawns)?;
         }
@@ -312,7 +329,7 @@ impl GpuBackend {
         self.collect()?;
         let listed = self.copy_state(self.sides)?;
 
-        self.set_frame(frame, self.next_tick, 0)?;
+        self.set_frame(frame, self.next_tick, 0, 0)?;
         let written = PingPong { discs: 1 - self.sides.discs, ..self.sides };
         let run = |stage| {
             let mut recorder = Recorder::new(&self.context, Clock::Off);

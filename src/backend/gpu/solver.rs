@@ -10,6 +10,7 @@ use crate::Result;
 use crate::backend::Setup;
 use crate::backend::report::Stage;
 use crate::layout::arena::{BODY_STATE, OLD_CONTACT};
+use crate::layout::bodies::SUM_WORDS;
 use crate::layout::events::EventRecord;
 use crate::layout::impacts::{Candidate, NOTE_WORDS};
 use crate::layout::params::{MAX_MATERIALS, Surface};
@@ -20,21 +21,33 @@ const NOTE_BYTES: u64 = 4 * NOTE_WORDS as u64;
 const BODY_PASS_WORK: u64 = 1 << 17;
 const BODY_WORK: u64 = 1 << 8;
 
+struct BodyKernels {
+    collide: Kernel,
+    check_lists: Kernel,
+    resolve: Kernel,
+    advance: Kernel,
+    reduce: Kernel,
+}
+
 pub(crate) struct Solver {
     pub gather: Kernel,
     pub resolve: Kernel,
     reduce: Kernel,
     /// Event detection, and the two kernels that follow it: `change_colliders` and `check_records`.
     events: Option<(Kernel, [Kernel; 2])>,
-    /// The body kernels: `[[collide, resolve impacts], [move, reduce]]`.
-    bodies: Option<[[Kernel; 2]; 2]>,
+    bodies: Option<BodyKernels>,
     detect_body_events: Option<[Kernel; 1]>,
+    /// If rules remove things, the first run of event detection: for particles, and for any bodies.
+    claim: Option<[Kernel; 1]>,
+    claim_for_bodies: Option<[Kernel; 1]>,
+    /// The bodies' sums are the last accumulators, from this one on.
+    pub first_body_sum: usize,
     /// The number of colliders if rules can change them, and otherwise zero.
     changing_colliders: u32,
     pub surfaces: Buffer,
     pub arena: Arena,
-    /// Every slot's choice, then every slot's candidate, then the records of events. A kernel may bind only eight
-    /// storage buffers, so these share one.
+    /// Every slot's choice, then every slot's candidate, then the records of events, and at the end every slot's claim.
+    /// A kernel may bind only eight storage buffers, so these share one.
     pub notes: Buffer,
     count: u32,
     /// With more records than this, later substeps wait for the host to take them. None if events are off.
@@ -54,12 +67,13 @@ impl Solver {
             Ok((detect, context.kernels("events/finish", ["change_colliders", "check_records"])?))
         };
         let bodies = || -> Result<_> {
-            Ok([
-                context.kernels("body/search", ["collide_bodies", "resolve_body_impacts"])?,
-                context.kernels("body/move", ["move_bodies", "reduce_bodies"])?,
-            ])
+            let [collide, check_lists, resolve] =
+                context.kernels("body/search", ["collide_bodies", "check_contact_lists", "resolve_body_impacts"])?;
+            let [advance, reduce] = context.kernels("body/move", ["move_bodies", "reduce_bodies"])?;
+            Ok(BodyKernels { collide, check_lists, resolve, advance, reduce })
         };
-        let features = context.features;
+        let (features, accumulators) = (context.features, tables.accumulators.total as usize);
+        let removes = features.events && features.removals;
         let mut solver = Self {
             gather,
             resolve,
@@ -69,10 +83,15 @@ impl Solver {
             detect_body_events: (features.bodies && features.events)
                 .then(|| context.kernels("body/events", ["detect_body_events"]))
                 .transpose()?,
+            claim: removes.then(|| context.kernels("events/detect", ["claim_removals"])).transpose()?,
+            claim_for_bodies: (removes && features.bodies)
+                .then(|| context.kernels("body/events", ["claim_body_removals"]))
+                .transpose()?,
+            first_body_sum: accumulators - SUM_WORDS * tables.bodies.constants.len(),
             changing_colliders: if tables.rules.change_colliders { tables.colliders.len() as u32 } else { 0 },
             surfaces,
             arena: Arena::new(context, setup)?,
-            notes: context.storage("candidates", NOTE_BYTES * u64::from(params.count))?,
+            notes: context.storage("candidates", (NOTE_BYTES + 4 * u64::from(removes)) * u64::from(params.count))?,
             count: params.count,
             max_records: (params.event_layers != 0).then_some(0),
         };
@@ -88,8 +107,9 @@ impl Solver {
                 + u64::from(pairs)
                 + u64::from(self.count)
                 + 2 * u64::from(self.arena.count(OLD_CONTACT));
+            let slot_bytes = NOTE_BYTES + 4 * u64::from(self.claim.is_some());
             self.notes = context
-                .storage("events", NOTE_BYTES * u64::from(self.count) + size_of::<EventRecord>() as u64 * records)?;
+                .storage("events", slot_bytes * u64::from(self.count) + size_of::<EventRecord>() as u64 * records)?;
         }
         Ok(())
     }
@@ -107,7 +127,7 @@ impl Solver {
         ]
     }
 
-    /// Runs the gather, resolve or reduce pass, which bind the same buffers, and then the matching body kernel.
+    /// Runs the gather, resolve or reduce pass, which bind the same buffers, and the matching body kernel.
     pub fn run(&self, recorder: &mut Recorder, stage: Stage, storage: &Storage, current: PingPong) {
         let kernel = match stage {
             Stage::Gather => &self.gather,
@@ -115,31 +135,42 @@ impl Solver {
             _ => &self.reduce,
         };
         recorder.stage(stage as usize);
+        // Bodies collide first, so that a full contact list stalls the substep before gather has changed anything.
+        if let (Some(bodies), Stage::Gather) = (&self.bodies, stage) {
+            self.run_on_bodies(recorder, &bodies.collide);
+            recorder.run_groups(&bodies.check_lists, &self.body_buffers(), 1);
+        }
+        self.run_on_particles(recorder, kernel, storage, current);
+        match (&self.bodies, stage) {
+            (Some(bodies), Stage::Resolve) => self.run_on_bodies(recorder, &bodies.resolve),
+            (Some(bodies), Stage::Reduce) => self.run_on_bodies(recorder, &bodies.reduce),
+            _ => {}
+        }
+    }
+
+    fn run_on_particles(&self, recorder: &mut Recorder, kernel: &Kernel, storage: &Storage, current: PingPong) {
         recorder.expect_visits(storage.entry_capacity());
         recorder.run(kernel, &self.buffers(storage, current), storage.count);
-        if let Some([[collide, resolve], [_, reduce]]) = &self.bodies {
-            let kernel = match stage {
-                Stage::Gather => collide,
-                Stage::Resolve => resolve,
-                _ => reduce,
-            };
-            self.run_on_bodies(recorder, kernel);
-        }
+    }
+
+    fn body_buffers(&self) -> [&Buffer; 3] {
+        [&self.surfaces, &self.arena.buffer, &self.notes]
     }
 
     fn run_on_bodies(&self, recorder: &mut Recorder, kernel: &Kernel) {
         recorder.expect_visits(BODY_PASS_WORK + BODY_WORK * u64::from(self.arena.count(BODY_STATE)));
-        recorder.run(kernel, &[&self.surfaces, &self.arena.buffer, &self.notes], self.arena.count(BODY_STATE));
+        recorder.run(kernel, &self.body_buffers(), self.arena.count(BODY_STATE));
     }
 
     /// Detects events and moves the bodies, if the scene has any. The time counts towards the resolve stage.
     pub fn end_substep(&self, recorder: &mut Recorder, storage: &Storage, current: PingPong) {
+        self.claim.iter().flatten().for_each(|claim| self.run_on_particles(recorder, claim, storage, current));
+        self.claim_for_bodies.iter().flatten().for_each(|claim| self.run_on_bodies(recorder, claim));
         if let Some((detect, _)) = &self.events {
-            recorder.expect_visits(storage.entry_capacity());
-            recorder.run(detect, &self.buffers(storage, current), storage.count);
+            self.run_on_particles(recorder, detect, storage, current);
         }
         let for_bodies =
-            self.detect_body_events.iter().flatten().chain(self.bodies.iter().map(|[_, [move_bodies, _]]| move_bodies));
+            self.detect_body_events.iter().flatten().chain(self.bodies.iter().map(|bodies| &bodies.advance));
         for_bodies.for_each(|kernel| self.run_on_bodies(recorder, kernel));
         if let Some((_, [change_colliders, check_records])) = &self.events {
             recorder.run(change_colliders, &[&self.arena.buffer], self.changing_colliders);

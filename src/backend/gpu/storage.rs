@@ -24,7 +24,7 @@ pub(crate) struct Storage {
     pub bounds: [Buffer; 2],
     pub starts: [Buffer; 2],
     pub entries: [Buffer; 2],
-    /// An entry is two words in a scene with no friction, and otherwise four.
+    /// An entry is three words in a scene with no friction, and otherwise five.
     pub entry_words: usize,
 }
 
@@ -43,8 +43,8 @@ impl Storage {
             entry_words,
         };
         let pack = |entry: &Entry| {
-            let [neighbour, spring, slip, roll, active] = bytemuck::cast::<Entry, [u32; 5]>(*entry);
-            [neighbour | (active * ACTIVE), spring, slip, roll].into_iter().take(entry_words)
+            let [neighbour, spring, rest_overlap, slip, roll, active] = bytemuck::cast::<Entry, [u32; 6]>(*entry);
+            [neighbour | (active * ACTIVE), spring, rest_overlap, slip, roll].into_iter().take(entry_words)
         };
         let words: Vec<u32> = state.lists.entries.iter().flat_map(pack).collect();
         // Fill both buffers, because a picture may be drawn from either while a frame is stalled.
@@ -77,7 +77,7 @@ impl Storage {
         let words: Vec<u32> = context.read(&self.entries[current.lists], starts[count] as usize * self.entry_words)?;
         let unpack = |words: &[u32]| -> Entry {
             let word = |index: usize| words.get(index).copied().unwrap_or(0);
-            bytemuck::cast([word(0) & !ACTIVE, word(1), word(2), word(3), word(0) / ACTIVE])
+            bytemuck::cast([word(0) & !ACTIVE, word(1), word(2), word(3), word(4), word(0) / ACTIVE])
         };
         let (discs, bounds) = self.read_slots(context, current)?;
         Ok(State {

@@ -57,7 +57,12 @@ fn state_fields(state: &State, slot: usize, units: &Units) -> Vec<Field> {
     for entry in state.lists.of(slot) {
         let (history, other) = (entry.history, key_of(&state.bounds, entry.neighbour));
         fields.extend([("neighbour", None, other.into()), ("active", Some(other), entry.active.into())]);
-        let lengths = [("spring", history.spring), ("slip", history.slip), ("roll", history.roll)];
+        let lengths = [
+            ("spring", history.spring),
+            ("rest overlap", history.rest_overlap),
+            ("slip", history.slip),
+            ("roll", history.roll),
+        ];
         fields.extend(lengths.map(|(name, length)| (name, Some(other), f64::from(length) * units.length)));
     }
     fields
@@ -117,8 +122,11 @@ pub(crate) fn in_stats(cpu: &FrameStats, gpu: &FrameStats) -> Option<Difference>
 }
 
 /// The first body contact that differs. The reported values are its depths.
-pub(crate) fn in_body_contacts([cpu, gpu]: [&[BodyContact]; 2]) -> Option<Difference> {
-    let (cpu, gpu) = cpu.iter().zip(gpu).find(|(cpu, gpu)| bytemuck::bytes_of(*cpu) != bytemuck::bytes_of(*gpu))?;
+pub(crate) fn in_body_contacts([cpu, gpu]: [&[Vec<BodyContact>]; 2]) -> Option<Difference> {
+    // An empty contact ends each list, so that a shorter list differs too.
+    let [cpu, gpu] =
+        [cpu, gpu].map(|lists| lists.iter().flat_map(|list| list.iter().copied().chain([BodyContact::default()])));
+    let (cpu, gpu) = cpu.zip(gpu).find(|(cpu, gpu)| bytemuck::bytes_of(cpu) != bytemuck::bytes_of(gpu))?;
     let field = format!("contact of a body ({cpu:?} against {gpu:?})");
     Some(Difference { stage: "bodies", particle: None, field, cpu: cpu.depth.into(), gpu: gpu.depth.into() })
 }

@@ -39,6 +39,7 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("rules", 75),
         case!("ricochet", 30),
         case!("bodies", 100),
+        case!("strain", 60),
     ])
 }
 

@@ -72,7 +72,7 @@ fn the_cases_reach_the_solvers_rare_paths() {
     ];
     let (mut counted, mut flags) = ([0; 7], 0);
     let (mut slipped, mut rolled, mut owed, mut stiffened) = (false, false, false, false);
-    let mut slept = false;
+    let (mut slept, mut softened, mut recovered, mut outgrew) = (false, false, false, false);
     for (scene, frames) in cases().unwrap() {
         let mut simulation = Simulation::on(&scene, Options::default(), None).unwrap();
         for _ in 0..frames {
@@ -83,6 +83,12 @@ fn the_cases_reach_the_solvers_rare_paths() {
             owed |= state.discs.iter().any(|disc| disc.catch_up() > 0.0);
             simulation.step().unwrap();
             stiffened |= simulation.frame_input().params.rescale < 1.0 && !state.lists.entries.is_empty();
+            let params = simulation.frame_input().params;
+            softened |=
+                params.softness < 0.5 && state.lists.entries.iter().any(|entry| entry.history.rest_overlap != 0.0);
+            recovered |= params.retention < 1.0;
+            // A GPU starts a body of one part with room for 12 contacts.
+            outgrew |= before.run.body_contacts.iter().any(|contacts| contacts.len() > 16);
             slept |= simulation.substeps() == 0;
             let mut again = Simulation::restore_on(before, Options::default(), None).unwrap();
             let choices = again.trace(&simulation.frame_input(), 0).unwrap().choices;
@@ -92,5 +98,5 @@ fn the_cases_reach_the_solvers_rare_paths() {
     }
     assert!(!counted.contains(&0), "{counters:?} came to {counted:?}");
     assert_eq!(flags & (HUB | LONE | JAMMED | URGENT), HUB | LONE | JAMMED | URGENT);
-    assert_eq!([slipped, rolled, owed, stiffened, slept], [true; 5]);
+    assert_eq!([slipped, rolled, owed, stiffened, slept, softened, recovered, outgrew], [true; 8]);
 }

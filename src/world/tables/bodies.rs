@@ -16,9 +16,6 @@ use crate::world::units::Units;
 
 /// The unit of a body's integer angle, in rad. An integer angle never loses a slow spin to rounding.
 pub(crate) const ANGLE_STEP: f64 = TAU / (1u64 << 32) as f64;
-/// The capacity of a body's contact list: a base, and more for each part. Further contacts push, but keep no history.
-const BODY_CONTACTS: u32 = 8;
-const BODY_CONTACTS_PER_PART: u32 = 4;
 
 #[derive(Debug, Default)]
 pub(crate) struct Bodies {
@@ -26,8 +23,6 @@ pub(crate) struct Bodies {
     pub parts: Vec<ConvexPart>,
     /// The first two are a segment from −1 to 1 along x, which is scaled and turned to stand for any edge.
     pub vertices: Vec<HullVertex>,
-    /// The capacity of all bodies' contact lists together.
-    pub body_contacts: u32,
     /// In SI units: each body's moment of inertia about its pivot, and the offset from there to its centre of mass.
     pub masses: Vec<(f64, DVec2)>,
 }
@@ -64,10 +59,7 @@ impl Bodies {
                 .map_or(Vec2::new(-1e30, 1e30), |stops| DVec2::from(stops).as_vec2()),
             first_part: first_part as u32,
             parts: parts.len() as u32,
-            first_body_contact: self.body_contacts,
-            body_contacts: BODY_CONTACTS + BODY_CONTACTS_PER_PART * parts.len() as u32,
         };
-        self.body_contacts += constants.body_contacts;
         self.constants.push(constants);
         self.masses.push((inertia, lever));
     }

@@ -2,7 +2,9 @@
 //! changes while a simulation runs; an edit makes new tables. A GPU holds them in its [arena](crate::layout::arena).
 
 pub(crate) mod accumulators;
+mod arcs;
 pub(crate) mod bodies;
+pub(crate) mod classes;
 pub(crate) mod grid;
 pub(crate) mod kinds;
 mod outline;
@@ -21,7 +23,7 @@ use super::World;
 use super::things::{Obstacle, Role};
 use super::units::Units;
 use crate::Result;
-use crate::layout::colliders::{COARSE_SHIFT, Collider, NONE, Primitive, SENSOR_BOX};
+use crate::layout::colliders::{COARSE_SHIFT, Collider, NONE, Primitive, SENSOR_BOX, VERTEX};
 use crate::layout::lists::PRIMITIVE;
 use crate::layout::params::Surface;
 use crate::layout::stats::AccumulatorLayout;
@@ -108,7 +110,11 @@ impl Primitive {
     fn of(piece: &Piece, obstacle: &Obstacle, mover: Option<usize>, world: &World, units: &Units) -> Self {
         let middle =
             if mover.is_some() { piece.middle - obstacle.pivot } else { world.wrap(piece.middle) - world.origin };
-        let second = if piece.form == SENSOR_BOX { piece.second / units.length } else { piece.second };
+        let second = match piece.form {
+            SENSOR_BOX => piece.second / units.length,
+            VERTEX => piece.second,
+            _ => DVec2::new(piece.second.x * units.length, piece.second.y / units.length),
+        };
         // Lengthen an edge by a coarse step, so that rounding its middle opens no gap at a joint.
         let half_length = if piece.half_length > 0.0 { piece.half_length + units.coarse() } else { 0.0 };
         Self {

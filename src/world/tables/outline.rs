@@ -2,6 +2,7 @@
 
 use glam::DVec2;
 
+use super::arcs::bend_of;
 use crate::geometry::Part;
 use crate::layout::colliders::{EDGE, SENSOR_BOX, TWO_SIDED_EDGE, VERTEX};
 use crate::world::World;
@@ -48,15 +49,22 @@ fn cut(obstacle: &Obstacle, collider: usize, part: &Part, longest: f64, pieces: 
         let onward = towards(points.get(index + 1).or(points.first().filter(|_| part.closed)));
         // A one-sided outline needs only its convex vertices: those at which it turns left, or doubles back.
         if !one_sided || onward.perp_dot(back) > 0.0 || onward.dot(back) > 0.999_999 {
-            pieces.push(Piece { middle: point, first: back, second: onward, form: VERTEX, ..common });
+            // A chain that ends where it starts has no free end there.
+            let is_loop = points.len() > 3 && points.first() == points.last();
+            let first = if is_loop && index == 0 { towards(points.get(points.len() - 2)) } else { back };
+            let second = if is_loop && index + 1 == points.len() { towards(points.get(1)) } else { onward };
+            pieces.push(Piece { middle: point, first, second, form: VERTEX, ..common });
         }
     }
-    for [start, end] in part.edges().filter(|[start, end]| start != end) {
+    for (index, [start, end]) in part.edges().enumerate().filter(|(_, [start, end])| start != end) {
         let length = start.distance(end);
         let cuts = (length / longest).ceil();
+        // Bodies meet everything as polygons, so their own outlines stay so.
+        let second = if cuts == 1.0 && obstacle.body.is_none() { bend_of(part, index) } else { DVec2::ZERO };
         pieces.extend((0..cuts as usize).map(|cut| Piece {
             middle: start + (end - start) * ((cut as f64 + 0.5) / cuts),
             first: (end - start) / length,
+            second,
             half_length: 0.5 * length / cuts,
             form: if one_sided { EDGE } else { TWO_SIDED_EDGE },
             ..common

@@ -18,6 +18,8 @@ pub(crate) struct Rules {
     pub effects: Vec<u32>,
     /// Whether any obstacle can be removed or changed in a substep.
     pub change_colliders: bool,
+    /// Whether any rule removes either of its sides.
+    pub remove: bool,
 }
 
 impl Rules {
@@ -25,6 +27,7 @@ impl Rules {
     pub fn of(world: &World, units: &Units, kinds: &mut Kinds) -> Result<Self> {
         let mut rules = Self {
             change_colliders: world.obstacles.iter().any(|obstacle| obstacle.body.is_some()),
+            remove: world.rules.iter().any(|rule| rule.sides.iter().any(|side| side.remove)),
             ..Self::default()
         };
         for rule in &world.rules {

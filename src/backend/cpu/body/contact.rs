@@ -6,13 +6,31 @@ use glam::Vec2;
 use super::BodyRef;
 use super::hull::Manifold;
 use super::search::{BodySolver, Other};
-use crate::backend::cpu::contact::{Contact, contact_mass, resting_contact};
+use crate::backend::cpu::contact::{Contact, contact_mass, pins, resting_contact, unsettled};
 use crate::backend::cpu::count_wall_impulse;
 use crate::backend::cpu::sweep::{is_tunnelling, sweep_wall};
-use crate::layout::bodies::{BodyContact, LEEWAY, SAME_AXIS};
+use crate::layout::bodies::{BodyContact, CLEARANCE_WORD, CRUSH_DEPTH, JUMP_TOLERANCE, LEEWAY, NEARNESS, SAME_AXIS};
 use crate::layout::lists::{ContactHistory, WALL};
 use crate::layout::params::Surface;
+use crate::layout::particle::Disc;
+use crate::layout::solver::RELAXING;
 use crate::math::{TINY, flush_tiny, flush_tiny2, larger, reciprocal, smaller};
+
+/// What one point of a manifold carries to the next substep.
+#[derive(Clone, Copy, Default)]
+struct Past {
+    history: ContactHistory,
+    /// Halfway through the substep; zero if unknown.
+    gap: f32,
+}
+
+impl BodyContact {
+    fn past_at(&self, point: usize) -> Past {
+        let (spring, rest_overlap, slip) = (self.springs[point], self.rest_overlaps[point], self.slips[point]);
+        let roll = if point == 0 { self.roll } else { 0.0 };
+        Past { history: ContactHistory { spring, rest_overlap, slip, roll }, gap: self.gaps[point] }
+    }
+}
 
 impl BodySolver<'_> {
     /// The other's velocity less the body's, at a point.
@@ -36,7 +54,7 @@ impl BodySolver<'_> {
             self.accel_along(other, normal),
         );
         let load = larger(self.me.state.as_disc().load(), them.state.as_disc().load());
-        let rest_speed = larger(larger(params.rest_speed, 2.0 * accel * h), 3.0 * load);
+        let rest_speed = larger(larger(params.rest_speed, 2.0 * accel * h), params.load_factor * load);
         let mut contact = BodyContact {
             key: other.key,
             part,
@@ -49,6 +67,9 @@ impl BodySolver<'_> {
             let approach = -self.relative_velocity(other, point).dot(normal);
             let rebounds = other.surface.is_elastic() || is_tunnelling(approach * h, half_thickness);
             time = smaller(time, sweep_wall(gap, approach, accel, h, rest_speed, rebounds).unwrap_or(f32::MAX));
+            if other.body.is_none() && gap < -CRUSH_DEPTH * half_thickness {
+                self.me.block(point, normal);
+            }
             if gap < min_gap {
                 (min_gap, contact.point, contact.speed) = (gap, point, flush_tiny(larger(approach, 0.0)));
             }
@@ -58,10 +79,11 @@ impl BodySolver<'_> {
         let may_hit = manifold.count == 0
             && (spins - self.relative_velocity(other, Vec2::ZERO).dot(normal)) * h > larger(manifold.separation, 0.0);
         // Limit each body's travel to keep it from tunnelling. Two bodies get half the room each.
-        if time < f32::MAX || may_hit {
-            let room = larger(manifold.separation + LEEWAY * half_thickness, 1e-4 * half_thickness)
-                * if other.body.is_some() { 0.5 } else { 1.0 };
-            [self.me, them].iter().for_each(|body| body.limit_travel(room));
+        let room = larger(manifold.separation + LEEWAY * half_thickness, 1e-4 * half_thickness)
+            * if other.body.is_some() { 0.5 } else { 1.0 };
+        let word = if time < f32::MAX || may_hit { CLEARANCE_WORD } else { NEARNESS };
+        if word == CLEARANCE_WORD || self.travel + other.travel > LEEWAY * half_thickness {
+            [self.me, them].iter().for_each(|body| body.limit_travel(word, room));
         }
         let old = self.old.iter().find(|old| (old.key, old.part) == (other.key, part));
         // A contact that slides on to the next tile takes its springs along.
@@ -69,30 +91,21 @@ impl BodySolver<'_> {
             .old
             .iter()
             .find(|old| old.part == part && old.normal.dot(normal) >= SAME_AXIS && old.springs.max_element() > 0.0);
-        let inherited = beside.map(|old| BodyContact {
-            springs: Vec2::splat(old.springs.max_element()),
-            slips: Vec2::splat(old.slips.x),
-            ..*old
-        });
-        let past = old.filter(|old| old.springs != Vec2::ZERO).copied().or(inherited);
+        let inherited = beside.map(|old| [old.past_at(usize::from(old.springs.y > old.springs.x)); 2]);
+        let past =
+            old.filter(|old| old.springs != Vec2::ZERO).map(|old| [old.past_at(0), old.past_at(1)]).or(inherited);
         if time < f32::MAX {
             (contact.hits, contact.time, contact.gaps) =
                 (manifold.count as u32, flush_tiny(larger(time, 0.0)), flush_tiny2(manifold.gaps.into()));
             [contact.point, contact.second] = manifold.points;
         } else {
             for index in 0..manifold.count {
-                let history = past.filter(|_| manifold.gaps[index] <= 0.0).map(|old| ContactHistory {
-                    spring: old.springs[index],
-                    slip: old.slips[index],
-                    roll: 0.0,
-                });
-                let history = self.apply_resting(
-                    other,
-                    (manifold.points[index], normal),
-                    [manifold.gaps[index], half_thickness, rest_speed],
-                    history,
-                );
+                let past = past.filter(|_| manifold.gaps[index] <= 0.0).map_or(Past::default(), |past| past[index]);
+                let Past { history, gap } =
+                    self.apply_resting(other, manifold, index, [half_thickness, rest_speed], past);
                 (contact.springs[index], contact.slips[index]) = (history.spring, history.slip);
+                (contact.rest_overlaps[index], contact.gaps[index]) = (history.rest_overlap, gap);
+                contact.roll = if index == 0 { history.roll } else { contact.roll };
             }
         }
         if contact.hits > 0
@@ -103,49 +116,67 @@ impl BodySolver<'_> {
         }
     }
 
-    /// Applies the resting contact at one point, and returns its new history.
+    /// Applies the resting contact at one point.
     fn apply_resting(
         &mut self,
         other: &Other,
-        (point, normal): (Vec2, Vec2),
-        [gap, half_thickness, rest_speed]: [f32; 3],
-        history: Option<ContactHistory>,
-    ) -> ContactHistory {
-        let (params, velocity, their_arm) =
-            (self.step.params, self.relative_velocity(other, point), point + other.placed.arm);
-        let depth = -velocity.dot(normal) * (0.5 * params.h) - gap;
+        manifold: &Manifold,
+        index: usize,
+        [half_thickness, rest_speed]: [f32; 2],
+        Past { mut history, gap: last_gap }: Past,
+    ) -> Past {
+        let (params, point, normal) = (self.step.params, manifold.points[index], manifold.normal);
+        let (velocity, their_arm) = (self.relative_velocity(other, point), point + other.placed.arm);
+        let closing = -velocity.dot(normal) * params.h;
+        let depth = 0.5 * closing - manifold.gaps[index];
         let max_yield = larger(self.me.max_yield(point), other.body.map_or(0.0, |body| body.max_yield(their_arm)));
         if depth <= 0.0 || max_yield <= TINY * TINY {
-            return ContactHistory::default();
+            return Past::default();
         }
-        let (lighter, them) = (reciprocal(max_yield), other.body.unwrap_or(self.me));
+        // Position correction, or a change of the manifold, can deepen a contact with no work done. That must not
+        // compress the spring, so the contact is unsettled again, with the force that it had.
+        let jump = (depth + last_gap) - closing;
+        if history.spring > 0.0 && last_gap != 0.0 && jump > JUMP_TOLERANCE * params.h * half_thickness {
+            history.spring = unsettled((-last_gap - history.rest_overlap) - RELAXING * history.spring);
+        }
+        let (lighter, them, radius) = (reciprocal(max_yield), other.body.unwrap_or(self.me), manifold.rolling_radius);
         let contact = Contact {
             normal,
             depth,
             velocity,
             rims: -other.conveyor,
-            rolling: 0.0,
-            lever: 0.0,
+            rolling: (self.me.state.spin - other.placed.spin) * radius,
+            lever: radius,
             mass: contact_mass(lighter, self.me.state.as_disc().crowding().max(them.state.as_disc().crowding())),
             smaller_radius: half_thickness,
             rest_speed,
-            surface: Surface { rolling: 0.0, ..other.surface },
+            pins: other.body.map_or(params.may_pin != 0, |body| pins(self.me.constants.mass, body.constants.mass)),
+            surface: Surface { rolling: if radius > 0.0 { other.surface.rolling } else { 0.0 }, ..other.surface },
         };
-        let resting = resting_contact(params, &contact, history.unwrap_or_default(), self.step.rescale);
-        self.exchange(other, point, resting.impulse, resting.correction);
+        let resting = resting_contact(params, &contact, history, self.step.rescale);
+        self.exchange(other, point, [resting.impulse, resting.correction], resting.roll_twist);
         self.me.add_load(point, resting.push, lighter);
         other.body.iter().for_each(|body| body.add_load(their_arm, resting.push, lighter));
-        resting.history
+        Past { history: resting.history, gap: flush_tiny(-depth) }
     }
 
-    /// Gives the body an impulse and a position correction at a point, and the other their opposites.
-    pub fn exchange(&mut self, other: &Other, point: Vec2, impulse: Vec2, correction: Vec2) {
+    /// Gives the body an impulse and a position correction at a point, and an angular impulse. The other takes their
+    /// opposites.
+    pub fn exchange(&mut self, other: &Other, point: Vec2, [impulse, correction]: [Vec2; 2], torque: f32) {
         let (params, stats) = (self.step.params, &mut self.scratch.stats);
         self.me.push(point, impulse, correction);
+        self.me.twist(torque);
         match other.body {
-            Some(body) => body.push(point + other.placed.arm, -impulse, -correction),
+            Some(body) => {
+                body.push(point + other.placed.arm, -impulse, -correction);
+                body.twist(-torque);
+            }
             None if other.key >= WALL => count_wall_impulse(params, stats, other.key - WALL, impulse),
-            None => self.step.colliders.count_impulse(params, &self.disc, &other.placed, (impulse, 0.0, point), stats),
+            None => {
+                // At a radius of 1, a twist is the angular impulse itself.
+                let disc = Disc { radius: 1.0, ..self.disc };
+                self.step.colliders.count_impulse(params, &disc, &other.placed, (impulse, torque, point), stats);
+            }
         }
     }
 }

@@ -2,11 +2,13 @@
 
 use glam::Vec2;
 
+use super::Pass;
 use super::search::BodySolver;
+use crate::backend::cpu::claims::Claims;
 use crate::backend::cpu::primitive::Placed;
 use crate::layout::bodies::BodyContact;
 use crate::layout::colliders::{ColliderStat, GONE, NONE};
-use crate::layout::events::{BEGAN, ENDED, EventRecord, RULE_SELECTS, SUBJECT_COLLIDERS, SUBJECT_WALLS};
+use crate::layout::events::{BEGAN, ENDED, EventRecord, RULE_SELECTS, SUBJECT_COLLIDERS, SUBJECT_WALLS, rank_of};
 use crate::layout::lists::{PAST_IDS, PRIMITIVE, WALL};
 use crate::math::{flush_tiny2, reciprocal};
 
@@ -31,11 +33,13 @@ impl BodySolver<'_> {
     }
 
     /// A [party](Self::party_of) that is only in the new list has begun a contact; one only in the old has ended it.
-    pub fn detect_events(&mut self) {
+    pub fn detect_events(&mut self, claims: &Claims) {
         for ends in [false, true] {
-            for index in 0..self.new.len() {
-                let (these, others) = if ends { (self.old, &*self.new) } else { (&*self.new, self.old) };
-                let Some(&first) = these.get(index).filter(|contact| contact.key != 0) else { break };
+            let mut next = 0;
+            loop {
+                let (these, others) = if ends { (self.old, &self.new[..]) } else { (&self.new[..], self.old) };
+                let (index, Some(&first)) = (next, these.get(next)) else { break };
+                next += 1;
                 let party = self.party_of(first.key);
                 if these[..index].iter().chain(others).any(|contact| self.party_of(contact.key) == party) {
                     continue;
@@ -45,10 +49,17 @@ impl BodySolver<'_> {
                     first,
                     |strongest, contact| if contact.impulse > strongest.impulse { *contact } else { strongest },
                 );
-                if !ends {
-                    self.begin_contact(party, &strongest);
+                if !ends && !self.begin_contact(party, &strongest, claims) {
+                    // Forget it, so that it can begin in the next substep if both sides are still there.
+                    let count =
+                        self.new[index..].iter().take_while(|contact| self.party_of(contact.key) == party).count();
+                    self.new.drain(index..index + count);
+                    next = index;
+                    continue;
                 }
-                self.report(party, &strongest, ends);
+                if self.pass == Pass::Events {
+                    self.report(party, &strongest, ends);
+                }
             }
         }
     }
@@ -81,8 +92,14 @@ impl BodySolver<'_> {
     }
 
     /// Applies sinks and rules to a contact that has begun. In each pair, the body is first and the party second.
-    fn begin_contact(&mut self, party: u32, contact: &BodyContact) {
+    /// Returns false if an earlier contact has removed either.
+    fn begin_contact(&mut self, party: u32, contact: &BodyContact, claims: &Claims) -> bool {
         let (tables, kinds) = (self.step.colliders.tables, self.step.colliders.kinds);
+        let (parties, is_claiming) = ([PRIMITIVE + self.me.constants.collider, party], self.pass == Pass::Claims);
+        let rank = rank_of(contact.time, false, parties[0] | PAST_IDS, party | PAST_IDS);
+        if !is_claiming && claims.forestall(parties, rank) {
+            return false;
+        }
         let colliders = [self.me.constants.collider, party - PRIMITIVE].map(|collider| collider as usize);
         let (subject, theirs) = if party >= WALL {
             (1 << (party - WALL), None)
@@ -92,9 +109,11 @@ impl BodySolver<'_> {
         let names = [tables.colliders[colliders[0]].name, theirs.map_or(NONE, |collider| collider.name)];
         let before = [kinds[colliders[0]], theirs.map_or(0, |_| kinds[colliders[1]])];
         let their_body = theirs.map(|collider| collider.body).filter(|&body| body != NONE);
-        let mut after =
-            [if theirs.is_some_and(|collider| collider.is_sink != 0) { GONE } else { before[0] }, before[1]];
-        if names[1] != NONE && theirs.is_some_and(|collider| collider.bands != 0) {
+        let mut after = [
+            if !is_claiming && theirs.is_some_and(|collider| collider.is_sink != 0) { GONE } else { before[0] },
+            before[1],
+        ];
+        if !is_claiming && names[1] != NONE && theirs.is_some_and(|collider| collider.bands != 0) {
             self.scratch.stats.accumulate(ColliderStat::Begun.word(names[1]), 1);
         }
         for (index, rule) in
@@ -113,6 +132,7 @@ impl BodySolver<'_> {
                 (0..=usize::from(theirs.is_some()))
                     .for_each(|who| after[who] = tables.rules.collider_kind_after(after[who], index, who ^ first));
             }
+            fired &= !is_claiming;
             if fired && rule.counter != NONE {
                 self.scratch.stats.accumulate(tables.accumulators.counters + rule.counter, rule.amount.into());
             }
@@ -122,8 +142,13 @@ impl BodySolver<'_> {
                 body.push(Vec2::ZERO, contact.normal * (kick * reciprocal(body.constants.inv_mass)), Vec2::ZERO);
             }
         }
+        if is_claiming {
+            (0..2).filter(|&who| after[who] == GONE).for_each(|who| claims.claim(parties[who], rank));
+            return true;
+        }
         self.scratch
             .changes
             .extend((0..2).filter(|&who| after[who] != before[who]).map(|who| (colliders[who] as u32, after[who])));
+        true
     }
 }

@@ -30,6 +30,8 @@ pub(super) struct Manifold {
     pub count: usize,
     pub points: [Vec2; 2],
     pub gaps: [f32; 2],
+    /// The reduced radius if either hull is a circle, and otherwise zero: only circles roll.
+    pub rolling_radius: f32,
 }
 
 impl Hull<'_> {
@@ -143,5 +145,8 @@ pub(super) fn manifold(
         best.gaps[index] = height_at(far, across, slop) - b.radius - surface;
         best.points[index] = flush_tiny2(normal.perp() * across + normal * (surface + 0.5 * best.gaps[index]));
     }
+    let [mine, theirs] = [a, b].map(|hull| if hull.vertices.len() == 1 { hull.radius } else { 0.0 });
+    best.rolling_radius =
+        if smaller(mine, theirs) > 0.0 { mine * theirs * reciprocal(mine + theirs) } else { mine + theirs };
     Some(best)
 }

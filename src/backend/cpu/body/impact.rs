@@ -1,13 +1,14 @@
 //! A body's impacts. Twin of `shaders/body/impact.wgsl`.
 //!
 //! The contact pass leaves each possible hit in the body's new contact list. Hits on one surface, such as two feet on a
-//! floor or one edge on two tiles, make a single impact.
+//! floor or one edge on two tiles, make a single impact. Bouncy impacts take turns at a body, one in each substep, so
+//! that each is exact. Others happen together, each on a share of the body's mass.
 
 use glam::Vec2;
 
 use super::BodyRef;
 use super::search::{BodySolver, Other};
-use crate::layout::bodies::{BodyContact, MAX_LIKENESS, SAME_AXIS};
+use crate::layout::bodies::{BOUNCY, BodyContact, MAX_LIKENESS, SAME_AXIS, SHARING_RATIO, priority_of};
 use crate::layout::colliders::NONE;
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::math::{TINY, flush_tiny, flush_tiny2, larger, reciprocal, smaller};
@@ -43,14 +44,25 @@ impl BodySolver<'_> {
 
     /// Counts the body's impacts, in the contact pass, or with `apply` resolves them.
     pub fn visit_impacts(&mut self, apply: bool) {
-        for index in 0..self.new.iter().take_while(|contact| contact.key != 0).count() {
-            if self.leads(index) {
-                let other = self.other_of(self.new[index].key);
-                if apply {
-                    self.apply_impact(index, &other);
-                } else {
-                    [Some(self.me), other.body].iter().flatten().for_each(BodyRef::expect_hit);
+        for index in 0..self.new.len() {
+            if !self.leads(index) {
+                continue;
+            }
+            let (other, priority) =
+                (self.other_of(self.new[index].key), priority_of(self.new[index].time, self.index, index as u32));
+            let mut is_due = true;
+            for (body, opposite) in [(Some(self.me), other.body), (other.body, Some(self.me))] {
+                let Some(body) = body else { continue };
+                let outweighs = opposite.is_some_and(|it| body.constants.mass >= SHARING_RATIO * it.constants.mass);
+                match (other.surface.restitution > BOUNCY && !outweighs, apply) {
+                    (true, true) => is_due &= body.priority() == priority,
+                    (true, false) => body.bid(priority),
+                    (false, true) => {}
+                    (false, false) => body.expect_hit(),
                 }
+            }
+            if apply && is_due {
+                self.apply_impact(index, &other);
             }
         }
     }
@@ -134,7 +146,7 @@ impl BodySolver<'_> {
             (slip * reciprocal(larger(response(along, along), TINY * TINY)), other.surface.friction * push);
         let impulse = along.1 * smaller(larger(sticking, -limit), limit) - normal * push;
         // A body moves as if its impulses came at mid-substep. The position correction makes up the difference.
-        self.exchange(other, flush_tiny2(point), impulse, impulse * ((0.5 - time) * h));
+        self.exchange(other, flush_tiny2(point), [impulse, impulse * ((0.5 - time) * h)], 0.0);
         (self.new[index].speed, self.new[index].impulse) = (speeds[0], flush_tiny(push));
     }
 }

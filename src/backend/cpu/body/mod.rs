@@ -19,18 +19,18 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use self::search::BodySolver;
-use super::chunk::TaskScratch;
+use super::reduce::add_strain;
 use super::{CpuBackend, Storage, Substep};
 use crate::backend::report::Stage;
 use crate::layout::bodies::{
-    BODY_SUM_SCALE, BodyConstants, BodyContact, BodyState, CLEARANCE_WORD, CORRECTION, CROWD, HITS, KICK, LOAD,
-    NO_LESS, NO_MORE, SUM_WORDS,
+    BLOCKED, BLOCKING_SHARE, BODY_SUM_SCALE, BodyConstants, BodyContact, BodyState, CORRECTION, CROWD, HITS, KICK,
+    LOAD, NO_LESS, NO_MORE, PRIORITY, SUM_WORDS,
 };
 use crate::layout::colliders::GONE;
 use crate::layout::params::Params;
 use crate::layout::stats::{Counter, FrameStats, Sum};
 use crate::math::angle::rotate;
-use crate::math::{reciprocal, smaller};
+use crate::math::{larger, reciprocal, smaller};
 use crate::planner::frame::FrameInput;
 use crate::world::field::potential;
 
@@ -105,7 +105,17 @@ impl BodyRef<'_> {
     /// The body's count of impacts in this substep. Each gets an equal share of the mass, so they add no energy.
     #[inline]
     pub fn hits(&self) -> f32 {
-        self.sums.0[HITS].load(Relaxed) as f32
+        (self.sums.0[HITS].load(Relaxed) + i64::from(self.priority() != 0)) as f32
+    }
+
+    /// The priority of the one impact that has the body to itself, or 0.
+    fn priority(&self) -> u32 {
+        self.sums.0[PRIORITY].load(Relaxed) as u32
+    }
+
+    /// Asks for an impact to have the body to itself.
+    fn bid(&self, priority: u32) {
+        self.sums.0[PRIORITY].fetch_max(priority.into(), Relaxed);
     }
 
     #[inline]
@@ -123,6 +133,21 @@ impl BodyRef<'_> {
         }
     }
 
+    /// Adds an angular impulse.
+    #[inline]
+    pub fn twist(&self, torque: f32) {
+        self.sums.add(KICK + 2, torque * self.constants.inv_inertia * self.constants.arm);
+    }
+
+    /// Blocks, for this substep, each way of moving that would take the point at `arm` farther along `normal`.
+    fn block(&self, arm: Vec2, normal: Vec2) {
+        let shares = [normal.x, normal.y, arm.perp_dot(normal) * reciprocal(self.constants.arm)];
+        let bits = |(way, share): (u32, f32)| {
+            (i64::from(share < -BLOCKING_SHARE) + 8 * i64::from(share > BLOCKING_SHARE)) << way
+        };
+        self.sums.0[BLOCKED].fetch_or((0..).zip(shares).map(bits).sum(), Relaxed);
+    }
+
     /// Counts a resting contact towards the body's load and crowding. `lighter` is the lesser of its two masses.
     #[inline]
     pub fn add_load(&self, arm: Vec2, push: f32, lighter: f32) {
@@ -130,27 +155,28 @@ impl BodyRef<'_> {
         self.sums.add(CROWD, lighter * self.max_yield(arm));
     }
 
-    /// Limits the body's travel in this substep to `gap`. The least limit wins.
-    fn limit_travel(&self, gap: f32) {
-        self.sums.0[CLEARANCE_WORD].fetch_max((!gap.to_bits()).into(), Relaxed);
+    /// Limits the body's travel in this substep to `gap`, by one of its two limits. The least gap wins.
+    fn limit_travel(&self, word: usize, gap: f32) {
+        self.sums.0[word].fetch_max((!gap.to_bits()).into(), Relaxed);
     }
 }
 
-/// The passes over the contacts of bodies.
+/// The passes over the contacts of bodies. The last two also run over those of particles.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Pass {
     /// With the particles' gather pass: applies resting contacts, and counts impacts.
     Contact,
     /// With the resolve pass: applies impacts.
     Impacts,
+    /// Before event detection, if rules remove things: finds the first contact to remove each.
+    Claims,
     /// With event detection: sensors, sinks, rules and events.
     Events,
 }
 
 impl CpuBackend {
     pub(super) fn collide_bodies(&mut self, frame: &FrameInput, index: u32, pass: Pass) {
-        let constants = &self.tables.bodies.constants;
-        if constants.is_empty() {
+        if self.sums.is_empty() {
             return;
         }
         let clock = Instant::now();
@@ -163,26 +189,13 @@ impl CpuBackend {
             discs,
             bounds,
         );
-        let mut rest = &mut self.next_body_contacts[..];
-        let margin_of = |constants: &[BodyConstants]| {
-            constants.iter().map(|constants| constants.body_contacts as usize).sum::<usize>()
-        };
-        let tasks: Vec<_> = constants
-            .chunks(BODIES_IN_A_TASK)
-            .map(|constants| rest.split_off_mut(..margin_of(constants)).unwrap_or_default())
-            .collect();
-        let scratches = &mut self.scratch[..tasks.len()];
-        (tasks, scratches).into_par_iter().enumerate().for_each(
-            |(task, (mut body_contacts, scratch)): (usize, (&mut [BodyContact], &mut TaskScratch))| {
-                for (body, constants) in
-                    constants.iter().enumerate().skip(task * BODIES_IN_A_TASK).take(BODIES_IN_A_TASK)
-                {
-                    let new = body_contacts.split_off_mut(..constants.body_contacts as usize).unwrap_or_default();
-                    let old = &self.solver_state.body_contacts[constants.first_body_contact as usize..][..new.len()];
-                    BodySolver::new(&step, body as u32, pass, old, new, scratch).run(&self.builder.movers);
-                }
-            },
-        );
+        let tasks = (self.next_body_contacts.par_chunks_mut(BODIES_IN_A_TASK), &mut self.scratch);
+        tasks.into_par_iter().enumerate().for_each(|(task, (lists, scratch))| {
+            for (body, new) in (task * BODIES_IN_A_TASK..).zip(lists) {
+                let old = &self.solver_state.body_contacts[body];
+                BodySolver::new(&step, body as u32, pass, old, new, scratch).run(&self.builder.movers, &self.claims);
+            }
+        });
         self.profile.stop(if pass == Pass::Contact { Stage::Gather } else { Stage::Resolve }, clock);
     }
 
@@ -224,14 +237,9 @@ impl CpuBackend {
     pub(super) fn reduce_bodies(&self, params: &Params, stats: &mut FrameStats) {
         let words: Vec<i64> = bytemuck::pod_collect_to_vec(&self.solver_state.bodies);
         (self.tables.accumulators.bodies..).zip(words).for_each(|(word, bits)| stats.accumulate(word, bits));
-        for (constants, state) in self.tables.bodies.constants.iter().zip(&self.solver_state.bodies) {
-            let body_contacts = self.solver_state.body_contacts[constants.first_body_contact as usize..]
-                [..constants.body_contacts as usize]
-                .iter();
-            let is_wedged = |contact: &BodyContact| {
-                contact.springs.min_element() < 0.0 && contact.depth > 0.02 * constants.half_thickness
-            };
-            stats.count(Counter::Wedged, body_contacts.filter(|contact| is_wedged(contact)).count() as u32);
+        let bodies = self.tables.bodies.constants.iter().zip(&self.solver_state.bodies);
+        for ((constants, state), contacts) in bodies.zip(&self.solver_state.body_contacts) {
+            contacts.iter().for_each(|contact| count_overlap(contact, constants.half_thickness, stats));
             if params.measure != 0 && self.solver_state.collider_kinds[constants.collider as usize] != GONE {
                 let lever = rotate(state.turn, constants.lever);
                 let momentum = (state.velocity + lever.perp() * state.spin) * constants.mass;
@@ -252,7 +260,23 @@ impl CpuBackend {
     }
 }
 
-/// How many [`TaskScratch`] buffers the passes over this many bodies need.
+/// Counts a body's contact as the reduce pass counts a particle's, with the body's thickness for the diameter.
+fn count_overlap(contact: &BodyContact, half_thickness: f32, stats: &mut FrameStats) {
+    let strain = |depth: f32| add_strain(0, depth * reciprocal(2.0 * half_thickness));
+    if contact.springs.min_element() < 0.0 && contact.depth > 0.02 * half_thickness {
+        stats.count(Counter::Wedged, 1);
+        stats.count(Counter::WedgedStrain, strain(contact.depth));
+    } else if contact.springs.max_element() > 0.0 {
+        let stretches = -contact.gaps - contact.rest_overlaps;
+        let compression = strain(larger(stretches.x, stretches.y));
+        stats.count(Counter::Settled, 1);
+        stats.count(Counter::Strain, strain(contact.depth));
+        stats.count(Counter::Compression, compression);
+        stats.raise(Counter::BodyCompression, compression);
+    }
+}
+
+/// How many scratch buffers the passes over this many bodies need.
 pub(super) fn tasks_for(bodies: usize) -> usize {
     bodies.div_ceil(BODIES_IN_A_TASK)
 }

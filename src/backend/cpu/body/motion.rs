@@ -8,13 +8,13 @@ use glam::Vec2;
 use super::Sums;
 use crate::backend::cpu::motion::{advance, cap_speed};
 use crate::layout::bodies::{
-    AT_STOP, BodyBound, BodyConstants, BodyState, CLEARANCE_WORD, CORRECTION, CROWD, DragTarget, HITS, IRRESISTIBLE,
-    KICK, LEEWAY, LOAD, NO_LESS, NO_MORE, top_speed,
+    AT_STOP, BLOCKED, BodyBound, BodyConstants, BodyState, CLEARANCE_WORD, CORRECTION, CROWD, DragTarget, HITS,
+    IRRESISTIBLE, KICK, LEEWAY, LOAD, NEARNESS, NO_LESS, NO_MORE, PRIORITY, top_speed,
 };
 use crate::layout::params::Params;
 use crate::layout::stats::{Counter, FrameStats};
 use crate::math::angle::{RADIANS_PER_STEP, STEPS_PER_RADIAN, rotate, rotation_of};
-use crate::math::{flush_tiny, inverse_sqrt, larger, reciprocal, rough_length, smaller};
+use crate::math::{TINY, flush_tiny, inverse_sqrt, larger, reciprocal, rough_length, smaller};
 use crate::planner::ListPlan;
 use crate::world::field::acceleration;
 
@@ -52,8 +52,11 @@ pub(super) fn advance_body(
         [KICK, CORRECTION].map(|word| (Vec2::new(sums.take(word), sums.take(word + 1)), sums.take(word + 2) * inv_arm));
     let gain = acceleration(params, &disc, h) * h;
     disc.velocity += if constants.inv_mass > 0.0 { gain + kick.0 } else { Vec2::ZERO };
+    // Gravity's torque is taken halfway through the substep, as contacts are. Taken at its start, it would add energy.
+    let half_turn = smaller(larger(state.spin * (0.5 * h), -0.5), 0.5) * STEPS_PER_RADIAN;
+    let halfway = rotation_of(state.angle.wrapping_add(half_turn.floor() as i32));
     let mut spin = state.spin
-        + (rotate(state.turn, constants.lever).perp_dot(gain) * (constants.mass * constants.inv_inertia) + kick.1);
+        + (rotate(halfway, constants.lever).perp_dot(gain) * (constants.mass * constants.inv_inertia) + kick.1);
     if let Some(drag_target) = drag_target {
         let change = drag_target.velocity
             + params.separation(state.position, drag_target.position) * drag_target.homing
@@ -73,11 +76,24 @@ pub(super) fn advance_body(
     let max_spin = params.longest_travel * params.inv_h * inv_arm;
     spin = smaller(larger(spin, -max_spin), max_spin);
     disc.set_load(sums.take(CROWD), flush_tiny(sums.take(LOAD)));
-    sums.0[HITS].store(0, Relaxed);
+    let was_hit = [HITS, PRIORITY].map(|word| sums.0[word].swap(0, Relaxed)) != [0; 2];
 
     let mut travel = (state.velocity + disc.velocity) * (0.5 * h) + correction.0;
     let is_forced = drag_target.is_some_and(|drag_target| drag_target.max_spin_up >= IRRESISTIBLE);
     let mut turn = (state.spin + spin) * (0.5 * h) + if is_forced { 0.0 } else { correction.1 };
+    // The last guard against leaks. A body that is deep in a wall or an obstacle goes no deeper, whatever pushes it.
+    let blocked_ways = sums.0[BLOCKED].swap(0, Relaxed) & if is_forced { 0b011_011 } else { 0b111_111 };
+    if blocked_ways != 0 {
+        let stop = |way: usize, rate: f32| {
+            if blocked_ways >> (way + 3 * usize::from(rate > 0.0)) & 1 == 1 { 0.0 } else { rate }
+        };
+        let (velocity, free_spin) = (disc.velocity, spin);
+        (disc.velocity, spin) = (Vec2::new(stop(0, velocity.x), stop(1, velocity.y)), stop(2, spin));
+        (travel, turn) = (Vec2::new(stop(0, travel.x), stop(1, travel.y)), stop(2, turn));
+        // Its own weight is no cause for a warning: it may simply have been placed there.
+        let lost = rough_length(velocity - disc.velocity) + (free_spin - spin).abs() * constants.arm;
+        stats.count(Counter::Crushed, u32::from(lost > 3.0 * rough_length(gain) + TINY));
+    }
     let stops = constants.stops - (state.laps as f32 * TAU + state.angle as f32 * RADIANS_PER_STEP);
     if turn < stops.x {
         (turn, spin) = (stops.x, larger(spin, 0.0));
@@ -88,7 +104,8 @@ pub(super) fn advance_body(
         + NO_MORE * u32::from(is_forced || turn > stops.y - AT_STOP);
 
     // A body that would go farther than is known to be clear, or turn over 1 rad, loses the rest of the substep.
-    let clearance = sums.0[CLEARANCE_WORD].swap(0, Relaxed) as u32;
+    let [clearance, nearness] = [CLEARANCE_WORD, NEARNESS].map(|word| sums.0[word].swap(0, Relaxed) as u32);
+    let clearance = if was_hit { clearance.max(nearness) } else { clearance };
     let searched = top_speed(constants, state) * h + LEEWAY * constants.half_thickness;
     let clear = if clearance == 0 { searched } else { smaller(searched, f32::from_bits(!clearance)) };
     let excess = larger((rough_length(travel) + turn.abs() * constants.arm) * reciprocal(clear), turn.abs());

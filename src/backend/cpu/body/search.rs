@@ -7,11 +7,12 @@ use super::hull::{Hull, manifold};
 use super::{BodyRef, Pass};
 use crate::backend::cpu::Substep;
 use crate::backend::cpu::chunk::TaskScratch;
+use crate::backend::cpu::claims::Claims;
 use crate::backend::cpu::movers::{Movers, Nearby};
 use crate::backend::cpu::primitive::Placed;
 use crate::backend::cpu::sweep::wall_normal;
 use crate::layout::bodies::{BODY_SLOP, BodyContact, ConvexPart, top_speed};
-use crate::layout::colliders::{EDGE, GONE, NONE, SENSOR_BOX, VERTEX};
+use crate::layout::colliders::{EDGE, GONE, SENSOR_BOX, VERTEX};
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::params::Surface;
 use crate::layout::particle::Disc;
@@ -27,12 +28,12 @@ pub(super) struct BodySolver<'a> {
     /// The body as a particle of no radius, whose status is the body's kind.
     pub disc: Disc,
     pub pass: Pass,
-    /// The last substep's contacts, and the list being built, which ends at a zero key.
+    /// The last substep's contacts, and the list being built.
     pub old: &'a [BodyContact],
-    pub new: &'a mut [BodyContact],
+    pub new: &'a mut Vec<BodyContact>,
     pub scratch: &'a mut TaskScratch,
     /// The farthest that any point of the body moves in the substep.
-    travel: f32,
+    pub travel: f32,
     /// [`BODY_SLOP`] as a length.
     pub slop: f32,
 }
@@ -56,44 +57,41 @@ impl<'a> BodySolver<'a> {
         index: u32,
         pass: Pass,
         old: &'a [BodyContact],
-        new: &'a mut [BodyContact],
+        new: &'a mut Vec<BodyContact>,
         scratch: &'a mut TaskScratch,
     ) -> Self {
         let me = step.body(index);
         let disc = Disc { status: step.colliders.kinds[me.constants.collider as usize], ..me.state.as_disc() };
         let (travel, slop) =
             (top_speed(me.constants, me.state) * step.params.h, BODY_SLOP * me.constants.half_thickness);
-        let old = &old[..old.iter().take_while(|contact| contact.key != 0).count()];
         Self { step, index, me, disc, pass, old, new, scratch, travel, slop }
     }
 
-    pub fn run(mut self, movers: &Movers) {
+    pub fn run(mut self, movers: &Movers, claims: &Claims) {
         let (step, params) = (self.step, self.step.params);
         if self.pass == Pass::Contact {
-            self.new
-                .iter_mut()
-                .take_while(|contact| contact.key != 0)
-                .for_each(|contact| *contact = BodyContact::default());
+            self.new.clear();
         }
         if self.pass == Pass::Impacts {
             return self.visit_impacts(true);
         }
-        if self.disc.status != GONE {
+        // The claims pass, if there is one, has found the sensors already.
+        if self.disc.status != GONE && !(self.pass == Pass::Events && step.colliders.tables.rules.remove) {
             let reach = self.me.constants.arm + self.travel + self.release_gap();
             movers.around(params, &step.colliders, self.disc.position, reach, |found| match found {
                 Nearby::Primitive(primitive) => self.collide_primitive(PRIMITIVE + primitive),
                 Nearby::Body(body) => self.collide_body(body),
             });
             for side in set_bits(params.walls).map(|side| side as u32) {
-                if self.pass != Pass::Events && wall_gap(params, &self.disc, side) <= reach {
+                if self.pass == Pass::Contact && wall_gap(params, &self.disc, side) <= reach {
                     self.collide_wall(side);
                 }
             }
         }
-        if self.pass == Pass::Events {
-            self.detect_events();
-        } else {
+        if self.pass == Pass::Contact {
             self.visit_impacts(false);
+        } else {
+            self.detect_events(claims);
         }
     }
 
@@ -151,7 +149,7 @@ impl<'a> BodySolver<'a> {
         // Skip a vertex that joins edges: the edges' own hulls cover it. Only a lone vertex, a circle, is needed.
         let is_end = placed.form == VERTEX && (placed.first != Vec2::ZERO || placed.second != Vec2::ZERO);
         if is_end
-            || (placed.form == SENSOR_BOX) != (self.pass == Pass::Events)
+            || (placed.form == SENSOR_BOX) == (self.pass == Pass::Contact)
             || !colliders.interacts_with(placed.collider, &self.disc)
         {
             return;
@@ -174,7 +172,7 @@ impl<'a> BodySolver<'a> {
     /// Of two bodies, the smaller owns their contacts: few larger ones can touch it, so its list stays short.
     fn collide_body(&mut self, index: u32) {
         let (params, colliders, them) = (self.step.params, &self.step.colliders, self.step.body(index));
-        if self.pass == Pass::Events || (them.constants.arm, index) <= (self.me.constants.arm, self.index) {
+        if self.pass != Pass::Contact || (them.constants.arm, index) <= (self.me.constants.arm, self.index) {
             return;
         }
         let (offset, travel) = (
@@ -213,23 +211,15 @@ impl<'a> BodySolver<'a> {
         }
     }
 
-    /// Inserts a contact in the new list, in order. A full list drops the contact with the highest key.
+    /// Inserts a contact in the new list, in order.
     pub fn keep_contact(&mut self, contact: BodyContact) {
-        let at = self
-            .new
-            .iter()
-            .take_while(|kept| kept.key != 0 && (kept.key, kept.part) < (contact.key, contact.part))
-            .count();
-        if at < self.new.len() {
-            self.new[at..].rotate_right(1);
-            self.new[at] = contact;
-        }
+        let at = self.new.partition_point(|kept| (kept.key, kept.part) < (contact.key, contact.part));
+        self.new.insert(at, contact);
     }
 
     /// Who a contact is with, for events: a wall's own key, or else [`PRIMITIVE`] plus the index of the collider.
     pub fn party_of(&self, key: u32) -> u32 {
         match key {
-            0 => NONE,
             WALL.. => key,
             _ => PRIMITIVE + self.step.colliders.collider_of(key),
         }

@@ -6,7 +6,7 @@ use crate::backend::cpu::Substep;
 use crate::layout::params::Params;
 use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc, KIND_MASK, UNCROWDED};
 use crate::layout::solver::{
-    DAMPING, INV_RELAXING, PARTING_GAIN, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
+    DAMPING, INV_RELAXING, PARTING_GAIN, PINNING_RATIO, RELAXING, ROLL_DAMPING, ROLL_GAIN, SLIP_GAIN, STIFFNESS,
 };
 use crate::math::{LANES, TINY, TINY_SQUARE};
 
@@ -75,13 +75,15 @@ pub(super) struct Sums {
 }
 
 /// Adds the resting contacts of the `listed` lanes to `sums`. Returns their new history (spring, slip and roll), and
-/// the lanes that it left for the scalar code because they may have an impact or are otherwise unusual.
+/// the lanes that it left for the scalar code because they may have an impact or are otherwise unusual. It updates
+/// `rest_overlaps` in place, and only where there is contact, so that a gas never reads them.
 #[inline(always)]
 pub(super) fn add_resting_contacts<const FRICTION: bool>(
     step: &Substep,
     [me, other]: [&Discs; 2],
     listed: Mask,
     [spring, slip, roll]: [Floats; 3],
+    rest_overlaps: &mut [f32; LANES],
     sums: &mut Sums,
 ) -> ([Floats; 3], Mask) {
     let (params, zero) = (step.params, Floats::splat(0.0));
@@ -101,7 +103,7 @@ pub(super) fn add_resting_contacts<const FRICTION: bool>(
     }
 
     let load = (me.status & 0x7fff_0000).max(other.status & 0x7fff_0000).as_bits();
-    let rest_speed = (load * 3.0).larger(params.rest_speed);
+    let rest_speed = (load * params.load_factor).larger(params.rest_speed);
     let least = rest_speed * params.h;
     unusual =
         unusual | (near & along.below(0.0) & (along * along).above(least * least * distance_squared + TINY_SQUARE));
@@ -128,8 +130,12 @@ pub(super) fn add_resting_contacts<const FRICTION: bool>(
     let (normal, depth) = (halfway * inverse, (arm - distance_squared * inverse).larger(0.0));
     let velocity = other.velocity - me.velocity;
     let parting = velocity.dot(normal);
-    let touching = touching & !unusual;
     let lighter = me.mass.smaller(other.mass);
+    if params.may_pin != 0 {
+        let pins = !(lighter * PINNING_RATIO).above(me.mass.larger(other.mass));
+        unusual = unusual | (touching & pins & (parting.above(params.rest_speed) | spring.below(-TINY)));
+    }
+    let touching = touching & !unusual;
     let mut mass = lighter * 0.5;
     let crowding_bits = (CROWDING_MASK << CROWDING_SHIFT) as i32;
     let crowding = (me.status & crowding_bits).max(other.status & crowding_bits).only(touching);
@@ -141,8 +147,12 @@ pub(super) fn add_resting_contacts<const FRICTION: bool>(
 
     let joined = !outside.above(0.0);
     let spring = spring.only(joined);
-    let mut next_spring = (spring + (depth - spring) * params.relax).larger(TINY);
-    let mut squeeze = depth - next_spring * RELAXING;
+    let stored = Floats::from_array(*rest_overlaps);
+    let rest_overlap = (stored * params.retention).smaller(depth).flush_tiny().only(spring.above(0.0));
+    *rest_overlaps = touching.select(rest_overlap, stored).to_array();
+    let stretch = depth - rest_overlap;
+    let mut next_spring = (spring + (stretch - spring) * params.relax).larger(TINY);
+    let mut squeeze = stretch - next_spring * RELAXING;
     let fresh = touching & !spring.above(0.0);
     if fresh.any() {
         let made = (-spring - parting * params.h).larger(0.0).smaller(depth).flush_tiny();
@@ -154,7 +164,8 @@ pub(super) fn add_resting_contacts<const FRICTION: bool>(
         let distance = (excess * PARTING_GAIN).smaller(me.radius.smaller(other.radius) * params.parting);
         sums.correction += (normal * -(distance * mass)).only(fresh & wedged);
     }
-    let push = (mass * (squeeze * (STIFFNESS * params.inv_h) - parting * DAMPING)).larger(0.0).only(touching);
+    let speed_change = squeeze * (STIFFNESS * params.spring_rate) - parting * (DAMPING * params.softness);
+    let push = (mass * speed_change).larger(0.0).only(touching);
     let mut impulse = normal * -push;
 
     let mut history = [next_spring.only(touching), zero, zero];
@@ -193,9 +204,9 @@ fn friction_spring(
     limit: Floats,
 ) -> (Floats, Floats) {
     let stretch = stretch + speed * params.h;
-    let impulse = gain * (stretch * params.inv_h + speed * damping);
+    let impulse = gain * (stretch * params.spring_rate + speed * (damping * params.softness));
     let slides = impulse.abs().above(limit);
     let sliding = impulse.below(0.0).select(-limit, limit);
-    let longest = limit * gain.reciprocal() * params.h;
+    let longest = limit * gain.reciprocal() * params.inv_spring_rate;
     (slides.select(sliding, impulse), slides.select(stretch.larger(-longest).smaller(longest), stretch).flush_tiny())
 }

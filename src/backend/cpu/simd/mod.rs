@@ -97,7 +97,9 @@ fn gather_eight<const FRICTION: bool>(step: &Substep, chunk: &mut GatherChunk, a
 
         let [slip, roll] = if FRICTION { chunk.rows.slip_roll[row] } else { Default::default() };
         let old = [Floats::from_array(chunk.rows.springs[row]), Floats::from_array(slip), Floats::from_array(roll)];
-        let (new, unusual) = add_resting_contacts::<FRICTION>(step, [&me, &others], particles, old, &mut sums);
+        let rest_overlaps = &mut chunk.rows.rest_overlaps[row];
+        let (new, unusual) =
+            add_resting_contacts::<FRICTION>(step, [&me, &others], particles, old, rest_overlaps, &mut sums);
         let done = particles & !unusual;
         chunk.rows.springs[row] = done.select(new[0], old[0]).to_array();
         if FRICTION {
@@ -185,7 +187,7 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     let [x, y, room, _] = load::<_, 0>(pick(&step.bounds[first_slot..first_slot + LANES], |lane| lane));
     let reach = me.radius + velocity.rough_length() * params.h;
     let strayed = offset(params, [x.bits(), y.bits()], position).rough_length();
-    chunk.scratch.escaped |= (strayed + reach * params.inv_step).above(room).bits() & !fallback != 0;
+    chunk.scratch.escaped |= (strayed + reach * params.inv_step).above(room.abs()).bits() & !fallback != 0;
     if params.measure != 0 {
         for lane in set_bits(sums.virial.above(0.0).bits() & !fallback) {
             chunk.scratch.stats.add(Sum::Virial as usize, 0.5 * sums.virial.to_array()[lane]);

@@ -34,7 +34,7 @@ fn frozen(
         let (place, reach) = circle(Random::new(index));
         Bound { centre: (place * size.as_dvec2()).as_ivec2().min(size - periodic.as_ivec2()), reach, id: 7 }
     };
-    let domain = Domain { size, periodic, count, ordinary_reach, small_reach: 0.2 * ordinary_reach };
+    let domain = Domain { size, periodic, count, class_bits: 0, ordinary_reach, small_reach: 0.2 * ordinary_reach };
     Frozen { domain, bounds: (0..count.into()).map(bound).collect() }
 }
 

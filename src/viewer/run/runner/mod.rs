@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 pub(in crate::viewer) use self::start::{Origin, Start};
 use super::pointer_tool::PointerTool;
 use super::{Command, Mailbox, Run};
+use crate::planner::overlap_watch::Cause;
 use crate::render::RenderState;
 use crate::viewer::Settings;
 use crate::viewer::pace::{Pace, RateMeter};
@@ -32,6 +33,8 @@ pub(in crate::viewer) struct Runner {
     pointer_tool: PointerTool,
     /// The frame that `--frames` counts from.
     first_frame: u64,
+    /// The cause of excess overlap that the user was last warned of.
+    overlap_cause: Option<Cause>,
     /// The controls that the simulation does not hold itself.
     time_scale: f64,
     timing: bool,
@@ -128,6 +131,10 @@ impl Runner {
                 self.run.rewind(0.0)?;
             }
             stepped => stepped?,
+        }
+        let cause = self.run.simulation.overlap_cause();
+        if std::mem::replace(&mut self.overlap_cause, cause) != cause {
+            self.notices.extend(self.run.simulation.overlap_warning().map(Notice::Warning));
         }
         let after = self.run.simulation.profile().seconds;
         self.stage_times.truncate(TIMED - 1);

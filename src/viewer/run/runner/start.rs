@@ -73,6 +73,7 @@ impl Runner {
             meter: RateMeter::default(),
             ended: now,
             stage_times: VecDeque::new(),
+            overlap_cause: None,
             first_frame,
             time_scale,
             settings,

@@ -1,0 +1,146 @@
+//! Chooses the stiffness of resting contacts, from the load that they bear. A stiffness is given as the substeps that
+//! it needs to be stable, so the spring constant goes as its square. All quantities are in the solver's units.
+
+use glam::DVec2;
+
+use super::frame::FrameResult;
+use super::substeps::{SpeedNeeds, SteadyCount};
+use super::{SceneStats, Speeds};
+use crate::layout::stats::{Counter, FrameStats, STRAIN_PARTS};
+
+/// A box sinks by twice this times `g·h²` for each of its own weights that it bears.
+const BODY_SOFTNESS: f64 = 8.0;
+/// Friction springs are softer than normal ones. With less stiffness, a box on a slope would visibly slip at first.
+const MIN_FOR_BODIES: f64 = 16.0;
+/// Mean compressions, over the limit on overlap: what stiffening aims for; what starts it once it has lasted
+/// [`STRAIN_FRAMES`]; what starts it at once under a load that cannot be foreseen; and what counts as a jam.
+const AIM: f64 = 0.88;
+const STRAINED: f64 = 0.95;
+const SURGING: f64 = 1.3;
+const JAMMED: f64 = 3.0;
+/// The share of their rest overlaps that contacts give up in a frame, while a pile rises.
+const RECOVERY: f64 = 0.04;
+/// Over half the period of a deep pile's oscillation.
+const STRAIN_FRAMES: u32 = 40;
+
+/// The weight of a column of the pile, over the lightest particle's.
+fn pile_load(scene: &SceneStats, gravity: DVec2) -> f64 {
+    1.8 * scene.min_radius * scene.total_over_min_mass / scene.width_across(gravity)
+}
+
+/// The load that the heaviest particle alone makes, on the same scale.
+fn lone_load(scene: &SceneStats) -> f64 {
+    2.5 * scene.mass_ratio
+}
+
+/// The stiffness that a pile needs to keep its mean overlap, if it bears `load` times the lightest particle's weight.
+fn to_bear(scene: &SceneStats, load: f64, accel: f64) -> f64 {
+    scene.frame_time * (2.0 * load.max(lone_load(scene)) * accel / (scene.max_overlap * scene.min_radius)).sqrt()
+}
+
+/// The same for bodies. `load` is as in [`SceneStats::body_load`].
+fn to_bear_bodies(scene: &SceneStats, load: f64, accel: f64) -> f64 {
+    scene.frame_time * (BODY_SOFTNESS * load * accel / scene.max_overlap).sqrt()
+}
+
+/// `Params::yield_depth`, which no standing load may reach. A weight that is set down compresses its springs by up to
+/// 2.4 times the limit on overlap, and the force chains of a pile by several times that.
+pub(super) fn yield_depth(scene: &SceneStats, gravity: DVec2) -> f64 {
+    let share_of_pile =
+        if scene.peak_field > 0.0 { 1.0 } else { (pile_load(scene, gravity) / lone_load(scene)).min(1.0) };
+    (3.0 + 15.0 * share_of_pile) * scene.max_overlap
+}
+
+/// Whether the particles have a settled contact each, on average.
+fn has_network(stats: &FrameStats) -> bool {
+    stats.get(Counter::Settled) >= stats.get(Counter::Alive).max(1)
+}
+
+/// Whether such contacts are compressed far past the limit on overlap.
+pub(super) fn is_jammed(scene: &SceneStats, stats: &FrameStats) -> bool {
+    has_network(stats) && stats.settled_mean(Counter::Compression) > JAMMED * scene.max_overlap
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StiffnessChooser {
+    pub count: SteadyCount,
+    /// The stiffness that measured loads have needed.
+    pub for_measured_load: f64,
+    /// The frames in a row for which the springs have been [`STRAINED`].
+    pub strained_frames: u32,
+    /// The greatest change of speed that recent edits have given a particle.
+    pub steering: f64,
+    /// Whether the overlap is over the limit because a machine pressed, or because the limit was lowered.
+    pub keeps_overlap: bool,
+}
+
+impl StiffnessChooser {
+    /// `gravity` is the part that presses particles onto a wall. `result` is from two frames ago.
+    pub(super) fn choose(
+        &mut self,
+        scene: &SceneStats,
+        gravity: DVec2,
+        (accel, speeds): (f64, Speeds),
+        needs: SpeedNeeds,
+        result: &FrameResult,
+    ) -> u32 {
+        let (stats, pile_load) = (&result.stats, pile_load(scene, gravity));
+        let for_piles = to_bear(scene, pile_load, gravity.length()).max(to_bear(scene, 0.0, scene.mean_field));
+        let for_stacks = to_bear_bodies(scene, scene.body_load, accel);
+        let for_stacks = if for_stacks > 0.0 || speeds.dragging { for_stacks.max(MIN_FOR_BODIES) } else { 0.0 };
+
+        // No load can exceed what gravity, the fields and steering together would put on the deepest heap. Any more
+        // overlap is a lack of room, where stiffer springs would only store more energy.
+        let drive = gravity.length() + scene.peak_field + self.steering / scene.frame_time;
+        let heap_load = (2.0 * (scene.total_over_min_mass * scene.mass_ratio).sqrt()).max(4.0 * pile_load);
+        let most = to_bear(scene, heap_load, drive).max(to_bear_bodies(scene, scene.max_body_load, drive));
+        self.follow_measured_load(scene, most, result);
+        self.steering = if self.steering > 1e-4 { 0.97 * self.steering } else { 0.0 };
+
+        // While few contacts rest, they may as well be as stiff as the substep allows. Once many do, only their own
+        // flow is a load on them: a bullet or a machine that is far away is not.
+        let mut for_speed = if has_network(stats) { needs.flow } else { needs.all };
+        if is_jammed(scene, stats) {
+            // Here speed may come from the springs themselves, so it must not stiffen them without end.
+            for_speed = for_speed.min(most.max(self.count.demand));
+        }
+        self.count.follow(for_piles.max(for_stacks).max(self.for_measured_load), for_speed)
+    }
+
+    /// The share of their rest overlaps that contacts give up in this frame. A pile that sank past the limit before it
+    /// was stiffened rises again, as it is free to. One that a machine holds down would only push harder.
+    pub(super) fn recovery(&mut self, scene: &SceneStats, speeds: Speeds, stats: &FrameStats) -> f64 {
+        let overlap = stats.settled_mean(Counter::Strain);
+        let is_over = overlap > STRAINED * scene.max_overlap;
+        self.keeps_overlap = is_over && (self.keeps_overlap || speeds.machine > 0.0 || speeds.forcing);
+        let has_some_to_give = overlap > 1.01 * stats.settled_mean(Counter::Compression);
+        if is_over && has_some_to_give && !self.keeps_overlap { RECOVERY } else { 0.0 }
+    }
+
+    /// Measures the load by the springs' compression, whatever its source. `most` caps a rise.
+    fn follow_measured_load(
+        &mut self,
+        scene: &SceneStats,
+        most: f64,
+        FrameResult { stats, stiffness, .. }: &FrameResult,
+    ) {
+        // The worst of all bodies' contacts may have twice the mean.
+        let on_bodies = 0.5 * stats.get(Counter::BodyCompression) as f64 / f64::from(STRAIN_PARTS) / scene.max_overlap;
+        let compression = (stats.settled_mean(Counter::Compression) / scene.max_overlap).max(on_bodies);
+        let needed = f64::from(*stiffness) * (compression / AIM).sqrt();
+
+        // Keep ahead of a load that could not be foreseen, but not of the brief squeeze of a pile that is landing.
+        // A pour never stops landing, so it counts.
+        let is_driven = scene.peak_field > 0.0 || self.steering > 0.0;
+        let is_surging = if is_driven { compression } else { on_bodies } > SURGING;
+        let is_landing = 50 * stats.get(Counter::Impacts) > stats.get(Counter::Alive) + 50
+            && !(is_driven || scene.has_colliders || scene.per_spawn.is_some());
+        let is_strained = compression > STRAINED && !is_landing;
+        self.strained_frames = if is_strained { (self.strained_frames + 1).min(STRAIN_FRAMES) } else { 0 };
+
+        let current = f64::from(self.count.substeps);
+        let ceiling = if is_surging || self.strained_frames == STRAIN_FRAMES { most.max(current) } else { current };
+        let wanted = if is_surging { 1.5 * needed } else { needed };
+        self.for_measured_load = wanted.min(ceiling).max(0.99 * self.for_measured_load);
+    }
+}
