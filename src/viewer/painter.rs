@@ -105,7 +105,10 @@ impl Painter {
             }
             Ok(frame) => {
                 before_present();
+                let texture = frame.texture.clone();
                 self.gpu.queue.present(frame);
+                // If the device was lost in presenting, wgpu still holds the picture, and would panic over it later.
+                texture.destroy();
                 Painted::Shown
             }
             Err(failure) => failure,
