@@ -112,8 +112,9 @@ impl GpuBackend {
             GpuSpawns::kernels(&context)?;
         }
         let [stamp] = context.kernels("stamp", ["stamp"])?;
-        context.gpu.submit_and_confirm(context.gpu.encoder())?;
+        // Compile first, so that a device which only compiles, such as RADV's null device, gets every kernel.
         context.compile_kernels()?;
+        context.gpu.submit_and_confirm(context.gpu.encoder())?;
         Ok(Self {
             context,
             storage,
