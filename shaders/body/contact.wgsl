@@ -155,7 +155,7 @@ fn apply_resting(
     let radius = manifold.rolling_radius;
     var surface = other.surface;
     surface.rolling = select(0.0, surface.rolling, radius > 0.0);
-    let is_pinning = select(params.may_pin != 0u, pins(me.mass, other.body.mass), other.is_body);
+    let is_pinning = !other.is_body || pins(me.mass, other.body.mass);
     let contact = Contact(
         manifold.normal, depth, velocity, -other.conveyor, mul(sub(me.spin, other.placed.spin), radius), radius, mass,
         half_thickness, rest_speed, is_pinning, surface,

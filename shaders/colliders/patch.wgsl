@@ -165,7 +165,7 @@ fn patch_interaction(merged: Patch, me: Disc, placed: Placed, accel: vec2f, dt: 
     var lighter = me.mass;
     var crowding = crowding_of(me);
     var lever = 1.0;
-    var is_pinning = params.may_pin != 0u;
+    var is_pinning = true;
     #ifdef BODIES
     if placed.is_body {
         let body = body_at(placed.body);

@@ -78,9 +78,11 @@ fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> R
     } else {
         // A new contact. Only overlap made by motion compresses the spring: the rest would give energy from nowhere, so
         // position correction removes it.
+        var by_motion = sub(mul(-history.spring, rescale), mul(normal_speed, params.h));
         // A correction hardly moves a heavy thing, so the spring under one lifts it out, slowly.
-        let lift = select(0.0, params.lift, contact.pins && history.spring < -TINY);
-        let by_motion = add(sub(mul(-history.spring, rescale), mul(normal_speed, params.h)), lift);
+        if PINNING && contact.pins && history.spring < -TINY {
+            by_motion = add(by_motion, params.lift);
+        }
         compression = flush_tiny(min(max(by_motion, 0.0), contact.depth));
         // Once the rest of the overlap could be due to relaxation, the contact is settled, with its force unchanged.
         let relaxed = mul(INV_RELAXING, sub(contact.depth, compression));
@@ -91,7 +93,7 @@ fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> R
             out.correction = correction(contact, sub(contact.depth, compression));
         }
     }
-    let is_overloaded = contact.pins && compression > mul(params.yield_depth, contact.smaller_radius);
+    let is_overloaded = PINNING && contact.pins && compression > mul(params.yield_depth, contact.smaller_radius);
     if is_overloaded && normal_speed > params.rest_speed && contact.surface.restitution < 1.0 {
         // Unload 1/e² times as steeply, which gives the restitution e (Walton and Braun). Position correction removes
         // the overlap that is left. Only an overload unloads so, or any jitter would let a weight sink in.

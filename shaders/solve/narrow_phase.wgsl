@@ -100,9 +100,7 @@ fn collide_wall(me: Disc, side: u32, full_accel: vec2f, dt: f32) -> Interaction 
     let hit = Hit(sweep_wall(gap, approach, accel, dt, rest_speed, is_elastic(surface)), normal);
     let depth = sub(mul(approach, mul(0.5, dt)), gap);
     let mass = contact_mass(me.mass, crowding_of(me));
-    let contact = Contact(
-        normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, params.may_pin != 0u, surface,
-    );
+    let contact = Contact(normal, depth, -me.velocity, me.rim, me.rim, 1.0, mass, me.radius, rest_speed, true, surface);
     let urgent = hit.time < NEVER && is_long(scale(normal, mul(approach, dt)), me.radius);
     return Interaction(hit, depth > 0.0, contact, gap <= 0.0, urgent, urgent, 0.0, me.mass);
 }

@@ -42,6 +42,8 @@ features! {
     bodies,
     /// Some edge stands for a circular arc.
     arcs,
+    /// Something is heavy enough to pin something else.
+    pinning,
     /// Some kinds pass through each other.
     filters,
     /// The pass that finds where contacts begin and end, for events, rules, sensors and sinks.

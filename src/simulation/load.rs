@@ -204,6 +204,7 @@ fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
         moving_colliders: tables.grids.len() > 1,
         bodies: !tables.bodies.constants.is_empty(),
         arcs: tables.primitives.iter().any(|it| it.form < VERTEX && it.second.x != 0.0),
+        pinning: params.may_pin != 0,
         removals: tables.rules.remove,
         filters: params.filtered != 0,
         events: params.event_subjects != 0 || !tables.sensors.starts.is_empty(),

@@ -102,7 +102,7 @@ pub(crate) fn resting_contact(
         // A new contact. Only overlap made by motion compresses the spring: the rest would give energy from nowhere, so
         // position correction removes it.
         // A correction hardly moves a heavy thing, so the spring under one lifts it out, slowly.
-        let lift = if contact.pins && history.spring < -TINY { params.lift } else { 0.0 };
+        let lift = if params.may_pin != 0 && contact.pins && history.spring < -TINY { params.lift } else { 0.0 };
         let by_motion = (-history.spring * rescale - normal_speed * params.h) + lift;
         compression = flush_tiny(smaller(larger(by_motion, 0.0), contact.depth));
         // Once the rest of the overlap could be due to relaxation, the contact is settled, with its force unchanged.
@@ -114,7 +114,8 @@ pub(crate) fn resting_contact(
             out.correction = correction(params, contact, contact.depth - compression);
         }
     }
-    let is_overloaded = contact.pins && compression > params.yield_depth * contact.smaller_radius;
+    let is_overloaded =
+        params.may_pin != 0 && contact.pins && compression > params.yield_depth * contact.smaller_radius;
     if is_overloaded && normal_speed > params.rest_speed && contact.surface.restitution < 1.0 {
         // Unload 1/e² times as steeply, which gives the restitution e (Walton and Braun). Position correction removes
         // the overlap that is left. Only an overload unloads so, or any jitter would let a weight sink in.

@@ -110,7 +110,7 @@ pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, accel: Vec2, dt
         mass: contact_mass(me.mass, me.crowding()),
         smaller_radius: me.radius,
         rest_speed,
-        pins: step.params.may_pin != 0,
+        pins: true,
         surface,
     });
     let urgent = hit.is_some() && is_long(normal * (approach * dt), me.radius);

@@ -160,8 +160,7 @@ impl Patch {
 
     pub fn interaction(&self, step: &Substep, me: &Disc, placed: &Placed, accel: Vec2, dt: f32) -> Interaction {
         let rims = me.rim + step.colliders.rim(placed, if placed.form == VERTEX { placed.radius } else { -me.radius });
-        let (mut lighter, mut crowding, mut lever, mut is_pinning) =
-            (me.mass, me.crowding(), 1.0, step.params.may_pin != 0);
+        let (mut lighter, mut crowding, mut lever, mut is_pinning) = (me.mass, me.crowding(), 1.0, true);
         if let Some(body) = placed.body.map(|body| step.body(body)) {
             (lighter, crowding) =
                 (body.lighter(self.arm(me, placed), me.mass), crowding.max(body.state.as_disc().crowding()));

@@ -150,7 +150,7 @@ impl BodySolver<'_> {
             mass: contact_mass(lighter, self.me.state.as_disc().crowding().max(them.state.as_disc().crowding())),
             smaller_radius: half_thickness,
             rest_speed,
-            pins: other.body.map_or(params.may_pin != 0, |body| pins(self.me.constants.mass, body.constants.mass)),
+            pins: other.body.is_none_or(|body| pins(self.me.constants.mass, body.constants.mass)),
             surface: Surface { rolling: if radius > 0.0 { other.surface.rolling } else { 0.0 }, ..other.surface },
         };
         let resting = resting_contact(params, &contact, history, self.step.rescale);
