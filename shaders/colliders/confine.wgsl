@@ -24,6 +24,11 @@ fn primitives_of(slot: u32) -> vec2u {
     return vec2u(first, end);
 }
 
+// How far the centre can move towards a side.
+fn room_to_wall(me: Disc, side: u32) -> f32 {
+    return select(FAR, add(wall_gap(me, side), me.radius), (params.walls & (1u << side)) != 0u);
+}
+
 // The part of the displacement `wanted` that the colliders allow. `me` is the particle as the substep began.
 fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
     var travel = wanted;
@@ -33,6 +38,9 @@ fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
     if square2(travel) > square(limit) {
         travel = scale(travel, mul(limit, inverse_sqrt(square2(travel))));
     }
+    // The world's walls stop the centre too. Test the move that they leave, or it could slip round an edge's end.
+    let low = -vec2f(room_to_wall(me, 0u), room_to_wall(me, 2u));
+    let high = vec2f(room_to_wall(me, 1u), room_to_wall(me, 3u));
     let clearance = mul(CLEARANCE, me.radius);
     for (var attempt = 0u; attempt <= SLIDES + 1u; attempt++) {
         var stopped = false;
@@ -44,7 +52,7 @@ fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
             }
             let placed = place(me.position, primitive);
             let surface_travel = scale(placed.velocity, params.h);
-            let near = too_near(placed, sub2(travel, surface_travel), me.radius);
+            let near = too_near(placed, sub2(min(max(travel, low), high), surface_travel), me.radius);
             if near.before <= 0.0 {
                 continue;
             }
@@ -61,12 +69,7 @@ fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
         if !stopped {
             break;
         }
-        // The world's walls also stop the centre. They are applied last, so that they take priority.
-        for (var sides = params.walls; sides != 0u; sides &= sides - 1u) {
-            let side = firstTrailingBit(sides);
-            let room = add(wall_gap(me, side), me.radius);
-            travel = add2(travel, scale(wall_normal(side), min(sub(room, dot2(travel, wall_normal(side))), 0.0)));
-        }
+        travel = min(max(travel, low), high);
     }
     return travel;
 }

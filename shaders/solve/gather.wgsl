@@ -178,10 +178,20 @@ fn gather(thread: Thread) {
     } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);
         var travel = add2(scale(add2(me.velocity, moved.velocity), mul(0.5, dt)), shift);
+        // Springs that press a centre against its stop would build up a speed that goes nowhere, so take it away.
+        let is_pressed = sums.total.push > 0.0;
         #ifdef COLLIDERS
-        travel = confine(me, primitives, travel);
+        let wanted = travel;
+        travel = confine(me, primitives, wanted);
+        if is_pressed {
+            moved.velocity = without_part_along(moved.velocity, flush_tiny2(sub2(wanted, travel)));
+        }
         #endif
-        store(slot, advance(moved, travel));
+        moved = advance(moved, travel);
+        if is_pressed && !is_gone(moved) {
+            moved.velocity = stop_at_walls(moved);
+        }
+        store(slot, moved);
     } else {
         #ifdef BODIES
         if choice >= PRIMITIVE && choice < WALL && collider_at(primitive_of(choice).collider).body != NONE {

@@ -37,6 +37,24 @@ fn advance(start: Disc, travel: vec2f) -> Disc {
     return disc;
 }
 
+// A velocity, less any part of it that is in the direction of `way`.
+fn without_part_along(velocity: vec2f, way: vec2f) -> vec2f {
+    let along = dot2(velocity, way);
+    if along <= TINY_SQUARE {
+        return velocity;
+    }
+    return sub2(velocity, scale(way, mul(along, reciprocal(square2(way)))));
+}
+
+// The velocity of a particle, less any outward part if its centre is on a wall. That counts as crushed.
+fn stop_at_walls(disc: Disc) -> vec2f {
+    let rises = disc.velocity > vec2f(0.0);
+    let has_wall = (vec2u(params.walls) & select(vec2u(1u, 4u), vec2u(2u, 8u), rises)) != vec2u(0u);
+    let stopped = has_wall & (disc.position == select(vec2i(0), params.size, rises));
+    count(COUNTER_CRUSHED, u32(stopped.x) + u32(stopped.y));
+    return flush_tiny2(select(disc.velocity, vec2f(0.0), stopped));
+}
+
 // Slows a particle that would pass the speed limit, and counts it.
 fn cap_speed(velocity: vec2f) -> vec2f {
     let limit = mul(params.longest_travel, params.inv_h);

@@ -56,9 +56,10 @@ fn has_network(stats: &FrameStats) -> bool {
     stats.get(Counter::Settled) >= stats.get(Counter::Alive).max(1)
 }
 
-/// Whether such contacts are compressed far past the limit on overlap.
+/// Whether the springs of more than a few contacts are compressed far past the limit on overlap.
 pub(super) fn is_jammed(scene: &SceneStats, stats: &FrameStats) -> bool {
-    has_network(stats) && stats.settled_mean(Counter::Compression) > JAMMED * scene.max_overlap
+    8 * stats.get(Counter::Settled) >= stats.get(Counter::Alive)
+        && stats.settled_mean(Counter::Compression) > JAMMED * scene.max_overlap
 }
 
 #[derive(Clone, Debug, Default)]
@@ -100,8 +101,9 @@ impl StiffnessChooser {
         // While few contacts rest, they may as well be as stiff as the substep allows. Once many do, only their own
         // flow is a load on them: a bullet or a machine that is far away is not.
         let mut for_speed = if has_network(stats) { needs.flow } else { needs.all };
-        if is_jammed(scene, stats) {
-            // Here speed may come from the springs themselves, so it must not stiffen them without end.
+        let contacts = stats.get(Counter::Settled) + stats.get(Counter::Wedged);
+        if contacts >= stats.get(Counter::Alive) && stats.mean_overlap() > JAMMED * scene.max_overlap {
+            // In a crush, speed may come from the springs themselves, so it must not stiffen them without end.
             for_speed = for_speed.min(most.max(self.count.demand));
         }
         self.count.follow(for_piles.max(for_stacks).max(self.for_measured_load), for_speed)

@@ -129,9 +129,16 @@ fn a_pile_that_is_deeper_than_foreseen_rises_to_the_limit() {
 fn a_press_that_leaves_no_room_makes_no_energy_and_is_reported() {
     let scene = "world.size = [1, 2]\nfill = [{ count = 60, radius = 0.05, region.rect = [0, 0, 1, 1] }]
         obstacle = [{ shape.rect = [0, 1.1, 1, 1.4], velocity = [0, -0.2], stops.y = [-0.95, 0] }]";
-    let mut simulation = start(scene, Backend::Cpu);
-    below(greatest(&go_on(&mut simulation, 420).log[300..], |frame| frame.kinetic_energy), 2.0);
-    assert!(simulation.overlap_warning().unwrap().contains("less room"));
+    for seed in 1..=8 {
+        let mut simulation = start(&format!("world.seed = {seed}\n{scene}"), Backend::Cpu);
+        let run = go_on(&mut simulation, 420);
+        below(greatest(&run.log[300..], |frame| frame.kinetic_energy), 2.0);
+        assert!(run.particles.iter().all(|it| it.position[1] < 0.15), "a grain slipped between the press and a wall");
+        assert!(simulation.overlap_warning().unwrap().contains("less room"));
+    }
+    // Faster and farther, so that centres reach the walls and the press.
+    let crush = on_both(&scene.replace("-0.2]", "-2]").replace("-0.95", "-1.03"), 45);
+    assert!(crush.log.iter().any(|frame| frame.crushed > 0));
 }
 
 #[test]

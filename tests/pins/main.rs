@@ -23,7 +23,7 @@ const SCENES: [(&str, u32, &str, u32, u32); 17] = [
     ("fields", 90, "37e6c062309100bd", 0xb488_dbec, 0x8321_d616),
     ("sleep", 300, "0bb2ea3dce0c6ffe", 0x9749_465a, 0xd881_3f3b),
     ("obstacles", 75, "38e3e70c1f2c1827", 0x0347_a64a, 0x9e9b_f38d),
-    ("machines", 60, "c2a1b49813dada87", 0x6534_0fcc, 0x072f_50bd),
+    ("machines", 60, "a6ebddeaa49a135b", 0x9c12_910e, 0x8de2_9baf),
     ("turnover", 90, "6f82d1ce7413ea24", 0xa76d_7a83, 0xcb32_03e0),
     ("rules", 75, "4e42caa6aaf5621c", 0xbac1_ab80, 0xd43e_0343),
     ("ricochet", 30, "ec12c193749c5cd1", 0xbbe0_f731, 0x1a6b_cae5),
@@ -39,7 +39,7 @@ const CHECKPOINTS: [(&str, &str, &str); 6] = [
     ("machines", "393fdd9fb9c706ac", "5594751cbd67bad5"),
     ("turnover", "b462ae5e5d32978f", "00b4603056aea25e"),
     ("rules", "b809df29ad11e4bb", "27ade3c0b55ba453"),
-    ("bodies", "11b1f4a299858411", "3ee28e01937f9551"),
+    ("bodies", "11b1f4a299858411", "d0d7821541f9453d"),
 ];
 
 fn folder_with(file: &str) -> Folder {

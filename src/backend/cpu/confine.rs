@@ -5,7 +5,6 @@ use glam::Vec2;
 use super::Substep;
 use super::motion::dt_of;
 use super::primitive::Placed;
-use super::sweep::wall_normal;
 use crate::layout::colliders::VERTEX;
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
@@ -34,12 +33,20 @@ pub(super) fn confine(
     if travel.length_squared() > limit * limit {
         travel *= limit * inverse_sqrt(travel.length_squared());
     }
+    // The world's walls stop the centre too. Test the move that they leave, or it could slip round an edge's end.
+    let [left, right, down, up] = [0, 1, 2, 3]
+        .map(|side| if params.walls & (1 << side) != 0 { wall_gap(params, me, side) + me.radius } else { f32::MAX });
+    let within_walls =
+        |travel: Vec2| Vec2::new(smaller(larger(travel.x, -left), right), smaller(larger(travel.y, -down), up));
     let clearance = CLEARANCE * me.radius;
     for attempt in 0..=SLIDES + 1 {
         let (mut stopped, mut crushed) = (false, false);
         for placed in primitives.clone().filter_map(|neighbour| step.colliders.blocking(params, me, neighbour)) {
             let surface_travel = placed.velocity * params.h;
-            let Some((normal, before, after)) = too_near(&placed, travel - surface_travel, me.radius) else { continue };
+            let Some((normal, before, after)) = too_near(&placed, within_walls(travel) - surface_travel, me.radius)
+            else {
+                continue;
+            };
             stopped = true;
             if attempt < SLIDES {
                 travel -= normal * (clearance - after);
@@ -53,11 +60,7 @@ pub(super) fn confine(
         if !stopped {
             break;
         }
-        // The world's walls also stop the centre. They are applied last, so that they take priority.
-        for side in (0..4).filter(|side| params.walls & (1 << side) != 0) {
-            let room = wall_gap(params, me, side) + me.radius;
-            travel += wall_normal(side) * smaller(room - travel.dot(wall_normal(side)), 0.0);
-        }
+        travel = within_walls(travel);
     }
     travel
 }

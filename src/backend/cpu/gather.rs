@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use super::confine::confine;
 use super::contact::{RestingImpulse, resting_contact};
-use super::motion::{advance, cap_speed, dt_of, is_long};
+use super::motion::{advance, cap_speed, dt_of, is_long, stop_at_walls, without_part_along};
 use super::narrow_phase::{Interaction, collide_particle, collide_wall, time_behind};
 use super::patch::Patch;
 use super::sweep::{Hit, is_tunnelling};
@@ -185,11 +185,19 @@ impl Gatherer {
         if !self.has_candidate() {
             cap_speed(params, &mut moved, stats);
             let mut travel = (me.velocity + moved.velocity) * (0.5 * dt) + shift;
+            // Springs that press a centre against its stop would build up a speed that goes nowhere, so take it away.
+            let is_pressed = totals.push > 0.0;
             if step.has_colliders {
-                travel = confine(step, me, primitives_among(neighbours), travel, stats);
+                let wanted = travel;
+                travel = confine(step, me, primitives_among(neighbours), wanted, stats);
+                if is_pressed {
+                    moved.velocity = without_part_along(moved.velocity, flush_tiny2(wanted - travel));
+                }
             }
             if advance(params, &mut moved, travel, step.dither) {
                 stats.count(Counter::Removed, 1);
+            } else if is_pressed {
+                stop_at_walls(params, &mut moved, stats);
             }
             return (moved, NOBODY, Candidate::default());
         }

@@ -6,7 +6,7 @@ use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
 use crate::layout::solver::MAX_STEPS;
 use crate::layout::stats::{Counter, FrameStats};
-use crate::math::{flush_tiny, flush_tiny2, inverse_sqrt, larger, rough_length, smaller};
+use crate::math::{TINY_SQUARE, flush_tiny, flush_tiny2, inverse_sqrt, larger, reciprocal, rough_length, smaller};
 
 /// How long a particle's next substep lasts: `h`, plus the catch-up time that it spent waiting at an impact.
 #[inline]
@@ -51,6 +51,26 @@ pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f3
         *disc = Disc { position: disc.position, ..Disc::default() };
     }
     removed
+}
+
+/// A velocity, less any part of it that is in the direction of `way`.
+#[inline]
+pub(crate) fn without_part_along(velocity: Vec2, way: Vec2) -> Vec2 {
+    let along = velocity.dot(way);
+    if along > TINY_SQUARE { velocity - way * (along * reciprocal(way.length_squared())) } else { velocity }
+}
+
+/// Takes the outward velocity from a particle whose centre is on a wall, and counts it as crushed.
+#[inline]
+pub(crate) fn stop_at_walls(params: &Params, disc: &mut Disc, stats: &mut FrameStats) {
+    for axis in 0..2 {
+        let (at, speed) = (disc.position[axis], disc.velocity[axis]);
+        let side = 2 * axis + usize::from(speed > 0.0);
+        if params.walls & (1 << side) != 0 && at == if speed > 0.0 { params.size[axis] } else { 0 } {
+            disc.velocity[axis] = 0.0;
+            stats.count(Counter::Crushed, 1);
+        }
+    }
 }
 
 /// Slows a particle that would pass the speed limit, and counts it.

@@ -172,8 +172,8 @@ fn move_freely(step: &Substep, chunk: &mut GatherChunk, at: usize, me: &Discs, s
     for (axis, travel) in [travel.x, travel.y].into_iter().enumerate() {
         let steps = (travel * params.inv_step + step.dither).larger(-MAX_STEPS).smaller(MAX_STEPS).floor();
         position[axis] = position[axis] + steps;
-        // A sum past the range of an i32 wraps to below zero.
-        fallback = fallback | position[axis].below(0) | !position[axis].below(params.size[axis]);
+        // A sum past the range of an i32 wraps to below zero. At zero, the centre may be on a wall.
+        fallback = fallback | position[axis].below(1) | !position[axis].below(params.size[axis]);
     }
     let fallback = fallback.bits() | skip;
 
