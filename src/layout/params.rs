@@ -73,6 +73,8 @@ shared! {
         pub notable_speed: f32,
         /// A slower particle counts as still, in deciding whether the world may sleep.
         pub still_speed: f32,
+        /// A slower particle may doze: see `docs/physics.md`. Zero in a frame in which none may.
+        pub doze_speed: f32,
         /// The walls' kind, or [`NO_MATERIAL`].
         pub wall_material: u32,
         pub field_count: u32,
@@ -130,7 +132,7 @@ shared! {
     pub(crate) const IN_CIRCLE: u32 = 2;
 
     /// A kind's coefficients. The frictions are square roots, so that a product is the geometric mean.
-    #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
     #[repr(C)]
     pub(crate) struct Surface {
         /// Negative for an obstacle that takes the material of whatever touches it.

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{IVec2, Vec2};
 
 use super::wgsl::shared;
+use crate::math::lanes::{Floats, Ints, Lanes, Order, Wrapping};
 
 shared! {
     /// A particle in [`Units`](crate::world::units::Units), in 32 bytes.
@@ -64,38 +65,27 @@ impl Disc {
         (self.status & KIND_MASK) as usize
     }
 
-    /// Zero for six contacts or fewer in the last substep, and four more for each doubling of their number.
+    /// See [`crowding_of`].
     #[inline]
     pub fn crowding(&self) -> u32 {
-        (self.status >> CROWDING_SHIFT) & CROWDING_MASK
+        crowding_of(self.status as i32) as u32
     }
 
-    /// The last substep's resting-contact impulses over the mass: a speed, kept to eight bits of precision.
+    /// See [`load_of`].
     #[inline]
     pub fn load(&self) -> f32 {
-        if self.status >= IN_CATCH_UP { 0.0 } else { f32::from_bits(self.status & LOAD_MASK) }
+        load_of(self.status as i32)
     }
 
-    /// The time, in substeps, that a fast particle spent waiting at an impact and has yet to make up.
-    #[inline]
+    /// See [`catch_up_of`].
     pub fn catch_up(&self) -> f32 {
-        if self.status >= IN_CATCH_UP {
-            ((self.status >> CATCH_UP_SHIFT) & MAX_CATCH_UP) as f32 * (1.0 / CATCH_UP_PARTS)
-        } else {
-            0.0
-        }
+        catch_up_of(self.status as i32)
     }
 
-    /// Records this substep's resting contacts, and clears any catch-up time. `crowd` is their number, in which a
-    /// lighter neighbour counts as its mass over this particle's.
+    /// See [`with_load`].
     #[inline]
     pub fn set_load(&mut self, crowd: f32, load: f32) {
-        // The thousandth keeps six equal neighbours from rounding to more.
-        let rounded_up = ((0.999 * crowd).max(6.0).to_bits() + 0x1f_ffff) >> 21;
-        let (now, before) = ((rounded_up - UNCROWDED).min(CROWDING_MASK), self.crowding());
-        // Hysteresis: crowding sets stiffness, and if one flickering contact could change it, a pile would never rest.
-        let crowding = if now < before && now + 2 >= before && crowd > 4.0 { before } else { now };
-        self.status = (self.status & KIND_MASK) | (crowding << CROWDING_SHIFT) | (load.to_bits() & LOAD_MASK);
+        self.status = with_load(self.status as i32, crowd, load) as u32;
     }
 
     /// Replaces the load by a catch-up time of `parts` / [`CATCH_UP_PARTS`] substeps.
@@ -103,4 +93,41 @@ impl Disc {
     pub fn set_catch_up(&mut self, parts: u32) {
         self.status = (self.status & 0xffff) | (parts << CATCH_UP_SHIFT) | IN_CATCH_UP;
     }
+}
+
+/// Zero for six contacts or fewer in the last substep, and four more for each doubling of their number.
+#[inline(always)]
+pub(crate) fn crowding_of<I: Ints>(status: I) -> I {
+    status.shift_right(CROWDING_SHIFT) & CROWDING_MASK as i32
+}
+
+/// Whether [`IN_CATCH_UP`], the sign bit, is set.
+#[inline(always)]
+pub(crate) fn is_catching_up<I: Ints>(status: I) -> I::Mask {
+    status.below(0)
+}
+
+/// The last substep's resting-contact impulses over the mass: a speed, kept to eight bits of precision.
+#[inline(always)]
+pub(crate) fn load_of<I: Ints>(status: I) -> I::Floats {
+    (status.larger(0) & LOAD_MASK as i32).as_floats()
+}
+
+/// The time, in substeps, that a fast particle spent waiting at an impact and has yet to make up.
+#[inline(always)]
+pub(crate) fn catch_up_of<F: Floats>(status: F::Ints) -> F {
+    let parts = status.shift_right(CATCH_UP_SHIFT) & MAX_CATCH_UP as i32;
+    parts.only(is_catching_up(status)).real() * (1.0 / CATCH_UP_PARTS)
+}
+
+/// A status that records this substep's resting contacts, and has no catch-up time. `crowd` is their number, in which a
+/// lighter neighbour counts as its mass over this particle's.
+#[inline(always)]
+pub(crate) fn with_load<F: Floats>(status: F::Ints, crowd: F, load: F) -> F::Ints {
+    // The thousandth keeps six equal neighbours from rounding to more.
+    let rounded_up = (crowd * 0.999).larger(6.0).as_ints().plus(0x1f_ffff).shift_right(21);
+    let (now, before) = (rounded_up.minus(UNCROWDED as i32).smaller(CROWDING_MASK as i32), crowding_of(status));
+    // Hysteresis: crowding sets stiffness, and if one flickering contact could change it, a pile would never rest.
+    let crowding = now.larger(before.only(now.plus(2).at_least(before) & crowd.above(4.0)));
+    (status & KIND_MASK as i32) | crowding.shift_left(CROWDING_SHIFT) | (load.as_ints() & LOAD_MASK as i32)
 }

@@ -4,38 +4,39 @@
 //! Newton steps from an integer guess, because a GPU's own are not exactly specified.
 
 pub(crate) mod angle;
+pub(crate) mod lanes;
 pub(crate) mod random;
 
-use glam::Vec2;
+use self::lanes::{Floats, Ints, Order, Vector, Wrapping};
 
 /// 2⁻⁴⁰. Smaller stored values become zero, so that no product of two is subnormal: GPUs may flush those.
 pub(crate) const TINY: f32 = 1.0 / (1u64 << 40) as f32;
 
 /// 1/√x for a normal, positive x.
-#[inline]
-pub(crate) fn inverse_sqrt(x: f32) -> f32 {
-    let half = 0.5 * x;
-    let mut y = f32::from_bits(0x5f37_5a86 - (x.to_bits() >> 1));
-    y *= 1.5 - half * y * y;
-    y *= 1.5 - half * y * y;
+#[inline(always)]
+pub(crate) fn inverse_sqrt<F: Floats>(x: F) -> F {
+    let half = x * 0.5;
+    let mut y = x.splat_int(0x5f37_5a86).minus(x.as_ints().shift_right(1)).as_floats();
+    y = y * (x.splat(1.5) - half * y * y);
+    y = y * (x.splat(1.5) - half * y * y);
     // Adding a small correction rounds more evenly than a last product would, so that energy does not drift.
-    y + y * (0.5 - half * y * y)
+    y + y * (x.splat(0.5) - half * y * y)
 }
 
 /// 1/x for a normal, positive x.
-#[inline]
-pub(crate) fn reciprocal(x: f32) -> f32 {
-    let mut y = f32::from_bits(0x7ef3_11c7 - x.to_bits());
-    y *= 2.0 - x * y;
-    y *= 2.0 - x * y;
-    y + y * (1.0 - x * y)
+#[inline(always)]
+pub(crate) fn reciprocal<F: Floats>(x: F) -> F {
+    let mut y = x.splat_int(0x7ef3_11c7).minus(x.as_ints()).as_floats();
+    y = y * (x.splat(2.0) - x * y);
+    y = y * (x.splat(2.0) - x * y);
+    y + y * (x.splat(1.0) - x * y)
 }
 
 /// Between 1 and 1.083 times a vector's length, with no root.
-#[inline]
-pub(crate) fn rough_length(v: Vec2) -> f32 {
-    let (x, y) = (v.x.abs(), v.y.abs());
-    larger(x, y) + 0.4143 * smaller(x, y)
+#[inline(always)]
+pub(crate) fn rough_length<V: Vector>(v: V) -> V::Floats {
+    let (x, y) = (v.x().magnitude(), v.y().magnitude());
+    x.larger(y) + x.smaller(y) * 0.4143
 }
 
 /// `f32::max` without its handling of NaN, which costs three more instructions.
@@ -49,14 +50,14 @@ pub(crate) fn smaller(a: f32, b: f32) -> f32 {
     if a < b { a } else { b }
 }
 
-#[inline]
-pub(crate) fn flush_tiny(x: f32) -> f32 {
-    if x.abs() < TINY { 0.0 } else { x }
+#[inline(always)]
+pub(crate) fn flush_tiny<F: Floats>(x: F) -> F {
+    x.only(!x.magnitude().below(TINY))
 }
 
-#[inline]
-pub(crate) fn flush_tiny2(v: Vec2) -> Vec2 {
-    Vec2::new(flush_tiny(v.x), flush_tiny(v.y))
+#[inline(always)]
+pub(crate) fn flush_tiny2<V: Vector>(v: V) -> V {
+    V::new(flush_tiny(v.x()), flush_tiny(v.y()))
 }
 
 /// The indices of the bits that are set, lowest first.
@@ -79,10 +80,10 @@ pub(crate) fn hash_u32(x: u32) -> u32 {
 /// Added to squared thresholds, to keep them clear of subnormal numbers.
 pub(crate) const TINY_SQUARE: f32 = TINY * TINY;
 
-pub(crate) const LANES: usize = 8;
-
 #[cfg(test)]
 mod tests {
+    use glam::Vec2;
+
     use super::*;
 
     #[test]

@@ -11,7 +11,7 @@ use crate::layout::columns::COLUMNS;
 use crate::layout::events::{SUBJECT_COLLIDERS, SUBJECT_PARTICLES, SUBJECT_WALLS};
 use crate::layout::features::Features;
 use crate::layout::lists::{PRIMITIVE, WALL};
-use crate::layout::params::{CLASS_BITS, NO_MATERIAL, Params, Surface};
+use crate::layout::params::{CLASS_BITS, NO_MATERIAL, Params};
 use crate::layout::particle::Disc;
 use crate::layout::solver::PINNING_RATIO;
 use crate::layout::stats::{Counter, FIRST_SUM, FrameStats};
@@ -198,7 +198,7 @@ fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
     Features {
         periodic: params.periodic.max_element() != 0,
         fields: params.field_count != 0,
-        friction: tables.surfaces.iter().any(Surface::has_friction),
+        friction: tables.has_friction,
         measure: params.measure != 0,
         colliders: !tables.colliders.is_empty(),
         moving_colliders: tables.grids.len() > 1,

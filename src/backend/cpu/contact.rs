@@ -10,169 +10,307 @@ use crate::layout::solver::{
     CRUSHED, DAMPING, INV_RELAXING, MIN_UNLOADING_RESTITUTION, PARTING_GAIN, PINNING_RATIO, RELAXING, ROLL_DAMPING,
     ROLL_GAIN, SLIP_GAIN, STIFFNESS,
 };
+use crate::math::lanes::{Floats, Ints, Lanes, Mask, Order, Vector, Wrapping};
 use crate::math::{TINY, flush_tiny, larger, reciprocal, smaller};
 
 /// A particle's overlap with a neighbour, a wall or a collider, halfway through the substep.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Contact {
+#[derive(Clone, Copy)]
+pub(crate) struct Contact<F: Floats = f32> {
     /// From the particle towards the other side.
-    pub normal: Vec2,
-    pub depth: f32,
+    pub normal: F::Vector,
+    pub depth: F,
     /// Of the other side, relative to the particle.
-    pub velocity: Vec2,
+    pub velocity: F::Vector,
     /// The sum of the two rim speeds (spin times radius).
-    pub rims: f32,
+    pub rims: F,
     /// The difference of the spins times the reduced radius.
-    pub rolling: f32,
+    pub rolling: F,
     /// The reduced radius over the particle's radius.
-    pub lever: f32,
+    pub lever: F,
     /// See [`contact_mass`].
-    pub mass: f32,
-    pub smaller_radius: f32,
+    pub mass: F,
+    pub smaller_radius: F,
     /// A slower approach is a resting contact, not an impact.
-    pub rest_speed: f32,
+    pub rest_speed: F,
     /// Whether it may be bearing a far heavier thing's impact: see [`pins`]. Against a wall, any contact may.
-    pub pins: bool,
-    pub surface: Surface,
+    pub pins: F::Mask,
+    pub surface: Coefficients<F>,
+}
+
+/// A contact's [`Surface`] in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct Coefficients<F: Floats = f32> {
+    pub restitution: F,
+    pub friction: F,
+    pub rolling: F,
+}
+
+impl<F: Floats> Coefficients<F> {
+    #[inline(always)]
+    pub fn splat(lanes: F, surface: Surface) -> Self {
+        let Surface { restitution, friction, rolling, .. } = surface;
+        Self { restitution: lanes.splat(restitution), friction: lanes.splat(friction), rolling: lanes.splat(rolling) }
+    }
+
+    /// See [`Surface::is_elastic`].
+    #[inline(always)]
+    pub fn is_elastic(&self) -> F::Mask {
+        self.restitution.at_least(1.0) & self.friction.equals(0.0)
+    }
+}
+
+impl From<Surface> for Coefficients {
+    fn from(surface: Surface) -> Self {
+        Self::splat(0.0, surface)
+    }
+}
+
+/// A [`ContactHistory`] in each lane.
+#[derive(Clone, Copy)]
+pub(crate) struct History<F: Floats = f32> {
+    pub spring: F,
+    pub rest_overlap: F,
+    pub slip: F,
+    pub roll: F,
+}
+
+impl<F: Floats> History<F> {
+    #[inline(always)]
+    pub fn none(lanes: F) -> Self {
+        let zero = lanes.zero();
+        Self { spring: zero, rest_overlap: zero, slip: zero, roll: zero }
+    }
+
+    #[inline(always)]
+    pub fn or_else(self, mask: F::Mask, other: Self) -> Self {
+        Self {
+            spring: self.spring.or_else(mask, other.spring),
+            rest_overlap: self.rest_overlap.or_else(mask, other.rest_overlap),
+            slip: self.slip.or_else(mask, other.slip),
+            roll: self.roll.or_else(mask, other.roll),
+        }
+    }
+
+    #[inline(always)]
+    pub fn only(self, mask: F::Mask) -> Self {
+        self.or_else(mask, Self::none(self.spring))
+    }
+}
+
+impl From<ContactHistory> for History {
+    fn from(ContactHistory { spring, rest_overlap, slip, roll }: ContactHistory) -> Self {
+        Self { spring, rest_overlap, slip, roll }
+    }
+}
+
+impl From<History> for ContactHistory {
+    fn from(History { spring, rest_overlap, slip, roll }: History) -> Self {
+        Self { spring, rest_overlap, slip, roll }
+    }
 }
 
 /// What one resting contact does to the particle in one substep.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct RestingImpulse {
+#[derive(Clone, Copy)]
+pub(crate) struct RestingImpulse<F: Floats = f32> {
     /// The size of the normal impulse.
-    pub push: f32,
-    pub impulse: Vec2,
-    /// The angular impulse over the particle's radius.
-    pub twist: f32,
-    /// The part of `twist` that resists rolling. The two sides take opposite torques from it.
-    pub roll_twist: f32,
+    pub push: F,
+    pub impulse: F::Vector,
+    /// The tangential impulse, which gives both sides the same angular impulse over their radius.
+    pub friction: F,
+    /// The impulse that resists rolling. Times the reduced radius, it gives the two sides opposite torques.
+    pub resistance: F,
     /// The position correction times the particle's mass. It changes no velocity.
-    pub correction: Vec2,
-    pub history: ContactHistory,
+    pub correction: F::Vector,
+    /// Whether any lane has a correction.
+    pub corrects: bool,
+    pub history: History<F>,
+}
+
+impl<F: Floats> RestingImpulse<F> {
+    #[inline(always)]
+    pub fn none(lanes: F) -> Self {
+        let (zero, nowhere, history) = (lanes.zero(), lanes.splat_vector(Vec2::ZERO), History::none(lanes));
+        Self {
+            push: zero,
+            impulse: nowhere,
+            friction: zero,
+            resistance: zero,
+            correction: nowhere,
+            corrects: false,
+            history,
+        }
+    }
+
+    /// The angular impulse over the particle's radius. `lever` is [`Contact::lever`].
+    #[inline(always)]
+    pub fn twist(&self, lever: F) -> F {
+        self.friction - self.resistance * lever
+    }
 }
 
 /// The mass that scales a contact's springs: half the lighter mass, times 6/z with z > 6 contacts, for stability.
-#[inline]
-pub(crate) fn contact_mass(lighter: f32, crowding: u32) -> f32 {
-    let half = 0.5 * lighter;
-    if crowding == 0 { half } else { half * (6.0 * reciprocal(f32::from_bits((crowding + UNCROWDED) << 21))) }
+#[inline(always)]
+pub(crate) fn contact_mass<F: Floats>(lighter: F, crowding: F::Ints) -> F {
+    let (half, crowded) = (lighter * 0.5, crowding.above(0));
+    if !crowded.any() {
+        return half;
+    }
+    let crowd = crowding.plus(UNCROWDED as i32).shift_left(21).as_floats();
+    (half * (reciprocal(crowd) * 6.0)).or_else(crowded, half)
 }
 
 /// Whether either mass is so much the greater that the spring between them hardly damps its motion.
-#[inline]
-pub(crate) fn pins(mass: f32, other_mass: f32) -> bool {
-    larger(mass, other_mass) >= PINNING_RATIO * smaller(mass, other_mass)
+#[inline(always)]
+pub(crate) fn pins<F: Floats>(mass: F, other_mass: F) -> F::Mask {
+    mass.larger(other_mass).at_least(mass.smaller(other_mass) * PINNING_RATIO)
 }
 
-/// One resting contact's impulse. `rescale` is [`Params::rescale`] in a frame's first substep, and otherwise 1.
-#[inline]
-pub(crate) fn resting_contact(
+/// The impulses of the contacts that are `touching`, and zero in other lanes. `rescale` is [`Params::rescale`] in a
+/// frame's first substep, and otherwise 1.
+#[inline(always)]
+pub(crate) fn resting_contact<F: Floats>(
     params: &Params,
-    contact: &Contact,
-    history: ContactHistory,
+    contact: &Contact<F>,
+    touching: F::Mask,
+    history: History<F>,
     rescale: f32,
-) -> RestingImpulse {
+) -> RestingImpulse<F> {
     let normal_speed = contact.velocity.dot(contact.normal);
-    let mut out = RestingImpulse::default();
-    if contact.surface.is_elastic() && normal_speed.abs() >= contact.rest_speed {
+    let (mut out, mut sprung) = (RestingImpulse::none(normal_speed), touching);
+    let elastic = touching & contact.surface.is_elastic();
+    if elastic.any() {
         // The spring is damped, so a fast elastic pair skips it and waits for its impact. The exception is a pair that
         // weight has pressed deeper than a late impact explains: impacts alone are not holding that weight.
-        let excess = contact.depth - 4.0 * normal_speed.abs() * params.h;
-        if params.rest_speed == 0.0 || excess <= CRUSHED * contact.smaller_radius {
-            out.correction = correction(params, contact, excess);
-            out.history.spring = if excess > CRUSHED * contact.smaller_radius { unsettled(0.0) } else { 0.0 };
-            return out;
-        }
+        let excess = contact.depth - normal_speed.magnitude() * 4.0 * params.h;
+        let crushed = excess.above(contact.smaller_radius * CRUSHED);
+        let skips =
+            elastic & normal_speed.magnitude().at_least(contact.rest_speed) & !crushed.when(params.rest_speed != 0.0);
+        add_correction(params, contact, excess, skips, &mut out);
+        out.history.spring = unsettled(excess.zero()).only(skips & crushed);
+        sprung = sprung & !skips;
+    }
+    if !sprung.any() {
+        return out;
     }
 
-    let mut compression;
-    if history.spring > 0.0 {
-        let (mut rest_overlap, mut relaxed) =
-            (smaller(history.rest_overlap * params.retention, contact.depth), history.spring);
-        if rescale != 1.0 {
-            // Scaling the stretch against the stiffness keeps the force, both now and once it has relaxed.
-            rest_overlap = contact.depth - (contact.depth - rest_overlap) * rescale;
-            relaxed *= rescale;
-        }
-        out.history.rest_overlap = flush_tiny(rest_overlap);
-        let stretch = contact.depth - out.history.rest_overlap;
-        out.history.spring = larger(relaxed + params.relax * (stretch - relaxed), TINY);
-        compression = stretch - RELAXING * out.history.spring;
-    } else {
-        // A new contact. Only overlap made by motion compresses the spring: the rest would give energy from nowhere, so
-        // position correction removes it.
-        // A correction hardly moves a heavy thing, so the spring under one lifts it out, slowly.
-        let lift = if params.may_pin != 0 && contact.pins && history.spring < -TINY { params.lift } else { 0.0 };
-        let by_motion = (-history.spring * rescale - normal_speed * params.h) + lift;
-        compression = flush_tiny(smaller(larger(by_motion, 0.0), contact.depth));
-        // Once the rest of the overlap could be due to relaxation, the contact is settled, with its force unchanged.
-        let relaxed = INV_RELAXING * (contact.depth - compression);
-        if relaxed <= contact.depth {
-            out.history.spring = larger(relaxed, TINY);
-        } else {
-            out.history.spring = unsettled(compression);
-            out.correction = correction(params, contact, contact.depth - compression);
-        }
-    }
-    let is_overloaded =
-        params.may_pin != 0 && contact.pins && compression > params.yield_depth * contact.smaller_radius;
-    if is_overloaded && normal_speed > params.rest_speed && contact.surface.restitution < 1.0 {
-        // Unload 1/e² times as steeply, which gives the restitution e (Walton and Braun). Position correction removes
-        // the overlap that is left. Only an overload unloads so, or any jitter would let a weight sink in.
-        let restitution = larger(contact.surface.restitution, MIN_UNLOADING_RESTITUTION);
-        let lost = (reciprocal(restitution * restitution) - 1.0) * (normal_speed * params.h);
-        compression = flush_tiny(larger(compression - lost, 0.0));
-        (out.history.spring, out.history.rest_overlap) = (unsettled(compression), 0.0);
-    }
-    let speed_change = compression * (STIFFNESS * params.spring_rate) - (DAMPING * params.softness) * normal_speed;
-    out.push = larger(contact.mass * speed_change, 0.0);
+    let compression = compress_spring(params, contact, (sprung, normal_speed), (&history, rescale), &mut out);
+    let speed_change = compression * (STIFFNESS * params.spring_rate) - normal_speed * (DAMPING * params.softness);
+    out.push = (contact.mass * speed_change).larger(0.0).only(sprung);
     out.impulse = contact.normal * -out.push;
 
-    if contact.surface.friction > 0.0 {
+    let rubs = sprung & contact.surface.friction.above(0.0);
+    if rubs.any() {
         let slip = contact.velocity.dot(contact.normal.perp()) - contact.rims;
-        let limit = contact.surface.friction * out.push;
-        (out.twist, out.history.slip) =
-            friction_spring(params, history.slip * rescale, slip, SLIP_GAIN * contact.mass, 1.0, limit);
-        out.impulse += contact.normal.perp() * out.twist;
+        let (limit, gain) = (contact.surface.friction * out.push, contact.mass * SLIP_GAIN);
+        (out.friction, out.history.slip) =
+            friction_spring(params, rubs, [history.slip * rescale, slip, gain, limit], 1.0);
+        out.impulse = out.impulse + contact.normal.perp() * out.friction;
     }
-    if contact.surface.rolling > 0.0 {
-        let (limit, gain) = (contact.surface.rolling * out.push, ROLL_GAIN * contact.mass);
-        let (resistance, stretch) =
-            friction_spring(params, history.roll * rescale, contact.rolling, gain, ROLL_DAMPING, limit);
-        out.roll_twist = -(resistance * contact.lever);
-        out.twist += out.roll_twist;
-        out.history.roll = stretch;
+    let rolls = sprung & contact.surface.rolling.above(0.0);
+    if rolls.any() {
+        let (limit, gain) = (contact.surface.rolling * out.push, contact.mass * ROLL_GAIN);
+        (out.resistance, out.history.roll) =
+            friction_spring(params, rolls, [history.roll * rescale, contact.rolling, gain, limit], ROLL_DAMPING);
     }
     out
 }
 
+/// The compression of the normal spring in the `sprung` lanes. Its history, and any correction, go to `out`.
+#[inline(always)]
+fn compress_spring<F: Floats>(
+    params: &Params,
+    contact: &Contact<F>,
+    (sprung, normal_speed): (F::Mask, F),
+    (history, rescale): (&History<F>, f32),
+    out: &mut RestingImpulse<F>,
+) -> F {
+    let (depth, settled) = (contact.depth, sprung & history.spring.above(0.0));
+    let (mut rest_overlap, mut relaxed) = ((history.rest_overlap * params.retention).smaller(depth), history.spring);
+    if rescale != 1.0 {
+        // Scaling the stretch against the stiffness keeps the force, both now and once it has relaxed.
+        rest_overlap = depth - (depth - rest_overlap) * rescale;
+        relaxed = relaxed * rescale;
+    }
+    out.history.rest_overlap = flush_tiny(rest_overlap).only(settled);
+    let stretch = depth - out.history.rest_overlap;
+    let mut spring = (relaxed + (stretch - relaxed) * params.relax).larger(TINY);
+    let mut compression = stretch - spring * RELAXING;
+
+    let fresh = sprung & !settled;
+    if fresh.any() {
+        // Only overlap made by motion compresses a new spring: the rest would give energy from nowhere, so position
+        // correction removes it.
+        let mut by_motion = -history.spring * rescale - normal_speed * params.h;
+        if params.may_pin != 0 {
+            // A correction hardly moves a heavy thing, so the spring under one lifts it out, slowly.
+            by_motion = by_motion + depth.splat(params.lift).only(contact.pins & history.spring.below(-TINY));
+        }
+        let made = flush_tiny(by_motion.larger(0.0).smaller(depth));
+        // Once the rest of the overlap could be due to relaxation, the contact is settled, with its force unchanged.
+        let relaxed = (depth - made) * INV_RELAXING;
+        let wedged = fresh & relaxed.above(depth);
+        spring = unsettled(made).or_else(wedged, relaxed.larger(TINY)).or_else(fresh, spring);
+        compression = made.or_else(fresh, compression);
+        add_correction(params, contact, depth - made, wedged, out);
+    }
+    if params.may_pin != 0 {
+        // Unload 1/e² times as steeply, which gives the restitution e (Walton and Braun). Position correction removes
+        // the overlap that is left. Only an overload unloads so, or any jitter would let a weight sink in.
+        let overloaded = sprung & contact.pins & compression.above(contact.smaller_radius * params.yield_depth);
+        let unloads = overloaded & normal_speed.above(params.rest_speed) & contact.surface.restitution.below(1.0);
+        if unloads.any() {
+            let restitution = contact.surface.restitution.larger(MIN_UNLOADING_RESTITUTION);
+            let lost = (reciprocal(restitution * restitution) - 1.0) * (normal_speed * params.h);
+            compression = flush_tiny((compression - lost).larger(0.0)).or_else(unloads, compression);
+            spring = unsettled(compression).or_else(unloads, spring);
+            out.history.rest_overlap = out.history.rest_overlap.only(!unloads);
+        }
+    }
+    out.history.spring = spring.or_else(sprung, out.history.spring);
+    compression
+}
+
 /// The [`ContactHistory::spring`] of a contact that is not settled. It is never zero, so that the reduce pass sees the
 /// contact, but may be small enough for `flush_tiny` to zero it.
-#[inline]
-pub(crate) fn unsettled(compression: f32) -> f32 {
-    -larger(compression, 0.5 * TINY)
+#[inline(always)]
+pub(crate) fn unsettled<F: Floats>(compression: F) -> F {
+    -compression.larger(0.5 * TINY)
 }
 
 /// A damped spring that slides once its impulse reaches `limit`. Returns the impulse and the new stretch.
-#[inline]
-fn friction_spring(params: &Params, stretch: f32, speed: f32, gain: f32, damping: f32, limit: f32) -> (f32, f32) {
-    let stretch = stretch + speed * params.h;
-    let impulse = gain * (stretch * params.spring_rate + (damping * params.softness) * speed);
-    if impulse.abs() <= limit {
-        return (impulse, flush_tiny(stretch));
+#[inline(always)]
+fn friction_spring<F: Floats>(
+    params: &Params,
+    acts: F::Mask,
+    [stretch, speed, gain, limit]: [F; 4],
+    damping: f32,
+) -> (F, F) {
+    let mut stretch = stretch + speed * params.h;
+    let mut impulse = gain * (stretch * params.spring_rate + speed * (damping * params.softness));
+    let slides = acts & impulse.magnitude().above(limit);
+    if slides.any() {
+        let longest = limit * reciprocal(gain) * params.inv_spring_rate;
+        stretch = stretch.larger(-longest).smaller(longest).or_else(slides, stretch);
+        impulse = impulse.larger(-limit).smaller(limit);
     }
-    let longest = limit * reciprocal(gain) * params.inv_spring_rate;
-    (if impulse < 0.0 { -limit } else { limit }, flush_tiny(smaller(larger(stretch, -longest), longest)))
+    (impulse.only(acts), flush_tiny(stretch).only(acts))
 }
 
-/// The position correction for `excess` overlap, limited to `params.parting` of the smaller radius in a substep.
-#[inline]
-fn correction(params: &Params, contact: &Contact, excess: f32) -> Vec2 {
-    if excess <= 0.0 {
-        return Vec2::ZERO;
+/// Sets the position correction for `excess` overlap, at most `params.parting` of the smaller radius in a substep.
+#[inline(always)]
+fn add_correction<F: Floats>(
+    params: &Params,
+    contact: &Contact<F>,
+    excess: F,
+    acts: F::Mask,
+    out: &mut RestingImpulse<F>,
+) {
+    let acts = acts & excess.above(0.0);
+    if acts.any() {
+        let distance = (excess * PARTING_GAIN).smaller(contact.smaller_radius * params.parting);
+        (out.correction, out.corrects) =
+            ((contact.normal * -(distance * contact.mass)).or_else(acts, out.correction), true);
     }
-    let distance = smaller(PARTING_GAIN * excess, params.parting * contact.smaller_radius);
-    contact.normal * -(distance * contact.mass)
 }
 
 /// The rigid impulse of an impact.

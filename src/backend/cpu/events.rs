@@ -4,13 +4,14 @@
 use glam::Vec2;
 
 use super::Substep;
+use super::adjacency::End;
 use super::body::Pass;
 use super::chunk::TaskScratch;
+use super::chunk_lists::ChunkLists;
 use super::claims::Claims;
 use super::contact_status::{ContactStatus, Observer};
 use super::motion::{cap_speed, has_escaped};
 use super::resolve::Gathered;
-use super::rows::{PADDING, RowChunk};
 use crate::layout::colliders::{ColliderStat, GONE, NONE};
 use crate::layout::events::{
     BEGAN, ENDED, EventRecord, LEFT, RULE_REMOVES, RULE_SELECTS, SUBJECT_BODIES, SUBJECT_COLLIDERS, SUBJECT_PARTICLES,
@@ -20,7 +21,7 @@ use crate::layout::impacts::HUB;
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::particle::{Disc, KIND_MASK};
 use crate::layout::stats::Counter;
-use crate::math::{LANES, flush_tiny2};
+use crate::math::flush_tiny2;
 use crate::world::view::key_of;
 
 /// A particle's contact with one party: a particle, a wall, or all the listed primitives of one collider.
@@ -31,9 +32,9 @@ struct PairState {
     was_active: bool,
     /// The status of the entry that was active, or else of the one that begins the contact.
     primary: ContactStatus,
-    /// The smallest gap as the substep ends, and the row of that entry.
+    /// The smallest gap as the substep ends, and the entry that has it.
     gap: f32,
-    row: usize,
+    end: End,
 }
 
 /// The pass's state for one particle.
@@ -54,50 +55,59 @@ pub(super) fn detect_events_in(
     step: &Substep,
     gathered: &Gathered,
     (pass, claims): (Pass, &Claims),
-    mut rows: RowChunk,
+    lists: &mut ChunkLists,
     scratch: &mut TaskScratch,
 ) {
-    let (params, is_primitive) = (step.params, |neighbour: &u32| (PRIMITIVE..WALL).contains(neighbour));
+    let params = step.params;
     let everything = params.event_subjects & (SUBJECT_PARTICLES | SUBJECT_WALLS) != 0 || params.event_layers != 0;
-    for first in rows.groups() {
-        let group = rows.rows_of(first);
-        if !everything && !rows.neighbours[group.clone()].as_flattened().iter().any(is_primitive) {
+    let mut slots: Vec<usize> = if everything {
+        lists.slots.clone().collect()
+    } else {
+        lists.primitives.pairs().iter().map(|&[slot, _]| slot as usize).collect()
+    };
+    slots.dedup();
+    let mut ends = Vec::new();
+    for slot in slots.into_iter().filter(|&slot| !step.discs[slot].is_gone()) {
+        ends.clear();
+        if everything {
+            ends.extend_from_slice(lists.adjacency().of(slot));
+        } else {
+            ends.extend(lists.primitive_range(slot).map(End::of_primitive));
+        }
+        if ends.is_empty() && !gathered.discs[slot].is_gone() {
             continue;
         }
-        for slot in (first..step.discs.len().min(first + LANES)).filter(|&slot| !step.discs[slot].is_gone()) {
-            let (observer, updated) = (Observer::new(step, gathered, slot), gathered.discs[slot]);
-            let is_claiming = pass == Pass::Claims;
-            Detector { observer, claims, is_claiming, scratch, updated, removed: false, kick_normal: Vec2::ZERO }
-                .detect_events(&mut rows, group.clone());
-        }
+        let (observer, updated) = (Observer::new(step, gathered, slot), gathered.discs[slot]);
+        let is_claiming = pass == Pass::Claims;
+        Detector { observer, claims, is_claiming, scratch, updated, removed: false, kick_normal: Vec2::ZERO }
+            .detect_events(lists, &ends);
     }
 }
 
 impl Detector<'_> {
-    fn detect_events(mut self, rows: &mut RowChunk, group: std::ops::Range<usize>) {
-        let (step, slot) = (self.observer.step, self.observer.slot);
+    fn detect_events(mut self, lists: &mut ChunkLists, ends: &[End]) {
+        let step = self.observer.step;
         let mut pair = PairState { party: NONE, ..PairState::default() };
-        for row in group.start..=group.end {
-            let neighbour = if row < group.end { rows.neighbours[row][slot % LANES] } else { PADDING };
+        for end in ends.iter().copied().map(Some).chain([None]) {
+            let neighbour = end.map_or(NONE, |end| lists.neighbour(end));
             let is_primitive = (PRIMITIVE..WALL).contains(&neighbour);
             let party = if is_primitive { PRIMITIVE + step.colliders.collider_of(neighbour) } else { neighbour };
             if party != pair.party {
                 if (pair.was_active || pair.primary.touches) && self.finish_pair(&pair) {
-                    rows.active[pair.row][slot % LANES] = true;
+                    *lists.active_mut(pair.end) = true;
                 }
                 pair = PairState { party, gap: f32::MAX, ..PairState::default() };
             }
-            if neighbour == PADDING {
-                break;
-            }
-            let active = rows.active[row][slot % LANES];
-            rows.active[row][slot % LANES] &= self.is_claiming;
+            let Some(end) = end else { break };
+            let flag = lists.active_mut(end);
+            let active = *flag;
+            *flag &= self.is_claiming;
             let Some(status) = self.observer.contact_status(neighbour, active) else { continue };
             if active || (!pair.was_active && status.outranks(&pair.primary)) {
                 (pair.primary, pair.was_active) = (status, active);
             }
             if status.gap < pair.gap {
-                (pair.gap, pair.row) = (status.gap, row);
+                (pair.gap, pair.end) = (status.gap, end);
             }
         }
         if !self.is_claiming {

@@ -5,12 +5,14 @@ use glam::Vec2;
 use super::Substep;
 use super::body::Sums;
 use super::contact::resting_contact;
-use super::gather::{Gatherer, primitives_among};
-use super::narrow_phase::{Interaction, collide_particle, collide_wall};
-use super::patch::Patches;
+use super::discs::Discs;
+use super::motion::dt_of;
+use super::narrow_phase::{Approach, Interaction, collide_particles, collide_walls};
+use super::patch::{Listed, Patches, place_listed};
 use super::reading::Reading;
 use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::planner::frame::{FRAME_END, FrameInput};
+use crate::world::field::acceleration;
 
 /// One contact, as it acts on the particle in `slot`.
 pub(crate) struct RestingForce {
@@ -26,48 +28,37 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
     let sums: Vec<Sums> = colliders.bodies.iter().map(|_| Sums::default()).collect();
     let step = &Substep::new(frame, FRAME_END, colliders, &sums, view.discs, view.bounds);
     let (mut forces, mut list) = (Vec::new(), Vec::<Entry>::new());
+    let (mut listed, mut patches) = (Vec::new(), Patches::default());
     for slot in view.slots().into_iter().map(|slot| slot as usize) {
         list.clear();
         view.lists.append(slot, &mut list);
-        let (me, Gatherer { accel, dt, .. }) = (&view.discs[slot], Gatherer::new(step, slot));
+        let (me, dt) = (&view.discs[slot], dt_of(step.params, &view.discs[slot]));
         let mut record = |neighbour, interaction: Interaction, history: ContactHistory| {
-            let Some(contact) = interaction.touch.filter(|_| interaction.joined) else { return };
-            let impulse = if interaction.too_fast_to_rest {
-                Vec2::ZERO
-            } else {
-                resting_contact(step.params, &contact, history, 1.0).impulse
-            };
-            forces.push(RestingForce {
-                slot,
-                neighbour,
-                normal: contact.normal,
-                depth: contact.depth,
-                force: impulse * step.params.inv_h,
-            });
+            let (Interaction { touch, .. }, params) = (&interaction, step.params);
+            if interaction.touches && interaction.joined {
+                let impulse = resting_contact(params, touch, interaction.rests(), history.into(), 1.0).impulse;
+                let (normal, depth) = (touch.normal, touch.depth);
+                forces.push(RestingForce { slot, neighbour, normal, depth, force: impulse * params.inv_h });
+            }
         };
-        let mut patches = Patches::default();
         for &Entry { neighbour, history, .. } in &list {
-            match neighbour {
-                ..PRIMITIVE if view.bounds[neighbour as usize].id < view.bounds[slot].id => {}
-                ..PRIMITIVE => {
-                    record(neighbour, collide_particle(step, slot, neighbour as usize, me.velocity * dt), history)
-                }
-                PRIMITIVE..WALL => patches.add(
-                    step,
-                    me,
-                    (0, neighbour),
-                    (accel, dt),
-                    primitives_among(list.iter().map(|entry| entry.neighbour)),
-                ),
-                _ => record(neighbour, collide_wall(step, me, neighbour - WALL, accel, dt), history),
+            let ends = |_| [slot as u32, neighbour];
+            if neighbour >= WALL {
+                record(neighbour, collide_walls(0.0, step, true, ends), history);
+            } else if neighbour < PRIMITIVE && view.bounds[neighbour as usize].id > view.bounds[slot].id {
+                let [me, other] = [me, &view.discs[neighbour as usize]].map(Discs::from);
+                let approach = Approach::new(step.params, &me, &other);
+                let near = approach.is_near(step, &me, &other);
+                record(neighbour, collide_particles(step, [&me, &other], (&approach, near), ends), history);
             }
         }
-        let with_history =
-            list.iter().filter(|entry| entry.has_history() && (PRIMITIVE..WALL).contains(&entry.neighbour));
-        with_history.for_each(|entry| patches.inherit_history(step, me, entry));
+        let primitives = list.iter().filter(|entry| (PRIMITIVE..WALL).contains(&entry.neighbour));
+        place_listed(step, (me, dt), primitives.map(|entry| (0, entry.neighbour, entry.history)), &mut listed);
+        let accel = acceleration(step.params, me, dt);
+        patches.find(step, me, &listed, (accel, dt));
         for patch in patches.all() {
-            let placed = colliders.place(step.params, me.position, patch.neighbour);
-            record(patch.neighbour, patch.interaction(step, me, &placed, accel, dt), patch.history);
+            let Listed { neighbour, placed, .. } = &listed[patch.deepest];
+            record(*neighbour, patch.interaction(step, me, placed, accel, dt), patch.history);
         }
     }
     forces

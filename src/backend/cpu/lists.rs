@@ -1,54 +1,42 @@
 //! Building neighbour lists: sort the storage, bound each particle, find pairs, and carry each contact's history over.
 //! Twin of `shaders/lists/`.
 
+use glam::UVec2;
 use rayon::prelude::*;
 
-use super::motion::{dt_of, reach_of};
+use super::Storage;
+use super::chunk_lists::ChunkLists;
+use super::discs::Discs;
+use super::motion::reach_of;
 use super::movers::Movers;
+use super::pair_list::{Extras, Pair};
 use super::primitive::Colliders;
-use super::rows::{RowChunk, Rows, lane_of};
-use super::{Storage, with_simd};
 use crate::Result;
 use crate::backend::broad::cells::Cells;
-use crate::backend::broad::{self, CpuSearch, Found};
+use crate::backend::broad::{self, CpuSearch, Domain, Found};
 use crate::backend::tasks::{CHUNK, allocated_bytes};
-use crate::layout::lists::{Entry, PAIR_SLACK, PAST_IDS, PRIMITIVE, WALL};
+use crate::layout::lists::{PAIR_SLACK, PRIMITIVE, WALL};
 use crate::layout::params::{CLASS_BITS, Params, SOLITARY};
 use crate::layout::particle::{Bound, Disc, VACANT};
-use crate::math::{LANES, larger, set_bits};
+use crate::math::{larger, set_bits};
 use crate::planner::ListPlan;
 use crate::planner::frame::FrameInput;
 use crate::world::limits::{check_pairs, max_pairs};
-use crate::world::state::Lists;
-use crate::world::view::key_of;
+
+/// The storage runs along strips of this many rows of cells, so that a chunk is a compact patch.
+const STRIP_ROWS: u32 = 16;
 
 /// The builder's scratch space, kept to save allocating it.
 pub(crate) struct ListBuilder {
     pub search: Box<dyn CpuSearch>,
     pub(super) movers: Movers,
+    extras: Extras,
     found: Vec<Found>,
-    /// For each chunk, its slots paired with the primitives that they can reach.
-    primitives: Vec<Vec<[u32; 2]>>,
-    /// The old slot of each new one, if the storage has just been sorted.
-    sources: Vec<u32>,
-    /// For each chunk of old slots, the entries that have history or are active, with [`key_of`] in place of the
-    /// neighbour, since slots may move. A gas has few.
-    histories: Vec<Lists>,
-    /// Each slot's number of neighbours; then, while filling, the row for its next neighbour.
-    cursors: Vec<u32>,
 }
 
 impl ListBuilder {
-    pub fn new(search: Box<dyn CpuSearch>) -> Self {
-        Self {
-            search,
-            movers: Movers::default(),
-            found: Vec::new(),
-            primitives: Vec::new(),
-            sources: Vec::new(),
-            histories: Vec::new(),
-            cursors: Vec::new(),
-        }
+    pub(super) fn new(search: Box<dyn CpuSearch>, extras: Extras) -> Self {
+        Self { search, movers: Movers::default(), extras, found: Vec::new() }
     }
 
     /// Rebuilds the lists, and with `sort` puts the storage in cell order. `spare` is scratch space with a disc for
@@ -62,255 +50,159 @@ impl ListBuilder {
         spare: &mut Vec<Disc>,
     ) -> Result<u64> {
         let domain = plan.domain(params);
-        self.save_histories(storage);
-        let Storage { discs, bounds, rows, columns, slot_of_id } = storage;
-        self.sources.clear();
         if sort {
-            let mut cells = Cells::default();
-            // Empty slots go last, which compacts the storage.
-            let grid = domain.grid();
-            let key =
-                |disc: &Disc| if disc.is_gone() { grid.cell_count() } else { grid.index(grid.locate(disc.position)) };
-            cells.sort_by_key(grid.cell_count() + 1, discs.len(), |slot| Some(key(&discs[slot])));
-            self.sources = cells.order;
-            let sources = || self.sources.par_iter().with_min_len(CHUNK).map(|&source| source as usize);
-            sources().map(|source| discs[source]).collect_into_vec(spare);
-            std::mem::swap(discs, spare);
-            let ids: Vec<u32> = sources().map(|source| bounds[source].id).collect();
-            bounds.par_iter_mut().zip(ids).with_min_len(CHUNK).for_each(|(bound, id)| bound.id = id);
-            columns.values_mut().for_each(|values| *values = sources().map(|source| values[source]).collect());
+            let sources = storage.sort(&domain, spare);
+            storage.follow_sort(&sources, self.extras);
         }
+        let Storage { discs, bounds, lists, columns, slot_of_id } = storage;
         if !columns.is_empty() {
             let present = (0..).zip(&*bounds).filter(|&(slot, _)| !discs[slot as usize].is_gone());
             *slot_of_id = present.map(|(slot, bound)| (bound.id, slot)).collect();
         }
-        let mut pairs = 0;
+        let (mut pairs, mut boundaries) = (0, Vec::new());
         // If there are too many pairs, try again with bounds that last for only one substep.
         for plan in [*plan, ListPlan { horizon: 0.0, ..*plan }] {
-            bounds.par_chunks_mut(CHUNK).zip(discs.par_chunks(CHUNK)).for_each(|(bounds, discs)| {
+            if !colliders.tables.grids.is_empty() {
+                self.movers.mark(params, &plan, colliders);
+            }
+            let chunks = (bounds.par_chunks_mut(CHUNK), discs.par_chunks(CHUNK)).into_par_iter().enumerate();
+            let chunks = chunks.map(|(chunk, (bounds, discs))| {
                 bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, &plan, disc, old.id));
+                let first = (chunk * CHUNK) as u32;
+                [self.primitives_near(params, colliders, (first, discs, bounds)), walls_near(params, first, bounds)]
             });
+            chunks.collect_into_vec(&mut boundaries);
             self.search.build(&domain, bounds);
             broad::query_all(&*self.search, &domain, bounds, &mut self.found);
-            self.find_primitives(params, &plan, colliders, discs, bounds);
-            let batches = self.found.iter().map(|found| &found.pairs).chain(&self.primitives);
-            pairs = batches.map(|pairs| pairs.len() as u64).sum();
+            let batches = self.found.iter().map(|found| &found.pairs);
+            pairs = batches.chain(boundaries.iter().map(|[primitives, _]| primitives)).map(|it| it.len() as u64).sum();
             if pairs <= max_pairs(params.count) || plan.horizon == 0.0 {
                 break;
             }
         }
         check_pairs(pairs, params.count)?;
 
-        self.scatter(params, bounds, rows);
-        rows.split(CHUNK).into_par_iter().for_each(|chunk| {
-            with_simd(
-                #[inline(always)]
-                || self.link(bounds, chunk),
-            )
+        (&mut *lists, boundaries).into_par_iter().for_each(|(chunk, [primitives, walls])| {
+            chunk.restart(discs);
+            chunk.primitives.replace(&primitives);
+            chunk.walls.replace(&walls);
+            chunk.index_primitives();
         });
+        let batches: Vec<_> = self.found.iter().map(|found| &found.pairs[..]).collect();
+        distribute(&batches, |&ends| ends, &mut lists.iter_mut().map(|chunk| &mut chunk.reserve).collect::<Vec<_>>());
         Ok(pairs)
     }
 
-    fn find_primitives(
-        &mut self,
+    /// Pairs each slot from `first` on with the primitives that it can reach.
+    fn primitives_near(
+        &self,
         params: &Params,
-        plan: &ListPlan,
         colliders: &Colliders,
-        discs: &[Disc],
-        bounds: &[Bound],
-    ) {
+        (first, discs, bounds): (u32, &[Disc], &[Bound]),
+    ) -> Vec<[u32; 2]> {
+        let mut pairs = Vec::new();
         if colliders.tables.grids.is_empty() {
-            return;
+            return pairs;
         }
-        self.movers.mark(params, plan, colliders);
-        let movers = &self.movers;
-        self.primitives.resize(bounds.len().div_ceil(CHUNK), Vec::new());
-        self.primitives.par_iter_mut().zip(bounds.par_chunks(CHUNK)).enumerate().for_each(
-            |(chunk, (pairs, bounds))| {
-                pairs.clear();
-                for (slot, bound) in (chunk * CHUNK..).zip(bounds).filter(|(_, bound)| bound.reach != VACANT) {
-                    // Beyond its bound, a particle can be pushed half a radius, and contact history lasts a little past
-                    // an edge's end.
-                    let reach =
-                        (1.002 * bound.reach.abs() + params.wall_reach) * params.step + 0.75 * discs[slot].radius;
-                    movers.primitives_around(params, colliders, bound.centre, reach, |primitive| {
-                        pairs.push([slot as u32, PRIMITIVE + primitive])
-                    });
-                }
-            },
-        );
+        for ((slot, bound), disc) in (first..).zip(bounds).zip(discs).filter(|(_, disc)| !disc.is_gone()) {
+            // Beyond its bound, a particle can be pushed half a radius, and contact history lasts a little past an
+            // edge's end.
+            let reach = (1.002 * bound.reach.abs() + params.wall_reach) * params.step + 0.75 * disc.radius;
+            let start = pairs.len();
+            self.movers.primitives_around(params, colliders, bound.centre, reach, |primitive| {
+                pairs.push([slot, PRIMITIVE + primitive]);
+            });
+            pairs[start..].sort_unstable_by_key(|&[_, primitive]| primitive);
+        }
+        pairs
     }
 
     pub fn bytes(&self) -> usize {
-        let histories: usize =
-            self.histories.iter().map(|lists| allocated_bytes(&lists.starts) + allocated_bytes(&lists.entries)).sum();
-        let pairs: usize = self
-            .found
-            .iter()
-            .map(|found| allocated_bytes(&found.pairs))
-            .chain(self.primitives.iter().map(allocated_bytes))
-            .sum();
-        histories + pairs + allocated_bytes(&self.sources) + allocated_bytes(&self.cursors) + self.search.bytes()
-    }
-
-    fn save_histories(&mut self, Storage { bounds, rows, .. }: &Storage) {
-        self.histories.resize_with(bounds.len().div_ceil(CHUNK), Lists::default);
-        self.histories.par_iter_mut().enumerate().for_each(|(chunk, saved)| {
-            let slots = chunk * CHUNK..bounds.len().min((chunk + 1) * CHUNK);
-            saved.starts.clear();
-            saved.entries.clear();
-            if !rows.has_history(slots.clone()) {
-                return;
-            }
-            saved.starts.push(0);
-            for slot in slots {
-                let kept = rows.entries_of(slot).filter(|entry| entry.has_history() || entry.active != 0);
-                saved.entries.extend(kept.map(|entry| Entry { neighbour: key_of(bounds, entry.neighbour), ..entry }));
-                saved.starts.push(saved.entries.len() as u32);
-            }
-        });
-    }
-
-    /// Turns pairs into unsorted lists by a counting sort. Each thread owns a band of slots, and reads only the batches
-    /// of pairs that involve its band.
-    fn scatter(&mut self, params: &Params, bounds: &[Bound], rows: &mut Rows) {
-        let band = bounds.len().div_ceil(rayon::current_num_threads()).next_multiple_of(CHUNK).max(4 * CHUNK);
-        let slot_range = |found: &Found| {
-            let slots = found.pairs.as_flattened().iter().map(|&slot| slot as i32);
-            slots.fold((i32::MAX, 0), |(low, high), slot| (low.min(slot), high.max(slot)))
-        };
-        let slot_ranges: Vec<_> = self.found.par_iter().map(slot_range).collect();
-        let batches_from = |first: usize| {
-            let near =
-                move |(_, (low, high)): &(_, &(i32, i32))| (*low as usize) < first + band && *high as usize >= first;
-            let primitives = self.primitives.iter().skip(first / CHUNK).take(band / CHUNK);
-            self.found.iter().zip(&slot_ranges).filter(near).map(|(found, _)| &found.pairs).chain(primitives)
-        };
-
-        self.cursors.resize(bounds.len(), 0);
-        let bands = (self.cursors.par_chunks_mut(band), rows.starts[1..].par_chunks_mut(band / LANES));
-        bands.into_par_iter().enumerate().for_each(|(index, (counts, heights))| {
-            let first = index * band;
-            counts
-                .iter_mut()
-                .zip(&bounds[first..])
-                .for_each(|(count, bound)| *count = walls_near(params, bound).count() as u32);
-            for pairs in batches_from(first) {
-                for &slot in pairs.as_flattened() {
-                    if let Some(count) = counts.get_mut((slot as usize).wrapping_sub(first)) {
-                        *count += 1;
-                    }
-                }
-            }
-            for (height, counts) in heights.iter_mut().zip(counts.chunks(LANES)) {
-                *height = counts.iter().copied().fold(0, u32::max);
-            }
-        });
-        rows.allocate();
-
-        (rows.split(band), self.cursors.par_chunks_mut(band)).into_par_iter().for_each(|(mut chunk, cursors)| {
-            chunk.clear();
-            let first = chunk.first_slot;
-            for ((slot, cursor), bound) in (first..).zip(cursors.iter_mut()).zip(&bounds[first..]) {
-                let mut row = chunk.rows_of(slot).start;
-                for side in walls_near(params, bound) {
-                    chunk.neighbours[row][slot % LANES] = WALL + side;
-                    row += 1;
-                }
-                *cursor = row as u32;
-            }
-            let mut list = |slot: u32, neighbour: u32| {
-                if let Some(row) = cursors.get_mut((slot as usize).wrapping_sub(first)) {
-                    chunk.neighbours[*row as usize][slot as usize % LANES] = neighbour;
-                    *row += 1;
-                }
-            };
-            for pairs in batches_from(first) {
-                for &[a, b] in pairs {
-                    list(a, b);
-                    list(b, a);
-                }
-            }
-        });
-    }
-
-    /// Sorts each list by id, and restores the history of each contact that was in the old lists.
-    #[inline(always)]
-    fn link(&self, bounds: &[Bound], mut chunk: RowChunk) {
-        let mut ids = Vec::new();
-        for first in chunk.groups() {
-            let rows = chunk.rows_of(first);
-            sort_by_id(bounds, &mut chunk.neighbours[rows.clone()], &mut ids);
-            for (lane, slot) in (first..bounds.len().min(first + LANES)).enumerate() {
-                let source = self.sources.get(slot).map_or(slot, |&source| source as usize);
-                let saved = &self.histories[source / CHUNK];
-                if saved.entries.is_empty() {
-                    continue;
-                }
-                let mut at = 0;
-                for old in saved.of(source % CHUNK) {
-                    at += ids[at..].iter().take_while(|ids| ids[lane] < old.neighbour as i32).count();
-                    if ids.get(at).is_some_and(|ids| ids[lane] == old.neighbour as i32) {
-                        chunk.restore(rows.start + at, lane, old);
-                    }
-                }
-            }
-        }
+        self.found.iter().map(|found| allocated_bytes(&found.pairs)).sum::<usize>() + self.search.bytes()
     }
 }
 
-/// A group with more rows than this is sorted a lane at a time.
-const MAX_NETWORK_ROWS: usize = 24;
-
-/// Sorts each lane of a group's rows by id, and leaves the sorted ids in `ids`.
-#[inline(always)]
-fn sort_by_id(bounds: &[Bound], rows: &mut [[u32; LANES]], ids: &mut Vec<[i32; LANES]>) {
-    if rows.len() > MAX_NETWORK_ROWS {
-        for lane in 0..LANES {
-            let mut list: Vec<u32> = lane_of(rows, lane).collect();
-            list.sort_unstable_by_key(|&neighbour| key_of(bounds, neighbour));
-            rows.iter_mut().zip(list).for_each(|(row, neighbour)| row[lane] = neighbour);
-        }
-    }
-    // A branch on padding would mispredict, so every lane reads some bound, and only a particle's lane uses it.
-    let last = bounds.len().saturating_sub(1);
-    let id = |neighbour: u32| {
-        std::hint::select_unpredictable(
-            neighbour < PRIMITIVE,
-            bounds[last.min(neighbour as usize)].id,
-            neighbour | PAST_IDS,
-        )
+/// Appends each item to the chunks of its two ends. Each thread owns a band of chunks, and reads only the batches that
+/// involve its band.
+fn distribute<T: Copy + Send + Sync>(
+    batches: &[&[T]],
+    ends: impl Fn(&T) -> [u32; 2] + Sync,
+    chunks: &mut [&mut Vec<T>],
+) {
+    let band = chunks.len().div_ceil(rayon::current_num_threads()).max(4);
+    let chunk_range = |batch: &&[T]| {
+        // An end that is not a slot widens the range, which is harmless.
+        let slots = batch.iter().flat_map(&ends).map(|slot| slot as i32);
+        let (low, high) = slots.fold((i32::MAX, 0), |(low, high), slot| (low.min(slot), high.max(slot)));
+        low as usize / CHUNK..high as usize / CHUNK + 1
     };
-    ids.resize(rows.len(), [0; LANES]);
-    for (key, &neighbour) in ids.as_flattened_mut().iter_mut().zip(rows.as_flattened()) {
-        *key = id(neighbour) as i32;
-    }
-    if rows.len() <= MAX_NETWORK_ROWS {
-        // An insertion sort with no early exit (a sorting network), so that the compiler can vectorise across lanes.
-        for end in 1..rows.len() {
-            let (mut new_ids, mut new_row) = (ids[end], rows[end]);
-            for (ids, row) in ids[..end].iter_mut().zip(&mut rows[..end]) {
-                // Copies, so that the compiler knows that the rows do not overlap.
-                let (mut kept_ids, mut kept_row) = (*ids, *row);
-                for lane in 0..LANES {
-                    let (ids, row) = (&mut kept_ids, &mut kept_row);
-                    let swap = -i32::from(new_ids[lane] < ids[lane]);
-                    let (id_change, change) =
-                        ((new_ids[lane] ^ ids[lane]) & swap, (new_row[lane] ^ row[lane]) & swap as u32);
-                    (ids[lane], new_ids[lane]) = (ids[lane] ^ id_change, new_ids[lane] ^ id_change);
-                    (row[lane], new_row[lane]) = (row[lane] ^ change, new_row[lane] ^ change);
-                }
-                (*ids, *row) = (kept_ids, kept_row);
+    let ranges: Vec<_> = if band < chunks.len() { batches.par_iter().map(chunk_range).collect() } else { Vec::new() };
+    chunks.par_chunks_mut(band).enumerate().for_each(|(index, chunks)| {
+        let first = index * band;
+        for (batch, items) in batches.iter().enumerate() {
+            if ranges.get(batch).is_some_and(|range| range.start >= first + band || range.end <= first) {
+                continue;
             }
-            (ids[end], rows[end]) = (new_ids, new_row);
+            for item in *items {
+                let [a, b] = ends(item).map(|slot| (slot as usize / CHUNK).wrapping_sub(first));
+                if let Some(chunk) = chunks.get_mut(a) {
+                    chunk.push(*item);
+                }
+                if let Some(chunk) = chunks.get_mut(b).filter(|_| a != b) {
+                    chunk.push(*item);
+                }
+            }
         }
+    });
+}
+
+impl Storage {
+    /// Sorts the slots by cell, and returns the old slot of each new one. Empty slots go last, which compacts the
+    /// storage.
+    fn sort(&mut self, domain: &Domain, spare: &mut Vec<Disc>) -> Vec<u32> {
+        let (Self { discs, bounds, columns, .. }, mut cells, grid) = (self, Cells::default(), domain.grid());
+        let rows = STRIP_ROWS.min(grid.extent.y.next_power_of_two());
+        let (shift, keys) = (rows.ilog2(), grid.extent.y.next_multiple_of(rows) * grid.extent.x);
+        let key = |disc: &Disc| {
+            let UVec2 { x, y } = grid.locate(disc.position);
+            if disc.is_gone() { keys } else { ((y >> shift) * grid.extent.x + x) * rows + (y & (rows - 1)) }
+        };
+        cells.sort_by_key(keys + 1, discs.len(), |slot| Some(key(&discs[slot])));
+        let sources = || cells.order.par_iter().with_min_len(CHUNK).map(|&source| source as usize);
+        sources().map(|source| discs[source]).collect_into_vec(spare);
+        std::mem::swap(discs, spare);
+        let ids: Vec<u32> = sources().map(|source| bounds[source].id).collect();
+        bounds.par_iter_mut().zip(ids).with_min_len(CHUNK).for_each(|(bound, id)| bound.id = id);
+        columns.values_mut().for_each(|values| *values = sources().map(|source| values[source]).collect());
+        cells.order
+    }
+
+    /// Moves the pairs that have state to their particles' new slots and chunks.
+    fn follow_sort(&mut self, sources: &[u32], extras: Extras) {
+        let mut targets = Vec::new();
+        if self.lists.par_iter().any(|chunk| chunk.own_pairs().next().is_some()) {
+            targets.resize(sources.len(), 0);
+            (0..).zip(sources).for_each(|(slot, &source)| targets[source as usize] = slot);
+        }
+        let moved = |pair: Pair| Pair { ends: pair.ends.map(|end| *targets.get(end as usize).unwrap_or(&end)), ..pair };
+        let batches: Vec<Vec<Pair>> =
+            self.lists.par_iter().map(|chunk| chunk.own_pairs().map(moved).collect()).collect();
+        let mut arrivals = vec![Vec::new(); self.lists.len()];
+        let slices: Vec<_> = batches.iter().map(Vec::as_slice).collect();
+        distribute(&slices, |pair| pair.ends, &mut arrivals.iter_mut().collect::<Vec<_>>());
+        (&mut self.lists, arrivals).into_par_iter().for_each(|(chunk, pairs)| {
+            let reserve = std::mem::take(&mut chunk.reserve);
+            *chunk = ChunkLists::new(chunk.slots.clone(), pairs, extras, &self.bounds);
+            chunk.reserve = reserve;
+        });
     }
 }
 
 /// A bound allows for the common skin, or for coasting until the next rebuild (plus 25%) if that is farther.
 #[inline]
 fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
-    let coasting = reach_of(params, disc, 1.25 * (dt_of(params, disc) + plan.horizon));
+    let lane = Discs::from(disc);
+    let coasting = reach_of(params, &lane, 1.25 * (lane.dt(params) + plan.horizon));
     let mut reach = larger((disc.radius + plan.skin) * params.inv_step, coasting);
     if params.class_bits != 0 {
         reach = match params.class_of(disc.kind()) {
@@ -321,13 +213,16 @@ fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
     Bound { centre: disc.position, reach: if disc.is_gone() { VACANT } else { reach }, id }
 }
 
-/// The sides whose walls a bound reaches.
-#[inline]
-fn walls_near(params: &Params, bound: &Bound) -> impl Iterator<Item = u32> {
-    let (near, far) = (bound.centre.as_vec2(), (params.size - bound.centre).as_vec2());
-    let reaches = |distance: f32| {
-        u32::from(bound.reach != VACANT && distance <= bound.reach.abs() * PAIR_SLACK + params.wall_reach)
-    };
-    let sides = reaches(near.x) | reaches(far.x) << 1 | reaches(near.y) << 2 | reaches(far.y) << 3;
-    set_bits(params.walls & sides).map(|side| side as u32)
+/// Pairs each slot from `first` on with the walls that its bound reaches.
+fn walls_near(params: &Params, first: u32, bounds: &[Bound]) -> Vec<[u32; 2]> {
+    let mut pairs = Vec::new();
+    for (slot, bound) in (first..).zip(bounds) {
+        let (reach, far) = (bound.reach.abs() * PAIR_SLACK + params.wall_reach, params.size - bound.centre);
+        if bound.centre.min(far).min_element() as f32 <= reach && bound.reach != VACANT {
+            let distances = [bound.centre.x, far.x, bound.centre.y, far.y];
+            let sides = set_bits(params.walls).filter(|&side| distances[side] as f32 <= reach);
+            pairs.extend(sides.map(|side| [slot, WALL + side as u32]));
+        }
+    }
+    pairs
 }

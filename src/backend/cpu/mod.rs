@@ -1,33 +1,37 @@
 //! The CPU back end and reference. Each stage is the twin of the shader of the same name, and gives the same bits.
 
+mod adjacency;
 mod arc;
 pub(crate) mod body;
 mod chunk;
+mod chunk_lists;
 mod claims;
 mod confine;
 pub(crate) mod contact;
 mod contact_status;
+mod discs;
 pub(crate) mod events;
 pub(crate) mod forces;
-pub(crate) mod gather;
+mod gather;
 mod lists;
 pub(crate) mod motion;
 mod movers;
 mod narrow_phase;
 pub(crate) mod nearby;
+mod pair_list;
 mod passes;
 mod patch;
 pub(crate) mod primitive;
+mod promote;
 pub(crate) mod reading;
 pub(crate) mod reduce;
 mod resolve;
-mod rows;
 mod sensor;
-#[cfg(target_arch = "x86_64")]
-mod simd;
 mod spawns;
 mod substep;
 mod sweep;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 mod trajectory;
 
 use std::collections::HashMap;
@@ -35,9 +39,10 @@ use std::sync::Arc;
 
 use self::body::Sums;
 use self::chunk::{ChunkCandidates, TaskScratch};
+use self::chunk_lists::ChunkLists;
 use self::claims::Claims;
 use self::lists::ListBuilder;
-use self::rows::Rows;
+use self::pair_list::Extras;
 use self::substep::{Substep, count_wall_impulse};
 use super::report::{Profile, Trace};
 use super::tasks::{CHUNK, allocated_bytes};
@@ -46,30 +51,29 @@ use crate::Result;
 use crate::layout::bodies::BodyContact;
 use crate::layout::columns::Columns;
 use crate::layout::impacts::{Candidate, NOBODY};
-use crate::layout::params::Surface;
+use crate::layout::lists::Entry;
 use crate::layout::particle::{Bound, Disc};
+use crate::math::lanes::InstructionSet;
 use crate::planner::frame::{FrameInput, FrameResult, SolverState};
-use crate::world::state::State;
+use crate::world::state::{ListSource, State};
 use crate::world::tables::SceneTables;
 use crate::world::view::View;
-
-/// Runs scalar code compiled for AVX2, if the processor has it. Only code inlined into `work` is compiled that way.
-#[inline]
-fn with_simd<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    return simd::run(work);
-    #[cfg(not(target_arch = "x86_64"))]
-    work()
-}
 
 /// The state, as the CPU keeps it.
 pub(crate) struct Storage {
     discs: Vec<Disc>,
     bounds: Vec<Bound>,
-    rows: Rows,
+    /// One for each chunk.
+    lists: Vec<ChunkLists>,
     columns: Columns,
     /// Filled at each rebuild of the lists, and only in a scene with columns.
     slot_of_id: HashMap<u32, u32>,
+}
+
+impl ListSource for Storage {
+    fn append(&self, slot: usize, list: &mut Vec<Entry>) {
+        self.lists[slot / CHUNK].append_entries(slot, &self.bounds, list);
+    }
 }
 
 pub(crate) struct CpuBackend {
@@ -87,6 +91,11 @@ pub(crate) struct CpuBackend {
     next: Vec<Disc>,
     /// Each slot's choice: the partner of its candidate impact, with flags, or [`NOBODY`].
     choices: Vec<u32>,
+    /// 1 for each slot that does not doze in this substep, and that did not in the last one.
+    awake: Vec<u8>,
+    were_awake: Vec<u8>,
+    /// Whether particles could doze in the last substep, and the lists have not been rebuilt since.
+    knows_awake: bool,
     chunk_candidates: Vec<ChunkCandidates>,
     scratch: Vec<TaskScratch>,
     builder: ListBuilder,
@@ -94,8 +103,8 @@ pub(crate) struct CpuBackend {
     skin: Option<f32>,
     /// How much farther machines may go before the lists are stale.
     machine_room: f32,
-    /// Whether gather uses SIMD where the processor has it. Tests turn it off to compare with the scalar code.
-    pub simd: bool,
+    /// Tests change this, to compare instruction sets.
+    pub instruction_set: InstructionSet,
     pub profile: Profile,
     /// The last frame's result, until it is collected.
     result: Option<FrameResult>,
@@ -105,12 +114,13 @@ impl CpuBackend {
     pub fn new(Setup { state, tables, solver_state, features, broad_phase, .. }: Setup) -> Self {
         let (detects_events, search) = (features.events, broad_phase.on_cpu());
         let (count, chunks) = (state.discs.len(), state.discs.len().div_ceil(CHUNK));
-        let rows = Rows::new(&state.lists, tables.surfaces.iter().any(Surface::has_friction), detects_events);
+        let extras = Extras { friction: tables.has_friction, events: detects_events };
+        let lists = ChunkLists::all_of(&state, extras);
         Self {
             storage: Storage {
                 discs: state.discs,
                 bounds: state.bounds,
-                rows,
+                lists,
                 columns: state.columns,
                 slot_of_id: HashMap::new(),
             },
@@ -125,11 +135,14 @@ impl CpuBackend {
             detects_events,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
+            awake: vec![0; count],
+            were_awake: vec![0; count],
+            knows_awake: false,
             chunk_candidates: (0..chunks).map(|_| ChunkCandidates::default()).collect(),
-            builder: ListBuilder::new(search),
+            builder: ListBuilder::new(search, extras),
             skin: None,
             machine_room: 0.0,
-            simd: true,
+            instruction_set: InstructionSet::best(),
             profile: Profile::default(),
             result: None,
         }
@@ -152,7 +165,7 @@ impl CpuBackend {
         let records = self.scratch.iter_mut().flat_map(|scratch| scratch.records.drain(..)).collect();
         Ok(FrameResult {
             stats: self.reduce(frame),
-            longest_list: self.storage.rows.longest(),
+            longest_list: self.storage.lists.iter().map(ChunkLists::longest).max().unwrap_or(0),
             records,
             ..FrameResult::default()
         })
@@ -167,7 +180,7 @@ impl CpuBackend {
     fn copy_with(&self, discs: &[Disc]) -> State {
         let mut state = State::default();
         for (slot, (&disc, bound)) in discs.iter().zip(&self.storage.bounds).enumerate() {
-            state.lists.entries.extend(self.storage.rows.entries_of(slot));
+            self.storage.append(slot, &mut state.lists.entries);
             state.push(disc, bound.id);
         }
         State { columns: self.storage.columns.clone(), ..state }
@@ -186,7 +199,7 @@ impl Backend for CpuBackend {
     }
 
     fn reload(&self, setup: Setup) -> Result<Box<dyn Backend>> {
-        Ok(Box::new(Self { profile: self.profile, simd: self.simd, ..Self::new(setup) }))
+        Ok(Box::new(Self { profile: self.profile, instruction_set: self.instruction_set, ..Self::new(setup) }))
     }
 
     fn submit(&mut self, frame: &FrameInput, _: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
@@ -209,8 +222,8 @@ impl Backend for CpuBackend {
     }
 
     fn read_state(&self, read: &mut dyn FnMut(View)) -> Result<()> {
-        let Storage { discs, bounds, rows, columns, .. } = &self.storage;
-        read(View { discs, bounds, lists: rows, columns });
+        let Storage { discs, bounds, columns, .. } = &self.storage;
+        read(View { discs, bounds, lists: &self.storage, columns });
         Ok(())
     }
 
@@ -251,13 +264,14 @@ impl Backend for CpuBackend {
     }
 
     fn bytes(&self) -> u64 {
-        let Storage { discs, bounds, rows, columns, .. } = &self.storage;
+        let Storage { discs, bounds, lists, columns, .. } = &self.storage;
         let scratches =
             self.scratch.iter().map(|scratch| size_of_val(&*scratch.stats.words) + allocated_bytes(&scratch.results));
         let bytes = allocated_bytes(discs)
             + columns.values().map(allocated_bytes).sum::<usize>()
             + allocated_bytes(bounds)
-            + rows.bytes()
+            + lists.iter().map(ChunkLists::bytes).sum::<usize>()
+            + 2 * allocated_bytes(&self.awake)
             + allocated_bytes(&self.next)
             + allocated_bytes(&self.choices)
             + self

@@ -2,22 +2,36 @@
 
 use glam::Vec2;
 
+use super::discs::{Discs, offset};
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
 use crate::layout::solver::MAX_STEPS;
 use crate::layout::stats::{Counter, FrameStats};
-use crate::math::{TINY_SQUARE, flush_tiny, flush_tiny2, inverse_sqrt, larger, reciprocal, rough_length, smaller};
+use crate::math::lanes::{Floats, Vector};
+use crate::math::{TINY_SQUARE, flush_tiny, flush_tiny2, inverse_sqrt, reciprocal, rough_length};
 
-/// How long a particle's next substep lasts: `h`, plus the catch-up time that it spent waiting at an impact.
+/// See [`Discs::dt`].
 #[inline]
 pub(crate) fn dt_of(params: &Params, disc: &Disc) -> f32 {
-    params.h * (1.0 + disc.catch_up())
+    Discs::from(disc).dt(params)
 }
 
 /// Whether a particle that travels this far with no sweep could pass into or through something.
-#[inline]
-pub(crate) fn is_long(travel: Vec2, radius: f32) -> bool {
-    rough_length(travel) > 0.25 * radius
+#[inline(always)]
+pub(crate) fn is_long<F: Floats>(travel: F::Vector, radius: F) -> F::Mask {
+    rough_length(travel).above(radius * 0.25)
+}
+
+/// Whether a velocity and a rim speed are both under [`Params::doze_speed`].
+#[inline(always)]
+pub(super) fn is_still<F: Floats>(params: &Params, velocity: F::Vector, rim: F) -> F::Mask {
+    velocity.length_squared().larger(rim * rim).below(params.doze_speed * params.doze_speed)
+}
+
+/// The lattice steps of a move along one axis.
+#[inline(always)]
+pub(super) fn steps_of<F: Floats>(params: &Params, travel: F, dither: f32) -> F::Ints {
+    (travel * params.inv_step + dither).larger(-MAX_STEPS).smaller(MAX_STEPS).round_down()
 }
 
 /// A fraction that covers [0, 1) evenly over the substeps. Added before rounding down, it lets a particle slower than a
@@ -33,8 +47,7 @@ pub(crate) fn dither(params: &Params, substep: u32) -> f32 {
 pub(crate) fn advance(params: &Params, disc: &mut Disc, travel: Vec2, dither: f32) -> bool {
     let mut removed = false;
     for axis in 0..2 {
-        let steps = smaller(larger(travel[axis] * params.inv_step + dither, -MAX_STEPS), MAX_STEPS);
-        let steps = steps as i32 - i32::from((steps as i32 as f32) > steps);
+        let steps = steps_of(params, travel[axis], dither);
         let (at, size) = (disc.position[axis], params.size[axis]);
         disc.position[axis] = if steps >= -at && steps < size - at {
             at + steps
@@ -84,14 +97,23 @@ pub(crate) fn cap_speed(params: &Params, disc: &mut Disc, stats: &mut FrameStats
 }
 
 /// How far from its centre a particle can touch anything, in lattice steps, if it coasts for `time`.
-#[inline]
-pub(crate) fn reach_of(params: &Params, disc: &Disc, time: f32) -> f32 {
+#[inline(always)]
+pub(super) fn reach_of<F: Floats>(params: &Params, disc: &Discs<F>, time: F) -> F {
     (disc.radius + rough_length(disc.velocity) * time) * params.inv_step
 }
 
-/// Whether a particle could, in its next substep, touch something that is not on its list.
+/// Whether a particle could, in its next substep, touch something that is not on its list. `bounds` has one for each
+/// lane.
+#[inline(always)]
+pub(super) fn have_escaped<F: Floats>(params: &Params, disc: &Discs<F>, bounds: &[Bound]) -> F::Mask {
+    let bounds = &bounds[..F::LANES];
+    let [x, y, reach, _] = disc.radius.columns(|lane| bytemuck::cast(bounds[lane]));
+    let strayed = rough_length(offset::<F>(params, [x.as_ints(), y.as_ints()], disc.position));
+    !disc.is_gone() & (strayed + reach_of(params, disc, disc.dt(params))).above(reach.magnitude())
+}
+
+/// [`have_escaped`] for one particle.
 #[inline]
 pub(crate) fn has_escaped(params: &Params, disc: &Disc, bound: &Bound) -> bool {
-    let strayed = rough_length(params.offset(bound.centre, disc.position).as_vec2());
-    !disc.is_gone() && strayed + reach_of(params, disc, dt_of(params, disc)) > bound.reach.abs()
+    have_escaped(params, &Discs::from(disc), std::slice::from_ref(bound))
 }

@@ -4,74 +4,127 @@
 use glam::Vec2;
 
 use super::Substep;
-use super::contact::{Contact, contact_mass, pins};
+use super::contact::{Coefficients, Contact, History, RestingImpulse, contact_mass, pins, resting_contact};
+use super::discs::{Discs, offset};
 use super::motion::{dt_of, is_long};
-use super::sweep::{Hit, sweep_pair, sweep_wall, wall_normal};
-use crate::layout::particle::{Disc, IN_CATCH_UP};
+use super::sweep::{Hit, sweep_pair, sweep_pairs, sweep_walls};
+use crate::layout::lists::WALL;
+use crate::layout::params::{Params, Surface};
+use crate::layout::particle::{Disc, IN_CATCH_UP, crowding_of, is_catching_up, load_of};
 use crate::layout::solver::TUNNELLING_SPEED;
-use crate::math::{TINY_SQUARE, flush_tiny, hash_u32, inverse_sqrt, larger, reciprocal, smaller};
-use crate::world::state::wall_gap;
+use crate::math::lanes::{Floats, Ints, Lanes, Mask, Order, Vector, Wrapping};
+use crate::math::{TINY_SQUARE, flush_tiny, hash_u32, inverse_sqrt, larger, reciprocal};
 
-#[derive(Default)]
-pub(super) struct Interaction {
-    pub hit: Option<Hit>,
-    pub touch: Option<Contact>,
+pub(super) struct Interaction<F: Floats = f32> {
+    /// The lanes in which `hit` holds.
+    pub hits: F::Mask,
+    pub hit: Hit<F>,
+    /// The lanes that overlap halfway through the substep, in which `touch` holds.
+    pub touches: F::Mask,
+    pub touch: Contact<F>,
     /// Whether the pair overlapped as the substep began. If not, the contact history starts afresh.
-    pub joined: bool,
+    pub joined: F::Mask,
     /// Either side may stop at an impact before the halfway point, so apply no resting impulse.
-    pub too_fast_to_rest: bool,
+    pub too_fast_to_rest: F::Mask,
     /// See [`URGENT`](crate::layout::impacts::URGENT).
-    pub urgent: bool,
-    /// The distance between the centres at contact; zero for a wall.
-    pub arm: f32,
+    pub urgent: F::Mask,
     /// The lighter of the two masses.
-    pub lighter: f32,
+    pub lighter: F,
 }
 
-#[inline]
-pub(super) fn collide_particle(step: &Substep, slot: usize, neighbour: usize, displacement: Vec2) -> Interaction {
-    let (params, me, other) = (step.params, &step.discs[slot], &step.discs[neighbour]);
-    let apart = params.separation(me.position, other.position);
-    let closing = other.velocity * dt_of(params, other) - displacement;
-    let arm = me.radius + other.radius;
-    let outside = apart.length_squared() - arm * arm;
-    if smaller(outside, outside + 2.0 * apart.dot(closing)) > 0.0 || other.is_gone() || step.filters_out(me, other) {
-        return Interaction::default();
+impl<F: Floats> Interaction<F> {
+    /// The lanes that have a resting contact.
+    #[inline(always)]
+    pub fn rests(&self) -> F::Mask {
+        self.touches & !self.too_fast_to_rest
     }
 
-    let surface = step.surfaces[me.kind()].against(&step.surfaces[other.kind()]);
-    let rest_speed = larger(params.rest_speed, params.load_factor * larger(me.load(), other.load()));
-    let hit = sweep_pair(apart, closing, arm, rest_speed * params.h, surface.is_elastic());
-    let urgent = hit.is_some() && is_long(closing, arm);
+    /// The resting impulses, and the contacts' next history.
+    #[inline(always)]
+    pub fn resting_impulse(&self, step: &Substep, history: History<F>) -> RestingImpulse<F> {
+        let mut contact = self.touch;
+        // An impact replaces this contact's impulse, but has no rolling resistance and so could not undo it.
+        contact.surface.rolling = contact.surface.rolling.only(!self.hits);
+        let resting = resting_contact(step.params, &contact, self.rests(), history.only(self.joined), step.rescale);
+        // Clear the history where an impact may follow, or the spring would give back the same energy again.
+        RestingImpulse { history: resting.history.only(!self.hits), ..resting }
+    }
+}
+
+/// How two particles lie and move, relative to the first.
+pub(super) struct Approach<F: Floats> {
+    apart: F::Vector,
+    /// The change in `apart` over the substep.
+    closing: F::Vector,
+    /// The distance between the centres at contact.
+    pub arm: F,
+    /// The squared distance less `arm` squared.
+    outside: F,
+}
+
+impl<F: Floats> Approach<F> {
+    #[inline(always)]
+    pub fn new(params: &Params, me: &Discs<F>, other: &Discs<F>) -> Self {
+        let (apart, arm) = (offset::<F>(params, me.position, other.position) * params.step, me.radius + other.radius);
+        let closing = other.velocity * other.dt(params) - me.velocity * me.dt(params);
+        Self { apart, closing, arm, outside: apart.length_squared() - arm * arm }
+    }
+
+    /// Whether the squared gap, extrapolated linearly, reaches zero. That never overestimates it.
+    #[inline(always)]
+    pub fn may_touch(&self) -> F::Mask {
+        self.outside.smaller(self.outside + self.apart.dot(self.closing) * 2.0).at_most(0.0)
+    }
+
+    /// The lanes that may touch, of particles that exist and collide with each other.
+    #[inline(always)]
+    pub fn is_near(&self, step: &Substep, me: &Discs<F>, other: &Discs<F>) -> F::Mask {
+        let near = self.may_touch() & me.radius.smaller(other.radius).above(0.0);
+        if step.params.filtered != 0 && near.any() { near & me.collides_with(step, other) } else { near }
+    }
+}
+
+/// The interactions of the lanes that are `near`. `slots` gives a lane's two particles. Swapping the two negates each
+/// vector exactly and changes nothing else but the rolling, so one test serves both.
+#[inline(always)]
+pub(super) fn collide_particles<F: Floats>(
+    step: &Substep,
+    [me, other]: [&Discs<F>; 2],
+    (&Approach { apart, closing, arm, outside }, near): (&Approach<F>, F::Mask),
+    slots: impl Fn(usize) -> [u32; 2],
+) -> Interaction<F> {
+    let (params, surface) = (step.params, me.against(step, other));
+    let rest_speed = (load_of(me.status.larger(other.status)) * params.load_factor).larger(params.rest_speed);
+    let (hits, hit) = sweep_pairs([apart, closing], [arm, rest_speed * params.h], [near, surface.is_elastic()]);
+    let urgent = if hits.any() { hits & is_long(closing, arm) } else { hits };
     let halfway = apart + closing * 0.5;
     let distance_squared = halfway.length_squared();
-    if distance_squared >= arm * arm {
-        return Interaction { hit, urgent, ..Interaction::default() };
-    }
+    let touches = near & distance_squared.below(arm * arm);
 
-    let (normal, distance) = if distance_squared > TINY_SQUARE {
-        let inverse = inverse_sqrt(distance_squared);
-        (halfway * inverse, distance_squared * inverse)
-    } else {
-        (way_apart(step.bounds[slot].id, step.bounds[neighbour].id), 0.0)
-    };
-    let inv_arm = if surface.rolling > 0.0 { reciprocal(arm) } else { 0.0 };
-    let lighter = smaller(me.mass, other.mass);
-    let contact = Contact {
-        normal,
-        depth: larger(arm - distance, 0.0),
+    let inverse = inverse_sqrt(distance_squared);
+    let (mut normal, mut distance) = (halfway * inverse, distance_squared * inverse);
+    let coincide = distance_squared.at_most(TINY_SQUARE);
+    if (touches & coincide).any() {
+        let [x, y, ..] = arm.columns(|lane| way_apart(step, slots(lane)));
+        (normal, distance) = (F::Vector::new(x, y).or_else(coincide, normal), distance.only(!coincide));
+    }
+    let inv_arm = if surface.rolling.above(0.0).any() { reciprocal(arm).only(touches) } else { arm.zero() };
+    let lighter = me.mass.smaller(other.mass);
+    let touch = Contact {
+        normal: normal.only(touches),
+        depth: (arm - distance).larger(0.0),
         velocity: other.velocity - me.velocity,
         rims: me.rim + other.rim,
         rolling: (me.rim * other.radius - other.rim * me.radius) * inv_arm,
         lever: other.radius * inv_arm,
-        mass: contact_mass(lighter, me.crowding().max(other.crowding())),
-        smaller_radius: smaller(me.radius, other.radius),
+        mass: contact_mass(lighter, crowding_of(me.status).larger(crowding_of(other.status)).only(touches)),
+        smaller_radius: me.radius.smaller(other.radius),
         rest_speed,
         pins: pins(me.mass, other.mass),
         surface,
     };
-    let too_fast_to_rest = (me.status | other.status) >= IN_CATCH_UP || urgent;
-    Interaction { hit, touch: Some(contact), joined: outside <= 0.0, too_fast_to_rest, urgent, arm, lighter }
+    let too_fast_to_rest = is_catching_up(me.status | other.status) | urgent;
+    Interaction { hits, hit, touches, touch, joined: outside.at_most(0.0), too_fast_to_rest, urgent, lighter }
 }
 
 /// A sweep assumes that the neighbour moves for the whole substep, but a fast one may stop at an impact, and `me` would
@@ -93,42 +146,64 @@ pub(super) fn time_behind(step: &Substep, me: &Disc, other: &Disc, displacement:
     Some(flush_tiny(larger(hit.time, 0.0)))
 }
 
-pub(super) fn collide_wall(step: &Substep, me: &Disc, side: u32, accel: Vec2, dt: f32) -> Interaction {
-    let (normal, gap) = (wall_normal(side), wall_gap(step.params, me, side));
-    let (approach, accel) = (me.velocity.dot(normal), accel.dot(normal));
-    let surface = step.wall_surface(me);
-    let rest_speed = larger(larger(step.params.rest_speed, 2.0 * accel * dt), step.params.load_factor * me.load());
-    let hit = sweep_wall(gap, approach, accel, dt, rest_speed, surface.is_elastic());
-    let depth = approach * (0.5 * dt) - gap;
-    let touch = (depth > 0.0).then(|| Contact {
+/// The interactions of the `listed` lanes with walls. `wall` gives a lane's particle, and its wall as a list has it.
+#[inline(always)]
+pub(super) fn collide_walls<F: Floats>(
+    lanes: F,
+    step: &Substep,
+    listed: F::Mask,
+    wall: impl Fn(usize) -> [u32; 2],
+) -> Interaction<F> {
+    let (params, disc) = (step.params, |lane| &step.discs[wall(lane)[0] as usize]);
+    let me = Discs::load(lanes, disc);
+    let [restitution, friction, rolling, side] = lanes.columns(|lane| {
+        let Surface { restitution, friction, rolling, .. } = step.wall_surface(disc(lane));
+        [restitution, friction, rolling, f32::from_bits(wall(lane)[1].wrapping_sub(WALL))]
+    });
+    let surface = Coefficients { restitution, friction, rolling };
+    let (is_level, is_far) = ((side.as_ints() & 2).above(0), (side.as_ints() & 1).above(0));
+    let (sign, at) =
+        (lanes.splat(1.0).or_else(is_far, lanes.splat(-1.0)), me.position[1].or_else(is_level, me.position[0]));
+    let size = lanes.splat_int(params.size.y).or_else(is_level, lanes.splat_int(params.size.x));
+    let gap = size.minus(at).or_else(is_far, at).real() * params.step - me.radius;
+    let (normal, dt) = (F::Vector::new(sign.only(!is_level), sign.only(is_level)), me.dt(params));
+
+    let (approach, accel) = (me.velocity.dot(normal), me.acceleration(params, dt, disc).dot(normal));
+    let rest_speed = (accel * 2.0 * dt).larger(params.rest_speed).larger(load_of(me.status) * params.load_factor);
+    let (hits, time) = sweep_walls([gap, approach, accel, dt, rest_speed], surface.is_elastic());
+    let (listed, depth) = (listed & !me.is_gone(), approach * (dt * 0.5) - gap);
+    let touch = Contact {
         normal,
         depth,
         velocity: -me.velocity,
         rims: me.rim,
         rolling: me.rim,
-        lever: 1.0,
-        mass: contact_mass(me.mass, me.crowding()),
+        lever: lanes.splat(1.0),
+        mass: contact_mass(me.mass, crowding_of(me.status)),
         smaller_radius: me.radius,
         rest_speed,
-        pins: true,
+        pins: listed,
         surface,
-    });
-    let urgent = hit.is_some() && is_long(normal * (approach * dt), me.radius);
+    };
+    let urgent = listed & hits & is_long(normal * (approach * dt), me.radius);
     Interaction {
-        hit: hit.map(|time| Hit { time, normal }),
+        hits: listed & hits,
+        hit: Hit { time, normal },
+        touches: listed & depth.above(0.0),
         touch,
-        joined: gap <= 0.0,
+        joined: gap.at_most(0.0),
         too_fast_to_rest: urgent,
         urgent,
-        arm: 0.0,
         lighter: me.mass,
     }
 }
 
-/// A normal for two particles with the same centre. Each id hashes to a point, so a cluster spreads in all directions.
+/// A normal for two particles with the same centre, as a row. Each id hashes to a point, so a cluster spreads in all
+/// directions.
 #[cold]
-fn way_apart(id: u32, other_id: u32) -> Vec2 {
-    let point = |id| Vec2::new((hash_u32(id) & 0xffff) as f32, (hash_u32(id) >> 16) as f32);
-    let way = point(other_id) - point(id);
-    way * inverse_sqrt(way.length_squared())
+fn way_apart(step: &Substep, slots: [u32; 2]) -> [f32; 4] {
+    let point = |hash: u32| Vec2::new((hash & 0xffff) as f32, (hash >> 16) as f32);
+    let [from, to] = slots.map(|slot| point(hash_u32(step.bounds[slot as usize].id)));
+    let way = (to - from) * inverse_sqrt((to - from).length_squared());
+    [way.x, way.y, 0.0, 0.0]
 }

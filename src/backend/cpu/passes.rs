@@ -5,10 +5,12 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::body::Pass;
-use super::chunk::{ChunkCandidates, GatherChunk};
+use super::chunk::ChunkCandidates;
 use super::events::detect_events_in;
+use super::gather::GatherChunk;
 use super::motion::has_escaped;
-use super::reduce::reduce;
+use super::promote::Promoter;
+use super::reduce::Reducer;
 use super::resolve::{Gathered, Resolver};
 use super::{CpuBackend, Storage, Substep};
 use crate::Result;
@@ -17,7 +19,6 @@ use crate::backend::tasks::CHUNK;
 use crate::layout::colliders::GONE;
 use crate::layout::impacts::IMPACT_APPLIED;
 use crate::layout::stats::FrameStats;
-use crate::math::LANES;
 use crate::planner::SORT_EVERY;
 use crate::planner::frame::FrameInput;
 
@@ -29,6 +30,7 @@ impl CpuBackend {
             let colliders = self.solver_state.colliders(frame, index, &self.tables);
             let pairs = self.builder.rebuild(frame, &colliders, sort, &mut self.storage, &mut self.next)?;
             (self.skin, self.machine_room) = (Some(frame.plan.skin), frame.plan.machine_room);
+            self.knows_awake = false;
             self.profile.rebuilds += 1;
             self.profile.entries = 2 * pairs;
             self.profile.stop(Stage::Lists, clock);
@@ -38,7 +40,7 @@ impl CpuBackend {
 
     pub(super) fn gather(&mut self, frame: &FrameInput, index: u32) {
         let clock = Instant::now();
-        let Storage { discs, bounds, rows, .. } = &mut self.storage;
+        let Storage { discs, bounds, lists, .. } = &mut self.storage;
         let step = Substep::new(
             frame,
             index,
@@ -48,17 +50,21 @@ impl CpuBackend {
             bounds,
         );
         let (next, choices) = (self.next.par_chunks_mut(CHUNK), self.choices.par_chunks_mut(CHUNK));
-        let outputs = (rows.split(CHUNK), next, choices, &mut self.chunk_candidates, &mut self.scratch);
-        outputs.into_par_iter().for_each(|(rows, next, choices, chunk_candidates, scratch)| {
-            GatherChunk { rows, next, choices, chunk_candidates, scratch }.gather(&step, self.simd);
+        let were_awake = (step.may_doze && self.knows_awake).then_some(&self.were_awake[..]);
+        let awake = self.awake.par_chunks_mut(CHUNK);
+        let outputs = (lists, next, choices, awake, &mut self.chunk_candidates, &mut self.scratch);
+        outputs.into_par_iter().for_each(|(lists, next, choices, awake, chunk_candidates, scratch)| {
+            let chunk = GatherChunk { lists, next, choices, awake, chunk_candidates, scratch };
+            chunk.gather(&step, self.instruction_set, were_awake);
         });
+        self.knows_awake = step.may_doze;
         self.profile.stop(Stage::Gather, clock);
         self.collide_bodies(frame, index, Pass::Contact);
     }
 
     pub(super) fn resolve(&mut self, frame: &FrameInput, index: u32) {
         let clock = Instant::now();
-        let Storage { discs, bounds, rows, .. } = &self.storage;
+        let Storage { discs, bounds, lists, .. } = &self.storage;
         let step = Substep::new(
             frame,
             index,
@@ -75,7 +81,7 @@ impl CpuBackend {
             self.scratch.par_iter_mut().zip(&self.chunk_candidates).with_min_len(if few { usize::MAX } else { 1 });
         tasks.for_each(|(scratch, chunk_candidates)| {
             let mut resolver =
-                Resolver { step: &step, gathered: &gathered, rows, scratch, watched: self.detects_events };
+                Resolver { step: &step, gathered: &gathered, lists, scratch, watched: self.detects_events };
             chunk_candidates.candidates.iter().for_each(|&(slot, _)| resolver.resolve(slot));
             scratch.escaped |=
                 scratch.results.iter().any(|(slot, disc)| has_escaped(step.params, disc, &bounds[*slot as usize]));
@@ -104,7 +110,7 @@ impl CpuBackend {
 
     fn visit_contacts(&mut self, frame: &FrameInput, index: u32, pass: Pass) {
         let clock = Instant::now();
-        let Storage { discs, bounds, rows, .. } = &mut self.storage;
+        let Storage { discs, bounds, lists, .. } = &mut self.storage;
         let step = Substep::new(
             frame,
             index,
@@ -114,10 +120,10 @@ impl CpuBackend {
             bounds,
         );
         let gathered = Gathered { discs: &self.next, choices: &self.choices, chunk_candidates: &self.chunk_candidates };
-        let tasks = (rows.split(CHUNK), &mut self.scratch).into_par_iter();
-        tasks.for_each(|(rows, scratch)| detect_events_in(&step, &gathered, (pass, &self.claims), rows, scratch));
-        for scratch in &mut self.scratch {
-            scratch.results.drain(..).for_each(|(slot, disc)| self.next[slot as usize] = disc);
+        let tasks = (lists, &mut self.scratch).into_par_iter();
+        tasks.for_each(|(lists, scratch)| detect_events_in(&step, &gathered, (pass, &self.claims), lists, scratch));
+        for (slot, disc) in self.scratch.iter_mut().flat_map(|scratch| scratch.results.drain(..)) {
+            (self.next[slot as usize], self.awake[slot as usize]) = (disc, 1);
         }
         self.profile.stop(Stage::Resolve, clock);
         self.collide_bodies(frame, index, pass);
@@ -147,27 +153,21 @@ impl CpuBackend {
             }
         }
         std::mem::swap(&mut self.storage.discs, &mut self.next);
+        std::mem::swap(&mut self.were_awake, &mut self.awake);
         self.machine_room -= frame.plan.machine_travel;
         self.profile.substeps += 1;
     }
 
     pub(super) fn reduce(&mut self, frame: &FrameInput) -> FrameStats {
         let (clock, params) = (Instant::now(), &frame.params);
-        let Storage { discs, rows, .. } = &self.storage;
+        let Storage { discs, bounds, lists, .. } = &mut self.storage;
         let colliders = self.solver_state.colliders(frame, params.substeps, &self.tables);
-        self.scratch.par_iter_mut().zip(discs.par_chunks(CHUNK)).enumerate().for_each(|(chunk, (scratch, own))| {
-            for (first, group) in (chunk * CHUNK..).step_by(LANES).zip(own.chunks(LANES)) {
-                if params.measure != 0 || rows.has_history(first..first + 1) {
-                    let count = |(slot, disc)| {
-                        reduce(params, &colliders, discs, disc, rows.entries_of(slot), &mut scratch.stats)
-                    };
-                    (first..).zip(group).for_each(count);
-                } else {
-                    group.iter().for_each(|disc| {
-                        reduce(params, &colliders, discs, disc, std::iter::empty(), &mut scratch.stats)
-                    });
-                }
+        let step = Substep::new(frame, params.substeps, colliders, &self.sums, discs, bounds);
+        self.scratch.par_iter_mut().zip(lists).for_each_init(Promoter::default, |promoter, (scratch, lists)| {
+            if params.measure != 0 {
+                promoter.promote(&step, self.instruction_set, lists);
             }
+            Reducer { params, colliders: &colliders, discs, lists, stats: &mut scratch.stats }.reduce();
         });
         let mut total = FrameStats::default();
         for scratch in &mut self.scratch {

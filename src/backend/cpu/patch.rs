@@ -12,17 +12,28 @@ use super::narrow_phase::Interaction;
 use super::primitive::Placed;
 use super::sweep::{Hit, wall_normal};
 use crate::layout::colliders::VERTEX;
-use crate::layout::lists::{ContactHistory, Entry};
+use crate::layout::lists::ContactHistory;
 use crate::layout::particle::Disc;
 use crate::layout::solver::{FLUSH, INHERIT_COSINE, MAX_PATCHES, MERGE_COSINE};
 use crate::math::{larger, reciprocal, rough_length, set_bits, smaller};
 use crate::world::state::wall_gap;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Patch {
-    /// The deepest primitive's position in the neighbour list, and its value there.
-    pub place: usize,
+/// A primitive on a particle's list that the particle collides with.
+#[derive(Clone, Copy)]
+pub(super) struct Listed {
+    /// Whether it can be neither touched nor hit in this substep.
+    pub is_far: bool,
+    /// Its position in the list, and its value and history there.
+    pub at: usize,
     pub neighbour: u32,
+    pub history: ContactHistory,
+    pub placed: Placed,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Patch {
+    /// The deepest primitive's index among those listed.
+    pub deepest: usize,
     normal: Vec2,
     /// Negative if the patch has an impact but no overlap.
     depth: f32,
@@ -33,8 +44,8 @@ pub(super) struct Patch {
     pub history: ContactHistory,
 }
 
-/// One particle's patches. Call `add` for each listed primitive, then `inherit_history` for each entry with history.
-#[derive(Debug, Default)]
+/// One particle's patches.
+#[derive(Default)]
 pub(super) struct Patches {
     all: [Patch; MAX_PATCHES],
     count: usize,
@@ -50,26 +61,16 @@ fn rest_speed(step: &Substep, me: &Disc, placed: &Placed, accel: Vec2, dt: f32) 
 /// Whether a vertex is flush with, or buried under, a wall or an edge that the particle is on. The particle meets the
 /// vertex along `normal` after moving by `travel`. A resting particle sinks in a little, and would otherwise trip on
 /// such a vertex at every seam.
-fn is_buried(
-    step: &Substep,
-    me: &Disc,
-    mut primitives: impl Iterator<Item = u32>,
-    vertex: &Placed,
-    [normal, travel]: [Vec2; 2],
-) -> bool {
+fn is_buried(step: &Substep, me: &Disc, listed: &[Listed], vertex: &Placed, [normal, travel]: [Vec2; 2]) -> bool {
     let (params, point, flush) = (step.params, vertex.offset - normal * vertex.radius, FLUSH * me.radius);
     let under_wall =
         |side: usize| point.dot(wall_normal(side as u32)) >= wall_gap(params, me, side as u32) + me.radius - flush;
     set_bits(params.walls).any(under_wall)
-        || primitives.any(|neighbour| {
-            step.colliders.blocking(params, me, neighbour).is_some_and(|edge| {
-                let edge = edge.tangent(me.radius, travel);
-                let (ahead, is_edge) = (edge.ahead(), edge.form != VERTEX);
-                is_edge
-                    && ahead > 0.0
-                    && point.dot(edge.first.perp()) >= ahead - edge.radius - flush
-                    && edge.spans(travel, me.radius)
-            })
+        || listed.iter().filter(|edge| edge.placed.form != VERTEX).any(|edge| {
+            let edge = edge.placed.tangent(me.radius, travel);
+            edge.ahead() > 0.0
+                && point.dot(edge.first.perp()) >= edge.ahead() - edge.radius - flush
+                && edge.spans(travel, me.radius)
         })
 }
 
@@ -84,22 +85,34 @@ impl Patches {
         cosines.fold((0, -2.0), |best, next| if next.1 > best.1 { next } else { best })
     }
 
+    /// Merges a particle's overlaps and impacts with the listed primitives, and passes their histories on.
+    #[inline]
+    pub fn find(&mut self, step: &Substep, me: &Disc, listed: &[Listed], motion: (Vec2, f32)) {
+        self.count = 0;
+        for which in (0..listed.len()).filter(|&which| !listed[which].is_far) {
+            self.add(step, me, (listed, which), motion);
+        }
+        for (index, Listed { placed, history, .. }) in
+            listed.iter().enumerate().filter(|(_, it)| it.history.spring != 0.0)
+        {
+            if let Some((best, cosine)) = placed.joined(me.radius).map(|normal| self.best_aligned(normal))
+                && cosine >= INHERIT_COSINE
+                && (self.all[best].history.spring == 0.0 || self.all[best].deepest == index)
+            {
+                self.all[best].history = *history;
+            }
+        }
+    }
+
     /// Tests the particle against one primitive, and merges any overlap or impact into a patch.
     #[inline]
-    pub fn add(
-        &mut self,
-        step: &Substep,
-        me: &Disc,
-        (place, neighbour): (usize, u32),
-        (accel, dt): (Vec2, f32),
-        primitives: impl Iterator<Item = u32>,
-    ) {
-        let Some(placed) = step.colliders.blocking(step.params, me, neighbour) else { return };
+    fn add(&mut self, step: &Substep, me: &Disc, (listed, which): (&[Listed], usize), (accel, dt): (Vec2, f32)) {
+        let Listed { placed, neighbour, .. } = &listed[which];
         // The particle's dt may include catch-up time, but the collider moves only for h.
         let share = if dt == step.params.h { 1.0 } else { step.params.h * reciprocal(dt) };
         let velocity = me.velocity - placed.velocity * share;
         let (mut min_speed, elastic) =
-            (rest_speed(step, me, &placed, accel, dt), step.colliders.surface(placed.collider, me).is_elastic());
+            (rest_speed(step, me, placed, accel, dt), step.colliders.surface(placed.collider, me).is_elastic());
         if placed.is_arc(me.radius) && !elastic {
             min_speed = larger(min_speed, placed.grazing_speed(me.radius, velocity, dt));
         }
@@ -116,8 +129,7 @@ impl Patches {
         };
         let Some((normal, depth)) = overlap.or(hit.map(|hit| (hit.normal, -1.0))) else { return };
         let travel = velocity * (hit.map_or(0.5, |hit| larger(hit.time, 0.0)) * dt);
-        if placed.form == VERTEX
-            && is_buried(step, me, primitives, &placed, [hit.map_or(normal, |hit| hit.normal), travel])
+        if placed.form == VERTEX && is_buried(step, me, listed, placed, [hit.map_or(normal, |hit| hit.normal), travel])
         {
             return;
         }
@@ -125,29 +137,17 @@ impl Patches {
         let (mut index, cosine) = self.best_aligned(normal);
         if cosine < MERGE_COSINE && self.count < MAX_PATCHES {
             (index, self.count) = (self.count, self.count + 1);
-            self.all[index].depth = -2.0;
+            self.all[index] = Patch { depth: -2.0, ..Patch::default() };
         }
         let patch = &mut self.all[index];
         if depth > patch.depth {
-            (patch.place, patch.neighbour, patch.normal, patch.depth) = (place, neighbour, normal, depth);
+            (patch.deepest, patch.normal, patch.depth) = (which, normal, depth);
         }
         if let Some(hit) = hit {
             patch.urgent |= is_long(hit.normal * (velocity.dot(hit.normal) * dt), me.radius);
             if patch.hit.is_none_or(|earlier| hit.time < earlier.time) {
-                (patch.hit, patch.struck) = (Some(hit), neighbour);
+                (patch.hit, patch.struck) = (Some(hit), *neighbour);
             }
-        }
-    }
-
-    /// Passes a list entry's contact history to the patch, if any, that continues the contact.
-    pub fn inherit_history(&mut self, step: &Substep, me: &Disc, entry: &Entry) {
-        let joined =
-            step.colliders.blocking(step.params, me, entry.neighbour).and_then(|placed| placed.joined(me.radius));
-        if let Some((index, cosine)) = joined.map(|normal| self.best_aligned(normal))
-            && cosine >= INHERIT_COSINE
-            && (self.all[index].history.spring == 0.0 || self.all[index].neighbour == entry.neighbour)
-        {
-            self.all[index].history = entry.history;
         }
     }
 }
@@ -168,27 +168,47 @@ impl Patch {
             lever = if body.constants.arm < me.radius { body.constants.arm * reciprocal(me.radius) } else { 1.0 };
             is_pinning = pins(me.mass, body.constants.mass);
         }
-        let touch = (self.depth >= 0.0).then(|| Contact {
+        let touch = Contact {
             normal: self.normal,
             depth: self.depth,
             velocity: placed.velocity - me.velocity,
             rims,
             rolling: (me.rim - placed.spin * me.radius) * lever,
             lever,
-            mass: contact_mass(lighter, crowding),
+            mass: contact_mass(lighter, crowding as i32),
             smaller_radius: me.radius,
             rest_speed: rest_speed(step, me, placed, accel, dt),
             pins: is_pinning,
-            surface: step.colliders.surface(placed.collider, me),
-        });
+            surface: step.colliders.surface(placed.collider, me).into(),
+        };
         Interaction {
-            hit: self.hit,
+            hits: self.hit.is_some(),
+            hit: self.hit.unwrap_or_default(),
+            touches: self.depth >= 0.0,
             touch,
             joined: true,
             too_fast_to_rest: self.urgent,
             urgent: self.urgent,
-            arm: 0.0,
             lighter,
+        }
+    }
+}
+
+/// Places the primitives of a list that a particle collides with. `entries` has the position of each, its value and
+/// its history.
+#[inline]
+pub(super) fn place_listed(
+    step: &Substep,
+    (me, dt): (&Disc, f32),
+    entries: impl Iterator<Item = (usize, u32, ContactHistory)>,
+    listed: &mut Vec<Listed>,
+) {
+    let travel = rough_length(me.velocity) * dt;
+    listed.clear();
+    for (at, neighbour, history) in entries {
+        if let Some(placed) = step.colliders.blocking(step.params, me, neighbour) {
+            let is_far = placed.stays_beyond(step.params, me.radius, me.radius, travel);
+            listed.push(Listed { is_far, at, neighbour, history, placed });
         }
     }
 }

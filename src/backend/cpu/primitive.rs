@@ -178,19 +178,6 @@ impl<'a> Colliders<'a> {
         placed.spin * lever - self.tables.colliders[placed.collider as usize].conveyor
     }
 
-    /// Whether a primitive is too far away to affect a particle in this substep. Only the SIMD code asks.
-    #[cfg(target_arch = "x86_64")]
-    #[inline]
-    pub fn is_far(&self, params: &Params, disc: &Disc, neighbour: u32) -> bool {
-        let placed = self.place(params, disc.position, neighbour);
-        let along = (placed.offset.dot(placed.first).abs() - placed.half_length).max(0.0);
-        let squared =
-            if placed.form == VERTEX { placed.offset.length_squared() } else { along * along + placed.ahead().powi(2) };
-        let displacement = (rough_length(disc.velocity) + rough_length(placed.velocity)) * params.h;
-        let radii = disc.radius + placed.radius + placed.bulge(disc.radius);
-        placed.form == SENSOR_BOX || squared > (1.01 * (radii + displacement) + params.wall_reach * params.step).powi(2)
-    }
-
     /// Adds to a named obstacle's statistics the reaction to an impulse and a twist that it gave a particle. `travel`
     /// is the particle's displacement so far in the substep.
     pub fn count_impulse(
@@ -226,6 +213,17 @@ impl Placed {
             (self.first, self.second) = (-self.first, -self.second);
         }
         self
+    }
+
+    /// Whether the surface stays over `distance` from the centre of a particle of this radius, which moves by at most
+    /// `travel` in the substep. It errs towards false.
+    #[inline]
+    pub fn stays_beyond(&self, params: &Params, distance: f32, radius: f32, travel: f32) -> bool {
+        let along = larger(self.offset.dot(self.first).abs() - self.half_length, 0.0);
+        let squared =
+            if self.form == VERTEX { self.offset.length_squared() } else { along * along + self.ahead().powi(2) };
+        let reach = distance + self.radius + self.bulge(radius) + travel + rough_length(self.velocity) * params.h;
+        squared > (1.01 * reach + params.wall_reach * params.step).powi(2)
     }
 
     /// The distance from the particle's centre to an edge's line; negative if the centre is behind the edge.

@@ -8,11 +8,12 @@ use glam::Vec2;
 
 use super::body::BodyRef;
 use super::chunk::{ChunkCandidates, TaskScratch};
+use super::chunk_lists::ChunkLists;
 use super::contact::impact;
 use super::narrow_phase::time_behind;
-use super::rows::Rows;
 use super::trajectory::Trajectory;
 use super::{Substep, count_wall_impulse};
+use crate::backend::tasks::CHUNK;
 use crate::layout::impacts::{Candidate, HUB, LEADER, PARTNER};
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::params::Surface;
@@ -28,10 +29,10 @@ pub(crate) struct Gathered<'a> {
 }
 
 /// One thread's view of the pass.
-pub(crate) struct Resolver<'a> {
+pub(super) struct Resolver<'a> {
     pub step: &'a Substep<'a>,
     pub gathered: &'a Gathered<'a>,
-    pub rows: &'a Rows,
+    pub lists: &'a [ChunkLists],
     pub scratch: &'a mut TaskScratch,
     /// Whether to record each impact for event detection.
     pub watched: bool,
@@ -123,10 +124,11 @@ impl Resolver<'_> {
 
     /// Collides a root with each of its leaves, in order of id, and ends the substep for them all.
     fn finish_root(&mut self, slot: u32, mut root: Trajectory, struck: bool) {
-        let (choices, rows) = (self.gathered.choices, self.rows);
+        let Gathered { choices, chunk_candidates, .. } = *self.gathered;
         let choice = choices[slot as usize];
-        for leaf in (choice & HUB != 0).then(|| rows.neighbours_of(slot as usize)).into_iter().flatten() {
-            if leaf >= PRIMITIVE || choices[leaf as usize] & (HUB | PARTNER) != slot {
+        for leaf in (choice & HUB != 0).then(|| ChunkCandidates::hits_of(chunk_candidates, slot)).into_iter().flatten()
+        {
+            if choices[leaf as usize] & (HUB | PARTNER) != slot {
                 continue;
             }
             let mutual = leaf == choice & PARTNER;
@@ -158,7 +160,13 @@ impl Resolver<'_> {
     #[inline]
     fn land(&mut self, slot: u32, trajectory: Trajectory, struck: bool) {
         let choice = self.gathered.choices[slot as usize];
-        let disc = trajectory.land(self.step, (self.rows, slot as usize), choice, struck, &mut self.scratch.stats);
+        let disc = trajectory.land(
+            self.step,
+            (&self.lists[slot as usize / CHUNK], slot as usize),
+            choice,
+            struck,
+            &mut self.scratch.stats,
+        );
         self.scratch.results.push((slot, disc));
     }
 

@@ -18,12 +18,17 @@ pub(crate) struct Substep<'a> {
     /// The sums of what acts on each body.
     pub sums: &'a [Sums],
     pub has_colliders: bool,
+    pub has_friction: bool,
     /// The particles as the substep began.
     pub discs: &'a [Disc],
     pub bounds: &'a [Bound],
     pub index: u32,
     pub dither: f32,
     pub rescale: f32,
+    /// Whether still particles doze in this substep. None does in a frame's first.
+    pub may_doze: bool,
+    /// What the resting contacts' virial, counted from both ends, is multiplied by. Zero if it is not measured.
+    pub virial_share: f32,
 }
 
 impl<'a> Substep<'a> {
@@ -36,17 +41,23 @@ impl<'a> Substep<'a> {
         bounds: &'a [Bound],
     ) -> Self {
         let (params, tables) = (&frame.params, colliders.tables);
+        let may_doze = params.doze_speed > 0.0 && index > 0;
+        // Dozing contacts go uncounted, so a frame's first substep then stands for them all.
+        let measured_substeps = if params.doze_speed > 0.0 { params.substeps } else { 1 };
         Self {
             params,
             surfaces: &tables.surfaces,
             colliders,
             sums,
             has_colliders: !tables.colliders.is_empty(),
+            has_friction: tables.has_friction,
             discs,
             bounds,
             index,
             dither: dither(params, index),
             rescale: if index == 0 { params.rescale } else { 1.0 },
+            may_doze,
+            virial_share: if params.measure == 0 || may_doze { 0.0 } else { 0.5 * measured_substeps as f32 },
         }
     }
 

@@ -2,11 +2,10 @@
 
 use glam::Vec2;
 
+use super::chunk_lists::ChunkLists;
 use super::confine::confine;
 use super::contact::impact;
-use super::gather::primitives_among;
 use super::motion::{advance, cap_speed, dt_of, is_long};
-use super::rows::Rows;
 use super::sweep::{sweep_wall, wall_normal};
 use super::{Substep, count_wall_impulse};
 use crate::layout::impacts::{Candidate, JAMMED, LONE, PARTNER, URGENT};
@@ -19,7 +18,7 @@ use crate::world::state::wall_gap;
 
 /// The default stands for a wall: at rest, with an inverse mass of zero.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Trajectory {
+pub(super) struct Trajectory {
     /// With the position at the start of the substep, and the velocity at the end.
     pub disc: Disc,
     pub start_velocity: Vec2,
@@ -82,13 +81,13 @@ impl Trajectory {
     pub fn land(
         mut self,
         step: &Substep,
-        (rows, slot): (&Rows, usize),
+        (lists, slot): (&ChunkLists, usize),
         choice: u32,
         struck: bool,
         stats: &mut FrameStats,
     ) -> Disc {
         let (params, mut flew_on) = (step.params, false);
-        let primitives = || primitives_among(rows.neighbours_of(slot));
+        let primitives = || lists.primitives_of(slot);
         let mut left = (1.0 - self.swept) * self.dt;
         if choice & JAMMED != 0 {
             self.coast(-left);

@@ -33,6 +33,8 @@ use crate::math::flush_tiny2;
 pub(crate) struct SceneTables {
     /// One for each kind.
     pub surfaces: Vec<Surface>,
+    /// The coefficients of every contact between particles, if they are all the same.
+    pub common_surface: Option<Surface>,
     pub colliders: Vec<Collider>,
     /// In order of collider.
     pub primitives: Vec<Primitive>,
@@ -46,6 +48,7 @@ pub(crate) struct SceneTables {
     pub arms: Vec<f64>,
     pub bodies: Bodies,
     pub has_conveyor: bool,
+    pub has_friction: bool,
     pub sensors: Sensors,
     pub rules: Rules,
     pub accumulators: AccumulatorLayout,
@@ -61,6 +64,9 @@ impl SceneTables {
             rules,
             ..Self::default()
         };
+        let mut of_particles = tables.surfaces.iter().filter(|it| it.restitution >= 0.0).map(|it| it.against(it));
+        tables.common_surface = of_particles.next().filter(|first| of_particles.all(|other| other == *first));
+        tables.has_friction = tables.surfaces.iter().any(Surface::has_friction);
         let pieces = outline::pieces(world, units, &mut tables.first_primitives);
 
         let moving = || world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some());

@@ -147,17 +147,18 @@ impl BodySolver<'_> {
             rims: -other.conveyor,
             rolling: (self.me.state.spin - other.placed.spin) * radius,
             lever: radius,
-            mass: contact_mass(lighter, self.me.state.as_disc().crowding().max(them.state.as_disc().crowding())),
+            mass: contact_mass(lighter, self.me.state.as_disc().crowding().max(them.state.as_disc().crowding()) as i32),
             smaller_radius: half_thickness,
             rest_speed,
             pins: other.body.is_none_or(|body| pins(self.me.constants.mass, body.constants.mass)),
-            surface: Surface { rolling: if radius > 0.0 { other.surface.rolling } else { 0.0 }, ..other.surface },
+            surface: Surface { rolling: if radius > 0.0 { other.surface.rolling } else { 0.0 }, ..other.surface }
+                .into(),
         };
-        let resting = resting_contact(params, &contact, history, self.step.rescale);
-        self.exchange(other, point, [resting.impulse, resting.correction], resting.roll_twist);
+        let resting = resting_contact(params, &contact, true, history.into(), self.step.rescale);
+        self.exchange(other, point, [resting.impulse, resting.correction], -(resting.resistance * radius));
         self.me.add_load(point, resting.push, lighter);
         other.body.iter().for_each(|body| body.add_load(their_arm, resting.push, lighter));
-        Past { history: resting.history, gap: flush_tiny(-depth) }
+        Past { history: resting.history.into(), gap: flush_tiny(-depth) }
     }
 
     /// Gives the body an impulse and a position correction at a point, and an angular impulse. The other takes their

@@ -1,0 +1,148 @@
+//! A particle in each lane. Twin of `shaders/common/particle.wgsl`.
+
+use super::Substep;
+use super::contact::Coefficients;
+use super::motion::is_still;
+use crate::layout::params::{Params, Surface};
+use crate::layout::particle::{Disc, KIND_MASK, catch_up_of, is_catching_up};
+use crate::math::lanes::{Floats, Ints, Lanes, Mask, Order, Vector, Wrapping};
+use crate::world::field::acceleration;
+
+/// The fields of [`Disc`].
+#[derive(Clone, Copy)]
+pub(super) struct Discs<F: Floats> {
+    pub position: [F::Ints; 2],
+    pub velocity: F::Vector,
+    pub rim: F,
+    pub radius: F,
+    pub mass: F,
+    pub status: F::Ints,
+}
+
+impl From<&Disc> for Discs<f32> {
+    #[inline(always)]
+    fn from(disc: &Disc) -> Self {
+        Self::load(0.0, |_| disc)
+    }
+}
+
+impl<F: Floats> Discs<F> {
+    #[inline(always)]
+    pub fn load<'a>(lanes: F, disc: impl Fn(usize) -> &'a Disc) -> Self {
+        let [[x, y, vx, vy], [rim, radius, mass, status]] = lanes.column_pairs(
+            #[inline(always)]
+            |lane| bytemuck::cast_ref(disc(lane)),
+        );
+        let (position, velocity) = ([x.as_ints(), y.as_ints()], F::Vector::new(vx, vy));
+        Self { position, velocity, rim, radius, mass, status: status.as_ints() }
+    }
+
+    /// The first particle of each pair, and the second.
+    #[inline(always)]
+    pub fn of_ends(lanes: F, discs: &[Disc], ends: &[[u32; 2]]) -> [Self; 2] {
+        // Clamping spares a bounds check on each load, which would hold all the addresses in registers at once.
+        let last = discs.len().checked_sub(1).expect("a pair has particles");
+        let first = Self::load(lanes, |lane| &discs[last.min(ends[lane][0] as usize)]);
+        [first, Self::load(lanes, |lane| &discs[last.min(ends[lane][1] as usize)])]
+    }
+
+    #[inline(always)]
+    pub fn store(&self, discs: &mut [Disc]) {
+        let rows: &mut [[[f32; 4]; 2]] = bytemuck::cast_slice_mut(&mut discs[..F::LANES]);
+        let [x, y] = self.position;
+        F::rows([x.as_floats(), y.as_floats(), self.velocity.x(), self.velocity.y()], |lane, row| rows[lane][0] = row);
+        F::rows([self.rim, self.radius, self.mass, self.status.as_floats()], |lane, row| rows[lane][1] = row);
+    }
+
+    #[inline(always)]
+    pub fn or_else(&self, mask: F::Mask, other: &Self) -> Self {
+        let ([x, y], [other_x, other_y]) = (self.position, other.position);
+        Self {
+            position: [x.or_else(mask, other_x), y.or_else(mask, other_y)],
+            velocity: self.velocity.or_else(mask, other.velocity),
+            rim: self.rim.or_else(mask, other.rim),
+            radius: self.radius.or_else(mask, other.radius),
+            mass: self.mass.or_else(mask, other.mass),
+            status: self.status.or_else(mask, other.status),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_gone(&self) -> F::Mask {
+        self.radius.equals(0.0)
+    }
+
+    /// Whether the particle is slow enough to doze.
+    #[inline(always)]
+    pub fn is_still(&self, params: &Params) -> F::Mask {
+        is_still(params, self.velocity, self.rim) & !is_catching_up(self.status)
+    }
+
+    /// How long the next substep lasts: `h`, plus the catch-up time that the particle spent waiting at an impact.
+    #[inline(always)]
+    pub fn dt(&self, params: &Params) -> F {
+        if is_catching_up(self.status).any() {
+            (catch_up_of::<F>(self.status) + 1.0) * params.h
+        } else {
+            self.radius.splat(params.h)
+        }
+    }
+
+    /// Gravity and fields. `disc` gives the same particles as these.
+    #[inline(always)]
+    pub fn acceleration<'a>(&self, params: &Params, dt: F, disc: impl Fn(usize) -> &'a Disc) -> F::Vector {
+        if params.field_count == 0 {
+            return dt.splat_vector(params.gravity);
+        }
+        let [x, y, ..] =
+            dt.columns(|lane| acceleration(params, disc(lane), dt.lane(lane)).extend(0.0).extend(0.0).into());
+        F::Vector::new(x, y)
+    }
+
+    /// The words of each lane's [`Surface`].
+    #[inline(always)]
+    fn surface(&self, step: &Substep) -> [F; 4] {
+        let kinds = self.status & KIND_MASK as i32;
+        self.radius.columns(
+            #[inline(always)]
+            |lane| bytemuck::cast::<Surface, [f32; 4]>(step.surfaces[kinds.lane(lane) as usize]),
+        )
+    }
+
+    /// [`Surface::against`] in each lane.
+    #[inline(always)]
+    pub fn against(&self, step: &Substep, other: &Self) -> Coefficients<F> {
+        if let Some(surface) = step.colliders.tables.common_surface {
+            return Coefficients::splat(self.radius, surface);
+        }
+        let (mine, theirs) = (self.surface(step), other.surface(step));
+        let restitution = mine[0].smaller(theirs[0]);
+        Coefficients { restitution, friction: mine[1] * theirs[1], rolling: mine[2] * theirs[2] }
+    }
+
+    /// [`Surface::collides_with`] in each lane.
+    #[inline(always)]
+    pub fn collides_with(&self, step: &Substep, other: &Self) -> F::Mask {
+        let (mine, theirs) = (self.surface(step)[3].as_ints(), other.surface(step)[3].as_ints());
+        !((mine & theirs.shift_right(16)).equals(0) | (theirs & mine.shift_right(16)).equals(0))
+    }
+}
+
+/// [`Params::offset`] in each lane.
+#[inline(always)]
+pub(super) fn offset<F: Floats>(params: &Params, from: [F::Ints; 2], to: [F::Ints; 2]) -> F::Vector {
+    let (mut x, mut y) = (to[0].minus(from[0]), to[1].minus(from[1]));
+    if params.periodic.x != 0 {
+        x = wrap(x, params.size.x);
+    }
+    if params.periodic.y != 0 {
+        y = wrap(y, params.size.y);
+    }
+    F::Vector::new(x.real(), y.real())
+}
+
+#[inline(always)]
+fn wrap<I: Ints>(offset: I, size: i32) -> I {
+    let wrapped = offset.plus(size).or_else(offset.below(-(size >> 1)), offset);
+    offset.minus(size).or_else(offset.above(size >> 1), wrapped)
+}

@@ -1,0 +1,109 @@
+//! Summing the contacts with walls and colliders.
+
+use glam::Vec2;
+
+use super::candidates::Sighting;
+use super::totals::{CONFINED, ON_BOUNDARY, Totals};
+use super::{GatherChunk, Workspace};
+use crate::backend::cpu::contact::{History, RestingImpulse};
+use crate::backend::cpu::motion::dt_of;
+use crate::backend::cpu::narrow_phase::{Interaction, collide_walls};
+use crate::backend::cpu::patch::{Listed, place_listed};
+use crate::backend::cpu::{Substep, count_wall_impulse};
+use crate::layout::lists::WALL;
+use crate::math::lanes::{Floats, Lanes, Mask, Vector};
+use crate::math::rough_length;
+use crate::world::field::acceleration;
+
+impl Totals {
+    /// Adds contacts with a wall or a collider to the first of each of `ends`, and returns their resting impulses.
+    #[inline(always)]
+    fn add_boundaries<F: Floats>(
+        &mut self,
+        step: &Substep,
+        ends: &[[u32; 2]],
+        interaction: &Interaction<F>,
+        history: History<F>,
+    ) -> RestingImpulse<F> {
+        let resting = interaction.resting_impulse(step, history);
+        self.add::<F, false>(ends, &resting, interaction.lighter.only(interaction.rests()));
+        if step.has_friction || resting.corrects {
+            let (correction, twist) = (resting.correction, resting.twist(interaction.touch.lever));
+            self.add_extra(ends, [correction.x(), correction.y(), twist, twist.zero()], None);
+        }
+        for lane in interaction.hits.lanes() {
+            self.note_hit(ends[lane], Sighting::of(interaction, &resting, lane));
+        }
+        for lane in interaction.touches.when(step.may_doze).lanes() {
+            self.notes[ends[lane][0] as usize - self.slots.start] |= ON_BOUNDARY;
+        }
+        resting
+    }
+}
+
+impl GatherChunk<'_> {
+    #[inline(always)]
+    pub(super) fn sum_walls<F: Floats>(&mut self, lanes: F, step: &Substep, totals: &mut Totals) {
+        let walls = &mut self.lists.walls;
+        for at in (0..walls.len()).step_by(F::LANES) {
+            let ends = &walls.ends[at..at + F::LANES];
+            let interaction = collide_walls(lanes, step, lanes.first_lanes(walls.len() - at), |lane| ends[lane]);
+            let resting = totals.add_boundaries(step, ends, &interaction, walls.histories(lanes, at));
+            for lane in interaction.rests().when(step.params.measure != 0).lanes() {
+                count_wall_impulse(
+                    step.params,
+                    &mut self.scratch.stats,
+                    ends[lane][1] - WALL,
+                    resting.impulse.lane(lane),
+                );
+            }
+            walls.set_histories(at, resting.history);
+        }
+    }
+
+    /// Colliders come last, because a particle's primitives must first be merged into contact patches.
+    pub(super) fn sum_colliders(&mut self, step: &Substep, work: &mut Workspace) {
+        let mut first = 0;
+        while first < self.lists.primitives.len() {
+            let slot = self.lists.primitives.ends[first][0];
+            first = self.lists.primitive_range(slot as usize).end;
+            self.sum_patches(step, slot, work);
+        }
+    }
+
+    #[inline]
+    fn sum_patches(&mut self, step: &Substep, slot: u32, Workspace { totals, listed, patches, .. }: &mut Workspace) {
+        let (params, me, range) = (step.params, &step.discs[slot as usize], self.lists.primitive_range(slot as usize));
+        if me.is_gone() {
+            return;
+        }
+        let (list, dt) = (&mut self.lists.primitives, dt_of(params, me));
+        place_listed(step, (me, dt), range.clone().map(|at| (at, list.ends[at][1], list.history(at))), listed);
+        range.for_each(|at| list.set_histories(at, History::none(0.0)));
+        if listed.iter().all(|it| it.is_far) {
+            return;
+        }
+        // A move that is not confined is at most a quarter of a radius longer than coasting.
+        let (margin, travel) = (0.5 * me.radius, rough_length(me.velocity) * dt);
+        if listed.iter().any(|it| !it.is_far && !it.placed.stays_beyond(params, margin, me.radius, travel)) {
+            totals.notes[slot as usize - totals.slots.start] |= CONFINED;
+        }
+        let accel = acceleration(params, me, dt);
+        patches.find(step, me, listed, (accel, dt));
+        for patch in patches.all() {
+            let Listed { at, placed, .. } = &listed[patch.deepest];
+            let interaction = patch.interaction(step, me, placed, accel, dt);
+            let resting = totals.add_boundaries(step, &[[slot, patch.struck]], &interaction, patch.history.into());
+            list.set_histories(*at, resting.history);
+            let lever = interaction.touch.lever;
+            if let Some(body) = placed.body.filter(|_| interaction.rests()).map(|body| step.body(body)) {
+                let arm = patch.arm(me, placed);
+                body.push(arm, -resting.impulse, -resting.correction);
+                body.twist(resting.resistance * lever * me.radius);
+                body.add_load(arm, resting.push, interaction.lighter);
+            }
+            let given = (resting.impulse, resting.twist(lever), Vec2::ZERO);
+            step.colliders.count_impulse(params, me, placed, given, &mut self.scratch.stats);
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! A substep's first pass. Each particle sums the impulses of its resting contacts, and finds its earliest possible
+//! impact, the candidate. A particle with none is moved here. Twin of `shaders/solve/gather.wgsl`.
+//!
+//! A GPU gives each particle a thread, and so computes each pair twice. Here a chunk computes each pair once, and adds
+//! the result to both ends. Each particle still sums its contacts in the same order: particles by id, then walls, and
+//! then colliders.
+
+mod boundaries;
+mod candidates;
+mod doze;
+mod moving;
+mod pairs;
+mod totals;
+
+use std::cell::RefCell;
+
+use self::pairs::sum_pairs;
+use self::totals::Totals;
+use super::Substep;
+use super::chunk::{ChunkCandidates, TaskScratch};
+use super::chunk_lists::ChunkLists;
+use super::pair_list::PairList;
+use super::patch::{Listed, Patches};
+use super::promote::Promoter;
+use crate::layout::impacts::NOBODY;
+use crate::layout::particle::Disc;
+use crate::math::lanes::{InstructionSet, with_lanes};
+
+/// What a thread needs while it gathers one chunk. Reusing it keeps it in the cache.
+#[derive(Default)]
+struct Workspace {
+    promoter: Promoter,
+    totals: Totals,
+    /// Positions in the chunk's contacts, and a copy of those pairs.
+    picks: Vec<u32>,
+    picked: PairList,
+    listed: Vec<Listed>,
+    patches: Patches,
+}
+
+thread_local! {
+    static WORKSPACE: RefCell<Workspace> = RefCell::default();
+}
+
+/// Everything that one task of the pass writes. An index `at` counts from the chunk's first slot.
+pub(super) struct GatherChunk<'a> {
+    pub lists: &'a mut ChunkLists,
+    pub next: &'a mut [Disc],
+    pub choices: &'a mut [u32],
+    /// While particles may doze, 1 for each that does not.
+    pub awake: &'a mut [u8],
+    pub chunk_candidates: &'a mut ChunkCandidates,
+    pub scratch: &'a mut TaskScratch,
+}
+
+impl GatherChunk<'_> {
+    /// `were_awake` is every slot's `awake` of the last substep, if particles could doze then and none has changed slot.
+    pub fn gather(mut self, step: &Substep, set: InstructionSet, were_awake: Option<&[u8]>) {
+        for (slot, _) in self.chunk_candidates.candidates.drain(..) {
+            self.choices[slot as usize - self.lists.slots.start] = NOBODY;
+        }
+        if step.may_doze {
+            self.awake.fill(0);
+        }
+        WORKSPACE.with_borrow_mut(|work| {
+            if were_awake.is_none() {
+                // Pairs come in no order of slot, so fetch the particles into the cache first, in order.
+                let statuses = step.discs[self.lists.slots.clone()].iter().step_by(2).map(|disc| disc.status);
+                std::hint::black_box(statuses.fold(0, |all, status| all | status));
+                self.lists.demote(&mut work.picks);
+            }
+            work.promoter.promote(step, set, self.lists);
+            work.totals.restart(self.lists.slots.clone());
+            if were_awake.is_some_and(|were_awake| doze::pick_disturbed(self.lists, were_awake, work)) {
+                work.picked.pick_from(&self.lists.contacts, &work.picks);
+                sum_pairs(step, set, &mut work.picked, &mut work.totals);
+                self.lists.contacts.put_back(&work.picked, &work.picks);
+            } else {
+                sum_pairs(step, set, &mut self.lists.contacts, &mut work.totals);
+            }
+            if self.lists.walls.len() > 0 {
+                with_lanes!(set, |lanes| self.sum_walls(lanes, step, &mut work.totals));
+            }
+            self.sum_colliders(step, work);
+            work.totals.hold_back_candidates();
+            with_lanes!(set, |lanes| self.move_all(lanes, step, &work.totals));
+            self.finish_candidates(step, &work.totals, &mut work.picks);
+        });
+    }
+}

@@ -1,0 +1,66 @@
+//! Summing the contacts between particles.
+
+use super::candidates::Sighting;
+use super::totals::Totals;
+use crate::backend::cpu::Substep;
+use crate::backend::cpu::contact::History;
+use crate::backend::cpu::discs::Discs;
+use crate::backend::cpu::narrow_phase::{Approach, collide_particles};
+use crate::backend::cpu::pair_list::PairList;
+use crate::backend::cpu::sweep::is_tunnelling;
+use crate::layout::particle::is_catching_up;
+use crate::layout::solver::JAM_DEPTH;
+use crate::math::lanes::{Floats, InstructionSet, Mask, Vector, with_lanes};
+use crate::math::reciprocal;
+
+#[inline(never)]
+pub(super) fn sum_pairs(step: &Substep, set: InstructionSet, list: &mut PairList, totals: &mut Totals) {
+    with_lanes!(set, |lanes| sum_lanes(lanes, step, list, totals));
+}
+
+#[inline(always)]
+fn sum_lanes<F: Floats>(lanes: F, step: &Substep, list: &mut PairList, totals: &mut Totals) {
+    let params = step.params;
+    for at in (0..list.len()).step_by(F::LANES) {
+        let (ends, listed) = (&list.ends[at..at + F::LANES], lanes.first_lanes(list.len() - at));
+        let [me, other] = Discs::of_ends(lanes, step.discs, ends);
+        for lane in (listed & is_catching_up(me.status | other.status)).lanes() {
+            totals.note_waits(step, ends[lane]);
+        }
+        let frozen = if step.may_doze { me.is_still(params) & other.is_still(params) } else { lanes.no_lanes() };
+        let approach = Approach::new(params, &me, &other);
+        let (near, old) = (listed & approach.is_near(step, &me, &other), list.histories(lanes, at));
+        if !near.any() {
+            list.set_histories(at, old.or_else(frozen, History::none(lanes)));
+            continue;
+        }
+
+        let interaction = collide_particles(step, [&me, &other], (&approach, near), |lane| ends[lane]);
+        let (resting, touch) = (interaction.resting_impulse(step, old), &interaction.touch);
+        totals.add::<F, true>(ends, &resting, interaction.lighter.only(interaction.rests()));
+        if step.has_friction || resting.corrects || step.virial_share != 0.0 {
+            let (correction, virial) = (resting.correction, resting.push * approach.arm);
+            let mut twists = [resting.friction; 2];
+            if resting.resistance.magnitude().above(0.0).any() {
+                let other_lever = (me.radius * reciprocal(approach.arm)).only(near);
+                twists = [resting.twist(touch.lever), resting.twist(-other_lever)];
+            }
+            let reaction = [-correction.x(), -correction.y(), twists[1], virial];
+            totals.add_extra(ends, [correction.x(), correction.y(), twists[0], virial], Some(reaction));
+        }
+        if interaction.hits.any() {
+            let closing = -touch.velocity.dot(interaction.hit.normal) * params.h;
+            let deep = interaction.touches & interaction.joined & touch.depth.above(touch.smaller_radius * JAM_DEPTH);
+            let jammed = deep & is_tunnelling(closing, approach.arm);
+            let crushed = jammed & touch.depth.above(touch.smaller_radius);
+            for lane in interaction.hits.lanes() {
+                let sighting = Sighting::of(&interaction, &resting, lane);
+                totals.note_pair_hit(
+                    ends[lane],
+                    Sighting { jammed: jammed.has(lane), crushed: crushed.has(lane), ..sighting },
+                );
+            }
+        }
+        list.set_histories(at, if step.may_doze { old.or_else(frozen, resting.history) } else { resting.history });
+    }
+}
