@@ -160,7 +160,7 @@ fn apply_resting(
         manifold.normal, depth, velocity, -other.conveyor, mul(sub(me.spin, other.placed.spin), radius), radius, mass,
         half_thickness, rest_speed, is_pinning, surface,
     );
-    let resting = resting_contact(contact, history, select(1.0, params.rescale, tick.substep == 0u));
+    let resting = resting_contact(contact, history);
     exchange(other, point, resting.impulse, resting.correction, resting.roll_twist);
     add_load(me, point, resting.push, lighter);
     if other.is_body {

@@ -4,6 +4,7 @@
 // old. If the body could leave its bound, it marks the neighbour lists as stale.
 // `reduce_bodies` ends a frame. It reads the arena, and writes the body's state, energy and momentum to `control`.
 
+#define WRITES_FLAGS
 #import body/contact_cache
 #import body/state
 #import common/angle
@@ -162,7 +163,7 @@ fn count_overlap(contact: BodyContact) {
         count(COUNTER_SETTLED, 1u);
         count(COUNTER_STRAIN, strain);
         count(COUNTER_COMPRESSION, compression);
-        atomicMax(&control.stats[2u * (shard_start + COUNTER_BODY_COMPRESSION)], compression);
+        atomicMax(&control.stats[2u * (shard_start + COUNTER_WORST_COMPRESSION)], compression);
     }
 }
 

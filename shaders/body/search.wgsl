@@ -59,8 +59,8 @@ fn collide_bodies(thread: Thread) {
 @compute @workgroup_size(1)
 fn check_contact_lists() {
     if may_step() && atomicLoad(&control.contacts_overflowed) != 0u {
-        atomicStore(&control.valid_until, now());
-        atomicStore(&control.failed, 1u);
+        control.valid_until = now();
+        control.failed = 1u;
     }
 }
 

@@ -23,17 +23,19 @@ fn query(thread: Thread) {
     for (var at = first + thread.lane; at < end && own - thread.lane < end; at += GROUP_SIZE) {
         tile[at - first] = bounds[at];
     }
-    workgroupBarrier();
-    if own >= end || bounds[own].reach < 0.0 {
-        return;
-    }
-    let me = bounds[own];
-    let start = max(first, own + 1u);
-    for (var at = start; at < end; at++) {
-        let other = tile[at - first];
-        if overlap(me, other) && other.reach >= 0.0 {
-            emit(own, at);
+    // Its barrier also serves the tile.
+    begin_search(thread);
+    var tested = 0u;
+    if own < end && bounds[own].reach >= 0.0 {
+        let me = bounds[own];
+        let start = max(first, own + 1u);
+        for (var at = start; at < end; at++) {
+            let other = tile[at - first];
+            if overlap(me, other) && other.reach >= 0.0 {
+                emit(own, at);
+            }
         }
+        tested = end - start;
     }
-    end_search(thread, end - start);
+    end_search(thread, tested);
 }

@@ -50,10 +50,8 @@ fn descend(me: Bound, first: u32, end: u32, max_nodes: u32) -> u32 {
     return at;
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn query(thread: Thread) {
-    let own = thread_index(thread);
-    if own >= params.count || !may_rebuild() || sorted[own].reach < 0.0 {
+fn search_alone(own: u32) {
+    if sorted[own].reach < 0.0 {
         return;
     }
     let stop = descend(sorted[own], own + 1u, params.count, MAX_NODES_ALONE);
@@ -61,7 +59,6 @@ fn query(thread: Thread) {
         stops[own] = stop;
         defer(own);
     }
-    end_search(thread, tested);
 }
 
 // Each thread of the workgroup searches one slice of the remaining positions.

@@ -1,5 +1,5 @@
 // The query of the `grid` broad phase. Bounds are sorted by cell, so adjacent cells of a row are one contiguous run.
-// The kernels come from `broad/oversize` and `broad/wide`.
+// The rest comes from `broad/oversize` and `broad/wide`.
 //
 // Reads `starts` and `sorted`, from `broad/grid_build`. Appends to `pairs`. Twin of `src/backend/broad/grid.rs`.
 

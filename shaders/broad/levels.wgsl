@@ -16,10 +16,8 @@
 
 fn is_wanted(visit: Visit, other: Bound) -> bool { return level_of(other.reach) == visit.level; }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn query(thread: Thread) {
-    let at = thread_index(thread);
-    if !may_rebuild() || !has_bound(at) {
+fn search_alone(at: u32) {
+    if !has_bound(at) {
         return;
     }
     let me = sorted[at];
@@ -28,7 +26,6 @@ fn query(thread: Thread) {
     if search_levels(me, 0u, 1u) {
         defer(at);
     }
-    end_search(thread, tested);
 }
 
 fn search_together(at: u32, lane: u32) { search_levels(sorted[at], lane, GROUP_SIZE); }

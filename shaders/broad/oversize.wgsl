@@ -1,4 +1,4 @@
-// The query kernel for a single grid (`grid`, `linked` and `hash`). Cells fit an ordinary bound, whose reach is at most
+// The query for a single grid (`grid`, `linked` and `hash`). Cells fit an ordinary bound, whose reach is at most
 // `plan.ordinary_reach`, so ordinary bounds find each other in adjacent cells. A larger, oversize bound searches as
 // many cells as it needs, and reports every pair in which it is the larger.
 //
@@ -17,10 +17,8 @@ fn is_wanted(visit: Visit, other: Bound) -> bool {
     return select(is_smaller, other.reach <= plan.ordinary_reach, me.reach <= plan.ordinary_reach);
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn query(thread: Thread) {
-    let at = thread_index(thread);
-    if !may_rebuild() || !has_bound(at) {
+fn search_alone(at: u32) {
+    if !has_bound(at) {
         return;
     }
     let visit = Visit(bound_at(at), flat_grid(), 0u);
@@ -34,7 +32,6 @@ fn query(thread: Thread) {
             search_window(visit, window, 0u, 1u);
         }
     }
-    end_search(thread, tested);
 }
 
 fn search_together(at: u32, lane: u32) {

@@ -2,6 +2,7 @@
 // `sum_blocks` writes each block's total to `blocks`, `scan_blocks` scans those totals on one workgroup, and
 // `scan_values` scans each block from its offset.
 
+#import broad/group_scan
 #import common/prelude
 #import layout/broad
 
@@ -9,28 +10,6 @@
 @group(1) @binding(1) var<storage, read_write> values: array<u32>;
 // Each block's total, and then the sum of the blocks before it.
 @group(1) @binding(2) var<storage, read_write> blocks: array<u32>;
-
-const PER_RAKE: u32 = 16u;
-
-var<workgroup> totals: array<u32, GROUP_SIZE>;
-
-// The sum of `total` over the lanes before this one. It is a raking scan: a few lanes each scan PER_RAKE totals
-// serially, so two barriers suffice.
-fn sum_before(lane: u32, total: u32) -> u32 {
-    totals[lane] = total;
-    workgroupBarrier();
-    if lane < GROUP_SIZE / PER_RAKE {
-        for (var at = lane * PER_RAKE + 1u; at < (lane + 1u) * PER_RAKE; at++) {
-            totals[at] += totals[at - 1u];
-        }
-    }
-    workgroupBarrier();
-    var sum = totals[lane] - total;
-    for (var rake = 0u; rake < lane / PER_RAKE; rake++) {
-        sum += totals[rake * PER_RAKE + PER_RAKE - 1u];
-    }
-    return sum;
-}
 
 // A skipped rebuild must still reach the barriers, so it scans zero values.
 fn live_length() -> u32 { return select(0u, value_count, may_rebuild()); }

@@ -74,10 +74,8 @@ fn sweep(own: u32, ranges: array<SweepRange, 2>, lane: u32, lanes: u32) {
     }
 }
 
-@compute @workgroup_size(GROUP_SIZE)
-fn query(thread: Thread) {
-    let at = thread_index(thread);
-    if at >= params.count || !may_rebuild() || items[at].x == ABSENT {
+fn search_alone(at: u32) {
+    if items[at].x == ABSENT {
         return;
     }
     let ranges = ranges_of(at);
@@ -86,7 +84,6 @@ fn query(thread: Thread) {
     } else {
         sweep(at, ranges, 0u, 1u);
     }
-    end_search(thread, tested);
 }
 
 fn search_together(at: u32, lane: u32) { sweep(at, ranges_of(at), lane, GROUP_SIZE); }

@@ -1,8 +1,8 @@
-// Load balancing for queries. One thread with a long search would stall a whole dispatch, so it calls `defer`, and a
+// The two kernels of a query. One thread with a long search would stall a whole dispatch, so it calls `defer`, and a
 // second dispatch, `query_wide`, gives each deferred search a workgroup. It reads `deferred` and appends to `pairs`.
 //
-// The importer provides `search_together(at, lane)`, one thread's share of a deferred search, and binds its own buffers
-// from binding 2.
+// The importer provides `search_alone(at)`, one thread's search, and `search_together(at, lane)`, its share of a
+// deferred one. It binds its own buffers from binding 2.
 
 #import broad/pairs
 #import common/prelude
@@ -11,18 +11,32 @@
 // The position of each bound whose search was deferred. `control.oversize` counts them.
 @group(1) @binding(1) var<storage, read_write> deferred: array<u32>;
 
+var<workgroup> deferred_count: u32;
 // The candidates that this thread has tested.
 var<private> tested: u32;
 
 fn defer(at: u32) { deferred[atomicAdd(&control.oversize, 1u)] = at; }
 
 @compute @workgroup_size(GROUP_SIZE)
+fn query(thread: Thread) {
+    begin_search(thread);
+    if thread_index(thread) < params.count && may_rebuild() {
+        search_alone(thread_index(thread));
+    }
+    end_search(thread, tested);
+}
+
+@compute @workgroup_size(GROUP_SIZE)
 fn query_wide(thread: Thread) {
-    let deferred_count = select(0u, atomicLoad(&control.oversize), may_rebuild());
-    if group_index(thread) >= deferred_count {
+    if thread.lane == 0u {
+        deferred_count = select(0u, atomicLoad(&control.oversize), may_rebuild());
+    }
+    let end = workgroupUniformLoad(&deferred_count);
+    if group_index(thread) >= end {
         return;
     }
-    for (var item = group_index(thread); item < deferred_count; item += thread.groups.x * thread.groups.y) {
+    begin_search(thread);
+    for (var item = group_index(thread); item < end; item += thread.groups.x * thread.groups.y) {
         search_together(deferred[item], thread.lane);
     }
     end_search(thread, tested);

@@ -8,12 +8,14 @@
 #import common/entry
 #import common/prelude
 #import layout/colliders
+#import solve/motion
+#import solve/substep
 #import solve/sweep
 
 // The half-open range of a slot's list entries that are primitives.
 fn primitives_of(slot: u32) -> vec2u {
-    let start = starts[slot];
-    var end = starts[slot + 1u];
+    let start = list_of(slot).x;
+    var end = list_of(slot).y;
     while end > start && neighbour_at(end - 1u) >= WALL {
         end--;
     }
@@ -32,9 +34,7 @@ fn room_to_wall(me: Disc, side: u32) -> f32 {
 // The part of the displacement `wanted` that the colliders allow. `me` is the particle as the substep began.
 fn confine(me: Disc, primitives: vec2u, wanted: vec2f) -> vec2f {
     var travel = wanted;
-    let displacement = mul(rough_length(me.velocity), dt_of(me));
-    // The particle's list holds every primitive within this reach.
-    let limit = add(mul(1.001, displacement), add(mul(0.5, me.radius), mul(params.wall_reach, params.step)));
+    let limit = longest_step(me);
     if square2(travel) > square(limit) {
         travel = scale(travel, mul(limit, inverse_sqrt(square2(travel))));
     }

@@ -23,11 +23,42 @@ struct Patch {
     hit: Hit, // The earliest impact.
     struck: u32, // The primitive that it hits.
     urgent: bool, // Some impact closes too fast for the particle to move on past it.
-    history: ContactHistory,
 }
 
+// Index these only by the counter of a loop with constant bounds, which a compiler unrolls. Any other index would move
+// them from registers to scratch memory.
 var<private> patches: array<Patch, MAX_PATCHES>;
+var<private> patch_histories: array<ContactHistory, MAX_PATCHES>;
 var<private> patch_count: u32;
+
+fn patch_at(wanted: u32) -> Patch {
+    var found = patches[0];
+    for (var index = 1u; index < MAX_PATCHES; index++) {
+        if index == wanted {
+            found = patches[index];
+        }
+    }
+    return found;
+}
+
+fn clear_patches() {
+    patch_count = 0u;
+    for (var index = 0u; index < MAX_PATCHES; index++) {
+        patches[index] = Patch(0u, vec2f(0.0), -2.0, MISS, 0u, false);
+    }
+}
+
+fn clear_patch_histories() { patch_histories = array<ContactHistory, MAX_PATCHES>(); }
+
+fn patch_history_at(wanted: u32) -> ContactHistory {
+    var found = patch_histories[0];
+    for (var index = 1u; index < MAX_PATCHES; index++) {
+        if index == wanted {
+            found = patch_histories[index];
+        }
+    }
+    return found;
+}
 
 struct Alignment {
     index: u32,
@@ -37,9 +68,9 @@ struct Alignment {
 // The patch whose normal is closest to `normal`, and the cosine between the two.
 fn best_aligned(normal: vec2f) -> Alignment {
     var best = Alignment(0u, -2.0);
-    for (var index = 0u; index < patch_count; index++) {
+    for (var index = 0u; index < MAX_PATCHES; index++) {
         let cosine = dot2(patches[index].normal, normal);
-        if cosine > best.cosine {
+        if index < patch_count && cosine > best.cosine {
             best = Alignment(index, cosine);
         }
     }
@@ -124,22 +155,21 @@ fn collide_primitive(me: Disc, entry: u32, primitives: vec2u, accel: vec2f, dt: 
     if best.cosine < MERGE_COSINE && patch_count < MAX_PATCHES {
         best.index = patch_count;
         patch_count++;
-        patches[best.index] = Patch(0u, vec2f(0.0), -2.0, MISS, 0u, false, ContactHistory());
     }
-    var merged = patches[best.index];
-    if overlap.amount > merged.depth {
-        merged.entry = entry;
-        merged.normal = normal;
-        merged.depth = overlap.amount;
+    let struck = neighbour_at(entry);
+    let urgent = hit.time < NEVER && is_long(scale(hit.normal, mul(dot2(velocity, hit.normal), dt)), me.radius);
+    for (var index = 0u; index < MAX_PATCHES; index++) {
+        let is_best = index == best.index;
+        let deepens = is_best && overlap.amount > patches[index].depth;
+        patches[index].entry = select(patches[index].entry, entry, deepens);
+        patches[index].normal = select(patches[index].normal, normal, deepens);
+        patches[index].depth = select(patches[index].depth, overlap.amount, deepens);
+        let is_earlier = is_best && hit.time < patches[index].hit.time;
+        patches[index].hit.time = select(patches[index].hit.time, hit.time, is_earlier);
+        patches[index].hit.normal = select(patches[index].hit.normal, hit.normal, is_earlier);
+        patches[index].struck = select(patches[index].struck, struck, is_earlier);
+        patches[index].urgent |= is_best && urgent;
     }
-    if hit.time < NEVER {
-        merged.urgent |= is_long(scale(hit.normal, mul(dot2(velocity, hit.normal), dt)), me.radius);
-        if hit.time < merged.hit.time {
-            merged.hit = hit;
-            merged.struck = neighbour_at(entry);
-        }
-    }
-    patches[best.index] = merged;
 }
 
 // Passes a list entry's contact history to the patch, if any, that continues the contact.
@@ -150,9 +180,11 @@ fn inherit_history(me: Disc, entry: u32, history: ContactHistory) {
     }
     let contact = joined(place(me.position, primitive), me.radius);
     let best = best_aligned(contact.normal);
-    let is_free = patches[best.index].history.spring == 0.0 || patches[best.index].entry == entry;
-    if contact.amount <= 0.0 && best.cosine >= INHERIT_COSINE && is_free {
-        patches[best.index].history = history;
+    let continues = contact.amount <= 0.0 && best.cosine >= INHERIT_COSINE;
+    for (var index = 0u; index < MAX_PATCHES; index++) {
+        if continues && index == best.index && (patch_histories[index].spring == 0.0 || patches[index].entry == entry) {
+            patch_histories[index] = history;
+        }
     }
 }
 

@@ -24,10 +24,10 @@ fn thread_index(thread: Thread) -> u32 { return group_index(thread) * GROUP_SIZE
 fn now() -> u32 { return plan.first_tick + tick.substep; }
 
 // Whether the neighbour lists are valid for this tick.
-fn may_step() -> bool { return now() < atomicLoad(&control.valid_until); }
+fn may_step() -> bool { return now() < control_valid_until(); }
 
 // A rebuild may also run at the first tick that the lists do not cover: it renews them with no help from the host.
-fn may_rebuild() -> bool { return now() <= atomicLoad(&control.valid_until) && atomicLoad(&control.failed) == 0u; }
+fn may_rebuild() -> bool { return now() <= control_valid_until() && control_failed() == 0u; }
 
 // Mesa's software driver silently ends every loop after a thread's 65,535th iteration. Call this after long loops: if a
 // loop of two iterations cannot finish, earlier loops may have been cut short, and the host is told.
@@ -41,8 +41,8 @@ fn check_loops() {
     }
 }
 
-fn pairs_fit() -> bool { return atomicLoad(&control.pairs) <= plan.pair_capacity; }
-fn lists_are_short() -> bool { return atomicLoad(&control.longest) <= plan.longest_allowed; }
+fn pairs_fit() -> bool { return control_pairs() <= plan.pair_capacity; }
+fn lists_are_short() -> bool { return control_longest() <= plan.longest_allowed; }
 
 // Whether a thread that serves one pair has work to do.
-fn is_pair(index: u32) -> bool { return index < atomicLoad(&control.pairs) && pairs_fit() && may_rebuild(); }
+fn is_pair(index: u32) -> bool { return index < control_pairs() && pairs_fit() && may_rebuild(); }

@@ -17,6 +17,7 @@
 #import layout/events
 #import layout/impacts
 #import solve/motion
+#import solve/store
 #import solve/substep
 
 // A particle's contact with one party: a particle, a wall, or all the listed primitives of one collider.
@@ -57,9 +58,9 @@ fn visit_contacts(thread: Thread) {
 
     var pair = PairState();
     pair.party = NONE;
-    let end = starts[slot + 1u];
+    let end = list_of(slot).y;
     // One collider's primitives are adjacent in the list. The extra iteration finishes the last party.
-    for (var entry = starts[slot]; entry <= end; entry++) {
+    for (var entry = list_of(slot).x; entry <= end; entry++) {
         var party = NOBODY;
         if entry < end {
             party = neighbour_at(entry);

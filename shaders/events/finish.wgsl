@@ -33,7 +33,7 @@ fn change_colliders(thread: Thread) {
 @compute @workgroup_size(1)
 fn check_records() {
     if may_step() && atomicLoad(&control.records) > plan.max_records {
-        atomicStore(&control.valid_until, now() + 1u);
-        atomicStore(&control.failed, 1u);
+        control.valid_until = now() + 1u;
+        control.failed = 1u;
     }
 }

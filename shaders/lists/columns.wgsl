@@ -1,4 +1,4 @@
-// The stages before `commit` in a rebuild with per-particle columns. They move each value to its particle's new slot,
+// The last stages of a rebuild with per-particle columns. They move each value to its particle's new slot,
 // and fill the map from ids to slots. A rebuild that fails leaves both as they were.
 //
 // Reads `origins` and the new `bounds`. Writes the arena's COLUMN, SPARE_COLUMN and SLOT_MAP sections.
@@ -17,7 +17,9 @@
 fn start_of(section: u32) -> u32 { return atomicLoad(&arena[section]); }
 fn length_of(section: u32) -> u32 { return atomicLoad(&arena[section + 1u]); }
 
-fn rebuild_succeeds() -> bool { return may_rebuild() && pairs_fit() && lists_are_short(); }
+fn rebuild_succeeds() -> bool {
+    return may_rebuild() && pairs_fit() && lists_are_short() && atomicLoad(&control.declined) == 0u;
+}
 
 // Copies COLUMN to SPARE_COLUMN and clears SLOT_MAP, with a thread for each word of the longer one.
 @compute @workgroup_size(GROUP_SIZE)

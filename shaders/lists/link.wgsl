@@ -6,6 +6,7 @@
 
 #import common/entry
 #import common/prelude
+#import lists/starts
 
 @group(1) @binding(0) var<storage, read> pairs: array<vec2u>;
 // Each slot's old slot and its id.
@@ -30,7 +31,7 @@ fn link(thread: Thread) {
         write_entry(pair.y, origin.x, pair.x, origins[pair.x]);
     }
     write_entry(pair.x, origins[pair.x].x, pair.y, origin);
-    if atomicLoad(&control.longest) != 0u {
+    if control_longest() != 0u {
         check_loops();
     }
 }
@@ -38,15 +39,15 @@ fn link(thread: Thread) {
 // Writes `neighbour` into the list of `slot`, at the rank of its id. `origin` is the neighbour's old slot and id; for a
 // primitive or a wall, its number and sort key.
 fn write_entry(slot: u32, old_slot: u32, neighbour: u32, origin: vec2u) {
-    var position = starts[slot];
-    let end = starts[slot + 1u];
+    var position = starts[start_index(slot)];
+    let end = starts[start_index(slot) + 1u];
     for (var other = position; other < end; other++) {
         position += u32(ids[other] < origin.y);
     }
     var history = ContactHistory();
     var active_bit = 0u;
-    let old_end = old_starts[old_slot + 1u];
-    for (var old = old_starts[old_slot]; old < old_end; old++) {
+    let old_end = old_starts[start_index(old_slot) + 1u];
+    for (var old = old_starts[start_index(old_slot)]; old < old_end; old++) {
         if neighbour_at(old) == origin.x {
             history = history_at(old);
             active_bit = entries[entry_word(old)] & ACTIVE;

@@ -63,12 +63,12 @@ fn mark_stripes(thread: Thread) {
 @compute @workgroup_size(GROUP_SIZE)
 fn pair_with_primitives(thread: Thread) {
     own_slot = thread_index(thread);
-    if own_slot >= params.count || !may_rebuild() || bounds[own_slot].reach == VACANT {
-        return;
+    begin_search(thread);
+    if own_slot < params.count && may_rebuild() && bounds[own_slot].reach != VACANT {
+        let bound = bounds[own_slot];
+        // Beyond its bound, a particle can be pushed half a radius, and history lasts a little past an edge's end.
+        let bound_reach = mul(add(mul(1.002, abs(bound.reach)), params.wall_reach), params.step);
+        search_around(bound.centre, add(bound_reach, mul(0.75, discs[own_slot].radius)));
     }
-    let bound = bounds[own_slot];
-    // Beyond its bound, a particle can be pushed half a radius, and contact history lasts a little past an edge's end.
-    let bound_reach = mul(add(mul(1.002, abs(bound.reach)), params.wall_reach), params.step);
-    let reach = add(bound_reach, mul(0.75, discs[own_slot].radius));
-    search_around(bound.centre, reach);
+    end_search(thread, 0u);
 }

@@ -47,52 +47,82 @@ fn pins(mass: f32, other_mass: f32) -> bool {
 // small enough for `flush_tiny` to zero it.
 fn unsettled(compression: f32) -> f32 { return fence(-max(compression, 0.5 * TINY)); }
 
-// The impulse of one resting contact. `rescale` is `params.rescale` in a frame's first substep, and otherwise 1.
-fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> RestingImpulse {
+// The normal spring of a contact in this substep.
+struct Spring {
+    compression: f32,
+    spring: f32, // These two are as in `ContactHistory`.
+    rest_overlap: f32,
+}
+
+// The spring is damped, so a fast elastic pair skips it and waits for its impact.
+fn is_fast_and_elastic(contact: Contact) -> bool {
+    return is_elastic(contact.surface) && abs(dot2(contact.velocity, contact.normal)) >= contact.rest_speed;
+}
+
+// The impulse of one resting contact.
+fn resting_contact(contact: Contact, history: ContactHistory) -> RestingImpulse {
     let normal_speed = dot2(contact.velocity, contact.normal);
-    var out = RestingImpulse();
-    if is_elastic(contact.surface) && abs(normal_speed) >= contact.rest_speed {
-        // The spring is damped, so a fast elastic pair skips it and waits for its impact. The exception is a pair that
-        // weight has pressed deeper than a late impact explains: impacts alone are not holding that weight.
+    if is_fast_and_elastic(contact) {
+        // A pair that weight has pressed deeper than a late impact explains does get the spring: impacts alone are not
+        // holding that weight.
         let excess = sub(contact.depth, mul(mul(4.0, abs(normal_speed)), params.h));
         if params.rest_speed == 0.0 || excess <= mul(CRUSHED, contact.smaller_radius) {
+            var out = RestingImpulse();
             out.correction = correction(contact, excess);
             out.history.spring = select(0.0, unsettled(0.0), excess > mul(CRUSHED, contact.smaller_radius));
             return out;
         }
     }
 
-    var compression: f32;
+    var spring: Spring;
+    var excess = 0.0;
     if history.spring > 0.0 {
-        var rest_overlap = min(mul(history.rest_overlap, params.retention), contact.depth);
-        var relaxed = history.spring;
-        if rescale != 1.0 {
-            // Scaling the stretch against the stiffness keeps the force, both now and once it has relaxed.
-            rest_overlap = sub(contact.depth, mul(sub(contact.depth, rest_overlap), rescale));
-            relaxed = mul(relaxed, rescale);
-        }
-        out.history.rest_overlap = flush_tiny(rest_overlap);
-        let stretch = sub(contact.depth, out.history.rest_overlap);
-        out.history.spring = max(add(relaxed, mul(params.relax, sub(stretch, relaxed))), TINY);
-        compression = sub(stretch, mul(RELAXING, out.history.spring));
+        spring = settled_spring(contact, history);
     } else {
         // A new contact. Only overlap made by motion compresses the spring: the rest would give energy from nowhere, so
         // position correction removes it.
-        var by_motion = sub(mul(-history.spring, rescale), mul(normal_speed, params.h));
+        var by_motion = sub(mul(-history.spring, rescale()), mul(normal_speed, params.h));
         // A correction hardly moves a heavy thing, so the spring under one lifts it out, slowly.
         if PINNING && contact.pins && history.spring < -TINY {
             by_motion = add(by_motion, params.lift);
         }
-        compression = flush_tiny(min(max(by_motion, 0.0), contact.depth));
+        let compression = flush_tiny(min(max(by_motion, 0.0), contact.depth));
         // Once the rest of the overlap could be due to relaxation, the contact is settled, with its force unchanged.
         let relaxed = mul(INV_RELAXING, sub(contact.depth, compression));
-        if relaxed <= contact.depth {
-            out.history.spring = max(relaxed, TINY);
-        } else {
-            out.history.spring = unsettled(compression);
-            out.correction = correction(contact, sub(contact.depth, compression));
+        spring = Spring(compression, max(relaxed, TINY), 0.0);
+        if relaxed > contact.depth {
+            spring.spring = unsettled(compression);
+            excess = sub(contact.depth, compression);
         }
     }
+    var out = with_friction(normal_impulse(contact, spring), contact, history);
+    out.correction = correction(contact, excess);
+    return out;
+}
+
+// The factor on every stored stretch, which keeps its force as the stiffness changes between frames.
+fn rescale() -> f32 { return select(1.0, params.rescale, tick.substep == 0u); }
+
+fn settled_spring(contact: Contact, history: ContactHistory) -> Spring {
+    var rest_overlap = min(mul(history.rest_overlap, params.retention), contact.depth);
+    var relaxed = history.spring;
+    if rescale() != 1.0 {
+        // Scaling the stretch against the stiffness keeps the force, both now and once it has relaxed.
+        rest_overlap = sub(contact.depth, mul(sub(contact.depth, rest_overlap), rescale()));
+        relaxed = mul(relaxed, rescale());
+    }
+    rest_overlap = flush_tiny(rest_overlap);
+    let stretch = sub(contact.depth, rest_overlap);
+    relaxed = max(add(relaxed, mul(params.relax, sub(stretch, relaxed))), TINY);
+    return Spring(sub(stretch, mul(RELAXING, relaxed)), relaxed, rest_overlap);
+}
+
+fn normal_impulse(contact: Contact, normal_spring: Spring) -> RestingImpulse {
+    let normal_speed = dot2(contact.velocity, contact.normal);
+    var out = RestingImpulse();
+    out.history.spring = normal_spring.spring;
+    out.history.rest_overlap = normal_spring.rest_overlap;
+    var compression = normal_spring.compression;
     let is_overloaded = PINNING && contact.pins && compression > mul(params.yield_depth, contact.smaller_radius);
     if is_overloaded && normal_speed > params.rest_speed && contact.surface.restitution < 1.0 {
         // Unload 1/e² times as steeply, which gives the restitution e (Walton and Braun). Position correction removes
@@ -107,11 +137,15 @@ fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> R
     let speed_change = sub(mul(compression, mul(STIFFNESS, params.spring_rate)), damping);
     out.push = max(mul(contact.mass, speed_change), 0.0);
     out.impulse = scale(contact.normal, -out.push);
+    return out;
+}
 
+fn with_friction(normal_part: RestingImpulse, contact: Contact, history: ContactHistory) -> RestingImpulse {
+    var out = normal_part;
     if FRICTION && contact.surface.friction > 0.0 {
         let slip = sub(dot2(contact.velocity, perp(contact.normal)), contact.rims);
         let limit = mul(contact.surface.friction, out.push);
-        let spring = friction_spring(mul(history.slip, rescale), slip, mul(SLIP_GAIN, contact.mass), 1.0, limit);
+        let spring = friction_spring(mul(history.slip, rescale()), slip, mul(SLIP_GAIN, contact.mass), 1.0, limit);
         out.twist = spring.impulse;
         out.history.slip = spring.stretch;
         out.impulse = add2(out.impulse, scale(perp(contact.normal), out.twist));
@@ -119,7 +153,7 @@ fn resting_contact(contact: Contact, history: ContactHistory, rescale: f32) -> R
     if FRICTION && contact.surface.rolling > 0.0 {
         let limit = mul(contact.surface.rolling, out.push);
         let gain = mul(ROLL_GAIN, contact.mass);
-        let spring = friction_spring(mul(history.roll, rescale), contact.rolling, gain, ROLL_DAMPING, limit);
+        let spring = friction_spring(mul(history.roll, rescale()), contact.rolling, gain, ROLL_DAMPING, limit);
         out.roll_twist = -mul(spring.impulse, contact.lever);
         out.twist = add(out.twist, out.roll_twist);
         out.history.roll = spring.stretch;

@@ -1,6 +1,8 @@
-// A substep's first pass, with a thread for each particle. It sums the impulses of the particle's resting contacts, and
-// finds its earliest possible impact, the candidate. A particle with none is moved here. Otherwise only its velocity is
-// updated, and `resolve` moves it. Twin of `src/backend/cpu/gather.rs`.
+// A substep's first pass. It sums the impulses of a particle's resting contacts, and finds its earliest possible impact,
+// the candidate. A particle with none is moved here. Otherwise only its velocity is updated, and `resolve` moves it.
+// In a large scene `solve/lean` runs first, and this kernel only finishes the particles that it queued. In a small one
+// that would not repay its dispatch. Twin of `src/backend/cpu/gather/`.
+//
 // Reads `discs`, the neighbour lists and the colliders. Writes the particle's own `next`, contact histories, and choice
 // and candidate in `notes`. Adds atomically to the statistics, and to the sums of the bodies that it touches.
 
@@ -18,22 +20,24 @@
 #import solve/field
 #import solve/motion
 #import solve/narrow_phase
+#import solve/queue
+#import solve/store
 #import solve/substep
 #import solve/surface
 #import solve/sweep
+#import solve/totals
 
 // A particle's sums and its earliest hit so far.
 struct Gatherer {
-    total: RestingImpulse,
-    virial: f32, // The sum of each normal impulse times the distance between the centres.
-    crowd_mass: f32, // The sum of each contact's lighter mass, which gives the crowding.
+    totals: Totals,
+    on_boundary: bool, // The particle touches a wall or a collider.
     hits: u32,
     jammed: bool, // The particle is tunnelling into a neighbour that it overlaps deeply.
     crushed: bool, // That neighbour is being driven past the particle's centre.
     urgent: bool, // Some hit closes too fast for the particle to move on past it.
     partner: u32, // The neighbour of the earliest hit.
     earliest: Hit,
-    held: RestingImpulse, // The partner's part of `total`, which an impact would replace.
+    held: RestingImpulse, // The partner's part of `totals`, which an impact would replace.
 }
 
 // Adds one interaction to the sums, and returns its resting impulse.
@@ -52,14 +56,14 @@ fn add_contact(
         if interaction.joined {
             kept_history = history;
         }
-        resting = resting_contact(contact, kept_history, select(1.0, params.rescale, tick.substep == 0u));
-        sums.total.push = add(sums.total.push, resting.push);
-        sums.total.impulse = add2(sums.total.impulse, resting.impulse);
-        sums.total.twist = add(sums.total.twist, resting.twist);
-        sums.total.correction = add2(sums.total.correction, resting.correction);
-        sums.virial = add(sums.virial, mul(resting.push, interaction.arm));
-        sums.crowd_mass = add(sums.crowd_mass, interaction.lighter);
+        var totals = sums.totals;
+        resting = resting_contact(contact, kept_history);
+        add_push(&totals, resting.push, interaction.arm, interaction.lighter);
+        add_impulse(&totals, resting);
+        totals.correction = add2(totals.correction, resting.correction);
+        sums.totals = totals;
     }
+    sums.on_boundary |= interaction.touching && interaction.arm == 0.0;
     if is_hit {
         // Clear the history where an impact may follow, or the spring would give back the same energy again.
         resting.history = ContactHistory();
@@ -84,9 +88,11 @@ fn add_contact(
 // Merges the primitives in a range of entries into patches, moves their histories to the patches, and adds each patch
 // as one contact. That needs all the primitives, so colliders come last.
 fn add_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, accel: vec2f, dt: f32) {
+    clear_patches();
     for (var entry = primitives.x; entry < primitives.y; entry++) {
         collide_primitive(me, entry, primitives, accel, dt);
     }
+    clear_patch_histories();
     for (var entry = primitives.x; entry < primitives.y; entry++) {
         let history = history_at(entry);
         if history.spring != 0.0 {
@@ -95,10 +101,10 @@ fn add_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, acc
         }
     }
     for (var index = 0u; index < patch_count; index++) {
-        let merged = patches[index];
+        let merged = patch_at(index);
         let placed = place(me.position, primitive_of(neighbour_at(merged.entry)));
         let interaction = patch_interaction(merged, me, placed, accel, dt);
-        let resting = add_contact(sums, interaction, merged.struck, merged.history);
+        let resting = add_contact(sums, interaction, merged.struck, patch_history_at(index));
         #ifdef BODIES
         if placed.is_body && interaction.touching && !interaction.too_fast_to_rest {
             let arm = patch_arm(merged, me, placed);
@@ -114,11 +120,32 @@ fn add_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, acc
 
 @compute @workgroup_size(GROUP_SIZE)
 fn gather(thread: Thread) {
-    let slot = thread_index(thread);
-    if slot >= params.count || !may_step() {
+    var share = Share(thread_index(thread), params.count, params.count);
+    if plan.is_lean != 0u {
+        share = share_of_queue(thread);
+    } else {
+        prepare_next_queues(thread);
+    }
+    if share.at >= share.end || !may_step() {
         return;
     }
     choose_shard(thread);
+    var visited = 0u;
+    for (; share.at < share.end; share.at += share.stride) {
+        var slot = share.at;
+        if plan.is_lean != 0u {
+            slot = queued_at(share.at);
+        }
+        let list = list_of(slot);
+        visited += list.y - list.x;
+        gather_particle(slot, list);
+    }
+    if visited > LIST_TO_CHECK {
+        check_loops();
+    }
+}
+
+fn gather_particle(slot: u32, list: vec2u) {
     let me = discs[slot];
     if is_gone(me) {
         next[slot] = me;
@@ -128,15 +155,19 @@ fn gather(thread: Thread) {
     let dt = dt_of(me);
     let displacement = scale(me.velocity, dt);
     let accel = acceleration(me, dt);
-    var sums = Gatherer(RestingImpulse(), 0.0, 0.0, 0u, false, false, false, NOBODY, MISS, RestingImpulse());
+    var sums = Gatherer(Totals(), false, 0u, false, false, false, NOBODY, MISS, RestingImpulse());
     var wait_time = NEVER;
     var primitives = vec2u(0u);
 
-    let first = starts[slot];
-    let end = starts[slot + 1u];
-    for (var entry = first; entry < end; entry++) {
+    var entry = list.x;
+    if plan.is_lean != 0u {
+        entry = notes[slot];
+        sums.totals = saved_totals(slot);
+    }
+    for (; entry < list.y; entry++) {
         let neighbour = neighbour_at(entry);
         var interaction: Interaction;
+        var frozen = false;
         if neighbour >= WALL {
             interaction = collide_wall(me, neighbour - WALL, accel, dt);
         } else if COLLIDERS && neighbour >= PRIMITIVE {
@@ -146,28 +177,24 @@ fn gather(thread: Thread) {
             let other = discs[neighbour];
             wait_time = min(wait_time, time_behind(me, other, displacement));
             interaction = collide_particle(me, other, slot, neighbour, displacement);
+            frozen = is_frozen(me, other);
         }
         let history = history_at(entry);
         let resting = add_contact(&sums, interaction, neighbour, history);
         if neighbour >= WALL {
             count_wall_impulse(neighbour - WALL, resting.impulse);
         }
-        store_history(entry, history, resting.history);
+        if !frozen {
+            store_history(entry, history, resting.history);
+        }
     }
     #ifdef COLLIDERS
     add_colliders(&sums, me, primitives, accel, dt);
     #endif
-    if MEASURE {
-        add_to_sum(SUM_VIRIAL, mul(0.5, sums.virial));
-    }
+    count_virial(sums.totals);
 
-    let inv_mass = reciprocal(me.mass);
-    let shift = flush_tiny2(scale(sums.total.correction, inv_mass));
-    var moved = me;
-    moved.velocity = flush_tiny2(add2(me.velocity, add2(scale(accel, dt), scale(sums.total.impulse, inv_mass))));
-    moved.rim = flush_tiny(add(me.rim, mul(mul(2.0, sums.total.twist), inv_mass)));
-    let load = flush_tiny(mul(max(sub(sums.total.push, sums.held.push), 0.0), inv_mass));
-    moved.status = with_load(me, mul(sums.crowd_mass, inv_mass), load);
+    let shift = shift_of(me, sums.totals);
+    var moved = with_impulses(me, sums.totals, sums.held.push, scale(accel, dt));
     count(COUNTER_CRUSHED, u32(sums.crushed));
     var choice = sums.partner;
     if wait_time < sums.earliest.time {
@@ -175,11 +202,13 @@ fn gather(thread: Thread) {
         choice = LEADER | JAMMED | select(0u, HUB, sums.hits > 0u);
         next[slot] = moved;
         note_candidate(slot, Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, wait_time));
+    } else if choice == NOBODY && !sums.on_boundary && dozes(me, moved, sums.totals, shift) {
+        next[slot] = me;
     } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);
-        var travel = add2(scale(add2(me.velocity, moved.velocity), mul(0.5, dt)), shift);
+        var travel = travel_of(me, moved, shift, dt);
         // Springs that press a centre against its stop would build up a speed that goes nowhere, so take it away.
-        let is_pressed = sums.total.push > 0.0;
+        let is_pressed = sums.totals.push > 0.0;
         #ifdef COLLIDERS
         let wanted = travel;
         travel = confine(me, primitives, wanted);
@@ -198,7 +227,7 @@ fn gather(thread: Thread) {
             expect_hit(body_at(collider_at(primitive_of(choice).collider).body));
         }
         #endif
-        let lone = is_long(displacement, me.radius) && is_lone(me, displacement, first, end, choice);
+        let lone = is_long(displacement, me.radius) && is_lone(me, displacement, list, choice);
         choice |= select(0u, HUB, sums.hits > 1u) | select(0u, LONE, lone) | select(0u, JAMMED, sums.jammed);
         choice |= select(0u, URGENT, sums.urgent);
         next[slot] = moved;
@@ -208,29 +237,14 @@ fn gather(thread: Thread) {
         note_candidate(slot, Candidate(normal, flush_tiny2(held.impulse), shift, flush_tiny(held.twist), time));
     }
     notes[slot] = choice;
-    if end - first > LIST_TO_CHECK {
-        check_loops();
-    }
-}
-
-// Most pairs in a gas are apart and stay so. Skipping unchanged histories saves a third of the pass's memory traffic.
-fn store_history(entry: u32, before: ContactHistory, after: ContactHistory) {
-    let at = entry_word(entry);
-    if after.spring != before.spring {
-        entries[at + ENTRY_SPRING] = bitcast<u32>(after.spring);
-    }
-    if after.rest_overlap != before.rest_overlap {
-        entries[at + ENTRY_REST_OVERLAP] = bitcast<u32>(after.rest_overlap);
-    }
-    if FRICTION && (after.slip != before.slip || after.roll != before.roll) {
-        entries[at + ENTRY_SLIP] = bitcast<u32>(after.slip);
-        entries[at + ENTRY_ROLL] = bitcast<u32>(after.roll);
+    if choice != NOBODY && plan.is_lean == 0u {
+        enqueue(slot);
     }
 }
 
 // Whether no particle but `partner` could touch `me` in this substep.
-fn is_lone(me: Disc, displacement: vec2f, first: u32, end: u32, partner: u32) -> bool {
-    for (var entry = first; entry < end; entry++) {
+fn is_lone(me: Disc, displacement: vec2f, list: vec2u, partner: u32) -> bool {
+    for (var entry = list.x; entry < list.y; entry++) {
         let neighbour = neighbour_at(entry);
         if neighbour < PRIMITIVE && neighbour != partner {
             let other = discs[neighbour];

@@ -13,10 +13,21 @@ fn dither() -> f32 {
     return mul(to_f32(i32(phase >> 8u)), 0x1p-24f);
 }
 
+// The whole lattice steps of a move.
+fn steps_of(travel: vec2f) -> vec2i {
+    let exact = add2(scale(travel, params.inv_step), vec2f(dither()));
+    return vec2i(floor(min(max(exact, vec2f(-MAX_STEPS)), vec2f(MAX_STEPS))));
+}
+
+// The longest move among colliders. The particle's list holds every primitive within this reach.
+fn longest_step(disc: Disc) -> f32 {
+    let displacement = mul(rough_length(disc.velocity), dt_of(disc));
+    return add(mul(1.001, displacement), add(mul(0.5, disc.radius), mul(params.wall_reach, params.step)));
+}
+
 // Moves a particle by `travel`. A wall stops its centre, a periodic side wraps it and an open side removes it.
 fn advance(start: Disc, travel: vec2f) -> Disc {
-    let exact = add2(scale(travel, params.inv_step), vec2f(dither()));
-    let steps = vec2i(floor(min(max(exact, vec2f(-MAX_STEPS)), vec2f(MAX_STEPS))));
+    let steps = steps_of(travel);
     let at = start.position;
     let below = steps < -at;
     let above = steps >= params.size - at;
@@ -55,9 +66,11 @@ fn stop_at_walls(disc: Disc) -> vec2f {
     return flush_tiny2(select(disc.velocity, vec2f(0.0), stopped));
 }
 
+fn speed_limit() -> f32 { return mul(params.longest_travel, params.inv_h); }
+
 // Slows a particle that would pass the speed limit, and counts it.
 fn cap_speed(velocity: vec2f) -> vec2f {
-    let limit = mul(params.longest_travel, params.inv_h);
+    let limit = speed_limit();
     let speed_squared = square2(velocity);
     if speed_squared <= square(limit) {
         return velocity;

@@ -18,60 +18,84 @@ struct Interaction {
     lighter: f32, // The lighter of the two masses.
 }
 
-fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displacement: vec2f) -> Interaction {
-    var interaction = Interaction();
-    interaction.hit = MISS;
+// How a neighbour moves relative to a particle in this substep.
+struct Approach {
+    apart: vec2f, // From the particle to the neighbour, as the substep begins.
+    closing: vec2f, // The change in `apart`.
+    arm: f32, // The sum of the radii.
+    outside: f32, // The square of `apart`, less that of `arm`.
+}
+
+fn approach_of(me: Disc, other: Disc, closing: vec2f) -> Approach {
     let apart = separation(me.position, other.position);
-    let closing = sub2(scale(other.velocity, dt_of(other)), displacement);
     let arm = add(me.radius, other.radius);
-    let outside = sub(square2(apart), square(arm));
-    // Leave early if the squared gap, extrapolated linearly, stays positive: that never overestimates it.
-    if min(outside, add(outside, mul(2.0, dot2(apart, closing)))) > 0.0 || is_gone(other) {
-        return interaction;
-    }
-    if filters_out(kind_of(me), kind_of(other)) {
-        return interaction;
-    }
+    return Approach(apart, closing, arm, sub(square2(apart), square(arm)));
+}
 
+// False if the squared gap, extrapolated linearly, stays positive: that never overestimates it.
+fn is_near(me: Disc, other: Disc, approach: Approach) -> bool {
+    let least = min(approach.outside, add(approach.outside, mul(2.0, dot2(approach.apart, approach.closing))));
+    return least <= 0.0 && !is_gone(other) && !filters_out(kind_of(me), kind_of(other));
+}
+
+fn halfway_of(approach: Approach) -> vec2f { return add2(approach.apart, scale(approach.closing, 0.5)); }
+
+fn pair_rest_speed(me: Disc, other: Disc) -> f32 {
+    return max(params.rest_speed, mul(params.load_factor, max(load_of(me), load_of(other))));
+}
+
+// The contact of two particles that overlap, with the neighbour at the offset `halfway`. If their centres coincide, the
+// caller supplies the normal.
+fn pair_contact(me: Disc, other: Disc, halfway: vec2f) -> Contact {
+    let arm = add(me.radius, other.radius);
+    let inverse = inverse_sqrt(max(square2(halfway), TINY_SQUARE));
     let surface = surface_between(kind_of(me), kind_of(other));
-    let rest_speed = max(params.rest_speed, mul(params.load_factor, max(load_of(me), load_of(other))));
-    interaction.hit = sweep_pair(apart, closing, arm, mul(rest_speed, params.h), is_elastic(surface));
-    interaction.urgent = interaction.hit.time < NEVER && is_long(closing, arm);
-    let halfway = add2(apart, scale(closing, 0.5));
-    let distance_squared = square2(halfway);
-    if distance_squared >= square(arm) {
-        return interaction;
-    }
-
-    var normal: vec2f;
-    var between = 0.0;
-    if distance_squared > TINY_SQUARE {
-        let inverse = inverse_sqrt(distance_squared);
-        normal = scale(halfway, inverse);
-        between = mul(distance_squared, inverse);
-    } else {
-        normal = way_apart(bounds[slot].id, bounds[neighbour].id);
-    }
     var inv_arm = 0.0;
     if FRICTION && surface.rolling > 0.0 {
         inv_arm = reciprocal(arm);
     }
-    let lighter = min(me.mass, other.mass);
-    let contact = Contact(
-        normal,
-        max(sub(arm, between), 0.0),
+    return Contact(
+        scale(halfway, inverse),
+        max(sub(arm, mul(square2(halfway), inverse)), 0.0),
         sub2(other.velocity, me.velocity),
         add(me.rim, other.rim),
         mul(sub(mul(me.rim, other.radius), mul(other.rim, me.radius)), inv_arm),
         mul(other.radius, inv_arm),
-        contact_mass(lighter, max(crowding_of(me), crowding_of(other))),
+        contact_mass(min(me.mass, other.mass), max(crowding_of(me), crowding_of(other))),
         min(me.radius, other.radius),
-        rest_speed,
+        pair_rest_speed(me, other),
         pins(me.mass, other.mass),
         surface,
     );
-    let too_fast_to_rest = (me.status | other.status) >= IN_CATCH_UP || interaction.urgent;
-    return Interaction(interaction.hit, true, contact, outside <= 0.0, too_fast_to_rest, interaction.urgent, arm, lighter);
+}
+
+fn collide_particle(me: Disc, other: Disc, slot: u32, neighbour: u32, displacement: vec2f) -> Interaction {
+    var interaction = Interaction();
+    interaction.hit = MISS;
+    let approach = approach_of(me, other, sub2(scale(other.velocity, dt_of(other)), displacement));
+    if !is_near(me, other, approach) {
+        return interaction;
+    }
+
+    let elastic = is_elastic(surface_between(kind_of(me), kind_of(other)));
+    let min_speed = mul(pair_rest_speed(me, other), params.h);
+    interaction.hit = sweep_pair(approach.apart, approach.closing, approach.arm, min_speed, elastic);
+    let urgent = interaction.hit.time < NEVER && is_long(approach.closing, approach.arm);
+    interaction.urgent = urgent;
+    let halfway = halfway_of(approach);
+    if square2(halfway) >= square(approach.arm) {
+        return interaction;
+    }
+
+    var contact = pair_contact(me, other, halfway);
+    if square2(halfway) <= TINY_SQUARE {
+        contact.normal = way_apart(bounds[slot].id, bounds[neighbour].id);
+        contact.depth = approach.arm;
+    }
+    let too_fast_to_rest = (me.status | other.status) >= IN_CATCH_UP || urgent;
+    let joined = approach.outside <= 0.0;
+    let lighter = min(me.mass, other.mass);
+    return Interaction(interaction.hit, true, contact, joined, too_fast_to_rest, urgent, approach.arm, lighter);
 }
 
 // A sweep assumes that the neighbour moves for the whole substep, but a fast one may stop at an impact, and `me` would

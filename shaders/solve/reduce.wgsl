@@ -31,10 +31,11 @@ fn reduce(thread: Thread) {
     }
     workgroupBarrier();
     for (var word = thread.lane; word < FIRST_SUM; word += GROUP_SIZE) {
-        if word == COUNTER_DEEPEST_OVERLAP {
-            atomicMax(&control.stats[2u * (shard_start + word)], atomicLoad(&counts[word]));
+        let amount = atomicLoad(&counts[word]);
+        if amount != 0u && (word == COUNTER_DEEPEST_OVERLAP || word == COUNTER_WORST_COMPRESSION) {
+            atomicMax(&control.stats[2u * (shard_start + word)], amount);
         } else {
-            count(word, atomicLoad(&counts[word]));
+            count(word, amount);
         }
     }
 }
@@ -55,8 +56,8 @@ fn count_particle(slot: u32) {
     var resting = false;
     var on_particles = false;
     var spin_matters = false;
-    let end = starts[slot + 1u];
-    for (var entry = starts[slot]; entry < end; entry++) {
+    let list = list_of(slot);
+    for (var entry = list.x; entry < list.y; entry++) {
         let history = history_at(entry);
         let spring = history.spring;
         if !MEASURE && spring == 0.0 {
@@ -82,7 +83,11 @@ fn count_particle(slot: u32) {
             settled++;
             strain = add_strain(strain, overlap);
             let stretch = sub(measured.depth, history.rest_overlap);
-            compression = add_strain(compression, mul(stretch, measured.inv_diameter));
+            let own = add_strain(0u, mul(stretch, measured.inv_diameter));
+            compression = min(compression + own, MAX_STRAIN);
+            if me.mass < params.speck_mass {
+                atomicMax(&counts[COUNTER_WORST_COMPRESSION], own / SPECK_ALLOWANCE);
+            }
         } else if spring < 0.0 && overlap > WEDGED_OVERLAP {
             atomicAdd(&counts[COUNTER_WEDGED], 1u);
             wedged_strain = add_strain(wedged_strain, overlap);
@@ -118,7 +123,7 @@ fn count_particle(slot: u32) {
         add_to_sum(SUM_MOMENTUM_Y, mul(me.mass, me.velocity.y));
         add_to_sum(SUM_OVERLAP, overlaps);
     }
-    if COLLIDERS || end - starts[slot] > LIST_TO_CHECK {
+    if COLLIDERS || list.y - list.x > LIST_TO_CHECK {
         check_loops();
     }
 }

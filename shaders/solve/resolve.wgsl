@@ -1,5 +1,6 @@
-// A substep's second pass, which applies impacts and moves the particles that have a candidate. Reads `discs`, the
-// lists, and what `gather` left in `next` and `notes`. Writes `next`, and adds to the statistics and the bodies' sums.
+// A substep's second pass, which applies impacts and moves the particles that have a candidate. It runs over the
+// queue. Reads `discs`, the lists, and what `gather` left in `next` and `notes`. Writes `next`, and adds to the
+// statistics and the bodies' sums.
 //
 // Candidates form clusters. A *hub* has several possible impacts, and a *leaf* has one. A cluster's root is a
 // pair that chose each other, or else one particle; a root that is a hub also collides with every leaf that chose it.
@@ -14,30 +15,41 @@
 #import layout/impacts
 #import solve/contact
 #import solve/narrow_phase
+#import solve/queue
 #import solve/substep
 #import solve/surface
 #import solve/trajectory
 
 @compute @workgroup_size(GROUP_SIZE)
 fn resolve(thread: Thread) {
-    let slot = thread_index(thread);
-    if slot >= params.count {
-        return;
-    }
-    let choice = notes[slot];
-    if choice == NOBODY || !may_step() {
+    if !may_step() {
         return;
     }
     choose_shard(thread);
+    var visited = 0u;
+    for (var share = share_of_queue(thread); share.at < share.end; share.at += share.stride) {
+        visited += resolve_cluster(queued_at(share.at));
+    }
+    if COLLIDERS || visited > LIST_TO_CHECK {
+        check_loops();
+    }
+}
+
+// Resolves the cluster, if any, that this slot owns. Returns the number of list entries visited.
+fn resolve_cluster(slot: u32) -> u32 {
+    let choice = notes[slot];
+    if choice == NOBODY {
+        return 0u;
+    }
     let partner = choice & PARTNER;
     let mutual = partner < PRIMITIVE && (notes[partner] & PARTNER) == slot;
     // The lower id owns a pair that chose each other.
     if mutual && bounds[slot].id > bounds[partner].id {
-        return;
+        return 0u;
     }
     // A leaf that was not chosen back has chosen a hub, whose thread resolves it.
     if partner < PRIMITIVE && !mutual && (choice & HUB) == 0u {
-        return;
+        return 0u;
     }
 
     var me = trajectory_of(slot);
@@ -51,11 +63,13 @@ fn resolve(thread: Thread) {
     }
     // One call serves both roots, which keeps the compiled kernel small.
     var root = slot;
+    var visited = 0u;
     for (var index = 0u; index <= u32(mutual); index++) {
-        finish_root(root, me, struck);
+        visited += finish_root(root, me, struck);
         root = partner;
         me = other;
     }
+    return visited;
 }
 
 // Applies an impact on a wall or a collider, and returns whether there was one. Only a body has a finite mass.
@@ -106,13 +120,15 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
     return change.struck;
 }
 
-// Collides a root with each of its leaves, in order of id, and ends the substep for them all.
-fn finish_root(slot: u32, trajectory: Trajectory, struck: bool) {
+// Collides a root with each of its leaves, in order of id, and ends the substep for them all. Returns the number of
+// list entries visited.
+fn finish_root(slot: u32, trajectory: Trajectory, struck: bool) -> u32 {
     var root = trajectory;
     let choice = notes[slot];
+    var list = vec2u(0u);
     if (choice & HUB) != 0u {
-        let end = starts[slot + 1u];
-        for (var entry = starts[slot]; entry < end; entry++) {
+        list = list_of(slot);
+        for (var entry = list.x; entry < list.y; entry++) {
             let leaf = neighbour_at(entry);
             if leaf < PRIMITIVE && (notes[leaf] & (HUB | PARTNER)) == slot && leaf != (choice & PARTNER) {
                 var path = trajectory_of(leaf);
@@ -129,9 +145,7 @@ fn finish_root(slot: u32, trajectory: Trajectory, struck: bool) {
         }
     }
     land(slot, root, struck);
-    if (choice & HUB) != 0u && starts[slot + 1u] - starts[slot] > LIST_TO_CHECK {
-        check_loops();
-    }
+    return list.y - list.x;
 }
 
 // Applies the impact at the candidate of `me`, which is in `slot`, and counts it. Returns whether there was one.

@@ -1,19 +1,20 @@
-// The bindings that gather, resolve and the other passes of a substep share, and the writing of a moved particle.
+// The bindings that gather, resolve and the other passes of a substep share.
 
 #import common/prelude
 #import layout/impacts
 #import layout/notes
+#import lists/starts
 
 @group(1) @binding(0) var<uniform> surfaces: array<Surface, MAX_MATERIALS>;
 // The particles as the substep began, and as it leaves them.
 @group(1) @binding(1) var<storage, read> discs: array<Disc>;
 @group(1) @binding(2) var<storage, read_write> next: array<Disc>;
 @group(1) @binding(3) var<storage, read> bounds: array<Bound>;
-// The neighbour lists: a slot's entries run from `starts[slot]` up to `starts[slot + 1]`.
+// The neighbour lists. See `list_of`.
 @group(1) @binding(4) var<storage, read> starts: array<u32>;
 @group(1) @binding(5) var<storage, read_write> entries: array<u32>;
 // Every slot's choice (the neighbour of its earliest impact, and flags), then every slot's candidate (the normal and
-// time of that impact), then the event records. `src/layout/impacts.rs` declares the first two.
+// time of that impact), then `solve/queue`, then the event records. See `src/layout/impacts.rs`.
 @group(1) @binding(6) var<storage, read_write> notes: array<u32>;
 // These passes write the arena only to set columns, and a buffer that is read-only can be cached better.
 #ifdef COLUMNS
@@ -28,21 +29,15 @@
 // After a list longer than this, a thread calls `check_loops`.
 const LIST_TO_CHECK: u32 = 256u;
 
+// The half-open range of a slot's entries.
+fn list_of(slot: u32) -> vec2u { return vec2u(starts[start_index(slot)], starts[start_index(slot) + 1u]); }
+
 fn candidate_at(slot: u32) -> Candidate { return load_candidate(params.count + CANDIDATE_WORDS * slot); }
 fn note_candidate(slot: u32, value: Candidate) { store_candidate(params.count + CANDIDATE_WORDS * slot, value); }
 
-// Writes a particle's final state.
-fn store(slot: u32, disc: Disc) {
-    next[slot] = disc;
-    count(COUNTER_REMOVED, u32(is_gone(disc)));
-    check_escape(slot, disc);
-}
-
-// If the particle could leave its bound in the next substep, marks the lists as invalid from then until a rebuild.
-fn check_escape(slot: u32, disc: Disc) {
+// Whether the particle could leave its bound in the next substep.
+fn has_escaped(slot: u32, disc: Disc) -> bool {
     let bound = bounds[slot];
     let strayed = rough_length(to_vec2f(shortest_offset(bound.centre, disc.position)));
-    if !is_gone(disc) && add(strayed, reach_of(disc, dt_of(disc))) > abs(bound.reach) {
-        atomicMin(&control.valid_until, now() + 1u);
-    }
+    return !is_gone(disc) && add(strayed, reach_of(disc, dt_of(disc))) > abs(bound.reach);
 }

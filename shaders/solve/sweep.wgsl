@@ -12,13 +12,19 @@ struct Hit {
 const NEVER: f32 = 2.0;
 const MISS = Hit(NEVER, vec2f(0.0));
 
+// Whether a pair closes faster than `min_speed`, as any hit must.
+fn is_closing(apart: vec2f, closing: vec2f, min_speed: f32) -> bool {
+    let along = dot2(apart, closing);
+    return along < 0.0 && square(along) > add(mul(square(min_speed), square2(apart)), TINY_SQUARE);
+}
+
 // Sweeps a neighbour's centre from the offset `apart` to `apart + closing`. A hit must approach faster than
 // `min_speed`, a distance per substep. An overlap over two substeps old is left to the resting contact, unless the pair
 // is `elastic` or tunnelling.
 fn sweep_pair(apart: vec2f, closing: vec2f, radius_sum: f32, min_speed: f32, elastic: bool) -> Hit {
     let distance_squared = square2(apart);
     let along = dot2(apart, closing);
-    if along >= 0.0 || square(along) <= add(mul(square(min_speed), distance_squared), TINY_SQUARE) {
+    if !is_closing(apart, closing, min_speed) {
         return MISS;
     }
     let outside = sub(distance_squared, square(radius_sum));

@@ -10,6 +10,7 @@
 #import solve/contact
 #import solve/field
 #import solve/motion
+#import solve/store
 #import solve/substep
 #import solve/surface
 #import solve/sweep

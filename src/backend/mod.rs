@@ -12,7 +12,7 @@ use std::any::Any;
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use self::broad::BroadPhase;
+use self::broad::Choices;
 use self::report::{Profile, Trace};
 use crate::Result;
 use crate::layout::bodies::BodyContact;
@@ -35,7 +35,7 @@ pub(crate) struct Setup<'a> {
     /// Whether any frame may spawn particles or end their lifetimes.
     pub spawns: bool,
     /// Never [`BroadPhase::Auto`].
-    pub broad_phase: BroadPhase,
+    pub broad_phase: &'a Choices,
     /// The first frame, from which the buffers are sized.
     pub frame: &'a FrameInput,
 }

@@ -34,6 +34,12 @@ pub(crate) struct Profile {
     pub seconds: [f64; 4],
     pub substeps: u64,
     pub rebuilds: u64,
+    /// How many of those a GPU made straight from the grid, and the cells of that grid.
+    pub direct_rebuilds: u64,
+    pub cells: u32,
+    /// The particle-substeps that a GPU queued for its larger kernels, and the impacts between particles among them.
+    pub queued: u64,
+    pub impacts: u64,
     /// The entries in the current lists.
     pub entries: u64,
     /// The size of an entry on a GPU.

@@ -158,8 +158,10 @@ impl Trial {
         let subjects = Sources { names: vec![layout.into()], counts: vec![count], ..Sources::default() }.subjects()?;
         let subject = subjects.first().ok_or_else(|| Error::Input(format!("`{layout}` has no frame")))?;
         let (frozen, auto) = subject.freeze(false)?;
-        let entrant = Entrant::of(if strategy == BroadPhase::Auto { auto.strategy } else { strategy });
-        let mut runner = Rig::new(backend.open()?)?.runner(&entrant, &Rc::new(frozen), false)?;
+        let gpu = backend.open()?;
+        let entrant =
+            Entrant::of(if strategy == BroadPhase::Auto { auto.on(gpu.is_some()).strategy } else { strategy });
+        let mut runner = Rig::new(gpu)?.runner(&entrant, &Rc::new(frozen), false)?;
         runner.run().map(|_| Self(runner))
     }
 

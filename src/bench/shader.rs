@@ -30,7 +30,9 @@ impl Shader {
             own += &format!("fn carom_stage_{number}(carom_index: u32) {{ {stage}(carom_index); }}\n");
             carom += &format!(
                 "@compute @workgroup_size(GROUP_SIZE) fn guest_{number}(thread: Thread) {{
-                    if thread_index(thread) < params.count {{ carom_stage_{number}(thread_index(thread)); end_search(thread, tested); }}
+                    begin_search(thread);
+                    if thread_index(thread) < params.count {{ carom_stage_{number}(thread_index(thread)); }}
+                    end_search(thread, tested);
                 }}\n"
             );
         }

@@ -8,6 +8,7 @@ use crate::layout::params::{MAX_MATERIALS, Params};
 use crate::layout::stats::{Counter, FIRST_SUM};
 use crate::math::angle::rotation_of;
 use crate::planner::run::Run;
+use crate::planner::scene_stats::Specks;
 use crate::planner::{LAG, SceneStats};
 use crate::world::limits::{self, MAX_PARTICLES};
 use crate::world::tables::SceneTables;
@@ -82,7 +83,11 @@ fn check_scales(Run { world, units, planner, .. }: &Run) -> Result<(), Fault> {
     let radii =
         [0.99e-3, scene_stats.min_radius, scene_stats.small_radius, scene_stats.ordinary_radius, side / units.length];
     let is_derived = constants(scene_stats) == constants(&SceneStats::of(world, units, &params, &[], None));
-    require(is_derived && radii.is_sorted(), "its survey does not fit its world")?;
+    let are_specks = |it: Specks| it.mass > 0.0 && it.radius >= scene_stats.min_radius && it.mass_ratio >= 1.0;
+    require(
+        is_derived && radii.is_sorted() && scene_stats.specks.is_none_or(are_specks),
+        "its survey does not fit its world",
+    )?;
     require(planner.gravity.length() <= 1.01 * scene_stats.max_gravity(), "its gravity is past the limit")
 }
 

@@ -52,7 +52,7 @@ stored_structs! {
         "springs" => stiffness_chooser: StiffnessChooser,
     } unstored {
         params: Default::default(), half_turn: DVec2::X, fixed_steps: Default::default(),
-        list_planner: Default::default()
+        list_planner: Default::default(), bottlenecks: Default::default()
     };
     SceneStats = scene_stats::SceneStats {
         "size" => size: DVec2, "frame_time" => frame_time: f64, "max_overlap" => max_overlap: f64,
@@ -62,7 +62,9 @@ stored_structs! {
         "packed_area" => packed_area: f64, "newborn" => per_spawn: Option<[f64; 2]>, "has_solids" => has_colliders: bool,
         #[serde(default)] "body_load" => body_load: f64, "mean_field" => mean_field: f64,
         "peak_field" => peak_field: f64, "mass_range" => mass_range: f64, "max_body_load" => max_body_load: f64,
+        #[serde(default)] "specks" => specks: Option<Specks>,
     };
+    Specks = scene_stats::Specks { "mass" => mass: f64, "radius" => radius: f64, "mass_ratio" => mass_ratio: f64, };
     Steps = planner::Steps { "substeps" => substeps: u32, "stiffness" => stiffness: u32, };
     SteadyCount = substeps::SteadyCount { "substeps" => substeps: u32, "demand" => demand: f64, };
     StiffnessChooser = stiffness::StiffnessChooser {

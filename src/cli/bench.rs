@@ -106,7 +106,7 @@ fn seconds(text: &str) -> Result<f64, &'static str> {
 
 /// Measures the headline table with at most this many particles, and a progress bar.
 pub(super) fn measure_headline(most: usize) -> Result<headline::Headline> {
-    let progress = terminal::progress_bar(5, "steps");
+    let progress = terminal::progress_bar(6, "steps");
     headline::run(most, |step| {
         progress.set_message(step);
         progress.inc(1);

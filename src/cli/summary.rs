@@ -31,6 +31,8 @@ pub(super) struct Summary<'a> {
     #[serde(skip)]
     unreported: u64,
     overlap_warning: Option<String>,
+    /// The one thing, if any, that set the substeps.
+    bottleneck: Option<String>,
     /// What rules, sensors and sinks have counted.
     counters: BTreeMap<String, i64>,
 }
@@ -53,6 +55,7 @@ impl<'a> Summary<'a> {
             crushed: simulation.crushed(),
             unreported: simulation.unreported(),
             overlap_warning: simulation.overlap_warning(),
+            bottleneck: simulation.worst_bottleneck(),
             counters: simulation.counters()?.into_iter().collect(),
         })
     }
@@ -87,6 +90,7 @@ impl fmt::Display for Summary<'_> {
         if *frames > 0 {
             write!(formatter, ", in {seconds:.2} s ({:.2} ms a frame)", 1e3 * seconds / *frames as f64)?;
         }
+        self.bottleneck.iter().try_for_each(|note| write!(formatter, "\nbottleneck: up to {note}"))?;
         write!(
             formatter,
             "\nbackend: {backend}, {adapter}\nbroad phase: {broad_phase}, because {broad_phase_reason}\nhash: {hash}"

@@ -1,4 +1,4 @@
-//! The headline table: five figures of a GPU, each at its full size or the largest that the adapter manages.
+//! The headline table: six figures of a GPU, each at its full size or the largest that the adapter manages.
 //!
 //! Settling four million grains would take minutes, so the large scenes are tiled from a small periodic one that has
 //! been run on the CPU.
@@ -25,8 +25,8 @@ const PILE_TILE: &str =
 const GAS_TILE: &str = "world = { size = [16.18, 16.18], gravity = [0, 0], edges = 'periodic' }
                         materials.default.restitution = 1
                         fill = [{ count = 10000, radius = 0.05, velocity_spread = 0.5 }]";
-/// The time limit of each of the four calls to [`Tile::climb`], which keeps the whole table within five minutes.
-const CLIMB: Duration = Duration::from_secs(55);
+/// The time limit of each of the five calls to [`Tile::climb`], which keeps the whole table within five minutes.
+const CLIMB: Duration = Duration::from_secs(44);
 /// How long each size is timed for, unless a few frames take longer.
 const BUDGET: Duration = Duration::from_secs(2);
 
@@ -148,7 +148,7 @@ struct Step {
     shortfall: Option<String>,
 }
 
-/// Measures the table on the best adapter, with at most `most` particles. `begin` is told of each of its five steps.
+/// Measures the table on the best adapter, with at most `most` particles. `begin` is told of each of its six steps.
 pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline> {
     let gpu = Gpu::best()?;
     let (adapter, driver) = (device::describe(&gpu.info), device::driver(&gpu.info));
@@ -159,8 +159,10 @@ pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline>
     let size = |target: usize| target.min(most) / 10_000 * 10_000;
     begin("small pile");
     let small_pile = pile.climb(pile.measure(size(20_000))?, size(100_000), 5.0);
+    begin("pile");
+    let real_time_pile = pile.climb(small_pile.clone(), size(1_000_000), 4.0);
     begin("large pile");
-    let large_pile = pile.climb(small_pile.clone(), size(4_000_000), 7.0);
+    let large_pile = pile.climb(real_time_pile.clone(), size(4_000_000), 4.0);
     begin("gas");
     let large_gas = gas.climb(gas.measure(size(400_000))?, size(10_000_000), 5.0);
     begin("capacity");
@@ -181,12 +183,13 @@ pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline>
     };
     let rows = vec![
         row("Pile", 100_000, &small_pile, "frames a second", 240.0, 1e3 / small_pile.speed.ms_per_frame),
+        row("Pile", 1_000_000, &real_time_pile, "frames a second", 60.0, 1e3 / real_time_pile.speed.ms_per_frame),
         row("Gas", 10_000_000, &large_gas, "frames a second", 60.0, 1e3 / large_gas.speed.ms_per_frame),
         row("Pile", 4_000_000, &large_pile, "particle-substeps a second", 4e9, deep.particle_substeps_per_second),
         row("Gather pass", 4_000_000, &large_pile, "of a copy's bandwidth", 0.5, bandwidth),
         row("Largest gas run", 50_000_000, &largest, "particles", 5e7, largest.speed.count as f64),
     ];
-    let simulations = [small_pile, large_pile, large_gas, largest].map(|step| step.speed).into();
+    let simulations = [small_pile, real_time_pile, large_pile, large_gas, largest].map(|step| step.speed).into();
     Ok(Headline { adapter, driver, version: env!("CARGO_PKG_VERSION"), rows, copy_bytes_per_second, simulations })
 }
 

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 
 use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::traffic::Traffic;
 use crate::backend::report::{Profile, Stage};
-use crate::layout::particle::{Bound, Disc};
 use crate::{Options, Result, Scene, Simulation, Snapshot};
 
 /// The figures of one scene on one back end. Each is measured or counted over the same frames.
@@ -24,6 +24,7 @@ pub(crate) struct Speed {
     pub particle_substeps_per_second: f64,
     pub rebuilds_per_frame: f64,
     pub dispatches_per_frame: f64,
+    pub dispatches_per_substep: f64,
     pub submissions_per_frame: f64,
     pub encode_ms_per_frame: f64,
     pub stalls: u64,
@@ -34,30 +35,6 @@ pub(crate) struct Speed {
     /// In the order of [`Stage::NAMES`]. On a GPU these come from later frames, because timing them slows them.
     pub stage_ms_per_frame: Vec<(&'static str, f64)>,
     pub clock: &'static str,
-}
-
-/// The bytes that one particle's substep reads and writes on a GPU, when it has no impact.
-#[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Traffic {
-    /// The particle's own data in the gather pass, if no contact history changes.
-    pub least_gather: f64,
-    /// The particle's own data in the gather and resolve passes, if every list entry's contact history changes.
-    pub own: f64,
-    /// Its neighbours' particles. Other threads read those as their own, so a cache should serve them.
-    pub neighbours: f64,
-}
-
-impl Traffic {
-    fn of(entries: f64, entry_bytes: u32) -> Self {
-        let (disc, word) = (size_of::<Disc>() as f64, 4.0);
-        // The particle read and written, its bound, its list's start, its chosen partner, and each list entry read.
-        let least_gather = 2.0 * disc + size_of::<Bound>() as f64 + 2.0 * word + entries * f64::from(entry_bytes);
-        Self {
-            least_gather,
-            own: least_gather + entries * (f64::from(entry_bytes) - word) + word,
-            neighbours: entries * disc,
-        }
-    }
 }
 
 /// A stretch of frames: how many, how long they took, and the work that they added.
@@ -123,14 +100,13 @@ pub(crate) fn measure_running(name: &str, simulation: &mut Simulation, budget: D
         particle_substeps_per_second: count as f64 * substeps_per_frame * plain.frames / plain.seconds,
         rebuilds_per_frame: plain.per_frame(|profile| profile.rebuilds as f64),
         dispatches_per_frame: plain.per_frame(|profile| profile.dispatches as f64),
+        dispatches_per_substep: plain.per_frame(|profile| profile.dispatches as f64) / substeps_per_frame.max(1.0),
         submissions_per_frame: plain.per_frame(|profile| profile.submissions as f64),
         encode_ms_per_frame: 1e3 * plain.per_frame(|profile| profile.encode_seconds),
         stalls: plain.after.stalls - plain.before.stalls,
         bytes_per_particle: simulation.bytes() as f64 / count.max(1) as f64,
         entries_per_particle: plain.after.entries as f64 / count.max(1) as f64,
-        traffic: later
-            .is_some()
-            .then(|| Traffic::of(plain.after.entries as f64 / count.max(1) as f64, plain.after.entry_bytes)),
+        traffic: later.is_some().then(|| Traffic::between([&plain.before, &plain.after], plain.frames, count)),
         stage_ms_per_frame: Stage::NAMES.into_iter().enumerate().map(stage_ms).collect(),
         clock,
     })
@@ -163,11 +139,14 @@ pub(crate) fn table(speeds: &[Speed]) -> comfy_table::Table {
         row("dispatches a frame", &|speed| format!("{:.1}", speed.dispatches_per_frame));
         row("submissions a frame", &|speed| format!("{:.2}", speed.submissions_per_frame));
         row("ms to encode a frame", &|speed| format!("{:.3}", speed.encode_ms_per_frame));
-        let traffic = |speed: &Speed, of: fn(Traffic) -> f64| {
-            speed.traffic.map_or(String::new(), |bytes| format!("{:.0}", of(bytes)))
+        row("dispatches a substep", &|speed| format!("{:.2}", speed.dispatches_per_substep));
+        let counted = |speed: &Speed, digits: usize, of: fn(Traffic) -> f64| {
+            speed.traffic.map_or(String::new(), |traffic| format!("{:.digits$}", of(traffic)))
         };
-        row("own bytes a substep, counted", &|speed| traffic(speed, |bytes| bytes.own));
-        row("  and of its neighbours", &|speed| traffic(speed, |bytes| bytes.neighbours));
+        row("atomics a particle-substep, counted", &|speed| counted(speed, 2, |traffic| traffic.atomics));
+        row("bytes a particle-substep, counted", &|speed| counted(speed, 0, |traffic| traffic.bytes));
+        row("  and of its neighbours", &|speed| counted(speed, 0, |traffic| traffic.neighbours));
+        row("% of particles queued", &|speed| counted(speed, 1, |traffic| 100.0 * traffic.queued));
         row("stalls", &|speed| speed.stalls.to_string());
     }
     table

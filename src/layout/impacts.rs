@@ -41,9 +41,10 @@ shared! {
 
     /// In [`Candidate::resting_twist`], marks an applied impact. `resting` then holds its speed and normal impulse.
     pub(crate) const IMPACT_APPLIED: f32 = f32::MAX;
-    /// The words of a choice and a candidate. On a GPU, the buffer `notes` holds every slot's choice, then every slot's
-    /// candidate, and then the event records.
-    pub(crate) const NOTE_WORDS: usize = 1 + size_of::<Candidate>() / 4;
+    /// On a GPU, the buffer `notes` holds every slot's choice, then every slot's candidate, then a queue of slots, and
+    /// then the event records. These are the words for each slot before the queue, and before the records.
+    pub(crate) const QUEUE_WORD: usize = 1 + size_of::<Candidate>() / 4;
+    pub(crate) const NOTE_WORDS: usize = QUEUE_WORD + 1;
 }
 
 pub(super) fn notes_wgsl() -> String {

@@ -86,6 +86,8 @@ shared! {
         pub class_bits: u32,
         /// Nonzero if one particle or body may outweigh another by [`PINNING_RATIO`](super::solver::PINNING_RATIO).
         pub may_pin: u32,
+        /// A lighter particle is a speck. Zero if there are none.
+        pub speck_mass: f32,
         /// The compression, over the smaller radius, past which a spring that pins something is overloaded.
         pub yield_depth: f32,
         /// How far such a spring, once wedged, lifts its load in a substep.

@@ -58,6 +58,8 @@ shared! {
     pub(crate) const WEDGED_OVERLAP: f32 = 0.005;
     /// Grains that creep at up to this many times the still speed allow sleep. In a smooth pile, some always creep.
     pub(crate) const CREEP: f32 = 20.0;
+    /// A speck's contact may be compressed this many times as far as a body's, before the springs stiffen for it.
+    pub(crate) const SPECK_ALLOWANCE: u32 = 8;
     /// Caps one particle's strain, so that a workgroup's total fits 32 bits.
     pub(crate) const MAX_STRAIN: u32 = 1 << 23;
 

@@ -43,8 +43,9 @@ shared! {
         Compression,
         /// Like `Strain`, but of the wedged contacts.
         WedgedStrain,
-        /// The greatest compression at any contact of a body, on the same scale. It is merged by maximum.
-        BodyCompression,
+        /// The greatest compression, on the same scale, of the contacts that a mean would hide: those of bodies, and
+        /// of specks over [`SPECK_ALLOWANCE`](super::solver::SPECK_ALLOWANCE). It is merged by maximum.
+        WorstCompression,
         /// Not a counter, but their number. It stays last.
         End,
     }
@@ -174,7 +175,7 @@ impl FrameStats {
     }
 
     pub fn merge(&mut self, words: &[i64]) {
-        let maxima = [Counter::DeepestOverlap, Counter::BodyCompression].map(|counter| counter as usize);
+        let maxima = [Counter::DeepestOverlap, Counter::WorstCompression].map(|counter| counter as usize);
         let maxima = maxima.map(|at| (at, self.words[at].max(words[at])));
         self.words.iter_mut().zip(words).for_each(|(total, word)| *total += word);
         maxima.into_iter().for_each(|(at, greatest)| self.words[at] = greatest);

@@ -21,6 +21,8 @@ pub(crate) struct ListPlan {
     pub horizon: f32,
     /// The highest speed expected of a particle whose margin is only the skin.
     pub top_speed: f32,
+    /// The highest speed expected of any particle.
+    pub max_speed: f32,
     pub ordinary_radius: f32,
     pub small_radius: f32,
     /// The farthest that any point of a machine goes in a substep.
@@ -89,6 +91,7 @@ impl ListPlanner {
             skin: skin as f32,
             horizon,
             top_speed,
+            max_speed: fastest as f32,
             ordinary_radius: scene_stats.ordinary_radius as f32,
             small_radius: scene_stats.small_radius as f32,
             ..ListPlan::default()

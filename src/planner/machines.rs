@@ -65,13 +65,9 @@ impl MachinePaths<'_> {
         }
     }
 
-    /// An upper bound on the speed of any point of any machine in this frame, in m/s.
-    pub fn top_speed(&self) -> f64 {
-        self.top_speed_among(|_| true)
-    }
-
-    /// The same, over the machines whose obstacle's index is `wanted`.
-    pub fn top_speed_among(&self, wanted: impl Fn(usize) -> bool) -> f64 {
+    /// The fastest in this frame of the machines whose obstacle's index is `wanted`: that index, and an upper bound on
+    /// the speed of any of its points, in m/s. Both are zero if none moves.
+    pub fn fastest(&self, wanted: impl Fn(usize) -> bool) -> (usize, f64) {
         let speed = |(mover, &obstacle): (usize, &usize)| {
             let (start, arm) = (self.at(mover, 0.0), self.tables.arms[mover]);
             let rates = match self.machines.0.get(&obstacle) {
@@ -85,7 +81,8 @@ impl MachinePaths<'_> {
             let times = [self.frame, self.frame + 1].map(|frame| frame as f64 / self.world.frame_rate);
             if idle && !keys.is_some_and(|keys| keys.has_key_between(times)) { 0.0 } else { sweep(rates, arm) }
         };
-        self.tables.movers.iter().enumerate().filter(|&(_, &obstacle)| wanted(obstacle)).map(speed).fold(0.0, f64::max)
+        let machines = self.tables.movers.iter().enumerate().filter(|&(_, &obstacle)| wanted(obstacle));
+        machines.map(|it| (*it.1, speed(it))).fold((0, 0.0), |best, next| if next.1 > best.1 { next } else { best })
     }
 
     /// The table for `FrameInput::poses`, and the farthest that any point moves in a substep, in the solver's units.

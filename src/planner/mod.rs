@@ -1,5 +1,6 @@
 //! The planner runs on the host. It turns the result of two frames ago into the input of the next frame.
 
+pub(crate) mod bottleneck;
 pub(crate) mod frame;
 mod lists;
 pub(crate) mod machines;
@@ -15,6 +16,7 @@ mod towers;
 
 use glam::DVec2;
 
+use self::bottleneck::Bottlenecks;
 use self::frame::FrameResult;
 use self::lists::ListPlanner;
 pub(crate) use self::lists::{LONG_LIST, ListPlan, SORT_EVERY};
@@ -43,6 +45,9 @@ pub(crate) struct Speeds {
     pub body: f64,
     /// The greatest ratio of a body's speed to its half thickness.
     pub body_rate: f64,
+    /// The obstacle indices of that machine and of that last body.
+    pub fastest_machine: usize,
+    pub fastest_body: usize,
     /// Whether a body is being dragged, which can press it on a wall as gravity does.
     pub dragging: bool,
     /// Whether some motor with no limit on its torque is turning, which can squeeze things as a machine does.
@@ -75,6 +80,7 @@ pub(crate) struct Planner {
     pub half_turn: DVec2,
     pub fixed_steps: Option<Steps>,
     pub list_planner: ListPlanner,
+    pub bottlenecks: Bottlenecks,
 }
 
 impl Planner {
@@ -92,6 +98,7 @@ impl Planner {
             half_turn: DVec2::X,
             fixed_steps: None,
             list_planner: ListPlanner::default(),
+            bottlenecks: Bottlenecks::default(),
         }
     }
 
@@ -126,7 +133,10 @@ impl Planner {
         let steps @ Steps { substeps, stiffness } = self.fixed_steps.unwrap_or_else(|| {
             let needs = SpeedNeeds::of(scene_stats, number, drives, &result.stats);
             let stiffness = self.stiffness_chooser.choose(scene_stats, pressing, drives, needs, result);
-            Steps { substeps: self.substep_count.follow(stiffness.into(), needs.all), stiffness }
+            let substeps = self.substep_count.follow(stiffness.into(), needs.all);
+            let (for_load, suspects) = self.stiffness_chooser.blame(scene_stats, pressing, drives);
+            self.bottlenecks.observe(substeps, for_load.max(needs.flow), needs.singles.into_iter().chain(suspects));
+            Steps { substeps, stiffness }
         });
         let h = scene_stats.frame_time / f64::from(substeps);
         let softness = f64::from(stiffness) / f64::from(substeps);

@@ -5,6 +5,7 @@ use glam::{DVec2, Vec2};
 use super::towers;
 use crate::layout::params::{PackedField, Params};
 use crate::layout::particle::Disc;
+use crate::layout::solver::PINNING_RATIO;
 use crate::world::World;
 use crate::world::field::acceleration;
 use crate::world::limits::MAX_SUBSTEPS;
@@ -15,6 +16,33 @@ use crate::world::units::Units;
 pub(super) const RANDOM_PACKING: f64 = 0.84;
 /// A taller tower of bodies is not stiffened any further: the substeps go as its height to the power 1.5.
 const MAX_TOWER: f64 = 60.0;
+/// At most one particle in this many can be a speck.
+const SPECK_RARITY: usize = 200;
+
+/// A few particles that are far lighter than all the rest. They seldom bear any load, so the springs are stiffened for
+/// them only while they do. In the solver's units.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Specks {
+    /// The least mass and the least radius of the other particles.
+    pub mass: f64,
+    pub radius: f64,
+    /// That mass over the lightest speck's.
+    pub mass_ratio: f64,
+}
+
+impl Specks {
+    fn among(discs: &[Disc], spawns: &[Disc]) -> Option<Self> {
+        let mut masses: Vec<f32> = discs.iter().map(|disc| disc.mass).collect();
+        let rank = Some(discs.len() / SPECK_RARITY).filter(|&rank| rank > 0)?;
+        let (lighter, usual, _) = masses.select_nth_unstable_by(rank, f32::total_cmp);
+        let least = f64::from(lighter.iter().copied().fold(f32::MAX, f32::min));
+        let others = discs.iter().filter(|disc| PINNING_RATIO * disc.mass > *usual).chain(spawns);
+        let (mass, radius) =
+            others.fold((f32::MAX, f32::MAX), |least, it| (it.mass.min(least.0), it.radius.min(least.1)));
+        let (mass, radius) = (f64::from(mass), f64::from(radius));
+        (mass > least).then_some(Self { mass, radius, mass_ratio: mass / least })
+    }
+}
 
 /// In the solver's units.
 #[derive(Clone, Debug)]
@@ -48,6 +76,7 @@ pub(crate) struct SceneStats {
     pub mean_field: f64,
     /// An upper bound on the fields' acceleration of any particle.
     pub peak_field: f64,
+    pub specks: Option<Specks>,
 }
 
 impl SceneStats {
@@ -117,6 +146,7 @@ impl SceneStats {
             packed_area: packed_area(discs) + free().map(|body| 4.0 * body.1 * body.2).sum::<f64>(),
             per_spawn: (!spawns.is_empty())
                 .then(|| [total_mass(&spawns), packed_area(&spawns)].map(|sum| sum / spawns.len() as f64)),
+            specks: Specks::among(discs, &spawns),
             has_colliders: world.obstacles.iter().any(Obstacle::blocks),
             mean_field: sum(samples, &field_at) / samples.len().max(1) as f64,
             peak_field: params.fields().iter().map(PackedField::peak).map(f64::from).sum(),
@@ -131,6 +161,18 @@ impl SceneStats {
             count,
             total_over_min_mass: kept * self.total_over_min_mass + born * mass,
             packed_area: kept * self.packed_area + born * area,
+            ..self.clone()
+        }
+    }
+
+    /// The same world, with its loads measured against the lightest particle that is no speck.
+    pub fn without_specks(&self) -> Self {
+        let Some(specks) = self.specks else { return self.clone() };
+        Self {
+            min_radius: specks.radius,
+            mass_ratio: self.mass_ratio / specks.mass_ratio,
+            total_over_min_mass: self.total_over_min_mass / specks.mass_ratio,
+            specks: None,
             ..self.clone()
         }
     }

@@ -1,9 +1,12 @@
-//! Puts a settled world to sleep. Like the choice of substeps, this reads only the frame statistics.
+//! Spares the work on what is at rest. Like the choice of substeps, this reads only the frame statistics.
 //!
-//! The whole world sleeps or none of it does. There are no islands, so no load is lost at the edge of one, and nothing
-//! can hit a sleeping particle.
+//! A world that has settled *sleeps*, and is not stepped at all. In one that is only mostly still, each still particle
+//! *dozes*: it takes only the first substep of each frame. It obeys its own equation of motion on a slower clock, so it
+//! hides no force, and wakes as soon as any has brought it up to the still speed.
 
 use super::SceneStats;
+use super::stiffness::has_network;
+use crate::layout::params::Params;
 use crate::layout::stats::{Counter, FrameStats};
 
 /// A particle is still if it would take 10,000 frames to cover its radius.
@@ -12,11 +15,23 @@ const STILL_RADII_PER_FRAME: f64 = 1e-4;
 const STILL_SHARE_OF_FALL: f64 = 2e-3;
 /// Calm frames in a row before sleep: longer than a deep pile's slowest oscillation takes to reverse.
 const CALM_FRAMES: u32 = 40;
+/// With fewer particles or fewer substeps than these, dozing would save too little.
+const MIN_DOZING_PARTICLES: u64 = 1000;
+const MIN_DOZING_SUBSTEPS: u32 = 8;
 
 /// The speed under which a particle is still, in the solver's units.
 pub(super) fn still_speed(scene_stats: &SceneStats, accel: f64) -> f32 {
     let by_size = STILL_RADII_PER_FRAME * scene_stats.small_radius / scene_stats.frame_time;
     by_size.min(STILL_SHARE_OF_FALL * accel * scene_stats.frame_time) as f32
+}
+
+/// [`Params::doze_speed`], for a world that may sleep: the still speed if most particles rest under it, and otherwise 0.
+pub(crate) fn doze_speed(params: &Params, stats: &FrameStats) -> f32 {
+    let alive = stats.get(Counter::Alive);
+    let is_mostly_still = has_network(stats) && stats.speed_exceeded_by(alive / 2) < f64::from(params.still_speed);
+    // A pile that is giving up its rest overlaps needs every substep to do so.
+    let pays = alive >= MIN_DOZING_PARTICLES && params.substeps >= MIN_DOZING_SUBSTEPS && params.retention == 1.0;
+    if is_mostly_still && pays { params.still_speed } else { 0.0 }
 }
 
 /// Whether nine in ten particles are still, none is unsupported or creeping, and nothing happened in the frame.

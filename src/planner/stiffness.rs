@@ -3,6 +3,7 @@
 
 use glam::DVec2;
 
+use super::bottleneck::Cause;
 use super::frame::FrameResult;
 use super::substeps::{SpeedNeeds, SteadyCount};
 use super::{SceneStats, Speeds};
@@ -43,6 +44,17 @@ fn to_bear_bodies(scene: &SceneStats, load: f64, accel: f64) -> f64 {
     scene.frame_time * (BODY_SOFTNESS * load * accel / scene.max_overlap).sqrt()
 }
 
+/// The stiffness that the particles' weight is foreseen to need.
+fn for_piles(scene: &SceneStats, gravity: DVec2) -> f64 {
+    to_bear(scene, pile_load(scene, gravity), gravity.length()).max(to_bear(scene, 0.0, scene.mean_field))
+}
+
+/// The same for the bodies.
+fn for_stacks(scene: &SceneStats, (accel, speeds): (f64, Speeds)) -> f64 {
+    let needed = to_bear_bodies(scene, scene.body_load, accel);
+    if needed > 0.0 || speeds.dragging { needed.max(MIN_FOR_BODIES) } else { 0.0 }
+}
+
 /// `Params::yield_depth`, which no standing load may reach. A weight that is set down compresses its springs by up to
 /// 2.4 times the limit on overlap, and the force chains of a pile by several times that.
 pub(super) fn yield_depth(scene: &SceneStats, gravity: DVec2) -> f64 {
@@ -52,7 +64,7 @@ pub(super) fn yield_depth(scene: &SceneStats, gravity: DVec2) -> f64 {
 }
 
 /// Whether the particles have a settled contact each, on average.
-fn has_network(stats: &FrameStats) -> bool {
+pub(super) fn has_network(stats: &FrameStats) -> bool {
     stats.get(Counter::Settled) >= stats.get(Counter::Alive).max(1)
 }
 
@@ -86,9 +98,7 @@ impl StiffnessChooser {
         result: &FrameResult,
     ) -> u32 {
         let (stats, pile_load) = (&result.stats, pile_load(scene, gravity));
-        let for_piles = to_bear(scene, pile_load, gravity.length()).max(to_bear(scene, 0.0, scene.mean_field));
-        let for_stacks = to_bear_bodies(scene, scene.body_load, accel);
-        let for_stacks = if for_stacks > 0.0 || speeds.dragging { for_stacks.max(MIN_FOR_BODIES) } else { 0.0 };
+        let (for_piles, for_stacks) = (for_piles(&scene.without_specks(), gravity), for_stacks(scene, (accel, speeds)));
 
         // No load can exceed what gravity, the fields and steering together would put on the deepest heap. Any more
         // overlap is a lack of room, where stiffer springs would only store more energy.
@@ -109,6 +119,20 @@ impl StiffnessChooser {
         self.count.follow(for_piles.max(for_stacks).max(self.for_measured_load), for_speed)
     }
 
+    /// The stiffness that the world would need if its particles were alike, and what their differences need.
+    pub(super) fn blame(&self, scene: &SceneStats, gravity: DVec2, drives: (f64, Speeds)) -> (f64, [(Cause, f64); 2]) {
+        let usual = scene.without_specks();
+        let alike =
+            SceneStats { mass_ratio: 1.0, total_over_min_mass: scene.count, min_radius: scene.small_radius, ..usual };
+        let (unequal, measured) = (for_piles(&usual, gravity), self.for_measured_load);
+        // Springs are measured to need about what was foreseen. More than that is the specks' doing, if there are any.
+        let surplus = if measured > 1.5 * unequal { measured } else { 0.0 };
+        let (for_specks, for_load) = if scene.specks.is_some() { (surplus, 0.0) } else { (0.0, surplus) };
+        let suspects =
+            [(Cause::UnequalMasses(usual.mass_ratio), unequal), (Cause::PinchedSpeck(scene.min_radius), for_specks)];
+        (for_piles(&alike, gravity).max(for_stacks(scene, drives)).max(for_load), suspects)
+    }
+
     /// The share of their rest overlaps that contacts give up in this frame. A pile that sank past the limit before it
     /// was stiffened rises again, as it is free to. One that a machine holds down would only push harder.
     pub(super) fn recovery(&mut self, scene: &SceneStats, speeds: Speeds, stats: &FrameStats) -> f64 {
@@ -126,15 +150,15 @@ impl StiffnessChooser {
         most: f64,
         FrameResult { stats, stiffness, .. }: &FrameResult,
     ) {
-        // The worst of all bodies' contacts may have twice the mean.
-        let on_bodies = 0.5 * stats.get(Counter::BodyCompression) as f64 / f64::from(STRAIN_PARTS) / scene.max_overlap;
-        let compression = (stats.settled_mean(Counter::Compression) / scene.max_overlap).max(on_bodies);
+        // The worst contact of a body or a speck may have twice the mean.
+        let worst = 0.5 * stats.get(Counter::WorstCompression) as f64 / f64::from(STRAIN_PARTS) / scene.max_overlap;
+        let compression = (stats.settled_mean(Counter::Compression) / scene.max_overlap).max(worst);
         let needed = f64::from(*stiffness) * (compression / AIM).sqrt();
 
         // Keep ahead of a load that could not be foreseen, but not of the brief squeeze of a pile that is landing.
         // A pour never stops landing, so it counts.
         let is_driven = scene.peak_field > 0.0 || self.steering > 0.0;
-        let is_surging = if is_driven { compression } else { on_bodies } > SURGING;
+        let is_surging = if is_driven { compression } else { worst } > SURGING;
         let is_landing = 50 * stats.get(Counter::Impacts) > stats.get(Counter::Alive) + 50
             && !(is_driven || scene.has_colliders || scene.per_spawn.is_some());
         let is_strained = compression > STRAINED && !is_landing;

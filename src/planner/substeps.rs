@@ -1,6 +1,7 @@
 //! The number of substeps that speeds need. This affects the physics, so it reads only the frame statistics, and uses
 //! only arithmetic that IEEE 754 fixes. All quantities are in the solver's units.
 
+use super::bottleneck::Cause;
 use super::scene_stats::RANDOM_PACKING;
 use super::{LAG, SceneStats, Speeds};
 use crate::layout::stats::{Counter, FrameStats};
@@ -58,6 +59,8 @@ pub(super) struct SpeedNeeds {
     pub flow: f64,
     /// For those, and for bullets, machines and bodies too.
     pub all: f64,
+    /// For each of those three.
+    pub singles: [(Cause, f64); 3],
 }
 
 impl SpeedNeeds {
@@ -76,7 +79,12 @@ impl SpeedNeeds {
             if stats.get(Counter::Alive) > 0 { speeds.body / (BODY_TRAVEL * scene.small_radius) } else { 0.0 };
         let for_bodies =
             (among_particles.max(speeds.body_rate / BODY_SELF_TRAVEL) * scene.frame_time).min(MAX_SUBSTEPS.into());
-        Self { flow, all: flow.max(for_bullets).max(for_limit).max(for_machines).max(for_bodies) }
+        let singles = [
+            (Cause::Bullet(stats.speed_exceeded_by(0)), for_bullets.max(for_limit)),
+            (Cause::Machine(speeds.fastest_machine), for_machines),
+            (Cause::Body(speeds.fastest_body), for_bodies),
+        ];
+        Self { flow, all: singles.iter().fold(flow, |all, &(_, need)| all.max(need)), singles }
     }
 }
 

@@ -77,9 +77,8 @@ impl Run {
 
     /// The speeds of the machines in the next frame, and of the bodies as `totals` has them.
     pub(super) fn speeds(&self, tables: &SceneTables, totals: &Totals) -> Speeds {
-        let machine = MachinePaths { world: &self.world, tables, machines: &self.machines, frame: self.frame }
-            .top_speed()
-            / self.units.speed();
+        let paths = MachinePaths { world: &self.world, tables, machines: &self.machines, frame: self.frame };
+        let (fastest_machine, machine) = paths.fastest(|_| true);
         let present = tables
             .bodies
             .constants
@@ -87,22 +86,24 @@ impl Run {
             .zip(totals.bodies.iter())
             .filter(|(constants, _)| totals.collider_kinds[constants.collider as usize] != GONE);
         let dragging = self.drags.keys().any(|&obstacle| totals.collider_kinds[obstacle] != GONE);
-        present.fold(Speeds { machine, dragging, ..Speeds::default() }, |fastest, (constants, state)| {
-            let motor = self.world.obstacles[constants.collider as usize]
-                .body
-                .as_ref()
-                .and_then(|body| self.motor_of(constants.collider as usize, body));
+        let none = Speeds { machine: machine / self.units.speed(), fastest_machine, dragging, ..Speeds::default() };
+        present.fold(none, |fastest, (constants, state)| {
+            let obstacle = constants.collider as usize;
+            let body = self.world.obstacles[obstacle].body.as_ref();
+            let (motor, hinge) =
+                (body.and_then(|body| self.motor_of(obstacle, body)), body.and_then(|body| body.hinge));
             // A motor that is not against its stop can reach its speed at once.
             let is_free =
                 |&spin: &f64| (state.radians() - f64::from(constants.stops[usize::from(spin > 0.0)])).abs() > 1e-4;
             let driven =
                 motor.filter(is_free).map_or(0.0, |spin| spin.abs() * self.units.time * f64::from(constants.arm));
-            let hinge = self.world.obstacles[constants.collider as usize].body.as_ref().and_then(|body| body.hinge);
             let speed = f64::from(top_speed(constants, state)).max(driven);
+            let rate = speed / f64::from(constants.half_thickness);
             Speeds {
+                fastest_body: if rate > fastest.body_rate { obstacle } else { fastest.fastest_body },
                 body: speed.max(fastest.body),
                 forcing: fastest.forcing || (driven > 0.0 && hinge.is_some_and(|hinge| hinge.torque.is_none())),
-                body_rate: (speed / f64::from(constants.half_thickness)).max(fastest.body_rate),
+                body_rate: rate.max(fastest.body_rate),
                 ..fastest
             }
         })

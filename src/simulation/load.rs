@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::Simulation;
 use super::event_log::EventLog;
 use crate::backend::{Backend, Setup};
-use crate::layout::colliders::{SENSOR_BOX, VERTEX};
+use crate::layout::colliders::SENSOR_BOX;
 use crate::layout::columns::COLUMNS;
 use crate::layout::events::{SUBJECT_COLLIDERS, SUBJECT_PARTICLES, SUBJECT_WALLS};
 use crate::layout::features::Features;
@@ -41,6 +41,7 @@ impl Run {
             class_bits: if classes == Params::default().classes { 0 } else { CLASS_BITS },
             // The margin allows for the rounding of masses.
             may_pin: (scene_stats.mass_range >= 0.99 * f64::from(PINNING_RATIO)).into(),
+            speck_mass: scene_stats.specks.map_or(0.0, |specks| specks.mass as f32),
             measure: options.measure.into(),
             wall_material: self.world.wall_material.and_then(plain).map_or(NO_MATERIAL, |kind| kind as u32),
             filtered: surfaces.iter().any(|mine| surfaces.iter().any(|theirs| !mine.collides_with(theirs))).into(),
@@ -97,15 +98,15 @@ impl Simulation {
             spawns: !run.world.emitters.is_empty() || run.lifetimes().next().is_some(),
             solver_state: run.totals.solver_state(body_contacts),
             tables: tables.clone(),
-            broad_phase: broad_phase.strategy,
+            broad_phase: &broad_phase,
             frame: &frame_input,
             state,
         })?;
         Ok(Self {
             adapter: backend.describe(),
+            broad_phase: broad_phase.on(backend.is_asynchronous()).clone(),
             backend,
             fallback: None,
-            broad_phase,
             options,
             run,
             tables,
@@ -203,7 +204,7 @@ fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
         colliders: !tables.colliders.is_empty(),
         moving_colliders: tables.grids.len() > 1,
         bodies: !tables.bodies.constants.is_empty(),
-        arcs: tables.primitives.iter().any(|it| it.form < VERTEX && it.second.x != 0.0),
+        arcs: tables.has_arcs,
         pinning: params.may_pin != 0,
         removals: tables.rules.remove,
         filters: params.filtered != 0,

@@ -198,6 +198,18 @@ impl Simulation {
         self.frame_input.params.substeps
     }
 
+    /// A note for people to read, if one thing, such as a speck, a bullet or a machine, made the latest frame take at
+    /// least twice the substeps that the rest of the world needs. It names that thing.
+    pub fn bottleneck(&self) -> Option<String> {
+        let latest = self.run.planner.bottlenecks.latest.filter(|_| self.substeps() > 0);
+        latest.map(|bottleneck| bottleneck.describe(&self.run.world, &self.run.units))
+    }
+
+    /// As [`bottleneck`](Self::bottleneck), for the frame so far to which one added the most substeps.
+    pub fn worst_bottleneck(&self) -> Option<String> {
+        self.run.planner.bottlenecks.worst.map(|bottleneck| bottleneck.describe(&self.run.world, &self.run.units))
+    }
+
     /// The total of [`Measurement::delayed`] over the finished frames. More substeps lower it.
     pub fn delayed(&self) -> u64 {
         self.run.totals.delayed

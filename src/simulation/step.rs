@@ -11,7 +11,7 @@ use crate::layout::stats::{Counter, FrameStats};
 use crate::planner::frame::{FrameInput, FrameResult, Spawns};
 use crate::planner::machines::MachinePaths;
 use crate::planner::run::Report;
-use crate::planner::sleep::{SleepTimer, is_calm};
+use crate::planner::sleep::{SleepTimer, doze_speed, is_calm};
 use crate::planner::spawns::SpawnContext;
 use crate::planner::{LAG, Speeds, Steps};
 use crate::world::limits::MAX_PARTICLES;
@@ -94,7 +94,7 @@ impl Simulation {
         let is_conveyor = |obstacle: usize| world.obstacles[obstacle].conveyor != 0.0 && is_present(obstacle);
         let driven = world.gravity_spin != 0.0
             || (self.tables.has_conveyor && (0..world.obstacles.len()).any(is_conveyor))
-            || (speeds.machine > 0.0 && self.paths().top_speed_among(is_present) > 0.0)
+            || (speeds.machine > 0.0 && self.paths().fastest(is_present).1 > 0.0)
             || speeds.dragging;
         let (mut sleep_timer, still_speed) = (self.run.sleep_timer.clone(), self.run.planner.still_speed);
         let is_moving = |speeds: Speeds| speeds.body > f64::from(still_speed);
@@ -139,6 +139,9 @@ impl Simulation {
         let (mut params, mut plan, reach_grew) = self.run.planner.frame(self.run.frame + 1, &result, speeds);
         let (poses, machine_travel) = self.paths().poses(&self.run.units, params.substeps);
         params.machine_travel = machine_travel;
+        if self.run.sleep_timer.is_some() {
+            params.doze_speed = doze_speed(&params, &result.stats);
+        }
         plan.allow_for_machines(machine_travel, params.h);
         (self.run.machines, self.run.frame) = (self.paths().end(), self.run.frame + 1);
         Ok(FrameInput { params, plan, reach_grew, poses, drag_targets: self.run.drag_targets(&self.tables), spawns })

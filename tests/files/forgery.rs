@@ -12,9 +12,12 @@ use crate::common::Folder;
 use crate::fuzz::{config, edited, edits};
 use crate::resuming::halfway;
 
-/// The header and the arrays of a sound file of each format.
+/// The oldest format and the newest. Those between differ from the newest only in lacking fields.
+const FORMATS: [u32; 2] = [1, 3];
+/// The header and the arrays of a sound file of each.
 static PARTS: LazyLock<[[Vec<u8>; 2]; 2]> = LazyLock::new(|| {
     let newest = std::fs::read(halfway("--backend cpu --unwrap --events events.csv").path("half.carom")).unwrap();
+    assert_eq!(u32::from(newest[8]), FORMATS[1]);
     [include_bytes!("checkpoints/format-1.carom").to_vec(), newest].map(|file| {
         let header_end = 28 + u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize;
         [file[28..header_end].into(), file[header_end..file.len() - 8].into()]
@@ -24,7 +27,7 @@ static PARTS: LazyLock<[[Vec<u8>; 2]; 2]> = LazyLock::new(|| {
 /// Tells whether the file loaded. `sample` indexes [`PARTS`].
 fn try_out(sample: usize, header: &[u8], arrays: &[u8]) -> bool {
     let [first, second] = [header, arrays].map(|part| (part.len() as u64).to_le_bytes());
-    let body = [b"\x89CAROM\r\n", &(sample as u32 + 1).to_le_bytes()[..], &first, &second, header, arrays].concat();
+    let body = [b"\x89CAROM\r\n", &FORMATS[sample].to_le_bytes()[..], &first, &second, header, arrays].concat();
     let folder = Folder::new();
     folder.write("a.carom", [&body[..], &xxhash_rust::xxh3::xxh3_64(&body).to_le_bytes()].concat());
     let scene = match Scene::load(folder.path("a.carom")) {

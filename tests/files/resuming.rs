@@ -121,8 +121,8 @@ fn a_damaged_or_newer_file_is_refused_by_name() {
     }
     assert!(matches!(load(&[&good[..], b"\n"].concat()), Error::Damaged { .. }));
     assert_mentions(&folder.refusal("run bad.carom --frames 1"), &["bad.carom is not a sound checkpoint"]);
-    load(&[&good[..8], &[3], &good[9..]].concat());
-    assert_mentions(&folder.refusal("run bad.carom --frames 1"), &["bad.carom", "format 3", "newer"]);
+    load(&[&good[..8], &[99], &good[9..]].concat());
+    assert_mentions(&folder.refusal("run bad.carom --frames 1"), &["bad.carom", "format 99", "newer"]);
 }
 
 /// `docs/checkpoints.md` says how these files were made. Nothing here depends on how a release steps them.

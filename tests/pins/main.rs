@@ -11,7 +11,7 @@ use carom::Snapshot;
 use common::Folder;
 
 /// Each conformance scene, its frames, the hash of its last state, and the CRC-32 of its log and of its events.
-const SCENES: [(&str, u32, &str, u32, u32); 17] = [
+const SCENES: [(&str, u32, &str, u32, u32); 18] = [
     ("gas", 120, "756ea1724553c8da", 0xed27_3cdd, 0x6f71_d7a2),
     ("pile", 120, "ebce0b8d383dc363", 0xa2ee_fe35, 0x5721_20be),
     ("wedged", 60, "7175e5a7e6972539", 0x4c15_dab1, 0xbf36_5050),
@@ -22,6 +22,7 @@ const SCENES: [(&str, u32, &str, u32, u32); 17] = [
     ("periodic", 90, "faae7fb75fa2b0fb", 0xa676_dd08, 0xe7fd_8b74),
     ("fields", 90, "37e6c062309100bd", 0xb488_dbec, 0x8321_d616),
     ("sleep", 300, "0bb2ea3dce0c6ffe", 0x9749_465a, 0xd881_3f3b),
+    ("doze", 130, "166f19ec16c6e747", 0xb8d4_dae4, 0x8224_f953),
     ("obstacles", 75, "38e3e70c1f2c1827", 0x0347_a64a, 0x9e9b_f38d),
     ("machines", 60, "a6ebddeaa49a135b", 0x9c12_910e, 0x8de2_9baf),
     ("turnover", 90, "6f82d1ce7413ea24", 0xa76d_7a83, 0xcb32_03e0),

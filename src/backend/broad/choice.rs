@@ -68,8 +68,10 @@ impl BroadPhase {
     }
 }
 
-/// Past this ratio of ordinary to small reach, a cell holds so many small bounds that `levels` is faster.
-const MIXED: f64 = 8.0;
+/// Past this ratio of ordinary to small reach, a cell holds so many small bounds that `levels` is faster: on a GPU,
+/// and on the CPU, which tests a whole vector of a cell's bounds at once.
+const MIXED_ON_GPU: f64 = 8.0;
+const MIXED_ON_CPU: f64 = 12.0;
 /// Past this ratio of a stored cell's area to what a bound needs, a clump would crowd the cells.
 const SPARSE: f64 = 16.0;
 
@@ -80,18 +82,31 @@ pub(crate) struct Choice {
     pub reason: String,
 }
 
+/// The choice on each back end.
+#[derive(Clone, Debug)]
+pub(crate) struct Choices {
+    pub on_cpu: Choice,
+    pub on_gpu: Choice,
+}
+
+impl Choices {
+    pub fn on(&self, is_gpu: bool) -> &Choice {
+        if is_gpu { &self.on_gpu } else { &self.on_cpu }
+    }
+}
+
 impl Choice {
     /// `Auto` looks only at sizes and not at positions, so that its choice stays good as the particles move.
     /// `max_reach` is the largest particle's radius, in lattice steps.
-    pub fn new(wanted: BroadPhase, domain: &Domain, max_reach: f32) -> Self {
+    fn new(wanted: BroadPhase, domain: &Domain, max_reach: f32, mixed: f64) -> Self {
         let cell_area = |grid: Grid| grid.cell.as_dvec2().element_product();
         let sparseness = cell_area(domain.grid()) / cell_area(Grid::new(domain, domain.ordinary_reach, 0.0));
         let [common, greatest] = [domain.ordinary_reach, max_reach].map(|reach| f64::from(reach / domain.small_reach));
         let (strategy, reason) = if wanted != BroadPhase::Auto {
             (wanted, "it was asked for".into())
-        } else if common > MIXED {
+        } else if common > mixed {
             (BroadPhase::Levels, format!("many particles are {common:.0} times as wide as the small ones"))
-        } else if sparseness > SPARSE && greatest > MIXED {
+        } else if sparseness > SPARSE && greatest > mixed {
             (
                 BroadPhase::Levels,
                 format!(
@@ -117,8 +132,10 @@ impl ListPlan {
     }
 
     /// Picks the broad phase when a state is loaded. It ignores the skin, which changes from frame to frame.
-    pub fn broad_phase(&self, wanted: BroadPhase, params: &Params, discs: &[Disc]) -> Choice {
+    pub fn broad_phase(&self, wanted: BroadPhase, params: &Params, discs: &[Disc]) -> Choices {
         let max_radius = discs.iter().map(|disc| disc.radius).fold(self.ordinary_radius, f32::max);
-        Choice::new(wanted, &Self { skin: 0.0, ..*self }.domain(params), max_radius * params.inv_step)
+        let domain = Self { skin: 0.0, ..*self }.domain(params);
+        let choose = |mixed| Choice::new(wanted, &domain, max_radius * params.inv_step, mixed);
+        Choices { on_cpu: choose(MIXED_ON_CPU), on_gpu: choose(MIXED_ON_GPU) }
     }
 }

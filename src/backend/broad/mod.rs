@@ -25,7 +25,7 @@ use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 
 pub use self::choice::BroadPhase;
-pub(crate) use self::choice::Choice;
+pub(crate) use self::choice::{Choice, Choices};
 use super::tasks::CHUNK;
 use crate::layout::control::Grid;
 use crate::layout::lists::PAIR_SLACK;

@@ -21,6 +21,8 @@ pub(crate) struct TaskScratch {
     /// Each collider that a rule changes, with its new kind.
     pub changes: Vec<(u32, u32)>,
     pub records: Vec<EventRecord>,
+    /// Scratch space for the separating-axis test.
+    pub axes: Vec<(Vec2, f32)>,
 }
 
 /// The candidate impacts of one chunk. Few particles have one, so they are packed.

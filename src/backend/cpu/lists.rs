@@ -5,6 +5,7 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use super::Storage;
+use super::boundary_lists::{primitives_near, walls_near};
 use super::chunk_lists::ChunkLists;
 use super::discs::Discs;
 use super::motion::reach_of;
@@ -15,10 +16,10 @@ use crate::Result;
 use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{self, CpuSearch, Domain, Found};
 use crate::backend::tasks::{CHUNK, allocated_bytes};
-use crate::layout::lists::{PAIR_SLACK, PRIMITIVE, WALL};
 use crate::layout::params::{CLASS_BITS, Params, SOLITARY};
 use crate::layout::particle::{Bound, Disc, VACANT};
-use crate::math::{larger, set_bits};
+use crate::math::lanes::InstructionSet;
+use crate::math::larger;
 use crate::planner::ListPlan;
 use crate::planner::frame::FrameInput;
 use crate::world::limits::{check_pairs, max_pairs};
@@ -44,7 +45,7 @@ impl ListBuilder {
     pub fn rebuild(
         &mut self,
         FrameInput { params, plan, .. }: &FrameInput,
-        colliders: &Colliders,
+        (colliders, set): (&Colliders, InstructionSet),
         sort: bool,
         storage: &mut Storage,
         spare: &mut Vec<Disc>,
@@ -69,7 +70,10 @@ impl ListBuilder {
             let chunks = chunks.map(|(chunk, (bounds, discs))| {
                 bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, &plan, disc, old.id));
                 let first = (chunk * CHUNK) as u32;
-                [self.primitives_near(params, colliders, (first, discs, bounds)), walls_near(params, first, bounds)]
+                [
+                    primitives_near(params, (colliders, &self.movers, set), (first, discs, bounds)),
+                    walls_near(params, first, bounds),
+                ]
             });
             chunks.collect_into_vec(&mut boundaries);
             self.search.build(&domain, bounds);
@@ -91,30 +95,6 @@ impl ListBuilder {
         let batches: Vec<_> = self.found.iter().map(|found| &found.pairs[..]).collect();
         distribute(&batches, |&ends| ends, &mut lists.iter_mut().map(|chunk| &mut chunk.reserve).collect::<Vec<_>>());
         Ok(pairs)
-    }
-
-    /// Pairs each slot from `first` on with the primitives that it can reach.
-    fn primitives_near(
-        &self,
-        params: &Params,
-        colliders: &Colliders,
-        (first, discs, bounds): (u32, &[Disc], &[Bound]),
-    ) -> Vec<[u32; 2]> {
-        let mut pairs = Vec::new();
-        if colliders.tables.grids.is_empty() {
-            return pairs;
-        }
-        for ((slot, bound), disc) in (first..).zip(bounds).zip(discs).filter(|(_, disc)| !disc.is_gone()) {
-            // Beyond its bound, a particle can be pushed half a radius, and contact history lasts a little past an
-            // edge's end.
-            let reach = (1.002 * bound.reach.abs() + params.wall_reach) * params.step + 0.75 * disc.radius;
-            let start = pairs.len();
-            self.movers.primitives_around(params, colliders, bound.centre, reach, |primitive| {
-                pairs.push([slot, PRIMITIVE + primitive]);
-            });
-            pairs[start..].sort_unstable_by_key(|&[_, primitive]| primitive);
-        }
-        pairs
     }
 
     pub fn bytes(&self) -> usize {
@@ -211,18 +191,4 @@ fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
         };
     }
     Bound { centre: disc.position, reach: if disc.is_gone() { VACANT } else { reach }, id }
-}
-
-/// Pairs each slot from `first` on with the walls that its bound reaches.
-fn walls_near(params: &Params, first: u32, bounds: &[Bound]) -> Vec<[u32; 2]> {
-    let mut pairs = Vec::new();
-    for (slot, bound) in (first..).zip(bounds) {
-        let (reach, far) = (bound.reach.abs() * PAIR_SLACK + params.wall_reach, params.size - bound.centre);
-        if bound.centre.min(far).min_element() as f32 <= reach && bound.reach != VACANT {
-            let distances = [bound.centre.x, far.x, bound.centre.y, far.y];
-            let sides = set_bits(params.walls).filter(|&side| distances[side] as f32 <= reach);
-            pairs.extend(sides.map(|side| [slot, WALL + side as u32]));
-        }
-    }
-    pairs
 }

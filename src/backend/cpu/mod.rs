@@ -3,6 +3,7 @@
 mod adjacency;
 mod arc;
 pub(crate) mod body;
+mod boundary_lists;
 mod chunk;
 mod chunk_lists;
 mod claims;
@@ -23,6 +24,7 @@ mod passes;
 mod patch;
 pub(crate) mod primitive;
 mod promote;
+mod proximity;
 pub(crate) mod reading;
 pub(crate) mod reduce;
 mod resolve;
@@ -112,7 +114,7 @@ pub(crate) struct CpuBackend {
 
 impl CpuBackend {
     pub fn new(Setup { state, tables, solver_state, features, broad_phase, .. }: Setup) -> Self {
-        let (detects_events, search) = (features.events, broad_phase.on_cpu());
+        let (detects_events, search) = (features.events, broad_phase.on_cpu.strategy.on_cpu());
         let (count, chunks) = (state.discs.len(), state.discs.len().div_ceil(CHUNK));
         let extras = Extras { friction: tables.has_friction, events: detects_events };
         let lists = ChunkLists::all_of(&state, extras);

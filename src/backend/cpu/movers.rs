@@ -1,7 +1,10 @@
 //! Finds the moving colliders (machines and bodies) near a point. `shaders/colliders/stripes.wgsl` finds the same ones
 //! with bit sets, which a GPU can build without a scan.
 
+use std::mem::take;
+
 use glam::{DVec2, IVec2};
+use rayon::prelude::*;
 
 use super::body::motion::body_bound;
 use super::nearby::{FIXED, Search};
@@ -28,9 +31,12 @@ pub(super) struct Movers {
     /// One for each body.
     pub body_bounds: Vec<BodyBound>,
     machine_room: f32,
+    /// For each body, the larger bodies and the other colliders' primitives that it can reach before the next rebuild.
+    near_bodies: Vec<Vec<u32>>,
+    near_primitives: Vec<Vec<u32>>,
 }
 
-pub(super) enum Nearby {
+enum Nearby {
     Primitive(u32),
     Body(u32),
 }
@@ -55,6 +61,47 @@ impl Movers {
             listings.extend(self.blocks(params, pivot, reach).map(|block| (block as u32, mover as u32)));
         }
         (self.starts, self.listed) = group((self.across * self.across) as usize, listings);
+
+        let (mut near_bodies, mut near_primitives) = (take(&mut self.near_bodies), take(&mut self.near_primitives));
+        near_bodies.resize(constants.len(), Vec::new());
+        near_primitives.resize(constants.len(), Vec::new());
+        let lists = (&mut near_bodies, &mut near_primitives).into_par_iter().enumerate().with_min_len(64);
+        lists.for_each(|(body, lists)| self.list_near(params, colliders, body, lists));
+        (self.near_bodies, self.near_primitives) = (near_bodies, near_primitives);
+    }
+
+    fn list_near(&self, params: &Params, colliders: &Colliders, body: usize, lists: (&mut Vec<u32>, &mut Vec<u32>)) {
+        let ((bodies, primitives), tables) = (lists, colliders.tables);
+        let (constants, BodyBound { position, room, .. }) = (&tables.bodies.constants, self.body_bounds[body]);
+        let reach = 1.001 * (constants[body].arm + room + params.release_gap);
+        bodies.clear();
+        primitives.clear();
+        if !tables.grids[0].items.is_empty() {
+            let search = Search { params, grid: &tables.grids[0], primitives: &tables.primitives, pose: &FIXED };
+            search.run(position, reach, &mut |item| primitives.push(item));
+        }
+        self.around(params, colliders, position, reach, |found| match found {
+            Nearby::Primitive(item) => primitives.push(item),
+            Nearby::Body(other) => {
+                let (arm, bound) = (constants[other as usize].arm, &self.body_bounds[other as usize]);
+                let limit = reach + 1.001 * (arm + bound.room);
+                // Of two bodies, the smaller owns their contacts: few larger ones can touch it, so its list stays short.
+                let is_owned = (arm, other as usize) > (constants[body].arm, body);
+                if is_owned && params.separation(position, bound.position).length_squared() <= limit * limit {
+                    bodies.push(other);
+                }
+            }
+        });
+    }
+
+    /// The bodies whose contacts with this one it owns, if they can touch it before the next rebuild.
+    pub fn bodies_near(&self, body: u32) -> &[u32] {
+        &self.near_bodies[body as usize]
+    }
+
+    /// The same for the primitives of static colliders and machines.
+    pub fn primitives_near(&self, body: u32) -> &[u32] {
+        &self.near_primitives[body as usize]
     }
 
     /// The blocks within `reach` (a length) of `place` (in lattice steps).
@@ -79,22 +126,11 @@ impl Movers {
         &self.listed[self.starts[block] as usize..self.starts[block + 1] as usize]
     }
 
-    /// Visits, once each, the static and machine primitives within `reach` of a lattice point, and the bodies that may
+    /// Visits, once each, the machines' primitives within `reach` of a lattice point, and the bodies that may
     /// be that near. For machines the reach grows by how far they may move before the next rebuild.
     #[inline]
-    pub fn around(
-        &self,
-        params: &Params,
-        colliders: &Colliders,
-        point: IVec2,
-        reach: f32,
-        mut visit: impl FnMut(Nearby),
-    ) {
+    fn around(&self, params: &Params, colliders: &Colliders, point: IVec2, reach: f32, mut visit: impl FnMut(Nearby)) {
         let (grids, primitives) = (&colliders.tables.grids, &colliders.tables.primitives[..]);
-        if !grids[0].items.is_empty() {
-            Search { params, grid: &grids[0], primitives, pose: &FIXED }
-                .run(point, reach, &mut |item| visit(Nearby::Primitive(item)));
-        }
         if self.listed.is_empty() {
             return;
         }

@@ -3,6 +3,7 @@
 use glam::{IVec2, Vec2};
 
 use super::primitive::{coarse_length, offset_to, periods};
+use super::proximity::Probe;
 use crate::layout::colliders::{KinematicPose, Primitive, SENSOR_BOX};
 use crate::layout::params::Params;
 use crate::math::angle::rotate_back;
@@ -29,7 +30,17 @@ pub(super) fn images(params: &Params) -> impl Iterator<Item = Vec2> + Clone {
     (0..count.x * count.y).map(move |image| Vec2::new(sign(image % count.x), sign(image / count.x)) * periods)
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    /// The items to test, if the search reads at most one cell.
+    #[inline]
+    pub(super) fn only_cell(&self, &Probe { point, reach }: &Probe) -> Option<&'a [u32]> {
+        let cells = &self.grid.cells;
+        let Vec2 { x, y } = (point - cells.low) * cells.inv_cell;
+        let is_inside = smaller(x, y) >= 0.0 && x < cells.extent.x as f32 && y < cells.extent.y as f32;
+        let items = if is_inside { self.grid.of(y as i32 * cells.extent.x + x as i32) } else { &[] };
+        (reach <= cells.padding).then_some(items)
+    }
+
     /// Visits each primitive within `reach` of a lattice point, once.
     #[inline]
     pub fn run(&self, point: IVec2, reach: f32, visit: &mut impl FnMut(u32)) {
@@ -84,7 +95,7 @@ impl Search<'_> {
 
     /// A point of the primitive near `point`, if the primitive is within `reach`.
     #[inline]
-    fn nearest(&self, item: u32, point: Vec2, reach: f32) -> Option<Vec2> {
+    pub fn nearest(&self, item: u32, point: Vec2, reach: f32) -> Option<Vec2> {
         let primitive = &self.primitives[item as usize];
         let middle = coarse_length(self.params, primitive.middle);
         let offset = point - middle;

@@ -10,6 +10,7 @@ use super::events::detect_events_in;
 use super::gather::GatherChunk;
 use super::motion::has_escaped;
 use super::promote::Promoter;
+use super::proximity::poses_of;
 use super::reduce::Reducer;
 use super::resolve::{Gathered, Resolver};
 use super::{CpuBackend, Storage, Substep};
@@ -28,7 +29,13 @@ impl CpuBackend {
             let clock = Instant::now();
             let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY);
             let colliders = self.solver_state.colliders(frame, index, &self.tables);
-            let pairs = self.builder.rebuild(frame, &colliders, sort, &mut self.storage, &mut self.next)?;
+            let pairs = self.builder.rebuild(
+                frame,
+                (&colliders, self.instruction_set),
+                sort,
+                &mut self.storage,
+                &mut self.next,
+            )?;
             (self.skin, self.machine_room) = (Some(frame.plan.skin), frame.plan.machine_room);
             self.knows_awake = false;
             self.profile.rebuilds += 1;
@@ -51,11 +58,12 @@ impl CpuBackend {
         );
         let (next, choices) = (self.next.par_chunks_mut(CHUNK), self.choices.par_chunks_mut(CHUNK));
         let were_awake = (step.may_doze && self.knows_awake).then_some(&self.were_awake[..]);
+        let poses = if step.has_colliders { poses_of(&step.colliders) } else { Vec::new() };
         let awake = self.awake.par_chunks_mut(CHUNK);
         let outputs = (lists, next, choices, awake, &mut self.chunk_candidates, &mut self.scratch);
         outputs.into_par_iter().for_each(|(lists, next, choices, awake, chunk_candidates, scratch)| {
             let chunk = GatherChunk { lists, next, choices, awake, chunk_candidates, scratch };
-            chunk.gather(&step, self.instruction_set, were_awake);
+            chunk.gather(&step, (self.instruction_set, &poses), were_awake);
         });
         self.knows_awake = step.may_doze;
         self.profile.stop(Stage::Gather, clock);

@@ -9,7 +9,7 @@ use crate::layout::colliders::{ColliderStat, NONE, SENSOR_BOX};
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
-use crate::layout::solver::{CREEP, MAX_STRAIN, WEDGED_OVERLAP};
+use crate::layout::solver::{CREEP, MAX_STRAIN, SPECK_ALLOWANCE, WEDGED_OVERLAP};
 use crate::layout::stats::{Counter, FrameStats, STRAIN_PARTS, Sum};
 use crate::math::{TINY_SQUARE, inverse_sqrt, larger, reciprocal, smaller};
 use crate::world::field::potential;
@@ -76,6 +76,11 @@ impl Reducer<'_> {
             (add_strain(0, overlap), add_strain(0, (depth - history.rest_overlap) * inv_diameter));
         self.stats.count(Counter::Settled, own_ends * u32::from(settled));
         self.stats.count(Counter::Wedged, own_ends * u32::from(wedged));
+        let is_speck =
+            |&slot: &u32| self.discs.get(slot as usize).is_some_and(|disc| disc.mass < self.params.speck_mass);
+        if settled && self.params.speck_mass > 0.0 && pair.iter().any(is_speck) {
+            self.stats.raise(Counter::WorstCompression, compression / SPECK_ALLOWANCE);
+        }
         if measure && neighbour < PRIMITIVE {
             self.stats.count(Counter::Overlaps, own_ends);
             self.stats.raise(Counter::DeepestOverlap, overlap.to_bits());

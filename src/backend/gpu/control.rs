@@ -3,7 +3,7 @@
 use super::device::Gpu;
 use crate::Result;
 use crate::backend::broad::Domain;
-use crate::layout::control::{Control, Plan, SHARDS};
+use crate::layout::control::{Control, Plan, QUEUED_BEFORE, SHARDS};
 use crate::layout::stats::{FrameStats, STATS_WORDS};
 use crate::world::limits::max_pairs;
 
@@ -18,6 +18,11 @@ impl Control {
         stats.merge_accumulators(&bytemuck::pod_collect_to_vec(accumulators));
         shards.chunks(8 * STATS_WORDS).for_each(|shard| stats.merge(&bytemuck::pod_collect_to_vec(shard)));
         bytemuck::pod_read_unaligned(head)
+    }
+
+    /// How many slots were queued, in all the substeps that ran.
+    pub fn queued(&self) -> u64 {
+        self.queues.iter().flat_map(|words| &words[..=QUEUED_BEFORE]).copied().map(u64::from).sum()
     }
 
     /// Fails if the driver ended a loop early, which would have dropped pairs.

@@ -74,6 +74,8 @@ pub(crate) struct Gpu {
     fault: Arc<OnceLock<String>>,
     /// Whether it is another program's, whose handlers of errors must stay in place and hear nothing of ours.
     pub is_borrowed: bool,
+    /// Whether odd frames use the lean gather kernel however small the scene, so that `conform` checks both ways.
+    pub alternates_kernels: bool,
     /// Text to replace in every kernel, for tests that need a wrong one.
     #[cfg(test)]
     pub sabotage: Option<(&'static str, &'static str)>,
@@ -129,6 +131,7 @@ impl Gpu {
             queue_lock: Arc::default(),
             fault: Arc::default(),
             is_borrowed: true,
+            alternates_kernels: false,
             #[cfg(test)]
             sabotage: None,
         }

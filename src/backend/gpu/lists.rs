@@ -4,13 +4,18 @@ use wgpu::Buffer;
 
 use super::arena::Arena;
 use super::context::{ComputeContext, Kernel};
+use super::direct::DirectRebuild;
 use super::recorder::Recorder;
 use super::scan::Scan;
 use super::search::{GpuCells, GpuSearch};
-use super::storage::{PingPong, Storage};
+use super::storage::{PingPong, Storage, start_words};
 use crate::Result;
+use crate::backend::Setup;
 use crate::backend::broad::{BroadPhase, Domain};
+use crate::backend::report::Profile;
 use crate::layout::arena::{BODY_STATE, COLUMN, SLOT_MAP, STRIPE};
+use crate::planner::SORT_EVERY;
+use crate::planner::frame::FrameInput;
 
 pub(crate) struct GpuListBuilder {
     strategy: BroadPhase,
@@ -18,8 +23,12 @@ pub(crate) struct GpuListBuilder {
     cells: GpuCells,
     scan: Scan,
     bound: [Kernel; 2],
-    scatter: [Kernel; 4],
+    walls: Kernel,
+    scatter: [Kernel; 2],
     link: Kernel,
+    commit: Kernel,
+    /// None in a scene whose lists are always made from pairs.
+    pub direct: Option<DirectRebuild>,
     /// None in a world with no colliders.
     primitives: Option<[Kernel; 3]>,
     /// None in a scene with no per-particle columns.
@@ -33,19 +42,24 @@ pub(crate) struct GpuListBuilder {
 }
 
 impl GpuListBuilder {
-    pub fn new(context: &ComputeContext, domain: &Domain, pair_capacity: u32, strategy: BroadPhase) -> Result<Self> {
+    pub fn new(context: &ComputeContext, setup: &Setup, pair_capacity: u32) -> Result<Self> {
+        let (domain, strategy) = (&setup.frame.plan.domain(&setup.frame.params), setup.broad_phase.on_gpu.strategy);
+        let [walls] = context.kernels("lists/walls", ["pair_with_walls"])?;
+        let [commit] = context.kernels("lists/commit", ["commit"])?;
         let cells = GpuCells::new(context, domain)?;
         let [link] = context.kernels("lists/link", ["link"])?;
         let [pairs, ids] = Self::pair_buffers(context, pair_capacity)?;
         Ok(Self {
             strategy,
             search: strategy.on_gpu(context, domain, Some(&cells))?,
-            scan: cells.scan.another(context, domain.count + 1)?,
+            scan: cells.scan.another(context, start_words(domain.count))?,
             cells,
             bound: context.kernels("lists/bound", ["bound_in_place", "bound_in_order"])?,
-            scatter: context
-                .kernels("lists/scatter", ["pair_with_walls", "count_neighbours", "scatter_neighbours", "commit"])?,
+            walls,
+            scatter: context.kernels("lists/scatter", ["count_neighbours", "scatter_neighbours"])?,
             link,
+            commit,
+            direct: DirectRebuild::new(context, setup, domain)?,
             columns: (context.features.columns != 0)
                 .then(|| context.kernels("lists/columns", ["copy_columns", "reorder_columns"]))
                 .transpose()?,
@@ -72,17 +86,45 @@ impl GpuListBuilder {
         Ok(())
     }
 
-    /// Builds lists in the other ping-pong buffers, and with `sort` puts the storage in cell order. Returns the new
-    /// ping-pong indices.
+    /// Builds lists in the other ping-pong buffers, and returns the new ping-pong indices.
     pub fn rebuild(
+        &mut self,
+        recorder: &mut Recorder,
+        frame: &FrameInput,
+        (storage, arena): (&Storage, &Arena),
+        old: PingPong,
+        profile: &mut Profile,
+    ) -> PingPong {
+        let (domain, new) = (frame.plan.domain(&frame.params), PingPong { discs: 1 - old.discs, lists: 1 - old.lists });
+        let direct = self.direct.as_mut().and_then(|direct| direct.takes(frame).then_some(&*direct));
+        let is_direct = direct.is_some();
+        if let Some(direct) = direct {
+            direct.run(recorder, &domain, storage, [old, new], [&self.ids, &self.origins]);
+        } else {
+            let sort = profile.rebuilds.is_multiple_of(SORT_EVERY) || frame.params.frame == 0;
+            self.list_pairs(recorder, &domain, (storage, arena), [old, new], sort);
+        }
+        if let Some([copy, reorder]) = &self.columns {
+            let buffers = [&self.origins, &storage.bounds[new.lists], &arena.buffer];
+            recorder.run(copy, &buffers, arena.count(COLUMN).max(arena.count(SLOT_MAP)));
+            recorder.run(reorder, &buffers, storage.count);
+        }
+        recorder.run_groups(&self.commit, &[], (!is_direct).into());
+        profile.rebuilds += 1;
+        profile.direct_rebuilds += u64::from(is_direct);
+        profile.cells = domain.grid().cell_count();
+        new
+    }
+
+    /// Makes the lists from the broad phase's pairs. With `sort`, it first puts the storage in cell order.
+    fn list_pairs(
         &self,
         recorder: &mut Recorder,
         domain: &Domain,
         (storage, arena): (&Storage, &Arena),
-        old: PingPong,
+        [old, new]: [PingPong; 2],
         sort: bool,
-    ) -> PingPong {
-        let new = PingPong { discs: 1 - old.discs, lists: 1 - old.lists };
+    ) {
         let Storage { count, discs, bounds, starts, entries, .. } = storage;
         let (old_bounds, bounds) = (&bounds[old.lists], &bounds[new.lists]);
         let (old_starts, starts) = (&starts[old.lists], &starts[new.lists]);
@@ -93,7 +135,7 @@ impl GpuListBuilder {
         }
         let buffers =
             [&discs[old.discs], &discs[new.discs], &self.cells.sorted, old_bounds, bounds, &self.origins, starts];
-        recorder.run(&self.bound[usize::from(sort)], &buffers, count + 1);
+        recorder.run(&self.bound[usize::from(sort)], &buffers, *count);
 
         self.search.build(recorder, domain, bounds);
         self.search.query(recorder, domain, bounds, &self.pairs);
@@ -104,28 +146,22 @@ impl GpuListBuilder {
             recorder.run(pair_with_primitives, &buffers, *count);
         }
 
-        let [pair_with_walls, count_neighbours, scatter_neighbours, commit] = &self.scatter;
+        let [count_neighbours, scatter_neighbours] = &self.scatter;
         let buffers = [bounds, &self.pairs, starts, &self.ids];
-        recorder.run(pair_with_walls, &buffers, *count);
+        recorder.run(&self.walls, &[bounds, &self.pairs], *count);
         recorder.run(count_neighbours, &buffers, self.pair_capacity);
-        self.scan.run(recorder, starts, count + 1);
+        self.scan.run(recorder, starts, start_words(*count));
         recorder.run(scatter_neighbours, &buffers, self.pair_capacity);
         let linked =
             [&self.pairs, &self.origins, old_starts, &entries[old.lists], starts, &self.ids, &entries[new.lists]];
         recorder.run(&self.link, &linked, self.pair_capacity);
-        if let Some([copy, reorder]) = &self.columns {
-            let buffers = [&self.origins, bounds, &arena.buffer];
-            recorder.run(copy, &buffers, arena.count(COLUMN).max(arena.count(SLOT_MAP)));
-            recorder.run(reorder, &buffers, *count);
-        }
-        recorder.run_groups(commit, &buffers, 1);
-        new
     }
 
     pub fn bytes(&self) -> u64 {
         // `Grid` shares the buffers that sort the storage, and counts them itself.
         let cells =
             if self.strategy == BroadPhase::Grid { 0 } else { self.cells.starts.size() + self.cells.sorted.size() };
-        cells + self.search.bytes() + self.origins.size() + self.pairs.size() + self.ids.size()
+        let direct = self.direct.as_ref().map_or(0, DirectRebuild::bytes);
+        cells + direct + self.search.bytes() + self.origins.size() + self.pairs.size() + self.ids.size()
     }
 }

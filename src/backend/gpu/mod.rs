@@ -5,6 +5,7 @@ pub(crate) mod compile;
 pub(crate) mod context;
 pub(crate) mod control;
 pub(crate) mod device;
+mod direct;
 mod interface;
 mod lists;
 mod pipeline_cache;
@@ -22,6 +23,8 @@ pub(crate) mod spawns;
 mod storage;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "cli")]
+pub(crate) mod traffic;
 
 use std::collections::VecDeque;
 
@@ -37,11 +40,11 @@ use self::storage::{PingPong, Storage};
 use super::report::{Profile, Stage, Trace};
 use super::{Backend, Setup};
 use crate::Result;
-use crate::layout::control::{Control, Plan};
+use crate::layout::control::{Control, OUT_OF_ROOM, Plan};
 use crate::layout::events::EventRecord;
-use crate::layout::stats::FrameStats;
+use crate::layout::stats::{Counter, FrameStats};
+use crate::planner::LONG_LIST;
 use crate::planner::frame::{FrameInput, FrameResult};
-use crate::planner::{LONG_LIST, SORT_EVERY};
 use crate::world::limits::check_pairs;
 use crate::world::state::State;
 
@@ -102,11 +105,11 @@ impl GpuBackend {
     }
 
     fn in_context(context: ComputeContext, setup: &Setup) -> Result<Self> {
-        let (state, frame, params) = (&setup.state, setup.frame, &setup.frame.params);
+        let (state, params) = (&setup.state, &setup.frame.params);
         // A first guess: the buffers grow to what the scene needs.
         let pairs = (params.count + 1024).max(state.lists.entries.len() as u32);
         let storage = Storage::new(&context, state, 2 * u64::from(pairs))?;
-        let builder = GpuListBuilder::new(&context, &frame.plan.domain(params), pairs, setup.broad_phase)?;
+        let builder = GpuListBuilder::new(&context, setup, pairs)?;
         let solver = Solver::new(&context, setup, pairs)?;
         if setup.spawns {
             GpuSpawns::kernels(&context)?;
@@ -154,8 +157,10 @@ impl GpuBackend {
             let Pending { mut job, first_tick, ping_pongs, .. } = oldest;
             job.records.append(&mut self.solver.read_records(&self.context, control.records)?);
             let stopped_at = control.valid_until - first_tick;
+            self.profile.queued += control.queued();
             if stopped_at > job.frame.params.substeps {
-                self.profile.entries = 2 * u64::from(control.listed_pairs);
+                self.profile.entries = control.listed_entries.into();
+                self.profile.impacts += job.stats.get(Counter::Impacts);
                 self.profile.entry_bytes = 4 * self.storage.entry_words as u32;
                 return Ok(FrameResult {
                     stats: job.stats,
@@ -178,7 +183,7 @@ impl GpuBackend {
             }
             // Every earlier frame finished, so this frame's spawns have run and must not run again.
             (job.first_substep, job.frame.spawns) = (stopped_at, None);
-            job.escapes += u32::from(control.failed == 0);
+            job.escapes += u32::from(control.failed == 0 && control.declined == 0);
             let mut jobs = vec![job];
             while let Some(later) = self.pending.pop_front() {
                 self.read_control(later.reply, &mut FrameStats::default())?;
@@ -196,12 +201,20 @@ impl GpuBackend {
     }
 
     /// Removes the cause of a stall. Full event records need nothing more, as they have been read. Too many pairs, or
-    /// contacts of a body, grow the buffers. Otherwise the horizon of every job shrinks, for earlier rebuilds and
-    /// shorter lists.
+    /// contacts of a body, grow the buffers. A direct rebuild that declined for any other reason pauses. Otherwise the
+    /// horizon of every job shrinks, for earlier rebuilds and shorter lists.
     fn recover(&mut self, control: &Control, jobs: &mut [Job]) -> Result<()> {
         if control.contacts_overflowed != 0 {
             self.solver.arena.grow_body_contacts(&self.context)?;
             return self.solver.make_room_for_records(&self.context, self.builder.pair_capacity);
+        }
+        if let Some(direct) = self.builder.direct.as_mut().filter(|_| control.declined != 0) {
+            let pairs = control.listed_entries / 2;
+            if control.declined == OUT_OF_ROOM && check_pairs(pairs.into(), self.storage.count).is_ok() {
+                return self.grow(pairs);
+            }
+            direct.pause();
+            return Ok(());
         }
         if self.solver.max_records.is_some_and(|most| control.records > most) && control.pairs == 0 {
             return Ok(());
@@ -238,7 +251,9 @@ impl GpuBackend {
     }
 
     fn set_frame(&mut self, frame: &FrameInput, first_tick: u32, repeated_tick: u32, stamp: u32) -> Result<()> {
+        self.solver.choose_kernels(&self.context.gpu, frame.params.frame);
         let plan = Plan {
+            is_lean: self.solver.is_lean.into(),
             first_tick,
             repeated_tick,
             stamp,
@@ -255,7 +270,7 @@ impl GpuBackend {
 
     fn encode(&mut self, job: Job, mut encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         let (frame, first_tick) = (&job.frame, self.next_tick);
-        let (substeps, domain) = (frame.params.substeps, frame.plan.domain(&frame.params));
+        let substeps = frame.params.substeps;
         if first_tick == 0 {
             self.context.resume_at(job.first_substep);
         }
@@ -281,12 +296,10 @@ impl GpuBackend {
             ping_pongs.push(self.sides);
             recorder.substep(substep);
             if self.schedule.is_due(frame) {
-                let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY) || frame.params.frame == 0;
                 recorder.stage(Stage::Lists as usize);
-                self.sides =
-                    self.builder.rebuild(&mut recorder, &domain, (&self.storage, &self.solver.arena), self.sides, sort);
+                let buffers = (&self.storage, &self.solver.arena);
+                self.sides = self.builder.rebuild(&mut recorder, frame, buffers, self.sides, &mut self.profile);
                 self.schedule = Schedule::fresh(frame);
-                self.profile.rebuilds += 1;
             }
             if substep == substeps {
                 self.solver.run(&mut recorder, Stage::Reduce, &self.storage, self.sides);

@@ -1,4 +1,4 @@
-//! The shader preprocessor: `#import`, `#ifdef`, `#else` and `#endif`, each on a line of its own.
+//! The shader preprocessor: `#import`, `#define`, `#ifdef`, `#else` and `#endif`, each on a line of its own.
 
 use std::collections::HashSet;
 
@@ -15,13 +15,13 @@ pub(crate) struct Source {
 
 impl Source {
     /// Joins a file to all that it imports, each once. `read` gives a file's text, and `flags` has every name that
-    /// `#ifdef` may test.
+    /// `#ifdef` may test. A `#define` in any file turns one of those on for the whole module.
     pub fn assemble(
         root: &str,
         flags: &[(String, bool)],
         read: impl Fn(&str) -> Option<String>,
     ) -> Result<Self, String> {
-        let (mut source, mut seen) = (Self::default(), HashSet::new());
+        let (mut source, mut seen, mut defined) = (Self::default(), HashSet::new(), flags.to_vec());
         // WGSL's declarations may come in any order, so imports are simply appended.
         let mut wanted = vec![(root.to_owned(), String::from("the caller"))];
         while let Some((file, importer)) = wanted.pop() {
@@ -36,9 +36,14 @@ impl Source {
                 let unopened = || format!("{origin}: there is no `#ifdef` to go with this");
                 match line.split_whitespace().collect::<Vec<_>>()[..] {
                     ["#import", name] => wanted.extend(is_kept.then(|| (name.into(), origin))),
-                    ["#ifdef", name] => {
-                        let flag = flags.iter().find(|(known, _)| known == name);
-                        branches.push(flag.ok_or_else(|| format!("{origin}: there is no feature `{name}`"))?.1);
+                    [directive @ ("#ifdef" | "#define"), name] => {
+                        let flag = flags.iter().position(|(known, _)| known == name);
+                        let flag = flag.ok_or_else(|| format!("{origin}: there is no feature `{name}`"))?;
+                        if directive == "#ifdef" {
+                            branches.push(flags[flag].1);
+                        } else {
+                            defined[flag].1 |= is_kept;
+                        }
                     }
                     ["#else"] => *branches.last_mut().ok_or_else(unopened)? ^= true,
                     ["#endif"] => drop(branches.pop().ok_or_else(unopened)?),
@@ -54,7 +59,7 @@ impl Source {
                 return Err(format!("{file}.wgsl: an `#ifdef` has no `#endif`"));
             }
         }
-        Ok(source)
+        if defined == flags { Ok(source) } else { Self::assemble(root, &defined, read) }
     }
 
     /// Source that needs no assembling.
@@ -98,6 +103,13 @@ mod tests {
     fn branches_nest_and_a_file_is_imported_once() {
         let main = "#import other\n#ifdef OFF\n#import absent\n#ifdef ON\na\n#else\nb\n#endif\n#else\nc\n#endif\n#import other";
         assert_eq!(assemble(main, "#import main\n  #ifdef ON\nd\n  #endif").unwrap().text, "c\nd\n");
+    }
+
+    #[test]
+    fn a_definition_also_reaches_the_files_before_it() {
+        let main = "#import other\n#ifdef OFF\na\n#else\nb\n#endif";
+        assert_eq!(assemble(main, "#define OFF").unwrap().text, "a\n");
+        assert_eq!(assemble(main, "#ifdef OFF\n#define OFF\n#endif").unwrap().text, "b\n");
     }
 
     #[test]

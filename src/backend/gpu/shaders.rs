@@ -4,6 +4,7 @@ use include_dir::{Dir, include_dir};
 
 use super::preprocess::Source;
 use crate::layout;
+use crate::layout::control::PLAIN_UNLESS;
 use crate::layout::features::Features;
 
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
@@ -11,14 +12,19 @@ static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
 /// A shader with its imports. `name` is its path in `shaders/`, without the extension.
 pub(crate) fn source(name: &str, features: Features) -> Source {
     // Tests assemble every shader, so no user meets this panic.
-    Source::assemble(name, &features.flags(), read).unwrap_or_else(|error| panic!("{error}"))
+    Source::assemble(name, &flags(features), read).unwrap_or_else(|error| panic!("{error}"))
 }
 
 /// The same for a shader that is not a file.
 #[cfg(test)]
 pub(crate) fn source_of_text(text: &str, features: Features) -> Source {
     let read = |name: &str| if name == "text" { Some(text.into()) } else { read(name) };
-    Source::assemble("text", &features.flags(), read).unwrap_or_else(|error| panic!("{error}"))
+    Source::assemble("text", &flags(features), read).unwrap_or_else(|error| panic!("{error}"))
+}
+
+fn flags(features: Features) -> Vec<(String, bool)> {
+    let switches = PLAIN_UNLESS.iter().map(|&(switch, _)| (switch.into(), false));
+    features.flags().into_iter().chain(switches).collect()
 }
 
 fn read(name: &str) -> Option<String> {

@@ -4,6 +4,7 @@ use wgpu::Buffer;
 
 use super::arena::Arena;
 use super::context::{ComputeContext, Kernel};
+use super::device::Gpu;
 use super::recorder::Recorder;
 use super::storage::{PingPong, Storage};
 use crate::Result;
@@ -11,15 +12,26 @@ use crate::backend::Setup;
 use crate::backend::report::Stage;
 use crate::layout::arena::{BODY_STATE, OLD_CONTACT};
 use crate::layout::bodies::SUM_WORDS;
+use crate::layout::control::{GROUP_SIZE, SHARDS};
 use crate::layout::events::EventRecord;
 use crate::layout::impacts::{Candidate, NOTE_WORDS};
 use crate::layout::params::{MAX_MATERIALS, Surface};
 
-/// The bytes of a slot's candidate impact and of its choice, the word that the resolve pass reads first.
+/// The bytes of a slot's choice, its candidate impact and its word of the queue.
 const NOTE_BYTES: u64 = 4 * NOTE_WORDS as u64;
 /// A body kernel's estimated work, in visits: per pass, as even one body's thread runs long, and per body.
 const BODY_PASS_WORK: u64 = 1 << 17;
 const BODY_WORK: u64 = 1 << 8;
+/// A large GPU holds about this many threads of the full gather kernel at once. With fewer particles, the lean kernel's
+/// small registers gain nothing, and its dispatch is a loss.
+const MIN_LEAN_COUNT: u32 = 1 << 16;
+/// The host cannot know the queue's length, so past `MIN_LEAN_COUNT` it dispatches one thread for this many slots.
+const SLOTS_PER_QUEUE_THREAD: u32 = 16;
+
+/// The threads of a kernel that runs over the queue.
+pub(super) fn queue_threads(count: u32) -> u32 {
+    (count / SLOTS_PER_QUEUE_THREAD).max(count.min(MIN_LEAN_COUNT))
+}
 
 struct BodyKernels {
     collide: Kernel,
@@ -30,6 +42,10 @@ struct BodyKernels {
 }
 
 pub(crate) struct Solver {
+    /// None in a scene that is too small to use it.
+    lean: Option<[Kernel; 1]>,
+    /// Whether the frame being encoded uses it.
+    pub is_lean: bool,
     pub gather: Kernel,
     pub resolve: Kernel,
     reduce: Kernel,
@@ -46,8 +62,8 @@ pub(crate) struct Solver {
     changing_colliders: u32,
     pub surfaces: Buffer,
     pub arena: Arena,
-    /// Every slot's choice, then every slot's candidate, then the records of events, and at the end every slot's claim.
-    /// A kernel may bind only eight storage buffers, so these share one.
+    /// Every slot's choice, then every slot's candidate, the queue, the records of events, and at the end every slot's
+    /// claim. A kernel may bind only eight storage buffers, so these share one.
     pub notes: Buffer,
     count: u32,
     /// With more records than this, later substeps wait for the host to take them. None if events are off.
@@ -75,6 +91,10 @@ impl Solver {
         let (features, accumulators) = (context.features, tables.accumulators.total as usize);
         let removes = features.events && features.removals;
         let mut solver = Self {
+            lean: (params.count >= MIN_LEAN_COUNT || context.gpu.alternates_kernels)
+                .then(|| context.kernels("solve/lean", ["gather_lean"]))
+                .transpose()?,
+            is_lean: false,
             gather,
             resolve,
             reduce,
@@ -114,6 +134,10 @@ impl Solver {
         Ok(())
     }
 
+    pub fn choose_kernels(&mut self, gpu: &Gpu, frame: u32) {
+        self.is_lean = self.count >= MIN_LEAN_COUNT || (gpu.alternates_kernels && frame % 2 == 1);
+    }
+
     fn buffers<'a>(&'a self, storage: &'a Storage, current: PingPong) -> [&'a Buffer; 8] {
         [
             &self.surfaces,
@@ -129,18 +153,21 @@ impl Solver {
 
     /// Runs the gather, resolve or reduce pass, which bind the same buffers, and the matching body kernel.
     pub fn run(&self, recorder: &mut Recorder, stage: Stage, storage: &Storage, current: PingPong) {
-        let kernel = match stage {
-            Stage::Gather => &self.gather,
-            Stage::Resolve => &self.resolve,
-            _ => &self.reduce,
-        };
         recorder.stage(stage as usize);
         // Bodies collide first, so that a full contact list stalls the substep before gather has changed anything.
         if let (Some(bodies), Stage::Gather) = (&self.bodies, stage) {
             self.run_on_bodies(recorder, &bodies.collide);
             recorder.run_groups(&bodies.check_lists, &self.body_buffers(), 1);
         }
-        self.run_on_particles(recorder, kernel, storage, current);
+        match (stage, &self.lean) {
+            (Stage::Gather, Some([lean])) if self.is_lean => {
+                self.run_on_particles(recorder, lean, storage, current);
+                self.run_on_queue(recorder, &self.gather, storage, current);
+            }
+            (Stage::Gather, _) => self.run_on_particles(recorder, &self.gather, storage, current),
+            (Stage::Resolve, _) => self.run_on_queue(recorder, &self.resolve, storage, current),
+            _ => self.run_on_particles(recorder, &self.reduce, storage, current),
+        }
         match (&self.bodies, stage) {
             (Some(bodies), Stage::Resolve) => self.run_on_bodies(recorder, &bodies.resolve),
             (Some(bodies), Stage::Reduce) => self.run_on_bodies(recorder, &bodies.reduce),
@@ -151,6 +178,12 @@ impl Solver {
     fn run_on_particles(&self, recorder: &mut Recorder, kernel: &Kernel, storage: &Storage, current: PingPong) {
         recorder.expect_visits(storage.entry_capacity());
         recorder.run(kernel, &self.buffers(storage, current), storage.count);
+    }
+
+    fn run_on_queue(&self, recorder: &mut Recorder, kernel: &Kernel, storage: &Storage, current: PingPong) {
+        recorder.expect_visits(storage.entry_capacity());
+        let groups = queue_threads(self.count).div_ceil(GROUP_SIZE).next_multiple_of(SHARDS as u32);
+        recorder.run_groups(kernel, &self.buffers(storage, current), groups);
     }
 
     fn body_buffers(&self) -> [&Buffer; 3] {

@@ -5,6 +5,7 @@ use wgpu::Buffer;
 use super::context::ComputeContext;
 use crate::Result;
 use crate::layout::columns::Columns;
+use crate::layout::control::GROUP_SIZE;
 use crate::layout::lists::{ACTIVE, ENTRY_WORDS, Entry, FRICTIONLESS_ENTRY_WORDS};
 use crate::layout::particle::{Bound, Disc};
 use crate::world::state::{Lists, State};
@@ -28,6 +29,16 @@ pub(crate) struct Storage {
     pub entry_words: usize,
 }
 
+/// A slot's entries run from the word of `starts` at this index up to the next word. See `shaders/lists/starts.wgsl`.
+fn start_index(slot: usize) -> usize {
+    slot + slot / GROUP_SIZE as usize
+}
+
+/// The length of `starts`.
+pub(super) fn start_words(count: u32) -> u32 {
+    count + count.div_ceil(GROUP_SIZE)
+}
+
 impl Storage {
     /// Uploads a state to buffer 0 of each pair, with room for `entry_capacity` list entries.
     pub fn new(context: &ComputeContext, state: &State, entry_capacity: u64) -> Result<Self> {
@@ -38,7 +49,7 @@ impl Storage {
             count: count as u32,
             discs: pair("particles", count * size_of::<Disc>() as u64)?,
             bounds: pair("bounds", count * size_of::<Bound>() as u64)?,
-            starts: pair("list starts", 4 * (count + 1))?,
+            starts: pair("list starts", 4 * u64::from(start_words(count as u32)))?,
             entries: pair("neighbour lists", 4 * entry_words as u64 * entry_capacity)?,
             entry_words,
         };
@@ -50,7 +61,11 @@ impl Storage {
         // Fill both buffers, because a picture may be drawn from either while a frame is stalled.
         storage.discs.iter().for_each(|discs| context.write(discs, &state.discs));
         context.write(&storage.bounds[0], &state.bounds);
-        context.write(&storage.starts[0], &state.lists.starts);
+        let mut starts = vec![0; start_words(storage.count) as usize];
+        for (slot, range) in state.lists.starts.windows(2).enumerate() {
+            starts[start_index(slot)..][..2].copy_from_slice(range);
+        }
+        context.write(&storage.starts[0], &starts);
         context.write(&storage.entries[0], &words);
         Ok(storage)
     }
@@ -73,19 +88,22 @@ impl Storage {
 
     pub fn read(&self, context: &ComputeContext, current: PingPong) -> Result<State> {
         let count = self.count as usize;
-        let starts: Vec<u32> = context.read(&self.starts[current.lists], count + 1)?;
-        let words: Vec<u32> = context.read(&self.entries[current.lists], starts[count] as usize * self.entry_words)?;
+        let starts: Vec<u32> = context.read(&self.starts[current.lists], start_words(self.count) as usize)?;
+        let word_of = |entry: u32| entry as usize * self.entry_words;
+        let end = starts.iter().copied().max().unwrap_or(0);
+        let words: Vec<u32> = context.read(&self.entries[current.lists], word_of(end))?;
         let unpack = |words: &[u32]| -> Entry {
             let word = |index: usize| words.get(index).copied().unwrap_or(0);
             bytemuck::cast([word(0) & !ACTIVE, word(1), word(2), word(3), word(4), word(0) / ACTIVE])
         };
+        let mut lists = Lists { starts: vec![0], entries: Vec::with_capacity(end as usize) };
+        for index in (0..count).map(start_index) {
+            let own = &words[word_of(starts[index])..word_of(starts[index + 1])];
+            lists.entries.extend(own.chunks(self.entry_words).map(unpack));
+            lists.starts.push(lists.entries.len() as u32);
+        }
         let (discs, bounds) = self.read_slots(context, current)?;
-        Ok(State {
-            discs,
-            bounds,
-            columns: Columns::new(),
-            lists: Lists { starts, entries: words.chunks(self.entry_words).map(unpack).collect() },
-        })
+        Ok(State { discs, bounds, columns: Columns::new(), lists })
     }
 
     pub fn read_slots(&self, context: &ComputeContext, current: PingPong) -> Result<(Vec<Disc>, Vec<Bound>)> {

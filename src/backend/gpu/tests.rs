@@ -58,6 +58,38 @@ fn a_steady_gas_never_stalls_and_takes_one_submission_a_frame() {
 }
 
 #[test]
+fn a_large_gas_queues_few_particles_and_takes_at_most_six_dispatches_a_substep() {
+    let scene = GAS.replace("[9, 9]", "[42, 42]").replace("3000", "66000");
+    let mut simulation = matching_the_cpu(&scene, 4, |_| ());
+    let before = simulation.profile();
+    (0..4).for_each(|_| simulation.step().unwrap());
+    simulation.finish().unwrap();
+    let after = simulation.profile();
+    let (substeps, queued) = (after.substeps - before.substeps, after.queued - before.queued);
+    assert!(simulation.gpu_mut().unwrap().solver.is_lean);
+    assert!(after.dispatches - before.dispatches <= 6 * substeps, "{before:?}, {after:?}");
+    assert!(queued > 0 && queued < 66_000 * substeps / 5, "{queued} in {substeps} substeps");
+}
+
+#[test]
+fn a_direct_rebuild_that_meets_a_crowd_gives_way_to_pairs() {
+    let crowd = (0..150).map(|at| format!("{{ position = [{}, 4], radius = 0.05 }},", 4.0 + 1e-4 * f64::from(at)));
+    let scene = format!("{GAS}\nparticle = [{}]", crowd.collect::<String>());
+    let (plain, crowded) = (matching_the_cpu(GAS, 5, |_| ()).profile(), matching_the_cpu(&scene, 5, |_| ()).profile());
+    assert_eq!(plain.direct_rebuilds, plain.rebuilds);
+    assert!(0 < crowded.direct_rebuilds && crowded.direct_rebuilds < crowded.rebuilds, "{crowded:?}");
+}
+
+#[test]
+fn a_direct_rebuild_that_runs_out_of_room_gets_more() {
+    // Packed this densely, the particles have more pairs than the first guess of one each.
+    let scene = "world.size = [6.4, 6.4]\nfill = [{ count = 4000, radius = 0.05 }]";
+    let profile = matching_the_cpu(scene, 2, |_| ()).profile();
+    assert!(profile.stalls > 0 && profile.entries > 2 * (4000 + 1024), "{profile:?}");
+    assert_eq!(profile.direct_rebuilds, profile.rebuilds);
+}
+
+#[test]
 fn dispatches_fold_into_two_axes() {
     matching_the_cpu(GAS, 10, |engine| engine.context.max_groups = 7);
 }

@@ -62,7 +62,12 @@ impl Findings {
                         td { (frame.layout) br; span.note { (frame.description) } }
                         td { (HumanCount(frame.count.into())) }
                         @for device in &self.devices { td.text { (self.winner_cell(frame, device)) } }
-                        td.text { (frame.auto) br; span.note { (frame.auto_reason) } }
+                        td.text {
+                            (frame.auto) br; span.note { (frame.auto_reason) }
+                            @if frame.auto_on_gpu != frame.auto {
+                                br; (frame.auto_on_gpu) " on a GPU" br; span.note { (frame.auto_on_gpu_reason) }
+                            }
+                        }
                     }
                 }
             }
@@ -76,11 +81,12 @@ impl Findings {
         let Some((best, least)) = winner(&cases).and_then(|case| Some((case, ms(case)?))) else {
             return html! { "none" };
         };
-        let auto = cases.iter().find(|case| case.strategy == frame.auto && best.strategy != frame.auto);
+        let (pick, _) = frame.auto_on(device);
+        let auto = cases.iter().find(|case| case.strategy == pick && best.strategy != pick);
         html! {
             strong { (best.strategy) } ", " (short(least)) "\u{a0}ms"
             @if let Some(auto) = auto.and_then(|case| ms(case)) {
-                br; span.note { (frame.auto) " takes " (format!("{:.2}", auto / least)) "×" }
+                br; span.note { (pick) " takes " (format!("{:.2}", auto / least)) "×" }
             }
         }
     }

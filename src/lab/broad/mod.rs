@@ -67,12 +67,15 @@ impl Sweep<'_> {
                     });
                 }
             }
+            let first = auto.on(findings.devices.first().is_some_and(Device::is_gpu));
             findings.frames.push(Frame {
                 layout: layout.clone(),
                 description: subject.description.clone(),
                 count,
-                auto: auto.strategy.name(),
-                auto_reason: auto.reason,
+                auto: first.strategy.name(),
+                auto_reason: first.reason.clone(),
+                auto_on_gpu: auto.on_gpu.strategy.name(),
+                auto_on_gpu_reason: auto.on_gpu.reason.clone(),
             });
             progress.inc(1);
         }

@@ -44,8 +44,18 @@ pub(crate) struct Frame {
     pub layout: String,
     pub description: String,
     pub count: u32,
+    /// What `auto` picks on the first device, and on a GPU.
     pub auto: &'static str,
     pub auto_reason: String,
+    pub auto_on_gpu: &'static str,
+    pub auto_on_gpu_reason: String,
+}
+
+impl Frame {
+    /// What `auto` picks on a device, and why.
+    pub fn auto_on(&self, device: &Device) -> (&'static str, &str) {
+        if device.is_gpu() { (self.auto_on_gpu, &self.auto_on_gpu_reason) } else { (self.auto, &self.auto_reason) }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -88,6 +98,10 @@ impl Baseline {
 }
 
 impl Device {
+    pub fn is_gpu(&self) -> bool {
+        self.backend != "cpu"
+    }
+
     pub fn of(rig: &Rig) -> Self {
         let info = rig.gpu.as_ref().map(|gpu| &gpu.info);
         let host = || format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);

@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::layouts::{LAYOUTS, MIN_COUNT};
 use super::runner::Frozen;
 use crate::backend::broad::cells::Cells;
-use crate::backend::broad::{Bound, BroadPhase, Choice, Domain};
+use crate::backend::broad::{Bound, BroadPhase, Choices, Domain};
 use crate::formats::{import, spelling};
 use crate::layout::params::Params;
 use crate::math::hash_u32;
@@ -144,7 +144,7 @@ fn read_table(path: &Path) -> Result<World> {
 
 impl Subject {
     /// The bounds, and what `auto` picks for them. They are in cell order, as a simulation keeps them, or shuffled.
-    pub fn freeze(&self, shuffle: bool) -> Result<(Frozen, Choice)> {
+    pub fn freeze(&self, shuffle: bool) -> Result<(Frozen, Choices)> {
         let world = (self.world)()?;
         let units = Units::of(&world);
         let params = Params { count: world.particles.len() as u32, ..Params::of(&world, &units) };

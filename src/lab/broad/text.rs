@@ -92,7 +92,7 @@ impl Findings {
             let cases = self.cases_of(frame, device);
             let mut row = vec![frame.layout.clone(), HumanCount(frame.count.into()).to_string()];
             row.extend(cases.iter().map(|case| case.summary()));
-            row.extend([winner(&cases).map_or("", |case| &case.strategy), frame.auto].map(String::from));
+            row.extend([winner(&cases).map_or("", |case| &case.strategy), frame.auto_on(device).0].map(String::from));
             table.add_row(row);
         }
     }

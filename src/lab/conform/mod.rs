@@ -33,6 +33,7 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("periodic", 90),
         case!("fields", 90),
         case!("sleep", 300),
+        case!("doze", 130),
         case!("obstacles", 75),
         case!("machines", 60),
         case!("turnover", 90),
@@ -64,6 +65,9 @@ pub(crate) fn options_for(scene: &Scene) -> Options {
 
 /// Runs a scene on an adapter and on the CPU. Returns the hash that both end on, or their first difference.
 pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase) -> Result<Result<String, Mismatch>> {
+    let mut gpu = gpu.clone();
+    gpu.alternates_kernels = true;
+    let gpu = &gpu;
     let options = options_for(scene).broad_phase(wanted);
     let start = |gpu: Option<&Gpu>| Simulation::on(scene, options.clone(), gpu.cloned());
     let (mut reference, mut device) = (start(None)?, start(Some(gpu))?);

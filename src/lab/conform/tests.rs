@@ -38,10 +38,22 @@ fn an_error_in_the_last_bit_is_caught_and_called_small() {
 
 #[test]
 fn a_lost_pair_and_a_wrong_total_are_caught() {
-    let lossy = first_mismatch(&sabotaged("cell.y + 1u < extent.y || wraps_y", "false"), "gas");
-    assert_eq!((lossy.difference.stage, &*lossy.difference.field), ("lists", "number of neighbours"));
+    // The gas is listed straight from the grid, and the giant's scene through pairs.
+    for (right, wrong, case) in [
+        ("other.id != visit.me.id", "other.id > visit.me.id", "gas"),
+        ("cell.y + 1u < extent.y || wraps_y", "false", "giant"),
+    ] {
+        let lossy = first_mismatch(&sabotaged(right, wrong), case);
+        assert_eq!((lossy.difference.stage, &*lossy.difference.field), ("lists", "number of neighbours"));
+    }
     let miscounted = first_mismatch(&sabotaged("count(COUNTER_IMPACTS, 1u)", "count(COUNTER_IMPACTS, 2u)"), "gas");
     assert_eq!((miscounted.frame, miscounted.difference.stage), (1, "census"));
+}
+
+#[test]
+fn a_fault_in_the_lean_kernel_is_caught_in_a_small_scene() {
+    let mismatch = first_mismatch(&sabotaged("moved.position += steps;", "moved.position += steps + 1;"), "gas");
+    assert_eq!((mismatch.frame, mismatch.difference.stage), (1, "gather"));
 }
 
 #[test]
@@ -73,6 +85,7 @@ fn the_cases_reach_the_solvers_rare_paths() {
     let (mut counted, mut flags) = ([0; 7], 0);
     let (mut slipped, mut rolled, mut owed, mut stiffened) = (false, false, false, false);
     let (mut slept, mut softened, mut recovered, mut outgrew) = (false, false, false, false);
+    let (mut dozed, mut pinched) = (false, false);
     for (scene, frames) in cases().unwrap() {
         let mut simulation = Simulation::on(&scene, Options::default(), None).unwrap();
         for _ in 0..frames {
@@ -89,6 +102,8 @@ fn the_cases_reach_the_solvers_rare_paths() {
             // A GPU starts a body of one part with room for 12 contacts.
             outgrew |= before.run.body_contacts.iter().any(|contacts| contacts.len() > 16);
             slept |= simulation.substeps() == 0;
+            dozed |= params.doze_speed > 0.0 && simulation.latest_stats().get(Counter::Impacts) > 0;
+            pinched |= params.speck_mass > 0.0 && simulation.latest_stats().get(Counter::WorstCompression) > 0;
             let mut again = Simulation::restore_on(before, Options::default(), None).unwrap();
             let choices = again.trace(&simulation.frame_input(), 0).unwrap().choices;
             flags |= choices.into_iter().filter(|&choice| choice != NOBODY).fold(0, |all, choice| all | choice);
@@ -97,5 +112,5 @@ fn the_cases_reach_the_solvers_rare_paths() {
     }
     assert!(!counted.contains(&0), "{counters:?} came to {counted:?}");
     assert_eq!(flags & (HUB | LONE | JAMMED | URGENT), HUB | LONE | JAMMED | URGENT);
-    assert_eq!([slipped, rolled, owed, stiffened, slept, softened, recovered, outgrew], [true; 8]);
+    assert_eq!([slipped, rolled, owed, stiffened, slept, softened, recovered, outgrew, dozed, pinched], [true; 10]);
 }

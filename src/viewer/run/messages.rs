@@ -90,6 +90,8 @@ pub(in crate::viewer) struct Status {
     pub frame_rate: Option<f64>,
     pub count: usize,
     pub substeps: u32,
+    /// The one thing, if any, that sets them.
+    pub bottleneck: Option<String>,
     /// The adapter's name, and the broad phase in use.
     pub adapter: String,
     pub broad_phase: BroadPhase,

@@ -42,7 +42,10 @@ fn status_bar(ui: &mut Ui, ui_state: &UiState) {
     padded_label(ui, 96.0, BRIGHT, speed);
     padded_label(ui, 64.0, BRIGHT, format!("t = {} s", significant(ui_state.render_state.time, 3)));
     gravity_dial(ui, ui_state.controls.gravity);
-    padded_label(ui, 76.0, DIM, format!("{} substeps", status.substeps));
+    match &status.bottleneck {
+        Some(note) => drop(ui.colored_label(BRIGHT, note)),
+        None => padded_label(ui, 76.0, DIM, format!("{} substeps", status.substeps)),
+    }
     ui.colored_label(DIM, &status.adapter);
     for (name, value) in &status.counters {
         ui.colored_label(BRIGHT, format!("{name}: {value}"));

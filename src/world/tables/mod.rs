@@ -49,6 +49,7 @@ pub(crate) struct SceneTables {
     pub bodies: Bodies,
     pub has_conveyor: bool,
     pub has_friction: bool,
+    pub has_arcs: bool,
     pub sensors: Sensors,
     pub rules: Rules,
     pub accumulators: AccumulatorLayout,
@@ -102,6 +103,7 @@ impl SceneTables {
             tables.has_conveyor |= collider.conveyor != 0.0;
             tables.colliders.push(collider);
         }
+        tables.has_arcs = tables.primitives.iter().any(|it| it.form < VERTEX && it.second.x != 0.0);
         if !world.obstacles.is_empty() {
             // A particle's list reaches under three radii, and a moving collider's margin adds about one.
             let grid =

@@ -1,11 +1,11 @@
 //! The narrow phase for two rounded convex hulls: a separating-axis test, and then clipping of the facing edges to a
 //! manifold. Twin of `shaders/body/hull.wgsl`.
 
-use glam::Vec2;
+use glam::{Vec2, Vec4};
 
 use crate::layout::bodies::{BodyContact, HullVertex, SAME_AXIS};
 use crate::math::angle::{rotate, rotate_back};
-use crate::math::{TINY_SQUARE, flush_tiny2, inverse_sqrt, larger, reciprocal, smaller};
+use crate::math::{TINY, TINY_SQUARE, flush_tiny2, inverse_sqrt, larger, reciprocal, smaller};
 
 /// A convex part of a body, an edge or a circle, placed relative to the pivot of the searching body.
 #[derive(Clone, Copy)]
@@ -49,6 +49,21 @@ impl Hull<'_> {
         (index, self.offset.dot(axis) + (height * self.stretch + self.radius))
     }
 
+    /// The outward normals of up to four edges from `first` on, as their x and their y. The last edge fills the rest.
+    #[inline]
+    fn normals(&self, first: usize) -> [Vec4; 2] {
+        let [a, b, c, d] = [0, 1, 2, 3].map(|lane| self.vertices[(first + lane).min(self.vertices.len() - 1)].normal);
+        rotate_four(self.turn, [Vec4::new(a.x, b.x, c.x, d.x), Vec4::new(a.y, b.y, c.y, d.y)])
+    }
+
+    /// The reach of [`extreme`](Self::extreme) along each of four axes.
+    #[inline]
+    fn reaches(&self, [x, y]: [Vec4; 2]) -> Vec4 {
+        let [local_x, local_y] = rotate_four(Vec2::new(self.turn.x, -self.turn.y), [x, y]);
+        let heights = self.vertices.iter().map(|vertex| vertex.point.x * local_x + vertex.point.y * local_y);
+        (self.offset.x * x + self.offset.y * y) + (heights.fold(Vec4::MIN, Vec4::max) * self.stretch + self.radius)
+    }
+
     /// The edge that best faces along `axis`, from the farthest vertex. Each end is (across `normal`, along `normal`).
     fn facing_edge(&self, axis: Vec2, normal: Vec2) -> [Vec2; 2] {
         let (index, count, local) = (self.extreme(axis).0, self.vertices.len(), rotate_back(self.turn, axis));
@@ -57,6 +72,35 @@ impl Hull<'_> {
         [index, if onward { (index + 1) % count } else { before }]
             .map(|end| Vec2::new(self.vertex(end).dot(normal.perp()), self.vertex(end).dot(normal)))
     }
+}
+
+/// [`rotate`] for four vectors, given as their x and their y.
+#[inline]
+fn rotate_four(turn: Vec2, [x, y]: [Vec4; 2]) -> [Vec4; 2] {
+    let flush = |value: Vec4| Vec4::select(value.abs().cmplt(Vec4::splat(TINY)), Vec4::ZERO, value);
+    [flush(x * turn.x - y * turn.y), flush(y * turn.x + x * turn.y)]
+}
+
+/// Fills `axes` with each axis that could separate two hulls, from `a` towards `b`, and their separation along it. The
+/// edges' normals come first. Returns how many those are, or None if the hulls are more than `margin` apart.
+#[inline]
+fn separations(a: &Hull, b: &Hull, margin: f32, axes: &mut Vec<(Vec2, f32)>) -> Option<usize> {
+    axes.clear();
+    for (hull, sign) in [(a, 1.0), (b, -1.0)].into_iter().filter(|(hull, _)| hull.vertices.len() > 1) {
+        for first in (0..hull.vertices.len()).step_by(4) {
+            let [x, y] = hull.normals(first).map(|part| part * sign);
+            let apart = -b.reaches([-x, -y]) - a.reaches([x, y]);
+            if apart.cmpgt(Vec4::splat(margin)).any() {
+                return None;
+            }
+            axes.extend((0..4.min(hull.vertices.len() - first)).map(|lane| (Vec2::new(x[lane], y[lane]), apart[lane])));
+        }
+    }
+    let edges = axes.len();
+    if let Some(axis) = (a.radius + b.radius > 0.0).then(|| between_vertices(a, b)).flatten() {
+        axes.push((axis, -b.extreme(-axis).1 - a.extreme(axis).1));
+    }
+    axes[edges..].iter().all(|&(_, apart)| apart <= margin).then_some(edges)
 }
 
 /// An edge's height along the normal, at a coordinate across the normal.
@@ -85,40 +129,31 @@ fn between_vertices(a: &Hull, b: &Hull) -> Option<Vec2> {
 /// over all others if it is the normal of an old contact and `b` is not much deeper along it than that contact was, or
 /// if the hulls barely overlap along it and `drift`, the relative motion of `b` in the substep, does not close them.
 /// With no favoured axis, a hull that is level with a resting contact is ignored, unless an old contact has its `key`.
+/// `axes` is scratch space.
 pub(super) fn manifold(
     a: &Hull,
     b: &Hull,
     (body_contacts, key): (&[BodyContact], u32),
     drift: Vec2,
-    margin: f32,
-    slop: f32,
+    [margin, slop]: [f32; 2],
+    axes: &mut Vec<(Vec2, f32)>,
 ) -> Option<Manifold> {
     let (mut best, mut score, mut favoured) =
         (Manifold { separation: f32::MIN, ..Manifold::default() }, f32::MIN, false);
-    let edges = |hull: &Hull| if hull.vertices.len() > 1 { hull.vertices.len() } else { 0 };
-    let (first, second) = (edges(a), edges(a) + edges(b));
-    for index in 0..second + usize::from(a.radius + b.radius > 0.0) {
-        let axis = if index < first {
-            rotate(a.turn, a.vertices[index].normal)
-        } else if index < second {
-            -rotate(b.turn, b.vertices[index - first].normal)
-        } else {
-            let Some(axis) = between_vertices(a, b) else { continue };
-            axis
-        };
-        let separation = -b.extreme(-axis).1 - a.extreme(axis).1;
-        if separation > margin {
-            return None;
-        }
+    let edges = separations(a, b, margin, axes)?;
+    for (index, &(axis, separation)) in axes.iter().enumerate() {
         best.separation = larger(best.separation, separation);
         if axis.dot(b.back) < -0.05 {
+            continue;
+        }
+        if favoured && separation <= score {
             continue;
         }
         let rests = |contact: &BodyContact| {
             contact.normal.dot(axis) >= SAME_AXIS && separation >= -(2.0 * contact.depth + slop)
         };
         let grazes = separation >= -slop && drift.dot(axis) >= -0.1 * slop;
-        let is_favoured = index < second && (grazes || body_contacts.iter().any(rests));
+        let is_favoured = index < edges && (grazes || body_contacts.iter().any(rests));
         if (is_favoured && !favoured) || (is_favoured == favoured && separation > score) {
             (best.normal, score, favoured) = (axis, separation, is_favoured);
         }

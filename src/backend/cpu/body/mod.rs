@@ -57,9 +57,16 @@ impl Sums {
         }
     }
 
-    /// Reads a sum, and clears it.
+    /// Reads a word, and clears it. No other thread may be adding, which spares an atomic swap.
+    fn take_word(&self, word: usize) -> i64 {
+        let value = self.0[word].load(Relaxed);
+        self.0[word].store(0, Relaxed);
+        value
+    }
+
+    /// The same for a sum.
     fn take(&self, word: usize) -> f32 {
-        let parts = self.0[word].swap(0, Relaxed);
+        let parts = self.take_word(word);
         let (high, low) = ((parts.unsigned_abs() >> 32) as i32, parts.unsigned_abs() as u32);
         let size =
             high as f32 + ((low >> 16) as f32 * (1.0 / 65536.0) + (low & 0xffff) as f32 * (1.0 / BODY_SUM_SCALE));
@@ -126,7 +133,7 @@ impl BodyRef<'_> {
     /// Adds an impulse and a position correction (mass × distance) at `arm` from the pivot.
     #[inline]
     pub fn push(&self, arm: Vec2, impulse: Vec2, correction: Vec2) {
-        for (word, amount) in [(KICK, impulse), (CORRECTION, correction)] {
+        for (word, amount) in [(KICK, impulse), (CORRECTION, correction)].into_iter().filter(|it| it.1 != Vec2::ZERO) {
             self.sums.add(word, amount.x * self.constants.inv_mass);
             self.sums.add(word + 1, amount.y * self.constants.inv_mass);
             self.sums.add(word + 2, arm.perp_dot(amount) * self.constants.inv_inertia * self.constants.arm);
@@ -272,7 +279,7 @@ fn count_overlap(contact: &BodyContact, half_thickness: f32, stats: &mut FrameSt
         stats.count(Counter::Settled, 1);
         stats.count(Counter::Strain, strain(contact.depth));
         stats.count(Counter::Compression, compression);
-        stats.raise(Counter::BodyCompression, compression);
+        stats.raise(Counter::WorstCompression, compression);
     }
 }
 

@@ -1,7 +1,6 @@
 //! Integrates a body over a substep, from its summed impulses. Twin of `shaders/body/move.wgsl`.
 
 use std::f32::consts::TAU;
-use std::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec2;
 
@@ -76,13 +75,13 @@ pub(super) fn advance_body(
     let max_spin = params.longest_travel * params.inv_h * inv_arm;
     spin = smaller(larger(spin, -max_spin), max_spin);
     disc.set_load(sums.take(CROWD), flush_tiny(sums.take(LOAD)));
-    let was_hit = [HITS, PRIORITY].map(|word| sums.0[word].swap(0, Relaxed)) != [0; 2];
+    let was_hit = [HITS, PRIORITY].map(|word| sums.take_word(word)) != [0; 2];
 
     let mut travel = (state.velocity + disc.velocity) * (0.5 * h) + correction.0;
     let is_forced = drag_target.is_some_and(|drag_target| drag_target.max_spin_up >= IRRESISTIBLE);
     let mut turn = (state.spin + spin) * (0.5 * h) + if is_forced { 0.0 } else { correction.1 };
     // The last guard against leaks. A body that is deep in a wall or an obstacle goes no deeper, whatever pushes it.
-    let blocked_ways = sums.0[BLOCKED].swap(0, Relaxed) & if is_forced { 0b011_011 } else { 0b111_111 };
+    let blocked_ways = sums.take_word(BLOCKED) & if is_forced { 0b011_011 } else { 0b111_111 };
     if blocked_ways != 0 {
         let stop = |way: usize, rate: f32| {
             if blocked_ways >> (way + 3 * usize::from(rate > 0.0)) & 1 == 1 { 0.0 } else { rate }
@@ -104,7 +103,7 @@ pub(super) fn advance_body(
         + NO_MORE * u32::from(is_forced || turn > stops.y - AT_STOP);
 
     // A body that would go farther than is known to be clear, or turn over 1 rad, loses the rest of the substep.
-    let [clearance, nearness] = [CLEARANCE_WORD, NEARNESS].map(|word| sums.0[word].swap(0, Relaxed) as u32);
+    let [clearance, nearness] = [CLEARANCE_WORD, NEARNESS].map(|word| sums.take_word(word) as u32);
     let clearance = if was_hit { clearance.max(nearness) } else { clearance };
     let searched = top_speed(constants, state) * h + LEEWAY * constants.half_thickness;
     let clear = if clearance == 0 { searched } else { smaller(searched, f32::from_bits(!clearance)) };

@@ -8,7 +8,7 @@ use super::{BodyRef, Pass};
 use crate::backend::cpu::Substep;
 use crate::backend::cpu::chunk::TaskScratch;
 use crate::backend::cpu::claims::Claims;
-use crate::backend::cpu::movers::{Movers, Nearby};
+use crate::backend::cpu::movers::Movers;
 use crate::backend::cpu::primitive::Placed;
 use crate::backend::cpu::sweep::wall_normal;
 use crate::layout::bodies::{BODY_SLOP, BodyContact, ConvexPart, top_speed};
@@ -78,10 +78,10 @@ impl<'a> BodySolver<'a> {
         // The claims pass, if there is one, has found the sensors already.
         if self.disc.status != GONE && !(self.pass == Pass::Events && step.colliders.tables.rules.remove) {
             let reach = self.me.constants.arm + self.travel + self.release_gap();
-            movers.around(params, &step.colliders, self.disc.position, reach, |found| match found {
-                Nearby::Primitive(primitive) => self.collide_primitive(PRIMITIVE + primitive),
-                Nearby::Body(body) => self.collide_body(body),
-            });
+            movers.primitives_near(self.index).iter().for_each(|&item| self.collide_primitive(PRIMITIVE + item));
+            if self.pass == Pass::Contact {
+                movers.bodies_near(self.index).iter().for_each(|&body| self.collide_body(body));
+            }
             for side in set_bits(params.walls).map(|side| side as u32) {
                 if self.pass == Pass::Contact && wall_gap(params, &self.disc, side) <= reach {
                     self.collide_wall(side);
@@ -169,12 +169,8 @@ impl<'a> BodySolver<'a> {
         });
     }
 
-    /// Of two bodies, the smaller owns their contacts: few larger ones can touch it, so its list stays short.
     fn collide_body(&mut self, index: u32) {
         let (params, colliders, them) = (self.step.params, &self.step.colliders, self.step.body(index));
-        if self.pass != Pass::Contact || (them.constants.arm, index) <= (self.me.constants.arm, self.index) {
-            return;
-        }
         let (offset, travel) = (
             params.separation(self.disc.position, them.state.position),
             top_speed(them.constants, them.state) * params.h,
@@ -183,10 +179,11 @@ impl<'a> BodySolver<'a> {
         if offset.length_squared() > reach * reach || !colliders.interacts_with(them.constants.collider, &self.disc) {
             return;
         }
+        let mut other = self.other_of(self.parts_of(&them).first().map_or(WALL, |part| part.key));
         for part in self.parts_of(&them) {
             let (hull, middle) =
                 (self.hull_of(part, offset, them.state.turn), offset + rotate(them.state.turn, part.centre));
-            let other = self.other_of(part.key);
+            other.key = part.key;
             self.collide_hull(&hull, &other, |centre| 0.92 * rough_length(middle - centre) - part.reach);
         }
     }
@@ -202,8 +199,8 @@ impl<'a> BodySolver<'a> {
                     hull,
                     (self.old, other.key),
                     drift,
-                    margin,
-                    self.slop,
+                    [margin, self.slop],
+                    &mut self.scratch.axes,
                 )
             {
                 self.collide_manifold(index, &manifold, other);

@@ -9,9 +9,11 @@ use crate::backend::cpu::contact::{History, RestingImpulse};
 use crate::backend::cpu::motion::dt_of;
 use crate::backend::cpu::narrow_phase::{Interaction, collide_walls};
 use crate::backend::cpu::patch::{Listed, place_listed};
+use crate::backend::cpu::proximity::pick_touchable;
 use crate::backend::cpu::{Substep, count_wall_impulse};
+use crate::layout::colliders::{KinematicPose, VERTEX};
 use crate::layout::lists::WALL;
-use crate::math::lanes::{Floats, Lanes, Mask, Vector};
+use crate::math::lanes::{Floats, InstructionSet, Lanes, Mask, Vector, with_lanes};
 use crate::math::rough_length;
 use crate::world::field::acceleration;
 
@@ -62,24 +64,49 @@ impl GatherChunk<'_> {
     }
 
     /// Colliders come last, because a particle's primitives must first be merged into contact patches.
-    pub(super) fn sum_colliders(&mut self, step: &Substep, work: &mut Workspace) {
-        let mut first = 0;
-        while first < self.lists.primitives.len() {
-            let slot = self.lists.primitives.ends[first][0];
-            first = self.lists.primitive_range(slot as usize).end;
-            self.sum_patches(step, slot, work);
+    pub(super) fn sum_colliders(
+        &mut self,
+        step: &Substep,
+        (set, poses): (InstructionSet, &[KinematicPose]),
+        work: &mut Workspace,
+    ) {
+        let (list, mut picks) = (&self.lists.primitives, std::mem::take(&mut work.picks));
+        picks.clear();
+        if step.params.periodic.max_element() != 0 {
+            picks.extend(0..list.len() as u32);
+        } else if list.len() > 0 {
+            with_lanes!(set, |lanes| pick_touchable(lanes, (step, poses), list, &mut picks));
         }
+        let mut rest = &picks[..];
+        while let Some(&first) = rest.first() {
+            let slot = self.lists.primitives.ends[first as usize][0];
+            let end = self.lists.primitive_range(slot as usize).end;
+            let (own, later) = rest.split_at(rest.iter().take_while(|&&at| (at as usize) < end).count());
+            self.sum_patches(step, slot, own, work);
+            rest = later;
+        }
+        work.picks = picks;
     }
 
+    /// `picks` has the positions of those of the particle's primitives that it might touch.
     #[inline]
-    fn sum_patches(&mut self, step: &Substep, slot: u32, Workspace { totals, listed, patches, .. }: &mut Workspace) {
+    fn sum_patches(&mut self, step: &Substep, slot: u32, picks: &[u32], work: &mut Workspace) {
         let (params, me, range) = (step.params, &step.discs[slot as usize], self.lists.primitive_range(slot as usize));
         if me.is_gone() {
             return;
         }
-        let (list, dt) = (&mut self.lists.primitives, dt_of(params, me));
-        place_listed(step, (me, dt), range.clone().map(|at| (at, list.ends[at][1], list.history(at))), listed);
-        range.for_each(|at| list.set_histories(at, History::none(0.0)));
+        let (Workspace { totals, listed, patches, .. }, list, dt) =
+            (work, &mut self.lists.primitives, dt_of(params, me));
+        let entry = |at: usize| (at, list.ends[at][1], list.history(at));
+        place_listed(step, (me, dt), picks.iter().map(|&at| entry(at as usize)), listed);
+        // A moving vertex may be buried under another collider's edge, which was not picked for that vertex's speed.
+        let [first, last] = [range.start, range.end - 1].map(|at| list.ends[at][1]);
+        if listed.iter().any(|it| it.placed.moves && it.placed.form == VERTEX && !it.is_far)
+            && step.colliders.collider_of(first) != step.colliders.collider_of(last)
+        {
+            place_listed(step, (me, dt), range.map(entry), listed);
+        }
+        picks.iter().for_each(|&at| list.set_histories(at as usize, History::none(0.0)));
         if listed.iter().all(|it| it.is_far) {
             return;
         }

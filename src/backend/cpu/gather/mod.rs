@@ -22,6 +22,7 @@ use super::chunk_lists::ChunkLists;
 use super::pair_list::PairList;
 use super::patch::{Listed, Patches};
 use super::promote::Promoter;
+use crate::layout::colliders::KinematicPose;
 use crate::layout::impacts::NOBODY;
 use crate::layout::particle::Disc;
 use crate::math::lanes::{InstructionSet, with_lanes};
@@ -54,8 +55,14 @@ pub(super) struct GatherChunk<'a> {
 }
 
 impl GatherChunk<'_> {
+    /// `poses` is from [`poses_of`](super::proximity::poses_of).
     /// `were_awake` is every slot's `awake` of the last substep, if particles could doze then and none has changed slot.
-    pub fn gather(mut self, step: &Substep, set: InstructionSet, were_awake: Option<&[u8]>) {
+    pub fn gather(
+        mut self,
+        step: &Substep,
+        (set, poses): (InstructionSet, &[KinematicPose]),
+        were_awake: Option<&[u8]>,
+    ) {
         for (slot, _) in self.chunk_candidates.candidates.drain(..) {
             self.choices[slot as usize - self.lists.slots.start] = NOBODY;
         }
@@ -81,7 +88,7 @@ impl GatherChunk<'_> {
             if self.lists.walls.len() > 0 {
                 with_lanes!(set, |lanes| self.sum_walls(lanes, step, &mut work.totals));
             }
-            self.sum_colliders(step, work);
+            self.sum_colliders(step, (set, poses), work);
             work.totals.hold_back_candidates();
             with_lanes!(set, |lanes| self.move_all(lanes, step, &work.totals));
             self.finish_candidates(step, &work.totals, &mut work.picks);

@@ -95,7 +95,7 @@ fn a_removed_fence_is_caught() {
         ("fence(a - b)", "fence(a / b)", "sub: a / b"),
         (" | params.zero", " | 0u", "fence does not OR with params.zero"),
         (" | params.zero", " ^ params.zero", "fence does not OR with params.zero"),
-        ("add(me.radius, other.radius);", "me.radius + other.radius;", "collide_particle: me.radius + other.radius"),
+        ("add(me.radius, other.radius);", "me.radius + other.radius;", "approach_of: me.radius + other.radius"),
         ("inverse_sqrt(square2(way))", "inverseSqrt(square2(way))", "way_apart: inverseSqrt"),
         ("dot2(me.velocity, normal)", "dot(me.velocity, normal)", "collide_wall: dot"),
     ] {

@@ -38,6 +38,7 @@ impl Runner {
             frame_rate: self.meter.rate(),
             count: simulation.latest_count(),
             substeps: simulation.substeps(),
+            bottleneck: simulation.bottleneck(),
             adapter: simulation.adapter().into(),
             broad_phase: simulation.broad_phase(),
             stage_times: std::array::from_fn(|stage| self.stage_time(stage)),

@@ -1,0 +1,12 @@
+// The overlap test, which all broad phases share so that they find exactly the same pairs. Twin of
+// `src/backend/broad/mod.rs`.
+
+#import common/prelude
+
+// The only test that may accept a pair.
+fn overlap(a: Bound, b: Bound) -> bool {
+    if FILTERS && (bitcast<u32>(a.reach) & bitcast<u32>(b.reach) & params.class_bits) != 0u {
+        return false;
+    }
+    return square2(to_vec2f(shortest_offset(a.centre, b.centre))) <= square(mul(add(a.reach, b.reach), PAIR_SLACK));
+}

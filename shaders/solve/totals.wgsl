@@ -1,0 +1,106 @@
+// What the two gather kernels share: a particle's sums of resting impulses, and what they do to it.
+// Twin of `src/backend/cpu/gather/`.
+
+#import common/entry
+#import common/prelude
+#import layout/impacts
+#import solve/contact
+#import solve/substep
+
+struct Totals {
+    push: f32, // The first four are as in `RestingImpulse`.
+    impulse: vec2f,
+    twist: f32,
+    correction: vec2f,
+    virial: f32, // The sum of each normal impulse times the distance between the centres.
+    crowd_mass: f32, // The sum of each contact's lighter mass, which gives the crowding.
+}
+
+// The lean kernel hands its totals to the full one in the slot's candidate, and its place in the list in the choice.
+fn save_totals(slot: u32, totals: Totals) {
+    let rest = vec2f(totals.virial, totals.crowd_mass);
+    note_candidate(slot, Candidate(totals.impulse, totals.correction, rest, totals.twist, totals.push));
+}
+
+fn saved_totals(slot: u32) -> Totals {
+    let saved = candidate_at(slot);
+    return Totals(saved.time, saved.normal, saved.resting_twist, saved.resting, saved.shift.x, saved.shift.y);
+}
+
+// Adds the size of a resting contact's normal impulse. `arm` and `lighter` are as in `Interaction`.
+fn add_push(totals: ptr<function, Totals>, push: f32, arm: f32, lighter: f32) {
+    totals.push = add(totals.push, push);
+    totals.crowd_mass = add(totals.crowd_mass, lighter);
+    if MEASURE {
+        totals.virial = add(totals.virial, mul(push, arm));
+    }
+}
+
+fn add_impulse(totals: ptr<function, Totals>, resting: RestingImpulse) {
+    totals.impulse = add2(totals.impulse, resting.impulse);
+    if FRICTION {
+        totals.twist = add(totals.twist, resting.twist);
+    }
+}
+
+// The particle with its new velocity, spin, load and crowding. `held_push` is of a contact that an impact may replace,
+// and does not count as load.
+fn with_impulses(me: Disc, totals: Totals, held_push: f32, gain: vec2f) -> Disc {
+    let inv_mass = reciprocal(me.mass);
+    var moved = me;
+    moved.velocity = flush_tiny2(add2(me.velocity, add2(gain, scale(totals.impulse, inv_mass))));
+    moved.rim = flush_tiny(add(me.rim, mul(mul(2.0, totals.twist), inv_mass)));
+    let load = flush_tiny(mul(max(sub(totals.push, held_push), 0.0), inv_mass));
+    moved.status = with_load(me, mul(totals.crowd_mass, inv_mass), load);
+    return moved;
+}
+
+fn shift_of(me: Disc, totals: Totals) -> vec2f { return flush_tiny2(scale(totals.correction, reciprocal(me.mass))); }
+
+fn travel_of(me: Disc, moved: Disc, shift: vec2f, dt: f32) -> vec2f {
+    return add2(scale(add2(me.velocity, moved.velocity), mul(0.5, dt)), shift);
+}
+
+// While particles may doze, the first substep stands for the whole frame.
+fn count_virial(totals: Totals) {
+    if MEASURE && !may_doze() {
+        let substeps = select(1u, params.substeps, params.doze_speed > 0.0);
+        add_to_sum(SUM_VIRIAL, mul(mul(0.5, to_f32(i32(substeps))), totals.virial));
+    }
+}
+
+// A still particle takes only a frame's first substep. `src/planner/sleep.rs` says why that hides no force.
+fn may_doze() -> bool { return params.doze_speed > 0.0 && tick.substep != 0u; }
+
+fn is_still(disc: Disc) -> bool {
+    return max(square2(disc.velocity), square(disc.rim)) < square(params.doze_speed) && disc.status < IN_CATCH_UP;
+}
+
+// Whether a pair's contact history stays as it is.
+fn is_frozen(me: Disc, other: Disc) -> bool { return may_doze() && is_still(me) && is_still(other); }
+
+// Whether a particle stays as it is, if it has no candidate and touches only particles.
+fn dozes(me: Disc, moved: Disc, totals: Totals, shift: vec2f) -> bool {
+    return may_doze() && is_still(me) && is_still(moved) && totals.push > 0.0 && all(shift == vec2f(0.0));
+}
+
+fn write_normal_spring(entry: u32, history: ContactHistory) {
+    entries[entry_word(entry) + ENTRY_SPRING] = bitcast<u32>(history.spring);
+    entries[entry_word(entry) + ENTRY_REST_OVERLAP] = bitcast<u32>(history.rest_overlap);
+}
+
+fn write_friction_springs(entry: u32, history: ContactHistory) {
+    if FRICTION {
+        entries[entry_word(entry) + ENTRY_SLIP] = bitcast<u32>(history.slip);
+        entries[entry_word(entry) + ENTRY_ROLL] = bitcast<u32>(history.roll);
+    }
+}
+
+// Most pairs in a gas are apart and stay so. Skipping their histories saves a third of the pass's memory traffic.
+fn store_history(entry: u32, before: ContactHistory, after: ContactHistory) {
+    // Every history has a nonzero `spring`.
+    if before.spring != 0.0 || after.spring != 0.0 {
+        write_normal_spring(entry, after);
+        write_friction_springs(entry, after);
+    }
+}
