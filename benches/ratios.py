@@ -38,7 +38,7 @@ def on_two_threads(run: Run) -> tuple[Run, Run]:
 
 PILE = Run("benches/cases/pile.toml", 300)
 GAS = Run("gas", 120)
-BOUNCE = Run(str(SETTLED), 20)
+BOUNCE = Run(str(SETTLED), 120)
 # Each ratio is the time of the first run over that of the second.
 CASES: dict[str, tuple[str, tuple[Run, Run]]] = {
     "pile": ("Pile of 10,000, speed-up", speed_up(PILE)),
@@ -50,7 +50,7 @@ CASES: dict[str, tuple[str, tuple[Run, Run]]] = {
     "edges": ("10,000 edges in the gas, cost", (Run("benches/worlds/edges.toml", 90), Run("benches/worlds/plain.toml", 90))),
     "ells": ("L shapes among boxes, cost", (Run("benches/cases/ells.toml", 300), Run("benches/cases/boxes.toml", 300))),
     "speck": ("A speck among grains, cost", (Run("benches/cases/speck.toml", 600), Run("benches/cases/grains.toml", 600))),
-    "bounce": ("A ball on a settled pile, cost over awake", (BOUNCE, replace(BOUNCE, options=("--set", "world.sleep=false")))),
+    "bounce": ("Balls on a settled pile, cost over awake", (BOUNCE, replace(BOUNCE, options=("--set", "world.sleep=false")))),
     "pile-threads": ("Pile on two threads, speed-up", on_two_threads(PILE)),
     "gas-threads": ("Gas on two threads, speed-up", on_two_threads(GAS)),
 }
@@ -92,7 +92,7 @@ def main() -> None:
 
     current, base = build(ROOT), build(check_out(options.base))
     if "bounce" in names:
-        seconds(current, Run("benches/cases/bounce.toml", 420, ("--save", str(SETTLED)), threads=os.cpu_count() or 1))
+        seconds(current, Run("benches/cases/bounce.toml", 660, ("--save", str(SETTLED)), threads=os.cpu_count() or 1))
     print(f"{'':44}{'ms a frame':>22}{'ratio':>8}")
     for name in names:
         title, runs = CASES[name]

@@ -2,7 +2,7 @@
 // writes one pair into both particles' lists, so the work of sorting a long list is spread over many threads.
 //
 // Reads `pairs`, `origins`, the old lists (`old_starts`, `entries`) and the unsorted new lists (`starts`, `ids`).
-// Writes `new_entries`. Twin of `src/backend/cpu/lists.rs`.
+// Writes `new_entries`.
 
 #import common/entry
 #import common/prelude

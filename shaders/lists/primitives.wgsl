@@ -3,7 +3,7 @@
 // the world. `pair_with_primitives` pairs each particle with the edges, vertices and sensor boxes that it can reach.
 //
 // Reads `discs`, `bounds` and the arena's colliders. Writes the arena's body bounds and stripes, and appends to
-// `pairs`. Twin of `find_primitives` in `src/backend/cpu/lists.rs`.
+// `pairs`. Twin of `src/backend/cpu/boundary_lists.rs`.
 
 #import body/state
 #import broad/pairs

@@ -2,7 +2,7 @@
 // (`broad/scan`), scatter. `lists/link` then sorts the lists.
 //
 // Reads `bounds` and `pairs`. Writes `starts`, `ids` (each neighbour's id, or the sort key of a primitive or a wall)
-// and `control.longest`. Twin of `src/backend/cpu/lists.rs`.
+// and `control.longest`.
 
 #define WRITES_LONGEST
 #import common/prelude

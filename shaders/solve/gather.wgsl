@@ -140,7 +140,7 @@ fn gather(thread: Thread) {
         visited += list.y - list.x;
         gather_particle(slot, list);
     }
-    if visited > LIST_TO_CHECK {
+    if COLLIDERS || visited > LIST_TO_CHECK {
         check_loops();
     }
 }

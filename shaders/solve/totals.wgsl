@@ -17,6 +17,7 @@ struct Totals {
 }
 
 // The lean kernel hands its totals to the full one in the slot's candidate, and its place in the list in the choice.
+// The candidate is only eight floats here: the names of its fields mean nothing.
 fn save_totals(slot: u32, totals: Totals) {
     let rest = vec2f(totals.virial, totals.crowd_mass);
     note_candidate(slot, Candidate(totals.impulse, totals.correction, rest, totals.twist, totals.push));

@@ -71,8 +71,10 @@ stored_structs! {
         "chooser" => count: SteadyCount, "stiffening" => for_measured_load: f64,
         "window" => strained_frames: u32, "steered_speed" => steering: f64,
         "keeps_overlap" => keeps_overlap: bool,
+    } unstored { is_for_worst: false };
+    SleepTimer = sleep::SleepTimer {
+        "frames" => frames: u32, "top_speed" => top_speed: f64, #[serde(default)] "alert" => alert_frames: u32,
     };
-    SleepTimer = sleep::SleepTimer { "frames" => frames: u32, "top_speed" => top_speed: f64, };
     BodyState = bodies::BodyState {
         "position" => position: IVec2, "velocity" => velocity: Vec2, "spin" => spin: f32, "angle" => angle: i32,
         "laps" => laps: i32, "status" => status: u32, "turn" => turn: Vec2,

@@ -61,9 +61,7 @@ impl Bottleneck {
             Cause::PinchedSpeck(radius) => {
                 format!("a speck of radius {:.2e} m that bears a load", radius * units.length)
             }
-            Cause::UnequalMasses(ratio) => {
-                format!("a particle that is {ratio:.0} times as light as the heaviest thing")
-            }
+            Cause::UnequalMasses(ratio) => format!("one thing that is {ratio:.0} times as heavy as another"),
             Cause::Bullet(speed) => format!("a particle at about {:.0} m/s", (speed * units.speed()).ceil()),
             Cause::Machine(index) => format!("the speed of the machine {}", name(index)),
             Cause::Body(index) => format!("the speed of the body {}", name(index)),

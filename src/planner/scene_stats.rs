@@ -18,9 +18,11 @@ pub(super) const RANDOM_PACKING: f64 = 0.84;
 const MAX_TOWER: f64 = 60.0;
 /// At most one particle in this many can be a speck.
 const SPECK_RARITY: usize = 200;
+/// The widest disc that fits between three that touch, over their radius: 2/√3 − 1.
+const VOID_RADIUS: f32 = 0.1547;
 
-/// A few particles that are far lighter than all the rest. They seldom bear any load, so the springs are stiffened for
-/// them only while they do. In the solver's units.
+/// A few light particles that fit in the voids between the rest. They seldom bear any load, so the springs are stiffened
+/// for them only while they do. In the solver's units.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Specks {
     /// The least mass and the least radius of the other particles.
@@ -32,11 +34,15 @@ pub(crate) struct Specks {
 
 impl Specks {
     fn among(discs: &[Disc], spawns: &[Disc]) -> Option<Self> {
-        let mut masses: Vec<f32> = discs.iter().map(|disc| disc.mass).collect();
         let rank = Some(discs.len() / SPECK_RARITY).filter(|&rank| rank > 0)?;
-        let (lighter, usual, _) = masses.select_nth_unstable_by(rank, f32::total_cmp);
-        let least = f64::from(lighter.iter().copied().fold(f32::MAX, f32::min));
-        let others = discs.iter().filter(|disc| PINNING_RATIO * disc.mass > *usual).chain(spawns);
+        let usual = |of: fn(&Disc) -> f32| {
+            *discs.iter().map(of).collect::<Vec<_>>().select_nth_unstable_by(rank, f32::total_cmp).1
+        };
+        let (usual_mass, usual_radius) = (usual(|disc| disc.mass), usual(|disc| disc.radius));
+        let is_speck =
+            |disc: &Disc| PINNING_RATIO * disc.mass <= usual_mass && disc.radius <= VOID_RADIUS * usual_radius;
+        let least = f64::from(discs.iter().map(|disc| disc.mass).fold(f32::MAX, f32::min));
+        let others = discs.iter().filter(|disc| !is_speck(disc)).chain(spawns);
         let (mass, radius) =
             others.fold((f32::MAX, f32::MAX), |least, it| (it.mass.min(least.0), it.radius.min(least.1)));
         let (mass, radius) = (f64::from(mass), f64::from(radius));

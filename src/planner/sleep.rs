@@ -2,10 +2,10 @@
 //!
 //! A world that has settled *sleeps*, and is not stepped at all. In one that is only mostly still, each still particle
 //! *dozes*: it takes only the first substep of each frame. It obeys its own equation of motion on a slower clock, so it
-//! hides no force, and wakes as soon as any has brought it up to the still speed.
+//! passes every force on, if late, and wakes as soon as any has brought it up to the doze speed.
 
-use super::SceneStats;
 use super::stiffness::has_network;
+use super::{LAG, SceneStats};
 use crate::layout::params::Params;
 use crate::layout::stats::{Counter, FrameStats};
 
@@ -18,20 +18,16 @@ const CALM_FRAMES: u32 = 40;
 /// With fewer particles or fewer substeps than these, dozing would save too little.
 const MIN_DOZING_PARTICLES: u64 = 1000;
 const MIN_DOZING_SUBSTEPS: u32 = 8;
+/// Dozing slows the damping too, so a pile must first have settled well: half of it to under this share of the still
+/// speed. Otherwise it would hover about the doze speed, with waking particles all through it.
+const SETTLED_SHARE: f64 = 0.5;
+/// The doze speed over the still speed. Under one particle in a hundred has four times the median's speed.
+const DOZE_FACTOR: f32 = 2.0;
 
 /// The speed under which a particle is still, in the solver's units.
 pub(super) fn still_speed(scene_stats: &SceneStats, accel: f64) -> f32 {
     let by_size = STILL_RADII_PER_FRAME * scene_stats.small_radius / scene_stats.frame_time;
     by_size.min(STILL_SHARE_OF_FALL * accel * scene_stats.frame_time) as f32
-}
-
-/// [`Params::doze_speed`], for a world that may sleep: the still speed if most particles rest under it, and otherwise 0.
-pub(crate) fn doze_speed(params: &Params, stats: &FrameStats) -> f32 {
-    let alive = stats.get(Counter::Alive);
-    let is_mostly_still = has_network(stats) && stats.speed_exceeded_by(alive / 2) < f64::from(params.still_speed);
-    // A pile that is giving up its rest overlaps needs every substep to do so.
-    let pays = alive >= MIN_DOZING_PARTICLES && params.substeps >= MIN_DOZING_SUBSTEPS && params.retention == 1.0;
-    if is_mostly_still && pays { params.still_speed } else { 0.0 }
 }
 
 /// Whether nine in ten particles are still, none is unsupported or creeping, and nothing happened in the frame.
@@ -59,9 +55,29 @@ pub(crate) struct SleepTimer {
     pub frames: u32,
     /// The top speed at the last check.
     pub top_speed: f64,
+    /// The frames that must pass before particles may doze again.
+    pub alert_frames: u32,
 }
 
 impl SleepTimer {
+    /// A timer that keeps every particle awake until the statistics show how a change of forces has moved them.
+    pub fn alert() -> Self {
+        Self { alert_frames: 2 * LAG as u32, ..Self::default() }
+    }
+
+    /// The next frame's [`Params::doze_speed`]: zero unless most particles are well settled.
+    pub fn doze_speed(&mut self, params: &Params, stats: &FrameStats) -> f32 {
+        let (alive, is_alert) = (stats.get(Counter::Alive), self.alert_frames > 0);
+        self.alert_frames = self.alert_frames.saturating_sub(1);
+        let has_settled =
+            has_network(stats) && stats.speed_exceeded_by(alive / 2) < SETTLED_SHARE * f64::from(params.still_speed);
+        // A pile that is giving up its rest overlaps needs every substep to do so.
+        let pays = alive >= MIN_DOZING_PARTICLES && params.substeps >= MIN_DOZING_SUBSTEPS && params.retention == 1.0;
+        // The calm frames before sleep must run on the true clock, or the world could fall asleep in mid-swing.
+        let is_falling_asleep = self.frames > 0;
+        if has_settled && pays && !is_alert && !is_falling_asleep { DOZE_FACTOR * params.still_speed } else { 0.0 }
+    }
+
     /// Counts one more frame, and returns whether enough in a row have been calm.
     pub fn observe(&mut self, stats: &FrameStats, still_speed: f32) -> bool {
         if !is_calm(stats, still_speed) {

@@ -85,6 +85,8 @@ pub(crate) struct StiffnessChooser {
     pub steering: f64,
     /// Whether the overlap is over the limit because a machine pressed, or because the limit was lowered.
     pub keeps_overlap: bool,
+    /// Whether one contact of a body or a speck set `for_measured_load`, and not the mean. It changes no result.
+    pub is_for_worst: bool,
 }
 
 impl StiffnessChooser {
@@ -125,9 +127,10 @@ impl StiffnessChooser {
         let alike =
             SceneStats { mass_ratio: 1.0, total_over_min_mass: scene.count, min_radius: scene.small_radius, ..usual };
         let (unequal, measured) = (for_piles(&usual, gravity), self.for_measured_load);
-        // Springs are measured to need about what was foreseen. More than that is the specks' doing, if there are any.
+        // Springs are measured to need about what was foreseen.
         let surplus = if measured > 1.5 * unequal { measured } else { 0.0 };
-        let (for_specks, for_load) = if scene.specks.is_some() { (surplus, 0.0) } else { (0.0, surplus) };
+        let is_for_specks = self.is_for_worst && scene.specks.is_some() && scene.body_load == 0.0;
+        let (for_specks, for_load) = if is_for_specks { (surplus, 0.0) } else { (0.0, surplus) };
         let suspects =
             [(Cause::UnequalMasses(usual.mass_ratio), unequal), (Cause::PinchedSpeck(scene.min_radius), for_specks)];
         (for_piles(&alike, gravity).max(for_stacks(scene, drives)).max(for_load), suspects)
@@ -152,7 +155,8 @@ impl StiffnessChooser {
     ) {
         // The worst contact of a body or a speck may have twice the mean.
         let worst = 0.5 * stats.get(Counter::WorstCompression) as f64 / f64::from(STRAIN_PARTS) / scene.max_overlap;
-        let compression = (stats.settled_mean(Counter::Compression) / scene.max_overlap).max(worst);
+        let mean = stats.settled_mean(Counter::Compression) / scene.max_overlap;
+        let compression = mean.max(worst);
         let needed = f64::from(*stiffness) * (compression / AIM).sqrt();
 
         // Keep ahead of a load that could not be foreseen, but not of the brief squeeze of a pile that is landing.
@@ -167,6 +171,9 @@ impl StiffnessChooser {
         let current = f64::from(self.count.substeps);
         let ceiling = if is_surging || self.strained_frames == STRAIN_FRAMES { most.max(current) } else { current };
         let wanted = if is_surging { 1.5 * needed } else { needed };
+        if wanted.min(ceiling) > self.for_measured_load {
+            self.is_for_worst = worst > mean;
+        }
         self.for_measured_load = wanted.min(ceiling).max(0.99 * self.for_measured_load);
     }
 }

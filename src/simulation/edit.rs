@@ -125,7 +125,7 @@ impl Simulation {
         let planner = &mut self.run.planner;
         planner.params.set_fields(fields, &self.run.units);
         planner.scene_stats.peak_field = planner.params.fields().iter().map(PackedField::peak).map(f64::from).sum();
-        self.wake();
+        self.wake_all();
         if !self.backend.can_apply_fields() {
             let (state, spare) = (self.canonical_state()?, self.spare_slots());
             self.reload(self.run.clone(), state, spare, Some(self.prepared()))?;

@@ -255,7 +255,7 @@ impl Simulation {
         }
         if self.run.planner.gravity != gravity / unit {
             self.run.planner.gravity = gravity / unit;
-            self.wake();
+            self.wake_all();
         }
         Ok(())
     }

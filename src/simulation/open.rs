@@ -29,6 +29,6 @@ fn edit_world(snapshot: Snapshot, world: World) -> Result<Snapshot> {
     simulation.set_gravity(gravity.into())?;
     simulation.edit_world(|edited| *edited = world)?;
     let mut snapshot = simulation.snapshot()?;
-    (snapshot.images, snapshot.run.sleep_timer) = (images, sleep.then(SleepTimer::default));
+    (snapshot.images, snapshot.run.sleep_timer) = (images, sleep.then(SleepTimer::alert));
     Ok(snapshot)
 }

@@ -11,7 +11,7 @@ use crate::layout::stats::{Counter, FrameStats};
 use crate::planner::frame::{FrameInput, FrameResult, Spawns};
 use crate::planner::machines::MachinePaths;
 use crate::planner::run::Report;
-use crate::planner::sleep::{SleepTimer, doze_speed, is_calm};
+use crate::planner::sleep::{SleepTimer, is_calm};
 use crate::planner::spawns::SpawnContext;
 use crate::planner::{LAG, Speeds, Steps};
 use crate::world::limits::MAX_PARTICLES;
@@ -114,7 +114,14 @@ impl Simulation {
     }
 
     pub(super) fn wake(&mut self) {
-        self.run.sleep_timer = self.run.sleep_timer.take().map(|_| SleepTimer::default());
+        if let Some(timer) = &mut self.run.sleep_timer {
+            *timer = SleepTimer { alert_frames: timer.alert_frames, ..SleepTimer::default() };
+        }
+    }
+
+    /// Wakes the world, and the particles that doze too.
+    pub(super) fn wake_all(&mut self) {
+        self.run.sleep_timer = self.run.sleep_timer.take().map(|_| SleepTimer::alert());
     }
 
     /// Counts a frame without running it. The last frame's forces and measurements are repeated, but not its events.
@@ -139,8 +146,8 @@ impl Simulation {
         let (mut params, mut plan, reach_grew) = self.run.planner.frame(self.run.frame + 1, &result, speeds);
         let (poses, machine_travel) = self.paths().poses(&self.run.units, params.substeps);
         params.machine_travel = machine_travel;
-        if self.run.sleep_timer.is_some() {
-            params.doze_speed = doze_speed(&params, &result.stats);
+        if let Some(sleep_timer) = self.run.sleep_timer.as_mut().filter(|_| self.run.world.gravity_spin == 0.0) {
+            params.doze_speed = sleep_timer.doze_speed(&params, &result.stats);
         }
         plan.allow_for_machines(machine_travel, params.h);
         (self.run.machines, self.run.frame) = (self.paths().end(), self.run.frame + 1);

@@ -23,15 +23,15 @@ fn a_loose_speck_adds_no_substeps() {
 }
 
 #[test]
-fn a_pinched_speck_is_named_and_is_not_crushed() {
+fn a_pinched_speck_is_named_and_comes_to_bear_its_load() {
     let scene = "world = { size = [30, 1], sleep = false }
         materials.default = { restitution = 0.1, friction = 0.6, rolling_friction = 0.3 }
-        particle = [{ position = [1, 0.01], radius = 0.01 }, { position = [1, 0.07], radius = 0.05 }]
+        particle = [{ position = [1, 0.005], radius = 0.005 }, { position = [1, 0.06], radius = 0.05 }]
         fill = [{ region.rect = [2, 0, 30, 0.15], count = 220, radius = 0.05 }]";
     let (run, simulation) = after(300, scene);
-    assert!(simulation.worst_bottleneck().is_some_and(|note| note.contains("a speck of radius 1.00e-2 m")));
-    // The speck still holds the grain up, and its two contacts overlap by under 3% of its diameter each.
-    near(run.particles[1].position[1], 0.07, 2.0 * 0.03 * 0.02);
+    assert!(simulation.worst_bottleneck().is_some_and(|note| note.contains("a speck of radius 5.00e-3 m")));
+    // The speck still holds the grain up: each of its two contacts is under a third of its radius deep.
+    near(run.particles[1].position[1], 0.06, 2.0 * 0.005 / 3.0);
 }
 
 #[test]
@@ -50,4 +50,21 @@ fn a_bullet_a_machine_and_a_body_are_named() {
             "{name}: {note}"
         );
     }
+}
+
+#[test]
+fn a_light_particle_that_fits_no_void_is_not_taken_for_a_speck() {
+    let light = GRAINS.replace("] }]", "] }, { region.rect = [0, 0, 3, 0.3], count = 4, radius = 0.05, mass = 3e-4 }]");
+    let (run, simulation) = after(150, &light);
+    below(run.deepest_overlap(), 0.07);
+    assert!(simulation.worst_bottleneck().is_some_and(|note| note.contains("times as heavy as another")));
+}
+
+#[test]
+fn an_idle_speck_is_not_blamed_for_a_load_elsewhere() {
+    let scene = "particle = [{ position = [0.1, 0.1], radius = 0.005 }]
+        fill = [{ region.circle = [5, 5, 3], count = 1000, radius = 0.05 }]
+        field = [{ attractor = { centre = [5, 5], strength = 100, softening = 0.3 }, region.circle = [5, 5, 4] }]";
+    let (_, simulation) = after(120, &weightless("size = [10, 10],", "restitution = 0.1,", scene));
+    assert!(!simulation.worst_bottleneck().unwrap_or_default().contains("speck"));
 }

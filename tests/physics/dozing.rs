@@ -56,3 +56,15 @@ fn a_dozing_run_goes_on_alike_from_a_snapshot_and_on_any_broad_phase() {
         assert_eq!(go_on(&mut Simulation::restore(&snapshot, options.measure(true)).unwrap(), 5).hash, hash);
     }
 }
+
+#[test]
+fn a_slight_change_of_gravity_reaches_the_floor_as_soon_as_in_a_waking_pile() {
+    let [dozing, awake] = [true, false].map(|sleep| {
+        let mut simulation = start(&pile(sleep, 0.0, ""), Backend::Cpu);
+        go_on(&mut simulation, 360);
+        simulation.set_gravity([0.0, -1.01 * G]).unwrap();
+        go_on(&mut simulation, 6)
+    });
+    assert_ne!(dozing.hash, awake.hash, "it did not doze");
+    near(dozing.last().wall_forces[2][1] / awake.last().wall_forces[2][1], 1.0, 5e-4);
+}

@@ -17,7 +17,8 @@ use crate::planner::frame::FrameInput;
 const MAX_SIZE_RATIO: f32 = 2.0;
 /// About how many candidates it tests for each particle, in both searches together.
 const CANDIDATES: u64 = 32;
-/// After it declines, this many rebuilds go through pairs. The pause doubles each time, as each costs a stall.
+/// After it declines, this many rebuilds go through pairs. The pause doubles each time, as each costs a stall, and
+/// shrinks again by one for each rebuild that is direct.
 const FIRST_PAUSE: u32 = 32;
 
 pub(super) struct DirectRebuild {
@@ -62,7 +63,9 @@ impl DirectRebuild {
         let widest = self.max_radius + plan.skin.max(1.35 * plan.max_speed * (params.h + plan.horizon));
         let was_paused = self.pause > 0;
         self.pause = self.pause.saturating_sub(1);
-        !was_paused && widest <= MAX_WIDENING * (plan.ordinary_radius + plan.skin)
+        let takes = !was_paused && widest <= MAX_WIDENING * (plan.ordinary_radius + plan.skin);
+        self.next_pause = (self.next_pause - u32::from(takes)).max(FIRST_PAUSE);
+        takes
     }
 
     pub fn pause(&mut self) {

@@ -33,7 +33,7 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("periodic", 90),
         case!("fields", 90),
         case!("sleep", 300),
-        case!("doze", 130),
+        case!("doze", 190),
         case!("obstacles", 75),
         case!("machines", 60),
         case!("turnover", 90),
