@@ -30,7 +30,7 @@
 // A particle's sums and its earliest hit so far.
 struct Gatherer {
     totals: Totals,
-    on_boundary: bool, // The particle touches a wall or a collider.
+    on_collider: bool, // The particle touches a collider, which could move or go, so it may not doze.
     hits: u32,
     jammed: bool, // The particle is tunnelling into a neighbour that it overlaps deeply.
     crushed: bool, // That neighbour is being driven past the particle's centre.
@@ -63,7 +63,6 @@ fn add_contact(
         totals.correction = add2(totals.correction, resting.correction);
         sums.totals = totals;
     }
-    sums.on_boundary |= interaction.touching && interaction.arm == 0.0;
     if is_hit {
         // Clear the history where an impact may follow, or the spring would give back the same energy again.
         resting.history = ContactHistory();
@@ -105,6 +104,7 @@ fn add_colliders(sums: ptr<function, Gatherer>, me: Disc, primitives: vec2u, acc
         let placed = place(me.position, primitive_of(neighbour_at(merged.entry)));
         let interaction = patch_interaction(merged, me, placed, accel, dt);
         let resting = add_contact(sums, interaction, merged.struck, patch_history_at(index));
+        sums.on_collider |= interaction.touching;
         #ifdef BODIES
         if placed.is_body && interaction.touching && !interaction.too_fast_to_rest {
             let arm = patch_arm(merged, me, placed);
@@ -167,7 +167,7 @@ fn gather_particle(slot: u32, list: vec2u) {
     for (; entry < list.y; entry++) {
         let neighbour = neighbour_at(entry);
         var interaction: Interaction;
-        var frozen = false;
+        var frozen = may_doze() && is_still(me);
         if neighbour >= WALL {
             interaction = collide_wall(me, neighbour - WALL, accel, dt);
         } else if COLLIDERS && neighbour >= PRIMITIVE {
@@ -202,7 +202,7 @@ fn gather_particle(slot: u32, list: vec2u) {
         choice = LEADER | JAMMED | select(0u, HUB, sums.hits > 0u);
         next[slot] = moved;
         note_candidate(slot, Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, wait_time));
-    } else if choice == NOBODY && !sums.on_boundary && dozes(me, moved, sums.totals, shift) {
+    } else if choice == NOBODY && !sums.on_collider && dozes(me, moved, sums.totals, shift) {
         next[slot] = me;
     } else if choice == NOBODY {
         moved.velocity = cap_speed(moved.velocity);

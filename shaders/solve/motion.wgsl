@@ -9,7 +9,8 @@ fn is_long(travel: vec2f, radius: f32) -> bool { return rough_length(travel) > m
 // A fraction that covers [0, 1) evenly over the substeps. Added before rounding down, it lets a particle slower than a
 // lattice step per substep keep its speed. All particles share it, so those that move together stay together.
 fn dither() -> f32 {
-    let phase = (params.frame * params.substeps + tick.substep) * 0x9e3779b9u;
+    // A particle that dozes sees only each frame's first fraction, so those must cover the range evenly too.
+    let phase = (params.frame * select(params.substeps, 1u, params.doze_speed > 0.0) + tick.substep) * 0x9e3779b9u;
     return mul(to_f32(i32(phase >> 8u)), 0x1p-24f);
 }
 

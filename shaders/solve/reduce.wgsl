@@ -1,7 +1,8 @@
 // The reduce pass, at the end of a frame, with a thread for each particle. Reads `discs`, the neighbour lists and the
 // colliders. Adds to the frame statistics what the planner needs to choose substeps and to sleep: a histogram of
 // speeds, the overlap of resting contacts, and counts of particles not at rest. With MEASURE it also adds energy,
-// momentum, overlaps and the particles in each named sensor, for users. Twin of `src/backend/cpu/reduce.rs`.
+// momentum, overlaps and the particles in each named sensor, for users. Twin of `src/backend/cpu/reduce.rs`
+// and `src/backend/cpu/overlaps.rs`.
 
 #import colliders/lattice
 #import colliders/primitive

@@ -80,7 +80,7 @@ fn is_still(disc: Disc) -> bool {
 // Whether a pair's contact history stays as it is.
 fn is_frozen(me: Disc, other: Disc) -> bool { return may_doze() && is_still(me) && is_still(other); }
 
-// Whether a particle stays as it is, if it has no candidate and touches only particles.
+// Whether a particle stays as it is, if it has no candidate and touches no collider.
 fn dozes(me: Disc, moved: Disc, totals: Totals, shift: vec2f) -> bool {
     return may_doze() && is_still(me) && is_still(moved) && totals.push > 0.0 && all(shift == vec2f(0.0));
 }

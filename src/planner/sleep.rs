@@ -18,11 +18,14 @@ const CALM_FRAMES: u32 = 40;
 /// With fewer particles or fewer substeps than these, dozing would save too little.
 const MIN_DOZING_PARTICLES: u64 = 1000;
 const MIN_DOZING_SUBSTEPS: u32 = 8;
-/// Dozing slows the damping too, so a pile must first have settled well: half of it to under this share of the still
+/// Rounding keeps a pile trembling at a fraction of a lattice step a substep. So dozing goes by a *quiet* speed of one
+/// such step, though at least the still speed and at most this many times it.
+const MAX_QUIET_OVER_STILL: f32 = 2.0;
+/// Dozing slows the damping too, so a pile must first have settled well: half of it to under this share of the quiet
 /// speed. Otherwise it would hover about the doze speed, with waking particles all through it.
-const SETTLED_SHARE: f64 = 0.5;
-/// The doze speed over the still speed. Under one particle in a hundred has four times the median's speed.
-const DOZE_FACTOR: f32 = 2.0;
+const SETTLED_SHARE: f32 = 0.5;
+/// The doze speed over the quiet speed. Hardly any particle trembles at eight times the median's speed.
+const DOZE_FACTOR: f32 = 4.0;
 
 /// The speed under which a particle is still, in the solver's units.
 pub(super) fn still_speed(scene_stats: &SceneStats, accel: f64) -> f32 {
@@ -69,13 +72,15 @@ impl SleepTimer {
     pub fn doze_speed(&mut self, params: &Params, stats: &FrameStats) -> f32 {
         let (alive, is_alert) = (stats.get(Counter::Alive), self.alert_frames > 0);
         self.alert_frames = self.alert_frames.saturating_sub(1);
+        let quiet_speed =
+            (params.step * params.inv_h).clamp(params.still_speed, MAX_QUIET_OVER_STILL * params.still_speed);
         let has_settled =
-            has_network(stats) && stats.speed_exceeded_by(alive / 2) < SETTLED_SHARE * f64::from(params.still_speed);
+            has_network(stats) && stats.speed_exceeded_by(alive / 2) < f64::from(SETTLED_SHARE * quiet_speed);
         // A pile that is giving up its rest overlaps needs every substep to do so.
         let pays = alive >= MIN_DOZING_PARTICLES && params.substeps >= MIN_DOZING_SUBSTEPS && params.retention == 1.0;
         // The calm frames before sleep must run on the true clock, or the world could fall asleep in mid-swing.
         let is_falling_asleep = self.frames > 0;
-        if has_settled && pays && !is_alert && !is_falling_asleep { DOZE_FACTOR * params.still_speed } else { 0.0 }
+        if has_settled && pays && !is_alert && !is_falling_asleep { DOZE_FACTOR * quiet_speed } else { 0.0 }
     }
 
     /// Counts one more frame, and returns whether enough in a row have been calm.

@@ -29,6 +29,7 @@ pub(super) struct ChunkLists {
     primitive_starts: Vec<u32>,
     /// Each particle's own list, without the reserve and with it. Each is built only if something asks.
     adjacencies: [OnceLock<Adjacency>; 2],
+    outsiders: OnceLock<Vec<u32>>,
 }
 
 /// The sum of a pair's ids. In this order any one particle meets its neighbours in order of id, which is the order in
@@ -59,8 +60,8 @@ impl ChunkLists {
         primitives.sort_unstable_by_key(|pair| pair.ends);
         walls.sort_unstable_by_key(|pair| pair.ends);
         let [contacts, primitives, walls] = [contacts, primitives, walls].map(|pairs| PairList::new(extras, &pairs));
-        let (reserve, primitive_starts, adjacencies) = Default::default();
-        let mut lists = Self { slots, contacts, reserve, primitives, walls, primitive_starts, adjacencies };
+        let (reserve, primitive_starts, adjacencies, outsiders) = Default::default();
+        let mut lists = Self { slots, contacts, reserve, primitives, walls, primitive_starts, adjacencies, outsiders };
         lists.index_primitives();
         lists
     }
@@ -119,7 +120,7 @@ impl ChunkLists {
 
     /// Call this after changing a list's pairs.
     pub fn changed(&mut self) {
-        self.adjacencies = Default::default();
+        (self.adjacencies, self.outsiders) = Default::default();
     }
 
     pub fn index_primitives(&mut self) {
@@ -149,6 +150,14 @@ impl ChunkLists {
         self.adjacencies[0].get_or_init(|| Adjacency::new(self, &[]))
     }
 
+    /// The other chunks' particles that are in the contacts or the reserve.
+    pub fn outsiders(&self) -> &[u32] {
+        self.outsiders.get_or_init(|| {
+            let ends = self.contacts.pairs().iter().chain(&self.reserve).flatten();
+            ends.copied().filter(|&slot| !self.slots.contains(&(slot as usize))).collect()
+        })
+    }
+
     /// Appends a particle's whole neighbour list, as a GPU has it.
     pub fn append_entries(&self, slot: usize, bounds: &[Bound], list: &mut Vec<Entry>) {
         let (adjacency, first) = (self.adjacencies[1].get_or_init(|| Adjacency::new(self, &self.reserve)), list.len());
@@ -168,6 +177,7 @@ impl ChunkLists {
         [&self.contacts, &self.primitives, &self.walls].map(PairList::bytes).iter().sum::<usize>()
             + allocated_bytes(&self.reserve)
             + allocated_bytes(&self.primitive_starts)
+            + self.outsiders.get().map_or(0, allocated_bytes)
             + self.adjacencies.iter().filter_map(OnceLock::get).map(Adjacency::bytes).sum::<usize>()
     }
 }

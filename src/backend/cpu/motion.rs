@@ -37,7 +37,9 @@ pub(super) fn steps_of<F: Floats>(params: &Params, travel: F, dither: f32) -> F:
 /// A fraction that covers [0, 1) evenly over the substeps. Added before rounding down, it lets a particle slower than a
 /// lattice step per substep keep its speed. All particles share it, so those that move together stay together.
 pub(crate) fn dither(params: &Params, substep: u32) -> f32 {
-    let phase = params.frame.wrapping_mul(params.substeps).wrapping_add(substep).wrapping_mul(0x9e37_79b9);
+    // A particle that dozes sees only each frame's first fraction, so those must cover the range evenly too.
+    let stride = if params.doze_speed > 0.0 { 1 } else { params.substeps };
+    let phase = params.frame.wrapping_mul(stride).wrapping_add(substep).wrapping_mul(0x9e37_79b9);
     (phase >> 8) as f32 * (1.0 / 16_777_216.0)
 }
 

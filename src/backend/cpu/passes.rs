@@ -9,7 +9,6 @@ use super::chunk::ChunkCandidates;
 use super::events::detect_events_in;
 use super::gather::GatherChunk;
 use super::motion::has_escaped;
-use super::promote::Promoter;
 use super::proximity::poses_of;
 use super::reduce::Reducer;
 use super::resolve::{Gathered, Resolver};
@@ -171,11 +170,8 @@ impl CpuBackend {
         let Storage { discs, bounds, lists, .. } = &mut self.storage;
         let colliders = self.solver_state.colliders(frame, params.substeps, &self.tables);
         let step = Substep::new(frame, params.substeps, colliders, &self.sums, discs, bounds);
-        self.scratch.par_iter_mut().zip(lists).for_each_init(Promoter::default, |promoter, (scratch, lists)| {
-            if params.measure != 0 {
-                promoter.promote(&step, self.instruction_set, lists);
-            }
-            Reducer { params, colliders: &colliders, discs, lists, stats: &mut scratch.stats }.reduce();
+        self.scratch.par_iter_mut().zip(lists).for_each_init(Reducer::default, |reducer, (scratch, lists)| {
+            reducer.reduce(&step, self.instruction_set, lists, &mut scratch.stats);
         });
         let mut total = FrameStats::default();
         for scratch in &mut self.scratch {

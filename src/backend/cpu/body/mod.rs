@@ -19,7 +19,7 @@ use glam::Vec2;
 use rayon::prelude::*;
 
 use self::search::BodySolver;
-use super::reduce::add_strain;
+use super::overlaps::add_strain;
 use super::{CpuBackend, Storage, Substep};
 use crate::backend::report::Stage;
 use crate::layout::bodies::{

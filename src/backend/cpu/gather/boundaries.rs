@@ -3,9 +3,10 @@
 use glam::Vec2;
 
 use super::candidates::Sighting;
-use super::totals::{CONFINED, ON_BOUNDARY, Totals};
+use super::totals::{CONFINED, ON_COLLIDER, Totals};
 use super::{GatherChunk, Workspace};
 use crate::backend::cpu::contact::{History, RestingImpulse};
+use crate::backend::cpu::discs::Discs;
 use crate::backend::cpu::motion::dt_of;
 use crate::backend::cpu::narrow_phase::{Interaction, collide_walls};
 use crate::backend::cpu::patch::{Listed, place_listed};
@@ -36,21 +37,24 @@ impl Totals {
         for lane in interaction.hits.lanes() {
             self.note_hit(ends[lane], Sighting::of(interaction, &resting, lane));
         }
-        for lane in interaction.touches.when(step.may_doze).lanes() {
-            self.notes[ends[lane][0] as usize - self.slots.start] |= ON_BOUNDARY;
-        }
         resting
     }
 }
 
 impl GatherChunk<'_> {
+    #[inline(never)]
+    pub(super) fn sum_walls(&mut self, step: &Substep, set: InstructionSet, totals: &mut Totals) {
+        with_lanes!(set, |lanes| self.sum_wall_lanes(lanes, step, totals));
+    }
+
     #[inline(always)]
-    pub(super) fn sum_walls<F: Floats>(&mut self, lanes: F, step: &Substep, totals: &mut Totals) {
+    fn sum_wall_lanes<F: Floats>(&mut self, lanes: F, step: &Substep, totals: &mut Totals) {
         let walls = &mut self.lists.walls;
         for at in (0..walls.len()).step_by(F::LANES) {
             let ends = &walls.ends[at..at + F::LANES];
             let interaction = collide_walls(lanes, step, lanes.first_lanes(walls.len() - at), |lane| ends[lane]);
-            let resting = totals.add_boundaries(step, ends, &interaction, walls.histories(lanes, at));
+            let old = walls.histories(lanes, at);
+            let mut resting = totals.add_boundaries(step, ends, &interaction, old);
             for lane in interaction.rests().when(step.params.measure != 0).lanes() {
                 count_wall_impulse(
                     step.params,
@@ -58,6 +62,10 @@ impl GatherChunk<'_> {
                     ends[lane][1] - WALL,
                     resting.impulse.lane(lane),
                 );
+            }
+            if step.may_doze {
+                let frozen = Discs::load(lanes, |lane| &step.discs[ends[lane][0] as usize]).is_still(step.params);
+                resting.history = old.or_else(frozen, resting.history);
             }
             walls.set_histories(at, resting.history);
         }
@@ -122,6 +130,7 @@ impl GatherChunk<'_> {
             let interaction = patch.interaction(step, me, placed, accel, dt);
             let resting = totals.add_boundaries(step, &[[slot, patch.struck]], &interaction, patch.history.into());
             list.set_histories(*at, resting.history);
+            totals.notes[slot as usize - totals.slots.start] |= ON_COLLIDER * i32::from(interaction.touches);
             let lever = interaction.touch.lever;
             if let Some(body) = placed.body.filter(|_| interaction.rests()).map(|body| step.body(body)) {
                 let arm = patch.arm(me, placed);

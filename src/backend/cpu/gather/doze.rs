@@ -9,6 +9,13 @@ use crate::math::set_bits;
 /// If more than one particle in this many is disturbed, it is quicker to gather the whole chunk.
 const BUSY: usize = 4;
 
+/// Whether all of a chunk's particles dozed, and all that they list.
+pub(super) fn is_quiet(lists: &ChunkLists, were_awake: &[u8]) -> bool {
+    were_awake[lists.slots.clone()].iter().fold(0, |any, awake| any | awake) == 0
+        && lists.primitives.len() == 0
+        && lists.outsiders().iter().fold(0, |any, &slot| any | were_awake[slot as usize]) == 0
+}
+
 /// Marks a chunk's particles as [`SKIPPED`] unless something near them may have changed, and picks the others' pairs.
 /// Returns false, and marks none, if that would not pay.
 pub(super) fn pick_disturbed(lists: &ChunkLists, were_awake: &[u8], work: &mut Workspace) -> bool {
@@ -33,7 +40,7 @@ pub(super) fn pick_disturbed(lists: &ChunkLists, were_awake: &[u8], work: &mut W
         adjacency.of(slot).iter().for_each(|&end| disturb(lists.neighbour(end)));
     }
     let beside_awake = adjacency.crossings.iter().filter(|&&[_, other]| were_awake[other as usize] != 0);
-    beside_awake.chain(lists.walls.pairs()).chain(lists.primitives.pairs()).for_each(|&[slot, _]| disturb(slot));
+    beside_awake.chain(lists.primitives.pairs()).for_each(|&[slot, _]| disturb(slot));
 
     work.picks.clear();
     for (first, &bits) in (0..).step_by(32).zip(&is_picked) {

@@ -70,6 +70,14 @@ impl GatherChunk<'_> {
             self.awake.fill(0);
         }
         WORKSPACE.with_borrow_mut(|work| {
+            if were_awake.is_some_and(|were_awake| doze::is_quiet(self.lists, were_awake)) {
+                // The walls still bear the dozing particles.
+                if step.params.measure != 0 && self.lists.walls.len() > 0 {
+                    work.totals.restart(self.lists.slots.clone());
+                    self.sum_walls(step, set, &mut work.totals);
+                }
+                return;
+            }
             if were_awake.is_none() {
                 // Pairs come in no order of slot, so fetch the particles into the cache first, in order.
                 let statuses = step.discs[self.lists.slots.clone()].iter().step_by(2).map(|disc| disc.status);
@@ -86,7 +94,7 @@ impl GatherChunk<'_> {
                 sum_pairs(step, set, &mut self.lists.contacts, &mut work.totals);
             }
             if self.lists.walls.len() > 0 {
-                with_lanes!(set, |lanes| self.sum_walls(lanes, step, &mut work.totals));
+                self.sum_walls(step, set, &mut work.totals);
             }
             self.sum_colliders(step, (set, poses), work);
             work.totals.hold_back_candidates();

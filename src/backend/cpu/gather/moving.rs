@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::GatherChunk;
-use super::totals::{CONFINED, ON_BOUNDARY, PENDING, SKIPPED, Totals};
+use super::totals::{CONFINED, ON_COLLIDER, PENDING, SKIPPED, Totals};
 use crate::backend::cpu::Substep;
 use crate::backend::cpu::confine::confine;
 use crate::backend::cpu::discs::Discs;
@@ -62,7 +62,7 @@ impl GatherChunk<'_> {
 
         let mut stays = me.is_gone();
         if step.may_doze {
-            let is_undisturbed = (notes & (PENDING | ON_BOUNDARY)).equals(0) & rough_length(shift).equals(0.0);
+            let is_undisturbed = (notes & (PENDING | ON_COLLIDER)).equals(0) & rough_length(shift).equals(0.0);
             let stays_still = me.is_still(params) & is_still(params, moved.velocity, moved.rim);
             stays = stays | (notes & SKIPPED).above(0) | (is_undisturbed & stays_still & push.above(0.0));
             (!stays).lanes().for_each(|lane| self.awake[at + lane] = 1);

@@ -12,8 +12,8 @@ use crate::math::{flush_tiny2, reciprocal};
 
 /// A particle's notes: one more than its index in [`Totals::pending`], if it is there, and these flags.
 pub(super) const PENDING: i32 = 0xffff;
-/// It rests on a wall or a collider.
-pub(super) const ON_BOUNDARY: i32 = 1 << 16;
+/// It touches a collider, which could move or go, so it may not doze.
+pub(super) const ON_COLLIDER: i32 = 1 << 16;
 /// Its centre may come so near a collider that its move must be confined.
 pub(super) const CONFINED: i32 = 1 << 17;
 /// It dozes, and nothing near it has changed, so its sums are not taken.
