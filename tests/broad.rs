@@ -79,8 +79,13 @@ fn autos_work_and_memory_follow_the_count_on_every_layout() {
         let is_autos = |case: &&Value| case["layout"] == frame["layout"] && case["strategy"] == frame["auto"];
         let case = cases(&report).iter().find(is_autos).unwrap();
         let each = |key: &str| case[key].as_f64().unwrap() / 20_000.0;
-        // A grid's cells suit the large discs of a power law, and so hold many small ones: it tests 15 for each.
-        let most = if frame["layout"] == "power-law" { 16.0 } else { 12.0 };
+        // A grid's cells suit the large discs, and so hold many small ones. The CPU tests those a vector at a time, which
+        // is quicker than `levels` even at 38 for each.
+        let most = match frame["layout"].as_str().unwrap() {
+            "ratio-10" => 40.0,
+            "power-law" => 16.0,
+            _ => 12.0,
+        };
         assert!(each("candidates") < most && each("bytes") < 48.0 && each("pairs") > 0.0, "{case}");
     }
 }

@@ -21,6 +21,8 @@ const SURGING: f64 = 1.3;
 const JAMMED: f64 = 3.0;
 /// The share of their rest overlaps that contacts give up in a frame, while a pile rises.
 const RECOVERY: f64 = 0.04;
+/// The rise in stiffness for each frame in which a speck may have been crushed.
+const FOR_CRUSHED: f64 = 1.5;
 /// Over half the period of a deep pile's oscillation.
 const STRAIN_FRAMES: u32 = 40;
 
@@ -108,6 +110,12 @@ impl StiffnessChooser {
         let heap_load = (2.0 * (scene.total_over_min_mass * scene.mass_ratio).sqrt()).max(4.0 * pile_load);
         let most = to_bear(scene, heap_load, drive).max(to_bear_bodies(scene, scene.max_body_load, drive));
         self.follow_measured_load(scene, most, result);
+        if scene.specks.is_some() && stats.get(Counter::Crushed) > 0 {
+            // A crushed speck has no settled contact to measure, so go towards what would be foreseen for it.
+            let wanted = (FOR_CRUSHED * f64::from(result.stiffness)).min(self::for_piles(scene, gravity));
+            self.is_for_worst |= wanted > self.for_measured_load;
+            self.for_measured_load = self.for_measured_load.max(wanted);
+        }
         self.steering = if self.steering > 1e-4 { 0.97 * self.steering } else { 0.0 };
 
         // While few contacts rest, they may as well be as stiff as the substep allows. Once many do, only their own
@@ -140,7 +148,8 @@ impl StiffnessChooser {
     /// was stiffened rises again, as it is free to. One that a machine holds down would only push harder.
     pub(super) fn recovery(&mut self, scene: &SceneStats, speeds: Speeds, stats: &FrameStats) -> f64 {
         let overlap = stats.settled_mean(Counter::Strain);
-        let is_over = overlap > STRAINED * scene.max_overlap;
+        // The mean would hide a speck that sank, so with specks any rest overlap is too much.
+        let is_over = overlap > STRAINED * scene.max_overlap || scene.specks.is_some();
         self.keeps_overlap = is_over && (self.keeps_overlap || speeds.machine > 0.0 || speeds.forcing);
         let has_some_to_give = overlap > 1.01 * stats.settled_mean(Counter::Compression);
         if is_over && has_some_to_give && !self.keeps_overlap { RECOVERY } else { 0.0 }
@@ -174,6 +183,8 @@ impl StiffnessChooser {
         if wanted.min(ceiling) > self.for_measured_load {
             self.is_for_worst = worst > mean;
         }
-        self.for_measured_load = wanted.min(ceiling).max(0.99 * self.for_measured_load);
+        // A wedged speck is not measured, and softer springs would crush it again before it is out.
+        let decay = if scene.specks.is_some() && stats.get(Counter::Wedged) > 0 { 1.0 } else { 0.99 };
+        self.for_measured_load = wanted.min(ceiling).max(decay * self.for_measured_load);
     }
 }

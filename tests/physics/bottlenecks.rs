@@ -28,10 +28,13 @@ fn a_pinched_speck_is_named_and_comes_to_bear_its_load() {
         materials.default = { restitution = 0.1, friction = 0.6, rolling_friction = 0.3 }
         particle = [{ position = [1, 0.005], radius = 0.005 }, { position = [1, 0.06], radius = 0.05 }]
         fill = [{ region.rect = [2, 0, 30, 0.15], count = 220, radius = 0.05 }]";
-    let (run, simulation) = after(300, scene);
+    let (run, mut simulation) = after(300, scene);
     assert!(simulation.worst_bottleneck().is_some_and(|note| note.contains("a speck of radius 5.00e-3 m")));
-    // The speck still holds the grain up: each of its two contacts is under a third of its radius deep.
+    // The speck holds the grain up, and goes on doing so: each of its two contacts is under a third of its radius deep.
     near(run.particles[1].position[1], 0.06, 2.0 * 0.005 / 3.0);
+    let crushed = simulation.crushed();
+    near(go_on(&mut simulation, 600).particles[1].position[1], 0.06, 2.0 * 0.005 / 3.0);
+    assert_eq!(simulation.crushed(), crushed);
 }
 
 #[test]
@@ -39,7 +42,7 @@ fn a_bullet_a_machine_and_a_body_are_named() {
     for (thing, name) in [
         ("particle = [{ position = [1, 5], radius = 0.05, velocity = [200, 0] }]", "a particle at about"),
         ("obstacle = [{ name = 'fan', shape.rect = [4, 8, 6, 8.1], spin = 30 }]", "the machine `fan`"),
-        ("body = [{ name = 'top', shape.rect = [4, 8, 6, 8.1], spin = 30 }]", "the body `top`"),
+        ("body = [{ name = 'bar', shape.rect = [4, 8, 6, 8.1], spin = 30 }]", "the body `bar`"),
     ] {
         let gas = "fill = [{ region.rect = [0, 0, 10, 3], count = 200, radius = 0.05, velocity_spread = 0.1 }]";
         let (run, simulation) =

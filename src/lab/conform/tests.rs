@@ -38,9 +38,9 @@ fn an_error_in_the_last_bit_is_caught_and_called_small() {
 
 #[test]
 fn a_lost_pair_and_a_wrong_total_are_caught() {
-    // The gas is listed straight from the grid, and the giant's scene through pairs.
+    // The pile is listed straight from the grid, and the giant's scene through pairs.
     for (right, wrong, case) in [
-        ("other.id != visit.me.id", "other.id > visit.me.id", "gas"),
+        ("other.id != visit.me.id", "other.id > visit.me.id", "pile"),
         ("cell.y + 1u < extent.y || wraps_y", "false", "giant"),
     ] {
         let lossy = first_mismatch(&sabotaged(right, wrong), case);
