@@ -2,7 +2,9 @@
 
 pub(crate) mod broad;
 pub(crate) mod cpu;
+pub(crate) mod edits;
 pub(crate) mod gpu;
+pub(crate) mod index;
 pub(crate) mod report;
 pub(crate) mod tasks;
 #[cfg(test)]
@@ -13,10 +15,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use self::broad::Choices;
+use self::edits::Edits;
+use self::index::Index;
 use self::report::{Profile, Trace};
 use crate::Result;
 use crate::layout::bodies::BodyContact;
+use crate::layout::edits::{Located, Place};
 use crate::layout::features::Features;
+use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
 use crate::planner::frame::{FrameInput, FrameResult, SolverState};
 use crate::world::state::State;
@@ -42,8 +48,8 @@ pub(crate) struct Setup<'a> {
 
 /// Holds a state, and advances it a frame at a time. The public [`Backend`](crate::Backend) enum chooses one.
 ///
-/// The methods that read the state need every submitted frame to have been collected.
-pub(crate) trait Backend: Any + Send {
+/// The methods that read or edit the state need every submitted frame to have been collected.
+pub(crate) trait Backend: Any + Send + Sync {
     /// What it runs on, for people to read.
     fn describe(&self) -> String;
 
@@ -67,6 +73,18 @@ pub(crate) trait Backend: Any + Send {
 
     /// Reads only particles and bounds, no lists.
     fn read_slots(&self) -> Result<Slots<'_>>;
+
+    /// The particle of each id. The ids must rise.
+    fn find(&mut self, ids: &[u32]) -> Result<Vec<Located>>;
+
+    /// Whether [`edit`](Self::edit) can insert particles, given vacant slots. It cannot carry columns to a new slot.
+    fn can_insert(&self) -> bool;
+
+    /// Changes some particles that have just been found. The next frame must rebuild the lists.
+    fn edit(&mut self, params: &Params, edits: &Edits) -> Result<()>;
+
+    /// Hands `read` an index of at least the particles that touch any of the places, once.
+    fn select(&mut self, params: &Params, places: &[Place], read: &mut dyn FnMut(Index)) -> Result<()>;
 
     fn read_body_contacts(&self) -> Result<Vec<Vec<BodyContact>>>;
 

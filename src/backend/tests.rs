@@ -65,3 +65,25 @@ fn a_column_follows_its_particles_and_the_map_finds_their_slots() {
     });
     assert_eq!(hashes[0], hashes[1]);
 }
+
+#[test]
+fn small_edits_and_queries_neither_load_the_state_nor_rebuild_its_lists() {
+    let gas =
+        "world = { size = [9, 9], gravity = [0, 0] }\nfill = [{ count = 3000, radius = 0.05, velocity_spread = 1 }]";
+    for gpu in [None, Some(Gpu::best().unwrap())] {
+        let mut simulation = Simulation::on(&Scene::from_toml(gas).unwrap(), Options::default(), gpu).unwrap();
+        let rebuilds = [0, 1, 2, 3].map(|id| {
+            simulation.step().unwrap();
+            let found = simulation.particles_with(&[id, id + 100]).unwrap();
+            let before = simulation.profile().rebuilds;
+            let added = simulation.add_particles(&[found[0].unwrap()], Traits::default()).unwrap();
+            simulation.remove_particles(&[id]).unwrap();
+            simulation.set_particles(&[Particle { position: [4.0, 4.0], ..found[1].unwrap() }]).unwrap();
+            let there = simulation.query_point(found[0].unwrap().position, Default::default()).unwrap();
+            assert_eq!(there, [crate::Party::Particle(added.start)]);
+            simulation.profile().rebuilds - before
+        });
+        // The first addition makes room.
+        assert_eq!(rebuilds, [1, 0, 0, 0]);
+    }
+}

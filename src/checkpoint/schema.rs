@@ -11,7 +11,9 @@ use super::stored::{Stored, convert, stored_enums, stored_structs};
 use crate::layout::lists::{ContactHistory, Entry};
 use crate::layout::particle::Disc;
 use crate::layout::{bodies, stats};
-use crate::planner::{self, frame, machines, overlap_watch, run, scene_stats, sleep, stiffness, substeps, totals};
+use crate::planner::{
+    self, frame, machines, makeup, overlap_watch, run, scene_stats, sleep, stiffness, substeps, totals,
+};
 use crate::world::tables::kinds;
 use crate::world::{self, look, motion, things, units};
 use crate::{EventKind, Party, geometry};
@@ -34,7 +36,10 @@ stored_structs! {
         "body_contacts" => body_contacts: Box<[Vec<BodyContact>]>, "books" => totals: Totals,
         "reports" => reports: VecDeque<Report>, "birthdays" => spawn_frames: VecDeque<(u64, u32)>,
         #[serde(default)] "overlap_watch" => overlap_watch: OverlapWatch,
+        #[serde(default)] "makeup" => makeup: Option<Makeup>,
     };
+    Makeup = makeup::Makeup { "radii" => radii: Histogram, "masses" => masses: Histogram, };
+    Histogram = makeup::Histogram { "range" => range: [f32; 2], "bins" => bins: BTreeMap<usize, (i64, i64)>, };
     Report = run::Report { "outcome" => result: FrameResult, "books" => totals: Totals, "measured" => measured: bool, };
     FrameResult = frame::FrameResult {
         "tally" => stats: FrameStats, "stiffness" => stiffness: u32,

@@ -8,7 +8,7 @@ use i_overlay::float::single::SingleFloatOverlay;
 use i_overlay::mesh::float::outline::offset::OutlineOffset;
 use i_overlay::mesh::float::style::{LineJoin, OutlineStyle};
 
-use super::make::{checked, refuse};
+use super::make::{checked, circle_points, refuse};
 use super::tree::BoxTree;
 use super::{Indexed, Part, Shape, segments_meet};
 use crate::Result;
@@ -77,6 +77,28 @@ impl Shape {
             self.parts.into_iter().partition(|part| part.closed && part.radius == 0.0);
         others.extend(if sharp.len() > 1 { filled(&sharp, FillRule::NonZero)? } else { sharp });
         Ok(Self { parts: others })
+    }
+
+    /// What is left once `region` is cut away. The region's curves become edges within `tolerance` m of them.
+    pub(crate) fn without(&self, region: &Self, tolerance: f64) -> Result<Self> {
+        let (sharp, mut left): (Vec<_>, Vec<_>) =
+            self.parts.iter().cloned().partition(|part| part.closed && part.radius == 0.0);
+        if (Self { parts: left.clone() }).overlaps(region) {
+            return refuse("only polygons with sharp corners can be carved, and not circles, chains or rounded parts");
+        }
+        // Each of these runs anticlockwise, so they add to the winding of the closed parts.
+        let mut cutters: Vec<_> = region.parts.iter().filter(|part| part.closed).cloned().collect();
+        for part in region.parts.iter().filter(|part| part.radius > 0.0) {
+            let disc = |&centre: &DVec2| circle_points(centre, part.radius, tolerance);
+            let flanks = |[a, b]: [DVec2; 2]| {
+                let aside = (b - a).perp().try_normalize()? * part.radius;
+                Some(vec![a - aside, b - aside, b + aside, a + aside])
+            };
+            let polygons = part.points.iter().map(disc).chain(part.edges().filter_map(flanks));
+            cutters.extend(polygons.map(|points| Part::new(points, true, 0.0)));
+        }
+        left.extend(overlaid(&sharp, &cutters, OverlayRule::Difference)?);
+        Ok(Self { parts: left })
     }
 
     /// The shape with its outer corners rounded to `radius` m, at the same outer size; a line of no thickness gets

@@ -18,6 +18,21 @@ pub(crate) fn gap_squared([low, high]: Corners, other: Corners) -> f64 {
     (low - other[1]).max(other[0] - high).max(DVec2::ZERO).length_squared()
 }
 
+/// The distances along a unit `direction` at which a ray of this `length` enters a box and leaves it.
+pub(crate) fn span_in([low, high]: Corners, origin: DVec2, direction: DVec2, length: f64) -> Option<[f64; 2]> {
+    let [mut enters, mut leaves] = [0.0, length];
+    for axis in 0..2 {
+        if direction[axis] != 0.0 {
+            let [near, far] = if direction[axis] > 0.0 { [low, high] } else { [high, low] };
+            enters = enters.max((near[axis] - origin[axis]) / direction[axis]);
+            leaves = leaves.min((far[axis] - origin[axis]) / direction[axis]);
+        } else if !(low[axis]..=high[axis]).contains(&origin[axis]) {
+            return None;
+        }
+    }
+    (enters <= leaves).then_some([enters, leaves])
+}
+
 /// Node `n` has children `2n + 1` and `2n + 2`, which take the two halves of its items.
 #[derive(Clone, Debug)]
 pub(crate) struct BoxTree<T> {
@@ -35,17 +50,31 @@ impl<T> BoxTree<T> {
 
     /// Visits every item whose box is within `reach` of `place`, and some others, near ones first. `visit` returns the
     /// new reach; a negative one ends the search.
-    pub fn search<'a>(&'a self, place: Corners, mut reach: f64, mut visit: impl FnMut(&'a T) -> f64) {
-        if gap_squared(self.nodes[0], place) <= reach * reach {
-            self.descend(0, &self.items, place, &mut reach, &mut visit);
+    pub fn search<'a>(&'a self, place: Corners, reach: f64, visit: impl FnMut(&'a T) -> f64) {
+        self.search_by(|corners| gap_squared(corners, place), reach, visit);
+    }
+
+    /// Like [`search`](Self::search), by any measure of the squared distance to a box.
+    pub fn search_by<'a>(&'a self, gap: impl Fn(Corners) -> f64, mut reach: f64, mut visit: impl FnMut(&'a T) -> f64) {
+        if gap(self.corners()) <= reach * reach {
+            self.descend(0, &self.items, &gap, &mut reach, &mut visit);
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+
+    /// The box round all the items.
+    pub fn corners(&self) -> Corners {
+        self.nodes[0]
     }
 
     fn descend<'a>(
         &self,
         node: usize,
         items: &'a [T],
-        place: Corners,
+        gap_to: &impl Fn(Corners) -> f64,
         reach: &mut f64,
         visit: &mut impl FnMut(&'a T) -> f64,
     ) {
@@ -59,13 +88,13 @@ impl<T> BoxTree<T> {
         }
         let (first, second) = items.split_at(items.len() / 2);
         let mut halves = [(2 * node + 1, first), (2 * node + 2, second)]
-            .map(|(child, items)| (gap_squared(self.nodes[child], place), child, items));
+            .map(|(child, items)| (gap_to(self.nodes[child]), child, items));
         if halves[1].0 < halves[0].0 {
             halves.swap(0, 1);
         }
         for (gap, child, items) in halves {
             if *reach >= 0.0 && gap <= *reach * *reach {
-                self.descend(child, items, place, reach, visit);
+                self.descend(child, items, gap_to, reach, visit);
             }
         }
     }

@@ -9,6 +9,7 @@ pub(crate) mod columns;
 pub(crate) mod control;
 #[cfg(feature = "cli")]
 pub(crate) mod draw;
+pub(crate) mod edits;
 pub(crate) mod embed;
 pub(crate) mod events;
 pub(crate) mod features;
@@ -36,6 +37,7 @@ pub(crate) fn wgsl_module(name: &str) -> Option<String> {
         "control" => control::atomic_wgsl(),
         #[cfg(feature = "cli")]
         "draw" => draw::wgsl(),
+        "edits" => imports(&["particle"]) + &edits::wgsl(),
         "embed" => embed::wgsl() + &embed::particles_wgsl(),
         "events" => events::wgsl(),
         "features" => features::wgsl(),

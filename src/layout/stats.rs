@@ -94,6 +94,12 @@ shared! {
     }
 }
 
+/// The word that counts the particles of about this speed.
+#[inline]
+pub(crate) fn speed_word(speed_squared: f32) -> usize {
+    FIRST_SPEED_BIN + ((speed_squared.to_bits() >> 21).saturating_sub(SLOWEST_BIN_BITS) as usize).min(SPEED_BINS - 1)
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct FrameStats {
     pub words: Box<[i64; STATS_WORDS]>,
@@ -154,8 +160,13 @@ impl FrameStats {
 
     #[inline]
     pub fn count_speed(&mut self, speed_squared: f32) {
-        let bin = (speed_squared.to_bits() >> 21).saturating_sub(SLOWEST_BIN_BITS) as usize;
-        self.words[FIRST_SPEED_BIN + bin.min(SPEED_BINS - 1)] += 1;
+        self.words[speed_word(speed_squared)] += 1;
+    }
+
+    /// Corrects a count, which never goes below zero.
+    #[inline]
+    pub fn amend(&mut self, word: usize, change: i32) {
+        self.words[word] = (self.words[word] + i64::from(change)).max(0);
     }
 
     /// Adds to a sum, given as an index so that the walls' can be counted from [`Sum::WallImpulse`].

@@ -4,6 +4,7 @@ pub(crate) mod bottleneck;
 pub(crate) mod frame;
 mod lists;
 pub(crate) mod machines;
+pub(crate) mod makeup;
 pub(crate) mod overlap_watch;
 pub(crate) mod run;
 pub(crate) mod scene_stats;

@@ -8,6 +8,7 @@ use glam::DVec2;
 use super::Planner;
 use super::frame::FrameResult;
 use super::machines::{Drive, Machines};
+use super::makeup::Makeup;
 use super::overlap_watch::OverlapWatch;
 use super::sleep::SleepTimer;
 use super::spawns::Spawner;
@@ -33,6 +34,8 @@ pub(crate) struct Run {
     pub kinds: Kinds,
     pub frame: u64,
     pub planner: Planner,
+    /// None in a run from an older checkpoint, until it is first edited.
+    pub makeup: Option<Makeup>,
     /// None if the world may not sleep.
     pub sleep_timer: Option<SleepTimer>,
     pub machines: Machines,

@@ -1,4 +1,5 @@
-//! The facts about a world that the planner needs, computed at the start and after each edit.
+//! The facts about a world that the planner needs, computed at the start and after any but a
+//! [small edit](super::makeup).
 
 use glam::{DVec2, Vec2};
 

@@ -5,9 +5,8 @@ use std::sync::Arc;
 use glam::{DVec2, Vec3Swizzles};
 
 use super::Simulation;
-use crate::layout::bodies::{BodyConstants, BodyContact, BodyState, DragTarget, IRRESISTIBLE, top_speed};
+use crate::layout::bodies::{BodyConstants, BodyState, DragTarget, IRRESISTIBLE, top_speed};
 use crate::layout::colliders::GONE;
-use crate::layout::lists::PRIMITIVE;
 use crate::planner::Speeds;
 use crate::planner::machines::{Drive, MachinePaths};
 use crate::planner::run::Run;
@@ -156,17 +155,6 @@ impl Run {
             Arc::default()
         }
     }
-
-    /// Carries body contacts over an edit of the world. `renumber` gives a contact's new key, or none to drop it.
-    pub(super) fn remap_body_contacts(&mut self, old: &SceneTables, renumber: impl Fn(u32) -> Option<u32>) {
-        let remapped = |(before, contacts): (&BodyConstants, &Vec<BodyContact>)| {
-            let is_same =
-                before.parts > 0 && renumber(PRIMITIVE + old.first_primitives[before.collider as usize]).is_some();
-            let live = contacts.iter().filter(|_| is_same);
-            live.filter_map(|contact| Some(BodyContact { key: renumber(contact.key)?, ..*contact })).collect()
-        };
-        self.body_contacts = old.bodies.constants.iter().zip(&*self.body_contacts).map(remapped).collect();
-    }
 }
 
 impl Simulation {
@@ -180,7 +168,7 @@ impl Simulation {
     }
 
     /// Sets the position, angle, velocity and spin of some bodies. A hinged body takes only the angle and the spin.
-    /// Like adding particles, this rewrites the whole state.
+    /// This rewrites the whole state.
     ///
     /// # Errors
     /// [`Error::Input`] if one is not a body, has been removed, or would be outside the world, its stops or the speed

@@ -98,10 +98,21 @@ impl EventLog {
 
     /// Ends every contact of something that has been removed: at `point`, or else where each began.
     pub fn end_all(&mut self, party: Party, time: f64, point: Option<[f64; 2]>) {
+        let ended: Vec<Event> = self.contacts_of(party).collect();
+        ended.into_iter().for_each(|begin| self.end(Event { time, point: point.unwrap_or(begin.point), ..begin }));
+    }
+
+    /// Ends every contact of the things that an edit has moved or removed, in order of the two parties.
+    pub fn end_all_of(&mut self, parties: impl Iterator<Item = Party>, time: f64) {
+        let mut ended: Vec<Event> = parties.flat_map(|party| self.contacts_of(party)).collect();
+        ended.sort_unstable_by_key(|begin| (begin.a, begin.b));
+        ended.into_iter().for_each(|begin| self.end(Event { time, ..begin }));
+    }
+
+    fn contacts_of(&self, party: Party) -> impl Iterator<Item = Event> {
         let all = (party, Party::Particle(0))..=(party, Party::Wall(Side::Top));
         let as_second = self.reversed.range(all.clone()).map(|&(b, a)| self.active[&(a, b)]);
-        let ended: Vec<Event> = as_second.chain(self.active.range(all).map(|(_, &begin)| begin)).collect();
-        ended.into_iter().for_each(|begin| self.end(Event { time, point: point.unwrap_or(begin.point), ..begin }));
+        as_second.chain(self.active.range(all).map(|(_, &begin)| begin))
     }
 
     /// Ends the contacts that an edit has broken.

@@ -115,6 +115,7 @@ impl Simulation {
             in_flight: VecDeque::new(),
             listed,
             max_spawns,
+            has_stale_lists: false,
             measurements: Vec::new(),
             event_log: None,
             broken: false,
@@ -125,6 +126,16 @@ impl Simulation {
     pub(super) fn rebuild_and_reduce(&mut self) -> Result<FrameResult> {
         self.backend.submit(&self.frame_input, None)?;
         Ok(FrameResult { stiffness: self.run.planner.steps.stiffness, ..self.backend.collect()? })
+    }
+
+    /// Rebuilds the lists if particles have been edited since the last frame.
+    pub(super) fn refresh_lists(&mut self) -> Result<()> {
+        if std::mem::take(&mut self.has_stale_lists) {
+            let frame = standstill(&mut self.run, &self.tables, &State::default());
+            let result = self.backend.submit(&frame, None).and_then(|()| self.backend.collect());
+            self.listed = result.inspect_err(|_| self.broken = true)?.stats.get(Counter::Alive);
+        }
+        Ok(())
     }
 
     /// Takes the first statistics and the first measurement of a new or restored simulation.
@@ -155,7 +166,7 @@ impl Simulation {
         if state.discs.len() > MAX_PARTICLES {
             return Err(Error::Input(format!("a world holds at most {MAX_PARTICLES} particles at once")));
         }
-        (0..spare).for_each(|_| state.push(Disc::default(), 0));
+        (0..spare.min(MAX_PARTICLES - state.discs.len())).for_each(|_| state.push(Disc::default(), 0));
         let mut loaded = Self::load(run, state, self.options.clone(), prepared, |setup| self.backend.reload(setup))?;
         let result = loaded.rebuild_and_reduce()?;
         loaded.frame_input.params.substeps = self.frame_input.params.substeps;

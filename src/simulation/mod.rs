@@ -11,7 +11,10 @@ mod measure;
 mod obstacles;
 mod open;
 pub(crate) mod options;
+mod particles;
 mod query;
+mod rays;
+mod renumber;
 mod shapes;
 mod snapshot;
 mod step;
@@ -27,7 +30,8 @@ pub use self::bodies::RigidBody;
 pub use self::embed::ParticleBinding;
 use self::event_log::EventLog;
 pub(crate) use self::inspect::OnDevice;
-pub use self::query::{QueryFilter, RayHit};
+pub use self::query::QueryFilter;
+pub use self::rays::RayHit;
 use crate::backend::broad::Choice;
 use crate::backend::cpu::primitive::Colliders;
 use crate::backend::cpu::reading::Reading;
@@ -59,10 +63,12 @@ pub struct Simulation {
     frame_input: FrameInput,
     /// The steps of each frame that has been submitted and not yet collected, oldest first.
     in_flight: VecDeque<Steps>,
-    /// An upper bound on the slots in use when the lists were last built. A new particle needs one of the others.
+    /// An upper bound on the slots used since the lists were last built. A new particle needs one of the others.
     listed: u64,
     /// An upper bound on the particles spawned in the latest frame.
     max_spawns: u64,
+    /// Whether particles have been edited since the lists were built.
+    has_stale_lists: bool,
     measurements: Vec<Measurement>,
     /// None if events are off.
     event_log: Option<EventLog>,
@@ -123,6 +129,7 @@ impl Simulation {
     /// Waits for every queued frame, and passes the state to `read`.
     pub(crate) fn read<T>(&mut self, read: impl FnOnce(Reading) -> T) -> Result<T> {
         self.finish()?;
+        self.refresh_lists()?;
         self.run.body_contacts = self.backend.read_body_contacts()?.into();
         let totals = &self.run.totals;
         let colliders =
@@ -286,6 +293,11 @@ impl Simulation {
         self.fallback.as_deref()
     }
 }
+
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Simulation>();
+};
 
 impl std::fmt::Debug for Simulation {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

@@ -131,7 +131,7 @@ impl Simulation {
     }
 
     /// Adds a fixed, solid obstacle that takes the material of whatever touches it, and returns its number. A particle
-    /// that it covers is free until it comes out. Like adding particles, this rewrites the whole state.
+    /// that it covers is free until it comes out. This rewrites the whole state.
     ///
     /// # Errors
     /// [`Error::Input`] if the shape is empty, not finite or past a limit; or as for [`step`](Self::step).
@@ -141,7 +141,7 @@ impl Simulation {
         Ok(self.run.world.obstacles.len() - 1)
     }
 
-    /// Removes an obstacle, a sensor or a sink. Like adding particles, this rewrites the whole state.
+    /// Removes an obstacle, a sensor or a sink. This rewrites the whole state.
     ///
     /// # Errors
     /// [`Error::Input`] if there is no such obstacle, or it has been removed; or as for [`step`](Self::step).

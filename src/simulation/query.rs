@@ -1,18 +1,22 @@
-//! What is at a point, in a region or along a ray.
+//! What is at a point or in a region, and what every query shares.
 
 use std::borrow::Cow;
 
-use glam::DVec2;
+use glam::{DVec2, I64Vec2};
 
 use super::Simulation;
-use crate::geometry::tree::Corners;
-use crate::geometry::{Indexed, Part, Shape, cast_at_disc};
+use crate::backend::index::Index;
+use crate::backend::tasks::CHUNK;
+use crate::geometry::tree::{Corners, gap_squared};
+use crate::geometry::{Indexed, Part, Shape};
+use crate::layout::edits::Place;
+use crate::planner::run::Run;
 use crate::world::World;
 use crate::world::things::{Filter, StrayLayer, layer_bits};
 use crate::{Error, Party, Result};
 
-/// A ray may go round a periodic world this many times.
-const MAX_LAPS: f64 = 64.0;
+/// A GPU holds places in f32, so each is widened by this share of the world's longer side.
+const PLACE_SLACK: f64 = 4e-6;
 
 /// Which things a query sees. The default is every particle and obstacle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,6 +24,7 @@ pub struct QueryFilter {
     layers: Option<Result<u16, StrayLayer>>,
     skips_particles: bool,
     skips_obstacles: bool,
+    pub(super) sees_walls: bool,
 }
 
 impl QueryFilter {
@@ -29,7 +34,7 @@ impl QueryFilter {
         Self { layers: Some(layer_bits(layers)), ..self }
     }
 
-    /// Sees no particle, which saves reading them all.
+    /// Sees no particle, which saves a wait for a GPU.
     #[must_use]
     pub fn without_particles(self) -> Self {
         Self { skips_particles: true, ..self }
@@ -41,31 +46,23 @@ impl QueryFilter {
         Self { skips_obstacles: true, ..self }
     }
 
+    /// Lets rays see the world's own walls, from the inside and whatever the layers. Points and regions never do.
+    #[must_use]
+    pub fn with_walls(self) -> Self {
+        Self { sees_walls: true, ..self }
+    }
+
     fn sees(self, thing: Filter) -> bool {
         self.layers.is_none_or(|layers| layers.is_ok_and(|layers| layers & thing.layers != 0))
     }
 
-    fn check(self) -> Result<()> {
+    pub(super) fn check(self) -> Result<()> {
         self.layers.transpose().map(drop).map_err(StrayLayer::error)
     }
 }
 
-/// Where a ray first meets something.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct RayHit {
-    /// A particle or an obstacle.
-    pub party: Party,
-    /// Along the ray, in m.
-    pub distance: f64,
-    /// In m; within the world along a periodic axis.
-    pub point: [f64; 2],
-    /// The unit vector that points out of the surface there.
-    pub normal: [f64; 2],
-}
-
-/// Each query waits for the frames under way, and then looks once at every particle and obstacle, on the host. Things
-/// are seen across periodic edges. The world's own walls are not seen.
+/// Each query waits for the frames under way. On the CPU it searches an index, and a GPU sends back only the particles
+/// near the place. Things are seen across periodic edges.
 impl Simulation {
     /// The particles, obstacles, sensors and sinks that contain a point, in order of id and number.
     ///
@@ -89,88 +86,59 @@ impl Simulation {
             return Err(Error::Input("a query's place must be finite, and span at most 8 periods of the world".into()));
         }
         let (indexed, mut found) = (Indexed::new(region), Vec::new());
-        self.each_particle(filter, |party, centre, radius| {
-            let mut images = shifts(world, [centre - radius, centre + radius], corners);
-            found.extend(images.any(|shift| indexed.touches([centre + shift; 2], radius)).then_some(party));
+        let surroundings = surroundings(world);
+        let places: Vec<_> = laps(world, surroundings, corners)
+            .map(|laps| {
+                let [low, high] =
+                    corners.map(|corner| (corner - shift_of(world, laps)).clamp(surroundings[0], surroundings[1]));
+                self.run.place(low.midpoint(high), DVec2::X, 0.5 * (high - low))
+            })
+            .collect();
+        self.search(filter, &places, |search| {
+            for laps in laps(&search.run.world, search.corners(), corners) {
+                let place = corners.map(|corner| search.to_lattice(corner, laps));
+                search.index.chunks.search(place, 0.0, |&(own, first)| {
+                    let near = search.chunk(first, laps).take_while(|_| gap_squared(own, place) == 0.0);
+                    let inside = near.filter(|&(_, centre, radius)| {
+                        gap_squared([centre; 2], corners) <= 2.0 * radius * radius
+                            && indexed.touches([centre; 2], radius)
+                    });
+                    found.extend(inside.filter_map(|(slot, ..)| search.party(slot)));
+                    0.0
+                });
+            }
         })?;
         found.sort_unstable();
+        found.dedup();
+        let world = self.world();
         for (index, shape) in self.placed_obstacles(filter) {
-            let mut images = shifts(world, shape.corners(), corners);
+            let mut images = laps(world, shape.corners(), corners).map(|laps| shift_of(world, laps));
             let overlaps = images.any(|shift| shape.translated(shift.into()).overlaps_indexed(region, &indexed));
             found.extend(overlaps.then_some(Party::Obstacle(index)));
         }
         Ok(found)
     }
 
-    /// The first particle or blocking obstacle on the segment between two points. It ignores sensors, sinks and
-    /// whatever contains the starting point. A one-way chain stops a ray from either side.
-    ///
-    /// # Errors
-    /// [`Error::Input`] if the points are not finite or are the same, or lie over 64 periods apart in a periodic world;
-    /// or as for [`step`](Self::step).
-    pub fn cast_ray(&mut self, from: [f64; 2], to: [f64; 2], filter: QueryFilter) -> Result<Option<RayHit>> {
-        filter.check()?;
-        self.finish()?;
-        let (world, ray) = (self.world(), DVec2::from(to) - DVec2::from(from));
-        let laps = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| ray[axis].abs() / world.size[axis]);
-        let legs = laps.fold(1.0, f64::max).ceil();
-        let Some(direction) = ray.try_normalize().filter(|_| legs <= MAX_LAPS) else {
-            let message = format!("a ray needs two different finite points, at most {MAX_LAPS} periods apart");
-            return Err(Error::Input(message));
-        };
-        let origin = DVec2::from(from);
-        // Cut the ray into legs of at most a period, so that few periodic images come near each.
-        let leg = |index: u32| {
-            let [start, end] = [index, index + 1].map(|index| origin + ray * (f64::from(index) / legs));
-            [start.min(end), start.max(end)]
-        };
-        let images = |corners| (0..legs as u32).flat_map(move |index| shifts(world, corners, leg(index)));
-        let mut nearest: Option<(f64, Party, DVec2)> = None;
-        let mut consider = |party, hit: Option<(f64, DVec2)>| {
-            if let Some((distance, normal)) = hit.filter(|hit| hit.0 <= ray.length())
-                && nearest.is_none_or(|best| (distance, party) < (best.0, best.1))
-            {
-                nearest = Some((distance, party, normal));
-            }
-        };
-        self.each_particle(filter, |party, centre, radius| {
-            for shift in images([centre - radius, centre + radius]) {
-                consider(party, cast_at_disc(origin, direction, centre + shift, radius));
-            }
-        })?;
-        for (index, shape) in self.placed_obstacles(filter).filter(|&(index, _)| world.obstacles[index].blocks()) {
-            for start in images(shape.corners()).map(|shift| origin - shift) {
-                consider(
-                    Party::Obstacle(index),
-                    shape.cast(start, direction).filter(|_| !shape.contains(start.into())),
-                );
-            }
-        }
-        Ok(nearest.map(|(distance, party, normal)| RayHit {
-            party,
-            distance,
-            point: world.wrap(origin + distance * direction).into(),
-            normal: normal.into(),
-        }))
-    }
-
-    /// Visits the centre and radius of each particle that the filter sees, in no fixed order.
-    fn each_particle(&self, filter: QueryFilter, mut visit: impl FnMut(Party, DVec2, f64)) -> Result<()> {
+    /// Hands `visit` a search of at least the particles in some places, unless the filter sees none.
+    pub(super) fn search(
+        &mut self,
+        filter: QueryFilter,
+        places: &[Place],
+        mut visit: impl FnMut(Search),
+    ) -> Result<()> {
         if filter.skips_particles {
             return Ok(());
         }
-        let (discs, bounds) = self.read_slots()?;
-        for (disc, bound) in discs.iter().zip(bounds.iter()) {
-            if disc.radius > 0.0 && filter.sees(self.kinds()[disc.kind()].traits.filter) {
-                let particle = self.particle(disc, bound.id);
-                visit(Party::Particle(particle.id), particle.position.into(), particle.radius);
+        let run = &self.run;
+        self.backend.select(&run.planner.params, places, &mut |index| {
+            if !index.chunks.is_empty() {
+                visit(Search { index, run, filter });
             }
-        }
-        Ok(())
+        })
     }
 
     /// The number of each obstacle that the filter sees, and its shape where it is now.
-    fn placed_obstacles(&self, filter: QueryFilter) -> impl Iterator<Item = (usize, Cow<'_, Shape>)> {
+    pub(super) fn placed_obstacles(&self, filter: QueryFilter) -> impl Iterator<Item = (usize, Cow<'_, Shape>)> {
         let states = if filter.skips_obstacles { Vec::new() } else { self.obstacle_states() };
         let all = self.world().obstacles.iter().zip(states).enumerate();
         let seen = all.filter(move |(_, (obstacle, state))| state.present && filter.sees(obstacle.filter));
@@ -181,12 +149,76 @@ impl Simulation {
     }
 }
 
-/// The shifts by whole periods that make the box `thing` overlap the box `place`.
-fn shifts(world: &World, thing: Corners, place: Corners) -> impl Iterator<Item = DVec2> + use<> {
+impl Run {
+    /// A rectangle within the [`surroundings`], from its measures in m.
+    pub(super) fn place(&self, centre: DVec2, axis: DVec2, half: DVec2) -> Place {
+        let in_steps = |length: DVec2| (length / self.units.lattice).as_vec2();
+        let slack = PLACE_SLACK * self.world.size.max_element();
+        Place { centre: in_steps(centre - self.units.origin), axis: axis.as_vec2(), half: in_steps(half + slack) }
+    }
+}
+
+/// A back end's index, in SI units. *Laps* are whole periods, by which an image of the world is shifted.
+pub(super) struct Search<'a> {
+    pub index: Index<'a>,
+    pub run: &'a Run,
+    filter: QueryFilter,
+}
+
+impl Search<'_> {
+    /// The box round all the chunks, as far as any particle can be in it.
+    pub fn corners(&self) -> Corners {
+        let ([low, high], units) = (surroundings(&self.run.world), &self.run.units);
+        let size = self.run.world.size;
+        self.index.chunks.corners().map(|corner| (units.origin + corner * units.lattice).clamp(low - size, high + size))
+    }
+
+    /// Where a point lies in an image of the world, in lattice steps.
+    pub fn to_lattice(&self, point: DVec2, laps: I64Vec2) -> DVec2 {
+        (point - shift_of(&self.run.world, laps) - self.run.units.origin) / self.run.units.lattice
+    }
+
+    /// The slot, the centre and the radius of each particle of a chunk, in an image of the world.
+    #[inline]
+    pub fn chunk(&self, first: usize, laps: I64Vec2) -> impl Iterator<Item = (usize, DVec2, f64)> {
+        let (Run { world, units, planner, .. }, params) = (self.run, &self.run.planner.params);
+        let is_periodic = planner.params.periodic.max_element() != 0;
+        let slots = (first..).zip(self.index.discs[first..].iter().take(CHUNK)).filter(|(_, disc)| !disc.is_gone());
+        slots.map(move |(slot, disc)| {
+            let mut centre = units.origin + disc.position.as_dvec2() * units.lattice;
+            if is_periodic {
+                // The chunk's box holds the image of the particle that is nearest to its bound.
+                let bound = self.index.bounds[slot].centre;
+                let crossed = (params.offset(bound, disc.position) - (disc.position - bound)).signum();
+                centre += shift_of(world, laps.saturating_add(crossed.as_i64vec2()));
+            }
+            (slot, centre, f64::from(disc.radius) * units.length)
+        })
+    }
+
+    /// A slot's particle, if the filter sees it.
+    pub fn party(&self, slot: usize) -> Option<Party> {
+        let is_seen = self.filter.sees(self.run.kinds.0[self.index.discs[slot].kind()].traits.filter);
+        is_seen.then(|| Party::Particle(self.index.bounds[slot].id.into()))
+    }
+}
+
+/// The box that holds every particle whole. No radius is over half the world's shorter side.
+pub(super) fn surroundings(world: &World) -> Corners {
+    let margin = 0.51 * world.size.min_element();
+    [world.origin - margin, world.origin + world.size + margin]
+}
+
+pub(super) fn shift_of(world: &World, laps: I64Vec2) -> DVec2 {
+    laps.as_dvec2() * world.size
+}
+
+/// The whole periods by which the box `thing` can be shifted to overlap the box `place`.
+pub(super) fn laps(world: &World, thing: Corners, place: Corners) -> impl Iterator<Item = I64Vec2> + use<> {
     let (least, greatest, size) = (place[0] - thing[1], place[1] - thing[0], world.size);
     let [across, up] = [0, 1].map(|axis| match world.is_periodic(axis) {
         true => (least[axis] / size[axis]).ceil() as i64..=(greatest[axis] / size[axis]).floor() as i64,
         false => i64::from(least[axis] > 0.0 || greatest[axis] < 0.0)..=0,
     });
-    across.flat_map(move |x| up.clone().map(move |y| DVec2::new(x as f64, y as f64) * size))
+    across.flat_map(move |x| up.clone().map(move |y| I64Vec2::new(x, y)))
 }

@@ -10,6 +10,7 @@ use crate::backend::gpu::device::Gpu;
 use crate::checkpoint::Snapshot;
 use crate::layout::params::Params;
 use crate::planner::machines::Machines;
+use crate::planner::makeup::Makeup;
 use crate::planner::overlap_watch::OverlapWatch;
 use crate::planner::run::Run;
 use crate::planner::sleep::SleepTimer;
@@ -53,6 +54,7 @@ impl Snapshot {
             kinds,
             frame: 0,
             planner,
+            makeup: Some(Makeup::of(&state.discs)),
             sleep_timer: world.sleep.then(SleepTimer::default),
             machines: Machines::default(),
             drags: BTreeMap::new(),
@@ -84,6 +86,19 @@ impl Simulation {
     pub fn restore(snapshot: &Snapshot, options: Options) -> Result<Self> {
         let gpu = options.backend.open();
         Self::start(|| Ok(snapshot.clone()), options, gpu)
+    }
+
+    /// Goes back, or forward, to a snapshot: on the same device, with the same options and with no new kernels. The
+    /// events and measurements that have not been taken are dropped.
+    ///
+    /// # Errors
+    /// As for [`new`](Self::new), and the simulation then stays as it was.
+    pub fn rewind(&mut self, snapshot: &Snapshot) -> Result<()> {
+        let (run, state, options) = (snapshot.run.clone(), snapshot.state.clone(), self.options.clone());
+        let mut loaded = Self::load(run, state, options, None, |setup| self.backend.reload(setup))?;
+        loaded.start_reporting(&snapshot.contacts)?;
+        *self = Self { fallback: self.fallback.take(), ..loaded };
+        Ok(())
     }
 
     /// Resumes from a snapshot on a device, or with none on the CPU.

@@ -150,6 +150,7 @@ impl Simulation {
             params.doze_speed = sleep_timer.doze_speed(&params, &result.stats);
         }
         plan.allow_for_machines(machine_travel, params.h);
+        let reach_grew = std::mem::take(&mut self.has_stale_lists) || reach_grew;
         (self.run.machines, self.run.frame) = (self.paths().end(), self.run.frame + 1);
         Ok(FrameInput { params, plan, reach_grew, poses, drag_targets: self.run.drag_targets(&self.tables), spawns })
     }
@@ -196,7 +197,7 @@ impl Simulation {
         }
         self.max_spawns = count;
         let has_work = count > 0 || !spawns.expired_below.is_empty();
-        if has_work {
+        if has_work || self.has_stale_lists {
             self.listed = max_alive;
         }
         Ok(has_work.then(|| spawns.into()))

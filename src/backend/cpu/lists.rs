@@ -15,6 +15,7 @@ use super::primitive::Colliders;
 use crate::Result;
 use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{self, CpuSearch, Domain, Found};
+use crate::backend::index::box_round;
 use crate::backend::tasks::{CHUNK, allocated_bytes};
 use crate::layout::params::{CLASS_BITS, Params, SOLITARY};
 use crate::layout::particle::{Bound, Disc, VACANT};
@@ -55,7 +56,8 @@ impl ListBuilder {
             let sources = storage.sort(&domain, spare);
             storage.follow_sort(&sources, self.extras);
         }
-        let Storage { discs, bounds, lists, columns, slot_of_id } = storage;
+        let Storage { discs, bounds, lists, boxes, tree, columns, slot_of_id } = storage;
+        tree.take();
         if !columns.is_empty() {
             let present = (0..).zip(&*bounds).filter(|&(slot, _)| !discs[slot as usize].is_gone());
             *slot_of_id = present.map(|(slot, bound)| (bound.id, slot)).collect();
@@ -66,9 +68,11 @@ impl ListBuilder {
             if !colliders.tables.grids.is_empty() {
                 self.movers.mark(params, &plan, colliders);
             }
-            let chunks = (bounds.par_chunks_mut(CHUNK), discs.par_chunks(CHUNK)).into_par_iter().enumerate();
-            let chunks = chunks.map(|(chunk, (bounds, discs))| {
+            let chunks =
+                (bounds.par_chunks_mut(CHUNK), discs.par_chunks(CHUNK), &mut *boxes).into_par_iter().enumerate();
+            let chunks = chunks.map(|(chunk, (bounds, discs, corners))| {
                 bounds.iter_mut().zip(discs).for_each(|(old, disc)| *old = bound(params, &plan, disc, old.id));
+                *corners = box_round(bounds);
                 let first = (chunk * CHUNK) as u32;
                 [
                     primitives_near(params, (colliders, &self.movers, set), (first, discs, bounds)),

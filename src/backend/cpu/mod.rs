@@ -11,6 +11,7 @@ mod confine;
 pub(crate) mod contact;
 mod contact_status;
 mod discs;
+mod editor;
 pub(crate) mod events;
 pub(crate) mod forces;
 mod gather;
@@ -38,7 +39,7 @@ mod tests;
 mod trajectory;
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use self::body::Sums;
 use self::chunk::{ChunkCandidates, TaskScratch};
@@ -47,14 +48,19 @@ use self::claims::Claims;
 use self::lists::ListBuilder;
 use self::pair_list::Extras;
 use self::substep::{Substep, count_wall_impulse};
+use super::edits::Edits;
+use super::index::{ChunkTree, Index, tree_of};
 use super::report::{Profile, Trace};
 use super::tasks::{CHUNK, allocated_bytes};
 use super::{Backend, Setup, Slots};
 use crate::Result;
+use crate::geometry::tree::Corners;
 use crate::layout::bodies::BodyContact;
 use crate::layout::columns::Columns;
+use crate::layout::edits::{Located, Place};
 use crate::layout::impacts::{Candidate, NOBODY};
 use crate::layout::lists::Entry;
+use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
 use crate::math::lanes::InstructionSet;
 use crate::planner::frame::{FrameInput, FrameResult, SolverState};
@@ -68,6 +74,9 @@ pub(crate) struct Storage {
     bounds: Vec<Bound>,
     /// One for each chunk.
     lists: Vec<ChunkLists>,
+    /// The box round each chunk's bounds, and the tree of them, which is built only if a query asks.
+    boxes: Vec<Corners>,
+    tree: OnceLock<ChunkTree>,
     columns: Columns,
     /// Filled at each rebuild of the lists, and only in a scene with columns.
     slot_of_id: HashMap<u32, u32>,
@@ -124,6 +133,8 @@ impl CpuBackend {
                 discs: state.discs,
                 bounds: state.bounds,
                 lists,
+                boxes: vec![Corners::default(); chunks],
+                tree: OnceLock::new(),
                 columns: state.columns,
                 slot_of_id: HashMap::new(),
             },
@@ -232,6 +243,25 @@ impl Backend for CpuBackend {
 
     fn read_slots(&self) -> Result<Slots<'_>> {
         Ok((self.storage.discs[..].into(), self.storage.bounds[..].into()))
+    }
+
+    fn find(&mut self, ids: &[u32]) -> Result<Vec<Located>> {
+        Ok(self.storage.find(ids))
+    }
+
+    fn can_insert(&self) -> bool {
+        self.storage.columns.is_empty()
+    }
+
+    fn edit(&mut self, params: &Params, edits: &Edits) -> Result<()> {
+        self.apply(params, edits);
+        Ok(())
+    }
+
+    fn select(&mut self, _: &Params, _: &[Place], read: &mut dyn FnMut(Index)) -> Result<()> {
+        let Storage { discs, bounds, boxes, tree, .. } = &self.storage;
+        read(Index { discs, bounds, chunks: tree.get_or_init(|| tree_of(boxes.iter().copied())) });
+        Ok(())
     }
 
     fn read_body_contacts(&self) -> Result<Vec<Vec<BodyContact>>> {

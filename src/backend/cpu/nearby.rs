@@ -15,7 +15,7 @@ pub(crate) const FIXED: KinematicPose =
     KinematicPose { pivot: IVec2::ZERO, turn: Vec2::X, velocity: Vec2::ZERO, spin: 0.0, arm: 0.0 };
 
 /// A search of one grid.
-pub(super) struct Search<'a> {
+pub(crate) struct Search<'a> {
     pub params: &'a Params,
     pub grid: &'a ColliderGrid,
     pub primitives: &'a [Primitive],

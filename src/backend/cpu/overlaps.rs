@@ -11,7 +11,7 @@ use crate::layout::lists::WALL;
 use crate::layout::particle::Disc;
 use crate::layout::solver::{MAX_STRAIN, SPECK_ALLOWANCE, WEDGED_OVERLAP};
 use crate::layout::stats::{Counter, FrameStats, STRAIN_PARTS};
-use crate::math::lanes::{Floats, InstructionSet, Ints, Lanes, Mask, Vector, with_lanes};
+use crate::math::lanes::{Floats, InstructionSet, Ints, Mask, Vector, with_lanes};
 use crate::math::{TINY_SQUARE, inverse_sqrt, larger, reciprocal, smaller};
 use crate::world::state::wall_gap;
 

@@ -123,6 +123,12 @@ impl Arena {
         context.read_from(&self.buffer, 4 * u64::from(self.header[section.header_word]), self.count(section) as usize)
     }
 
+    /// Overwrites the start of a lasting section. No frame may be queued.
+    pub fn write<T: Pod>(&self, context: &ComputeContext, section: Section<T>, items: &[T]) {
+        let offset = 4 * u64::from(self.header[section.header_word]);
+        context.gpu.queue.write_buffer(&self.buffer, offset, bytemuck::cast_slice(items));
+    }
+
     pub fn read_body_contacts(&self, context: &ComputeContext) -> Result<Vec<Vec<BodyContact>>> {
         let contacts = self.read(context, arena::OLD_CONTACT)?;
         let list = |place: ContactList| {

@@ -3,9 +3,13 @@
 use super::recorder::Clock;
 use super::{GpuBackend, device};
 use crate::Result;
+use crate::backend::edits::Edits;
+use crate::backend::index::Index;
 use crate::backend::report::{Profile, Trace};
 use crate::backend::{Backend, Setup, Slots};
 use crate::layout::bodies::BodyContact;
+use crate::layout::edits::{Located, Place};
+use crate::layout::params::Params;
 use crate::planner::frame::{FrameInput, FrameResult};
 use crate::world::view::View;
 
@@ -44,6 +48,22 @@ impl Backend for GpuBackend {
 
     fn read_slots(&self) -> Result<Slots<'_>> {
         self.storage.read_slots(&self.context, self.sides).map(|(discs, bounds)| (discs.into(), bounds.into()))
+    }
+
+    fn find(&mut self, ids: &[u32]) -> Result<Vec<Located>> {
+        self.context.gpu.clone().guarded(|| self.find_on_device(ids))
+    }
+
+    fn can_insert(&self) -> bool {
+        self.context.features.columns == 0
+    }
+
+    fn edit(&mut self, _: &Params, edits: &Edits) -> Result<()> {
+        self.context.gpu.clone().guarded(|| self.edit_on_device(edits))
+    }
+
+    fn select(&mut self, params: &Params, places: &[Place], read: &mut dyn FnMut(Index)) -> Result<()> {
+        self.context.gpu.clone().guarded(|| self.select_on_device(params, places, read))
     }
 
     fn read_body_contacts(&self) -> Result<Vec<Vec<BodyContact>>> {

@@ -6,6 +6,7 @@ pub(crate) mod context;
 pub(crate) mod control;
 pub(crate) mod device;
 mod direct;
+mod editor;
 mod interface;
 mod lists;
 mod pipeline_cache;
@@ -30,6 +31,7 @@ use std::collections::VecDeque;
 
 use self::context::{ComputeContext, Kernel};
 use self::device::Gpu;
+use self::editor::Editor;
 use self::lists::GpuListBuilder;
 use self::readback::{Mapping, new_stamp};
 use self::recorder::{Clock, Recorder};
@@ -87,6 +89,7 @@ pub(crate) struct GpuBackend {
     stamp: Kernel,
     /// Made when a frame first spawns or expires particles.
     spawns: Option<GpuSpawns>,
+    editor: Editor,
     /// The ping-pong indices as they will be once every pending frame has run.
     sides: PingPong,
     schedule: Schedule,
@@ -125,6 +128,7 @@ impl GpuBackend {
             solver,
             stamp,
             spawns: None,
+            editor: Editor::default(),
             sides: PingPong::default(),
             schedule: Schedule::default(),
             next_tick: 0,

@@ -4,7 +4,7 @@
 //! stamp, a random number that only the device can have put there.
 
 use std::hash::{BuildHasher, RandomState};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use super::device::Gpu;
@@ -22,7 +22,8 @@ pub(crate) fn new_stamp() -> u32 {
 #[derive(Debug)]
 pub(crate) struct Mapping {
     pub buffer: wgpu::Buffer,
-    done: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+    /// The lock is never taken: it only lets a simulation be `Sync`.
+    done: Mutex<mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>>,
 }
 
 impl Mapping {
@@ -30,7 +31,7 @@ impl Mapping {
     pub fn on_submit(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Self {
         let (sender, done) = mpsc::channel();
         encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        Self { buffer: buffer.clone(), done }
+        Self { buffer: buffer.clone(), done: done.into() }
     }
 }
 
@@ -66,7 +67,8 @@ impl Gpu {
     ) -> Result<T> {
         self.wait(submission)?;
         // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
-        let mapped = mapping.done.recv_timeout(Duration::from_secs(10));
+        let mapped =
+            mapping.done.into_inner().unwrap_or_else(PoisonError::into_inner).recv_timeout(Duration::from_secs(10));
         let mapped = mapped.map_err(|_| self.error("the work was never submitted"))?;
         mapped.map_err(|_| self.error("the device was lost, or ran out of memory"))?;
         let value = read(&mapping.buffer.get_mapped_range(..).map_err(|error| self.error(error))?);

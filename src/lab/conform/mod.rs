@@ -1,6 +1,7 @@
 //! Running an adapter beside the CPU reference, and naming the first thing that differs.
 
 pub(crate) mod difference;
+mod edits;
 pub(crate) mod page;
 pub(crate) mod probe;
 pub(crate) mod report;
@@ -63,7 +64,8 @@ pub(crate) fn options_for(scene: &Scene) -> Options {
     if scene.world().rules.is_empty() { options } else { options.events(EventFilter::default()) }
 }
 
-/// Runs a scene on an adapter and on the CPU. Returns the hash that both end on, or their first difference.
+/// Runs a scene on an adapter and on the CPU. Returns the hash that both have after these frames, or their first
+/// difference, which may be in the edits that follow.
 pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase) -> Result<Result<String, Mismatch>> {
     let mut gpu = gpu.clone();
     gpu.alternates_kernels = true;
@@ -86,7 +88,7 @@ pub(crate) fn compare(gpu: &Gpu, scene: &Scene, frames: u64, wanted: BroadPhase)
             break;
         }
         if stop == STOPS {
-            return Ok(Ok(hash));
+            return Ok(edits::first_mismatch([&mut reference, &mut device])?.map_or(Ok(hash), Err));
         }
         if reference.frame() < first + frames {
             reference.step()?;

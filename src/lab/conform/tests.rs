@@ -57,6 +57,18 @@ fn a_fault_in_the_lean_kernel_is_caught_in_a_small_scene() {
 }
 
 #[test]
+fn a_fault_in_an_edit_or_a_query_is_caught() {
+    for (right, wrong, stage) in [
+        ("discs[slot] = item.disc;", "discs[slot] = item.disc; discs[slot].velocity.x = 0.01;", "edits"),
+        ("is_near = all(", "is_near = slot % 2u == 0u && all(", "queries"),
+    ] {
+        let (scene, _) = cases().unwrap().swap_remove(0);
+        let mismatch = compare(&sabotaged(right, wrong), &scene, 1, BroadPhase::Auto).unwrap().unwrap_err();
+        assert_eq!((mismatch.difference.stage, mismatch.within_tolerance), (stage, false));
+    }
+}
+
+#[test]
 fn the_probe_passes_right_arithmetic_and_names_wrong() {
     assert!(probe::run(&Gpu::best().unwrap()).unwrap().is_empty());
     for (right, wrong, operation) in [

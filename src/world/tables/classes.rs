@@ -5,12 +5,17 @@ use std::collections::BTreeMap;
 
 use glam::UVec4;
 
-use crate::layout::params::{CLASS_BITS, CLASS_VECTORS, SOLITARY, Surface};
+use crate::layout::params::{CLASS_BITS, CLASS_VECTORS, Params, SOLITARY, Surface};
 use crate::layout::particle::Disc;
 use crate::world::World;
 
-/// The value of [`Params::classes`](crate::layout::params::Params::classes). It holds until the next edit, as no rule
-/// changes layers.
+/// Whether the classes still hold once a particle of this kind is added.
+pub(crate) fn admit(params: &Params, surfaces: &[Surface], kind: usize) -> bool {
+    let is_hit = |other: usize| params.class_of(other) == SOLITARY && surfaces[other].collides_with(&surfaces[kind]);
+    params.class_bits == 0 || !(0..surfaces.len()).any(is_hit)
+}
+
+/// The value of [`Params::classes`]. It holds until a particle is added, as no rule changes layers.
 pub(crate) fn of(world: &World, surfaces: &[Surface], discs: &[Disc]) -> [UVec4; CLASS_VECTORS] {
     let mut packed = [UVec4::ZERO; CLASS_VECTORS];
     if surfaces.iter().all(|surface| surface.collides_with(surface)) {

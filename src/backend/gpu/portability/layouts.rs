@@ -6,6 +6,7 @@ use super::{parse, whole_source};
 use crate::backend::gpu::shaders;
 use crate::layout::broad::{Aabb, BruteBatch, BvhNode, RadixPass, Tier};
 use crate::layout::control::Control;
+use crate::layout::edits::{Located, Place};
 use crate::layout::features::Features;
 use crate::layout::params::Surface;
 use crate::layout::particle::{Bound, Disc};
@@ -37,6 +38,7 @@ fn structs_that_are_bound_as_they_lie_have_the_same_offsets() {
     }
     [check::<Disc>, check::<Bound>, check::<Surface>, check::<Control>].iter().for_each(|check| check("solve/gather"));
     [check::<Aabb>, check::<BvhNode>, check::<Tier>].iter().for_each(|check| check("broad/bvh_build"));
+    [check::<Located>, check::<Place>].iter().for_each(|check| check("edit/select"));
     check::<RadixPass>("broad/radix");
     check::<BruteBatch>("broad/brute");
     #[cfg(feature = "cli")]

@@ -18,7 +18,7 @@ use crate::backend::broad::{BroadPhase, Domain};
 
 /// A broad phase on the device, for a fixed number of bounds. Its kernels report pairs with `emit`, from
 /// `shaders/broad/pairs.wgsl`, and change nothing but their own buffers when `may_rebuild` is false.
-pub(crate) trait GpuSearch: Send {
+pub(crate) trait GpuSearch: Send + Sync {
     fn build(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer);
 
     fn query(&self, recorder: &mut Recorder, domain: &Domain, bounds: &Buffer, pairs: &Buffer);

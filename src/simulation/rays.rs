@@ -1,0 +1,160 @@
+//! What a ray first meets.
+
+use glam::{DVec2, I64Vec2};
+
+use super::Simulation;
+use super::query::{Search, laps, shift_of, surroundings};
+use crate::geometry::cast_at_disc;
+use crate::geometry::tree::{Corners, span_in};
+use crate::world::{Edge, World};
+use crate::{Error, Party, QueryFilter, Result, Side};
+
+/// A ray may go round a periodic world this many times.
+const MAX_LAPS: f64 = 64.0;
+
+/// Where a ray first meets something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// A particle or an obstacle, or a wall if the filter [sees those](QueryFilter::with_walls).
+    pub party: Party,
+    /// Along the ray, in m.
+    pub distance: f64,
+    /// In m; within the world along a periodic axis.
+    pub point: [f64; 2],
+    /// The unit vector that points out of the surface there.
+    pub normal: [f64; 2],
+}
+
+struct Ray {
+    origin: DVec2,
+    direction: DVec2,
+    length: f64,
+    /// It is cut into legs of at most a period, so that few periodic images come near each.
+    legs: u32,
+    /// The distance, the party and the normal of the first hit so far.
+    nearest: Option<(f64, Party, DVec2)>,
+}
+
+impl Ray {
+    fn new(world: &World, [from, to]: [[f64; 2]; 2]) -> Result<Self> {
+        let way = DVec2::from(to) - DVec2::from(from);
+        let laps = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| way[axis].abs() / world.size[axis]);
+        let legs = laps.fold(1.0, f64::max).ceil();
+        let direction = way.try_normalize().filter(|_| legs <= MAX_LAPS).ok_or_else(|| {
+            Error::Input(format!("a ray needs two different finite points, at most {MAX_LAPS} periods apart"))
+        })?;
+        Ok(Self { origin: from.into(), direction, length: way.length(), legs: legs as u32, nearest: None })
+    }
+
+    /// The periodic images of a box that may lie on the ray.
+    fn images(&self, world: &World, thing: Corners) -> Vec<I64Vec2> {
+        let end = |leg: u32| self.origin + self.direction * (self.length * f64::from(leg) / f64::from(self.legs));
+        let legs = (0..self.legs).map(|leg| [end(leg).min(end(leg + 1)), end(leg).max(end(leg + 1))]);
+        let mut images: Vec<_> = legs.flat_map(|leg| laps(world, thing, leg)).collect();
+        images.sort_unstable_by_key(I64Vec2::to_array);
+        images.dedup();
+        images
+    }
+
+    /// How far along it a nearer hit could still be.
+    fn reach(&self) -> f64 {
+        self.nearest.map_or(self.length, |(distance, ..)| distance)
+    }
+
+    fn consider(&mut self, party: Party, (distance, normal): (f64, DVec2)) {
+        if distance <= self.length && self.nearest.is_none_or(|best| (distance, party) < (best.0, best.1)) {
+            self.nearest = Some((distance, party, normal));
+        }
+    }
+
+    fn cast_at_particles(&mut self, search: &Search) {
+        let (direction, step) = (self.direction, search.run.units.lattice);
+        for laps in self.images(&search.run.world, search.corners()) {
+            let origin = search.to_lattice(self.origin, laps);
+            let entry = |corners| span_in(corners, origin, direction, f64::MAX).map_or(f64::INFINITY, |span| span[0]);
+            search.index.chunks.search_by(
+                |corners| entry(corners) * entry(corners),
+                self.reach() / step,
+                |&(own, first)| {
+                    if entry(own) * step <= self.reach() {
+                        for (slot, centre, radius) in search.chunk(first, laps) {
+                            if let Some(hit) = cast_at_disc(self.origin, direction, centre, radius)
+                                && let Some(party) = search.party(slot)
+                            {
+                                self.consider(party, hit);
+                            }
+                        }
+                    }
+                    self.reach() / step
+                },
+            );
+        }
+    }
+
+    fn cast_at_walls(&mut self, world: &World) {
+        for (index, side) in Side::ALL.into_iter().enumerate().filter(|&(index, _)| world.edges[index] == Edge::Wall) {
+            let (axis, is_far) = (index / 2, index % 2 == 1);
+            let normal = DVec2::AXES[axis] * if is_far { -1.0 } else { 1.0 };
+            let at = world.origin[axis] + if is_far { world.size[axis] } else { 0.0 };
+            let distance = (at - self.origin[axis]) / self.direction[axis];
+            let along = (self.origin + distance * self.direction - world.origin)[1 - axis];
+            let is_beside = world.is_periodic(1 - axis) || (0.0..=world.size[1 - axis]).contains(&along);
+            if self.direction.dot(normal) < 0.0 && distance >= 0.0 && is_beside {
+                self.consider(Party::Wall(side), (distance, normal));
+            }
+        }
+    }
+}
+
+impl Simulation {
+    /// The first particle or blocking obstacle on the segment between two points. It ignores sensors, sinks and
+    /// whatever contains the starting point. A one-way chain stops a ray from either side.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if the points are not finite or are the same, or lie over 64 periods apart in a periodic world;
+    /// or as for [`step`](Self::step).
+    pub fn cast_ray(&mut self, from: [f64; 2], to: [f64; 2], filter: QueryFilter) -> Result<Option<RayHit>> {
+        Ok(self.cast_rays(&[[from, to]], filter)?[0])
+    }
+
+    /// Like [`cast_ray`](Self::cast_ray), for many pairs of points at once, with one wait for a GPU.
+    ///
+    /// # Errors
+    /// As for [`cast_ray`](Self::cast_ray), if any ray is wrong.
+    pub fn cast_rays(&mut self, rays: &[[[f64; 2]; 2]], filter: QueryFilter) -> Result<Vec<Option<RayHit>>> {
+        filter.check()?;
+        self.finish()?;
+        let world = &*self.run.world.clone();
+        let mut rays = rays.iter().map(|&ends| Ray::new(world, ends)).collect::<Result<Vec<_>>>()?;
+        let (surroundings, mut places) = (surroundings(world), Vec::new());
+        for ray @ &Ray { direction, length, .. } in &rays {
+            for origin in ray.images(world, surroundings).into_iter().map(|laps| ray.origin - shift_of(world, laps)) {
+                places.extend(span_in(surroundings, origin, direction, length).map(|[enters, leaves]| {
+                    let half = DVec2::new(0.5 * (leaves - enters), 0.0);
+                    self.run.place(origin + direction * enters.midpoint(leaves), direction, half)
+                }));
+            }
+        }
+        self.search(filter, &places, |search| rays.iter_mut().for_each(|ray| ray.cast_at_particles(&search)))?;
+
+        for (index, shape) in self.placed_obstacles(filter).filter(|&(index, _)| world.obstacles[index].blocks()) {
+            let corners = shape.corners();
+            for ray in &mut rays {
+                for laps in ray.images(world, corners) {
+                    let start = ray.origin - shift_of(world, laps);
+                    if let Some(hit) = shape.cast(start, ray.direction).filter(|_| !shape.contains(start.into())) {
+                        ray.consider(Party::Obstacle(index), hit);
+                    }
+                }
+            }
+        }
+        rays.iter_mut().filter(|_| filter.sees_walls).for_each(|ray| ray.cast_at_walls(world));
+        let hit = |ray: &Ray| {
+            let (distance, party, normal) = ray.nearest?;
+            let point = world.wrap(ray.origin + distance * ray.direction).into();
+            Some(RayHit { party, distance, point, normal: normal.into() })
+        };
+        Ok(rays.iter().map(hit).collect())
+    }
+}
