@@ -22,7 +22,7 @@ const SCENES: [(&str, u32, &str, u32, u32); 18] = [
     ("periodic", 90, "faae7fb75fa2b0fb", 0xa676_dd08, 0xe7fd_8b74),
     ("fields", 90, "37e6c062309100bd", 0xb488_dbec, 0x8321_d616),
     ("sleep", 300, "0bb2ea3dce0c6ffe", 0x9749_465a, 0xd881_3f3b),
-    ("doze", 190, "7a5849039f878b67", 0x7974_d1ba, 0x990a_8756),
+    ("doze", 190, "e121453571fdd893", 0x0fe9_83c7, 0xea83_4fe8),
     ("obstacles", 75, "38e3e70c1f2c1827", 0x0347_a64a, 0x9e9b_f38d),
     ("machines", 60, "a6ebddeaa49a135b", 0x9c12_910e, 0x8de2_9baf),
     ("turnover", 90, "6f82d1ce7413ea24", 0xa76d_7a83, 0xcb32_03e0),
