@@ -46,7 +46,7 @@ pub use common::error::{Error, Result};
 pub use geometry::{Facet, Pose, Shape};
 pub use scene::{Keys, Overrides, Scene, Setting};
 pub use simulation::options::{Backend, Options};
-pub use simulation::{ParticleBinding, QueryFilter, RayHit, RigidBody, Simulation};
+pub use simulation::{Nearest, ParticleBinding, QueryFilter, RayHit, RigidBody, Simulation};
 #[cfg(feature = "viewer")]
 pub use viewer::play;
 /// The version of wgpu that [`Simulation::on_device`] takes.

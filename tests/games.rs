@@ -4,6 +4,8 @@
 mod breakout;
 #[path = "../examples/common/burst.rs"]
 mod burst;
+#[path = "../examples/horde/game.rs"]
+mod horde;
 #[path = "../examples/pinball/game.rs"]
 mod pinball;
 #[path = "../examples/shapes/game.rs"]
@@ -253,4 +255,24 @@ fn shooter_is_lost_by_a_crash_or_a_landing() {
     player.simulation.remove_obstacle(0).unwrap();
     player.until(&[], 30, |player| player.game.ending.is_some());
     assert_eq!(player.game.ending, Some("They have landed."));
+}
+
+#[test]
+fn the_horde_comes_and_is_shot_and_blown_up() {
+    let mut player = player!(horde);
+    let ([x, y], count) = (player.middle(0), player.count());
+    player.input.point_at([1.5 * x, y]);
+    player.until(&[Key::MouseLeft], 3, |player| player.counter("shot") > 20);
+    player.hold(&[Key::MouseRight], 1);
+    assert!(player.game.blown_up > 10);
+    player.until(&[], 15, |player| player.counter("bites") > 0);
+    player.hold(&[], 121);
+    let dead = player.counter("shot") + player.counter("bites") + player.game.blown_up as i64;
+    assert_eq!(player.count(), count - dead as usize, "every bullet has hit or expired");
+
+    player.hold(&[Key::Char('r')], 1);
+    assert_eq!((player.count(), player.counter("shot")), (count, 0));
+    player.hold(&[Key::Down], 600);
+    let [[_, bottom], [_, top]] = player.shape(0).bounds();
+    assert!((0.0..0.06 * (top - bottom)).contains(&bottom), "the player stopped at {bottom}");
 }

@@ -41,7 +41,7 @@ impl Game {
         simulation.drive_obstacle(paddle, [PADDLE_SPEED * input.axis(Key::Left, Key::Right), 0.0], 0.0)?;
         let [[left, _], [right, top]] = simulation.obstacle_shape(paddle)?.bounds();
 
-        let mut ball = simulation.particles()?.into_iter().find(|particle| Some(particle.id) == self.ball);
+        let mut ball = simulation.particles_with(self.ball.as_slice())?.pop().flatten();
         for event in simulation.take_events().into_iter().filter(|event| event.kind == EventKind::Begin) {
             let Some(ball) = ball.as_mut().filter(|ball| event.a == Party::Particle(ball.id)) else { continue };
             let [across, up] = ball.velocity;

@@ -67,7 +67,7 @@ impl Game {
         self.hits.retain(|_, then| now < *then + FLASH);
         self.hits.keys().for_each(|&bumper| sketch.light(bumper, [255, 250, 220]));
 
-        if !simulation.particles()?.iter().any(|particle| Some(particle.id) == self.ball) {
+        if simulation.particles_with(self.ball.as_slice())?.pop().flatten().is_none() {
             self.ball = None;
             if self.served < BALLS {
                 let mut ball = Particle::new([5.6, PLUNGER_TOP + 0.5], 0.14);

@@ -72,8 +72,7 @@ impl Game {
             self.lasers.extend(simulation.add_particles(&[laser], traits)?);
         }
 
-        let mut lasers = simulation.particles()?;
-        lasers.retain(|particle| self.lasers.contains(&particle.id));
+        let lasers: Vec<_> = simulation.particles_with(&self.lasers)?.into_iter().flatten().collect();
         self.lasers = lasers.iter().map(|laser| laser.id).collect();
         for [x, y] in lasers.into_iter().map(|laser| laser.position) {
             sketch.line([x, y + 0.2], [x, y - 0.3], [90, 255, 120]);

@@ -1,4 +1,4 @@
-// Acceleration by gravity and by the attractors, vortices and winds in `params.fields`. Twin of `src/world/field.rs`.
+// Acceleration by gravity and by `params.fields`. Twin of `src/world/field.rs`.
 
 #import common/prelude
 
@@ -24,7 +24,11 @@ fn acceleration(disc: Disc, dt: f32) -> vec2f {
         } else if field.kind == VORTEX {
             total = sub2(total, scale(perp(inward), mul(field.strength, reciprocal(softened))));
         } else {
-            drag = add2(drag, scale(sub2(field.vector, disc.velocity), field.strength));
+            var wind = field.vector;
+            if field.kind == SEEK {
+                wind = scale(inward, mul(field.speed, inverse_sqrt(softened)));
+            }
+            drag = add2(drag, scale(sub2(wind, disc.velocity), field.strength));
             rate = add(rate, field.strength);
         }
     }

@@ -33,6 +33,20 @@ fn found(index: u32) {
     }
 }
 
+fn has_expired(kind: u32, id: u32) -> bool {
+    // An id is in a range if it has passed an odd number of their starts and ends.
+    var passed = 0u;
+    for (var end = expired_range_count(); passed < end;) {
+        let middle = (passed + end) / 2u;
+        if expired_range_at(middle) <= id {
+            passed = middle + 1u;
+        } else {
+            end = middle;
+        }
+    }
+    return passed % 2u == 1u || (kind < expiry_count() && id < expiry_at(kind));
+}
+
 // One thread per slot removes an expired particle, or blocks the proposals that a live one overlaps. Vacant slots are
 // listed in `notes`, which is unused until gather. Their order varies from run to run, and no result depends on it.
 @compute @workgroup_size(GROUP_SIZE)
@@ -47,7 +61,7 @@ fn expire_and_block(thread: Thread) {
         if bounds[slot].reach == VACANT && atomicLoad(&control.vacant) < proposal_count() {
             notes[atomicAdd(&control.vacant, 1u)] = slot;
         }
-    } else if kind_of(me) < expiry_count() && bounds[slot].id < expiry_at(kind_of(me)) {
+    } else if has_expired(kind_of(me), bounds[slot].id) {
         discs[slot].radius = 0.0;
         count(COUNTER_REMOVED, 1u);
         record_leaving(EXPIRED, bounds[slot].id, me);

@@ -77,13 +77,15 @@ fn small_edits_and_queries_neither_load_the_state_nor_rebuild_its_lists() {
             let found = simulation.particles_with(&[id, id + 100]).unwrap();
             let before = simulation.profile().rebuilds;
             let added = simulation.add_particles(&[found[0].unwrap()], Traits::default()).unwrap();
+            let after_adding = simulation.profile().rebuilds;
             simulation.remove_particles(&[id]).unwrap();
             simulation.set_particles(&[Particle { position: [4.0, 4.0], ..found[1].unwrap() }]).unwrap();
             let there = simulation.query_point(found[0].unwrap().position, Default::default()).unwrap();
             assert_eq!(there, [crate::Party::Particle(added.start)]);
-            simulation.profile().rebuilds - before
+            assert_eq!(simulation.profile().rebuilds, after_adding, "round {id} on {}", simulation.adapter());
+            after_adding > before
         });
         // The first addition makes room.
-        assert_eq!(rebuilds, [1, 0, 0, 0]);
+        assert_eq!(rebuilds, [true, false, false, false]);
     }
 }

@@ -12,7 +12,7 @@ use crate::layout::lists::{ContactHistory, Entry};
 use crate::layout::particle::Disc;
 use crate::layout::{bodies, stats};
 use crate::planner::{
-    self, frame, machines, makeup, overlap_watch, run, scene_stats, sleep, stiffness, substeps, totals,
+    self, expiries, frame, machines, makeup, overlap_watch, run, scene_stats, sleep, stiffness, substeps, totals,
 };
 use crate::world::tables::kinds;
 use crate::world::{self, look, motion, things, units};
@@ -37,7 +37,10 @@ stored_structs! {
         "reports" => reports: VecDeque<Report>, "birthdays" => spawn_frames: VecDeque<(u64, u32)>,
         #[serde(default)] "overlap_watch" => overlap_watch: OverlapWatch,
         #[serde(default)] "makeup" => makeup: Option<Makeup>,
+        #[serde(default)] "expiries" => expiries: Box<Expiries>,
     };
+    Expiries = expiries::Expiries { "batches" => batches: VecDeque<Expiry>, };
+    Expiry = expiries::Expiry { "frame" => frame: u64, "ids" => ids: [u32; 2], };
     Makeup = makeup::Makeup { "radii" => radii: Histogram, "masses" => masses: Histogram, };
     Histogram = makeup::Histogram { "range" => range: [f32; 2], "bins" => bins: BTreeMap<usize, (i64, i64)>, };
     Report = run::Report { "outcome" => result: FrameResult, "books" => totals: Totals, "measured" => measured: bool, };
@@ -178,10 +181,12 @@ stored_enums! {
         "Wall" => Wall, "Periodic" => Periodic, "Open" => Open,
     };
     FieldKind = world::FieldKind {
-
         "Attractor" => Attractor { "centre" => centre: DVec2, "strength" => strength: f64, "softening" => softening: f64 },
         "Vortex" => Vortex { "centre" => centre: DVec2, "strength" => strength: f64, "softening" => softening: f64 },
         "Wind" => Wind { "velocity" => velocity: DVec2, "rate" => rate: f64 },
+        "Seek" => Seek {
+            "centre" => centre: DVec2, "speed" => speed: f64, "rate" => rate: f64, "softening" => softening: f64
+        },
     };
     Region = world::Region {
         "Rect" => Rect { "low" => low: DVec2, "high" => high: DVec2 },
@@ -225,3 +230,9 @@ const _: () = {
     assert!(offset_of!(ContactHistory, slip) == 8 && offset_of!(ContactHistory, roll) == 12);
     assert!(stats::FIRST_SPEED_BIN == 19 && stats::FIRST_SUM == 531 && stats::STATS_WORDS == 1011);
 };
+
+impl Default for Expiries {
+    fn default() -> Self {
+        Self::store(&Default::default())
+    }
+}

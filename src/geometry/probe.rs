@@ -1,5 +1,7 @@
 //! Questions about a shape: what it holds, what it overlaps, where a ray meets it and which way its edges face.
 
+use std::cmp::Ordering;
+
 use glam::DVec2;
 
 use super::indexed::crossing;
@@ -53,14 +55,27 @@ impl Shape {
         facets
     }
 
-    /// How far along a unit `direction` a ray from outside first meets the shape, and the normal there.
-    pub(crate) fn cast(&self, origin: DVec2, direction: DVec2) -> Option<(f64, DVec2)> {
-        let hits = self.edges().flat_map(|([a, b], radius)| {
-            let ends = [a, b].map(|end| cast_at_disc(origin, direction, end, radius));
-            [cast_at_flank(origin, direction, [a, b], radius)].into_iter().chain(ends).flatten()
-        });
-        hits.min_by(|a, b| a.0.total_cmp(&b.0))
+    /// How far a circle of radius `swept`, whose centre is outside, goes along a unit `direction` until it meets the
+    /// shape; and the normal there.
+    pub(crate) fn cast(&self, origin: DVec2, direction: DVec2, swept: f64) -> Option<(f64, DVec2)> {
+        let outward = |edge| origin - nearest_on(edge, origin);
+        let cast_at_edge = |edge: [DVec2; 2], own: f64, swept: f64| {
+            let radius = own + swept;
+            if outward(edge).length_squared() <= radius * radius {
+                return press_into(outward(edge), direction, own, swept);
+            }
+            let ends = edge.map(|end| cast_at_disc(origin, direction, end, radius));
+            [cast_at_flank(origin, direction, edge, radius)].into_iter().chain(ends).flatten().min_by(by_distance)
+        };
+        // A circle that rests a little way in must not catch on the corners that it slides over.
+        let gap = self.edges().map(|(edge, own)| outward(edge).length() - own).fold(f64::MAX, f64::min);
+        let goes_deeper = |&(edge, own): &_| gap > swept || cast_at_edge(edge, own, (1.0 - 1e-6) * gap).is_some();
+        self.edges().filter(goes_deeper).filter_map(|(edge, own)| cast_at_edge(edge, own, swept)).min_by(by_distance)
     }
+}
+
+fn by_distance(a: &(f64, DVec2), b: &(f64, DVec2)) -> Ordering {
+    a.0.total_cmp(&b.0)
 }
 
 impl Indexed {
@@ -88,6 +103,15 @@ pub(crate) fn cast_at_disc(origin: DVec2, direction: DVec2, centre: DVec2, radiu
     let half_chord = (aside.abs() <= radius).then(|| (radius * radius - aside * aside).sqrt())?;
     let normal = (-half_chord * direction - aside * direction.perp()).normalize_or(-direction);
     (along > half_chord).then_some((along - half_chord, normal))
+}
+
+/// The hit of a circle of radius `swept` that overlaps a disc and is moving further in. Its centre is at `outward` from
+/// the disc's, and must be outside the disc.
+pub(crate) fn press_into(outward: DVec2, direction: DVec2, radius: f64, swept: f64) -> Option<(f64, DVec2)> {
+    let squared = outward.length_squared();
+    let overlaps = squared <= (radius + swept) * (radius + swept) && squared > radius * radius;
+    // The margin keeps rounding from stopping a circle that slides along.
+    (overlaps && outward.dot(direction) < -1e-9 * swept).then(|| (0.0, outward.normalize()))
 }
 
 /// Like [`Shape::cast`], for the flat side of a capsule that faces the ray.

@@ -13,6 +13,10 @@ pub(crate) fn enclose([low, high]: Corners, other: Corners) -> Corners {
     [low.min(other[0]), high.max(other[1])]
 }
 
+pub(crate) fn widened([low, high]: Corners, margin: f64) -> Corners {
+    [low - margin, high + margin]
+}
+
 /// The squared distance between two boxes, which is 0 if they touch.
 pub(crate) fn gap_squared([low, high]: Corners, other: Corners) -> f64 {
     (low - other[1]).max(other[0] - high).max(DVec2::ZERO).length_squared()

@@ -116,6 +116,8 @@ sections! {
     DRAG_TARGET: DragTarget,
     /// For each kind, the lowest id whose lifetime is not over.
     EXPIRY: u32,
+    /// The starts and ends of more ranges of ids that expire, in rising order.
+    EXPIRED_RANGE: u32,
     /// One for each emitter.
     SPAWN_ORDER: SpawnOrder,
     /// The particles that may be spawned, the circle that each needs free, and one grid over those circles.

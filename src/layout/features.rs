@@ -29,7 +29,7 @@ macro_rules! features {
 features! {
     /// Some axis wraps round.
     periodic,
-    /// Attractors, vortices or wind.
+    /// Any force field.
     fields,
     /// Sliding or rolling friction, which adds two words to a list entry.
     friction,

@@ -115,10 +115,12 @@ shared! {
     pub(crate) struct PackedField {
         /// A rectangle's two corners, or a circle's centre and squared radius.
         pub region: Vec4,
-        /// An attractor's or a vortex's centre, or a wind's velocity.
+        /// A wind's velocity, or any other field's centre.
         pub vector: Vec2,
-        /// For a wind, its rate.
+        /// For a wind or a seek, its rate.
         pub strength: f32,
+        /// A seek's speed.
+        pub speed: f32,
         pub softening_squared: f32,
         pub kind: u32,
         pub region_kind: u32,
@@ -128,6 +130,7 @@ shared! {
     pub(crate) const ATTRACTOR: u32 = 0;
     pub(crate) const VORTEX: u32 = 1;
     pub(crate) const WIND: u32 = 2;
+    pub(crate) const SEEK: u32 = 3;
     /// The values of [`PackedField::region_kind`].
     pub(crate) const EVERYWHERE: u32 = 0;
     pub(crate) const IN_RECT: u32 = 1;
@@ -224,6 +227,7 @@ impl PackedField {
             // d / (d² + s²)^1.5 peaks at 0.385 / s², and d / (d² + s²) at 0.5 / s.
             ATTRACTOR => 0.39 * self.strength.abs() / self.softening_squared,
             VORTEX => 0.51 * self.strength.abs() / self.softening_squared.sqrt(),
+            SEEK => self.strength * self.speed.abs(),
             _ => self.strength * self.vector.length(),
         }
     }

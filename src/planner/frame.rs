@@ -40,8 +40,10 @@ impl FrameInput {
 /// The particles to remove and to spawn as a frame begins.
 #[derive(Debug, Default)]
 pub(crate) struct Spawns {
-    /// For each kind, the least id that has not expired. Empty if nothing expires in this frame.
+    /// For each kind, the least id that has not expired. Empty if no kind's lifetime ends in this frame.
     pub expired_below: Vec<u32>,
+    /// The starts and ends of more ranges of ids that expire, in rising order.
+    pub expired_ranges: Vec<u32>,
     /// One for each emitter.
     pub orders: Vec<SpawnOrder>,
     /// By emitter, and clear of obstacles and each other. The first that overlap no particle are spawned.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::layout::particle::Disc;
 
-/// The statistics last until the count, or the total mass, has changed by this share.
+/// The statistics last until the count, the total area or the total mass has changed by this share.
 const TOLERANCE: f64 = 1.0 / 16.0;
 /// A float's bits, shifted by these, give four bins to each doubling of radius, and one to each doubling of mass.
 const RADIUS_SHIFT: u32 = 21;
@@ -44,8 +44,10 @@ impl Makeup {
                 after.masses.count(disc.mass, MASS_SHIFT, change)?;
             }
         }
-        let mass_of = |bin: usize| f64::from(f32::from_bits((bin as u32) << MASS_SHIFT));
-        (after.radii.holds(|_| 1.0) && after.masses.holds(mass_of)).then_some(after)
+        let least_in = |bin: usize, shift: u32| f64::from(f32::from_bits((bin as u32) << shift));
+        let area = |bin: usize| least_in(bin, RADIUS_SHIFT) * least_in(bin, RADIUS_SHIFT);
+        let holds = after.radii.holds(|_| 1.0) && after.radii.holds(area);
+        (holds && after.masses.holds(|bin| least_in(bin, MASS_SHIFT))).then_some(after)
     }
 }
 
@@ -87,6 +89,7 @@ mod tests {
         assert!(keeps(gone, grain, 100) && keeps(grain, gone, 100) && keeps(ball, gone, 1) && keeps(ball, ball, 2));
         assert!(!keeps(gone, grain, 101) && !keeps(grain, gone, 101), "too many");
         assert!(keeps(gone, ball, 3) && !keeps(gone, ball, 4), "too heavy");
+        assert!(keeps(grain, disc(2.0, 1.0), 20) && !keeps(grain, disc(2.0, 1.0), 21), "too much area");
         assert!(!keeps(ball, gone, 2) && !keeps(ball, grain, 2), "the last of a size");
         assert!(!keeps(gone, disc(2.01, 40.0), 1) && !keeps(grain, disc(1.0, 8.0), 1), "unfamiliar");
     }

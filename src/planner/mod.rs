@@ -1,6 +1,7 @@
 //! The planner runs on the host. It turns the result of two frames ago into the input of the next frame.
 
 pub(crate) mod bottleneck;
+pub(crate) mod expiries;
 pub(crate) mod frame;
 mod lists;
 pub(crate) mod machines;

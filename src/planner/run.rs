@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::Planner;
+use super::expiries::Expiries;
 use super::frame::FrameResult;
 use super::machines::{Drive, Machines};
 use super::makeup::Makeup;
@@ -50,6 +51,7 @@ pub(crate) struct Run {
     pub reports: VecDeque<Report>,
     /// If any kind has a lifetime: each recent frame that spawned particles, and the next unused id after it.
     pub spawn_frames: VecDeque<(u64, u32)>,
+    pub expiries: Arc<Expiries>,
 }
 
 /// A finished frame, and the totals as it left them.

@@ -9,7 +9,7 @@ use crate::common::bounds::Bounds;
 use crate::layout::params::MAX_FIELDS;
 use crate::world::{Field, FieldKind, Region};
 
-const KEYS: [&str; 5] = ["region", "attractor", "vortex", "wind", "drag"];
+const KEYS: [&str; 6] = ["region", "attractor", "vortex", "wind", "drag", "seek"];
 
 pub(super) fn read_all(root: &Node) -> Result<Vec<Field>> {
     root.sections_up_to("field", MAX_FIELDS)?.iter().map(read).collect()
@@ -30,6 +30,15 @@ fn read(section: &Node) -> Result<Field> {
             node.allow_keys(&["velocity", "rate"])?;
             let velocity = node.require("velocity")?.vector()?;
             FieldKind::Wind { velocity, rate: node.require("rate")?.number(Bounds::NOT_NEGATIVE)? }
+        }
+        ("seek", node) => {
+            node.allow_keys(&["centre", "speed", "rate", "softening"])?;
+            FieldKind::Seek {
+                centre: node.require("centre")?.vector()?,
+                speed: node.require("speed")?.number(Bounds::ANY)?,
+                rate: node.require("rate")?.number(Bounds::NOT_NEGATIVE)?,
+                softening: node.require("softening")?.number(Bounds::POSITIVE)?,
+            }
         }
         (_, drag) => FieldKind::Wind { velocity: DVec2::ZERO, rate: drag.number(Bounds::NOT_NEGATIVE)? },
     };

@@ -19,6 +19,7 @@ mod place;
 mod placement;
 mod resume;
 mod rule;
+pub(crate) mod running;
 mod scale;
 mod settings;
 mod shape;

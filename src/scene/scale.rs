@@ -49,8 +49,9 @@ pub(super) fn stretch(world: &mut World, fills: &mut [Fill], factor: f64) {
         if let FieldKind::Attractor { strength, .. } = &mut field.kind {
             *strength *= factor;
         }
-        if let FieldKind::Attractor { centre, softening, .. } | FieldKind::Vortex { centre, softening, .. } =
-            &mut field.kind
+        if let FieldKind::Attractor { centre, softening, .. }
+        | FieldKind::Vortex { centre, softening, .. }
+        | FieldKind::Seek { centre, softening, .. } = &mut field.kind
         {
             (*centre, *softening) = (*centre * factor, *softening * factor);
         }

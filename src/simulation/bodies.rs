@@ -204,6 +204,26 @@ impl Simulation {
         })
     }
 
+    /// Gives a body an impulse, in N·s, at a point of the world. This rewrites the whole state.
+    ///
+    /// # Errors
+    /// As for [`set_bodies`](Self::set_bodies).
+    pub fn push_body(&mut self, obstacle: usize, impulse: [f64; 2], point: [f64; 2]) -> Result<()> {
+        self.finish()?;
+        let index = self.body_index(obstacle)?;
+        let mut body = self.bodies()?.into_iter().find(|body| body.obstacle == obstacle).expect("the body is present");
+        // A body turns about its pivot, which is its hinge or else its centre of mass.
+        let (world, (inertia, _)) = (self.world(), self.tables.bodies.masses[index]);
+        let middle = world.origin + 0.5 * world.size;
+        let arm = world.wrap(middle + DVec2::from(point) - DVec2::from(self.pose_of(obstacle).position)) - middle;
+        if !arm.is_finite() || !DVec2::from(impulse).is_finite() {
+            return Err(Error::Input(format!("the push on body {obstacle} must be finite, and so must its point")));
+        }
+        body.velocity = (DVec2::from(body.velocity) + DVec2::from(impulse) / body.mass).into();
+        body.spin += arm.perp_dot(impulse.into()) / inertia;
+        self.set_bodies(&[body])
+    }
+
     /// Sets the spin of a hinged body's motor, in rad/s; `None` lets it swing. This is cheap enough for every frame.
     ///
     /// # Errors

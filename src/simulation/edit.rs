@@ -9,7 +9,7 @@ use super::renumber::Renumbering;
 use crate::layout::bodies::BodyContact;
 use crate::layout::colliders::GONE;
 use crate::layout::lists::{Entry, PRIMITIVE, WALL};
-use crate::layout::params::{MAX_FIELDS, PackedField, Params};
+use crate::layout::params::Params;
 use crate::layout::stats::Counter;
 use crate::planner::SceneStats;
 use crate::planner::makeup::Makeup;
@@ -18,7 +18,7 @@ use crate::world::state::State;
 use crate::world::tables::SceneTables;
 use crate::world::tables::kinds::Kind;
 use crate::world::view::key_of;
-use crate::world::{Field, World, limits};
+use crate::world::{World, limits};
 use crate::{Error, Party, Result};
 
 impl Simulation {
@@ -30,30 +30,6 @@ impl Simulation {
             change(Arc::make_mut(&mut run.world));
             Ok(run.world != before)
         })
-    }
-
-    /// Replaces the fields from the next frame on, cheaply enough for every frame. `mean_field` is not recomputed.
-    pub(crate) fn set_fields(&mut self, fields: &[Field]) -> Result<()> {
-        if fields == self.run.world.fields {
-            return Ok(());
-        }
-        let mut bare = World { fields: fields.into(), ..World::new(self.run.world.size) };
-        (bare.origin, bare.edges, bare.frame_rate) =
-            (self.run.world.origin, self.run.world.edges, self.run.world.frame_rate);
-        if fields.len() > MAX_FIELDS {
-            return Err(Error::Input(format!("a world has at most {MAX_FIELDS} fields")));
-        }
-        limits::check(&bare).map_err(|violation| Error::Input(violation.message))?;
-        Arc::make_mut(&mut self.run.world).fields = bare.fields;
-        let planner = &mut self.run.planner;
-        planner.params.set_fields(fields, &self.run.units);
-        planner.scene_stats.peak_field = planner.params.fields().iter().map(PackedField::peak).map(f64::from).sum();
-        self.wake_all();
-        if !self.backend.can_apply_fields() {
-            let (state, spare) = (self.canonical_state()?, self.spare_slots());
-            self.reload(self.run.clone(), state, spare, Some(self.prepared()))?;
-        }
-        Ok(())
     }
 
     /// The empty slots, which a reload keeps for emitters and edits to fill.

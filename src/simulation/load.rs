@@ -115,7 +115,7 @@ impl Simulation {
             in_flight: VecDeque::new(),
             listed,
             max_spawns,
-            has_stale_lists: false,
+            unlisted: None,
             measurements: Vec::new(),
             event_log: None,
             broken: false,
@@ -130,8 +130,11 @@ impl Simulation {
 
     /// Rebuilds the lists if particles have been edited since the last frame.
     pub(super) fn refresh_lists(&mut self) -> Result<()> {
-        if std::mem::take(&mut self.has_stale_lists) {
+        if self.unlisted.take().is_some() {
             let frame = standstill(&mut self.run, &self.tables, &State::default());
+            // The next frame may reuse these lists, unless it reaches farther than they do.
+            let wall_reach = &mut self.run.planner.params.wall_reach;
+            *wall_reach = wall_reach.min(frame.params.wall_reach);
             let result = self.backend.submit(&frame, None).and_then(|()| self.backend.collect());
             self.listed = result.inspect_err(|_| self.broken = true)?.stats.get(Counter::Alive);
         }

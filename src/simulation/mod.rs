@@ -1,5 +1,6 @@
 //! [`Simulation`]: the public interface to a run, on either back end.
 
+mod additions;
 mod bodies;
 mod contacts;
 mod edit;
@@ -8,6 +9,7 @@ mod event_log;
 mod inspect;
 mod load;
 mod measure;
+mod nearest;
 mod obstacles;
 mod open;
 pub(crate) mod options;
@@ -30,6 +32,7 @@ pub use self::bodies::RigidBody;
 pub use self::embed::ParticleBinding;
 use self::event_log::EventLog;
 pub(crate) use self::inspect::OnDevice;
+pub use self::nearest::Nearest;
 pub use self::query::QueryFilter;
 pub use self::rays::RayHit;
 use crate::backend::broad::Choice;
@@ -67,8 +70,8 @@ pub struct Simulation {
     listed: u64,
     /// An upper bound on the particles spawned in the latest frame.
     max_spawns: u64,
-    /// Whether particles have been edited since the lists were built.
-    has_stale_lists: bool,
+    /// If particles have been edited since the lists were built: how many of them took new slots.
+    unlisted: Option<u64>,
     measurements: Vec<Measurement>,
     /// None if events are off.
     event_log: Option<EventLog>,

@@ -1,6 +1,9 @@
 //! Reading and editing some of the particles. A small edit is applied on the back end, and touches only those.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use glam::DVec2;
 
 use super::Simulation;
 use crate::backend::edits::{Edits, stays};
@@ -18,11 +21,16 @@ use crate::{Error, Particle, Party, Result, Traits};
 /// Storage that an edit outgrows gains a slot for every so many particles, and this many more.
 const PARTICLES_PER_SPARE: usize = 16;
 const MIN_SPARE: usize = 256;
+/// More insertions than this between rebuilds might pass the limit on pairs. Only a reload can refuse them in time.
+const MAX_UNLISTED: u64 = 2048;
 
 /// These calls wait for the frames under way. An edit costs in proportion to the particles that it names, and makes the
-/// next frame rebuild its neighbour lists. It rewrites the whole state only if it brings in new [`Traits`], or a radius
-/// or a mass unlike any in the world; if it removes the last particle of some size; or if edits have changed the count
-/// or the total mass by a sixteenth.
+/// next frame rebuild its neighbour lists. Some rewrite the whole state instead, which costs a few frames:
+/// - One that brings in new layers or a new colour, or a radius or a mass unlike any in the world, or that removes the
+///   last particle of some size.
+/// - One by which edits have changed the particles' count, total area or total mass by a sixteenth.
+/// - One that adds or moves over 2,048 particles between two frames, or more than there are spare slots for. A run that
+///   has just been started or restored has none.
 impl Simulation {
     /// The particles that have these ids, in the same order. One that is not in the world is `None`.
     ///
@@ -48,13 +56,21 @@ impl Simulation {
             return Err(Error::Input(format!("a run has at most {PAST_IDS} ids")));
         }
         let mut kinds = self.run.kinds.clone();
+        // A lifetime makes no new kind, or random ones would soon use them all up.
+        let is_known = kinds.0.iter().any(|kind| kind.traits == traits);
+        let shared = if is_known { traits } else { Traits { lifetime: None, ..traits } };
         let disc_of = |particle: &Particle| {
-            let kind = self.run.kind_of(particle, traits, &mut kinds)?;
+            let kind = self.run.kind_of(particle, shared, &mut kinds)?;
             self.run.disc_of(particle, kind)
         };
         let new = particles.iter().map(disc_of).collect::<Result<_>>()?;
         let old = ids.clone().map(|id| Located { id: id as u32, ..Located::default() }).collect();
-        self.apply(&Edits { old, new, next_id: ids.end as u32 }, kinds).map(|()| ids)
+        self.apply(&Edits { old, new, next_id: ids.end as u32 }, kinds)?;
+        if let Some(frames) = self.run.frames_of(&traits) {
+            let frame = frames.saturating_add(self.run.frame + 1);
+            Arc::make_mut(&mut self.run.expiries).add(frame, ids.start as u32..ids.end as u32);
+        }
+        Ok(ids)
     }
 
     /// Removes the particles with these ids, and returns how many there were.
@@ -73,10 +89,27 @@ impl Simulation {
     /// [`Error::Input`] if no particle has an id, or as for [`add_particles`](Self::add_particles).
     pub fn set_particles(&mut self, particles: &[Particle]) -> Result<()> {
         let old = self.find(particles.iter().map(|particle| particle.id))?;
+        self.overwrite(old, particles)
+    }
+
+    /// Gives each of some particles an impulse, in N·s. Those that are given to one id add up.
+    ///
+    /// # Errors
+    /// As for [`set_particles`](Self::set_particles), and then none is pushed.
+    pub fn push_particles(&mut self, impulses: &[(u64, [f64; 2])]) -> Result<()> {
+        let old = self.find(impulses.iter().map(|&(id, _)| id))?;
+        let mut pushed: Vec<_> = old.iter().map(|it| self.particle(&it.disc, it.id)).collect();
+        for (guess, &(id, impulse)) in impulses.iter().enumerate() {
+            let particle = &mut pushed[position_of(&old, id, guess).ok_or_else(|| no_particle(id))?];
+            particle.velocity = (DVec2::from(particle.velocity) + DVec2::from(impulse) / particle.mass).into();
+        }
+        self.overwrite(old, &pushed)
+    }
+
+    fn overwrite(&mut self, old: Vec<Located>, particles: &[Particle]) -> Result<()> {
         let (mut new, mut kinds) = (old.iter().map(|it| it.disc).collect::<Vec<_>>(), self.run.kinds.clone());
         for (guess, particle) in particles.iter().enumerate() {
-            let at = position_of(&old, particle.id, guess)
-                .ok_or_else(|| Error::Input(format!("there is no particle {}", particle.id)))?;
+            let at = position_of(&old, particle.id, guess).ok_or_else(|| no_particle(particle.id))?;
             let (old, mut kind) = (&old[at].disc, old[at].disc.kind() as u32);
             if kinds.0[old.kind()].material != Some(particle.material) {
                 kind = self.run.kind_of(particle, kinds.0[old.kind()].traits, &mut kinds)?;
@@ -91,9 +124,9 @@ impl Simulation {
     }
 
     /// Those of the particles that are in the world, once each and in order of id.
-    fn find(&mut self, ids: impl Iterator<Item = u64>) -> Result<Vec<Located>> {
+    pub(crate) fn find(&mut self, ids: impl Iterator<Item = u64>) -> Result<Vec<Located>> {
         self.finish()?;
-        let mut ids: Vec<u32> = ids.filter_map(|id| id.try_into().ok()).collect();
+        let mut ids: Vec<u32> = ids.filter(|&id| id < self.run.totals.next_id.into()).map(|id| id as u32).collect();
         ids.sort_unstable();
         ids.dedup();
         let mut found = self.backend.find(&ids)?;
@@ -121,11 +154,13 @@ impl Simulation {
         run.account_for(edits);
         run.amend_report(edits, self.options.measure);
         let (params, inserted) = (&run.planner.params, edits.insertions().count() as u64);
-        let is_admitted = |item: Located| classes::admit(params, &self.tables.surfaces, item.disc.kind());
-        let has_room = self.backend.can_insert() && self.listed + inserted <= params.count.into();
+        let is_admitted = |item: Located| classes::admits(params, &self.tables.surfaces, item.disc.kind());
+        let unlisted = self.unlisted.unwrap_or(0) + inserted;
+        let has_room =
+            self.backend.can_insert() && self.listed + inserted <= params.count.into() && unlisted <= MAX_UNLISTED;
         if inserted == 0 || (has_room && edits.insertions().all(is_admitted)) {
             self.backend.edit(params, edits).inspect_err(|_| self.broken = true)?;
-            (self.run, self.listed, self.has_stale_lists) = (run, self.listed + inserted, true);
+            (self.run, self.listed, self.unlisted) = (run, self.listed + inserted, Some(unlisted));
         } else {
             let mut state = self.canonical_state()?;
             run.body_contacts = self.run.body_contacts.clone();
@@ -141,6 +176,10 @@ impl Simulation {
         }
         Ok(())
     }
+}
+
+fn no_particle(id: u64) -> Error {
+    Error::Input(format!("there is no particle {id}"))
 }
 
 /// Where an id is among particles that are in order of id. It is often at `guess`.

@@ -10,10 +10,11 @@ use crate::backend::tasks::CHUNK;
 use crate::geometry::tree::{Corners, gap_squared};
 use crate::geometry::{Indexed, Part, Shape};
 use crate::layout::edits::Place;
+use crate::layout::particle::Disc;
 use crate::planner::run::Run;
 use crate::world::World;
 use crate::world::things::{Filter, StrayLayer, layer_bits};
-use crate::{Error, Party, Result};
+use crate::{Error, Particle, Party, Result};
 
 /// A GPU holds places in f32, so each is widened by this share of the world's longer side.
 const PLACE_SLACK: f64 = 4e-6;
@@ -46,7 +47,7 @@ impl QueryFilter {
         Self { skips_obstacles: true, ..self }
     }
 
-    /// Lets rays see the world's own walls, from the inside and whatever the layers. Points and regions never do.
+    /// Sees the world's own walls too, from the inside and whatever the layers. Points and regions never do.
     #[must_use]
     pub fn with_walls(self) -> Self {
         Self { sees_walls: true, ..self }
@@ -78,6 +79,28 @@ impl Simulation {
     /// [`Error::Input`] if the shape is not finite, or spans over 8 periods of a periodic world; or as for
     /// [`step`](Self::step).
     pub fn query_region(&mut self, region: &Shape, filter: QueryFilter) -> Result<Vec<Party>> {
+        let mut found: Vec<_> =
+            self.discs_in(region, filter)?.iter().map(|&(id, _)| Party::Particle(id.into())).collect();
+        let (world, corners, indexed) = (self.world(), region.corners(), Indexed::new(region));
+        for (index, shape) in self.placed_obstacles(filter) {
+            let mut images = images_of(world, shape.corners(), corners).map(|laps| shift_of(world, laps));
+            let overlaps = images.any(|shift| shape.translated(shift.into()).overlaps_indexed(region, &indexed));
+            found.extend(overlaps.then_some(Party::Obstacle(index)));
+        }
+        Ok(found)
+    }
+
+    /// The particles that [`query_region`](Self::query_region) finds. Change them and pass them to
+    /// [`set_particles`](Self::set_particles) to edit a region.
+    ///
+    /// # Errors
+    /// As for [`query_region`](Self::query_region).
+    pub fn particles_in(&mut self, region: &Shape, filter: QueryFilter) -> Result<Vec<Particle>> {
+        Ok(self.discs_in(region, filter)?.iter().map(|(id, disc)| self.particle(disc, *id)).collect())
+    }
+
+    /// Each with its id, in order of id.
+    pub(crate) fn discs_in(&mut self, region: &Shape, filter: QueryFilter) -> Result<Vec<(u32, Disc)>> {
         filter.check()?;
         self.finish()?;
         let (world, corners) = (self.world(), region.corners());
@@ -86,36 +109,23 @@ impl Simulation {
             return Err(Error::Input("a query's place must be finite, and span at most 8 periods of the world".into()));
         }
         let (indexed, mut found) = (Indexed::new(region), Vec::new());
-        let surroundings = surroundings(world);
-        let places: Vec<_> = laps(world, surroundings, corners)
-            .map(|laps| {
-                let [low, high] =
-                    corners.map(|corner| (corner - shift_of(world, laps)).clamp(surroundings[0], surroundings[1]));
-                self.run.place(low.midpoint(high), DVec2::X, 0.5 * (high - low))
-            })
-            .collect();
-        self.search(filter, &places, |search| {
-            for laps in laps(&search.run.world, search.corners(), corners) {
+        self.search(filter, &Vec::from_iter(self.run.places_of(corners)), |search| {
+            for laps in images_of(&search.run.world, search.corners(), corners) {
                 let place = corners.map(|corner| search.to_lattice(corner, laps));
                 search.index.chunks.search(place, 0.0, |&(own, first)| {
                     let near = search.chunk(first, laps).take_while(|_| gap_squared(own, place) == 0.0);
-                    let inside = near.filter(|&(_, centre, radius)| {
+                    let inside = near.filter(|&(slot, centre, radius)| {
                         gap_squared([centre; 2], corners) <= 2.0 * radius * radius
                             && indexed.touches([centre; 2], radius)
+                            && search.party(slot).is_some()
                     });
-                    found.extend(inside.filter_map(|(slot, ..)| search.party(slot)));
+                    found.extend(inside.map(|(slot, ..)| (search.index.bounds[slot].id, search.index.discs[slot])));
                     0.0
                 });
             }
         })?;
-        found.sort_unstable();
-        found.dedup();
-        let world = self.world();
-        for (index, shape) in self.placed_obstacles(filter) {
-            let mut images = laps(world, shape.corners(), corners).map(|laps| shift_of(world, laps));
-            let overlaps = images.any(|shift| shape.translated(shift.into()).overlaps_indexed(region, &indexed));
-            found.extend(overlaps.then_some(Party::Obstacle(index)));
-        }
+        found.sort_unstable_by_key(|&(id, _)| id);
+        found.dedup_by_key(|&mut (id, _)| id);
         Ok(found)
     }
 
@@ -124,7 +134,7 @@ impl Simulation {
         &mut self,
         filter: QueryFilter,
         places: &[Place],
-        mut visit: impl FnMut(Search),
+        mut visit: impl FnMut(Lookup),
     ) -> Result<()> {
         if filter.skips_particles {
             return Ok(());
@@ -132,7 +142,7 @@ impl Simulation {
         let run = &self.run;
         self.backend.select(&run.planner.params, places, &mut |index| {
             if !index.chunks.is_empty() {
-                visit(Search { index, run, filter });
+                visit(Lookup { index, run, filter });
             }
         })
     }
@@ -150,6 +160,16 @@ impl Simulation {
 }
 
 impl Run {
+    /// The parts of a box, in each image of the world that it reaches.
+    pub(super) fn places_of(&self, corners: Corners) -> impl Iterator<Item = Place> {
+        let (world, surroundings) = (&*self.world, surroundings(&self.world));
+        images_of(world, surroundings, corners).map(move |laps| {
+            let [low, high] =
+                corners.map(|corner| (corner - shift_of(world, laps)).clamp(surroundings[0], surroundings[1]));
+            self.place(low.midpoint(high), DVec2::X, 0.5 * (high - low))
+        })
+    }
+
     /// A rectangle within the [`surroundings`], from its measures in m.
     pub(super) fn place(&self, centre: DVec2, axis: DVec2, half: DVec2) -> Place {
         let in_steps = |length: DVec2| (length / self.units.lattice).as_vec2();
@@ -159,13 +179,13 @@ impl Run {
 }
 
 /// A back end's index, in SI units. *Laps* are whole periods, by which an image of the world is shifted.
-pub(super) struct Search<'a> {
+pub(super) struct Lookup<'a> {
     pub index: Index<'a>,
     pub run: &'a Run,
     filter: QueryFilter,
 }
 
-impl Search<'_> {
+impl Lookup<'_> {
     /// The box round all the chunks, as far as any particle can be in it.
     pub fn corners(&self) -> Corners {
         let ([low, high], units) = (surroundings(&self.run.world), &self.run.units);
@@ -214,7 +234,7 @@ pub(super) fn shift_of(world: &World, laps: I64Vec2) -> DVec2 {
 }
 
 /// The whole periods by which the box `thing` can be shifted to overlap the box `place`.
-pub(super) fn laps(world: &World, thing: Corners, place: Corners) -> impl Iterator<Item = I64Vec2> + use<> {
+pub(super) fn images_of(world: &World, thing: Corners, place: Corners) -> impl Iterator<Item = I64Vec2> + use<> {
     let (least, greatest, size) = (place[0] - thing[1], place[1] - thing[0], world.size);
     let [across, up] = [0, 1].map(|axis| match world.is_periodic(axis) {
         true => (least[axis] / size[axis]).ceil() as i64..=(greatest[axis] / size[axis]).floor() as i64,

@@ -1,11 +1,12 @@
-//! What a ray first meets.
+//! What a ray, or a circle that is swept along one, first meets.
 
 use glam::{DVec2, I64Vec2};
 
 use super::Simulation;
-use super::query::{Search, laps, shift_of, surroundings};
-use crate::geometry::cast_at_disc;
-use crate::geometry::tree::{Corners, span_in};
+use super::query::{Lookup, images_of, shift_of, surroundings};
+use crate::common::bounds::Bounds;
+use crate::geometry::tree::{Corners, span_in, widened};
+use crate::geometry::{cast_at_disc, press_into};
 use crate::world::{Edge, World};
 use crate::{Error, Party, QueryFilter, Result, Side};
 
@@ -30,6 +31,8 @@ struct Ray {
     origin: DVec2,
     direction: DVec2,
     length: f64,
+    /// Of the circle that is swept along it.
+    radius: f64,
     /// It is cut into legs of at most a period, so that few periodic images come near each.
     legs: u32,
     /// The distance, the party and the normal of the first hit so far.
@@ -37,21 +40,21 @@ struct Ray {
 }
 
 impl Ray {
-    fn new(world: &World, [from, to]: [[f64; 2]; 2]) -> Result<Self> {
+    fn new(world: &World, [from, to]: [[f64; 2]; 2], radius: f64) -> Result<Self> {
         let way = DVec2::from(to) - DVec2::from(from);
-        let laps = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| way[axis].abs() / world.size[axis]);
-        let legs = laps.fold(1.0, f64::max).ceil();
+        let periods = (0..2).filter(|&axis| world.is_periodic(axis)).map(|axis| way[axis].abs() / world.size[axis]);
+        let legs = periods.fold(1.0, f64::max).ceil();
         let direction = way.try_normalize().filter(|_| legs <= MAX_LAPS).ok_or_else(|| {
             Error::Input(format!("a ray needs two different finite points, at most {MAX_LAPS} periods apart"))
         })?;
-        Ok(Self { origin: from.into(), direction, length: way.length(), legs: legs as u32, nearest: None })
+        Ok(Self { origin: from.into(), direction, length: way.length(), radius, legs: legs as u32, nearest: None })
     }
 
     /// The periodic images of a box that may lie on the ray.
     fn images(&self, world: &World, thing: Corners) -> Vec<I64Vec2> {
         let end = |leg: u32| self.origin + self.direction * (self.length * f64::from(leg) / f64::from(self.legs));
         let legs = (0..self.legs).map(|leg| [end(leg).min(end(leg + 1)), end(leg).max(end(leg + 1))]);
-        let mut images: Vec<_> = legs.flat_map(|leg| laps(world, thing, leg)).collect();
+        let mut images: Vec<_> = legs.flat_map(|leg| images_of(world, thing, widened(leg, self.radius))).collect();
         images.sort_unstable_by_key(I64Vec2::to_array);
         images.dedup();
         images
@@ -68,18 +71,23 @@ impl Ray {
         }
     }
 
-    fn cast_at_particles(&mut self, search: &Search) {
-        let (direction, step) = (self.direction, search.run.units.lattice);
+    fn cast_at_particles(&mut self, search: &Lookup) {
+        let (direction, swept, step) = (self.direction, self.radius, search.run.units.lattice);
         for laps in self.images(&search.run.world, search.corners()) {
             let origin = search.to_lattice(self.origin, laps);
-            let entry = |corners| span_in(corners, origin, direction, f64::MAX).map_or(f64::INFINITY, |span| span[0]);
+            let entry = |corners| {
+                span_in(widened(corners, swept / step), origin, direction, f64::MAX)
+                    .map_or(f64::INFINITY, |span| span[0])
+            };
             search.index.chunks.search_by(
                 |corners| entry(corners) * entry(corners),
                 self.reach() / step,
                 |&(own, first)| {
                     if entry(own) * step <= self.reach() {
                         for (slot, centre, radius) in search.chunk(first, laps) {
-                            if let Some(hit) = cast_at_disc(self.origin, direction, centre, radius)
+                            let pressed = || press_into(self.origin - centre, direction, radius, swept);
+                            if let Some(hit) =
+                                cast_at_disc(self.origin, direction, centre, radius + swept).or_else(pressed)
                                 && let Some(party) = search.party(slot)
                             {
                                 self.consider(party, hit);
@@ -97,10 +105,11 @@ impl Ray {
             let (axis, is_far) = (index / 2, index % 2 == 1);
             let normal = DVec2::AXES[axis] * if is_far { -1.0 } else { 1.0 };
             let at = world.origin[axis] + if is_far { world.size[axis] } else { 0.0 };
-            let distance = (at - self.origin[axis]) / self.direction[axis];
+            let to_wall = (at - self.origin[axis]) / self.direction[axis];
+            let distance = (to_wall - self.radius / self.direction[axis].abs()).max(0.0);
             let along = (self.origin + distance * self.direction - world.origin)[1 - axis];
             let is_beside = world.is_periodic(1 - axis) || (0.0..=world.size[1 - axis]).contains(&along);
-            if self.direction.dot(normal) < 0.0 && distance >= 0.0 && is_beside {
+            if self.direction.dot(normal) < 0.0 && to_wall >= 0.0 && is_beside {
                 self.consider(Party::Wall(side), (distance, normal));
             }
         }
@@ -123,17 +132,37 @@ impl Simulation {
     /// # Errors
     /// As for [`cast_ray`](Self::cast_ray), if any ray is wrong.
     pub fn cast_rays(&mut self, rays: &[[[f64; 2]; 2]], filter: QueryFilter) -> Result<Vec<Option<RayHit>>> {
+        self.cast_circles(rays, 0.0, filter)
+    }
+
+    /// Like [`cast_rays`](Self::cast_rays), for a circle of this radius whose centre goes along each. A hit has how far
+    /// the centre gets, and the point of contact. Something that the circle overlaps at the start stops it at once,
+    /// unless it is moving out or along, or has its centre inside.
+    ///
+    /// # Errors
+    /// [`Error::Input`] if the radius is negative or over the world's shorter side; or as for
+    /// [`cast_ray`](Self::cast_ray), if any path is wrong.
+    pub fn cast_circles(
+        &mut self,
+        paths: &[[[f64; 2]; 2]],
+        radius: f64,
+        filter: QueryFilter,
+    ) -> Result<Vec<Option<RayHit>>> {
         filter.check()?;
         self.finish()?;
         let world = &*self.run.world.clone();
-        let mut rays = rays.iter().map(|&ends| Ray::new(world, ends)).collect::<Result<Vec<_>>>()?;
+        let wrong_radius = |fault| Error::Input(format!("a swept circle's radius {fault}"));
+        Bounds(0.0, world.size.min_element()).check(radius).map_err(wrong_radius)?;
+        let mut rays = paths.iter().map(|&ends| Ray::new(world, ends, radius)).collect::<Result<Vec<_>>>()?;
         let (surroundings, mut places) = (surroundings(world), Vec::new());
         for ray @ &Ray { direction, length, .. } in &rays {
             for origin in ray.images(world, surroundings).into_iter().map(|laps| ray.origin - shift_of(world, laps)) {
-                places.extend(span_in(surroundings, origin, direction, length).map(|[enters, leaves]| {
-                    let half = DVec2::new(0.5 * (leaves - enters), 0.0);
-                    self.run.place(origin + direction * enters.midpoint(leaves), direction, half)
-                }));
+                places.extend(span_in(widened(surroundings, radius), origin, direction, length).map(
+                    |[enters, leaves]| {
+                        let half = DVec2::new(0.5 * (leaves - enters), 0.0) + radius;
+                        self.run.place(origin + direction * enters.midpoint(leaves), direction, half)
+                    },
+                ));
             }
         }
         self.search(filter, &places, |search| rays.iter_mut().for_each(|ray| ray.cast_at_particles(&search)))?;
@@ -143,7 +172,9 @@ impl Simulation {
             for ray in &mut rays {
                 for laps in ray.images(world, corners) {
                     let start = ray.origin - shift_of(world, laps);
-                    if let Some(hit) = shape.cast(start, ray.direction).filter(|_| !shape.contains(start.into())) {
+                    if let Some(hit) =
+                        shape.cast(start, ray.direction, radius).filter(|_| !shape.contains(start.into()))
+                    {
                         ray.consider(Party::Obstacle(index), hit);
                     }
                 }
@@ -152,7 +183,7 @@ impl Simulation {
         rays.iter_mut().filter(|_| filter.sees_walls).for_each(|ray| ray.cast_at_walls(world));
         let hit = |ray: &Ray| {
             let (distance, party, normal) = ray.nearest?;
-            let point = world.wrap(ray.origin + distance * ray.direction).into();
+            let point = world.wrap(ray.origin + distance * ray.direction - radius * normal).into();
             Some(RayHit { party, distance, point, normal: normal.into() })
         };
         Ok(rays.iter().map(hit).collect())

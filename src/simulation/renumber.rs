@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use glam::IVec2;
+use glam::{IVec2, Vec2};
 
 use crate::backend::cpu::nearby::{FIXED, Search};
 use crate::backend::cpu::primitive::Colliders;
@@ -41,7 +41,14 @@ impl<'a> Renumbering<'a> {
                 self.key(it.neighbour, disc.position, disc.radius).map(|key| it.neighbour = key).is_some()
             });
             list.sort_by_key(|entry| entry.neighbour);
-            list.dedup_by_key(|entry| entry.neighbour);
+            list.dedup_by(|later, kept| {
+                let is_same = later.neighbour == kept.neighbour;
+                if is_same {
+                    kept.active |= later.active;
+                    kept.history = if kept.has_history() { kept.history } else { later.history };
+                }
+                is_same
+            });
             state.lists.entries.append(&mut list);
             state.lists.starts.push(state.lists.entries.len() as u32);
         }
@@ -54,7 +61,7 @@ impl<'a> Renumbering<'a> {
             };
             let is_same = constants.parts > 0 && self.is_same(constants.collider as usize);
             let mut contacts: Vec<_> = contacts.iter().filter(|_| is_same).filter_map(renumbered).collect();
-            contacts.sort_by_key(|contact| (contact.key, contact.part));
+            contacts.sort_by_key(|contact| (contact.key, contact.part, contact.springs == Vec2::ZERO));
             contacts.dedup_by_key(|contact| (contact.key, contact.part));
             contacts
         });
@@ -66,7 +73,7 @@ impl<'a> Renumbering<'a> {
         Arc::ptr_eq(&before.shape, &after.shape) && before.role == after.role
     }
 
-    /// The new number of what something of half this `size` touches, near a lattice point. None if that has gone.
+    /// The new number of what something touches near a lattice point; `size` is its radius. None if that has gone.
     fn key(&self, key: u32, point: IVec2, size: f32) -> Option<u32> {
         if !(PRIMITIVE..WALL).contains(&key) {
             return Some(key);

@@ -40,7 +40,8 @@ impl Simulation {
     }
 
     /// Cuts a region out of a fixed obstacle, such as terrain, and removes the obstacle if nothing is left. Contacts last
-    /// where the outline is unchanged. This rewrites the whole state, unless the region misses the obstacle.
+    /// where the outline is unchanged. The region does not wrap round a periodic world. This rewrites the whole
+    /// state, unless the region misses the obstacle.
     ///
     /// # Errors
     /// [`Error::Input`] as for [`set_obstacle_shape`](Self::set_obstacle_shape), or if the region meets a circle, a

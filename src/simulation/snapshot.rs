@@ -64,6 +64,7 @@ impl Snapshot {
             totals: Totals { next_id: count, initial: count, ..Totals::default() },
             reports: VecDeque::new(),
             spawn_frames: VecDeque::new(),
+            expiries: Arc::default(),
         };
         Ok(Self { run, contacts: Vec::new(), state, images: Vec::new() })
     }
@@ -88,8 +89,8 @@ impl Simulation {
         Self::start(|| Ok(snapshot.clone()), options, gpu)
     }
 
-    /// Goes back, or forward, to a snapshot: on the same device, with the same options and with no new kernels. The
-    /// events and measurements that have not been taken are dropped.
+    /// Goes back, or forward, to a snapshot: on the same device, with the same options and the kernels that have been
+    /// compiled. The events and measurements that have not been taken are dropped.
     ///
     /// # Errors
     /// As for [`new`](Self::new), and the simulation then stays as it was.

@@ -98,7 +98,8 @@ impl Simulation {
             || speeds.dragging;
         let (mut sleep_timer, still_speed) = (self.run.sleep_timer.clone(), self.run.planner.still_speed);
         let is_moving = |speeds: Speeds| speeds.body > f64::from(still_speed);
-        if has_backlog || driven || is_moving(speeds) || self.run.is_expiry_due() {
+        let has_expiries = self.run.is_expiry_due() || self.run.expiries.is_due(self.run.frame + 1);
+        if has_backlog || driven || is_moving(speeds) || has_expiries {
             self.wake();
             return Ok(false);
         }
@@ -150,7 +151,7 @@ impl Simulation {
             params.doze_speed = sleep_timer.doze_speed(&params, &result.stats);
         }
         plan.allow_for_machines(machine_travel, params.h);
-        let reach_grew = std::mem::take(&mut self.has_stale_lists) || reach_grew;
+        let reach_grew = self.unlisted.take().is_some() || reach_grew;
         (self.run.machines, self.run.frame) = (self.paths().end(), self.run.frame + 1);
         Ok(FrameInput { params, plan, reach_grew, poses, drag_targets: self.run.drag_targets(&self.tables), spawns })
     }
@@ -196,9 +197,12 @@ impl Simulation {
             self.reload(self.run.clone(), state, spare, Some(self.prepared()))?;
         }
         self.max_spawns = count;
-        let has_work = count > 0 || !spawns.expired_below.is_empty();
-        if has_work || self.has_stale_lists {
-            self.listed = max_alive;
+        if self.run.expiries.is_due(frame) {
+            spawns.expired_ranges = Arc::make_mut(&mut self.run.expiries).take(frame);
+        }
+        let has_work = count > 0 || !spawns.expired_below.is_empty() || !spawns.expired_ranges.is_empty();
+        if has_work || self.unlisted.is_some() {
+            self.listed = max_alive.min(self.run.planner.params.count.into());
         }
         Ok(has_work.then(|| spawns.into()))
     }

@@ -2,7 +2,7 @@
 
 use glam::{Vec2, Vec4Swizzles};
 
-use crate::layout::params::{ATTRACTOR, EVERYWHERE, IN_RECT, PackedField, Params, VORTEX};
+use crate::layout::params::{ATTRACTOR, EVERYWHERE, IN_RECT, PackedField, Params, SEEK, VORTEX};
 use crate::layout::particle::Disc;
 use crate::math::{flush_tiny2, inverse_sqrt, reciprocal};
 
@@ -24,8 +24,9 @@ fn in_fields(params: &Params, disc: &Disc, dt: f32) -> Vec2 {
                 total += inward * inverse * (field.strength * inverse * inverse);
             }
             VORTEX => total -= inward.perp() * (field.strength * reciprocal(softened)),
-            _ => {
-                drag += (field.vector - disc.velocity) * field.strength;
+            kind => {
+                let wind = if kind == SEEK { inward * (field.speed * inverse_sqrt(softened)) } else { field.vector };
+                drag += (wind - disc.velocity) * field.strength;
                 rate += field.strength;
             }
         }

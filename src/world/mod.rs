@@ -138,6 +138,9 @@ pub(crate) enum FieldKind {
     Vortex { centre: DVec2, strength: f64, softening: f64 },
     /// Accelerates by `rate · (wind − velocity)`, with the rate in 1/s. Drag is a wind of zero.
     Wind { velocity: DVec2, rate: f64 },
+    /// A wind that blows towards the centre at `speed · d / (d² + softening²)^0.5`. The speed is in m/s; below 0 it
+    /// blows outwards.
+    Seek { centre: DVec2, speed: f64, rate: f64, softening: f64 },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

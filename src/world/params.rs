@@ -7,7 +7,7 @@ use super::things::Filter;
 use super::units::Units;
 use super::{Edge, Field, FieldKind, Material, Region, World};
 use crate::layout::params::{
-    ATTRACTOR, EVERYWHERE, IN_CIRCLE, IN_RECT, NO_MATERIAL, PackedField, Params, Surface, VORTEX, WIND,
+    ATTRACTOR, EVERYWHERE, IN_CIRCLE, IN_RECT, NO_MATERIAL, PackedField, Params, SEEK, Surface, VORTEX, WIND,
 };
 
 /// A particle crosses the world at most four times in a substep, so this is enough for both axes.
@@ -64,12 +64,22 @@ impl PackedField {
                 (VORTEX, place(centre), strength / speed_squared, softening)
             }
             FieldKind::Wind { velocity, rate } => (WIND, (velocity / units.speed()).as_vec2(), rate * units.time, 0.0),
+            FieldKind::Seek { centre, rate, softening, .. } => (SEEK, place(centre), rate * units.time, softening),
         };
+        let speed = if let FieldKind::Seek { speed, .. } = field.kind { (speed / units.speed()) as f32 } else { 0.0 };
         let (region_kind, region) = match field.region {
             None => (EVERYWHERE, Vec4::ZERO),
             Some(Region::Rect { low, high }) => (IN_RECT, (place(low), place(high)).into()),
             Some(Region::Circle { centre, radius }) => (IN_CIRCLE, (place(centre), squared(radius), 0.0).into()),
         };
-        Self { region, vector, strength: strength as f32, softening_squared: squared(softening), kind, region_kind }
+        Self {
+            region,
+            vector,
+            strength: strength as f32,
+            speed,
+            softening_squared: squared(softening),
+            kind,
+            region_kind,
+        }
     }
 }

@@ -1,5 +1,6 @@
 //! The physics, through the public API. Small scenes run on both back ends, which must agree to the last bit.
 
+mod additions;
 mod arcs;
 mod bodies;
 mod body_loads;

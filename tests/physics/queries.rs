@@ -108,3 +108,69 @@ fn obstacles_are_seen_where_they_are_now() {
         assert_eq!(simulation.cast_ray([1.0, 1.5], [9.0, 1.5], solids).unwrap(), None);
     }
 }
+
+#[test]
+fn the_nearest_particle_and_a_swept_circle_agree_with_brute_force() {
+    const SWEPT: f64 = 0.03;
+    for backend in [Backend::Cpu, Backend::Gpu] {
+        let mut simulation = stirred_gas(backend);
+        let (images, discs) = (images(&mut simulation), QueryFilter::default().without_obstacles());
+        let least = |hits: &mut dyn Iterator<Item = (f64, u64)>| hits.min_by(|a, b| a.partial_cmp(b).unwrap());
+        let check = |found: Option<(f64, Party)>, expected: Option<(f64, u64)>| {
+            assert_eq!(found.map(|it| it.1), expected.map(|it| Party::Particle(it.1)));
+            found.zip(expected).into_iter().for_each(|(found, expected)| near(found.0, expected.0, 1e-9));
+        };
+        // A GPU selects for a few places, and sends every particle for many.
+        for (count, within) in [(30, 0.05), (150, f64::INFINITY)] {
+            let points: Vec<_> = places().take(count).collect();
+            for (&[x, y], found) in points.iter().zip(simulation.nearest(&points, within, discs).unwrap()) {
+                let gaps =
+                    images.iter().map(|&(id, radius, at)| (((at[0] - x).hypot(at[1] - y) - radius).max(0.0), id));
+                check(found.map(|it| (it.distance, it.party)), least(&mut gaps.filter(|gap| gap.0 <= within)));
+            }
+            let paths: Vec<_> = points.iter().map(|&[x, y]| [[x, y], [x + 0.6, y - 0.8]]).collect();
+            for (&[x, y], hit) in points.iter().zip(simulation.cast_circles(&paths, SWEPT, discs).unwrap()) {
+                let mut entries = images.iter().filter_map(|&(id, radius, at)| {
+                    let (along, apart) = (0.6 * (at[0] - x) - 0.8 * (at[1] - y), (at[0] - x).hypot(at[1] - y));
+                    let entry = along - (along * along - apart * apart + (radius + SWEPT).powi(2)).sqrt();
+                    (along > 0.0 && apart > radius && entry <= 1.0).then_some((entry.max(0.0), id))
+                });
+                check(hit.map(|it| (it.distance, it.party)), least(&mut entries));
+            }
+        }
+    }
+}
+
+#[test]
+fn the_nearest_point_and_a_swept_circle_meet_obstacles_and_walls() {
+    let mut simulation = start("world.size = [8, 6]\nobstacle = [{ shape.rect = [2, 1, 5, 2] }]", Backend::Cpu);
+    let (all, block, floor) =
+        (QueryFilter::default().with_walls(), Party::Obstacle(0), Party::Wall(carom::Side::Bottom));
+    for (from, party, distance, point) in [
+        ([5.3, 2.4], block, 0.5, [5.0, 2.0]),
+        ([3.0, 1.5], block, 0.0, [3.0, 1.5]),
+        ([3.0, 0.25], floor, 0.25, [3.0, 0.0]),
+    ] {
+        let found = simulation.nearest(&[from], 1.0, all).unwrap()[0].unwrap();
+        assert_eq!(found.party, party);
+        near(found.distance + (found.point[0] - point[0]).hypot(found.point[1] - point[1]), distance, 1e-9);
+    }
+    for (path, expected) in [
+        ([[3.0, 4.0], [3.0, 0.0]], Some((block, 1.5, [3.0, 2.0]))),
+        ([[5.3, 4.0], [5.3, 0.0]], Some((block, 1.6, [5.0, 2.0]))),
+        ([[6.0, 4.0], [6.0, 0.0]], Some((floor, 3.5, [6.0, 0.0]))),
+        // One that rests a little way in is stopped from sinking, and is free to slide off or to rise.
+        ([[3.0, 2.49], [3.0, 0.0]], Some((block, 0.0, [3.0, 1.99]))),
+        ([[3.0, 2.49], [6.0, 2.49]], None),
+        ([[3.0, 2.49], [3.0, 4.0]], None),
+    ] {
+        let hit = simulation.cast_circles(&[path], 0.5, all).unwrap()[0];
+        assert_eq!(hit.map(|hit| hit.party), expected.map(|it| it.0), "{path:?}");
+        for (hit, (_, distance, point)) in hit.into_iter().zip(expected) {
+            near(hit.distance, distance, 1e-9);
+            near((hit.point[0] - point[0]).hypot(hit.point[1] - point[1]), 0.0, 1e-9);
+        }
+    }
+    assert!(simulation.nearest(&[[1.0, f64::NAN]], 1.0, all).is_err() && simulation.nearest(&[], -1.0, all).is_err());
+    assert!(simulation.cast_circles(&[], f64::NAN, all).is_err());
+}

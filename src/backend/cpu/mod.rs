@@ -115,6 +115,8 @@ pub(crate) struct CpuBackend {
     skin: Option<f32>,
     /// How much farther machines may go before the lists are stale.
     machine_room: f32,
+    /// Rebuilds since the state was loaded, in order of id. The first one sorts it.
+    rebuilds: u64,
     /// Tests change this, to compare instruction sets.
     pub instruction_set: InstructionSet,
     pub profile: Profile,
@@ -156,6 +158,7 @@ impl CpuBackend {
             builder: ListBuilder::new(search, extras),
             skin: None,
             machine_room: 0.0,
+            rebuilds: 0,
             instruction_set: InstructionSet::best(),
             profile: Profile::default(),
             result: None,

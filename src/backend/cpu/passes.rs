@@ -26,7 +26,7 @@ impl CpuBackend {
     pub(super) fn refresh_lists(&mut self, frame: &FrameInput, index: u32) -> Result<()> {
         if self.skin.is_none() || self.machine_room < frame.plan.machine_travel {
             let clock = Instant::now();
-            let sort = self.profile.rebuilds.is_multiple_of(SORT_EVERY);
+            let sort = self.rebuilds.is_multiple_of(SORT_EVERY);
             let colliders = self.solver_state.colliders(frame, index, &self.tables);
             let pairs = self.builder.rebuild(
                 frame,
@@ -37,6 +37,7 @@ impl CpuBackend {
             )?;
             (self.skin, self.machine_room) = (Some(frame.plan.skin), frame.plan.machine_room);
             self.knows_awake = false;
+            self.rebuilds += 1;
             self.profile.rebuilds += 1;
             self.profile.entries = 2 * pairs;
             self.profile.stop(Stage::Lists, clock);

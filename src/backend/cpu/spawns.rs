@@ -13,6 +13,11 @@ use crate::layout::particle::{Bound, VACANT};
 use crate::layout::stats::Counter;
 use crate::planner::frame::Spawns;
 
+fn has_expired(spawns: &Spawns, kind: usize, id: u32) -> bool {
+    let is_in_a_range = spawns.expired_ranges.partition_point(|&end| end <= id) % 2 == 1;
+    is_in_a_range || spawns.expired_below.get(kind).is_some_and(|&first_kept| id < first_kept)
+}
+
 impl CpuBackend {
     pub(super) fn spawn(&mut self, params: &Params, spawns: &Spawns) {
         let (Storage { discs, bounds, columns, .. }, surfaces) = (&mut self.storage, &self.tables.surfaces);
@@ -21,7 +26,7 @@ impl CpuBackend {
         let blocked = chunks.flat_map_iter(|(discs, bounds, scratch)| {
             let mut blocked = Vec::new();
             for (disc, bound) in discs.iter_mut().zip(bounds).filter(|(disc, _)| !disc.is_gone()) {
-                if spawns.expired_below.get(disc.kind()).is_some_and(|&first_kept| bound.id < first_kept) {
+                if has_expired(spawns, disc.kind(), bound.id) {
                     disc.radius = 0.0;
                     scratch.stats.count(Counter::Removed, 1);
                     scratch.records.extend(

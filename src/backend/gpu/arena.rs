@@ -172,6 +172,7 @@ impl Arena {
             packer.put(arena::PROPOSAL_GRID, &[grid]);
             packer.put(arena::PROPOSAL, &spawns.proposals);
             packer.put(arena::EXPIRY, &spawns.expired_below);
+            packer.put(arena::EXPIRED_RANGE, &spawns.expired_ranges);
             packer.put(arena::SPAWN_ORDER, &spawns.orders);
         }
         // Bodies must also learn that the last frame's drag targets are gone.

@@ -6,7 +6,7 @@ use wgpu::Buffer;
 use super::GpuBackend;
 use super::context::{ComputeContext, Kernel};
 use super::readback::STAMP_BYTES;
-use super::recorder::{Clock, Recorder};
+use super::recorder::{Clock, MAX_WORK, Recorder};
 use crate::Result;
 use crate::backend::edits::Edits;
 use crate::backend::index::{Index, box_round, tight_bound, tree_of};
@@ -20,6 +20,8 @@ const HEADER_BYTES: u64 = 16;
 const ITEM_BYTES: u64 = size_of::<Located>() as u64;
 /// Every slot is tested against every place. With more than this, it is quicker to read all the particles.
 const MAX_PLACES: usize = 256;
+/// Tests that cost no more than the visit to a particle by which a submission's work is counted.
+const TESTS_PER_VISIT: u64 = 16;
 /// The room for a selection at first. One that overflows it is made again.
 const FIRST_ROOM: u32 = 2048;
 
@@ -80,7 +82,8 @@ impl GpuBackend {
         places: &[Place],
         read: &mut dyn FnMut(Index),
     ) -> Result<()> {
-        let (discs, ids): (Vec<_>, Vec<_>) = if places.len() > MAX_PLACES {
+        let tests = places.len() as u64 * u64::from(self.storage.count);
+        let (discs, ids): (Vec<_>, Vec<_>) = if places.len() > MAX_PLACES || tests > TESTS_PER_VISIT * MAX_WORK {
             let (discs, bounds) = self.storage.read_slots(&self.context, self.sides)?;
             (discs, bounds.iter().map(|bound| bound.id).collect())
         } else {

@@ -1,5 +1,7 @@
 //! Edits and queries on both back ends, with which every scene's run ends.
 
+use std::time::Duration;
+
 use glam::DVec2;
 
 use super::difference::{self, Difference};
@@ -16,8 +18,11 @@ fn edit_and_query(simulation: &mut Simulation, picked: [Particle; 3]) -> Result<
     let (world, from) = (simulation.world(), DVec2::from(replaced.position));
     let (middle, way) = (world.origin + 0.5 * world.size, world.size);
     moved.position = DVec2::from(moved.position).move_towards(middle, 0.1 * moved.radius).into();
+    // Expiry shares its kernel with emitters, so other scenes would have to compile it.
+    let lifetime = Duration::from_secs_f64(1.0 / world.frame_rate);
+    let traits = if world.emitters.is_empty() { Traits::default() } else { Traits::default().lifetime(lifetime) };
     simulation.remove_particles(&[replaced.id])?;
-    simulation.add_particles(&[replaced], Traits::default())?;
+    simulation.add_particles(&[replaced], traits)?;
     simulation.set_particles(&[moved, stopped])?;
 
     let around =

@@ -33,6 +33,7 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("bullets", 60),
         case!("periodic", 90),
         case!("fields", 90),
+        case!("seek", 60),
         case!("sleep", 300),
         case!("doze", 190),
         case!("obstacles", 75),

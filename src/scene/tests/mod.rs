@@ -62,6 +62,9 @@ wind = { velocity = [7, 0], rate = 2 }
 
 [[field]]
 drag = 0.125
+
+[[field]]
+seek = { centre = [4, 5], speed = 3, rate = 2, softening = 0.5 }
 "#;
 
 const EVERY_THING: &str = include_str!("every-thing.toml");
@@ -116,6 +119,7 @@ fn every_key_reaches_the_world() {
             Field { kind: vortex, region: Some(Region::Rect { low: DVec2::Y, high: DVec2::new(2.0, 3.0) }) },
             everywhere(FieldKind::Wind { velocity: DVec2::new(7.0, 0.0), rate: 2.0 }),
             everywhere(FieldKind::Wind { velocity: DVec2::ZERO, rate: 0.125 }),
+            everywhere(FieldKind::Seek { centre: DVec2::new(4.0, 5.0), speed: 3.0, rate: 2.0, softening: 0.5 }),
         ],
         ..World::new(DVec2::new(10.0, 6.0))
     };

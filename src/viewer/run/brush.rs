@@ -1,15 +1,17 @@
-//! The brushes that act on particles.
+//! The brushes, and the tool that drops a body.
 
-use std::f64::consts::TAU;
+use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 
 use glam::DVec2;
 
 use super::{Grab, Run};
+use crate::geometry::tree::{NOWHERE, enclose, widened};
 use crate::math::hash_u32;
 use crate::render::RenderState;
 use crate::viewer::outlines::{Outline, clearance};
+use crate::world::things::{Obstacle, Role};
 use crate::world::{Field, FieldKind, Region};
-use crate::{Particle, Result};
+use crate::{Error, Keys, Particle, Party, QueryFilter, Result, Shape};
 
 /// Besides overcoming gravity, a brush accelerates a particle across its radius in about this many frames.
 const FRAMES_ACROSS: f64 = 10.0;
@@ -23,6 +25,7 @@ pub(in crate::viewer) enum Brush {
     Pull,
     Pour,
     Erase,
+    Dig,
 }
 
 /// The fields of a brush that pushes or pulls.
@@ -38,21 +41,34 @@ pub(super) fn fields(run: &Run, kind: Brush, centre: DVec2, radius: f64) -> Vec<
     if kind == Brush::Pull { vec![attractor(strength), drag] } else { vec![attractor(-strength)] }
 }
 
-/// Removes the particles, and the walls that the user drew, along a brush's trail.
+/// The centre and the radius of a brush at each point of a trail.
+fn dabs(trail: &[Grab], brush: Brush) -> Vec<(DVec2, f64)> {
+    let dab = |grab: &Grab| match *grab {
+        Grab::Brush(kind, centre, radius) if kind == brush => Some((centre, radius)),
+        _ => None,
+    };
+    trail.iter().filter_map(dab).collect()
+}
+
+/// Each stroke between two dabs, with its radius, and then the last dab alone.
+fn strokes(dabs: &[(DVec2, f64)]) -> impl Iterator<Item = ([DVec2; 2], f64)> {
+    let ends = dabs.iter().skip(1).chain(dabs.last());
+    dabs.iter().zip(ends).map(|(&(from, radius), &(to, _))| ([from, to], radius))
+}
+
+/// Removes the particles, and the walls and bodies that the user added, along a brush's trail.
 pub(super) fn erase(run: &mut Run, render_state: &RenderState, outlines: &[Outline], trail: &[Grab]) -> Result<()> {
-    let dab =
-        |grab: &Grab| if let Grab::Brush(Brush::Erase, centre, radius) = *grab { Some((centre, radius)) } else { None };
-    let dabs: Vec<_> = trail.iter().filter_map(dab).collect();
+    let dabs = dabs(trail, Brush::Erase);
     let is_under = |point: DVec2| {
-        let strokes = dabs.iter().zip(dabs.iter().skip(1).chain(dabs.last()));
-        strokes.into_iter().any(|(&(from, radius), &(to, _))| {
+        strokes(&dabs).any(|([from, to], radius)| {
             let (offset, (direction, length)) =
                 (render_state.space.shortest(point - from), (to - from).normalize_and_length());
             offset.distance(direction * offset.dot(direction).clamp(0.0, length)) < radius
         })
     };
-    let under =
-        render_state.host_particles.iter().filter(|(_, disc)| is_under(render_state.space.point(disc.position)));
+    let [low, high] = dabs.iter().map(|&(centre, radius)| widened([centre; 2], radius)).fold(NOWHERE, enclose);
+    let near = run.discs_near(low.midpoint(high), 0.5 * (high - low))?;
+    let under = near.into_iter().filter(|(_, disc)| is_under(render_state.space.point(disc.position)));
     let ids: Vec<u64> = under.map(|(id, _)| id.into()).collect();
     if !ids.is_empty() {
         run.edit(move |simulation| simulation.remove_particles(&ids).map(drop))?;
@@ -67,6 +83,40 @@ pub(super) fn erase(run: &mut Run, render_state: &RenderState, outlines: &[Outli
     Ok(())
 }
 
+/// Cuts a brush's trail out of each fixed, solid obstacle that is made of polygons.
+pub(super) fn dig(run: &mut Run, outlines: &[Outline], trail: &[Grab]) -> Result<()> {
+    let capsule = |([from, to], radius): ([DVec2; 2], f64)| Shape::capsule(from.into(), to.into(), radius);
+    let cut = Shape::union(strokes(&dabs(trail, Brush::Dig)).map(capsule).collect::<Result<Vec<_>>>()?);
+    for index in outlines.iter().map(|outline| outline.index) {
+        let Obstacle { shape, motion, role, .. } = &run.simulation.world().obstacles[index];
+        let is_sharp = shape.parts.iter().all(|part| part.closed && part.radius == 0.0);
+        if motion.is_none() && *role == Role::Solid && is_sharp && shape.overlaps(&cut) {
+            let cut = cut.clone();
+            run.edit_obstacle(index, move |simulation| simulation.carve(index, &cut))?;
+        }
+    }
+    Ok(())
+}
+
+/// Adds the square body that fits in a circle, if nothing is in its way.
+pub(super) fn drop_body(run: &mut Run, centre: DVec2, radius: f64) -> Result<()> {
+    let (world, half) = (run.simulation.world(), FRAC_1_SQRT_2 * radius);
+    let [low, high] = widened([world.wrap(centre); 2], half);
+    let is_inside = |axis| {
+        world.is_periodic(axis) || (low[axis] >= world.origin[axis] && high[axis] <= (world.origin + world.size)[axis])
+    };
+    let (fits, square) = ((0..2).all(is_inside), Shape::rect(low.into(), high.into())?);
+    let there = run.simulation.query_region(&square, QueryFilter::default())?;
+    let blocks =
+        |party: &Party| !matches!(*party, Party::Obstacle(index) if !run.simulation.world().obstacles[index].blocks());
+    if !fits || there.iter().any(blocks) {
+        return Err(Error::Input("there is no room for a body here; [ makes it smaller".into()));
+    }
+    run.edit(move |simulation| {
+        simulation.add(Keys::new().push("body", Keys::new().set("shape", square.clone()))).map(drop)
+    })
+}
+
 /// Adds particles at rest, modelled on the scene's own, wherever there is room in a circle.
 pub(super) fn pour(
     run: &mut Run,
@@ -76,10 +126,9 @@ pub(super) fn pour(
     radius: f64,
 ) -> Result<()> {
     let (space, (templates, traits)) = (&render_state.space, templates(run, render_state));
-    let circles = render_state.host_particles.iter().map(|(_, disc)| (space.point(disc.position), space.radius(disc)));
     let reach = radius + templates.iter().map(|particle| particle.radius).fold(0.0, f64::max);
-    let mut taken: Vec<_> =
-        circles.filter(|&(place, size)| space.shortest(place - centre).length() < reach + size).collect();
+    let near = run.discs_near(centre, DVec2::splat(reach))?;
+    let mut taken: Vec<_> = near.iter().map(|(_, disc)| (space.point(disc.position), space.radius(disc))).collect();
     let solids: Vec<_> =
         outlines.iter().filter(|o| !o.figure.passable && o.distance(centre, reach) < reach).copied().collect();
 
@@ -109,7 +158,7 @@ pub(super) fn pour(
 }
 
 /// Particles for the pour brush to copy, and their traits: a sample with the median particle's kind and under 1.5 times
-/// its radius. An empty world gives one, from an emitter, the scene's first particle or the world's size.
+/// its radius, from when they were last read back. An empty world gives one, from an emitter, the scene's first particle or the world's size.
 fn templates(run: &Run, render_state: &RenderState) -> (Vec<Particle>, crate::Traits) {
     let (simulation, world) = (&run.simulation, run.simulation.world());
     let stride = (render_state.host_particles.discs.len() / 64).max(1);

@@ -94,7 +94,7 @@ impl ObstacleDrag {
         let step = wanted.times(if me.figure.passable {
             1.0
         } else {
-            safe_fraction(run, render_state, me, outlines, wanted, coming)
+            safe_fraction(run, render_state, me, outlines, wanted, coming)?
         });
         self.goal.growth -= step.growth;
 
@@ -128,14 +128,15 @@ impl ObstacleDrag {
 
 /// The fraction of `step` that forces no particle into a wall or another obstacle.
 fn safe_fraction(
-    run: &Run,
+    run: &mut Run,
     render_state: &RenderState,
     me: &Outline,
     outlines: &[Outline],
     step: PoseDelta,
     may_push: bool,
-) -> f64 {
+) -> Result<f64> {
     let (space, travel) = (&render_state.space, step.farthest(me.reach()));
+    let discs = run.discs_near(me.centre(), DVec2::splat(me.reach() + travel))?;
     let (filter, kinds) = (run.simulation.world().obstacles[me.index].filter, run.simulation.kinds());
     let is_in_the_way = |other: &&Outline| {
         other.index != me.index && !other.figure.passable && me.is_near(other, 2.0 * travel / ROOM_FRACTION)
@@ -143,9 +144,7 @@ fn safe_fraction(
     let others: Vec<_> = outlines.iter().filter(is_in_the_way).copied().collect();
     // `blocked`: the step presses on a squeezed particle. `strain`: its pushes, weighted by overlap and summed.
     let (mut fraction, mut blocked, mut strain) = (1.0_f64, false, 0.0);
-    for (_, disc) in
-        render_state.host_particles.iter().filter(|(_, disc)| kinds[disc.kind()].traits.filter.meets(filter))
-    {
+    for (_, disc) in discs.iter().filter(|(_, disc)| kinds[disc.kind()].traits.filter.meets(filter)) {
         let (place, radius) = (space.point(disc.position), space.radius(disc));
         let near = radius + travel * fraction;
         let gap = me.distance(place, near) - radius;
@@ -171,5 +170,5 @@ fn safe_fraction(
         }
     }
     // An obstacle that is wedged on all sides can still be pulled out.
-    if blocked && strain > 0.0 { 0.0 } else { fraction }
+    Ok(if blocked && strain > 0.0 { 0.0 } else { fraction })
 }

@@ -6,6 +6,7 @@ use std::time::Instant;
 use glam::DVec2;
 
 use super::{Grab, PoseDelta, Verdict};
+use crate::layout::particle::Disc;
 use crate::render::RenderState;
 use crate::viewer::source::Source;
 use crate::viewer::{Key, Sketch};
@@ -34,6 +35,8 @@ pub(in crate::viewer) enum Command {
     Release,
     /// A chain, and its thickness in m.
     AddWall(Vec<DVec2>, f64),
+    /// A square body that fits in this circle.
+    AddBody(DVec2, f64),
     RemoveObstacle(usize),
     Save(SaveKind),
     /// For a game: a key goes down or up, or the pointer moves.
@@ -101,6 +104,8 @@ pub(in crate::viewer) struct Status {
     pub replaying: bool,
     pub samples: Vec<Sample>,
     pub counters: Vec<(String, i64)>,
+    /// The particle that the pointer holds, and its id. The render state's copy on the host may be older.
+    pub held: Option<(u32, Disc)>,
     /// What a game has drawn.
     pub sketch: Sketch,
 }

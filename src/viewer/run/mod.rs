@@ -17,6 +17,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use glam::DVec2;
+
 pub(super) use self::brush::Brush;
 pub(super) use self::carry::PoseDelta;
 use self::cross_check::CrossCheck;
@@ -27,10 +29,11 @@ pub(super) use self::pointer_tool::Grab;
 pub(super) use self::runner::{Origin, Runner, Start};
 pub(super) use self::saving::fresh_path;
 use crate::backend::gpu::device::Gpu;
+use crate::layout::particle::Disc;
 use crate::render::Observer;
 use crate::world::Field;
 use crate::world::look::Look;
-use crate::{Backend, Measurement, Options, Result, Scene, Simulation, Snapshot};
+use crate::{Backend, Measurement, Options, QueryFilter, Result, Scene, Shape, Simulation, Snapshot};
 
 /// The log keeps this many of the latest frames: an hour at 60 a second.
 const MAX_LOGGED: usize = 216_000;
@@ -144,6 +147,19 @@ impl Run {
     fn apply(&mut self, edit: &Edit) -> Result<()> {
         edit(&mut self.simulation)?;
         self.cross_check.iter_mut().try_for_each(|cross_check| edit(&mut cross_check.simulation))
+    }
+
+    /// The particles that touch a box, each with its id. A GPU sends back only those.
+    fn discs_near(&mut self, centre: DVec2, half: DVec2) -> Result<Vec<(u32, Disc)>> {
+        let world = self.simulation.world();
+        let half =
+            [0, 1].map(|axis| if world.is_periodic(axis) { half[axis].min(world.size[axis]) } else { half[axis] });
+        let [low, high] = [centre - DVec2::from(half), centre + DVec2::from(half)];
+        self.simulation.discs_in(&Shape::rect(low.into(), high.into())?, QueryFilter::default())
+    }
+
+    fn disc(&mut self, id: u32) -> Result<Option<Disc>> {
+        Ok(self.simulation.find([id.into()].into_iter())?.first().map(|found| found.disc))
     }
 
     fn is_replaying(&self) -> bool {

@@ -61,8 +61,8 @@ impl PointerTool {
         self.body_drag.iter_mut().for_each(BodyDrag::release);
     }
 
-    pub fn is_busy(&self) -> bool {
-        !self.trail.is_empty() || self.obstacle_drag.is_some()
+    pub fn held_particle(&self) -> Option<u32> {
+        if let Some(&Grab::Particle(id, _)) = self.trail.last() { Some(id) } else { None }
     }
 
     /// Whether there is work that can be done while paused.
@@ -75,11 +75,12 @@ impl PointerTool {
         self.obstacle_drag.as_ref().is_some_and(|obstacle_drag| obstacle_drag.moving)
     }
 
-    /// Applies the grab. `render_state` must be current. If no frame is `coming`, only instant changes are made.
+    /// Applies the grab. `render_state` must be current, apart from its particles on the host. If no frame is `coming`,
+    /// only instant changes are made.
     pub fn act(&mut self, run: &mut Run, render_state: &RenderState, coming: bool) -> Result<()> {
         let trail = std::mem::take(&mut self.trail);
         self.trail.extend(trail.last().filter(|_| self.held));
-        self.moved = false;
+        let moved = std::mem::take(&mut self.moved);
         let mut fields = run.fields.clone();
         match trail.last() {
             Some(&Grab::Particle(id, goal)) if coming => drive(run, render_state, id, goal)?,
@@ -87,14 +88,17 @@ impl PointerTool {
             Some(Grab::Brush(Brush::Erase, ..)) => {
                 brush::erase(run, render_state, &self.outlines.of(render_state), &trail)?
             }
+            Some(Grab::Brush(Brush::Dig, ..)) if moved => brush::dig(run, &self.outlines.of(render_state), &trail)?,
             Some(&Grab::Brush(Brush::Pour, centre, radius)) => {
                 brush::pour(run, render_state, &self.outlines.of(render_state), centre, radius)?;
             }
-            Some(&Grab::Brush(kind, centre, radius)) => fields.extend(brush::fields(run, kind, centre, radius)),
+            Some(&Grab::Brush(kind @ (Brush::Push | Brush::Pull), centre, radius)) => {
+                fields.extend(brush::fields(run, kind, centre, radius))
+            }
             _ => {}
         }
         if coming && fields != run.simulation.world().fields && !(run.is_replaying() && trail.is_empty()) {
-            run.edit(move |simulation| simulation.set_fields(&fields))?;
+            run.edit(move |simulation| simulation.replace_fields(&fields))?;
         }
         if let Some(mut obstacle_drag) = self.obstacle_drag.take()
             && obstacle_drag.advance(run, render_state, &self.outlines.of(render_state), coming)?
@@ -112,28 +116,28 @@ impl PointerTool {
 
 /// Sets a held particle's velocity towards `goal`. The particle keeps that velocity on release, which throws it.
 fn drive(run: &mut Run, render_state: &RenderState, id: u32, goal: DVec2) -> Result<()> {
-    let Some((_, disc)) = render_state.host_particles.iter().find(|&(other, _)| other == id) else { return Ok(()) };
+    let Some(disc) = run.disc(id)? else { return Ok(()) };
     let (space, place) = (&render_state.space, render_state.space.point(disc.position));
     let farthest = space.size.min_element() / MIN_FRAMES_ACROSS;
     let travel = (FOLLOW_GAIN * space.shortest(goal - place)).clamp_length_max(farthest);
     let fall = 0.5 * DVec2::from(run.simulation.gravity()) * space.frame_time;
-    let mut particle = run.simulation.particle(disc, id);
+    let mut particle = run.simulation.particle(&disc, id);
     (particle.velocity, particle.spin) = ((travel / space.frame_time - fall).into(), 0.0);
     run.edit(move |simulation| simulation.set_particles(&[particle]))
 }
 
 /// While paused, moves a particle straight towards `goal` as far as the walls allow, unless another is in that spot.
 fn slide(run: &mut Run, render_state: &RenderState, outlines: &[Outline], id: u32, goal: DVec2) -> Result<()> {
-    let Some((_, disc)) = render_state.host_particles.iter().find(|&(other, _)| other == id) else { return Ok(()) };
-    let (space, mut particle) = (&render_state.space, run.simulation.particle(disc, id));
+    let Some(disc) = run.disc(id)? else { return Ok(()) };
+    let (space, mut particle) = (&render_state.space, run.simulation.particle(&disc, id));
     let (from, radius) = (DVec2::from(particle.position), particle.radius);
     let (direction, length) = space.shortest(goal - from).normalize_and_length();
     let solids: Vec<_> = outlines.iter().filter(|outline| !outline.figure.passable).copied().collect();
     let to = from + direction * cast_circle(space, &solids, from, direction, 0.97 * radius, length, 0.02 * radius);
     let to = space.image_near(to, space.middle());
-    let mut others = render_state.host_particles.iter().filter(|&(other, _)| other != id);
+    let mut others = run.discs_near(to, DVec2::splat(radius))?.into_iter().filter(|&(other, _)| other != id);
     let taken =
-        others.any(|(_, disc)| space.shortest(space.point(disc.position) - to).length() < radius + space.radius(disc));
+        others.any(|(_, disc)| space.shortest(space.point(disc.position) - to).length() < radius + space.radius(&disc));
     if taken || !space.holds(to) || to.distance(from) < 1e-3 * radius {
         return Ok(());
     }

@@ -49,7 +49,7 @@ pub(super) fn save(run: &mut Run, kind: SaveKind) -> Result<String> {
             // Remove the field of any brush that was released while paused.
             let fields = run.fields.clone();
             if fields != run.simulation.world().fields {
-                run.edit(move |simulation| simulation.set_fields(&fields))?;
+                run.edit(move |simulation| simulation.replace_fields(&fields))?;
             }
             let mut snapshot = run.simulation.snapshot()?;
             snapshot.run.look = run.observer.look.clone();

@@ -36,7 +36,7 @@ impl Fixture {
 
     fn frames(&mut self, frames: u64) -> Vec<Particle> {
         for _ in 0..frames {
-            let render_state = self.run.observer.render_state(&mut self.run.simulation, true).unwrap();
+            let render_state = self.run.observer.render_state(&mut self.run.simulation, false).unwrap();
             self.pointer_tool.act(&mut self.run, &render_state, true).unwrap();
             self.run.step().unwrap();
         }
@@ -154,6 +154,45 @@ fn brushes_push_pull_pour_without_overlap_and_erase() {
     let mut fixture = Fixture::new(scene);
     assert!(within(fixture.brush(Brush::Pour, [2.0; 2], 1.0, 5), 1.0) > before + 40);
     assert_eq!(fixture.run.simulation.pairs().unwrap(), Vec::<[u64; 2]>::new());
+}
+
+#[test]
+fn tools_do_the_same_on_a_gpu_with_no_particles_read_back() {
+    let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| {
+        let mut fixture = Fixture::on(Scene::from_toml(CYLINDER).unwrap(), &GPU, backend);
+        let untouched = fixture.frames(20).len();
+        let left = fixture.brush(Brush::Erase, [2.0, 0.0], 0.3, 2);
+        assert!(left.len() < untouched - 5);
+        fixture.pointer_tool.hold(Grab::Particle(left[0].id as u32, [2.0, 1.0].into()));
+        fixture.frames(10);
+        let render_state = fixture.run.observer.render_state(&mut fixture.run.simulation, false).unwrap();
+        (fixture.run.simulation.hash().unwrap(), render_state.host_particles.iter().count() == untouched)
+    });
+    assert_eq!((cpu.0, cpu.1, gpu.1), (gpu.0, false, true));
+}
+
+#[test]
+fn a_dropped_box_rests_on_the_ground_until_that_is_dug_away() {
+    let mut fixture = Fixture::new(
+        "world.size = [4, 4]\nmaterials.default.restitution = 0
+         obstacle = [{ shape.rect = [0, 0, 4, 2] }, { shape.circle = [2, 0.3, 0.2] }]",
+    );
+    for no_room in [[2.0, 2.1], [0.1, 3.0]] {
+        assert!(matches!(brush::drop_body(&mut fixture.run, no_room.into(), 0.3), Err(Error::Input(_))));
+    }
+    brush::drop_body(&mut fixture.run, [2.0, 3.0].into(), 0.2 * std::f64::consts::SQRT_2).unwrap();
+    let height_after = |fixture: &mut Fixture| {
+        fixture.frames(60);
+        fixture.run.simulation.bodies().unwrap()[0].position[1]
+    };
+    assert!((height_after(&mut fixture) - 2.2).abs() < 0.01);
+    for y in [2.0, 0.0] {
+        fixture.pointer_tool.hold(Grab::Brush(Brush::Dig, [2.0, y].into(), 0.5));
+    }
+    fixture.pointer_tool.release();
+    assert!(
+        height_after(&mut fixture) < 0.75 && fixture.run.simulation.world().obstacles[1].shape.contains([2.0, 0.3])
+    );
 }
 
 #[test]

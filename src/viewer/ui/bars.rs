@@ -100,7 +100,7 @@ fn controls(ui: &mut Ui, ui_state: &mut UiState) {
     for (key, (tool, name, does)) in (1..).zip(Tool::ALL) {
         button(ui, ui_state, (name, &format!("{does} ({key})")), ui_state.tool == tool, Action::SelectTool(tool));
     }
-    if matches!(ui_state.tool, Tool::Brush(_)) {
+    if ui_state.tool.has_radius() {
         let slider = egui::Slider::new(&mut ui_state.brush_radius, BRUSH_RADII[0]..=BRUSH_RADII[1]);
         ui.add(slider.logarithmic(true).show_value(false)).on_hover_text("The size of the brush ([ and ])");
     }

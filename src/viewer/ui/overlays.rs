@@ -29,7 +29,7 @@ pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
         let facts = [
             format!("speed {} m/s", significant(space.velocity(&disc).length(), 3)),
             format!("mass {} kg", significant(f64::from(disc.mass) * space.units.mass, 3)),
-            format!("contacts {}", ui_state.contacts(&disc)),
+            format!("contacts {}", ui_state.contacts(id, &disc)),
             if followed == Some(id) { "Escape stops following" } else { "L follows it" }.into(),
         ];
         if ui_state.gesture.is_none() && ui_state.shows_bars {
@@ -61,7 +61,7 @@ pub(super) fn show(ui: &Ui, ui_state: &mut UiState, free: Rect) {
             label(ui, "obstacle", free, pointer, name.as_deref().unwrap_or(kind), &[hint.into()]);
         });
     }
-    if matches!(ui_state.tool, Tool::Brush(_)) || matches!(ui_state.gesture, Some(Gesture::Brush(_))) {
+    if ui_state.tool.has_radius() || matches!(ui_state.gesture, Some(Gesture::Brush(_))) {
         let style = Color32::from_white_alpha(if ui_state.gesture.is_some() { 220 } else { 110 });
         painter.circle_stroke(pointer, ui_state.brush_radius as f32, Stroke::new(1.5, style));
     }

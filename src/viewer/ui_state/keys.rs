@@ -10,7 +10,7 @@ use crate::viewer::run::{Command, SaveKind};
 
 /// The controls, as the help lists them.
 pub(in crate::viewer) const HELP: [(&str, &str); 22] = [
-    ("1 to 6", "Grab, push, pull, pour, erase, draw walls"),
+    ("1 to 8", "Grab, push, pull, pour, erase, wall, dig, box"),
     ("[  ]", "Make the brush smaller or larger"),
     ("Drag", "Throw a particle or a body, move an obstacle, or pan"),
     ("Shift-drag, Ctrl-drag", "Turn or scale an obstacle"),

@@ -57,7 +57,8 @@ impl UiState {
     }
 
     pub fn disc(&self, id: u32) -> Option<Disc> {
-        self.render_state.host_particles.iter().find(|&(other, _)| other == id).map(|(_, disc)| *disc)
+        let read_back = self.render_state.host_particles.iter().map(|(id, disc)| (id, *disc));
+        self.status.held.into_iter().chain(read_back).find(|&(other, _)| other == id).map(|(_, disc)| disc)
     }
 
     pub fn drawn_at(&self, disc: &Disc) -> DVec2 {
@@ -65,12 +66,13 @@ impl UiState {
     }
 
     /// How many particles, obstacles and walls a particle touches.
-    pub fn contacts(&mut self, disc: &Disc) -> usize {
+    pub fn contacts(&mut self, id: u32, disc: &Disc) -> usize {
         let space = &self.render_state.space;
         let (place, reach) = (space.point(disc.position), space.radius(disc) + 0.1 * TOUCH * space.units.length);
         let touches =
             |other: &Disc| space.shortest(space.point(other.position) - place).length() < reach + space.radius(other);
-        let particles = self.render_state.host_particles.iter().filter(|(_, other)| touches(other)).count() - 1;
+        let particles =
+            self.render_state.host_particles.iter().filter(|&(other, disc)| other != id && touches(disc)).count();
         let outlines = self.outlines.of(&self.render_state);
         let obstacles =
             outlines.iter().filter(|o| !o.figure.passable && o.distance(place, 2.0 * reach) < reach).count();

@@ -21,18 +21,25 @@ pub(in crate::viewer) enum Tool {
     Grab,
     Brush(Brush),
     Wall,
+    Drop,
 }
 
 impl Tool {
     /// Each tool with its name and tooltip, in the order of the number keys.
-    pub const ALL: [(Self, &str, &str); 6] = [
+    pub const ALL: [(Self, &str, &str); 8] = [
         (Self::Grab, "Grab", "Throw a particle or a body, or drag an obstacle"),
         (Self::Brush(Brush::Push), "Push", "Blow particles away"),
         (Self::Brush(Brush::Pull), "Pull", "Gather particles, and carry them"),
         (Self::Brush(Brush::Pour), "Pour", "Add particles"),
-        (Self::Brush(Brush::Erase), "Erase", "Remove particles and drawn walls"),
+        (Self::Brush(Brush::Erase), "Erase", "Remove particles, drawn walls and dropped boxes"),
         (Self::Wall, "Wall", "Draw a wall; with Shift, a straight one"),
+        (Self::Brush(Brush::Dig), "Dig", "Cut into fixed obstacles that have sharp corners"),
+        (Self::Drop, "Box", "Drop a box"),
     ];
+
+    pub fn has_radius(self) -> bool {
+        matches!(self, Self::Brush(_) | Self::Drop)
+    }
 }
 
 /// A drag that is under way. Points are in m.
@@ -51,6 +58,8 @@ pub(in crate::viewer) enum Gesture {
     },
     Brush(Brush),
     Wall(Vec<DVec2>),
+    /// The body has been dropped, and the button is still down.
+    Dropped,
 }
 
 impl UiState {
@@ -96,6 +105,10 @@ impl UiState {
         match self.tool {
             Tool::Brush(brush) => return Gesture::Brush(brush),
             Tool::Wall => return Gesture::Wall(vec![point]),
+            Tool::Drop => {
+                self.send(Command::AddBody(point, self.metres(self.brush_radius)));
+                return Gesture::Dropped;
+            }
             Tool::Grab => {}
         }
         let target = self.pick(pixel);
@@ -160,7 +173,7 @@ impl UiState {
 
     fn release(&mut self) {
         match self.gesture.take() {
-            None | Some(Gesture::Pan) => {}
+            None | Some(Gesture::Pan | Gesture::Dropped) => {}
             Some(Gesture::Wall(points)) if points.iter().all(|&point| point == points[0]) => {}
             Some(Gesture::Wall(points)) => self.send(Command::AddWall(points, self.metres(WALL_THICKNESS))),
             Some(_) => self.send(Command::Release),

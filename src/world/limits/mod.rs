@@ -140,16 +140,21 @@ fn speed_limit(world: &World) -> f64 {
 /// These bounds are far beyond any use; they keep a field's arithmetic within the range of f32.
 fn field_fault(world: &World, kind: FieldKind, speed_limit: f64) -> Option<String> {
     let (side, max_peak) = (world.size.max_element(), 1e5 * speed_limit * world.frame_rate);
+    let wind_fault = |speed: f64, rate: f64| {
+        let most = 1e5 * world.frame_rate;
+        if speed > speed_limit {
+            return Some(format!("blows past this world's speed limit of {speed_limit:.4e} m/s"));
+        }
+        (rate > most).then(|| format!("has a rate over {most:e} a second, which already acts at once"))
+    };
     let (centre, softening, peak) = match kind {
         FieldKind::Attractor { centre, strength, softening } => (centre, softening, strength / (softening * softening)),
         FieldKind::Vortex { centre, strength, softening } => (centre, softening, strength / softening),
-        FieldKind::Wind { velocity, .. } if velocity.length() > speed_limit => {
-            return Some(format!("blows past this world's speed limit of {speed_limit:.4e} m/s"));
-        }
-        FieldKind::Wind { rate, .. } => {
-            let most = 1e5 * world.frame_rate;
-            return (rate > most).then(|| format!("has a rate over {most:e} a second, which already acts at once"));
-        }
+        FieldKind::Wind { velocity, rate } => return wind_fault(velocity.length(), rate),
+        FieldKind::Seek { centre, speed, rate, softening } => match wind_fault(speed.abs(), rate) {
+            None => (centre, softening, speed * rate),
+            fault => return fault,
+        },
     };
     let (least, farthest) = (Units::lattice_for(side), 1e3 * side);
     if !(least..=farthest).contains(&softening) {
@@ -181,7 +186,8 @@ fn placement_fault(world: &World, particle: &Particle, min_radius: f64) -> Optio
             if world.is_periodic(axis) { (MIN_PERIODIC_DIAMETERS, "periodic world") } else { (1.0, "world") };
         let (side, least) = (world.size[axis], diameters * 2.0 * radius);
         let extent = ["wide", "high"][axis];
-        (side < least * (1.0 - 1e-9)).then(|| {
+        // The margin lets a radius that has been rounded to f32 be written back.
+        (side < least * (1.0 - 1e-7)).then(|| {
             (
                 "radius",
                 format!("radius {radius} needs a {kind} at least {least:.6} m {extent}, and this one is {side} m"),

@@ -7,7 +7,7 @@ use glam::DVec2;
 
 use super::{Runner, WATCH_INTERVAL};
 use crate::viewer::run::pointer_tool::PointerTool;
-use crate::viewer::run::{Command, Controls, Run, saving};
+use crate::viewer::run::{Command, Controls, Run, brush, saving};
 use crate::viewer::source::Source;
 use crate::viewer::worker::Notice;
 use crate::{Particle, Result, Scene, Shape};
@@ -68,6 +68,7 @@ impl Runner {
                 let wall = Shape::chain(&points.iter().map(DVec2::to_array).collect::<Vec<_>>(), thickness)?;
                 self.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop))?;
             }
+            Command::AddBody(centre, radius) => brush::drop_body(&mut self.run, centre, radius)?,
             Command::RemoveObstacle(index) => {
                 self.run.edit_obstacle(index, move |simulation| simulation.remove_obstacle(index))?
             }

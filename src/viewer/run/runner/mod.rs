@@ -106,7 +106,7 @@ impl Runner {
         if due {
             self.pace.begin_frame(self.now());
         }
-        let render_state = self.render_state(self.pointer_tool.is_busy())?;
+        let render_state = self.render_state(false)?;
         self.render_state = None;
         if let Some(game) = &mut self.game {
             game.play(&mut self.run.simulation)?;

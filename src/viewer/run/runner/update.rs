@@ -16,11 +16,15 @@ const PLOTTED: usize = 600;
 impl Runner {
     pub fn update(&mut self) -> Result<Update> {
         let began = Instant::now();
-        let fetch = self.settings.paused || self.tracking || self.pointer_tool.is_busy() || began >= self.next_fetch;
+        let fetch = self.settings.paused || self.tracking || began >= self.next_fetch;
         let render_state = self.render_state(fetch)?;
         if fetch {
             self.next_fetch = began + FETCH_RARITY * began.elapsed();
         }
+        let held = match self.pointer_tool.held_particle() {
+            Some(id) => self.run.disc(id)?.map(|disc| (id, disc)),
+            None => None,
+        };
         let counters = self.run.simulation.counters()?;
         let (run, simulation) = (&self.run, &self.run.simulation);
         let sample = |row: &crate::Measurement| Sample {
@@ -46,6 +50,7 @@ impl Runner {
             replaying: run.is_replaying(),
             samples: run.log.range(run.log.len().saturating_sub(PLOTTED)..).map(sample).collect(),
             counters,
+            held,
             sketch: self.game.as_ref().map(|game| game.sketch.clone()).unwrap_or_default(),
         };
         Ok((status, render_state))

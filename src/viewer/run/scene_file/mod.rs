@@ -172,6 +172,9 @@ fn field_keys(field: &Field) -> Keys {
         }
         FieldKind::Vortex { centre, strength, softening } => keys! { "vortex": source(centre, strength, softening) },
         FieldKind::Wind { velocity, rate } => keys! { "wind": table(keys! { "velocity": velocity, "rate": rate }) },
+        FieldKind::Seek { centre, speed, rate, softening } => {
+            keys! { "seek": table(keys! { "centre": centre, "speed": speed, "rate": rate, "softening": softening }) }
+        }
     };
     let region = field.region.map(|region| match region {
         Region::Rect { low, high } => table(keys! { "rect": [low.x, low.y, high.x, high.y] }),
