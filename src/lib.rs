@@ -32,7 +32,7 @@ mod lab;
 mod layout;
 mod math;
 mod planner;
-#[cfg(feature = "cli")]
+#[cfg(feature = "render")]
 mod render;
 mod scene;
 mod simulation;
@@ -44,9 +44,14 @@ pub use backend::broad::BroadPhase;
 pub use checkpoint::Snapshot;
 pub use common::error::{Error, Result};
 pub use geometry::{Facet, Pose, Shape};
+#[cfg(feature = "render")]
+pub use render::Renderer;
 pub use scene::{Keys, Overrides, Scene, Setting};
 pub use simulation::options::{Backend, Options};
-pub use simulation::{Nearest, ParticleBinding, QueryFilter, RayHit, RigidBody, Simulation};
+pub use simulation::{
+    BodyId, Costs, EmitterId, Later, Nearest, ParticleBinding, Pending, QueryFilter, RayHit, RigidBody, SensorId,
+    Simulation, SinkId,
+};
 #[cfg(feature = "viewer")]
 pub use viewer::play;
 /// The version of wgpu that [`Simulation::on_device`] takes.

@@ -62,7 +62,7 @@ fn advance_body() {
     var disc = as_disc(me);
     let kick = vec3f(take_sum(KICK), take_sum(KICK + 1u), mul(take_sum(KICK + 2u), inv_arm));
     let moved = vec3f(take_sum(CORRECTION), take_sum(CORRECTION + 1u), mul(take_sum(CORRECTION + 2u), inv_arm));
-    let gain = scale(acceleration(disc, h), h);
+    let gain = scale(field_acceleration(disc, h), h);
     disc.velocity = add2(disc.velocity, select(vec2f(0.0), add2(gain, kick.xy), me.inv_mass > 0.0));
     // The torque of gravity and fields on a hinged body, whose pivot need not be its centre of mass. It is taken
     // halfway through the substep, as contacts are. Taken at its start, it would add energy.

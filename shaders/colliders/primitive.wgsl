@@ -89,10 +89,11 @@ fn after_travel(placed: Placed, travel: vec2f) -> Placed {
     return facing(seen);
 }
 
-// Whether a collider still exists, and its layers collide with the particle's.
+// Whether a collider still exists, and its layers collide with the particle's. A solid obstacle ignores a pinned one.
 fn interacts_with(collider: u32, disc: Disc) -> bool {
     let kind = collider_kind_at(collider);
-    return kind != GONE && !filters_out(kind, kind_of(disc));
+    let is_ignored = is_pinned(disc) && collider_at(collider).body == NONE && collider_at(collider).bands == 0u;
+    return kind != GONE && !filters_out(kind, kind_of(disc)) && !is_ignored;
 }
 
 fn blocks(primitive: Primitive, disc: Disc) -> bool {

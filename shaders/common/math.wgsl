@@ -39,9 +39,3 @@ fn rough_length(v: vec2f) -> f32 {
 // integer, because a driver that ignores the sign of zero could keep a −0 through a float select.
 fn flush_tiny(x: f32) -> f32 { return bitcast<f32>(select(bitcast<u32>(x), params.zero, abs(x) < TINY)); }
 fn flush_tiny2(v: vec2f) -> vec2f { return vec2f(flush_tiny(v.x), flush_tiny(v.y)); }
-
-fn hash_u32(seed: u32) -> u32 {
-    var x = (seed ^ (seed >> 16u)) * 0x9e3779b1u;
-    x = (x ^ (x >> 15u)) * 0x85ebca77u;
-    return x ^ (x >> 16u);
-}

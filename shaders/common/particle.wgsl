@@ -5,6 +5,17 @@ fn is_gone(disc: Disc) -> bool { return disc.radius == 0.0; }
 fn kind_of(disc: Disc) -> u32 { return disc.status & KIND_MASK; }
 fn crowding_of(disc: Disc) -> u32 { return (disc.status >> CROWDING_SHIFT) & CROWDING_MASK; }
 
+fn flags_of(disc: Disc) -> u32 {
+    if !KIND_FLAGS {
+        return 0u;
+    }
+    let kind = kind_of(disc);
+    return (params.flags[kind / 64u][kind / 16u % 4u] >> (2u * (kind % 16u))) & (IS_PINNED | IS_SENSOR);
+}
+
+fn is_pinned(disc: Disc) -> bool { return (flags_of(disc) & IS_PINNED) != 0u; }
+fn either_senses(a: Disc, b: Disc) -> bool { return ((flags_of(a) | flags_of(b)) & IS_SENSOR) != 0u; }
+
 // The last substep's resting impulses over the mass: a speed. Zero while the same bits hold a catch-up time.
 fn load_of(disc: Disc) -> f32 {
     return bitcast<f32>(select(disc.status & LOAD_MASK, 0u, disc.status >= IN_CATCH_UP));

@@ -3,6 +3,7 @@
 
 #import common/control
 #import common/fence
+#import common/hash
 #import common/math
 #import common/params
 #import common/particle

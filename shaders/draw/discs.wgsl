@@ -1,5 +1,5 @@
-// Draws each particle as one instanced quad. Reads `Disc` and `Bound` as vertex attributes, and adds (colour ×
-// coverage, coverage) to a float texture, which `compose.wgsl` normalises.
+// Draws each particle as one instanced quad. Reads its `Disc`, its id and its slot's value as vertex attributes, and
+// adds (colour × coverage, coverage) to a float texture, which `compose.wgsl` normalises.
 //
 // A disc's coverage sums to its true area wherever its centre falls, so small discs do not shimmer as they move.
 // Additive blending is independent of order, so reordering the particles causes no flicker.
@@ -8,7 +8,6 @@
 #import layout/draw
 #import layout/particle
 
-const PI = 3.14159265;
 // Radii in pixels. A disc is a blurred point below the first, a circle above the second, and a blend between.
 const POINT_RADIUS = 0.5;
 const OUTLINE_RADIUS = 1.0;
@@ -38,24 +37,24 @@ struct Footprint {
 @vertex
 fn place(
     @builtin(vertex_index) vertex: u32,
-    @builtin(instance_index) slot: u32,
     @location(0) position: vec2i,
     @location(1) velocity: vec2f,
     @location(2) rim: f32,
     @location(3) size: f32,
     @location(4) status: u32,
     @location(5) id: u32,
+    @location(6) value: u32,
 ) -> Footprint {
     let across_seam = (vec2(vertex) & vec2(4u, 8u)) != vec2(0u);
     let steps = steps_from_anchor(position, across_seam) - lag(position, velocity, id);
-    let centre = view.anchor_pixel + steps * vec2(1.0, -1.0) * view.pixels_per_step;
+    let centre = pixel_at(steps);
     let radius = size * view.pixels_per_length;
     let reach = max(radius + 0.5 * EDGE_WIDTH, POINT_REACH);
 
     // Clamping clips the quad to the world. The quad has no area if it is off screen or its slot is empty.
     let far_side = (vec2(vertex) & vec2(1u, 2u)) != vec2(0u);
     let corner = centre + select(vec2(-reach), vec2(reach), far_side) * f32(size > 0.0);
-    let colour = linear_from_srgb(colour_of(velocity, status, slot, id)) * view.brightness;
+    let colour = linear_from_srgb(colour_of(velocity, status, id, value)) * view.brightness;
     let heading = select(vec2(0.0), normalize(velocity), length(velocity) > 0.005 * view.top_speed);
     let motion = vec3(heading, clamp(rim / size * view.spin_time, -5.0, 5.0));
     return Footprint(device_from_pixel(clamp(corner, view.box_low, view.box_high)), centre, radius, colour, motion);
@@ -84,18 +83,22 @@ fn steps_from_anchor(position: vec2i, across_seam: vec2<bool>) -> vec2f {
     return select(vec2f(position - view.anchor), image, across_seam);
 }
 
-fn colour_of(velocity: vec2f, status: u32, slot: u32, id: u32) -> vec3f {
+fn colour_of(velocity: vec2f, status: u32, id: u32, value: u32) -> vec3f {
     var index: u32;
     switch view.tint_by {
-        case TINT_BY_KIND: { index = status & KIND_MASK; }
-        case TINT_BY_SLOT: { index = slot; }
+        case TINT_BY_KIND, TINT_BY_OWN: { index = status & KIND_MASK; }
         case TINT_BY_ID: { index = id; }
+        case TINT_BY_PRESSURE: { return along_palette(abs(bitcast<f32>(value)) / view.top_pressure); }
+        case TINT_BY_COLLIDING: { return along_palette(f32(value >> 31u)); }
         default: { return along_palette(length(velocity) / view.top_speed); }
     }
     if index >= view.tint_count && view.band > 0.0 {
         return along_palette(abs(2.0 * fract(f32(index - view.tint_count) / view.band + 0.5) - 1.0));
     }
     let tint = unpack4x8unorm(tints[min(index, arrayLength(&tints) - 1u)]);
+    if view.tint_by == TINT_BY_OWN && value != 0u && tint.a < 1.0 {
+        return unpack4x8unorm(value).rgb;
+    }
     return select(UNTINTED, tint.rgb, index < view.tint_count && tint.a > 0.0);
 }
 

@@ -1,4 +1,4 @@
-// Draws markers and overlays over the composited picture, clipped to the world's box. Each instance is an antialiased
+// Draws markers over the composited picture, clipped to the world's box. Each instance is an antialiased
 // line with round caps, given by its ends and width in pixels and an sRGB colour.
 
 #import draw/view
@@ -17,6 +17,11 @@ fn place(
     @location(1) width: f32,
     @location(2) srgb: vec4f,
 ) -> Stroke {
+    return stroke_corner(vertex, ends, width, srgb);
+}
+
+// Corner 0 to 3 of a stroke's quad, in strip order.
+fn stroke_corner(vertex: u32, ends: vec4f, width: f32, srgb: vec4f) -> Stroke {
     // A line thinner than a pixel is drawn fainter instead.
     let radius = 0.5 * max(width, 1.0);
     let colour = select(linear_from_srgb(srgb.rgb), srgb.rgb, view.encode_srgb != 0u);

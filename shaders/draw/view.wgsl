@@ -5,6 +5,7 @@
 
 @group(0) @binding(0) var<uniform> view: View;
 
+const PI = 3.14159265;
 // The world's background colour, in linear light.
 const GROUND = vec3(0.0048, 0.0060, 0.0110);
 
@@ -15,6 +16,9 @@ fn linear_from_srgb(colour: vec3f) -> vec3f {
 fn srgb_from_linear(colour: vec3f) -> vec3f {
     return select(1.055 * pow(colour, vec3(1.0 / 2.4)) - 0.055, colour * 12.92, colour <= vec3(0.0031308));
 }
+
+// The pixel that is this many lattice steps from the anchor.
+fn pixel_at(steps: vec2f) -> vec2f { return view.anchor_pixel + steps * vec2(1.0, -1.0) * view.pixels_per_step; }
 
 fn device_from_pixel(pixel: vec2f) -> vec4f {
     return vec4((pixel / view.target_size * 2.0 - 1.0) * vec2(1.0, -1.0), 0.0, 1.0);

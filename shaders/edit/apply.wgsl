@@ -3,12 +3,20 @@
 
 #import edit/batch
 
+alias Item = Located;
+
+fn put(slot: u32, item: Located) {
+    discs[slot] = item.disc;
+    set_carried(COLUMN_COLOUR, slot, item.own.x);
+    set_carried(COLUMN_USER, slot, item.own.y);
+}
+
 // One thread for each particle to overwrite.
 @compute @workgroup_size(GROUP_SIZE)
 fn overwrite(thread: Thread) {
     let index = thread_index(thread);
     if index < batch.asked {
-        discs[batch.items[index].slot] = batch.items[index].disc;
+        put(batch.items[index].slot, batch.items[index]);
     }
 }
 
@@ -22,7 +30,7 @@ fn insert(thread: Thread) {
     let rank = atomicAdd(&batch.taken, 1u);
     if rank < batch.room {
         let item = batch.items[batch.asked + rank];
-        discs[slot] = item.disc;
+        put(slot, item);
         bounds[slot] = Bound(item.disc.position, 0.0, item.id);
     }
 }

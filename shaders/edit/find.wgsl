@@ -3,7 +3,9 @@
 
 #import edit/batch
 
-@group(1) @binding(3) var<storage, read> ids: array<u32>;
+alias Item = Located;
+
+@group(1) @binding(4) var<storage, read> ids: array<u32>;
 
 @compute @workgroup_size(GROUP_SIZE)
 fn find_by_id(thread: Thread) {
@@ -17,6 +19,6 @@ fn find_by_id(thread: Thread) {
         first += select(0u, left / 2u, ids[first + left / 2u] <= id);
     }
     if ids[first] == id {
-        batch.items[first] = Located(discs[slot], id, slot);
+        batch.items[first] = located(slot);
     }
 }

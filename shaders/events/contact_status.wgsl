@@ -53,7 +53,7 @@ fn contact_status(neighbour: u32, was_active: bool) -> ContactStatus {
         #ifdef COLLIDERS
         status.seen = primitive_status(neighbour, was_active, &status);
         #endif
-    } else if (params.event_subjects & (1u << (neighbour - WALL))) != 0u {
+    } else if (params.event_subjects & (1u << (neighbour - WALL))) != 0u && !is_pinned(observer.me) {
         status.seen = true;
         wall_status(neighbour - WALL, &status);
     }
@@ -95,11 +95,14 @@ fn particle_status(neighbour: u32, was_active: bool, status: ptr<function, Conta
     let radii = add(me.radius, other.radius);
     let overlaps = square2(apart) <= square(radii);
     let matters = was_active || overlaps || (notes[observer.slot] != NOBODY && notes[neighbour] != NOBODY);
-    if !matters || is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
+    let is_sensed = either_senses(me, other) && !filters_out(kind_of(me), kind_of(other));
+    if is_gone(other) || !(is_sensed || (matters && !passes_through(me, other))) {
         return false;
     }
     if overlaps && !was_active {
         note_contact(status, polar(apart).normal, other.velocity);
+    } else if is_sensed && !was_active {
+        sweep_sensed(neighbour, apart, status);
     }
     // This pass never writes a position, so it is safe to read a neighbour's while its thread is running.
     let last = polar(separation(next[observer.slot].position, next[neighbour].position));
@@ -108,6 +111,25 @@ fn particle_status(neighbour: u32, was_active: bool, status: ptr<function, Conta
     status.layers = surfaces[kind_of(other)].layers;
     return true;
 }
+
+// Finds a particle that enters a sensor particle during the substep, before any impact could turn either aside. Without
+// this, a fast one could be through it before the next.
+fn sweep_sensed(neighbour: u32, apart: vec2f, status: ptr<function, ContactStatus>) {
+    let me = observer.me;
+    let other = discs[neighbour];
+    let radii = add(me.radius, other.radius);
+    let closing = sub2(scale(other.velocity, dt_of(other)), scale(me.velocity, dt_of(me)));
+    // The CPU has at hand only the pairs that pass this test.
+    let may_touch = add(sub(square2(apart), square(radii)), mul(2.0, dot2(apart, closing))) <= 0.0;
+    let hit = sweep_pair(apart, closing, radii, 0.0, true);
+    if may_touch && hit.time <= min(straight_until(observer.slot), straight_until(neighbour)) {
+        note_contact(status, flush_tiny2(hit.normal), other.velocity);
+        status.time = flush_tiny(max(hit.time, 0.0));
+        status.offset = scale(me.velocity, mul(status.time, dt_of(me)));
+    }
+}
+
+fn straight_until(slot: u32) -> f32 { return select(candidate_at(slot).time, 1.0, notes[slot] == NOBODY); }
 
 fn wall_status(side: u32, status: ptr<function, ContactStatus>) {
     var disc = observer.me;

@@ -159,7 +159,7 @@ fn apply_rules(pair: PairState, leads: bool, rank: u32) {
         }
     }
     // Kick once for contacts with similar normals, so that two tiles hit together act as one bumper.
-    let may_kick = dot2(kick_normal, pair.primary.normal) < 0.9;
+    let may_kick = dot2(kick_normal, pair.primary.normal) < 0.9 && !is_pinned(observer.me);
     var their_new_kind = their_kind;
     for (var index = 0u; index < rule_count(); index++) {
         let rule = rule_at(index);

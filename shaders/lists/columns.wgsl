@@ -1,5 +1,5 @@
 // The last stages of a rebuild with per-particle columns. They move each value to its particle's new slot,
-// and fill the map from ids to slots. A rebuild that fails leaves both as they were.
+// and fill any map from ids to slots. A rebuild that fails leaves both as they were.
 //
 // Reads `origins` and the new `bounds`. Writes the arena's COLUMN, SPARE_COLUMN and SLOT_MAP sections.
 // Twin of `src/backend/cpu/lists.rs`.
@@ -50,7 +50,7 @@ fn reorder_columns(thread: Thread) {
     }
     // Insert by linear probing, with atomicMin in place of compare-and-swap: the lower slot keeps the bucket, and the
     // thread carries the higher one onwards. The map is at most half full, so the loop ends.
-    var pending = select(NONE, slot, bounds[slot].reach != VACANT);
+    var pending = select(NONE, slot, COLUMNS && bounds[slot].reach != VACANT);
     for (var bucket = hash_u32(bounds[slot].id); pending != NONE; bucket++) {
         let word = start_of(SLOT_MAP_SECTION) + (bucket & (length_of(SLOT_MAP_SECTION) - 1u));
         pending = max(pending, atomicMin(&arena[word], pending));

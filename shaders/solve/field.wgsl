@@ -1,9 +1,24 @@
 // Acceleration by gravity and by `params.fields`. Twin of `src/world/field.rs`.
 
 #import common/prelude
+#ifdef GRID_FIELDS
+#import solve/field_grid
+#endif
+#ifdef WGSL_FORCE
+#import solve/wgsl_force
+#endif
 
-// A particle's acceleration over the next `dt`. Sampling the fields at the midpoint keeps orbits from drifting.
+// A particle's acceleration over the next `dt`.
 fn acceleration(disc: Disc, dt: f32) -> vec2f {
+    #ifdef WGSL_FORCE
+    return flush_tiny2(add2(field_acceleration(disc, dt), wgsl_acceleration(disc, dt)));
+    #else
+    return field_acceleration(disc, dt);
+    #endif
+}
+
+// Sampling the fields at the midpoint of the path keeps orbits from drifting.
+fn field_acceleration(disc: Disc, dt: f32) -> vec2f {
     if !FIELDS {
         return params.gravity;
     }
@@ -23,6 +38,13 @@ fn acceleration(disc: Disc, dt: f32) -> vec2f {
             total = add2(total, scale(scale(inward, inverse), mul(mul(field.strength, inverse), inverse)));
         } else if field.kind == VORTEX {
             total = sub2(total, scale(perp(inward), mul(field.strength, reciprocal(softened))));
+        #ifdef GRID_FIELDS
+        } else if field.kind == GRID_FORCE {
+            total = add2(total, sample_grid(field, position));
+        } else if field.kind == GRID_WIND {
+            drag = add2(drag, scale(sub2(sample_grid(field, position), disc.velocity), field.strength));
+            rate = add(rate, field.strength);
+        #endif
         } else {
             var wind = field.vector;
             if field.kind == SEEK {

@@ -195,6 +195,10 @@ fn gather_particle(slot: u32, list: vec2u) {
 
     let shift = shift_of(me, sums.totals);
     var moved = with_impulses(me, sums.totals, sums.held.push, scale(accel, dt));
+    if is_pinned(me) {
+        moved.velocity = me.velocity;
+        moved.rim = me.rim;
+    }
     count(COUNTER_CRUSHED, u32(sums.crushed));
     var choice = sums.partner;
     if wait_time < sums.earliest.time {
@@ -202,6 +206,9 @@ fn gather_particle(slot: u32, list: vec2u) {
         choice = LEADER | JAMMED | select(0u, HUB, sums.hits > 0u);
         next[slot] = moved;
         note_candidate(slot, Candidate(vec2f(0.0), vec2f(0.0), shift, 0.0, wait_time));
+    } else if choice == NOBODY && is_pinned(me) {
+        moved.status = select(moved.status, me.status, may_doze());
+        next[slot] = moved;
     } else if choice == NOBODY && !sums.on_collider && dozes(me, moved, sums.totals, shift) {
         next[slot] = me;
     } else if choice == NOBODY {

@@ -33,7 +33,7 @@ fn gather_lean(thread: Thread) {
     var totals = Totals();
     let list = list_of(slot);
     var entry = list.x;
-    let is_common = me.status < IN_CATCH_UP && list.y - list.x <= LIST_TO_CHECK;
+    let is_common = me.status < IN_CATCH_UP && list.y - list.x <= LIST_TO_CHECK && !is_pinned(me);
     if is_common {
         for (; entry < list.y; entry++) {
             if !add_pair(&totals, me, entry) {

@@ -35,7 +35,7 @@ fn approach_of(me: Disc, other: Disc, closing: vec2f) -> Approach {
 // False if the squared gap, extrapolated linearly, stays positive: that never overestimates it.
 fn is_near(me: Disc, other: Disc, approach: Approach) -> bool {
     let least = min(approach.outside, add(approach.outside, mul(2.0, dot2(approach.apart, approach.closing))));
-    return least <= 0.0 && !is_gone(other) && !filters_out(kind_of(me), kind_of(other));
+    return least <= 0.0 && !is_gone(other) && !passes_through(me, other);
 }
 
 fn halfway_of(approach: Approach) -> vec2f { return add2(approach.apart, scale(approach.closing, 0.5)); }
@@ -105,7 +105,7 @@ fn time_behind(me: Disc, other: Disc, displacement: vec2f) -> f32 {
     if (me.status | other.status) < IN_CATCH_UP || !is_long(scale(other.velocity, dt_of(other)), other.radius) {
         return NEVER;
     }
-    if is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
+    if is_gone(other) || passes_through(me, other) {
         return NEVER;
     }
     let arm = add(me.radius, other.radius);
@@ -115,6 +115,9 @@ fn time_behind(me: Disc, other: Disc, displacement: vec2f) -> f32 {
 }
 
 fn collide_wall(me: Disc, side: u32, full_accel: vec2f, dt: f32) -> Interaction {
+    if is_pinned(me) {
+        return Interaction(MISS, false, Contact(), false, false, false, 0.0, me.mass);
+    }
     let normal = wall_normal(side);
     let gap = wall_gap(me, side);
     let approach = dot2(me.velocity, normal);

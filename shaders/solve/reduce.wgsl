@@ -101,7 +101,7 @@ fn count_particle(slot: u32) {
     }
     let motion = max(speed_squared, select(0.0, square(me.rim), spin_matters));
     let still = square(params.still_speed);
-    if !resting || motion >= mul(CREEP * CREEP, still) {
+    if (!resting || motion >= mul(CREEP * CREEP, still)) && !is_pinned(me) {
         atomicAdd(&counts[COUNTER_RESTLESS], 1u);
     }
     if resting && !on_particles && motion >= still {
@@ -161,7 +161,7 @@ fn overlap_with(me: Disc, neighbour: u32) -> Overlap {
     let other = discs[neighbour];
     let distance_squared = square2(separation(me.position, other.position));
     let radius_sum = add(me.radius, other.radius);
-    if distance_squared >= square(radius_sum) || is_gone(other) || filters_out(kind_of(me), kind_of(other)) {
+    if distance_squared >= square(radius_sum) || is_gone(other) || passes_through(me, other) {
         return Overlap();
     }
     let between = mul(distance_squared, inverse_sqrt(max(distance_squared, TINY_SQUARE)));

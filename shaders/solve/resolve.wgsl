@@ -181,7 +181,8 @@ fn apply_impact(
     kick(&b, candidate.resting, -candidate.resting_twist, 0.5);
     let velocity = sub2(velocity_at(b, candidate.time), velocity_at(a, candidate.time));
     let approach = -dot2(velocity, candidate.normal);
-    if approach <= TINY {
+    // A pinned particle can meet a body that cannot give way either.
+    if approach <= TINY || (KIND_FLAGS && add(a.inv_mass, b.inv_mass) <= TINY_SQUARE) {
         return Change();
     }
     let rims = add(a.disc.rim, b.disc.rim);

@@ -28,7 +28,7 @@ fn found(index: u32) {
     let proposal = proposal_at(index);
     let room = proposal_room_at(index).radius;
     let overlaps = square2(separation(me.position, proposal.position)) <= square(add(me.radius, room));
-    if overlaps && !filters_out(kind_of(me), kind_of(proposal)) {
+    if overlaps && !filters_out(kind_of(me), kind_of(proposal)) && !either_senses(me, proposal) {
         atomicStore(&free[index], 0u);
     }
 }
@@ -105,11 +105,9 @@ fn spawn(thread: Thread) {
         let slot = notes[earlier + rank];
         discs[slot] = proposal_at(index);
         bounds[slot] = Bound(discs[slot].position, 0.0, next_id_at(0u) + earlier + rank);
-        #ifdef COLUMNS
         for (var index = slot; index < column_count(); index += params.count) {
             set_column(index, 0u);
         }
-        #endif
     }
 }
 

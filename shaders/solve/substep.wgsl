@@ -16,7 +16,7 @@
 // Every slot's choice (the neighbour of its earliest impact, and flags), then every slot's candidate (the normal and
 // time of that impact), then `solve/queue`, then the event records. See `src/layout/impacts.rs`.
 @group(1) @binding(6) var<storage, read_write> notes: array<u32>;
-// These passes write the arena only to set columns, and a buffer that is read-only can be cached better.
+// These passes write the arena only to set columns of their own, and a buffer that is read-only can be cached better.
 #ifdef COLUMNS
 #import common/columns
 #import layout/arena_writes

@@ -20,6 +20,11 @@ fn filters_out(kind: u32, other_kind: u32) -> bool {
     return any((layers & (layers.yx >> vec2u(16u))) == vec2u(0u));
 }
 
+// Whether two particles exert no force on each other.
+fn passes_through(me: Disc, other: Disc) -> bool {
+    return filters_out(kind_of(me), kind_of(other)) || either_senses(me, other) || (is_pinned(me) && is_pinned(other));
+}
+
 fn wall_surface(disc: Disc) -> Surface {
     let own = kind_of(disc);
     return surface_between(own, select(params.wall_material, own, params.wall_material == NO_MATERIAL));

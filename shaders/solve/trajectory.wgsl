@@ -32,8 +32,9 @@ fn trajectory_of(slot: u32) -> Trajectory {
     let gathered = next[slot];
     let dt = dt_of(start);
     let travel = add2(scale(add2(start.velocity, gathered.velocity), mul(0.5, dt)), candidate_at(slot).shift);
-    let accel = acceleration(start, dt);
-    return Trajectory(gathered, start.velocity, travel, accel, dt, reciprocal(start.mass), candidate_at(slot).time);
+    let accel = select(acceleration(start, dt), vec2f(0.0), is_pinned(start));
+    let inv_mass = select(reciprocal(start.mass), 0.0, is_pinned(start));
+    return Trajectory(gathered, start.velocity, travel, accel, dt, inv_mass, candidate_at(slot).time);
 }
 
 // Applies an impulse at a fraction of the substep.
@@ -67,6 +68,9 @@ fn is_fast(trajectory: Trajectory, choice: u32) -> bool {
 // Ends the substep. A particle that is jammed, or too fast to go on with no sweep, stops at its impact and keeps the
 // time left as catch-up time. A LONE one that the impact did not speed up flies on instead.
 fn land(slot: u32, path: Trajectory, struck: bool) {
+    if is_pinned(path.disc) {
+        return;
+    }
     var trajectory = path;
     var left = mul(sub(1.0, trajectory.swept), trajectory.dt);
     let choice = notes[slot];

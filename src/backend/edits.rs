@@ -1,38 +1,52 @@
 //! Changes to some particles, which a back end applies between frames.
 
+use glam::UVec2;
+
 use crate::layout::edits::Located;
 use crate::layout::particle::Disc;
 
-/// Particles as they were found and as they are to be, in order of id. One that is added was gone, and one that is
-/// removed is to be.
+/// A particle as it was found, and as it is to be. One that is added was gone, and one that is removed is to be.
+#[derive(Clone, Copy)]
+pub(crate) struct Edit {
+    pub old: Located,
+    pub disc: Disc,
+    pub own: UVec2,
+    /// Whether it keeps its slot, and so its contacts.
+    pub stays: bool,
+}
+
+impl Edit {
+    /// Changes nothing.
+    pub fn keeping(old: Located) -> Self {
+        Self { old, disc: old.disc, own: old.own, stays: true }
+    }
+
+    /// Whether the solver sees any change.
+    pub fn is_physical(&self) -> bool {
+        self.disc != self.old.disc
+    }
+}
+
 pub(crate) struct Edits {
-    pub old: Vec<Located>,
-    pub new: Vec<Disc>,
+    /// In order of id.
+    pub items: Vec<Edit>,
     /// The least id that is unused afterwards.
     pub next_id: u32,
 }
 
-/// Whether a particle is neither added, removed, moved nor resized, and so keeps its contacts.
-pub(crate) fn stays(old: &Disc, new: &Disc) -> bool {
-    (old.position, old.radius) == (new.position, new.radius)
-}
-
 impl Edits {
-    pub fn changes(&self) -> impl Iterator<Item = (&Located, &Disc)> {
-        self.old.iter().zip(&self.new)
-    }
-
-    /// What goes in the particles' present slots. One that does not stay leaves its slot, and so its contacts.
+    /// What goes in the particles' present slots. One that does not stay leaves its slot empty.
     pub fn overwrites(&self) -> impl Iterator<Item = Located> {
-        self.changes().filter(|(old, _)| !old.disc.is_gone()).map(|(old, new)| Located {
-            disc: if stays(&old.disc, new) { *new } else { Disc { radius: 0.0, ..old.disc } },
-            ..*old
+        self.items.iter().filter(|it| !it.old.disc.is_gone()).map(|&Edit { old, disc, own, stays }| Located {
+            disc: if stays { disc } else { Disc { radius: 0.0, ..old.disc } },
+            own,
+            ..old
         })
     }
 
     /// What goes in vacant slots, to which no list refers.
     pub fn insertions(&self) -> impl Iterator<Item = Located> {
-        let arrivals = self.changes().filter(|(old, new)| !new.is_gone() && !stays(&old.disc, new));
-        arrivals.map(|(old, new)| Located { disc: *new, ..*old })
+        let arrivals = self.items.iter().filter(|it| !it.disc.is_gone() && !it.stays);
+        arrivals.map(|&Edit { old, disc, own, .. }| Located { disc, own, ..old })
     }
 }

@@ -19,6 +19,15 @@ pub(crate) struct Index<'a> {
     pub chunks: &'a ChunkTree,
 }
 
+impl Index<'_> {
+    /// Hands `read` an index of these particles, each with its id. Those that are near each other should be in a row.
+    pub fn over<T>(params: &Params, particles: impl Iterator<Item = (Disc, u32)>, read: impl FnOnce(Index) -> T) -> T {
+        let (discs, bounds): (Vec<_>, Vec<_>) =
+            particles.map(|(disc, id)| (disc, tight_bound(params, &disc, id))).unzip();
+        read(Index { discs: &discs, bounds: &bounds, chunks: &tree_of(bounds.chunks(CHUNK).map(box_round)) })
+    }
+}
+
 /// The box round some bounds, with a margin for the rounding of their reach and of the world's period.
 pub(crate) fn box_round(bounds: &[Bound]) -> Corners {
     let (mut low, mut high, mut reach) = (IVec2::MAX, IVec2::MIN, 0);

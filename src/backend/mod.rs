@@ -19,8 +19,8 @@ use self::edits::Edits;
 use self::index::Index;
 use self::report::{Profile, Trace};
 use crate::Result;
-use crate::layout::bodies::BodyContact;
-use crate::layout::edits::{Located, Place};
+use crate::layout::bodies::{BodyContact, BodyState};
+use crate::layout::edits::{Located, Selection, Touch};
 use crate::layout::features::Features;
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
@@ -32,12 +32,17 @@ use crate::world::view::View;
 /// Every slot's particle and bound. The id is in the bound.
 pub(crate) type Slots<'a> = (Cow<'a, [Disc]>, Cow<'a, [Bound]>);
 
+/// Given every slot's particle and bound, fills in each slot's new particle, or returns false to change nothing.
+pub(crate) type Rewrite<'a> = dyn FnMut(&[Disc], &[Bound], &mut [Disc]) -> bool + 'a;
+
 /// All that a back end starts from.
 pub(crate) struct Setup<'a> {
     pub state: State,
     pub tables: Arc<SceneTables>,
     pub solver_state: SolverState,
     pub features: Features,
+    /// A program's own WGSL force, if the features have one.
+    pub force: Arc<str>,
     /// Whether any frame may spawn particles or end their lifetimes.
     pub spawns: bool,
     /// Never [`BroadPhase::Auto`].
@@ -48,7 +53,8 @@ pub(crate) struct Setup<'a> {
 
 /// Holds a state, and advances it a frame at a time. The public [`Backend`](crate::Backend) enum chooses one.
 ///
-/// The methods that read or edit the state need every submitted frame to have been collected.
+/// The methods that read or edit the state need every submitted frame to have been collected, apart from
+/// [`find`](Self::find) and [`select`](Self::select). Those go behind the frames, so that one wait serves them all.
 pub(crate) trait Backend: Any + Send + Sync {
     /// What it runs on, for people to read.
     fn describe(&self) -> String;
@@ -65,8 +71,8 @@ pub(crate) trait Backend: Any + Send + Sync {
     /// Waits for the oldest frame that has not been collected.
     fn collect(&mut self) -> Result<FrameResult>;
 
-    /// Whether it can run frames that have fields, or must be reloaded first.
-    fn can_apply_fields(&self) -> bool;
+    /// Whether it can run frames that have these fields, or must be reloaded first.
+    fn can_apply_fields(&self, params: &Params) -> bool;
 
     /// Hands the state to `read`, once.
     fn read_state(&self, read: &mut dyn FnMut(View)) -> Result<()>;
@@ -77,14 +83,27 @@ pub(crate) trait Backend: Any + Send + Sync {
     /// The particle of each id. The ids must rise.
     fn find(&mut self, ids: &[u32]) -> Result<Vec<Located>>;
 
-    /// Whether [`edit`](Self::edit) can insert particles, given vacant slots. It cannot carry columns to a new slot.
-    fn can_insert(&self) -> bool;
+    fn column_names(&self) -> Vec<&'static str>;
 
-    /// Changes some particles that have just been found. The next frame must rebuild the lists.
+    /// Changes some particles that have just been found. Any that it inserts need vacant slots, and lose their values in
+    /// the columns that are not [carried](crate::layout::columns::CARRIED). The lists are stale until the next frame.
     fn edit(&mut self, params: &Params, edits: &Edits) -> Result<()>;
 
-    /// Hands `read` an index of at least the particles that touch any of the places, once.
-    fn select(&mut self, params: &Params, places: &[Place], read: &mut dyn FnMut(Index)) -> Result<()>;
+    /// Changes the motion of every particle. None may move, change size, come or go.
+    fn rewrite(&mut self, rewrite: &mut Rewrite) -> Result<()>;
+
+    /// Changes the motion of the bodies. None may move.
+    fn set_bodies(&mut self, bodies: &[BodyState]) -> Result<()>;
+
+    /// Hands `read` an index of at least the selected particles, once.
+    fn select(&mut self, params: &Params, selection: &Selection, read: &mut dyn FnMut(Index)) -> Result<()>;
+
+    /// Every contact of a particle with a primitive, in no order.
+    fn touches(&mut self) -> Result<Vec<Touch>>;
+
+    /// Takes new tables that need the same features, and keeps the particles. Of their contacts with primitives, only
+    /// `touches` last, which have the new numbers and are in order of slot and of those. The next frame must rebuild.
+    fn retable(&mut self, tables: Arc<SceneTables>, solver_state: SolverState, touches: &[Touch]) -> Result<()>;
 
     fn read_body_contacts(&self) -> Result<Vec<Vec<BodyContact>>>;
 

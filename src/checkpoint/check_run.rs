@@ -101,7 +101,7 @@ fn check_totals(run: &Run) -> Result<(), Fault> {
         require(fit && totals.collider_kinds.iter().all(is_kind), "its totals do not fit its world")?;
         require([totals.initial, totals.next_id, run.totals.next_id, PAST_IDS].is_sorted(), "its ids are wrong")?;
     }
-    require(run.expiries.is_sound(run.frame), "its lifetimes are out of order")?;
+    require(run.expiries.is_sound(run.frame, run.totals.next_id), "its lifetimes are out of order")?;
     for report in &run.reports {
         let stats = &report.result.stats;
         let are_counts = stats.words[..FIRST_SUM].iter().all(|word| (0..1 << 53).contains(word));

@@ -46,7 +46,7 @@ stored_structs! {
     Report = run::Report { "outcome" => result: FrameResult, "books" => totals: Totals, "measured" => measured: bool, };
     FrameResult = frame::FrameResult {
         "tally" => stats: FrameStats, "stiffness" => stiffness: u32,
-    } unstored { longest_list: Default::default(), escapes: Default::default(), records: Default::default() };
+    } unstored { longest_list: Default::default(), escapes: 0, records: Default::default(), selected: None };
     Totals = totals::Totals {
         "next_id" => next_id: u32, "initial" => initial: u32, "removed" => removed: u64,
         "emitted" => emitted: Vec<u64>, "solid_kinds" => collider_kinds: Box<Vec<u32>>,
@@ -60,7 +60,8 @@ stored_structs! {
         "springs" => stiffness_chooser: StiffnessChooser,
     } unstored {
         params: Default::default(), half_turn: DVec2::X, fixed_steps: Default::default(),
-        list_planner: Default::default(), bottlenecks: Default::default()
+        list_planner: Default::default(), bottlenecks: Default::default(), field_samples: Default::default(),
+        force_peak: 0.0
     };
     SceneStats = scene_stats::SceneStats {
         "size" => size: DVec2, "frame_time" => frame_time: f64, "max_overlap" => max_overlap: f64,
@@ -120,7 +121,8 @@ stored_structs! {
     Field = world::Field { "kind" => kind: FieldKind, "region" => region: Option<Region>, };
     Traits = things::Traits {
         "filter" => filter: Filter, "colour" => colour: Option<[u8; 3]>, "lifetime" => lifetime: Option<f64>,
-    } unstored { stray_layers: Default::default() };
+        #[serde(default)] "pinned" => pinned: bool, #[serde(default)] "sensor" => sensor: bool,
+    } unstored { user: 0, stray_layers: Default::default() };
     Filter = things::Filter { "layers" => layers: u16, "collides_with" => collides_with: u16, };
     Obstacle = things::Obstacle {
         "name" => name: Option<usize>, "shape" => shape: Box<Shape>, "role" => role: Role,
@@ -186,6 +188,9 @@ stored_enums! {
         "Wind" => Wind { "velocity" => velocity: DVec2, "rate" => rate: f64 },
         "Seek" => Seek {
             "centre" => centre: DVec2, "speed" => speed: f64, "rate" => rate: f64, "softening" => softening: f64
+        },
+        "Grid" => Grid {
+            "columns" => columns: usize, "values" => values: Box<[DVec2]>, "rate" => rate: Option<f64>
         },
     };
     Region = world::Region {

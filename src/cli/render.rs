@@ -16,6 +16,7 @@ use crate::backend::gpu::device::{self, Gpu};
 use crate::common::bounds::Bounds;
 use crate::render::film::{self, ImageWriter, OutputFormat};
 use crate::render::{Camera, Canvas, DrawParams, Follower, Observer, Painting};
+use crate::simulation::Focus;
 use crate::{Error, Result, Scene, Simulation, Snapshot};
 
 const EXAMPLES: &str = "Examples:
@@ -202,7 +203,8 @@ impl Recorder<'_> {
 
     /// Writes this many pictures, evenly spaced over the last frame. 0 only sets the state to interpolate from.
     fn film(&mut self, simulation: &mut Simulation, pictures: u32) -> Result<()> {
-        let render_state = self.observer.render_state(simulation, self.follower.is_some())?;
+        let focus = Focus { ids: [self.follower.map(|follower| follower.id), None], samples: true, ..Focus::default() };
+        let render_state = self.observer.render_state(simulation, &focus)?;
         self.canvas.show(render_state.clone());
         self.follower.iter_mut().for_each(|follower| follower.see(&render_state));
         for left in (0..pictures).rev() {

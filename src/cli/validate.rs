@@ -35,7 +35,7 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let (trial, gpu) = (Scene::from_toml("world.size = [1, 1]")?, options.backend.open());
     // Start an empty world once, so that any fallback to the CPU applies to every experiment.
     let trial = Simulation::start(|| Snapshot::of(&trial), options.clone(), gpu).inspect(warn_of_fallback)?;
-    let gpu = trial.slots_on_device().map(|slots| slots.gpu.clone());
+    let gpu = trial.gpu().map(|backend| backend.context.gpu.clone());
     let start = |scene: &Scene| Simulation::on(scene, options.clone(), gpu.clone());
     let adapter = crate::simulation::describe(gpu.as_ref());
 

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::indexed::Indexed;
 pub(crate) use self::make::circle_points;
 pub use self::probe::Facet;
-pub(crate) use self::probe::{cast_at_disc, press_into};
+pub(crate) use self::probe::{RoundEdge, cast_at_disc, cast_at_edges, press_into};
 
 /// A region of the plane, or some thin lines: the outline of an obstacle, or where a fill, an emitter or a sink acts.
 ///

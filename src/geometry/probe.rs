@@ -54,24 +54,41 @@ impl Shape {
         }
         facets
     }
+}
 
-    /// How far a circle of radius `swept`, whose centre is outside, goes along a unit `direction` until it meets the
-    /// shape; and the normal there.
-    pub(crate) fn cast(&self, origin: DVec2, direction: DVec2, swept: f64) -> Option<(f64, DVec2)> {
-        let outward = |edge| origin - nearest_on(edge, origin);
-        let cast_at_edge = |edge: [DVec2; 2], own: f64, swept: f64| {
-            let radius = own + swept;
-            if outward(edge).length_squared() <= radius * radius {
-                return press_into(outward(edge), direction, own, swept);
-            }
-            let ends = edge.map(|end| cast_at_disc(origin, direction, end, radius));
-            [cast_at_flank(origin, direction, edge, radius)].into_iter().chain(ends).flatten().min_by(by_distance)
-        };
-        // A circle that rests a little way in must not catch on the corners that it slides over.
-        let gap = self.edges().map(|(edge, own)| outward(edge).length() - own).fold(f64::MAX, f64::min);
-        let goes_deeper = |&(edge, own): &_| gap > swept || cast_at_edge(edge, own, (1.0 - 1e-6) * gap).is_some();
-        self.edges().filter(goes_deeper).filter_map(|(edge, own)| cast_at_edge(edge, own, swept)).min_by(by_distance)
-    }
+/// An edge, and the radius by which it is grown.
+pub(crate) type RoundEdge = ([DVec2; 2], f64);
+
+/// Sweeps a circle of radius `swept`, whose centre is outside, along a unit `direction`. Returns the index of the first
+/// edge that it meets, the distance, and the normal there.
+pub(crate) fn cast_at_edges(
+    edges: &[RoundEdge],
+    origin: DVec2,
+    direction: DVec2,
+    swept: f64,
+) -> Option<(usize, (f64, DVec2))> {
+    let cast = |(edge, own): RoundEdge, swept: f64| {
+        let (outward, radius) = (origin - nearest_on(edge, origin), own + swept);
+        if outward.length_squared() <= radius * radius {
+            return press_into(outward, direction, own, swept);
+        }
+        let ends = edge.map(|end| cast_at_disc(origin, direction, end, radius));
+        [cast_at_flank(origin, direction, edge, radius)].into_iter().chain(ends).flatten().min_by(by_distance)
+    };
+    let gap_at = |distance: f64| {
+        let centre = origin + distance * direction;
+        edges.iter().map(|&(edge, own)| centre.distance(nearest_on(edge, centre)) - own).fold(f64::MAX, f64::min)
+    };
+    let mut hits: Vec<_> = edges.iter().enumerate().filter_map(|(at, &edge)| Some((at, cast(edge, swept)?))).collect();
+    hits.sort_by(|a, b| by_distance(&a.1, &b.1));
+    // A circle that rests a little way in must not catch on the corners that it slides over. So while it still touches
+    // something, only an edge that it would sink farther into stops it.
+    let (touching, first_gap) = ((1.0 + 1e-9) * swept, if swept > 0.0 { gap_at(0.0) } else { f64::MAX });
+    hits.into_iter().find(|&(at, (distance, _))| {
+        first_gap > touching
+            || cast(edges[at], (1.0 - 1e-6) * first_gap).is_some()
+            || gap_at((distance - 1e-3 * swept).max(0.0)) > touching
+    })
 }
 
 fn by_distance(a: &(f64, DVec2), b: &(f64, DVec2)) -> Ordering {
@@ -96,7 +113,7 @@ fn within(first: [DVec2; 2], second: [DVec2; 2], reach: f64) -> bool {
     segments_meet(first, second) || (reach > 0.0 && (near(first, second) || near(second, first)))
 }
 
-/// Like [`Shape::cast`], for a disc. A ray that starts in it or on it misses.
+/// The distance along a ray to a disc, and the normal there. A ray that starts in it or on it misses.
 pub(crate) fn cast_at_disc(origin: DVec2, direction: DVec2, centre: DVec2, radius: f64) -> Option<(f64, DVec2)> {
     let offset = centre - origin;
     let (along, aside) = (offset.dot(direction), direction.perp_dot(offset));
@@ -114,7 +131,7 @@ pub(crate) fn press_into(outward: DVec2, direction: DVec2, radius: f64, swept: f
     (overlaps && outward.dot(direction) < -1e-9 * swept).then(|| (0.0, outward.normalize()))
 }
 
-/// Like [`Shape::cast`], for the flat side of a capsule that faces the ray.
+/// Like [`cast_at_disc`], for the flat side of a capsule that faces the ray.
 fn cast_at_flank(origin: DVec2, direction: DVec2, [a, b]: [DVec2; 2], radius: f64) -> Option<(f64, DVec2)> {
     let normal = (b - a).perp().try_normalize()?;
     let normal = if normal.dot(direction) > 0.0 { -normal } else { normal };

@@ -129,7 +129,7 @@ proptest! {
             step = distance(&shape, origin + marched * direction);
             marched += step;
         }
-        let hit = shape.cast(origin, direction, 0.0);
+        let hit = super::cast_at_edges(&Vec::from_iter(shape.edges()), origin, direction, 0.0).map(|(_, hit)| hit);
         prop_assert_eq!(hit.is_some(), marched < 20.0);
         if let Some((found, normal)) = hit {
             prop_assert!((found - marched).abs() < 1e-5 && normal.dot(direction) < 0.0);

@@ -3,6 +3,7 @@
 //! Settling four million grains would take minutes, so the large scenes are tiled from a small periodic one that has
 //! been run on the CPU.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use glam::DVec2;
@@ -189,7 +190,10 @@ pub(crate) fn run(most: usize, begin: impl Fn(&'static str)) -> Result<Headline>
         row("Gather pass", 4_000_000, &large_pile, "of a copy's bandwidth", 0.5, bandwidth),
         row("Largest gas run", 50_000_000, &largest, "particles", 5e7, largest.speed.count as f64),
     ];
-    let simulations = [small_pile, real_time_pile, large_pile, large_gas, largest].map(|step| step.speed).into();
+    let mut simulations =
+        Vec::from([small_pile, real_time_pile, large_pile, large_gas, largest].map(|step| step.speed));
+    // A climb that got no farther repeats the size before it.
+    simulations.dedup_by(|later, earlier| (later.count, later.ms_per_frame) == (earlier.count, earlier.ms_per_frame));
     Ok(Headline { adapter, driver, version: env!("CARGO_PKG_VERSION"), rows, copy_bytes_per_second, simulations })
 }
 
@@ -224,9 +228,10 @@ impl std::fmt::Display for Headline {
             table.add_row([(*measure).into(), count.to_string(), number(*measured), (*unit).into(), target]);
         }
         writeln!(out, "Carom {} on {}; {}\n{table}", self.version, self.adapter, self.driver)?;
-        for Row { measure, count, shortfall, .. } in &self.rows {
-            shortfall.iter().try_for_each(|why| writeln!(out, "{measure} stops at {count} particles: {why}."))?;
-        }
+        let stop =
+            |row: &Row| Some(format!("{} stops at {} particles: {}.", row.measure, row.count, row.shortfall.as_ref()?));
+        let stops: BTreeSet<_> = self.rows.iter().filter_map(stop).collect();
+        stops.iter().try_for_each(|stop| writeln!(out, "{stop}"))?;
         let (copy, clock) = (self.copy_bytes_per_second / 1e9, self.simulations[0].clock);
         writeln!(out, "Piles are 200 rows deep, tiled from one that has settled, and awake at its substeps.")?;
         writeln!(

@@ -82,7 +82,7 @@ pub(crate) fn measure(
 pub(crate) fn measure_running(name: &str, simulation: &mut Simulation, budget: Duration) -> Result<Speed> {
     let (count, first_frame) = (simulation.count()?, simulation.frame());
     let plain = Stretch::run(simulation, 600, budget * 2 / 3)?;
-    let clock = simulation.time_stages(true)?;
+    let clock = simulation.set_clock(true)?;
     let later = (plain.after.dispatches > 0).then(|| Stretch::run(simulation, 60, budget / 3)).transpose()?;
     let staged = later.as_ref().unwrap_or(&plain);
 

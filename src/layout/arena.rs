@@ -6,6 +6,8 @@
 
 use std::marker::PhantomData;
 
+use glam::Vec2;
+
 use super::bodies::{
     BodyBound, BodyConstants, BodyContact, BodyState, ContactList, ConvexPart, DragTarget, HullVertex,
 };
@@ -16,6 +18,7 @@ use super::stats::AccumulatorLayout;
 use super::wgsl::{Wgsl, constant, loader, snake_case, storer};
 
 /// An array of `T` in the arena.
+#[derive(Clone, Copy)]
 pub(crate) struct Section<T> {
     /// The index of the header word that holds its start. The next holds its count.
     pub header_word: usize,
@@ -105,11 +108,13 @@ sections! {
     SPARE_COLUMN: u32,
     /// Where each of `COLUMNS` starts in `COLUMN`, or `NONE`.
     COLUMN_START: u32,
-    /// With columns, a hash table from ids to slots.
+    /// With a column of the solver's own, a hash table from ids to slots.
     SLOT_MAP: u32,
 
     // The rest are written again for each frame.
 
+    /// The samples of every grid field. They are uploaded only when they change.
+    FIELD_SAMPLE: Vec2,
     /// Every machine's pose at each substep.
     POSE: KinematicPose,
     /// One for each body, or none at all.

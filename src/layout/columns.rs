@@ -1,21 +1,34 @@
-//! Columns: optional data, one word for each particle, stored only if a scene uses it.
+//! Columns: optional data, one word for each particle, stored only if a run uses it.
 //!
-//! A value stays with its particle through sorts, edits and checkpoints, and starts at zero. A scene that has
-//! any column also has a map from id to slot. Only tests declare one.
+//! A value stays with its particle through sorts, edits and checkpoints, and starts at zero.
 
 use std::collections::BTreeMap;
 
 use super::wgsl::constant;
 
-/// Every column's name, which checkpoints store. For a column `name`, shaders get the constant
-/// `COLUMN_NAME` to pass to `common/columns.wgsl`, and can test `#ifdef HAS_NAME`.
+/// Every column's name, which checkpoints store. For a column `name`, shaders get the constant `COLUMN_NAME` to pass to
+/// `common/columns.wgsl`.
 pub(crate) const COLUMNS: &[&str] = &[
+    COLOUR,
+    "user",
     #[cfg(test)]
     "tag",
 ];
+/// A particle's own colour: red, green, blue and 255, from the lowest byte. Zero if it has none.
+pub(crate) const COLOUR: &str = "colour";
+/// The solver only carries these along, so a run can gain one with no new kernels. Edits read and write them as
+/// [`Located::own`](super::edits::Located::own).
+pub(crate) const CARRIED: [&str; 2] = [COLUMNS[0], COLUMNS[1]];
 
 /// The values of the columns in use, by name and then by slot. A float is kept as its bits.
 pub(crate) type Columns = BTreeMap<&'static str, Vec<u32>>;
+
+/// A bit for each of [`COLUMNS`] that is among these and is not just carried. With any, shaders can test
+/// `#ifdef HAS_NAME` and write the column, and there is a map from id to slot. Only tests declare one.
+pub(crate) fn solver_bits<'a>(names: impl IntoIterator<Item = &'a &'static str>) -> u32 {
+    let index_of = |name| COLUMNS.iter().position(|known| known == name).filter(|&index| index >= CARRIED.len());
+    names.into_iter().filter_map(index_of).map(|index| 1 << index).sum()
+}
 
 pub(super) fn wgsl() -> String {
     COLUMNS

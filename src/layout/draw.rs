@@ -14,7 +14,7 @@ shared! {
     /// The uniform of every drawing stage.
     #[derive(ShaderType)]
     pub(crate) struct View {
-        /// The stops of the speed scale, in sRGB.
+        /// The stops of the colour scale, in sRGB.
         pub palette: [Vec4; PALETTE_SIZE],
         /// The world's top left and bottom right corners in whole pixels, clamped to just outside the target.
         pub box_low: Vec2,
@@ -30,8 +30,13 @@ shared! {
         pub edges: UVec4,
         pub pixels_per_step: f32,
         pub pixels_per_length: f32,
-        /// The speed at the top of the scale, in the solver's units.
+        /// The speed and the pressure at the top of their scales, and the force that gets the widest line, in the solver's
+        /// units.
         pub top_speed: f32,
+        pub top_pressure: f32,
+        pub top_force: f32,
+        /// A velocity arrow's pixels per unit of speed.
+        pub arrow_scale: f32,
         /// A [`TintBy`], and the length of the table of tints.
         pub tint_by: u32,
         pub tint_count: u32,
@@ -56,13 +61,52 @@ shared! {
         Periodic,
     }
 
-    /// What picks a particle's colour: its speed, or an index into the table of tints.
+    /// What picks a particle's colour. The table of tints is indexed by kind or by id. `Own`, `Pressure` and `Colliding`
+    /// read the slot's value.
     pub(crate) enum TintBy {
         Speed,
         Kind,
-        Slot,
+        /// Its own colour if it has one, unless its kind's tint is opaque; otherwise as `Kind`.
+        Own,
         Id,
+        Pressure,
+        Colliding,
     }
+
+    /// Velocity arrows are thinned to about one per square of this side, in pixels.
+    pub(crate) const ARROW_ROOM: f32 = 14.0;
+    /// A line is two triangles, and an arrow is three lines.
+    pub(crate) const LINE_VERTICES: u32 = 6;
+
+    /// One particle's side of a contact, in the solver's units.
+    #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+    #[repr(C)]
+    pub(crate) struct ContactSide {
+        /// The particle's, on the lattice.
+        pub centre: IVec2,
+        /// From there to the contact point.
+        pub arm: Vec2,
+        pub force: f32,
+        pub padding: u32,
+    }
+
+    /// The words before the sides in their buffer: the arguments of two indirect draws, of a line and of an arrow for
+    /// each side.
+    pub(crate) const CONTACT_HEADER_WORDS: usize = 8;
+
+    /// A particle as the `pressure` colouring last saw it, in the solver's units.
+    #[repr(C)]
+    pub(crate) struct PressureSample {
+        pub position: IVec2,
+        pub velocity: Vec2,
+        pub id: u32,
+        /// The sum of its contact forces over its circumference, as a running mean. The sign bit is set if it collided.
+        pub pressure: f32,
+    }
+
+    /// A pressure's bin in the histogram is its bits shifted right by this, which makes four bins to an octave.
+    pub(crate) const PRESSURE_BIN_SHIFT: u32 = 21;
+    pub(crate) const PRESSURE_BINS: usize = 1024;
 
     /// An obstacle, a sensor or an emitter, as placed on the screen.
     #[derive(Clone, Copy, Default, Pod, Zeroable)]

@@ -8,7 +8,7 @@ macro_rules! features {
         #[derive(Clone, Copy, Debug, Default, PartialEq)]
         pub(crate) struct Features {
             $($(#[$doc])* pub $name: bool,)*
-            /// A bit for each of [`COLUMNS`] that is in use.
+            /// From [`solver_bits`](super::columns::solver_bits).
             pub columns: u32,
         }
 
@@ -31,6 +31,12 @@ features! {
     periodic,
     /// Any force field.
     fields,
+    /// Some field is sampled from a grid.
+    grid_fields,
+    /// A program has given a force of its own.
+    wgsl_force,
+    /// Some kind is pinned, or a sensor.
+    kind_flags,
     /// Sliding or rolling friction, which adds two words to a list entry.
     friction,
     /// The sums that only measurements need.

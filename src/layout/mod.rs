@@ -7,7 +7,7 @@ pub(crate) mod broad;
 pub(crate) mod colliders;
 pub(crate) mod columns;
 pub(crate) mod control;
-#[cfg(feature = "cli")]
+#[cfg(feature = "render")]
 pub(crate) mod draw;
 pub(crate) mod edits;
 pub(crate) mod embed;
@@ -35,7 +35,7 @@ pub(crate) fn wgsl_module(name: &str) -> Option<String> {
         "colliders" => colliders::wgsl(),
         "columns" => columns::wgsl(),
         "control" => control::atomic_wgsl(),
-        #[cfg(feature = "cli")]
+        #[cfg(feature = "render")]
         "draw" => draw::wgsl(),
         "edits" => imports(&["particle"]) + &edits::wgsl(),
         "embed" => embed::wgsl() + &embed::particles_wgsl(),

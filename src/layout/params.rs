@@ -22,6 +22,11 @@ shared! {
     pub(crate) const SOLITARY: u32 = 8;
     pub(crate) const CLASS_VECTORS: usize = MAX_MATERIALS / 32;
 
+    /// A kind's flags. A pinned particle never moves, and a sensor passes through other particles.
+    pub(crate) const IS_PINNED: u32 = 1;
+    pub(crate) const IS_SENSOR: u32 = 2;
+    pub(crate) const FLAG_VECTORS: usize = MAX_MATERIALS / 64;
+
     /// A frame's constants, in [`Units`](crate::world::units::Units).
     #[derive(Clone, Copy, Debug, Default, ShaderType)]
     pub(crate) struct Params {
@@ -108,6 +113,27 @@ shared! {
         pub fields: [PackedField; MAX_FIELDS],
         /// Four bits for each kind: its [`CLASS_BITS`], and [`SOLITARY`].
         pub classes: [UVec4; CLASS_VECTORS],
+        /// Two bits for each kind: [`IS_PINNED`] and [`IS_SENSOR`].
+        pub flags: [UVec4; FLAG_VECTORS],
+        pub force: ForceFrame,
+    }
+
+    /// What a program's own WGSL force needs in a frame. See `shaders/solve/wgsl_force.wgsl`.
+    #[derive(Clone, Copy, Debug, Default, ShaderType)]
+    pub(crate) struct ForceFrame {
+        /// The program's own numbers.
+        pub values: [Vec4; 4],
+        /// The SI values of the solver's units.
+        pub origin: Vec2,
+        pub length: f32,
+        pub speed: f32,
+        pub mass: f32,
+        pub inv_acceleration: f32,
+        /// When the frame starts, and how long a substep lasts, in s.
+        pub time: f32,
+        pub substep_time: f32,
+        /// The greatest acceleration, in m/s².
+        pub peak: f32,
     }
 
     /// A force field in the solver's units. Positions are from the world's lower left corner.
@@ -115,15 +141,19 @@ shared! {
     pub(crate) struct PackedField {
         /// A rectangle's two corners, or a circle's centre and squared radius.
         pub region: Vec4,
-        /// A wind's velocity, or any other field's centre.
+        /// A wind's velocity, a grid's cells per unit of length, or any other field's centre.
         pub vector: Vec2,
-        /// For a wind or a seek, its rate.
+        /// For any kind of wind or a seek, its rate.
         pub strength: f32,
-        /// A seek's speed.
+        /// A seek's speed, or the length of a grid's longest sample.
         pub speed: f32,
         pub softening_squared: f32,
         pub kind: u32,
         pub region_kind: u32,
+        /// A grid's samples along each axis, and the index of its first among those of all the grids.
+        pub columns: u32,
+        pub rows: u32,
+        pub first: u32,
     }
 
     /// The values of [`PackedField::kind`].
@@ -131,6 +161,8 @@ shared! {
     pub(crate) const VORTEX: u32 = 1;
     pub(crate) const WIND: u32 = 2;
     pub(crate) const SEEK: u32 = 3;
+    pub(crate) const GRID_FORCE: u32 = 4;
+    pub(crate) const GRID_WIND: u32 = 5;
     /// The values of [`PackedField::region_kind`].
     pub(crate) const EVERYWHERE: u32 = 0;
     pub(crate) const IN_RECT: u32 = 1;
@@ -177,6 +209,12 @@ impl Surface {
             layers: 0,
         }
     }
+}
+
+/// Whether two particles with these flags pass through each other, whatever their layers.
+#[inline]
+pub(crate) fn flags_pass(mine: u32, theirs: u32) -> bool {
+    (mine | theirs) & IS_SENSOR != 0 || mine & theirs & IS_PINNED != 0
 }
 
 impl Params {
@@ -227,7 +265,8 @@ impl PackedField {
             // d / (d² + s²)^1.5 peaks at 0.385 / s², and d / (d² + s²) at 0.5 / s.
             ATTRACTOR => 0.39 * self.strength.abs() / self.softening_squared,
             VORTEX => 0.51 * self.strength.abs() / self.softening_squared.sqrt(),
-            SEEK => self.strength * self.speed.abs(),
+            SEEK | GRID_WIND => self.strength * self.speed.abs(),
+            GRID_FORCE => self.speed,
             _ => self.strength * self.vector.length(),
         }
     }

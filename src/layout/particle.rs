@@ -55,6 +55,11 @@ shared! {
 }
 
 impl Disc {
+    /// It assumes the greatest crowding, until a substep has counted the particle's contacts.
+    pub fn fresh_status(kind: u32) -> u32 {
+        kind | (CROWDING_MASK << CROWDING_SHIFT)
+    }
+
     #[inline]
     pub fn is_gone(&self) -> bool {
         self.radius == 0.0
@@ -78,6 +83,7 @@ impl Disc {
     }
 
     /// See [`catch_up_of`].
+    #[inline]
     pub fn catch_up(&self) -> f32 {
         catch_up_of(self.status as i32)
     }

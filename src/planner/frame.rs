@@ -2,9 +2,12 @@
 
 use std::sync::Arc;
 
+use glam::Vec2;
+
 use super::ListPlan;
 use crate::layout::bodies::{BodyContact, BodyState, DragTarget};
 use crate::layout::colliders::{KinematicPose, Primitive};
+use crate::layout::edits::{Located, Selection};
 use crate::layout::events::{EventRecord, SpawnOrder};
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
@@ -24,6 +27,10 @@ pub(crate) struct FrameInput {
     /// One for each body, or empty if no body is dragged or has a motor.
     pub drag_targets: Arc<[DragTarget]>,
     pub spawns: Option<Arc<Spawns>>,
+    /// Those of every grid field.
+    pub field_samples: Arc<[Vec2]>,
+    /// The particles that a GPU is to send back with the result, as they are before the frame.
+    pub selection: Option<Arc<Selection>>,
 }
 
 /// Stands for a substep past the last of any frame.
@@ -76,4 +83,6 @@ pub(crate) struct FrameResult {
     pub escapes: u32,
     /// Contact events and removals, in no order.
     pub records: Vec<EventRecord>,
+    /// The answer to [`FrameInput::selection`].
+    pub selected: Option<Vec<Located>>,
 }

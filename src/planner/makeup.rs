@@ -34,6 +34,11 @@ impl Makeup {
         }
     }
 
+    /// The least mass and the greatest, if there were any particles.
+    pub fn mass_range(&self) -> Option<[f32; 2]> {
+        (!self.masses.bins.is_empty()).then_some(self.masses.range)
+    }
+
     /// The makeup once each old particle has become a new one, where either may be gone. None if the statistics would
     /// no longer hold: a particle is unlike any they knew, the last of some size is gone, or too much has changed.
     pub fn after<'a>(&self, changes: impl Iterator<Item = [&'a Disc; 2]>) -> Option<Self> {

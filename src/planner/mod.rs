@@ -16,7 +16,9 @@ pub(crate) mod substeps;
 pub(crate) mod totals;
 mod towers;
 
-use glam::DVec2;
+use std::sync::Arc;
+
+use glam::{DVec2, Vec2};
 
 use self::bottleneck::Bottlenecks;
 use self::frame::FrameResult;
@@ -78,6 +80,10 @@ pub(crate) struct Planner {
     pub substep_count: SteadyCount,
     /// The latest frame's constants. This field and those below follow from the world, or affect only performance.
     pub params: Params,
+    /// Those of every grid field.
+    pub field_samples: Arc<[Vec2]>,
+    /// The greatest acceleration by a program's own force.
+    pub force_peak: f64,
     /// The rotation of gravity in half a frame, as a unit complex number.
     pub half_turn: DVec2,
     pub fixed_steps: Option<Steps>,
@@ -97,6 +103,8 @@ impl Planner {
             stiffness_chooser: StiffnessChooser::default(),
             substep_count: SteadyCount::default(),
             params: Params::default(),
+            field_samples: Arc::default(),
+            force_peak: 0.0,
             half_turn: DVec2::X,
             fixed_steps: None,
             list_planner: ListPlanner::default(),
@@ -125,7 +133,9 @@ impl Planner {
         if !(0.5 * self.population..=self.population).contains(&alive) {
             self.population = 1.15 * alive;
         }
-        let (scene_stats, last) = (&self.scene_stats.with_count(self.population), self.params);
+        let peak_field = self.scene_stats.peak_field + self.force_peak;
+        let (scene_stats, last) =
+            (&SceneStats { peak_field, ..self.scene_stats.with_count(self.population) }, self.params);
         // A frame takes the direction that gravity has halfway through it.
         if number > 0 {
             self.gravity = self.half_turn.rotate(self.gravity);

@@ -73,6 +73,12 @@ impl Run {
         self.kinds.0.iter().filter_map(|kind| self.frames_of(&kind.traits))
     }
 
+    /// The frame at whose start a particle expires by the lifetime of its kind, if that has one.
+    pub fn expiry_by_kind(&self, id: u32, kind: usize) -> Option<u64> {
+        let spawned = self.spawn_frames.get(self.spawn_frames.partition_point(|&(_, next_id)| next_id <= id));
+        Some(self.frames_of(&self.kinds.0[kind].traits)?.saturating_add(spawned.map_or(self.frame + 1, |it| it.0)))
+    }
+
     /// The latest entry of `spawn_frames` whose particles are at least `frames` old as the next frame begins.
     pub fn last_expired(&self, frames: u64) -> Option<(u64, u32)> {
         let known = self.spawn_frames.partition_point(|&(spawned, _)| spawned.saturating_add(frames) <= self.frame + 1);

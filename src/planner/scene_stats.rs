@@ -4,12 +4,13 @@
 use glam::{DVec2, Vec2};
 
 use super::towers;
-use crate::layout::params::{PackedField, Params};
+use crate::layout::params::Params;
 use crate::layout::particle::Disc;
 use crate::layout::solver::PINNING_RATIO;
 use crate::world::World;
 use crate::world::field::acceleration;
 use crate::world::limits::MAX_SUBSTEPS;
+use crate::world::params::field_samples;
 use crate::world::things::Obstacle;
 use crate::world::units::Units;
 
@@ -51,8 +52,44 @@ impl Specks {
     }
 }
 
+/// A body's mass in kg, and its sizes in the solver's units.
+struct BodySize {
+    mass: f64,
+    half_thickness: f64,
+    arm: f64,
+    is_hinged: bool,
+}
+
+struct Bodies(Vec<BodySize>);
+
+impl Bodies {
+    fn of(world: &World, units: &Units) -> Self {
+        let sizes = world.bodies().map(|(it, body)| BodySize {
+            mass: body.mass,
+            half_thickness: it.half_thickness() / units.length,
+            arm: it.arm() / units.length,
+            is_hinged: body.hinge.is_some(),
+        });
+        Self(sizes.collect())
+    }
+
+    fn free(&self) -> impl Iterator<Item = &BodySize> {
+        self.0.iter().filter(|body| !body.is_hinged)
+    }
+
+    fn free_mass(&self) -> f64 {
+        self.free().fold(0.0, |sum, body| sum + body.mass)
+    }
+
+    /// What the free bodies add to [`SceneStats::total_over_min_mass`] and to [`SceneStats::packed_area`].
+    fn free_totals(&self, masses: Option<(f64, f64)>) -> [f64; 2] {
+        let area = self.free().map(|body| 4.0 * body.half_thickness * body.arm).sum();
+        [masses.map_or(0.0, |(least, _)| self.free_mass() / least), area]
+    }
+}
+
 /// In the solver's units.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct SceneStats {
     pub size: DVec2,
     pub frame_time: f64,
@@ -98,28 +135,56 @@ impl SceneStats {
         let with_spawns = |radius: Option<f64>, pick: fn(f64, f64) -> f64| {
             spawns.iter().map(|spawn| f64::from(spawn.radius)).chain(radius).reduce(pick).unwrap_or(1.0)
         };
-        let (min_mass, max_mass) = masses.unwrap_or((1.0, 1.0));
+        let min_mass = masses.map_or(1.0, |(least, _)| least);
         let sum = |discs: &[Disc], of: &dyn Fn(&Disc) -> f32| discs.iter().map(|disc| f64::from(of(disc))).sum::<f64>();
         let total_mass = |discs| sum(discs, &|disc| disc.mass) * units.mass / min_mass;
         let packed_area = |discs| sum(discs, &|disc| disc.radius * disc.radius) * std::f64::consts::PI / RANDOM_PACKING;
-        let field_at = |disc: &Disc| acceleration(params, &Disc { velocity: Vec2::ZERO, ..*disc }, 0.0).length();
+        let grids = field_samples(&world.fields, units);
+        let field_at =
+            |disc: &Disc| acceleration(params, &grids, &Disc { velocity: Vec2::ZERO, ..*disc }, 0.0).length();
         let at_emitters = world.emitters.iter().map(|emitter| {
             let [low, high] = emitter.region.corners();
             Disc { position: units.lattice_steps(low.midpoint(high) - world.origin), ..Disc::default() }
         });
         let samples = if discs.is_empty() { &at_emitters.collect::<Vec<_>>() } else { discs };
         let (common, greatest) = (with_spawns(radius_at(98), f64::max), with_spawns(radius_at(100), f64::max));
-        let bodies: Vec<_> = world
-            .bodies()
-            .map(|(it, body)| {
-                (body.mass, it.half_thickness() / units.length, it.arm() / units.length, body.hinge.is_none())
-            })
-            .collect();
-        let free = || bodies.iter().filter(|body| body.3);
-        let (min_body_mass, min_half_thickness) = bodies
-            .iter()
-            .fold((f64::MAX, f64::MAX), |(mass, half_thickness), body| (body.0.min(mass), body.1.min(half_thickness)));
-        let (free_mass, heaviest) = free().fold((0.0, 0.0), |(sum, max), body| (sum + body.0, body.0.max(max)));
+        let of_particles = Self {
+            size: world.size / units.length,
+            frame_time: 1.0 / world.frame_rate / units.time,
+            max_overlap: world.max_overlap,
+            longest_travel: params.longest_travel.into(),
+            min_radius: with_spawns(radius_at(0), f64::min),
+            small_radius: with_spawns(radius_at(10), f64::min),
+            ordinary_radius: if greatest <= 1.25 * common { greatest } else { common },
+            count: discs.len() as f64,
+            total_over_min_mass: total_mass(discs),
+            packed_area: packed_area(discs),
+            per_spawn: (!spawns.is_empty())
+                .then(|| [total_mass(&spawns), packed_area(&spawns)].map(|sum| sum / spawns.len() as f64)),
+            specks: Specks::among(discs, &spawns),
+            mean_field: sum(samples, &field_at) / samples.len().max(1) as f64,
+            peak_field: params.peak_field(),
+            ..Self::default()
+        };
+        of_particles.with_obstacles(&Bodies::of(world, units), world, units, masses)
+    }
+
+    /// The statistics once an edit has changed only the obstacles and bodies of a world. `masses` is as for
+    /// [`of`](Self::of).
+    pub fn after_edit(&self, [old, new]: [&World; 2], units: &Units, masses: Option<(f64, f64)>) -> Self {
+        let (old, mut of_particles) = (Bodies::of(old, units), self.clone());
+        let [mass, area] = old.free_totals(masses);
+        of_particles.total_over_min_mass = (self.total_over_min_mass - mass).max(0.0);
+        of_particles.packed_area = (self.packed_area - area).max(0.0);
+        of_particles.with_obstacles(&Bodies::of(new, units), new, units, masses)
+    }
+
+    /// Completes statistics that count only particles.
+    fn with_obstacles(self, bodies: &Bodies, world: &World, units: &Units, masses: Option<(f64, f64)>) -> Self {
+        let (min_mass, max_mass) = masses.unwrap_or((1.0, 1.0));
+        let min_body_mass = bodies.0.iter().map(|body| body.mass).fold(f64::MAX, f64::min);
+        let min_half_thickness = bodies.0.iter().map(|body| body.half_thickness).fold(f64::MAX, f64::min);
+        let (free_mass, heaviest) = (bodies.free_mass(), bodies.free().map(|body| body.mass).fold(0.0, f64::max));
         // No stack is higher than the world.
         let stack = free_mass.min(heaviest * world.size.max_element() / (2.0 * min_half_thickness * units.length))
             / min_body_mass;
@@ -127,36 +192,21 @@ impl SceneStats {
         let tower = f64::from(towers::tallest(world)).min(MAX_TOWER);
         let stack = (stack * (stack * stack / 64.0).clamp(1.0, 4.0)).max(tower * tower * tower / 64.0);
         let heaviest_particle = masses.map_or(0.0, |_| max_mass / min_body_mass);
-        let heaviest_thing = bodies.iter().map(|body| body.0).fold(masses.map_or(0.0, |_| max_mass), f64::max);
-        let everything = (free_mass + total_mass(discs) * min_mass) / min_body_mass;
+        let heaviest_thing = bodies.0.iter().map(|body| body.mass).fold(masses.map_or(0.0, |_| max_mass), f64::max);
+        let everything = (free_mass + self.total_over_min_mass * min_mass) / min_body_mass;
         let on_a_body = |load: f64| if free_mass == 0.0 { 0.0 } else { load.max(1.0) / min_half_thickness };
         // A body rests on a row of particles about as long as it is.
-        let min_radius = with_spawns(radius_at(0), f64::min);
-        let max_mass_borne = free()
-            .map(|body| body.0 * (min_radius / body.2).min(1.0))
-            .filter(|_| masses.is_some())
-            .fold(max_mass, f64::max);
+        let borne = bodies.free().map(|body| body.mass * (self.min_radius / body.arm).min(1.0));
+        let [mass, area] = bodies.free_totals(masses);
         Self {
             body_load: on_a_body(stack.max(heaviest_particle)),
             max_body_load: on_a_body(everything),
-            size: world.size / units.length,
-            frame_time: 1.0 / world.frame_rate / units.time,
-            max_overlap: world.max_overlap,
-            longest_travel: params.longest_travel.into(),
-            min_radius,
-            small_radius: with_spawns(radius_at(10), f64::min),
-            ordinary_radius: if greatest <= 1.25 * common { greatest } else { common },
-            mass_ratio: max_mass_borne / min_mass,
+            mass_ratio: borne.filter(|_| masses.is_some()).fold(max_mass, f64::max) / min_mass,
             mass_range: heaviest_thing / masses.map_or(min_body_mass, |_| min_mass.min(min_body_mass)),
-            count: discs.len() as f64,
-            total_over_min_mass: total_mass(discs) + masses.map_or(0.0, |_| free_mass / min_mass),
-            packed_area: packed_area(discs) + free().map(|body| 4.0 * body.1 * body.2).sum::<f64>(),
-            per_spawn: (!spawns.is_empty())
-                .then(|| [total_mass(&spawns), packed_area(&spawns)].map(|sum| sum / spawns.len() as f64)),
-            specks: Specks::among(discs, &spawns),
+            total_over_min_mass: self.total_over_min_mass + mass,
+            packed_area: self.packed_area + area,
             has_colliders: world.obstacles.iter().any(Obstacle::blocks),
-            mean_field: sum(samples, &field_at) / samples.len().max(1) as f64,
-            peak_field: params.fields().iter().map(PackedField::peak).map(f64::from).sum(),
+            ..self
         }
     }
 

@@ -13,15 +13,17 @@ pub(super) fn tallest(world: &World) -> u32 {
         .collect();
     bodies.sort_by(|a, b| a.0.total_cmp(&b.0));
     let grain = 0.1 * bodies.iter().map(|body| body.2).fold(f64::MAX, f64::min);
-    // By its place across gravity, each column's greatest height so far and its number of bodies.
-    let mut columns = BTreeMap::<i64, (f64, u32)>::new();
+    // By its place across gravity, each column's top body so far, as its height and its reach, and its number of bodies.
+    let mut columns = BTreeMap::<i64, (f64, f64, u32)>::new();
     let mut tallest = 0;
     for (height, across, half_thickness, arm) in bodies {
         let place = |offset: f64| ((across + offset * half_thickness) / grain).round() as i64;
         let mut near = columns.range(place(-0.5)..=place(0.5));
-        let below = near.find(|(_, (top, _))| *top >= height - arm).map(|(&key, _)| key);
-        let count = 1 + below.and_then(|key| columns.remove(&key)).map_or(0, |(_, count)| count);
-        columns.insert(place(0.0), (height + arm, count));
+        let below = near.find(|(_, (under, reach, _))| under + reach >= height - arm).map(|(&key, _)| key);
+        // Bodies that a program has added at one place, one after another, do not stand on each other.
+        let stacked = |(under, _, count): (f64, f64, u32)| count + u32::from(height - under >= 0.5 * half_thickness);
+        let count = below.and_then(|key| columns.remove(&key)).map_or(1, stacked);
+        columns.insert(place(0.0), (height, arm, count));
         tallest = count.max(tallest);
     }
     tallest

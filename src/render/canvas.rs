@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::UVec2;
 
-use super::{DrawParams, RenderState, Renderer, resources};
+use super::{DrawParams, Rasteriser, RenderState, resources};
 use crate::Result;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::readback::STAMP_BYTES;
@@ -14,7 +14,7 @@ const PIXEL_BYTES: u32 = 4;
 
 /// An off-screen target of a fixed size.
 pub(crate) struct Canvas {
-    renderer: Renderer,
+    rasteriser: Rasteriser,
     texture: wgpu::Texture,
     readback: wgpu::Buffer,
     /// Rows are copied to the readback buffer with padding at their ends.
@@ -36,7 +36,7 @@ impl Canvas {
             return Err(gpu.error(format!("cannot read back {width}x{height}; its limit is {max} pixels in all")));
         }
         let canvas = Self {
-            renderer: Renderer::new(gpu, FORMAT),
+            rasteriser: Rasteriser::new(gpu, FORMAT),
             texture: resources::texture(&gpu.device, size, FORMAT, wgpu::TextureUsages::COPY_SRC),
             readback: resources::buffer(&gpu.device, "picture readback", bytes, wgpu::BufferUsages::MAP_READ),
             padded_row_bytes,
@@ -46,14 +46,14 @@ impl Canvas {
 
     /// Sets what later pictures show.
     pub fn show(&mut self, render_state: Arc<RenderState>) {
-        self.renderer.show(render_state);
+        self.rasteriser.show(render_state);
     }
 
     /// Draws a picture and returns sRGB pixels, row by row from the top.
     pub fn take(&mut self, params: &DrawParams) -> Result<Vec<[u8; 3]>> {
-        let gpu = self.renderer.gpu.clone();
+        let gpu = self.rasteriser.gpu.clone();
         let mut encoder = gpu.encoder();
-        self.renderer.draw(&mut encoder, &self.texture, params);
+        self.rasteriser.draw(&mut encoder, &self.texture, params);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(self.padded_row_bytes), ..Default::default() };
         let destination = wgpu::TexelCopyBufferInfo { buffer: &self.readback, layout };
         encoder.copy_texture_to_buffer(self.texture.as_image_copy(), destination, self.texture.size());

@@ -6,10 +6,11 @@ use std::sync::Arc;
 use glam::DVec2;
 
 use super::palette::{self, COLLIDING, FREE, Legend, MATERIAL_PALETTE, SPEED_PALETTE, Tint, opaque};
-use super::pressures::ContactPressures;
+use super::pressures::{Pressures, pressure_unit};
 use super::scale::Scale;
 use super::{HostParticles, Tints};
 use crate::Simulation;
+use crate::layout::particle::KIND_MASK;
 use crate::world::World;
 use crate::world::look::{Colouring, Look};
 use crate::world::tables::kinds::Kind;
@@ -26,8 +27,8 @@ pub(super) struct Colourer {
     /// The colouring used when the look names none.
     default_colouring: Colouring,
     pub speeds: Scale,
-    /// Tracked only while the colouring needs them.
-    pressures: Option<(ContactPressures, Scale)>,
+    /// The kinds that the legend shows.
+    kinds: BTreeSet<usize>,
     /// The colour of each id's starting place.
     starts: Arc<[Tint]>,
 }
@@ -38,10 +39,12 @@ impl Colourer {
         let falling_speed = (2.0 * world.gravity.abs().dot(world.size)).sqrt();
         let floor = f64::max(0.1 * falling_speed, 1e-3 * simulation.units().length * world.frame_rate);
         let emitted = world.emitters.iter().map(|it| Kind { material: Some(it.material), traits: it.traits });
-        let mut kinds = kinds_in(host_particles, simulation).chain(emitted);
+        let kinds = kinds_in(host_particles);
+        let mut present = kinds.iter().map(|&kind| simulation.kinds()[kind]).chain(emitted);
         let mut changes =
             world.rules.iter().flat_map(|rule| &rule.sides).filter(|side| side.subject == Default::default());
-        let coloured = kinds.any(|kind| given_colour(&kind, world).is_some())
+        let coloured = present.any(|kind| given_colour(&kind, world).is_some())
+            || host_particles.colours.iter().any(|&colour| colour != 0)
             || changes
                 .any(|side| side.new_colour.or(side.new_material.and_then(|it| world.materials[it].colour)).is_some());
         let default_colouring = if coloured { Colouring::Material } else { Colouring::Speed };
@@ -49,7 +52,7 @@ impl Colourer {
             paint: None,
             default_colouring,
             speeds: Scale::new(floor, high_speed(simulation)),
-            pressures: None,
+            kinds,
             starts: starts(host_particles),
         }
     }
@@ -58,22 +61,22 @@ impl Colourer {
         look.colouring.unwrap_or(self.default_colouring)
     }
 
-    /// Whether the colouring needs every frame's particles on the host.
-    pub fn needs_particles(&self, look: &Look) -> bool {
+    pub fn needs_pressures(&self, look: &Look) -> bool {
         self.paint.is_none() && matches!(self.colouring(look), Colouring::Pressure | Colouring::Colliding)
     }
 
-    pub fn follow(&mut self, simulation: &Simulation, host_particles: Option<&HostParticles>) {
-        self.speeds.follow(high_speed(simulation), 1.0 / simulation.world().frame_rate);
-        let before = self.pressures.take();
-        self.pressures = host_particles.map(|host_particles| next_pressures(before, simulation, host_particles));
+    /// Moves the scale of speeds on by some frames.
+    pub fn follow(&mut self, simulation: &Simulation, frames: u64) {
+        self.speeds.follow(high_speed(simulation), frames as f64 / simulation.world().frame_rate);
     }
 
-    pub fn forget(&mut self) {
-        self.pressures = None;
+    /// A sample of a large world may miss a rare kind, so there the legend only grows.
+    pub fn see(&mut self, simulation: &Simulation, sample: &HostParticles) {
+        self.kinds.retain(|_| !simulation.is_small());
+        self.kinds.extend(kinds_in(sample));
     }
 
-    pub fn tints(&mut self, look: &Look, simulation: &Simulation, host_particles: &HostParticles) -> (Tints, Legend) {
+    pub fn tints(&self, look: &Look, simulation: &Simulation, pressures: Option<&Pressures>) -> (Tints, Legend) {
         if let Some(tints) = self.paint.clone() {
             return (Tints::ById { tints, band: None }, Legend::Swatches(Vec::new()));
         }
@@ -88,31 +91,28 @@ impl Colourer {
                 let colour = |kind: &Kind| {
                     given_colour(kind, world).unwrap_or(MATERIAL_PALETTE[material(kind) % MATERIAL_PALETTE.len()])
                 };
-                let swatches = kinds_in(host_particles, simulation)
-                    .map(|kind| (world.materials[material(&kind)].name.as_str(), colour(&kind)));
-                let legend = Legend::Swatches(named_swatches(swatches.collect()));
-                (Tints::ByKind(simulation.kinds().iter().map(colour).map(opaque).collect()), legend)
+                let shown = self.kinds.iter().filter_map(|&kind| simulation.kinds().get(kind));
+                let swatches = shown.map(|kind| (world.materials[material(kind)].name.as_str(), colour(kind)));
+                let tint = |kind: &Kind| {
+                    let [red, green, blue] = colour(kind);
+                    [red, green, blue, if kind.traits.colour.is_some() { u8::MAX } else { 1 }]
+                };
+                (
+                    Tints::ByKind(simulation.kinds().iter().map(tint).collect()),
+                    Legend::Swatches(named_swatches(swatches.collect())),
+                )
             }
             Colouring::Start => {
                 let rate: f64 = world.emitters.iter().map(|emitter| emitter.rate).sum();
                 (Tints::ById { tints: self.starts.clone(), band: Some(MIN_BAND.max(BAND_TIME * rate)) }, Legend::Places)
             }
             Colouring::Pressure => {
-                let (pressures, scale) =
-                    self.pressures.get_or_insert_with(|| next_pressures(None, simulation, host_particles));
-                let (palette, top) = (palette::pressure_palette(), look.top.unwrap_or(scale.top));
-                let per_top = pressure_unit(simulation) / top;
-                let tints = pressures.tints(host_particles, |sample| {
-                    opaque(palette::along(&palette, f64::from(sample.pressure) * per_top))
-                });
-                (Tints::BySlot(tints), Legend::Ramp { palette, top, unit: "N/m" })
+                let top = look.top.or(pressures.map(|pressures| pressures.scale.top)).unwrap_or_default();
+                let legend = Legend::Ramp { palette: palette::pressure_palette(), top, unit: "N/m" };
+                (Tints::Pressure { top: (top / pressure_unit(simulation)) as f32 }, legend)
             }
             Colouring::Colliding => {
-                let (pressures, _) =
-                    self.pressures.get_or_insert_with(|| next_pressures(None, simulation, host_particles));
-                let tints =
-                    pressures.tints(host_particles, |sample| opaque(if sample.colliding { COLLIDING } else { FREE }));
-                (Tints::BySlot(tints), Legend::Swatches(vec![("colliding".into(), COLLIDING), ("free".into(), FREE)]))
+                (Tints::Colliding, Legend::Swatches(vec![("colliding".into(), COLLIDING), ("free".into(), FREE)]))
             }
         }
     }
@@ -132,39 +132,14 @@ fn named_swatches(swatches: BTreeSet<(&str, Colour)>) -> Vec<(String, Colour)> {
     named.iter().copied().chain(others).map(|(name, colour)| (name.into(), colour)).collect()
 }
 
-/// The kinds that some particle has.
-fn kinds_in(host_particles: &HostParticles, simulation: &Simulation) -> impl Iterator<Item = Kind> {
-    let mut used = vec![false; simulation.kinds().len()];
-    host_particles.iter().for_each(|(_, disc)| used.get_mut(disc.kind()).into_iter().for_each(|used| *used = true));
-    simulation.kinds().iter().zip(used).filter(|(_, used)| *used).map(|(kind, _)| *kind)
+fn kinds_in(host_particles: &HostParticles) -> BTreeSet<usize> {
+    let mut used = [false; KIND_MASK as usize + 1];
+    host_particles.iter().for_each(|(_, disc)| used[disc.kind()] = true);
+    (0..used.len()).filter(|&kind| used[kind]).collect()
 }
 
 fn given_colour(kind: &Kind, world: &World) -> Option<Colour> {
     kind.traits.colour.or(world.materials[kind.material?].colour)
-}
-
-fn next_pressures(
-    before: Option<(ContactPressures, Scale)>,
-    simulation: &Simulation,
-    host_particles: &HostParticles,
-) -> (ContactPressures, Scale) {
-    let (frame_time, unit, (pressures, scale)) =
-        (1.0 / simulation.world().frame_rate, pressure_unit(simulation), before.unzip());
-    let pressures = pressures.unwrap_or_default().next(
-        host_particles,
-        &simulation.frame_input().params,
-        (frame_time / simulation.units().time) as f32,
-    );
-    let typical = f64::from(pressures.typical_pressure()) * unit;
-    let mut scale = scale.unwrap_or(Scale::new(1e-9 * unit, typical));
-    scale.follow(typical, frame_time);
-    (pressures, scale)
-}
-
-/// The solver's unit of pressure, in N/m.
-fn pressure_unit(simulation: &Simulation) -> f64 {
-    let units = simulation.units();
-    units.mass / (units.time * units.time)
 }
 
 /// A colour for each id, from its position in the particles' bounding box.

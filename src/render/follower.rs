@@ -20,9 +20,9 @@ impl Follower {
         self.last.is_some()
     }
 
-    /// Finds the particle in a new render state. If it has been removed, its last position is kept.
+    /// Finds the particle in a new render state, which had it in focus. If it has been removed, its last position is kept.
     pub fn see(&mut self, render_state: &RenderState) {
-        let Some((_, disc)) = render_state.host_particles.iter().find(|&(id, _)| id == self.id) else {
+        let Some((_, disc)) = render_state.in_focus.iter().find(|&(id, _)| id == self.id) else {
             self.last = self.last.map(|(time, place, _)| (time, place, DVec2::ZERO));
             return;
         };

@@ -1,4 +1,4 @@
-//! Lines and arrows over a picture, placed in metres and sized in pixels.
+//! Markers' lines and arrows over a picture, placed in metres and sized in pixels.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DVec2, Vec2};
@@ -32,7 +32,7 @@ pub(super) struct LineBatch {
 }
 
 impl LineBatch {
-    pub fn sees(&self, a: DVec2, b: DVec2) -> bool {
+    fn sees(&self, a: DVec2, b: DVec2) -> bool {
         let (a, b) = (self.camera.pixel_of(a), self.camera.pixel_of(b));
         a.max(b).min_element() > -MARGIN && (a.min(b) - self.size).max_element() < MARGIN
     }

@@ -7,15 +7,18 @@ use glam::DVec2;
 
 use super::colourer::Colourer;
 use super::figure::{Figure, SpriteInstance};
-use super::host_particles::{Discs, HostParticles, Pool};
 use super::palette::{Legend, Tint};
-use super::{ContactSide, RenderState, Tints, WorldSpace, cells};
+use super::pool::{Buffers, Pool};
+use super::pressures::Pressures;
+use super::render_state::Discs;
+use super::{HostParticles, RenderState, Tints, WorldSpace, overlay_data};
+use crate::backend::gpu::GpuBackend;
 use crate::backend::gpu::device::Gpu;
 use crate::geometry::Shape;
-use crate::simulation::OnDevice;
+use crate::simulation::Focus;
 use crate::world::look::{Look, Overlay};
 use crate::world::things::{Colour, Obstacle};
-use crate::{Party, Result, Simulation};
+use crate::{Result, Simulation};
 
 /// A body that moves less than this fraction of its length in a frame keeps its last heading.
 const MIN_TRAVEL: f64 = 1e-3;
@@ -32,22 +35,29 @@ pub(crate) struct Observer {
     /// The emitters' regions.
     regions: Vec<Arc<Shape>>,
     pool: Pool,
-    host_particles: Arc<HostParticles>,
+    /// Made when a colouring first needs them.
+    pressures: Option<Pressures>,
+    sample: Arc<HostParticles>,
+    /// The last frame that was followed.
+    frame: u64,
 }
 
 impl Observer {
+    /// It reads every particle, once.
     pub fn new(gpu: &Gpu, simulation: &mut Simulation, look: Look) -> Result<Self> {
-        let host_particles = Arc::new(fetch(simulation)?);
-        let colourer = Colourer::new(simulation, &host_particles);
+        simulation.finish()?;
+        let all = HostParticles::all(simulation)?;
         Ok(Self {
             look,
             lights: Vec::new(),
             headings: HashMap::new(),
             gpu: gpu.clone(),
-            colourer,
+            colourer: Colourer::new(simulation, &all),
             regions: Vec::new(),
             pool: Pool::default(),
-            host_particles,
+            pressures: None,
+            sample: all.sample(simulation).into(),
+            frame: simulation.frame(),
         })
     }
 
@@ -60,9 +70,33 @@ impl Observer {
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
         // A queued frame's statistics arrive late, which would colour the two back ends' pictures differently.
         simulation.finish()?;
-        let host_particles = self.colourer.needs_particles(&self.look).then(|| fetch(simulation)).transpose()?;
-        self.colourer.follow(simulation, host_particles.as_ref());
+        self.colourer.follow(simulation, simulation.frame().saturating_sub(self.frame));
+        self.frame = simulation.frame();
+        if !self.colourer.needs_pressures(&self.look) {
+            self.forget();
+        } else if !self.pressures.as_ref().is_some_and(|pressures| pressures.has_seen(simulation)) {
+            let host = self.on_device(simulation).is_none().then(|| HostParticles::all(simulation)).transpose()?;
+            self.buffers(simulation, host.as_ref())?;
+        }
         self.follow_headings(simulation)
+    }
+
+    /// The simulation's back end, if it is on the device that draws.
+    fn on_device<'a>(&self, simulation: &'a Simulation) -> Option<&'a GpuBackend> {
+        simulation.gpu().filter(|backend| backend.context.gpu.is(&self.gpu))
+    }
+
+    /// Every particle, with the values that the colouring needs. `host` has them unless they are on the device.
+    fn buffers(&mut self, simulation: &Simulation, host: Option<&HostParticles>) -> Result<Buffers> {
+        let buffers = match self.on_device(simulation) {
+            Some(backend) => self.pool.copy(backend, simulation.slots()),
+            None => self.pool.upload(&self.gpu, host.unwrap_or(&HostParticles::default())),
+        };
+        if self.colourer.needs_pressures(&self.look) {
+            let pressures = self.pressures.take().map_or_else(|| Pressures::new(&self.gpu), Ok)?;
+            self.pressures.insert(pressures).fill(simulation, &buffers)?;
+        }
+        Ok(buffers)
     }
 
     fn follow_headings(&mut self, simulation: &mut Simulation) -> Result<()> {
@@ -83,57 +117,67 @@ impl Observer {
 
     /// Call this when the simulation has jumped to another moment.
     pub fn forget(&mut self) {
-        self.colourer.forget();
+        self.pressures.iter_mut().for_each(Pressures::forget);
     }
 
-    /// Captures the current state. Its `host_particles` may be stale unless `wants_particles` is set.
-    pub fn render_state(&mut self, simulation: &mut Simulation, wants_particles: bool) -> Result<Arc<RenderState>> {
-        let has_line_overlay = self.look.overlays.iter().any(|&overlay| overlay != Overlay::Spin);
-        simulation.finish()?;
+    /// Captures the current state. Of a simulation on the device that draws, only the particles in focus come to the
+    /// host.
+    pub fn render_state(&mut self, simulation: &mut Simulation, focus: &Focus) -> Result<Arc<RenderState>> {
+        let shows_contacts = self.look.shows(Overlay::Normals) || self.look.shows(Overlay::Forces);
+        let is_on_device = self.on_device(simulation).is_some();
+        if shows_contacts || self.look.shows(Overlay::Cells) {
+            simulation.finish_with(focus)?;
+            simulation.refresh_lists()?;
+        }
+        let in_focus = Arc::new(if is_on_device {
+            let (discs, bounds) = simulation.particles_in_focus(focus)?;
+            HostParticles { discs, bounds, colours: Vec::new() }
+        } else {
+            simulation.finish().and_then(|()| HostParticles::all(simulation))?
+        });
+        if simulation.takes_sample(focus) {
+            self.sample = in_focus.sample(simulation).into();
+            self.colourer.see(simulation, &self.sample);
+        }
         self.follow_headings(simulation)?;
-        let discs = match simulation.slots_on_device() {
-            Some(OnDevice { gpu, discs, bounds, count })
-                if gpu.is(&self.gpu)
-                    && !(wants_particles || has_line_overlay || self.colourer.needs_particles(&self.look)) =>
-            {
-                Discs::Device(self.pool.copy(gpu, discs, bounds, count))
-            }
-            _ => {
-                self.host_particles = Arc::new(fetch(simulation)?);
-                Discs::Host(self.host_particles.clone())
-            }
+        let host = (!is_on_device).then_some(&*in_focus);
+        let discs = if is_on_device || self.colourer.needs_pressures(&self.look) {
+            Discs::Device(self.buffers(simulation, host)?)
+        } else {
+            Discs::Host(in_focus.clone())
         };
-        let (space, frame_input) = (WorldSpace::new(simulation.world(), simulation.units()), simulation.frame_input());
-        let boxes = || {
-            cells::boxes(
-                simulation.broad_phase(),
-                &frame_input.plan.domain(&frame_input.params),
-                &self.host_particles,
-                &space,
-            )
-        };
-        let boxes = if self.look.shows(Overlay::Cells) { boxes() } else { Vec::new() };
-        let needs_contacts = self.look.shows(Overlay::Normals) || self.look.shows(Overlay::Forces);
-        let contacts = if needs_contacts { contacts(simulation, &self.host_particles, &space)? } else { Vec::new() };
-        let (tints, legend) = self.colourer.tints(&self.look, simulation, &self.host_particles);
+        let (gpu, pool) = (&self.gpu, &mut self.pool);
+        let boxes = self.look.shows(Overlay::Cells).then(|| overlay_data::boxes(gpu, pool, simulation, host));
+        let contacts = shows_contacts.then(|| overlay_data::contacts(gpu, pool, simulation, host)).transpose()?;
+        let (tints, legend) = self.colourer.tints(&self.look, simulation, self.pressures.as_ref());
         Ok(Arc::new(RenderState {
+            space: WorldSpace::new(simulation.world(), simulation.units()),
             time: simulation.time(),
-            host_particles: self.host_particles.clone(),
+            sample: self.sample.clone(),
             colouring: self.colourer.colouring(&self.look),
             top_speed: match (&tints, &legend) {
                 (Tints::Speed, Legend::Ramp { top, .. }) => *top,
                 _ => self.colourer.speeds.top,
             },
+            top_force: self.mean_load(simulation),
             figures: self.figures(simulation),
             obstacles: simulation.world().obstacles.len(),
             overlays: self.look.overlays.clone(),
-            space,
             discs,
+            in_focus,
             tints,
             legend,
             contacts,
             boxes,
         }))
+    }
+
+    /// The sum of the contact forces on a loaded particle, averaged over the sample, in the solver's units. That is
+    /// about four times the mean force of a contact.
+    fn mean_load(&self, simulation: &Simulation) -> f32 {
+        let loads = self.sample.iter().map(|(_, disc)| disc.load() * disc.mass).filter(|&load| load > 0.0);
+        let mean = loads.clone().sum::<f32>() / loads.count().max(1) as f32;
+        (mean * simulation.frame_input().params.inv_h).max(1e-20)
     }
 
     fn figures(&mut self, simulation: &Simulation) -> Vec<Figure> {
@@ -159,30 +203,4 @@ impl Observer {
         figures.extend(emitters.map(|(emitter, region)| Figure::of_emitter(emitter, region.clone())));
         figures
     }
-}
-
-/// Reads the particles back to the host. No frame may be queued.
-fn fetch(simulation: &Simulation) -> Result<HostParticles> {
-    simulation.read_slots().map(|(discs, bounds)| HostParticles { discs: discs.into(), bounds: bounds.into() })
-}
-
-fn contacts(
-    simulation: &mut Simulation,
-    host_particles: &HostParticles,
-    space: &WorldSpace,
-) -> Result<Vec<ContactSide>> {
-    let centres: HashMap<u64, _> =
-        host_particles.iter().map(|(id, disc)| (id.into(), space.point(disc.position))).collect();
-    let mut contacts = Vec::new();
-    for contact in simulation.contact_forces()? {
-        let force = DVec2::from(contact.force).length();
-        for party in [contact.a, contact.b] {
-            if let Party::Particle(id) = party
-                && let Some(&centre) = centres.get(&id)
-            {
-                contacts.push(ContactSide { centre, point: space.image_near(contact.point.into(), centre), force });
-            }
-        }
-    }
-    Ok(contacts)
 }

@@ -60,13 +60,6 @@ pub(crate) fn pressure_palette() -> Palette {
     std::array::from_fn(|stop| colorous::VIRIDIS.eval_continuous(0.16 + 0.12 * stop as f64).into_array())
 }
 
-/// The colour at a fraction of the way along a palette.
-pub(crate) fn along(palette: &Palette, fraction: f64) -> Colour {
-    let place = fraction.clamp(0.0, 1.0) * (palette.len() - 1) as f64;
-    let stop = (place as usize).min(palette.len() - 2);
-    mix(palette[stop], palette[stop + 1], place - stop as f64)
-}
-
 /// The colour of a place in the unit square.
 pub(crate) fn by_place(place: DVec2) -> Colour {
     mix(mix(CORNERS[0], CORNERS[1], place.x), mix(CORNERS[2], CORNERS[3], place.x), place.y)

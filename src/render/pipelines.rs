@@ -2,15 +2,18 @@
 
 use std::mem::offset_of;
 
-use wgpu::VertexFormat::{Float32, Float32x2, Float32x3, Float32x4, Sint32x2, Uint32, Unorm8x4};
+use wgpu::PrimitiveTopology::{TriangleList, TriangleStrip};
+use wgpu::VertexFormat::{Float32, Float32x2, Float32x3, Float32x4, Sint32x2, Sint32x4, Uint32, Unorm8x4};
 use wgpu::VertexStepMode::{Instance, Vertex};
-use wgpu::{BlendState, PrimitiveTopology, TextureFormat, vertex_attr_array};
+use wgpu::{BlendOperation, BlendState, PrimitiveTopology, TextureFormat, VertexAttribute, vertex_attr_array};
 
 use super::lines::Stroke;
 use super::mesh::{MeshEdge, MeshVertex};
 use super::resources::bind;
 use super::sprites::Quad;
 use crate::backend::gpu::shaders;
+use crate::layout::broad::BvhNode;
+use crate::layout::draw::ContactSide;
 use crate::layout::features::Features;
 use crate::layout::particle::{Bound, Disc};
 
@@ -42,6 +45,46 @@ impl Pipeline {
     }
 }
 
+/// What a pipeline draws one instance for.
+#[derive(Clone, Copy)]
+pub(super) enum Instances {
+    /// A [`Disc`], a [`Bound`] and a word, from three buffers.
+    Particles,
+    Bounds,
+    Nodes,
+    Contacts,
+}
+
+impl Instances {
+    fn layouts(self) -> Vec<Option<wgpu::VertexBufferLayout<'static>>> {
+        const DISC: &[VertexAttribute] = &[
+            attribute(0, Sint32x2, offset_of!(Disc, position)),
+            attribute(1, Float32x2, offset_of!(Disc, velocity)),
+            attribute(2, Float32, offset_of!(Disc, rim)),
+            attribute(3, Float32, offset_of!(Disc, radius)),
+            attribute(4, Uint32, offset_of!(Disc, status)),
+        ];
+        const ID: &[VertexAttribute] = &[attribute(5, Uint32, offset_of!(Bound, id))];
+        const VALUE: &[VertexAttribute] = &[attribute(6, Uint32, 0)];
+        const BOUND: &[VertexAttribute] =
+            &[attribute(0, Sint32x2, offset_of!(Bound, centre)), attribute(1, Float32, offset_of!(Bound, reach))];
+        const NODE: &[VertexAttribute] = &[attribute(0, Sint32x4, offset_of!(BvhNode, aabb))];
+        const SIDE: &[VertexAttribute] = &[
+            attribute(0, Sint32x2, offset_of!(ContactSide, centre)),
+            attribute(1, Float32x2, offset_of!(ContactSide, arm)),
+            attribute(2, Float32, offset_of!(ContactSide, force)),
+        ];
+        match self {
+            Self::Particles => {
+                vec![layout::<Disc>(Instance, DISC), layout::<Bound>(Instance, ID), layout::<u32>(Instance, VALUE)]
+            }
+            Self::Bounds => vec![layout::<Bound>(Instance, BOUND)],
+            Self::Nodes => vec![layout::<BvhNode>(Instance, NODE)],
+            Self::Contacts => vec![layout::<ContactSide>(Instance, SIDE)],
+        }
+    }
+}
+
 /// Compiles pipelines that share one view uniform.
 pub(super) struct PipelineBuilder {
     pub device: wgpu::Device,
@@ -49,22 +92,14 @@ pub(super) struct PipelineBuilder {
 }
 
 impl PipelineBuilder {
-    /// Takes one [`Disc`] and one [`Bound`] for each instance.
     pub fn discs(&self) -> Pipeline {
-        let disc = [
-            attribute(0, Sint32x2, offset_of!(Disc, position)),
-            attribute(1, Float32x2, offset_of!(Disc, velocity)),
-            attribute(2, Float32, offset_of!(Disc, rim)),
-            attribute(3, Float32, offset_of!(Disc, radius)),
-            attribute(4, Uint32, offset_of!(Disc, status)),
-        ];
-        let bound = [attribute(5, Uint32, offset_of!(Bound, id))];
-        let one = wgpu::BlendFactor::One;
-        let add = wgpu::BlendComponent { src_factor: one, dst_factor: one, operation: wgpu::BlendOperation::Add };
-        let target =
-            wgpu::ColorTargetState { blend: Some(BlendState { color: add, alpha: add }), ..SUMS_FORMAT.into() };
-        let buffers = [layout::<Disc>(Instance, &disc), layout::<Bound>(Instance, &bound)];
-        self.pipeline(&module(&self.device, "draw/discs"), ["place", "cover"], &buffers, target)
+        let (module, target) = (&module(&self.device, "draw/discs"), blended(SUMS_FORMAT, BlendOperation::Add));
+        self.pipeline(module, ["place", "cover"], (TriangleStrip, &Instances::Particles.layouts()), target)
+    }
+
+    pub fn overlay(&self, vertex: &str, instances: Instances, format: TextureFormat) -> Pipeline {
+        let (module, target) = (&module(&self.device, "draw/overlays"), blended(format, BlendOperation::Max));
+        self.pipeline(module, [vertex, "cover"], (TriangleList, &instances.layouts()), target)
     }
 
     /// Halos, fills and edges.
@@ -78,20 +113,25 @@ impl PipelineBuilder {
         ];
         let (vertices, edges) = ([layout::<MeshVertex>(Vertex, &vertex)], [layout::<MeshEdge>(Instance, &edge)]);
         [
-            self.pipeline(module, ["place_halo", "halo"], &edges, over(FIGURES_FORMAT)),
-            self.pipeline(module, ["place_fill", "fill"], &vertices, over(FIGURES_FORMAT)),
-            self.pipeline(module, ["place_edge", "edge"], &edges, over(FIGURES_FORMAT)),
+            self.pipeline(module, ["place_halo", "halo"], (TriangleStrip, &edges), over(FIGURES_FORMAT)),
+            self.pipeline(module, ["place_fill", "fill"], (TriangleList, &vertices), over(FIGURES_FORMAT)),
+            self.pipeline(module, ["place_edge", "edge"], (TriangleStrip, &edges), over(FIGURES_FORMAT)),
         ]
     }
 
     pub fn sprites(&self) -> Pipeline {
         let quad = vertex_attr_array![0 => Float32x2, 1 => Float32x2, 2 => Float32x2];
         let buffers = [layout::<Quad>(Instance, &quad)];
-        self.pipeline(&module(&self.device, "draw/sprites"), ["place", "wear"], &buffers, over(FIGURES_FORMAT))
+        self.pipeline(
+            &module(&self.device, "draw/sprites"),
+            ["place", "wear"],
+            (TriangleStrip, &buffers),
+            over(FIGURES_FORMAT),
+        )
     }
 
     pub fn compose(&self, format: TextureFormat) -> Pipeline {
-        self.pipeline(&module(&self.device, "draw/compose"), ["place", "compose"], &[], format.into())
+        self.pipeline(&module(&self.device, "draw/compose"), ["place", "compose"], (TriangleStrip, &[]), format.into())
     }
 
     pub fn strokes(&self, format: TextureFormat) -> Pipeline {
@@ -103,7 +143,7 @@ impl PipelineBuilder {
         self.pipeline(
             &module(&self.device, "draw/strokes"),
             ["place", "cover"],
-            &[layout::<Stroke>(Instance, &stroke)],
+            (TriangleStrip, &[layout::<Stroke>(Instance, &stroke)]),
             over(format),
         )
     }
@@ -119,16 +159,13 @@ impl PipelineBuilder {
         })
     }
 
-    /// The topology is a triangle list if any buffer steps per vertex, and otherwise a triangle strip per instance.
     fn pipeline(
         &self,
         module: &wgpu::ShaderModule,
         [vertex, fragment]: [&str; 2],
-        buffers: &[Option<wgpu::VertexBufferLayout>],
+        (topology, buffers): (PrimitiveTopology, &[Option<wgpu::VertexBufferLayout>]),
         target: wgpu::ColorTargetState,
     ) -> Pipeline {
-        let listed = buffers.iter().flatten().any(|buffer| buffer.step_mode == Vertex);
-        let topology = if listed { PrimitiveTopology::TriangleList } else { PrimitiveTopology::TriangleStrip };
         let compilation_options = wgpu::PipelineCompilationOptions::default;
         let pipeline = self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(fragment),
@@ -156,17 +193,21 @@ impl PipelineBuilder {
     }
 }
 
-fn attribute(shader_location: u32, format: wgpu::VertexFormat, offset: usize) -> wgpu::VertexAttribute {
-    wgpu::VertexAttribute { shader_location, format, offset: offset as u64 }
+const fn attribute(shader_location: u32, format: wgpu::VertexFormat, offset: usize) -> VertexAttribute {
+    VertexAttribute { shader_location, format, offset: offset as u64 }
 }
 
-fn layout<T>(
-    step_mode: wgpu::VertexStepMode,
-    attributes: &[wgpu::VertexAttribute],
-) -> Option<wgpu::VertexBufferLayout<'_>> {
+fn layout<T>(step_mode: wgpu::VertexStepMode, attributes: &[VertexAttribute]) -> Option<wgpu::VertexBufferLayout<'_>> {
     Some(wgpu::VertexBufferLayout { array_stride: size_of::<T>() as u64, step_mode, attributes })
 }
 
 fn over(format: TextureFormat) -> wgpu::ColorTargetState {
     wgpu::ColorTargetState { blend: Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..format.into() }
+}
+
+/// A target whose result does not depend on the order of drawing.
+fn blended(format: TextureFormat, operation: BlendOperation) -> wgpu::ColorTargetState {
+    let blend =
+        wgpu::BlendComponent { src_factor: wgpu::BlendFactor::One, dst_factor: wgpu::BlendFactor::One, operation };
+    wgpu::ColorTargetState { blend: Some(BlendState { color: blend, alpha: blend }), ..format.into() }
 }

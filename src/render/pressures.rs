@@ -1,83 +1,166 @@
-//! For colouring: whether each particle collided in the last frame, and a running mean of the pressure on it.
-//!
-//! A resting contact shows in a particle's load. An impact leaves no trace in the state, so it is inferred from a
-//! change of velocity that gravity and the fields do not explain.
+//! The `pressure` and `colliding` colourings, on the device that draws. See `shaders/draw/pressures.wgsl`.
 
-use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use glam::{IVec2, Vec2};
-use rayon::prelude::*;
+use glam::Vec2;
+use wgpu::Buffer;
 
-use super::HostParticles;
-use super::palette::Tint;
+use super::pool::Buffers;
+use super::scale::Scale;
+use crate::backend::gpu::context::ComputeContext;
+use crate::backend::gpu::device::Gpu;
+use crate::backend::gpu::readback::{Receipt, STAMP_BYTES};
+use crate::backend::gpu::recorder::{Clock, Recorder};
+use crate::layout::arena::{FIELD_SAMPLE, HEADER_WORDS};
+use crate::layout::control::Plan;
+use crate::layout::draw::{PRESSURE_BIN_SHIFT, PRESSURE_BINS, PressureSample};
+use crate::layout::features::Features;
 use crate::layout::params::Params;
 use crate::layout::particle::Disc;
-use crate::world::field::acceleration;
+use crate::{Error, Result, Simulation};
 
-/// A frame's weight in the running mean. Impacts are rare, so a gas needs a longer average.
-const LOAD_WEIGHT: f32 = 0.4;
-const IMPACT_WEIGHT: f32 = 0.06;
+const HISTOGRAM_BYTES: u64 = 4 * PRESSURE_BINS as u64;
 
-/// One particle's last state and pressure, in the solver's units.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Sample {
-    id: u32,
-    position: IVec2,
-    velocity: Vec2,
-    pub colliding: bool,
-    /// The sum of the contact forces, divided by the circumference.
-    pub pressure: f32,
+/// The samples of one frame, and the table that finds them.
+struct Seen {
+    samples: Buffer,
+    table: Buffer,
+    slots: u32,
 }
 
-/// In order of id.
-#[derive(Default)]
-pub(super) struct ContactPressures(Vec<Sample>);
+pub(super) struct Pressures {
+    context: ComputeContext,
+    /// The grid fields' samples, and the arena that holds them.
+    fields: (Arc<[Vec2]>, Buffer),
+    /// The latest, and the spare.
+    seen: [Seen; 2],
+    /// The frame of the latest, if any.
+    frame: Option<u64>,
+    /// It comes back with the next frame's wait.
+    histogram: Option<Receipt>,
+    /// In N/m.
+    pub scale: Scale,
+}
 
-impl ContactPressures {
-    /// The pressures after one more frame, which lasted `frame_time`.
-    pub fn next(&self, host_particles: &HostParticles, params: &Params, frame_time: f32) -> Self {
-        let sample = |id: u32, disc: &Disc| {
-            let (load, per_rim) = (disc.load() * params.inv_h, disc.mass / (TAU * disc.radius));
-            let fresh = Sample {
-                id,
-                position: disc.position,
-                velocity: disc.velocity,
-                colliding: load > 0.0,
-                pressure: load * per_rim,
-            };
-            let Some(&Sample { position, velocity, pressure, .. }) = self.of(id) else { return fresh };
-            // The fields' acceleration is known only at the two ends of the path, so the difference is its uncertainty.
-            let field_dv = acceleration(params, &Disc { position, velocity, ..*disc }, frame_time) * frame_time;
-            let change = field_dv.distance(acceleration(params, &Disc { velocity, ..*disc }, 0.0) * frame_time);
-            let uncertainty = 2.0 * change + 0.02 * field_dv.length() + 1e-3 * velocity.length();
-            let unexplained = (disc.velocity - velocity - field_dv).length();
-            let impacts = if unexplained > uncertainty { unexplained / frame_time } else { 0.0 };
-            let (accel, weight) = if load > 0.0 { (load, LOAD_WEIGHT) } else { (impacts, IMPACT_WEIGHT) };
-            Sample { colliding: accel > 0.0, pressure: pressure + (accel * per_rim - pressure) * weight, ..fresh }
-        };
-        let present = host_particles.discs.par_iter().zip(&host_particles.bounds).filter(|(disc, _)| !disc.is_gone());
-        let mut pressures: Vec<_> = present.map(|(disc, bound)| sample(bound.id, disc)).collect();
-        pressures.par_sort_unstable_by_key(|sample| sample.id);
-        Self(pressures)
+impl Seen {
+    fn new(context: &ComputeContext, slots: u32) -> Result<Self> {
+        let table_bytes = HISTOGRAM_BYTES + 8 * u64::from(slots.next_power_of_two());
+        let samples = context.storage("pressures", size_of::<PressureSample>() as u64 * u64::from(slots))?;
+        Ok(Self { samples, table: context.storage("pressures", table_bytes)?, slots })
+    }
+}
+
+impl Pressures {
+    pub fn new(gpu: &Gpu) -> Result<Self> {
+        let context =
+            ComputeContext::new(gpu.clone(), Features { fields: true, grid_fields: true, ..Features::default() });
+        Ok(Self {
+            fields: (Arc::default(), arena_of(&context, &[])?),
+            seen: [Seen::new(&context, 0)?, Seen::new(&context, 0)?],
+            frame: None,
+            histogram: None,
+            scale: Scale::new(0.0, 0.0),
+            context,
+        })
     }
 
-    fn of(&self, id: u32) -> Option<&Sample> {
-        let in_place = self.0.get(id as usize).filter(|sample| sample.id == id);
-        in_place.or_else(|| self.0.binary_search_by_key(&id, |sample| sample.id).ok().map(|index| &self.0[index]))
+    /// Starts the running means again.
+    pub fn forget(&mut self) {
+        (self.frame, self.histogram) = (None, None);
     }
 
-    /// A tint for each slot.
-    pub fn tints(&self, host_particles: &HostParticles, tint: impl Fn(Sample) -> Tint + Sync) -> Arc<[Tint]> {
-        let pressures = host_particles.bounds.par_iter().map(|bound| self.of(bound.id).copied().unwrap_or_default());
-        pressures.map(&tint).collect::<Vec<_>>().into()
+    pub fn has_seen(&self, simulation: &Simulation) -> bool {
+        self.frame == Some(simulation.frame())
     }
 
-    /// The 90th percentile of the pressures above zero.
-    pub fn typical_pressure(&self) -> f32 {
-        let mut pressures: Vec<_> =
-            self.0.iter().map(|sample| sample.pressure).filter(|&pressure| pressure > 0.0).collect();
-        let rank = pressures.len() * 9 / 10;
-        if pressures.is_empty() { 0.0 } else { *pressures.select_nth_unstable_by(rank, f32::total_cmp).1 }
+    /// Takes in the latest frame, unless it already has, and writes each slot's pressure to its value.
+    pub fn fill(&mut self, simulation: &Simulation, buffers: &Buffers) -> Result<()> {
+        let most = self.context.max_bytes() / size_of::<Disc>() as u64;
+        if u64::from(buffers.count) > most {
+            return Err(Error::Input(format!(
+                "this adapter can colour at most {most} particles by pressure or collisions"
+            )));
+        }
+        let (frame, params) = (simulation.frame(), Params { count: buffers.count, ..simulation.frame_input().params });
+        let frames = self.frame.and_then(|last| frame.checked_sub(last));
+        let elapsed = frames.unwrap_or(1) as f64 / simulation.world().frame_rate;
+        self.context
+            .set_frame(&params, &Plan { horizon: (elapsed / simulation.units().time) as f32, ..Plan::default() });
+        if frames != Some(0) {
+            let last = self.histogram.take().filter(|_| frames.is_some());
+            let (histogram, unit) = (self.sample(simulation, buffers, frames.is_none())?, pressure_unit(simulation));
+            match (last, frames) {
+                (Some(last), _) => self.scale.follow(self.context.gpu.receive(last, typical)? * unit, elapsed),
+                (None, Some(_)) => {}
+                (None, None) => {
+                    self.scale = Scale::new(1e-9 * unit, self.context.gpu.receive(histogram, typical)? * unit);
+                    self.frame = Some(frame);
+                    return self.copy_to(buffers);
+                }
+            }
+            (self.frame, self.histogram) = (Some(frame), Some(histogram));
+        }
+        self.copy_to(buffers)
     }
+
+    /// Makes new samples from the latest, or from none. Returns the histogram of their pressures.
+    fn sample(&mut self, simulation: &Simulation, buffers: &Buffers, afresh: bool) -> Result<Receipt> {
+        let (context, samples) = (&self.context, simulation.frame_input().field_samples);
+        if !Arc::ptr_eq(&samples, &self.fields.0) && samples.len() + self.fields.0.len() > 0 {
+            self.fields = (samples.clone(), arena_of(context, &samples)?);
+        }
+        if self.seen[1].slots != buffers.count {
+            self.seen[1] = Seen::new(context, buffers.count)?;
+        }
+        self.seen.swap(0, 1);
+        let ([new, old], [kernel]) = (&self.seen, context.kernels("draw/pressures", ["sample_pressures"])?);
+        let (mut recorder, mut encoder) = (Recorder::new(context, Clock::Off), context.gpu.encoder());
+        encoder.clear_buffer(&new.table, 0, None);
+        if afresh {
+            encoder.clear_buffer(&old.table, 0, None);
+        }
+        let bound =
+            [&*buffers.discs, &buffers.bounds, &old.samples, &old.table, &self.fields.1, &new.samples, &new.table];
+        recorder.swap_encoder(&mut encoder);
+        recorder.run(&kernel, &bound, buffers.count);
+        recorder.swap_encoder(&mut encoder);
+        let staging = context.staging(HISTOGRAM_BYTES + STAMP_BYTES);
+        encoder.copy_buffer_to_buffer(&new.table, 0, &staging, 0, HISTOGRAM_BYTES);
+        Ok(context.gpu.send(encoder, &staging))
+    }
+
+    fn copy_to(&self, Buffers { discs, bounds, values, count, .. }: &Buffers) -> Result<()> {
+        let ([kernel], latest) = (self.context.kernels("draw/pressure_values", ["copy_pressures"])?, &self.seen[0]);
+        let mut recorder = Recorder::new(&self.context, Clock::Off);
+        recorder.run(&kernel, &[discs, bounds, &latest.samples, &latest.table, values], *count);
+        self.context.forget_bind_groups();
+        recorder.submit(&mut []).map(drop)
+    }
+}
+
+/// The solver's unit of pressure, in N/m.
+pub(super) fn pressure_unit(simulation: &Simulation) -> f64 {
+    simulation.units().mass / simulation.units().time.powi(2)
+}
+
+/// An arena that holds only the samples of grid fields.
+fn arena_of(context: &ComputeContext, samples: &[Vec2]) -> Result<Buffer> {
+    let mut words = vec![0; HEADER_WORDS];
+    words[FIELD_SAMPLE.header_word] = HEADER_WORDS as u32;
+    words.extend_from_slice(bytemuck::cast_slice(samples));
+    context.storage("grid fields", size_of_val(&words[..]) as u64).inspect(|arena| context.write(arena, &words))
+}
+
+/// The 90th percentile of a histogram's pressures, or zero if it is empty.
+fn typical(histogram: &[u8]) -> f64 {
+    let counts: Vec<u32> = bytemuck::pod_collect_to_vec(histogram);
+    let mut left = 0.9 * f64::from(counts.iter().sum::<u32>());
+    let edge = |bin: u32| f64::from(f32::from_bits(bin << PRESSURE_BIN_SHIFT));
+    for (bin, count) in (0..).zip(counts).map(|(bin, count)| (bin, f64::from(count))) {
+        if left < count {
+            return edge(bin) + (edge(bin + 1) - edge(bin)) * left / count;
+        }
+        left -= count;
+    }
+    0.0
 }

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glam::{BVec2, DVec2, IVec2};
 
+use super::HostParticles;
 use super::figure::Figure;
-use super::host_particles::{Discs, HostParticles};
+use super::overlay_data::Boxes;
 use super::palette::{Legend, Tint};
+use super::pool::Buffers;
 use crate::layout::particle::Disc;
 use crate::world::look::{Colouring, Overlay};
 use crate::world::units::Units;
@@ -69,8 +71,13 @@ impl WorldSpace {
 #[derive(Clone, Debug)]
 pub(crate) enum Tints {
     Speed,
+    /// A particle's own colour replaces a tint that is not opaque.
     ByKind(Arc<[Tint]>),
-    BySlot(Arc<[Tint]>),
+    /// The top of the scale is in the solver's units.
+    Pressure {
+        top: f32,
+    },
+    Colliding,
     /// Ids past the end of `tints` cycle through a palette, `band` ids to a cycle. With no band they are grey.
     ById {
         tints: Arc<[Tint]>,
@@ -81,19 +88,17 @@ pub(crate) enum Tints {
 impl Tints {
     pub fn colours(&self) -> Option<&Arc<[Tint]>> {
         match self {
-            Self::Speed => None,
-            Self::ByKind(tints) | Self::BySlot(tints) | Self::ById { tints, .. } => Some(tints),
+            Self::Speed | Self::Pressure { .. } | Self::Colliding => None,
+            Self::ByKind(tints) | Self::ById { tints, .. } => Some(tints),
         }
     }
 }
 
-/// One particle's side of a contact, in m and N.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct ContactSide {
-    pub centre: DVec2,
-    /// The contact point.
-    pub point: DVec2,
-    pub force: f64,
+/// Every particle.
+pub(crate) enum Discs {
+    /// These are uploaded only if they are drawn.
+    Host(Arc<HostParticles>),
+    Device(Buffers),
 }
 
 pub(crate) struct RenderState {
@@ -101,19 +106,23 @@ pub(crate) struct RenderState {
     /// Simulated seconds.
     pub time: f64,
     pub discs: Discs,
-    /// The particles on the host. Those of a GPU are fetched only when needed, so this may be of an earlier frame.
-    pub host_particles: Arc<HostParticles>,
+    /// At least the particles that were in focus.
+    pub in_focus: Arc<HostParticles>,
+    /// The latest random sample, which may be of an earlier frame.
+    pub sample: Arc<HostParticles>,
     pub colouring: Colouring,
     pub tints: Tints,
     pub legend: Legend,
     /// The top of the speed scale, in m/s.
     pub top_speed: f64,
+    /// The force that gets the widest line, in the solver's units.
+    pub top_force: f32,
     /// Every obstacle in order, and then the emitters.
     pub figures: Vec<Figure>,
     /// How many of the figures are obstacles.
     pub obstacles: usize,
     pub overlays: Vec<Overlay>,
-    /// For the overlays that need them: each side of each contact, and the corners of the broad phase's boxes.
-    pub contacts: Vec<ContactSide>,
-    pub boxes: Vec<[DVec2; 2]>,
+    /// For the overlays that need them.
+    pub contacts: Option<Arc<wgpu::Buffer>>,
+    pub boxes: Option<Boxes>,
 }

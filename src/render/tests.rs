@@ -1,13 +1,16 @@
 //! Renders small scenes, and measures the pixels in linear light.
 
 use std::f64::consts::PI;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use glam::{DVec2, UVec2};
 
 use super::figure::Figure;
 use super::palette::{Legend, MATERIAL_PALETTE, SPEED_PALETTE, opaque};
+use super::render_state::Discs;
 use super::*;
+use crate::backend::gpu::device::Gpu;
+use crate::geometry::Pose;
 use crate::layout::particle::{Bound, Disc};
 use crate::world::things::Obstacle;
 use crate::world::units::Units;
@@ -49,21 +52,23 @@ impl Fixture {
     /// Shows discs with their ids.
     fn show(&mut self, time: f64, discs: impl IntoIterator<Item = (u32, Disc)>) {
         let (bounds, discs) = discs.into_iter().map(|(id, disc)| (Bound { id, ..Bound::default() }, disc)).unzip();
-        let host_particles = Arc::new(HostParticles { discs, bounds });
+        let host_particles = Arc::new(HostParticles { discs, bounds, colours: Vec::new() });
         self.canvas.show(Arc::new(RenderState {
             space: self.space,
             time,
             discs: Discs::Host(host_particles.clone()),
-            host_particles,
+            in_focus: host_particles.clone(),
+            sample: host_particles,
             colouring: crate::world::look::Colouring::Speed,
             tints: self.tints.clone(),
             legend: Legend::Places,
             top_speed: 1.0,
+            top_force: 1.0,
             figures: self.figures.clone(),
             obstacles: self.figures.len(),
             overlays: Vec::new(),
-            contacts: Vec::new(),
-            boxes: Vec::new(),
+            contacts: None,
+            boxes: None,
         }));
     }
 
@@ -164,7 +169,7 @@ fn a_disc_on_a_seam_shows_on_both_sides_and_only_inside_the_world() {
 }
 
 #[test]
-fn colour_follows_the_speed_the_kind_the_slot_or_the_id() {
+fn colour_follows_the_speed_the_kind_or_the_id() {
     let mut fixture = Fixture::walled();
     let (resting, top_speed) = (fixture.disc([25.0, 25.0], 10.0), (1.0 / fixture.space.units.speed()) as f32);
     let moving = |share: f32| Disc { velocity: glam::Vec2::new(0.6, -0.8) * share * top_speed, ..resting };
@@ -174,7 +179,6 @@ fn colour_follows_the_speed_the_kind_the_slot_or_the_id() {
         (Tints::Speed, moving(3.0 / 7.0), SPEED_PALETTE[3]),
         (Tints::Speed, moving(50.0), SPEED_PALETTE[7]),
         (Tints::ByKind(colours.clone()), Disc { status: resting.status | 2, ..moving(1.0) }, MATERIAL_PALETTE[2]),
-        (Tints::BySlot(colours.clone()), resting, MATERIAL_PALETTE[0]),
         (Tints::ById { tints: colours, band: None }, resting, MATERIAL_PALETTE[5]),
     ] {
         fixture.tints = tints;
@@ -278,7 +282,7 @@ fn a_simulation_looks_the_same_on_the_cpu_on_the_device_that_draws_and_on_anothe
     let pictures = [None, Some(GPU.clone()), Some(Gpu::best().unwrap())].map(|device| {
         let mut simulation = crate::Simulation::on(&scene, Default::default(), device).unwrap();
         let mut observer = Observer::new(&GPU, &mut simulation, scene.look().clone()).unwrap();
-        let render_state = observer.render_state(&mut simulation, false).unwrap();
+        let render_state = observer.render_state(&mut simulation, &Default::default()).unwrap();
         let params = DrawParams::new(Camera::fit(&render_state.space, DVec2::ZERO, DVec2::splat(SIDE as f64)));
         canvas.show(render_state);
         canvas.take(&params).unwrap().into_flattened()
@@ -312,7 +316,7 @@ fn a_sprite_turns_with_its_body_or_with_its_heading_and_wraps() {
         let (mut observer, mut fixture) =
             (Observer::new(&GPU, &mut simulation, Default::default()).unwrap(), Fixture::walled());
         (0..60).for_each(|_| simulation.step().unwrap());
-        fixture.canvas.show(observer.render_state(&mut simulation, false).unwrap());
+        fixture.canvas.show(observer.render_state(&mut simulation, &Default::default()).unwrap());
         let pixels = fixture.canvas.take(&fixture.params).unwrap();
         assert_eq!([4, 45].map(|row| pixels[row * SIDE + 25]), expected);
         assert!(pixels.chunks(SIDE).all(|row| row[25][1] < 30), "a transparent pixel's colour shows");

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, UVec2, UVec4, Vec4};
 
-use super::palette::SPEED_PALETTE;
+use super::palette::{COLLIDING, FREE, SPEED_PALETTE, pressure_palette};
 use super::{DrawParams, RenderState, Tints};
-use crate::layout::draw::{EdgeStyle, TintBy, View};
+use crate::layout::draw::{ARROW_ROOM, EdgeStyle, TintBy, View};
 use crate::world::Edge;
 use crate::world::look::Overlay;
 
@@ -16,6 +16,7 @@ const SPIN_FRAMES: f64 = 15.0;
 impl View {
     pub fn new(
         render_state: &RenderState,
+        has_colours: bool,
         params: &DrawParams,
         target_size: UVec2,
         format: wgpu::TextureFormat,
@@ -28,16 +29,32 @@ impl View {
             let pixel = camera.pixel_of(units.origin + offset).round();
             pixel.clamp(DVec2::splat(-OFF_SCREEN), target_size + OFF_SCREEN).as_vec2()
         };
-        let (tint_by, band) = match render_state.tints {
-            Tints::Speed => (TintBy::Speed, 0.0),
-            Tints::ByKind(_) => (TintBy::Kind, 0.0),
-            Tints::BySlot(_) => (TintBy::Slot, 0.0),
-            Tints::ById { band, .. } => (TintBy::Id, band.unwrap_or(0.0)),
+        let (mut palette, mut band, mut top_pressure) = (SPEED_PALETTE, None, 1.0);
+        let tint_by = match render_state.tints {
+            Tints::Speed => TintBy::Speed,
+            Tints::ByKind(_) if has_colours => TintBy::Own,
+            Tints::ByKind(_) => TintBy::Kind,
+            Tints::Pressure { top } => {
+                (palette, top_pressure) = (pressure_palette(), top);
+                TintBy::Pressure
+            }
+            Tints::Colliding => {
+                [palette[0], palette[palette.len() - 1]] = [FREE, COLLIDING];
+                TintBy::Colliding
+            }
+            Tints::ById { band: ids, .. } => {
+                band = ids;
+                TintBy::Id
+            }
         };
+        let (top_speed, pixels_per_length) = (render_state.top_speed / units.speed(), camera.scale * units.length);
+        let radii = render_state.sample.iter().map(|(_, disc)| f64::from(disc.radius));
+        let mean_radius = radii.sum::<f64>() / render_state.sample.discs.len().max(1) as f64;
+        let top_arrow = f64::max(4.0 * mean_radius * pixels_per_length, 1.8 * f64::from(ARROW_ROOM));
         let spin_time =
             if render_state.overlays.contains(&Overlay::Spin) { SPIN_FRAMES * space.frame_time } else { 0.0 };
         Self {
-            palette: SPEED_PALETTE.map(|[r, g, b]| Vec4::new(r.into(), g.into(), b.into(), 255.0) / 255.0),
+            palette: palette.map(|[r, g, b]| Vec4::new(r.into(), g.into(), b.into(), 255.0) / 255.0),
             box_low: corner(space.size.with_x(0.0)),
             box_high: corner(space.size.with_y(0.0)),
             anchor,
@@ -51,11 +68,14 @@ impl View {
                 Edge::Periodic => EdgeStyle::Periodic as u32,
             })),
             pixels_per_step: (camera.scale * units.lattice) as f32,
-            pixels_per_length: (camera.scale * units.length) as f32,
-            top_speed: (render_state.top_speed / units.speed()) as f32,
+            pixels_per_length: pixels_per_length as f32,
+            top_speed: top_speed as f32,
+            top_pressure,
+            top_force: render_state.top_force,
+            arrow_scale: (top_arrow / top_speed) as f32,
             tint_by: tint_by as u32,
             tint_count: render_state.tints.colours().map_or(0, |colours| colours.len() as u32),
-            band: band as f32,
+            band: band.unwrap_or(0.0) as f32,
             // Dim the particles so that overlays stand out.
             brightness: if render_state.overlays.is_empty() { 1.0 } else { 0.33 },
             lag_fraction: 0.0,

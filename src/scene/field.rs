@@ -2,14 +2,14 @@
 
 use glam::DVec2;
 
-use super::node::Node;
+use super::node::{Node, Value};
 use super::shape;
 use crate::Result;
 use crate::common::bounds::Bounds;
 use crate::layout::params::MAX_FIELDS;
 use crate::world::{Field, FieldKind, Region};
 
-const KEYS: [&str; 6] = ["region", "attractor", "vortex", "wind", "drag", "seek"];
+const KEYS: [&str; 7] = ["region", "attractor", "vortex", "wind", "drag", "seek", "grid"];
 
 pub(super) fn read_all(root: &Node) -> Result<Vec<Field>> {
     root.sections_up_to("field", MAX_FIELDS)?.iter().map(read).collect()
@@ -40,9 +40,21 @@ fn read(section: &Node) -> Result<Field> {
                 softening: node.require("softening")?.number(Bounds::POSITIVE)?,
             }
         }
+        ("grid", node) => grid(node)?,
         (_, drag) => FieldKind::Wind { velocity: DVec2::ZERO, rate: drag.number(Bounds::NOT_NEGATIVE)? },
     };
     Ok(Field { kind, region: section.optional("region", region)? })
+}
+
+fn grid(node: &Node) -> Result<FieldKind> {
+    node.allow_keys(&["columns", "values", "rate"])?;
+    let list = node.require("values")?;
+    let values = match &list.value {
+        Value::Samples(samples) => samples.clone(),
+        _ => list.items("a list of [x, y]")?.iter().map(Node::vector).collect::<Result<_>>()?,
+    };
+    let columns = node.require("columns")?.whole(2..=u32::MAX.into())? as usize;
+    Ok(FieldKind::Grid { columns, values, rate: node.optional("rate", |rate| rate.number(Bounds::NOT_NEGATIVE))? })
 }
 
 fn region(node: &Node) -> Result<Region> {

@@ -1,5 +1,9 @@
 //! Scenes built in code. They become the same tree as a file does, so one reader checks both.
 
+use std::sync::Arc;
+
+use glam::DVec2;
+
 use super::node::{Node, Value};
 use super::overrides::descend;
 use super::parse::{check_depth, child_path};
@@ -46,6 +50,7 @@ enum Content {
     Flag(bool),
     Text(String),
     Shape(Shape),
+    Samples(Arc<[DVec2]>),
     List(Vec<Setting>),
     Table(Keys),
 }
@@ -75,6 +80,11 @@ impl Keys {
 }
 
 impl Setting {
+    /// The `values` of a field's `grid`. A list of pairs means the same, and takes far longer to read if it is long.
+    pub fn samples(values: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        Self(Content::Samples(values.into_iter().map(DVec2::from).collect()))
+    }
+
     fn into_node(self, path: String, depth: usize, place: &Place) -> Result<Node> {
         check_depth(depth, place)?;
         let mut node = Node { path, place: place.clone(), value: Value::Table(Vec::new()) };
@@ -84,6 +94,7 @@ impl Setting {
             Content::Flag(flag) => Value::Flag(flag),
             Content::Text(text) => Value::Text(text),
             Content::Shape(shape) => Value::Shape(shape),
+            Content::Samples(samples) => Value::Samples(samples),
             Content::List(items) => {
                 let item = |(index, item): (_, Self)| item.into_node(child_path(&node.path, index), depth + 1, place);
                 Value::List(items.into_iter().enumerate().map(item).collect::<Result<_>>()?)

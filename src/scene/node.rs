@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::DVec2;
 
@@ -34,8 +35,9 @@ pub(super) enum Value {
     List(Vec<Node>),
     /// In the order of the file.
     Table(Vec<(String, Node)>),
-    /// Only in a scene that is built in code.
+    /// These two are only in a scene that is built in code.
     Shape(Shape),
+    Samples(Arc<[DVec2]>),
     /// A file of particles that has been read already, to fit a world round it.
     Import(PathBuf, Import),
 }
@@ -60,6 +62,7 @@ impl Node {
             Value::List(items) => format!("a list of {}", items.len()),
             Value::Table(_) => "a table".into(),
             Value::Shape(_) => "a shape".into(),
+            Value::Samples(_) => "the samples of a grid".into(),
             Value::Import(..) => "a file of particles".into(),
         };
         self.error(format!("must be {wanted}, not {found}"))

@@ -6,6 +6,7 @@ use glam::DVec3;
 
 use super::shape::Shapes;
 use super::{Keys, emitter, field, obstacle};
+use crate::world::look::Look;
 use crate::world::things::{Emitter, Obstacle};
 use crate::world::{Field, World};
 use crate::{Error, Result};
@@ -13,6 +14,11 @@ use crate::{Error, Result};
 pub(crate) fn fields(sections: impl IntoIterator<Item = Keys>) -> Result<Vec<Field>> {
     let keys = sections.into_iter().fold(Keys::new(), |keys, section| keys.push("field", section));
     field::read_all(&keys.into_root("set_fields")?)
+}
+
+/// From the keys of a `[view]`.
+pub(crate) fn look(view: Keys) -> Result<Look> {
+    Look::read(&Keys::new().set("view", view).into_root("set_look")?)
 }
 
 /// Adds obstacles, sinks, bodies and emitters to a world that has run for `time` s, and whose smallest particle has

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec3Swizzles};
 
-use super::Simulation;
+use super::{BodyId, Simulation};
 use crate::layout::bodies::{BodyConstants, BodyState, DragTarget, IRRESISTIBLE, top_speed};
 use crate::layout::colliders::GONE;
 use crate::planner::Speeds;
@@ -168,47 +168,61 @@ impl Simulation {
     }
 
     /// Sets the position, angle, velocity and spin of some bodies. A hinged body takes only the angle and the spin.
-    /// This rewrites the whole state.
+    /// To move one costs about half a frame, and to change only its motion next to nothing.
     ///
     /// # Errors
     /// [`Error::Input`] if one is not a body, has been removed, or would be outside the world, its stops or the speed
     /// limit; or as for [`step`](Self::step).
     pub fn set_bodies(&mut self, bodies: &[RigidBody]) -> Result<()> {
-        let indices = bodies.iter().map(|body| self.body_index(body.obstacle)).collect::<Result<Vec<_>>>()?;
-        let tables = self.tables.clone();
-        self.edit_if_changed(|run, _| {
-            let before = run.totals.bodies.clone();
-            for (index, wanted) in indices.into_iter().zip(bodies) {
-                let (constants, obstacle) = (&tables.bodies.constants[index], &run.world.obstacles[wanted.obstacle]);
-                let (position, velocity) = if constants.inv_mass > 0.0 {
-                    (wanted.position.into(), wanted.velocity.into())
-                } else {
-                    (obstacle.pivot, DVec2::ZERO)
-                };
-                let spin = if constants.inv_inertia > 0.0 { wanted.spin } else { 0.0 };
-                let within_stops = (constants.stops.x..=constants.stops.y).contains(&(wanted.angle as f32))
-                    && wanted.angle.abs() < 1e9;
-                let fault = limits::body_fault(&run.world, obstacle, position, velocity.extend(spin));
-                if let Some(fault) = fault.or((!within_stops).then(|| "would be past its stops".into())) {
-                    return Err(Error::Input(format!("body {} {fault}", wanted.obstacle)));
-                }
-                let (old, new) = (
-                    run.totals.bodies[index],
-                    BodyState::new(&run.world, &run.units, (position, wanted.angle), (velocity, spin)),
-                );
-                let stays = (new.position, new.angle) == (old.position, old.angle);
-                Arc::make_mut(&mut run.totals.bodies)[index] =
-                    BodyState { status: if stays { old.status } else { new.status }, ..new };
-            }
-            Ok(run.totals.bodies != before)
-        })
+        self.finish()?;
+        let (mut states, mut has_moved) = (self.run.totals.bodies.to_vec(), false);
+        for wanted in bodies {
+            let index = self.body_index(wanted.obstacle)?;
+            let (old, new) = (self.run.totals.bodies[index], self.state_of(index, wanted)?);
+            let stays = (new.position, new.angle, new.laps) == (old.position, old.angle, old.laps);
+            states[index] = BodyState { status: if stays { old.status } else { new.status }, ..new };
+            has_moved |= !stays;
+        }
+        if has_moved {
+            return self.edit_things(|run| {
+                run.totals.bodies = states.into();
+                Ok(true)
+            });
+        }
+        if states != *self.run.totals.bodies {
+            self.backend.set_bodies(&states).inspect_err(|_| self.broken = true)?;
+            self.run.totals.bodies = states.into();
+            self.run.amend_report(self.options.measure, |_| ());
+            self.wake();
+        }
+        Ok(())
     }
 
-    /// Gives a body an impulse, in N·s, at a point of the world. This rewrites the whole state.
+    fn state_of(&self, index: usize, wanted: &RigidBody) -> Result<BodyState> {
+        let (Run { world, units, totals, .. }, constants) = (&self.run, &self.tables.bodies.constants[index]);
+        let obstacle = &world.obstacles[wanted.obstacle];
+        let (position, velocity) = if constants.inv_mass > 0.0 {
+            (wanted.position.into(), wanted.velocity.into())
+        } else {
+            (obstacle.pivot, DVec2::ZERO)
+        };
+        let spin = if constants.inv_inertia > 0.0 { wanted.spin } else { 0.0 };
+        // A body that rests on a stop may be a little past it.
+        let within_stops = wanted.angle == totals.bodies[index].radians()
+            || ((constants.stops.x..=constants.stops.y).contains(&(wanted.angle as f32)) && wanted.angle.abs() < 1e9);
+        let fault = limits::body_fault(world, obstacle, position, velocity.extend(spin));
+        match fault.or((!within_stops).then(|| "would be past its stops".into())) {
+            Some(fault) => Err(Error::Input(format!("body {} {fault}", wanted.obstacle))),
+            None => Ok(BodyState::new(world, units, (position, wanted.angle), (velocity, spin))),
+        }
+    }
+
+    /// Gives a body an impulse, in N·s, at a point of the world.
     ///
     /// # Errors
     /// As for [`set_bodies`](Self::set_bodies).
-    pub fn push_body(&mut self, obstacle: usize, impulse: [f64; 2], point: [f64; 2]) -> Result<()> {
+    pub fn push_body(&mut self, body: BodyId, impulse: [f64; 2], point: [f64; 2]) -> Result<()> {
+        let obstacle = body.obstacle();
         self.finish()?;
         let index = self.body_index(obstacle)?;
         let mut body = self.bodies()?.into_iter().find(|body| body.obstacle == obstacle).expect("the body is present");
@@ -258,7 +272,7 @@ impl Simulation {
         self.run.drags.keys().copied().collect()
     }
 
-    fn body_index(&mut self, obstacle: usize) -> Result<usize> {
+    pub(super) fn body_index(&mut self, obstacle: usize) -> Result<usize> {
         self.present_obstacle(obstacle)?;
         self.tables.bodies.index_of(obstacle).ok_or_else(|| Error::Input(format!("obstacle {obstacle} is not a body")))
     }

@@ -8,18 +8,18 @@ use super::event_log::party_of;
 use super::renumber::Renumbering;
 use crate::layout::bodies::BodyContact;
 use crate::layout::colliders::GONE;
-use crate::layout::lists::{Entry, PRIMITIVE, WALL};
+use crate::layout::lists::{Entry, PAST_IDS, PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::layout::stats::Counter;
 use crate::planner::SceneStats;
+use crate::planner::frame::FrameResult;
 use crate::planner::makeup::Makeup;
 use crate::planner::run::{Report, Run};
 use crate::world::state::State;
 use crate::world::tables::SceneTables;
 use crate::world::tables::kinds::Kind;
-use crate::world::view::key_of;
 use crate::world::{World, limits};
-use crate::{Error, Party, Result};
+use crate::{Error, Event, Party, Result};
 
 impl Simulation {
     /// Changes the world: its materials, fields, rules and emitters, and its obstacles. Lists may grow but not shrink,
@@ -50,45 +50,55 @@ impl Simulation {
             return Ok(());
         }
         let (world, units) = (run.world.clone(), run.units);
-        let masses = state
-            .discs
-            .iter()
-            .map(|disc| f64::from(disc.mass) * units.mass)
-            .chain(world.extreme_spawns().map(|spawn| spawn.mass));
-        let masses = masses.map(|mass| (mass, mass)).reduce(|(low, high), (mass, _)| (low.min(mass), high.max(mass)));
+        let masses = run.mass_range(state.discs.iter().map(|disc| disc.mass));
         run.planner.scene_stats = SceneStats::of(&world, &units, &Params::of(&world, &units), &state.discs, masses);
         run.makeup = Some(Makeup::of(&state.discs));
         run.planner.stiffness_chooser.keeps_overlap |= world.max_overlap < self.run.world.max_overlap;
         let same_world = Arc::ptr_eq(&world, &self.run.world);
-        let min_radius = masses.map(|_| run.planner.scene_stats.min_radius * units.length);
-        limits::check_edit(&world, masses, min_radius).map_err(|violation| Error::Input(violation.message))?;
+        run.check_limits(masses)?;
         if !same_world {
             run.update_collider_kinds(&self.run.world)?;
         }
         let prepared =
             if same_world && run.kinds.0.len() == self.run.kinds.0.len() { self.prepared() } else { run.prepare()? };
         if !same_world {
-            Renumbering::new([&self.run.world, &world], [&self.tables, &prepared.tables], &run)
-                .apply(&mut run, &mut state);
+            let renumbering = Renumbering::new([&self.run.world, &world], [&self.tables, &prepared.tables], &run);
+            renumbering.in_lists(&mut state);
+            renumbering.in_body_contacts(&mut run);
         }
         let surviving = self.event_log.is_some().then(|| active_pairs(&state, &prepared.tables, &run.body_contacts));
 
-        let impacts =
-            [Counter::Impacts, Counter::NotableImpacts].map(|counter| (counter, self.latest_stats().get(counter)));
-        let mut result = self.reload(run, state, self.spare_slots(), Some(prepared))?;
-        // Plan the next frames from the edited state, but with the impact counts from before the edit.
-        impacts.into_iter().for_each(|(counter, count)| result.stats.words[counter as usize] = count as i64);
+        let result = self.reload(run, state, self.spare_slots(), Some(prepared))?;
+        self.end_edit(result, |begin| surviving.as_ref().is_some_and(|pairs| pairs.contains(&(begin.a, begin.b))));
+        Ok(())
+    }
+
+    /// Plans the next frames from `result`, which is of the edited state, and ends the contacts that have not lasted.
+    pub(super) fn end_edit(&mut self, mut result: FrameResult, lasts: impl Fn(&Event) -> bool) {
+        // Nothing moved in the edit, so keep the impact counts from before it.
+        for counter in [Counter::Impacts, Counter::NotableImpacts] {
+            result.stats.words[counter as usize] = self.latest_stats().get(counter) as i64;
+        }
         self.run.reports = [Report { result, totals: self.run.totals.clone(), measured: self.options.measure }].into();
         self.wake();
         let time = self.time();
-        if let Some((event_log, surviving)) = self.event_log.as_mut().zip(surviving) {
-            event_log.end_unless(time, |begin| surviving.contains(&(begin.a, begin.b)));
-        }
-        Ok(())
+        self.event_log.iter_mut().for_each(|event_log| event_log.end_unless(time, &lasts));
     }
 }
 
 impl Run {
+    /// The least and the greatest mass in kg, of some in the solver's units and of those that emitters can make.
+    pub(super) fn mass_range(&self, masses: impl Iterator<Item = f32>) -> Option<(f64, f64)> {
+        let spawns = self.world.extreme_spawns().map(|spawn| spawn.mass);
+        let masses = masses.map(|mass| f64::from(mass) * self.units.mass).chain(spawns);
+        masses.map(|mass| (mass, mass)).reduce(|(low, high), (mass, _)| (low.min(mass), high.max(mass)))
+    }
+
+    pub(super) fn check_limits(&self, masses: Option<(f64, f64)>) -> Result<()> {
+        let min_radius = masses.map(|_| self.planner.scene_stats.min_radius * self.units.length);
+        limits::check_edit(&self.world, masses, min_radius).map_err(|violation| Error::Input(violation.message))
+    }
+
     /// Gives a new kind to each obstacle whose material, layers or colour an edit has changed.
     fn update_collider_kinds(&mut self, before: &World) -> Result<()> {
         for (index, (old, new)) in before.obstacles.iter().zip(&self.world.obstacles).enumerate() {
@@ -114,17 +124,33 @@ impl State {
 
 fn active_pairs(state: &State, tables: &SceneTables, body_contacts: &[Vec<BodyContact>]) -> HashSet<(Party, Party)> {
     let party = |neighbour: u32| match neighbour {
-        PRIMITIVE..WALL => Party::Obstacle(tables.primitives[(neighbour - PRIMITIVE) as usize].collider as usize),
-        _ => party_of(key_of(&state.bounds, neighbour)),
+        ..PRIMITIVE => Party::Particle(state.bounds[neighbour as usize].id.into()),
+        _ => boundary_party(tables, neighbour),
     };
     let mut pairs = HashSet::new();
     for slot in 0..state.discs.len() {
         let active = state.lists.of(slot).iter().filter(|entry| entry.active != 0);
         pairs.extend(active.map(|entry| (party(slot as u32), party(entry.neighbour))));
     }
-    for (constants, contacts) in tables.bodies.constants.iter().zip(body_contacts) {
-        let body = Party::Obstacle(constants.collider as usize);
-        pairs.extend(contacts.iter().map(|contact| (body.min(party(contact.key)), body.max(party(contact.key)))));
-    }
+    pairs.extend(body_pairs(tables, body_contacts));
     pairs
+}
+
+/// The party that a primitive or a wall of a list belongs to.
+pub(super) fn boundary_party(tables: &SceneTables, neighbour: u32) -> Party {
+    match neighbour {
+        PRIMITIVE..WALL => Party::Obstacle(tables.primitives[(neighbour - PRIMITIVE) as usize].collider as usize),
+        wall => party_of(wall | PAST_IDS),
+    }
+}
+
+/// The two parties of each contact that a body owns, in order.
+pub(super) fn body_pairs(tables: &SceneTables, contacts: &[Vec<BodyContact>]) -> impl Iterator<Item = (Party, Party)> {
+    tables.bodies.constants.iter().zip(contacts).flat_map(move |(constants, contacts)| {
+        let body = Party::Obstacle(constants.collider as usize);
+        contacts
+            .iter()
+            .map(|contact| boundary_party(tables, contact.key))
+            .map(move |other| (body.min(other), body.max(other)))
+    })
 }

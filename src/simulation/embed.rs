@@ -84,6 +84,10 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] if the last recorded frame has not been reported as submitted; or as for [`step`](Self::step).
     pub fn record_step(&mut self, encoder: &mut wgpu::CommandEncoder) -> Result<()> {
+        if self.gpu().is_some() {
+            // A clock would wait for work that has yet to be submitted.
+            self.time_stages(false)?;
+        }
         self.step_in(Some(encoder))
     }
 

@@ -5,24 +5,25 @@ use std::any::Any;
 use super::Simulation;
 use crate::backend::Slots;
 use crate::backend::gpu::GpuBackend;
-use crate::backend::gpu::device::Gpu;
 use crate::backend::report::{Profile, Trace};
 use crate::layout::bodies::BodyContact;
+use crate::layout::columns::COLOUR;
 use crate::layout::particle::Disc;
 use crate::layout::stats::{Counter, FrameStats};
 use crate::planner::frame::FrameInput;
 use crate::planner::overlap_watch::Cause;
+use crate::planner::run::Run;
 use crate::world::World;
+use crate::world::look::Look;
 use crate::world::tables::kinds::Kind;
 use crate::world::units::Units;
 use crate::{Particle, Result};
 
-/// The GPU buffers that hold the particles and their bounds.
-pub(crate) struct OnDevice<'a> {
-    pub gpu: &'a Gpu,
-    pub discs: &'a wgpu::Buffer,
-    pub bounds: &'a wgpu::Buffer,
-    pub count: u32,
+impl Run {
+    #[inline]
+    pub(super) fn particle(&self, disc: &Disc, id: u32) -> Particle {
+        Particle { material: self.kinds.0[disc.kind()].material.unwrap_or(0), ..self.units.particle(id as usize, disc) }
+    }
 }
 
 impl Simulation {
@@ -34,7 +35,7 @@ impl Simulation {
     /// the run in the middle of a frame, so only further traces may follow.
     pub(crate) fn trace(&mut self, frame: &FrameInput, substep: u32) -> Result<Trace> {
         // With a horizon of zero, neither back end has cause to change the plan, so their lists must match.
-        let mut frame = FrameInput { spawns: None, ..frame.clone() };
+        let mut frame = FrameInput { spawns: None, selection: None, ..frame.clone() };
         (frame.plan.horizon, frame.params.count) = (0.0, self.run.planner.params.count);
         self.backend.trace(&frame, substep)
     }
@@ -65,10 +66,7 @@ impl Simulation {
     }
 
     pub(crate) fn particle(&self, disc: &Disc, id: u32) -> Particle {
-        Particle {
-            material: self.kinds()[disc.kind()].material.unwrap_or(0),
-            ..self.run.units.particle(id as usize, disc)
-        }
+        self.run.particle(disc, id)
     }
 
     pub(crate) fn latest_stats(&self) -> &FrameStats {
@@ -90,6 +88,25 @@ impl Simulation {
         bin.map_or(0.0, |bin| FrameStats::speed_at(bin + 1) * self.run.units.speed())
     }
 
+    /// The radius of all but a few large particles, in m.
+    pub(crate) fn ordinary_radius(&self) -> f64 {
+        self.run.planner.scene_stats.ordinary_radius * self.run.units.length
+    }
+
+    /// How the scene asks to be drawn.
+    pub(crate) fn look(&self) -> &Look {
+        &self.run.look
+    }
+
+    /// Each slot's own colour, if any particle has had one. No frame may be queued, and a GPU reads its whole state.
+    pub(crate) fn read_colours(&self) -> Result<Vec<u32>> {
+        let mut colours = Vec::new();
+        if self.backend.column_names().contains(&COLOUR) {
+            self.backend.read_state(&mut |view| colours.clone_from(&view.columns[COLOUR]))?;
+        }
+        Ok(colours)
+    }
+
     pub(crate) fn units(&self) -> Units {
         self.run.units
     }
@@ -108,9 +125,9 @@ impl Simulation {
         (&mut *self.backend as &mut dyn Any).downcast_mut()
     }
 
-    pub(crate) fn slots_on_device(&self) -> Option<OnDevice<'_>> {
-        let (gpu, count) = (self.gpu()?, self.run.planner.params.count);
-        Some(OnDevice { gpu: &gpu.context.gpu, discs: gpu.discs(), bounds: gpu.bounds(), count })
+    /// How many slots the back end has, some of which are empty.
+    pub(crate) fn slots(&self) -> u32 {
+        self.run.planner.params.count
     }
 
     /// The memory that grows with the scene: the device's on a GPU.
@@ -118,8 +135,8 @@ impl Simulation {
         self.backend.bytes()
     }
 
-    /// Starts or stops timing the stages, which slows a GPU. Returns the clock's name.
-    pub(crate) fn time_stages(&mut self, on: bool) -> Result<&'static str> {
+    /// Like [`time_stages`](Self::time_stages), and returns the clock's name.
+    pub(crate) fn set_clock(&mut self, on: bool) -> Result<&'static str> {
         self.backend.time_stages(on)
     }
 

@@ -3,19 +3,22 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use glam::UVec4;
+
 use super::Simulation;
 use super::event_log::EventLog;
+use super::later::Questions;
 use crate::backend::{Backend, Setup};
 use crate::layout::colliders::SENSOR_BOX;
-use crate::layout::columns::COLUMNS;
+use crate::layout::columns::solver_bits;
 use crate::layout::events::{SUBJECT_COLLIDERS, SUBJECT_PARTICLES, SUBJECT_WALLS};
 use crate::layout::features::Features;
 use crate::layout::lists::{PRIMITIVE, WALL};
-use crate::layout::params::{CLASS_BITS, NO_MATERIAL, Params};
+use crate::layout::params::{CLASS_BITS, CLASS_VECTORS, NO_MATERIAL, Params};
 use crate::layout::particle::Disc;
 use crate::layout::solver::PINNING_RATIO;
 use crate::layout::stats::{Counter, FIRST_SUM, FrameStats};
-use crate::planner::frame::{FrameInput, FrameResult};
+use crate::planner::frame::{FrameInput, FrameResult, SolverState};
 use crate::planner::machines::MachinePaths;
 use crate::planner::run::{Prepared, Report, Run};
 use crate::world::limits::MAX_PARTICLES;
@@ -29,14 +32,29 @@ use crate::{Error, Event, Options, Result};
 const RELEASE_GAP: f64 = 0.02;
 
 impl Run {
+    /// Gives each new body a list of contacts.
+    pub(super) fn solver_state(&mut self, tables: &SceneTables) -> SolverState {
+        let mut body_contacts = self.body_contacts.to_vec();
+        body_contacts.resize(tables.bodies.constants.len(), Vec::new());
+        self.body_contacts = body_contacts.clone().into();
+        self.totals.solver_state(body_contacts)
+    }
+
     /// The constants of every frame.
-    fn params(&self, tables: &SceneTables, options: &Options, discs: &[Disc]) -> Params {
+    pub(super) fn params(
+        &self,
+        tables: &SceneTables,
+        options: &Options,
+        count: u32,
+        classes: [UVec4; CLASS_VECTORS],
+    ) -> Params {
         let (surfaces, scene_stats) = (&tables.surfaces, &self.planner.scene_stats);
         let plain = |material| self.kinds.0.iter().position(|kind| *kind == Kind::plain(material));
         let mean_mass = scene_stats.total_over_min_mass / scene_stats.count.max(1.0);
-        let classes = classes::of(&self.world, surfaces, discs);
+        let has_ghosts = surfaces.iter().any(|mine| surfaces.iter().any(|theirs| !mine.collides_with(theirs)));
         Params {
-            count: discs.len() as u32,
+            count,
+            flags: tables.packed_flags(),
             classes,
             class_bits: if classes == Params::default().classes { 0 } else { CLASS_BITS },
             // The margin allows for the rounding of masses.
@@ -44,7 +62,7 @@ impl Run {
             speck_mass: scene_stats.specks.map_or(0.0, |specks| specks.mass as f32),
             measure: options.measure.into(),
             wall_material: self.world.wall_material.and_then(plain).map_or(NO_MATERIAL, |kind| kind as u32),
-            filtered: surfaces.iter().any(|mine| surfaces.iter().any(|theirs| !mine.collides_with(theirs))).into(),
+            filtered: (has_ghosts || !tables.flags.is_empty()).into(),
             event_subjects: if options.events.is_some() {
                 SUBJECT_PARTICLES | SUBJECT_COLLIDERS | SUBJECT_WALLS
             } else {
@@ -71,8 +89,11 @@ impl Simulation {
     ) -> Result<Self> {
         options.events.and_then(|filter| filter.layers).transpose().map_err(StrayLayer::error)?;
         let Prepared { tables, spawner } = prepared.map_or_else(|| run.prepare(), Ok)?;
-        let params = run.params(&tables, &options, &state.discs);
+        let classes = classes::of(&run.world, &tables.surfaces, &state.discs);
+        let params = run.params(&tables, &options, state.discs.len() as u32, classes);
         run.planner.adopt(params, &run.world);
+        run.planner.force_peak = options.force.as_ref().map_or(0.0, |force| force.peak / run.units.acceleration());
+        run.sample_fields();
         for entry in &mut state.lists.entries {
             let subject = match entry.neighbour {
                 ..PRIMITIVE => SUBJECT_PARTICLES,
@@ -85,18 +106,23 @@ impl Simulation {
             entry.active &= u32::from(params.event_subjects & subject != 0);
         }
 
-        let mut body_contacts = run.body_contacts.to_vec();
-        body_contacts.resize(tables.bodies.constants.len(), Vec::new());
-        run.body_contacts = body_contacts.clone().into();
+        let solver_state = run.solver_state(&tables);
         let frame_input = standstill(&mut run, &tables, &state);
         let broad_phase = frame_input.plan.broad_phase(options.broad_phase, &frame_input.params, &state.discs);
         let listed = state.discs.iter().filter(|disc| !disc.is_gone()).count() as u64;
         let alive_before = run.reports.front().map_or(listed, |report| report.result.stats.get(Counter::Alive));
         let max_spawns = listed.saturating_sub(alive_before);
         let backend = start_backend(Setup {
-            features: features(&params, &tables, &state),
-            spawns: !run.world.emitters.is_empty() || run.lifetimes().next().is_some(),
-            solver_state: run.totals.solver_state(body_contacts),
+            features: Features {
+                wgsl_force: options.force.is_some(),
+                columns: solver_bits(state.columns.keys()),
+                ..features(&params, &tables)
+            },
+            force: options.force.as_ref().map(|force| force.source.clone()).unwrap_or_default(),
+            spawns: !run.world.emitters.is_empty()
+                || run.lifetimes().next().is_some()
+                || !run.expiries.batches.is_empty(),
+            solver_state,
             tables: tables.clone(),
             broad_phase: &broad_phase,
             frame: &frame_input,
@@ -117,6 +143,7 @@ impl Simulation {
             max_spawns,
             unlisted: None,
             measurements: Vec::new(),
+            questions: Questions::default(),
             event_log: None,
             broken: false,
         })
@@ -129,7 +156,7 @@ impl Simulation {
     }
 
     /// Rebuilds the lists if particles have been edited since the last frame.
-    pub(super) fn refresh_lists(&mut self) -> Result<()> {
+    pub(crate) fn refresh_lists(&mut self) -> Result<()> {
         if self.unlisted.take().is_some() {
             let frame = standstill(&mut self.run, &self.tables, &State::default());
             // The next frame may reuse these lists, unless it reaches farther than they do.
@@ -174,7 +201,7 @@ impl Simulation {
         let result = loaded.rebuild_and_reduce()?;
         loaded.frame_input.params.substeps = self.frame_input.params.substeps;
         (loaded.measurements, loaded.event_log) = (std::mem::take(&mut self.measurements), self.event_log.take());
-        loaded.fallback = self.fallback.take();
+        (loaded.fallback, loaded.questions) = (self.fallback.take(), std::mem::take(&mut self.questions));
         *self = loaded;
         Ok(result)
     }
@@ -185,7 +212,7 @@ impl Simulation {
 }
 
 /// The input of a frame that moves nothing. It is planned like the next frame, which can then reuse its lists.
-fn standstill(run: &mut Run, tables: &SceneTables, state: &State) -> FrameInput {
+pub(super) fn standstill(run: &mut Run, tables: &SceneTables, state: &State) -> FrameInput {
     let paths = MachinePaths { world: &run.world, tables, machines: &run.machines, frame: run.frame };
     let speeds = run.speeds(tables, &run.totals);
     let (params, plan) = match run.reports.back() {
@@ -206,13 +233,18 @@ fn standstill(run: &mut Run, tables: &SceneTables, state: &State) -> FrameInput 
         poses,
         drag_targets: Arc::default(),
         spawns: None,
+        field_samples: run.planner.field_samples.clone(),
+        selection: None,
     }
 }
 
-fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
+/// Those that the world and the options need.
+pub(super) fn features(params: &Params, tables: &SceneTables) -> Features {
     Features {
         periodic: params.periodic.max_element() != 0,
         fields: params.field_count != 0,
+        grid_fields: params.has_grid_fields(),
+        kind_flags: !tables.flags.is_empty(),
         friction: tables.has_friction,
         measure: params.measure != 0,
         colliders: !tables.colliders.is_empty(),
@@ -223,7 +255,6 @@ fn features(params: &Params, tables: &SceneTables, state: &State) -> Features {
         removals: tables.rules.remove,
         filters: params.filtered != 0,
         events: params.event_subjects != 0 || !tables.sensors.starts.is_empty(),
-        count_tests: false,
-        columns: (0..).zip(COLUMNS).map(|(bit, name)| u32::from(state.columns.contains_key(name)) << bit).sum(),
+        ..Features::default()
     }
 }

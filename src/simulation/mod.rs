@@ -3,35 +3,49 @@
 mod additions;
 mod bodies;
 mod contacts;
+mod costs;
 mod edit;
+mod edit_things;
 mod embed;
 mod event_log;
+mod focus;
+mod forces;
+mod handles;
 mod inspect;
+mod later;
 mod load;
+mod mark;
 mod measure;
 mod nearest;
 mod obstacles;
 mod open;
 pub(crate) mod options;
+mod particle_edits;
 mod particles;
 mod query;
 mod rays;
+mod regions;
 mod renumber;
 mod shapes;
 mod snapshot;
+mod steering;
 mod step;
+mod traits;
 #[cfg(feature = "cli")]
 pub(crate) mod unwrap;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use glam::DVec2;
-
 pub use self::bodies::RigidBody;
+pub use self::costs::Costs;
 pub use self::embed::ParticleBinding;
 use self::event_log::EventLog;
-pub(crate) use self::inspect::OnDevice;
+pub(crate) use self::focus::Focus;
+pub use self::handles::{BodyId, EmitterId, SensorId, SinkId};
+use self::later::Questions;
+pub use self::later::{Later, Pending};
+pub(crate) use self::mark::Mark;
 pub use self::nearest::Nearest;
 pub use self::query::QueryFilter;
 pub use self::rays::RayHit;
@@ -40,14 +54,13 @@ use crate::backend::cpu::primitive::Colliders;
 use crate::backend::cpu::reading::Reading;
 use crate::backend::gpu::device::Gpu;
 use crate::checkpoint::Snapshot;
-use crate::layout::columns::Columns;
 use crate::planner::Steps;
 use crate::planner::frame::{FRAME_END, FrameInput};
 use crate::planner::run::Run;
 use crate::planner::spawns::Spawner;
-use crate::world::state::{Lists, State};
+use crate::world::state::State;
 use crate::world::tables::SceneTables;
-use crate::world::view::View;
+use crate::world::view::slots_by_id;
 use crate::{Backend, BroadPhase, Error, Measurement, Options, Particle, Result, Scene, backend};
 
 /// A running scene.
@@ -73,6 +86,7 @@ pub struct Simulation {
     /// If particles have been edited since the lists were built: how many of them took new slots.
     unlisted: Option<u64>,
     measurements: Vec<Measurement>,
+    questions: Questions,
     /// None if events are off.
     event_log: Option<EventLog>,
     /// Whether a frame has failed, which can leave the state half written.
@@ -150,10 +164,18 @@ impl Simulation {
     /// # Errors
     /// As for [`step`](Self::step).
     pub fn particles(&mut self) -> Result<Vec<Particle>> {
+        self.map_particles(|particle| particle)
+    }
+
+    /// Chosen columns of every particle, in order of id: `map_particles(|it| it.position)` gives only the positions.
+    ///
+    /// # Errors
+    /// As for [`step`](Self::step).
+    pub fn map_particles<T>(&mut self, mut pick: impl FnMut(Particle) -> T) -> Result<Vec<T>> {
         self.finish()?;
         let (discs, bounds) = self.read_slots()?;
-        let slots = View { discs: &discs, bounds: &bounds, lists: &Lists::default(), columns: &Columns::new() }.slots();
-        Ok(slots.into_iter().map(|slot| self.particle(&discs[slot as usize], bounds[slot as usize].id)).collect())
+        let slots = slots_by_id(&discs, &bounds).into_iter().map(|slot| slot as usize);
+        Ok(slots.map(|slot| pick(self.particle(&discs[slot], bounds[slot].id))).collect())
     }
 
     /// The ids of every pair of particles that touch, the lower id first, sorted.
@@ -245,29 +267,6 @@ impl Simulation {
     /// the finished frames. It gives the worst such overlap, and its cause.
     pub fn overlap_warning(&self) -> Option<String> {
         self.run.overlap_watch.worst.map(|excess| excess.to_string())
-    }
-
-    /// The gravity of the next frame, in m/s².
-    pub fn gravity(&self) -> [f64; 2] {
-        (self.run.planner.gravity * self.run.units.acceleration()).into()
-    }
-
-    /// Sets gravity, in m/s², from the next frame on. A change wakes a sleeping world.
-    ///
-    /// # Errors
-    /// [`Error::Input`] if it is not finite, or would take a particle past the speed limit within a frame.
-    pub fn set_gravity(&mut self, gravity: [f64; 2]) -> Result<()> {
-        let (scene_stats, unit) = (&self.run.planner.scene_stats, self.run.units.acceleration());
-        let most = scene_stats.max_gravity() * unit;
-        let gravity = DVec2::from(gravity);
-        if !gravity.is_finite() || gravity.length() > most {
-            return Err(Error::Input(format!("gravity {gravity} must be finite and at most {most:.3e} m/s²")));
-        }
-        if self.run.planner.gravity != gravity / unit {
-            self.run.planner.gravity = gravity / unit;
-            self.wake_all();
-        }
-        Ok(())
     }
 
     /// [`Backend::Gpu`] or [`Backend::Cpu`].

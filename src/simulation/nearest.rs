@@ -3,10 +3,12 @@
 use glam::DVec2;
 
 use super::Simulation;
-use super::query::{Lookup, images_of, shift_of};
+use super::query::{Lookup, PlacedObstacle, Question, images_of, shift_of};
 use crate::common::bounds::Bounds;
 use crate::geometry::nearest_on;
 use crate::geometry::tree::{Corners, gap_squared};
+use crate::layout::edits::Place;
+use crate::planner::run::Run;
 use crate::world::{Edge, World};
 use crate::{Error, Party, QueryFilter, Result, Shape, Side};
 
@@ -87,6 +89,46 @@ impl Probe {
     }
 }
 
+pub(super) struct Probes {
+    probes: Vec<Probe>,
+    sees_walls: bool,
+}
+
+impl Probes {
+    pub fn new(world: &World, points: &[[f64; 2]], within: f64, filter: QueryFilter) -> Result<Self> {
+        if let Some(fault) = points.as_flattened().iter().find_map(|&number| Bounds::ANY.check(number).err()) {
+            return Err(Error::Input(format!("each coordinate of a query's point {fault}")));
+        }
+        if within.is_nan() || within < 0.0 {
+            return Err(Error::Input(format!("the nearest thing must be sought within 0 m or more, not {within}")));
+        }
+        let probes = points.iter().map(|&point| Probe::new(world, point, within)).collect();
+        Ok(Self { probes, sees_walls: filter.sees_walls })
+    }
+}
+
+impl Question for Probes {
+    type Answer = Vec<Option<Nearest>>;
+
+    fn places(&self, run: &Run) -> Vec<Place> {
+        self.probes.iter().flat_map(|probe| run.places_of(probe.corners)).collect()
+    }
+
+    fn see_particles(&mut self, search: &Lookup) {
+        self.probes.iter_mut().for_each(|probe| probe.consider_particles(search));
+    }
+
+    fn answer(mut self, Run { world, .. }: &Run, obstacles: &[PlacedObstacle]) -> Self::Answer {
+        for (index, shape) in obstacles.iter().filter(|&&(index, _)| world.obstacles[index].blocks()) {
+            let (party, corners) = (Party::Obstacle(*index), shape.corners());
+            self.probes.iter_mut().for_each(|probe| probe.consider_obstacle(world, party, shape, corners));
+        }
+        self.probes.iter_mut().filter(|_| self.sees_walls).for_each(|probe| probe.consider_walls(world));
+        let wrapped = |found: Nearest| Nearest { point: world.wrap(found.point.into()).into(), ..found };
+        self.probes.iter().map(|probe| probe.nearest.map(wrapped)).collect()
+    }
+}
+
 impl Simulation {
     /// For each point, the nearest particle or blocking obstacle that is at most `within` m away. That may be infinite,
     /// but a GPU sends back every particle so near. A tie goes to the lowest id or number.
@@ -94,24 +136,6 @@ impl Simulation {
     /// # Errors
     /// [`Error::Input`] if a point is not finite, or `within` is negative; or as for [`step`](Self::step).
     pub fn nearest(&mut self, points: &[[f64; 2]], within: f64, filter: QueryFilter) -> Result<Vec<Option<Nearest>>> {
-        filter.check()?;
-        if let Some(fault) = points.as_flattened().iter().find_map(|&number| Bounds::ANY.check(number).err()) {
-            return Err(Error::Input(format!("each coordinate of a query's point {fault}")));
-        }
-        if within.is_nan() || within < 0.0 {
-            return Err(Error::Input(format!("the nearest thing must be sought within 0 m or more, not {within}")));
-        }
-        self.finish()?;
-        let world = &*self.run.world.clone();
-        let mut probes: Vec<_> = points.iter().map(|&point| Probe::new(world, point, within)).collect();
-        let places: Vec<_> = probes.iter().flat_map(|probe| self.run.places_of(probe.corners)).collect();
-        self.search(filter, &places, |search| probes.iter_mut().for_each(|probe| probe.consider_particles(&search)))?;
-        for (index, shape) in self.placed_obstacles(filter).filter(|&(index, _)| world.obstacles[index].blocks()) {
-            let corners = shape.corners();
-            probes.iter_mut().for_each(|probe| probe.consider_obstacle(world, Party::Obstacle(index), &shape, corners));
-        }
-        probes.iter_mut().filter(|_| filter.sees_walls).for_each(|probe| probe.consider_walls(world));
-        let wrapped = |found: Nearest| Nearest { point: world.wrap(found.point.into()).into(), ..found };
-        Ok(probes.iter().map(|probe| probe.nearest.map(wrapped)).collect())
+        self.ask(Probes::new(self.world(), points, within, filter)?, filter)
     }
 }

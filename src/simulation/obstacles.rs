@@ -1,5 +1,6 @@
 //! Finding, driving, adding and removing obstacles. They are numbered from 0 in the order of the scene, with each copy
-//! of a repeated one counted, and sinks last. A number is never used again.
+//! of a repeated one counted: obstacles, then sinks, then bodies. Those that are added follow, and a number is never used
+//! again.
 
 use std::sync::Arc;
 
@@ -10,10 +11,12 @@ use crate::common::bounds::Bounds;
 use crate::formats::spelling::composed;
 use crate::layout::colliders::GONE;
 use crate::planner::machines::Drive;
+use crate::planner::run::Run;
 use crate::planner::totals::Totals;
 use crate::world::Edge;
 use crate::world::limits::{MAX_MACHINE_TRAVEL, MAX_SUBSTEPS};
 use crate::world::motion::{Motion, sweep};
+use crate::world::tables::SceneTables;
 use crate::world::things::{Colour, Obstacle, RuleSide, Subject};
 use crate::{Error, Party, Pose, Result, Shape};
 
@@ -27,6 +30,26 @@ pub(crate) struct ObstacleState {
     pub present: bool,
     pub material: Option<usize>,
     pub colour: Option<Colour>,
+}
+
+impl Run {
+    /// An obstacle's pose. A body's comes from `totals`.
+    pub(super) fn pose_of(&self, obstacle: usize, tables: &SceneTables, totals: &Totals) -> Pose {
+        if let Some(body) = tables.bodies.index_of(obstacle) {
+            return self.body_pose(&totals.bodies[body]);
+        }
+        let (world, displacement) = (&self.world, self.machines.displacement(&self.world, obstacle, self.frame));
+        Pose { position: world.wrap(world.obstacles[obstacle].pivot + displacement.xy()).into(), angle: displacement.z }
+    }
+
+    pub(super) fn obstacle_states(&self, tables: &SceneTables) -> Vec<ObstacleState> {
+        let state = |(index, &kind): (usize, &u32)| {
+            let kind = self.kinds.0.get(kind as usize);
+            let (material, colour) = kind.map_or((None, None), |kind| (kind.material, kind.traits.colour));
+            ObstacleState { pose: self.pose_of(index, tables, &self.totals), present: kind.is_some(), material, colour }
+        };
+        self.totals.collider_kinds.iter().enumerate().map(state).collect()
+    }
 }
 
 impl Simulation {
@@ -70,26 +93,11 @@ impl Simulation {
     }
 
     pub(super) fn pose_of(&self, obstacle: usize) -> Pose {
-        self.pose_in(obstacle, &self.run.totals)
-    }
-
-    /// An obstacle's pose. A body's comes from `totals`.
-    pub(super) fn pose_in(&self, obstacle: usize, totals: &Totals) -> Pose {
-        if let Some(body) = self.tables.bodies.index_of(obstacle) {
-            return self.run.body_pose(&totals.bodies[body]);
-        }
-        let world = &self.run.world;
-        let displacement = self.run.machines.displacement(world, obstacle, self.run.frame);
-        Pose { position: world.wrap(world.obstacles[obstacle].pivot + displacement.xy()).into(), angle: displacement.z }
+        self.run.pose_of(obstacle, &self.tables, &self.run.totals)
     }
 
     pub(crate) fn obstacle_states(&self) -> Vec<ObstacleState> {
-        let state = |(index, &kind): (usize, &u32)| {
-            let kind = self.run.kinds.0.get(kind as usize);
-            let (material, colour) = kind.map_or((None, None), |kind| (kind.material, kind.traits.colour));
-            ObstacleState { pose: self.pose_of(index), present: kind.is_some(), material, colour }
-        };
-        self.run.totals.collider_kinds.iter().enumerate().map(state).collect()
+        self.run.obstacle_states(&self.tables)
     }
 
     /// Gives an obstacle a velocity in m/s and a spin in rad/s, until it is told otherwise. That replaces the motion
@@ -131,23 +139,23 @@ impl Simulation {
     }
 
     /// Adds a fixed, solid obstacle that takes the material of whatever touches it, and returns its number. A particle
-    /// that it covers is free until it comes out. This rewrites the whole state.
+    /// that it covers is free until it comes out. This costs as [`add`](Self::add) does.
     ///
     /// # Errors
     /// [`Error::Input`] if the shape is empty, not finite or past a limit; or as for [`step`](Self::step).
     pub fn add_obstacle(&mut self, shape: &Shape) -> Result<usize> {
         let obstacle = obstacle_of(shape)?;
-        self.edit_world(|world| world.obstacles.push(obstacle))?;
+        self.edit_obstacles(|world| world.obstacles.push(obstacle))?;
         Ok(self.run.world.obstacles.len() - 1)
     }
 
-    /// Removes an obstacle, a sensor or a sink. This rewrites the whole state.
+    /// Removes an obstacle, a sensor or a sink. This costs as [`add`](Self::add) does.
     ///
     /// # Errors
     /// [`Error::Input`] if there is no such obstacle, or it has been removed; or as for [`step`](Self::step).
     pub fn remove_obstacle(&mut self, obstacle: usize) -> Result<()> {
         let pivot = self.present_obstacle(obstacle)?.pivot;
-        self.edit(|run, _| {
+        self.edit_things(|run| {
             let removed = &mut Arc::make_mut(&mut run.world).obstacles[obstacle];
             // A body keeps its place among the bodies.
             let (body, motion) = (removed.body.take(), removed.motion.take());
@@ -156,7 +164,7 @@ impl Simulation {
             run.drags.remove(&obstacle);
             Arc::make_mut(&mut run.totals.collider_kinds)[obstacle] = GONE;
             run.machines.0.remove(&obstacle);
-            Ok(())
+            Ok(true)
         })
     }
 
@@ -200,11 +208,11 @@ impl Simulation {
             return Ok(());
         }
         // The first drive is an edit, because a moving collider needs a collider grid of its own.
-        self.edit(|run, _| {
+        self.edit_things(|run| {
             let motion = &mut Arc::make_mut(&mut run.world).obstacles[obstacle].motion;
             *motion = Some(Motion { stops: motion.as_ref().and_then(|motion| motion.stops), ..Motion::default() });
             run.machines.0.insert(obstacle, (displacement, drive));
-            Ok(())
+            Ok(true)
         })
     }
 }

@@ -1,4 +1,6 @@
-//! How to run a scene. No option changes a result.
+//! How to run a scene. No option but a WGSL force changes a result.
+
+use std::sync::Arc;
 
 use crate::backend::gpu::device::{self, Gpu, is_software};
 use crate::{BroadPhase, EventFilter, Result};
@@ -48,6 +50,15 @@ pub struct Options {
     pub(crate) broad_phase: BroadPhase,
     pub(crate) measure: bool,
     pub(crate) events: Option<EventFilter>,
+    pub(crate) force: Option<WgslForce>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct WgslForce {
+    pub source: Arc<str>,
+    /// In m/s².
+    pub peak: f64,
+    pub values: [[f32; 4]; 4],
 }
 
 impl Options {
@@ -74,5 +85,31 @@ impl Options {
     #[must_use]
     pub fn events(self, filter: EventFilter) -> Self {
         Self { events: Some(filter), ..self }
+    }
+
+    /// Accelerates every particle by a function of your own, in every substep. It needs the GPU back end. `source` is
+    /// WGSL that declares `user_acceleration`, which returns m/s², and any helpers, whose names must start with "user".
+    ///
+    /// ```wgsl
+    /// // Declared for you, in SI units. `layers` has a bit for each layer that the particle is on, and `values` is
+    /// // from `Simulation::set_force_values`.
+    /// struct ForceInput {
+    ///     position: vec2f, velocity: vec2f, spin: f32, radius: f32, mass: f32, layers: u32, time: f32,
+    ///     values: array<vec4f, 4>,
+    /// }
+    ///
+    /// fn user_acceleration(it: ForceInput) -> vec2f {
+    ///     return it.values[0].x * vec2f(sin(it.position.y + it.time), 0.0);
+    /// }
+    /// ```
+    ///
+    /// `peak` is the greatest acceleration that it gives, in m/s². A greater one is cut down to that, one that is not a
+    /// number is dropped, and both count as [`capped`](crate::Simulation::capped). The world never sleeps.
+    ///
+    /// A driver may round your arithmetic as it likes, so runs agree to the bit only on one adapter and driver, with the
+    /// same options and number of slots. A snapshot does not hold the force: give it again when you restore one.
+    #[must_use]
+    pub fn wgsl_force(self, source: &str, peak: f64) -> Self {
+        Self { force: Some(WgslForce { source: source.into(), peak, values: Default::default() }), ..self }
     }
 }

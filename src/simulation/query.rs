@@ -1,4 +1,4 @@
-//! What is at a point or in a region, and what every query shares.
+//! What every query shares.
 
 use std::borrow::Cow;
 
@@ -7,14 +7,13 @@ use glam::{DVec2, I64Vec2};
 use super::Simulation;
 use crate::backend::index::Index;
 use crate::backend::tasks::CHUNK;
-use crate::geometry::tree::{Corners, gap_squared};
-use crate::geometry::{Indexed, Part, Shape};
-use crate::layout::edits::Place;
-use crate::layout::particle::Disc;
+use crate::geometry::tree::Corners;
+use crate::layout::edits::{Place, Selection};
 use crate::planner::run::Run;
 use crate::world::World;
+use crate::world::tables::SceneTables;
 use crate::world::things::{Filter, StrayLayer, layer_bits};
-use crate::{Error, Particle, Party, Result};
+use crate::{Party, Result, Shape};
 
 /// A GPU holds places in f32, so each is widened by this share of the world's longer side.
 const PLACE_SLACK: f64 = 4e-6;
@@ -47,7 +46,8 @@ impl QueryFilter {
         Self { skips_obstacles: true, ..self }
     }
 
-    /// Sees the world's own walls too, from the inside and whatever the layers. Points and regions never do.
+    /// Lets rays, swept circles and `nearest` see the world's own walls too, whatever the layers. A ray meets a wall only
+    /// from the inside.
     #[must_use]
     pub fn with_walls(self) -> Self {
         Self { sees_walls: true, ..self }
@@ -62,100 +62,61 @@ impl QueryFilter {
     }
 }
 
-/// Each query waits for the frames under way. On the CPU it searches an index, and a GPU sends back only the particles
-/// near the place. Things are seen across periodic edges.
-impl Simulation {
-    /// The particles, obstacles, sensors and sinks that contain a point, in order of id and number.
-    ///
-    /// # Errors
-    /// [`Error::Input`] if the point is not finite; or as for [`step`](Self::step).
-    pub fn query_point(&mut self, point: [f64; 2], filter: QueryFilter) -> Result<Vec<Party>> {
-        self.query_region(&Part::new(vec![point.into()], false, 0.0).into(), filter)
+/// An obstacle's number, and its shape where it is now.
+pub(super) type PlacedObstacle<'a> = (usize, Cow<'a, Shape>);
+
+/// A query whose arguments have been checked. It looks at the particles first, and then at the obstacles.
+pub(super) trait Question: Send + Sync + 'static {
+    type Answer: Send + Sync + 'static;
+
+    /// Where it could find a particle.
+    fn places(&self, run: &Run) -> Vec<Place>;
+
+    fn see_particles(&mut self, search: &Lookup);
+
+    fn answer(self, run: &Run, obstacles: &[PlacedObstacle]) -> Self::Answer;
+}
+
+impl QueryFilter {
+    pub(super) fn places(self, question: &impl Question, run: &Run) -> Vec<Place> {
+        if self.skips_particles { Vec::new() } else { question.places(run) }
     }
 
-    /// Like [`query_point`](Self::query_point), for all that overlap or touch a shape.
-    ///
-    /// # Errors
-    /// [`Error::Input`] if the shape is not finite, or spans over 8 periods of a periodic world; or as for
-    /// [`step`](Self::step).
-    pub fn query_region(&mut self, region: &Shape, filter: QueryFilter) -> Result<Vec<Party>> {
-        let mut found: Vec<_> =
-            self.discs_in(region, filter)?.iter().map(|&(id, _)| Party::Particle(id.into())).collect();
-        let (world, corners, indexed) = (self.world(), region.corners(), Indexed::new(region));
-        for (index, shape) in self.placed_obstacles(filter) {
-            let mut images = images_of(world, shape.corners(), corners).map(|laps| shift_of(world, laps));
-            let overlaps = images.any(|shift| shape.translated(shift.into()).overlaps_indexed(region, &indexed));
-            found.extend(overlaps.then_some(Party::Obstacle(index)));
+    /// The index must have all the particles in the question's places.
+    pub(super) fn show_particles(self, question: &mut impl Question, index: Index, run: &Run) {
+        if !self.skips_particles && !index.chunks.is_empty() {
+            question.see_particles(&Lookup { index, run, filter: self });
         }
-        Ok(found)
     }
 
-    /// The particles that [`query_region`](Self::query_region) finds. Change them and pass them to
-    /// [`set_particles`](Self::set_particles) to edit a region.
-    ///
-    /// # Errors
-    /// As for [`query_region`](Self::query_region).
-    pub fn particles_in(&mut self, region: &Shape, filter: QueryFilter) -> Result<Vec<Particle>> {
-        Ok(self.discs_in(region, filter)?.iter().map(|(id, disc)| self.particle(disc, *id)).collect())
-    }
-
-    /// Each with its id, in order of id.
-    pub(crate) fn discs_in(&mut self, region: &Shape, filter: QueryFilter) -> Result<Vec<(u32, Disc)>> {
-        filter.check()?;
-        self.finish()?;
-        let (world, corners) = (self.world(), region.corners());
-        let too_wide = |axis| world.is_periodic(axis) && (corners[1] - corners[0])[axis] > 8.0 * world.size[axis];
-        if !region.is_sound() || (0..2).any(too_wide) {
-            return Err(Error::Input("a query's place must be finite, and span at most 8 periods of the world".into()));
-        }
-        let (indexed, mut found) = (Indexed::new(region), Vec::new());
-        self.search(filter, &Vec::from_iter(self.run.places_of(corners)), |search| {
-            for laps in images_of(&search.run.world, search.corners(), corners) {
-                let place = corners.map(|corner| search.to_lattice(corner, laps));
-                search.index.chunks.search(place, 0.0, |&(own, first)| {
-                    let near = search.chunk(first, laps).take_while(|_| gap_squared(own, place) == 0.0);
-                    let inside = near.filter(|&(slot, centre, radius)| {
-                        gap_squared([centre; 2], corners) <= 2.0 * radius * radius
-                            && indexed.touches([centre; 2], radius)
-                            && search.party(slot).is_some()
-                    });
-                    found.extend(inside.map(|(slot, ..)| (search.index.bounds[slot].id, search.index.discs[slot])));
-                    0.0
-                });
-            }
-        })?;
-        found.sort_unstable_by_key(|&(id, _)| id);
-        found.dedup_by_key(|&mut (id, _)| id);
-        Ok(found)
-    }
-
-    /// Hands `visit` a search of at least the particles in some places, unless the filter sees none.
-    pub(super) fn search(
-        &mut self,
-        filter: QueryFilter,
-        places: &[Place],
-        mut visit: impl FnMut(Lookup),
-    ) -> Result<()> {
-        if filter.skips_particles {
-            return Ok(());
-        }
-        let run = &self.run;
-        self.backend.select(&run.planner.params, places, &mut |index| {
-            if !index.chunks.is_empty() {
-                visit(Lookup { index, run, filter });
-            }
-        })
-    }
-
-    /// The number of each obstacle that the filter sees, and its shape where it is now.
-    pub(super) fn placed_obstacles(&self, filter: QueryFilter) -> impl Iterator<Item = (usize, Cow<'_, Shape>)> {
-        let states = if filter.skips_obstacles { Vec::new() } else { self.obstacle_states() };
-        let all = self.world().obstacles.iter().zip(states).enumerate();
-        let seen = all.filter(move |(_, (obstacle, state))| state.present && filter.sees(obstacle.filter));
-        seen.map(|(index, (obstacle, state))| match obstacle.motion {
+    pub(super) fn obstacles<'a>(self, run: &'a Run, tables: &SceneTables) -> Vec<PlacedObstacle<'a>> {
+        let states = if self.skips_obstacles { Vec::new() } else { run.obstacle_states(tables) };
+        let all = run.world.obstacles.iter().zip(states).enumerate();
+        let seen = all.filter(|(_, (obstacle, state))| state.present && self.sees(obstacle.filter));
+        let placed = seen.map(|(index, (obstacle, state))| match obstacle.motion {
             None => (index, Cow::Borrowed(&*obstacle.shape)),
             Some(_) => (index, Cow::Owned(obstacle.shape.mapped(1.0, |point| state.pose.place(obstacle.pivot, point)))),
-        })
+        });
+        placed.collect()
+    }
+}
+
+impl Simulation {
+    /// Answers a question of the world as the frames under way leave it.
+    pub(super) fn ask<Q: Question>(&mut self, mut question: Q, filter: QueryFilter) -> Result<Q::Answer> {
+        filter.check()?;
+        let selection = Selection { places: filter.places(&question, &self.run), ..Selection::default() };
+        self.select(&selection, |index, run| filter.show_particles(&mut question, index, run))?;
+        Ok(question.answer(&self.run, &filter.obstacles(&self.run, &self.tables)))
+    }
+
+    /// Hands `read` an index of at least the selected particles, and waits for the frames under way.
+    pub(super) fn select(&mut self, selection: &Selection, mut read: impl FnMut(Index, &Run)) -> Result<()> {
+        self.check_usable()?;
+        let run = &self.run;
+        let selected = self.backend.select(&run.planner.params, selection, &mut |index| read(index, run));
+        selected.inspect_err(|_| self.broken = true)?;
+        self.finish()
     }
 }
 

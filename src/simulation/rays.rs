@@ -3,12 +3,14 @@
 use glam::{DVec2, I64Vec2};
 
 use super::Simulation;
-use super::query::{Lookup, images_of, shift_of, surroundings};
+use super::query::{Lookup, PlacedObstacle, Question, images_of, shift_of, surroundings};
 use crate::common::bounds::Bounds;
 use crate::geometry::tree::{Corners, span_in, widened};
-use crate::geometry::{cast_at_disc, press_into};
+use crate::geometry::{RoundEdge, cast_at_disc, cast_at_edges, press_into};
+use crate::layout::edits::Place;
+use crate::planner::run::Run;
 use crate::world::{Edge, World};
-use crate::{Error, Party, QueryFilter, Result, Side};
+use crate::{Error, Party, QueryFilter, Result, Shape, Side};
 
 /// A ray may go round a periodic world this many times.
 const MAX_LAPS: f64 = 64.0;
@@ -100,6 +102,22 @@ impl Ray {
         }
     }
 
+    /// Each obstacle comes with its number and its box. They are taken together, as a circle may slide from one to another.
+    fn cast_at_obstacles(&mut self, world: &World, obstacles: &[(usize, &Shape, Corners)]) {
+        let (mut edges, mut owners) = (Vec::<RoundEdge>::new(), Vec::new());
+        for &(index, shape, corners) in obstacles {
+            for shift in self.images(world, corners).into_iter().map(|laps| shift_of(world, laps)) {
+                if !shape.contains((self.origin - shift).into()) {
+                    edges.extend(shape.edges().map(|(edge, radius)| (edge.map(|end| end + shift), radius)));
+                    owners.resize(edges.len(), index);
+                }
+            }
+        }
+        if let Some((edge, hit)) = cast_at_edges(&edges, self.origin, self.direction, self.radius) {
+            self.consider(Party::Obstacle(owners[edge]), hit);
+        }
+    }
+
     fn cast_at_walls(&mut self, world: &World) {
         for (index, side) in Side::ALL.into_iter().enumerate().filter(|&(index, _)| world.edges[index] == Edge::Wall) {
             let (axis, is_far) = (index / 2, index % 2 == 1);
@@ -113,6 +131,58 @@ impl Ray {
                 self.consider(Party::Wall(side), (distance, normal));
             }
         }
+    }
+}
+
+pub(super) struct Rays {
+    rays: Vec<Ray>,
+    sees_walls: bool,
+}
+
+impl Rays {
+    pub fn new(world: &World, paths: &[[[f64; 2]; 2]], radius: f64, filter: QueryFilter) -> Result<Self> {
+        let wrong_radius = |fault| Error::Input(format!("a swept circle's radius {fault}"));
+        Bounds(0.0, world.size.min_element()).check(radius).map_err(wrong_radius)?;
+        let rays = paths.iter().map(|&ends| Ray::new(world, ends, radius)).collect::<Result<_>>()?;
+        Ok(Self { rays, sees_walls: filter.sees_walls })
+    }
+}
+
+impl Question for Rays {
+    type Answer = Vec<Option<RayHit>>;
+
+    fn places(&self, run: &Run) -> Vec<Place> {
+        let (world, surroundings, mut places) = (&*run.world, surroundings(&run.world), Vec::new());
+        for ray @ &Ray { direction, length, radius, .. } in &self.rays {
+            for origin in ray.images(world, surroundings).into_iter().map(|laps| ray.origin - shift_of(world, laps)) {
+                places.extend(span_in(widened(surroundings, radius), origin, direction, length).map(
+                    |[enters, leaves]| {
+                        let half = DVec2::new(0.5 * (leaves - enters), 0.0) + radius;
+                        run.place(origin + direction * enters.midpoint(leaves), direction, half)
+                    },
+                ));
+            }
+        }
+        places
+    }
+
+    fn see_particles(&mut self, search: &Lookup) {
+        self.rays.iter_mut().for_each(|ray| ray.cast_at_particles(search));
+    }
+
+    fn answer(self, Run { world, .. }: &Run, obstacles: &[PlacedObstacle]) -> Self::Answer {
+        let blocking = obstacles.iter().filter(|&&(index, _)| world.obstacles[index].blocks());
+        let obstacles: Vec<_> = blocking.map(|(index, shape)| (*index, &**shape, shape.corners())).collect();
+        let hit = |mut ray: Ray| {
+            ray.cast_at_obstacles(world, &obstacles);
+            if self.sees_walls {
+                ray.cast_at_walls(world);
+            }
+            let (distance, party, normal) = ray.nearest?;
+            let point = world.wrap(ray.origin + distance * ray.direction - ray.radius * normal).into();
+            Some(RayHit { party, distance, point, normal: normal.into() })
+        };
+        self.rays.into_iter().map(hit).collect()
     }
 }
 
@@ -136,7 +206,7 @@ impl Simulation {
     }
 
     /// Like [`cast_rays`](Self::cast_rays), for a circle of this radius whose centre goes along each. A hit has how far
-    /// the centre gets, and the point of contact. Something that the circle overlaps at the start stops it at once,
+    /// the centre gets, and the circle's point of contact. Something that the circle overlaps at the start stops it at once,
     /// unless it is moving out or along, or has its centre inside.
     ///
     /// # Errors
@@ -148,44 +218,6 @@ impl Simulation {
         radius: f64,
         filter: QueryFilter,
     ) -> Result<Vec<Option<RayHit>>> {
-        filter.check()?;
-        self.finish()?;
-        let world = &*self.run.world.clone();
-        let wrong_radius = |fault| Error::Input(format!("a swept circle's radius {fault}"));
-        Bounds(0.0, world.size.min_element()).check(radius).map_err(wrong_radius)?;
-        let mut rays = paths.iter().map(|&ends| Ray::new(world, ends, radius)).collect::<Result<Vec<_>>>()?;
-        let (surroundings, mut places) = (surroundings(world), Vec::new());
-        for ray @ &Ray { direction, length, .. } in &rays {
-            for origin in ray.images(world, surroundings).into_iter().map(|laps| ray.origin - shift_of(world, laps)) {
-                places.extend(span_in(widened(surroundings, radius), origin, direction, length).map(
-                    |[enters, leaves]| {
-                        let half = DVec2::new(0.5 * (leaves - enters), 0.0) + radius;
-                        self.run.place(origin + direction * enters.midpoint(leaves), direction, half)
-                    },
-                ));
-            }
-        }
-        self.search(filter, &places, |search| rays.iter_mut().for_each(|ray| ray.cast_at_particles(&search)))?;
-
-        for (index, shape) in self.placed_obstacles(filter).filter(|&(index, _)| world.obstacles[index].blocks()) {
-            let corners = shape.corners();
-            for ray in &mut rays {
-                for laps in ray.images(world, corners) {
-                    let start = ray.origin - shift_of(world, laps);
-                    if let Some(hit) =
-                        shape.cast(start, ray.direction, radius).filter(|_| !shape.contains(start.into()))
-                    {
-                        ray.consider(Party::Obstacle(index), hit);
-                    }
-                }
-            }
-        }
-        rays.iter_mut().filter(|_| filter.sees_walls).for_each(|ray| ray.cast_at_walls(world));
-        let hit = |ray: &Ray| {
-            let (distance, party, normal) = ray.nearest?;
-            let point = world.wrap(ray.origin + distance * ray.direction - radius * normal).into();
-            Some(RayHit { party, distance, point, normal: normal.into() })
-        };
-        Ok(rays.iter().map(hit).collect())
+        self.ask(Rays::new(self.world(), paths, radius, filter)?, filter)
     }
 }

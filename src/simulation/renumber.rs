@@ -9,6 +9,7 @@ use crate::backend::cpu::nearby::{FIXED, Search};
 use crate::backend::cpu::primitive::Colliders;
 use crate::layout::bodies::BodyContact;
 use crate::layout::colliders::{NONE, SENSOR_BOX, VERTEX};
+use crate::layout::edits::Touch;
 use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::params::Params;
 use crate::planner::run::Run;
@@ -33,7 +34,7 @@ impl<'a> Renumbering<'a> {
     }
 
     /// The state must be canonical. Two contacts that come to share a primitive become one.
-    pub fn apply(&self, run: &mut Run, state: &mut State) {
+    pub fn in_lists(&self, state: &mut State) {
         let old = std::mem::take(&mut state.lists);
         for (slot, disc) in state.discs.iter().enumerate() {
             let mut list = old.of(slot).to_vec();
@@ -52,7 +53,28 @@ impl<'a> Renumbering<'a> {
             state.lists.entries.append(&mut list);
             state.lists.starts.push(state.lists.entries.len() as u32);
         }
+    }
 
+    /// The same, for only the entries of primitives. It leaves them in order of slot and of neighbour.
+    pub fn in_touches(&self, touches: &mut Vec<Touch>) {
+        touches.sort_unstable_by_key(|touch| (touch.slot, touch.neighbour));
+        touches.retain_mut(|it| {
+            self.key(it.neighbour, it.disc.position, it.disc.radius).map(|key| it.neighbour = key).is_some()
+        });
+        touches.sort_by_key(|touch| (touch.slot, touch.neighbour));
+        touches.dedup_by(|later, kept| {
+            let is_same = (later.slot, later.neighbour) == (kept.slot, kept.neighbour);
+            if is_same {
+                *kept = Touch {
+                    is_active: kept.is_active | later.is_active,
+                    ..if kept.has_history != 0 { *kept } else { *later }
+                };
+            }
+            is_same
+        });
+    }
+
+    pub fn in_body_contacts(&self, run: &mut Run) {
         let bodies = self.tables[0].bodies.constants.iter().zip(run.totals.bodies.iter()).zip(&*run.body_contacts);
         let contacts = bodies.map(|((constants, body), contacts)| {
             let renumbered = |contact: &BodyContact| {

@@ -28,7 +28,7 @@ impl Simulation {
 
     /// Gives a fixed obstacle, sensor or sink another shape at once, and moves its pivot to the middle of the new box.
     /// A particle that it covers is free until it comes out. Contacts last where the outline is unchanged. This
-    /// rewrites the whole state.
+    /// costs as [`add`](Self::add) does.
     ///
     /// # Errors
     /// [`Error::Input`] if there is no such obstacle, it has been removed, it moves or is a gate, or the shape is
@@ -36,12 +36,12 @@ impl Simulation {
     pub fn set_obstacle_shape(&mut self, obstacle: usize, shape: &Shape) -> Result<()> {
         self.reshapable(obstacle)?;
         let Obstacle { shape, pivot, .. } = obstacle_of(shape)?;
-        self.edit_world(|world| (world.obstacles[obstacle].shape, world.obstacles[obstacle].pivot) = (shape, pivot))
+        self.edit_obstacles(|world| (world.obstacles[obstacle].shape, world.obstacles[obstacle].pivot) = (shape, pivot))
     }
 
     /// Cuts a region out of a fixed obstacle, such as terrain, and removes the obstacle if nothing is left. Contacts last
-    /// where the outline is unchanged. The region does not wrap round a periodic world. This rewrites the whole
-    /// state, unless the region misses the obstacle.
+    /// where the outline is unchanged. The region does not wrap round a periodic world. This costs as
+    /// [`add`](Self::add) does, unless the region misses the obstacle.
     ///
     /// # Errors
     /// [`Error::Input`] as for [`set_obstacle_shape`](Self::set_obstacle_shape), or if the region meets a circle, a
@@ -56,7 +56,7 @@ impl Simulation {
         if left.parts.is_empty() {
             return self.remove_obstacle(obstacle);
         }
-        self.edit_world(|world| world.obstacles[obstacle].shape = left.into())
+        self.edit_obstacles(|world| world.obstacles[obstacle].shape = left.into())
     }
 
     fn reshapable(&mut self, obstacle: usize) -> Result<&Obstacle> {

@@ -38,7 +38,7 @@ impl Snapshot {
             if kind != last.0 {
                 last = (kind, kinds.intern(kind)?);
             }
-            state.push(params.wrap(units.disc(particle, last.1)), id as u32);
+            state.push(params.wrap(units.disc(&kind.traits.allow(particle), last.1)), id as u32);
         }
         let masses = world.range_of(|particle| particle.mass);
         let planner = Planner::new(
@@ -90,7 +90,7 @@ impl Simulation {
     }
 
     /// Goes back, or forward, to a snapshot: on the same device, with the same options and the kernels that have been
-    /// compiled. The events and measurements that have not been taken are dropped.
+    /// compiled. The events, measurements and answers that have not been taken are dropped.
     ///
     /// # Errors
     /// As for [`new`](Self::new), and the simulation then stays as it was.
@@ -104,6 +104,7 @@ impl Simulation {
 
     /// Resumes from a snapshot on a device, or with none on the CPU.
     pub(crate) fn restore_on(snapshot: Snapshot, options: Options, gpu: Option<Gpu>) -> Result<Self> {
+        options.force.iter().try_for_each(|force| force.check(&snapshot.run, gpu.is_some()))?;
         let mut simulation = Self::load(snapshot.run, snapshot.state, options, None, |setup| match gpu {
             Some(gpu) => Ok(Box::new(GpuBackend::new(&gpu, &setup)?)),
             None => Ok(Box::new(CpuBackend::new(setup))),

@@ -52,7 +52,11 @@ impl Simulation {
         let must_wait = self.event_log.is_some() || self.run.lifetimes().any(|frames| frames < LAG);
         self.collect_until(if must_wait { 0 } else { LAG as usize - 1 })?;
         let speeds = self.run.speeds(&self.tables, &self.lagged_report().totals);
-        if self.is_asleep(speeds)? {
+        let is_asleep = self.is_asleep(speeds)?;
+        if is_asleep || !self.backend.is_asynchronous() {
+            self.answer_now()?;
+        }
+        if is_asleep {
             self.skip_frame();
             return Ok(());
         }
@@ -95,7 +99,8 @@ impl Simulation {
         let driven = world.gravity_spin != 0.0
             || (self.tables.has_conveyor && (0..world.obstacles.len()).any(is_conveyor))
             || (speeds.machine > 0.0 && self.paths().fastest(is_present).1 > 0.0)
-            || speeds.dragging;
+            || speeds.dragging
+            || self.options.force.is_some();
         let (mut sleep_timer, still_speed) = (self.run.sleep_timer.clone(), self.run.planner.still_speed);
         let is_moving = |speeds: Speeds| speeds.body > f64::from(still_speed);
         let has_expiries = self.run.is_expiry_due() || self.run.expiries.is_due(self.run.frame + 1);
@@ -147,13 +152,25 @@ impl Simulation {
         let (mut params, mut plan, reach_grew) = self.run.planner.frame(self.run.frame + 1, &result, speeds);
         let (poses, machine_travel) = self.paths().poses(&self.run.units, params.substeps);
         params.machine_travel = machine_travel;
-        if let Some(sleep_timer) = self.run.sleep_timer.as_mut().filter(|_| self.run.world.gravity_spin == 0.0) {
+        if let Some(force) = &self.options.force {
+            params.force = force.frame(&self.run, params.substeps);
+        } else if let Some(sleep_timer) = self.run.sleep_timer.as_mut().filter(|_| self.run.world.gravity_spin == 0.0) {
             params.doze_speed = sleep_timer.doze_speed(&params, &result.stats);
         }
         plan.allow_for_machines(machine_travel, params.h);
-        let reach_grew = self.unlisted.take().is_some() || reach_grew;
+        self.unlisted = None;
+        let (selection, field_samples) = (self.questions.send(&self.run), self.run.planner.field_samples.clone());
         (self.run.machines, self.run.frame) = (self.paths().end(), self.run.frame + 1);
-        Ok(FrameInput { params, plan, reach_grew, poses, drag_targets: self.run.drag_targets(&self.tables), spawns })
+        Ok(FrameInput {
+            params,
+            plan,
+            reach_grew,
+            poses,
+            drag_targets: self.run.drag_targets(&self.tables),
+            spawns,
+            field_samples,
+            selection,
+        })
     }
 
     /// The particles to spawn and to expire as the next frame begins. This also resizes the storage to fit them.
@@ -174,7 +191,7 @@ impl Simulation {
                 );
                 2.0 * (f64::from(speed) + run.planner.gravity.length() * time) * time * run.units.length
             });
-            (totals.collider_kinds[index] != GONE).then(|| (self.pose_in(index, totals), slack))
+            (totals.collider_kinds[index] != GONE).then(|| (run.pose_of(index, &self.tables, totals), slack))
         };
         let context =
             SpawnContext { world: &run.world, units: &run.units, frame, emitted: &totals.emitted, pose: &pose };
@@ -214,7 +231,8 @@ impl Simulation {
         if self.backend.is_asynchronous() { Ok(()) } else { self.finish() }
     }
 
-    fn collect_until(&mut self, left_in_flight: usize) -> Result<()> {
+    /// Fails if the simulation can be neither stepped nor read.
+    pub(super) fn check_usable(&self) -> Result<()> {
         if self.broken {
             return Err(Error::Input("this simulation has already failed, and cannot be stepped or read".into()));
         }
@@ -223,6 +241,11 @@ impl Simulation {
                 "a frame has been recorded; submit its encoder and call `submitted` first".into(),
             ));
         }
+        Ok(())
+    }
+
+    pub(super) fn collect_until(&mut self, left_in_flight: usize) -> Result<()> {
+        self.check_usable()?;
         while self.in_flight.len() > left_in_flight {
             let result = self.backend.collect().inspect_err(|_| self.broken = true)?;
             let steps = self.in_flight.pop_front().unwrap_or_default();
@@ -233,6 +256,9 @@ impl Simulation {
 
     fn record(&mut self, Steps { substeps, stiffness }: Steps, mut result: FrameResult) {
         let (frame, frame_rate) = (self.run.frame - self.in_flight.len() as u64, self.run.world.frame_rate);
+        if let Some(selected) = result.selected.take() {
+            self.questions.receive(&selected, &self.run, &self.tables);
+        }
         self.run.totals.accumulate(&result.stats, &self.tables.accumulators);
         result.stiffness = stiffness;
         self.run.overlap_watch.observe(frame, &self.run.world, &result);

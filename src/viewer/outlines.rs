@@ -1,14 +1,18 @@
 //! Distance queries against the obstacles of a render state, for picking and dragging.
 
 use std::collections::HashMap;
+use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
 use glam::DVec2;
 
+use crate::geometry::tree::{Corners, widened};
 use crate::geometry::{Indexed, Shape};
 use crate::render::figure::Figure;
 use crate::render::{RenderState, WorldSpace};
 use crate::world::Edge;
+
+const MAX_SQUARES_TO_SPLIT: usize = 400;
 
 /// A shape with its spatial index and bounding box.
 struct CachedShape {
@@ -72,6 +76,18 @@ impl Outline<'_> {
         } else {
             self.cached.indexed.signed_distance(local, max)
         }
+    }
+
+    /// Squares that cover all that is within `margin` of the outline: about a thousand at most.
+    pub fn squares(&self, margin: f64) -> Vec<Corners> {
+        let (mut centres, mut half) = (vec![self.centre()], self.reach() + margin);
+        while half > margin && (1..=MAX_SQUARES_TO_SPLIT).contains(&centres.len()) {
+            half *= 0.5;
+            let (ways, near) = ([[-half, -half], [half, -half], [-half, half], [half, half]], SQRT_2 * half + margin);
+            let quarters = centres.iter().flat_map(|&centre| ways.map(|way| centre + DVec2::from(way)));
+            centres = quarters.filter(|&centre| self.distance(centre, 2.0 * near).abs() <= near).collect();
+        }
+        centres.into_iter().map(|centre| widened([centre; 2], half)).collect()
     }
 
     /// The outward unit normal, at a point within `max` of the outline.

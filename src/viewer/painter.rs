@@ -11,7 +11,7 @@ use super::ui::Layer;
 use super::worker::{Notice, Reporter, WorkerEvent};
 use crate::Result;
 use crate::backend::gpu::device::Gpu;
-use crate::render::{self, Canvas, DrawParams, RenderState, Renderer, film};
+use crate::render::{self, Canvas, DrawParams, Rasteriser, RenderState, film};
 
 /// One picture to draw.
 pub(super) struct Job {
@@ -44,13 +44,13 @@ pub(super) struct Painter {
     config: wgpu::SurfaceConfiguration,
     /// Whether the surface is known to match `config`.
     configured: bool,
-    particles: Renderer,
+    particles: Rasteriser,
     overlay: egui_wgpu::Renderer,
 }
 
 impl Painter {
     pub fn new(gpu: Gpu, config: wgpu::SurfaceConfiguration) -> Self {
-        let particles = Renderer::new(&gpu, config.format);
+        let particles = Rasteriser::new(&gpu, config.format);
         let overlay = egui_wgpu::Renderer::new(&gpu.device, config.format, Default::default());
         Self { gpu, surface: None, config, configured: false, particles, overlay }
     }

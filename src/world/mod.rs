@@ -6,13 +6,16 @@ pub(crate) mod limits;
 pub(crate) mod look;
 pub(crate) mod measurement;
 pub(crate) mod motion;
-mod params;
+pub(crate) mod params;
 pub(crate) mod picture;
 pub(crate) mod state;
 pub(crate) mod tables;
 pub(crate) mod things;
+mod traits;
 pub(crate) mod units;
 pub(crate) mod view;
+
+use std::sync::Arc;
 
 use glam::DVec2;
 
@@ -83,7 +86,7 @@ pub(crate) struct World {
     /// The names of the counters that rules add to.
     pub counters: Vec<String>,
     /// The distinct PNG files of the bodies' sprites.
-    pub pictures: Vec<std::sync::Arc<[u8]>>,
+    pub pictures: Vec<Arc<[u8]>>,
 }
 
 /// Whether any obstacle of a name blocks without being a body, counts entries (a sensor or a sink), or is a sensor.
@@ -123,14 +126,14 @@ pub(crate) struct Material {
 }
 
 /// An acceleration of every particle whose centre is in a region, whatever its mass.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Field {
     pub kind: FieldKind,
     /// With none, the whole world.
     pub region: Option<Region>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) enum FieldKind {
     /// Pulls with `strength · d / (d² + softening²)^1.5` at distance `d`. The strength is in m³/s²; below 0 it repels.
     Attractor { centre: DVec2, strength: f64, softening: f64 },
@@ -141,6 +144,9 @@ pub(crate) enum FieldKind {
     /// A wind that blows towards the centre at `speed · d / (d² + softening²)^0.5`. The speed is in m/s; below 0 it
     /// blows outwards.
     Seek { centre: DVec2, speed: f64, rate: f64, softening: f64 },
+    /// Samples that span the field's region, which is a rectangle, row by row from the bottom. They are accelerations in
+    /// m/s², or with a rate the velocities of a wind.
+    Grid { columns: usize, values: Arc<[DVec2]>, rate: Option<f64> },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

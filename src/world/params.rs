@@ -1,14 +1,16 @@
 //! Converting a world's settings, materials and fields to the solver's units.
 
-use glam::{IVec2, UVec2, Vec4};
+use glam::{DVec2, IVec2, UVec2, Vec2, Vec4, Vec4Swizzles};
 
 use super::limits::longest_travel;
 use super::things::Filter;
 use super::units::Units;
 use super::{Edge, Field, FieldKind, Material, Region, World};
 use crate::layout::params::{
-    ATTRACTOR, EVERYWHERE, IN_CIRCLE, IN_RECT, NO_MATERIAL, PackedField, Params, SEEK, Surface, VORTEX, WIND,
+    ATTRACTOR, EVERYWHERE, GRID_FORCE, GRID_WIND, IN_CIRCLE, IN_RECT, NO_MATERIAL, PackedField, Params, SEEK, Surface,
+    VORTEX, WIND,
 };
+use crate::math::flush_tiny2;
 
 /// A particle crosses the world at most four times in a substep, so this is enough for both axes.
 pub(crate) const MAX_BOUNCES: u32 = 16;
@@ -46,40 +48,72 @@ impl Params {
     }
 
     pub fn set_fields(&mut self, fields: &[Field], units: &Units) {
-        self.fields.iter_mut().zip(fields).for_each(|(packed, field)| *packed = PackedField::of(field, units));
+        let mut first = 0;
+        for (packed, field) in self.fields.iter_mut().zip(fields) {
+            *packed = PackedField { first, ..PackedField::of(field, units) };
+            first += packed.columns * packed.rows;
+        }
         self.field_count = fields.len() as u32;
+    }
+
+    /// The sum of the fields' peak accelerations.
+    pub fn peak_field(&self) -> f64 {
+        self.fields().iter().map(PackedField::peak).map(f64::from).sum()
+    }
+
+    pub fn has_grid_fields(&self) -> bool {
+        self.fields().iter().any(|field| field.columns != 0)
     }
 }
 
+/// The samples of every grid among the fields, end to end.
+pub(crate) fn field_samples(fields: &[Field], units: &Units) -> Vec<Vec2> {
+    let mut samples = Vec::new();
+    for field in fields {
+        if let FieldKind::Grid { values, rate, .. } = &field.kind {
+            let unit = if rate.is_some() { units.speed() } else { units.acceleration() };
+            samples.extend(values.iter().map(|&value| flush_tiny2((value / unit).as_vec2())));
+        }
+    }
+    samples
+}
+
 impl PackedField {
-    pub(crate) fn of(field: &Field, units: &Units) -> Self {
-        let place = |point: glam::DVec2| ((point - units.origin) / units.length).as_vec2();
+    fn of(field: &Field, units: &Units) -> Self {
+        let place = |point: DVec2| ((point - units.origin) / units.length).as_vec2();
         let squared = |length: f64| (length * length / (units.length * units.length)) as f32;
-        let speed_squared = units.speed() * units.speed();
-        let (kind, vector, strength, softening) = match field.kind {
-            FieldKind::Attractor { centre, strength, softening } => {
-                (ATTRACTOR, place(centre), strength / (speed_squared * units.length), softening)
-            }
-            FieldKind::Vortex { centre, strength, softening } => {
-                (VORTEX, place(centre), strength / speed_squared, softening)
-            }
-            FieldKind::Wind { velocity, rate } => (WIND, (velocity / units.speed()).as_vec2(), rate * units.time, 0.0),
-            FieldKind::Seek { centre, rate, softening, .. } => (SEEK, place(centre), rate * units.time, softening),
-        };
-        let speed = if let FieldKind::Seek { speed, .. } = field.kind { (speed / units.speed()) as f32 } else { 0.0 };
         let (region_kind, region) = match field.region {
             None => (EVERYWHERE, Vec4::ZERO),
             Some(Region::Rect { low, high }) => (IN_RECT, (place(low), place(high)).into()),
             Some(Region::Circle { centre, radius }) => (IN_CIRCLE, (place(centre), squared(radius), 0.0).into()),
         };
-        Self {
-            region,
-            vector,
-            strength: strength as f32,
-            speed,
-            softening_squared: squared(softening),
-            kind,
-            region_kind,
+        let packed = |kind, vector, strength: f64, softening| {
+            let (strength, softening_squared) = (strength as f32, squared(softening));
+            Self { region, region_kind, kind, vector, strength, softening_squared, ..Self::default() }
+        };
+        let speed_squared = units.speed() * units.speed();
+        match field.kind {
+            FieldKind::Attractor { centre, strength, softening } => {
+                packed(ATTRACTOR, place(centre), strength / (speed_squared * units.length), softening)
+            }
+            FieldKind::Vortex { centre, strength, softening } => {
+                packed(VORTEX, place(centre), strength / speed_squared, softening)
+            }
+            FieldKind::Wind { velocity, rate } => {
+                packed(WIND, (velocity / units.speed()).as_vec2(), rate * units.time, 0.0)
+            }
+            FieldKind::Seek { centre, speed, rate, softening } => Self {
+                speed: (speed / units.speed()) as f32,
+                ..packed(SEEK, place(centre), rate * units.time, softening)
+            },
+            FieldKind::Grid { columns, ref values, rate } => {
+                let size = UVec2::new(columns as u32, (values.len() / columns.max(1)) as u32);
+                let per_length = (size.as_vec2() - 1.0) / (region.zw() - region.xy());
+                let (kind, unit) = rate.map_or((GRID_FORCE, units.acceleration()), |_| (GRID_WIND, units.speed()));
+                let longest = values.iter().map(|value| value.length_squared()).fold(0.0, f64::max).sqrt();
+                let common = packed(kind, per_length, rate.unwrap_or(0.0) * units.time, 0.0);
+                Self { speed: (longest / unit) as f32, columns: size.x, rows: size.y, ..common }
+            }
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use std::f64::consts::PI;
 use std::sync::Arc;
-use std::time::Duration;
 
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::motion::Motion;
+pub use super::traits::Traits;
 use crate::geometry::{Part, Shape};
 use crate::{Error, Result};
 
@@ -49,59 +49,6 @@ pub(crate) fn layer_bits(layers: impl IntoIterator<Item = u32>) -> Result<u16, S
 
 /// Red, green and blue, in sRGB.
 pub(crate) type Colour = [u8; 3];
-
-/// What a batch of particles shares besides its material: layers, colour and lifetime.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Traits {
-    pub(crate) filter: Filter,
-    /// With none, the material's.
-    pub(crate) colour: Option<Colour>,
-    /// In s. With none, for ever.
-    pub(crate) lifetime: Option<f64>,
-    /// What was wrong with the arguments of `layers` and of `collides_with`.
-    #[serde(skip)]
-    pub(crate) stray_layers: [Option<StrayLayer>; 2],
-}
-
-/// Two things collide if each is on a layer that the other collides with. Layers are 0 to 15, and
-/// [`add_particles`](crate::Simulation::add_particles) refuses any other.
-impl Traits {
-    /// Sets the layers that the particles are on. The default is layer 0 alone, as for obstacles.
-    #[must_use]
-    pub fn layers(mut self, layers: impl IntoIterator<Item = u32>) -> Self {
-        let bits = layer_bits(layers);
-        (self.filter.layers, self.stray_layers[0]) = (bits.unwrap_or(0), bits.err());
-        self
-    }
-
-    /// Sets the layers that the particles collide with. The default is all.
-    #[must_use]
-    pub fn collides_with(mut self, layers: impl IntoIterator<Item = u32>) -> Self {
-        let bits = layer_bits(layers);
-        (self.filter.collides_with, self.stray_layers[1]) = (bits.unwrap_or(0), bits.err());
-        self
-    }
-
-    /// Draws the particles in this red, green and blue (sRGB), in place of their material's colour.
-    #[must_use]
-    pub fn colour(self, colour: [u8; 3]) -> Self {
-        Self { colour: Some(colour), ..self }
-    }
-
-    /// Removes the particles after this much simulated time. By default they last for ever.
-    #[must_use]
-    pub fn lifetime(self, lifetime: Duration) -> Self {
-        Self { lifetime: Some(lifetime.as_secs_f64()), ..self }
-    }
-
-    /// Refuses what the setters could not.
-    pub(crate) fn check(&self) -> Result<()> {
-        if self.lifetime.is_some_and(|lifetime| lifetime.is_nan() || lifetime <= 0.0) {
-            return Err(Error::Input("a lifetime must be positive".into()));
-        }
-        self.stray_layers.into_iter().flatten().next().map_or(Ok(()), |stray| Err(stray.error()))
-    }
-}
 
 /// What an obstacle does to a particle that reaches it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,9 +1,9 @@
 //! The units that the solver works in, and conversion to and from SI.
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, Vec2};
 
 use super::{Particle, World};
-use crate::layout::particle::{CROWDING_MASK, CROWDING_SHIFT, Disc};
+use crate::layout::particle::Disc;
 use crate::math::{flush_tiny, flush_tiny2};
 
 /// Powers of two, so that converting never rounds, chosen so that the smallest radius, the lightest mass and a frame
@@ -52,6 +52,7 @@ impl Units {
     }
 
     /// Metres per second in a unit of speed.
+    #[inline]
     pub fn speed(&self) -> f64 {
         self.length / self.time
     }
@@ -66,19 +67,28 @@ impl Units {
         (offset / self.lattice).round().as_ivec2()
     }
 
+    /// A velocity and the speed of a rim, from m/s.
+    #[inline]
+    pub fn motion(&self, velocity: DVec2, rim: f64) -> (Vec2, f32) {
+        // The units are powers of two, so this product is as exact as a quotient.
+        let per_speed = self.time / self.length;
+        (flush_tiny2((velocity * per_speed).as_vec2()), flush_tiny((rim * per_speed) as f32))
+    }
+
     pub fn disc(&self, particle: &Particle, kind: u32) -> Disc {
+        let (velocity, rim) = self.motion(particle.velocity.into(), particle.spin * particle.radius);
         Disc {
             position: self.lattice_steps(DVec2::from(particle.position) - self.origin),
-            velocity: flush_tiny2((DVec2::from(particle.velocity) / self.speed()).as_vec2()),
-            rim: flush_tiny((particle.spin * particle.radius / self.speed()) as f32),
+            velocity,
+            rim,
             radius: (particle.radius / self.length) as f32,
             mass: (particle.mass / self.mass) as f32,
-            // Assume the greatest crowding until a substep has counted the particle's contacts.
-            status: kind | (CROWDING_MASK << CROWDING_SHIFT),
+            status: Disc::fresh_status(kind),
         }
     }
 
     /// Converts a disc to SI units. The result's `material` holds the index of the disc's kind, not a material.
+    #[inline]
     pub fn particle(&self, id: usize, disc: &Disc) -> Particle {
         let radius = f64::from(disc.radius) * self.length;
         Particle {

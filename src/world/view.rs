@@ -19,18 +19,27 @@ pub(crate) fn key_of(bounds: &[Bound], neighbour: u32) -> u32 {
     bounds.get(neighbour as usize).map_or(neighbour | PAST_IDS, |bound| bound.id)
 }
 
+/// The slots that are not empty, in order of id.
+pub(crate) fn slots_by_id(discs: &[Disc], bounds: &[Bound]) -> Vec<u32> {
+    let (present, id) = ((0..discs.len() as u32).filter(|&slot| !discs[slot as usize].is_gone()), |slot: u32| {
+        bounds[slot as usize].id as usize
+    });
+    let ids = bounds.iter().map(|bound| bound.id as usize + 1).max().unwrap_or(0);
+    // A table with a place for every id is quicker than a sort, unless most of them are gone.
+    if ids > 8 * discs.len() {
+        let mut slots: Vec<_> = present.collect();
+        slots.sort_unstable_by_key(|&slot| id(slot));
+        return slots;
+    }
+    let mut slots = vec![u32::MAX; ids];
+    present.for_each(|slot| slots[id(slot)] = slot);
+    slots.retain(|&slot| slot != u32::MAX);
+    slots
+}
+
 impl View<'_> {
-    /// The slots that are not empty, in order of id.
     pub fn slots(self) -> Vec<u32> {
-        let mut slots: Vec<u32> =
-            (0..self.discs.len() as u32).filter(|&slot| !self.discs[slot as usize].is_gone()).collect();
-        let id = |slot: u32| self.bounds[slot as usize].id as usize;
-        if slots.iter().all(|&slot| id(slot) < slots.len()) {
-            slots.clone().into_iter().for_each(|slot| slots[id(slot)] = slot);
-        } else {
-            slots.sort_unstable_by_key(|&slot| id(slot));
-        }
-        slots
+        slots_by_id(self.discs, self.bounds)
     }
 
     /// Visits each slot with the entries that `keep` accepts, and may edit. Entries for removed particles are skipped.

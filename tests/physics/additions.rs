@@ -91,9 +91,10 @@ fn pushes_give_momentum_and_angular_momentum() {
     simulation.push_particles(&[(0, [1.0, 0.5]), (0, [0.0, 2.0])]).unwrap();
     assert!(simulation.push_particles(&[(0, [1.0, 0.0]), (1, [1.0, 0.0])]).is_err());
     assert_eq!(simulation.particles().unwrap()[0].velocity, [2.0, 2.5]);
-    simulation.push_body(0, [0.0, 3.0], [3.0, 1.0]).unwrap();
-    simulation.push_body(1, [0.0, 3.0], [7.0, 1.0]).unwrap();
-    assert!(simulation.push_body(1, [0.0, 3.0], [f64::NAN, 1.0]).is_err());
+    let [free, hinged] = [0, 1].map(|index| simulation.bodies().unwrap()[index].id());
+    simulation.push_body(free, [0.0, 3.0], [3.0, 1.0]).unwrap();
+    simulation.push_body(hinged, [0.0, 3.0], [7.0, 1.0]).unwrap();
+    assert!(simulation.push_body(hinged, [0.0, 3.0], [f64::NAN, 1.0]).is_err());
     let bodies = simulation.bodies().unwrap();
     near(bodies[0].velocity[1], 0.5, 1e-6);
     near(bodies[0].spin, 3.0 / (6.0 * 5.0 / 12.0), 1e-6);

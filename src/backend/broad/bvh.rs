@@ -85,8 +85,7 @@ impl CpuSearch for BvhSearch {
     }
 
     fn boxes(&self) -> Vec<[IVec2; 2]> {
-        let on_lattice = |corner: IVec2| corner.saturating_mul(IVec2::splat(1 << BOX_SHIFT));
-        self.nodes.iter().map(|node| [node.aabb.low, node.aabb.high].map(on_lattice)).collect()
+        self.nodes.iter().map(|node| [node.aabb.low, node.aabb.high]).collect()
     }
 
     fn query(&self, domain: &Domain, _: &[Bound], share: Range<usize>, found: &mut Found) {

@@ -114,7 +114,7 @@ pub(crate) trait CpuSearch: Send + Sync {
     /// Finds one task's share of the pairs. Shares that partition `0..bounds.len()` together find every pair once.
     fn query(&self, domain: &Domain, bounds: &[Bound], share: Range<usize>, found: &mut Found);
 
-    /// The low and high corners of the structure's boxes, if it has any, for the viewer to draw.
+    /// The low and high corners of a tree's boxes, in its own coarser steps, for the viewer to draw.
     fn boxes(&self) -> Vec<[IVec2; 2]> {
         Vec::new()
     }

@@ -106,6 +106,22 @@ impl ChunkLists {
         self.changed();
     }
 
+    /// As [`restart`](Self::restart), for only the pairs of some slots.
+    pub fn forget(&mut self, is_chosen: &[bool], discs: &[Disc]) {
+        let Self { contacts, reserve, .. } = self;
+        let has_one = |&[a, b]: &[u32; 2]| is_chosen[a as usize] | is_chosen[b as usize];
+        if contacts.pairs().iter().chain(&*reserve).any(has_one) {
+            let mut picks = Vec::new();
+            pick(&mut picks, contacts.len(), |at| {
+                let is_whole = || contacts.ends[at].iter().all(|&end| !discs[end as usize].is_gone());
+                !has_one(&contacts.ends[at]) || (contacts.has_state(at) && is_whole())
+            });
+            contacts.keep(&picks);
+            reserve.retain(|ends| !has_one(ends));
+            self.changed();
+        }
+    }
+
     /// Moves the contacts with no state to the reserve, if they are many.
     pub fn demote(&mut self, picks: &mut Vec<u32>) {
         let Self { contacts, reserve, .. } = self;

@@ -8,16 +8,19 @@ use glam::Vec2;
 
 use super::Substep;
 use super::chunk::ChunkCandidates;
+use super::discs::Discs;
 use super::motion::dt_of;
+use super::narrow_phase::Approach;
 use super::primitive::Placed;
 use super::resolve::Gathered;
-use super::sweep::wall_normal;
+use super::sweep::{sweep_pair, wall_normal};
 use crate::layout::colliders::SENSOR_BOX;
 use crate::layout::events::{SUBJECT_COLLIDERS, SUBJECT_PARTICLES};
 use crate::layout::impacts::{Candidate, IMPACT_APPLIED, NOBODY, PARTNER};
 use crate::layout::lists::{PRIMITIVE, WALL};
+use crate::layout::params::IS_SENSOR;
 use crate::layout::particle::Disc;
-use crate::math::{TINY_SQUARE, flush_tiny, flush_tiny2, inverse_sqrt, larger};
+use crate::math::{TINY_SQUARE, flush_tiny, flush_tiny2, inverse_sqrt, larger, smaller};
 use crate::world::state::wall_gap;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -78,7 +81,9 @@ impl<'a> Observer<'a> {
         match neighbour {
             ..PRIMITIVE if watched & SUBJECT_PARTICLES != 0 => self.particle(neighbour, active, &mut status)?,
             PRIMITIVE..WALL => self.primitive(neighbour, active, &mut status)?,
-            WALL.. if watched & (1 << (neighbour - WALL)) != 0 => self.wall(neighbour - WALL, &mut status),
+            WALL.. if watched & (1 << (neighbour - WALL)) != 0 && !self.step.is_pinned(self.me) => {
+                self.wall(neighbour - WALL, &mut status)
+            }
             _ => return None,
         }
         let theirs = || {
@@ -120,16 +125,40 @@ impl<'a> Observer<'a> {
         let chose = |slot: usize| self.gathered.choices[slot] != NOBODY;
         let surface = &self.step.surfaces[other.kind()];
         let matters = active || overlaps || (chose(self.slot) && chose(neighbour as usize));
-        if !matters || other.is_gone() || !surface.collides_with(&self.step.surfaces[me.kind()]) {
+        let tables = self.step.colliders.tables;
+        let senses = self.step.has_flags && (tables.flags_of(me) | tables.flags_of(other)) & IS_SENSOR != 0;
+        let is_sensed = senses && !self.step.filters_out(me, other);
+        if other.is_gone() || !(is_sensed || (matters && !tables.pass_through(me, other))) {
             return None;
         }
         if overlaps && !active {
             self.note_contact(status, polar(apart).0, other.velocity);
+        } else if is_sensed && !active {
+            self.sweep_sensed(neighbour, apart, status);
         }
         let [from, to] = [self.slot, neighbour as usize].map(|slot| self.gathered.discs[slot].position);
         let (normal, distance) = polar(params.separation(from, to));
         (status.last_normal, status.gap, status.layers) = (normal, distance - radii, surface.layers);
         Some(())
+    }
+
+    /// Finds a particle that enters a sensor particle during the substep, before any impact could turn either aside.
+    /// Without this, a fast one could be through it before the next.
+    fn sweep_sensed(&self, neighbour: u32, apart: Vec2, status: &mut ContactStatus) {
+        let (params, me, other) = (self.step.params, self.me, &self.step.discs[neighbour as usize]);
+        let closing = other.velocity * dt_of(params, other) - me.velocity * dt_of(params, me);
+        let straight_until = |slot: u32| match self.gathered.choices[slot as usize] {
+            NOBODY => 1.0,
+            _ => ChunkCandidates::candidate(self.gathered.chunk_candidates, slot).time,
+        };
+        if Approach::new(params, &Discs::from(me), &Discs::from(other)).may_touch()
+            && let Some(hit) = sweep_pair(apart, closing, me.radius + other.radius, 0.0, true)
+            && hit.time <= smaller(straight_until(self.slot as u32), straight_until(neighbour))
+        {
+            self.note_contact(status, flush_tiny2(hit.normal), other.velocity);
+            status.time = flush_tiny(larger(hit.time, 0.0));
+            status.offset = me.velocity * (status.time * dt_of(params, me));
+        }
     }
 
     fn wall(&self, side: u32, status: &mut ContactStatus) {

@@ -3,10 +3,9 @@
 use super::Substep;
 use super::contact::Coefficients;
 use super::motion::is_still;
-use crate::layout::params::{Params, Surface};
+use crate::layout::params::{IS_PINNED, IS_SENSOR, Params, Surface};
 use crate::layout::particle::{Disc, KIND_MASK, catch_up_of, is_catching_up};
 use crate::math::lanes::{Floats, Ints, Lanes, Mask, Order, Vector, Wrapping};
-use crate::world::field::acceleration;
 
 /// The fields of [`Disc`].
 #[derive(Clone, Copy)]
@@ -90,12 +89,11 @@ impl<F: Floats> Discs<F> {
 
     /// Gravity and fields. `disc` gives the same particles as these.
     #[inline(always)]
-    pub fn acceleration<'a>(&self, params: &Params, dt: F, disc: impl Fn(usize) -> &'a Disc) -> F::Vector {
-        if params.field_count == 0 {
-            return dt.splat_vector(params.gravity);
+    pub fn acceleration<'a>(&self, step: &Substep, dt: F, disc: impl Fn(usize) -> &'a Disc) -> F::Vector {
+        if step.params.field_count == 0 {
+            return dt.splat_vector(step.params.gravity);
         }
-        let [x, y, ..] =
-            dt.columns(|lane| acceleration(params, disc(lane), dt.lane(lane)).extend(0.0).extend(0.0).into());
+        let [x, y, ..] = dt.columns(|lane| step.acceleration(disc(lane), dt.lane(lane)).extend(0.0).extend(0.0).into());
         F::Vector::new(x, y)
     }
 
@@ -120,11 +118,28 @@ impl<F: Floats> Discs<F> {
         Coefficients { restitution, friction: mine[1] * theirs[1], rolling: mine[2] * theirs[2] }
     }
 
-    /// [`Surface::collides_with`] in each lane.
+    /// Each lane's [`IS_PINNED`] and [`IS_SENSOR`]. Some kind must have either.
+    #[inline(always)]
+    fn flags(&self, step: &Substep) -> F::Ints {
+        let (kinds, flags) = (self.status & KIND_MASK as i32, &step.colliders.tables.flags);
+        self.radius.columns(|lane| [f32::from_bits(flags[kinds.lane(lane) as usize]), 0.0, 0.0, 0.0])[0].as_ints()
+    }
+
+    #[inline(always)]
+    pub fn is_pinned(&self, step: &Substep) -> F::Mask {
+        if step.has_flags { (self.flags(step) & IS_PINNED as i32).above(0) } else { self.radius.no_lanes() }
+    }
+
+    /// The lanes whose two particles do not [pass through](crate::world::tables::SceneTables::pass_through) each other.
     #[inline(always)]
     pub fn collides_with(&self, step: &Substep, other: &Self) -> F::Mask {
         let (mine, theirs) = (self.surface(step)[3].as_ints(), other.surface(step)[3].as_ints());
-        !((mine & theirs.shift_right(16)).equals(0) | (theirs & mine.shift_right(16)).equals(0))
+        let layers_meet = !((mine & theirs.shift_right(16)).equals(0) | (theirs & mine.shift_right(16)).equals(0));
+        if !step.has_flags {
+            return layers_meet;
+        }
+        let (mine, theirs) = (self.flags(step), other.flags(step));
+        layers_meet & (((mine | theirs) & IS_SENSOR as i32) | (mine & theirs & IS_PINNED as i32)).equals(0)
     }
 }
 

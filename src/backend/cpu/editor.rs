@@ -1,9 +1,12 @@
 //! Finds and edits particles between frames. Twin of `shaders/edit/`.
 
+use glam::UVec2;
+
 use super::{CpuBackend, Storage};
 use crate::backend::edits::Edits;
 use crate::backend::index::{tight_bound, widen};
 use crate::backend::tasks::CHUNK;
+use crate::layout::columns::CARRIED;
 use crate::layout::edits::Located;
 use crate::layout::params::Params;
 use crate::layout::particle::VACANT;
@@ -22,13 +25,15 @@ impl Storage {
         let mut starts = Vec::with_capacity(bucket_of(last) + 2);
         (0..).zip(ids).for_each(|(at, &id)| starts.resize(bucket_of(id) + 1, at));
         starts.push(ids.len() as u32);
+        let columns = CARRIED.map(|name| self.columns.get(name));
         for (slot, bound) in self.bounds.iter().enumerate() {
             if let Some(&[start, end, ..]) = starts.get(bucket_of(bound.id)..)
                 && start != end
                 && let Ok(at) = ids[start as usize..end as usize].binary_search(&bound.id)
                 && !self.discs[slot].is_gone()
             {
-                found[start as usize + at] = Located { disc: self.discs[slot], id: bound.id, slot: slot as u32 };
+                let own = UVec2::from(columns.map(|values| values.map_or(0, |values| values[slot])));
+                found[start as usize + at] = Located { disc: self.discs[slot], id: bound.id, slot: slot as u32, own };
             }
         }
         found
@@ -37,15 +42,26 @@ impl Storage {
 
 impl CpuBackend {
     pub(super) fn apply(&mut self, params: &Params, edits: &Edits) {
-        let Storage { discs, bounds, boxes, tree, .. } = &mut self.storage;
-        edits.overwrites().for_each(|item| discs[item.slot as usize] = item.disc);
+        let Storage { discs, bounds, boxes, tree, columns, .. } = &mut self.storage;
+        let mut placed: Vec<_> = edits.overwrites().collect();
         // A sort leaves the vacant slots at the end.
         let mut vacant = bounds.iter_mut().enumerate().rev().filter(|(_, bound)| bound.reach == VACANT);
-        for Located { disc, id, .. } in edits.insertions() {
+        for item in edits.insertions() {
             let (slot, bound) = vacant.next().expect("the host leaves enough slots");
-            (discs[slot], *bound) = (disc, tight_bound(params, &disc, id));
+            *bound = tight_bound(params, &item.disc, item.id);
             widen(&mut boxes[slot / CHUNK], *bound);
             tree.take();
+            placed.push(Located { slot: slot as u32, ..item });
+        }
+        for item in &placed {
+            if std::mem::replace(&mut discs[item.slot as usize], item.disc) != item.disc {
+                self.edited.push(item.slot);
+            }
+        }
+        for (index, name) in CARRIED.into_iter().enumerate() {
+            if let Some(values) = columns.get_mut(name) {
+                placed.iter().for_each(|item| values[item.slot as usize] = item.own[index]);
+            }
         }
         self.solver_state.next_id = edits.next_id;
     }

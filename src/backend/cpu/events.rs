@@ -171,7 +171,7 @@ impl Detector<'_> {
             self.scratch.stats.accumulate(ColliderStat::Begun.word(name), 1);
         }
         // Kick once for contacts with similar normals, so that two tiles hit together act as one bumper.
-        let may_kick = self.kick_normal.dot(pair.primary.normal) < 0.9;
+        let may_kick = self.kick_normal.dot(pair.primary.normal) < 0.9 && !step.is_pinned(me);
         let (rules, mut their_new_kind) = (&tables.rules, their_kind);
         for (index, rule) in rules.all.iter().enumerate() {
             let selects = |kind: u32, side| rules.effect(kind, index, side) & RULE_SELECTS != 0;

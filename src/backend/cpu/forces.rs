@@ -12,7 +12,6 @@ use super::patch::{Listed, Patches, place_listed};
 use super::reading::Reading;
 use crate::layout::lists::{ContactHistory, Entry, PRIMITIVE, WALL};
 use crate::planner::frame::{FRAME_END, FrameInput};
-use crate::world::field::acceleration;
 
 /// One contact, as it acts on the particle in `slot`.
 pub(crate) struct RestingForce {
@@ -54,7 +53,7 @@ pub(crate) fn resting_forces(Reading { view, colliders, .. }: Reading, frame: &F
         }
         let primitives = list.iter().filter(|entry| (PRIMITIVE..WALL).contains(&entry.neighbour));
         place_listed(step, (me, dt), primitives.map(|entry| (0, entry.neighbour, entry.history)), &mut listed);
-        let accel = acceleration(step.params, me, dt);
+        let accel = step.acceleration(me, dt);
         patches.find(step, me, &listed, (accel, dt));
         for patch in patches.all() {
             let Listed { neighbour, placed, .. } = &listed[patch.deepest];

@@ -17,6 +17,7 @@ use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{self, CpuSearch, Domain, Found};
 use crate::backend::index::box_round;
 use crate::backend::tasks::{CHUNK, allocated_bytes};
+use crate::layout::columns::solver_bits;
 use crate::layout::params::{CLASS_BITS, Params, SOLITARY};
 use crate::layout::particle::{Bound, Disc, VACANT};
 use crate::math::lanes::InstructionSet;
@@ -32,7 +33,7 @@ const STRIP_ROWS: u32 = 16;
 pub(crate) struct ListBuilder {
     pub search: Box<dyn CpuSearch>,
     pub(super) movers: Movers,
-    extras: Extras,
+    pub(super) extras: Extras,
     found: Vec<Found>,
 }
 
@@ -58,7 +59,7 @@ impl ListBuilder {
         }
         let Storage { discs, bounds, lists, boxes, tree, columns, slot_of_id } = storage;
         tree.take();
-        if !columns.is_empty() {
+        if solver_bits(columns.keys()) != 0 {
             let present = (0..).zip(&*bounds).filter(|&(slot, _)| !discs[slot as usize].is_gone());
             *slot_of_id = present.map(|(slot, bound)| (bound.id, slot)).collect();
         }
@@ -184,7 +185,7 @@ impl Storage {
 
 /// A bound allows for the common skin, or for coasting until the next rebuild (plus 25%) if that is farther.
 #[inline]
-fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
+pub(super) fn bound(params: &Params, plan: &ListPlan, disc: &Disc, id: u32) -> Bound {
     let lane = Discs::from(disc);
     let coasting = reach_of(params, &lane, 1.25 * (lane.dt(params) + plan.horizon));
     let mut reach = larger((disc.radius + plan.skin) * params.inv_step, coasting);

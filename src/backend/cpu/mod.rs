@@ -29,6 +29,7 @@ mod promote;
 mod proximity;
 pub(crate) mod reading;
 mod reduce;
+mod relist;
 mod resolve;
 mod sensor;
 mod spawns;
@@ -36,6 +37,7 @@ mod substep;
 mod sweep;
 #[cfg(all(test, feature = "cli"))]
 mod tests;
+mod touches;
 mod trajectory;
 
 use std::collections::HashMap;
@@ -52,16 +54,17 @@ use super::edits::Edits;
 use super::index::{ChunkTree, Index, tree_of};
 use super::report::{Profile, Trace};
 use super::tasks::{CHUNK, allocated_bytes};
-use super::{Backend, Setup, Slots};
+use super::{Backend, Rewrite, Setup, Slots};
 use crate::Result;
 use crate::geometry::tree::Corners;
-use crate::layout::bodies::BodyContact;
+use crate::layout::bodies::{BodyContact, BodyState};
 use crate::layout::columns::Columns;
-use crate::layout::edits::{Located, Place};
+use crate::layout::edits::{Located, Selection, Touch};
 use crate::layout::impacts::{Candidate, NOBODY};
 use crate::layout::lists::Entry;
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
+use crate::layout::stats::Counter;
 use crate::math::lanes::InstructionSet;
 use crate::planner::frame::{FrameInput, FrameResult, SolverState};
 use crate::world::state::{ListSource, State};
@@ -78,7 +81,7 @@ pub(crate) struct Storage {
     boxes: Vec<Corners>,
     tree: OnceLock<ChunkTree>,
     columns: Columns,
-    /// Filled at each rebuild of the lists, and only in a scene with columns.
+    /// Filled at each rebuild of the lists, and only in a scene with a column of the solver's own.
     slot_of_id: HashMap<u32, u32>,
 }
 
@@ -115,7 +118,11 @@ pub(crate) struct CpuBackend {
     skin: Option<f32>,
     /// How much farther machines may go before the lists are stale.
     machine_room: f32,
-    /// Rebuilds since the state was loaded, in order of id. The first one sorts it.
+    /// The slots that edits have changed since the lists were last right.
+    edited: Vec<u32>,
+    /// Whether a frame may have removed particles that the lists still have.
+    lists_the_gone: bool,
+    /// Rebuilds since the state was loaded. It comes in order of id, and the first rebuild sorts it by cell.
     rebuilds: u64,
     /// Tests change this, to compare instruction sets.
     pub instruction_set: InstructionSet,
@@ -130,7 +137,7 @@ impl CpuBackend {
         let (count, chunks) = (state.discs.len(), state.discs.len().div_ceil(CHUNK));
         let extras = Extras { friction: tables.has_friction, events: detects_events };
         let lists = ChunkLists::all_of(&state, extras);
-        Self {
+        let mut backend = Self {
             storage: Storage {
                 discs: state.discs,
                 bounds: state.bounds,
@@ -140,14 +147,12 @@ impl CpuBackend {
                 columns: state.columns,
                 slot_of_id: HashMap::new(),
             },
-            sums: solver_state.bodies.iter().map(|_| Sums::default()).collect(),
-            next_body_contacts: vec![Vec::new(); solver_state.body_contacts.len()],
-            scratch: (0..chunks.max(body::tasks_for(solver_state.bodies.len())))
-                .map(|_| TaskScratch::default())
-                .collect(),
-            claims: Claims::new(&tables, count),
-            tables,
-            solver_state,
+            sums: Vec::new(),
+            next_body_contacts: Vec::new(),
+            scratch: Vec::new(),
+            claims: Claims::default(),
+            tables: Arc::default(),
+            solver_state: SolverState::default(),
             detects_events,
             next: vec![Disc::default(); count],
             choices: vec![NOBODY; count],
@@ -158,11 +163,24 @@ impl CpuBackend {
             builder: ListBuilder::new(search, extras),
             skin: None,
             machine_room: 0.0,
+            edited: Vec::new(),
+            lists_the_gone: false,
             rebuilds: 0,
             instruction_set: InstructionSet::best(),
             profile: Profile::default(),
             result: None,
-        }
+        };
+        backend.set_tables(tables, solver_state);
+        backend
+    }
+
+    fn set_tables(&mut self, tables: Arc<SceneTables>, solver_state: SolverState) {
+        let bodies = solver_state.bodies.len();
+        self.sums = (0..bodies).map(|_| Sums::default()).collect();
+        self.next_body_contacts = vec![Vec::new(); bodies];
+        self.scratch.resize_with(self.storage.lists.len().max(body::tasks_for(bodies)), TaskScratch::default);
+        self.claims = Claims::new(&tables, self.storage.discs.len());
+        (self.tables, self.solver_state, self.skin) = (tables, solver_state, None);
     }
 
     fn run(&mut self, frame: &FrameInput) -> Result<FrameResult> {
@@ -171,6 +189,7 @@ impl CpuBackend {
         if let Some(spawns) = &frame.spawns {
             self.spawn(&frame.params, spawns);
         }
+        self.mend_lists(frame);
         for index in 0..frame.params.substeps {
             self.refresh_lists(frame, index)?;
             self.gather(frame, index);
@@ -180,8 +199,10 @@ impl CpuBackend {
         }
         self.refresh_lists(frame, frame.params.substeps)?;
         let records = self.scratch.iter_mut().flat_map(|scratch| scratch.records.drain(..)).collect();
+        let stats = self.reduce(frame);
+        self.lists_the_gone |= stats.get(Counter::Removed) > 0;
         Ok(FrameResult {
-            stats: self.reduce(frame),
+            stats,
             longest_list: self.storage.lists.iter().map(ChunkLists::longest).max().unwrap_or(0),
             records,
             ..FrameResult::default()
@@ -234,7 +255,7 @@ impl Backend for CpuBackend {
         Ok(self.result.take().expect("a frame is submitted before it is collected"))
     }
 
-    fn can_apply_fields(&self) -> bool {
+    fn can_apply_fields(&self, _: &Params) -> bool {
         true
     }
 
@@ -252,8 +273,8 @@ impl Backend for CpuBackend {
         Ok(self.storage.find(ids))
     }
 
-    fn can_insert(&self) -> bool {
-        self.storage.columns.is_empty()
+    fn column_names(&self) -> Vec<&'static str> {
+        self.storage.columns.keys().copied().collect()
     }
 
     fn edit(&mut self, params: &Params, edits: &Edits) -> Result<()> {
@@ -261,7 +282,30 @@ impl Backend for CpuBackend {
         Ok(())
     }
 
-    fn select(&mut self, _: &Params, _: &[Place], read: &mut dyn FnMut(Index)) -> Result<()> {
+    fn rewrite(&mut self, rewrite: &mut Rewrite) -> Result<()> {
+        if rewrite(&self.storage.discs, &self.storage.bounds, &mut self.next) {
+            std::mem::swap(&mut self.storage.discs, &mut self.next);
+            self.skin = None;
+        }
+        Ok(())
+    }
+
+    fn set_bodies(&mut self, bodies: &[BodyState]) -> Result<()> {
+        (self.solver_state.bodies, self.skin) = (bodies.into(), None);
+        Ok(())
+    }
+
+    fn touches(&mut self) -> Result<Vec<Touch>> {
+        Ok(self.storage.touches())
+    }
+
+    fn retable(&mut self, tables: Arc<SceneTables>, solver_state: SolverState, touches: &[Touch]) -> Result<()> {
+        self.storage.restore_touches(touches, self.builder.extras);
+        self.set_tables(tables, solver_state);
+        Ok(())
+    }
+
+    fn select(&mut self, _: &Params, _: &Selection, read: &mut dyn FnMut(Index)) -> Result<()> {
         let Storage { discs, bounds, boxes, tree, .. } = &self.storage;
         read(Index { discs, bounds, chunks: tree.get_or_init(|| tree_of(boxes.iter().copied())) });
         Ok(())

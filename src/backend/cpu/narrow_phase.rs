@@ -136,7 +136,7 @@ pub(super) fn time_behind(step: &Substep, me: &Disc, other: &Disc, displacement:
     if (me.status | other.status) < IN_CATCH_UP
         || !is_long(other.velocity * dt_of(params, other), other.radius)
         || other.is_gone()
-        || step.filters_out(me, other)
+        || step.colliders.tables.pass_through(me, other)
     {
         return None;
     }
@@ -168,10 +168,10 @@ pub(super) fn collide_walls<F: Floats>(
     let gap = size.minus(at).or_else(is_far, at).real() * params.step - me.radius;
     let (normal, dt) = (F::Vector::new(sign.only(!is_level), sign.only(is_level)), me.dt(params));
 
-    let (approach, accel) = (me.velocity.dot(normal), me.acceleration(params, dt, disc).dot(normal));
+    let (approach, accel) = (me.velocity.dot(normal), me.acceleration(step, dt, disc).dot(normal));
     let rest_speed = (accel * 2.0 * dt).larger(params.rest_speed).larger(load_of(me.status) * params.load_factor);
     let (hits, time) = sweep_walls([gap, approach, accel, dt, rest_speed], surface.is_elastic());
-    let (listed, depth) = (listed & !me.is_gone(), approach * (dt * 0.5) - gap);
+    let (listed, depth) = (listed & !me.is_gone() & !me.is_pinned(step), approach * (dt * 0.5) - gap);
     let touch = Contact {
         normal,
         depth,

@@ -36,7 +36,8 @@ impl CpuBackend {
                 &mut self.next,
             )?;
             (self.skin, self.machine_room) = (Some(frame.plan.skin), frame.plan.machine_room);
-            self.knows_awake = false;
+            (self.knows_awake, self.lists_the_gone) = (false, false);
+            self.edited.clear();
             self.rebuilds += 1;
             self.profile.rebuilds += 1;
             self.profile.entries = 2 * pairs;

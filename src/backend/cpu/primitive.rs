@@ -6,7 +6,8 @@ use glam::{IVec2, Vec2};
 use super::sweep::{Hit, is_tunnelling, sweep_pair, sweep_wall};
 use crate::layout::bodies::BodyState;
 use crate::layout::colliders::{
-    COARSE_SHIFT, ColliderStat, GONE, KinematicPose, NONE, SENSOR_BOX, TWIST_COARSENING, TWO_SIDED_EDGE, VERTEX,
+    COARSE_SHIFT, Collider, ColliderStat, GONE, KinematicPose, NONE, SENSOR_BOX, TWIST_COARSENING, TWO_SIDED_EDGE,
+    VERTEX,
 };
 use crate::layout::lists::PRIMITIVE;
 use crate::layout::params::{Params, Surface};
@@ -148,11 +149,13 @@ impl<'a> Colliders<'a> {
         self.tables.primitives[(neighbour - PRIMITIVE) as usize].collider
     }
 
-    /// Whether a collider still exists, and its layers collide with the particle's.
+    /// Whether a collider still exists, and its layers collide with the particle's. A solid obstacle ignores a pinned one.
     #[inline]
     pub fn interacts_with(&self, collider: u32, disc: &Disc) -> bool {
         let (kind, surfaces) = (self.kinds[collider as usize], &self.tables.surfaces);
-        kind != GONE && surfaces[kind as usize].collides_with(&surfaces[disc.kind()])
+        let is_solid_obstacle = |it: &Collider| it.body == NONE && it.bands == 0;
+        let is_ignored = self.tables.is_pinned(disc) && is_solid_obstacle(&self.tables.colliders[collider as usize]);
+        kind != GONE && surfaces[kind as usize].collides_with(&surfaces[disc.kind()]) && !is_ignored
     }
 
     /// Places a listed primitive, if the particle collides with it.
@@ -161,6 +164,11 @@ impl<'a> Colliders<'a> {
         let primitive = &self.tables.primitives[(neighbour - PRIMITIVE) as usize];
         (primitive.form < SENSOR_BOX && self.interacts_with(primitive.collider, disc))
             .then(|| self.place(params, disc.position, neighbour))
+    }
+
+    /// Whether a particle overlaps a listed primitive, so that the history of their contact will be used.
+    pub fn joins(&self, params: &Params, disc: &Disc, neighbour: u32) -> bool {
+        self.blocking(params, disc, neighbour).is_some_and(|placed| placed.joined(disc.radius).is_some())
     }
 
     /// The coefficients against a collider that still exists. One with negative restitution takes the particle's.

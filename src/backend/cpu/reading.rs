@@ -100,14 +100,12 @@ impl Reading<'_> {
         let Self { params, colliders, view, .. } = self;
         match neighbour {
             ..PRIMITIVE => {
-                let (other, surfaces) = (&view.discs[neighbour as usize], &colliders.tables.surfaces);
+                let other = &view.discs[neighbour as usize];
                 let radii = disc.radius + other.radius;
                 params.separation(disc.position, other.position).length_squared() <= radii * radii
-                    && surfaces[disc.kind()].collides_with(&surfaces[other.kind()])
+                    && !colliders.tables.pass_through(disc, other)
             }
-            PRIMITIVE..WALL => {
-                colliders.blocking(params, disc, neighbour).is_some_and(|placed| placed.joined(disc.radius).is_some())
-            }
+            PRIMITIVE..WALL => colliders.joins(params, disc, neighbour),
             _ => wall_gap(params, disc, neighbour - WALL) <= 0.0,
         }
     }

@@ -7,7 +7,6 @@ use super::chunk_lists::ChunkLists;
 use super::overlaps::{OverlapSummer, Overlaps};
 use super::promote::Promoter;
 use crate::layout::colliders::{ColliderStat, NONE, SENSOR_BOX};
-use crate::layout::params::Params;
 use crate::layout::particle::Disc;
 use crate::layout::solver::CREEP;
 use crate::layout::stats::{Counter, FrameStats, Sum};
@@ -35,19 +34,20 @@ impl Reducer {
         OverlapSummer { step, lists, stats, sums: &mut self.sums }.sum(set);
         for (at, me) in step.discs[lists.slots.clone()].iter().enumerate().filter(|(_, disc)| !disc.is_gone()) {
             let sums = self.sums.get(at).inspect(|sums| sums.count(measure, stats));
-            add_particle(step.params, me, &sums.copied().unwrap_or_default(), stats);
+            add_particle(step, me, &sums.copied().unwrap_or_default(), stats);
         }
     }
 }
 
 #[inline(always)]
-fn add_particle(params: &Params, me: &Disc, sums: &Overlaps, stats: &mut FrameStats) {
-    let speed_squared = me.velocity.length_squared();
+fn add_particle(step: &Substep, me: &Disc, sums: &Overlaps, stats: &mut FrameStats) {
+    let (params, speed_squared) = (step.params, me.velocity.length_squared());
     stats.count(Counter::Alive, 1);
     stats.count_speed(speed_squared);
     let motion = larger(speed_squared, if sums.spin_matters() { me.rim * me.rim } else { 0.0 });
     let still = params.still_speed * params.still_speed;
-    stats.count(Counter::Restless, u32::from(!sums.rests() | (motion >= CREEP * CREEP * still)));
+    stats
+        .count(Counter::Restless, u32::from((!sums.rests() | (motion >= CREEP * CREEP * still)) & !step.is_pinned(me)));
     stats.count(Counter::Gliding, u32::from(sums.rests() & !sums.rests_on_particles() & (motion >= still)));
 
     if params.measure != 0 {

@@ -19,7 +19,7 @@ use crate::layout::lists::{PRIMITIVE, WALL};
 use crate::layout::params::Surface;
 use crate::layout::particle::Disc;
 use crate::layout::stats::{Counter, Sum};
-use crate::math::{TINY, larger, rough_length};
+use crate::math::{TINY, TINY_SQUARE, larger, rough_length};
 
 /// What the gather pass wrote.
 pub(crate) struct Gathered<'a> {
@@ -159,6 +159,9 @@ impl Resolver<'_> {
 
     #[inline]
     fn land(&mut self, slot: u32, trajectory: Trajectory, struck: bool) {
+        if self.step.is_pinned(&trajectory.disc) {
+            return;
+        }
         let choice = self.gathered.choices[slot as usize];
         let disc = trajectory.land(
             self.step,
@@ -214,7 +217,8 @@ fn apply_impact(
     b.kick(candidate.resting, -candidate.resting_twist, 0.5);
     let velocity = b.velocity_at(candidate.time) - a.velocity_at(candidate.time);
     let approach = -velocity.dot(candidate.normal);
-    if approach <= TINY {
+    // A pinned particle can meet a body that cannot give way either.
+    if approach <= TINY || a.inv_mass + b.inv_mass <= TINY_SQUARE {
         return None;
     }
     let impact = impact(candidate.normal, velocity, a.disc.rim + b.disc.rim, a.inv_mass + b.inv_mass, surface);

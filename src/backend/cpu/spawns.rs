@@ -8,19 +8,19 @@ use super::nearby::{FIXED, Search};
 use super::{CpuBackend, Storage};
 use crate::backend::tasks::CHUNK;
 use crate::layout::events::{EXPIRED, EventRecord};
-use crate::layout::params::Params;
+use crate::layout::params::{IS_SENSOR, Params};
 use crate::layout::particle::{Bound, VACANT};
 use crate::layout::stats::Counter;
 use crate::planner::frame::Spawns;
 
 fn has_expired(spawns: &Spawns, kind: usize, id: u32) -> bool {
-    let is_in_a_range = spawns.expired_ranges.partition_point(|&end| end <= id) % 2 == 1;
+    let is_in_a_range = spawns.expired_ranges.partition_point(|&edge| edge <= id) % 2 == 1;
     is_in_a_range || spawns.expired_below.get(kind).is_some_and(|&first_kept| id < first_kept)
 }
 
 impl CpuBackend {
     pub(super) fn spawn(&mut self, params: &Params, spawns: &Spawns) {
-        let (Storage { discs, bounds, columns, .. }, surfaces) = (&mut self.storage, &self.tables.surfaces);
+        let (Storage { discs, bounds, columns, .. }, tables) = (&mut self.storage, &*self.tables);
         let search = Search { params, grid: &spawns.grid, primitives: &spawns.places, pose: &FIXED };
         let chunks = (discs.par_chunks_mut(CHUNK), bounds.par_chunks(CHUNK), &mut self.scratch).into_par_iter();
         let blocked = chunks.flat_map_iter(|(discs, bounds, scratch)| {
@@ -38,10 +38,9 @@ impl CpuBackend {
                         let radii = disc.radius + spawns.places[index as usize].radius;
                         let overlaps =
                             params.separation(disc.position, proposal.position).length_squared() <= radii * radii;
-                        blocked.extend(
-                            (overlaps && surfaces[disc.kind()].collides_with(&surfaces[proposal.kind()]))
-                                .then_some(index),
-                        );
+                        let meets = tables.surfaces[disc.kind()].collides_with(&tables.surfaces[proposal.kind()]);
+                        let senses = (tables.flags_of(disc) | tables.flags_of(proposal)) & IS_SENSOR != 0;
+                        blocked.extend((overlaps && meets && !senses).then_some(index));
                     });
                 }
             }

@@ -9,11 +9,16 @@ use crate::layout::params::{NO_MATERIAL, Params, Surface};
 use crate::layout::particle::{Bound, Disc};
 use crate::layout::stats::{FrameStats, Sum};
 use crate::planner::frame::FrameInput;
+use crate::world::field::acceleration;
 
 /// What every particle reads during one substep.
 pub(crate) struct Substep<'a> {
     pub params: &'a Params,
     pub surfaces: &'a [Surface],
+    /// Those of the grid fields.
+    pub samples: &'a [Vec2],
+    /// Whether some kind is pinned, or a sensor.
+    pub has_flags: bool,
     pub colliders: Colliders<'a>,
     /// The sums of what acts on each body.
     pub sums: &'a [Sums],
@@ -47,6 +52,8 @@ impl<'a> Substep<'a> {
         Self {
             params,
             surfaces: &tables.surfaces,
+            samples: &frame.field_samples,
+            has_flags: !tables.flags.is_empty(),
             colliders,
             sums,
             has_colliders: !tables.colliders.is_empty(),
@@ -67,7 +74,17 @@ impl<'a> Substep<'a> {
         own.against(if wall == NO_MATERIAL { own } else { &self.surfaces[wall as usize] })
     }
 
-    /// Whether two particles pass through each other.
+    #[inline]
+    pub fn acceleration(&self, disc: &Disc, dt: f32) -> Vec2 {
+        acceleration(self.params, self.samples, disc, dt)
+    }
+
+    #[inline]
+    pub fn is_pinned(&self, disc: &Disc) -> bool {
+        self.colliders.tables.is_pinned(disc)
+    }
+
+    /// Whether the layers of two particles keep them from meeting.
     #[inline]
     pub fn filters_out(&self, me: &Disc, other: &Disc) -> bool {
         self.params.filtered != 0 && !self.surfaces[me.kind()].collides_with(&self.surfaces[other.kind()])

@@ -13,7 +13,6 @@ use crate::layout::lists::WALL;
 use crate::layout::particle::{CATCH_UP_PARTS, Disc, MAX_CATCH_UP};
 use crate::layout::stats::{Counter, FrameStats};
 use crate::math::{TINY, larger, reciprocal, rough_length, smaller};
-use crate::world::field::acceleration;
 use crate::world::state::wall_gap;
 
 /// The default stands for a wall: at rest, with an inverse mass of zero.
@@ -35,14 +34,14 @@ impl Trajectory {
     /// The path as the gather pass left it, with no impact.
     #[inline]
     pub fn new(step: &Substep, start: &Disc, gathered: &Disc, candidate: &Candidate) -> Self {
-        let dt = dt_of(step.params, start);
+        let (dt, is_pinned) = (dt_of(step.params, start), step.is_pinned(start));
         Self {
             disc: *gathered,
             start_velocity: start.velocity,
             travel: (start.velocity + gathered.velocity) * (0.5 * dt) + candidate.shift,
-            accel: acceleration(step.params, start, dt),
+            accel: if is_pinned { Vec2::ZERO } else { step.acceleration(start, dt) },
             dt,
-            inv_mass: reciprocal(start.mass),
+            inv_mass: if is_pinned { 0.0 } else { reciprocal(start.mass) },
             swept: candidate.time,
         }
     }

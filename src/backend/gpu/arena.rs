@@ -1,18 +1,22 @@
 //! Fills the [arena](crate::layout::arena): first the *lasting* sections, uploaded once, then each frame's own.
 
+use std::sync::Arc;
+
 use bytemuck::Pod;
+use glam::Vec2;
 use wgpu::Buffer;
 
 use super::context::ComputeContext;
 use crate::Result;
-use crate::backend::Setup;
 use crate::layout::arena::{self, HEADER_WORDS, Section};
 use crate::layout::bodies::{BodyBound, BodyContact, ContactList};
 use crate::layout::colliders::{GridHeader, NONE, STRIPES};
-use crate::layout::columns::{COLUMNS, Columns};
-use crate::planner::frame::FrameInput;
+use crate::layout::columns::{COLUMNS, Columns, solver_bits};
+use crate::planner::frame::{FrameInput, SolverState};
+use crate::world::tables::SceneTables;
 use crate::world::tables::grid::ColliderGrid;
 
+#[derive(Clone)]
 pub(crate) struct Arena {
     pub buffer: Buffer,
     /// Locates the lasting sections.
@@ -20,7 +24,10 @@ pub(crate) struct Arena {
     lasting_words: u32,
     /// The first word of the bodies' contacts, once they are the last of the lasting sections.
     contacts_start: Option<u32>,
-    column_names: Vec<&'static str>,
+    /// In the order in which they are stored.
+    pub column_names: Vec<&'static str>,
+    /// The samples that were last uploaded, which follow the lasting sections.
+    field_samples: Arc<[Vec2]>,
 }
 
 /// Packs sections for upload at word `first`.
@@ -60,18 +67,29 @@ impl Packer {
         self.put(arena::NEW_CONTACT, &vec![BodyContact::default(); contacts.len()]);
     }
 
-    fn put_columns(&mut self, columns: &Columns, slots: usize) {
-        let values: Vec<u32> = columns.values().flatten().copied().collect();
-        let start = |name| columns.keys().position(|used| used == name).map_or(NONE, |index| (index * slots) as u32);
-        self.put(arena::COLUMN, &values);
-        self.put(arena::SPARE_COLUMN, &values);
+    /// Leaves room for a section, and uploads nothing. It must come before all that are put, or after them all.
+    fn skip<T>(&mut self, section: Section<T>, count: usize) {
+        self.header[section.header_word..][..2].copy_from_slice(&[self.first + self.words.len() as u32, count as u32]);
+        self.first += (count * size_of::<T>() / 4) as u32;
+    }
+
+    fn skip_columns(&mut self, names: &[&'static str], slots: usize) {
+        let start = |name| names.iter().position(|used| used == name).map_or(NONE, |index| (index * slots) as u32);
         self.put(arena::COLUMN_START, &COLUMNS.iter().map(start).collect::<Vec<_>>());
-        self.put(arena::SLOT_MAP, &vec![NONE; if columns.is_empty() { 0 } else { (2 * slots).next_power_of_two() }]);
+        self.skip(arena::COLUMN, names.len() * slots);
+        self.skip(arena::SPARE_COLUMN, names.len() * slots);
+        self.skip(arena::SLOT_MAP, if solver_bits(names) == 0 { 0 } else { (2 * slots).next_power_of_two() });
     }
 }
 
 impl Arena {
-    pub fn new(context: &ComputeContext, Setup { state, tables, solver_state, .. }: &Setup) -> Result<Self> {
+    /// The columns, which have a value for each of `slots`, start as zeros.
+    pub fn new(
+        context: &ComputeContext,
+        tables: &SceneTables,
+        solver_state: &SolverState,
+        (column_names, slots): (Vec<&'static str>, usize),
+    ) -> Result<Self> {
         let mut packer = Packer { header: [0; HEADER_WORDS], first: 0, words: vec![0; HEADER_WORDS] };
         let primitives = packer.put(arena::PRIMITIVE, &tables.primitives);
         let grids: Vec<_> = tables.grids.iter().map(|grid| packer.append_grid(grid, primitives)).collect();
@@ -98,19 +116,49 @@ impl Arena {
             lists,
             bodies.constants.iter().zip(lists).map(|(it, list)| it.usual_contacts().max(2 * list.len())),
         );
-        packer.put_columns(&state.columns, state.discs.len());
+        packer.skip_columns(&column_names, slots);
 
-        let Packer { header, mut words, .. } = packer;
+        let Packer { header, mut words, first: skipped } = packer;
         words[..HEADER_WORDS].copy_from_slice(&header);
-        let buffer = context.storage("obstacles and other tables", size_of_val(&words[..]) as u64)?;
+        let lasting_words = skipped + words.len() as u32;
+        let buffer = context.storage("obstacles and other tables", 4 * u64::from(lasting_words))?;
         context.write(&buffer, &words);
-        Ok(Self {
-            buffer,
-            header,
-            lasting_words: words.len() as u32,
-            contacts_start: None,
-            column_names: state.columns.keys().copied().collect(),
-        })
+        Ok(Self { buffer, header, lasting_words, contacts_start: None, column_names, field_samples: Arc::default() })
+    }
+
+    /// Where a lasting section starts, in bytes.
+    fn offset<T>(&self, section: Section<T>) -> u64 {
+        4 * u64::from(self.header[section.header_word])
+    }
+
+    /// Copies a column's value for every slot to another buffer. Returns false if there is no such column.
+    pub fn copy_column(&self, encoder: &mut wgpu::CommandEncoder, name: &str, to: &Buffer) -> bool {
+        let index = self.column_names.iter().position(|&used| used == name);
+        index
+            .inspect(|&index| {
+                let bytes = 4 * u64::from(self.count(arena::COLUMN)) / self.column_names.len() as u64;
+                encoder.copy_buffer_to_buffer(
+                    &self.buffer,
+                    self.offset(arena::COLUMN) + index as u64 * bytes,
+                    to,
+                    0,
+                    bytes,
+                );
+            })
+            .is_some()
+    }
+
+    /// Takes the values of the same columns from an earlier arena.
+    pub fn take_columns(&self, context: &ComputeContext, old: &Self) {
+        let (mut encoder, bytes) = (context.gpu.encoder(), 4 * u64::from(self.count(arena::COLUMN)));
+        encoder.copy_buffer_to_buffer(
+            &old.buffer,
+            old.offset(arena::COLUMN),
+            &self.buffer,
+            self.offset(arena::COLUMN),
+            bytes,
+        );
+        context.gpu.submit([encoder.finish()]);
     }
 
     /// The number of items in a lasting section.
@@ -120,13 +168,12 @@ impl Arena {
 
     /// Copies a lasting section to the host. No frame may be queued.
     pub fn read<T: Pod>(&self, context: &ComputeContext, section: Section<T>) -> Result<Vec<T>> {
-        context.read_from(&self.buffer, 4 * u64::from(self.header[section.header_word]), self.count(section) as usize)
+        context.read_from(&self.buffer, self.offset(section), self.count(section) as usize)
     }
 
     /// Overwrites the start of a lasting section. No frame may be queued.
     pub fn write<T: Pod>(&self, context: &ComputeContext, section: Section<T>, items: &[T]) {
-        let offset = 4 * u64::from(self.header[section.header_word]);
-        context.gpu.queue.write_buffer(&self.buffer, offset, bytemuck::cast_slice(items));
+        context.gpu.write(&self.buffer, self.offset(section), items);
     }
 
     pub fn read_body_contacts(&self, context: &ComputeContext) -> Result<Vec<Vec<BodyContact>>> {
@@ -151,7 +198,8 @@ impl Arena {
         (self.header, self.lasting_words, self.contacts_start) =
             (packer.header, first + packer.words.len() as u32, Some(first));
         self.buffer = context.regrown("obstacles and other tables", &self.buffer, 4 * u64::from(self.lasting_words))?;
-        context.gpu.queue.write_buffer(&self.buffer, 4 * u64::from(first), bytemuck::cast_slice(&packer.words));
+        context.gpu.write(&self.buffer, 4 * u64::from(first), &packer.words);
+        self.field_samples = Arc::default();
         Ok(())
     }
 
@@ -164,6 +212,7 @@ impl Arena {
     /// Writes the sections that the next submission's kernels read.
     pub fn set_frame(&mut self, context: &ComputeContext, frame: &FrameInput) -> Result<()> {
         let mut packer = Packer { header: self.header, first: self.lasting_words, words: Vec::new() };
+        packer.skip(arena::FIELD_SAMPLE, frame.field_samples.len());
         packer.put(arena::POSE, &frame.poses);
         packer.put(arena::DRAG_TARGET, &frame.drag_targets);
         if let Some(spawns) = &frame.spawns {
@@ -176,15 +225,19 @@ impl Arena {
             packer.put(arena::SPAWN_ORDER, &spawns.orders);
         }
         // Bodies must also learn that the last frame's drag targets are gone.
-        if packer.words.is_empty() && self.count(arena::BODY_STATE) == 0 {
+        if packer.words.is_empty() && frame.field_samples.is_empty() && self.count(arena::BODY_STATE) == 0 {
             return Ok(());
         }
-        let (lasting, bytes) = (4 * u64::from(self.lasting_words), size_of_val(&packer.words[..]) as u64);
-        if self.buffer.size() < lasting + bytes {
-            self.buffer = context.regrown("obstacles and other tables", &self.buffer, lasting + 2 * bytes)?;
+        let (start, bytes) = (4 * u64::from(packer.first), size_of_val(&packer.words[..]) as u64);
+        if self.buffer.size() < start + bytes {
+            self.buffer = context.regrown("obstacles and other tables", &self.buffer, start + 2 * bytes)?;
+        }
+        if !Arc::ptr_eq(&self.field_samples, &frame.field_samples) {
+            context.gpu.write(&self.buffer, 4 * u64::from(self.lasting_words), &frame.field_samples);
+            self.field_samples = frame.field_samples.clone();
         }
         context.write(&self.buffer, &packer.header);
-        context.gpu.queue.write_buffer(&self.buffer, lasting, bytemuck::cast_slice(&packer.words));
+        context.gpu.write(&self.buffer, start, &packer.words);
         Ok(())
     }
 }

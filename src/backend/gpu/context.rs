@@ -33,6 +33,8 @@ type BindGroups = HashMap<(wgpu::BindGroupLayout, Vec<Buffer>), wgpu::BindGroup>
 pub(crate) struct ComputeContext {
     pub gpu: Gpu,
     pub features: Features,
+    /// A program's own WGSL force, if the features have one.
+    pub force: Arc<str>,
     /// The most workgroups along one axis of a dispatch.
     pub max_groups: u32,
     /// The most work in one submission. Tests lower it from [`MAX_WORK`].
@@ -74,8 +76,11 @@ impl ComputeContext {
     /// A new context on the same device, which reuses this one's kernels if the features match.
     pub fn renewed(&self, features: Features, accumulator_count: u32) -> Self {
         // Keep fields on: such kernels also run a world with none, and the viewer's brush adds and removes a field.
-        let features = Features { fields: features.fields || self.features.fields, ..features };
-        let renewed = Self::with_layout(self.gpu.clone(), features, accumulator_count, self.shared_layout.clone());
+        let (fields, grid_fields) =
+            (features.fields || self.features.fields, features.grid_fields || self.features.grid_fields);
+        let features = Features { fields, grid_fields, ..features };
+        let mut renewed = Self::with_layout(self.gpu.clone(), features, accumulator_count, self.shared_layout.clone());
+        renewed.force = self.force.clone();
         if features == self.features { Self { compiled: self.compiled.clone(), ..renewed } } else { renewed }
     }
 
@@ -90,7 +95,7 @@ impl ComputeContext {
         // Buffer writes all land before a submission starts, so each substep reads its number at its own offset.
         let numbers: Vec<u32> = (0..=MAX_SUBSTEPS).flat_map(|substep| [substep; TICK_BYTES as usize / 4]).collect();
         let ticks = gpu.buffer("ticks", size_of_val(&numbers[..]) as u64, BufferUsages::UNIFORM);
-        gpu.queue.write_buffer(&ticks, 0, bytemuck::cast_slice(&numbers));
+        gpu.write(&ticks, 0, &numbers);
 
         let tick = wgpu::BufferBinding { buffer: &ticks, offset: 0, size: wgpu::BufferSize::new(16) };
         let resources = [
@@ -104,6 +109,7 @@ impl ComputeContext {
         Self {
             gpu,
             features,
+            force: Arc::default(),
             max_groups,
             max_work: MAX_WORK,
             control,
@@ -160,6 +166,11 @@ impl ComputeContext {
         self.gpu.submit_and_confirm(encoder).map(|()| grown)
     }
 
+    /// A new storage buffer, which an encoder fills from another.
+    pub fn copied(&self, encoder: &mut wgpu::CommandEncoder, label: &str, old: &Buffer) -> Result<Buffer> {
+        self.storage(label, old.size()).inspect(|copy| encoder.copy_buffer_to_buffer(old, 0, copy, 0, old.size()))
+    }
+
     pub fn uniform(&self, label: &str, bytes: u64) -> Buffer {
         self.gpu.buffer(label, bytes.max(16), BufferUsages::UNIFORM)
     }
@@ -170,7 +181,7 @@ impl ComputeContext {
     }
 
     pub fn write<T: Pod>(&self, buffer: &Buffer, items: &[T]) {
-        self.gpu.queue.write_buffer(buffer, 0, bytemuck::cast_slice(items));
+        self.gpu.write(buffer, 0, items);
     }
 
     pub fn write_uniform<T: ShaderType + WriteInto>(&self, buffer: &Buffer, value: &T) {
@@ -202,7 +213,8 @@ impl ComputeContext {
         let kernels = match compiled.entry((module, entry_points.join(" "))) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => {
-                new.insert(self.build(module, &shaders::source(module, self.features), entry_points, true)?.into())
+                let source = shaders::source_with_force(module, self.features, &self.force);
+                new.insert(self.build(module, &source, entry_points, !self.features.wgsl_force)?.into())
             }
         };
         Ok(std::array::from_fn(|index| kernels[index].clone()))
@@ -282,6 +294,11 @@ impl ComputeContext {
     /// Call this after replacing a buffer: the bind groups would keep the old one alive.
     pub fn forget_bind_groups(&self) {
         self.cached_bind_groups().clear();
+    }
+
+    /// Forgets only those that bind one buffer.
+    pub fn forget_bind_groups_of(&self, buffer: &Buffer) {
+        self.cached_bind_groups().retain(|(_, buffers), _| !buffers.contains(buffer));
     }
 
     fn cached_bind_groups(&self) -> std::sync::MutexGuard<'_, BindGroups> {

@@ -1,6 +1,7 @@
 //! Finding adapters, opening a device, and noticing when it fails.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use super::pipeline_cache::PipelineCache;
@@ -60,6 +61,13 @@ fn explain(error: &wgpu::Error) -> String {
     }
 }
 
+/// Running totals of how often the host has waited for a device, and of the bytes that have passed either way.
+#[derive(Debug, Default)]
+pub(crate) struct Transfers {
+    pub waits: AtomicU64,
+    pub bytes: AtomicU64,
+}
+
 /// An open device. Clones share it.
 #[derive(Clone, Debug)]
 pub(crate) struct Gpu {
@@ -68,6 +76,7 @@ pub(crate) struct Gpu {
     /// Submit through [`submit`](Self::submit).
     pub queue: wgpu::Queue,
     pub cache: Option<Arc<PipelineCache>>,
+    pub transfers: Arc<Transfers>,
     /// Submissions share this lock, and configuring a surface takes it alone.
     queue_lock: Arc<RwLock<()>>,
     /// The first thing that went wrong. wgpu would panic, or carry on and return zeros.
@@ -128,6 +137,7 @@ impl Gpu {
             device: device.clone(),
             queue: queue.clone(),
             cache: None,
+            transfers: Arc::default(),
             queue_lock: Arc::default(),
             fault: Arc::default(),
             is_borrowed: true,
@@ -181,6 +191,12 @@ impl Gpu {
         self.device.create_buffer(&wgpu::BufferDescriptor { label, size, usage, mapped_at_creation: false })
     }
 
+    /// Queues a write, which lands before the next submission starts. The offset is in bytes.
+    pub fn write<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer, offset: u64, items: &[T]) {
+        self.transfers.bytes.fetch_add(size_of_val(items) as u64, Ordering::Relaxed);
+        self.queue.write_buffer(buffer, offset, bytemuck::cast_slice(items));
+    }
+
     pub fn encoder(&self) -> wgpu::CommandEncoder {
         self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor::default())
     }
@@ -194,6 +210,12 @@ impl Gpu {
     pub fn configure(&self, surface: &wgpu::Surface, config: &wgpu::SurfaceConfiguration) {
         let _alone = self.queue_lock.write().unwrap_or_else(PoisonError::into_inner);
         surface.configure(&self.device, config);
+    }
+
+    /// A clone whose transfers are counted apart from those of other tests.
+    #[cfg(test)]
+    pub fn counting_afresh(&self) -> Self {
+        Self { transfers: Arc::default(), ..self.clone() }
     }
 
     /// Whether the two are clones. wgpu's own comparison can take devices of two instances for one.
@@ -218,6 +240,7 @@ impl Gpu {
 
     /// Waits for a submission, or for all of them, and runs the callbacks of finished mappings.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
+        self.transfers.waits.fetch_add(1, Ordering::Relaxed);
         self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
     }
 

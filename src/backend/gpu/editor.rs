@@ -1,46 +1,60 @@
 //! Finds, edits and selects particles between frames, so that only those cross to the host. See `shaders/edit/`.
 
 use bytemuck::Pod;
+use glam::UVec2;
 use wgpu::Buffer;
 
 use super::GpuBackend;
 use super::context::{ComputeContext, Kernel};
-use super::readback::STAMP_BYTES;
-use super::recorder::{Clock, MAX_WORK, Recorder};
+use super::known::Known;
+use super::readback::{Receipt, STAMP_BYTES};
+use super::recorder::{Clock, Recorder};
+use super::schedule::Schedule;
 use crate::Result;
-use crate::backend::edits::Edits;
-use crate::backend::index::{Index, box_round, tight_bound, tree_of};
-use crate::backend::tasks::CHUNK;
+use crate::backend::edits::{Edit, Edits};
 use crate::layout::arena::NEXT_ID;
-use crate::layout::edits::{Located, Place};
-use crate::layout::params::Params;
+use crate::layout::edits::{Located, Touch};
 
-/// The bytes of a `Batch` before its items: three words, and one of padding.
-const HEADER_BYTES: u64 = 16;
-const ITEM_BYTES: u64 = size_of::<Located>() as u64;
-/// Every slot is tested against every place. With more than this, it is quicker to read all the particles.
-const MAX_PLACES: usize = 256;
-/// Tests that cost no more than the visit to a particle by which a submission's work is counted.
-const TESTS_PER_VISIT: u64 = 16;
-/// The room for a selection at first. One that overflows it is made again.
-const FIRST_ROOM: u32 = 2048;
+/// Writes that may be on their way before the host waits to see that they ran.
+const MAX_UNCONFIRMED: usize = 256;
+/// The room for touches at first. A search that overflows it is made again.
+const FIRST_ROOM: u32 = 1024;
 
-/// The buffers, which are made on first use and only grow.
 #[derive(Default)]
 pub(super) struct Editor {
+    /// The buffers are made on first use, and only grow. `request` has the ids or the places.
     batch: Option<Buffer>,
-    /// The ids or the places.
     request: Option<Buffer>,
+    /// Each write that the host has not waited for, and how many slots it must have taken.
+    unconfirmed: Vec<(Receipt, u32)>,
+    pub known: Known,
+    /// What the next selection, and the next search for touches, is expected to need.
+    pub selection_room: u32,
+    touch_room: u32,
 }
 
-/// The fields of a `Batch` that the host sets.
-#[derive(Default)]
-struct Batch<'a> {
-    room: u32,
-    asked: u32,
-    items: &'a [Located],
-    /// How many items to clear first, and to read back afterwards.
-    answers: u32,
+/// The words of a `Batch` before its items. See `shaders/edit/batch.wgsl`.
+#[derive(Clone, Copy, Default, Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(super) struct Header {
+    pub taken: u32,
+    pub room: u32,
+    pub asked: u32,
+    pub sample_below: u32,
+    pub ids: UVec2,
+}
+
+impl Header {
+    /// The size of a batch with this many items.
+    pub fn bytes_with<Item>(items: usize) -> u64 {
+        (size_of::<Self>() + items * size_of::<Item>()) as u64
+    }
+
+    /// A batch's header, and its items.
+    pub fn parse<Item: Pod>(bytes: &[u8]) -> (Self, Vec<Item>) {
+        let (header, items) = bytes.split_at(size_of::<Self>());
+        (bytemuck::pod_read_unaligned(header), bytemuck::pod_collect_to_vec(items))
+    }
 }
 
 fn with_room(buffer: &mut Option<Buffer>, context: &ComputeContext, bytes: u64) -> Result<Buffer> {
@@ -54,13 +68,19 @@ fn with_room(buffer: &mut Option<Buffer>, context: &ComputeContext, bytes: u64) 
 
 impl GpuBackend {
     pub(super) fn find_on_device(&mut self, ids: &[u32]) -> Result<Vec<Located>> {
-        if ids.is_empty() {
-            return Ok(Vec::new());
+        if let Some(found) = self.editor.known.find(ids) {
+            return Ok(found);
         }
-        let ([find], count) = (self.context.kernels("edit/find", ["find_by_id"])?, ids.len() as u32);
-        let batch = Batch { asked: count, answers: count, ..Batch::default() };
-        let (_, mut found) = self.exchange(&[(find, self.storage.count)], ids, &batch)?;
+        let ([find], header) = (
+            self.context.kernels("edit/find", ["find_by_id"])?,
+            Header { asked: ids.len() as u32, ..Header::default() },
+        );
+        let (_, mut found) = self.behind_frames(|this| {
+            let buffers = [this.batch::<Located>(header, &[], ids.len())?, vec![this.request(ids)?]].concat();
+            this.exchange::<Located>(&[(&find, this.storage.count)], &buffers, ids.len())
+        })?;
         found.iter_mut().zip(ids).for_each(|(item, &id)| item.id = id);
+        self.editor.known.learn(&found, None);
         Ok(found)
     }
 
@@ -71,75 +91,103 @@ impl GpuBackend {
         items.extend(edits.insertions());
         let room = items.len() as u32 - asked;
         self.solver.arena.write(&self.context, NEXT_ID, &[edits.next_id]);
-        let kernels = [(overwrite, asked), (insert, if room > 0 { self.storage.count } else { 0 })];
-        let (taken, _) = self.exchange::<u32>(&kernels, &[], &Batch { room, asked, items: &items, answers: 0 })?;
-        if taken < room { Err(self.context.gpu.dropped_work()) } else { Ok(()) }
+        let buffers = self.batch(Header { room, asked, ..Header::default() }, &items, 0)?;
+        let kernels = [(&overwrite, asked), (&insert, if room > 0 { self.storage.count } else { 0 })];
+        let receipt = self.send::<Located>(&kernels, &buffers, 0);
+        self.editor.unconfirmed.push((receipt, room));
+        self.editor.known.follow(edits);
+        if edits.items.iter().any(Edit::is_physical) {
+            self.schedule = Schedule::default();
+        }
+        if self.editor.unconfirmed.len() > MAX_UNCONFIRMED { self.confirm_edits() } else { Ok(()) }
     }
 
-    pub(super) fn select_on_device(
-        &mut self,
-        params: &Params,
-        places: &[Place],
-        read: &mut dyn FnMut(Index),
-    ) -> Result<()> {
-        let tests = places.len() as u64 * u64::from(self.storage.count);
-        let (discs, ids): (Vec<_>, Vec<_>) = if places.len() > MAX_PLACES || tests > TESTS_PER_VISIT * MAX_WORK {
-            let (discs, bounds) = self.storage.read_slots(&self.context, self.sides)?;
-            (discs, bounds.iter().map(|bound| bound.id).collect())
-        } else {
-            self.particles_in(places)?.into_iter().map(|item| (item.disc, item.id)).unzip()
-        };
-        let bounds: Vec<_> = discs.iter().zip(ids).map(|(disc, id)| tight_bound(params, disc, id)).collect();
-        read(Index { discs: &discs, bounds: &bounds, chunks: &tree_of(bounds.chunks(CHUNK).map(box_round)) });
+    /// Fails unless every write has run. That takes no wait once later work has come back.
+    pub(super) fn confirm_edits(&mut self) -> Result<()> {
+        for (receipt, room) in self.editor.unconfirmed.drain(..) {
+            if self.context.gpu.receive(receipt, Header::parse::<Located>)?.0.taken < room {
+                return Err(self.context.gpu.dropped_work());
+            }
+        }
         Ok(())
     }
 
-    /// In order of slot, so that those of a chunk are near each other.
-    fn particles_in(&mut self, places: &[Place]) -> Result<Vec<Located>> {
-        if places.is_empty() {
-            return Ok(Vec::new());
-        }
-        let [select] = self.context.kernels("edit/select", ["select_in_places"])?;
-        let mut room = FIRST_ROOM;
+    pub(super) fn find_touches(&mut self) -> Result<Vec<Touch>> {
+        let [find, ..] = self.touch_kernels()?;
         loop {
-            let batch = Batch { room, asked: places.len() as u32, items: &[], answers: room };
-            let (taken, mut items) = self.exchange(&[(select.clone(), self.storage.count)], places, &batch)?;
+            let room = self.editor.touch_room.max(FIRST_ROOM);
+            let buffers = self.touch_buffers(Header { room, ..Header::default() }, &[])?;
+            let (Header { taken, .. }, mut touches) =
+                self.exchange(&[(&find, self.storage.count)], &buffers, room as usize)?;
+            self.editor.touch_room = taken + taken / 4;
             if taken <= room {
-                items.truncate(taken as usize);
-                items.sort_unstable_by_key(|item| item.slot);
-                return Ok(items);
+                touches.truncate(taken as usize);
+                return Ok(touches);
             }
-            room = taken;
         }
     }
 
-    /// Runs kernels, each with its number of threads, and waits once. Returns the batch's `taken`, and its answers.
-    fn exchange<T: Pod>(
-        &mut self,
-        kernels: &[(Kernel, u32)],
-        request: &[T],
-        &Batch { room, asked, items, answers }: &Batch,
-    ) -> Result<(u32, Vec<Located>)> {
-        let (context, answer_bytes) = (&self.context, ITEM_BYTES * u64::from(answers));
-        let bytes = HEADER_BYTES + answer_bytes.max(size_of_val(items) as u64).max(ITEM_BYTES);
-        let batch = with_room(&mut self.editor.batch, context, bytes)?;
-        let request_buffer = with_room(&mut self.editor.request, context, size_of_val(request) as u64)?;
-        context.write(&batch, &[&[0, room, asked, 0][..], bytemuck::cast_slice(items)].concat());
-        context.write(&request_buffer, request);
+    pub(super) fn restore_touches(&mut self, touches: &[Touch]) -> Result<()> {
+        let ([_, forget, restore], asked) = (self.touch_kernels()?, touches.len() as u32);
+        let buffers = self.touch_buffers(Header { asked, ..Header::default() }, touches)?;
+        let receipt = self.send::<Touch>(&[(&forget, self.storage.count), (&restore, asked)], &buffers, 0);
+        self.editor.unconfirmed.push((receipt, 0));
+        Ok(())
+    }
 
-        let buffers = [self.discs(), self.bounds(), &batch, &request_buffer];
+    fn touch_kernels(&self) -> Result<[Kernel; 3]> {
+        self.context.kernels("edit/touches", ["find_touches", "forget_primitives", "restore_touches"])
+    }
+
+    fn touch_buffers(&mut self, header: Header, touches: &[Touch]) -> Result<Vec<Buffer>> {
+        let lists = [&self.storage.starts, &self.storage.entries].map(|pair| pair[self.sides.lists].clone());
+        Ok([self.batch(header, touches, header.room as usize)?, lists.into()].concat())
+    }
+
+    /// Runs `read` on the state that the queued frames will leave, so that its one wait brings them in too. If one of
+    /// them stalled, it read too early, and runs again.
+    pub(super) fn behind_frames<T>(&mut self, mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<T> {
+        let (stalls, value) = (self.profile.stalls, read(self)?);
+        self.collect_all()?;
+        if self.profile.stalls == stalls { Ok(value) } else { read(self) }
+    }
+
+    /// Uploads a batch with room for `answers`. Returns the buffers that `shaders/edit/batch.wgsl` binds.
+    pub(super) fn batch<Item: Pod>(&mut self, header: Header, items: &[Item], answers: usize) -> Result<Vec<Buffer>> {
+        let bytes = Header::bytes_with::<Item>(answers.max(items.len()).max(1));
+        let batch = with_room(&mut self.editor.batch, &self.context, bytes)?;
+        self.context.write(&batch, &[bytemuck::bytes_of(&header), bytemuck::cast_slice(items)].concat());
+        Ok([self.discs(), self.bounds(), &batch, &self.solver.arena.buffer].map(Buffer::clone).into())
+    }
+
+    /// Uploads the ids or the places.
+    pub(super) fn request<T: Pod>(&mut self, items: &[T]) -> Result<Buffer> {
+        let request = with_room(&mut self.editor.request, &self.context, size_of_val(items) as u64);
+        request.inspect(|request| self.context.write(request, items))
+    }
+
+    /// Runs kernels, each with its number of threads, and waits for the batch's header and its first `answers` items.
+    pub(super) fn exchange<Item: Pod>(
+        &mut self,
+        kernels: &[(&Kernel, u32)],
+        buffers: &[Buffer],
+        answers: usize,
+    ) -> Result<(Header, Vec<Item>)> {
+        let batch = self.context.gpu.receive(self.send::<Item>(kernels, buffers, answers), Header::parse)?;
+        self.confirm_edits().map(|()| batch)
+    }
+
+    /// The answers are cleared first.
+    fn send<Item>(&self, kernels: &[(&Kernel, u32)], buffers: &[Buffer], answers: usize) -> Receipt {
+        let (context, batch) = (&self.context, &buffers[2]);
+        let [first, end] = [0, answers].map(Header::bytes_with::<Item>);
         let (mut recorder, mut encoder) = (Recorder::new(context, Clock::Off), context.gpu.encoder());
-        encoder.clear_buffer(&batch, HEADER_BYTES, Some(answer_bytes));
+        encoder.clear_buffer(batch, first, Some(end - first));
         recorder.swap_encoder(&mut encoder);
-        for (kernel, threads) in kernels {
-            recorder.run(kernel, &buffers[..if request.is_empty() { 3 } else { 4 }], *threads);
-        }
+        kernels.iter().for_each(|&(kernel, threads)| recorder.run(kernel, &Vec::from_iter(buffers), threads));
         recorder.swap_encoder(&mut encoder);
-        let staging = context.staging(HEADER_BYTES + answer_bytes + STAMP_BYTES);
-        encoder.copy_buffer_to_buffer(&batch, 0, &staging, 0, HEADER_BYTES + answer_bytes);
-        context.gpu.read_back(encoder, &staging, |bytes| {
-            let (header, items) = bytes.split_at(HEADER_BYTES as usize);
-            (bytemuck::pod_read_unaligned(&header[..4]), bytemuck::pod_collect_to_vec(items))
-        })
+        let staging = context.staging(end + STAMP_BYTES);
+        encoder.copy_buffer_to_buffer(batch, 0, &staging, 0, end);
+        context.gpu.send(encoder, &staging)
     }
 }

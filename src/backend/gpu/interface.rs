@@ -1,16 +1,22 @@
 //! What the GPU back end offers: the [`Backend`] trait, and frames that another program submits.
 
+use std::sync::Arc;
+
+use super::control::CONTROL_BYTES;
 use super::recorder::Clock;
+use super::schedule::Schedule;
 use super::{GpuBackend, device};
 use crate::Result;
 use crate::backend::edits::Edits;
 use crate::backend::index::Index;
 use crate::backend::report::{Profile, Trace};
-use crate::backend::{Backend, Setup, Slots};
-use crate::layout::bodies::BodyContact;
-use crate::layout::edits::{Located, Place};
+use crate::backend::{Backend, Rewrite, Setup, Slots};
+use crate::layout::arena::BODY_STATE;
+use crate::layout::bodies::{BodyContact, BodyState};
+use crate::layout::edits::{Located, Selection, Touch};
 use crate::layout::params::Params;
-use crate::planner::frame::{FrameInput, FrameResult};
+use crate::planner::frame::{FrameInput, FrameResult, SolverState};
+use crate::world::tables::SceneTables;
 use crate::world::view::View;
 
 impl Backend for GpuBackend {
@@ -38,8 +44,8 @@ impl Backend for GpuBackend {
         self.done.pop_front().map_or_else(|| self.context.gpu.clone().guarded(|| self.collect_pending()), Ok)
     }
 
-    fn can_apply_fields(&self) -> bool {
-        self.context.features.fields
+    fn can_apply_fields(&self, params: &Params) -> bool {
+        self.context.features.fields && (self.context.features.grid_fields || !params.has_grid_fields())
     }
 
     fn read_state(&self, read: &mut dyn FnMut(View)) -> Result<()> {
@@ -54,16 +60,60 @@ impl Backend for GpuBackend {
         self.context.gpu.clone().guarded(|| self.find_on_device(ids))
     }
 
-    fn can_insert(&self) -> bool {
-        self.context.features.columns == 0
+    fn column_names(&self) -> Vec<&'static str> {
+        self.solver.arena.column_names.clone()
     }
 
     fn edit(&mut self, _: &Params, edits: &Edits) -> Result<()> {
         self.context.gpu.clone().guarded(|| self.edit_on_device(edits))
     }
 
-    fn select(&mut self, params: &Params, places: &[Place], read: &mut dyn FnMut(Index)) -> Result<()> {
-        self.context.gpu.clone().guarded(|| self.select_on_device(params, places, read))
+    fn rewrite(&mut self, rewrite: &mut Rewrite) -> Result<()> {
+        let (discs, bounds) = self.storage.read_slots(&self.context, self.sides)?;
+        let mut new = discs.clone();
+        if !rewrite(&discs, &bounds, &mut new) {
+            return Ok(());
+        }
+        (self.schedule, self.editor.known) = Default::default();
+        self.context.gpu.guarded(|| {
+            self.context.write(self.discs(), &new);
+            Ok(())
+        })
+    }
+
+    fn set_bodies(&mut self, bodies: &[BodyState]) -> Result<()> {
+        self.schedule = Schedule::default();
+        self.context.gpu.guarded(|| {
+            self.solver.arena.write(&self.context, BODY_STATE, bodies);
+            Ok(())
+        })
+    }
+
+    fn select(&mut self, params: &Params, selection: &Selection, read: &mut dyn FnMut(Index)) -> Result<()> {
+        if let Some(selected) = self.context.gpu.clone().guarded(|| self.select_on_device(selection))? {
+            Index::over(params, selected.iter().map(|item| (item.disc, item.id)), read);
+        } else {
+            let (discs, bounds) = self.storage.read_slots(&self.context, self.sides)?;
+            Index::over(params, discs.into_iter().zip(bounds.iter().map(|bound| bound.id)), read);
+        }
+        Ok(())
+    }
+
+    fn touches(&mut self) -> Result<Vec<Touch>> {
+        self.context.gpu.clone().guarded(|| self.find_touches())
+    }
+
+    fn retable(&mut self, tables: Arc<SceneTables>, solver_state: SolverState, touches: &[Touch]) -> Result<()> {
+        self.context.gpu.clone().guarded(|| {
+            self.restore_touches(touches)?;
+            if self.context.control.size() != CONTROL_BYTES + 8 * u64::from(tables.accumulators.total) {
+                self.context = self.context.renewed(self.context.features, tables.accumulators.total);
+                self.spare_staging.clear();
+            }
+            self.context.forget_bind_groups();
+            self.restart_ticks();
+            self.solver.retable(&self.context, &tables, &solver_state, self.builder.pair_capacity)
+        })
     }
 
     fn read_body_contacts(&self) -> Result<Vec<Vec<BodyContact>>> {

@@ -19,7 +19,7 @@ use crate::planner::frame::FrameInput;
 
 pub(crate) struct GpuListBuilder {
     strategy: BroadPhase,
-    search: Box<dyn GpuSearch>,
+    pub search: Box<dyn GpuSearch>,
     cells: GpuCells,
     scan: Scan,
     bound: [Kernel; 2],
@@ -60,7 +60,7 @@ impl GpuListBuilder {
             link,
             commit,
             direct: DirectRebuild::new(context, setup, domain)?,
-            columns: (context.features.columns != 0)
+            columns: (!setup.state.columns.is_empty())
                 .then(|| context.kernels("lists/columns", ["copy_columns", "reorder_columns"]))
                 .transpose()?,
             primitives: context

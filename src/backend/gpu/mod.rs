@@ -7,8 +7,12 @@ pub(crate) mod control;
 pub(crate) mod device;
 mod direct;
 mod editor;
+pub(crate) mod frozen;
 mod interface;
+mod known;
 mod lists;
+#[cfg(feature = "render")]
+mod pictures;
 mod pipeline_cache;
 #[cfg(test)]
 mod portability;
@@ -18,6 +22,7 @@ pub(crate) mod recorder;
 pub(crate) mod scan;
 mod schedule;
 pub(crate) mod search;
+mod selector;
 pub(crate) mod shaders;
 pub(crate) mod solver;
 pub(crate) mod spawns;
@@ -31,7 +36,7 @@ use std::collections::VecDeque;
 
 use self::context::{ComputeContext, Kernel};
 use self::device::Gpu;
-use self::editor::Editor;
+use self::editor::{Editor, Header};
 use self::lists::GpuListBuilder;
 use self::readback::{Mapping, new_stamp};
 use self::recorder::{Clock, Recorder};
@@ -43,6 +48,7 @@ use super::report::{Profile, Stage, Trace};
 use super::{Backend, Setup};
 use crate::Result;
 use crate::layout::control::{Control, OUT_OF_ROOM, Plan};
+use crate::layout::edits::Located;
 use crate::layout::events::EventRecord;
 use crate::layout::stats::{Counter, FrameStats};
 use crate::planner::LONG_LIST;
@@ -60,6 +66,7 @@ struct Job {
     /// The statistics of the substeps before `first_substep`.
     stats: FrameStats,
     records: Vec<EventRecord>,
+    selected: Option<Vec<Located>>,
     escapes: u32,
 }
 
@@ -70,6 +77,8 @@ struct Pending {
     /// The ping-pong indices before each substep and the reduce pass, ahead of any rebuild. A stall resumes from them.
     ping_pongs: Vec<PingPong>,
     reply: Reply,
+    /// The batch of the frame's selection, if it has one.
+    batch: Option<Mapping>,
 }
 
 /// The copy of the control block that a frame sends back.
@@ -94,6 +103,8 @@ pub(crate) struct GpuBackend {
     sides: PingPong,
     schedule: Schedule,
     next_tick: u32,
+    /// Of the frame whose uniforms and poses the device has.
+    last_substeps: u32,
     pending: VecDeque<Pending>,
     done: VecDeque<FrameResult>,
     spare_staging: Vec<wgpu::Buffer>,
@@ -103,8 +114,12 @@ pub(crate) struct GpuBackend {
 
 impl GpuBackend {
     pub fn new(gpu: &Gpu, setup: &Setup) -> Result<Self> {
-        let words = setup.tables.accumulators.total;
-        gpu.guarded(|| Self::in_context(ComputeContext::with_accumulators(gpu.clone(), setup.features, words), setup))
+        gpu.guarded(|| {
+            let mut context =
+                ComputeContext::with_accumulators(gpu.clone(), setup.features, setup.tables.accumulators.total);
+            context.force = setup.force.clone();
+            Self::in_context(context, setup)
+        })
     }
 
     fn in_context(context: ComputeContext, setup: &Setup) -> Result<Self> {
@@ -132,6 +147,7 @@ impl GpuBackend {
             sides: PingPong::default(),
             schedule: Schedule::default(),
             next_tick: 0,
+            last_substeps: 0,
             pending: VecDeque::new(),
             done: VecDeque::new(),
             spare_staging: Vec::new(),
@@ -143,14 +159,24 @@ impl GpuBackend {
     fn queue(&mut self, frame: &FrameInput, encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         if self.next_tick > 1 << 31 {
             // Restart the ticks long before they could wrap.
-            while !self.pending.is_empty() {
-                let result = self.collect_pending()?;
-                self.done.push_back(result);
-            }
+            self.collect_all()?;
             self.restart_ticks();
         }
-        let (frame, stats) = (frame.clone(), FrameStats::default());
-        self.encode(Job { frame, first_substep: 0, is_repeat: false, stats, records: Vec::new(), escapes: 0 }, encoder)
+        self.editor.known = Default::default();
+        let (frame, stats, records) = (frame.clone(), FrameStats::default(), Vec::new());
+        self.encode(
+            Job { frame, first_substep: 0, is_repeat: false, stats, records, selected: None, escapes: 0 },
+            encoder,
+        )
+    }
+
+    /// Waits for every frame, and keeps the results until they are collected.
+    fn collect_all(&mut self) -> Result<()> {
+        while !self.pending.is_empty() {
+            let result = self.collect_pending()?;
+            self.done.push_back(result);
+        }
+        Ok(())
     }
 
     /// Waits for the oldest frame. If it stalled, removes the cause and encodes all unfinished work again.
@@ -158,7 +184,12 @@ impl GpuBackend {
         loop {
             let mut oldest = self.pending.pop_front().ok_or_else(|| self.context.gpu.error("the run has failed"))?;
             let control = self.read_control(oldest.reply, &mut oldest.job.stats)?;
-            let Pending { mut job, first_tick, ping_pongs, .. } = oldest;
+            let Pending { mut job, first_tick, ping_pongs, batch, .. } = oldest;
+            self.confirm_edits()?;
+            if let Some(batch) = batch {
+                job.selected = self.take_selected(self.context.gpu.read_mapped(batch, None, Header::parse)?);
+                job.frame.selection.take_if(|_| job.selected.is_some());
+            }
             job.records.append(&mut self.solver.read_records(&self.context, control.records)?);
             let stopped_at = control.valid_until - first_tick;
             self.profile.queued += control.queued();
@@ -171,6 +202,7 @@ impl GpuBackend {
                     longest_list: control.listed_longest,
                     escapes: job.escapes,
                     records: job.records,
+                    selected: job.selected,
                     ..FrameResult::default()
                 });
             }
@@ -185,15 +217,18 @@ impl GpuBackend {
                 self.sides = PingPong { discs: 1 - next.discs, ..next };
                 job.stats.accumulators.truncate(self.solver.first_body_sum);
             }
-            // Every earlier frame finished, so this frame's spawns have run and must not run again.
-            (job.first_substep, job.frame.spawns) = (stopped_at, None);
+            // Every earlier frame finished. So unless this one's selection stopped it, its spawns have run.
+            let has_begun = job.frame.selection.is_none();
+            (job.first_substep, job.frame.spawns) = (stopped_at, job.frame.spawns.filter(|_| !has_begun));
             job.escapes += u32::from(control.failed == 0 && control.declined == 0);
             let mut jobs = vec![job];
             while let Some(later) = self.pending.pop_front() {
                 self.read_control(later.reply, &mut FrameStats::default())?;
                 jobs.push(later.job);
             }
-            self.recover(&control, &mut jobs)?;
+            if has_begun {
+                self.recover(&control, &mut jobs)?;
+            }
             self.restart_ticks();
             self.profile.stalls += 1;
             jobs.into_iter().try_for_each(|job| self.encode(job, None))?;
@@ -269,6 +304,7 @@ impl GpuBackend {
             ..Plan::for_search(&frame.plan.domain(&frame.params), self.builder.pair_capacity)
         };
         self.context.set_frame(&frame.params, &plan);
+        self.last_substeps = frame.params.substeps;
         self.solver.arena.set_frame(&self.context, frame)
     }
 
@@ -286,10 +322,12 @@ impl GpuBackend {
         if let Some(spawns) = &frame.spawns {
             GpuSpawns::prepare(&mut self.spawns, &self.context, spawns)?;
         }
+        let selector = frame.selection.as_ref().map(|selection| self.selector(selection)).transpose()?;
         let mut recorder = Recorder::new(&self.context, self.clock);
         recorder.end_passes_with(&self.stamp);
         encoder.iter_mut().for_each(|encoder| recorder.swap_encoder(encoder));
         recorder.encoder().clear_buffer(&self.context.control, std::mem::offset_of!(Control, records) as u64, None);
+        let batch = selector.map(|selector| selector.record(&mut recorder));
         if let Some((kernels, spawns)) = self.spawns.as_ref().zip(frame.spawns.as_ref()) {
             recorder.stage(Stage::Lists as usize);
             kernels.run(&mut recorder, spawns, &self.solver, &self.storage, self.sides);
@@ -333,7 +371,13 @@ impl GpuBackend {
             Some(submission)
         };
         self.next_tick += substeps + 1;
-        self.pending.push_back(Pending { job, first_tick, ping_pongs, reply: Reply { submission, control, stamps } });
+        self.pending.push_back(Pending {
+            job,
+            first_tick,
+            ping_pongs,
+            reply: Reply { submission, control, stamps },
+            batch,
+        });
         Ok(())
     }
 

@@ -67,6 +67,15 @@ impl Source {
         Self { text: text.into(), origins: (1..=text.lines().count()).map(|line| format!("{file}:{line}")).collect() }
     }
 
+    pub fn followed_by(mut self, mut other: Self) -> Self {
+        if !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        self.text += &other.text;
+        self.origins.append(&mut other.origins);
+        self
+    }
+
     /// Parses and validates the module. An error names the file and the line of each place that it concerns.
     pub fn parse(&self) -> Result<(naga::Module, ModuleInfo), String> {
         let module = naga::front::wgsl::parse_str(&self.text)

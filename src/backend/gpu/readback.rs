@@ -4,6 +4,7 @@
 //! stamp, a random number that only the device can have put there.
 
 use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
@@ -35,20 +36,40 @@ impl Mapping {
     }
 }
 
+/// A readback that has been submitted.
+#[derive(Debug)]
+pub(crate) struct Receipt {
+    mapping: Mapping,
+    submission: wgpu::SubmissionIndex,
+    stamp: [u8; STAMP_BYTES as usize],
+}
+
 impl Gpu {
     /// Submits an encoder that fills all but the last [`STAMP_BYTES`] of `staging`, and hands those bytes to `read`.
     pub fn read_back<T>(
         &self,
-        mut encoder: wgpu::CommandEncoder,
+        encoder: wgpu::CommandEncoder,
         staging: &wgpu::Buffer,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
+        self.receive(self.send(encoder, staging), read)
+    }
+
+    /// The first half of [`read_back`](Self::read_back), which does not wait.
+    pub fn send(&self, mut encoder: wgpu::CommandEncoder, staging: &wgpu::Buffer) -> Receipt {
         let (stamp, source) =
             (new_stamp().to_ne_bytes(), self.buffer("stamp", STAMP_BYTES, wgpu::BufferUsages::COPY_SRC));
-        self.queue.write_buffer(&source, 0, &stamp);
+        self.write(&source, 0, &stamp);
         encoder.copy_buffer_to_buffer(&source, 0, staging, staging.size() - STAMP_BYTES, STAMP_BYTES);
         let mapping = Mapping::on_submit(&encoder, staging);
-        let submission = self.submit([encoder.finish()]);
+        Receipt { mapping, submission: self.submit([encoder.finish()]), stamp }
+    }
+
+    pub fn receive<T>(
+        &self,
+        Receipt { mapping, submission, stamp }: Receipt,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T> {
         let value = self.read_mapped(mapping, Some(submission), |bytes| bytes.strip_suffix(&stamp).map(read))?;
         value.ok_or_else(|| self.dropped_work())
     }
@@ -65,11 +86,15 @@ impl Gpu {
         submission: Option<wgpu::SubmissionIndex>,
         read: impl FnOnce(&[u8]) -> T,
     ) -> Result<T> {
-        self.wait(submission)?;
-        // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
-        let mapped =
-            mapping.done.into_inner().unwrap_or_else(PoisonError::into_inner).recv_timeout(Duration::from_secs(10));
-        let mapped = mapped.map_err(|_| self.error("the work was never submitted"))?;
+        self.check()?;
+        let done = mapping.done.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // A wait for later work may have brought it in already.
+        let mapped = done.try_recv().or_else(|_| {
+            self.wait(submission)?;
+            // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
+            done.recv_timeout(Duration::from_secs(10)).map_err(|_| self.error("the work was never submitted"))
+        })?;
+        self.transfers.bytes.fetch_add(mapping.buffer.size(), Ordering::Relaxed);
         mapped.map_err(|_| self.error("the device was lost, or ran out of memory"))?;
         let value = read(&mapping.buffer.get_mapped_range(..).map_err(|error| self.error(error))?);
         mapping.buffer.unmap();

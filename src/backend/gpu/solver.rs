@@ -10,12 +10,14 @@ use super::storage::{PingPong, Storage};
 use crate::Result;
 use crate::backend::Setup;
 use crate::backend::report::Stage;
-use crate::layout::arena::{BODY_STATE, OLD_CONTACT};
+use crate::layout::arena::{BODY_STATE, COLUMN, OLD_CONTACT};
 use crate::layout::bodies::SUM_WORDS;
 use crate::layout::control::{GROUP_SIZE, SHARDS};
 use crate::layout::events::EventRecord;
 use crate::layout::impacts::{Candidate, NOTE_WORDS};
 use crate::layout::params::{MAX_MATERIALS, Surface};
+use crate::planner::frame::SolverState;
+use crate::world::tables::SceneTables;
 
 /// The bytes of a slot's choice, its candidate impact and its word of the queue.
 const NOTE_BYTES: u64 = 4 * NOTE_WORDS as u64;
@@ -74,7 +76,6 @@ impl Solver {
     pub fn new(context: &ComputeContext, setup: &Setup, pairs: u32) -> Result<Self> {
         let (params, tables) = (&setup.frame.params, &*setup.tables);
         let surfaces = context.uniform("surfaces", (MAX_MATERIALS * size_of::<Surface>()) as u64);
-        context.write(&surfaces, &tables.surfaces);
         let [gather] = context.kernels("solve/gather", ["gather"])?;
         let [resolve] = context.kernels("solve/resolve", ["resolve"])?;
         let [reduce] = context.kernels("solve/reduce", ["reduce"])?;
@@ -88,7 +89,7 @@ impl Solver {
             let [advance, reduce] = context.kernels("body/move", ["move_bodies", "reduce_bodies"])?;
             Ok(BodyKernels { collide, check_lists, resolve, advance, reduce })
         };
-        let (features, accumulators) = (context.features, tables.accumulators.total as usize);
+        let (features, columns) = (context.features, &setup.state.columns);
         let removes = features.events && features.removals;
         let mut solver = Self {
             lean: (params.count >= MIN_LEAN_COUNT || context.gpu.alternates_kernels)
@@ -107,16 +108,42 @@ impl Solver {
             claim_for_bodies: (removes && features.bodies)
                 .then(|| context.kernels("body/events", ["claim_body_removals"]))
                 .transpose()?,
-            first_body_sum: accumulators - SUM_WORDS * tables.bodies.constants.len(),
-            changing_colliders: if tables.rules.change_colliders { tables.colliders.len() as u32 } else { 0 },
+            first_body_sum: 0,
+            changing_colliders: 0,
             surfaces,
-            arena: Arena::new(context, setup)?,
+            arena: Arena::new(
+                context,
+                tables,
+                &setup.solver_state,
+                (columns.keys().copied().collect(), params.count as usize),
+            )?,
             notes: context.storage("candidates", (NOTE_BYTES + 4 * u64::from(removes)) * u64::from(params.count))?,
             count: params.count,
             max_records: (params.event_layers != 0).then_some(0),
         };
-        solver.make_room_for_records(context, pairs)?;
-        Ok(solver)
+        solver.arena.write(context, COLUMN, &columns.values().flatten().copied().collect::<Vec<_>>());
+        solver.follow_tables(context, tables, pairs).map(|()| solver)
+    }
+
+    /// Takes new tables that need the same kernels.
+    pub fn retable(
+        &mut self,
+        context: &ComputeContext,
+        tables: &SceneTables,
+        solver_state: &SolverState,
+        pairs: u32,
+    ) -> Result<()> {
+        let arena = Arena::new(context, tables, solver_state, (self.arena.column_names.clone(), self.count as usize))?;
+        arena.take_columns(context, &self.arena);
+        self.arena = arena;
+        self.follow_tables(context, tables, pairs)
+    }
+
+    fn follow_tables(&mut self, context: &ComputeContext, tables: &SceneTables, pairs: u32) -> Result<()> {
+        context.write(&self.surfaces, &tables.surfaces);
+        self.first_body_sum = tables.accumulators.total as usize - SUM_WORDS * tables.bodies.constants.len();
+        self.changing_colliders = if tables.rules.change_colliders { tables.colliders.len() as u32 } else { 0 };
+        self.make_room_for_records(context, pairs)
     }
 
     /// Sets `max_records`, and sizes `notes` for that many plus one substep's pairs, body contacts and expiries.
@@ -138,7 +165,7 @@ impl Solver {
         self.is_lean = self.count >= MIN_LEAN_COUNT || (gpu.alternates_kernels && frame % 2 == 1);
     }
 
-    fn buffers<'a>(&'a self, storage: &'a Storage, current: PingPong) -> [&'a Buffer; 8] {
+    pub(super) fn buffers<'a>(&'a self, storage: &'a Storage, current: PingPong) -> [&'a Buffer; 8] {
         [
             &self.surfaces,
             &storage.discs[current.discs],

@@ -19,6 +19,7 @@ pub(crate) struct PingPong {
     pub lists: usize,
 }
 
+#[derive(Clone)]
 pub(crate) struct Storage {
     pub count: u32,
     pub discs: [Buffer; 2],

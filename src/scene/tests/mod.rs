@@ -65,6 +65,10 @@ drag = 0.125
 
 [[field]]
 seek = { centre = [4, 5], speed = 3, rate = 2, softening = 0.5 }
+
+[[field]]
+grid = { columns = 2, values = [[1, 2], [1, 2], [1, 2], [1, 2]], rate = 3 }
+region = { rect = [0, 1, 2, 3] }
 "#;
 
 const EVERY_THING: &str = include_str!("every-thing.toml");
@@ -120,6 +124,10 @@ fn every_key_reaches_the_world() {
             everywhere(FieldKind::Wind { velocity: DVec2::new(7.0, 0.0), rate: 2.0 }),
             everywhere(FieldKind::Wind { velocity: DVec2::ZERO, rate: 0.125 }),
             everywhere(FieldKind::Seek { centre: DVec2::new(4.0, 5.0), speed: 3.0, rate: 2.0, softening: 0.5 }),
+            Field {
+                kind: FieldKind::Grid { columns: 2, values: [DVec2::new(1.0, 2.0); 4].into(), rate: Some(3.0) },
+                region: Some(Region::Rect { low: DVec2::new(0.0, 1.0), high: DVec2::new(2.0, 3.0) }),
+            },
         ],
         ..World::new(DVec2::new(10.0, 6.0))
     };

@@ -5,19 +5,22 @@ use std::f64::consts::{FRAC_1_SQRT_2, TAU};
 use glam::DVec2;
 
 use super::{Grab, Run};
-use crate::geometry::tree::{NOWHERE, enclose, widened};
+use crate::geometry::tree::{Corners, widened};
+use crate::layout::particle::Disc;
 use crate::math::hash_u32;
 use crate::render::RenderState;
 use crate::viewer::outlines::{Outline, clearance};
 use crate::world::things::{Obstacle, Role};
 use crate::world::{Field, FieldKind, Region};
-use crate::{Error, Keys, Particle, Party, QueryFilter, Result, Shape};
+use crate::{Error, Keys, Particle, Party, QueryFilter, Result, Shape, Traits};
 
 /// Besides overcoming gravity, a brush accelerates a particle across its radius in about this many frames.
 const FRAMES_ACROSS: f64 = 10.0;
 /// The fraction of its area that the pour brush tries to fill in a frame, and the most particles that it tries.
 const POUR_FRACTION: f64 = 0.06;
 const MAX_POURED: f64 = 400.0;
+/// The most boxes along one stroke.
+const MAX_PIECES: f64 = 64.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::viewer) enum Brush {
@@ -56,18 +59,68 @@ fn strokes(dabs: &[(DVec2, f64)]) -> impl Iterator<Item = ([DVec2; 2], f64)> {
     dabs.iter().zip(ends).map(|(&(from, radius), &(to, _))| ([from, to], radius))
 }
 
+/// The work of a brush that must look at the particles first.
+#[derive(Clone)]
+pub(super) enum Plan {
+    /// The centre and the radius of each dab.
+    Erase(Vec<(DVec2, f64)>),
+    /// The particles to add wherever they have room.
+    Pour(Vec<Particle>, Traits),
+}
+
+impl Plan {
+    /// None unless the trail ends with such a brush. `seed` places what is poured.
+    pub fn new(run: &Run, render_state: &RenderState, trail: &[Grab], seed: u32) -> Option<Self> {
+        match *trail.last()? {
+            Grab::Brush(Brush::Erase, ..) => Some(Self::Erase(dabs(trail, Brush::Erase))),
+            Grab::Brush(Brush::Pour, centre, radius) => Some(plan_to_pour(run, render_state, centre, radius, seed)),
+            _ => None,
+        }
+    }
+
+    /// Where it will look.
+    pub fn boxes(&self) -> Vec<Corners> {
+        match self {
+            Self::Erase(dabs) => strokes(dabs).flat_map(boxes_along).collect(),
+            Self::Pour(particles, _) => {
+                particles.iter().map(|it| widened([it.position.into(); 2], it.radius)).collect()
+            }
+        }
+    }
+
+    pub fn carry_out(self, run: &mut Run, render_state: &RenderState, outlines: &[Outline]) -> Result<()> {
+        let near = run.simulation.discs_in_boxes(&self.boxes())?;
+        match self {
+            Self::Erase(dabs) => erase(run, render_state, outlines, &dabs, near),
+            Self::Pour(particles, traits) => pour(run, render_state, outlines, (particles, traits), &near),
+        }
+    }
+}
+
+/// Boxes that cover a stroke, closely enough that a slanted one does not take in all that lies beside it.
+fn boxes_along(([from, to], radius): ([DVec2; 2], f64)) -> impl Iterator<Item = Corners> {
+    let pieces = (from.distance(to) / radius).ceil().clamp(1.0, MAX_PIECES);
+    (0..pieces as u32).map(move |piece| {
+        let [start, end] = [piece, piece + 1].map(|stop| from.lerp(to, f64::from(stop) / pieces));
+        widened([start.min(end), start.max(end)], radius)
+    })
+}
+
 /// Removes the particles, and the walls and bodies that the user added, along a brush's trail.
-pub(super) fn erase(run: &mut Run, render_state: &RenderState, outlines: &[Outline], trail: &[Grab]) -> Result<()> {
-    let dabs = dabs(trail, Brush::Erase);
+fn erase(
+    run: &mut Run,
+    render_state: &RenderState,
+    outlines: &[Outline],
+    dabs: &[(DVec2, f64)],
+    near: Vec<(u32, Disc)>,
+) -> Result<()> {
     let is_under = |point: DVec2| {
-        strokes(&dabs).any(|([from, to], radius)| {
+        strokes(dabs).any(|([from, to], radius)| {
             let (offset, (direction, length)) =
                 (render_state.space.shortest(point - from), (to - from).normalize_and_length());
             offset.distance(direction * offset.dot(direction).clamp(0.0, length)) < radius
         })
     };
-    let [low, high] = dabs.iter().map(|&(centre, radius)| widened([centre; 2], radius)).fold(NOWHERE, enclose);
-    let near = run.discs_near(low.midpoint(high), 0.5 * (high - low))?;
     let under = near.into_iter().filter(|(_, disc)| is_under(render_state.space.point(disc.position)));
     let ids: Vec<u64> = under.map(|(id, _)| id.into()).collect();
     if !ids.is_empty() {
@@ -117,57 +170,56 @@ pub(super) fn drop_body(run: &mut Run, centre: DVec2, radius: f64) -> Result<()>
     })
 }
 
-/// Adds particles at rest, modelled on the scene's own, wherever there is room in a circle.
-pub(super) fn pour(
-    run: &mut Run,
-    render_state: &RenderState,
-    outlines: &[Outline],
-    centre: DVec2,
-    radius: f64,
-) -> Result<()> {
-    let (space, (templates, traits)) = (&render_state.space, templates(run, render_state));
-    let reach = radius + templates.iter().map(|particle| particle.radius).fold(0.0, f64::max);
-    let near = run.discs_near(centre, DVec2::splat(reach))?;
-    let mut taken: Vec<_> = near.iter().map(|(_, disc)| (space.point(disc.position), space.radius(disc))).collect();
-    let solids: Vec<_> =
-        outlines.iter().filter(|o| !o.figure.passable && o.distance(centre, reach) < reach).copied().collect();
-
-    let mut seed = hash_u32(run.simulation.frame() as u32) ^ taken.len() as u32;
+/// Particles at rest, modelled on the scene's own, at random places in a circle.
+fn plan_to_pour(run: &Run, render_state: &RenderState, centre: DVec2, radius: f64, mut seed: u32) -> Plan {
+    let (templates, traits) = templates(run, render_state, seed);
     let mut random = || {
         seed = hash_u32(seed.wrapping_add(1));
         f64::from(seed) / f64::from(u32::MAX)
     };
-    let mut spawned = Vec::new();
-    for template in templates
-        .iter()
-        .cycle()
-        .take((POUR_FRACTION * (radius / templates[0].radius).powi(2)).clamp(1.0, MAX_POURED) as usize)
-    {
+    let count = (POUR_FRACTION * (radius / templates[0].radius).powi(2)).clamp(1.0, MAX_POURED) as usize;
+    let scattered = templates.iter().cycle().take(count).map(|template| {
         let place = centre + DVec2::from_angle(TAU * random()) * radius * random().sqrt();
-        let clear = |&(other, size): &(DVec2, f64)| space.shortest(place - other).length() > template.radius + size;
-        if space.holds(place) && clearance(space, &solids, place, reach) >= template.radius && taken.iter().all(clear) {
-            taken.push((place, template.radius));
-            spawned.push(Particle { position: place.into(), velocity: [0.0; 2], spin: 0.0, ..*template });
-        }
-    }
-    if spawned.is_empty() {
-        Ok(())
-    } else {
-        run.edit(move |simulation| simulation.add_particles(&spawned, traits).map(drop))
-    }
+        Particle { position: place.into(), velocity: [0.0; 2], spin: 0.0, ..*template }
+    });
+    Plan::Pour(scattered.filter(|it| render_state.space.holds(it.position.into())).collect(), traits)
 }
 
-/// Particles for the pour brush to copy, and their traits: a sample with the median particle's kind and under 1.5 times
-/// its radius, from when they were last read back. An empty world gives one, from an emitter, the scene's first particle or the world's size.
-fn templates(run: &Run, render_state: &RenderState) -> (Vec<Particle>, crate::Traits) {
+/// Adds those of some particles that have room.
+fn pour(
+    run: &mut Run,
+    RenderState { space, .. }: &RenderState,
+    outlines: &[Outline],
+    (mut particles, traits): (Vec<Particle>, Traits),
+    near: &[(u32, Disc)],
+) -> Result<()> {
+    let mut taken: Vec<_> = near.iter().map(|(_, disc)| (space.point(disc.position), space.radius(disc))).collect();
+    let solids: Vec<_> = outlines.iter().filter(|outline| !outline.figure.passable).copied().collect();
+    particles.retain(|&Particle { position, radius, .. }| {
+        let place = DVec2::from(position);
+        let is_clear = |&(other, size): &(DVec2, f64)| space.shortest(place - other).length() > radius + size;
+        let has_room = taken.iter().all(is_clear) && clearance(space, &solids, place, 2.0 * radius) >= radius;
+        taken.extend(has_room.then_some((place, radius)));
+        has_room
+    });
+    if particles.is_empty() {
+        return Ok(());
+    }
+    run.edit(move |simulation| simulation.add_particles(&particles, traits).map(drop))
+}
+
+/// Particles for the pour brush to copy, and their traits: those of the sample that have the median particle's kind and
+/// under 1.5 times its radius. An empty world gives one, from an emitter, the scene's first particle or the world's size.
+fn templates(run: &Run, render_state: &RenderState, seed: u32) -> (Vec<Particle>, Traits) {
     let (simulation, world) = (&run.simulation, run.simulation.world());
-    let stride = (render_state.host_particles.discs.len() / 64).max(1);
-    let mut sample: Vec<_> =
-        render_state.host_particles.iter().skip(simulation.frame() as usize % stride).step_by(stride).collect();
+    let stride = (render_state.sample.discs.len() / 64).max(1);
+    let mut sample: Vec<_> = render_state.sample.iter().skip(seed as usize % stride).step_by(stride).collect();
+    // A rewind may have taken back a kind.
+    sample.retain(|(_, disc)| disc.kind() < simulation.kinds().len());
     sample.sort_by(|a, b| a.1.radius.total_cmp(&b.1.radius));
     if let Some(&(_, median)) = sample.get(sample.len().saturating_sub(1) / 2) {
         sample.retain(|(_, disc)| disc.kind() == median.kind() && disc.radius < 1.5 * median.radius);
-        sample.sort_by_key(|(id, _)| hash_u32(*id ^ simulation.frame() as u32));
+        sample.sort_by_key(|(id, _)| hash_u32(*id ^ seed));
         let templates = sample.into_iter().map(|(id, disc)| simulation.particle(disc, id)).collect();
         return (templates, simulation.kinds()[median.kind()].traits);
     }

@@ -8,6 +8,8 @@ use glam::DVec2;
 use super::Run;
 use crate::Result;
 use crate::geometry::Pose;
+use crate::geometry::tree::Corners;
+use crate::layout::particle::Disc;
 use crate::render::RenderState;
 use crate::viewer::outlines::{Outline, cast_circle};
 use crate::world::World;
@@ -23,6 +25,9 @@ const ROOM_FRACTION: f64 = 1.0 / 8.0;
 const MIN_FRAMES_ACROSS: f64 = 24.0;
 /// Scaling has no velocity that the solver could sweep, so it goes at most this deep into a particle, in radii.
 const DEEPEST_GROWTH: f64 = 0.2;
+/// A move slows until about this many particles are near enough to be checked, but may always go this many radii a frame.
+const MAX_CHECKED: f64 = 8000.0;
+const MIN_STRIDE: f64 = 2.0;
 
 /// A change of position in m, of angle in rad, and of the natural logarithm of scale.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -54,11 +59,22 @@ pub(super) struct ObstacleDrag {
     /// The target, relative to `start`. Its `growth` is only the scaling still to be applied.
     goal: PoseDelta,
     start: Option<Pose>,
+    /// The farthest that any point may go in the next move, in m, and boxes that hold all that it could then meet.
+    stride: f64,
+    pub ahead: Vec<Corners>,
 }
 
 impl ObstacleDrag {
     pub fn new(index: usize) -> Self {
-        Self { index, held: false, moving: false, goal: PoseDelta::default(), start: None }
+        Self {
+            index,
+            held: false,
+            moving: false,
+            goal: PoseDelta::default(),
+            start: None,
+            stride: 0.0,
+            ahead: Vec::new(),
+        }
     }
 
     pub fn send(&mut self, PoseDelta { shift, turn, growth }: PoseDelta, held: bool) {
@@ -78,6 +94,7 @@ impl ObstacleDrag {
         coming: bool,
     ) -> Result<bool> {
         self.moving = false;
+        let ahead = std::mem::take(&mut self.ahead);
         let Some(me) = outlines.iter().find(|outline| outline.index == self.index) else { return Ok(false) };
         let (space, pose, index) = (&render_state.space, me.figure.pose, self.index);
         let start = *self.start.get_or_insert(pose);
@@ -87,15 +104,24 @@ impl ObstacleDrag {
         let shift = space.shortest(DVec2::from(start.position) + self.goal.shift - me.centre());
         let wanted = PoseDelta { shift, turn: start.angle + self.goal.turn - pose.angle, ..self.goal };
         let (left, close) = (wanted.farthest(me.reach()), 0.01 * space.units.length);
+        let (least, most) =
+            (MIN_STRIDE * run.simulation.ordinary_radius(), space.size.min_element() / MIN_FRAMES_ACROSS);
+        let stride = if run.simulation.is_small() { most } else { self.stride.max(least).min(most) };
         if left < close {
+            self.ahead = if me.figure.passable { Vec::new() } else { me.squares(stride) };
             return Ok(self.held);
         }
-        let wanted = wanted.times((space.size.min_element() / MIN_FRAMES_ACROSS / left).min(1.0));
-        let step = wanted.times(if me.figure.passable {
-            1.0
+        let step = if me.figure.passable {
+            wanted.times((most / left).min(1.0))
         } else {
-            safe_fraction(run, render_state, me, outlines, wanted, coming)?
-        });
+            let near = run.simulation.discs_in_boxes(&if ahead.is_empty() { me.squares(stride) } else { ahead })?;
+            let wanted = wanted.times((stride / left).min(1.0));
+            let step = wanted.times(safe_fraction(run, render_state, (me, outlines), &near, wanted, coming));
+            self.stride = (stride * (MAX_CHECKED / near.len() as f64).clamp(0.5, 1.5)).max(least).min(most);
+            let next_stride = if run.simulation.is_small() { most } else { self.stride };
+            self.ahead = me.squares(step.farthest(me.reach()) + next_stride);
+            step
+        };
         self.goal.growth -= step.growth;
 
         self.moving = step.farthest(me.reach()) > close;
@@ -111,14 +137,14 @@ impl ObstacleDrag {
                 (obstacle.shape, obstacle.pivot) = (shape, pivot + step.shift);
             };
             return run
-                .edit_obstacle(index, move |simulation| simulation.edit_world(|world| place(world, shape.clone())))
+                .edit_obstacle(index, move |simulation| simulation.edit_obstacles(|world| place(world, shape.clone())))
                 .map(|()| true);
         }
         let shape = (scale != 1.0).then(|| Arc::new(me.figure.shape.scaled(scale, pivot.into())));
         let next = Pose { position: (me.centre() + step.shift).into(), angle: pose.angle + step.turn };
         run.edit_obstacle(index, move |simulation| {
             if let Some(shape) = &shape {
-                simulation.edit_world(|world| world.obstacles[index].shape = shape.clone())?;
+                simulation.edit_obstacles(|world| world.obstacles[index].shape = shape.clone())?;
             }
             simulation.move_obstacle(index, next)
         })?;
@@ -128,15 +154,14 @@ impl ObstacleDrag {
 
 /// The fraction of `step` that forces no particle into a wall or another obstacle.
 fn safe_fraction(
-    run: &mut Run,
+    run: &Run,
     render_state: &RenderState,
-    me: &Outline,
-    outlines: &[Outline],
+    (me, outlines): (&Outline, &[Outline]),
+    discs: &[(u32, Disc)],
     step: PoseDelta,
     may_push: bool,
-) -> Result<f64> {
+) -> f64 {
     let (space, travel) = (&render_state.space, step.farthest(me.reach()));
-    let discs = run.discs_near(me.centre(), DVec2::splat(me.reach() + travel))?;
     let (filter, kinds) = (run.simulation.world().obstacles[me.index].filter, run.simulation.kinds());
     let is_in_the_way = |other: &&Outline| {
         other.index != me.index && !other.figure.passable && me.is_near(other, 2.0 * travel / ROOM_FRACTION)
@@ -170,5 +195,5 @@ fn safe_fraction(
         }
     }
     // An obstacle that is wedged on all sides can still be pulled out.
-    Ok(if blocked && strain > 0.0 { 0.0 } else { fraction })
+    if blocked && strain > 0.0 { 0.0 } else { fraction }
 }

@@ -1,59 +1,106 @@
-//! Rewinding: a snapshot for each of the last few seconds, and the user's edits after it. A replay is bit-exact.
+//! Rewinding: a keyframe for each of the last few seconds, and the user's edits since the first. A replay is bit-exact.
+//!
+//! A large run on a GPU keeps its keyframes there. Now and then one goes to the host instead, to outlast the device.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
+use crate::simulation::Mark;
 use crate::{Result, Simulation, Snapshot};
 
-/// Snapshots are a simulated second apart, but at least and at most this many frames.
+/// Keyframes are a simulated second apart, but at least and at most this many frames.
 const SPACING: [f64; 2] = [10.0, 600.0];
-/// Taking a snapshot stalls a frame, so above this many particles the spacing grows in proportion to the count.
+/// A snapshot stalls a frame. Above this many particles a GPU keeps its own keyframes, and the CPU's are rarer, in
+/// proportion to the count.
 const PARTICLES_A_SECOND: f64 = 100_000.0;
+/// After this many in a row on the device, the next that follows no edit goes to the host.
+const BACKUP_EVERY: u32 = 60;
 const MAX_KEYFRAMES: usize = 30;
-/// The keyframes' memory budget. At least four are kept regardless.
+/// The keyframes' memory budget. At least four are kept regardless, and on the host if they would pass it.
 const MAX_BYTES: u64 = 1 << 30;
+const MIN_KEYFRAMES: usize = 4;
 
 /// A change to a simulation, whose effect depends only on that simulation's state.
 pub(super) type Edit = Arc<dyn Fn(&mut Simulation) -> Result<()> + Send + Sync>;
 
+pub(super) enum Kept {
+    OnHost(Box<Snapshot>),
+    OnDevice(Box<Mark>),
+}
+
 struct Keyframe {
     frame: u64,
-    snapshot: Snapshot,
-    /// The edits made since the snapshot, each with the frame that it followed.
+    kept: Kept,
+    /// The edits made until the next keyframe, each with the frame that it followed.
     edits: Vec<(u64, Edit)>,
 }
 
 pub(super) struct History {
+    /// The first is on the host.
     keyframes: VecDeque<Keyframe>,
     /// The index of the current keyframe, and how many of its edits have been applied.
     now: usize,
     made: usize,
     /// The farthest frame reached.
     end: u64,
+    marks_in_a_row: u32,
 }
 
 impl History {
     pub fn new(simulation: &mut Simulation) -> Result<Self> {
-        Ok(Self { keyframes: [Keyframe::new(simulation)?].into(), now: 0, made: 0, end: simulation.frame() })
+        let first = Keyframe {
+            frame: simulation.frame(),
+            kept: Kept::OnHost(simulation.snapshot()?.into()),
+            edits: Vec::new(),
+        };
+        Ok(Self { keyframes: [first].into(), now: 0, made: 0, end: simulation.frame(), marks_in_a_row: 0 })
     }
 
     /// Call this after every frame.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
-        let rarity = (simulation.latest_count() as f64 / PARTICLES_A_SECOND).max(1.0);
+        let (frame, size) = (simulation.frame(), simulation.latest_count() as f64 / PARTICLES_A_SECOND);
+        // A copy is at most half of what the simulation holds, as that has two of each buffer.
+        let room = (2 * MAX_BYTES / simulation.bytes().max(1)) as usize;
+        let may_mark = size > 1.0 && simulation.gpu().is_some() && room >= MIN_KEYFRAMES;
+        let rarity = if may_mark { 1.0 } else { size.max(1.0) };
         let spacing = (simulation.world().frame_rate.clamp(SPACING[0], SPACING[1]) * rarity) as u64;
         let next = self.keyframes.get(self.now + 1).map_or(self.keyframes[self.now].frame + spacing, |next| next.frame);
-        self.end = self.end.max(simulation.frame());
-        if simulation.frame() < next {
+        self.end = self.end.max(frame);
+        if frame < next {
             return Ok(());
         }
+        let needs_backup = self.marks_in_a_row >= BACKUP_EVERY && self.made == 0;
         (self.now, self.made) = (self.now + 1, 0);
         if self.now == self.keyframes.len() {
-            self.keyframes.push_back(Keyframe::new(simulation)?);
-            let max = ((MAX_BYTES / simulation.bytes().max(1)) as usize).clamp(4, MAX_KEYFRAMES);
-            self.keyframes.drain(..self.keyframes.len().saturating_sub(max));
-            self.now = self.keyframes.len() - 1;
+            let mark = if may_mark && !needs_backup { simulation.mark()? } else { None };
+            self.marks_in_a_row = if mark.is_some() { self.marks_in_a_row + 1 } else { 0 };
+            let kept = match mark {
+                Some(mark) => Kept::OnDevice(mark.into()),
+                None => Kept::OnHost(simulation.snapshot()?.into()),
+            };
+            self.keyframes.push_back(Keyframe { frame, kept, edits: Vec::new() });
+            while self.keyframes.len() > room.clamp(MIN_KEYFRAMES, MAX_KEYFRAMES) {
+                self.remove(usize::from(self.keyframes[1].is_on_device()));
+            }
         }
         Ok(())
+    }
+
+    /// The keyframe before it, if any, takes over its edits.
+    fn remove(&mut self, index: usize) {
+        let Some(Keyframe { edits, .. }) = self.keyframes.remove(index) else { return };
+        if let Some(before) = index.checked_sub(1).map(|index| &mut self.keyframes[index]) {
+            self.made += if self.now == index { before.edits.len() } else { 0 };
+            before.edits.extend(edits);
+        }
+        self.now -= usize::from(self.now >= index);
+    }
+
+    /// Forgets the keyframes that are on the device.
+    pub fn leave_device(&mut self) {
+        while let Some(index) = self.keyframes.iter().position(Keyframe::is_on_device) {
+            self.remove(index);
+        }
     }
 
     /// Records an edit that has been applied, and discards any history after it.
@@ -77,16 +124,21 @@ impl History {
         frame < self.end || self.made < self.keyframes[self.now].edits.len()
     }
 
-    /// Seeks to the latest snapshot at or before `frame`, or else the earliest. The caller must restore that snapshot.
-    pub fn rewind(&mut self, frame: u64) -> &Snapshot {
+    /// Seeks to the latest keyframe at or before `frame`, or else the earliest. The caller must restore it.
+    pub fn rewind(&mut self, frame: u64) -> &Kept {
         (self.now, self.made) =
             (self.keyframes.partition_point(|keyframe| keyframe.frame <= frame).saturating_sub(1), 0);
-        &self.keyframes[self.now].snapshot
+        &self.keyframes[self.now].kept
+    }
+
+    /// Like [`rewind`](Self::rewind), once the history has [left the device](Self::leave_device).
+    pub fn salvage(&mut self, frame: u64) -> Option<Snapshot> {
+        if let Kept::OnHost(snapshot) = self.rewind(frame) { Some(Snapshot::clone(snapshot)) } else { None }
     }
 }
 
 impl Keyframe {
-    fn new(simulation: &mut Simulation) -> Result<Self> {
-        Ok(Self { frame: simulation.frame(), snapshot: simulation.snapshot()?, edits: Vec::new() })
+    fn is_on_device(&self) -> bool {
+        matches!(self.kept, Kept::OnDevice(_))
     }
 }

@@ -6,7 +6,6 @@ use std::time::Instant;
 use glam::DVec2;
 
 use super::{Grab, PoseDelta, Verdict};
-use crate::layout::particle::Disc;
 use crate::render::RenderState;
 use crate::viewer::source::Source;
 use crate::viewer::{Key, Sketch};
@@ -33,6 +32,7 @@ pub(in crate::viewer) enum Command {
     /// An obstacle's index, a change to its drag target, and whether it is still held.
     Carry(usize, PoseDelta, bool),
     Release,
+    Watch(Watch),
     /// A chain, and its thickness in m.
     AddWall(Vec<DVec2>, f64),
     /// A square body that fits in this circle.
@@ -42,6 +42,16 @@ pub(in crate::viewer) enum Command {
     /// For a game: a key goes down or up, or the pointer moves.
     Key(Key, bool),
     Point(DVec2),
+}
+
+/// What the user is looking at, whose particles the window needs on the host.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(in crate::viewer) struct Watch {
+    /// Where the pointer hovers, and how far it reaches, in m.
+    pub pointer: Option<(DVec2, f64)>,
+    /// A particle's id, and an obstacle's index.
+    pub followed: Option<u32>,
+    pub selected: Option<usize>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -65,8 +75,6 @@ pub(in crate::viewer) struct Controls {
     pub checking: bool,
     /// Whether stages are timed, which slows a GPU.
     pub timing: bool,
-    /// Whether the window needs every frame's particles on the host.
-    pub tracking: bool,
     pub look: Look,
 }
 
@@ -104,8 +112,6 @@ pub(in crate::viewer) struct Status {
     pub replaying: bool,
     pub samples: Vec<Sample>,
     pub counters: Vec<(String, i64)>,
-    /// The particle that the pointer holds, and its id. The render state's copy on the host may be older.
-    pub held: Option<(u32, Disc)>,
     /// What a game has drawn.
     pub sketch: Sketch,
 }

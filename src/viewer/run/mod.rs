@@ -4,6 +4,7 @@ mod brush;
 mod carry;
 mod cross_check;
 mod drag;
+mod focus;
 mod history;
 mod messages;
 mod pointer_tool;
@@ -17,23 +18,22 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use glam::DVec2;
-
 pub(super) use self::brush::Brush;
 pub(super) use self::carry::PoseDelta;
 use self::cross_check::CrossCheck;
 pub(super) use self::cross_check::Verdict;
-use self::history::{Edit, History};
-pub(super) use self::messages::{Command, Controls, Mailbox, Sample, SaveKind, Status, Update};
+use self::history::{Edit, History, Kept};
+pub(super) use self::messages::{Command, Controls, Mailbox, Sample, SaveKind, Status, Update, Watch};
 pub(super) use self::pointer_tool::Grab;
 pub(super) use self::runner::{Origin, Runner, Start};
 pub(super) use self::saving::fresh_path;
 use crate::backend::gpu::device::Gpu;
 use crate::layout::particle::Disc;
 use crate::render::Observer;
+use crate::simulation::Focus;
 use crate::world::Field;
 use crate::world::look::Look;
-use crate::{Backend, Measurement, Options, QueryFilter, Result, Scene, Shape, Simulation, Snapshot};
+use crate::{Backend, Measurement, Options, Result, Scene, Simulation, Snapshot};
 
 /// The log keeps this many of the latest frames: an hour at 60 a second.
 const MAX_LOGGED: usize = 216_000;
@@ -87,7 +87,8 @@ impl Run {
     fn salvage(self) -> Option<SalvagedRun> {
         let Self { mut simulation, fields, mut history, log, stepping, .. } = self;
         let current = (simulation.backend() == Backend::Cpu).then(|| simulation.snapshot().ok()).flatten();
-        let snapshot = current.or_else(|| Some(history.as_mut()?.rewind(simulation.frame()).clone()))?;
+        history.iter_mut().for_each(History::leave_device);
+        let snapshot = current.or_else(|| history.as_mut()?.salvage(simulation.frame()))?;
         Some(SalvagedRun { snapshot, fields, history, log, stepping })
     }
 
@@ -112,14 +113,15 @@ impl Run {
         Ok(run)
     }
 
-    fn step(&mut self) -> Result<()> {
+    /// Its one wait for a GPU also brings what is in focus, which the next picture and the next edits then find at hand.
+    fn step(&mut self, focus: &Focus) -> Result<()> {
         for edit in self.history.iter_mut().flat_map(|history| history.due(self.simulation.frame())).collect::<Vec<_>>()
         {
             self.apply(&edit)?;
         }
         let began = Instant::now();
         self.simulation.step()?;
-        self.simulation.finish()?;
+        self.simulation.finish_with(focus)?;
         self.stepping += began.elapsed();
         self.observer.follow(&mut self.simulation)?;
         self.take_measurements();
@@ -149,15 +151,6 @@ impl Run {
         self.cross_check.iter_mut().try_for_each(|cross_check| edit(&mut cross_check.simulation))
     }
 
-    /// The particles that touch a box, each with its id. A GPU sends back only those.
-    fn discs_near(&mut self, centre: DVec2, half: DVec2) -> Result<Vec<(u32, Disc)>> {
-        let world = self.simulation.world();
-        let half =
-            [0, 1].map(|axis| if world.is_periodic(axis) { half[axis].min(world.size[axis]) } else { half[axis] });
-        let [low, high] = [centre - DVec2::from(half), centre + DVec2::from(half)];
-        self.simulation.discs_in(&Shape::rect(low.into(), high.into())?, QueryFilter::default())
-    }
-
     fn disc(&mut self, id: u32) -> Result<Option<Disc>> {
         Ok(self.simulation.find([id.into()].into_iter())?.first().map(|found| found.disc))
     }
@@ -170,22 +163,27 @@ impl Run {
     fn rewind(&mut self, seconds: f64) -> Result<()> {
         let Some(history) = &mut self.history else { return Ok(()) };
         let frames = (seconds * self.simulation.world().frame_rate) as u64;
-        let snapshot = history.rewind(self.simulation.frame().saturating_sub(frames)).clone();
-        let simulation = Simulation::restore_on(snapshot, self.options.clone(), self.device())?;
+        let snapshot = match history.rewind(self.simulation.frame().saturating_sub(frames)) {
+            Kept::OnHost(snapshot) => Some(Snapshot::clone(snapshot)),
+            Kept::OnDevice(mark) => (!self.simulation.return_to(mark)?).then(|| mark.snapshot()).transpose()?,
+        };
+        if let Some(snapshot) = snapshot {
+            self.simulation = Simulation::restore_on(snapshot, self.options.clone(), self.device())?;
+        }
         self.observer.forget();
-        self.replace(simulation)
+        self.carry_on()
     }
 
     /// Carries on from the same state with other options.
     fn switch(&mut self, options: Options) -> Result<()> {
         let snapshot = self.simulation.snapshot()?;
-        let simulation = Simulation::restore_on(snapshot, options.clone(), options.backend.share(&self.gpu))?;
+        self.simulation = Simulation::restore_on(snapshot, options.clone(), options.backend.share(&self.gpu))?;
         self.options = options;
-        self.replace(simulation)
+        self.carry_on()
     }
 
-    fn replace(&mut self, simulation: Simulation) -> Result<()> {
-        self.simulation = simulation;
+    /// Call this when the simulation has been restored.
+    fn carry_on(&mut self) -> Result<()> {
         self.trim_log();
         self.check(self.cross_check.is_some())
     }

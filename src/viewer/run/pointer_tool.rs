@@ -4,10 +4,12 @@
 use glam::DVec2;
 
 use super::Run;
-use super::brush::{self, Brush};
+use super::brush::{self, Brush, Plan};
 use super::carry::{ObstacleDrag, PoseDelta};
 use super::drag::{self, BodyDrag};
 use crate::Result;
+use crate::geometry::tree::{Corners, widened};
+use crate::math::hash_u32;
 use crate::render::RenderState;
 use crate::viewer::outlines::{Outline, Outlines, cast_circle};
 
@@ -32,6 +34,9 @@ pub(super) struct PointerTool {
     held: bool,
     /// Whether the grab has changed since it was last applied.
     moved: bool,
+    /// While frames run, a brush works a frame behind the pointer, so that its particles come with that frame's wait.
+    plan: Option<Plan>,
+    plans_made: u32,
     obstacle_drag: Option<ObstacleDrag>,
     body_drag: Option<BodyDrag>,
     outlines: Outlines,
@@ -65,9 +70,15 @@ impl PointerTool {
         if let Some(&Grab::Particle(id, _)) = self.trail.last() { Some(id) } else { None }
     }
 
+    /// Where the next [`act`](Self::act) will look for particles.
+    pub fn boxes(&self) -> Vec<Corners> {
+        let near_obstacle = self.obstacle_drag.iter().flat_map(|obstacle_drag| obstacle_drag.ahead.iter().copied());
+        self.plan.iter().flat_map(Plan::boxes).chain(near_obstacle).collect()
+    }
+
     /// Whether there is work that can be done while paused.
     pub fn has_grab(&self) -> bool {
-        !self.trail.is_empty() || self.is_sliding()
+        !self.trail.is_empty() || self.plan.is_some() || self.is_sliding()
     }
 
     /// Whether a dragged obstacle is still moving, and was not blocked in its last step.
@@ -75,23 +86,18 @@ impl PointerTool {
         self.obstacle_drag.as_ref().is_some_and(|obstacle_drag| obstacle_drag.moving)
     }
 
-    /// Applies the grab. `render_state` must be current, apart from its particles on the host. If no frame is `coming`,
-    /// only instant changes are made.
+    /// Applies the grab. `render_state` must be current. If no frame is `coming`, only instant
+    /// changes are made.
     pub fn act(&mut self, run: &mut Run, render_state: &RenderState, coming: bool) -> Result<()> {
         let trail = std::mem::take(&mut self.trail);
         self.trail.extend(trail.last().filter(|_| self.held));
         let moved = std::mem::take(&mut self.moved);
+        self.follow_plans(run, render_state, &trail, coming)?;
         let mut fields = run.fields.clone();
         match trail.last() {
             Some(&Grab::Particle(id, goal)) if coming => drive(run, render_state, id, goal)?,
             Some(&Grab::Particle(id, goal)) => slide(run, render_state, &self.outlines.of(render_state), id, goal)?,
-            Some(Grab::Brush(Brush::Erase, ..)) => {
-                brush::erase(run, render_state, &self.outlines.of(render_state), &trail)?
-            }
             Some(Grab::Brush(Brush::Dig, ..)) if moved => brush::dig(run, &self.outlines.of(render_state), &trail)?,
-            Some(&Grab::Brush(Brush::Pour, centre, radius)) => {
-                brush::pour(run, render_state, &self.outlines.of(render_state), centre, radius)?;
-            }
             Some(&Grab::Brush(kind @ (Brush::Push | Brush::Pull), centre, radius)) => {
                 fields.extend(brush::fields(run, kind, centre, radius))
             }
@@ -109,6 +115,22 @@ impl PointerTool {
             let pulls = self.body_drag.as_mut().map_or(Ok(false), |body_drag| body_drag.advance(run, render_state))?;
             self.body_drag.take_if(|_| !pulls);
             drag::release_others(run, self.body_drag.as_ref().map(|body_drag| body_drag.index))?;
+        }
+        Ok(())
+    }
+
+    fn follow_plans(&mut self, run: &mut Run, render_state: &RenderState, trail: &[Grab], coming: bool) -> Result<()> {
+        let earlier = self.plan.take();
+        let mut plan = |run: &Run| {
+            self.plans_made += 1;
+            Plan::new(run, render_state, trail, hash_u32(run.simulation.frame() as u32) ^ self.plans_made)
+        };
+        // A stroke's first dab does not wait, and nor does any while paused.
+        let at_once = if earlier.is_none() || !coming { plan(run) } else { None };
+        let later = if coming && (self.held || earlier.is_some()) { plan(run) } else { None };
+        self.plan = later;
+        for plan in earlier.into_iter().chain(at_once) {
+            plan.carry_out(run, render_state, &self.outlines.of(render_state))?;
         }
         Ok(())
     }
@@ -135,7 +157,8 @@ fn slide(run: &mut Run, render_state: &RenderState, outlines: &[Outline], id: u3
     let solids: Vec<_> = outlines.iter().filter(|outline| !outline.figure.passable).copied().collect();
     let to = from + direction * cast_circle(space, &solids, from, direction, 0.97 * radius, length, 0.02 * radius);
     let to = space.image_near(to, space.middle());
-    let mut others = run.discs_near(to, DVec2::splat(radius))?.into_iter().filter(|&(other, _)| other != id);
+    let mut others =
+        run.simulation.discs_in_boxes(&[widened([to; 2], radius)])?.into_iter().filter(|&(other, _)| other != id);
     let taken =
         others.any(|(_, disc)| space.shortest(space.point(disc.position) - to).length() < radius + space.radius(&disc));
     if taken || !space.holds(to) || to.distance(from) < 1e-3 * radius {

@@ -10,6 +10,7 @@ use crate::common::output::OutputFile;
 use crate::formats::export::{self, Layout, Still};
 use crate::formats::import::Cell;
 use crate::formats::log::LogFiles;
+use crate::render::HostParticles;
 use crate::viewer::outlines::Outlines;
 use crate::{Particle, Result, Traits};
 
@@ -61,11 +62,13 @@ pub(super) fn save(run: &mut Run, kind: SaveKind) -> Result<String> {
 
 /// Returns how many particles were left out for being inside drawn walls, where a scene may not start them.
 pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
-    let (render_state, mut outlines) = (run.observer.render_state(&mut run.simulation, true)?, Outlines::default());
+    let (render_state, mut outlines) =
+        (run.observer.render_state(&mut run.simulation, &Default::default())?, Outlines::default());
     let bodies = run.simulation.bodies()?;
     let (simulation, mut walls) = (&run.simulation, outlines.of(&render_state));
     walls.retain(|wall| wall.index >= run.scene.world().obstacles.len());
-    let mut discs: Vec<_> = render_state.host_particles.iter().collect();
+    let all = HostParticles::all(simulation)?;
+    let mut discs: Vec<_> = all.iter().collect();
     discs
         .retain(|(_, disc)| walls.iter().all(|wall| wall.distance(render_state.space.point(disc.position), 1.0) > 0.0));
     discs.sort_by_key(|&(id, _)| id);
@@ -110,5 +113,5 @@ pub(super) fn save_scene(run: &mut Run, path: &Path) -> Result<usize> {
         Contents { batches, bodies, pictures: (0..).zip(&world.pictures).map(picture).collect::<Result<_>>()? };
     file.put(|out| out.write_all(scene_file::text(simulation, &run.fields, &run.observer.look, &contents).as_bytes()))?;
     file.commit()?;
-    Ok(render_state.host_particles.iter().count() - discs.len())
+    Ok(all.iter().count() - discs.len())
 }

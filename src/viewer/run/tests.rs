@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use glam::DVec2;
 
+use super::focus::Watcher;
 use super::pointer_tool::PointerTool;
 use super::*;
 use crate::layout::draw::Pattern;
-use crate::render::{Camera, Canvas, DrawParams};
+use crate::render::{Camera, Canvas, DrawParams, RenderState};
 use crate::viewer::outlines::{Outline, Outlines};
 use crate::{Error, Particle, Scene};
 
@@ -22,6 +23,8 @@ fill = [{ region = { rect = [0.5, 0, 2.9, 1.2] }, count = 150, radius = [0.03, 0
 struct Fixture {
     run: Run,
     pointer_tool: PointerTool,
+    watcher: Watcher,
+    focus: Focus,
 }
 
 impl Fixture {
@@ -31,15 +34,29 @@ impl Fixture {
 
     fn on(scene: Scene, gpu: &Gpu, backend: Backend) -> Self {
         let (look, options) = (scene.look().clone(), Options::default().backend(backend).measure(true));
-        Self { run: Run::new(scene.into(), gpu, options, look, true).unwrap(), pointer_tool: PointerTool::default() }
+        Self {
+            run: Run::new(scene.into(), gpu, options, look, true).unwrap(),
+            pointer_tool: PointerTool::default(),
+            watcher: Watcher::new(Watch::default()),
+            focus: Focus::default(),
+        }
+    }
+
+    fn render_state(&mut self) -> Arc<RenderState> {
+        self.run.observer.render_state(&mut self.run.simulation, &self.focus).unwrap()
+    }
+
+    /// As the runner does it.
+    fn frame(&mut self) {
+        let render_state = self.render_state();
+        self.pointer_tool.act(&mut self.run, &render_state, true).unwrap();
+        self.focus =
+            self.watcher.focus(&self.run, &self.pointer_tool, Some(&render_state), self.run.simulation.frame() + 1);
+        self.run.step(&self.focus).unwrap();
     }
 
     fn frames(&mut self, frames: u64) -> Vec<Particle> {
-        for _ in 0..frames {
-            let render_state = self.run.observer.render_state(&mut self.run.simulation, false).unwrap();
-            self.pointer_tool.act(&mut self.run, &render_state, true).unwrap();
-            self.run.step().unwrap();
-        }
+        (0..frames).for_each(|_| self.frame());
         self.run.simulation.particles().unwrap()
     }
 
@@ -131,7 +148,7 @@ fn a_saved_scene_keeps_its_bodies_their_motion_and_their_sprites() {
     let mut canvas = Canvas::new(&GPU, [200; 2].into()).unwrap();
     let [old, new] = [fixture, copy].map(|mut fixture| {
         fixture.frames(60);
-        let render_state = fixture.run.observer.render_state(&mut fixture.run.simulation, true).unwrap();
+        let render_state = fixture.render_state();
         let params = DrawParams::new(Camera::fit(&render_state.space, DVec2::ZERO, DVec2::splat(200.0)));
         canvas.show(render_state);
         canvas.take(&params).unwrap()
@@ -157,7 +174,7 @@ fn brushes_push_pull_pour_without_overlap_and_erase() {
 }
 
 #[test]
-fn tools_do_the_same_on_a_gpu_with_no_particles_read_back() {
+fn tools_do_the_same_on_a_gpu() {
     let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| {
         let mut fixture = Fixture::on(Scene::from_toml(CYLINDER).unwrap(), &GPU, backend);
         let untouched = fixture.frames(20).len();
@@ -165,10 +182,77 @@ fn tools_do_the_same_on_a_gpu_with_no_particles_read_back() {
         assert!(left.len() < untouched - 5);
         fixture.pointer_tool.hold(Grab::Particle(left[0].id as u32, [2.0, 1.0].into()));
         fixture.frames(10);
-        let render_state = fixture.run.observer.render_state(&mut fixture.run.simulation, false).unwrap();
-        (fixture.run.simulation.hash().unwrap(), render_state.host_particles.iter().count() == untouched)
+        fixture.brush(Brush::Pour, [1.0, 0.8], 0.3, 5);
+        fixture.pointer_tool.carry(0, PoseDelta { shift: DVec2::X, turn: 0.1, growth: 0.1 }, true);
+        fixture.frames(10);
+        fixture.run.simulation.hash().unwrap()
     });
-    assert_eq!((cpu.0, cpu.1, gpu.1), (gpu.0, false, true));
+    assert_eq!(cpu, gpu);
+}
+
+/// Over 100,000 still particles, with a paddle among them. A keyframe comes every ten frames.
+const FIELD: &str = "world = { size = [48, 36], gravity = [0, 0], frame_rate = 10, substeps = 2, sleep = false }
+obstacle = [{ shape.capsule = [20, 10, 22, 14, 0.2] }]
+fill = [{ count = 110_000, radius = 0.03 }]";
+
+#[test]
+fn a_large_world_on_a_gpu_takes_one_wait_and_few_bytes_a_frame_whatever_is_held_or_shown() {
+    use crate::world::look::{Colouring, Overlay};
+    let mut fixture = Fixture::on(Scene::from_toml(FIELD).unwrap(), &GPU.counting_afresh(), Backend::Gpu);
+    fixture.watcher.watch = Watch { pointer: Some(([5.0, 5.0].into(), 0.1)), followed: Some(7), selected: Some(0) };
+    fixture.run.observer.look =
+        Look { colouring: Some(Colouring::Pressure), overlays: Overlay::ALL.into(), ..Look::default() };
+    let held = fixture.frames(0)[500];
+    let brush =
+        |brush| move |tool: &mut PointerTool, x: f64| tool.hold(Grab::Brush(brush, [35.0 + x, 20.0].into(), 1.5));
+    type Hold<'a> = &'a dyn Fn(&mut PointerTool, f64);
+    let tools: [(&str, Hold); 6] = [
+        ("nothing", &|_, _| {}),
+        ("grab", &|tool, x| tool.hold(Grab::Particle(held.id as u32, DVec2::from(held.position) + 0.001 * x))),
+        ("erase", &brush(Brush::Erase)),
+        ("pour", &brush(Brush::Pour)),
+        ("push", &brush(Brush::Push)),
+        ("obstacle", &|tool, _| tool.carry(0, PoseDelta { shift: DVec2::X * 0.01, ..PoseDelta::default() }, true)),
+    ];
+    for (name, hold) in tools {
+        fixture.pointer_tool = PointerTool::default();
+        // A tool's first frames may compile kernels, or grow buffers.
+        let frames = (0..7).map(|frame| {
+            let before = fixture.run.simulation.costs();
+            hold(&mut fixture.pointer_tool, 0.5 * f64::from(frame));
+            fixture.frame();
+            let after = fixture.run.simulation.costs();
+            (after.waits - before.waits, after.bytes - before.bytes)
+        });
+        let costs: Vec<_> = frames.collect();
+        assert!(costs[3..].iter().all(|&(waits, bytes)| waits <= 1 && bytes < 1_000_000), "{name}: {costs:?}");
+    }
+    assert!(fixture.render_state().in_focus.iter().any(|(id, _)| id == 7));
+}
+
+#[test]
+fn a_large_run_rewinds_within_its_device_and_outlasts_it() {
+    let gpu = GPU.counting_afresh();
+    let mut fixture = Fixture::on(Scene::from_toml(FIELD).unwrap(), &gpu, Backend::Gpu);
+    fixture.brush(Brush::Erase, [10.0, 10.0], 2.0, 12);
+    fixture.brush(Brush::Erase, [30.0, 10.0], 2.0, 11);
+    let (hash, before) = (fixture.run.simulation.hash().unwrap(), fixture.run.simulation.costs());
+    fixture.run.rewind(1.0).unwrap();
+    assert!(fixture.run.simulation.frame() == 10 && fixture.run.simulation.costs().bytes - before.bytes < 100_000);
+    fixture.frames(13);
+    assert_eq!(fixture.run.simulation.hash().unwrap(), hash);
+
+    // With other obstacles, the way back is through the host.
+    fixture.run.edit(|simulation| simulation.remove_obstacle(0)).unwrap();
+    fixture.run.rewind(0.0).unwrap();
+    fixture.frames(3);
+    assert_eq!(fixture.run.simulation.hash().unwrap(), hash);
+
+    let (scene, options) = (fixture.run.scene.clone(), fixture.run.options.clone().backend(Backend::Cpu));
+    fixture.run = Run::resume(scene, &gpu, options, Look::default(), fixture.run.salvage().unwrap()).unwrap();
+    assert_eq!(fixture.run.simulation.frame(), 0);
+    fixture.frames(23);
+    assert_eq!(fixture.run.simulation.hash().unwrap(), hash);
 }
 
 #[test]
@@ -242,8 +326,11 @@ fn a_lost_device_is_an_error() {
     let gpu = Gpu::best().unwrap();
     let mut run = Fixture::on(Scene::from_toml("world.size = [1, 1]").unwrap(), &gpu, Backend::Gpu).run;
     gpu.device.destroy();
-    assert!(matches!(run.step(), Err(Error::Device(_))));
-    assert!(matches!(run.observer.render_state(&mut run.simulation, true), Err(Error::Input(_) | Error::Device(_))));
+    assert!(matches!(run.step(&Focus::default()), Err(Error::Device(_))));
+    assert!(matches!(
+        run.observer.render_state(&mut run.simulation, &Focus::default()),
+        Err(Error::Input(_) | Error::Device(_))
+    ));
 }
 
 #[test]
@@ -289,7 +376,7 @@ fn a_saved_scene_starts_where_the_run_was_and_its_machines_carry_on() {
 /// The look of each obstacle after some more frames, and its distance from points all over the world.
 fn obstacles_later(mut fixture: Fixture) -> Vec<(Pattern, [u8; 3], Vec<f64>)> {
     fixture.frames(45);
-    let render_state = fixture.run.observer.render_state(&mut fixture.run.simulation, true).unwrap();
+    let render_state = fixture.render_state();
     let points = (0..1600).map(|index| DVec2::new(f64::from(index % 50), f64::from(index / 50)) * 0.1201);
     let distances = |outline: &Outline| points.clone().map(|point| outline.distance(point, 0.5).max(0.0)).collect();
     Outlines::default()
@@ -312,7 +399,7 @@ fn while_paused_an_obstacle_turns_and_goes_as_far_as_the_first_particle_and_push
     ] {
         fixture.pointer_tool.carry(0, delta, false);
         while fixture.pointer_tool.is_sliding() {
-            let render_state = fixture.run.observer.render_state(&mut fixture.run.simulation, true).unwrap();
+            let render_state = fixture.render_state();
             fixture.pointer_tool.act(&mut fixture.run, &render_state, false).unwrap();
         }
     }

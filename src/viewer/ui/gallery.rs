@@ -90,7 +90,7 @@ fn picture(name: &str, canvas: &mut Canvas, gpu: &Gpu) -> Result<ColorImage> {
         simulation.step()?;
         observer.follow(&mut simulation)?;
     }
-    let render_state = observer.render_state(&mut simulation, false)?;
+    let render_state = observer.render_state(&mut simulation, &Default::default())?;
     let params = DrawParams::new(Camera::fit(&render_state.space, DVec2::ZERO, DRAWN.as_dvec2()));
     canvas.show(render_state);
     Ok(ColorImage::from_rgb(DRAWN.as_usizevec2().into(), canvas.take(&params)?.as_flattened()))

@@ -14,8 +14,7 @@ use crate::viewer::ui_state::UiState;
 /// In points.
 const HEIGHT: f32 = 76.0;
 const BINS: usize = 32;
-/// The histogram is of at most about this many particles, and the curve of this many of their masses.
-const MAX_SPEEDS: usize = 50_000;
+/// The curve is of at most about this many of the sample's masses.
 const MAX_MASSES: usize = 500;
 /// The pressure's mean is over this many frames.
 const MEAN_FRAMES: usize = 60;
@@ -46,7 +45,7 @@ struct Speeds {
 
 impl Speeds {
     fn of(host_particles: &HostParticles, space: &WorldSpace) -> Self {
-        let sample = host_particles.iter().step_by(host_particles.discs.len() / MAX_SPEEDS + 1);
+        let sample = host_particles.iter();
         let particles: Vec<_> =
             sample.map(|(_, disc)| (f64::from(disc.mass) * space.units.mass, space.velocity(disc).length())).collect();
         let count = particles.len() as f64;
@@ -78,7 +77,7 @@ impl Speeds {
 
 impl Plots {
     pub fn show(&mut self, ui: &mut Ui, ui_state: &UiState) {
-        let (samples, host_particles) = (&ui_state.status.samples, &ui_state.render_state.host_particles);
+        let (samples, host_particles) = (&ui_state.status.samples, &ui_state.render_state.sample);
         if !std::ptr::eq(self.counted.as_ptr(), &**host_particles) {
             (self.counted, self.speeds) =
                 (Arc::downgrade(host_particles), Speeds::of(host_particles, &ui_state.render_state.space));
@@ -153,8 +152,11 @@ mod tests {
             let velocity = (DVec2::X * f64::sqrt(2.0 * energy / mass) / space.units.speed()).as_vec2();
             crate::layout::particle::Disc { velocity, mass: mass as f32, radius: 1.0, ..Default::default() }
         };
-        let host_particles =
-            HostParticles { discs: (0..count).map(disc).collect(), bounds: vec![Bound::default(); count as usize] };
+        let host_particles = HostParticles {
+            discs: (0..count).map(disc).collect(),
+            bounds: vec![Bound::default(); count as usize],
+            colours: Vec::new(),
+        };
         let speeds = Speeds::of(&host_particles, &space);
         assert!((speeds.temperature / temperature - 1.0).abs() < 0.01);
         for (bar, [speed, expected]) in speeds.bars.iter().zip(speeds.curve.into_iter().skip(1).step_by(2)) {

@@ -24,7 +24,7 @@ use super::Source;
 use super::fit::Offer;
 use super::outlines::Outlines;
 use super::pace::RateMeter;
-use super::run::{Command, Controls, Status, Update, fresh_path};
+use super::run::{Command, Controls, Status, Update, Watch, fresh_path};
 use super::worker::Notice;
 use crate::render::{Camera, DrawParams, Follower, RenderState};
 
@@ -39,6 +39,8 @@ pub(super) struct UiState {
     pub controls: Controls,
     /// The controls as last sent, and how many changes have been sent.
     sent: (Controls, u64),
+    /// As last sent.
+    watched: Option<Watch>,
     commands: Vec<Command>,
     pub navigation: Navigation,
     pub follower: Option<Follower>,
@@ -89,6 +91,7 @@ impl UiState {
             navigation: Navigation::new(render_state.space, &status.controls.look, (DVec2::ZERO, DVec2::ONE)),
             controls: status.controls.clone(),
             sent: (status.controls.clone(), 0),
+            watched: None,
             commands: Vec::new(),
             tool: Tool::Grab,
             brush_radius: 48.0,
@@ -169,6 +172,10 @@ impl UiState {
     /// Takes the commands that are waiting to go to the runner.
     pub fn take_commands(&mut self) -> Vec<Command> {
         self.send_controls();
+        let watch = self.watch();
+        if self.watched.replace(watch) != Some(watch) {
+            self.commands.push(Command::Watch(watch));
+        }
         std::mem::take(&mut self.commands)
     }
 
@@ -178,7 +185,6 @@ impl UiState {
     }
 
     fn send_controls(&mut self) {
-        self.controls.tracking = self.follower.is_some();
         if self.controls != self.sent.0 {
             let before = std::mem::replace(&mut self.sent.0, self.controls.clone());
             self.commands.push(Command::SetControls(Box::new([before, self.controls.clone()])));

@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::{Gesture, Tool, UiState};
 use crate::layout::particle::Disc;
 use crate::viewer::outlines::clearance;
+use crate::viewer::run::Watch;
 use crate::world::things::Colour;
 
 /// Something this near the pointer, in points, counts as under it.
@@ -28,6 +29,16 @@ impl Target {
 }
 
 impl UiState {
+    /// What the runner must keep in focus, for picking and for the labels.
+    pub(super) fn watch(&self) -> Watch {
+        let cursor = self.cursor.filter(|_| self.tool == Tool::Grab && self.gesture.is_none());
+        Watch {
+            pointer: cursor.map(|pixel| (self.navigation.camera().point_at(pixel), self.metres(REACH))),
+            followed: self.follower.map(|follower| follower.id),
+            selected: self.selected,
+        }
+    }
+
     /// What is held, or else what is under the pointer.
     pub fn hovered(&mut self) -> Option<Target> {
         match self.gesture {
@@ -46,7 +57,7 @@ impl UiState {
             return None;
         }
         let gap = |disc: &Disc| space.shortest(self.drawn_at(disc) - point).length() - space.radius(disc);
-        let particles = self.render_state.host_particles.iter().map(|(id, disc)| (gap(disc), Target::Particle(id)));
+        let particles = self.render_state.in_focus.iter().map(|(id, disc)| (gap(disc), Target::Particle(id)));
         let mut near: Vec<_> = particles.filter(|&(gap, _)| gap < reach).collect();
         near.extend(self.outlines.of(&self.render_state).iter().filter_map(|outline| {
             let gap = outline.distance(point, 2.0 * reach);
@@ -57,8 +68,7 @@ impl UiState {
     }
 
     pub fn disc(&self, id: u32) -> Option<Disc> {
-        let read_back = self.render_state.host_particles.iter().map(|(id, disc)| (id, *disc));
-        self.status.held.into_iter().chain(read_back).find(|&(other, _)| other == id).map(|(_, disc)| disc)
+        self.render_state.in_focus.iter().find(|&(other, _)| other == id).map(|(_, disc)| *disc)
     }
 
     pub fn drawn_at(&self, disc: &Disc) -> DVec2 {
@@ -71,8 +81,7 @@ impl UiState {
         let (place, reach) = (space.point(disc.position), space.radius(disc) + 0.1 * TOUCH * space.units.length);
         let touches =
             |other: &Disc| space.shortest(space.point(other.position) - place).length() < reach + space.radius(other);
-        let particles =
-            self.render_state.host_particles.iter().filter(|&(other, disc)| other != id && touches(disc)).count();
+        let particles = self.render_state.in_focus.iter().filter(|&(other, disc)| other != id && touches(disc)).count();
         let outlines = self.outlines.of(&self.render_state);
         let obstacles =
             outlines.iter().filter(|o| !o.figure.passable && o.distance(place, 2.0 * reach) < reach).count();
@@ -104,7 +113,7 @@ impl UiState {
             let corner = other.figure.pose.place(other.figure.pivot, other.figure.shape.parts[0].points[0]);
             me.distance(corner, tolerance) < 0.0
         };
-        self.render_state.host_particles.iter().any(|(_, disc)| reaches(disc))
+        self.render_state.in_focus.iter().any(|(_, disc)| reaches(disc))
             || others.iter().any(holds)
             || me.touches(&others, tolerance)
     }

@@ -1,13 +1,15 @@
 //! The limits of the solver, and the check that a world is within them. `docs/limits.md` lists them for users.
 
+mod fields;
 mod things;
 
 use glam::DVec2;
 
+pub(crate) use self::fields::check_fields;
 use self::things::check_things;
 pub(crate) use self::things::{body_fault, max_edge_length};
 use super::units::Units;
-use super::{FieldKind, Particle, World};
+use super::{Particle, World};
 
 pub(crate) const MAX_PARTICLES: usize = 60_000_000;
 /// Sensors, sinks and each copy of a repeated obstacle count.
@@ -93,12 +95,7 @@ fn check_gravity_and_fields(world: &World) -> Result<(), Violation> {
         let message = format!("gravity passes the speed limit within a frame; this world takes up to {most:.3e} m/s²");
         return Err(Violation { particle: None, key: "gravity", message });
     }
-    for (index, field) in world.fields.iter().enumerate() {
-        if let Some(fault) = field_fault(world, field.kind, speed_limit) {
-            return Err(Violation { particle: None, key: "field", message: format!("field {index} {fault}") });
-        }
-    }
-    Ok(())
+    check_fields(world, &world.fields).map_err(|message| Violation { particle: None, key: "field", message })
 }
 
 /// Checks an edited world, which holds no particles, given the mass range and least radius of the run's particles.
@@ -133,38 +130,8 @@ fn min_radius(world: &World) -> f64 {
     MIN_STEPS_PER_RADIUS * Units::lattice_for(world.size.max_element())
 }
 
-fn speed_limit(world: &World) -> f64 {
+pub(crate) fn speed_limit(world: &World) -> f64 {
     longest_travel(world) * f64::from(world.substeps.unwrap_or(MAX_SUBSTEPS)) * world.frame_rate
-}
-
-/// These bounds are far beyond any use; they keep a field's arithmetic within the range of f32.
-fn field_fault(world: &World, kind: FieldKind, speed_limit: f64) -> Option<String> {
-    let (side, max_peak) = (world.size.max_element(), 1e5 * speed_limit * world.frame_rate);
-    let wind_fault = |speed: f64, rate: f64| {
-        let most = 1e5 * world.frame_rate;
-        if speed > speed_limit {
-            return Some(format!("blows past this world's speed limit of {speed_limit:.4e} m/s"));
-        }
-        (rate > most).then(|| format!("has a rate over {most:e} a second, which already acts at once"))
-    };
-    let (centre, softening, peak) = match kind {
-        FieldKind::Attractor { centre, strength, softening } => (centre, softening, strength / (softening * softening)),
-        FieldKind::Vortex { centre, strength, softening } => (centre, softening, strength / softening),
-        FieldKind::Wind { velocity, rate } => return wind_fault(velocity.length(), rate),
-        FieldKind::Seek { centre, speed, rate, softening } => match wind_fault(speed.abs(), rate) {
-            None => (centre, softening, speed * rate),
-            fault => return fault,
-        },
-    };
-    let (least, farthest) = (Units::lattice_for(side), 1e3 * side);
-    if !(least..=farthest).contains(&softening) {
-        Some(format!("needs a softening between {least:.3e} and {farthest:e} m in this world"))
-    } else if centre.distance(world.origin) > farthest {
-        Some(format!("has its centre more than {farthest:e} m from the world; so far off, gravity does the same"))
-    } else {
-        (peak.abs() > max_peak)
-            .then(|| format!("accelerates by over {max_peak:.3e} m/s²; lower its strength or soften it more"))
-    }
 }
 
 fn placement_fault(world: &World, particle: &Particle, min_radius: f64) -> Option<(&'static str, String)> {

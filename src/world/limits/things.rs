@@ -12,12 +12,14 @@ pub(super) fn check_things(world: &World, min_mass: f64, smallest: Option<f64>) 
     let edges = world.obstacles.iter().flat_map(|obstacle| &obstacle.shape.parts).map(|part| part.points.len()).sum();
     let machines =
         world.obstacles.iter().filter(|obstacle| obstacle.motion.is_some() && obstacle.body.is_none()).count();
+    // A removed body keeps its place in the tables.
+    let bodies = world.obstacles.iter().filter(|obstacle| obstacle.body.is_some()).count();
     for (key, what, count, most) in [
         ("obstacle", "obstacles", world.obstacles.len(), MAX_OBSTACLES),
         ("obstacle", "edges of obstacles", edges, MAX_EDGES),
         ("obstacle", "obstacles that move", machines, MAX_MACHINES),
         ("obstacle", "names of obstacles", world.names.len(), MAX_NAMES),
-        ("body", "bodies", world.bodies().count(), MAX_BODIES),
+        ("body", "bodies", bodies, MAX_BODIES),
         ("emitter", "emitters", world.emitters.len(), MAX_EMITTERS),
         ("rule", "rules", world.rules.len(), MAX_RULES),
     ] {

@@ -11,7 +11,7 @@ mod outline;
 pub(crate) mod rules;
 pub(crate) mod sensors;
 
-use glam::{DVec2, IVec2};
+use glam::{DVec2, IVec2, UVec4};
 
 use self::bodies::Bodies;
 use self::grid::{ColliderGrid, Footprint};
@@ -25,7 +25,8 @@ use super::units::Units;
 use crate::Result;
 use crate::layout::colliders::{COARSE_SHIFT, Collider, NONE, Primitive, SENSOR_BOX, VERTEX};
 use crate::layout::lists::PRIMITIVE;
-use crate::layout::params::Surface;
+use crate::layout::params::{FLAG_VECTORS, IS_PINNED, Surface, flags_pass};
+use crate::layout::particle::Disc;
 use crate::layout::stats::AccumulatorLayout;
 use crate::math::flush_tiny2;
 
@@ -33,6 +34,8 @@ use crate::math::flush_tiny2;
 pub(crate) struct SceneTables {
     /// One for each kind.
     pub surfaces: Vec<Surface>,
+    /// Each kind's [`IS_PINNED`] and [`IS_SENSOR`](crate::layout::params::IS_SENSOR). Empty if no kind has either.
+    pub flags: Vec<u32>,
     /// The coefficients of every contact between particles, if they are all the same.
     pub common_surface: Option<Surface>,
     pub colliders: Vec<Collider>,
@@ -65,6 +68,9 @@ impl SceneTables {
             rules,
             ..Self::default()
         };
+        if kinds.0.iter().any(|kind| kind.traits.flags() != 0) {
+            tables.flags = kinds.0.iter().map(|kind| kind.traits.flags()).collect();
+        }
         let mut of_particles = tables.surfaces.iter().filter(|it| it.restitution >= 0.0).map(|it| it.against(it));
         tables.common_surface = of_particles.next().filter(|first| of_particles.all(|other| other == *first));
         tables.has_friction = tables.surfaces.iter().any(Surface::has_friction);
@@ -111,6 +117,32 @@ impl SceneTables {
             tables.grids = footprints.iter().enumerate().map(grid).collect();
         }
         Ok(tables)
+    }
+
+    #[inline]
+    pub fn flags_of(&self, disc: &Disc) -> u32 {
+        self.flags.get(disc.kind()).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn is_pinned(&self, disc: &Disc) -> bool {
+        self.flags_of(disc) & IS_PINNED != 0
+    }
+
+    /// Whether two particles exert no force on each other.
+    #[inline]
+    pub fn pass_through(&self, me: &Disc, other: &Disc) -> bool {
+        !self.surfaces[me.kind()].collides_with(&self.surfaces[other.kind()])
+            || flags_pass(self.flags_of(me), self.flags_of(other))
+    }
+
+    /// The value of [`Params::flags`](crate::layout::params::Params::flags).
+    pub fn packed_flags(&self) -> [UVec4; FLAG_VECTORS] {
+        let mut packed = [UVec4::ZERO; FLAG_VECTORS];
+        for (kind, flags) in self.flags.iter().enumerate() {
+            packed[kind / 64][kind / 16 % 4] |= flags << (2 * (kind % 16));
+        }
+        packed
     }
 }
 

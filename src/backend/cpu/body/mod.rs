@@ -224,7 +224,7 @@ impl CpuBackend {
                 params,
                 constants,
                 state,
-                (&self.sums[body], frame.drag_targets.get(body)),
+                (&self.sums[body], frame.drag_targets.get(body), &frame.field_samples),
                 dither,
                 stats,
             ) {

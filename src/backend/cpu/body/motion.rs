@@ -42,14 +42,14 @@ pub(super) fn advance_body(
     params: &Params,
     constants: &BodyConstants,
     state: &mut BodyState,
-    (sums, drag_target): (&Sums, Option<&DragTarget>),
+    (sums, drag_target, samples): (&Sums, Option<&DragTarget>, &[Vec2]),
     dither: f32,
     stats: &mut FrameStats,
 ) -> bool {
     let (h, inv_arm, mut disc) = (params.h, reciprocal(constants.arm), state.as_disc());
     let [kick, correction] =
         [KICK, CORRECTION].map(|word| (Vec2::new(sums.take(word), sums.take(word + 1)), sums.take(word + 2) * inv_arm));
-    let gain = acceleration(params, &disc, h) * h;
+    let gain = acceleration(params, samples, &disc, h) * h;
     disc.velocity += if constants.inv_mass > 0.0 { gain + kick.0 } else { Vec2::ZERO };
     // Gravity's torque is taken halfway through the substep, as contacts are. Taken at its start, it would add energy.
     let half_turn = smaller(larger(state.spin * (0.5 * h), -0.5), 0.5) * STEPS_PER_RADIAN;

@@ -16,7 +16,6 @@ use crate::layout::colliders::{KinematicPose, VERTEX};
 use crate::layout::lists::WALL;
 use crate::math::lanes::{Floats, InstructionSet, Lanes, Mask, Vector, with_lanes};
 use crate::math::rough_length;
-use crate::world::field::acceleration;
 
 impl Totals {
     /// Adds contacts with a wall or a collider to the first of each of `ends`, and returns their resting impulses.
@@ -123,7 +122,7 @@ impl GatherChunk<'_> {
         if listed.iter().any(|it| !it.is_far && !it.placed.stays_beyond(params, margin, me.radius, travel)) {
             totals.notes[slot as usize - totals.slots.start] |= CONFINED;
         }
-        let accel = acceleration(params, me, dt);
+        let accel = step.acceleration(me, dt);
         patches.find(step, me, listed, (accel, dt));
         for patch in patches.all() {
             let Listed { at, placed, .. } = &listed[patch.deepest];

@@ -41,8 +41,7 @@ impl GatherChunk<'_> {
         let me = Discs::load(lanes, |lane| &own[lane]);
         let [impulse_x, impulse_y, push, crowd_mass] = lanes.columns(|lane| main[lane].into());
         let (dt, inv_mass) = (me.dt(params), reciprocal(me.mass.larger(TINY_SQUARE)));
-        let gain =
-            me.acceleration(params, dt, |lane| &own[lane]) * dt + F::Vector::new(impulse_x, impulse_y) * inv_mass;
+        let gain = me.acceleration(step, dt, |lane| &own[lane]) * dt + F::Vector::new(impulse_x, impulse_y) * inv_mass;
         let mut moved = Discs {
             velocity: flush_tiny2(me.velocity + gain),
             rim: flush_tiny(me.rim),
@@ -60,11 +59,16 @@ impl GatherChunk<'_> {
             }
         }
 
-        let mut stays = me.is_gone();
+        let (mut stays, is_pinned) = (me.is_gone(), me.is_pinned(step));
+        if step.has_flags {
+            moved.velocity = me.velocity.or_else(is_pinned, moved.velocity);
+            moved.rim = me.rim.or_else(is_pinned, moved.rim);
+        }
         if step.may_doze {
             let is_undisturbed = (notes & (PENDING | ON_COLLIDER)).equals(0) & rough_length(shift).equals(0.0);
             let stays_still = me.is_still(params) & is_still(params, moved.velocity, moved.rim);
             stays = stays | (notes & SKIPPED).above(0) | (is_undisturbed & stays_still & push.above(0.0));
+            stays = stays | (is_pinned & (notes & PENDING).equals(0));
             (!stays).lanes().for_each(|lane| self.awake[at + lane] = 1);
         }
 
@@ -81,7 +85,7 @@ impl GatherChunk<'_> {
         let y = me.position[1].plus(steps_of(params, travel.y(), step.dither));
         // A sum past the range of an i32 wraps to below zero. At zero, the centre may be on a wall.
         is_rare = is_rare | x.smaller(y).below(1) | x.at_least(params.size.x) | y.at_least(params.size.y);
-        let is_free = !stays & (notes & PENDING).equals(0);
+        let is_free = !stays & !is_pinned & (notes & PENDING).equals(0);
         let is_common = is_free & !is_rare;
         moved.position = [x.or_else(is_common, me.position[0]), y.or_else(is_common, me.position[1])];
         if stays.any() {

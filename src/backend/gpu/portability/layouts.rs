@@ -6,7 +6,7 @@ use super::{parse, whole_source};
 use crate::backend::gpu::shaders;
 use crate::layout::broad::{Aabb, BruteBatch, BvhNode, RadixPass, Tier};
 use crate::layout::control::Control;
-use crate::layout::edits::{Located, Place};
+use crate::layout::edits::{Located, Place, Touch};
 use crate::layout::features::Features;
 use crate::layout::params::Surface;
 use crate::layout::particle::{Bound, Disc};
@@ -16,7 +16,7 @@ use crate::layout::wgsl::Wgsl;
 fn every_module_is_valid_with_every_feature_and_with_none() {
     let modules = shaders::all()
         .into_iter()
-        .filter(|&(name, is_root)| is_root && (cfg!(feature = "cli") || !name.starts_with("draw/")));
+        .filter(|&(name, is_root)| is_root && (cfg!(feature = "render") || !name.starts_with("draw/")));
     let sources =
         modules.flat_map(|(name, _)| [Features::ALL, Features::default()].map(|on| shaders::source(name, on)));
     let errors: Vec<_> = sources.filter_map(|source| source.parse().err()).collect();
@@ -39,8 +39,14 @@ fn structs_that_are_bound_as_they_lie_have_the_same_offsets() {
     [check::<Disc>, check::<Bound>, check::<Surface>, check::<Control>].iter().for_each(|check| check("solve/gather"));
     [check::<Aabb>, check::<BvhNode>, check::<Tier>].iter().for_each(|check| check("broad/bvh_build"));
     [check::<Located>, check::<Place>].iter().for_each(|check| check("edit/select"));
+    check::<Touch>("edit/touches");
     check::<RadixPass>("broad/radix");
     check::<BruteBatch>("broad/brute");
-    #[cfg(feature = "cli")]
-    check::<crate::layout::draw::PlacedFigure>("draw/figures");
+    #[cfg(feature = "render")]
+    {
+        use crate::layout::draw::{ContactSide, PlacedFigure, PressureSample};
+        check::<PlacedFigure>("draw/figures");
+        check::<ContactSide>("draw/contacts");
+        check::<PressureSample>("draw/pressures");
+    }
 }

@@ -57,6 +57,10 @@ impl GpuSearch for GpuBvh {
         self.query.run(recorder, domain, pairs, &[&self.ordered.sorted, &self.nodes, self.ordered.sort.spare()]);
     }
 
+    fn nodes(&self) -> Option<&Buffer> {
+        Some(&self.nodes)
+    }
+
     fn bytes(&self) -> u64 {
         self.ordered.bytes() + self.pyramid.size() + self.nodes.size() + self.query.bytes()
     }

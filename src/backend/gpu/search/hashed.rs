@@ -13,7 +13,7 @@ use crate::backend::gpu::recorder::Recorder;
 use crate::layout::broad::{MAX_LEVELS, PackedTable};
 
 impl PackedTable {
-    fn of(table: &Table) -> Self {
+    pub fn of(table: &Table) -> Self {
         let grid_on = |level| {
             table
                 .grids

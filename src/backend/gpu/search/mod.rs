@@ -25,6 +25,11 @@ pub(crate) trait GpuSearch: Send + Sync {
 
     /// The structure's memory, without the bounds and the pairs.
     fn bytes(&self) -> u64;
+
+    /// A tree's nodes, for drawing.
+    fn nodes(&self) -> Option<&Buffer> {
+        None
+    }
 }
 
 impl BroadPhase {

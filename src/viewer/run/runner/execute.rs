@@ -16,6 +16,8 @@ use crate::{Particle, Result, Scene, Shape};
 const MAX_STEPS_QUEUED: u32 = 3;
 /// In simulated seconds.
 const REWIND: f64 = 2.0;
+/// The particles under the pointer come with the next frame if that is due within this many seconds.
+const MAX_HOVER_DELAY: f64 = 0.05;
 
 impl Runner {
     /// Returns whether the window has anything new to show.
@@ -32,8 +34,13 @@ impl Runner {
         });
         let mut changed = false;
         for command in batch {
-            use Command::{Carry, Hold, Key, Point, Release};
-            if !matches!(command, Hold(_) | Carry(..) | Release | Key(..) | Point(_)) {
+            use Command::{Carry, Hold, Key, Point, Release, Watch};
+            let shows_at_once = match command {
+                Hold(_) | Carry(..) | Release | Key(..) | Point(_) => false,
+                Watch(_) => self.run.simulation.gpu().is_some() && self.wait() > MAX_HOVER_DELAY,
+                _ => true,
+            };
+            if shows_at_once {
                 (changed, self.render_state) = (true, None);
             }
             self.execute(command).or_else(|error| self.report_error(error))?;
@@ -64,6 +71,7 @@ impl Runner {
                 _ => self.pointer_tool.carry(index, delta, held),
             },
             Command::Release => self.pointer_tool.release(),
+            Command::Watch(watch) => self.watcher.watch = watch,
             Command::AddWall(points, thickness) => {
                 let wall = Shape::chain(&points.iter().map(DVec2::to_array).collect::<Vec<_>>(), thickness)?;
                 self.run.edit(move |simulation| simulation.add_obstacle(&wall).map(drop))?;
@@ -81,7 +89,7 @@ impl Runner {
 
     /// Applies only the controls that the user changed, because the others may have changed since they were shown.
     fn apply_controls(&mut self, from: &Controls, to: &Controls) -> Result<()> {
-        (self.timing, self.tracking) = (to.timing, to.tracking);
+        self.timing = to.timing;
         if !to.timing {
             self.run.simulation.time_stages(false)?;
         }
@@ -90,7 +98,8 @@ impl Runner {
             self.restart_clock();
         }
         if from.look != to.look {
-            self.run.observer.look = to.look.clone();
+            let before = std::mem::replace(&mut self.run.observer.look, to.look.clone());
+            self.run.observer.follow(&mut self.run.simulation).inspect_err(|_| self.run.observer.look = before)?;
         }
         if from.gravity != to.gravity {
             let gravity = to.gravity.into();

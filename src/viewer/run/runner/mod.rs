@@ -10,10 +10,12 @@ use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 pub(in crate::viewer) use self::start::{Origin, Start};
+use super::focus::Watcher;
 use super::pointer_tool::PointerTool;
 use super::{Command, Mailbox, Run};
 use crate::planner::overlap_watch::Cause;
 use crate::render::RenderState;
+use crate::simulation::Focus;
 use crate::viewer::Settings;
 use crate::viewer::pace::{Pace, RateMeter};
 use crate::viewer::play::Game;
@@ -31,6 +33,7 @@ pub(in crate::viewer) struct Runner {
     run: Run,
     game: Option<Game>,
     pointer_tool: PointerTool,
+    watcher: Watcher,
     /// The frame that `--frames` counts from.
     first_frame: u64,
     /// The cause of excess overlap that the user was last warned of.
@@ -38,14 +41,14 @@ pub(in crate::viewer) struct Runner {
     /// The controls that the simulation does not hold itself.
     time_scale: f64,
     timing: bool,
-    tracking: bool,
     control_changes: u64,
     steps_queued: u32,
     /// The scene file's stamp at the last load and at the last check, and the time of that check.
     watch: ([Stamp; 2], Instant),
-    /// The cached render state, and whether its host particles are current. None once the simulation has changed.
-    render_state: Option<(Arc<RenderState>, bool)>,
-    next_fetch: Instant,
+    /// The cached render state. None once the simulation has changed.
+    render_state: Option<Arc<RenderState>>,
+    /// What the latest frame brought to the host, until a render state takes it.
+    focus: Option<Focus>,
     notices: Vec<Notice>,
     clock: Instant,
     pace: Pace,
@@ -106,7 +109,7 @@ impl Runner {
         if due {
             self.pace.begin_frame(self.now());
         }
-        let render_state = self.render_state(false)?;
+        let render_state = self.render_state()?;
         self.render_state = None;
         if let Some(game) = &mut self.game {
             game.play(&mut self.run.simulation)?;
@@ -115,15 +118,16 @@ impl Runner {
             self.pointer_tool = PointerTool::default();
             self.report_error(error)?;
         }
-        if due { self.step().map(|()| true) } else { Ok(true) }
+        if due { self.step(&render_state).map(|()| true) } else { Ok(true) }
     }
 
-    fn step(&mut self) -> Result<()> {
+    fn step(&mut self, last: &RenderState) -> Result<()> {
         if self.timing {
             self.run.simulation.time_stages(true)?;
         }
         let before = self.run.simulation.profile().seconds;
-        match self.run.step() {
+        let focus = self.watcher.focus(&self.run, &self.pointer_tool, Some(last), self.run.simulation.frame() + 1);
+        match self.run.step(self.focus.insert(focus)) {
             // The failed frame has left the state incomplete, so pause and go back to the last snapshot.
             Err(error @ Error::Input(_)) if self.game.is_none() && self.settings.frames.is_none() => {
                 self.settings.paused = true;

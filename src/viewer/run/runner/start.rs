@@ -9,8 +9,9 @@ use crate::backend::gpu::device::Gpu;
 use crate::viewer::fit::{self, Offer};
 use crate::viewer::pace::{Pace, RateMeter};
 use crate::viewer::play::Game;
+use crate::viewer::run::focus::Watcher;
 use crate::viewer::run::pointer_tool::PointerTool;
-use crate::viewer::run::{Run, SalvagedRun};
+use crate::viewer::run::{Run, SalvagedRun, Watch};
 use crate::viewer::worker::Notice;
 use crate::viewer::{Finished, Settings};
 use crate::{Backend, Result, Scene};
@@ -63,11 +64,11 @@ impl Runner {
             watch: ([settings.source.stamp(); 2], now),
             pointer_tool: PointerTool::default(),
             timing: false,
-            tracking: settings.follow.is_some(),
+            watcher: Watcher::new(Watch { followed: settings.follow, ..Watch::default() }),
             control_changes: 0,
             steps_queued: 0,
             render_state: None,
-            next_fetch: now,
+            focus: None,
             notices: warning.into_iter().chain(offer.map(Notice::Offer)).collect(),
             clock: now,
             meter: RateMeter::default(),

@@ -1,30 +1,19 @@
 //! What the runner tells the window.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use super::Runner;
 use crate::Result;
 use crate::render::RenderState;
+use crate::simulation::Focus;
 use crate::viewer::run::{Controls, Sample, Status, Update};
 
-/// Reading particles back from a GPU for picking takes at most one part in this many of the wall time.
-const FETCH_RARITY: u32 = 20;
 /// The plots show this many of the latest frames.
 const PLOTTED: usize = 600;
 
 impl Runner {
     pub fn update(&mut self) -> Result<Update> {
-        let began = Instant::now();
-        let fetch = self.settings.paused || self.tracking || began >= self.next_fetch;
-        let render_state = self.render_state(fetch)?;
-        if fetch {
-            self.next_fetch = began + FETCH_RARITY * began.elapsed();
-        }
-        let held = match self.pointer_tool.held_particle() {
-            Some(id) => self.run.disc(id)?.map(|disc| (id, disc)),
-            None => None,
-        };
+        let render_state = self.render_state()?;
         let counters = self.run.simulation.counters()?;
         let (run, simulation) = (&self.run, &self.run.simulation);
         let sample = |row: &crate::Measurement| Sample {
@@ -50,7 +39,6 @@ impl Runner {
             replaying: run.is_replaying(),
             samples: run.log.range(run.log.len().saturating_sub(PLOTTED)..).map(sample).collect(),
             counters,
-            held,
             sketch: self.game.as_ref().map(|game| game.sketch.clone()).unwrap_or_default(),
         };
         Ok((status, render_state))
@@ -74,16 +62,28 @@ impl Runner {
             broad_phase: self.run.options.broad_phase,
             checking: self.run.cross_check.is_some(),
             timing: self.timing,
-            tracking: self.tracking,
             look: self.run.observer.look.clone(),
         }
     }
 
-    pub(super) fn render_state(&mut self, fetch: bool) -> Result<Arc<RenderState>> {
-        let (render_state, fetched) = match self.render_state.take().filter(|&(_, fetched)| fetched || !fetch) {
-            Some(known) => known,
-            None => (self.run.observer.render_state(&mut self.run.simulation, fetch)?, fetch),
+    pub(super) fn render_state(&mut self) -> Result<Arc<RenderState>> {
+        if let Some(known) = &self.render_state {
+            return Ok(known.clone());
+        }
+        let run = &mut self.run;
+        let focus = match self.focus.take() {
+            Some(focus) => focus,
+            // Between frames there is time to look twice: what is near a particle or an obstacle depends on where it is.
+            None => {
+                let focus = Focus { samples: true, ..self.watcher.focus(run, &self.pointer_tool, None, 0) };
+                let first = run.observer.render_state(&mut run.simulation, &focus)?;
+                let wider = self.watcher.focus(run, &self.pointer_tool, Some(&first), 0);
+                if wider.boxes.len() == focus.boxes.len() {
+                    return Ok(self.render_state.insert(first).clone());
+                }
+                wider
+            }
         };
-        Ok(self.render_state.insert((render_state, fetched)).0.clone())
+        Ok(self.render_state.insert(run.observer.render_state(&mut run.simulation, &focus)?).clone())
     }
 }

@@ -73,8 +73,9 @@ pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, conte
         match batch {
             Batch::Table(file) => section("[[import]]", [keys! { "file": file }, traits_keys(traits)].concat()),
             Batch::Listed(particles) => particles.iter().for_each(|it| {
+                let velocity = (!traits.pinned).then_some(it.velocity);
                 let keys = keys! {
-                    "position": it.position, "velocity": it.velocity, "spin": unless_zero(it.spin), "radius": it.radius,
+                    "position": it.position, "velocity": velocity, "spin": unless_zero(it.spin), "radius": it.radius,
                     "mass": it.mass, "material": material(it.material),
                 };
                 section("[[particle]]", [keys, traits_keys(traits)].concat());
@@ -108,8 +109,8 @@ pub(super) fn text(simulation: &Simulation, fields: &[Field], look: &Look, conte
         let keys = keys! {
             "region": shape(&it.region), "rate": it.rate, "start": unless_zero(start), "stop": stop,
             "count": it.count.map(|count| count.saturating_sub(made)), "radius": it.radius,
-            "material": material(it.material), "mass": it.mass, "velocity": it.velocity,
-            "velocity_spread": it.velocity_spread,
+            "material": material(it.material), "mass": it.mass, "velocity": (!it.traits.pinned).then_some(it.velocity),
+            "velocity_spread": unless_zero(it.velocity_spread),
         };
         section("[[emitter]]", [keys, traits_keys(&it.traits)].concat());
     }
@@ -158,6 +159,7 @@ fn traits_keys(traits: &Traits) -> Keys {
     [
         filter_keys(traits.filter, Filter::default()),
         keys! { "colour": traits.colour.map(hex), "lifetime": traits.lifetime },
+        keys! { "pinned": traits.pinned.then_some(true), "sensor": traits.sensor.then_some(true) },
     ]
     .concat()
 }
@@ -174,6 +176,9 @@ fn field_keys(field: &Field) -> Keys {
         FieldKind::Wind { velocity, rate } => keys! { "wind": table(keys! { "velocity": velocity, "rate": rate }) },
         FieldKind::Seek { centre, speed, rate, softening } => {
             keys! { "seek": table(keys! { "centre": centre, "speed": speed, "rate": rate, "softening": softening }) }
+        }
+        FieldKind::Grid { columns, ref values, rate } => {
+            keys! { "grid": table(keys! { "columns": columns, "values": &values[..], "rate": rate }) }
         }
     };
     let region = field.region.map(|region| match region {
