@@ -4,6 +4,8 @@
 mod breakout;
 #[path = "../examples/common/burst.rs"]
 mod burst;
+#[path = "../examples/dig/game.rs"]
+mod dig;
 #[path = "../examples/horde/game.rs"]
 mod horde;
 #[path = "../examples/pinball/game.rs"]
@@ -275,4 +277,20 @@ fn the_horde_comes_and_is_shot_and_blown_up() {
     player.hold(&[Key::Down], 600);
     let [[_, bottom], [_, top]] = player.shape(0).bounds();
     assert!((0.0..0.06 * (top - bottom)).contains(&bottom), "the player stopped at {bottom}");
+}
+
+#[test]
+fn sand_runs_down_a_shaft_that_is_dug_to_the_well() {
+    let mut player = player!(dig);
+    let ([x, _], [[_, bottom], [_, top]], count) = (player.middle(0), player.shape(0).bounds(), player.count());
+    player.hold(&[], 60);
+    assert_eq!(player.counter("well"), 0);
+    for step in 0..=20 {
+        player.input.point_at([x, top + (bottom - top) * f64::from(step) / 20.0]);
+        player.hold(&[Key::MouseLeft], 1);
+    }
+    player.until(&[], 4, |player| player.counter("well") > 50);
+    assert_eq!(player.count() + player.counter("well") as usize, count);
+    player.hold(&[Key::Char('r')], 1);
+    assert!(player.count() == count && player.shape(0).contains([x, bottom + 0.01]));
 }

@@ -13,6 +13,7 @@
 #import layout/arena_writes
 #import layout/bodies
 #import layout/colliders
+#import solve/acceleration
 #import solve/field
 #import solve/motion
 

@@ -6,8 +6,8 @@
 #import common/prelude
 #import layout/draw
 #import lists/starts
+#import solve/acceleration
 #import solve/contact
-#import solve/field
 #import solve/narrow_phase
 
 struct Sides {

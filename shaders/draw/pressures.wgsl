@@ -26,9 +26,9 @@ fn impacts_on(disc: Disc, old: PressureSample) -> f32 {
     let elapsed = plan.horizon;
     var before = disc;
     before.velocity = old.velocity;
-    let at_end = acceleration(before, 0.0) * elapsed;
+    let at_end = field_acceleration(before, 0.0) * elapsed;
     before.position = old.position;
-    let by_fields = acceleration(before, elapsed) * elapsed;
+    let by_fields = field_acceleration(before, elapsed) * elapsed;
     // The fields are known only at the two ends of the path, and of a program's own force only the peak is known.
     let own_force = params.force.peak * params.force.inv_acceleration * elapsed;
     let doubt = 2.0 * distance(by_fields, at_end) + 0.02 * length(by_fields) + 1e-3 * length(old.velocity) + own_force;

@@ -9,8 +9,10 @@
 @group(1) @binding(2) var<storage, read> old_samples: array<PressureSample>;
 @group(1) @binding(3) var<storage, read> old_table: array<u32>;
 
-// The word of a table of `length` words that a probe has reached.
-fn probed(probe: u32, length: u32) -> u32 { return PRESSURE_BINS + (probe & (length - PRESSURE_BINS - 1u)); }
+// The word of a table of `words` that a probe has reached. wgpu may pad the buffer, so the size is rounded down.
+fn probed(probe: u32, words: u32) -> u32 {
+    return PRESSURE_BINS + (probe & ((1u << firstLeadingBit(words - PRESSURE_BINS)) - 1u));
+}
 
 // One more than the sample's index, or zero if the id has none.
 fn find_sample(id: u32) -> u32 {

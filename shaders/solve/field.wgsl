@@ -4,18 +4,6 @@
 #ifdef GRID_FIELDS
 #import solve/field_grid
 #endif
-#ifdef WGSL_FORCE
-#import solve/wgsl_force
-#endif
-
-// A particle's acceleration over the next `dt`.
-fn acceleration(disc: Disc, dt: f32) -> vec2f {
-    #ifdef WGSL_FORCE
-    return flush_tiny2(add2(field_acceleration(disc, dt), wgsl_acceleration(disc, dt)));
-    #else
-    return field_acceleration(disc, dt);
-    #endif
-}
 
 // Sampling the fields at the midpoint of the path keeps orbits from drifting.
 fn field_acceleration(disc: Disc, dt: f32) -> vec2f {

@@ -16,8 +16,8 @@
 #import layout/arena
 #import layout/colliders
 #import layout/impacts
+#import solve/acceleration
 #import solve/contact
-#import solve/field
 #import solve/motion
 #import solve/narrow_phase
 #import solve/queue

@@ -7,8 +7,8 @@
 #import common/entry
 #import common/prelude
 #import layout/impacts
+#import solve/acceleration
 #import solve/contact
-#import solve/field
 #import solve/motion
 #import solve/store
 #import solve/substep

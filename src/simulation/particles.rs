@@ -76,7 +76,9 @@ impl Simulation {
             } else {
                 Traits { colour: None, lifetime: None, ..whole.traits }
             };
-            let disc = self.run.disc_of(particle, self.run.kind_of(particle, shared, &mut kinds)?, traits)?;
+            let disc = self.run.disc_of(particle, self.run.kind_of(particle, shared, &mut kinds)?, traits);
+            let disc =
+                disc.map_err(|fault| Error::Input(format!("at index {}, a new particle's {fault}", id - first)))?;
             let old = Located { id, ..Located::default() };
             items.push(Edit { old, disc, own: own_values(traits, &shared), stays: false });
             expiries.extend(self.run.frames_of(traits).map(|frames| (id, frames.saturating_add(frame))));
@@ -143,7 +145,10 @@ impl Simulation {
             let (old, Kind { material, traits }) = (item.old.disc, kinds.0[item.old.disc.kind()]);
             let is_same = material == Some(particle.material);
             let kind = if is_same { old.kind() as u32 } else { self.run.kind_of(particle, traits, &mut kinds)? };
-            item.disc = self.run.disc_of(particle, kind, &traits)?;
+            item.disc = self
+                .run
+                .disc_of(particle, kind, &traits)
+                .map_err(|fault| Error::Input(format!("particle {}'s {fault}", particle.id)))?;
             item.stays = (old.position, old.radius) == (item.disc.position, item.disc.radius);
             if item.stays && keeps_status(&old, &item.disc) {
                 item.disc.status = old.status & !KIND_MASK | kind;
@@ -190,12 +195,11 @@ impl Run {
     }
 
     #[inline]
-    fn disc_of(&self, particle: &Particle, kind: u32, traits: &Traits) -> Result<Disc> {
+    fn disc_of(&self, particle: &Particle, kind: u32, traits: &Traits) -> Result<Disc, String> {
         let mass =
             if particle.mass == 0.0 { self.world.mass_of(particle.material, particle.radius) } else { particle.mass };
         let particle = Particle { mass, ..*particle };
-        limits::check_addition(&self.world, &self.units, &particle)
-            .map_err(|fault| Error::Input(format!("a particle's {fault}")))?;
+        limits::check_addition(&self.world, &self.units, &particle)?;
         Ok(self.planner.params.wrap(self.units.disc(&traits.allow(&particle), kind)))
     }
 }

@@ -215,3 +215,54 @@ fn a_hook_sees_each_frame_and_can_stop_the_run() {
     simulation.run(3, |_| Ok(ControlFlow::Continue(()))).unwrap();
     assert_eq!(simulation.frame(), 12);
 }
+
+#[cfg(feature = "render")]
+#[test]
+fn a_host_draws_particles_in_their_own_colours_into_its_own_texture() {
+    use carom::{Keys, Renderer};
+    let host = Host::new(wgpu::Limits::default());
+    let text = "world = { size = [4, 4], gravity = [0, 0] }
+        materials.default.colour = '#0000ff'
+        particle = [{ position = [1, 3], radius = 0.5 }, { position = [3, 1], radius = 0.5 }]";
+    let texture = |format| {
+        host.device.create_texture(&wgpu::TextureDescriptor {
+            label: None,
+            size: wgpu::Extent3d { width: 64, height: 64, depth_or_array_layers: 1 },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
+            view_formats: &[],
+        })
+    };
+    let (target, staging) = (
+        texture(wgpu::TextureFormat::Rgba8UnormSrgb),
+        host.buffer(64 * 256, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
+    );
+    let on_cpu = Simulation::new(&Scene::from_toml(text).unwrap(), Options::default().backend(Backend::Cpu));
+    for mut simulation in [host.start(text).unwrap(), on_cpu.unwrap()] {
+        let mut renderer = Renderer::new(&mut simulation, &host.device, &host.queue, target.format()).unwrap();
+        assert_mentions(&renderer.set_look(Keys::new().set("colour", "plaid")).unwrap_err().to_string(), &["plaid"]);
+        simulation.recolour(&[(1, [255, 128, 0])]).unwrap();
+        simulation.step().unwrap();
+        let mut encoder = host.device.create_command_encoder(&Default::default());
+        let refusal = renderer.draw(&mut simulation, &mut encoder, &texture(wgpu::TextureFormat::Bgra8Unorm));
+        assert!(matches!(refusal, Err(Error::Input(_))));
+        renderer.draw(&mut simulation, &mut encoder, &target).unwrap();
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() };
+        encoder.copy_texture_to_buffer(
+            target.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &staging, layout },
+            target.size(),
+        );
+        encoder.map_buffer_on_submit(&staging, wgpu::MapMode::Read, .., Result::unwrap);
+        host.queue.submit([encoder.finish()]);
+        host.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        let pixels: Vec<[u8; 4]> = staging.get_mapped_range(..).unwrap().as_chunks().0.into();
+        staging.unmap();
+        assert_eq!([16, 48].map(|at| pixels[64 * at + at]), [[0, 0, 255, 255], [255, 128, 0, 255]]);
+        assert_eq!(renderer.point_at([32.0; 2]).map(|point| point.map(f64::round)), Some([2.0; 2]));
+    }
+    assert_eq!(host.errors.load(Ordering::Relaxed), 0);
+}

@@ -2,14 +2,9 @@
 
 use std::time::Duration;
 
-use carom::{Keys, Shape, Snapshot, Traits};
+use carom::{Keys, Shape, Traits};
 
 use super::*;
-
-fn restored(simulation: &mut Simulation) -> Simulation {
-    let snapshot = Snapshot::from_bytes(&simulation.snapshot().unwrap().to_bytes().unwrap()).unwrap();
-    Simulation::restore(&snapshot, Options::default().backend(simulation.backend()).measure(true)).unwrap()
-}
 
 #[test]
 fn a_seek_that_is_set_while_running_brings_a_particle_to_its_speed() {
@@ -138,4 +133,59 @@ fn a_particle_as_wide_as_its_world_can_be_written_back() {
         start(&weightless("size = [10, 0.1],", "", &discs([[1.0, 0.05, 0.05, 0.0, 0.0]])), Backend::Cpu);
     simulation.push_particles(&[(0, [1.0, 0.0])]).unwrap();
     assert_eq!(simulation.particles().unwrap()[0].velocity, [1.0, 0.0]);
+}
+
+#[test]
+fn handles_name_what_has_been_added() {
+    let mut simulation =
+        start("world.size = [6, 4]\nparticle = [{ position = [1, 0.05], radius = 0.05 }]", Backend::Cpu);
+    let rect = |key: &str, corners: [f64; 4]| Keys::new().set(&format!("{key}.rect"), corners);
+    let body = simulation.add_body(rect("shape", [3.0, 1.0, 3.5, 1.5]).set("name", "crate")).unwrap();
+    let sensor = simulation.add_sensor(rect("shape", [0.0, 0.0, 2.0, 1.0]).set("name", "porch")).unwrap();
+    let sink = simulation.add_sink(rect("region", [4.0, 0.0, 6.0, 1.0]).set("name", "drain")).unwrap();
+    let emitter =
+        simulation.add_emitter(rect("region", [4.5, 2.0, 5.5, 3.0]).set("rate", 60).set("radius", 0.05)).unwrap();
+    let copies = rect("region", [0.0, 3.0, 0.5, 3.5]).set("repeat.count", [2, 1]).set("repeat.step", [1, 0]);
+    assert!(simulation.add_sink(copies).is_err() && simulation.obstacle_pose(3).unwrap().is_none());
+    go_on(&mut simulation, 10);
+    simulation.stop_emitter(emitter).unwrap();
+
+    let mut simulation = restored(&mut simulation);
+    go_on(&mut simulation, 60);
+    assert_eq!((simulation.emitters(), simulation.emitted(emitter).unwrap()), (vec![emitter], 10));
+    assert_eq!((simulation.sink_named("drain").unwrap(), simulation.counter("drain").unwrap()), (sink, 10));
+    assert_eq!((simulation.sensor_named("porch").unwrap(), simulation.sensed(sensor).unwrap().len()), (sensor, 1));
+    assert!(simulation.body_named("crate").unwrap() == body && simulation.body_named("porch").is_err());
+    below(simulation.body(body).unwrap().unwrap().position[1], 1.0);
+    simulation.remove_obstacle(body.obstacle()).unwrap();
+    assert!(simulation.body(body).unwrap().is_none() && simulation.push_body(body, [1.0; 2], [3.0; 2]).is_err());
+}
+
+#[test]
+fn every_velocity_is_set_at_once_or_none_is() {
+    let gas =
+        "world = { size = [8, 6], gravity = [0, 0] }\nfill = [{ count = 500, radius = 0.05, velocity_spread = 1 }]";
+    let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| {
+        let mut simulation = start(gas, backend);
+        simulation.remove_particles(&[3, 400]).unwrap();
+        go_on(&mut simulation, 5);
+        let mut velocities = simulation.map_particles(|it| [0.25 * (it.id % 9) as f64, -0.5]).unwrap();
+        simulation.set_velocities(&velocities).unwrap();
+        let hash = simulation.hash().unwrap();
+        for (got, wanted) in
+            simulation.map_particles(|it| it.velocity).unwrap().as_flattened().iter().zip(velocities.as_flattened())
+        {
+            near(*got, *wanted, 1e-6);
+        }
+        assert!(
+            simulation.set_velocities(&velocities[1..]).unwrap_err().to_string().contains("497 velocities for 498")
+        );
+        (velocities[0], velocities[497]) = ([1.0; 2], [f64::NAN, 0.0]);
+        assert!(simulation.set_velocities(&velocities).unwrap_err().to_string().contains("499"));
+        assert_eq!(simulation.hash().unwrap(), hash);
+        let mut copy = restored(&mut simulation);
+        assert_eq!(go_on(&mut copy, 5).hash, go_on(&mut simulation, 5).hash);
+        simulation.hash().unwrap()
+    });
+    assert_eq!(cpu, gpu);
 }

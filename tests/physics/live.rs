@@ -1,17 +1,18 @@
 //! Small edits, which the back ends apply in place, and rollback.
 
-use carom::{BroadPhase, EventFilter, EventKind, Party, QueryFilter, Shape, Side, Snapshot, Traits};
+use carom::{BroadPhase, EventFilter, EventKind, Keys, Party, QueryFilter, Shape, Side, Snapshot, Traits};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
 
-/// Grains rest, ghosts pass through each other, a sink and an emitter turn particles over, and one axis is periodic.
+/// Grains rest on earth, ghosts pass through each other, a sink and an emitter turn particles over, and one axis is periodic.
 const BUSY: &str = "world = { size = [6, 4], edges = { left = 'periodic', right = 'periodic' } }
     materials = { default = { restitution = 0.2, friction = 0.4 }, rubber = { restitution = 0.9 } }
-    fill = [{ count = 1100, radius = [0.04, 0.05], region.rect = [0, 0, 6, 1.6], velocity = [1, 0] },
+    fill = [{ count = 1100, radius = [0.04, 0.05], region.rect = [0, 0.2, 6, 1.8], velocity = [1, 0] },
             { count = 60, radius = 0.045, layers = [1], collides_with = [2], velocity_spread = 3, region.rect = [0, 2, 6, 3] },
             { count = 1, radius = 0.045, layers = [2], collides_with = [1], region.rect = [4.9, 3.1, 5.1, 3.3] }]
+    obstacle = [{ shape.rect = [0.5, 0, 5.5, 0.2] }]
     emitter = [{ region.rect = [1, 3, 2, 3.2], rate = 60, radius = 0.045 }]
     sink = [{ region.rect = [4.5, 3, 5.5, 3.4] }]";
 
@@ -23,6 +24,9 @@ enum Edit {
     Move(usize, [f64; 2]),
     Resize(usize, f64),
     Coat(usize),
+    Mark(usize, u8),
+    Dig(f64),
+    Drop(f64),
     Step,
 }
 
@@ -35,7 +39,10 @@ fn edits() -> impl Strategy<Value = Vec<Edit>> {
         2 => (index(), place()).prop_map(|(index, place)| Edit::Move(index, place)),
         1 => (index(), 0.04..0.052).prop_map(|(index, radius)| Edit::Resize(index, radius)),
         1 => index().prop_map(Edit::Coat),
-        6 => Just(Edit::Step),
+        2 => (index(), any::<u8>()).prop_map(|(index, bits)| Edit::Mark(index, bits)),
+        1 => (1.0..5.0).prop_map(Edit::Dig),
+        1 => (0.5..5.0).prop_map(Edit::Drop),
+        7 => Just(Edit::Step),
     ];
     prop::collection::vec(edit, 40)
 }
@@ -54,6 +61,16 @@ fn apply(simulation: &mut Simulation, edit: &Edit) {
         Edit::Move(index, place) => set(index, &|it| it.position = place),
         Edit::Resize(index, radius) => set(index, &|it| it.radius = radius),
         Edit::Coat(index) => set(index, &|it| it.material = 1),
+        Edit::Mark(index, bits) => {
+            let traits =
+                Traits::default().pinned(bits & 1 == 1).sensor(bits & 2 == 2).colour([bits; 3]).user(bits.into());
+            let marked = &mut expected[index % count];
+            simulation.set_traits(&[(marked.id, traits)]).unwrap();
+            assert_eq!(simulation.traits_of(&[marked.id]).unwrap(), [Some(traits)]);
+            marked.velocity[0] *= f64::from(!traits.is_pinned());
+        }
+        Edit::Dig(x) => simulation.carve(0, &Shape::circle([x, 0.2], 0.15).unwrap()).unwrap(),
+        Edit::Drop(x) => _ = simulation.add_body(Keys::new().set("shape.rect", [x, 3.6, x + 0.3, 3.9])).unwrap(),
         Edit::Add(place, hits_ghosts) => {
             let traits = if hits_ghosts { Traits::default().layers([2]).collides_with([1]) } else { Traits::default() };
             let mut added = Particle::new(place, 0.045);

@@ -15,7 +15,9 @@ mod edits;
 mod events;
 mod fast;
 mod fields;
+mod forces;
 mod impacts;
+mod later;
 mod live;
 mod machines;
 mod obstacles;
@@ -26,9 +28,10 @@ mod rules;
 mod sleep;
 mod sparks;
 mod stiffness;
+mod traits;
 mod turnover;
 
-use carom::{Backend, Measurement, Options, Particle, Scene, Simulation};
+use carom::{Backend, Measurement, Options, Particle, Scene, Simulation, Snapshot};
 
 const G: f64 = 9.81;
 
@@ -47,6 +50,11 @@ fn go_on(simulation: &mut Simulation, frames: u32) -> Run {
     (0..frames).for_each(|_| simulation.step().unwrap());
     let (particles, hash) = (simulation.particles().unwrap(), simulation.hash().unwrap());
     Run { particles, hash, log: simulation.take_measurements() }
+}
+
+fn restored(simulation: &mut Simulation) -> Simulation {
+    let snapshot = Snapshot::from_bytes(&simulation.snapshot().unwrap().to_bytes().unwrap()).unwrap();
+    Simulation::restore(&snapshot, Options::default().backend(simulation.backend()).measure(true)).unwrap()
 }
 
 fn on_cpu(toml: &str, frames: u32) -> Run {

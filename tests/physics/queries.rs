@@ -174,3 +174,11 @@ fn the_nearest_point_and_a_swept_circle_meet_obstacles_and_walls() {
     assert!(simulation.nearest(&[[1.0, f64::NAN]], 1.0, all).is_err() && simulation.nearest(&[], -1.0, all).is_err());
     assert!(simulation.cast_circles(&[], f64::NAN, all).is_err());
 }
+
+#[test]
+fn a_swept_circle_slides_along_one_edge_and_meets_the_next() {
+    let corner = "world.size = [9, 9]\nobstacle = [{ shape.polygon = [[0, 0], [8, 0], [8, 4], [6, 4], [6, 1], [3, 1], [0, 1]] }]";
+    let hits =
+        start(corner, Backend::Cpu).cast_circles(&[[[1.0, 1.5], [9.0, 1.5]]], 0.5, QueryFilter::default()).unwrap();
+    near(hits[0].unwrap().distance, 4.5, 1e-9);
+}

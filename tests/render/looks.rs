@@ -100,3 +100,25 @@ fn obstacles_are_drawn_as_machines_and_rules_leave_them() {
     let (machine, _) = patch(&after, |pixel| pixel[2] > 180 && pixel[1] == 0);
     assert!(machine.distance(DVec2::new(310.0, 150.0)) < 0.5, "{machine}");
 }
+
+#[test]
+fn colourings_and_overlays_that_are_made_on_the_device_match_those_from_the_host() {
+    let folder = Folder::new();
+    folder.write(
+        "heap.toml",
+        "world.size = [2, 1]
+         materials.default = { restitution = 0.3, friction = 0.4 }
+         obstacle = [{ shape.polygon = [[0.5, 0], [1.5, 0], [1, 0.2]], velocity = [0.05, 0] }]
+         fill = [{ count = 120, radius = [0.03, 0.04], region.rect = [0, 0.2, 2, 1] }]",
+    );
+    for look in ["--colour pressure --overlay forces", "--colour colliding --overlay normals"] {
+        let [cpu, gpu] = ["cpu", "gpu"]
+            .map(|backend| shoot(&folder, &format!("heap.toml --frames 50 {look} --backend {backend}")).2);
+        assert!(cpu.iter().filter(|&&level| level > 200).count() > 500, "{look} shows nothing");
+        assert_eq!(cpu.iter().zip(&gpu).filter(|(a, b)| a.abs_diff(**b) > 3).count(), 0, "{look}");
+    }
+    let [cpu, gpu] = ["cpu", "gpu"]
+        .map(|backend| shoot(&folder, &format!("heap.toml --overlay cells --broad-phase bvh --backend {backend}")).2);
+    let differing = cpu.iter().zip(&gpu).filter(|(a, b)| a.abs_diff(**b) > 3).count();
+    assert!(differing < cpu.len() / 100, "{differing}");
+}

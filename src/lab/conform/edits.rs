@@ -6,13 +6,14 @@ use glam::DVec2;
 
 use super::difference::{self, Difference};
 use super::{Mismatch, mismatch};
+use crate::world::things::{Obstacle, Role};
 use crate::{Particle, QueryFilter, Result, Shape, Simulation, Traits};
 
 /// Rounds of edits and queries, each followed by a frame. The first makes room, so later ones insert on the device.
 const ROUNDS: usize = 3;
 
-/// Replaces one particle, moves a second and stops a third. Returns how many things lie round the first, and the
-/// distance along a ray from it.
+/// Replaces one particle, moves a second, stops and recolours a third, and reshapes an obstacle. Returns how many things
+/// lie round the first, and, a frame later, the distance along a ray from it.
 fn edit_and_query(simulation: &mut Simulation, picked: [Particle; 3]) -> Result<[f64; 2]> {
     let [replaced, mut moved, stopped] = picked.map(|it| Particle { velocity: [0.0; 2], spin: 0.0, ..it });
     let (world, from) = (simulation.world(), DVec2::from(replaced.position));
@@ -22,12 +23,22 @@ fn edit_and_query(simulation: &mut Simulation, picked: [Particle; 3]) -> Result<
     let lifetime = Duration::from_secs_f64(1.0 / world.frame_rate);
     let traits = if world.emitters.is_empty() { Traits::default() } else { Traits::default().lifetime(lifetime) };
     simulation.remove_particles(&[replaced.id])?;
-    simulation.add_particles(&[replaced], traits)?;
+    simulation.add_particles(&[replaced], traits.user(7))?;
     simulation.set_particles(&[moved, stopped])?;
+    simulation.recolour(&[(stopped.id, [200, 40, 40])])?;
+    let is_plain = |it: &Obstacle| it.motion.is_none() && it.role == Role::Solid && !it.shape.parts.is_empty();
+    if let Some(index) = simulation.world().obstacles.iter().position(is_plain)
+        && simulation.obstacle_pose(index)?.is_some()
+    {
+        let larger = Shape::union([Shape::circle(middle.into(), replaced.radius)?, simulation.obstacle_shape(index)?]);
+        simulation.set_obstacle_shape(index, &larger)?;
+    }
 
     let around =
         simulation.query_region(&Shape::circle(from.into(), 6.0 * replaced.radius)?, QueryFilter::default())?;
-    let hit = simulation.cast_ray(from.into(), (from + way).into(), QueryFilter::default())?;
+    let ray = simulation.later().cast_rays(&[[from.into(), (from + way).into()]], QueryFilter::default())?;
+    simulation.step()?;
+    let hit = simulation.answer(ray)?[0];
     Ok([around.len() as f64, hit.map_or(-1.0, |hit| hit.distance)])
 }
 
@@ -48,8 +59,6 @@ pub(super) fn first_mismatch([reference, device]: [&mut Simulation; 2]) -> Resul
             cpu,
             gpu,
         });
-        reference.step()?;
-        device.step()?;
         let states = [&reference.canonical_state()?, &device.canonical_state()?];
         if let Some(difference) = in_queries.or_else(|| difference::in_states("edits", states, &reference.units())) {
             // Edits and queries do no arithmetic that could round differently.

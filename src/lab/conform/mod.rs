@@ -34,6 +34,7 @@ pub(crate) fn cases() -> Result<Vec<(Scene, u64)>> {
         case!("periodic", 90),
         case!("fields", 90),
         case!("seek", 60),
+        case!("traits", 60),
         case!("sleep", 300),
         case!("doze", 190),
         case!("obstacles", 75),
