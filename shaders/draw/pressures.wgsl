@@ -51,7 +51,7 @@ fn sample_pressures(thread: Thread) {
     if found != 0u {
         let old = old_samples[found - 1u];
         let weight = select(IMPACT_WEIGHT, LOAD_WEIGHT, accel > 0.0);
-        if accel == 0.0 {
+        if accel == 0.0 && !is_pinned(disc) {
             accel = impacts_on(disc, old);
         }
         pressure = mix(abs(old.pressure), accel * per_rim, weight);

@@ -17,6 +17,8 @@ use crate::world::units::Units;
 
 /// Returns the number of primitives that the run's obstacles have.
 pub(super) fn check(run: &Run) -> Result<usize, Fault> {
+    // The scales are checked against samples of the fields.
+    limits::check_fields(&run.world, &run.world.fields)?;
     check_scales(run)?;
     check_totals(run)?;
     let (world, kinds) = (&*run.world, &run.kinds.0);

@@ -47,7 +47,7 @@ impl Observer {
     pub fn new(gpu: &Gpu, simulation: &mut Simulation, look: Look) -> Result<Self> {
         simulation.finish()?;
         let all = HostParticles::all(simulation)?;
-        Ok(Self {
+        let mut observer = Self {
             look,
             lights: Vec::new(),
             headings: HashMap::new(),
@@ -58,7 +58,9 @@ impl Observer {
             pressures: None,
             sample: all.sample(simulation).into(),
             frame: simulation.frame(),
-        })
+        };
+        // This refuses a look that the device cannot draw.
+        observer.follow(simulation).map(|()| observer)
     }
 
     /// Gives each id a colour, in place of the look's colouring.

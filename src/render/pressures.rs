@@ -52,8 +52,10 @@ impl Seen {
 
 impl Pressures {
     pub fn new(gpu: &Gpu) -> Result<Self> {
-        let context =
-            ComputeContext::new(gpu.clone(), Features { fields: true, grid_fields: true, ..Features::default() });
+        let context = ComputeContext::new(
+            gpu.clone(),
+            Features { fields: true, grid_fields: true, kind_flags: true, ..Features::default() },
+        );
         Ok(Self {
             fields: (Arc::default(), arena_of(&context, &[])?),
             seen: [Seen::new(&context, 0)?, Seen::new(&context, 0)?],

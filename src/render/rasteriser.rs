@@ -207,7 +207,7 @@ impl Rasteriser {
     }
 }
 
-/// A figure's pose, interpolated back towards the previous render state by `share`.
+/// A figure's pose, interpolated back towards the previous render state by `fraction`.
 fn pose_at(render_state: &RenderState, before: Option<&RenderState>, index: usize, fraction: f64) -> Pose {
     let (figure, old) = (&render_state.figures[index], before.and_then(|before| before.figures.get(index)));
     let Some(old) = old.filter(|old| old.pivot == figure.pivot) else { return figure.pose };

@@ -69,8 +69,8 @@ impl Renderer {
     /// call. Colour scales and pressures are smoothed from one picture to the next.
     ///
     /// # Errors
-    /// [`Error::Input`] if the target has another format, is multisampled, or is not a render attachment; or as for
-    /// [`step`](Simulation::step).
+    /// [`Error::Input`] if the target has another format, more than one sample, mip level or layer, or is not a render
+    /// attachment; or as for [`step`](Simulation::step).
     pub fn draw(
         &mut self,
         simulation: &mut Simulation,

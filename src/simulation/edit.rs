@@ -1,4 +1,4 @@
-//! Changing the world between frames. Such an edit reads the whole state, changes it on the host, and loads it again.
+//! The edits that read the whole state, change it on the host, and load it again.
 
 use std::collections::HashSet;
 use std::sync::Arc;

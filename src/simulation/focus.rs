@@ -47,7 +47,7 @@ impl Simulation {
     }
 
     /// At least the particles in focus, slot by slot. It waits once, for these and for the frames under way. Until the
-    /// next frame, to ask a GPU for any of them again then takes no wait.
+    /// next frame, a GPU gives any of them again with no wait.
     pub(crate) fn particles_in_focus(&mut self, focus: &Focus) -> Result<(Vec<Disc>, Vec<Bound>)> {
         let places = InBoxes(self.within_a_period(&focus.boxes), Vec::new()).places(&self.run);
         let sample_below = if self.takes_sample(focus) { self.sample_below() } else { 0 };

@@ -95,6 +95,7 @@ impl Simulation {
     /// # Errors
     /// As for [`new`](Self::new), and the simulation then stays as it was.
     pub fn rewind(&mut self, snapshot: &Snapshot) -> Result<()> {
+        self.options.force.iter().try_for_each(|force| force.check(&snapshot.run, true))?;
         let (run, state, options) = (snapshot.run.clone(), snapshot.state.clone(), self.options.clone());
         let mut loaded = Self::load(run, state, options, None, |setup| self.backend.reload(setup))?;
         loaded.start_reporting(&snapshot.contacts)?;

@@ -53,7 +53,8 @@ impl Simulation {
         self.collect_until(if must_wait { 0 } else { LAG as usize - 1 })?;
         let speeds = self.run.speeds(&self.tables, &self.lagged_report().totals);
         let is_asleep = self.is_asleep(speeds)?;
-        if is_asleep || !self.backend.is_asynchronous() {
+        // A frame can carry a selection only if one batch could hold every particle.
+        if is_asleep || self.gpu().is_none_or(|gpu| gpu.max_batch() < self.slots() as usize) {
             self.answer_now()?;
         }
         if is_asleep {

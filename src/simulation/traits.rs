@@ -24,7 +24,8 @@ pub(super) fn own_values(traits: &Traits, shared: &Traits) -> UVec2 {
 }
 
 /// These cost as the other [edits of particles](Self::particles_with) do. A change of colour, lifetime or user number
-/// disturbs nothing else.
+/// disturbs nothing else, unless it replaces a colour or a lifetime that the scene gave. That changes the particle's kind,
+/// which wakes the world as any edit does. Each call also makes one pass over the lifetimes that a program has given.
 impl Simulation {
     /// The traits of the particles that have these ids, in the same order, each with what is left of its lifetime. One
     /// that is not in the world is `None`.

@@ -266,3 +266,12 @@ fn a_host_draws_particles_in_their_own_colours_into_its_own_texture() {
     }
     assert_eq!(host.errors.load(Ordering::Relaxed), 0);
 }
+
+#[test]
+fn more_ids_than_one_buffer_holds_are_looked_up_in_parts() {
+    let host = Host::new(wgpu::Limits { max_storage_buffer_binding_size: 1 << 20, ..Default::default() });
+    let mut simulation = host.start("world.size = [4, 4]\nfill = [{ count = 30, radius = 0.1 }]").unwrap();
+    assert_eq!(simulation.remove_particles(&Vec::from_iter(10..50_000)).unwrap(), 20);
+    simulation.step().unwrap();
+    assert_eq!(simulation.count().unwrap(), 10);
+}

@@ -124,3 +124,19 @@ proptest! {
         try_out(sample, &edited(&PARTS[sample][0], &edits), &PARTS[sample][1]);
     }
 }
+
+#[test]
+fn a_grid_field_with_the_wrong_number_of_columns_is_refused() {
+    let scene = "world.size = [4, 4]
+        field = [{ grid = { columns = 2, values = [[0, 1], [0, 1], [0, 1], [0, 1]] }, region.rect = [0, 0, 4, 4] }]
+        emitter = [{ region.rect = [1, 1, 2, 2], rate = 10, radius = 0.1 }]";
+    let mut simulation =
+        Simulation::new(&Scene::from_toml(scene).unwrap(), Options::default().backend(Backend::Cpu)).unwrap();
+    let mut file = simulation.snapshot().unwrap().to_bytes().unwrap();
+    let header_end = 28 + u64::from_le_bytes(file[12..20].try_into().unwrap()) as usize;
+    let at = file.windows(8).position(|bytes| bytes == b"columns\x02").unwrap() + 7;
+    for (columns, loads) in [(2, true), (3, false), (4, false), (0, false)] {
+        file[at] = columns;
+        assert_eq!(try_out(1, &file[28..header_end], &file[header_end..file.len() - 8]), loads, "{columns}");
+    }
+}

@@ -38,6 +38,8 @@ fn each_colouring_shows_what_it_names() {
         [column[0], column[2], meeting, alone].map(|place| at(&colliding, place)[0] == 255),
         [true, true, true, false]
     );
+    let pinned = coloured(" --colour colliding --set particle.5={position=[7,2.27],radius=0.4,pinned=true}");
+    assert_ne!(at(&pinned, alone)[0], 255, "a pinned particle does not fall, and no impact is why");
     // They bear one, three and five times a disc's weight, and green rises with pressure.
     let pressure = coloured(" --colour pressure");
     let greens = [alone, column[2], column[1], column[0]].map(|place| at(&pressure, place)[1]);
@@ -115,7 +117,9 @@ fn colourings_and_overlays_that_are_made_on_the_device_match_those_from_the_host
         let [cpu, gpu] = ["cpu", "gpu"]
             .map(|backend| shoot(&folder, &format!("heap.toml --frames 50 {look} --backend {backend}")).2);
         assert!(cpu.iter().filter(|&&level| level > 200).count() > 500, "{look} shows nothing");
-        assert_eq!(cpu.iter().zip(&gpu).filter(|(a, b)| a.abs_diff(**b) > 3).count(), 0, "{look}");
+        // The host ends both sides of a contact at one point, and the device works out each. One line has about 20 pixels.
+        let differing = cpu.iter().zip(&gpu).filter(|(a, b)| a.abs_diff(**b) > 3).count();
+        assert!(differing < 12, "{look}: {differing}");
     }
     let [cpu, gpu] = ["cpu", "gpu"]
         .map(|backend| shoot(&folder, &format!("heap.toml --overlay cells --broad-phase bvh --backend {backend}")).2);

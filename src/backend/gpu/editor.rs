@@ -31,6 +31,8 @@ pub(super) struct Editor {
     /// What the next selection, and the next search for touches, is expected to need.
     pub selection_room: u32,
     touch_room: u32,
+    /// In proportion to the area of the last selection's places.
+    pub selection_area: f32,
 }
 
 /// The words of a `Batch` before its items. See `shaders/edit/batch.wgsl`.
@@ -67,9 +69,18 @@ fn with_room(buffer: &mut Option<Buffer>, context: &ComputeContext, bytes: u64) 
 }
 
 impl GpuBackend {
+    /// The most particles that one batch can hold.
+    pub fn max_batch(&self) -> usize {
+        (self.context.max_bytes() as usize - size_of::<Header>()) / size_of::<Located>()
+    }
+
     pub(super) fn find_on_device(&mut self, ids: &[u32]) -> Result<Vec<Located>> {
         if let Some(found) = self.editor.known.find(ids) {
             return Ok(found);
+        }
+        if ids.len() > self.max_batch() {
+            let parts = ids.chunks(self.max_batch()).map(|ids| self.find_on_device(ids));
+            return parts.collect::<Result<Vec<_>>>().map(|parts| parts.concat());
         }
         let ([find], header) = (
             self.context.kernels("edit/find", ["find_by_id"])?,

@@ -14,7 +14,7 @@ use crate::world::state::State;
 
 pub(crate) struct Frozen {
     gpu: Gpu,
-    /// Each pair is one buffer, twice.
+    /// Both sides of each ping-pong pair are the same buffer.
     storage: Storage,
     arena: Arena,
     /// A buffer of the back end that it was copied from, by which to know that again.

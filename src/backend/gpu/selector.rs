@@ -21,7 +21,7 @@ pub(super) struct Selector {
     kernels: [Kernel; 2],
     buffers: Vec<Buffer>,
     room: u32,
-    /// None if nothing is selected.
+    /// Zero if nothing is selected.
     threads: u32,
 }
 
@@ -44,9 +44,7 @@ impl GpuBackend {
             return Ok(Some(known));
         }
         let selected = self.behind_frames(|this| {
-            while !this.has_too_many_places(selection)
-                && Header::bytes_with::<Located>(this.room_for(selection) as usize) <= this.context.max_bytes()
-            {
+            while !this.has_too_many_places(selection) && this.room_for(selection) as usize <= this.max_batch() {
                 let Selector { kernels: [select, _], buffers, room, threads } = this.selector(selection)?;
                 let batch = this.exchange(&[(&select, threads)], &buffers, room as usize)?;
                 if let Some(selected) = this.take_selected(batch) {
@@ -64,6 +62,7 @@ impl GpuBackend {
         let is_empty = places.is_empty() && *ids == [None; 2] && *sample_below == 0;
         let places = if self.has_too_many_places(selection) { &[Place::EVERYWHERE] } else { &places[..] };
         let (room, ids) = (self.room_for(selection), ids.map(|id| id.unwrap_or(NONE)).into());
+        self.editor.selection_area = area_of(selection);
         let header = Header { taken: 0, room, asked: places.len() as u32, sample_below: *sample_below, ids };
         Ok(Selector {
             kernels: self.context.kernels("edit/select", ["select_in_places", "check_room"])?,
@@ -76,14 +75,21 @@ impl GpuBackend {
     /// The particles of a batch that has come back, in order of slot. None if it lacked room, which the next will have.
     pub(super) fn take_selected(&mut self, (header, mut items): (Header, Vec<Located>)) -> Option<Vec<Located>> {
         let needed = header.taken.saturating_sub(self.sample_size(header.sample_below));
-        self.editor.selection_room = (needed + needed / 8 + MIN_ROOM / 2).max(self.editor.selection_room / 8 * 7);
+        self.editor.selection_room = (needed + needed / 4 + MIN_ROOM / 2).max(self.editor.selection_room / 8 * 7);
         items.truncate(header.taken as usize);
         items.sort_unstable_by_key(|item| item.slot);
         (header.taken <= header.room).then_some(items)
     }
 
     fn room_for(&self, selection: &Selection) -> u32 {
-        (self.editor.selection_room.max(MIN_ROOM) + self.sample_size(selection.sample_below)).min(self.storage.count)
+        // Wider places are likely to hold more. A great change is another sort of query, of which the last says little.
+        let growth = Some(area_of(selection) / self.editor.selection_area).filter(|growth| (1.0..4.0).contains(growth));
+        let expected = (self.editor.selection_room as f32 * growth.unwrap_or(1.0)) as u32;
+        expected
+            .max(self.editor.selection_room)
+            .max(MIN_ROOM)
+            .saturating_add(self.sample_size(selection.sample_below))
+            .min(self.storage.count)
     }
 
     /// The expected size of a sample, if every slot is full.
@@ -94,4 +100,9 @@ impl GpuBackend {
     fn has_too_many_places(&self, Selection { places, .. }: &Selection) -> bool {
         places.len() > MAX_PLACES || places.len() as u64 * u64::from(self.storage.count) > PLACES_PER_VISIT * MAX_WORK
     }
+}
+
+/// A quarter of the area of its places.
+fn area_of(selection: &Selection) -> f32 {
+    selection.places.iter().map(|place| place.half.element_product()).sum()
 }

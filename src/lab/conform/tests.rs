@@ -60,7 +60,7 @@ fn a_fault_in_the_lean_kernel_is_caught_in_a_small_scene() {
 fn a_fault_in_an_edit_or_a_query_is_caught() {
     for (right, wrong, stage) in [
         ("discs[slot] = item.disc;", "discs[slot] = item.disc; discs[slot].velocity.x = 0.01;", "edits"),
-        ("is_near = all(", "is_near = slot % 2u == 0u && all(", "queries"),
+        ("if is_wanted {", "if is_wanted && slot % 2u == 0u {", "queries"),
     ] {
         let (scene, _) = cases().unwrap().swap_remove(0);
         let mismatch = compare(&sabotaged(right, wrong), &scene, 1, BroadPhase::Auto).unwrap().unwrap_err();

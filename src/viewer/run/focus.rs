@@ -2,7 +2,8 @@
 
 use super::pointer_tool::PointerTool;
 use super::{Run, Watch};
-use crate::geometry::tree::widened;
+use crate::geometry::tree::{Corners, widened};
+use crate::layout::particle::Disc;
 use crate::render::RenderState;
 use crate::simulation::Focus;
 use crate::viewer::outlines::Outlines;
@@ -15,12 +16,14 @@ const SAMPLE_EVERY: u64 = 15;
 
 pub(super) struct Watcher {
     pub watch: Watch,
+    /// The box round the pointer in the latest focus.
+    pub pointer_box: Option<Corners>,
     outlines: Outlines,
 }
 
 impl Watcher {
     pub fn new(watch: Watch) -> Self {
-        Self { watch, outlines: Outlines::default() }
+        Self { watch, pointer_box: None, outlines: Outlines::default() }
     }
 
     /// For a `frame` that is at most one after the `last` render state's.
@@ -30,9 +33,17 @@ impl Watcher {
         // A tool that reads particles has the traffic to itself. The forces' scale comes from the sample.
         let is_idle = boxes.is_empty();
         let samples = is_idle && (frame.is_multiple_of(SAMPLE_EVERY) || run.observer.look.shows(Overlay::Forces));
-        boxes.extend(pointer.map(|(point, reach)| widened([point; 2], reach.max(POINTER_RADII * radius))));
+        self.pointer_box = pointer.map(|(point, reach)| widened([point; 2], reach.max(POINTER_RADII * radius)));
+        boxes.extend(self.pointer_box);
         if let Some(last @ RenderState { space, .. }) = last.filter(|_| run.simulation.gpu().is_some()) {
-            if let Some((_, disc)) = last.in_focus.iter().find(|&(id, _)| Some(id) == followed) {
+            // A label counts a particle's contacts, and a large one has some outside the pointer's box.
+            let is_large_and_hovered = |disc: &Disc| {
+                let gap = |point| space.shortest(space.point(disc.position) - point).length() - space.radius(disc);
+                space.radius(disc) > 4.0 * radius && pointer.is_some_and(|(point, reach)| gap(point) < reach)
+            };
+            for (_, disc) in
+                last.in_focus.iter().filter(|&(id, disc)| Some(id) == followed || is_large_and_hovered(disc))
+            {
                 let travel = space.velocity(disc).length() * space.frame_time;
                 boxes.push(widened([space.point(disc.position); 2], space.radius(disc) + travel + 4.0 * radius));
             }

@@ -13,7 +13,7 @@ const SPACING: [f64; 2] = [10.0, 600.0];
 /// A snapshot stalls a frame. Above this many particles a GPU keeps its own keyframes, and the CPU's are rarer, in
 /// proportion to the count.
 const PARTICLES_A_SECOND: f64 = 100_000.0;
-/// After this many in a row on the device, the next that follows no edit goes to the host.
+/// After this many in a row on the device, one goes to the host, as soon as the user has left the world alone for one.
 const BACKUP_EVERY: u32 = 60;
 const MAX_KEYFRAMES: usize = 30;
 /// The keyframes' memory budget. At least four are kept regardless, and on the host if they would pass it.
@@ -59,31 +59,48 @@ impl History {
     /// Call this after every frame.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
         let (frame, size) = (simulation.frame(), simulation.latest_count() as f64 / PARTICLES_A_SECOND);
-        // A copy is at most half of what the simulation holds, as that has two of each buffer.
-        let room = (2 * MAX_BYTES / simulation.bytes().max(1)) as usize;
-        let may_mark = size > 1.0 && simulation.gpu().is_some() && room >= MIN_KEYFRAMES;
-        let rarity = if may_mark { 1.0 } else { size.max(1.0) };
+        // A GPU has two of each buffer, and a mark copies one.
+        let room = |copies: u64| (copies * MAX_BYTES / simulation.bytes().max(1)) as usize;
+        let may_mark = size > 1.0 && simulation.gpu().is_some() && room(2) >= MIN_KEYFRAMES;
+        let (rarity, room) = if may_mark { (1.0, room(2)) } else { (size.max(1.0), room(1)) };
         let spacing = (simulation.world().frame_rate.clamp(SPACING[0], SPACING[1]) * rarity) as u64;
-        let next = self.keyframes.get(self.now + 1).map_or(self.keyframes[self.now].frame + spacing, |next| next.frame);
+        let next = self.keyframes.get(self.now + 1).map_or(u64::MAX, |next| next.frame);
         self.end = self.end.max(frame);
-        if frame < next {
-            return Ok(());
-        }
-        let needs_backup = self.marks_in_a_row >= BACKUP_EVERY && self.made == 0;
-        (self.now, self.made) = (self.now + 1, 0);
-        if self.now == self.keyframes.len() {
+        if frame >= next {
+            (self.now, self.made) = (self.now + 1, 0);
+        } else if frame >= self.keyframes[self.now].frame + spacing && next - frame >= spacing {
+            let needs_backup = self.marks_in_a_row >= BACKUP_EVERY && self.made == 0;
             let mark = if may_mark && !needs_backup { simulation.mark()? } else { None };
             self.marks_in_a_row = if mark.is_some() { self.marks_in_a_row + 1 } else { 0 };
             let kept = match mark {
                 Some(mark) => Kept::OnDevice(mark.into()),
                 None => Kept::OnHost(simulation.snapshot()?.into()),
             };
-            self.keyframes.push_back(Keyframe { frame, kept, edits: Vec::new() });
-            while self.keyframes.len() > room.clamp(MIN_KEYFRAMES, MAX_KEYFRAMES) {
-                self.remove(usize::from(self.keyframes[1].is_on_device()));
+            let edits = self.keyframes[self.now].edits.split_off(self.made);
+            (self.now, self.made) = (self.now + 1, 0);
+            self.keyframes.insert(self.now, Keyframe { frame, kept, edits });
+            while self.keyframes.len() > room.clamp(MIN_KEYFRAMES, MAX_KEYFRAMES)
+                && let Some(index) = self.least_missed(frame)
+            {
+                self.remove(index);
             }
         }
         Ok(())
+    }
+
+    /// The first keyframe, if the second can take its place. Otherwise the mark that would leave the smallest gap for
+    /// its distance from `frame`, so that they thin out with age.
+    fn least_missed(&self, frame: u64) -> Option<usize> {
+        let keyframes = &self.keyframes;
+        if !keyframes[1].is_on_device() {
+            return Some(0);
+        }
+        let loss = |&index: &usize| {
+            let gap = keyframes.get(index + 1).map_or(self.end, |next| next.frame) - keyframes[index - 1].frame;
+            gap as f64 / keyframes[index].frame.abs_diff(frame) as f64
+        };
+        let marks = (1..keyframes.len()).filter(|&index| index != self.now && keyframes[index].is_on_device());
+        marks.min_by(|a, b| loss(a).total_cmp(&loss(b)))
     }
 
     /// The keyframe before it, if any, takes over its edits.

@@ -6,6 +6,7 @@ use std::time::Instant;
 use glam::DVec2;
 
 use super::{Grab, PoseDelta, Verdict};
+use crate::geometry::tree::Corners;
 use crate::render::RenderState;
 use crate::viewer::source::Source;
 use crate::viewer::{Key, Sketch};
@@ -112,6 +113,8 @@ pub(in crate::viewer) struct Status {
     pub replaying: bool,
     pub samples: Vec<Sample>,
     pub counters: Vec<(String, i64)>,
+    /// A box whose particles are all in focus, in m.
+    pub in_focus: Corners,
     /// What a game has drawn.
     pub sketch: Sketch,
 }

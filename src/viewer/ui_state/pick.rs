@@ -31,7 +31,7 @@ impl Target {
 impl UiState {
     /// What the runner must keep in focus, for picking and for the labels.
     pub(super) fn watch(&self) -> Watch {
-        let cursor = self.cursor.filter(|_| self.tool == Tool::Grab && self.gesture.is_none());
+        let cursor = self.cursor.filter(|_| self.tool == Tool::Grab);
         Watch {
             pointer: cursor.map(|pixel| (self.navigation.camera().point_at(pixel), self.metres(REACH))),
             followed: self.follower.map(|follower| follower.id),

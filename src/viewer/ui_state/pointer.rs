@@ -5,6 +5,7 @@ use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 
 use super::keys::ZOOM_STEP;
 use super::{Target, UiState};
+use crate::layout::particle::Disc;
 use crate::render::figure::Marker;
 use crate::viewer::run::{Brush, Command, Grab, PoseDelta};
 
@@ -111,7 +112,11 @@ impl UiState {
             }
             Tool::Grab => {}
         }
-        let target = self.pick(pixel);
+        let (target, least) = (self.pick(pixel), self.metres(MIN_RADIUS_TO_HOLD));
+        let is_tiny = |disc: &Disc| space.radius(disc) < least;
+        // A quick pointer outruns the few pixels that are in focus among tiny particles.
+        let [low, high] = self.status.in_focus;
+        let is_unseen = space.holds(point) && !(point.cmpge(low) & point.cmple(high)).all();
         match (target, target.and_then(Target::particle).and_then(|id| self.disc(id))) {
             (Some(Target::Obstacle(index)), _) => {
                 self.selected = Some(index);
@@ -120,7 +125,10 @@ impl UiState {
                     pivot: space.image_near(self.render_state.figures[index].pose.position.into(), point),
                 }
             }
-            (_, Some(disc)) if space.radius(&disc) < self.metres(MIN_RADIUS_TO_HOLD) => Gesture::Brush(Brush::Pull),
+            (_, Some(disc)) if is_tiny(&disc) => Gesture::Brush(Brush::Pull),
+            (None, _) if is_unseen && self.render_state.sample.discs.first().is_some_and(is_tiny) => {
+                Gesture::Brush(Brush::Pull)
+            }
             (Some(Target::Particle(id)), Some(disc)) => {
                 // A camera that followed it would run away from the pointer.
                 self.follower.take_if(|follower| follower.id == id);

@@ -2,8 +2,11 @@
 
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::Runner;
 use crate::Result;
+use crate::geometry::tree::NOWHERE;
 use crate::render::RenderState;
 use crate::simulation::Focus;
 use crate::viewer::run::{Controls, Sample, Status, Update};
@@ -39,6 +42,10 @@ impl Runner {
             replaying: run.is_replaying(),
             samples: run.log.range(run.log.len().saturating_sub(PLOTTED)..).map(sample).collect(),
             counters,
+            in_focus: match simulation.gpu().is_none() || simulation.is_small() {
+                true => [DVec2::MIN, DVec2::MAX],
+                false => self.watcher.pointer_box.unwrap_or(NOWHERE),
+            },
             sketch: self.game.as_ref().map(|game| game.sketch.clone()).unwrap_or_default(),
         };
         Ok((status, render_state))
