@@ -41,8 +41,9 @@ impl Game {
         if input.was_pressed(Key::Char('r')) {
             simulation.rewind(start)?;
         }
+        self.last_cut.take_if(|_| input.was_pressed(Key::MouseLeft));
         match input.pointer().map(DVec2::from).filter(|_| input.is_held(Key::MouseLeft)) {
-            None => self.last_cut = None,
+            None => {}
             // Short cuts would add many edges and remove little.
             Some(to) if self.last_cut.is_some_and(|from| from.distance(to) < 0.3 * radius) => {}
             Some(to) => {

@@ -1,5 +1,7 @@
 //! Chooses the particles that the window needs on the host for a frame.
 
+use std::time::{Duration, Instant};
+
 use super::pointer_tool::PointerTool;
 use super::{Run, Watch};
 use crate::geometry::tree::{Corners, widened};
@@ -11,28 +13,32 @@ use crate::world::look::Overlay;
 
 /// The pointer moves before the next picture, so the focus reaches this many radii round it.
 const POINTER_RADII: f64 = 32.0;
-/// The plots and the legend get a new sample once in this many frames.
-const SAMPLE_EVERY: u64 = 15;
+/// The plots and the legend get a new sample this often.
+const SAMPLE_EVERY: Duration = Duration::from_millis(250);
 
 pub(super) struct Watcher {
     pub watch: Watch,
     /// The box round the pointer in the latest focus.
     pub pointer_box: Option<Corners>,
+    sampled: Instant,
     outlines: Outlines,
 }
 
 impl Watcher {
     pub fn new(watch: Watch) -> Self {
-        Self { watch, pointer_box: None, outlines: Outlines::default() }
+        Self { watch, pointer_box: None, sampled: Instant::now(), outlines: Outlines::default() }
     }
 
-    /// For a `frame` that is at most one after the `last` render state's.
-    pub fn focus(&mut self, run: &Run, pointer_tool: &PointerTool, last: Option<&RenderState>, frame: u64) -> Focus {
+    /// For the `last` render state's frame, or the next.
+    pub fn focus(&mut self, run: &Run, pointer_tool: &PointerTool, last: Option<&RenderState>) -> Focus {
         let (Watch { pointer, followed, selected }, radius) = (self.watch, run.simulation.ordinary_radius());
         let mut boxes = pointer_tool.boxes();
         // A tool that reads particles has the traffic to itself. The forces' scale comes from the sample.
         let is_idle = boxes.is_empty();
-        let samples = is_idle && (frame.is_multiple_of(SAMPLE_EVERY) || run.observer.look.shows(Overlay::Forces));
+        let samples = is_idle && (self.sampled.elapsed() > SAMPLE_EVERY || run.observer.look.shows(Overlay::Forces));
+        if samples {
+            self.sampled = Instant::now();
+        }
         self.pointer_box = pointer.map(|(point, reach)| widened([point; 2], reach.max(POINTER_RADII * radius)));
         boxes.extend(self.pointer_box);
         if let Some(last @ RenderState { space, .. }) = last.filter(|_| run.simulation.gpu().is_some()) {

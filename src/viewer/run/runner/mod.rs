@@ -126,7 +126,7 @@ impl Runner {
             self.run.simulation.time_stages(true)?;
         }
         let before = self.run.simulation.profile().seconds;
-        let focus = self.watcher.focus(&self.run, &self.pointer_tool, Some(last), self.run.simulation.frame() + 1);
+        let focus = self.watcher.focus(&self.run, &self.pointer_tool, Some(last));
         match self.run.step(self.focus.insert(focus)) {
             // The failed frame has left the state incomplete, so pause and go back to the last keyframe.
             Err(error @ Error::Input(_)) if self.game.is_none() && self.settings.frames.is_none() => {

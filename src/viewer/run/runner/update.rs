@@ -82,9 +82,9 @@ impl Runner {
             Some(focus) => focus,
             // Between frames there is time to look twice: what is near a particle or an obstacle depends on where it is.
             None => {
-                let focus = Focus { samples: true, ..self.watcher.focus(run, &self.pointer_tool, None, 0) };
+                let focus = Focus { samples: true, ..self.watcher.focus(run, &self.pointer_tool, None) };
                 let first = run.observer.render_state(&mut run.simulation, &focus)?;
-                let wider = self.watcher.focus(run, &self.pointer_tool, Some(&first), 0);
+                let wider = self.watcher.focus(run, &self.pointer_tool, Some(&first));
                 if wider.boxes.len() == focus.boxes.len() {
                     return Ok(self.render_state.insert(first).clone());
                 }

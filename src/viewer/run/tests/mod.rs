@@ -1,5 +1,7 @@
 //! The simulation's side of the window, with no window.
 
+mod large;
+
 use std::sync::LazyLock;
 
 use glam::DVec2;
@@ -50,8 +52,7 @@ impl Fixture {
     fn frame(&mut self) {
         let render_state = self.render_state();
         self.pointer_tool.act(&mut self.run, &render_state, true).unwrap();
-        self.focus =
-            self.watcher.focus(&self.run, &self.pointer_tool, Some(&render_state), self.run.simulation.frame() + 1);
+        self.focus = self.watcher.focus(&self.run, &self.pointer_tool, Some(&render_state));
         self.run.step(&self.focus).unwrap();
     }
 
@@ -188,71 +189,6 @@ fn tools_do_the_same_on_a_gpu() {
         fixture.run.simulation.hash().unwrap()
     });
     assert_eq!(cpu, gpu);
-}
-
-/// Over 100,000 still particles, with a paddle among them. A keyframe comes every ten frames.
-const FIELD: &str = "world = { size = [48, 36], gravity = [0, 0], frame_rate = 10, substeps = 2, sleep = false }
-obstacle = [{ shape.capsule = [20, 10, 22, 14, 0.2] }]
-fill = [{ count = 110_000, radius = 0.03 }]";
-
-#[test]
-fn a_large_world_on_a_gpu_takes_one_wait_and_few_bytes_a_frame_whatever_is_held_or_shown() {
-    use crate::world::look::{Colouring, Overlay};
-    let mut fixture = Fixture::on(Scene::from_toml(FIELD).unwrap(), &GPU.counting_afresh(), Backend::Gpu);
-    fixture.watcher.watch = Watch { pointer: Some(([5.0, 5.0].into(), 0.1)), followed: Some(7), selected: Some(0) };
-    fixture.run.observer.look =
-        Look { colouring: Some(Colouring::Pressure), overlays: Overlay::ALL.into(), ..Look::default() };
-    let held = fixture.frames(0)[500];
-    let brush =
-        |brush| move |tool: &mut PointerTool, x: f64| tool.hold(Grab::Brush(brush, [35.0 + x, 20.0].into(), 1.5));
-    type Hold<'a> = &'a dyn Fn(&mut PointerTool, f64);
-    let tools: [(&str, Hold); 6] = [
-        ("nothing", &|_, _| {}),
-        ("grab", &|tool, x| tool.hold(Grab::Particle(held.id as u32, DVec2::from(held.position) + 0.001 * x))),
-        ("erase", &brush(Brush::Erase)),
-        ("pour", &brush(Brush::Pour)),
-        ("push", &brush(Brush::Push)),
-        ("obstacle", &|tool, _| tool.carry(0, PoseDelta { shift: DVec2::X * 0.01, ..PoseDelta::default() }, true)),
-    ];
-    for (name, hold) in tools {
-        fixture.pointer_tool = PointerTool::default();
-        // A tool's first frames may compile kernels, or grow buffers.
-        let frames = (0..7).map(|frame| {
-            let before = fixture.run.simulation.costs();
-            hold(&mut fixture.pointer_tool, 0.5 * f64::from(frame));
-            fixture.frame();
-            let after = fixture.run.simulation.costs();
-            (after.waits - before.waits, after.bytes - before.bytes)
-        });
-        let costs: Vec<_> = frames.collect();
-        assert!(costs[3..].iter().all(|&(waits, bytes)| waits <= 1 && bytes < 1_000_000), "{name}: {costs:?}");
-    }
-    assert!(fixture.render_state().in_focus.iter().any(|(id, _)| id == 7));
-}
-
-#[test]
-fn a_large_run_rewinds_within_its_device_and_outlasts_it() {
-    let gpu = GPU.counting_afresh();
-    let mut fixture = Fixture::on(Scene::from_toml(FIELD).unwrap(), &gpu, Backend::Gpu);
-    fixture.brush(Brush::Erase, [10.0, 10.0], 2.0, 12);
-    fixture.brush(Brush::Erase, [30.0, 10.0], 2.0, 11);
-    let (hash, before) = (fixture.run.simulation.hash().unwrap(), fixture.run.simulation.costs());
-    fixture.run.rewind(1.0).unwrap();
-    assert!(fixture.run.simulation.frame() == 10 && fixture.run.simulation.costs().bytes - before.bytes < 100_000);
-    fixture.frames(13);
-    assert_eq!(fixture.run.simulation.hash().unwrap(), hash);
-
-    // With other obstacles, the way back is through the host.
-    fixture.run.edit(|simulation| simulation.remove_obstacle(0)).unwrap();
-    fixture.run.rewind(0.0).unwrap();
-    fixture.frames(3);
-    assert_eq!(fixture.run.simulation.hash().unwrap(), hash);
-
-    let (scene, options) = (fixture.run.scene.clone(), fixture.run.options.clone().backend(Backend::Cpu));
-    fixture.run = Run::resume(scene, &gpu, options, Look::default(), fixture.run.salvage().unwrap()).unwrap();
-    assert_eq!(fixture.run.simulation.frame(), 0);
-    fixture.frames(23);
-    assert_eq!(fixture.run.simulation.hash().unwrap(), hash);
 }
 
 #[test]
