@@ -47,10 +47,19 @@ CASES: dict[str, tuple[str, tuple[Run, Run]]] = {
     "hopper": ("hopper, speed-up", speed_up(Run("hopper", 120))),
     "drum": ("drum, speed-up", speed_up(Run("drum", 120))),
     "galton": ("galton, speed-up", speed_up(Run("galton", 400))),
-    "edges": ("10,000 edges in the gas, cost", (Run("benches/worlds/edges.toml", 90), Run("benches/worlds/plain.toml", 90))),
+    "edges": (
+        "10,000 edges in the gas, cost",
+        (Run("benches/worlds/edges.toml", 90), Run("benches/worlds/plain.toml", 90)),
+    ),
     "ells": ("L shapes among boxes, cost", (Run("benches/cases/ells.toml", 300), Run("benches/cases/boxes.toml", 300))),
-    "speck": ("A speck among grains, cost", (Run("benches/cases/speck.toml", 600), Run("benches/cases/grains.toml", 600))),
-    "bounce": ("Balls on a settled pile, cost over awake", (BOUNCE, replace(BOUNCE, options=("--set", "world.sleep=false")))),
+    "speck": (
+        "A speck among grains, cost",
+        (Run("benches/cases/speck.toml", 600), Run("benches/cases/grains.toml", 600)),
+    ),
+    "bounce": (
+        "Balls on a settled pile, cost over awake",
+        (BOUNCE, replace(BOUNCE, options=("--set", "world.sleep=false"))),
+    ),
     "pile-threads": ("Pile on two threads, speed-up", on_two_threads(PILE)),
     "gas-threads": ("Gas on two threads, speed-up", on_two_threads(GAS)),
 }
