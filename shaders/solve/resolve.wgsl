@@ -14,6 +14,7 @@
 #import common/prelude
 #import layout/impacts
 #import solve/contact
+#import solve/field
 #import solve/narrow_phase
 #import solve/queue
 #import solve/substep
@@ -97,7 +98,12 @@ fn impact_on_collider(slot: u32, me: ptr<function, Trajectory>, partner: u32) ->
         let lever = cross2(arm, candidate.normal);
         obstacle.inv_mass = mul(add(body.inv_mass, mul(square(lever), inv_inertia_of(body, lever))), hits_of(body));
         if body.inv_mass > 0.0 {
-            obstacle.disc.velocity = add2(obstacle.disc.velocity, scale(me.accel, mul(candidate.time, me.dt)));
+            // A free body falls as the particle does, unless that is pinned or feels a program's own force.
+            var accel = me.accel;
+            if WGSL_FORCE || is_pinned(me.disc) {
+                accel = field_acceleration(me.disc, me.dt);
+            }
+            obstacle.disc.velocity = add2(obstacle.disc.velocity, scale(accel, mul(candidate.time, me.dt)));
         }
     }
     #endif

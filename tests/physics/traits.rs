@@ -109,3 +109,19 @@ fn a_lifetime_can_be_read_changed_and_taken_away() {
         assert_eq!(alive, [4, 3, 3, 2, 2, 1]);
     }
 }
+
+#[test]
+fn an_elastic_body_rebounds_from_a_pinned_particle_to_the_height_it_fell_from() {
+    let scene = "world = { size = [2, 4], substeps = 2 }\nmaterials.default.restitution = 1
+        particle = [{ position = [1, 0.5], radius = 0.2, pinned = true }]
+        body = [{ shape.circle = [1, 2.03, 0.3] }]";
+    let [cpu, gpu] = [Backend::Cpu, Backend::Gpu].map(|backend| {
+        let mut simulation = start(scene, backend);
+        let hash = go_on(&mut simulation, 40).hash;
+        let body = simulation.bodies().unwrap()[0];
+        near(body.position[1] + body.velocity[1].powi(2) / (2.0 * G), 2.03, 0.005);
+        assert!(body.velocity[1] > 0.0);
+        hash
+    });
+    assert_eq!(cpu, gpu);
+}

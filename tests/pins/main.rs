@@ -22,7 +22,7 @@ const SCENES: [(&str, u32, &str, u32, u32); 20] = [
     ("periodic", 90, "faae7fb75fa2b0fb", 0xa676_dd08, 0xe7fd_8b74),
     ("fields", 90, "37e6c062309100bd", 0xb488_dbec, 0x8321_d616),
     ("seek", 60, "963f65fc20d9c883", 0xa2d7_cb30, 0xa79d_312f),
-    ("traits", 60, "fcab780ff556ae74", 0x0547_aa26, 0xce31_07ee),
+    ("traits", 60, "833d5f35629cf1f8", 0x8ec7_cbc9, 0xc9fd_0930),
     ("sleep", 300, "0bb2ea3dce0c6ffe", 0x9749_465a, 0xd881_3f3b),
     ("doze", 190, "e121453571fdd893", 0x0fe9_83c7, 0xea83_4fe8),
     ("obstacles", 75, "38e3e70c1f2c1827", 0x0347_a64a, 0x9e9b_f38d),

@@ -98,7 +98,10 @@ impl Resolver<'_> {
             let lever = arm.perp_dot(candidate.normal);
             other.inv_mass = (constants.inv_mass + lever * lever * body.inv_inertia(lever)) * body.hits();
             if constants.inv_mass > 0.0 {
-                other.disc.velocity += me.accel * (candidate.time * me.dt);
+                // A free body falls as the particle does, unless that is pinned.
+                let accel =
+                    if self.step.is_pinned(&me.disc) { self.step.acceleration(&me.disc, me.dt) } else { me.accel };
+                other.disc.velocity += accel * (candidate.time * me.dt);
             }
         }
         let change = self.apply_impact(slot, &mut me, &mut other, &surface);
