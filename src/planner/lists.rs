@@ -38,6 +38,13 @@ impl ListPlan {
         let wanted = (travel * (1.0 + self.horizon / h)).min(2.0 * self.small_radius);
         (self.machine_travel, self.machine_room) = (travel, 1.01 * wanted.max(travel));
     }
+
+    /// Narrows the skin to at most `most`, and shortens the life of the lists in proportion.
+    pub fn limit_skin(&mut self, most: f32, h: f32) {
+        if self.skin > most {
+            (self.skin, self.horizon) = (most, ((self.horizon + h) * most / self.skin - h).max(0.0));
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

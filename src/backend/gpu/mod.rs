@@ -55,10 +55,16 @@ use crate::layout::control::{Control, OUT_OF_ROOM, Plan};
 use crate::layout::edits::Located;
 use crate::layout::events::EventRecord;
 use crate::layout::stats::{Counter, FrameStats};
-use crate::planner::LONG_LIST;
 use crate::planner::frame::{FrameInput, FrameResult};
+use crate::planner::{LONG_LIST, ListPlan};
 use crate::world::limits::check_pairs;
 use crate::world::state::State;
+
+/// Lists that outgrow the adapter's largest buffer keep this share of their skin. In a gas, that drops about a
+/// quarter of the pairs.
+const SKIN_KEPT: f32 = 0.7;
+/// A skin of this many small radii adds so few pairs that narrowing it is no use.
+const MIN_SKIN: f32 = 0.05;
 
 /// A submitted frame, and how much of it is done.
 struct Job {
@@ -106,6 +112,8 @@ pub(crate) struct GpuBackend {
     /// The ping-pong indices as they will be once every pending frame has run.
     sides: PingPong,
     schedule: Schedule,
+    /// Infinite, unless lists with a wider skin have outgrown the largest buffer.
+    max_skin: f32,
     next_tick: u32,
     /// Of the frame whose uniforms and poses the device has.
     last_substeps: u32,
@@ -148,6 +156,7 @@ impl GpuBackend {
             editor: Editor::default(),
             sides: PingPong::default(),
             schedule: Schedule::default(),
+            max_skin: f32::INFINITY,
             next_tick: 0,
             last_substeps: 0,
             pending: VecDeque::new(),
@@ -253,7 +262,7 @@ impl GpuBackend {
         if let Some(direct) = self.builder.direct.as_mut().filter(|_| control.declined != 0) {
             let pairs = control.listed_entries / 2;
             if control.declined == OUT_OF_ROOM && check_pairs(pairs.into(), self.storage.count).is_ok() {
-                return self.grow(pairs);
+                return self.make_room(pairs, &jobs[0].frame.plan);
             }
             direct.pause();
             return Ok(());
@@ -265,7 +274,7 @@ impl GpuBackend {
         let pair_check = check_pairs(control.pairs.into(), self.storage.count);
         if control.failed != 0 && control.pairs > self.builder.pair_capacity && (pair_check.is_ok() || !can_shorten) {
             pair_check?;
-            return self.grow(control.pairs);
+            return self.make_room(control.pairs, &jobs[0].frame.plan);
         }
         for Job { frame, .. } in jobs {
             let horizon = if control.failed == 0 { 0.5 } else { 0.25 } * frame.plan.horizon;
@@ -274,8 +283,13 @@ impl GpuBackend {
         Ok(())
     }
 
-    fn grow(&mut self, pairs: u32) -> Result<()> {
+    /// Grows the buffers for the pairs that `plan` gave. If they cannot grow so far, later lists get a narrower skin.
+    fn make_room(&mut self, pairs: u32, plan: &ListPlan) -> Result<()> {
         let most = self.context.max_bytes() / (8 * self.storage.entry_words as u64);
+        if u64::from(pairs) > most && plan.skin > MIN_SKIN * plan.small_radius {
+            self.max_skin = SKIN_KEPT * plan.skin;
+            return Ok(());
+        }
         let capacity = (u64::from(pairs) * 5 / 4).min(most).max(pairs.into());
         self.storage.grow(&self.context, self.sides, 2 * capacity)?;
         self.solver.make_room_for_records(&self.context, capacity as u32)?;
@@ -311,7 +325,8 @@ impl GpuBackend {
         self.solver.arena.set_frame(&self.context, frame)
     }
 
-    fn encode(&mut self, job: Job, mut encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
+    fn encode(&mut self, mut job: Job, mut encoder: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
+        job.frame.plan.limit_skin(self.max_skin, job.frame.params.h);
         let (frame, first_tick) = (&job.frame, self.next_tick);
         let substeps = frame.params.substeps;
         if first_tick == 0 {

@@ -2,7 +2,7 @@
 
 use super::compile;
 use super::context::ComputeContext;
-use super::device::Gpu;
+use super::device::{Gpu, adapters, instance};
 use super::recorder::{Clock, Recorder};
 use crate::layout::features::Features;
 use crate::{Error, Options, Scene, Simulation};
@@ -87,6 +87,17 @@ fn a_direct_rebuild_that_runs_out_of_room_gets_more() {
     let profile = matching_the_cpu(scene, 2, |_| ()).profile();
     assert!(profile.stalls > 0 && profile.entries > 2 * (4000 + 1024), "{profile:?}");
     assert_eq!(profile.direct_rebuilds, profile.rebuilds);
+}
+
+#[test]
+fn lists_that_outgrow_the_largest_buffer_get_a_narrower_skin() {
+    // Room for 3.5 entries a particle, and at its usual skin this gas has about 4.
+    let required_limits = wgpu::Limits { max_storage_buffer_binding_size: 126_000, ..Default::default() };
+    let request = wgpu::DeviceDescriptor { required_limits, ..Default::default() };
+    let (device, queue) = pollster::block_on(adapters(&instance())[0].request_device(&request)).unwrap();
+    let mut simulation = run(GAS, Some(Gpu::borrow(&device, &queue)), 10, |_| ());
+    assert!(simulation.gpu_mut().unwrap().max_skin.is_finite());
+    assert_eq!(simulation.hash().unwrap(), run(GAS, None, 10, |_| ()).hash().unwrap());
 }
 
 #[test]
