@@ -28,11 +28,13 @@ fn query(thread: Thread) {
 
 @compute @workgroup_size(GROUP_SIZE)
 fn query_wide(thread: Thread) {
+    // A browser takes all of `thread` to differ between threads, so a return before a barrier may not depend on it.
     if thread.lane == 0u {
-        deferred_count = select(0u, atomicLoad(&control.oversize), may_rebuild());
+        let oversize = atomicLoad(&control.oversize);
+        deferred_count = select(0u, oversize, group_index(thread) < oversize && may_rebuild());
     }
     let end = workgroupUniformLoad(&deferred_count);
-    if group_index(thread) >= end {
+    if end == 0u {
         return;
     }
     begin_search(thread);

@@ -64,7 +64,7 @@ fn place(
 
 fn swims(status: u32) -> bool {
     let kind = status & KIND_MASK;
-    return (view.swimmers[kind / 128u][kind / 32u % 4u] >> (kind % 32u) & 1u) != 0u;
+    return ((view.swimmers[kind / 128u][kind / 32u % 4u] >> (kind % 32u)) & 1u) != 0u;
 }
 
 @fragment

@@ -29,7 +29,7 @@ fn add_term(sum: u32, cell: u32, value: f32) {
     let first = (sum * field_grid.cells.x * field_grid.cells.y * field_grid.copies + cell) * FIELD_WORDS;
     // The mantissa straddles two words. Past those, only a carry or a borrow goes on.
     var amount = mantissa << (lowest % 32u);
-    var next = mantissa >> 1u >> (31u - lowest % 32u);
+    var next = (mantissa >> 1u) >> (31u - lowest % 32u);
     for (var word = lowest / 32u; word < FIELD_WORDS && (amount | next) != 0u; word++) {
         if bits >> 31u == 0u {
             amount = next + u32(atomicAdd(&sums[first + word], amount) > ~amount);
