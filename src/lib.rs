@@ -20,6 +20,9 @@
 mod backend;
 #[cfg(feature = "cli")]
 pub mod bench;
+#[cfg(all(feature = "browser", target_arch = "wasm32"))]
+#[doc(hidden)]
+pub mod browser;
 mod checkpoint;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
@@ -27,7 +30,7 @@ pub mod cli;
 mod common;
 mod formats;
 mod geometry;
-#[cfg(feature = "cli")]
+#[cfg(any(feature = "cli", all(feature = "browser", target_arch = "wasm32")))]
 mod lab;
 mod layout;
 mod math;
@@ -36,7 +39,7 @@ mod planner;
 mod render;
 mod scene;
 mod simulation;
-#[cfg(feature = "viewer")]
+#[cfg(any(feature = "viewer", all(feature = "browser", target_arch = "wasm32")))]
 mod viewer;
 mod world;
 
@@ -44,7 +47,7 @@ pub use backend::broad::BroadPhase;
 pub use checkpoint::Snapshot;
 pub use common::error::{Error, Result};
 pub use formats::{FieldCell, Fields, ParticleMeasurement};
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub use formats::{export::FieldFile, log::Column};
 pub use geometry::{Facet, Pose, Shape};
 #[cfg(feature = "cli")]
@@ -57,7 +60,7 @@ pub use simulation::{
     BodyId, Costs, EmitterId, Fault, FieldSampler, Joint, JointId, Later, Nearest, ParticleBinding, Pending,
     QueryFilter, RayHit, RestWatch, RigidBody, SensorId, Simulation, SinkId, Unwrapper,
 };
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub use simulation::{Outputs, Recorder};
 #[cfg(feature = "viewer")]
 pub use viewer::play;

@@ -24,7 +24,7 @@ const LAYERS: &[&[&str]] = &[
     &["render"],
     &["lab", "viewer"],
     &["bench"],
-    &["cli"],
+    &["cli", "browser"],
 ];
 
 /// The line and the name of the innermost module of [`LAYERS`] that holds a path.

@@ -1,8 +1,8 @@
 //! The integer sums of time-averaged fields, on the host. Twin of `shaders/measure/fields.wgsl`.
 
 use glam::{IVec2, Vec2};
-use rayon::prelude::*;
 
+use crate::common::parallel::*;
 use crate::layout::columns::VIRIAL;
 use crate::layout::fields::{
     FIELD_AREA, FIELD_COUNT, FIELD_FACTORS, FIELD_FRACTION_BITS, FIELD_SUMS, FIELD_TERM_BITS, FIELD_VIRIAL,
@@ -31,7 +31,7 @@ pub(crate) fn sample(grid: &FieldGrid, view: View, words: &mut [u32]) {
             let cells: &mut [Sum] = words.as_chunks_mut().0;
             batch.iter().all(|(cell, terms)| add_term(&mut cells[*cell], terms[sum]))
         });
-        *too_large |= u32::from(!fits.all(|fits| fits));
+        *too_large |= u32::from(fits.filter(|fits| !fits).count() > 0);
     }
 }
 

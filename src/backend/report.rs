@@ -1,6 +1,6 @@
 //! What a back end reports of its own work, for `conform` and `bench`.
 
-use std::time::Instant;
+use web_time::Instant;
 
 use crate::layout::impacts::Candidate;
 use crate::world::state::State;

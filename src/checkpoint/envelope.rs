@@ -19,6 +19,9 @@ const CHECKSUM: usize = 8;
 
 pub(super) fn write(out: &mut impl Write, header: &impl Serialize, arrays: &[&[u32]]) -> io::Result<()> {
     let mut encoded = Vec::new();
+    // A browser's module makes a tree of values anyway, to check the numbers, and so needs no second writer.
+    #[cfg(target_arch = "wasm32")]
+    let header = &ciborium::Value::serialized(header).map_err(io::Error::other)?;
     ciborium::into_writer(header, &mut encoded).map_err(io::Error::other)?;
     let lengths = [encoded.len(), arrays.iter().map(|words| size_of_val(*words)).sum()];
     let lengths = lengths.map(|length| (length as u64).to_le_bytes());

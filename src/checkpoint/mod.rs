@@ -13,7 +13,6 @@ mod schema;
 mod serialise;
 mod stored;
 
-use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
@@ -23,6 +22,7 @@ use serde::{Deserialize, Serialize};
 
 use self::envelope::Contents;
 use self::stored::Stored;
+use crate::common::files;
 use crate::common::output::OutputFile;
 use crate::layout::columns::COLUMNS;
 use crate::planner::run::Run;
@@ -91,10 +91,7 @@ impl Snapshot {
     /// [`Error::Newer`] if only a later release can read it.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let unreadable = |source| Error::File { path: path.into(), source };
-        let file = File::open(path).map_err(unreadable)?;
-        // A pipe has no length to ask for.
-        let length = Some(file.metadata().map_err(unreadable)?).filter(Metadata::is_file).map(|file| file.len());
+        let (file, length) = files::open(path).map_err(|source| Error::File { path: path.into(), source })?;
         Self::read(file, length, path)
     }
 
@@ -129,11 +126,14 @@ fn array<'a, T: Pod>(name: &str, items: &'a [T]) -> (Array, &'a [u32]) {
 }
 
 fn decode_header(contents: &Contents) -> Result<Header, Box<dyn std::error::Error>> {
-    if contents.format > 1 {
+    // A browser reads every format through a tree of values, so that its module holds one reader and not two.
+    if contents.format > 1 && cfg!(not(target_arch = "wasm32")) {
         return Ok(ciborium::from_reader(contents.header())?);
     }
     let mut header = ciborium::from_reader(contents.header())?;
-    format_1::upgrade_header(&mut header).ok_or("a field is missing")?;
+    if contents.format == 1 {
+        format_1::upgrade_header(&mut header).ok_or("a field is missing")?;
+    }
     Ok(header.deserialized()?)
 }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 
 use glam::{DVec2, DVec3, IVec2, Vec2};
 
+use crate::common::sort::inserted;
+
 pub(super) trait Stored {
     type Live;
     fn store(live: &Self::Live) -> Self;
@@ -109,8 +111,8 @@ convert! {
     [T: Stored] VecDeque<T> => VecDeque<T::Live>,
         |it| it.iter().map(T::store).collect(), |it| it.into_iter().map(T::load).collect();
     [T: Stored] BTreeMap<usize, T> => BTreeMap<usize, T::Live>,
-        |it| it.iter().map(|(&key, value)| (key, T::store(value))).collect(),
-        |it| it.into_iter().map(|(key, value)| (key, value.load())).collect();
+        |it| inserted(it.iter().map(|(&key, value)| (key, T::store(value)))),
+        |it| inserted(it.into_iter().map(|(key, value)| (key, value.load())));
     [A: Stored, B: Stored] (A, B) => (A::Live, B::Live),
         |(a, b)| (A::store(a), B::store(b)), |(a, b)| (a.load(), b.load());
     [A: Stored, B: Stored, C: Stored] (A, B, C) => (A::Live, B::Live, C::Live),

@@ -3,7 +3,6 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::Instant;
 
 use serde_json::json;
 
@@ -14,8 +13,8 @@ use crate::backend::gpu::device::{self, Gpu};
 use crate::common::output::OutputFile;
 use crate::lab::conform::difference::TOLERANCE;
 use crate::lab::conform::page::{self, System};
-use crate::lab::conform::report::{self, AdapterReport, Check, Verdict};
-use crate::lab::conform::{self, probe};
+use crate::lab::conform::report::{AdapterReport, Check, Verdict};
+use crate::lab::conform::{self, junit};
 use crate::{Error, Result, Scene};
 
 /// Long enough for a difference in the last bit to grow, and for a pile to land.
@@ -90,7 +89,7 @@ pub(super) fn execute(args: Args) -> Result<ExitCode> {
     let verdicts = || reports.iter().flat_map(|report| &report.checks).map(|check| &check.verdict);
     let failed = verdicts().filter(|verdict| !verdict.passed()).count();
     say(format!("{} passed, {failed} failed", verdicts().count() - failed))?;
-    junit.map(|file| write(file, &report::junit(&reports))).transpose()?;
+    junit.map(|file| write(file, &junit::xml(&reports))).transpose()?;
     if let Some((file, path)) = page.zip(args.report.as_deref()) {
         write_report(file, path, &reports, args.headline_count)?;
     }
@@ -128,29 +127,16 @@ fn check_adapter(
     say: impl Fn(String) -> Result<()>,
 ) -> Result<Vec<Check>> {
     let mut checks = Vec::new();
-    let mut check = |name: &str, run: &dyn Fn() -> Result<Verdict>| {
-        let start = Instant::now();
-        let verdict = match run() {
-            Err(Error::Device(message)) => Verdict::Error { message },
-            other => other?,
-        };
-        say(format!("  {name:14} {verdict}"))?;
-        checks.push(Check { name: name.into(), seconds: start.elapsed().as_secs_f64(), verdict });
-        Ok::<_, Error>(())
-    };
+    let mut add = |check: Check| say(format!("  {:14} {}", check.name, check.verdict)).map(|()| checks.push(check));
     match gpu {
-        Err(error) => check("open", &|| Ok(Verdict::Error { message: error.to_string() }))?,
+        Err(error) => {
+            add(Check { name: "open".into(), seconds: 0.0, verdict: Verdict::Error { message: error.to_string() } })?
+        }
         Ok(gpu) => {
-            let judge = |faults: Vec<_>| if faults.is_empty() { Verdict::Exact } else { Verdict::Inexact { faults } };
-            check("arithmetic", &|| probe::run(&gpu).map(judge))?;
-            for (scene, frames) in cases {
-                let identical = |hash| Verdict::Identical { particles: scene.count(), frames: *frames, hash };
-                let compare = || {
-                    Ok(conform::compare(&gpu, scene, *frames, search.broad_phase)?
-                        .map_or_else(Verdict::Different, identical))
-                };
-                check(scene.name(), &compare)?;
-            }
+            add(Check::of_arithmetic(&gpu)?)?;
+            cases
+                .iter()
+                .try_for_each(|(scene, frames)| add(Check::of_scene(&gpu, scene, *frames, search.broad_phase)?))?;
         }
     }
     Ok(checks)

@@ -114,7 +114,7 @@ fn film(
     let look = args.look.look().over(scene.look());
     let ((mut gpu, mut canvas), options) = (open()?, look.options(scene, args.backend.options()));
     caveat.iter().for_each(terminal::warn);
-    let mut simulation = Simulation::start(|| Snapshot::of(scene), options.clone(), Ok(options.backend.share(&gpu)))?;
+    let mut simulation = Simulation::start(|| Snapshot::of(scene), options.clone(), options.backend.share(Some(&gpu)))?;
     warn_of_fallback(&simulation);
     // A failed attempt to start the scene on the GPU may have lost the device.
     if gpu.check().is_err() {

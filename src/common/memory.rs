@@ -11,6 +11,11 @@ pub(crate) fn room_for(wanted: u64) -> u64 {
     if wanted <= TRIFLE {
         return wanted;
     }
+    // A module never gives memory back, so it must not be tried for size.
+    #[cfg(target_arch = "wasm32")]
+    if let Some(host) = super::host::get() {
+        return wanted.min(host.memory());
+    }
     let (mut granted, mut refused) = (0_u64, installed(Path::new("/")).map_or(wanted, |most| most.min(wanted)));
     if can_reserve(refused) {
         return refused;

@@ -1,11 +1,12 @@
 //! An output file that appears whole or not at all.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use tempfile::TempPath;
 
+use super::files::File;
 use crate::{Error, Result};
 
 pub(crate) const TEMPORARY_PREFIX: &str = ".carom-";
@@ -48,6 +49,9 @@ impl OutputFile {
     /// Puts the finished file in place.
     pub fn commit(mut self) -> Result<()> {
         self.writer.flush().map_err(|source| self.error(source))?;
+        #[cfg(target_arch = "wasm32")]
+        super::files::write(&self.path, std::mem::take(self.writer.get_mut().get_mut()));
+        #[cfg(not(target_arch = "wasm32"))]
         if let Some((temporary, target)) = self.pending.take() {
             self.writer.get_ref().sync_all().map_err(|source| self.error(source))?;
             temporary.persist(&target).map_err(|failure| self.error(failure.error))?;
@@ -68,6 +72,12 @@ impl Write for OutputFile {
     }
 }
 
+#[cfg(target_arch = "wasm32")]
+fn open(_: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+    Ok((File::default(), None))
+}
+
+#[cfg(not(target_arch = "wasm32"))]
 fn open(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
     let existing = fs::metadata(path).ok();
     let is_stream = existing.as_ref().is_some_and(|metadata| !metadata.is_file());
@@ -112,7 +122,7 @@ pub(crate) fn check_writable(path: &Path) -> io::Result<()> {
         Ok(metadata) if metadata.permissions().readonly() => {
             Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"))
         }
-        Ok(_) => File::options().write(true).open(path).map(drop),
+        Ok(_) => fs::File::options().write(true).open(path).map(drop),
     }
 }
 

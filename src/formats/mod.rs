@@ -1,13 +1,13 @@
 //! Files that Carom reads and writes, one format per file, and what their readers share.
 
 pub(crate) mod bonds;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub(crate) mod csv_file;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub(crate) mod export;
 mod gsd;
 pub(crate) mod import;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub(crate) mod log;
 mod measured;
 pub(crate) mod spelling;

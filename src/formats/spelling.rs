@@ -2,11 +2,16 @@
 
 use std::borrow::Cow;
 
-use unicode_normalization::UnicodeNormalization;
-
 /// A name with each accent joined to its letter (NFC). Text from macOS often has them apart, and looks the same.
 pub(crate) fn composed(name: &str) -> Cow<'_, str> {
-    if name.is_ascii() { name.into() } else { name.nfc().collect() }
+    if name.is_ascii() {
+        return name.into();
+    }
+    // A browser has the tables already.
+    #[cfg(target_arch = "wasm32")]
+    return String::from(js_sys::JsString::from(name).normalize("NFC")).into();
+    #[cfg(not(target_arch = "wasm32"))]
+    unicode_normalization::UnicodeNormalization::nfc(name).collect()
 }
 
 /// The known name nearest to `word`, if it is close enough for a typo: one edit for every four letters.

@@ -6,6 +6,7 @@ use glam::DVec2;
 
 use super::outlines::{self, FillRule};
 use super::{Part, Shape, side};
+use crate::common::sort::SortRarely;
 
 impl Shape {
     /// Convex parts that together hold the same points: anticlockwise polygons, single edges and single points, each
@@ -16,7 +17,7 @@ impl Shape {
             chains.iter().flat_map(|chain| chain.edges().map(|ends| Part::new(ends.into(), false, chain.radius)));
         let mut parts: Vec<_> = links.collect();
         // A hole has the radius of the outline round it.
-        closed.sort_by(|a, b| a.radius.total_cmp(&b.radius));
+        closed.sort_rarely_by(|a, b| a.radius.total_cmp(&b.radius));
         for outlines in closed.chunk_by(|a, b| a.radius == b.radius) {
             if outlines.iter().all(|outline| is_convex(&outline.points)) {
                 parts.extend(outlines.iter().copied().cloned());
@@ -74,7 +75,7 @@ fn split(island: &[Vec<[f64; 2]>]) -> Vec<Vec<DVec2>> {
     }
     // Long diagonals make slivers, so they are the first to go.
     let length = |[a, b]: [usize; 2]| edges[a].start.distance_squared(edges[b].start);
-    diagonals.sort_by(|&a, &b| length(b).total_cmp(&length(a)));
+    diagonals.sort_rarely_by(|&a, &b| length(b).total_cmp(&length(a)));
     for [a, b] in diagonals {
         let joins = [(edges[a].before, edges[b].after), (edges[b].before, edges[a].after)];
         let stays_convex = |&(into, out): &(usize, usize)| {

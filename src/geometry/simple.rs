@@ -7,6 +7,7 @@ use std::ops::Bound::{Excluded, Unbounded};
 use glam::DVec2;
 
 use super::{Part, segments_meet, side};
+use crate::common::sort::SortRarely;
 
 /// An edge, with its ends in the order of the sweep: by x, then by y.
 #[derive(Clone, Copy)]
@@ -70,7 +71,7 @@ pub(super) fn find_crossing(parts: &[Part]) -> Option<[[DVec2; 2]; 2]> {
     }
     let mut events: Vec<_> = (0..edges.len()).flat_map(|edge| [(edge, 0), (edge, 1)]).collect();
     let place = |(edge, end): (usize, usize)| edges[edge].ends[end];
-    events.sort_by(|&a, &b| sweep_order(place(a), place(b)).then(b.1.cmp(&a.1)));
+    events.sort_rarely_by(|&a, &b| sweep_order(place(a), place(b)).then(b.1.cmp(&a.1)));
 
     let mut cut = BTreeSet::new();
     for corner in events.chunk_by(|&a, &b| place(a) == place(b)) {

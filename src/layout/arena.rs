@@ -18,7 +18,8 @@ use super::kinds::{Compliance, Swimmer, Wetness};
 use super::links::{LinkState, PackedAnchor, PackedBlob, PackedLaw, PackedLink, Pull};
 use super::particle::Disc;
 use super::stats::AccumulatorLayout;
-use super::wgsl::{Wgsl, constant, loader, snake_case, storer};
+use super::wgsl::{Type, constant, snake_case};
+use crate::common::sort::inserted;
 
 /// An array of `T` in the arena.
 #[derive(Clone, Copy)]
@@ -35,23 +36,23 @@ struct Accessors {
     writes: [String; 2],
 }
 
-impl<T: Wgsl> Section<T> {
-    fn accessors(&self, upper: &str) -> Accessors {
-        let (name, item, snake) = (upper.to_lowercase(), T::name(), snake_case(&T::name()));
+impl Accessors {
+    fn of(upper: &str, header_word: usize, items: Type) -> Self {
+        let (name, item, snake) = (upper.to_lowercase(), &items.name, snake_case(&items.name));
         // The first section follows the header, which saves its readers a load.
-        let start = if self.header_word == 0 { format!("{HEADER_WORDS}u") } else { format!("arena[{upper}_SECTION]") };
+        let start = if header_word == 0 { format!("{HEADER_WORDS}u") } else { format!("arena[{upper}_SECTION]") };
         let reads = format!(
             "fn {name}_count() -> u32 {{ return arena[{upper}_SECTION + 1u]; }}
              fn {name}_word(index: u32) -> u32 {{ return {start} + {}u * index; }}
              fn {name}_at(index: u32) -> {item} {{ return load_{snake}({name}_word(index)); }}\n",
-            size_of::<T>() / 4
+            items.words
         );
         let write =
             format!("fn set_{name}(index: u32, value: {item}) {{ store_{snake}({name}_word(index), value); }}\n");
-        Accessors {
-            header: constant(&format!("{upper}_SECTION"), self.header_word),
-            reads: [loader::<T>("arena"), reads],
-            writes: [storer::<T>("arena"), write],
+        Self {
+            header: constant(&format!("{upper}_SECTION"), header_word),
+            reads: [items.loader("arena"), reads],
+            writes: [items.storer("arena"), write],
         }
     }
 }
@@ -66,7 +67,7 @@ macro_rules! sections {
             Section { header_word: 2 * Order::$name as usize, items: PhantomData };)*
 
         fn accessors() -> Vec<Accessors> {
-            vec![$($name.accessors(stringify!($name))),*]
+            vec![$(Accessors::of(stringify!($name), $name.header_word, Type::of::<$type>())),*]
         }
     };
 }
@@ -164,7 +165,7 @@ sections! {
 
 /// Joins the WGSL that `pick` takes from each section, without duplicates such as a type's loader.
 fn joined<const N: usize>(pick: fn(Accessors) -> [String; N]) -> String {
-    let texts: std::collections::BTreeSet<_> = accessors().into_iter().flat_map(pick).collect();
+    let texts: std::collections::BTreeSet<_> = inserted(accessors().into_iter().flat_map(pick));
     texts.into_iter().collect()
 }
 

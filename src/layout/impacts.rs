@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use super::events::EventRecord;
 use super::lists::WALL;
-use super::wgsl::{loader, shared, storer};
+use super::wgsl::{Type, shared};
 
 shared! {
     /// A particle's *choice* is the slot, primitive or wall of its candidate, under this mask, and four flags.
@@ -49,10 +49,10 @@ shared! {
 
 pub(super) fn notes_wgsl() -> String {
     [
-        loader::<Candidate>("notes"),
-        storer::<Candidate>("notes"),
-        loader::<EventRecord>("notes"),
-        storer::<EventRecord>("notes"),
+        Type::of::<Candidate>().loader("notes"),
+        Type::of::<Candidate>().storer("notes"),
+        Type::of::<EventRecord>().loader("notes"),
+        Type::of::<EventRecord>().storer("notes"),
     ]
     .concat()
 }

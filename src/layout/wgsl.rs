@@ -3,7 +3,7 @@
 use glam::{IVec2, UVec2, UVec4, Vec2, Vec4};
 
 /// A type that has the same members in WGSL.
-pub(crate) trait Wgsl {
+pub(crate) trait Wgsl: Sized {
     fn name() -> String;
 
     /// A struct's members. Other types have none.
@@ -13,21 +13,63 @@ pub(crate) trait Wgsl {
 
     /// WGSL that reads a value in Rust's layout from `buffer[at + first]` on, where `at` is a WGSL variable.
     fn load(buffer: &str, first: usize) -> String {
-        let members = Self::members().into_iter().map(|member| (member.load)(buffer, first + member.word));
-        format!("{}({})", Self::name(), members.collect::<Vec<_>>().join(", "))
+        Type::of::<Self>().load_members(buffer, first)
     }
 
     /// Statements that write `value` there.
     fn store(buffer: &str, first: usize, value: &str) -> String {
-        let store = |member: Member| (member.store)(buffer, first + member.word, &format!("{value}.{}", member.name));
-        Self::members().into_iter().map(store).collect()
+        Type::of::<Self>().store_members(buffer, first, value)
     }
 
     /// The struct's declaration.
     fn declare() -> String {
-        let members: String =
-            Self::members().iter().map(|it| format!("    {}: {},\n", it.name, it.type_name)).collect();
-        format!("struct {} {{\n{members}}}\n", Self::name())
+        Type::of::<Self>().declare()
+    }
+}
+
+/// A [`Wgsl`] type as a value, so that what writes its WGSL is compiled once, and not for each of a hundred types.
+pub(crate) struct Type {
+    pub name: String,
+    /// Its size in Rust, in words of 4 bytes.
+    pub words: usize,
+    members: Vec<Member>,
+    load: fn(&str, usize) -> String,
+    store: fn(&str, usize, &str) -> String,
+}
+
+impl Type {
+    pub fn of<T: Wgsl>() -> Self {
+        Self { name: T::name(), words: size_of::<T>() / 4, members: T::members(), load: T::load, store: T::store }
+    }
+
+    fn load_members(self, buffer: &str, first: usize) -> String {
+        let members = self.members.iter().map(|member| (member.load)(buffer, first + member.word));
+        format!("{}({})", self.name, members.collect::<Vec<_>>().join(", "))
+    }
+
+    fn store_members(self, buffer: &str, first: usize, value: &str) -> String {
+        let store = |member: &Member| (member.store)(buffer, first + member.word, &format!("{value}.{}", member.name));
+        self.members.iter().map(store).collect()
+    }
+
+    fn declare(self) -> String {
+        let members: String = self.members.iter().map(|it| format!("    {}: {},\n", it.name, it.type_name)).collect();
+        format!("struct {} {{\n{members}}}\n", self.name)
+    }
+
+    /// For a struct `Name` in an `array<u32>`: `NAME_WORDS`, the offset `NAME_MEMBER` of each member, and `load_name(at)`.
+    pub fn loader(&self, buffer: &str) -> String {
+        let (name, snake) = (&self.name, snake_case(&self.name));
+        let offsets = self.members.iter().map(|it| (it.name, it.word)).chain([("words", self.words)]);
+        let offsets: String =
+            offsets.map(|(it, word)| constant(&format!("{snake}_{it}").to_uppercase(), word)).collect();
+        format!("{offsets}fn load_{snake}(at: u32) -> {name} {{ return {}; }}\n", (self.load)(buffer, 0))
+    }
+
+    /// `store_name(at, value)`, likewise.
+    pub fn storer(&self, buffer: &str) -> String {
+        let (name, body) = (&self.name, (self.store)(buffer, 0, "value"));
+        format!("fn store_{}(at: u32, value: {name}) {{\n{body}}}\n", snake_case(name))
     }
 }
 
@@ -41,6 +83,8 @@ pub(crate) struct Member {
 }
 
 impl Member {
+    // It has hundreds of callers, none of them in a hurry.
+    #[inline(never)]
     pub fn new<T: Wgsl>(name: &'static str, bytes: usize) -> Self {
         Self { name, type_name: T::name(), word: bytes / 4, load: T::load, store: T::store }
     }
@@ -123,6 +167,7 @@ impl Literal for f32 {
     }
 }
 
+#[inline(never)]
 pub(crate) fn constant(name: &str, value: impl Literal) -> String {
     format!("const {name} = {};\n", value.literal())
 }
@@ -133,20 +178,6 @@ pub(crate) fn snake_case(name: &str) -> String {
     letters
         .map(|(starts_word, letter)| format!("{}{}", if starts_word { "_" } else { "" }, letter.to_lowercase()))
         .collect()
-}
-
-/// For a struct `Name` in an `array<u32>`: `NAME_WORDS`, the offset `NAME_MEMBER` of each member, and `load_name(at)`.
-pub(crate) fn loader<T: Wgsl>(buffer: &str) -> String {
-    let (name, snake) = (T::name(), snake_case(&T::name()));
-    let offsets = T::members().into_iter().map(|it| (it.name, it.word)).chain([("words", size_of::<T>() / 4)]);
-    let offsets: String = offsets.map(|(it, word)| constant(&format!("{snake}_{it}").to_uppercase(), word)).collect();
-    format!("{offsets}fn load_{snake}(at: u32) -> {name} {{ return {}; }}\n", T::load(buffer, 0))
-}
-
-/// `store_name(at, value)`, likewise.
-pub(crate) fn storer<T: Wgsl>(buffer: &str) -> String {
-    let name = T::name();
-    format!("fn store_{}(at: u32, value: {name}) {{\n{}}}\n", snake_case(&name), T::store(buffer, 0, "value"))
 }
 
 /// Declares constants, enums and structs as written, and a function `wgsl` that declares the same in WGSL. There a

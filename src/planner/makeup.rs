@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::common::sort::inserted;
 use crate::layout::particle::Disc;
 
 /// The statistics last until the count, the total area or the total mass has changed by this share.
@@ -64,7 +65,7 @@ impl Histogram {
             range = Some(range.map_or([value; 2], |[least, most]: [f32; 2]| [least.min(value), most.max(value)]));
         }
         let bins = counts.into_iter().enumerate().filter(|&(_, count)| count > 0);
-        Self { range: range.unwrap_or_default(), bins: bins.map(|(bin, count)| (bin, (count, 0))).collect() }
+        Self { range: range.unwrap_or_default(), bins: inserted(bins.map(|(bin, count)| (bin, (count, 0)))) }
     }
 
     fn count(&mut self, value: f32, shift: u32, change: i64) -> Option<()> {

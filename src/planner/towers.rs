@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::common::sort::SortRarely;
 use crate::world::World;
 
 /// The number of free bodies in the tallest column in which each stands on the middle of the one below.
@@ -11,7 +12,7 @@ pub(super) fn tallest(world: &World) -> u32 {
     let mut bodies: Vec<_> = (world.bodies().filter(|(_, body)| body.hinge.is_none()))
         .map(|(it, _)| (it.pivot.dot(up), it.pivot.dot(up.perp()), it.half_thickness(), it.arm()))
         .collect();
-    bodies.sort_by(|a, b| a.0.total_cmp(&b.0));
+    bodies.sort_rarely_by(|a, b| a.0.total_cmp(&b.0));
     let grain = 0.1 * bodies.iter().map(|body| body.2).fold(f64::MAX, f64::min);
     // By its place across gravity, each column's top body so far, as its height and its reach, and its number of bodies.
     let mut columns = BTreeMap::<i64, (f64, f64, u32)>::new();

@@ -12,6 +12,7 @@ use super::pressures::pressure_unit;
 use super::scale::Scale;
 use super::{HostParticles, Tints};
 use crate::Simulation;
+use crate::common::sort::inserted;
 use crate::layout::particle::KIND_MASK;
 use crate::world::World;
 use crate::world::look::{Colouring, Look};
@@ -107,7 +108,7 @@ impl Colourer {
                 };
                 (
                     Tints::ByKind(simulation.kinds().iter().map(tint).collect()),
-                    Legend::Swatches(named_swatches(swatches.collect())),
+                    Legend::Swatches(named_swatches(inserted(swatches))),
                 )
             }
             Colouring::Start => {
@@ -145,7 +146,7 @@ fn named_swatches(swatches: BTreeSet<(&str, Colour)>) -> Vec<(String, Colour)> {
 fn kinds_in(host_particles: &HostParticles) -> BTreeSet<usize> {
     let mut used = [false; KIND_MASK as usize + 1];
     host_particles.iter().for_each(|(_, disc)| used[disc.kind()] = true);
-    (0..used.len()).filter(|&kind| used[kind]).collect()
+    inserted((0..used.len()).filter(|&kind| used[kind]))
 }
 
 fn given_colour(kind: &Kind, world: &World) -> Option<Colour> {

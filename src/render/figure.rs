@@ -10,7 +10,7 @@ use crate::layout::draw::Pattern;
 use crate::world::motion::Motion;
 use crate::world::things::{Colour, Emitter, Obstacle, Role, Sprite};
 
-const GROUND: Colour = [15, 18, 27];
+pub(super) const GROUND: Colour = [15, 18, 27];
 const FIXED: Colour = [101, 108, 124];
 const MACHINE: Colour = [150, 162, 186];
 const BELT: Colour = [74, 84, 104];
@@ -123,6 +123,12 @@ impl Figure {
         } else {
             (self.colour, None)
         }
+    }
+
+    /// The bounding radius about the pivot, in m.
+    pub fn reach(&self) -> f64 {
+        let [low, high] = self.shape.corners().map(|corner| (corner - self.pivot).abs());
+        low.max(high).length()
     }
 
     pub fn is_body(&self) -> bool {

@@ -50,11 +50,7 @@ impl Figures {
         });
         self.vertices.set(gpu, &mesh.vertices);
         self.edges.set(gpu, &mesh.edges);
-        let reach = |figure: &Figure| {
-            let [low, high] = figure.shape.corners().map(|corner| (corner - figure.pivot).abs());
-            low.max(high).length()
-        };
-        self.shapes = figures.iter().map(|figure| (figure.clone(), reach(figure))).collect();
+        self.shapes = figures.iter().map(|figure| (figure.clone(), figure.reach())).collect();
     }
 
     /// Draws the figures that were last set, at these poses.

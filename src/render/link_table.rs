@@ -28,7 +28,7 @@ use crate::{Error, Result, Simulation};
 /// The strain that is typical of a world's rigid links, over the greatest.
 const TYPICAL_SHARE: f64 = 0.5;
 /// The least top of their scale. Less would light up the tremors of links that bear nothing.
-const MIN_TOP_STRAIN: f64 = 2e-5;
+pub(super) const MIN_TOP_STRAIN: f64 = 2e-5;
 
 pub(crate) struct LinkTable {
     /// An [arena](crate::layout::arena) that has only the sections which `shaders/draw/link_ends.wgsl` reads.
@@ -40,7 +40,7 @@ pub(crate) struct LinkTable {
     pub beads: u32,
     /// Holds the index of every string.
     pub strings: Range<u32>,
-    /// Whether rods and strings show their strain, and whether ropes and bonds do.
+    /// See [`shows_strain`].
     pub shows_strain: [bool; 2],
     /// As in [`View`](crate::layout::draw::View).
     pub down: Vec2,
@@ -106,7 +106,6 @@ impl LinkWatch {
             self.strings = (tables.clone(), strings_in(tables));
         }
         let (arena, first_anchor) = arena_of(gpu, pool, simulation, host)?;
-        let wants_scale = look.colouring.is_some_and(|it| ![Colouring::Material, Colouring::Start].contains(&it));
         let rate = rate_of(simulation);
         Ok(Some(LinkTable {
             arena,
@@ -114,12 +113,18 @@ impl LinkWatch {
             set: simulation.world().links.clone(),
             beads: tables.beads() as u32,
             strings: self.strings.1.clone(),
-            shows_strain: look.links.map_or([true, !wants_scale], |style| [style == LinkStyle::Strain; 2]),
+            shows_strain: shows_strain(look),
             down: flip(simulation.gravity().into()).normalize_or_zero().as_vec2(),
             top_strain: self.scale.map_or(0.0, |scale| scale.top / rate).max(MIN_TOP_STRAIN) as f32,
             rate: rate as f32,
         }))
     }
+}
+
+/// Whether rods and strings show their strain, and whether ropes and bonds do.
+pub(super) fn shows_strain(look: &Look) -> [bool; 2] {
+    let wants_scale = look.colouring.is_some_and(|it| ![Colouring::Material, Colouring::Start].contains(&it));
+    look.links.map_or([true, !wants_scale], |style| [style == LinkStyle::Strain; 2])
 }
 
 /// A rigid link's stiffness over its mass, in the solver's units.

@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::DVec2;
 
 use super::figure::Figure;
+use crate::common::sort::SortRarely;
 use crate::geometry::Part;
 
 /// A triangle's vertex, in m from its figure's pivot.
@@ -63,7 +64,7 @@ pub(crate) fn triangles(rings: &[&Part]) -> Vec<DVec2> {
 pub(crate) fn outlines_with_holes(parts: &[Part]) -> Vec<Vec<&Part>> {
     let closed = parts.iter().filter(|part| part.closed).map(|part| (part.signed_area(), part));
     let (mut outers, holes): (Vec<_>, Vec<_>) = closed.partition(|(area, _)| *area >= 0.0);
-    outers.sort_by(|a, b| a.0.total_cmp(&b.0));
+    outers.sort_rarely_by(|a, b| a.0.total_cmp(&b.0));
     let mut groups: Vec<_> = outers.iter().map(|&(_, part)| vec![part]).collect();
     for (area, hole) in holes {
         // Test an edge's midpoint, because a hole's vertex may lie on the outline.

@@ -7,6 +7,8 @@ mod camera;
 mod canvas;
 mod colourer;
 mod contact_list;
+#[cfg(all(feature = "browser", target_arch = "wasm32"))]
+pub(crate) mod easel;
 pub(crate) mod figure;
 mod figures;
 #[cfg(feature = "cli")]
@@ -35,6 +37,9 @@ mod render_state;
 mod renderer;
 pub(crate) mod resources;
 mod scale;
+// Only a page draws with it, but it is tested here too.
+#[cfg_attr(not(target_arch = "wasm32"), allow(dead_code))]
+mod software;
 mod sprites;
 #[cfg(test)]
 mod tests;

@@ -7,9 +7,14 @@ use crate::{Options, Scene};
 impl Look {
     /// These options, with whatever else it takes to draw a scene in this way. That changes no result.
     pub(crate) fn options(&self, scene: &Scene, options: Options) -> Options {
+        self.options_when(true, scene, options)
+    }
+
+    /// The same, whether or not a device draws. Only a device infers impacts from changes of velocity.
+    pub(crate) fn options_when(&self, device_draws: bool, scene: &Scene, options: Options) -> Options {
         let stresses = match self.colouring {
             Some(Colouring::Stress) => true,
-            Some(Colouring::Pressure | Colouring::Colliding) => hides_impacts(scene),
+            Some(Colouring::Pressure | Colouring::Colliding) => !device_draws || hides_impacts(scene),
             _ => false,
         };
         let angles = self.colouring == Some(Colouring::Angle);

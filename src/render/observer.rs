@@ -16,6 +16,7 @@ use super::pool::{Buffers, Pool};
 use super::pressures::{Gauge, Pressures, pressure_unit};
 use super::render_state::Discs;
 use super::scale::Scale;
+use super::software::{HostLines, HostPressures};
 use super::{HostParticles, RenderState, Tints, WorldSpace, overlay_data};
 use crate::backend::gpu::GpuBackend;
 use crate::backend::gpu::device::Gpu;
@@ -36,14 +37,15 @@ pub(crate) struct Observer {
     pub lights: Vec<(usize, Colour)>,
     /// By obstacle index, the last direction of travel, in rad, of each body whose sprite follows its heading.
     headings: HashMap<usize, f64>,
-    /// The device that draws.
-    gpu: Gpu,
+    /// The device that draws. With none, the host does.
+    gpu: Option<Gpu>,
     colourer: Colourer,
     /// The emitters' regions.
     regions: Vec<Arc<Shape>>,
     pool: Pool,
     /// Made when a colouring first needs them.
     pressures: Option<Pressures>,
+    host_pressures: HostPressures,
     /// Whether the solver has summed the virials of a frame since it was last restored.
     has_virials: bool,
     contact_list: ContactList,
@@ -55,18 +57,19 @@ pub(crate) struct Observer {
 
 impl Observer {
     /// It reads every particle, once.
-    pub fn new(gpu: &Gpu, simulation: &mut Simulation, look: Look) -> Result<Self> {
+    pub fn new<'a>(gpu: impl Into<Option<&'a Gpu>>, simulation: &mut Simulation, look: Look) -> Result<Self> {
         simulation.finish()?;
         let all = HostParticles::all(simulation, false)?;
         let mut observer = Self {
             look,
             lights: Vec::new(),
             headings: HashMap::new(),
-            gpu: gpu.clone(),
+            gpu: gpu.into().cloned(),
             colourer: Colourer::new(simulation, &all),
             regions: Vec::new(),
             pool: Pool::default(),
             pressures: None,
+            host_pressures: HostPressures::default(),
             has_virials: false,
             contact_list: ContactList::default(),
             links: LinkWatch::default(),
@@ -86,12 +89,12 @@ impl Observer {
     /// run, whether or not it is drawn.
     pub fn follow(&mut self, simulation: &mut Simulation) -> Result<()> {
         self.follow_lightly(simulation)?;
-        if let Some(gauge) = self.gauge()
+        if let Some((gpu, gauge)) = self.gpu.clone().zip(self.gauge())
             && !self.pressures.as_ref().is_some_and(|pressures| pressures.has_seen(simulation, gauge))
         {
             let is_on_host = self.on_device(simulation).is_none();
             let host = is_on_host.then(|| HostParticles::all(simulation, gauge != Gauge::Load)).transpose()?;
-            self.buffers(simulation, host.as_ref())?;
+            self.buffers(&gpu, simulation, host.as_ref())?;
         }
         Ok(())
     }
@@ -109,17 +112,18 @@ impl Observer {
             return Err(Error::Input("colouring by angle needs a simulation with `Options::angles`".into()));
         }
         if self.gauge().is_none() {
-            self.pressures.iter_mut().for_each(Pressures::forget);
+            self.forget_pressures();
         }
         self.follow_headings(simulation)
     }
 
     /// A warning for people to read, if the latest render state leaves something out.
     pub fn warning(&self) -> Option<String> {
-        self.contact_list.warning()
+        let lacks_cells = self.gpu.is_none() && self.look.shows(Overlay::Cells);
+        lacks_cells.then(|| "only a GPU draws the `cells` overlay".into()).or(self.contact_list.warning())
     }
 
-    /// What the colouring has the device work out for each particle, if anything.
+    /// The pressure or stress that the colouring needs of each particle, if any.
     fn gauge(&self) -> Option<Gauge> {
         match self.colourer.shown(&self.look)? {
             Colouring::Pressure | Colouring::Colliding => {
@@ -142,7 +146,8 @@ impl Observer {
 
     /// The simulation's back end, if it is on the device that draws and the colouring leaves the particles there.
     fn on_device<'a>(&self, simulation: &'a Simulation) -> Option<&'a GpuBackend> {
-        simulation.gpu().filter(|backend| backend.context.gpu.is(&self.gpu) && self.measured().is_none())
+        let gpu = self.gpu.as_ref()?;
+        simulation.gpu().filter(|backend| backend.context.gpu.is(gpu) && self.measured().is_none())
     }
 
     fn wants_virials(&self) -> bool {
@@ -150,13 +155,13 @@ impl Observer {
     }
 
     /// Every particle, with the values that the colouring needs. `host` has them unless they are on the device.
-    fn buffers(&mut self, simulation: &Simulation, host: Option<&HostParticles>) -> Result<Buffers> {
+    fn buffers(&mut self, gpu: &Gpu, simulation: &Simulation, host: Option<&HostParticles>) -> Result<Buffers> {
         let buffers = match self.on_device(simulation) {
             Some(backend) => self.pool.copy(backend, simulation.slots(), self.wants_virials()),
-            None => self.pool.upload(&self.gpu, host.unwrap_or(&HostParticles::default())),
+            None => self.pool.upload(gpu, host.unwrap_or(&HostParticles::default())),
         };
         if let Some(gauge) = self.gauge() {
-            let pressures = self.pressures.take().map_or_else(|| Pressures::new(&self.gpu), Ok)?;
+            let pressures = self.pressures.take().map_or_else(|| Pressures::new(gpu), Ok)?;
             self.pressures.insert(pressures).fill(simulation, &buffers, gauge)?;
         }
         Ok(Buffers { virials: None, ..buffers })
@@ -181,7 +186,20 @@ impl Observer {
     /// Call this when the simulation has jumped to another moment.
     pub fn forget(&mut self) {
         self.has_virials = false;
+        self.forget_pressures();
+    }
+
+    fn forget_pressures(&mut self) {
         self.pressures.iter_mut().for_each(Pressures::forget);
+        self.host_pressures = HostPressures::default();
+    }
+
+    /// Waits for the frames under way, follows them, and captures the state for a picture with no pointer on it.
+    pub fn capture(&mut self, simulation: &mut Simulation) -> Result<Arc<RenderState>> {
+        let focus = Focus { samples: true, ..Focus::default() };
+        simulation.finish_with(&focus)?;
+        self.follow_lightly(simulation)?;
+        self.render_state(simulation, &focus)
     }
 
     /// Captures the current state. Of a simulation on the device that draws, only the particles in focus come to the
@@ -199,7 +217,11 @@ impl Observer {
         } else if let Some(measured) = self.measured() {
             measured.of(simulation)?
         } else {
-            simulation.finish().and_then(|()| HostParticles::all(simulation, self.wants_virials()))?
+            let mut all = simulation.finish().and_then(|()| HostParticles::all(simulation, self.wants_virials()))?;
+            if let Some(gauge) = self.gauge().filter(|_| self.gpu.is_none()) {
+                all.measured = self.host_pressures.measure(simulation, &all, gauge);
+            }
+            all
         });
         if simulation.takes_sample(focus) {
             self.sample = in_focus.sample(simulation).into();
@@ -207,20 +229,23 @@ impl Observer {
         }
         self.follow_headings(simulation)?;
         let host = (!is_on_device).then_some(&*in_focus);
-        let discs = if is_on_device || self.gauge().is_some() {
-            Discs::Device(self.buffers(simulation, host)?)
-        } else {
-            Discs::Host(in_focus.clone())
+        let discs = match self.gpu.clone().filter(|_| is_on_device || self.gauge().is_some()) {
+            Some(gpu) => Discs::Device(self.buffers(&gpu, simulation, host)?),
+            None => Discs::Host(in_focus.clone()),
         };
-        let (gpu, pool) = (&self.gpu, &mut self.pool);
-        let boxes = self.look.shows(Overlay::Cells).then(|| overlay_data::boxes(gpu, pool, simulation, host));
-        let contacts = shows_contacts.then(|| self.contact_list.make(gpu, pool, simulation, host)).transpose()?;
-        let links = self.links.table(gpu, pool, simulation, host, &self.look)?;
+        let (mut boxes, mut contacts, mut links, mut host_lines) = (None, None, None, HostLines::default());
+        if let (Some(gpu), pool) = (&self.gpu, &mut self.pool) {
+            boxes = self.look.shows(Overlay::Cells).then(|| overlay_data::boxes(gpu, pool, simulation, host));
+            contacts = shows_contacts.then(|| self.contact_list.make(gpu, pool, simulation, host)).transpose()?;
+            links = self.links.table(gpu, pool, simulation, host, &self.look)?;
+        } else {
+            host_lines = HostLines::of(simulation, &self.look, shows_contacts)?;
+        }
         let top_stress = match self.measured() {
             Some(Measured::ShearStress) => {
                 Scale::new(0.0, measured::typical(&in_focus.measured) * pressure_unit(simulation)).top
             }
-            _ => self.pressures.as_ref().map_or(0.0, |pressures| pressures.scale.top),
+            _ => self.pressures.as_ref().map_or(self.host_pressures.top(), |pressures| pressures.scale.top),
         };
         let (tints, legend) = self.colourer.tints(&self.look, simulation, top_stress);
         Ok(Arc::new(RenderState {
@@ -243,6 +268,7 @@ impl Observer {
             tints,
             legend,
             links,
+            host_lines,
             contacts,
             boxes,
         }))

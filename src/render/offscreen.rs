@@ -5,7 +5,6 @@ use glam::{DVec2, UVec2};
 use super::{Camera, Canvas, DrawParams, Observer};
 use crate::backend::gpu::device::{self, Gpu};
 use crate::scene::running;
-use crate::simulation::Focus;
 use crate::{Backend, Error, Keys, Result, Simulation};
 
 /// Draws one simulation as `carom render` would, for a program that has no device of its own. It draws on the
@@ -52,10 +51,7 @@ impl OffscreenRenderer {
             return Err(Error::Input("a picture needs at least one pixel each way".into()));
         }
         self.gpu.catching(|| {
-            let focus = Focus { samples: true, ..Focus::default() };
-            simulation.finish_with(&focus)?;
-            self.observer.follow_lightly(simulation)?;
-            let render_state = self.observer.render_state(simulation, &focus)?;
+            let render_state = self.observer.capture(simulation)?;
             let camera = Camera::of(&self.observer.look, &render_state.space, DVec2::ZERO, size.as_dvec2());
             let (_, canvas) = match &mut self.canvas {
                 Some(kept) if kept.0 == size => kept,

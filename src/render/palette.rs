@@ -119,6 +119,13 @@ pub(crate) fn by_place(place: DVec2) -> Colour {
     mix(mix(CORNERS[0], CORNERS[1], place.x), mix(CORNERS[2], CORNERS[3], place.x), place.y)
 }
 
+/// The colour a fraction of the way along a palette.
+pub(super) fn along(palette: &Palette, fraction: f64) -> Colour {
+    let place = fraction.clamp(0.0, 1.0) * (palette.len() - 1) as f64;
+    let stop = (place as usize).min(palette.len() - 2);
+    mix(palette[stop], palette[stop + 1], place - stop as f64)
+}
+
 pub(crate) fn mix(from: Colour, to: Colour, fraction: f64) -> Colour {
     let [from, to] = [from, to].map(|colour| DVec3::from(colour.map(f64::from)));
     from.lerp(to, fraction).round().as_u8vec3().into()

@@ -11,6 +11,7 @@ use super::link_table::LinkTable;
 use super::overlay_data::Boxes;
 use super::palette::{Legend, Palette, Tint};
 use super::pool::Buffers;
+use super::software::HostLines;
 use crate::Simulation;
 use crate::layout::draw::KIND_VECTORS;
 use crate::layout::particle::Disc;
@@ -170,6 +171,8 @@ pub(crate) struct RenderState {
     pub obstacles: usize,
     /// None if there are none, or they are hidden.
     pub links: Option<LinkTable>,
+    /// With no device, these stand for `links` and `contacts`.
+    pub host_lines: HostLines,
     pub joints: Vec<JointFigure>,
     pub overlays: Vec<Overlay>,
     /// For the overlays that need them.

@@ -5,7 +5,6 @@ use glam::{DVec2, UVec2};
 use super::{Camera, DrawParams, Observer, Rasteriser};
 use crate::backend::gpu::device::Gpu;
 use crate::scene::running;
-use crate::simulation::Focus;
 use crate::{Error, Keys, Result, Simulation};
 
 /// Draws a simulation into a program's own texture, as `carom render` would. It needs the `render` feature, which the
@@ -92,10 +91,7 @@ impl Renderer {
             )));
         }
         self.rasteriser.gpu.clone().catching(|| {
-            let focus = Focus { samples: true, ..Focus::default() };
-            simulation.finish_with(&focus)?;
-            self.observer.follow_lightly(simulation)?;
-            let render_state = self.observer.render_state(simulation, &focus)?;
+            let render_state = self.observer.capture(simulation)?;
             let size = UVec2::new(target.width(), target.height()).as_dvec2();
             let camera = *self.camera.insert(Camera::of(&self.observer.look, &render_state.space, DVec2::ZERO, size));
             self.rasteriser.show(render_state);

@@ -20,7 +20,7 @@ use crate::world::picture;
 /// In pixels: the top left corner, and the sides that run right and down from it. Read by `shaders/draw/sprites.wgsl`.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Quad([Vec2; 3]);
+pub(super) struct Quad(pub [Vec2; 3]);
 
 pub(super) struct Sprites {
     pipeline: Pipeline,
@@ -50,21 +50,13 @@ impl Sprites {
         camera: &Camera,
     ) {
         self.textures.retain(|_, (png, _)| Arc::strong_count(png) > 1);
-        let (mut quads, mut keys) = (Vec::new(), Vec::new());
+        let (mut quads, mut keys) = (Vec::<Quad>::new(), Vec::new());
         for (figure, pose) in posed.filter(|(figure, _)| figure.present) {
             let Some(sprite) = &figure.sprite else { continue };
             let key = sprite.png.as_ptr().addr();
             self.textures.entry(key).or_insert_with(|| (sprite.png.clone(), upload(gpu, &sprite.png)));
-            let ([low, high], angle) = (sprite.placement.corners, sprite.heading.unwrap_or(pose.angle));
-            let middle =
-                DVec2::from(pose.position) + DVec2::from_angle(angle).rotate(low.midpoint(high) - figure.pivot);
-            let (direction, size) = (DVec2::from_angle(angle + sprite.placement.angle), high - low);
-            let (right, down) = (direction * size.x, -direction.perp() * size.y);
-            for image in images(space, middle, size.length() / 2.0) {
-                let [right, down] = [right, down].map(|side| flip(side) * camera.scale);
-                quads.push(Quad([camera.pixel_of(image) - (right + down) / 2.0, right, down].map(|it| it.as_vec2())));
-                keys.push(key);
-            }
+            quads.extend(quads_of(figure, pose, space, camera));
+            keys.resize(quads.len(), key);
         }
         self.quads.set(gpu, &quads);
         let mut first = 0;
@@ -78,16 +70,30 @@ impl Sprites {
     }
 }
 
+/// Where each periodic image of a figure's sprite goes.
+pub(super) fn quads_of(figure: &Figure, pose: Pose, space: &WorldSpace, camera: &Camera) -> Vec<Quad> {
+    let Some(sprite) = &figure.sprite else { return Vec::new() };
+    let ([low, high], angle) = (sprite.placement.corners, sprite.heading.unwrap_or(pose.angle));
+    let middle = DVec2::from(pose.position) + DVec2::from_angle(angle).rotate(low.midpoint(high) - figure.pivot);
+    let (direction, size) = (DVec2::from_angle(angle + sprite.placement.angle), high - low);
+    let [right, down] = [direction * size.x, -direction.perp() * size.y].map(|side| flip(side) * camera.scale);
+    let quad = |image| Quad([camera.pixel_of(image) - (right + down) / 2.0, right, down].map(|it| it.as_vec2()));
+    images(space, middle, size.length() / 2.0).map(quad).collect()
+}
+
 /// The periodic images of a point that come within `reach` of the world.
-fn images(space: &WorldSpace, point: DVec2, reach: f64) -> impl Iterator<Item = DVec2> {
+pub(super) fn images(space: &WorldSpace, point: DVec2, reach: f64) -> impl Iterator<Item = DVec2> {
     let shifts = (0..9).map(|image| DVec2::new(f64::from(image % 3 - 1), f64::from(image / 3 - 1)));
     let shifts = shifts.filter(|shift| (shift.cmpeq(DVec2::ZERO) | space.periodic()).all());
     let images = shifts.map(move |shift| space.image_near(point, space.middle()) + shift * space.size);
     images.filter(move |&image| ((image - space.middle()).abs() - space.size / 2.0).max_element() < reach)
 }
 
-/// Uploads a PNG with premultiplied alpha and a full mipmap chain, so that it stays smooth when zoomed out.
-fn upload(gpu: &Gpu, png: &[u8]) -> wgpu::TextureView {
+/// A size, and its pixels with premultiplied alpha.
+pub(super) type Level = (UVec2, Vec<[u8; 4]>);
+
+/// A PNG's full mipmap chain, so that it stays smooth when zoomed out.
+pub(super) fn mipmaps(png: &[u8]) -> Vec<Level> {
     let (full, pixels) = picture::decode(Cursor::new(png)).expect("a world's pictures are checked as it is loaded");
     let weigh = |[red, green, blue, alpha]: [u8; 4]| {
         [red, green, blue, u8::MAX].map(|level| ((u32::from(level) * u32::from(alpha) + 127) / 255) as u8)
@@ -96,6 +102,12 @@ fn upload(gpu: &Gpu, png: &[u8]) -> wgpu::TextureView {
     while let Some((size, pixels)) = levels.last().filter(|(size, _)| size.max_element() > 1) {
         levels.push(halved(*size, pixels));
     }
+    levels
+}
+
+fn upload(gpu: &Gpu, png: &[u8]) -> wgpu::TextureView {
+    let levels = mipmaps(png);
+    let full = levels[0].0;
     let descriptor = wgpu::TextureDescriptor {
         label: Some("sprite"),
         size: wgpu::Extent3d { width: full.x, height: full.y, depth_or_array_layers: 1 },
@@ -112,7 +124,7 @@ fn upload(gpu: &Gpu, png: &[u8]) -> wgpu::TextureView {
         .create_view(&Default::default())
 }
 
-fn halved(size: UVec2, pixels: &[[u8; 4]]) -> (UVec2, Vec<[u8; 4]>) {
+fn halved(size: UVec2, pixels: &[[u8; 4]]) -> Level {
     let half = (size / 2).max(UVec2::ONE);
     let mean = |index: u32| {
         let place = UVec2::new(index % half.x, index / half.x);

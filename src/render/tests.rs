@@ -55,6 +55,7 @@ impl Fixture {
         let host_particles = Arc::new(HostParticles::new(discs, bounds));
         self.canvas.show(Arc::new(RenderState {
             links: None,
+            host_lines: Default::default(),
             joints: Vec::new(),
             space: self.space,
             time,
@@ -323,7 +324,7 @@ fn every_contact_of_a_crowd_is_listed_on_either_back_end() {
     let scene = crate::Scene::from_toml(&text).unwrap();
     for device in [None, Some(GPU.clone())] {
         let mut simulation = crate::Simulation::on(&scene, Default::default(), device).unwrap();
-        let mut observer = Observer::new(&GPU, &mut simulation, scene.look().clone()).unwrap();
+        let mut observer = Observer::new(&*GPU, &mut simulation, scene.look().clone()).unwrap();
         let render_state = observer.render_state(&mut simulation, &Default::default()).unwrap();
         let (mut encoder, staging) = (GPU.encoder(), GPU.buffer("header", 12, wgpu::BufferUsages::MAP_READ));
         encoder.copy_buffer_to_buffer(render_state.contacts.as_ref().unwrap(), 0, &staging, 0, 8);
@@ -340,7 +341,7 @@ fn a_simulation_looks_the_same_on_the_cpu_on_the_device_that_draws_and_on_anothe
     let mut canvas = Fixture::walled().canvas;
     let pictures = [None, Some(GPU.clone()), Some(Gpu::best().unwrap())].map(|device| {
         let mut simulation = crate::Simulation::on(&scene, Default::default(), device).unwrap();
-        let mut observer = Observer::new(&GPU, &mut simulation, scene.look().clone()).unwrap();
+        let mut observer = Observer::new(&*GPU, &mut simulation, scene.look().clone()).unwrap();
         let render_state = observer.render_state(&mut simulation, &Default::default()).unwrap();
         let params = DrawParams::new(Camera::fit(&render_state.space, DVec2::ZERO, DVec2::splat(SIDE as f64)));
         canvas.show(render_state);
@@ -373,7 +374,7 @@ fn a_sprite_turns_with_its_body_or_with_its_heading_and_wraps() {
         let mut simulation =
             crate::Simulation::on(&crate::Scene::from_toml(&scene).unwrap(), Default::default(), None).unwrap();
         let (mut observer, mut fixture) =
-            (Observer::new(&GPU, &mut simulation, Default::default()).unwrap(), Fixture::walled());
+            (Observer::new(&*GPU, &mut simulation, Default::default()).unwrap(), Fixture::walled());
         (0..60).for_each(|_| simulation.step().unwrap());
         fixture.canvas.show(observer.render_state(&mut simulation, &Default::default()).unwrap());
         let pixels = fixture.canvas.take(&fixture.params).unwrap();

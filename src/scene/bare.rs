@@ -7,6 +7,7 @@ use glam::DVec2;
 use super::node::{Node, Value};
 use super::overrides::descend;
 use super::{Keys, Overrides, settings};
+use crate::common::files;
 use crate::formats::import::{self, Cell, Import};
 use crate::geometry::tree::{NOWHERE, enclose};
 use crate::world::{Edge, SIDE_NAMES};
@@ -70,7 +71,7 @@ fn clear_walls(cell: &mut Cell, edges: [Edge; 4], table: &Import) -> Option<Stri
 /// The drawing as an obstacle, with grains above it.
 pub(super) fn drawing(path: &Path) -> Result<Node> {
     // Check here, or a missing file would be reported as a mistake in the generated scene.
-    std::fs::metadata(path).map_err(|source| Error::File { path: path.into(), source })?;
+    files::check_exists(path).map_err(|source| Error::File { path: path.into(), source })?;
     let file = format!("./{}", path.file_name().unwrap_or_default().to_string_lossy());
     let shape = Keys::new().set("svg", file).set("fit", [1, 1, 9, 6]).set("crop", true);
     let grains = Keys::new().set("region.rect", [1, 7, 9, 10]).set("count", 6000).set("radius", [0.02, 0.028]);

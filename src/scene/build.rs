@@ -13,6 +13,7 @@ use super::shape::Shapes;
 use super::{emitter, obstacle, placement, rule, scale, settings, traits};
 use crate::common::bounds::Bounds;
 use crate::common::memory;
+use crate::common::sort::SortRarely;
 use crate::formats::import;
 use crate::world::limits::{self, MAX_PARTICLES, Violation};
 use crate::world::things::Traits;
@@ -21,8 +22,9 @@ use crate::{Error, Pose, Result};
 
 /// A scene scaled down to this many particles or fewer is enlarged until they fit: small regions pack badly at edges.
 const FEW_PARTICLES: usize = 1000;
-/// Just under the least memory that a run takes: 216 bytes a particle on the CPU, with no contacts.
-const BYTES_PER_PARTICLE: u64 = 200;
+/// Just under the least memory that a run takes: 216 bytes a particle on the CPU, with no contacts. In a
+/// browser, running out loses every simulation of the page, so there it allows for contacts, pictures and snapshots too.
+const BYTES_PER_PARTICLE: u64 = if cfg!(target_arch = "wasm32") { 1600 } else { 200 };
 
 /// The source of a range of consecutive particles, for error messages.
 #[derive(Clone)]
@@ -66,7 +68,7 @@ pub(super) fn world(root: &Node, folder: &Path, count: Option<usize>) -> Result<
     let mut fills: Vec<_> =
         root.sections("fill")?.iter().map(|node| Fill::read(node, &world)).collect::<Result<_>>()?;
     // Lines and then solids go first, so that the other fills keep clear of them.
-    fills.sort_by_key(|fill| (!fill.is_line, fill.amount != Amount::Solid));
+    fills.sort_rarely_by_key(|fill| (!fill.is_line, fill.amount != Amount::Solid));
     let mut builder = Builder {
         root,
         folder,

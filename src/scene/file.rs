@@ -1,9 +1,9 @@
 //! Reads a scene, a drawing or a picture whole.
 
-use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::common::files;
 use crate::{Error, Result};
 
 /// Enough for a polygon of `MAX_EDGES` edges. Parsing takes some tens of times as much memory.
@@ -19,9 +19,8 @@ pub(super) fn check_size(bytes: u64) -> io::Result<()> {
 
 pub(super) fn read(path: &Path) -> Result<Vec<u8>> {
     let read = || {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        check_size(file.metadata()?.len())?;
-        // A pipe has no length to ask for.
+        let ((file, length), mut bytes) = (files::open(path)?, Vec::new());
+        check_size(length.unwrap_or(0))?;
         check_size(file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64).map(|()| bytes)
     };
     read().map_err(|source| Error::File { path: path.into(), source })

@@ -8,6 +8,7 @@ use super::node::Node;
 use super::obstacle::{self, Lattice};
 use crate::Result;
 use crate::common::bounds::Bounds;
+use crate::common::sort::SortRarely;
 use crate::formats::spelling;
 use crate::geometry::{Indexed, Pose, turn};
 use crate::world::World;
@@ -172,7 +173,7 @@ impl<'a> Bodies<'a> {
         let pair = nearest(all_a, only_b).and_then(|a| Some([a, nearest(all_b, Some(a.0))?]));
         let mut pair = pair.ok_or_else(|| node_b.error("is the same body as `a`; a joint needs two"))?;
         if all_a == all_b {
-            pair.sort_by_key(|it| it.0);
+            pair.sort_rarely_by_key(|it| it.0);
         }
         Ok(pair)
     }

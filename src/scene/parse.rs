@@ -10,6 +10,7 @@ use toml::de::{DeTable, DeValue};
 use super::file;
 use super::node::{Node, Value};
 use super::place::{Place, Source};
+use crate::common::sort::SortRarely;
 use crate::formats::spelling;
 use crate::{Error, Result};
 
@@ -55,7 +56,7 @@ impl Node {
             }
             DeValue::Table(table) => {
                 let mut entries: Vec<_> = table.into_iter().collect();
-                entries.sort_by_key(|(key, _)| key.span().start);
+                entries.sort_rarely_by_key(|(key, _)| key.span().start);
                 let entries = entries.into_iter().map(|(key, item)| {
                     let span = key.span().start..item.span().end.max(key.span().end);
                     let node =

@@ -1,10 +1,10 @@
 //! Checks on where a scene lists or imports its particles.
 
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::node::Node;
 use super::obstacle_index::ObstacleIndex;
+use crate::common::parallel::*;
 use crate::world::World;
 use crate::world::limits::{Violation, max_pairs};
 use crate::world::things::Role;

@@ -39,8 +39,8 @@ impl Simulation {
     }
 
     /// Measurements of this run as the named columns of `carom run --log`. With no measurements, every column is
-    /// [`Real`](crate::Column::Real). It needs the `cli` feature.
-    #[cfg(feature = "cli")]
+    /// [`Real`](crate::Column::Real). It needs the `files` feature.
+    #[cfg(feature = "files")]
     pub fn tabulate(&self, measurements: &[crate::Measurement]) -> Vec<(String, crate::Column)> {
         crate::formats::log::LogColumns::of(self.world()).tabulate(measurements)
     }

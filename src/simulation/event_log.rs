@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use glam::Vec2;
 
 use super::links::party_at;
+use crate::common::sort::SortRarely;
 use crate::layout::events::{BEGAN, BROKE, ENDED, EXPIRED, EventRecord, JOINT_BROKE, LEFT};
 use crate::layout::lists::{PAST_IDS, PRIMITIVE, WALL};
 use crate::planner::run::Run;
@@ -123,7 +124,7 @@ impl EventLog {
     /// Ends every contact of the things that an edit has moved or removed, in order of the two parties.
     pub fn end_all_of(&mut self, parties: impl Iterator<Item = Party>, time: f64) {
         let mut ended: Vec<Event> = parties.flat_map(|party| self.contacts_of(party)).collect();
-        ended.sort_unstable_by_key(|begin| (begin.a, begin.b));
+        ended.sort_rarely_by_key(|begin| (begin.a, begin.b));
         ended.into_iter().for_each(|begin| self.end(Event { time, ..begin }));
     }
 

@@ -32,7 +32,7 @@ mod particle_edits;
 mod particles;
 mod query;
 mod rays;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 mod recorder;
 mod regions;
 mod renumber;
@@ -62,7 +62,7 @@ pub(crate) use self::mark::Mark;
 pub use self::nearest::Nearest;
 pub use self::query::QueryFilter;
 pub use self::rays::RayHit;
-#[cfg(feature = "cli")]
+#[cfg(feature = "files")]
 pub use self::recorder::{Outputs, Recorder};
 pub use self::rest::RestWatch;
 pub use self::unwrap::Unwrapper;

@@ -5,6 +5,7 @@ use glam::DVec2;
 use super::Simulation;
 use super::query::{Lookup, PlacedObstacle, Question, images_of, shift_of, wrap};
 use crate::common::bounds::Bounds;
+use crate::common::sort::SortRarely;
 use crate::geometry::nearest_on;
 use crate::geometry::tree::{Corners, gap_squared};
 use crate::layout::edits::Place;
@@ -57,7 +58,7 @@ impl Probe {
         let step = search.run.units.lattice;
         let mut images: Vec<_> = images_of(search.run, search.corners(), self.corners).collect();
         // The world itself goes first, as it most likely leaves the others out of reach.
-        images.sort_by_key(|laps| laps.length_squared());
+        images.sort_rarely_by_key(|laps| laps.length_squared());
         for laps in images {
             let place = [search.to_lattice(self.point, laps); 2];
             search.index.chunks.search(place, self.reach / step, |&(own, first)| {

@@ -27,8 +27,11 @@ impl Backend {
     }
 
     /// The device that draws, if this choice would also simulate on it.
-    pub(crate) fn share(self, gpu: &Gpu) -> Option<Gpu> {
-        self.wants(&gpu.info).then(|| gpu.clone())
+    pub(crate) fn share(self, gpu: Option<&Gpu>) -> Result<Option<Gpu>> {
+        if self == Self::Gpu && gpu.is_none() {
+            return Err(device::no_adapter());
+        }
+        Ok(gpu.filter(|gpu| self.wants(&gpu.info)).cloned())
     }
 
     /// The device to simulate on, or none for the CPU.

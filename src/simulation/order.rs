@@ -3,8 +3,8 @@
 //! That is the default of LAMMPS's `compute hexorder/atom`. It needs no contacts and no cutoff, so it serves in a liquid.
 
 use glam::DVec2;
-use rayon::prelude::*;
 
+use crate::common::parallel::*;
 use crate::formats::import::Cell;
 
 const NEIGHBOURS: usize = 6;

@@ -5,6 +5,7 @@ use glam::{DVec2, I64Vec2};
 use super::Simulation;
 use super::query::{Lookup, PlacedObstacle, Question, images_of, shift_of, surroundings, wrap};
 use crate::common::bounds::Bounds;
+use crate::common::sort::SortRarely;
 use crate::geometry::tree::{Corners, span_in, widened};
 use crate::geometry::{RoundEdge, cast_at_disc, cast_at_edges, press_into};
 use crate::layout::edits::Place;
@@ -57,7 +58,7 @@ impl Ray {
         let end = |leg: u32| self.origin + self.direction * (self.length * f64::from(leg) / f64::from(self.legs));
         let legs = (0..self.legs).map(|leg| [end(leg).min(end(leg + 1)), end(leg).max(end(leg + 1))]);
         let mut images: Vec<_> = legs.flat_map(|leg| images_of(run, thing, widened(leg, self.radius))).collect();
-        images.sort_unstable_by_key(I64Vec2::to_array);
+        images.sort_rarely_by_key(I64Vec2::to_array);
         images.dedup();
         images
     }

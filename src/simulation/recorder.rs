@@ -23,7 +23,7 @@ pub struct Outputs {
     pub is_measured: bool,
 }
 
-/// Writes states in the formats of `docs/formats.md`. Dropping it leaves the files as they were. It needs the `cli`
+/// Writes states in the formats of `docs/formats.md`. Dropping it leaves the files as they were. It needs the `files`
 /// feature.
 ///
 /// The columns are fixed at the start, so the files have links only if the world had had some by then.

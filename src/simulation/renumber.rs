@@ -7,6 +7,7 @@ use glam::{IVec2, Vec2};
 
 use crate::backend::cpu::nearby::{FIXED, Search};
 use crate::backend::cpu::primitive::Colliders;
+use crate::common::sort::SortRarely;
 use crate::layout::bodies::BodyContact;
 use crate::layout::colliders::{NONE, SENSOR_BOX, VERTEX};
 use crate::layout::edits::Touch;
@@ -57,11 +58,11 @@ impl<'a> Renumbering<'a> {
 
     /// The same, for only the entries of primitives. It leaves them in order of slot and of neighbour.
     pub fn in_touches(&self, touches: &mut Vec<Touch>) {
-        touches.sort_unstable_by_key(|touch| (touch.slot, touch.neighbour));
+        touches.sort_rarely_by_key(|touch| (touch.slot, touch.neighbour));
         touches.retain_mut(|it| {
             self.key(it.neighbour, it.disc.position, it.disc.radius).map(|key| it.neighbour = key).is_some()
         });
-        touches.sort_by_key(|touch| (touch.slot, touch.neighbour));
+        touches.sort_rarely_by_key(|touch| (touch.slot, touch.neighbour));
         touches.dedup_by(|later, kept| {
             let is_same = (later.slot, later.neighbour) == (kept.slot, kept.neighbour);
             if is_same {
@@ -83,7 +84,7 @@ impl<'a> Renumbering<'a> {
             };
             let is_same = constants.parts > 0 && self.is_same(constants.collider as usize);
             let mut contacts: Vec<_> = contacts.iter().filter(|_| is_same).filter_map(renumbered).collect();
-            contacts.sort_by_key(|contact| (contact.key, contact.part, contact.springs == Vec2::ZERO));
+            contacts.sort_rarely_by_key(|contact| (contact.key, contact.part, contact.springs == Vec2::ZERO));
             contacts.dedup_by_key(|contact| (contact.key, contact.part));
             contacts
         });

@@ -1,10 +1,10 @@
 //! New velocities for every particle at once, in one parallel pass over the slots.
 
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::Simulation;
 use super::particles::keeps_status;
+use crate::common::parallel::*;
 use crate::layout::particle::{Bound, Disc};
 use crate::layout::stats::{FIRST_SPEED_BIN, FIRST_SUM, FrameStats, SUM_BINS, Sum};
 use crate::planner::run::Run;
@@ -133,7 +133,7 @@ impl Steerer<'_> {
             }
             Some(tally)
         });
-        tasks.try_reduce(Tally::default, Tally::merged)
+        tasks.try_reduce_with(Tally::merged).unwrap_or(Some(Tally::default()))
     }
 
     #[inline(always)]

@@ -1,6 +1,7 @@
 //! The first run: finding how many particles this machine moves in real time.
 
-use std::time::Instant;
+use glam::DVec2;
+use web_time::Instant;
 
 use super::Source;
 use crate::backend::gpu::device::{Gpu, is_software};
@@ -15,6 +16,8 @@ const MIN_COUNT: usize = 200;
 const TRIAL: (u32, f64) = (12, 0.25);
 /// The busiest second of a dam-break costs about this many times its first frames, before the column has loaded.
 const PEAK_COST: f64 = 6.0;
+/// A gas goes on much as it starts, and this leaves time to draw it.
+const WEIGHTLESS_PEAK_COST: f64 = 2.0;
 /// The share of the processor that is left to simulate when a software adapter also draws on it.
 const SHARE_BESIDE_SOFTWARE: f64 = 0.6;
 /// A frame's cost goes as the count to this power: a taller column needs more substeps, as the count's fourth root.
@@ -34,13 +37,14 @@ pub(super) fn to_machine(
     full: Scene,
     source: &mut Source,
     options: &Options,
-    gpu: &Gpu,
+    gpu: Option<&Gpu>,
 ) -> Result<(Scene, Option<Offer>)> {
     let at = |count| Source { count: Some(count), ..source.clone() }.load();
-    let share = if is_software(&gpu.info) { SHARE_BESIDE_SOFTWARE } else { 1.0 };
-    let budget = share / (PEAK_COST * full.world().frame_rate);
+    let share = if gpu.is_some_and(|gpu| is_software(&gpu.info)) { SHARE_BESIDE_SOFTWARE } else { 1.0 };
+    let peak_cost = if full.world().gravity == DVec2::ZERO { WEIGHTLESS_PEAK_COST } else { PEAK_COST };
+    let budget = share / (peak_cost * full.world().frame_rate);
     // A GPU that cannot start the scene is reported when the run itself starts.
-    let on_gpu = options.backend.share(gpu).and_then(|gpu| {
+    let on_gpu = options.backend.share(gpu)?.and_then(|gpu| {
         gpu.catching(|| seconds_a_frame(Simulation::on(&full, options.clone(), Some(gpu.clone()))?)).ok()
     });
     let mut count = match on_gpu {

@@ -7,8 +7,9 @@ use std::sync::mpsc::Receiver;
 use glam::UVec2;
 use wgpu::CurrentSurfaceTexture as Acquired;
 
+use super::notice::Notice;
 use super::ui::Layer;
-use super::worker::{Notice, Reporter, WorkerEvent};
+use super::worker::{Reporter, WorkerEvent};
 use crate::Result;
 use crate::backend::gpu::device::Gpu;
 use crate::render::{self, Canvas, DrawParams, Rasteriser, RenderState, film};

@@ -20,6 +20,7 @@
 
 use glam::DVec2;
 
+#[cfg(feature = "viewer")]
 use super::{Outcome, Settings};
 use crate::{Error, Options, Result, Scene, Simulation};
 
@@ -166,6 +167,7 @@ impl Sketch {
 ///
 /// # Errors
 /// Any error of `before_frame` or of a step closes the window. [`Error::Device`] if there is no display or no adapter.
+#[cfg(feature = "viewer")]
 pub fn play(
     scene: Scene,
     options: Options,

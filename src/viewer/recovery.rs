@@ -1,6 +1,8 @@
 //! What to do when the window's device is lost.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use crate::Backend;
 

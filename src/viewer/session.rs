@@ -1,20 +1,24 @@
 //! An open window: it takes input, commands the runner, and gives the painter a job whenever something has changed.
 
 use std::thread::ThreadId;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::UVec2;
+use web_time::Instant;
 use winit::dpi::PhysicalSize;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
 
-use super::Settings;
+use super::game_input::GameInput;
+use super::notice::Notice;
 use super::painter::{Job, Painted, Painter};
 use super::run::{Command, Mailbox, Runner, Start};
 use super::screen::Screen;
 use super::ui::{self, Interface, Loading};
 use super::ui_state::{UiState, ViewPreferences};
-use super::worker::{Notice, Worker, WorkerEvent};
+use super::window_input::input_of;
+use super::worker::{Worker, WorkerEvent};
+use super::{Settings, Source};
 use crate::Result;
 use crate::backend::gpu::compile::Progress;
 use crate::backend::gpu::device::is_software;
@@ -34,7 +38,8 @@ pub(super) struct Session {
     ui_state: Option<UiState>,
     /// What the UI state will start with.
     settings: Settings,
-    is_game: bool,
+    /// None unless a game has the input.
+    game_input: Option<GameInput>,
     preferences: Option<ViewPreferences>,
     early_notices: Vec<Notice>,
     compiling: Option<Progress>,
@@ -64,7 +69,8 @@ impl Session {
         let (gpu, outbox) = (screen.gpu.clone(), mailbox.clone());
         let runner = Worker::spawn(proxy, move |commands, reporter| {
             let mut runner = None;
-            let ended = gpu.unless_lost(|| runner.insert(Runner::new(start, &gpu)?).run(commands, reporter, &outbox));
+            let ended =
+                gpu.unless_lost(|| runner.insert(Runner::new(start, Some(&gpu))?).run(commands, reporter, &outbox));
             (runner, ended)
         });
         let (gpu, config, before_present) = (screen.gpu.clone(), screen.config.clone(), screen.before_present());
@@ -89,7 +95,7 @@ impl Session {
             painter,
             mailbox,
             settings,
-            is_game,
+            game_input: is_game.then(GameInput::default),
             preferences,
         }
     }
@@ -120,7 +126,17 @@ impl Session {
             (&WindowEvent::Occluded(occluded), _) => self.occluded = occluded,
             (_, Some(ui_state)) => {
                 ui_state.pixels_per_point = self.screen.window.scale_factor();
-                ui_state.on_event(event, self.interface.on_event(&self.screen.window, event));
+                let taken = self.interface.on_event(&self.screen.window, event);
+                match (event, &mut self.game_input) {
+                    (_, Some(game_input)) => {
+                        let mut commands = Vec::new();
+                        ui_state.quitting |= game_input.on_event(event, &ui_state.navigation.camera(), &mut commands);
+                        commands.into_iter().for_each(|command| ui_state.send(command));
+                    }
+                    (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => ui_state.quitting = true,
+                    (WindowEvent::DroppedFile(path), _) => ui_state.send(Command::Open(Source::new(path))),
+                    _ => input_of(event).into_iter().for_each(|input| ui_state.on_input(input, taken)),
+                }
             }
             (WindowEvent::CloseRequested | WindowEvent::Destroyed, None) => event_loop.exit(),
             (_, None) => drop(self.interface.on_event(&self.screen.window, event)),
@@ -147,8 +163,12 @@ impl Session {
                     ui_state.receive(update);
                 } else {
                     let software = is_software(&self.screen.gpu.info);
-                    let ui_state =
-                        self.ui_state.insert(UiState::new(update, self.settings.follow, self.is_game, software));
+                    let ui_state = self.ui_state.insert(UiState::new(
+                        update,
+                        self.settings.follow,
+                        self.game_input.is_some(),
+                        software,
+                    ));
                     self.preferences.take().into_iter().for_each(|preferences| ui_state.adopt(preferences));
                     self.early_notices.drain(..).for_each(|notice| ui_state.notify(notice));
                 }

@@ -5,7 +5,7 @@ use std::thread::{JoinHandle, ThreadId};
 
 use winit::event_loop::EventLoopProxy;
 
-use super::fit::Offer;
+use super::notice::Notice;
 use super::painter::Painted;
 use crate::backend::gpu::compile::Progress;
 
@@ -20,17 +20,6 @@ pub(super) enum WorkerEvent {
     Compiling(Progress),
     /// A worker has finished or failed. Stopping it tells which.
     Ended(ThreadId),
-}
-
-/// Something to tell the user.
-#[derive(Clone, Debug)]
-pub(super) enum Notice {
-    Done(String),
-    /// Shown until dismissed, or until a `Done` replaces it.
-    Error(String),
-    /// The run goes on, in a way that was not asked for. Shown until dismissed.
-    Warning(String),
-    Offer(Offer),
 }
 
 /// A worker's channel to the event loop. Dropping it reports the worker's end, even in a panic.

@@ -1,6 +1,7 @@
 //! Reading a state by id, so that what is read does not depend on a back end's slots or on how it built its lists.
 
 use super::state::{ListSource, State};
+use crate::common::sort::inserted;
 use crate::layout::columns::Columns;
 use crate::layout::links::LinkState;
 use crate::layout::lists::{Entry, PAST_IDS};
@@ -75,7 +76,7 @@ impl View<'_> {
             sorted.push(self.discs[slot], self.bounds[slot].id);
         });
         let by_id = |values: &Vec<u32>| slots.iter().map(|&slot| values[slot as usize]).collect();
-        let columns = self.columns.iter().map(|(&name, values)| (name, by_id(values))).collect();
+        let columns = inserted(self.columns.iter().map(|(&name, values)| (name, by_id(values))));
         State { columns, links: self.links.into(), ..sorted }
     }
 }

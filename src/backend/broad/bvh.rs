@@ -7,12 +7,12 @@
 use std::ops::Range;
 
 use glam::{IVec2, UVec2};
-use rayon::prelude::*;
 
 use super::packed::{LANES, Packed};
 use super::radix::{Keyed, RadixSort};
 use super::{Bound, CpuSearch, Domain, Found, half_width};
 use crate::backend::tasks::{CHUNK, allocated_bytes};
+use crate::common::parallel::*;
 use crate::layout::broad::{Aabb, BOX_SHIFT, FAN};
 
 /// A node with at most this many bounds is tested bound by bound, without descending.

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use glam::{IVec2, UVec2};
-use rayon::prelude::*;
 
 use super::Domain;
 use crate::backend::tasks::{CHUNK, allocated_bytes};
+use crate::common::parallel::*;
 use crate::layout::control::Grid;
 use crate::layout::lists::PAIR_SLACK;
 
@@ -101,7 +101,7 @@ impl Cells {
         });
         chunks.collect_into_vec(&mut self.chunk_keys);
 
-        let bands = (count / MIN_PER_BAND).clamp(1, rayon::current_num_threads());
+        let bands = (count / MIN_PER_BAND).clamp(1, current_num_threads());
         let width = (key_count as usize + 1).div_ceil(bands);
         self.starts.resize(key_count as usize + 1, 0);
         // The chunks that may have keys in a band, each with the index of its first item.

@@ -6,12 +6,11 @@
 use std::array::from_fn;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::stencil::{Buckets, Visit};
 use super::table::{Hashed, Table};
 use super::{Bound, CpuSearch, Domain, Found};
 use crate::backend::tasks::CHUNK;
+use crate::common::parallel::*;
 use crate::layout::broad::MAX_LEVELS;
 
 #[derive(Debug, Default)]
@@ -32,7 +31,7 @@ impl CpuSearch for LevelsSearch {
             counts
         };
         let add = |a: [u32; MAX_LEVELS], b: [u32; MAX_LEVELS]| from_fn(|level| a[level] + b[level]);
-        let counts = bounds.par_chunks(8 * CHUNK).map(count_chunk).reduce(|| [0; MAX_LEVELS], add);
+        let counts = bounds.par_chunks(8 * CHUNK).map(count_chunk).reduce_with(add).unwrap_or([0; MAX_LEVELS]);
 
         self.targets = [0; MAX_LEVELS];
         let occupied = |levels: Range<usize>| levels.filter(|&level| counts[level] > 0);

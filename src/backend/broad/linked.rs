@@ -6,11 +6,11 @@ use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glam::UVec2;
-use rayon::prelude::*;
 
 use super::stencil::{Buckets, RowSegment, Visit};
 use super::{Bound, CpuSearch, Domain, Found};
 use crate::backend::tasks::{CHUNK, allocated_bytes};
+use crate::common::parallel::*;
 use crate::layout::control::Grid;
 
 /// Ends a list.

@@ -22,11 +22,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::{IVec2, UVec2};
-use rayon::prelude::*;
 
 pub use self::choice::BroadPhase;
 pub(crate) use self::choice::{Choice, Choices};
 use super::tasks::CHUNK;
+use crate::common::parallel::*;
 use crate::layout::control::Grid;
 use crate::layout::lists::PAIR_SLACK;
 use crate::layout::params::shortest_offset;

@@ -4,10 +4,10 @@ use std::array::from_fn;
 use std::ops::Range;
 
 use glam::{BVec4A, IVec2, UVec2, Vec4};
-use rayon::prelude::*;
 
 use super::{Bound, Domain, Found};
 use crate::backend::tasks::{CHUNK, allocated_bytes};
+use crate::common::parallel::*;
 use crate::layout::lists::PAIR_SLACK;
 
 pub(super) const LANES: usize = 4;

@@ -2,10 +2,9 @@
 
 use std::slice::IterMut;
 
-use rayon::prelude::*;
-
 use super::Bound;
 use crate::backend::tasks::{CHUNK, allocated_bytes};
+use crate::common::parallel::*;
 use crate::layout::broad::DIGITS;
 
 /// A key, and the index of the bound that has it.
@@ -30,7 +29,7 @@ impl RadixSort {
     /// Sorts the items by the low `key_bytes` bytes of their keys.
     pub fn sort(&mut self, key_bytes: u32) {
         self.spare.resize(self.items.len(), [0; 2]);
-        let share = self.items.len().div_ceil(rayon::current_num_threads()).max(8 * CHUNK);
+        let share = self.items.len().div_ceil(current_num_threads()).max(8 * CHUNK);
         for byte in 0..key_bytes {
             let digit = |&[key, _]: &Keyed| (key >> (8 * byte)) as usize % DIGITS;
             let count_share = |items: &[Keyed]| {

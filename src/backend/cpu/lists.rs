@@ -2,7 +2,6 @@
 //! Twin of `shaders/lists/`.
 
 use glam::UVec2;
-use rayon::prelude::*;
 
 use super::Storage;
 use super::boundary_lists::{primitives_near, walls_near};
@@ -17,6 +16,7 @@ use crate::backend::broad::cells::Cells;
 use crate::backend::broad::{self, CpuSearch, Domain, Found};
 use crate::backend::index::box_round;
 use crate::backend::tasks::{CHUNK, allocated_bytes};
+use crate::common::parallel::*;
 use crate::layout::columns::need_slot_map;
 use crate::layout::params::{Params, SOLITARY};
 use crate::layout::particle::{Bound, Disc, VACANT};
@@ -123,7 +123,7 @@ fn distribute<T: Copy + Send + Sync>(
     ends: impl Fn(&T) -> [u32; 2] + Sync,
     chunks: &mut [&mut Vec<T>],
 ) {
-    let band = chunks.len().div_ceil(rayon::current_num_threads()).max(4);
+    let band = chunks.len().div_ceil(current_num_threads()).max(4);
     let chunk_range = |batch: &&[T]| {
         // An end that is not a slot widens the range, which is harmless.
         let slots = batch.iter().flat_map(&ends).map(|slot| slot as i32);

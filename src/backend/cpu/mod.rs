@@ -64,6 +64,7 @@ use super::report::{Profile, Trace};
 use super::tasks::{CHUNK, allocated_bytes};
 use super::{Backend, Rewrite, Setup, Slots};
 use crate::Result;
+use crate::common::parallel::*;
 use crate::geometry::tree::Corners;
 use crate::layout::bodies::{BodyContact, BodyState};
 use crate::layout::columns::Columns;
@@ -246,7 +247,7 @@ impl CpuBackend {
 
 /// What the CPU back end runs on, for people to read.
 pub(crate) fn describe() -> String {
-    let threads = rayon::current_num_threads();
+    let threads = current_num_threads();
     format!("CPU, {threads} thread{}", if threads == 1 { "" } else { "s" })
 }
 
@@ -262,7 +263,7 @@ impl Backend for CpuBackend {
     fn submit(&mut self, frame: &FrameInput, _: Option<&mut wgpu::CommandEncoder>) -> Result<()> {
         // Run the frame inside the pool. There a parallel pass is a push onto a queue; outside, this thread would
         // sleep.
-        let result = if self.scratch.len() > 1 { rayon::scope(|_| self.run(frame)) } else { self.run(frame) };
+        let result = if self.scratch.len() > 1 { scope(|_| self.run(frame)) } else { self.run(frame) };
         result.map(|result| self.result = Some(result))
     }
 

@@ -4,11 +4,11 @@
 use std::mem::take;
 
 use glam::{DVec2, IVec2};
-use rayon::prelude::*;
 
 use super::body::motion::body_bound;
 use super::nearby::{FIXED, Search};
 use super::primitive::Colliders;
+use crate::common::parallel::*;
 use crate::layout::bodies::BodyBound;
 use crate::layout::colliders::COARSE_SHIFT;
 use crate::layout::params::Params;

@@ -197,7 +197,12 @@ impl PairList {
         for_each_column!(self; |column| {
             let mut end = old_len;
             for (before, &(at, _)) in fresh.iter().enumerate().rev().take_while(|_| old_len > 0) {
-                column.copy_within(at..end, at + before + 1);
+                // Most runs are short, and in a browser each block copy is a call out of the module.
+                if cfg!(target_arch = "wasm32") && end - at < 32 {
+                    (at..end).rev().for_each(|from| column[from + before + 1] = column[from]);
+                } else {
+                    column.copy_within(at..end, at + before + 1);
+                }
                 (column[at + before], end) = (Default::default(), at);
             }
         });

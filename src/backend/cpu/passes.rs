@@ -1,8 +1,6 @@
 //! Running each pass of a substep over all the particles, on rayon's threads.
 
-use std::time::Instant;
-
-use rayon::prelude::*;
+use web_time::Instant;
 
 use super::body::Pass;
 use super::chunk::ChunkCandidates;
@@ -16,6 +14,7 @@ use super::{CpuBackend, Storage, Substep};
 use crate::Result;
 use crate::backend::report::Stage;
 use crate::backend::tasks::CHUNK;
+use crate::common::parallel::*;
 use crate::layout::colliders::GONE;
 use crate::layout::impacts::IMPACT_APPLIED;
 use crate::layout::stats::FrameStats;

@@ -2,7 +2,6 @@
 //! of every velocity. A GPU rebuilds instead.
 
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::boundary_lists::{primitives_near, walls_near};
 use super::discs::Discs;
@@ -12,6 +11,7 @@ use super::{CpuBackend, Storage};
 use crate::backend::broad::Domain;
 use crate::backend::index::{box_round, widen};
 use crate::backend::tasks::CHUNK;
+use crate::common::parallel::*;
 use crate::geometry::tree::{Corners, NOWHERE};
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, Disc};
@@ -66,9 +66,9 @@ impl CpuBackend {
         // The test needs the length of a real substep, and a sheared image's offset as a substep ends.
         let can_tell = params.substeps > 0 && !params.is_sheared();
         let (Storage { discs, bounds, .. }, set) = (&self.storage, self.instruction_set);
-        let chunks = discs.par_chunks(CHUNK).zip(bounds.par_chunks(CHUNK));
+        let chunks = || discs.par_chunks(CHUNK).zip(bounds.par_chunks(CHUNK));
         if !can_tell
-            || chunks.any(|(discs, bounds)| with_lanes!(set, |lanes| any_escapes(lanes, params, discs, bounds)))
+            || chunks().any(|(discs, bounds)| with_lanes!(set, |lanes| any_escapes(lanes, params, discs, bounds)))
         {
             self.skin = None;
         }

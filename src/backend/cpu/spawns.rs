@@ -2,11 +2,10 @@
 //! the first of its proposals that no particle overlaps, until it has made as many as are due. Twin of
 //! `shaders/solve/spawns.wgsl`.
 
-use rayon::prelude::*;
-
 use super::nearby::{FIXED, Search};
 use super::{CpuBackend, Storage};
 use crate::backend::tasks::CHUNK;
+use crate::common::parallel::*;
 use crate::layout::events::{EXPIRED, EventRecord};
 use crate::layout::params::Params;
 use crate::layout::particle::{Bound, VACANT};

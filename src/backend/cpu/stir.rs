@@ -7,13 +7,12 @@
 
 use std::f32::consts::TAU;
 
-use rayon::prelude::*;
-
 use super::chunk::TaskScratch;
 use super::discs::Discs;
 use super::motion::{cap_speed, has_escaped, have_escaped};
 use super::{CpuBackend, Storage, Substep};
 use crate::backend::tasks::CHUNK;
+use crate::common::parallel::*;
 use crate::layout::columns::{ANGLE, BASE_RADIUS};
 use crate::layout::kinds::Swimmer;
 use crate::layout::params::EVERYWHERE;

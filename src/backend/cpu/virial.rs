@@ -2,11 +2,11 @@
 //! xy + yx, positive in compression. Twin of `shaders/solve/virial.wgsl`.
 
 use glam::{Vec2, Vec3};
-use rayon::prelude::*;
 
 use super::CpuBackend;
 use super::chunk::TaskScratch;
 use crate::backend::tasks::CHUNK;
+use crate::common::parallel::*;
 use crate::layout::columns::VIRIAL;
 use crate::layout::params::Params;
 use crate::layout::stats::Sum;

@@ -9,6 +9,7 @@ use wgpu::Buffer;
 use super::context::ComputeContext;
 use super::links::PullPlaces;
 use crate::Result;
+use crate::common::sort::inserted;
 use crate::layout::arena::{self, HEADER_WORDS, Section};
 use crate::layout::bodies::{BodyBound, BodyContact, ContactList};
 use crate::layout::colliders::{GridHeader, NONE, STRIPES};
@@ -250,7 +251,7 @@ impl Arena {
     pub fn read_columns(&self, context: &ComputeContext, slots: usize) -> Result<Columns> {
         let values = self.read(context, arena::COLUMN)?;
         let column = |(index, &name)| (name, values[index * slots..][..slots].to_vec());
-        Ok(self.column_names.iter().enumerate().map(column).collect())
+        Ok(inserted(self.column_names.iter().enumerate().map(column)))
     }
 
     /// Writes the sections that the next submission's kernels read.

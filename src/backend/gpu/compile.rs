@@ -3,9 +3,8 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rayon::prelude::*;
-
 use super::device::Gpu;
+use crate::common::parallel::*;
 use crate::{Error, Result};
 
 type Watcher = Box<dyn Fn(Progress) + Send>;
@@ -51,28 +50,31 @@ impl Kernel {
     }
 
     pub fn pipeline(&self, gpu: &Gpu) -> &wgpu::ComputePipeline {
+        self.pipeline.get_or_init(|| self.create(gpu))
+    }
+
+    fn create(&self, gpu: &Gpu) -> wgpu::ComputePipeline {
         let Recipe { module, layout, entry_point, constants, .. } = &*self.recipe;
-        self.pipeline.get_or_init(|| {
-            #[cfg(test)]
-            gpu.library.compilations.fetch_add(1, Ordering::Relaxed);
-            let constants = &constants.iter().map(|(name, value)| (&name[..], *value)).collect::<Vec<_>>();
-            gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
-                layout: Some(layout),
-                module,
-                entry_point: Some(entry_point),
-                // Each kernel writes its workgroup memory before it reads it.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    constants,
-                    zero_initialize_workgroup_memory: false,
-                },
-                cache: gpu.cache.as_deref().map(|cache| &cache.pipelines),
-            })
+        #[cfg(test)]
+        gpu.library.compilations.fetch_add(1, Ordering::Relaxed);
+        let constants = &constants.iter().map(|(name, value)| (&name[..], *value)).collect::<Vec<_>>();
+        gpu.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(entry_point),
+            layout: Some(layout),
+            module,
+            entry_point: Some(entry_point),
+            // Each kernel writes its workgroup memory before it reads it.
+            compilation_options: wgpu::PipelineCompilationOptions {
+                constants,
+                zero_initialize_workgroup_memory: false,
+            },
+            cache: gpu.cache.as_deref().map(|cache| &cache.pipelines),
         })
     }
 }
 
 /// Compiles kernels on every core. A kernel that the driver rejects is an error, and on Vulkan also loses the device.
+#[cfg(not(target_arch = "wasm32"))]
 pub(super) fn batch(gpu: &Gpu, mut kernels: Vec<Kernel>) -> Result<()> {
     kernels.retain(|kernel| kernel.pipeline.get().is_none());
     if kernels.is_empty() {
@@ -100,5 +102,17 @@ pub(super) fn batch(gpu: &Gpu, mut kernels: Vec<Kernel>) -> Result<()> {
     // Watchers take their bars down once all are done.
     compiled.inspect_err(|_| report(total - done.load(Ordering::Relaxed)))?;
     gpu.cache.iter().for_each(|cache| cache.save());
+    Ok(())
+}
+
+/// Has the browser compile kernels, on threads of its own.
+#[cfg(target_arch = "wasm32")]
+pub(super) fn batch(gpu: &Gpu, mut kernels: Vec<Kernel>) -> Result<()> {
+    kernels.retain(|kernel| kernel.pipeline.get().is_none());
+    let Some(host) = crate::common::host::get().filter(|_| !kernels.is_empty()) else { return Ok(()) };
+    let mut pipelines = Vec::new();
+    host.compile(&mut || pipelines = kernels.iter().map(|kernel| kernel.create(gpu)).collect())
+        .map_err(|reason| gpu.error(reason))?;
+    kernels.iter().zip(pipelines).for_each(|(kernel, pipeline)| drop(kernel.pipeline.set(pipeline)));
     Ok(())
 }

@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex};
 use bytemuck::Pod;
 use encase::ShaderType;
 use encase::internal::WriteInto;
-use wgpu::naga::{self, AddressSpace, StorageAccess};
 use wgpu::{Buffer, BufferBindingType, BufferUsages};
 
 pub(crate) use super::compile::Kernel;
 use super::compile::{self, Recipe};
 use super::control::CONTROL_BYTES;
+use super::declarations::Declarations;
 use super::device::Gpu;
 use super::library::KernelSet;
 use super::preprocess::Source;
@@ -247,17 +247,8 @@ impl ComputeContext {
             .sabotage
             .map_or(source.clone(), |(right, wrong)| Source::plain(name, &source.text.replace(right, wrong)));
         let (device, label) = (&self.gpu.device, Some(name));
-        let (parsed, _) = source.parse().map_err(|error| self.gpu.error(error))?;
-        let group_1_entry = |(_, global): (_, &naga::GlobalVariable)| {
-            let ty = match global.space {
-                AddressSpace::Storage { access } => {
-                    BufferBindingType::Storage { read_only: !access.contains(StorageAccess::STORE) }
-                }
-                _ => BufferBindingType::Uniform,
-            };
-            global.binding.filter(|binding| binding.group == 1).map(|binding| layout_entry(binding.binding, ty, false))
-        };
-        let entries: Vec<_> = parsed.global_variables.iter().filter_map(group_1_entry).collect();
+        let declared = Declarations::of(source).map_err(|error| self.gpu.error(error))?;
+        let entries: Vec<_> = declared.buffers.iter().map(|&(binding, ty)| layout_entry(binding, ty, false)).collect();
         let layout = device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label, entries: &entries });
         let bind_group_layouts = &[Some(&self.shared_layout), Some(&layout)];
         let pipeline_layout = device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
@@ -278,7 +269,7 @@ impl ComputeContext {
                 module: module.clone(),
                 layout: pipeline_layout.clone(),
                 entry_point: entry_point.into(),
-                constants: constants(self.features, &parsed),
+                constants: declared.constants(self.features),
                 source_bytes: source.text.len(),
             };
             Kernel::new(recipe, layout.clone())
@@ -322,10 +313,4 @@ pub(crate) fn uniform_bytes<T: ShaderType + WriteInto>(value: &T) -> Vec<u8> {
     let mut bytes = encase::UniformBuffer::new(Vec::new());
     bytes.write(value).expect("a vector grows to fit");
     bytes.into_inner()
-}
-
-/// The values of those `override` constants that a module declares.
-pub(super) fn constants(features: Features, module: &naga::Module) -> Vec<(String, f64)> {
-    let is_declared = |name: &String| module.overrides.iter().any(|(_, known)| known.name.as_ref() == Some(name));
-    features.flags().into_iter().filter(|(name, _)| is_declared(name)).map(|(name, on)| (name, on.into())).collect()
 }

@@ -7,6 +7,9 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 use super::library::Library;
 use super::pipeline_cache::PipelineCache;
 use super::shared::Lease;
+#[cfg(target_arch = "wasm32")]
+use crate::common::host;
+use crate::common::wait::wait_for;
 use crate::{Error, Result};
 
 /// An instance over every API that wgpu was built with. `WGPU_BACKEND` and wgpu's other variables apply.
@@ -15,9 +18,10 @@ pub(crate) fn instance() -> wgpu::Instance {
 }
 
 /// The adapters that can run compute shaders, best first. `WGPU_ADAPTER_NAME` keeps those whose name contains it.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
     let wanted = std::env::var("WGPU_ADAPTER_NAME").unwrap_or_default().to_lowercase();
-    let mut adapters = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
+    let mut adapters = wait_for(instance.enumerate_adapters(wgpu::Backends::all()));
     adapters.retain(|adapter| {
         adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::COMPUTE_SHADERS)
             && adapter.get_info().name.to_lowercase().contains(&wanted)
@@ -27,6 +31,21 @@ pub(crate) fn adapters(instance: &wgpu::Instance) -> Vec<wgpu::Adapter> {
         (is_software(&info), info.backend == wgpu::Backend::Gl, info.device_type != wgpu::DeviceType::DiscreteGpu)
     });
     adapters
+}
+
+/// The first of [`adapters`].
+#[cfg(not(target_arch = "wasm32"))]
+pub(crate) fn best_adapter() -> Option<wgpu::Adapter> {
+    adapters(&instance()).into_iter().next()
+}
+
+/// The browser's fastest adapter, if it has one that Carom can use.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn best_adapter() -> Option<wgpu::Adapter> {
+    // wgpu would panic over an instance in a browser with no WebGPU.
+    host::get()?.adapter()?;
+    let power_preference = wgpu::PowerPreference::HighPerformance;
+    wait_for(instance().request_adapter(&wgpu::RequestAdapterOptions { power_preference, ..Default::default() })).ok()
 }
 
 /// Whether the adapter only imitates a GPU, on the CPU.
@@ -39,6 +58,11 @@ pub(crate) fn is_software(info: &wgpu::AdapterInfo) -> bool {
 /// The adapter's name and API. It says so if the adapter is software, so that no figure passes for a GPU's.
 pub(crate) fn describe(info: &wgpu::AdapterInfo) -> String {
     let software = if is_software(info) { ", software adapter" } else { "" };
+    // Browsers leave empty the one name that wgpu reads.
+    #[cfg(target_arch = "wasm32")]
+    if let Some(name) = host::get().and_then(host::Host::adapter) {
+        return format!("{name} [WebGPU{software}]");
+    }
     format!("{} [{:?}{software}]", info.name, info.backend)
 }
 
@@ -49,11 +73,13 @@ pub(crate) fn driver(info: &wgpu::AdapterInfo) -> String {
 
 /// The error for a machine with no usable adapter.
 pub(crate) fn no_adapter() -> Error {
-    Error::Device(
+    let message = if cfg!(target_arch = "wasm32") {
+        "this browser offers no WebGPU adapter that Carom can use; the CPU back end needs none"
+    } else {
         "no graphics adapter was found; install your card's driver, or a software one (mesa-vulkan-drivers on Debian \
          and Ubuntu)"
-            .into(),
-    )
+    };
+    Error::Device(message.into())
 }
 
 fn explain(error: &wgpu::Error) -> String {
@@ -98,7 +124,7 @@ pub(crate) struct Gpu {
 impl Gpu {
     /// Opens the best adapter, a software one if there is nothing else.
     pub fn best() -> Result<Self> {
-        Self::open(adapters(&instance()).first().ok_or_else(no_adapter)?)
+        Self::open(&best_adapter().ok_or_else(no_adapter)?)
     }
 
     /// Opens the first of some adapters that will, for drawing. `warn` hears of each that is passed over.
@@ -116,15 +142,16 @@ impl Gpu {
     /// Opens a device with WebGPU's default limits, apart from the adapter's own buffer and texture sizes.
     pub fn open(adapter: &wgpu::Adapter) -> Result<Self> {
         let (info, offered) = (adapter.get_info(), adapter.limits());
+        // No buffer may be larger than the host can address, which is 2 GiB in a browser.
         let required_limits = wgpu::Limits {
-            max_buffer_size: offered.max_buffer_size,
+            max_buffer_size: offered.max_buffer_size.min(isize::MAX as u64 & !0xff),
             max_storage_buffer_binding_size: offered.max_storage_buffer_binding_size,
             max_texture_dimension_2d: offered.max_texture_dimension_2d,
             ..wgpu::Limits::default().or_worse_values_from(&offered)
         };
         let required_features = adapter.features() & (wgpu::Features::TIMESTAMP_QUERY | wgpu::Features::PIPELINE_CACHE);
         let request = wgpu::DeviceDescriptor { required_limits, required_features, ..Default::default() };
-        let (device, queue) = pollster::block_on(adapter.request_device(&request))
+        let (device, queue) = wait_for(adapter.request_device(&request))
             .map_err(|error| Error::Device(format!("{} would not open: {error}", describe(&info))))?;
 
         let fault = Arc::new(OnceLock::new());
@@ -185,7 +212,7 @@ impl Gpu {
         let scopes = filters.map(|filter| self.device.push_error_scope(filter));
         let result = catch_unwind(AssertUnwindSafe(work));
         // wgpu would panic again if the scopes were dropped in the wrong order.
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())).collect();
+        let errors: Vec<_> = scopes.into_iter().rev().filter_map(|scope| wait_for(scope.pop())).collect();
         if let Some(error) = errors.first() {
             // It may have left an invalid kernel there.
             self.library.clear();
@@ -263,6 +290,12 @@ impl Gpu {
     /// Waits for a submission, or for all of them, and runs the callbacks of finished mappings.
     pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
         self.transfers.waits.fetch_add(1, Ordering::Relaxed);
+        #[cfg(target_arch = "wasm32")]
+        {
+            let (sender, done) = std::sync::mpsc::channel();
+            self.queue.on_submitted_work_done(move || super::readback::signal(&sender, ()));
+            crate::common::wait::wait_until(|| done.try_recv().ok());
+        }
         self.poll(wgpu::PollType::Wait { submission_index, timeout: None })
     }
 

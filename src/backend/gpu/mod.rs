@@ -4,6 +4,7 @@ mod arena;
 pub(crate) mod compile;
 pub(crate) mod context;
 pub(crate) mod control;
+mod declarations;
 pub(crate) mod device;
 mod direct;
 mod editor;

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
+#[cfg(not(target_arch = "wasm32"))]
 use wgpu::naga;
+#[cfg(not(target_arch = "wasm32"))]
 use wgpu::naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 /// A whole module, and where each of its lines came from.
@@ -75,7 +77,10 @@ impl Source {
         self.origins.append(&mut other.origins);
         self
     }
+}
 
+#[cfg(not(target_arch = "wasm32"))]
+impl Source {
     /// Parses and validates the module. An error names the file and the line of each place that it concerns.
     pub fn parse(&self) -> Result<(naga::Module, ModuleInfo), String> {
         let module = naga::front::wgsl::parse_str(&self.text)

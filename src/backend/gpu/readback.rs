@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use super::device::Gpu;
+use crate::common::wait;
 use crate::{Error, Result};
 
 /// The room that [`Gpu::read_back`] needs at the end of a staging buffer.
@@ -17,6 +18,12 @@ pub(crate) const STAMP_BYTES: u64 = 4;
 /// Random, so that memory left from earlier work does not match. Odd, so that its multiples all differ.
 pub(crate) fn new_stamp() -> u32 {
     RandomState::new().hash_one(()) as u32 | 1
+}
+
+/// Passes on a callback's result, if anything still waits for it.
+pub(super) fn signal<T>(sender: &mpsc::Sender<T>, result: T) {
+    drop(sender.send(result));
+    wait::wake();
 }
 
 /// A buffer on its way to the host.
@@ -31,7 +38,7 @@ impl Mapping {
     /// Asks for a buffer to be mapped once an encoder has been submitted and its work is done.
     pub fn on_submit(encoder: &wgpu::CommandEncoder, buffer: &wgpu::Buffer) -> Self {
         let (sender, done) = mpsc::channel();
-        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
+        encoder.map_buffer_on_submit(buffer, wgpu::MapMode::Read, .., move |result| signal(&sender, result));
         Self { buffer: buffer.clone(), done: done.into() }
     }
 }
@@ -89,16 +96,26 @@ impl Gpu {
         self.check()?;
         let done = mapping.done.into_inner().unwrap_or_else(PoisonError::into_inner);
         // A wait for later work may have brought it in already.
-        let mapped = done.try_recv().or_else(|_| {
-            self.wait(submission)?;
-            // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
-            done.recv_timeout(Duration::from_secs(10)).map_err(|_| self.error("the work was never submitted"))
-        })?;
+        let mapped = done.try_recv().or_else(|_| self.wait_for_callback(&done, submission))?;
         self.transfers.bytes.fetch_add(mapping.buffer.size(), Ordering::Relaxed);
         mapped.map_err(|_| self.error("the device was lost, or ran out of memory"))?;
         let value = read(&mapping.buffer.get_mapped_range(..).map_err(|error| self.error(error))?);
         mapping.buffer.unmap();
         self.check().map(|()| value)
+    }
+
+    #[cfg(not(target_arch = "wasm32"))]
+    fn wait_for_callback<T>(&self, done: &mpsc::Receiver<T>, submission: Option<wgpu::SubmissionIndex>) -> Result<T> {
+        self.wait(submission)?;
+        // If another thread is polling the device too, it may be the one that runs the callback, a moment later.
+        done.recv_timeout(Duration::from_secs(10)).map_err(|_| self.error("the work was never submitted"))
+    }
+
+    /// A browser runs the callback by itself, even if the device is lost.
+    #[cfg(target_arch = "wasm32")]
+    fn wait_for_callback<T>(&self, done: &mpsc::Receiver<T>, _: Option<wgpu::SubmissionIndex>) -> Result<T> {
+        self.transfers.waits.fetch_add(1, Ordering::Relaxed);
+        Ok(wait::wait_until(|| done.try_recv().ok()))
     }
 
     /// Fails the device for a missing stamp.

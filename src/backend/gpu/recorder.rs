@@ -1,7 +1,8 @@
 //! Encoding dispatches, splitting long runs of them into submissions, and timing them by stage.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use web_time::Instant;
 use wgpu::Buffer;
 
 use super::context::{ComputeContext, Kernel, TICK_BYTES};

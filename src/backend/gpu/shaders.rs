@@ -1,6 +1,7 @@
 //! The shaders' source: the files of `shaders/`, and the modules that are generated from `src/layout/`.
 
 use include_dir::{Dir, include_dir};
+#[cfg(not(target_arch = "wasm32"))]
 use wgpu::naga::TypeInner;
 
 use super::preprocess::Source;
@@ -8,7 +9,11 @@ use crate::layout;
 use crate::layout::control::PLAIN_UNLESS;
 use crate::layout::features::Features;
 
+#[cfg(not(target_arch = "wasm32"))]
 static FILES: Dir = include_dir!("$CARGO_MANIFEST_DIR/shaders");
+/// As `build.rs` leaves them.
+#[cfg(target_arch = "wasm32")]
+static FILES: Dir = include_dir!("$OUT_DIR/shaders");
 
 /// A shader with its imports. `name` is its path in `shaders/`, without the extension.
 pub(crate) fn source(name: &str, features: Features) -> Source {
@@ -24,6 +29,7 @@ pub(super) fn source_with_force(name: &str, features: Features, force: &str) -> 
 
 /// Says what is wrong with a program's own WGSL force, if anything. Its names must all start with "user", which none of
 /// Carom's do, and it may bind nothing.
+#[cfg(not(target_arch = "wasm32"))]
 pub(crate) fn check_force(force: &str) -> Result<(), String> {
     let caller = Source::plain("Carom's call", "fn carom_call() -> vec2f { return user_acceleration(ForceInput()); }");
     let input = source("solve/force_input", Features::default());
@@ -46,7 +52,12 @@ pub(crate) fn check_force(force: &str) -> Result<(), String> {
     }
 }
 
-/// The same for a shader that is not a file.
+#[cfg(target_arch = "wasm32")]
+pub(crate) fn check_force(_: &str) -> Result<(), String> {
+    Err("it cannot be checked in a browser".into())
+}
+
+/// Like [`source`], for a shader that is not a file.
 #[cfg(test)]
 pub(crate) fn source_of_text(text: &str, features: Features) -> Source {
     let read = |name: &str| if name == "text" { Some(text.into()) } else { read(name) };

@@ -37,6 +37,7 @@ impl SharedDevice {
     }
 
     /// The best adapter's device, if there is one and the caller `wants` it. Its transfers are counted apart.
+    #[cfg(not(target_arch = "wasm32"))]
     pub fn lease(&'static self, wants: impl Fn(&wgpu::AdapterInfo) -> bool) -> Result<Option<Gpu>> {
         let environment: Vec<_> =
             std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"WGPU_")).collect();
@@ -44,9 +45,7 @@ impl SharedDevice {
         // This comes before any opening: Direct3D hands out the same lost device until it has been dropped.
         opened.take_if(|old| old.environment != environment || (wants(&old.gpu.info) && !responds(&old.gpu)));
         if opened.is_none() {
-            let adapters = device::adapters(&device::instance());
-            let Some(best) = adapters.first().filter(|adapter| wants(&adapter.get_info())) else { return Ok(None) };
-            let gpu = Gpu::open(best)?;
+            let Some(gpu) = open_best(&wants)? else { return Ok(None) };
             // OpenGL has one context, and wgpu panics if a thread waits more than a second or so for it.
             if gpu.info.backend == wgpu::Backend::Gl {
                 return Ok(Some(gpu));
@@ -54,6 +53,18 @@ impl SharedDevice {
             *opened = Some(Opened { gpu, process: std::process::id(), environment });
         }
         Ok(opened.as_ref().filter(|opened| wants(&opened.gpu.info)).map(|opened| self.lease_of(&opened.gpu)))
+    }
+
+    /// A page takes no lease, whose error scopes would each cost it a round trip to the browser's GPU process. So one
+    /// simulation's error fails them all.
+    #[cfg(target_arch = "wasm32")]
+    pub fn lease(&'static self, wants: impl Fn(&wgpu::AdapterInfo) -> bool) -> Result<Option<Gpu>> {
+        let mut opened = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        opened.take_if(|old| !responds(&old.gpu)).inspect(|old| old.gpu.device.destroy());
+        if opened.is_none() {
+            *opened = open_best(&wants)?.map(|gpu| Opened { gpu, process: 0, environment: Vec::new() });
+        }
+        Ok(opened.as_ref().map(|opened| opened.gpu.clone()).filter(|gpu| wants(&gpu.info)))
     }
 
     fn lease_of(&'static self, gpu: &Gpu) -> Gpu {
@@ -67,6 +78,10 @@ impl SharedDevice {
         std::mem::forget(opened.take_if(|opened| opened.process != std::process::id()));
         opened
     }
+}
+
+fn open_best(wants: impl Fn(&wgpu::AdapterInfo) -> bool) -> Result<Option<Gpu>> {
+    device::best_adapter().filter(|adapter| wants(&adapter.get_info())).as_ref().map(Gpu::open).transpose()
 }
 
 /// Whether a device still does work. One that was lost while idle has yet to say so.

@@ -49,7 +49,7 @@ fn centre(fields: &Fields, axis: usize, index: usize) -> f64 {
     fields.origin[axis] + (index as f64 + 0.5) * fields.cell_size[axis]
 }
 
-/// A file that takes averages as they come, and appears whole or not at all. It needs the `cli` feature.
+/// A file that takes averages as they come, and appears whole or not at all. It needs the `files` feature.
 pub struct FieldFile {
     format: Format,
     is_series: bool,

@@ -137,16 +137,42 @@ pub(crate) fn read_links(path: &Path, usual: BondType) -> Result<Bonds> {
 
 fn read_unnamed(path: &Path, materials: &mut Materials) -> Result<Import, Fault> {
     let source = Source::open(path).map_err(Fault::System)?;
-    let packing = match source.format()? {
+    let format = source.format()?;
+    #[cfg(target_arch = "wasm32")]
+    if format != Format::Table {
+        const ADVICE: &str =
+            "the npm package reads only tables of text; `carom run FILE --frames 0 --out F.csv` makes one";
+        return READ_ANY.get().ok_or(ADVICE)?(format, source, materials);
+    }
+    if cfg!(target_arch = "wasm32") { read_table(source, materials) } else { read_any(format, source, materials) }
+}
+
+fn read_table(source: Source, materials: &mut Materials) -> Result<Import, Fault> {
+    Ok(table::parse(str::from_utf8(&source.into_bytes()?).map_err(|_| NOT_TEXT)?, materials)?.flatten()?)
+}
+
+fn read_any(format: Format, source: Source, materials: &mut Materials) -> Result<Import, Fault> {
+    let packing = match format {
         Format::Npy => numpy::read_npy(source.into_bytes()?, materials)?,
         Format::Npz => numpy::read_npz(source.into_seekable()?, materials)?,
         Format::Gsd => gsd::read(source.into_seekable()?, materials)?,
         Format::Dump => lammps_dump::read(source.into_stream(), materials)?,
         Format::Data => lammps_data::read(source.into_stream(), materials)?,
         Format::Xyz => xyz::read(source.into_stream(), materials)?,
-        Format::Table => table::parse(str::from_utf8(&source.into_bytes()?).map_err(|_| NOT_TEXT)?, materials)?,
+        Format::Table => return read_table(source, materials),
     };
     Ok(packing.flatten()?)
+}
+
+#[cfg(target_arch = "wasm32")]
+type Reader = fn(Format, Source, &mut Materials) -> Result<Import, Fault>;
+#[cfg(target_arch = "wasm32")]
+static READ_ANY: std::sync::OnceLock<Reader> = std::sync::OnceLock::new();
+
+/// Lets scenes import the files of NumPy, HOOMD, LAMMPS and OVITO. A module that never calls this is spared their readers.
+#[cfg(target_arch = "wasm32")]
+pub fn read_every_format() {
+    READ_ANY.get_or_init(|| read_any);
 }
 
 fn check_count(count: u64) -> Result<usize, String> {

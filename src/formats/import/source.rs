@@ -1,12 +1,12 @@
 //! Opens a file of particles, unpacks it if it is gzipped, and tells its format by how it starts.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
 
 use super::{Fault, NOT_TEXT, lammps_data, lammps_dump, table, xyz};
+use crate::common::files::{self, File};
 use crate::formats::{extension, gsd};
 
 /// The size limit of a file that is read whole: over 140 bytes a particle at `MAX_PARTICLES`.
@@ -51,14 +51,14 @@ enum Rest {
 
 impl Source {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let mut file = File::open(path)?;
-        let (metadata, mut start) = (file.metadata()?, read_start(&mut file)?);
+        let (mut file, length) = files::open(path)?;
+        let mut start = read_start(&mut file)?;
         let rest = if start.starts_with(GZIP) {
             let mut unpacked = MultiGzDecoder::new(Cursor::new(start).chain(file));
             start = read_start(&mut unpacked)?;
             Rest::Stream(Box::new(unpacked))
-        } else if metadata.is_file() {
-            Rest::File(file, metadata.len())
+        } else if let Some(length) = length {
+            Rest::File(file, length)
         } else {
             Rest::Stream(Box::new(file))
         };

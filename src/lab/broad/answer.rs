@@ -2,10 +2,9 @@
 
 use std::rc::Rc;
 
-use rayon::prelude::*;
-
 use super::runner::{Entrant, Frozen, Rig};
 use crate::backend::broad::BroadPhase;
+use crate::common::parallel::*;
 use crate::{Error, Result};
 
 /// Pairs as single numbers, sorted.

@@ -1,9 +1,9 @@
 //! One case: a strategy on a frame on a back end, checked and then timed within a budget.
 
 use std::rc::Rc;
-use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
+use web_time::Instant;
 
 use super::answer::Answer;
 use super::runner::{Entrant, Frozen, Rig, Runner};
@@ -85,7 +85,7 @@ impl Outcome {
 }
 
 /// A frozen frame, its correct pairs and its time budget: what all the cases on that frame share.
-pub(super) struct Workload {
+pub(crate) struct Workload {
     frozen: Rc<Frozen>,
     answer: Answer,
     /// Samples of the frame, each about four times the one before and the last a quarter of the whole.
@@ -110,6 +110,22 @@ impl Workload {
             rig.gpu.as_ref().map_or(Ok(()), |gpu| gpu.check())?;
             Ok(Outcome::Failed { reason: error.to_string() })
         })
+    }
+
+    /// The mean seconds of a search, among as many in a row as take at least `seconds`. That suits a browser, whose clock
+    /// is too coarse for one search, and whose round trip to a GPU may take longer than one does.
+    #[cfg(target_arch = "wasm32")]
+    pub fn time_in_a_row(&self, rig: &Rig, entrant: &Entrant, seconds: f64) -> Result<f64> {
+        let (mut runner, mut runs) = (rig.runner(entrant, &self.frozen, false)?, 1);
+        runner.run()?;
+        loop {
+            let start = Instant::now();
+            runner.repeat(runs)?;
+            match start.elapsed().as_secs_f64() {
+                took if took >= seconds => return Ok(took / f64::from(runs)),
+                took => runs *= (1.2 * seconds / took).clamp(2.0, 16.0) as u32,
+            }
+        }
     }
 
     fn try_measure(&self, rig: &Rig, entrant: &Entrant) -> Result<Outcome> {

@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 use std::rc::Rc;
-use std::time::Instant;
 
+use web_time::Instant;
 use wgpu::Buffer;
 
 use crate::Result;
@@ -13,6 +13,7 @@ use crate::backend::gpu::control::CONTROL_BYTES;
 use crate::backend::gpu::device::Gpu;
 use crate::backend::gpu::recorder::{Clock, Recorder};
 use crate::backend::gpu::search::GpuSearch;
+use crate::common::parallel::*;
 use crate::layout::control::{Control, Plan};
 use crate::layout::features::Features;
 use crate::layout::params::Params;
@@ -37,6 +38,12 @@ pub(crate) struct Run {
 
 pub(crate) trait Runner {
     fn run(&mut self) -> Result<Run>;
+
+    /// Runs some more times, and waits only for the last.
+    #[cfg(target_arch = "wasm32")]
+    fn repeat(&mut self, runs: u32) -> Result<()> {
+        (0..runs).try_for_each(|_| self.run().map(drop))
+    }
 
     /// The pairs of the last run, as the strategy reported them.
     fn pairs(&self) -> Result<Vec<[u32; 2]>>;
@@ -117,7 +124,7 @@ impl Runner for CpuRunner {
     fn run(&mut self) -> Result<Run> {
         let (Frozen { domain, bounds }, search, found) = (&*self.frozen, &mut *self.search, &mut self.found);
         // Run inside the thread pool, as a simulation does, so that each parallel step need not wake the pool.
-        let seconds = rayon::scope(|_| {
+        let seconds = scope(|_| {
             let start = Instant::now();
             search.build(domain, bounds);
             let built = Instant::now();
@@ -190,6 +197,19 @@ impl Runner for GpuRunner {
             }
             self.pairs = self.context.storage("pairs", 8 * u64::from(control.pairs))?;
         }
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    fn repeat(&mut self, runs: u32) -> Result<()> {
+        let mut recorder = Recorder::new(&self.context, Clock::Off);
+        for _ in 0..runs {
+            recorder.encoder().clear_buffer(&self.context.control, 0, Some(size_of::<Control>() as u64));
+            self.search.build(&mut recorder, &self.domain, &self.bounds);
+            self.search.query(&mut recorder, &self.domain, &self.bounds, &self.pairs);
+        }
+        recorder.submit(&mut [])?;
+        let found = self.context.read::<Control>(&self.context.control, 1)?[0].pairs;
+        if found == self.found { Ok(()) } else { Err(self.context.gpu.dropped_work()) }
     }
 
     fn pairs(&self) -> Result<Vec<[u32; 2]>> {

@@ -3,6 +3,9 @@
 pub(crate) mod difference;
 mod edits;
 mod fields;
+#[cfg(feature = "cli")]
+pub(crate) mod junit;
+#[cfg(feature = "cli")]
 pub(crate) mod page;
 pub(crate) mod probe;
 pub(crate) mod report;

@@ -1,13 +1,15 @@
-//! The findings of `carom conform`, for people and for CI systems.
+//! The findings of `carom conform`.
 
 use std::fmt;
 
-use maud::{PreEscaped, html};
 use serde::Serialize;
+use web_time::Instant;
 
 use super::Mismatch;
 use super::difference::TOLERANCE;
-use super::probe::ProbeFault;
+use super::probe::{self, ProbeFault};
+use crate::backend::gpu::device::Gpu;
+use crate::{BroadPhase, Error, Result, Scene};
 
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct AdapterReport {
@@ -25,6 +27,30 @@ pub(crate) struct Check {
     pub seconds: f64,
     #[serde(flatten)]
     pub verdict: Verdict,
+}
+
+impl Check {
+    pub fn of_arithmetic(gpu: &Gpu) -> Result<Self> {
+        let judge = |faults: Vec<_>| if faults.is_empty() { Verdict::Exact } else { Verdict::Inexact { faults } };
+        Self::run("arithmetic", || probe::run(gpu).map(judge))
+    }
+
+    pub fn of_scene(gpu: &Gpu, scene: &Scene, frames: u64, broad_phase: BroadPhase) -> Result<Self> {
+        let identical = |hash| Verdict::Identical { particles: scene.count(), frames, hash };
+        Self::run(scene.name(), || {
+            Ok(super::compare(gpu, scene, frames, broad_phase)?.map_or_else(Verdict::Different, identical))
+        })
+    }
+
+    /// A device's failure is a verdict, and not an error.
+    fn run(name: &str, judge: impl FnOnce() -> Result<Verdict>) -> Result<Self> {
+        let start = Instant::now();
+        let verdict = match judge() {
+            Err(Error::Device(message)) => Verdict::Error { message },
+            other => other?,
+        };
+        Ok(Self { name: name.into(), seconds: start.elapsed().as_secs_f64(), verdict })
+    }
 }
 
 #[derive(Debug, Serialize)]
@@ -79,31 +105,4 @@ impl fmt::Display for Verdict {
             Self::Error { message } => write!(out, "ERROR: {message}"),
         }
     }
-}
-
-/// JUnit XML, with a suite for each adapter.
-pub(crate) fn junit(reports: &[AdapterReport]) -> String {
-    let count = |report: &AdapterReport, test: fn(&Verdict) -> bool| {
-        report.checks.iter().filter(|check| test(&check.verdict)).count()
-    };
-    let document = html! {
-        (PreEscaped("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"))
-        testsuites name="carom conform" {
-            @for report in reports {
-                testsuite name=(report.adapter) tests=(report.checks.len()) errors=(count(report, Verdict::is_error))
-                    failures=(count(report, |verdict| !verdict.passed() && !verdict.is_error())) {
-                    @for Check { name, seconds, verdict } in &report.checks {
-                        testcase name=(name) classname=(report.adapter) time=(format!("{seconds:.3}")) {
-                            @if verdict.is_error() {
-                                error message=(verdict) {}
-                            } @else if !verdict.passed() {
-                                failure message=(verdict) {}
-                            }
-                        }
-                    }
-                }
-            }
-        }
-    };
-    document.into_string()
 }

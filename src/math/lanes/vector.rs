@@ -16,6 +16,10 @@ macro_rules! with_lanes {
                 let $lanes = $crate::math::lanes::WideFloats::new(simd);
                 $body
             }),
+            // A browser always has vectors, so its module leaves the rest out.
+            #[cfg(target_arch = "wasm32")]
+            None => unreachable!(),
+            #[cfg(not(target_arch = "wasm32"))]
             None => {
                 let $lanes = 0.0_f32;
                 $body
@@ -89,6 +93,9 @@ operators! {
     WideVector: Mul<f32> { fn mul(self, by: f32) = Self(self.0 * by, self.1 * by) }
 }
 
+/// WebAssembly's own `max` and `min` spend eight x86 instructions on NaN and −0, and a comparison with a select is one.
+const SELECTS_EXTREMES: bool = cfg!(target_arch = "wasm32");
+
 macro_rules! numbers {
     ($($type:ident of $one:ty),*) => {$(
         impl<S: Simd> Lanes for $type<S> {
@@ -107,8 +114,14 @@ macro_rules! numbers {
     (@order $type:ident, $other:ty, |$name:ident| $value:expr) => {
         impl<S: Simd> Order<$other> for $type<S> {
             inlined! {
-                fn larger(self, $name: $other) -> Self = Self(self.0.max($value));
-                fn smaller(self, $name: $other) -> Self = Self(self.0.min($value));
+                fn larger(self, $name: $other) -> Self = match SELECTS_EXTREMES {
+                    true => Self(self.0.simd_gt($value).select(self.0, $value.simd_into(self.0.token()))),
+                    false => Self(self.0.max($value)),
+                };
+                fn smaller(self, $name: $other) -> Self = match SELECTS_EXTREMES {
+                    true => Self(self.0.simd_lt($value).select(self.0, $value.simd_into(self.0.token()))),
+                    false => Self(self.0.min($value)),
+                };
                 fn below(self, $name: $other) -> WideMask<S> = WideMask(self.0.simd_lt($value));
                 fn above(self, $name: $other) -> WideMask<S> = WideMask(self.0.simd_gt($value));
                 fn at_most(self, $name: $other) -> WideMask<S> = WideMask(self.0.simd_le($value));

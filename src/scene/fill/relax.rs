@@ -4,11 +4,11 @@
 //! the number of threads changes no bit.
 
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::Circle;
 use super::neighbours::Neighbours;
 use super::space::Space;
+use crate::common::parallel::*;
 use crate::geometry::tree::BoxTree;
 use crate::math::random::Random;
 

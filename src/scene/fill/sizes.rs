@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 
 use crate::Result;
 use crate::common::bounds::Bounds;
+use crate::common::sort::SortRarely;
 use crate::math::random::Random;
 use crate::scene::node::{Node, Value};
 
@@ -108,7 +109,7 @@ fn mixture(sizes: &Node, shares: Option<&Node>) -> Result<Vec<([f64; 2], f64)>> 
         return Err(shares.unwrap_or(sizes).error(message));
     }
     let mut classes: Vec<_> = radii.into_iter().map(|radius| [radius; 2]).zip(weights).collect();
-    classes.sort_by(|a, b| a.0[0].total_cmp(&b.0[0]));
+    classes.sort_rarely_by(|a, b| a.0[0].total_cmp(&b.0[0]));
     Ok(classes)
 }
 

@@ -5,10 +5,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::{Batch, LAW_KEYS, read_law};
 use crate::common::bounds::Bounds;
+use crate::common::parallel::*;
+use crate::common::sort::SortRarely;
 use crate::formats::bonds::BondType;
 use crate::geometry::Indexed;
 use crate::geometry::tree::BoxTree;
@@ -99,7 +100,7 @@ impl<'a> Glue<'a> {
         // A new run takes the place of an old one that starts at the same id.
         world.traits.retain(|old| runs.binary_search_by_key(&old.0, |run| run.0).is_err());
         world.traits.extend(runs);
-        world.traits.sort_by_key(|run| run.0);
+        world.traits.sort_rarely_by_key(|run| run.0);
         for id in held {
             (world.particles[id].velocity, world.particles[id].spin) = ([0.0; 2], 0.0);
         }

@@ -1,6 +1,8 @@
 //! Chooses the particles that the window needs on the host for a frame.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::pointer_tool::PointerTool;
 use super::{Run, Watch};

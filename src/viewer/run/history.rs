@@ -16,8 +16,9 @@ const PARTICLES_A_SECOND: f64 = 100_000.0;
 /// After this many in a row on the device, one goes to the host, as soon as the user has left the world alone for one.
 const BACKUP_EVERY: u32 = 60;
 const MAX_KEYFRAMES: usize = 30;
-/// The keyframes' memory budget. At least four are kept regardless, and on the host if they would pass it.
-const MAX_BYTES: u64 = 1 << 30;
+/// The keyframes' memory budget. At least four are kept regardless, and on the host if they would pass it. A
+/// browser's whole address space is 4 GiB.
+const MAX_BYTES: u64 = if cfg!(target_arch = "wasm32") { 1 << 27 } else { 1 << 30 };
 const MIN_KEYFRAMES: usize = 4;
 
 /// A change to a simulation, whose effect depends only on that simulation's state.

@@ -1,9 +1,9 @@
 //! What passes between the window and the runner.
 
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::Instant;
 
 use glam::DVec2;
+use web_time::Instant;
 
 use super::{Grab, PoseDelta, Tie, Verdict};
 use crate::geometry::tree::Corners;

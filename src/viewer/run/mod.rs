@@ -19,7 +19,9 @@ mod tie;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 pub(super) use self::brush::Brush;
 pub(super) use self::carry::PoseDelta;
@@ -46,7 +48,8 @@ const MAX_LOGGED: usize = 216_000;
 /// One run of a scene, with its rewind history and its log.
 struct Run {
     scene: Arc<Scene>,
-    gpu: Gpu,
+    /// The device that draws. With none, the host does.
+    gpu: Option<Gpu>,
     /// As the user gave them. The simulation also has whatever the look needs.
     options: Options,
     simulation: Simulation,
@@ -70,14 +73,14 @@ pub(super) struct SalvagedRun {
 }
 
 impl Run {
-    fn new(scene: Arc<Scene>, gpu: &Gpu, options: Options, look: Look, rewinds: bool) -> Result<Self> {
-        let needed = look.options(&scene, options.clone());
-        let mut simulation = Simulation::start(|| Snapshot::of(&scene), needed, Ok(options.backend.share(gpu)))?;
+    fn new(scene: Arc<Scene>, gpu: Option<&Gpu>, options: Options, look: Look, rewinds: bool) -> Result<Self> {
+        let needed = look.options_when(gpu.is_some(), &scene, options.clone());
+        let mut simulation = Simulation::start(|| Snapshot::of(&scene), needed, options.backend.share(gpu))?;
         let mut run = Self {
             observer: Observer::new(gpu, &mut simulation, look)?,
             fields: simulation.world().fields.clone(),
             history: rewinds.then(|| History::new(&mut simulation)).transpose()?,
-            gpu: gpu.clone(),
+            gpu: gpu.cloned(),
             cross_check: None,
             log: VecDeque::new(),
             stepping: Duration::ZERO,
@@ -98,13 +101,19 @@ impl Run {
         Some(SalvagedRun { snapshot, fields, history, log, stepping })
     }
 
-    fn resume(scene: Arc<Scene>, gpu: &Gpu, options: Options, look: Look, salvaged: SalvagedRun) -> Result<Self> {
+    fn resume(
+        scene: Arc<Scene>,
+        gpu: Option<&Gpu>,
+        options: Options,
+        look: Look,
+        salvaged: SalvagedRun,
+    ) -> Result<Self> {
         let SalvagedRun { snapshot, fields, history, log, stepping } = salvaged;
-        let needed = look.options(&scene, options.clone());
-        let mut simulation = Simulation::start(|| Ok(snapshot.clone()), needed, Ok(options.backend.share(gpu)))?;
+        let needed = look.options_when(gpu.is_some(), &scene, options.clone());
+        let mut simulation = Simulation::start(|| Ok(snapshot.clone()), needed, options.backend.share(gpu))?;
         let observer = Observer::new(gpu, &mut simulation, look)?;
         let mut run = Self {
-            gpu: gpu.clone(),
+            gpu: gpu.cloned(),
             cross_check: None,
             scene,
             options,
@@ -184,7 +193,7 @@ impl Run {
     /// Carries on from the same state with other options.
     fn switch(&mut self, options: Options) -> Result<()> {
         let snapshot = self.simulation.snapshot()?;
-        let device = options.backend.share(&self.gpu);
+        let device = options.backend.share(self.gpu.as_ref())?;
         self.restore(snapshot, options, device)?;
         self.carry_on()
     }
@@ -201,7 +210,8 @@ impl Run {
 
     /// Call this when the look has changed from `before`.
     fn refit(&mut self, before: &Look) -> Result<()> {
-        let [old, new] = [before, &self.observer.look].map(|look| look.options(&self.scene, self.options.clone()));
+        let [old, new] = [before, &self.observer.look]
+            .map(|look| look.options_when(self.gpu.is_some(), &self.scene, self.options.clone()));
         if (old.angles, old.stresses) != (new.angles, new.stresses) {
             let snapshot = self.simulation.snapshot()?;
             self.restore(snapshot, self.options.clone(), self.device())?;
@@ -211,7 +221,7 @@ impl Run {
     }
 
     fn restore(&mut self, mut snapshot: Snapshot, options: Options, device: Option<Gpu>) -> Result<()> {
-        let needed = self.observer.look.options(&self.scene, options.clone());
+        let needed = self.observer.look.options_when(self.gpu.is_some(), &self.scene, options.clone());
         // A state that has angles goes on following them, so drop those that only an earlier look wanted.
         let swims = snapshot.run.kinds.0.iter().any(|kind| kind.traits.propulsion.is_some());
         let came_with_angles = self.scene.resumed().is_some_and(|first| first.state.columns.contains_key(ANGLE));
@@ -238,14 +248,17 @@ impl Run {
 
     /// The device that is simulating, or none for the CPU.
     fn device(&self) -> Option<Gpu> {
-        (self.simulation.backend() == Backend::Gpu).then(|| self.gpu.clone())
+        self.gpu.clone().filter(|_| self.simulation.backend() == Backend::Gpu)
     }
 
     /// Starts or stops running the other back end beside this one.
     fn check(&mut self, checking: bool) -> Result<()> {
         self.cross_check = None;
-        let other = (self.simulation.backend() != Backend::Gpu).then(|| self.gpu.clone());
-        self.cross_check = checking.then(|| CrossCheck::new(&mut self.simulation, &self.options, other)).transpose()?;
+        if checking {
+            let other = if self.simulation.backend() == Backend::Gpu { Backend::Cpu } else { Backend::Gpu };
+            let device = other.share(self.gpu.as_ref())?;
+            self.cross_check = Some(CrossCheck::new(&mut self.simulation, &self.options, device)?);
+        }
         Ok(())
     }
 

@@ -3,9 +3,9 @@
 use egui::{Button, Color32, Panel, Sense, Stroke, Ui, vec2};
 use glam::DVec2;
 
-use super::words::{self, significant};
-use super::{BAR, BRIGHT, DIM};
+use super::{BAR, BRIGHT, DIM, words};
 use crate::viewer::run::Command;
+use crate::viewer::significant::significant;
 use crate::viewer::ui_state::{Action, BRUSH_RADII, Tool, UiState};
 
 /// Sizes in points.

@@ -3,9 +3,9 @@
 use egui::{Mesh, Sense, Ui, vec2};
 use glam::DVec2;
 
-use super::words::significant;
 use super::{BRIGHT, colour};
 use crate::render::palette::{ANGLE_PALETTE, CONTACTS_PALETTE, Legend, STRAIN_COLOURS, by_place};
+use crate::viewer::significant::significant;
 use crate::world::look::Colouring;
 use crate::world::things::Colour;
 

@@ -125,7 +125,7 @@ impl Interface {
         let pixels = |points: egui::Vec2| DVec2::new(points.x.into(), points.y.into()) * scale;
         ui_state.navigation.area = (pixels(free.min.to_vec2()), pixels(free.size()));
         ui_state.pixels_per_point = scale;
-        overlays::show(ui, ui_state, free);
+        overlays::show(ui, ui_state.feedback(), free);
         notes::show(ui, ui_state, free);
     }
 }

@@ -10,14 +10,13 @@ use super::plots::Plots;
 use super::{BAR, BRIGHT, words};
 use crate::backend::report::Stage;
 use crate::viewer::run::{Command, SaveKind};
-use crate::viewer::ui_state::{Action, TIME_SCALES, UiState};
+use crate::viewer::significant::significant;
+use crate::viewer::ui_state::{Action, COLOURING_HINTS, HEATING, OVERLAY_HINTS, TIME_SCALES, UiState};
 use crate::world::look::{Colouring, LinkStyle, Overlay};
 use crate::{Backend, BroadPhase};
 
 /// In points.
 const WIDTH: f32 = 292.0;
-/// One press of Heat or Cool changes the kinetic energy by this factor.
-const HEATING: f64 = 1.25;
 /// The maximum of the particle count slider. A larger count can be typed.
 const MAX_SLIDER_COUNT: usize = 2_000_000;
 
@@ -186,18 +185,7 @@ fn look(ui: &mut Ui, ui_state: &mut UiState) {
     ui.label("Colour by");
     ui.horizontal_wrapped(|ui| {
         let now = look.colouring.unwrap_or(ui_state.render_state.colouring);
-        let hints = [
-            "Speed",
-            "The colour of its material, or its own",
-            "The forces on it, over its circumference",
-            "Where it started",
-            "Whether it touched anything in the last frame",
-            "The greatest shear stress in it",
-            "How many things it touches",
-            "How near its six nearest neighbours are to a hexagon",
-            "A swimmer's heading, or how far it has turned since this was chosen",
-        ];
-        for (colouring, hint) in Colouring::ALL.into_iter().zip(hints) {
+        for (colouring, hint) in Colouring::ALL.into_iter().zip(COLOURING_HINTS) {
             let button = egui::Button::new(colouring.name()).selected(colouring == now);
             if ui.add(button).on_hover_text(hint).clicked() && colouring != now {
                 (look.colouring, look.top) = (Some(colouring), None);
@@ -206,14 +194,7 @@ fn look(ui: &mut Ui, ui_state: &mut UiState) {
     });
     ui.label("Overlays");
     ui.horizontal_wrapped(|ui| {
-        let hints = [
-            "Heading and spin",
-            "Velocity",
-            "Normals of contacts and edges",
-            "Force chains",
-            "The broad phase's cells or boxes",
-        ];
-        for (overlay, hint) in Overlay::ALL.into_iter().zip(hints) {
+        for (overlay, hint) in Overlay::ALL.into_iter().zip(OVERLAY_HINTS) {
             let shown = look.shows(overlay);
             if ui.add(egui::Button::new(overlay.name()).selected(shown)).on_hover_text(hint).clicked() {
                 look.overlays.retain(|&other| other != overlay);
@@ -254,7 +235,7 @@ fn engine(ui: &mut Ui, ui_state: &mut UiState) {
         ui.end_row();
         let total: f64 = status.stage_times.iter().sum();
         for (name, seconds) in Stage::NAMES.into_iter().zip(status.stage_times) {
-            let text = format!("{} ms", words::significant(1e3 * seconds, 2));
+            let text = format!("{} ms", significant(1e3 * seconds, 2));
             ui.label(name);
             ui.add(
                 ProgressBar::new((seconds / total.max(1e-9)) as f32).text(text).corner_radius(2).desired_width(180.0),

@@ -10,7 +10,7 @@ use crate::viewer::ui_state::UiState;
 pub(in crate::viewer) fn title(ui_state: &UiState) -> String {
     let status = &ui_state.status;
     let mut parts = vec!["Carom".into(), status.scene.name().into()];
-    if ui_state.is_game() {
+    if ui_state.is_game {
         return parts.join(" - ");
     }
     parts.extend(ui_state.error.as_ref().map(|_| "error".into()));
@@ -39,26 +39,5 @@ pub(super) fn agreement(verdict: Verdict) -> (String, egui::Color32) {
         Verdict::Waiting => ("checking".into(), crate::viewer::ui::DIM),
         Verdict::Agree => ("CPU and GPU agree".into(), egui::Color32::from_rgb(80, 220, 120)),
         Verdict::Differ(frame) => (format!("CPU and GPU differ from frame {frame}"), crate::viewer::ui::ALARM),
-    }
-}
-
-/// A number with at least this many significant digits, and an exponent only if it is very large or small.
-pub(super) fn significant(value: f64, digits: usize) -> String {
-    let scientific = format!("{value:.*e}", digits - 1);
-    let exponent = scientific.split_once('e').and_then(|(_, exponent)| exponent.parse::<isize>().ok());
-    match exponent {
-        Some(exponent @ -4..6) => format!("{value:.*}", (digits - 1).saturating_add_signed(-exponent)),
-        _ => scientific,
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::significant;
-
-    #[test]
-    fn numbers_keep_their_leading_digits_at_any_size() {
-        let shown = [0.0, 0.0123, 0.999, 9.96, 59.7, 144.2, 3.21e-7, 4.56e9].map(|value| significant(value, 2));
-        assert_eq!(shown, ["0.0", "0.012", "1.0", "10", "60", "144", "3.2e-7", "4.6e9"]);
     }
 }

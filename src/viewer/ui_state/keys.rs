@@ -1,11 +1,8 @@
 //! What the keys mean.
 
 use glam::DVec2;
-use winit::event::KeyEvent;
-use winit::keyboard::{Key, ModifiersState, NamedKey};
 
-use super::Tool;
-use crate::viewer::play;
+use super::{Modifiers, Tool};
 use crate::viewer::run::{Command, SaveKind};
 
 /// The controls, as the help lists them.
@@ -37,7 +34,7 @@ pub(in crate::viewer) const HELP: [(&str, &str); 24] = [
 ];
 
 /// The magnification of one press of a key, or one notch of the wheel.
-pub(super) const ZOOM_STEP: f64 = 1.25;
+pub(in crate::viewer) const ZOOM_STEP: f64 = 1.25;
 
 /// Something that the user asks for, by a key or a button.
 #[derive(Clone, Debug)]
@@ -67,24 +64,19 @@ pub(in crate::viewer) enum Action {
     Quit,
 }
 
-pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Action> {
+pub(super) fn action(name: &str, repeats: bool, modifiers: Modifiers) -> Option<Action> {
     // Ignore key repeats for toggles, which would flicker.
-    let once = |action| (!event.repeat).then_some(action);
-    let arrow = |direction| Some(Action::Arrow(direction, modifiers.shift_key()));
-    let text = match &event.logical_key {
-        Key::Character(text) => text.to_lowercase(),
-        Key::Named(NamedKey::Space) => return once(Action::TogglePause),
-        Key::Named(NamedKey::ArrowLeft) => return arrow(DVec2::NEG_X),
-        Key::Named(NamedKey::ArrowRight) => return arrow(DVec2::X),
-        Key::Named(NamedKey::ArrowUp) => return arrow(DVec2::Y),
-        Key::Named(NamedKey::ArrowDown) => return arrow(DVec2::NEG_Y),
-        Key::Named(NamedKey::Backspace) => return once(Action::Send(Command::Rewind)),
-        Key::Named(NamedKey::Delete) => return once(Action::Remove),
-        Key::Named(NamedKey::F1) => return once(Action::ToggleHelp),
-        Key::Named(NamedKey::Escape) => return once(Action::Escape),
-        _ => return None,
-    };
-    match text.as_str() {
+    let once = |action| (!repeats).then_some(action);
+    let arrow = |direction| Some(Action::Arrow(direction, modifiers.shift));
+    match name.to_lowercase().as_str() {
+        " " => once(Action::TogglePause),
+        "arrowleft" => arrow(DVec2::NEG_X),
+        "arrowright" => arrow(DVec2::X),
+        "arrowup" => arrow(DVec2::Y),
+        "arrowdown" => arrow(DVec2::NEG_Y),
+        "backspace" => once(Action::Send(Command::Rewind)),
+        "delete" => once(Action::Remove),
+        "escape" => once(Action::Escape),
         "n" | "." => Some(Action::Step),
         "r" => once(Action::Send(Command::Reset)),
         "<" => once(Action::ScaleTime(0.5)),
@@ -95,33 +87,17 @@ pub(super) fn action(event: &KeyEvent, modifiers: ModifiersState) -> Option<Acti
         "-" => Some(Action::Zoom(1.0 / ZOOM_STEP)),
         "f" => Some(Action::Fit),
         "l" => once(Action::Follow),
-        "c" => once(Action::CycleColouring(if modifiers.shift_key() { -1 } else { 1 })),
+        "c" => once(Action::CycleColouring(if modifiers.shift { -1 } else { 1 })),
         "o" => once(Action::NextOverlay),
         "b" => once(Action::SwitchBackend),
         "k" => once(Action::ToggleChecking),
-        "s" if modifiers.control_key() || modifiers.super_key() => once(Action::Send(Command::Save(SaveKind::Scene))),
-        "s" if modifiers.shift_key() => once(Action::Send(Command::Save(SaveKind::Log))),
+        "s" if modifiers.control => once(Action::Send(Command::Save(SaveKind::Scene))),
+        "s" if modifiers.shift => once(Action::Send(Command::Save(SaveKind::Log))),
         "s" => once(Action::Screenshot),
         "p" => once(Action::TogglePanel),
         "h" => once(Action::ToggleBars),
-        "?" => once(Action::ToggleHelp),
+        "?" | "f1" => once(Action::ToggleHelp),
         "q" => Some(Action::Quit),
         digit => Some(Action::SelectTool(Tool::ALL[Tool::keys().position(|key| digit.parse() == Ok(key))?].0)),
     }
-}
-
-/// A key as a game sees it.
-pub(super) fn for_game(key: &Key) -> Option<play::Key> {
-    Some(match key {
-        Key::Character(text) => play::Key::Char(text.to_lowercase().chars().next()?),
-        Key::Named(NamedKey::ArrowLeft) => play::Key::Left,
-        Key::Named(NamedKey::ArrowRight) => play::Key::Right,
-        Key::Named(NamedKey::ArrowUp) => play::Key::Up,
-        Key::Named(NamedKey::ArrowDown) => play::Key::Down,
-        Key::Named(NamedKey::Space) => play::Key::Space,
-        Key::Named(NamedKey::Enter) => play::Key::Enter,
-        Key::Named(NamedKey::Tab) => play::Key::Tab,
-        Key::Named(NamedKey::Shift) => play::Key::Shift,
-        _ => return None,
-    })
 }

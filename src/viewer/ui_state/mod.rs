@@ -1,7 +1,8 @@
 //! The user's side of the window: what is shown and selected, and what input does. It never waits for the simulation.
 
 mod actions;
-mod game_input;
+mod feedback;
+mod input;
 mod keys;
 mod navigation;
 mod pick;
@@ -10,28 +11,47 @@ mod tying;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
 
 use glam::{DVec2, UVec2};
-use winit::event::WindowEvent;
-use winit::keyboard::ModifiersState;
+use web_time::Instant;
 
-use self::game_input::GameInput;
-pub(super) use self::keys::{Action, HELP};
+pub(super) use self::feedback::{Cursor, Feedback, Label, Mark};
+pub(super) use self::input::{Input, Modifiers};
+pub(super) use self::keys::{Action, HELP, ZOOM_STEP};
 use self::navigation::Navigation;
 pub(super) use self::pick::Target;
 pub(super) use self::pointer::{Gesture, Tool};
-use super::Source;
 use super::fit::Offer;
+use super::notice::Notice;
 use super::outlines::Outlines;
 use super::pace::RateMeter;
 use super::run::{Command, Controls, Status, Update, Watch, fresh_path};
-use super::worker::Notice;
 use crate::render::{Camera, DrawParams, Follower, RenderState};
 
 pub(super) const TIME_SCALES: [f64; 2] = [1.0 / 64.0, 8.0];
 /// In points.
 pub(super) const BRUSH_RADII: [f64; 2] = [6.0, 240.0];
+/// One press of Heat or Cool changes the kinetic energy by this factor.
+pub(super) const HEATING: f64 = 1.25;
+/// What each of `Colouring::ALL` shows, and each of `Overlay::ALL`.
+pub(super) const COLOURING_HINTS: [&str; 9] = [
+    "Speed",
+    "The colour of its material, or its own",
+    "The forces on it, over its circumference",
+    "Where it started",
+    "Whether it touched anything in the last frame",
+    "The greatest shear stress in it",
+    "How many things it touches",
+    "How near its six nearest neighbours are to a hexagon",
+    "A swimmer's heading, or how far it has turned since this was chosen",
+];
+pub(super) const OVERLAY_HINTS: [&str; 5] = [
+    "Heading and spin",
+    "Velocity",
+    "Normals of contacts and edges",
+    "Force chains",
+    "The broad phase's cells or boxes",
+];
 
 pub(super) struct UiState {
     pub status: Status,
@@ -54,9 +74,9 @@ pub(super) struct UiState {
     pub gesture: Option<Gesture>,
     /// The selected obstacle's index.
     pub selected: Option<usize>,
-    modifiers: ModifiersState,
+    modifiers: Modifiers,
     outlines: Outlines,
-    game_input: Option<GameInput>,
+    pub is_game: bool,
     pub error: Option<String>,
     pub warning: Option<String>,
     pub offer: Option<Offer>,
@@ -100,9 +120,8 @@ impl UiState {
             cursor: None,
             gesture: None,
             selected: None,
-            modifiers: ModifiersState::default(),
+            modifiers: Modifiers::default(),
             outlines: Outlines::default(),
-            game_input: is_game.then(GameInput::default),
             error: None,
             warning: None,
             offer: None,
@@ -118,6 +137,7 @@ impl UiState {
             status,
             render_state,
             follower,
+            is_game,
             software,
         }
     }
@@ -131,10 +151,6 @@ impl UiState {
         (self.navigation, self.follower, self.tool) = (preferences.navigation, preferences.follower, preferences.tool);
         (self.brush_radius, self.shows_bars, self.shows_panel) =
             (preferences.brush_radius, preferences.shows_bars, preferences.shows_panel);
-    }
-
-    pub fn is_game(&self) -> bool {
-        self.game_input.is_some()
     }
 
     pub fn receive(&mut self, (status, render_state): Update) {
@@ -218,24 +234,6 @@ impl UiState {
         let params = DrawParams::new(Camera { top_left: camera.point_at(corner), ..camera });
         let path = || fresh_path(self.status.scene.name(), self.status.frame, ".png");
         std::mem::take(&mut self.wants_screenshot).then(|| (path(), size.round().as_uvec2().max(UVec2::ONE), params))
-    }
-
-    /// Handles a window event. `taken` means that egui has consumed it.
-    pub fn on_event(&mut self, event: &WindowEvent, taken: bool) {
-        if let Some(game_input) = &mut self.game_input {
-            self.quitting |= game_input.on_event(event, &self.navigation.camera(), &mut self.commands);
-            return;
-        }
-        match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.quitting = true,
-            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
-            WindowEvent::DroppedFile(path) => self.send(Command::Open(Source::new(path))),
-            // A synthetic press is a key that was already down when the window gained focus.
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() && !taken => {
-                keys::action(event, self.modifiers).into_iter().for_each(|action| self.act(action));
-            }
-            _ => self.on_pointer_event(event, taken),
-        }
     }
 
     /// Converts a length on the screen, in points, to metres.

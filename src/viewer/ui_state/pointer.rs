@@ -1,16 +1,12 @@
-//! What the mouse does with each tool.
+//! What the pointer does with each tool.
 
 use glam::DVec2;
-use winit::event::{MouseButton, MouseScrollDelta, WindowEvent};
 
-use super::keys::ZOOM_STEP;
-use super::{Target, UiState};
+use super::{Input, Target, UiState, keys};
 use crate::layout::particle::Disc;
 use crate::render::figure::Marker;
 use crate::viewer::run::{Brush, Command, Grab, Knot, PoseDelta};
 
-/// On a touchpad, which scrolls by pixels.
-const PIXELS_PER_NOTCH: f64 = 50.0;
 /// In points: the thickness of a drawn wall, and the length of its edges.
 const WALL_THICKNESS: f64 = 5.0;
 const WALL_STEP: f64 = 8.0;
@@ -85,32 +81,27 @@ pub(in crate::viewer) enum Gesture {
 }
 
 impl UiState {
-    pub(super) fn on_pointer_event(&mut self, event: &WindowEvent, taken: bool) {
-        match *event {
-            WindowEvent::CursorMoved { position, .. } => {
-                let pixel = DVec2::new(position.x, position.y);
-                match self.cursor.replace(pixel) {
-                    Some(last) if self.gesture.is_some() && last != pixel => self.drag(last, pixel),
-                    _ if taken && self.gesture.is_none() => self.cursor = None,
-                    _ => {}
-                }
+    /// `taken` means that the input is for a control that lies over the world.
+    pub fn on_input(&mut self, input: Input, taken: bool) {
+        match input {
+            Input::Modifiers(modifiers) => self.modifiers = modifiers,
+            Input::Key { name, repeats } if !taken => {
+                keys::action(&name, repeats, self.modifiers).into_iter().for_each(|action| self.act(action));
             }
-            WindowEvent::CursorLeft { .. } if self.gesture.is_none() => self.cursor = None,
-            WindowEvent::MouseInput { state, button, .. } if state.is_pressed() => {
+            Input::Move(pixel) => match self.cursor.replace(pixel) {
+                Some(last) if self.gesture.is_some() && last != pixel => self.drag(last, pixel),
+                _ if taken && self.gesture.is_none() => self.cursor = None,
+                _ => {}
+            },
+            Input::Leave if self.gesture.is_none() => self.cursor = None,
+            Input::Press { uses_tool } => {
                 if let Some(pixel) = self.cursor.filter(|_| !taken && self.gesture.is_none()) {
-                    self.gesture = Some(if button == MouseButton::Left { self.press(pixel) } else { Gesture::Pan });
+                    self.gesture = Some(if uses_tool { self.press(pixel) } else { Gesture::Pan });
                     self.drag(pixel, pixel);
                 }
             }
-            WindowEvent::MouseInput { .. } | WindowEvent::Focused(false) => self.release(),
-            WindowEvent::MouseWheel { delta, .. } if !taken => {
-                let notches = match delta {
-                    MouseScrollDelta::LineDelta(_, lines) => f64::from(lines),
-                    MouseScrollDelta::PixelDelta(pixels) => pixels.y / PIXELS_PER_NOTCH,
-                };
-                self.zoom(ZOOM_STEP.powf(notches));
-            }
-            WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => self.zoom(delta.exp()),
+            Input::Release => self.release(),
+            Input::Zoom(factor) if !taken => self.zoom(factor),
             _ => {}
         }
     }
@@ -177,10 +168,7 @@ impl UiState {
                 // Close to the pivot, a tiny move would be a large rotation.
                 let steady = arms.iter().all(|arm| arm.length() > 0.5 * step);
                 let is_hinged = self.render_state.figures[index].marker == Marker::Hinge;
-                match (
-                    self.modifiers.shift_key() || is_hinged,
-                    self.modifiers.control_key() || self.modifiers.super_key(),
-                ) {
+                match (self.modifiers.shift || is_hinged, self.modifiers.control) {
                     (false, false) => (delta.shift, *pivot) = (point - last, *pivot + point - last),
                     (turning, scaling) => {
                         delta.turn = if turning && steady { arms[0].angle_to(arms[1]) } else { 0.0 };
@@ -191,7 +179,7 @@ impl UiState {
             }
             Some(Gesture::Wall(points)) => {
                 // The last point follows the pointer until it is far enough from the one before.
-                if self.modifiers.shift_key() {
+                if self.modifiers.shift {
                     points.truncate(1);
                 } else if matches!(points[..], [.., before, last] if before.distance(last) < step) {
                     points.pop();

@@ -46,7 +46,7 @@ impl UiState {
             (Knot::Body(a, _), Knot::Body(b, _)) if a == b => Knot::Point(end),
             (_, to) => to,
         };
-        Some(Tie::Between([from, to], if self.modifiers.shift_key() { LinkKind::Rod } else { LinkKind::String }))
+        Some(Tie::Between([from, to], if self.modifiers.shift { LinkKind::Rod } else { LinkKind::String }))
     }
 
     pub(super) fn cut(&mut self, start: DVec2) {

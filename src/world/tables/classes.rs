@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use glam::UVec4;
 
+use crate::common::sort::SortRarely;
 use crate::layout::params::{CLASS_BITS, CLASS_VECTORS, Params, SOLITARY, Surface};
 use crate::layout::particle::Disc;
 use crate::world::World;
@@ -29,7 +30,7 @@ pub(crate) fn of(world: &World, surfaces: &[Surface], discs: &[Disc]) -> [UVec4;
         .for_each(|disc| *counts.entry(surfaces[disc.kind()].layers).or_default() += 1);
     counts.extend(world.emitters.iter().map(|emitter| (Surface::of(None, emitter.traits.filter).layers, usize::MAX)));
     let mut present: Vec<u32> = counts.keys().copied().collect();
-    present.sort_by_key(|layers| std::cmp::Reverse(counts[layers]));
+    present.sort_rarely_by_key(|layers| std::cmp::Reverse(counts[layers]));
 
     let surface = |layers: u32| Surface { layers, ..Surface::default() };
     let passes_all =

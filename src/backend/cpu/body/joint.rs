@@ -1,10 +1,9 @@
 //! Applies the joints between bodies. Twin of `shaders/body/joint.wgsl`.
 
 use std::f32::consts::TAU;
-use std::time::Instant;
 
 use glam::Vec2;
-use rayon::prelude::*;
+use web_time::Instant;
 
 use super::BodyRef;
 use super::joint_spring::{Coordinate, drive, hold};
@@ -13,6 +12,7 @@ use crate::backend::cpu::link::law::spans_too_far;
 use crate::backend::cpu::primitive::Colliders;
 use crate::backend::cpu::{CpuBackend, Storage, Substep};
 use crate::backend::report::Stage;
+use crate::common::parallel::*;
 use crate::layout::bodies::{BodyState, CORRECTION, CROWD};
 use crate::layout::colliders::GONE;
 use crate::layout::events::{EventRecord, JOINT_BROKE};

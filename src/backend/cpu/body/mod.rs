@@ -15,15 +15,15 @@ mod search;
 
 use std::sync::atomic::AtomicI64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
 use glam::Vec2;
-use rayon::prelude::*;
+use web_time::Instant;
 
 use self::search::BodySolver;
 use super::overlaps::add_strain;
 use super::{CpuBackend, Storage, Substep};
 use crate::backend::report::Stage;
+use crate::common::parallel::*;
 use crate::layout::bodies::{
     BLOCKED, BLOCKING_SHARE, BODY_SUM_SCALE, BodyConstants, BodyContact, BodyState, CORRECTION, CROWD, HITS, IS_LINKED,
     KICK, LINK_RESISTS, LOAD, NO_LESS, NO_MORE, PRIORITY, SUM_WORDS,

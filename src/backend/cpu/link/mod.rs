@@ -11,7 +11,6 @@ pub(super) mod list;
 use std::sync::Arc;
 
 use glam::Vec2;
-use rayon::prelude::*;
 
 use self::ends::Things;
 use self::law::{States, spans_too_far};
@@ -19,6 +18,7 @@ use self::list::LinkList;
 use super::Substep;
 use super::chunk::TaskScratch;
 use crate::backend::tasks::{CHUNK, allocated_bytes};
+use crate::common::parallel::*;
 use crate::layout::colliders::NONE;
 use crate::layout::links::{LinkState, Pull};
 use crate::layout::stats::{Counter, FrameStats, Sum};

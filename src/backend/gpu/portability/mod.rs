@@ -9,8 +9,9 @@ mod translation;
 use naga::back::pipeline_constants::process_overrides;
 use naga::valid::ModuleInfo;
 
+use super::declarations::Declarations;
 use super::preprocess::Source;
-use super::{context, shaders};
+use super::shaders;
 use crate::layout::features::Features;
 
 /// One entry point in naga's IR, as wgpu hands it to a back end.
@@ -48,7 +49,7 @@ fn variants() -> impl Iterator<Item = (&'static str, &'static str, Features)> {
 /// Every entry point of a module, with some features on and its source passed through `edit`.
 fn kernels_of(module: &str, features: Features, edit: impl Fn(String) -> String) -> Vec<Specialised> {
     let (parsed, info) = parse(&edit(shaders::source(module, features).text));
-    let constants = context::constants(features, &parsed).into_iter().collect();
+    let constants = Declarations::in_module(&parsed).constants(features).into_iter().collect();
     let specialise = |entry: &naga::EntryPoint| {
         let (ir, info) = process_overrides(&parsed, &info, Some((entry.stage, &entry.name)), &constants).unwrap();
         let label = format!("{}::{}", module, entry.name);

@@ -4,7 +4,7 @@
 
 use naga::back::{hlsl, msl};
 
-use super::{Specialised, kernels_of, variants};
+use super::{Features, Specialised, kernels_of, shaders, variants};
 
 fn to_hlsl(kernel: &Specialised) -> Result<String, hlsl::Error> {
     // wgpu passes `num_workgroups` in a constant buffer of its own.
@@ -44,6 +44,20 @@ fn every_kernel_translates_to_hlsl_and_msl() {
                     std::fs::write(std::path::Path::new(&folder).join(format!("{name}.{extension}")), text).unwrap();
                 }
             }
+        }
+    }
+}
+
+/// A browser's compiler is stricter than naga, so `web/tests/gpu.test.js` gives it these.
+#[test]
+#[ignore = "scripts/test-web runs it"]
+fn write_every_module_for_a_browser() {
+    let folder = std::path::PathBuf::from(std::env::var_os("CAROM_TRANSLATIONS").unwrap());
+    let sets = [("full", Features::ALL), ("stiff", Features::ALL_STIFF), ("plain", Features::default())];
+    for (module, _) in shaders::all().into_iter().filter(|&(_, is_root)| is_root) {
+        for (set, features) in sets {
+            let name = format!("{set}-{}.wgsl", module.replace('/', "-"));
+            std::fs::write(folder.join(name), shaders::source(module, features).text).unwrap();
         }
     }
 }

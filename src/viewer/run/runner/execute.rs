@@ -1,15 +1,15 @@
 //! Carrying out commands.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use glam::DVec2;
+use web_time::Instant;
 
 use super::{Runner, WATCH_INTERVAL};
+use crate::viewer::notice::Notice;
 use crate::viewer::run::pointer_tool::PointerTool;
 use crate::viewer::run::{Command, Controls, Run, brush, cut, saving, tie};
 use crate::viewer::source::Source;
-use crate::viewer::worker::Notice;
 use crate::{Result, Scene, Shape};
 
 /// Caps the queued single steps, or a slow machine would go on stepping long after the key is released.
@@ -148,7 +148,7 @@ impl Runner {
     fn start(&mut self, scene: Arc<Scene>, restyled: bool) -> Result<()> {
         let (old, checking) = (&self.run, self.run.cross_check.is_some());
         let look = if restyled { scene.look() } else { &old.observer.look }.clone();
-        self.run = Run::new(scene, &old.gpu, old.options.clone(), look, old.history.is_some())?;
+        self.run = Run::new(scene, old.gpu.as_ref(), old.options.clone(), look, old.history.is_some())?;
         (self.pointer_tool, self.render_state, self.steps_queued) = (PointerTool::default(), None, 0);
         self.notices.extend(self.run.simulation.fallback().map(|text| Notice::Warning(text.into())));
         self.stage_times.clear();

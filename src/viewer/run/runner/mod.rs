@@ -1,26 +1,30 @@
-//! Runs the simulation in step with the wall clock, on its own thread, and sends render states to the window.
+//! Runs the simulation in step with the wall clock, and makes render states of it.
 
 mod execute;
 mod start;
+#[cfg(feature = "viewer")]
+mod thread;
 mod update;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 pub(in crate::viewer) use self::start::{Origin, Start};
 use super::focus::Watcher;
 use super::pointer_tool::PointerTool;
-use super::{Command, Mailbox, Run};
+use super::{Command, Run};
+use crate::backend::gpu::device::Gpu;
 use crate::planner::overlap_watch::Cause;
 use crate::render::RenderState;
 use crate::simulation::Focus;
 use crate::viewer::Settings;
+use crate::viewer::notice::Notice;
 use crate::viewer::pace::{Pace, RateMeter};
 use crate::viewer::play::Game;
 use crate::viewer::source::Stamp;
-use crate::viewer::worker::{Notice, Reporter, WorkerEvent};
 use crate::{Error, Result};
 
 /// How often the scene's file is checked for changes.
@@ -54,6 +58,8 @@ pub(in crate::viewer) struct Runner {
     notices: Vec<Notice>,
     clock: Instant,
     pace: Pace,
+    /// How many seconds early a frame may run.
+    pub lead: f64,
     meter: RateMeter,
     ended: Instant,
     /// Seconds in each stage, for the latest frames.
@@ -61,27 +67,25 @@ pub(in crate::viewer) struct Runner {
 }
 
 impl Runner {
-    /// Runs until the last frame, or until `commands` is closed. Commands take effect between frames.
-    pub fn run(&mut self, commands: &Receiver<Command>, reporter: &Reporter, mailbox: &Mailbox) -> Result<()> {
-        let (first, mut changed) = (self.first_frame, true);
-        loop {
-            if changed && mailbox.put(self.update()?) {
-                reporter.send(WorkerEvent::Simulated);
-            }
-            self.notices.drain(..).for_each(|notice| reporter.send(WorkerEvent::Notice(notice)));
-            if self.settings.frames.is_some_and(|frames| self.run.simulation.frame().saturating_sub(first) >= frames) {
-                return Ok(());
-            }
-            let wait = if self.settings.paused && self.pointer_tool.is_sliding() { 0.0 } else { self.wait() };
-            let mut batch = match commands.recv_timeout(Duration::from_secs_f64(wait.min(WATCH_INTERVAL.as_secs_f64())))
-            {
-                Ok(command) => vec![command],
-                Err(RecvTimeoutError::Timeout) => Vec::new(),
-                Err(RecvTimeoutError::Disconnected) => return Ok(()),
-            };
-            batch.extend(commands.try_iter());
-            changed = self.execute_all(batch)? | self.reload_if_saved()? | self.advance()?;
-        }
+    /// Carries out commands, and runs a frame if one is due. Returns whether there is anything new to show.
+    pub fn turn(&mut self, commands: Vec<Command>) -> Result<bool> {
+        Ok(self.execute_all(commands)? | self.reload_if_saved()? | self.advance()?)
+    }
+
+    /// Whether it has run the frames that its settings ask for.
+    pub fn is_finished(&self) -> bool {
+        self.settings
+            .frames
+            .is_some_and(|frames| self.run.simulation.frame().saturating_sub(self.first_frame) >= frames)
+    }
+
+    pub fn take_notices(&mut self) -> Vec<Notice> {
+        std::mem::take(&mut self.notices)
+    }
+
+    #[cfg(target_arch = "wasm32")]
+    pub fn simulation(&mut self) -> &mut crate::Simulation {
+        &mut self.run.simulation
     }
 
     fn now(&self) -> f64 {
@@ -89,9 +93,9 @@ impl Runner {
     }
 
     /// Seconds until the next frame.
-    fn wait(&self) -> f64 {
+    pub fn wait(&self) -> f64 {
         match (self.settings.paused, self.steps_queued) {
-            (false, _) => self.pace.wait(self.now()),
+            (false, _) => self.pace.wait(self.now() + self.lead),
             (true, 0) => f64::INFINITY,
             (true, _) => 0.0,
         }
@@ -152,7 +156,7 @@ impl Runner {
 
     /// Shows an error and carries on, unless the device has failed.
     fn report_error(&mut self, error: Error) -> Result<()> {
-        self.run.gpu.check()?;
+        self.run.gpu.iter().try_for_each(Gpu::check)?;
         self.notices.push(Notice::Error(error.to_string()));
         Ok(())
     }

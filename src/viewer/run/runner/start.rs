@@ -2,17 +2,18 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Instant;
+
+use web_time::Instant;
 
 use super::Runner;
 use crate::backend::gpu::device::Gpu;
 use crate::viewer::fit::{self, Offer};
+use crate::viewer::notice::Notice;
 use crate::viewer::pace::{Pace, RateMeter};
 use crate::viewer::play::Game;
 use crate::viewer::run::focus::Watcher;
 use crate::viewer::run::pointer_tool::PointerTool;
 use crate::viewer::run::{Run, SalvagedRun, Watch};
-use crate::viewer::worker::Notice;
 use crate::viewer::{Finished, Settings};
 use crate::{Backend, Result, Scene};
 
@@ -39,7 +40,8 @@ impl Start {
 }
 
 impl Runner {
-    pub fn new(Start { mut settings, game, origin }: Start, gpu: &Gpu) -> Result<Self> {
+    /// `gpu` draws, and may simulate. With none, the host does both.
+    pub fn new(Start { mut settings, game, origin }: Start, gpu: Option<&Gpu>) -> Result<Self> {
         settings.options.measure |= game.is_none();
         let (options, mut offer) = (settings.options.clone(), None::<Offer>);
         let (run, first_frame, time_scale) = match origin {
@@ -63,6 +65,7 @@ impl Runner {
             pace: Pace::new(run.simulation.world().frame_rate * time_scale, 0.0),
             watch: ([settings.source.stamp(); 2], now),
             pointer_tool: PointerTool::default(),
+            lead: 0.0,
             timing: false,
             watcher: Watcher::new(Watch { followed: settings.follow, ..Watch::default() }),
             control_changes: 0,

@@ -9,8 +9,8 @@ use crate::Result;
 use crate::geometry::tree::NOWHERE;
 use crate::render::RenderState;
 use crate::simulation::Focus;
+use crate::viewer::notice::Notice;
 use crate::viewer::run::{Controls, Sample, Status, Update};
-use crate::viewer::worker::Notice;
 
 /// The plots show this many of the latest frames.
 const PLOTTED: usize = 600;

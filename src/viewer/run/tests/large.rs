@@ -102,7 +102,7 @@ fn a_large_run_rewinds_within_its_device_and_outlasts_it() {
     assert_eq!(fixture.run.simulation.hash().unwrap(), hash);
 
     let (scene, options) = (fixture.run.scene.clone(), fixture.run.options.clone().backend(Backend::Cpu));
-    fixture.run = Run::resume(scene, &gpu, options, Look::default(), fixture.run.salvage().unwrap()).unwrap();
+    fixture.run = Run::resume(scene, Some(&gpu), options, Look::default(), fixture.run.salvage().unwrap()).unwrap();
     assert_eq!(fixture.run.simulation.frame(), 0);
     fixture.frames(23);
     assert_eq!(fixture.run.simulation.hash().unwrap(), hash);

@@ -39,7 +39,7 @@ impl Fixture {
     fn on(scene: Scene, gpu: &Gpu, backend: Backend) -> Self {
         let (look, options) = (scene.look().clone(), Options::default().backend(backend).measure(true));
         Self {
-            run: Run::new(scene.into(), gpu, options, look, true).unwrap(),
+            run: Run::new(scene.into(), Some(gpu), options, look, true).unwrap(),
             pointer_tool: PointerTool::default(),
             watcher: Watcher::new(Watch::default()),
             focus: Focus::default(),

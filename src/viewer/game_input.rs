@@ -2,9 +2,8 @@
 
 use glam::DVec2;
 use winit::event::{MouseButton, WindowEvent};
-use winit::keyboard::{NamedKey, PhysicalKey};
+use winit::keyboard::{Key as WindowKey, NamedKey, PhysicalKey};
 
-use super::keys;
 use crate::render::Camera;
 use crate::viewer::play::Key;
 use crate::viewer::run::Command;
@@ -28,7 +27,7 @@ impl GameInput {
                 commands.extend(released.map(|(_, key)| Command::Key(key, false)));
             }
             WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } if !event.repeat => {
-                let key = keys::for_game(&event.logical_key);
+                let key = for_game(&event.logical_key);
                 self.0.extend(key.map(|key| (event.physical_key, key)));
                 commands.extend(key.map(|key| Command::Key(key, true)));
             }
@@ -47,4 +46,20 @@ impl GameInput {
         }
         false
     }
+}
+
+/// A key as a game sees it.
+fn for_game(key: &WindowKey) -> Option<Key> {
+    Some(match key {
+        WindowKey::Character(text) => Key::Char(text.to_lowercase().chars().next()?),
+        WindowKey::Named(NamedKey::ArrowLeft) => Key::Left,
+        WindowKey::Named(NamedKey::ArrowRight) => Key::Right,
+        WindowKey::Named(NamedKey::ArrowUp) => Key::Up,
+        WindowKey::Named(NamedKey::ArrowDown) => Key::Down,
+        WindowKey::Named(NamedKey::Space) => Key::Space,
+        WindowKey::Named(NamedKey::Enter) => Key::Enter,
+        WindowKey::Named(NamedKey::Tab) => Key::Tab,
+        WindowKey::Named(NamedKey::Shift) => Key::Shift,
+        _ => return None,
+    })
 }
