@@ -39,8 +39,8 @@ test("the browser's compiler accepts every shader, with every feature and with n
 });
 
 test("the GPU gives the hash of carom run, draws, takes a tool, and survives its loss", async (test) => {
-  const keepDevices = `const request = GPUAdapter.prototype.requestDevice;
-    GPUAdapter.prototype.requestDevice = async function (it) { return (globalThis.device = await request.call(this, it)); };`;
+  const keepDevices = `const requestDevice = GPUAdapter.prototype.requestDevice;
+    GPUAdapter.prototype.requestDevice = async function (it) { return (globalThis.device = await requestDevice.call(this, it)); };`;
   const page = await browser.open(test, "index.html?scene=gas&count=2000&frames=30&backend=gpu", {
     prepare: inWorkers(keepDevices),
   });
